@@ -1,0 +1,48 @@
+package profile
+
+// A column is a list that grows a block at a time. Appending to a slice would
+// copy it again and again, and hold the old and the new copy at the peak.
+type column[T any] struct {
+	blocks []*[columnBlock]T
+	size   int
+}
+
+const columnBlock = 1 << 10
+
+func (c *column[T]) add(v T) {
+	if c.size == len(c.blocks)*columnBlock {
+		c.blocks = append(c.blocks, new([columnBlock]T))
+	}
+	*c.at(c.size) = v
+	c.size++
+}
+
+func (c *column[T]) at(i int) *T {
+	return &c.blocks[uint(i)/columnBlock][uint(i)%columnBlock]
+}
+
+func (c *column[T]) slice() []T {
+	all := make([]T, c.size)
+	for i, block := range c.blocks {
+		copy(all[i*columnBlock:], block[:])
+	}
+	return all
+}
+
+// A slab cuts many short slices from a few allocations.
+type slab[T any] struct {
+	free []T
+}
+
+func (s *slab[T]) clone(items []T) []T {
+	if len(items) == 0 {
+		return nil
+	}
+	if len(items) > len(s.free) {
+		s.free = make([]T, max(len(items), columnBlock))
+	}
+	n := copy(s.free, items)
+	cloned := s.free[:n:n]
+	s.free = s.free[n:]
+	return cloned
+}

@@ -1,0 +1,324 @@
+package profile
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// A linker turns a rawProfile into a Profile. It decodes the tables, and checks
+// every reference as it replaces it with an index.
+type linker struct {
+	raw *rawProfile
+	*Profile
+	mappingIndex, functionIndex, locationIndex serialIndex
+}
+
+func (r *rawProfile) link() (*Profile, error) {
+	l := linker{raw: r, Profile: new(Profile)}
+	for _, step := range []func() error{l.header, l.mappings, l.functions, l.locations, l.labelSets, l.samples} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	return l.Profile, nil
+}
+
+// string returns the string that the current field of m refers to.
+func (l *linker) string(m *message) string { return l.stringAt(m, m.uint()) }
+
+func (l *linker) stringAt(m *message, index uint64) string {
+	if index >= uint64(l.raw.strings.size) {
+		m.fail(fmt.Errorf("string %d is missing", int64(index)))
+		return ""
+	}
+	return *l.raw.strings.at(int(index))
+}
+
+func (l *linker) header() error {
+	m := message{rest: l.raw.header}
+	for m.next() {
+		switch m.field {
+		case profileSampleType:
+			l.SampleTypes = append(l.SampleTypes, l.valueType(&m))
+		case profileDropFrames:
+			l.DropFrames = l.string(&m)
+		case profileKeepFrames:
+			l.KeepFrames = l.string(&m)
+		case profileTime:
+			l.TimeNanos = m.int()
+		case profileDuration:
+			l.DurationNanos = m.int()
+		case profilePeriodType:
+			l.PeriodType = l.valueType(&m)
+		case profilePeriod:
+			l.Period = m.int()
+		case profileComment:
+			for _, index := range m.appendInts(nil) {
+				l.Comments = append(l.Comments, l.stringAt(&m, uint64(index)))
+			}
+		case profileDefaultType:
+			l.DefaultSampleType = l.string(&m)
+		case profileDocURL:
+			l.DocURL = l.string(&m)
+		}
+	}
+	if m.err == nil && len(l.SampleTypes) == 0 {
+		return errNoSampleTypes
+	}
+	return m.err
+}
+
+func (l *linker) valueType(parent *message) (t ValueType) {
+	m := message{rest: parent.bytes()}
+	for m.next() {
+		switch m.field {
+		case typeName:
+			t.Name = l.string(&m)
+		case typeUnit:
+			t.Unit = l.string(&m)
+		}
+	}
+	parent.fail(m.err)
+	return t
+}
+
+func (l *linker) mappings() error {
+	l.Mappings = make([]Mapping, l.raw.mappings.count)
+	for i, data := range l.raw.mappings.all() {
+		mapping := &l.Mappings[i]
+		m := message{rest: data}
+		for m.next() {
+			switch m.field {
+			case mappingSerial:
+				mapping.Serial = m.uint()
+			case mappingStart:
+				mapping.Start = m.uint()
+			case mappingLimit:
+				mapping.Limit = m.uint()
+			case mappingOffset:
+				mapping.Offset = m.uint()
+			case mappingFile:
+				mapping.File = l.string(&m)
+			case mappingBuildID:
+				mapping.BuildID = l.string(&m)
+			case mappingHasFunctions:
+				mapping.HasFunctions = m.bool()
+			case mappingHasFiles:
+				mapping.HasFiles = m.bool()
+			case mappingHasLines:
+				mapping.HasLines = m.bool()
+			case mappingHasInlineFrames:
+				mapping.HasInlineFrames = m.bool()
+			}
+		}
+		if m.fail(l.mappingIndex.add(mapping.Serial)); m.err != nil {
+			return fmt.Errorf("mapping %d: %w", i+1, m.err)
+		}
+	}
+	return nil
+}
+
+func (l *linker) functions() error {
+	l.Functions = make([]Function, l.raw.functions.count)
+	for i, data := range l.raw.functions.all() {
+		function := &l.Functions[i]
+		m := message{rest: data}
+		for m.next() {
+			switch m.field {
+			case functionSerial:
+				function.Serial = m.uint()
+			case functionName:
+				function.Name = l.string(&m)
+			case functionSystemName:
+				function.SystemName = l.string(&m)
+			case functionFile:
+				function.File = l.string(&m)
+			case functionStartLine:
+				function.StartLine = m.int()
+			}
+		}
+		if m.fail(l.functionIndex.add(function.Serial)); m.err != nil {
+			return fmt.Errorf("function %d: %w", i+1, m.err)
+		}
+	}
+	return nil
+}
+
+func (l *linker) locations() error {
+	l.Locations = make([]Location, l.raw.locations.count)
+	var storage slab[Line]
+	var lines []Line
+	unmapped := 0
+	for i, data := range l.raw.locations.all() {
+		location := &l.Locations[i]
+		location.Mapping, lines = NoMapping, lines[:0]
+		m := message{rest: data}
+		for m.next() {
+			switch m.field {
+			case locationSerial:
+				location.Serial = m.uint()
+			case locationMapping:
+				if index, ok := l.mappingIndex.find(m.uint()); ok {
+					location.Mapping = MappingID(index)
+				} else if m.uint() != 0 {
+					unmapped++
+				}
+			case locationAddress:
+				location.Address = m.uint()
+			case locationLine:
+				lines = append(lines, l.line(&m))
+			case locationFolded:
+				location.Folded = m.bool()
+			}
+		}
+		location.Lines = storage.clone(lines)
+		if m.fail(l.locationIndex.add(location.Serial)); m.err != nil {
+			return fmt.Errorf("location %d: %w", i+1, m.err)
+		}
+	}
+	if unmapped > 0 {
+		// pprof reads such files, and no number depends on the mapping.
+		l.Defects = append(l.Defects, fmt.Sprintf("%d locations name a mapping that is not in the profile", unmapped))
+	}
+	return nil
+}
+
+func (l *linker) line(parent *message) (line Line) {
+	var function uint64
+	m := message{rest: parent.bytes()}
+	for m.next() {
+		switch m.field {
+		case lineFunction:
+			function = m.uint()
+		case lineNumber:
+			line.Line = m.int()
+		case lineColumn:
+			line.Column = m.int()
+		}
+	}
+	index, ok := l.functionIndex.find(function)
+	if !ok {
+		m.fail(fmt.Errorf("function %d is missing", function))
+	}
+	line.Function = FunctionID(index)
+	parent.fail(m.err)
+	return line
+}
+
+func (l *linker) labelSets() error {
+	l.LabelSets = make([]LabelSet, 1+l.raw.labelSets.count)
+	var storage slab[Label]
+	var labels []Label
+	for i, data := range l.raw.labelSets.all() {
+		labels = labels[:0]
+		m := message{rest: data}
+		for m.next() {
+			if label, ok := l.label(&m); ok {
+				labels = append(labels, label)
+			}
+		}
+		if m.err != nil {
+			return fmt.Errorf("a label: %w", m.err)
+		}
+		slices.SortStableFunc(labels, compareLabels)
+		l.LabelSets[1+i] = storage.clone(labels)
+	}
+	return nil
+}
+
+// label reports false for a label that has a key and nothing else. The format
+// cannot tell whether that is the number zero or an empty text.
+func (l *linker) label(parent *message) (Label, bool) {
+	var key, text, unit uint64
+	var number int64
+	m := message{rest: parent.bytes()}
+	for m.next() {
+		switch m.field {
+		case labelKey:
+			key = m.uint()
+		case labelText:
+			text = m.uint()
+		case labelNumber:
+			number = m.int()
+		case labelUnit:
+			unit = m.uint()
+		}
+	}
+	parent.fail(m.err)
+	label := Label{Key: l.stringAt(parent, key)}
+	if text != 0 {
+		label.Text = l.stringAt(parent, text)
+		return label, true
+	}
+	label.Numeric, label.Number, label.Unit = true, number, l.stringAt(parent, unit)
+	return label, number != 0 || unit != 0
+}
+
+func (l *linker) samples() error {
+	l.Samples = l.raw.samples
+	if l.Samples.Len() == 0 {
+		l.Samples.width = len(l.SampleTypes)
+	}
+	if l.Samples.width != len(l.SampleTypes) {
+		return fmt.Errorf("its samples have %d values for %d sample types", l.Samples.width, len(l.SampleTypes))
+	}
+	if l.locationIndex.sparse == nil && int(l.raw.highest) < len(l.Locations) {
+		return nil
+	}
+
+	aliased := make([]uint64, len(l.raw.aliases))
+	for serial, id := range l.raw.aliases {
+		aliased[id-firstAlias] = serial
+	}
+	var err error
+	l.Samples = l.Samples.MapStacks(func(sample int, stack []LocationID) ([]LocationID, bool) {
+		for i, id := range stack {
+			serial := uint64(id + 1)
+			if serial > firstAlias {
+				serial = aliased[id-firstAlias]
+			}
+			index, ok := l.locationIndex.find(serial)
+			if !ok && err == nil {
+				err = fmt.Errorf("sample %d: location %d is missing", sample+1, serial)
+			}
+			stack[i] = LocationID(index)
+		}
+		return stack, err == nil
+	})
+	return err
+}
+
+// A serialIndex finds a table's rows by their serials. These nearly always
+// count up from one, and then it needs no memory.
+type serialIndex struct {
+	dense  uint64 // the first rows have the serials 1 to dense
+	sparse map[uint64]uint32
+}
+
+// add records the serial of the next row.
+func (x *serialIndex) add(serial uint64) error {
+	if x.sparse == nil && serial == x.dense+1 {
+		x.dense++
+		return nil
+	}
+	if serial == 0 {
+		return errors.New("its id is 0, which is reserved")
+	}
+	if _, taken := x.find(serial); taken {
+		return fmt.Errorf("its id %d is used twice", serial)
+	}
+	if x.sparse == nil {
+		x.sparse = map[uint64]uint32{}
+	}
+	x.sparse[serial] = uint32(x.dense) + uint32(len(x.sparse))
+	return nil
+}
+
+func (x *serialIndex) find(serial uint64) (row uint32, ok bool) {
+	if serial-1 < x.dense {
+		return uint32(serial - 1), true
+	}
+	row, ok = x.sparse[serial]
+	return row, ok
+}
