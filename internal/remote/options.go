@@ -1,0 +1,82 @@
+// Package remote is the HTTP client for servers that may be protected. It talks
+// to the one server that the user named, and keeps the user's secrets out of
+// every message.
+package remote
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"flag"
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+)
+
+// Options say how to reach a server and how to prove who we are.
+type Options struct {
+	Headers []string // each is "Name: value"
+	Socket  string   // a Unix socket to dial in place of the URL's host
+
+	CAFile, CertFile, KeyFile string // in PEM format
+}
+
+// AddFlags defines -H, -unix, -tls_ca, -tls_cert and -tls_key.
+func (o *Options) AddFlags(fs *flag.FlagSet) {
+	// Package flag quotes a value that is refused, so headers are checked later.
+	fs.Func("H", "send the `header` 'Name: value' with each request; may be repeated", func(header string) error {
+		o.Headers = append(o.Headers, header)
+		return nil
+	})
+	fs.StringVar(&o.Socket, "unix", "", "reach the server through this Unix `socket`")
+	fs.StringVar(&o.CAFile, "tls_ca", "", "trust the certificate authorities in this PEM `file`, and no others")
+	fs.StringVar(&o.CertFile, "tls_cert", "", "show the server the client certificate in this PEM `file`; needs -tls_key")
+	fs.StringVar(&o.KeyFile, "tls_key", "", "the PEM `file` with the private key for -tls_cert")
+}
+
+// header parses o.Headers. An error quotes no part of a header, as a malformed
+// one may be all secret.
+func (o *Options) header() (http.Header, error) {
+	header := http.Header{}
+	for i, line := range o.Headers {
+		name, value, found := strings.Cut(line, ":")
+		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+		if !found || name == "" || strings.ContainsFunc(name, outsideToken) || strings.ContainsFunc(value, isControl) {
+			return nil, fmt.Errorf("-H number %d is not a header; write it on one line as -H 'Name: value'", i+1)
+		}
+		header.Add(name, value)
+	}
+	return header, nil
+}
+
+func outsideToken(r rune) bool {
+	return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r)
+}
+
+func isControl(r rune) bool { return r < ' ' && r != '\t' || r == 0x7f }
+
+func (o *Options) tlsConfig() (*tls.Config, error) {
+	config := new(tls.Config)
+	if (o.CertFile == "") != (o.KeyFile == "") {
+		return nil, errors.New("-tls_cert and -tls_key work only as a pair; give both")
+	}
+	if o.CertFile != "" {
+		pair, err := tls.LoadX509KeyPair(o.CertFile, o.KeyFile)
+		if err != nil {
+			return nil, fmt.Errorf("cannot load -tls_cert and -tls_key: %w; give a PEM certificate and its key", err)
+		}
+		config.Certificates = []tls.Certificate{pair}
+	}
+	if o.CAFile != "" {
+		pem, err := os.ReadFile(o.CAFile)
+		if err != nil {
+			return nil, fmt.Errorf("cannot load -tls_ca: %w", err)
+		}
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(pem) {
+			return nil, fmt.Errorf("-tls_ca %s holds no certificate; give a file in PEM format", o.CAFile)
+		}
+	}
+	return config, nil
+}
