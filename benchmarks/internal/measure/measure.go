@@ -1,0 +1,37 @@
+// Package measure reports the time and the memory that a child process used.
+package measure
+
+import (
+	"fmt"
+	"os/exec"
+	"time"
+)
+
+// Usage is what one process used from its start to its end.
+type Usage struct {
+	// CPU is user and system time, over all threads.
+	CPU  time.Duration
+	Wall time.Duration
+	// PeakBytes is the largest resident set. On Linux a child starts with its
+	// parent's peak, so measure from a process that has always been smaller
+	// than the child.
+	PeakBytes int64
+}
+
+// Run starts cmd and waits for it. A command that ran and failed gives both
+// its usage and the error of [exec.Cmd.Wait].
+func Run(cmd *exec.Cmd) (Usage, error) {
+	start := time.Now()
+	if err := cmd.Start(); err != nil {
+		return Usage{}, err
+	}
+	peak, err := waitForPeak(cmd)
+	if cmd.ProcessState == nil {
+		return Usage{}, fmt.Errorf("waiting for %s: %w", cmd.Path, err)
+	}
+	return Usage{
+		CPU:       cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(),
+		Wall:      time.Since(start),
+		PeakBytes: peak,
+	}, err
+}
