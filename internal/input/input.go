@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"time"
 
@@ -20,6 +21,12 @@ type Options struct {
 	Seconds, Timeout time.Duration // pprof's -seconds and -timeout; zero or less is unset
 	Remote           remote.Options
 	Note             func(string) // progress and warnings for standard error; may be nil
+}
+
+func (o *Options) note(message string) {
+	if o.Note != nil {
+		o.Note(message)
+	}
 }
 
 // An Opener reuses its decoding buffers, so use one for each goroutine.
@@ -36,31 +43,106 @@ type Source struct {
 	Server  *Server // nil unless it was fetched
 }
 
-// A Server is where a profile was fetched from.
-type Server struct{}
-
-// Symbols asks the server for the names of the functions at those addresses.
-func (s *Server) Symbols(context.Context, []uint64) (map[uint64]string, error) {
-	return nil, errors.ErrUnsupported
+// IsURL reports whether Open would fetch source. An existing file never is.
+func IsURL(source string) bool {
+	if _, err := remote.ParseURL(source); err != nil {
+		return false
+	}
+	_, err := os.Lstat(source)
+	return err != nil
 }
 
-// IsURL reports whether Open would fetch source.
-func IsURL(string) bool { return false }
-
-// Open reads the profile at source. An error names the source.
-func (o *Opener) Open(_ context.Context, source string) (*Source, error) {
-	r := o.Stdin
-	if source != "-" {
-		file, err := os.Open(source)
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		r = file
+// Open reads the profile at source. An error names the source. What was wrong
+// with a profile that could still be read is in its Defects, and is not noted.
+func (o *Opener) Open(ctx context.Context, source string) (*Source, error) {
+	name := source
+	var p *profile.Profile
+	var err error
+	if source == "-" {
+		name = "standard input"
+		p, err = o.readStdin(ctx)
+	} else if _, missing := os.Lstat(source); missing == nil {
+		p, err = o.readFile(ctx, source)
+	} else if u, notURL := remote.ParseURL(source); notURL == nil {
+		return o.fetch(ctx, u)
+	} else if name, err = remote.ShowUnparsed(source), notURL; errors.Is(notURL, remote.ErrNotURL) {
+		err = o.fileError(missing)
 	}
-	p, err := o.decoder.Decode(r)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", source, err)
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	return &Source{Name: source, Profile: p}, nil
+	return &Source{Name: name, Profile: p}, nil
+}
+
+func (o *Opener) readStdin(ctx context.Context) (*profile.Profile, error) {
+	if o.Stdin == nil {
+		return nil, errors.New("it cannot be read here; give a file or a URL")
+	}
+	stdin := o.Stdin
+	return o.readPipe(ctx, func() (io.ReadCloser, error) { return io.NopCloser(stdin), nil })
+}
+
+func (o *Opener) readFile(ctx context.Context, path string) (*profile.Profile, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, o.fileError(err)
+	case info.IsDir():
+		return nil, errors.New("this is a folder, not a profile; name the files in it")
+	case info.Mode()&fs.ModeSocket != 0 && path != "/dev/stdin":
+		return nil, errors.New("this is a socket; give it with -unix, and a URL such as http://localhost/debug/pprof/heap")
+	case !info.Mode().IsRegular():
+		return o.readPipe(ctx, func() (io.ReadCloser, error) { return os.Open(path) })
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, o.fileError(err)
+	}
+	defer file.Close()
+	p, err := o.decode(ctx, regularFile{file})
+	if errors.Is(err, errPerfData) {
+		return o.convertPerfData(ctx, path)
+	}
+	return p, err
+}
+
+// fileError words a failure to open a file. It leaves out the path, which the
+// caller shows in its own way.
+func (o *Options) fileError(err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && o.Remote.Socket != "":
+		return fmt.Errorf("%w; -unix needs a URL, such as http://localhost/debug/pprof/heap", err)
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("%w; check the path, or begin a URL with http://", err)
+	case errors.Is(err, fs.ErrPermission):
+		return fmt.Errorf("%w; check who may read it", err)
+	}
+	return err
+}
+
+// readPipe reads a stream whose opening and reading may block for ever and
+// cannot be interrupted. When ctx ends, it leaves them behind.
+func (o *Opener) readPipe(ctx context.Context, open func() (io.ReadCloser, error)) (*profile.Profile, error) {
+	var p *profile.Profile
+	reader := Opener{Options: o.Options} // with buffers of its own, which may be left behind too
+	done := make(chan error, 1)
+	go func() {
+		pipe, err := open()
+		if err != nil {
+			done <- reader.fileError(err)
+			return
+		}
+		defer pipe.Close()
+		p, err = reader.decode(ctx, &recorder{source: pipe})
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return p, err
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
 }

@@ -1,0 +1,146 @@
+package input
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	pprof "github.com/google/pprof/profile"
+	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/gzip"
+
+	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/textprofile"
+)
+
+// decode reads a profile in any format.
+func (o *Opener) decode(ctx context.Context, r rewinder) (*profile.Profile, error) {
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	p, err := o.decoder.Decode(r)
+	if err == nil {
+		return p, nil
+	}
+	if again, ok := r.rewind(); ok && r.failure() == nil {
+		p, err = o.decodeOther(again, err)
+	}
+	if r.failure() != nil { // the true cause, which a parser takes for damage
+		return nil, r.failure()
+	}
+	return p, err
+}
+
+// decodeOther reads input that the protobuf decoder refused with protobufErr.
+func (o *Opener) decodeOther(r io.Reader, protobufErr error) (*profile.Profile, error) {
+	content, head, layers, err := inflate(r)
+	if err != nil {
+		return nil, err
+	}
+	if err := refuseForeign(head); err != nil {
+		return nil, err
+	}
+	switch {
+	case isLegacyCPU(head):
+		return o.decodeLegacyCPU(content)
+	case isText(head):
+		return o.decodeText(content, head)
+	case layers > 1: // the decoder inflates only once
+		p, err := o.decoder.Decode(content)
+		if err == nil {
+			return p, nil
+		}
+		protobufErr = err
+	}
+	if errors.Is(protobufErr, profile.ErrNotProtobuf) {
+		return nil, errUnknownFormat
+	}
+	return nil, protobufErr
+}
+
+// inflate removes the layers of gzip from r, and shows the head of what is left.
+// A second layer is the work of a proxy, or of gzip run on a .pb.gz file.
+func inflate(r io.Reader) (content io.Reader, head []byte, layers int, err error) {
+	const maxLayers = 2
+
+	for ; ; layers++ {
+		buffered := bufio.NewReader(r)
+		head, err = buffered.Peek(headLength)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return nil, nil, 0, readError(err)
+		}
+		if layers == maxLayers || !bytes.HasPrefix(head, []byte("\x1f\x8b")) {
+			return buffered, bytes.Clone(head), layers, nil
+		}
+		if r, err = gzip.NewReader(buffered); err != nil {
+			return nil, nil, 0, readError(err)
+		}
+	}
+}
+
+// readError adds the next step to the inflater's errors.
+func readError(err error) error {
+	_, corrupt := errors.AsType[flate.CorruptInputError](err)
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return errors.New("the profile is cut short; check that it was written and copied to its end")
+	case corrupt, errors.Is(err, gzip.ErrHeader), errors.Is(err, gzip.ErrChecksum):
+		return fmt.Errorf("the profile is damaged: %w; record or copy it again", err)
+	}
+	return err
+}
+
+func (o *Opener) decodeText(r io.Reader, head []byte) (*profile.Profile, error) {
+	p, err := textprofile.Parse(r)
+	if legacy, ok := errors.AsType[*textprofile.LegacyError](err); ok {
+		return o.decodeLegacy([]byte(legacy.Text))
+	}
+	if errors.Is(err, textprofile.ErrUnknownFormat) {
+		return nil, refuseText(head)
+	}
+	return p, readError(err)
+}
+
+func (o *Opener) decodeLegacyCPU(r io.Reader) (*profile.Profile, error) {
+	const maxLength = 2 << 30
+
+	data, err := io.ReadAll(io.LimitReader(r, maxLength))
+	if err != nil {
+		return nil, readError(err)
+	}
+	if int64(len(data)) == maxLength {
+		return nil, errors.New("the profile is longer than 2 GiB; record a shorter one")
+	}
+	return o.decodeLegacy(data)
+}
+
+// decodeLegacy has pprof's library read one of its old formats.
+func (o *Opener) decodeLegacy(data []byte) (p *profile.Profile, err error) {
+	defer func() {
+		if cause := recover(); cause != nil { // the library trusts the numbers in its input
+			p, err = nil, legacyError(fmt.Errorf("%v", cause))
+		}
+	}()
+	legacy, err := pprof.ParseData(data)
+	if err != nil {
+		return nil, legacyError(err)
+	}
+	var encoded bytes.Buffer
+	if err := legacy.WriteUncompressed(&encoded); err != nil {
+		return nil, err
+	}
+	return o.decoder.Decode(&encoded)
+}
+
+func legacyError(cause error) error {
+	const maxLength = 200 // the library quotes whole lines
+
+	detail := cause.Error()
+	if len(detail) > maxLength {
+		detail = "a long line is malformed"
+	}
+	return fmt.Errorf("the profile is in a legacy format, and damaged (%q); record or copy it again", detail)
+}

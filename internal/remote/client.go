@@ -1,0 +1,180 @@
+package remote
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+)
+
+// A Client makes requests to one server: one scheme, host and port. It follows
+// no redirect that leaves the server, so nothing that the user gave it, from a
+// header to a client certificate, can reach another. Its errors hold no secret.
+// It is safe for concurrent use.
+type Client struct {
+	origin  url.URL
+	header  http.Header
+	secrets secrets
+	http    http.Client
+}
+
+// NewClient returns a client for the server in u, which came from ParseURL.
+func NewClient(u *url.URL, o Options) (*Client, error) {
+	header, err := o.header()
+	if err != nil {
+		return nil, err
+	}
+	if u.User != nil && header.Get("Authorization") == "" {
+		password, _ := u.User.Password()
+		header.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(u.User.Username()+":"+password)))
+	}
+	transport, err := o.transport()
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{origin: url.URL{Scheme: u.Scheme, Host: u.Host}, header: header, secrets: secretsOf(u, header)}
+	if u.Scheme == insecureScheme {
+		c.origin.Scheme = "https"
+		transport.TLSClientConfig.InsecureSkipVerify = true
+	}
+	c.http = http.Client{Transport: transport, CheckRedirect: c.checkRedirect}
+	return c, nil
+}
+
+func (o *Options) transport() (*http.Transport, error) {
+	config, err := o.tlsConfig()
+	if err != nil {
+		return nil, err
+	}
+	// Without keep-alives, a client holds nothing that would have to be closed.
+	transport := &http.Transport{TLSClientConfig: config, ForceAttemptHTTP2: true, DisableKeepAlives: true}
+	if socket := o.Socket; socket != "" {
+		transport.DialContext = func(ctx context.Context, _, _ string) (net.Conn, error) {
+			return new(net.Dialer).DialContext(ctx, "unix", socket)
+		}
+	} else {
+		transport.Proxy = http.ProxyFromEnvironment
+	}
+	return transport, nil
+}
+
+// Get requests the path and query of u from the client's server, and returns the
+// body of a "200 OK". It gives up when the answer has not begun within patience,
+// or stalls for as long. Any other status is a *Refusal.
+func (c *Client) Get(ctx context.Context, u *url.URL, patience time.Duration) (io.ReadCloser, error) {
+	return c.do(ctx, http.MethodGet, u, "", patience)
+}
+
+// Post is like Get, and sends content.
+func (c *Client) Post(ctx context.Context, u *url.URL, content string, patience time.Duration) (io.ReadCloser, error) {
+	return c.do(ctx, http.MethodPost, u, content, patience)
+}
+
+// Hide replaces the user's secrets in text that quotes the server.
+func (c *Client) Hide(text string) string { return c.secrets.hide(text) }
+
+func (c *Client) do(ctx context.Context, method string, u *url.URL, content string, patience time.Duration) (io.ReadCloser, error) {
+	target := c.origin
+	target.Path, target.RawPath, target.RawQuery = u.Path, u.RawPath, u.RawQuery
+
+	ctx, cancel := context.WithCancelCause(ctx)
+	request, err := http.NewRequestWithContext(ctx, method, target.String(), strings.NewReader(content))
+	if err != nil {
+		cancel(nil)
+		return nil, c.explain(err)
+	}
+	request.Header = c.header.Clone()
+	if host := c.header.Get("Host"); host != "" {
+		request.Host = host
+	}
+	if method == http.MethodPost {
+		request.Header.Set("Content-Type", "application/octet-stream")
+	}
+
+	body := &watchedBody{ctx: ctx, cancel: cancel, client: c, patience: patience}
+	body.alarm = time.AfterFunc(patience, func() {
+		cancel(fmt.Errorf("the server stalled for %v; check that it is healthy, or raise -timeout", patience))
+	})
+	response, err := c.http.Do(request) //nolint:bodyclose // body.Close closes it
+	if err != nil {
+		defer body.Close()
+		return nil, body.explain(err)
+	}
+	body.content = response.Body
+	if response.StatusCode != http.StatusOK {
+		defer body.Close()
+		body.alarm.Reset(min(patience, 2*time.Second)) // the status alone will do
+		return nil, c.refusal(response)
+	}
+	body.alarm.Reset(patience)
+	return body, nil
+}
+
+func (c *Client) checkRedirect(next *http.Request, earlier []*http.Request) error {
+	const maxRedirects = 10
+
+	where := clip(plain(c.Hide(Show(next.URL))))
+	if !sameOrigin(next.URL, &c.origin) {
+		return redirectError("the server redirects to " + where + ", which is not the address that you gave; " +
+			"give that URL if you trust it, or credentials with -H if it is a login page")
+	}
+	if len(earlier) >= maxRedirects {
+		return redirectError("the server redirects in a loop, through " + where + "; check the URL and the credentials")
+	}
+	if c.header.Get("Referer") == "" {
+		next.Header.Del("Referer") // it would copy tokens from the query into logs
+	}
+	return nil
+}
+
+type redirectError string
+
+func (e redirectError) Error() string { return string(e) }
+
+// A watchedBody is an answer that is abandoned when it stops making progress.
+type watchedBody struct {
+	ctx      context.Context
+	cancel   context.CancelCauseFunc
+	client   *Client
+	content  io.ReadCloser
+	alarm    *time.Timer
+	patience time.Duration
+	progress int // bytes since the alarm was set
+}
+
+func (b *watchedBody) Read(buffer []byte) (int, error) {
+	// A trickle of less than this is a stall too, or it could last for ever.
+	const minProgress = 4 << 10
+
+	n, err := b.content.Read(buffer)
+	if b.progress += n; b.progress >= minProgress {
+		b.progress = 0
+		b.alarm.Reset(b.patience)
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = b.explain(err)
+	}
+	return n, err
+}
+
+func (b *watchedBody) Close() error {
+	b.alarm.Stop()
+	defer b.cancel(nil)
+	if b.content == nil {
+		return nil
+	}
+	return b.content.Close()
+}
+
+func (b *watchedBody) explain(err error) error {
+	if cause := context.Cause(b.ctx); cause != nil {
+		return cause
+	}
+	return b.client.explain(err)
+}
