@@ -1,0 +1,24 @@
+// Fast is a service that shows a product from a catalog:
+//
+//	GET /product?code=AA11
+//
+// See ../slow for the same service before profiling.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"os"
+
+	"example.com/hotpath/examples/internal/service"
+	"example.com/hotpath/examples/product/internal/catalog"
+)
+
+func main() {
+	addr := service.AddrFlag()
+	flag.Parse()
+	if err := service.Serve(*addr, "GET /product", newHandler(catalog.New())); err != nil {
+		fmt.Fprintln(os.Stderr, "product:", err)
+		os.Exit(1)
+	}
+}
