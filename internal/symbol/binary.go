@@ -116,7 +116,7 @@ func OpenMapping(m *profile.Mapping) (*Binary, error) {
 	if err != nil {
 		return nil, err
 	}
-	if m.BuildID != "" && b.buildID != "" && !sameBuildID(m.BuildID, b.buildID) {
+	if m.BuildID != "" && b.buildID != "" && !b.IsBuildOf(m) {
 		b.Close()
 		return nil, b.mismatch(m)
 	}
@@ -128,16 +128,16 @@ func (b *Binary) mismatch(m *profile.Mapping) error {
 		b.path, cmp.Or(b.buildID, "missing"), m.BuildID)
 }
 
-// sameBuildID allows for the zeros with which perf pads a short id.
-func sameBuildID(a, b string) bool {
-	return strings.EqualFold(strings.TrimRight(a, "0"), strings.TrimRight(b, "0"))
+// IsBuildOf reports whether a build id proves that b is the binary of m. Only
+// ELF files have one that profiles record.
+func (b *Binary) IsBuildOf(m *profile.Mapping) bool {
+	// perf pads a short id with zeros.
+	return b.buildID != "" && m.BuildID != "" &&
+		strings.EqualFold(strings.TrimRight(b.buildID, "0"), strings.TrimRight(m.BuildID, "0"))
 }
 
 // Close releases the file.
 func (b *Binary) Close() { b.file.Close() }
-
-// Arch returns the architecture as GOARCH spells it, or "" for an unknown one.
-func (b *Binary) Arch() string { return b.arch }
 
 // Bias returns by how much the addresses in a mapping exceed those in the file.
 func (b *Binary) Bias(m *profile.Mapping) uint64 {

@@ -68,7 +68,7 @@ func findBinary(m *profile.Mapping, dirs []string, warn func(string)) string {
 				continue
 			}
 			b.Close()
-			if m.BuildID == "" || b.buildID != "" && sameBuildID(m.BuildID, b.buildID) {
+			if m.BuildID == "" || b.IsBuildOf(m) {
 				return path
 			}
 			warn(b.mismatch(m).Error())

@@ -1,0 +1,104 @@
+// Package listing puts the costs in a profile beside the code that has them: as
+// source (-list), as assembly (-disasm), or as a page with both (-weblist).
+//
+// A sample counts once for a function, a line or an instruction, however often
+// recursion puts that on its stack.
+package listing
+
+import (
+	"fmt"
+	"io"
+
+	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/query"
+	"example.com/hotpath/internal/report"
+	"example.com/hotpath/internal/unit"
+)
+
+// A tally sums samples into accounts. Each location is first told which
+// accounts it feeds, so that the pass over the samples only follows tables.
+type tally struct {
+	view     *query.View
+	postings [][]posting // by location
+	costs    []*report.Cost
+}
+
+type account int32
+
+type posting struct {
+	account account
+	flat    bool // the account is that of the location's innermost frame
+}
+
+func newTally(v *query.View) *tally {
+	return &tally{view: v, postings: make([][]posting, len(v.Locations))}
+}
+
+// open returns an account whose sums go to cost.
+func (t *tally) open(cost *report.Cost) account {
+	t.costs = append(t.costs, cost)
+	return account(len(t.costs) - 1)
+}
+
+func (t *tally) post(location int, to account, flat bool) {
+	t.postings[location] = append(t.postings[location], posting{to, flat})
+}
+
+// sum sets the cost of every account.
+func (t *tally) sum() {
+	type balance struct {
+		report.Cost
+		stamp int // the last sample seen, plus one
+	}
+	balances := make([]balance, len(t.costs))
+	posted := make([]bool, len(t.postings)) // small enough to stay in the cache
+	for id, postings := range t.postings {
+		posted[id] = len(postings) > 0
+	}
+	var stack []profile.LocationID
+	for i := range t.view.Samples.Len() {
+		w := t.view.Weight(i)
+		if w == (query.Weight{}) {
+			continue
+		}
+		stack = t.view.Samples.Stack(i, stack)
+		for depth, id := range stack {
+			if !posted[id] {
+				continue
+			}
+			for _, p := range t.postings[id] {
+				b := &balances[p.account]
+				if depth == 0 && p.flat {
+					b.Flat.Add(w)
+				}
+				if b.stamp != i+1 {
+					b.stamp = i + 1
+					b.Cum.Add(w)
+				}
+			}
+		}
+	}
+	for i, cost := range t.costs {
+		*cost = balances[i].Cost
+	}
+}
+
+func isZero(c report.Cost) bool { return c.Flat.Sum == 0 && c.Cum.Sum == 0 }
+
+// isDropped reports whether -drop_negative removes something of that cost.
+func isDropped(v *query.View, c report.Cost) bool {
+	return v.Options.DropNegative && (c.Flat.Sum < 0 || c.Flat.Sum == 0 && c.Cum.Sum < 0)
+}
+
+// orDot formats a value for a column in which most rows are empty.
+func orDot(v *query.View, value int64) string {
+	if value == 0 {
+		return "."
+	}
+	return v.Format(value)
+}
+
+func writeHeading(w io.Writer, v *query.View, title string, flat, cum int64) {
+	fmt.Fprintf(w, "ROUTINE ======================== %s\n%10s %10s (flat, cum) %6s of Total\n",
+		title, v.Format(flat), v.Format(cum), unit.Percent(cum, v.Total))
+}
