@@ -76,6 +76,7 @@ func findStacks(text lines, faults *defects) ([]foldedStack, error) {
 	var (
 		stacks    []foldedStack
 		malformed error
+		nearly    int // stacks whose count is written in some other way
 		strays    int // lines that are neither stacks nor a title above them
 	)
 	for number, line := range text {
@@ -89,7 +90,12 @@ func findStacks(text lines, faults *defects) ([]foldedStack, error) {
 		case ok && (frames != "" || isBlank(line[0])): // a sample may have no frames
 			stacks = append(stacks, foldedStack{number, strings.TrimSpace(frames), count})
 		case strings.Contains(line, ";") && (len(stacks) > 0 || !strings.Contains(line, "; ")):
-			if strays++; malformed == nil {
+			if frames != "" && consistsOf(word, digits+",.'_%") {
+				nearly++
+			} else {
+				strays++
+			}
+			if malformed == nil {
 				malformed = fmt.Errorf("line %d ends in %s, which is not a count; end each stack with a space and a number such as 1234.5", number, quote(word))
 			}
 		case len(stacks) > 0 || countWords(line) == 2 && isDigit(word[0]):
@@ -100,8 +106,10 @@ func findStacks(text lines, faults *defects) ([]foldedStack, error) {
 	hasCalls := slices.ContainsFunc(stacks, func(s foldedStack) bool { return strings.Contains(s.frames, ";") })
 	hasBareName := slices.ContainsFunc(stacks, func(s foldedStack) bool { return countWords(s.frames) == 1 })
 	switch {
+	case malformed != nil && (hasCalls || nearly > 0) && strays <= len(stacks)+nearly:
+		return nil, malformed
 	case hasCalls && strays <= len(stacks):
-		return withoutTitle(stacks, faults), malformed
+		return withoutTitle(stacks, faults), nil
 	case hasBareName && strays == 0:
 		return stacks, nil
 	}
