@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 
-	pprof "github.com/google/pprof/profile"
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
 
@@ -102,45 +101,4 @@ func (o *Opener) decodeText(r io.Reader, head []byte) (*profile.Profile, error) 
 		return nil, refuseText(head)
 	}
 	return p, readError(err)
-}
-
-func (o *Opener) decodeLegacyCPU(r io.Reader) (*profile.Profile, error) {
-	const maxLength = 2 << 30
-
-	data, err := io.ReadAll(io.LimitReader(r, maxLength))
-	if err != nil {
-		return nil, readError(err)
-	}
-	if int64(len(data)) == maxLength {
-		return nil, errors.New("the profile is longer than 2 GiB; record a shorter one")
-	}
-	return o.decodeLegacy(data)
-}
-
-// decodeLegacy has pprof's library read one of its old formats.
-func (o *Opener) decodeLegacy(data []byte) (p *profile.Profile, err error) {
-	defer func() {
-		if cause := recover(); cause != nil { // the library trusts the numbers in its input
-			p, err = nil, legacyError(fmt.Errorf("%v", cause))
-		}
-	}()
-	legacy, err := pprof.ParseData(data)
-	if err != nil {
-		return nil, legacyError(err)
-	}
-	var encoded bytes.Buffer
-	if err := legacy.WriteUncompressed(&encoded); err != nil {
-		return nil, err
-	}
-	return o.decoder.Decode(&encoded)
-}
-
-func legacyError(cause error) error {
-	const maxLength = 200 // the library quotes whole lines
-
-	detail := cause.Error()
-	if len(detail) > maxLength {
-		detail = "a long line is malformed"
-	}
-	return fmt.Errorf("the profile is in a legacy format, and damaged (%q); record or copy it again", detail)
 }

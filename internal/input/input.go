@@ -17,8 +17,9 @@ import (
 
 // Options say how sources are read.
 type Options struct {
-	Stdin            io.Reader
-	Seconds, Timeout time.Duration // pprof's -seconds and -timeout; zero or less is unset
+	Stdin io.Reader
+	// These are pprof's -seconds and -timeout; zero or less is unset.
+	Seconds, Timeout time.Duration //nolint:staticcheck // named after the flag
 	Remote           remote.Options
 	Note             func(string) // progress and warnings for standard error; may be nil
 }

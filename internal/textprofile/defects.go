@@ -31,7 +31,8 @@ func (d *defects) suspect(line int) {
 	}
 }
 
-func (d *defects) forgetSuspects() { d.suspects = 0 }
+func (d *defects) clearLastSuspect() { d.suspects = max(d.suspects-1, 0) }
+func (d *defects) forgetSuspects()   { d.suspects = 0 }
 
 func (d *defects) reportSuspects() {
 	if d.suspects == 1 {

@@ -44,7 +44,7 @@ type dumpParser struct {
 	afterBlank bool
 }
 
-func parseDump(text lines) (*profile.Profile, error) {
+func parseDump(text lines) *profile.Profile {
 	p := dumpParser{builder: newBuilder(countHeader("goroutine"), true), seen: map[int64]int{}}
 	for number, line := range text {
 		p.read(number, line)
@@ -53,7 +53,7 @@ func parseDump(text lines) (*profile.Profile, error) {
 	for _, g := range p.goroutines {
 		p.Sample(g.stack, []int64{1}, g.labels)
 	}
-	return p.finish(), nil
+	return p.finish()
 }
 
 func (p *dumpParser) read(number int, line string) {
@@ -66,28 +66,29 @@ func (p *dumpParser) read(number int, line string) {
 
 	if header, ok := parseGoroutineHeader(line); ok {
 		p.startGoroutine(number, header)
-	} else if call, ok := parseCall(line, p.prefix); ok {
+		return
+	}
+	if call, ok := parseCall(line, p.prefix); ok {
 		p.dropCall()
 		p.call, p.callLine = call, number
-	} else if marker := markerFrame(line); marker != "" {
+		return
+	}
+	marker := markerFrame(line)
+	switch position, isPosition := parsePosition(line, p.call.prefixWords); {
+	case marker != "":
 		p.addMarker(marker)
-	} else if position, ok := parsePosition(line, p.call.prefixWords); ok && p.callLine > 0 {
+	case isPosition && p.callLine > 0:
 		p.addFrame(position)
-	} else if ok && position.hasPC && unknown != "" {
-		// C functions are printed without arguments.
-		p.defects.suspects = max(p.defects.suspects-1, 0)
-		p.call, p.callLine = bareCall(unknown, p.call.prefixWords), number-1
+	case isPosition && position.hasPC && unknown != "": // C functions are printed without arguments
+		p.defects.clearLastSuspect()
+		words := p.call.prefixWords
+		p.call, p.callLine = call{function: skipWords(unknown, words), prefixWords: words}, number-1
 		p.addFrame(position)
-	} else if ok && position.hasOffset && p.section != otherStack {
+	case isPosition && position.hasOffset && p.section != otherStack:
 		p.defects.add(number, "is a position without a function, and is left out")
-	} else {
+	default:
 		p.readOther(number, line, afterBlank)
 	}
-}
-
-// bareCall makes a call of a line that holds a bare name.
-func bareCall(line string, prefixWords int) call {
-	return call{function: skipWords(line, prefixWords), prefixWords: prefixWords}
 }
 
 // readOther reads a line that is no part of a goroutine.
@@ -139,12 +140,11 @@ func (p *dumpParser) startGoroutine(number int, header goroutineHeader) {
 func (p *dumpParser) addFrame(at position) {
 	number := p.callLine
 	p.callLine = 0
-	switch {
-	case p.section == betweenStacks:
+	if p.section == betweenStacks {
 		p.defects.add(number, "is a frame outside any goroutine, and is left out")
 		p.section = otherStack // one report will do for this stack
-		return
-	case p.section == otherStack:
+	}
+	if p.section == otherStack {
 		return
 	}
 	p.defects.reportSuspects()

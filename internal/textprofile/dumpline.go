@@ -181,13 +181,11 @@ type position struct {
 func parsePosition(line string, prefixWords int) (p position, ok bool) {
 	for {
 		rest, word := cutLastWord(line)
-		if strings.HasPrefix(word, "+0x") {
-			p.hasOffset = true
-		} else if strings.HasPrefix(word, "pc=0x") {
-			p.hasPC = true
-		} else if !strings.HasPrefix(word, "fp=0x") && !strings.HasPrefix(word, "sp=0x") {
+		name, _, isHex := strings.Cut(word, "0x")
+		if !isHex || name != "+" && name != "fp=" && name != "sp=" && name != "pc=" {
 			break
 		}
+		p.hasOffset, p.hasPC = p.hasOffset || name == "+", p.hasPC || name == "pc="
 		line = rest
 	}
 	// A path may hold spaces, so the tab before it is the best sign of its start.

@@ -23,17 +23,17 @@ func (k recordKind) width() int { return [...]int{1, 4, 2}[k] }
 
 // A heading is the first line of debug=1 text.
 type heading struct {
-	prefix, text string
-	kind         recordKind
-	name         string // of what countRecords count
-	total        int64  // of the first numbers of all records; contentionRecords have none
-	heapRate     int64  // mean bytes between samples
+	prefix   string // what a log has put before it
+	kind     recordKind
+	name     string // of what countRecords count
+	total    int64  // of the first numbers of all records; contentionRecords have none
+	heapRate int64  // mean bytes between samples
 }
 
 func parseHeading(line string) (h heading, ok bool) {
 	if strings.HasSuffix(line, "--- mutex:") || strings.HasSuffix(line, "--- contention:") {
 		start := strings.LastIndex(line, "--- ")
-		return heading{prefix: line[:start], text: line[start:], kind: contentionRecords}, true
+		return heading{prefix: line[:start], kind: contentionRecords}, true
 	}
 	before, after, found := strings.Cut(line, " profile: ")
 	if !found {
@@ -49,8 +49,7 @@ func parseHeading(line string) (h heading, ok bool) {
 		h.heapRate, ok = parseDecimal(rate)
 		h.heapRate /= 2 // Go prints twice the rate, for the sake of an old C++ tool
 	}
-	start := len(before) - len(h.name)
-	h.prefix, h.text = line[:start], line[start:]
+	h.prefix = before[:len(before)-len(h.name)]
 	return h, ok && h.name != ""
 }
 
@@ -66,7 +65,7 @@ func profileName(text string) string {
 	if strings.ContainsAny(before, digits+":|]>") {
 		return name
 	}
-	return strings.TrimSpace(text)
+	return strings.TrimLeft(text, blanks)
 }
 
 // header returns the header of the same profile in protobuf form.

@@ -160,8 +160,8 @@ func sums(p *profile.Profile) map[string][]int64 {
 			stack = stack[shown:]
 		}
 		for j, frame := range stack {
-			if open := strings.IndexByte(frame, '['); open >= 0 {
-				stack[j] = frame[:open] + frame[strings.LastIndexByte(frame, ']')+1:]
+			if name, _, generic := strings.Cut(frame, "["); generic {
+				stack[j] = name + frame[strings.LastIndexByte(frame, ']')+1:]
 			}
 		}
 		key := fmt.Sprint(strings.Join(stack, " < "), labels(p, i))

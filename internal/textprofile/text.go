@@ -44,35 +44,34 @@ func Parse(r io.Reader) (*profile.Profile, error) {
 	rest := text
 	for number, line := range numberLines(text, 1) {
 		if field := dumpField(line); field != "" {
-			return parseDump(jsonLines(text, field))
+			return parseDump(jsonLines(text, field)), nil
 		}
 		if _, ok := parseGoroutineHeader(line); ok {
-			return parseDump(numberLines(text, 1))
+			return parseDump(numberLines(text, 1)), nil
 		}
 		heading, isGo := parseHeading(line)
 		if isGo && hasNamedFrames(rest) {
 			return parseRecords(heading, numberLines(rest, number))
 		}
 		if isGo {
-			return nil, &LegacyError{rest[strings.Index(rest, heading.text):]}
+			return nil, &LegacyError{rest[len(heading.prefix):]}
 		}
-		if start := legacyHeading(line); start != "" {
-			return nil, &LegacyError{rest[strings.Index(rest, start):]}
+		if isLegacyHeading(strings.TrimLeft(line, blanks)) {
+			return nil, &LegacyError{strings.TrimLeft(rest, blanks)}
 		}
 		_, rest, _ = strings.Cut(rest, "\n")
 	}
 	return parseFolded(numberLines(text, 1))
 }
 
-// legacyHeading returns the words with which line begins a profile of C++ or
-// Java, or "".
-func legacyHeading(line string) string {
+// isLegacyHeading reports whether line begins a profile of C++ or Java.
+func isLegacyHeading(line string) bool {
 	for _, start := range [...]string{"heap profile:", "--- contentionz ", "--- heapz ", "--- threadz ", "--- Thread "} {
 		if strings.HasPrefix(line, start) {
-			return start
+			return true
 		}
 	}
-	return ""
+	return false
 }
 
 // readText returns all of r as UTF-8, with "\n" for line ends and no colours.

@@ -1,0 +1,75 @@
+package input
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	pprof "github.com/google/pprof/profile"
+
+	"example.com/hotpath/internal/profile"
+)
+
+func (o *Opener) decodeLegacyCPU(r io.Reader) (*profile.Profile, error) {
+	const maxLength = 2 << 30
+
+	data, err := io.ReadAll(io.LimitReader(r, maxLength))
+	if err != nil {
+		return nil, readError(err)
+	}
+	if int64(len(data)) == maxLength {
+		return nil, errors.New("the profile is longer than 2 GiB; record a shorter one")
+	}
+	return o.decodeLegacy(data)
+}
+
+// decodeLegacy has pprof's library read one of its old formats.
+func (o *Opener) decodeLegacy(data []byte) (p *profile.Profile, err error) {
+	defer func() {
+		if cause := recover(); cause != nil { // the library trusts the numbers in its input
+			p, err = nil, legacyError(fmt.Errorf("%v", cause))
+		}
+	}()
+	legacy, err := pprof.ParseData(data)
+	if err != nil {
+		return nil, legacyError(err)
+	}
+	return o.convertLegacy(legacy)
+}
+
+// convertLegacy goes by way of protobuf, which keeps the order and the ids that
+// -raw shows. It would lose the label "bytes: 0", so that travels with a unit.
+func (o *Opener) convertLegacy(legacy *pprof.Profile) (*profile.Profile, error) {
+	for _, sample := range legacy.Sample {
+		if slices.Equal(sample.NumLabel["bytes"], []int64{0}) {
+			sample.NumUnit = map[string][]string{"bytes": {"bytes"}}
+		}
+	}
+	var encoded bytes.Buffer
+	if err := legacy.WriteUncompressed(&encoded); err != nil {
+		return nil, err
+	}
+	p, err := o.decoder.Decode(&encoded)
+	if err != nil {
+		return nil, err
+	}
+	return p.MapLabels(func(set profile.LabelSet) profile.LabelSet {
+		set = slices.Clone(set)
+		for i := range set {
+			set[i].Unit = "" // no legacy format has units
+		}
+		return set
+	}), nil
+}
+
+func legacyError(cause error) error {
+	const maxLength = 200 // the library quotes whole lines
+
+	detail := cause.Error()
+	if len(detail) > maxLength {
+		detail = "a long line is malformed"
+	}
+	return fmt.Errorf("the profile is in a legacy format, and damaged (%q); record or copy it again", detail)
+}
