@@ -130,6 +130,12 @@ func (b *Builder) Sample(stack []LocationID, values []int64, labels LabelSetID) 
 	}
 }
 
+// AppendSample adds a sample even if there is one with the same stack and labels.
+// Use either this or Sample on a builder, and not both.
+func (b *Builder) AppendSample(stack []LocationID, values []int64, labels LabelSetID) {
+	b.samples.add(stack, values[:b.samples.width], labels)
+}
+
 func hashStack(stack []LocationID) intern.Hash {
 	hash := intern.Hash(len(stack)) << 58
 	for ; len(stack) >= 2; stack = stack[2:] {

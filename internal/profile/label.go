@@ -57,6 +57,11 @@ func (set LabelSet) Has(key, text string) bool {
 	return slices.Contains(set, Label{Key: key, Text: text})
 }
 
+// HasUnits reports whether any label of the set has a unit.
+func (set LabelSet) HasUnits() bool {
+	return slices.ContainsFunc(set, func(l Label) bool { return l.Unit != "" })
+}
+
 // Without returns the set less the labels that drop accepts.
 func (set LabelSet) Without(drop func(Label) bool) LabelSet {
 	if !slices.ContainsFunc(set, drop) {

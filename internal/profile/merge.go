@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 )
 
 // Merge adds profiles together, as a Merger does.
@@ -50,7 +51,7 @@ func (m *Merger) Add(p *Profile) error {
 	if err != nil {
 		return err
 	}
-	m.headers = append(m.headers, p.Header.clone())
+	m.headers = append(m.headers, p.mapText(strings.Clone)) // or it would keep p's strings alive
 	m.defects = append(m.defects, p.Defects...)
 
 	t := translator{

@@ -106,19 +106,3 @@ func (m *Merger) header() Header {
 	}
 	return merged
 }
-
-// clone returns a copy of h that keeps none of its profile's memory alive.
-func (h Header) clone() Header {
-	h.SampleTypes, h.Comments = slices.Clone(h.SampleTypes), slices.Clone(h.Comments)
-	texts := []*string{&h.DefaultSampleType, &h.PeriodType.Name, &h.PeriodType.Unit, &h.DocURL, &h.DropFrames, &h.KeepFrames}
-	for i := range h.SampleTypes {
-		texts = append(texts, &h.SampleTypes[i].Name, &h.SampleTypes[i].Unit)
-	}
-	for i := range h.Comments {
-		texts = append(texts, &h.Comments[i])
-	}
-	for _, text := range texts {
-		*text = strings.Clone(*text)
-	}
-	return h
-}

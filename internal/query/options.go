@@ -1,0 +1,89 @@
+// Package query holds pprof's options as one value, and applies them to a
+// profile to give a View: the samples that a report is made from.
+package query
+
+// Options says which part of a profile to report, and how. Start from Defaults.
+// Settings describes each field.
+type Options struct {
+	SampleIndex         string
+	Mean                bool
+	DivideBy            float64
+	Normalize           bool
+	RelativePercentages bool
+
+	Focus, Ignore, Hide, Show, ShowFrom, PruneFrom string
+	TagFocus, TagIgnore, TagShow, TagHide          string
+	TagRoot, TagLeaf                               string
+
+	Granularity Granularity
+	NoInlines   bool
+	ShowColumns bool
+	CallTree    bool
+
+	Trim         bool
+	NodeCount    int // DefaultNodeCount leaves it to the report; 0 is no limit
+	NodeFraction float64
+	EdgeFraction float64
+	DropNegative bool
+	Sort         Sort
+
+	Unit          string
+	CompactLabels bool
+	IntelSyntax   bool
+	SourcePath    string
+	TrimPath      string
+	Output        string
+}
+
+// DefaultNodeCount stands for the limit that suits the report.
+const DefaultNodeCount = -1
+
+// Defaults returns the options of a bare command line.
+func Defaults() Options {
+	return Options{
+		DivideBy:     1,
+		Trim:         true,
+		NodeCount:    DefaultNodeCount,
+		NodeFraction: 0.005,
+		EdgeFraction: 0.001,
+		Sort:         ByFlat,
+		Unit:         "minimum",
+	}
+}
+
+// A Granularity says what a row of a report stands for. The zero value leaves
+// that to the report, which for most means Functions.
+type Granularity string
+
+// The granularities.
+const (
+	Packages      Granularity = "packages"
+	Files         Granularity = "files"
+	Functions     Granularity = "functions"
+	FileFunctions Granularity = "filefunctions"
+	Lines         Granularity = "lines"
+	Addresses     Granularity = "addresses"
+)
+
+// A Sort is the order of the rows of a report.
+type Sort string
+
+// The orders.
+const (
+	ByFlat Sort = "flat"
+	ByCum  Sort = "cum"
+)
+
+// activeFilters lists the filters that a report's header mentions.
+func (o *Options) activeFilters() []string {
+	var active []string
+	for _, filter := range [][2]string{
+		{"focus", o.Focus}, {"ignore", o.Ignore}, {"hide", o.Hide}, {"show", o.Show}, {"show_from", o.ShowFrom},
+		{"tagfocus", o.TagFocus}, {"tagignore", o.TagIgnore}, {"tagshow", o.TagShow}, {"taghide", o.TagHide},
+	} {
+		if filter[1] != "" {
+			active = append(active, filter[0]+"="+filter[1])
+		}
+	}
+	return active
+}

@@ -1,0 +1,56 @@
+// Package term writes to a terminal safely, and plainly to everything else.
+package term
+
+import (
+	"io"
+	"os"
+
+	"golang.org/x/term"
+)
+
+// IsTerminal reports whether a reader or writer is a terminal.
+func IsTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// Width returns the number of columns of w, or 0 if it is not a terminal.
+func Width(w io.Writer) int {
+	file, ok := w.(*os.File)
+	if !ok {
+		return 0
+	}
+	width, _, err := term.GetSize(int(file.Fd()))
+	if err != nil {
+		return 0
+	}
+	return width
+}
+
+// A Palette marks up text for a terminal. The zero value leaves it plain.
+type Palette struct {
+	enabled bool
+}
+
+// PaletteFor returns the palette to use on w.
+func PaletteFor(w io.Writer) Palette {
+	return Palette{understandsEscapes(w) && os.Getenv("NO_COLOR") == ""}
+}
+
+func understandsEscapes(w io.Writer) bool { return IsTerminal(w) && os.Getenv("TERM") != "dumb" }
+
+// Strong marks what to read first.
+func (p Palette) Strong(text string) string { return p.paint("1", text) }
+
+// Faint marks what is only there for context.
+func (p Palette) Faint(text string) string { return p.paint("2", text) }
+
+// Hot marks a cost.
+func (p Palette) Hot(text string) string { return p.paint("1;31", text) }
+
+func (p Palette) paint(code, text string) string {
+	if !p.enabled || text == "" {
+		return text
+	}
+	return "\x1b[" + code + "m" + text + "\x1b[0m"
+}
