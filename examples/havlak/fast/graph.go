@@ -1,6 +1,10 @@
 package main
 
-import "example.com/hotpath/examples/havlak/internal/flow"
+import (
+	"slices"
+
+	"example.com/hotpath/examples/havlak/internal/flow"
+)
 
 // graph is a control-flow graph. A block is an index, and block 0 is the
 // entry. With no pointers in its slices, the collector has nothing to scan.
@@ -38,8 +42,8 @@ func newAdjacency(source flow.Graph, ends func(flow.Edge) (block, neighbour int3
 		a.starts[block+1] += a.starts[block]
 	}
 	// Each start is now the end of its group, and moves back as the group fills.
-	for i := len(source.Edges) - 1; i >= 0; i-- {
-		block, neighbour := ends(source.Edges[i])
+	for _, edge := range slices.Backward(source.Edges) {
+		block, neighbour := ends(edge)
 		a.starts[block]--
 		a.neighbours[a.starts[block]] = neighbour
 	}

@@ -13,7 +13,7 @@ import (
 const (
 	logBatchSize     = 32 << 10
 	logFlushInterval = time.Second
-	logTimeLayout    = "2006/01/02 15:04:05"
+	logTimeLayout    = "2006/01/02 15:04:05 "
 )
 
 // logger writes whole lines in batches. A line waits at most logFlushInterval,
@@ -25,7 +25,9 @@ type logger struct {
 	mu      sync.Mutex
 	out     io.Writer
 	pending []byte
-	err     error // from the first write that failed
+	second  int64  // of the last line
+	stamp   []byte // that second, formatted
+	err     error  // from the first write that failed
 }
 
 func newLogger(out io.Writer, level slog.Level) *logger {
@@ -40,11 +42,11 @@ func (l *logger) Request(at time.Time, r *http.Request) {
 		return
 	}
 	// The line is built on the stack, and before the lock is taken.
-	line := at.AppendFormat(make([]byte, 0, 512), logTimeLayout)
-	line = appendQuoted(append(line, " request url="...), r.RequestURI)
+	line := make([]byte, 0, 512)
+	line = appendQuoted(append(line, "request url="...), r.RequestURI)
 	line = append(append(line, " addr="...), r.RemoteAddr...)
 	line = appendQuoted(append(line, " agent="...), r.UserAgent())
-	l.add(line)
+	l.add(at, line)
 }
 
 // Reply logs the outcome of a request at the debug level. That level is
@@ -53,8 +55,7 @@ func (l *logger) Reply(r *http.Request, status int, elapsed time.Duration) {
 	if l.level > slog.LevelDebug {
 		return
 	}
-	line := time.Now().AppendFormat(nil, logTimeLayout)
-	l.add(fmt.Appendf(line, " reply url=%q status=%d elapsed=%s", r.RequestURI, status, elapsed))
+	l.add(time.Now(), fmt.Appendf(nil, "reply url=%q status=%d elapsed=%s", r.RequestURI, status, elapsed))
 }
 
 // appendQuoted is strconv.AppendQuote, with a shortcut for text that needs no escapes.
@@ -69,10 +70,15 @@ func appendQuoted(dst []byte, text string) []byte {
 	return append(dst, '"')
 }
 
-func (l *logger) add(line []byte) {
+func (l *logger) add(at time.Time, line []byte) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.pending = append(append(l.pending, line...), '\n')
+	if at.Unix() != l.second {
+		l.second, l.stamp = at.Unix(), at.AppendFormat(l.stamp[:0], logTimeLayout)
+	}
+	l.pending = append(l.pending, l.stamp...)
+	l.pending = append(l.pending, line...)
+	l.pending = append(l.pending, '\n')
 	if len(l.pending) >= logBatchSize {
 		l.flushLocked()
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
@@ -31,7 +32,7 @@ func TestLogLevels(t *testing.T) {
 			if err := log.Close(); err != nil {
 				t.Fatal(err)
 			}
-			want := strings.ReplaceAll(want, "2000/01/01 00:00:00", time.Now().Format(logTimeLayout)) // in the local zone
+			want := strings.ReplaceAll(want, "2000/01/01 00:00:00 ", time.Now().Format(logTimeLayout)) // in the local zone
 			if logged.String() != want {
 				t.Errorf("level %v logged %q, want %q", level, logged.String(), want)
 			}
@@ -45,8 +46,8 @@ func TestLoggerFlushesWhenIdle(t *testing.T) {
 		log := newLogger(writer, slog.LevelInfo)
 		defer log.Close()
 		start := time.Now()
-		log.add([]byte("line"))
-		if _, err := io.ReadFull(reader, make([]byte, len("line\n"))); err != nil {
+		log.add(start, []byte("line"))
+		if _, err := io.ReadFull(reader, make([]byte, len(logTimeLayout+"line\n"))); err != nil {
 			t.Fatal(err)
 		}
 		if waited := time.Since(start); waited != logFlushInterval {
@@ -56,14 +57,14 @@ func TestLoggerFlushesWhenIdle(t *testing.T) {
 }
 
 func TestLoggerKeepsConcurrentLinesWhole(t *testing.T) {
-	const writers, lines, line = 8, 2000, "0123456789"
+	const writers, lines = 8, 2000
 	var logged strings.Builder
 	log := newLogger(&logged, slog.LevelInfo)
 	var group sync.WaitGroup
-	for range writers {
+	for writer := range writers {
 		group.Go(func() {
 			for range lines {
-				log.add([]byte(line))
+				log.add(time.Date(2001, 2, 3, 4, 5, writer, 0, time.UTC), fmt.Append(nil, "from ", writer))
 			}
 		})
 	}
@@ -71,8 +72,11 @@ func TestLoggerKeepsConcurrentLinesWhole(t *testing.T) {
 	if err := log.Close(); err != nil {
 		t.Fatal(err)
 	}
-	if logged.String() != strings.Repeat(line+"\n", writers*lines) {
-		t.Errorf("got %d whole lines, want %d", strings.Count(logged.String(), line+"\n"), writers*lines)
+	for writer := range writers {
+		line := fmt.Sprintf("2001/02/03 04:05:%02d from %[1]d\n", writer)
+		if n := strings.Count(logged.String(), line); n != lines {
+			t.Errorf("got %q %d times, want %d", line, n, lines)
+		}
 	}
 }
 
@@ -80,7 +84,7 @@ func TestLoggerReportsLostLines(t *testing.T) {
 	reader, writer := io.Pipe()
 	reader.Close()
 	log := newLogger(writer, slog.LevelInfo)
-	log.add([]byte("line"))
+	log.add(time.Now(), []byte("line"))
 	if err := log.Close(); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("Close returned %v", err)
 	}

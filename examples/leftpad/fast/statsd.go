@@ -52,7 +52,8 @@ func (s *statsd) sampled() bool {
 
 func (s *statsd) send(name string, value []byte, kind string) {
 	buffer := s.buffers.Get().(*[]byte)
-	metric := append((*buffer)[:0], s.prefix...)
+	metric := (*buffer)[:0]
+	metric = append(metric, s.prefix...)
 	metric = appendName(metric, name)
 	metric = append(metric, ':')
 	metric = append(metric, value...)
