@@ -3,7 +3,6 @@ package input
 import (
 	"bufio"
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -16,10 +15,7 @@ import (
 )
 
 // decode reads a profile in any format.
-func (o *Opener) decode(ctx context.Context, r rewinder) (*profile.Profile, error) {
-	if ctx.Err() != nil {
-		return nil, context.Cause(ctx)
-	}
+func (o *Opener) decode(r rewinder) (*profile.Profile, error) {
 	p, err := o.decoder.Decode(r)
 	if err == nil {
 		return p, nil

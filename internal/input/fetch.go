@@ -40,8 +40,8 @@ func (o *Opener) fetch(ctx context.Context, u *url.URL) (*Source, error) {
 	}
 	defer body.Close()
 	stream := &recorder{source: body}
-	if source.Profile, err = o.decode(ctx, stream); err != nil {
-		if stream.failure() == nil && ctx.Err() == nil {
+	if source.Profile, err = o.decode(stream); err != nil {
+		if stream.failure() == nil {
 			err = errors.New(client.Hide(err.Error())) // it may quote the answer
 		}
 		return nil, fmt.Errorf("%s: %w", source.Name, err)

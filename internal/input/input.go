@@ -59,7 +59,7 @@ func (o *Opener) Open(ctx context.Context, source string) (*Source, error) {
 	name := source
 	var p *profile.Profile
 	var err error
-	if source == "-" {
+	if source == "-" || source == "/dev/stdin" && o.Stdin != nil { // the path does not open if it is a socket
 		name = "standard input"
 		p, err = o.readStdin(ctx)
 	} else if _, missing := os.Lstat(source); missing == nil {
@@ -90,7 +90,7 @@ func (o *Opener) readFile(ctx context.Context, path string) (*profile.Profile, e
 		return nil, o.fileError(err)
 	case info.IsDir():
 		return nil, errors.New("this is a folder, not a profile; name the files in it")
-	case info.Mode()&fs.ModeSocket != 0 && path != "/dev/stdin":
+	case info.Mode()&fs.ModeSocket != 0:
 		return nil, errors.New("this is a socket; give it with -unix, and a URL such as http://localhost/debug/pprof/heap")
 	case !info.Mode().IsRegular():
 		return o.readPipe(ctx, func() (io.ReadCloser, error) { return os.Open(path) })
@@ -100,7 +100,7 @@ func (o *Opener) readFile(ctx context.Context, path string) (*profile.Profile, e
 		return nil, o.fileError(err)
 	}
 	defer file.Close()
-	p, err := o.decode(ctx, regularFile{file})
+	p, err := o.decode(regularFile{ctx, file})
 	if errors.Is(err, errPerfData) {
 		return o.convertPerfData(ctx, path)
 	}
@@ -137,7 +137,7 @@ func (o *Opener) readPipe(ctx context.Context, open func() (io.ReadCloser, error
 			return
 		}
 		defer pipe.Close()
-		p, err = reader.decode(ctx, &recorder{source: pipe})
+		p, err = reader.decode(&recorder{source: pipe})
 		done <- err
 	}()
 	select {

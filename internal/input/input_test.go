@@ -134,7 +134,7 @@ func TestWhatIsNoFile(t *testing.T) {
 	}
 }
 
-func TestStandardInputThatFailsOrBlocks(t *testing.T) {
+func TestReadingThatFailsOrIsCancelled(t *testing.T) {
 	broken := errors.New("broken")
 	opener := Opener{Options: Options{Stdin: io.MultiReader(strings.NewReader("a;b 1\n"), iotest.ErrReader(broken))}}
 	if _, err := opener.Open(t.Context(), "-"); !errors.Is(err, broken) {
@@ -151,5 +151,8 @@ func TestStandardInputThatFailsOrBlocks(t *testing.T) {
 	opener.Stdin = pipe
 	if _, err := opener.Open(ctx, "-"); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want the context's error", err)
+	}
+	if _, err := opener.Open(ctx, writeFile(t, protobuf(1))); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v for a file, want the context's error", err)
 	}
 }

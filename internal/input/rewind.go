@@ -2,6 +2,7 @@ package input
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"os"
@@ -17,14 +18,25 @@ type rewinder interface {
 	failure() error
 }
 
-type regularFile struct{ *os.File }
-
-func (f regularFile) rewind() (io.Reader, bool) {
-	_, err := f.Seek(0, io.SeekStart)
-	return f.File, err == nil
+// A regularFile is a rewinder that stops when its context ends.
+type regularFile struct {
+	ctx  context.Context
+	file *os.File
 }
 
-func (regularFile) failure() error { return nil }
+func (f regularFile) Read(buffer []byte) (int, error) {
+	if err := f.failure(); err != nil {
+		return 0, err
+	}
+	return f.file.Read(buffer)
+}
+
+func (f regularFile) rewind() (io.Reader, bool) {
+	_, err := f.file.Seek(0, io.SeekStart)
+	return f, err == nil
+}
+
+func (f regularFile) failure() error { return context.Cause(f.ctx) }
 
 // A recorder makes a stream a rewinder by keeping its start. Binary input that
 // the decoder accepts for longer than maxRecorded bytes is protobuf. Text is kept

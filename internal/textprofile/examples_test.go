@@ -104,6 +104,7 @@ func foldedExamples() []example {
 		{"too many decimals", "a;b 0.30000000000000004\na;c 100\n",
 			"[300000000000000] b < a []\n[100000000000000000] c < a []\nline 1 has more decimals than fit; counts are rounded to whole femtosamples"},
 		{"a prompt that ends in a number", "me@box:~$ tail f -n 20\na;b 1\nme@box:~$ \n", "[1] b < a []"},
+		{"a thread that looks like a prompt", "PS C:\\> cat f -Head 20\nPS Scavenge;f<int> 1\n", "[1] f<int> < PS Scavenge []"},
 		{"a title that ends in a number", "Profile of May 2024\n\na;b 1\n", "[1] b < a []\nline 1 is taken for a title, though it ends in a number, and is left out"},
 		{"a thread that looks like a title", "VM Thread 2\nVM Thread;gc 1\n", "[2] VM Thread []\n[1] gc < VM Thread []"},
 		{"two counts", "a;b 1 2\na;c 3 4\n",

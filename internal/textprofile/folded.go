@@ -118,17 +118,20 @@ func findStacks(text lines, faults *defects) ([]foldedStack, error) {
 
 // isPrompt reports whether line is a comment, or was typed at a shell.
 func isPrompt(line string) bool {
-	first, rest := cutFirstWord(line)
-	switch {
-	case first == "$" || first == "#" || first == "%" || first == ">" || first == "❯" || first == "//":
+	first, _ := cutFirstWord(line)
+	if first == "#" {
 		return true
-	case first == "PS":
-		return strings.Contains(rest, ">")
-	case strings.Contains(first, ";"):
+	}
+	if strings.Contains(line, ";") && !strings.Contains(line, "; ") { // as only a stack is written
 		return false
 	}
-	return strings.Contains(first, "@") && strings.ContainsAny(first[len(first)-1:], "$#%") ||
-		strings.HasPrefix(first[1:], `:\`) && strings.Contains(first, ">")
+	switch line += " "; {
+	case first == "$" || first == "%" || first == ">" || first == "❯":
+		return true
+	case first == "PS" || strings.HasPrefix(first[1:], `:\`):
+		return strings.Contains(line, ">")
+	}
+	return strings.Contains(first, "@") && (strings.Contains(line, "$ ") || strings.Contains(line, "# ") || strings.Contains(line, "% "))
 }
 
 // withoutTitle deals with a first line such as "Profile of May 2024". It could as

@@ -98,9 +98,6 @@ func checkLiveProfiles(t *testing.T, subject string) {
 		t.Fatal(err)
 	}
 	for i, name := range strings.Fields(string(names)) {
-		if name == "goroutineleak" { // it is empty, so it has no names to show
-			continue
-		}
 		t.Run(name, func(t *testing.T) {
 			text, want := steadyPair(t, filepath.Join(command.Dir, fmt.Sprint(i)))
 			got := parse(t, text)

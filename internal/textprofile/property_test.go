@@ -95,7 +95,8 @@ func asPasted() disguises {
 	return disguises{
 		"CRLF": replace("\n", "\r\n"), "CR": replace("\n", "\r"), "blank lines": replace("\n", "\n\n"),
 		"trailing space": replace("\n", " \t\n"), "tabs as spaces": replace("\t", "    "),
-		"UTF-16LE": utf16(unicode.LittleEndian), "UTF-16BE": utf16(unicode.BigEndian),
+		"no-break spaces": replace(" ", "\u00a0"),
+		"UTF-16LE":        utf16(unicode.LittleEndian), "UTF-16BE": utf16(unicode.BigEndian),
 		"byte-order mark": func(text string) string { return "\ufeff" + text },
 		"no last newline": strings.TrimSpace,
 		"indented":        eachLine(func(_ int, line string) string { return "    " + line }),

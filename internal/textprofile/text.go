@@ -74,14 +74,17 @@ func isLegacyHeading(line string) bool {
 	return false
 }
 
-// readText returns all of r as UTF-8, with "\n" for line ends and no colours.
+// readText returns all of r as UTF-8, with "\n" for line ends, plain spaces and
+// no colours.
 func readText(r io.Reader) (string, error) {
 	var buffer textBuffer
 	if _, err := io.Copy(&buffer, transform.NewReader(r, unicode.BOMOverride(transform.Nop))); err != nil {
 		return "", err
 	}
 	text := strings.ReplaceAll(buffer.text.String(), "\r\n", "\n")
-	return withoutColours(strings.ReplaceAll(text, "\r", "\n")), nil
+	text = strings.ReplaceAll(text, "\r", "\n")
+	text = strings.ReplaceAll(text, "\u00a0", " ") // from a web page
+	return withoutColours(text), nil
 }
 
 // A textBuffer refuses text as soon as it passes a limit.

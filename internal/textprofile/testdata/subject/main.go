@@ -107,18 +107,19 @@ func writeProfiles() {
 	resources.Add(2, 0)
 	runtime.GC()
 	debug.SetGCPercent(-1)
-	for i, p := range pprof.Profiles() {
+	// Writing goroutineleak would run the collector, and so change the heap profile.
+	for i, name := range []string{"allocs", "heap", "block", "mutex", "goroutine", "threadcreate", resources.Name()} {
 		for try := 0; try < 3; try++ {
 			for step, level := range []int{0, 1, 0} {
 				file, err := os.Create(fmt.Sprintf("%d-%d.%d", i, try, step))
 				if err != nil {
 					panic(err)
 				}
-				p.WriteTo(file, level)
+				pprof.Lookup(name).WriteTo(file, level)
 				file.Close()
 			}
 		}
-		fmt.Println(p.Name())
+		fmt.Println(name)
 	}
 }
 
