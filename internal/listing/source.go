@@ -50,13 +50,16 @@ func noMatch(re *regexp.Regexp) error {
 }
 
 func (r *Routine) readLines(files *reader) {
+	first, last := r.window()
+	if first > last {
+		return
+	}
 	file, err := files.open(r)
 	if err != nil {
 		r.Err = err
 		return
 	}
 	costs := r.lineCosts()
-	first, last := r.window()
 	last = min(last, len(file.Lines))
 	r.Lines = make([]Line, 0, max(last-first+1, 0))
 	for number := first; number <= last; number++ {

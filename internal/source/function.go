@@ -57,18 +57,22 @@ func (n functionName) isNested() bool {
 	if len(n.parts) < 2 || n.declared() == "init" {
 		return false
 	}
-	last := n.parts[len(n.parts)-1]
-	switch stem := strings.TrimRight(last, "0123456789#"); stem {
+	switch stem := n.stem(); stem {
 	case "", "func", "-range", "gowrap", "deferwrap":
-		return stem != last
+		return stem != n.last()
 	}
 	return false
 }
 
+func (n functionName) last() string { return n.parts[len(n.parts)-1] }
+
+// stem returns the last part without its serial number.
+func (n functionName) stem() string { return strings.TrimRight(n.last(), "0123456789#") }
+
 // isSynthetic reports whether the function has no one place in the source, like
 // the initialiser of a package's variables or the wrapper of a method value.
 func (n functionName) isSynthetic() bool {
-	last := n.parts[len(n.parts)-1]
+	last := n.last()
 	return len(n.parts) == 1 && last == "init" || n.parts[0] == "map" || last == "-fm" ||
 		strings.HasPrefix(n.parts[0], "_C") || strings.HasPrefix(n.parts[0], "_cgo") ||
 		strings.Contains(last, "·") || n.parts[0] == "" && !n.isNested()

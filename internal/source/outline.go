@@ -3,6 +3,8 @@ package source
 import (
 	"go/ast"
 	"go/token"
+	"math"
+	"slices"
 	"strings"
 )
 
@@ -10,7 +12,7 @@ import (
 type outline struct {
 	declared map[string][]extent // by F or T.M; there can be many called init
 	linked   map[string]string   // the local name for each that a go:linkname gives
-	nested   []extent            // what the compiler may turn into a function of its own
+	nested   map[string][]extent // what the compiler may make a function of, by the stem of its name
 	usesCgo  bool
 }
 
@@ -20,11 +22,13 @@ type extent struct{ first, headEnd, last int }
 
 func (e extent) startsAt(line int) bool { return e.first <= line && line <= e.headEnd }
 
+func (e extent) holds(line int) bool { return e.first <= line && line <= e.last }
+
 func newOutline(positions *token.FileSet, file *ast.File) *outline {
 	if file == nil {
 		return nil
 	}
-	o := &outline{declared: map[string][]extent{}, linked: map[string]string{}}
+	o := &outline{declared: map[string][]extent{}, linked: map[string]string{}, nested: map[string][]extent{}}
 	line := func(p token.Pos) int { return positions.PositionFor(p, false).Line }
 	extentOf := func(n ast.Node, headEnd token.Pos) extent {
 		return extent{line(n.Pos()), line(headEnd), line(n.End())}
@@ -37,11 +41,13 @@ func newOutline(positions *token.FileSet, file *ast.File) *outline {
 			name := declaredName(n)
 			o.declared[name] = append(o.declared[name], extentOf(n, n.Name.Pos()))
 		case *ast.FuncLit:
-			o.nested = append(o.nested, extentOf(n, n.Pos()))
+			o.nested["func"] = append(o.nested["func"], extentOf(n, n.Pos()))
 		case *ast.RangeStmt:
-			o.nested = append(o.nested, extentOf(n, n.Body.Lbrace))
-		case *ast.GoStmt, *ast.DeferStmt:
-			o.nested = append(o.nested, extentOf(n, n.End()))
+			o.nested["-range"] = append(o.nested["-range"], extentOf(n, n.Body.Lbrace))
+		case *ast.GoStmt:
+			o.nested["gowrap"] = append(o.nested["gowrap"], extentOf(n, n.End()))
+		case *ast.DeferStmt:
+			o.nested["deferwrap"] = append(o.nested["deferwrap"], extentOf(n, n.End()))
 		}
 		return true
 	})
@@ -75,8 +81,16 @@ func declaredName(decl *ast.FuncDecl) string {
 
 // declarations returns the functions that may have that name once linked.
 func (o *outline) declarations(name functionName) []extent {
-	own := o.declared[name.declared()]
-	return append(own[:len(own):len(own)], o.declared[o.linked[name.pkg+"."+name.declared()]]...)
+	return slices.Concat(o.declared[name.declared()], o.declared[o.linked[name.pkg+"."+name.declared()]])
+}
+
+// nestedLike returns the code that a nested function of that name may be made of.
+func (o *outline) nestedLike(name functionName) []extent {
+	if stem := name.stem(); stem != "" && stem != "func" {
+		return o.nested[stem]
+	}
+	// Older compilers name wrappers, and inlined loop bodies, like function literals.
+	return slices.Concat(o.nested["func"], o.nested["gowrap"], o.nested["deferwrap"], o.nested["-range"])
 }
 
 // methodAt returns a method of that name that starts at line. Its receiver may
@@ -90,14 +104,18 @@ func (o *outline) methodAt(method string, line int) (extent, bool) {
 	return extent{}, false
 }
 
-// mayEnclose reports whether the file could hold a nested function of that name.
-// After inlining, the name starts with the callers, which may be anywhere.
-func (o *outline) mayEnclose(name functionName) bool {
+// enclosers returns the functions that could hold a nested function of that
+// name. After inlining, the name starts with the callers, which may be anywhere.
+func (o *outline) enclosers(name functionName) []extent {
+	var extents []extent
 	for i, part := range name.parts {
-		if part == "init" || part == "glob" || o.declared[part] != nil ||
-			i > 0 && o.declared[name.parts[i-1]+"."+part] != nil {
-			return true
+		if part == "init" || part == "glob" { // also the initialiser of any variable
+			return []extent{{last: math.MaxInt}}
+		}
+		extents = append(extents, o.declarations(functionName{name.pkg, name.parts[i : i+1]})...)
+		if i > 0 {
+			extents = append(extents, o.declared[name.parts[i-1]+"."+part]...)
 		}
 	}
-	return false
+	return extents
 }
