@@ -1,10 +1,6 @@
 package main
 
-import (
-	"slices"
-
-	"example.com/hotpath/examples/havlak/internal/flow"
-)
+import "example.com/hotpath/examples/havlak/internal/flow"
 
 // unreached is the number of a block that the entry does not reach. Real
 // numbers start at 1, so that clearing a slice is enough to forget them.
@@ -17,6 +13,7 @@ type finder struct {
 	graph *graph
 	tree  *loopTree
 
+	visited int32   // the last number given out
 	number  []int32 // the depth-first number of each block
 	nodes   []node  // by number
 	headers []int32 // the nodes with a back edge, each after its descendants
@@ -43,7 +40,8 @@ type node struct {
 func (f *finder) findLoops(g *graph, tree *loopTree) {
 	f.graph, f.tree = g, tree
 	f.number = zeroed(f.number, g.blocks)
-	f.nodes = append(slices.Grow(f.nodes[:0], 1+g.blocks), node{}) // for unreached
+	f.nodes = zeroed(f.nodes, 1+g.blocks)
+	f.visited = 0
 	f.headers = f.headers[:0]
 	if g.blocks > 0 {
 		f.visit(0)
@@ -52,16 +50,18 @@ func (f *finder) findLoops(g *graph, tree *loopTree) {
 	tree.reset(g.blocks, len(f.headers))
 	f.sideEntries = f.sideEntries[:0]
 	f.sideEnds = zeroed(f.sideEnds, 1+len(f.headers))
-	for _, w := range f.headers {
-		f.collapseLoop(w)
+	for i, w := range f.headers {
+		f.collapseLoop(w, int32(1+i))
 	}
 }
 
 // visit numbers block and its descendants, depth first, and lists the headers among them.
 func (f *finder) visit(block int32) {
-	w := int32(len(f.nodes))
+	f.visited++
+	w := f.visited
 	f.number[block] = w
-	f.nodes = append(f.nodes, node{block: block, parent: w})
+	n := &f.nodes[w]
+	n.block, n.parent = block, w
 	for _, succ := range f.graph.succs.of(block) {
 		if v := f.number[succ]; v == unreached {
 			f.visit(succ)
@@ -69,8 +69,8 @@ func (f *finder) visit(block int32) {
 			f.nodes[v].hasBackPred = true
 		}
 	}
-	f.nodes[w].last = int32(len(f.nodes) - 1)
-	if f.nodes[w].hasBackPred {
+	n.last = f.visited
+	if n.hasBackPred {
 		f.headers = append(f.headers, w)
 	}
 }
@@ -90,10 +90,10 @@ func (f *finder) find(v int32) int32 {
 	return v
 }
 
-// collapseLoop records the loop that w heads, and merges its body into w. It
-// walks backwards from the back edges until it meets w.
-func (f *finder) collapseLoop(w int32) {
-	header, current := f.nodes[w].block, int32(len(f.tree.loops))
+// collapseLoop fills in the current loop, which w heads, and merges its body
+// into w. It walks backwards from the back edges until it meets w.
+func (f *finder) collapseLoop(w, current int32) {
+	header := f.nodes[w].block
 	f.tree.innermost[header] = current
 	for _, pred := range f.graph.preds.of(header) {
 		if v := f.number[pred]; f.isAncestor(w, v) {
@@ -128,7 +128,8 @@ func (f *finder) collapseLoop(w int32) {
 	if f.sideEnds[current] > f.sideEnds[current-1] {
 		kind = flow.Irreducible
 	}
-	f.tree.loops = append(f.tree.loops, loop{header: header, parent: root, kind: kind})
+	l := &f.tree.loops[current]
+	l.header, l.kind = header, kind
 }
 
 // follow takes an edge from v into the current loop, which w heads. A

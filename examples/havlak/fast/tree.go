@@ -1,10 +1,6 @@
 package main
 
-import (
-	"slices"
-
-	"example.com/hotpath/examples/havlak/internal/flow"
-)
+import "example.com/hotpath/examples/havlak/internal/flow"
 
 // root is the index of the artificial loop that holds all the others.
 const root = 0
@@ -23,9 +19,9 @@ type loop struct {
 	kind   flow.LoopKind
 }
 
-// reset empties the tree, and makes room for a graph with that many blocks and loops.
+// reset leaves the tree with that many blocks and blank loops, all directly under the root.
 func (t *loopTree) reset(blocks, loops int) {
-	t.loops = append(slices.Grow(t.loops[:0], 1+loops), loop{kind: flow.Root})
+	t.loops = zeroed(t.loops, 1+loops)
 	t.innermost = zeroed(t.innermost, blocks)
 }
 
