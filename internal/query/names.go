@@ -9,6 +9,9 @@ import (
 	"example.com/hotpath/internal/profile"
 )
 
+// RegexpHint is the way out of the usual mistake in a regexp of function names.
+const RegexpHint = "put a backslash before any ( ) [ ] or * that is part of a name"
+
 // compile returns nil for an option that is not set.
 func compile(option, pattern string) (*regexp.Regexp, error) {
 	if pattern == "" {
@@ -16,7 +19,7 @@ func compile(option, pattern string) (*regexp.Regexp, error) {
 	}
 	re, err := regexp.Compile(pattern)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w; put a backslash before any ( ) [ ] or * that is part of a name", option, err)
+		return nil, fmt.Errorf("%s: %w; %s", option, err, RegexpHint)
 	}
 	return re, nil
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/unit"
@@ -37,7 +38,9 @@ func New(p *profile.Profile, options Options) (*View, error) {
 	v := &View{Profile: p, Options: options, SampleType: sampleType}
 	v.findLabelUnits()
 	v.addLabelFrames()
-	v.Total = v.total()
+	if v.Total = v.total(); v.Total == 0 {
+		v.explainZeroTotal()
+	}
 	for _, filter := range []func() error{v.filterByName, v.showFrom, v.filterByLabel, v.hideLabels, v.pruneFrom} {
 		if err := filter(); err != nil {
 			return nil, err
@@ -125,6 +128,23 @@ func (v *View) total() int64 {
 		return base.Value()
 	}
 	return all.Value()
+}
+
+func (v *View) explainZeroTotal() {
+	var others []string
+	for t, sampleType := range v.SampleTypes {
+		for i := range v.Samples.Len() {
+			if v.Samples.Value(i, t) != 0 {
+				others = append(others, sampleType.Name)
+				break
+			}
+		}
+	}
+	if name := v.SampleTypes[v.SampleType].Name; len(others) == 0 {
+		v.warn("there are no samples to show: the program was idle, sampling was off, or a base cancelled them all")
+	} else if !slices.Contains(others, name) {
+		v.warn("%s is zero in every sample; set sample_index to one of %s", name, strings.Join(others, ", "))
+	}
 }
 
 // edit makes v's profile a copy whose fields may be replaced.

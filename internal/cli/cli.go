@@ -1,0 +1,126 @@
+// Package cli is hotpath's command line: it parses a request, calls a job and
+// presents the result.
+package cli
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"example.com/hotpath/internal/term"
+)
+
+// Exit statuses. 1 is reserved for a gate that the user set.
+const (
+	exitDone  = 0
+	exitError = 2
+)
+
+// An environment is what a command reads from and writes to.
+type environment struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	console        *term.Console // on stderr
+}
+
+// A command is one job of hotpath.
+type command struct {
+	name, summary string
+	help          string // what help prints above the flags: examples first
+	// define adds the flags, and returns what to run once they are parsed.
+	define func(*flag.FlagSet) action
+}
+
+type action func(env environment, args []string) error
+
+func commands() []command {
+	return []command{pprofCommand()}
+}
+
+// Run carries out a command line, given without the program's name, and returns
+// the exit status.
+func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	env := environment{stdin, stdout, stderr, term.NewConsole(stderr)}
+	if len(args) == 0 {
+		writeOverview(stderr)
+		return exitError
+	}
+	err := dispatch(env, args[0], args[1:])
+	if err == nil {
+		return exitDone
+	}
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted")
+	}
+	env.console.Note("hotpath: " + err.Error())
+	return exitError
+}
+
+func dispatch(env environment, name string, args []string) error {
+	if slices.Contains([]string{"help", "-h", "-help", "--help"}, name) {
+		if len(args) == 0 || args[0] == "help" {
+			writeOverview(env.stdout)
+			return nil
+		}
+		name, args = args[0], []string{"-help"}
+	}
+	all := commands()
+	i := slices.IndexFunc(all, func(c command) bool { return c.name == name })
+	if i < 0 {
+		return fmt.Errorf(`there is no command %q; "hotpath help" lists them`, name)
+	}
+
+	flags := flag.NewFlagSet(name, flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.Usage = func() {}
+	run := all[i].define(flags)
+	args, err := parseFlags(flags, args)
+	if errors.Is(err, flag.ErrHelp) {
+		writeHelp(env.stdout, all[i], flags)
+		return nil
+	} else if err != nil {
+		return fmt.Errorf(`%w; "hotpath help %s" lists the flags`, err, name)
+	}
+	return run(env, args)
+}
+
+// parseFlags takes flags before, between and after the arguments, up to "--".
+func parseFlags(flags *flag.FlagSet, words []string) (args []string, err error) {
+	for {
+		if err := flags.Parse(words); err != nil {
+			return nil, err
+		}
+		rest := flags.Args()
+		if parsed := len(words) - len(rest); len(rest) == 0 || parsed > 0 && words[parsed-1] == "--" {
+			return append(args, rest...), nil
+		}
+		args, words = append(args, rest[0]), rest[1:]
+	}
+}
+
+// interruptible returns a context that ends on Ctrl-C or SIGTERM, so that a job
+// can clean up. A second signal ends the process at once.
+func interruptible() (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
+// A listFlag gathers the values of a flag that may be repeated.
+type listFlag []string
+
+func (l *listFlag) String() string { return strings.Join(*l, ",") }
+
+func (l *listFlag) Set(value string) error {
+	if value != "" {
+		*l = append(*l, value)
+	}
+	return nil
+}

@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"flag"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+func writeOverview(w io.Writer) {
+	fmt.Fprint(w, `hotpath finds out why a Go program is slow.
+
+  hotpath explain ./parser        run a package's benchmarks and name its costly lines
+  hotpath explain cpu.pb.gz       the same for a profile
+  hotpath pprof -top cpu.pb.gz    go tool pprof, faster
+
+Commands:
+`)
+	for _, c := range commands() {
+		fmt.Fprintf(w, "  %-9s %s\n", c.name, c.summary)
+	}
+	fmt.Fprint(w, "\n\"hotpath help COMMAND\" shows a command's examples and flags.\n")
+}
+
+// writeHelp lists the flags after the command's own text, except those that the
+// text has a line for.
+func writeHelp(w io.Writer, c command, flags *flag.FlagSet) {
+	fmt.Fprintf(w, "%s\nFlags:\n", c.help)
+	flags.VisitAll(func(f *flag.Flag) {
+		if strings.Contains(c.help, "\n  -"+f.Name+" ") {
+			return
+		}
+		value, usage := flag.UnquoteUsage(f)
+		if !slices.Contains([]string{"", "0", "-1", "false"}, f.DefValue) {
+			usage += " (default " + f.DefValue + ")"
+		}
+		fmt.Fprint(w, flagLine(f.Name, value, usage))
+	})
+}
+
+func flagLine(name, value, usage string) string {
+	return fmt.Sprintf("  %-24s %s\n", "-"+name+" "+strings.ToUpper(value), usage)
+}

@@ -1,0 +1,210 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/hotpath/internal/explore"
+	"example.com/hotpath/internal/query"
+	"example.com/hotpath/internal/shell"
+	"example.com/hotpath/internal/symbol"
+)
+
+const pprofHelp = `Examples:
+  hotpath pprof -top cpu.pb.gz                       the costliest functions
+  hotpath pprof -list Parse cpu.pb.gz                the cost of each line of Parse
+  hotpath pprof -web localhost:6060                  profile a service, and draw the call graph
+  hotpath pprof -top -diff_base old.pb.gz new.pb.gz  what changed
+  hotpath pprof -proto *.pb.gz >default.pgo          merge profiles
+  hotpath pprof cpu.pb.gz                            an interactive shell
+
+Usage: hotpath pprof [REPORT] [FLAGS] [BINARY] SOURCE...
+
+It takes what go tool pprof takes. A SOURCE is a file, - for standard input, or a
+URL. Several are added up. Without a REPORT, it opens the shell.
+
+Environment:
+  PPROF_BINARY_PATH        where to look for binaries (default $HOME/pprof/binaries)
+  PPROF_TMPDIR             where to save fetched profiles (default $HOME/pprof)
+  BROWSER                  the command that opens a page
+
+Reports:
+`
+
+func pprofCommand() command {
+	var help strings.Builder
+	help.WriteString(pprofHelp)
+	for _, format := range explore.Formats() {
+		value := ""
+		if format.TakesPattern {
+			value = "regexp"
+		}
+		help.WriteString(flagLine(format.Name, value, format.Help))
+	}
+	return command{"pprof", "the reports and the shell of go tool pprof", help.String(), func(flags *flag.FlagSet) action {
+		request := &pprofRequest{options: query.Defaults()}
+		request.define(flags)
+		return request.run
+	}}
+}
+
+// A pprofRequest is the command line of hotpath pprof.
+type pprofRequest struct {
+	options       query.Options
+	finishOptions func() error
+	sampleTypes   []*sampleTypeFlag
+	switches      map[string]*bool   // the reports without a pattern
+	patterns      map[string]*string // and those with one
+
+	sources        explore.Sources
+	base, diffBase listFlag
+	symbolize      string
+	seconds        int
+	timeout        int
+	http           string
+}
+
+// A sampleTypeFlag is short for a -sample_index.
+type sampleTypeFlag struct {
+	name, sampleType string
+	mean             bool
+	set              bool
+}
+
+func (r *pprofRequest) define(flags *flag.FlagSet) {
+	r.finishOptions = r.options.AddFlags(flags)
+	flags.StringVar(&r.options.Output, "o", "", "the same as -output")
+
+	r.switches, r.patterns = map[string]*bool{}, map[string]*string{}
+	for _, format := range explore.Formats() {
+		if format.TakesPattern {
+			r.patterns[format.Name] = flags.String(format.Name, "", format.Help)
+		} else {
+			r.switches[format.Name] = flags.Bool(format.Name, false, format.Help)
+		}
+	}
+
+	// If several are given, the first in this order wins.
+	r.sampleTypes = []*sampleTypeFlag{
+		{name: "total_delay", sampleType: "delay"},
+		{name: "mean_delay", sampleType: "delay", mean: true},
+	}
+	for _, name := range []string{"contentions", "inuse_space", "inuse_objects", "alloc_space", "alloc_objects"} {
+		r.sampleTypes = append(r.sampleTypes, &sampleTypeFlag{name: name, sampleType: name})
+	}
+	for _, f := range r.sampleTypes {
+		usage := "the same as -sample_index=" + f.sampleType
+		if f.mean {
+			usage += " -mean"
+		}
+		flags.BoolVar(&f.set, f.name, false, usage)
+	}
+
+	flags.Var(&r.base, "base", "subtract this `source`; percentages are of the difference")
+	flags.Var(&r.diffBase, "diff_base", "compare with this `source`; percentages are of its total")
+	flags.StringVar(&r.symbolize, "symbolize", "", "where names come from: none, local, fastlocal or remote, then :force or :demangle=none|templates|full")
+	flags.StringVar(&r.sources.Binaries.BuildID, "buildid", "", "the build `id` of the main binary, if the profile has none")
+	flags.StringVar(&r.sources.Comment, "add_comment", "", "add this `text` to the profile's comments")
+	flags.IntVar(&r.seconds, "seconds", -1, "how long a server should profile for")
+	flags.IntVar(&r.timeout, "timeout", -1, "how many seconds to wait for a server")
+	r.sources.Input.Remote.AddFlags(flags)
+	flags.String("tools", "", "has no effect, as in go tool pprof: no other tools are needed")
+	flags.StringVar(&r.http, "http", "", "not supported; -web, -weblist and -flame open or write pages")
+	flags.Bool("no_browser", false, "has no effect without -http")
+}
+
+func (r *pprofRequest) run(env environment, args []string) error {
+	if err := errors.Join(r.finishOptions(), r.finishSources(env, args)); err != nil {
+		return err
+	}
+	format, pattern, err := r.format()
+	if err != nil {
+		return err
+	}
+	r.chooseSampleType(env)
+
+	ctx, stop := interruptible()
+	defer stop()
+	stopProgress := env.console.Progress("reading the profile")
+	p, err := explore.Load(ctx, r.sources, env.console)
+	stopProgress()
+	if err != nil {
+		return err
+	}
+	explorer := &explore.Explorer{Profile: p, Stdout: env.stdout, Console: env.console}
+	if format == nil {
+		stop() // the shell has its own use for Ctrl-C
+		return shell.Run(context.Background(), explorer, r.options, env.stdin, env.stderr)
+	}
+	return explorer.Report(ctx, *format, pattern, r.options)
+}
+
+// format returns the report that was asked for, or nil for the shell.
+func (r *pprofRequest) format() (chosen *explore.Format, pattern string, err error) {
+	if r.http != "" {
+		return nil, "", errors.New("-http is not supported; -web, -weblist and -flame open or write pages")
+	}
+	if *r.switches["json"] { // -top -json is a natural way to ask for it
+		*r.switches["top"], *r.switches["text"] = false, false
+	}
+	for _, format := range explore.Formats() {
+		switch {
+		case format.TakesPattern && *r.patterns[format.Name] != "":
+			pattern = *r.patterns[format.Name]
+		case format.TakesPattern || !*r.switches[format.Name]:
+			continue
+		}
+		if chosen != nil {
+			return nil, "", fmt.Errorf("-%s and -%s are both reports; ask for one at a time", chosen.Name, format.Name)
+		}
+		chosen = &format
+	}
+	if chosen == nil && slices.Contains(r.sources.Profiles, "-") {
+		return nil, "", errors.New("the shell reads its commands from standard input; ask for a report, such as -top")
+	}
+	return chosen, pattern, nil
+}
+
+func (r *pprofRequest) finishSources(env environment, args []string) error {
+	s := &r.sources
+	switch {
+	case len(args) == 0:
+		return errors.New(`pprof needs a profile: a file, - or a URL; "hotpath help pprof" shows examples`)
+	case len(r.base) > 0 && len(r.diffBase) > 0:
+		return errors.New("-base and -diff_base exclude each other; give one of them")
+	case r.options.Normalize && len(r.base)+len(r.diffBase) == 0:
+		return errors.New("-normalize needs a profile to scale to; give -base or -diff_base")
+	case len(args) > 1 && symbol.IsBinary(args[0]):
+		s.Binaries.Binary, args = args[0], args[1:]
+	}
+	s.Profiles, s.Base = args, slices.Concat(r.base, r.diffBase)
+	s.MarkBase, s.Normalize = len(r.diffBase) > 0, r.options.Normalize
+	s.Binaries.Path = os.Getenv("PPROF_BINARY_PATH")
+	s.Input.Stdin = env.stdin
+	s.Input.Seconds, s.Input.Timeout = time.Duration(r.seconds)*time.Second, time.Duration(r.timeout)*time.Second
+	var err error
+	if s.Symbolize, err = symbol.ParseMode(r.symbolize); err != nil {
+		env.console.Warn(err.Error())
+	}
+	return nil
+}
+
+func (r *pprofRequest) chooseSampleType(env environment) {
+	for _, f := range r.sampleTypes {
+		if !f.set {
+			continue
+		}
+		r.options.Mean = r.options.Mean || f.mean
+		if r.options.SampleIndex == "" {
+			r.options.SampleIndex = f.sampleType
+		} else {
+			env.console.Warn(fmt.Sprintf("-%s is ignored, as %s is already chosen", f.name, r.options.SampleIndex))
+		}
+	}
+}
