@@ -3,12 +3,12 @@ package input
 import (
 	"encoding/binary"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/proftest"
 )
 
 const memoryMap = "\n--- Memory map: ---\n00400000-00500000 r-xp 00000000 08:01 42 /no/such/app\n"
@@ -20,6 +20,7 @@ func legacyCPU() string {
 }
 
 func TestLegacyFormatsMatchPprof(t *testing.T) {
+	peer := proftest.FindPprof(t)
 	for name, content := range map[string]string{
 		"cpu":        legacyCPU(),
 		"heap":       "heap profile: 3: 96 [3: 96] @ heap_v2/512\n1: 32 [1: 32] @ 0x401000 0x402000\n2: 64 [2: 64] @ 0x401000 0x402000\n" + memoryMap,
@@ -27,7 +28,7 @@ func TestLegacyFormatsMatchPprof(t *testing.T) {
 		"contention": "--- contentionz 1 ---\ncycles/second = 1000000\nsampling period = 10\n500 2 @ 0x401000\n" + memoryMap,
 		"threads":    "--- threadz 1 ---\n\n--- Thread 7f (name: main/1) stack: ---\n  0x401000 0x402000\n--- Memory map: ---\n",
 	} {
-		t.Run(name, func(t *testing.T) { compareWithPprof(t, writeFile(t, content)) })
+		t.Run(name, func(t *testing.T) { compareWithPprof(t, peer, writeFile(t, content)) })
 	}
 }
 
@@ -39,19 +40,24 @@ func TestLegacyHeapKeepsASizeOfZero(t *testing.T) {
 }
 
 func TestSharedLegacyFormatsMatchPprof(t *testing.T) {
-	for _, path := range shared(t, "profiles/*-legacy-*") {
-		t.Run(filepath.Base(path), func(t *testing.T) { compareWithPprof(t, path) })
+	peer := proftest.FindPprof(t)
+	for _, path := range proftest.Shared(t, "profiles/*-legacy-*") {
+		t.Run(filepath.Base(path), func(t *testing.T) { compareWithPprof(t, peer, path) })
 	}
 }
 
 // compareWithPprof has pprof print the original and what we made of it.
-func compareWithPprof(t *testing.T, original string) {
+func compareWithPprof(t *testing.T, peer proftest.Pprof, original string) {
 	var encoded strings.Builder
 	if err := must(new(Opener).Open(t.Context(), original)).Profile.Encode(&encoded); err != nil {
 		t.Fatal(err)
 	}
 	raw := func(path string) string {
-		return string(must(exec.Command("go", "tool", "pprof", "-raw", "-symbolize=none", path).Output()))
+		text, ok := peer.Run(t, "", "-raw", "-symbolize=none", path)
+		if !ok {
+			t.Fatalf("pprof cannot read %s", path)
+		}
+		return text
 	}
 	if got, want := raw(writeFile(t, encoded.String())), raw(original); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
@@ -59,7 +65,7 @@ func compareWithPprof(t *testing.T, original string) {
 }
 
 func TestSharedText(t *testing.T) {
-	for _, path := range append(shared(t, "goroutines/*.txt"), shared(t, "folded/*")...) {
+	for _, path := range append(proftest.Shared(t, "goroutines/*.txt"), proftest.Shared(t, "folded/*")...) {
 		p := must(new(Opener).Open(t.Context(), path)).Profile
 		if len(p.Functions) == 0 || p.Samples.Sum(0) == 0 || len(p.Defects) > 0 {
 			t.Errorf("%s: got %d functions, a total of %d and the defects %q", path, len(p.Functions), p.Samples.Sum(0), p.Defects)
