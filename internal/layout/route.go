@@ -56,7 +56,7 @@ func (g *grid) draw() *Drawing {
 func (g *grid) route(edge int, path []Point) Route {
 	e, c := g.Edges[edge], g.chains[edge]
 	top := g.bands[g.slots[c.labelSlot()].row].middle() - e.Label.Height/2
-	label := e.Label.at(rightmostBetween(path, top, top+e.Label.Height)+labelGap, top)
+	label := e.Label.at(rightmostBetween(path, top-labelGap, top+e.Label.Height+labelGap)+labelGap, top)
 
 	if c[0] != e.From {
 		slices.Reverse(path)

@@ -43,3 +43,13 @@ func magnitude(x float64) float64 {
 func hexColor(red, green, blue float64) string {
 	return fmt.Sprintf("#%02x%02x%02x", int(red*255), int(green*255), int(blue*255))
 }
+
+// hslColor takes a hue in degrees. Not every SVG viewer knows CSS's hsl().
+func hslColor(hue, saturation, lightness float64) string {
+	swing := saturation * min(lightness, 1-lightness)
+	channel := func(ownHue float64) float64 {
+		away := math.Abs(math.Remainder(hue-ownHue, 360))
+		return lightness + swing*min(max((90-away)/30, -1), 1)
+	}
+	return hexColor(channel(0), channel(120), channel(240))
+}

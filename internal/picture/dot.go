@@ -1,7 +1,7 @@
 package picture
 
 import (
-	"bufio"
+	"bytes"
 	"fmt"
 	"io"
 	"slices"
@@ -15,12 +15,13 @@ func (g *Graph) WriteDOT(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	return p.writeDOT(w)
+	_, err = p.dotSource().WriteTo(w)
+	return err
 }
 
-// writeDOT is WriteDOT for a prepared graph.
-func (g *Graph) writeDOT(w io.Writer) error {
-	b := bufio.NewWriter(w)
+// dotSource returns the DOT text of a prepared graph.
+func (g *Graph) dotSource() *bytes.Buffer {
+	b := new(bytes.Buffer)
 	fmt.Fprintf(b, "digraph \"%s\" {\n", escapeDOT(g.name()))
 	fmt.Fprintf(b, "node [style=filled fillcolor=\"%s\"]\n", plainFill)
 	g.writeDOTLegend(b)
@@ -45,10 +46,10 @@ func (g *Graph) writeDOT(w io.Writer) error {
 		g.writeDOTEdge(b, e)
 	}
 	b.WriteString("}\n")
-	return b.Flush()
+	return b
 }
 
-func (g *Graph) writeDOTLegend(b *bufio.Writer) {
+func (g *Graph) writeDOTLegend(b *bytes.Buffer) {
 	if len(g.Legend) == 0 {
 		return
 	}
@@ -66,7 +67,7 @@ func (g *Graph) writeDOTLegend(b *bufio.Writer) {
 	b.WriteString("] }\n")
 }
 
-func writeDOTNode(b *bufio.Writer, n *Node) {
+func writeDOTNode(b *bytes.Buffer, n *Node) {
 	label, tooltip := joinDOT(n.Lines, `\n`), escapeDOT(n.Tooltip)
 	if n.Tag {
 		fmt.Fprintf(b, `%s [label = "%s" id="%s" fontsize=%d shape=box3d tooltip="%s"]`+"\n",
@@ -77,7 +78,7 @@ func writeDOTNode(b *bufio.Writer, n *Node) {
 		n.ID, label, n.elementID(), n.FontSize, tooltip, inkColor(n.Heat), fillColor(n.Heat))
 }
 
-func (g *Graph) writeDOTEdge(b *bufio.Writer, e *Edge) {
+func (g *Graph) writeDOTEdge(b *bytes.Buffer, e *Edge) {
 	fmt.Fprintf(b, `%s -> %s [label=" %s"`, g.Nodes[e.From].ID, g.Nodes[e.To].ID, joinDOT(e.Lines, `\n `))
 	if e.Weight > 1 {
 		fmt.Fprintf(b, " weight=%d", e.Weight)

@@ -3,6 +3,8 @@ package picture
 import (
 	"bytes"
 	"context"
+	"encoding/xml"
+	"errors"
 	"fmt"
 	"io"
 	"os/exec"
@@ -21,11 +23,15 @@ func (g *Graph) Render(ctx context.Context, w io.Writer, format string) error {
 	switch format {
 	case "svg":
 		drawing, err := p.runDot(ctx, format)
-		if err == nil {
-			_, err = w.Write(drawing)
-			return err
+		if ctx.Err() != nil {
+			return ctx.Err()
 		}
-		return g.WriteSVG(w)
+		body, complete := bytes.CutSuffix(bytes.TrimSpace(drawing), []byte("</svg>"))
+		if err != nil || !complete || checkXML(drawing) != nil {
+			return g.WriteSVG(w)
+		}
+		_, err = w.Write(append(body, svgEnding(panZoomScript)...))
+		return err
 	case "png", "pdf", "ps", "gif":
 		image, err := p.runDot(ctx, format)
 		if err != nil {
@@ -43,12 +49,9 @@ func (g *Graph) runDot(ctx context.Context, format string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("-%s needs Graphviz's dot, which is not on PATH: install Graphviz, or use -svg, which needs nothing", format)
 	}
-	var source, image, complaints bytes.Buffer
-	if err := g.writeDOT(&source); err != nil {
-		return nil, err
-	}
+	var image, complaints bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, "-T"+format)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = &source, &image, &complaints
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = g.dotSource(), &image, &complaints
 	cmd.WaitDelay = time.Second // dot may be a wrapper whose children keep the pipes open
 	if err := cmd.Run(); err != nil {
 		if ctx.Err() != nil {
@@ -60,4 +63,17 @@ func (g *Graph) runDot(ctx context.Context, format string) ([]byte, error) {
 		return nil, fmt.Errorf("dot -T%s: %w; use -svg, which works without dot", format, err)
 	}
 	return image.Bytes(), nil
+}
+
+// checkXML returns an error unless document is well formed. What dot escapes
+// differs between its versions, and a browser shows nothing of a broken file.
+func checkXML(document []byte) error {
+	decoder := xml.NewDecoder(bytes.NewReader(document))
+	for {
+		if _, err := decoder.Token(); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
 }

@@ -13,7 +13,7 @@ const (
 
 	// maxStringBytes bounds the text of one DOT string. Graphviz refuses strings
 	// over 16 KB, and escaping can grow text by a factor of 3.
-	maxStringBytes = 5300
+	maxStringBytes = 5000
 
 	legendLineBytes = 400
 	legendMaxLines  = 64
@@ -26,7 +26,7 @@ type textRoom struct {
 
 // roomInDOT keeps all that Graphviz can take, as programs read DOT too.
 func roomInDOT() textRoom {
-	return textRoom{lines: 64, lineBytes: 1000, tooltipBytes: maxStringBytes}
+	return textRoom{lines: 256, lineBytes: 1000, tooltipBytes: maxStringBytes}
 }
 
 // roomInPicture keeps one box from dwarfing the rest of the picture.
