@@ -10,10 +10,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/proftest"
 	"example.com/hotpath/internal/query"
 	"example.com/hotpath/internal/source"
 )
@@ -46,25 +46,20 @@ func write(t *testing.T, path string, data []byte) string {
 }
 
 // pprof returns what go tool pprof prints for p when it is run in dir.
-func pprof(t *testing.T, dir string, p *profile.Profile, flags ...string) (string, error) {
+func pprof(t *testing.T, oracle proftest.Pprof, dir string, p *profile.Profile, flags ...string) (string, error) {
 	t.Helper()
 	var data bytes.Buffer
 	if err := p.Encode(&data); err != nil {
 		t.Fatal(err)
 	}
 	path := write(t, filepath.Join(t.TempDir(), "profile"), data.Bytes())
-	command := exec.CommandContext(t.Context(), pprofPath(), append(flags, "-symbolize=none", path)...)
+	command := exec.CommandContext(t.Context(), string(oracle), append(flags, "-symbolize=none", path)...)
 	command.Dir = dir
 	out, err := command.Output()
 	return string(out), err
 }
 
-//nolint:gochecknoglobals // asking go costs more than running pprof
-var pprofPath = sync.OnceValue(func() string {
-	return strings.TrimSpace(string(must(exec.Command("go", "tool", "-n", "pprof").Output())))
-})
-
-var cumOfRoutine = regexp.MustCompile(`(?m) +\S+ \(flat, cum\) .*$`) //nolint:gochecknoglobals // constant
+var cumOfRoutine = regexp.MustCompile(`(?m) +\S+ \(flat, cum\) .*$`)
 
 // TestRealProgram takes a profile of a -trimpath build through all three listings.
 func TestRealProgram(t *testing.T) {
@@ -77,6 +72,7 @@ func TestRealProgram(t *testing.T) {
 	}
 	p := must(profile.Decode(bytes.NewReader(must(exec.CommandContext(t.Context(), binary).Output()))))
 	v := must(query.New(p, query.Defaults()))
+	oracle := proftest.FindPprof(t)
 	fib := regexp.MustCompile(`main\.Fib`)
 	finderIn := func(dir string) *source.Finder { return source.NewFinder(source.Options{Dir: dir}) }
 
@@ -99,7 +95,7 @@ func TestRealProgram(t *testing.T) {
 		options := query.Defaults()
 		options.TrimPath = "example.com/fib"
 		got := text(t, must(Source(must(query.New(p, options)), fib, finderIn(dir))))
-		want := must(pprof(t, dir, p, "-list", fib.String(), "-trim_path", options.TrimPath))
+		want := must(pprof(t, oracle, dir, p, "-list", fib.String(), "-trim_path", options.TrimPath))
 		if got == want || cumOfRoutine.ReplaceAllString(got, "") != cumOfRoutine.ReplaceAllString(want, "") {
 			t.Errorf("only the routine's cum should differ:\n%s\npprof:\n%s", got, want)
 		}
@@ -129,7 +125,7 @@ func TestRealProgram(t *testing.T) {
 		}
 		// pprof cuts the last instruction short.
 		got := strings.Split(cumOfRoutine.ReplaceAllString(text(t, l), ""), "\n")
-		want := strings.Split(cumOfRoutine.ReplaceAllString(must(pprof(t, dir, p, "-disasm", fib.String())), ""), "\n")
+		want := strings.Split(cumOfRoutine.ReplaceAllString(must(pprof(t, oracle, dir, p, "-disasm", fib.String())), ""), "\n")
 		for i, line := range got[:len(got)-2] {
 			isCall := strings.Contains(line, "CALL main.Fib") // as a leaf and as a caller, pprof counts it twice
 			if line != want[i] && (!isCall || line[:10] != want[i][:10] || line[21:] != want[i][21:]) {

@@ -6,7 +6,6 @@ import (
 	"io"
 	"regexp"
 	"slices"
-	"strconv"
 
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/query"
@@ -81,16 +80,7 @@ func (l *SourceListing) Write(w io.Writer) error {
 			fmt.Fprintf(out, " Error: %v\n", r.Err)
 		}
 		for _, line := range r.Lines {
-			if isZero(line.Cost) { // most lines, so spare them fmt
-				number := strconv.Itoa(line.Number)
-				out.WriteString("         .          .       "[:max(28-len(number), 22)])
-				out.WriteString(number)
-			} else {
-				fmt.Fprintf(out, "%10s %10s %6d", orDot(v, line.Flat.Sum), orDot(v, line.Cum.Sum), line.Number)
-			}
-			out.WriteByte(':')
-			out.WriteString(line.Text)
-			out.WriteByte('\n')
+			fmt.Fprintf(out, "%10s %10s %6d:%s\n", orDot(v, line.Flat.Sum), orDot(v, line.Cum.Sum), line.Number, line.Text)
 		}
 	}
 	return out.Flush()

@@ -46,40 +46,43 @@ func (t *tally) post(location int, to account, flat bool) {
 
 // sum sets the cost of every account.
 func (t *tally) sum() {
-	type balance struct {
-		report.Cost
-		stamp int // the last sample seen, plus one
+	// The accounts of a location are accounts[starts[id]:starts[id+1]].
+	var accounts []account
+	starts := make([]uint32, 1, len(t.postings)+1)
+	for _, postings := range t.postings {
+		for _, p := range postings {
+			accounts = append(accounts, p.account)
+		}
+		starts = append(starts, uint32(len(accounts)))
 	}
-	balances := make([]balance, len(t.costs))
-	posted := make([]bool, len(t.postings)) // small enough to stay in the cache
-	for id, postings := range t.postings {
-		posted[id] = len(postings) > 0
-	}
+	flat, cum := make([]query.Weight, len(t.costs)), make([]query.Weight, len(t.costs))
+	stamps := make([]uint32, len(t.costs)) // the last sample seen, plus one
 	var stack []profile.LocationID
 	for i := range t.view.Samples.Len() {
 		w := t.view.Weight(i)
 		if w == (query.Weight{}) {
 			continue
 		}
-		stack = t.view.Samples.Stack(i, stack)
-		for depth, id := range stack {
-			if !posted[id] {
-				continue
+		if stack = t.view.Samples.Stack(i, stack); len(stack) == 0 {
+			continue
+		}
+		for _, p := range t.postings[stack[0]] {
+			if p.flat {
+				flat[p.account].Add(w)
 			}
-			for _, p := range t.postings[id] {
-				b := &balances[p.account]
-				if depth == 0 && p.flat {
-					b.Flat.Add(w)
-				}
-				if b.stamp != i+1 {
-					b.stamp = i + 1
-					b.Cum.Add(w)
+		}
+		stamp := uint32(i) + 1
+		for _, id := range stack {
+			for _, a := range accounts[starts[id]:starts[id+1]] {
+				if stamps[a] != stamp {
+					stamps[a] = stamp
+					cum[a].Add(w)
 				}
 			}
 		}
 	}
-	for i, cost := range t.costs {
-		*cost = balances[i].Cost
+	for a, cost := range t.costs {
+		*cost = report.Cost{Flat: flat[a], Cum: cum[a]}
 	}
 }
 

@@ -18,7 +18,7 @@ func (f *File) Drift(function string, startLine int, sampledLines []int) string 
 	hint := Hint{function, startLine}
 	switch extension := filepath.Ext(f.Path); {
 	case extension == ".go":
-		if f.remapped() || f.fitsPlainly(hint, sampledLines) {
+		if f.fitsPlainly(hint, sampledLines) || f.remapped() {
 			return ""
 		}
 		drift := f.goDrift(hint, sampledLines)
@@ -109,20 +109,6 @@ func (f *File) hasCode(line int) bool {
 	text := strings.TrimSpace(f.Lines[line-1])
 	// What looks like a comment may be the end of a string or of another comment.
 	return text != "" && (!strings.HasPrefix(text, "//") || strings.Contains(text, "`") || strings.Contains(text, "*/"))
-}
-
-// fitsPlainly is to Drift what declaresPlainly is to fit.
-func (f *File) fitsPlainly(hint Hint, sampledLines []int) bool {
-	if !f.declaresPlainly(hint) {
-		return false
-	}
-	last := hint.StartLine
-	if !strings.HasSuffix(f.Lines[last-1], "}") {
-		last += 1 + slices.IndexFunc(f.Lines[last:], func(line string) bool { return strings.HasPrefix(line, "}") })
-	}
-	return !slices.ContainsFunc(sampledLines, func(line int) bool {
-		return line < hint.StartLine || line > last || !f.hasCode(line)
-	})
 }
 
 // hasLineDirective reports whether Go source renumbers its lines, as those of a

@@ -38,8 +38,11 @@ type Finder struct {
 	project       func() *project
 	nestedModules func() []module
 
-	files   memo[string, *File]
+	files   memo[string, *File] // by path on this machine
+	plain   memo[string, *File] // pprof's choice, by name in the profile
 	answers memo[question, *File]
+
+	near, far memo[string, []match] // by name in the profile
 }
 
 type question struct {
@@ -71,7 +74,7 @@ func (f *Finder) Open(name string, hint Hint) (*File, error) {
 
 func (f *Finder) find(name string, hint Hint) (*File, error) {
 	origin := parseOrigin(name, hint)
-	plain, err := f.openAsPprof(name)
+	plain, err := f.plain.get(name, func() (*File, error) { return f.openAsPprof(name) })
 	if err == nil && !f.isNamesake(plain, origin, hint) {
 		return plain, nil
 	}
@@ -192,13 +195,29 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// A memo keeps the result of a computation for each key.
-type memo[K comparable, V any] struct{ results sync.Map }
+// A memo keeps the outcome of a search for each key.
+type memo[K comparable, V any] struct {
+	mutex   sync.Mutex
+	results map[K]*result[V]
+}
 
-func (m *memo[K, V]) get(key K, compute func() (V, error)) (V, error) {
-	result, known := m.results.Load(key)
-	if !known {
-		result, _ = m.results.LoadOrStore(key, sync.OnceValues(compute))
+type result[V any] struct {
+	once  sync.Once
+	value V
+	err   error
+}
+
+func (m *memo[K, V]) get(key K, find func() (V, error)) (V, error) {
+	m.mutex.Lock()
+	r := m.results[key]
+	if r == nil {
+		if m.results == nil {
+			m.results = map[K]*result[V]{}
+		}
+		r = new(result[V])
+		m.results[key] = r
 	}
-	return result.(func() (V, error))()
+	m.mutex.Unlock()
+	r.once.Do(func() { r.value, r.err = find() })
+	return r.value, r.err
 }

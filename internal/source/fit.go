@@ -22,32 +22,10 @@ type placement struct {
 }
 
 func (f *File) fit(hint Hint) fit {
-	if f.declaresPlainly(hint) {
+	if _, found := f.skim(hint); found {
 		return fitExact
 	}
 	return f.place(hint).fit
-}
-
-// declaresPlainly settles the usual case, a formatted file that has not changed,
-// without the cost of parsing it.
-func (f *File) declaresPlainly(hint Hint) bool {
-	if !f.isGo() || hint.StartLine <= 0 || hint.StartLine > len(f.Lines) {
-		return false
-	}
-	head, found := strings.CutPrefix(f.Lines[hint.StartLine-1], "func ")
-	if !found {
-		return false
-	}
-	parts := parseFunctionName(hint.Function).parts
-	if len(parts) == 2 {
-		var receiver string
-		receiver, head, _ = strings.Cut(withoutTypeArguments(head), ") ")
-		if receiver[strings.LastIndexAny(receiver, "( *")+1:] != parts[0] {
-			return false
-		}
-		parts = parts[1:]
-	}
-	return len(parts) == 1 && (strings.HasPrefix(head, parts[0]+"(") || strings.HasPrefix(head, parts[0]+"["))
 }
 
 func (f *File) place(hint Hint) placement {

@@ -24,32 +24,31 @@ func (m match) beats(other match) bool {
 // bySuffix finds a file that was compiled in another folder: in a container, in
 // CI or on another system.
 func (f *Finder) bySuffix(name string, hint Hint) *File {
-	elements := strings.Split(strings.TrimPrefix(name, "/"), "/")
-	if slices.Contains(elements, "..") {
-		return nil
-	}
-	p := f.project()
-	var near match
-	for _, dir := range p.dirs {
-		if m := f.matchIn(dir, elements, hint); m.beats(near) {
-			near = m
-		}
-	}
+	nameLength := strings.Count(strings.TrimPrefix(name, "/"), "/") + 1
+	matches, _ := f.near.get(name, func() ([]match, error) { return f.matchesIn(f.project().dirs, name), nil })
+	near := bestMatch(matches, nameLength, hint)
 	if near.fit == fitExact {
 		return near.file
 	}
-	var far match
-	for _, dir := range f.otherModules() {
-		if m := f.matchIn(dir, elements, hint); m.beats(far) {
-			far = m
-		} else if m.file != far.file && !far.beats(m) {
-			far.tied = true
-		}
-	}
-	if far.beats(near) && !far.tied {
+	matches, _ = f.far.get(name, func() ([]match, error) { return f.matchesIn(f.otherModules(), name), nil })
+	if far := bestMatch(matches, nameLength, hint); far.beats(near) && !far.tied {
 		return far.file
 	}
 	return near.file
+}
+
+// bestMatch returns the first of the likeliest matches, or the zero match.
+func bestMatch(matches []match, nameLength int, hint Hint) (best match) {
+	for _, m := range matches {
+		switch m.fit = m.file.fit(hint); {
+		case best.beats(m), m.file == best.file, !m.isLikely(nameLength, hint):
+		case m.beats(best):
+			best = m
+		default:
+			best.tied = true
+		}
+	}
+	return best
 }
 
 // otherModules lists the folders of the modules that belong to the project.
@@ -66,19 +65,23 @@ func (f *Finder) otherModules() []string {
 	return dirs
 }
 
-// matchIn returns the longest end of a name that leads from dir to a likely file.
-func (f *Finder) matchIn(dir string, elements []string, hint Hint) match {
+// matchesIn returns the files to which an end of name leads from one of dirs,
+// those of the longest end first.
+func (f *Finder) matchesIn(dirs []string, name string) []match {
+	elements := strings.Split(strings.TrimPrefix(name, "/"), "/")
+	if slices.Contains(elements, "..") {
+		return nil
+	}
+	var matches []match
 	for length := min(len(elements), maxSuffix); length > 0; length-- {
-		file, err := f.read(filepath.Join(dir, filepath.Join(elements[len(elements)-length:]...)))
-		if err != nil {
-			continue
-		}
-		m := match{file: file, length: length, fit: file.fit(hint)}
-		if m.isLikely(len(elements), hint) {
-			return m
+		end := filepath.Join(elements[len(elements)-length:]...)
+		for _, dir := range dirs {
+			if file, err := f.read(filepath.Join(dir, end)); err == nil {
+				matches = append(matches, match{file: file, length: length})
+			}
 		}
 	}
-	return match{}
+	return matches
 }
 
 func (m match) isLikely(nameLength int, hint Hint) bool {

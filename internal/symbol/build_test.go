@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/proftest"
 )
 
 // buildGo compiles a program in testdata for a target such as linux/amd64.
@@ -154,9 +155,8 @@ func agreeWithPprof(t *testing.T, p *profile.Profile, flag string) *profile.Prof
 	if err := os.WriteFile(path, encode(t, p), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	out, err := exec.CommandContext(t.Context(), "go", "tool", "pprof", "-symbolize="+flag, "-proto", "-output", path+".out", path).CombinedOutput()
-	if err != nil {
-		t.Fatalf("pprof: %v\n%s", err, out)
+	if _, ok := proftest.FindPprof(t).Run(t, "", "-symbolize="+flag, "-proto", "-output", path+".out", path); !ok {
+		t.Fatal("pprof failed")
 	}
 	data, err := os.ReadFile(path + ".out")
 	if err != nil {

@@ -119,7 +119,7 @@ func (f elfFormat) bias(m *profile.Mapping) uint64 {
 func (f elfFormat) relocate(s *section, data []byte) {
 	table := f.Section(".rela.dyn")
 	if table == nil {
-		table = f.Section(".rela")
+		table = f.Section(".rela") //nolint:misspell // the Go linker's name for it
 	}
 	if table == nil || f.Class != elf.ELFCLASS64 {
 		return
