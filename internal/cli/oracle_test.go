@@ -30,6 +30,18 @@ func essence(t *testing.T, report, output string) string {
 		if err != nil {
 			t.Fatalf("pprof cannot read the output of %s: %v", report, err)
 		}
+		if report == "-topproto" {
+			// We store equal locations once, where pprof has one for each row.
+			var rows []pprof.Location
+			for _, sample := range p.Sample {
+				rows = append(rows, *sample.Location[0])
+			}
+			p.Location = nil
+			for i, sample := range p.Sample {
+				rows[i].ID, sample.Location[0] = uint64(i+1), &rows[i]
+				p.Location = append(p.Location, &rows[i])
+			}
+		}
 		return p.String()
 	case "-dot":
 		// The legend's last line is our own, and pprof draws edges to a box "N0" that does not exist.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -65,6 +64,7 @@ type pprofRequest struct {
 	sources        explore.Sources
 	base, diffBase listFlag
 	symbolize      string
+	buildID        string
 	seconds        int
 	timeout        int
 	http           string
@@ -109,7 +109,7 @@ func (r *pprofRequest) define(flags *flag.FlagSet) {
 	flags.Var(&r.base, "base", "subtract this `source`; percentages are of the difference")
 	flags.Var(&r.diffBase, "diff_base", "compare with this `source`; percentages are of its total")
 	flags.StringVar(&r.symbolize, "symbolize", "", "where names come from: none, local, fastlocal or remote, then :force or :demangle=none|templates|full")
-	flags.StringVar(&r.sources.Binaries.BuildID, "buildid", "", "the build `id` of the main binary, if the profile has none")
+	flags.StringVar(&r.buildID, "buildid", "", "the build `id` of the main binary, if the profile has none")
 	flags.StringVar(&r.sources.Comment, "add_comment", "", "add this `text` to the profile's comments")
 	flags.IntVar(&r.seconds, "seconds", -1, "how long a server should profile for")
 	flags.IntVar(&r.timeout, "timeout", -1, "how many seconds to wait for a server")
@@ -180,12 +180,10 @@ func (r *pprofRequest) finishSources(env environment, args []string) error {
 		return errors.New("-base and -diff_base exclude each other; give one of them")
 	case r.options.Normalize && len(r.base)+len(r.diffBase) == 0:
 		return errors.New("-normalize needs a profile to scale to; give -base or -diff_base")
-	case len(args) > 1 && symbol.IsBinary(args[0]):
-		s.Binaries.Binary, args = args[0], args[1:]
 	}
-	s.Profiles, s.Base = args, slices.Concat(r.base, r.diffBase)
+	s.Binaries, s.Profiles = splitBinary(args)
+	s.Binaries.BuildID, s.Base = r.buildID, slices.Concat(r.base, r.diffBase)
 	s.MarkBase, s.Normalize = len(r.diffBase) > 0, r.options.Normalize
-	s.Binaries.Path = os.Getenv("PPROF_BINARY_PATH")
 	s.Input.Stdin = env.stdin
 	s.Input.Seconds, s.Input.Timeout = time.Duration(r.seconds)*time.Second, time.Duration(r.timeout)*time.Second
 	var err error

@@ -90,7 +90,7 @@ func isZero(c report.Cost) bool { return c.Flat.Sum == 0 && c.Cum.Sum == 0 }
 
 // isDropped reports whether -drop_negative removes something of that cost.
 func isDropped(v *query.View, c report.Cost) bool {
-	return v.Options.DropNegative && (c.Flat.Sum < 0 || c.Flat.Sum == 0 && c.Cum.Sum < 0)
+	return v.Options.DropNegative && c.Shrank()
 }
 
 // orDot formats a value for a column in which most rows are empty.

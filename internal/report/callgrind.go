@@ -55,7 +55,7 @@ func (c Callgrind) Write(w io.Writer) error {
 
 // calleeNames numbers, as in "f [2/3]", the functions that share a name and a
 // file, since a viewer would take them for one. In a call tree, each context of
-// a function is one of its own.
+// a function is one of its own. A callee that is not in the graph has no name.
 func (c Callgrind) calleeNames() func(*Vertex) string {
 	type identity struct {
 		Symbol
@@ -76,8 +76,11 @@ func (c Callgrind) calleeNames() func(*Vertex) string {
 		}
 	}
 	return func(v *Vertex) string {
-		if number, count := numbers[identify(v)], counts[[2]string{v.File, v.Name}]; number > 0 && count > 1 {
-			return fmt.Sprintf("%s [%d/%d]", v.Name, number, count)
+		if !c.counts(v.Cost) {
+			return ""
+		}
+		if count := counts[[2]string{v.File, v.Name}]; count > 1 {
+			return fmt.Sprintf("%s [%d/%d]", v.Name, numbers[identify(v)], count)
 		}
 		return v.Name
 	}

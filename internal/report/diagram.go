@@ -61,7 +61,13 @@ func (d Diagram) fitting(vertices []*Vertex, limit int) int {
 func (g *Graph) sortByInterest() {
 	scores := make(map[*Vertex]int64, len(g.Vertices))
 	for _, v := range g.Vertices {
-		scores[v] = int64((spread(v.In, 0)+spread(v.Out, v.Flat.Sum))*float64(v.Cum.Sum)) + v.Flat.Sum
+		// In a comparison the spread can be undefined. pprof converts the NaN, which
+		// on amd64 gives the lowest integer and so the highest rank.
+		scores[v] = math.MinInt64
+		if bits := spread(v.In, 0) + spread(v.Out, v.Flat.Sum); !math.IsNaN(bits) {
+			scores[v] = int64(bits * float64(v.Cum.Sum))
+		}
+		scores[v] += v.Flat.Sum
 	}
 	g.sort(func(v *Vertex) int64 { return scores[v] })
 }
@@ -81,12 +87,12 @@ func spread(edges []*Edge, own int64) float64 {
 	}
 	term := func(part int64) float64 {
 		share := float64(abs(part)) / float64(whole)
-		if share <= 0 {
-			return 0
-		}
 		return -share * math.Log2(share)
 	}
-	bits := term(max(0, own))
+	var bits float64
+	if own > 0 {
+		bits = term(own)
+	}
 	for _, e := range edges {
 		bits += term(e.Weight.Sum)
 	}

@@ -98,8 +98,12 @@ func (s *Stacks) WriteFolded(w io.Writer) error {
 
 // Flame says how to draw the tree as a flame graph.
 func (s *Stacks) Flame() *picture.Flame {
-	// Zooming in a little shows frames down to this part of the whole.
-	const narrowest = 1.0 / 5000
+	// A browser still zooms smoothly through this many frames. The widest stay.
+	const mostFrames = 20000
+	var tooNarrow int64
+	if widths := slices.Sorted(slices.Values(s.widths)); len(widths) > mostFrames {
+		tooNarrow = widths[len(widths)-mostFrames]
+	}
 	v := s.View
 	flame := &picture.Flame{Title: cmp.Or(binaryName(v), v.Type().Name), Legend: append(Describe(v), describeFilters(v)...)}
 	whole := float64(max(1, s.widths[0]))
@@ -112,7 +116,7 @@ func (s *Stacks) Flame() *picture.Flame {
 		lefts = append(lefts[:depth+1], left)
 		frame := picture.Frame{Name: "all", Tooltip: "all", Depth: depth, Left: float64(left) / whole, Width: float64(width) / whole}
 		if depth > 0 {
-			if frame.Width < narrowest {
+			if width <= tooNarrow {
 				omitted++
 				return false
 			}
@@ -128,7 +132,7 @@ func (s *Stacks) Flame() *picture.Flame {
 		return true
 	})
 	if omitted > 0 {
-		flame.Legend = append(flame.Legend, fmt.Sprintf("Left out: %d branches narrower than %g%%", omitted, narrowest*100))
+		flame.Legend = append(flame.Legend, fmt.Sprintf("Left out: %d branches of %s or less", omitted, v.Format(tooNarrow)))
 	}
 	return flame
 }

@@ -44,20 +44,16 @@ type Edge struct {
 // newGraph keeps the nodes that pass nodefraction, in no order and without edges.
 func newGraph(v *query.View, nodes framer) *Graph {
 	g := &Graph{View: v, nodes: nodes, costs: sumCosts(v, nodes)}
-	counts := func(c Cost) bool {
-		shrank := c.Flat.Sum < 0 || c.Flat.Sum == 0 && c.Cum.Sum < 0
-		return (c.Flat.Sum != 0 || c.Cum.Sum != 0) && (!shrank || !v.Options.DropNegative)
-	}
 	var net int64
 	for _, cost := range g.costs {
-		if counts(cost) {
+		if g.counts(cost) {
 			net += cost.Flat.Sum
 		}
 	}
 	g.nodeCutoff, g.edgeCutoff = fraction(net, v.Options.NodeFraction), fraction(net, v.Options.EdgeFraction)
 	for id, cost := range g.costs {
 		switch {
-		case !counts(cost):
+		case !g.counts(cost):
 		case abs(cost.Cum.Sum) < g.nodeCutoff:
 			g.droppedNodes++
 		default:
@@ -66,6 +62,11 @@ func newGraph(v *query.View, nodes framer) *Graph {
 	}
 	g.eligible = len(g.Vertices)
 	return g
+}
+
+// counts reports whether a node with that cost can be shown at all.
+func (g *Graph) counts(c Cost) bool {
+	return (c.Flat.Sum != 0 || c.Cum.Sum != 0) && (!c.Shrank() || !g.View.Options.DropNegative)
 }
 
 func fraction(total int64, f float64) int64 { return abs(int64(float64(total) * f)) }
@@ -99,13 +100,16 @@ func (g *Graph) sort(score func(*Vertex) int64) {
 }
 
 // connect gives the vertices the edges that want asks for. These pass over
-// trimmed nodes. If none was trimmed, they also lead to the nodes that were left
-// out for summing to zero or for drop_negative, as they do in pprof.
+// trimmed nodes. In a tree, or if none was trimmed, they also lead to the nodes
+// that were left out for summing to zero or for drop_negative, as in pprof.
 func (g *Graph) connect(want func(*Vertex) role) {
 	roles := make([]role, g.nodes.Len())
-	if g.droppedNodes == 0 && len(g.Vertices) == g.eligible {
-		for id := range roles {
-			roles[id] = present
+	_, isTree := g.nodes.(*callTree)
+	if isTree || g.droppedNodes == 0 && len(g.Vertices) == g.eligible {
+		for id, cost := range g.costs {
+			if !g.counts(cost) {
+				roles[id] = present
+			}
 		}
 	}
 	vertices := make(map[NodeID]*Vertex, len(g.Vertices))

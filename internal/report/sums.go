@@ -18,6 +18,9 @@ type Cost struct {
 	Flat, Cum query.Weight
 }
 
+// Shrank reports whether drop_negative leaves out a node with this cost.
+func (c Cost) Shrank() bool { return c.Flat.Sum < 0 || c.Flat.Sum == 0 && c.Cum.Sum < 0 }
+
 // Costs returns the cost of each node. A sample counts once for a node, however
 // often the node recurs in its stack.
 func (n *Nodes) Costs() []Cost { return sumCosts(n.view, n) }

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/hotpath/benchmarks/internal/measure"
+)
+
+// compare runs the two programs in turn, so that a noisy spell hits both, and
+// returns the medians.
+func (l *lab) compare(w workload, budget time.Duration) (ours, theirs measure.Usage, err error) {
+	inputs, err := w.inputs()
+	if err != nil {
+		return ours, theirs, err
+	}
+	args := append(strings.Fields(w.flags), inputs...)
+	var ourRuns, theirRuns []measure.Usage
+	for start := time.Now(); len(ourRuns) < 3 || time.Since(start) < budget; {
+		our, ourOutput, ourErr := w.measure(l.hotpath, append([]string{"pprof"}, args...))
+		their, theirOutput, theirErr := w.measure(l.pprof, append(strings.Fields(w.pprofFlags), args...))
+		if err := errors.Join(ourErr, theirErr); err != nil {
+			return ours, theirs, err
+		}
+		if !w.differs && ourOutput != theirOutput {
+			return ours, theirs, errors.New("hotpath and pprof print different reports")
+		}
+		ourRuns, theirRuns = append(ourRuns, our), append(theirRuns, their)
+	}
+	return medians(ourRuns), medians(theirRuns), nil
+}
+
+// measure runs a program once, and returns a digest of its output.
+func (w workload) measure(program string, args []string) (measure.Usage, string, error) {
+	once := func(commands ...string) (measure.Usage, string, error) {
+		cmd := exec.Command(program, args...)
+		digest := sha256.New()
+		var stderr strings.Builder
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(strings.Join(commands, "\n")), digest, &stderr
+		usage, err := measure.Run(cmd)
+		if err != nil {
+			err = fmt.Errorf("%s: %w\n%s", program, err, &stderr)
+		}
+		return usage, string(digest.Sum(nil)), err
+	}
+	if w.shellQueries == nil {
+		return once()
+	}
+	first, _, firstErr := once(w.shellQueries[0])
+	all, digest, err := once(w.shellQueries...)
+	further := time.Duration(len(w.shellQueries) - 1)
+	all.CPU, all.Wall = (all.CPU-first.CPU)/further, (all.Wall-first.Wall)/further
+	return all, digest, errors.Join(firstErr, err)
+}
+
+func medians(runs []measure.Usage) measure.Usage {
+	return measure.Usage{
+		CPU:       median(runs, func(u measure.Usage) time.Duration { return u.CPU }),
+		Wall:      median(runs, func(u measure.Usage) time.Duration { return u.Wall }),
+		PeakBytes: median(runs, func(u measure.Usage) int64 { return u.PeakBytes }),
+	}
+}
+
+func median[T cmp.Ordered](runs []measure.Usage, field func(measure.Usage) T) T {
+	slices.SortFunc(runs, func(a, b measure.Usage) int { return cmp.Compare(field(a), field(b)) })
+	return field(runs[len(runs)/2])
+}

@@ -1,0 +1,122 @@
+package capture
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Result is what the testing package reports of a benchmark.
+type Result struct {
+	Name        string // without the suffix for GOMAXPROCS
+	Iterations  int64
+	NsPerOp     float64
+	BytesPerOp  float64
+	AllocsPerOp float64
+}
+
+// A transcript follows the output of a test binary. A benchmark may print
+// anything, in any amount, so it keeps only the results and a few lines that
+// could explain a failure.
+type transcript struct {
+	results []Result
+	current string // the benchmark that started last
+	failed  string // the first that failed
+
+	partial  []byte
+	recent   []string // of the current benchmark
+	crashed  bool     // recent begins with a crash, whose first lines say the most
+	complete bool     // recent needs nothing more
+}
+
+const (
+	// marker begins the testing package's own lines under -test.v=test2json.
+	marker        = "\x16"
+	evidenceLines = 12
+	longestLine   = 4096
+)
+
+func (t *transcript) Write(p []byte) (int, error) {
+	for piece := range bytes.Lines(p) {
+		// Of an endless line only the end can be a result.
+		if t.partial = append(t.partial, piece...); len(t.partial) > 2*longestLine {
+			t.partial = append(t.partial[:0], t.partial[len(t.partial)-longestLine:]...)
+		}
+		if piece[len(piece)-1] == '\n' {
+			t.read(strings.TrimRight(string(t.partial), "\r\n"))
+			t.partial = t.partial[:0]
+		}
+	}
+	return len(p), nil
+}
+
+func (t *transcript) read(line string) {
+	line, notice, _ := strings.Cut(line, marker)
+	if result, ok := parseResult(line, t.current); ok {
+		t.results = append(t.results, result)
+	} else if line != "" && line != t.current {
+		t.remember(line)
+	}
+	if name, ok := strings.CutPrefix(notice, "=== RUN "); ok {
+		if t.current = strings.TrimSpace(name); !t.complete {
+			t.recent = nil
+		}
+	} else if name, ok := strings.CutPrefix(notice, "--- FAIL: "); ok && t.failed == "" {
+		t.failed, t.complete = cmp.Or(t.current, name), true
+	}
+}
+
+func (t *transcript) remember(line string) {
+	if t.complete {
+		return
+	}
+	if !t.crashed && (strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ")) {
+		t.crashed, t.recent = true, nil
+	}
+	t.recent = append(t.recent, line)
+	t.complete = t.crashed && len(t.recent) == evidenceLines
+	if len(t.recent) > evidenceLines {
+		t.recent = slices.Delete(t.recent, 0, 1)
+	}
+}
+
+func (t *transcript) culprit() string { return cmp.Or(t.failed, t.current) }
+
+func (t *transcript) evidence() string {
+	return strings.TrimSpace(strings.Join(append(t.recent, string(t.partial)), "\n"))
+}
+
+// parseResult reads "NAME[-PROCS] ITERATIONS VALUE UNIT...", wherever in the line
+// it starts: the benchmark's own output need not end with a line break.
+func parseResult(line, name string) (Result, bool) {
+	start := strings.LastIndex(line, name)
+	if name == "" || start < 0 || !strings.Contains(line[start:], "\t") {
+		return Result{}, false
+	}
+	fields := strings.Fields(line[start:])
+	if len(fields) < 2 || len(fields)%2 != 0 {
+		return Result{}, false
+	}
+	result := Result{Name: name}
+	var err error
+	if result.Iterations, err = strconv.ParseInt(fields[1], 10, 64); err != nil {
+		return Result{}, false
+	}
+	for pair := range slices.Chunk(fields[2:], 2) {
+		value, err := strconv.ParseFloat(pair[0], 64)
+		if err != nil {
+			return Result{}, false
+		}
+		switch pair[1] {
+		case "ns/op":
+			result.NsPerOp = value
+		case "B/op":
+			result.BytesPerOp = value
+		case "allocs/op":
+			result.AllocsPerOp = value
+		}
+	}
+	return result, true
+}

@@ -1,0 +1,80 @@
+package explain
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"example.com/hotpath/internal/profile"
+)
+
+// findGoroot returns what comes before the import path in the names of the
+// standard library's files. That is nothing after a -trimpath build.
+func findGoroot(functions []profile.Function) string {
+	for _, f := range functions {
+		if pkg := packageOf(f.Name); isStandard(pkg) {
+			if goroot, ok := strings.CutSuffix(path.Dir(f.File), pkg); ok && strings.HasSuffix(goroot, "/src/") {
+				return goroot
+			}
+		}
+	}
+	return ""
+}
+
+// isGo reports whether the functions are those of a Go program.
+func isGo(functions []profile.Function) bool {
+	return slices.ContainsFunc(functions, func(f profile.Function) bool {
+		return strings.HasSuffix(f.File, ".go") || f.File == "" && hasAnyPrefix(f.Name, "runtime.", "main.")
+	})
+}
+
+// inferProjects works out which import paths are the program's own. It returns
+// none if all the code belongs to the standard library and to dependencies.
+func inferProjects(functions []profile.Function, goroot string) []string {
+	var local, tested, fetched []string
+	var mainFile string
+	for _, f := range functions {
+		pkg := packageOf(f.Name)
+		switch {
+		case pkg == "" || !strings.HasSuffix(f.File, ".go") && f.File != "":
+		case strings.HasSuffix(f.File, "_test.go") && (isStandard(pkg) || isDependency(f.File)):
+			tested = append(tested, pkg)
+		case isStandard(pkg) || isBorrowed(pkg, f.File, goroot) || path.Base(f.File) == "_testmain.go":
+		case pkg == "main":
+			if mainFile == "" || f.Name == "main.main" {
+				mainFile = f.File
+			}
+			local = append(local, pkg)
+		case isDependency(f.File):
+			fetched = append(fetched, projectOf(pkg))
+		default:
+			local = append(local, projectOf(pkg))
+		}
+	}
+
+	// With modules, whatever was not fetched is the user's. That says nothing in a
+	// GOPATH or in Go's own tree, or of a program from "go install path@version".
+	// There, the folder of package main shows which project is the program.
+	if len(fetched) == 0 || isDependency(mainFile) {
+		folder := "/" + strings.ToLower(strings.ReplaceAll(withoutVersion(path.Dir(mainFile)), "!", "")) + "/"
+		for _, project := range distinct(slices.Concat(local, fetched)) {
+			if strings.Contains(project, "/") && strings.Contains(folder, "/"+strings.ToLower(project)+"/") {
+				return []string{project, "main"}
+			}
+		}
+	}
+	return distinct(append(local, tested...))
+}
+
+// projectOf cuts an import path to the part that names a repository.
+func projectOf(pkg string) string {
+	elements := strings.Split(pkg, "/")
+	keep := 1
+	switch host := elements[0]; {
+	case slices.Contains([]string{"github.com", "gitlab.com", "bitbucket.org", "codeberg.org", "golang.org"}, host):
+		keep = 3
+	case strings.Contains(host, ".") || host == "cmd":
+		keep = 2
+	}
+	return strings.Join(elements[:min(keep, len(elements))], "/")
+}

@@ -1,0 +1,25 @@
+package explain
+
+import (
+	"encoding/json"
+	"io"
+)
+
+// WriteJSON prints the report as one JSON document. An empty list is [], never null.
+func (r Report) WriteJSON(w io.Writer) error {
+	r.Own, r.Benchmarks, r.Summary.Causes = orEmpty(r.Own), orEmpty(r.Benchmarks), orEmpty(r.Summary.Causes)
+	r.Findings, r.Warnings = orEmpty(r.Findings), orEmpty(r.Warnings)
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(struct {
+		Version int `json:"version"`
+		Report
+	}{1, r})
+}
+
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}

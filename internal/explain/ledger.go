@@ -1,0 +1,241 @@
+package explain
+
+import (
+	"slices"
+
+	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/query"
+	"example.com/hotpath/internal/report"
+)
+
+// A resource is something that a program spends.
+type resource int
+
+const (
+	cpu resource = iota
+	allocBytes
+	allocObjects
+	wait
+	resourceCount
+)
+
+// A site is a line of the user's code.
+type site struct {
+	report.Node
+	inTest bool
+}
+
+func (a *analysis) siteAt(node report.Node) *site {
+	key := siteKey{file: node.File, line: node.Line}
+	if node.Line == 0 {
+		key.function = node.Name
+	}
+	if a.sites[key] == nil {
+		a.sites[key] = &site{node, isTestFile(node.File)}
+	}
+	return a.sites[key]
+}
+
+// A siteKey leaves out the function where it can: one line has many names if it
+// is generic, or in a closure that was inlined.
+type siteKey struct {
+	file, function string
+	line           int64
+}
+
+// An account is what one site spent of one resource.
+type account struct {
+	amount  float64
+	samples float64 // how many observations the amount rests on
+	through float64 // spent by other sites that it calls
+
+	byCause    byCause
+	allocating byCause // the part that was spent in the allocator
+	collection float64 // the part that is its estimated share of the background collection
+	callees    map[callee]float64
+	callers    map[*site]float64
+
+	stamp int
+}
+
+// A callee is the function that a site called in a sample, or "" for none.
+type callee struct {
+	name  string
+	cause Cause
+}
+
+type byCause [causeCount]float64
+
+// A ledger is one resource of one run, charged to sites. What no line of the
+// user's is responsible for is charged to nil.
+type ledger struct {
+	accounts map[*site]*account
+	total    float64 // of the accounts
+	samples  float64
+
+	background float64 // collection that has not been shared out; not in total
+	excluded   float64 // set-up
+	truncated  float64 // part of total whose stacks lack their roots
+	negative   bool
+}
+
+func newAccount() account {
+	return account{callees: map[callee]float64{}, callers: map[*site]float64{}}
+}
+
+func (l *ledger) account(s *site) *account {
+	if l.accounts[s] == nil {
+		l.accounts[s] = new(newAccount())
+	}
+	return l.accounts[s]
+}
+
+// A measurement is the sample type of a profile that measures a resource.
+type measurement struct {
+	*profile.Profile
+	sampleType int
+	resource   resource
+}
+
+// eachStack visits the samples that have a value. The stack is leaf first.
+func (a *analysis) eachStack(m measurement) func(visit func(sample int, value float64, stack []*frame)) {
+	options := query.Defaults()
+	options.Granularity = query.Lines
+	nodes := report.NewNodes(&query.View{Profile: m.Profile, Options: options}, report.KeepPaths|report.KeepBinaries)
+	frames := a.newFrames(nodes)
+	return func(visit func(int, float64, []*frame)) {
+		var stack []*frame
+		for i := range m.Samples.Len() {
+			value := m.Samples.Value(i, m.sampleType)
+			if value == 0 {
+				continue
+			}
+			stack = stack[:0]
+			for _, f := range nodes.Frames(i) {
+				stack = append(stack, &frames[f.Node()])
+			}
+			visit(i, float64(value), stack)
+		}
+	}
+}
+
+// charge makes the ledger of a measurement. In a test binary's, it leaves out the set-up.
+func (a *analysis) charge(m measurement, r *run) *ledger {
+	each := a.eachStack(m)
+	if r.isBenchmark {
+		each(func(_ int, _ float64, stack []*frame) { r.loopSeen = r.loopSeen || a.phaseOf(stack) == measured })
+	}
+	counts := m.TypeIndex("samples")
+	l := &ledger{accounts: map[*site]*account{}}
+	each(func(sample int, value float64, stack []*frame) {
+		has := func(r role) bool { return slices.ContainsFunc(stack, func(f *frame) bool { return f.role == r }) }
+		count := 1.0
+		if counts >= 0 {
+			count = max(1, float64(m.Samples.Value(sample, counts)))
+		}
+		if r.isBenchmark {
+			// If no loop was recognised at all, the work must be in the unclear part.
+			if phase := a.phaseOf(stack); phase == setUp || phase == unclear && r.loopSeen || has(observes) {
+				l.excluded += value
+				return
+			}
+		}
+		l.samples += count
+		l.negative = l.negative || value < 0
+		if m.resource == cpu && has(collects) {
+			l.background += value
+			return
+		}
+		if m.resource == cpu && isTruncated(stack) {
+			l.truncated += value
+		}
+		l.record(sample+1, value, count, stack)
+	})
+
+	// In a comparison, a line that shrank on the whole is no cost.
+	l.background = max(0, l.background)
+	for s, account := range l.accounts {
+		if account.amount < 0 {
+			delete(l.accounts, s)
+		} else {
+			l.total += account.amount
+		}
+	}
+	return l
+}
+
+// isTruncated reports whether a stack is as deep as the CPU profiler goes.
+// It then lost its root without a mark, unless that happened to fit.
+func isTruncated(stack []*frame) bool {
+	const cpuDepth, inlinedAtRoot = 64, 8
+	if len(stack) < cpuDepth || len(stack) > cpuDepth+inlinedAtRoot {
+		return false
+	}
+	return !hasAnyPrefix(stack[len(stack)-1].Name, "runtime.main", "runtime.goexit", "testing.(*B)")
+}
+
+// record charges a sample to the user's line that is nearest to its leaf.
+func (l *ledger) record(stamp int, value, count float64, stack []*frame) {
+	depth := slices.IndexFunc(stack, func(f *frame) bool { return f.site != nil })
+	var owner *site
+	below, above := stack, stack[:0]
+	if depth >= 0 {
+		owner, below, above = stack[depth].site, stack[:depth], stack[depth+1:]
+	}
+	cause, allocating := Compute, false
+	for _, f := range slices.Backward(below) {
+		if f.cause != Scheduler || owner == nil {
+			cause = cause.then(f.cause)
+		}
+		allocating = allocating || f.role == allocates
+	}
+
+	own := l.account(owner)
+	own.amount += value
+	own.samples += count
+	own.byCause[cause] += value
+	if allocating {
+		own.allocating[cause] += value
+	}
+	next := callee{cause: cause}
+	if len(below) > 0 {
+		next.name = below[len(below)-1].Name
+	}
+	own.callees[next] += value
+
+	// The stamp makes a recursive sample count once for each line.
+	own.stamp = stamp
+	called := false
+	for _, f := range above {
+		if f.site == nil {
+			continue
+		}
+		if !called && f.site.Name != owner.Name {
+			own.callers[f.site] += value
+			called = true
+		}
+		if caller := l.account(f.site); caller.stamp != stamp {
+			caller.stamp = stamp
+			caller.through += value
+		}
+	}
+}
+
+// shareOutCollection charges the background collection to the sites in proportion
+// to the bytes that they allocated. The part for the set-up's bytes is dropped.
+func (l *ledger) shareOutCollection(bytes *ledger) {
+	add := func(s *site, cost float64) {
+		account := l.account(s)
+		account.amount += cost
+		account.byCause[GC] += cost
+		account.collection += cost
+		l.total += cost
+	}
+	if bytes == nil || bytes.total+bytes.excluded <= 0 {
+		add(nil, l.background)
+		return
+	}
+	for s, allocated := range bytes.accounts {
+		add(s, l.background*allocated.amount/(bytes.total+bytes.excluded))
+	}
+}

@@ -1,0 +1,94 @@
+package explain
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/hotpath/internal/funcname"
+	"example.com/hotpath/internal/gotool"
+)
+
+// ownCode tells the user's code from everyone else's.
+type ownCode struct {
+	names    []string // what to call it
+	contains func(function, file string) bool
+}
+
+// ownPackages is the main modules of the packages, and the packages themselves.
+// It goes by files: a library's closure that was inlined into the user's
+// function has a name in the user's package.
+func ownPackages(packages []gotool.Package) ownCode {
+	var names, trees, folders []string
+	for _, p := range packages {
+		// A -trimpath build has import paths in place of folders.
+		folders = append(folders, filepath.ToSlash(p.Dir), p.ImportPath)
+		if m := p.Module; m != nil && m.Main {
+			names, trees = append(names, m.Path), append(trees, filepath.ToSlash(m.Dir), m.Path)
+		} else {
+			names = append(names, p.ImportPath)
+		}
+	}
+	return ownCode{distinct(names), func(_, file string) bool {
+		folder := path.Dir(file)
+		return slices.Contains(folders, folder) || slices.Contains(folders, withoutVersion(folder)) ||
+			slices.ContainsFunc(trees, func(tree string) bool { return isWithin(folder, tree) && !isDependency(file[len(tree):]) })
+	}}
+}
+
+// withoutVersion turns "example.com/m@v1.2.3/pkg" into "example.com/m/pkg".
+func withoutVersion(folder string) string {
+	module, rest, _ := strings.Cut(folder, "@")
+	_, below, _ := strings.Cut(rest, "/")
+	return path.Join(module, below)
+}
+
+// isDependency reports whether a file is in the module cache or a vendor folder.
+func isDependency(file string) bool {
+	return strings.Contains(file, "@v") || strings.Contains(file, "/vendor/") || strings.HasPrefix(file, "vendor/")
+}
+
+// ownPrefixes is the packages at or below some import paths. A prefix may also
+// reach into a function's name, or be an absolute folder.
+func ownPrefixes(prefixes []string, goroot string) ownCode {
+	return ownCode{prefixes, func(function, file string) bool {
+		pkg := packageOf(function)
+		if isBorrowed(pkg, file, goroot) {
+			return false
+		}
+		return slices.ContainsFunc(prefixes, func(prefix string) bool {
+			prefix = strings.TrimSuffix(strings.TrimSuffix(filepath.ToSlash(prefix), "..."), "/")
+			return isWithin(pkg, prefix) || len(prefix) > len(pkg) && strings.HasPrefix(function, prefix) ||
+				filepath.IsAbs(prefix) && isWithin(file, prefix)
+		})
+	}}
+}
+
+// packageOf counts a package's external tests as part of it.
+func packageOf(function string) string {
+	pkg, _ := funcname.Split(function)
+	return strings.TrimSuffix(pkg, "_test")
+}
+
+// isBorrowed reports whether a function with a name in pkg is a closure from the
+// standard library, which got that name when it was inlined.
+func isBorrowed(pkg, file, goroot string) bool {
+	folder, inGoroot := strings.CutPrefix(path.Dir(file), goroot)
+	return inGoroot && isStandard(folder) && !isStandard(pkg)
+}
+
+func distinct(names []string) []string {
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// isStandard reports whether an import path is in the standard library.
+func isStandard(pkg string) bool {
+	const roots = " archive bufio bytes cmp compress container context crypto database debug embed encoding errors" +
+		" expvar flag fmt go hash html image index internal io iter log maps math mime net os path plugin reflect" +
+		" regexp runtime simd slices sort strconv strings structs sync syscall testing text time unicode unique" +
+		" unsafe uuid vendor weak "
+	root, _, _ := strings.Cut(pkg, "/")
+	return strings.Contains(roots, " "+root+" ")
+}

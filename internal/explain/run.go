@@ -1,0 +1,172 @@
+package explain
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/hotpath/internal/capture"
+	"example.com/hotpath/internal/profile"
+)
+
+// A run is the profiles of one execution: a benchmark, or the files given.
+type run struct {
+	benchmark    *capture.Benchmark // if it was run by us
+	measurements []measurement
+
+	isBenchmark bool // the profiles are of a test binary that ran benchmarks
+	loopSeen    bool // some sample is surely from an iteration
+
+	ledgers [resourceCount]*ledger // nil for a resource that was not measured
+}
+
+// add sorts a profile's sample types into resources.
+func (r *run) add(p *profile.Profile) {
+	found := len(r.measurements)
+	try := func(resource resource, names ...string) {
+		for _, name := range names {
+			if t := p.TypeIndex(name); t >= 0 {
+				r.measurements = append(r.measurements, measurement{p, t, resource})
+				return
+			}
+		}
+	}
+	try(cpu, "cpu")
+	if len(r.measurements) == found {
+		try(allocBytes, "alloc_space", "inuse_space", "space")
+		try(allocObjects, "alloc_objects", "inuse_objects", "objects")
+		try(wait, "delay", "goroutine", "goroutines", "goroutineleak")
+	}
+	if t, err := p.SelectType(""); len(r.measurements) == found && err == nil {
+		r.measurements = append(r.measurements, measurement{p, t, cpu}) // samples of time, by whatever name
+	}
+	r.isBenchmark = r.isBenchmark || slices.ContainsFunc(p.Functions, func(f profile.Function) bool { return roleOf(f.Name) == runsBench })
+}
+
+// noun returns what a share of the measurement is a share of.
+func (m measurement) noun() string {
+	switch name := m.SampleTypes[m.sampleType].Name; {
+	case name == "cpu":
+		return "CPU"
+	case name == "alloc_space":
+		return "allocated bytes"
+	case name == "alloc_objects":
+		return "allocations"
+	case m.resource == allocBytes:
+		return "live bytes"
+	case m.resource == allocObjects:
+		return "live objects"
+	case name == "delay":
+		return "waiting"
+	case strings.HasPrefix(name, "goroutine"):
+		return "goroutines"
+	default:
+		return name
+	}
+}
+
+// newRun makes one run of profile files, adding up those of one kind.
+func newRun(profiles []*profile.Profile) (*run, error) {
+	var kinds [][]*profile.Profile
+	for _, p := range profiles {
+		i := slices.IndexFunc(kinds, func(kind []*profile.Profile) bool { return slices.Equal(kind[0].TypeNames(), p.TypeNames()) })
+		if i < 0 {
+			i, kinds = len(kinds), append(kinds, nil)
+		}
+		kinds[i] = append(kinds[i], p)
+	}
+	r := new(run)
+	for _, kind := range kinds {
+		p := kind[0]
+		if len(kind) > 1 {
+			var err error
+			if p, err = profile.Merge(kind...); err != nil {
+				return nil, fmt.Errorf("a profile does not fit the others: %w", err)
+			}
+		}
+		r.add(p)
+	}
+	for i, m := range r.measurements {
+		for _, other := range r.measurements[:i] {
+			if other.resource == m.resource {
+				return nil, fmt.Errorf("profiles of %s and of %s cannot be ranked together; explain them one at a time",
+					other.SampleTypes[other.sampleType], m.SampleTypes[m.sampleType])
+			}
+		}
+	}
+	return r, nil
+}
+
+func (a *analysis) chargeRun(r *run) {
+	for _, m := range r.measurements {
+		r.ledgers[m.resource] = a.charge(m, r)
+		a.nouns[m.resource] = m.noun()
+	}
+	if r.ledgers[cpu] == nil {
+		return
+	}
+	// Live bytes say nothing of who keeps the collector busy.
+	if a.nouns[allocBytes] == "allocated bytes" {
+		r.ledgers[cpu].shareOutCollection(r.ledgers[allocBytes])
+	} else {
+		r.ledgers[cpu].shareOutCollection(nil)
+	}
+}
+
+// fewSamples is the count below which shares of CPU are mostly chance: with 50
+// samples, a share of one half is only good to about 14 points either way.
+const fewSamples = 50
+
+// spends reports whether the run used any of a resource.
+func (r *run) spends(resource resource) bool {
+	if b := r.benchmark; b != nil && (resource == allocBytes || resource == allocObjects) && b.BytesPerOp == 0 && b.AllocsPerOp == 0 {
+		return false // the samples are of buffers that grew once
+	}
+	return r.ledgers[resource] != nil && r.ledgers[resource].total > 0
+}
+
+// matters reports whether a resource is a real part of the run's cost. Every
+// run has a line with most of its allocations, even if they are a few bytes.
+func (r *run) matters(resource resource) bool {
+	const realPart = 0.1
+	const busyAllocation = 0.2 // bytes for each nanosecond of CPU: 200 MB a second
+	if !r.spends(resource) {
+		return false
+	}
+	if !r.spends(cpu) {
+		return true
+	}
+	onCPU := r.ledgers[cpu]
+	switch resource {
+	case cpu:
+		return !r.spends(wait) || onCPU.total >= realPart*r.ledgers[wait].total
+	case wait:
+		return r.ledgers[wait].total >= realPart*onCPU.total
+	}
+	var memory float64
+	for _, account := range onCPU.accounts {
+		memory += account.byCause[GC] - account.allocating[GC] + account.allocating.sum()
+	}
+	b := r.benchmark
+	return memory >= realPart*onCPU.total || b != nil && b.NsPerOp > 0 && b.BytesPerOp >= busyAllocation*b.NsPerOp
+}
+
+// busy returns how many processors a benchmark kept at work, or 1 if that is not known.
+func (r *run) busy() float64 {
+	const longEnough = 100e6 // nanoseconds: ten samples
+	if r.benchmark == nil || float64(r.benchmark.Iterations)*r.benchmark.NsPerOp < longEnough {
+		return 1
+	}
+	return r.ledgers[cpu].total / (float64(r.benchmark.Iterations) * r.benchmark.NsPerOp)
+}
+
+func (c *byCause) sum() (sum float64) {
+	for _, amount := range c {
+		sum += amount
+	}
+	return sum
+}
+
+func (c *byCause) largest() Cause {
+	return Cause(slices.Index(c[:], slices.Max(c[:])))
+}

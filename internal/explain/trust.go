@@ -1,0 +1,92 @@
+package explain
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// checkTrust warns of whatever makes the report less than it seems.
+func (a *analysis) checkTrust(tallies map[*site]*tally) {
+	a.checkSamples()
+	a.checkCoverage(tallies)
+	for _, path := range slices.Sorted(maps.Keys(a.drifted)) {
+		if slices.ContainsFunc(a.Findings, func(f Finding) bool { return f.File == displayPath(path) }) {
+			a.warn("source-changed", "%s has changed since it was profiled (%s), so its lines are not shown; check out the version that ran",
+				displayPath(path), a.drifted[path])
+		}
+	}
+	if len(a.drifted) == 0 && len(a.Findings) > 0 && a.Findings[0].source == nil && a.Findings[0].Line > 0 {
+		a.warn("no-source", "%s was not found, so its lines are not shown; run hotpath in the program's checkout", a.Findings[0].File)
+	}
+}
+
+func (a *analysis) checkSamples() {
+	var samples, cpuSamples, truncated float64
+	var negative, measuredCPU bool
+	var idle []string
+	for _, r := range a.runs {
+		for _, l := range r.ledgers {
+			if l != nil {
+				samples, negative = samples+l.samples, negative || l.negative
+			}
+		}
+		l := r.ledgers[cpu]
+		if l == nil {
+			continue
+		}
+		measuredCPU, cpuSamples = true, cpuSamples+l.samples
+		if l.total > 0 {
+			truncated += l.truncated / l.total / float64(len(a.runs))
+		}
+		if r.busy() < 0.2 {
+			idle = append(idle, r.benchmark.Name)
+		}
+	}
+
+	remedy := "profile for longer, while the program is busy"
+	if a.Benchmarks != nil {
+		remedy = "run for longer, as with -benchtime 3s"
+	}
+	switch {
+	case measuredCPU && cpuSamples < fewSamples:
+		a.warn("few-samples", "there are only %.0f CPU samples, so the shares are mostly chance; %s", cpuSamples, remedy)
+	case samples == 0 && a.nouns[wait] == "waiting":
+		a.warn("few-samples", "there are no samples; the program must turn them on with runtime.SetBlockProfileRate or SetMutexProfileFraction")
+	case samples == 0:
+		a.warn("few-samples", "there are no samples; %s", remedy)
+	}
+	if len(idle) > 0 {
+		a.warn("mostly-waiting", "most of the time of %s is spent waiting, which a CPU profile does not show; explain a -blockprofile of go test",
+			strings.Join(idle, ", "))
+	}
+	if truncated >= 0.05 {
+		a.warn("truncated-stacks", "%s of CPU is in stacks that the profiler cut at 64 frames; the lines that started them are not known", percent(truncated))
+	}
+	if negative {
+		a.warn("negative-values", "the profile is a difference; shares are of the lines that grew, and hotpath pprof -top also shows those that shrank")
+	}
+}
+
+// checkCoverage warns if the findings leave out most of the cost.
+func (a *analysis) checkCoverage(tallies map[*site]*tally) {
+	resource := a.summaryResource()
+	inFindings := slices.ContainsFunc(a.Findings, func(f Finding) bool { return isTestFile(f.File) })
+	if a.Summary.InTests >= 0.5 && !inFindings {
+		amounts := map[*site]float64{}
+		for s, t := range tallies {
+			if s != nil && s.inTest {
+				amounts[s] = t.accounts[resource].amount
+			}
+		}
+		a.warn("mostly-harness", "%s of %s is in test code, most of all in %s; move that out of the loop, or it hides what you want to measure",
+			percent(a.Summary.InTests), a.Summary.Of, heaviest(amounts, compareSites)[0].describe())
+	}
+	if a.Summary.Outside >= 0.5 {
+		hint := "-own PREFIX counts more code as yours"
+		if outside := &tallies[nil].accounts[resource]; outside.collection > outside.amount/2 && a.nouns[allocBytes] == "" {
+			hint = "most of that is garbage collection, which is shared out if you give a heap profile too"
+		}
+		a.warn("outside-own-code", "%s of %s has none of your code on its stack; %s", percent(a.Summary.Outside), a.Summary.Of, hint)
+	}
+}

@@ -1,0 +1,133 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"example.com/hotpath/internal/funcname"
+)
+
+// activity names the work behind a cause.
+func (c Cause) activity() string {
+	return [causeCount]string{
+		Compute:   "computing",
+		Alloc:     "allocating",
+		Copy:      "copying or clearing memory",
+		Map:       "map operations",
+		String:    "building or scanning strings",
+		Format:    "formatting",
+		Regexp:    "regular expressions",
+		Reflect:   "reflection",
+		Encoding:  "encoding or decoding",
+		Scheduler: "scheduling",
+		Syscall:   "system calls",
+		Lock:      "locks",
+		Channel:   "channel operations",
+		GC:        "garbage collection",
+	}[c]
+}
+
+func advice(s *statement, cause Cause) string {
+	allocates := s.accounts[allocBytes].amount > 0 || s.accounts[cpu].allocating.sum() > 0
+	switch {
+	case cause == Compute && s.isEntry:
+		return "Call it less often, or make it small enough to be inlined."
+	case cause == String && !allocates:
+		return "Scan or compare the text once, and keep the result."
+	case cause == Syscall && s.leading() == wait:
+		return "It waits for the network or a file. Check what is on the other side, and set a deadline."
+	}
+	return [causeCount]string{
+		Compute:  "Run it less often, or on less data: look at the loops around it and at its callers.",
+		Alloc:    "Reuse the memory between calls, or allocate it once at its full size.",
+		Copy:     "Pass a pointer or a slice instead of the value, or move less data.",
+		Map:      "Look each key up once, give the map its size up front, or use a slice if the keys are small integers.",
+		String:   "Make the string once: append the parts to one buffer, and set up what is constant outside the hot path.",
+		Format:   "Format less often, or append to a reused buffer with strconv's Append functions.",
+		Regexp:   "Compile the pattern once, outside the hot path. For a fixed text, package strings is far faster.",
+		Reflect:  "Work out what reflection tells you once for each type, or write the code for the concrete type.",
+		Encoding: "Encode or decode less data or less often, and reuse encoders and their buffers.",
+		Syscall:  "Make fewer calls: buffer reads and writes, and keep answers that do not change.",
+		Lock:     "Hold the lock for less time, take it less often, or split what it guards.",
+		Channel:  "Send work in batches, or give the channel a buffer. If it only waits for work, this is idle time.",
+		GC:       "Do not force collections, and store fewer pointers while the collector runs.",
+	}[cause]
+}
+
+// why puts into words what was measured of a statement.
+func (a *analysis) why(s *statement, cause Cause) string {
+	sentences := []string{whereItGoes(s, cause)}
+	if estimate := s.accounts[cpu].collection; estimate >= 0.005 {
+		sentences = append(sentences, fmt.Sprintf("Collecting its garbage is an estimated %s of CPU.", percent(estimate)))
+	}
+	leading := &s.accounts[s.leading()]
+	if callers := heaviest(leading.callers, compareSites); len(callers) > 0 && !callers[0].inTest && leading.callers[callers[0]] > leading.amount/2 {
+		sentences = append(sentences, fmt.Sprintf("Called mostly from %s.", callers[0].describe()))
+	}
+	if len(a.runs) > 1 {
+		most := slices.MaxFunc(a.runs, func(x, y *run) int { return cmp.Compare(s.inRun(x)[s.leading()], s.inRun(y)[s.leading()]) })
+		sentences = append(sentences, fmt.Sprintf("In %s it has %s of %s.", most.benchmark.Name, percent(s.inRun(most)[s.leading()]), a.nouns[s.leading()]))
+	}
+	return strings.Join(sentences, " ")
+}
+
+func whereItGoes(s *statement, cause Cause) string {
+	subject := [resourceCount]string{"The time goes to", "It allocates for", "It allocates for", "It waits in"}[s.leading()]
+	calls := mainCallees(&s.accounts[s.leading()], cause)
+	if calls == "" && cause != Compute {
+		calls = mainCallees(&s.accounts[cpu], cause) // only that has the runtime's frames
+	}
+	switch {
+	case cause == Compute && calls != "":
+		return subject + " " + calls + "."
+	case cause == Compute && s.isEntry:
+		return "The time goes to entering the function, which is called very often."
+	case cause == Compute:
+		return subject + " this line's own instructions, or to the memory that they read."
+	}
+	sentence := subject + " " + cause.activity()
+	if cause == Alloc {
+		sentence = "It allocates on the heap"
+	}
+	if calls != "" {
+		sentence += ", in " + calls
+	}
+	return sentence + "."
+}
+
+// mainCallees names the one or two calls that make up a real part of a cause.
+func mainCallees(account *account, cause Cause) string {
+	var names []string
+	for _, c := range heaviest(account.callees, func(a, b callee) int { return strings.Compare(a.name, b.name) }) {
+		name := funcname.Short(c.name)
+		if c.cause != cause || account.callees[c] < account.byCause[cause]/4 || slices.Contains(names, name) {
+			continue
+		}
+		if name == "" || len(names) == 2 {
+			break
+		}
+		names = append(names, name)
+	}
+	return strings.Join(names, " and ")
+}
+
+func (s *site) describe() string {
+	if s.Line == 0 {
+		return funcname.Short(s.Name)
+	}
+	return fmt.Sprintf("%s (%s:%d)", funcname.Short(s.Name), path.Base(s.File), s.Line)
+}
+
+// percent prints a share with no more digits than a sampled figure deserves.
+func percent(share float64) string {
+	switch {
+	case share < 0.0005:
+		return "<0.1%"
+	case share < 0.0995:
+		return fmt.Sprintf("%.1f%%", share*100)
+	}
+	return fmt.Sprintf("%.0f%%", share*100)
+}

@@ -1,0 +1,133 @@
+// Package gotool is the only package that runs the go command.
+package gotool
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"example.com/hotpath/internal/child"
+)
+
+// A Package is what "go list" says of a package.
+type Package struct {
+	ImportPath, Name, Dir     string
+	TestGoFiles, XTestGoFiles []string
+	Module                    *Module // nil in the standard library
+	Error                     *struct{ Err string }
+
+	// How to name it to go again.
+	workDir string
+	args    []string
+}
+
+// A Module is the module that holds a package.
+type Module struct {
+	Path, Dir string
+	Main      bool
+}
+
+// List returns the packages that the patterns match. Unlike go, it also takes a
+// folder that lies in another module, or that lacks the "./".
+func List(ctx context.Context, patterns []string) ([]Package, error) {
+	var packages []Package
+	seen := map[string]bool{}
+	for _, query := range queries(patterns) {
+		out, err := run(ctx, query.workDir, nil,
+			append([]string{"list", "-e", "-json=ImportPath,Name,Dir,TestGoFiles,XTestGoFiles,Module,Error", "--"}, query.args...)...)
+		if err != nil {
+			return nil, err
+		}
+		for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
+			p := query
+			if err := decoder.Decode(&p); err != nil {
+				return nil, fmt.Errorf("reading the output of go list: %w", err)
+			}
+			if p.Error != nil && (p.Name == "" || p.Dir == "") {
+				return nil, errors.New(strings.TrimSpace(p.Error.Err))
+			}
+			if p.ImportPath != "command-line-arguments" {
+				p.args = []string{p.ImportPath}
+			}
+			if !seen[p.Dir] {
+				seen[p.Dir], packages = true, append(packages, p)
+			}
+		}
+	}
+	return packages, nil
+}
+
+// queries says where to run go list, and on what, in the private fields of a Package.
+func queries(patterns []string) []Package {
+	if strings.HasSuffix(patterns[0], ".go") && !isDir(patterns[0]) {
+		return []Package{{args: patterns}} // the files of one package
+	}
+	var list []Package
+	for _, pattern := range patterns {
+		dir, isTree := strings.CutSuffix(filepath.ToSlash(pattern), "/...")
+		switch {
+		case !isDir(dir):
+			list = append(list, Package{args: []string{pattern}})
+		case isTree:
+			list = append(list, Package{workDir: dir, args: []string{"./..."}})
+		default:
+			list = append(list, Package{workDir: dir, args: []string{"."}})
+		}
+	}
+	return list
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// BuildTest writes the package's test binary to output, an absolute path. go's
+// own scratch files go to the same folder, so removing that cleans up after Ctrl-C.
+func (p *Package) BuildTest(ctx context.Context, output string) error {
+	// Without -vet=off, a remark of vet's would keep a benchmark from running.
+	args := append([]string{"test", "-c", "-vet=off", "-o", output}, p.args...)
+	_, err := run(ctx, p.workDir, []string{"GOTMPDIR=" + filepath.Dir(output)}, args...)
+	return err
+}
+
+// ErrNoGo is the error for a machine without the go command.
+var ErrNoGo = errors.New("there is no go command on PATH; install Go from go.dev/dl to measure a package, or give a profile file")
+
+func run(ctx context.Context, dir string, env []string, args ...string) ([]byte, error) {
+	cmd := child.Command(ctx, "go", args...)
+	cmd.Dir = dir
+	cmd.Env = append(cmd.Environ(), env...)
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	switch {
+	case err == nil:
+		return out, nil
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case errors.Is(err, exec.ErrNotFound):
+		return nil, ErrNoGo
+	case stderr.Len() > 0:
+		return nil, errors.New(relocate(strings.TrimSpace(stderr.String()), dir))
+	}
+	return nil, fmt.Errorf("go %s: %w", args[0], err)
+}
+
+// relocate makes the file names that go printed in dir valid in the working folder.
+func relocate(messages, dir string) string {
+	lines := strings.Split(messages, "\n")
+	for i, line := range lines {
+		file, rest, found := strings.Cut(line, ".go:")
+		if _, err := os.Stat(filepath.Join(dir, file+".go")); found && dir != "" && err == nil {
+			lines[i] = filepath.Join(dir, file) + ".go:" + rest
+		}
+	}
+	return strings.Join(lines, "\n")
+}
