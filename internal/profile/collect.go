@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"slices"
+	"math"
 	"strings"
 )
 
@@ -105,19 +105,30 @@ func (r *rawProfile) collectString(m *message) {
 }
 
 func (r *rawProfile) collectSample(data []byte) error {
-	r.stack, r.values, r.labels = r.stack[:0], r.values[:0], r.labels[:0]
+	r.serials, r.values, r.labels = r.serials[:0], r.values[:0], r.labels[:0]
+	var packed []byte // the serials of the stack, if they are all in one field
 	m := message{rest: data}
 	for m.next() {
 		switch m.field {
 		case sampleLocation:
-			if m.wire != wireBytes || !r.collectSmallSerials(m.payload) {
-				r.collectSerials(&m)
+			if m.wire == wireBytes && len(packed)+len(r.serials) == 0 {
+				packed = m.payload
+			} else {
+				r.serials = m.appendInts(m.appendPacked(r.serials, packed))
+				packed = nil
 			}
 		case sampleValue:
 			r.values = m.appendInts(r.values)
 		case sampleLabel:
 			r.labels = encoding(r.labels).bytes(sampleLabel, m.bytes())
 		}
+	}
+	stack, ok := stackRef{}, false
+	if len(r.serials) == 0 {
+		stack, ok = r.collectNarrowStack(packed)
+	}
+	if !ok {
+		stack = r.collectStack(m.appendPacked(r.serials, packed))
 	}
 	if m.err != nil {
 		return m.err
@@ -127,45 +138,45 @@ func (r *rawProfile) collectSample(data []byte) error {
 	} else if len(r.values) != r.samples.width {
 		return fmt.Errorf("it has %d values, and the samples before it have %d", len(r.values), r.samples.width)
 	}
-	if len(r.stack) > 0 {
-		r.highest = max(r.highest, slices.Max(r.stack))
-	}
-	r.samples.add(r.stack, r.values, r.labelSet())
+	r.samples.addRow(stack, r.values, r.labelSet())
 	return nil
 }
 
-// collectSmallSerials appends packed location serials to the stack. It does
-// nothing, and reports false, unless all are whole and below firstAlias.
-//
-// This is the decoder's hottest loop. Serials of one, two and three bytes come
-// in no order that the processor could predict, so it has no branch: each byte
-// stores the number so far, and only a number's last byte moves on.
-func (r *rawProfile) collectSmallSerials(packed []byte) bool {
-	r.stack = slices.Grow(r.stack, len(packed))
-	out := r.stack[len(r.stack):cap(r.stack)]
-	var serial, shift, tooLong uint32
-	n := 0
-	for _, b := range packed {
-		serial |= uint32(b&0x7f) << (shift & 31)
-		out[n] = LocationID(serial - 1)
-		more := uint32(int32(int8(b)) >> 7) // all ones, or zero
-		n += int(1 + more)
-		serial &= more
-		shift = (shift + 7) & more
-		tooLong |= shift + 4 // reaches 32 when a fifth byte is announced
+// collectNarrowStack decodes packed serials straight into the store. This is the
+// decoder's hottest loop. It reports false unless all are from 1 to 65,536.
+func (r *rawProfile) collectNarrowStack(packed []byte) (stackRef, bool) {
+	stack := r.samples.stacks.narrow.room(len(packed))
+	depth, highest := 0, uint32(r.highest)
+	for i := 0; i < len(packed); i++ {
+		serial := uint32(packed[i])
+		if serial >= 0x80 {
+			if i++; i >= len(packed) {
+				return stackRef{}, false
+			}
+			if serial += uint32(packed[i])<<7 - 0x80; serial >= 1<<14 {
+				if i++; i >= len(packed) {
+					return stackRef{}, false
+				}
+				serial += uint32(packed[i])<<14 - 1<<14
+			}
+		}
+		if serial-1 > math.MaxUint16 {
+			return stackRef{}, false
+		}
+		stack[depth], highest = uint16(serial-1), max(highest, serial-1)
+		depth++
 	}
-	if shift != 0 || tooLong >= 32 {
-		return false
-	}
-	r.stack = r.stack[:len(r.stack)+n]
-	return true
+	r.highest = LocationID(highest)
+	return r.samples.stacks.narrow.keep(depth), true
 }
 
-func (r *rawProfile) collectSerials(m *message) {
-	r.serials = m.appendInts(r.serials[:0])
-	for _, serial := range r.serials {
-		r.stack = append(r.stack, r.provisionalID(uint64(serial)))
+func (r *rawProfile) collectStack(serials []int64) stackRef {
+	r.serials, r.stack = serials, r.stack[:0]
+	for _, serial := range serials {
+		id := r.provisionalID(uint64(serial))
+		r.stack, r.highest = append(r.stack, id), max(r.highest, id)
 	}
+	return r.samples.stacks.add(r.stack)
 }
 
 func (r *rawProfile) provisionalID(serial uint64) LocationID {

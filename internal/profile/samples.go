@@ -46,6 +46,11 @@ func (s *Samples) Stack(i int, buffer []LocationID) []LocationID {
 	return s.stacks.load(s.rows.at(s.row(i)).stack, buffer)
 }
 
+// Stored returns the call stack of sample i without copying it. It is read-only.
+func (s *Samples) Stored(i int) Stack {
+	return s.stacks.get(s.rows.at(s.row(i)).stack)
+}
+
 // Labels returns the label set of sample i.
 func (s *Samples) Labels(i int) LabelSetID {
 	return s.rows.at(s.row(i)).labels
@@ -107,7 +112,11 @@ func (s *Samples) row(i int) int {
 
 // add appends a sample to a list that is not yet shared.
 func (s *Samples) add(stack []LocationID, values []int64, labels LabelSetID) {
-	s.rows.add(sampleRow{s.stacks.add(stack), labels})
+	s.addRow(s.stacks.add(stack), values, labels)
+}
+
+func (s *Samples) addRow(stack stackRef, values []int64, labels LabelSetID) {
+	s.rows.add(sampleRow{stack, labels})
 	for _, v := range values {
 		s.values.add(v)
 	}

@@ -5,16 +5,24 @@ import (
 	"slices"
 )
 
-// A stackStore holds call stacks end to end in chunks. Frames are nearly all of
-// a big profile, and few profiles have more than 65,536 locations, so a frame
-// takes one 16-bit word, or two in a stack that needs them.
-type stackStore struct {
-	chunks [][]uint16
+// A Stack is the locations of a sample, leaf first, as they are stored. One of
+// the two is empty. Frames are nearly all of a big profile, and few profiles
+// have more than 65,536 locations, so most stacks take 16 bits for a frame.
+//
+// Only the hottest loops need this form; Samples.Stack gives a plain slice.
+type Stack struct {
+	Narrow []uint16
+	Wide   []LocationID
 }
 
-// stackChunk is the usual size of a chunk in words. A longer stack has a chunk
-// to itself, so a stack's start always fits 16 bits.
-const stackChunk = 1 << 15
+// A StackItem is a frame of either kind of Stack.
+type StackItem interface{ uint16 | LocationID }
+
+// A stackStore holds call stacks end to end.
+type stackStore struct {
+	narrow arena[uint16]
+	wide   arena[LocationID]
+}
 
 // A stackRef says where in a stackStore a stack lies.
 type stackRef struct {
@@ -25,56 +33,65 @@ type stackRef struct {
 }
 
 func (s *stackStore) add(stack []LocationID) stackRef {
+	room := s.narrow.room(len(stack))[:len(stack)]
 	var bits LocationID
-	for _, id := range stack {
+	for i, id := range stack {
+		room[i] = uint16(id)
 		bits |= id
 	}
-	ref := stackRef{depth: uint32(len(stack)), wide: bits > math.MaxUint16}
-
-	last := len(s.chunks) - 1
-	if last < 0 || len(s.chunks[last])+ref.words() > stackChunk {
-		s.chunks = append(s.chunks, make([]uint16, 0, max(ref.words(), stackChunk)))
-		last++
+	if bits <= math.MaxUint16 {
+		return s.narrow.keep(len(stack))
 	}
-	chunk := s.chunks[last]
-	ref.chunk, ref.start = uint32(last), uint16(len(chunk))
-	s.chunks[last] = chunk[:len(chunk)+ref.words()]
-
-	words := s.words(ref)
-	low := words[:len(stack)]
-	for i, id := range stack {
-		low[i] = uint16(id)
-	}
-	if ref.wide {
-		for i, id := range stack {
-			words[len(stack)+i] = uint16(id >> 16)
-		}
-	}
+	copy(s.wide.room(len(stack)), stack)
+	ref := s.wide.keep(len(stack))
+	ref.wide = true
 	return ref
 }
 
-// load returns the stack at ref, reusing buffer.
-func (s *stackStore) load(ref stackRef, buffer []LocationID) []LocationID {
-	words := s.words(ref)
-	low := words[:ref.depth]
-	stack := slices.Grow(buffer[:0], len(low))[:len(low)]
-	for i, word := range low {
-		stack[i] = LocationID(word)
+func (s *stackStore) get(ref stackRef) Stack {
+	if ref.wide {
+		return Stack{Wide: s.wide.get(ref)}
 	}
-	for i, word := range words[ref.depth:] {
-		stack[i] |= LocationID(word) << 16
+	return Stack{Narrow: s.narrow.get(ref)}
+}
+
+// load returns a copy of the stack at ref, reusing buffer.
+func (s *stackStore) load(ref stackRef, buffer []LocationID) []LocationID {
+	if ref.wide {
+		return append(buffer[:0], s.wide.get(ref)...)
+	}
+	narrow := s.narrow.get(ref)
+	stack := slices.Grow(buffer[:0], len(narrow))[:len(narrow)]
+	for i, id := range narrow {
+		stack[i] = LocationID(id)
 	}
 	return stack
 }
 
-// words returns the low halves of a stack's ids, then any high halves.
-func (s *stackStore) words(ref stackRef) []uint16 {
-	return s.chunks[ref.chunk][ref.start:][:ref.words()]
+// An arena stores stacks in chunks.
+type arena[T StackItem] struct {
+	chunks [][]T
+	used   int // of the last chunk
 }
 
-func (ref stackRef) words() int {
-	if ref.wide {
-		return 2 * int(ref.depth)
+// arenaChunk is the usual length of a chunk. A longer stack has a chunk to
+// itself, so a stack's start always fits 16 bits.
+const arenaChunk = 1 << 14
+
+// room returns space for a stack of up to depth frames, to be claimed by keep.
+func (a *arena[T]) room(depth int) []T {
+	if len(a.chunks) == 0 || a.used+depth > arenaChunk && (a.used > 0 || depth > len(a.chunks[len(a.chunks)-1])) {
+		a.chunks, a.used = append(a.chunks, make([]T, max(depth, arenaChunk))), 0
 	}
-	return int(ref.depth)
+	return a.chunks[len(a.chunks)-1][a.used:]
+}
+
+func (a *arena[T]) keep(depth int) stackRef {
+	ref := stackRef{chunk: uint32(len(a.chunks) - 1), depth: uint32(depth), start: uint16(a.used)}
+	a.used += depth
+	return ref
+}
+
+func (a *arena[T]) get(ref stackRef) []T {
+	return a.chunks[ref.chunk][ref.start:][:ref.depth:ref.depth]
 }

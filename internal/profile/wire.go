@@ -57,16 +57,39 @@ type message struct {
 }
 
 func (m *message) next() bool {
+	// Nearly every field has a one-byte tag, and a number or length of one or two.
 	data := m.rest
-	if len(data) == 0 || m.err != nil {
+	if len(data) < 2 || m.err != nil {
+		return len(data) > 0 && m.nextInGeneral()
+	}
+	tag, number := uint64(data[0]), uint64(data[1])
+	if data = data[2:]; number >= 0x80 {
+		if len(data) == 0 || data[0] >= 0x80 {
+			return m.nextInGeneral()
+		}
+		number, data = number-0x80+uint64(data[0])<<7, data[1:]
+	}
+	m.field, m.wire, m.number = tag>>3, tag&7, number
+	switch {
+	case m.field-1 >= 15:
+	case m.wire == wireVarint:
+		m.rest = data
+		return true
+	case m.wire == wireBytes && number <= uint64(len(data)):
+		m.payload, m.rest = data[:number], data[number:]
+		return true
+	}
+	return m.nextInGeneral()
+}
+
+func (m *message) nextInGeneral() bool {
+	data := m.rest
+	if m.err != nil {
 		return false
 	}
-	// Nearly every field has a one-byte tag, and then a varint or a length.
-	tag, n := uint64(data[0]), 1
-	if tag >= 0x80 {
-		if tag, n = binary.Uvarint(data); n <= 0 {
-			return m.badVarint(n)
-		}
+	tag, n := binary.Uvarint(data)
+	if n <= 0 {
+		return m.badVarint(n)
 	}
 	m.field, m.wire, data = tag>>3, tag&7, data[n:]
 	if m.field == 0 {
@@ -142,7 +165,11 @@ func (m *message) appendInts(list []int64) []int64 {
 	if m.wire != wireBytes {
 		return append(list, m.int())
 	}
-	for data := m.payload; len(data) > 0; {
+	return m.appendPacked(list, m.payload)
+}
+
+func (m *message) appendPacked(list []int64, data []byte) []int64 {
+	for len(data) > 0 {
 		v, n := binary.Uvarint(data)
 		if n <= 0 {
 			m.badVarint(n)

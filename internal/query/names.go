@@ -103,15 +103,17 @@ func (v *View) selectSamples(focus, ignore *nameFilter) {
 		}
 	}
 	v.edit()
-	var stack []profile.LocationID
 	v.Samples = v.Samples.Filter(func(i int) bool {
-		stack = v.Samples.Stack(i, stack)
-		var seen byte
-		for _, id := range stack {
-			seen |= marks[id]
-		}
-		return seen == focused
+		stack := v.Samples.Stored(i)
+		return union(marks, stack.Narrow)|union(marks, stack.Wide) == focused
 	})
+}
+
+func union[T profile.StackItem](marks []byte, stack []T) (all byte) {
+	for _, id := range stack {
+		all |= marks[id]
+	}
+	return all
 }
 
 func (v *View) hideFrames(hide, show *nameFilter) {

@@ -20,6 +20,8 @@ type View struct {
 	// Total is what percentages are taken of: the sum of the sizes of all values,
 	// or in a -diff_base comparison that of the base's.
 	Total int64
+	// HasNegatives is false if no value is below zero.
+	HasNegatives bool
 	// LabelUnits gives the unit of each key of numeric labels.
 	LabelUnits map[string]string
 	// Warnings says what a user should know about this view.
@@ -116,12 +118,19 @@ func (v *View) total() int64 {
 		isBase[id] = set.IsBase()
 	}
 	var all, base Weight
-	for i := range v.Samples.Len() {
-		w := v.Weight(i)
-		w.Sum = max(w.Sum, -w.Sum)
-		all.Add(w)
-		if isBase[v.Samples.Labels(i)] {
-			base.Add(w)
+	for batch := range v.Samples.Batches(v.SampleType) {
+		for i, value := range batch.Values {
+			w := Weight{Sum: value}
+			if v.Options.Mean {
+				w = v.Weight(batch.First + i)
+			}
+			if value < 0 {
+				w.Sum, v.HasNegatives = -value, true
+			}
+			all.Add(w)
+			if isBase[batch.Labels(i)] {
+				base.Add(w)
+			}
 		}
 	}
 	if base.Sum > 0 {

@@ -109,7 +109,7 @@ func splitByLabels(g *Graph, vertices []*Vertex, labels []tagLabels) []labelledC
 		byNode[v.id] = v
 	}
 	var parts []labelledCost
-	var index intern.Index
+	var index intern.Pairs
 	for i := range g.View.Samples.Len() {
 		w, set := g.View.Weight(i), g.View.Samples.Labels(i)
 		if w == (query.Weight{}) || labels[set].text == "" && labels[set].sizes == nil {
@@ -120,9 +120,7 @@ func splitByLabels(g *Graph, vertices []*Vertex, labels []tagLabels) []labelledC
 			if v == nil {
 				continue
 			}
-			id, added := index.Number(intern.Hash(v.id).With(uint64(set)<<32), func(id uint32) bool {
-				return parts[id].vertex == v && parts[id].labels == set
-			})
+			id, added := index.Number(uint32(v.id), uint32(set))
 			if added {
 				parts = append(parts, labelledCost{vertex: v, labels: set})
 			}

@@ -43,7 +43,7 @@ type Edge struct {
 
 // newGraph keeps the nodes that pass nodefraction, in no order and without edges.
 func newGraph(v *query.View, nodes framer) *Graph {
-	g := &Graph{View: v, nodes: nodes, costs: sumCosts(v, nodes)}
+	g := &Graph{View: v, nodes: nodes, costs: nodes.Costs()}
 	var net int64
 	for _, cost := range g.costs {
 		if g.counts(cost) {
@@ -99,28 +99,31 @@ func (g *Graph) sort(score func(*Vertex) int64) {
 	})
 }
 
-// connect gives the vertices the edges that want asks for. These pass over
-// trimmed nodes. In a tree, or if none was trimmed, they also lead to the nodes
-// that were left out for summing to zero or for drop_negative, as in pprof.
-func (g *Graph) connect(want func(*Vertex) role) {
+// roles marks the nodes that calls lead to and from; they pass over the others.
+// In a tree, or if nothing was trimmed, pprof counts among them the nodes that
+// are left out for summing to zero or for drop_negative.
+func (g *Graph) roles() []role {
 	roles := make([]role, g.nodes.Len())
-	_, isTree := g.nodes.(*callTree)
-	if isTree || g.droppedNodes == 0 && len(g.Vertices) == g.eligible {
+	if _, isTree := g.nodes.(*callTree); isTree || g.droppedNodes == 0 && len(g.Vertices) == g.eligible {
 		for id, cost := range g.costs {
 			if !g.counts(cost) {
 				roles[id] = present
 			}
 		}
 	}
-	vertices := make(map[NodeID]*Vertex, len(g.Vertices))
-	var wanted role
 	for _, v := range g.Vertices {
-		v.In, v.Out = nil, nil
-		vertices[v.id], roles[v.id] = v, present|want(v)
-		wanted |= roles[v.id]
+		roles[v.id] = present
 	}
-	if wanted <= present {
-		return
+	return roles
+}
+
+// connect gives the vertices the edges that want asks for.
+func (g *Graph) connect(want func(*Vertex) role) {
+	roles := g.roles()
+	vertices := make(map[NodeID]*Vertex, len(g.Vertices))
+	for _, v := range g.Vertices {
+		v.In, v.Out, vertices[v.id] = nil, nil, v
+		roles[v.id] |= want(v)
 	}
 	vertex := func(id NodeID) *Vertex {
 		if vertices[id] == nil {
@@ -129,7 +132,7 @@ func (g *Graph) connect(want func(*Vertex) role) {
 		return vertices[id]
 	}
 
-	calls := sumCalls(g.View, g.nodes, roles)
+	calls := g.nodes.calls(roles)
 	edges := make([]Edge, len(calls))
 	for i, c := range calls {
 		edge := &edges[i]

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strconv"
 
 	"example.com/hotpath/internal/funcname"
@@ -118,7 +117,7 @@ func NewNodes(v *query.View, detail Detail) *Nodes {
 	for i := range v.Locations {
 		total += max(1, len(v.Locations[i].Lines))
 	}
-	n := &Nodes{view: v, starts: make([]uint32, 1, len(v.Locations)+1), frames: make([]Frame, 0, total+expandWidth)}
+	n := &Nodes{view: v, starts: make([]uint32, 1, len(v.Locations)+1), frames: make([]Frame, 0, total)}
 	namer := namer{Nodes: n, detail: detail, ids: map[Symbol]uint32{}, latest: make([]namedFunction, len(v.Functions))}
 
 	grain := v.Options.Granularity
@@ -179,31 +178,20 @@ func (n *Nodes) At(id profile.LocationID) []Frame {
 	return n.frames[n.starts[id]:n.starts[id+1]]
 }
 
-// expandWidth is how many frames Frames copies at once.
-const expandWidth = 4
-
 // Frames returns the stack of a sample with inlined calls spelled out, leaf
-// first. The result may be changed, and is valid until the next call.
+// first. The result is valid until the next call.
 func (n *Nodes) Frames(sample int) []Frame {
 	n.stack = n.view.Samples.Stack(sample, n.stack)
-	out := slices.Grow(n.expanded[:0], expandWidth*len(n.stack))
-	out = out[:cap(out)]
-	frames, starts := n.frames[:cap(n.frames)], n.starts
-	size := 0
-	for i, id := range n.stack {
-		// A loop over a location's one to three frames would be mispredicted all
-		// the time. Copy four whatever their number, and overwrite the surplus.
-		start, count := starts[id], int(starts[id+1]-starts[id])
-		*(*[expandWidth]Frame)(out[size:]) = [expandWidth]Frame(frames[start:])
-		if count > expandWidth {
-			out = slices.Grow(out[:size], count+expandWidth*(len(n.stack)-i))
-			out = out[:cap(out)]
-			copy(out[size:], n.At(id))
+	frames := n.expanded[:0]
+	for _, id := range n.stack {
+		if at := n.At(id); len(at) == 1 {
+			frames = append(frames, at[0])
+		} else {
+			frames = append(frames, at...)
 		}
-		size += count
 	}
-	n.expanded = out
-	return out[:size]
+	n.expanded = frames
+	return frames
 }
 
 // A namer numbers the symbols of a Nodes.

@@ -1,7 +1,7 @@
 package report
 
 import (
-	"example.com/hotpath/internal/intern"
+	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/query"
 )
 
@@ -11,6 +11,8 @@ type framer interface {
 	Len() int
 	Node(NodeID) Node
 	Frames(sample int) []Frame
+	Costs() []Cost
+	calls(roles []role) []call
 }
 
 // A Cost is what a node weighs by itself, and with all that it calls.
@@ -23,102 +25,79 @@ func (c Cost) Shrank() bool { return c.Flat.Sum < 0 || c.Flat.Sum == 0 && c.Cum.
 
 // Costs returns the cost of each node. A sample counts once for a node, however
 // often the node recurs in its stack.
-func (n *Nodes) Costs() []Cost { return sumCosts(n.view, n) }
-
-func sumCosts(v *query.View, nodes framer) []Cost {
-	costs := make([]Cost, nodes.Len())
-	stamps := make([]uint32, nodes.Len()) // the last sample seen, plus one
-	for i := range v.Samples.Len() {
-		w := v.Weight(i)
-		if w == (query.Weight{}) {
-			continue
-		}
-		frames := nodes.Frames(i)
-		if len(frames) == 0 {
-			continue
-		}
-		costs[frames[0].Node()].Flat.Add(w)
-		stamp := uint32(i) + 1
-		for _, frame := range frames {
-			if id := frame.Node(); stamps[id] != stamp {
-				stamps[id] = stamp
-				costs[id].Cum.Add(w)
-			}
+func (n *Nodes) Costs() []Cost {
+	costs := make([]Cost, n.Len())
+	for id, sum := range n.sum(n.view.SampleType) {
+		costs[id].Flat.Sum, costs[id].Cum.Sum = sum.flat, sum.cum
+	}
+	if n.view.Options.Mean {
+		for id, sum := range n.sum(0) {
+			costs[id].Flat.Count, costs[id].Cum.Count = sum.flat, sum.cum
 		}
 	}
 	return costs
 }
 
-// A call is the sum of the samples in which one node calls another.
-type call struct {
-	caller, callee NodeID
-	weight         query.Weight
-	inlined        bool // in every sample
-	indirect       bool // in some sample, trimmed nodes lie between the two
-	stamp          uint32
+type nodeSum struct {
+	flat, cum int64
+	stamp     int // the last sample that was counted, plus one
 }
 
-// A role says what part a node plays in sumCalls.
-type role uint8
+// A summer adds up one sample type.
+type summer struct {
+	*Nodes
+	sums []nodeSum
+	// outermost has for each location its last frame, marked as inlined if other
+	// frames were inlined into it.
+	outermost []Frame
+	inlining  []profile.LocationID // scratch
+}
 
-const (
-	present     role = 1 << iota // calls lead to and from it, and not past it
-	wantCallers                  // its callers are of interest
-	wantCallees
-)
-
-// sumCalls returns the wanted calls between present nodes. As a graph has far
-// more edges than nodes, it is only worth calling once trimming is done.
-func sumCalls(v *query.View, nodes framer, roles []role) []call {
-	var calls []call
-	var index intern.Index
-	var depths []int
-	_, isTree := nodes.(*callTree)
-	for i := range v.Samples.Len() {
-		w := v.Weight(i)
-		if w == (query.Weight{}) {
-			continue
-		}
-		frames := nodes.Frames(i)
-		if len(depths) < len(frames) {
-			depths = make([]int, 2*len(frames))
-		}
-		// Gather the present frames without a branch, which would be a coin toss.
-		count, seen := 0, role(0)
-		for depth, frame := range frames {
-			r := roles[frame.Node()]
-			depths[count] = depth
-			count += int(r & present)
-			seen |= r
-		}
-		if seen <= present {
-			continue
-		}
-		stamp := uint32(i) + 1
-		for k := count - 1; k > 0; k-- {
-			outer, inner := depths[k], depths[k-1]
-			caller, callee := frames[outer].Node(), frames[inner].Node()
-			if roles[callee]&wantCallers|roles[caller]&wantCallees == 0 || caller == callee {
+func (n *Nodes) sum(sampleType int) []nodeSum {
+	s := summer{Nodes: n, sums: make([]nodeSum, n.Len()), outermost: make([]Frame, len(n.view.Locations))}
+	for id := range s.outermost {
+		frames := n.At(profile.LocationID(id))
+		s.outermost[id] = newFrame(frames[len(frames)-1].Node(), len(frames) > 1)
+	}
+	for batch := range n.view.Samples.Batches(sampleType) {
+		for i, value := range batch.Values {
+			if value == 0 {
 				continue
 			}
-			id, added := index.Number(intern.Hash(caller).With(uint64(callee)<<32), func(id uint32) bool {
-				return calls[id].caller == caller && calls[id].callee == callee
-			})
-			if added {
-				calls = append(calls, call{caller: caller, callee: callee, inlined: true})
-			}
-			c := &calls[id]
-			if c.stamp == stamp {
-				continue
-			}
-			c.stamp = stamp
-			c.weight.Add(w)
-			c.indirect = c.indirect || outer > inner+1
-			c.inlined = c.inlined && frames[inner].Inlined()
-			for skipped := inner + 1; isTree && skipped < outer; skipped++ {
-				c.inlined = c.inlined && frames[skipped].Inlined()
+			if stack := batch.Stack(i); len(stack.Narrow) > 0 {
+				addStack(&s, stack.Narrow, value, batch.First+i+1)
+			} else if len(stack.Wide) > 0 {
+				addStack(&s, stack.Wide, value, batch.First+i+1)
 			}
 		}
 	}
-	return calls
+	return s.sums
+}
+
+// addStack is the hottest loop of most reports. Neither recursion nor inlining
+// can be predicted, so it deals with both without a branch.
+func addStack[T profile.StackItem](s *summer, stack []T, value int64, stamp int) {
+	sums, outermost := s.sums, s.outermost
+	count := func(f Frame) {
+		sum := &sums[f.Node()]
+		sum.cum += value & int64((sum.stamp-stamp)>>63) // all ones unless this sample has been counted
+		sum.stamp = stamp
+	}
+	if len(s.inlining) < len(stack) {
+		s.inlining = make([]profile.LocationID, 2*len(stack))
+	}
+	inlining, found := s.inlining, 0
+	for _, id := range stack {
+		frame := outermost[id]
+		count(frame)
+		inlining[found] = profile.LocationID(id)
+		found += int(frame & 1)
+	}
+	for _, id := range inlining[:found] {
+		frames := s.At(id)
+		for _, frame := range frames[:len(frames)-1] {
+			count(frame)
+		}
+	}
+	sums[s.frames[s.starts[stack[0]]].Node()].flat += value
 }

@@ -4,60 +4,28 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"example.com/hotpath/internal/query"
 	"example.com/hotpath/internal/unit"
 )
 
-// Top is the table of the costliest nodes.
+// Top is the table of the costliest nodes. Its vertices have no edges.
 type Top struct {
 	*Graph
+	inlining map[NodeID]Inlining
 }
 
 // NewTop ranks the nodes of v.
 func NewTop(v *query.View) Top {
 	nodes := NewNodes(v, 0)
 	g := newTable(v, nodes)
-
-	// The table needs edges only to mark inlined nodes, so only for those that
-	// are inlined anywhere at all.
-	everInlined := make([]bool, nodes.Len())
-	for _, frame := range nodes.frames {
-		everInlined[frame.Node()] = everInlined[frame.Node()] || frame.Inlined()
-	}
-	g.connect(func(v *Vertex) role {
-		if everInlined[v.id] {
-			return wantCallers
-		}
-		return 0
-	})
-	g.dropLightEdges()
 	g.chooseUnit(true)
-	return Top{g}
+	return Top{g, findInlining(g, nodes)}
 }
 
-// Inlining says whether a node's callers inlined it.
-type Inlining string
-
-// The kinds of Inlining.
-const (
-	NotInlined    Inlining = ""
-	Inlined       Inlining = "inline"
-	PartlyInlined Inlining = "partial-inline"
-)
-
-// Inlining looks at the calls to v that the report shows.
-func (v *Vertex) Inlining() Inlining {
-	if !slices.ContainsFunc(v.In, func(e *Edge) bool { return e.Inlined }) {
-		return NotInlined
-	}
-	if slices.ContainsFunc(v.In, func(e *Edge) bool { return !e.Inlined }) {
-		return PartlyInlined
-	}
-	return Inlined
-}
+// Inlining says whether the callers of v inlined it.
+func (t Top) Inlining(v *Vertex) Inlining { return t.inlining[v.id] }
 
 // Write prints the table as pprof's -top does.
 func (t Top) Write(w io.Writer) error {
@@ -69,7 +37,7 @@ func (t Top) Write(w io.Writer) error {
 		sum += v.Flat.Value()
 		t.writeCosts(out, v, sum)
 		out.WriteString("  " + v.Title)
-		if inlining := v.Inlining(); inlining != NotInlined {
+		if inlining := t.Inlining(v); inlining != NotInlined {
 			fmt.Fprintf(out, " (%s)", inlining)
 		}
 		out.WriteByte('\n')

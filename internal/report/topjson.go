@@ -55,7 +55,7 @@ func (t Top) WriteJSON(w io.Writer) error {
 	for i, vertex := range t.Vertices {
 		flat, cum := vertex.Flat.Value(), vertex.Cum.Value()
 		document.Rows[i] = topRow{
-			Name: vertex.Title, Function: vertex.Name, File: vertex.File, Line: vertex.Line, Inline: vertex.Inlining(),
+			Name: vertex.Title, Function: vertex.Name, File: vertex.File, Line: vertex.Line, Inline: t.Inlining(vertex),
 			Flat: v.Divide(flat), FlatShare: share(flat), Cum: v.Divide(cum), CumShare: share(cum),
 		}
 		if vertex.Address != 0 {

@@ -1,0 +1,167 @@
+package report
+
+import (
+	"slices"
+
+	"example.com/hotpath/internal/intern"
+	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/query"
+)
+
+// A call is the sum of the samples in which one node calls another.
+type call struct {
+	caller, callee NodeID
+	weight         query.Weight
+	inlined        bool // in every sample
+	indirect       bool // in some sample, trimmed nodes lie between the two
+	stamp          uint32
+}
+
+// A role says what part a node plays when calls are summed.
+type role uint8
+
+const (
+	present     role = 1 << iota // calls lead to and from it, and not past it
+	wantCallers                  // its callers are of interest
+	wantCallees
+)
+
+// A callSummer adds up the wanted calls.
+type callSummer struct {
+	*Nodes
+	roles  []role // a node's wants may be withdrawn between batches
+	wanted []uint8 // by location: 1 if any of its frames wants calls
+	hits   []int32 // scratch
+
+	calls  []call
+	index  intern.Pairs
+	weight query.Weight // of the current sample
+	stamp  uint32
+}
+
+// calls returns the wanted calls between present nodes. As a graph has far more
+// edges than nodes, it is only worth calling once trimming is done.
+func (n *Nodes) calls(roles []role) []call {
+	s := n.newCallSummer(roles)
+	for batch := range n.view.Samples.Batches(n.view.SampleType) {
+		s.addBatch(batch)
+	}
+	return s.calls
+}
+
+func (n *Nodes) newCallSummer(roles []role) *callSummer {
+	s := &callSummer{Nodes: n, roles: roles, wanted: make([]uint8, len(n.view.Locations))}
+	for id := range s.wanted {
+		for _, frame := range n.At(profile.LocationID(id)) {
+			if roles[frame.Node()] > present {
+				s.wanted[id] = 1
+			}
+		}
+	}
+	return s
+}
+
+func (s *callSummer) addBatch(batch *profile.Batch) {
+	for i, value := range batch.Values {
+		if s.weight.Sum = value; s.view.Options.Mean {
+			s.weight = s.view.Weight(batch.First + i)
+		}
+		if s.stamp++; s.weight == (query.Weight{}) {
+			continue
+		}
+		if stack := batch.Stack(i); len(stack.Wide) > 0 {
+			addCalls(s, stack.Wide)
+		} else {
+			addCalls(s, stack.Narrow)
+		}
+	}
+}
+
+func addCalls[T profile.StackItem](s *callSummer, stack []T) {
+	if len(s.hits) < len(stack) {
+		s.hits = make([]int32, 2*len(stack))
+	}
+	// Gather the places of interest without a branch, which would be a coin toss.
+	wanted, hits, found := s.wanted, s.hits, 0
+	for depth, id := range stack {
+		hits[found] = int32(depth)
+		found += int(wanted[id])
+	}
+	// Start at the root: of a call that recurs, the outermost says if it is inlined.
+	for found--; found >= 0; found-- {
+		addCallsAt(s, stack, int(hits[found]))
+	}
+}
+
+func addCallsAt[T profile.StackItem](s *callSummer, stack []T, depth int) {
+	frames := s.At(profile.LocationID(stack[depth]))
+	stillWanted := false
+	for i := len(frames) - 1; i >= 0; i-- {
+		frame := frames[i]
+		role := s.roles[frame.Node()]
+		stillWanted = stillWanted || role > present
+		if role&wantCallers != 0 {
+			if caller, skipped, ok := callerOf(s, frames[i+1:], stack[depth+1:]); ok {
+				s.add(caller, frame, skipped)
+			}
+		}
+		if role&wantCallees != 0 {
+			if callee, skipped, ok := calleeOf(s, frames[:i], stack[:depth]); ok && s.roles[callee.Node()]&wantCallers == 0 {
+				s.add(frame, callee, skipped)
+			}
+		}
+	}
+	if !stillWanted {
+		s.wanted[stack[depth]] = 0
+	}
+}
+
+// callerOf returns the first present frame of frames and then of the locations.
+func callerOf[T profile.StackItem](s *callSummer, frames []Frame, locations []T) (caller Frame, skipped, ok bool) {
+	for {
+		for _, frame := range frames {
+			if s.roles[frame.Node()]&present != 0 {
+				return frame, skipped, true
+			}
+			skipped = true
+		}
+		if len(locations) == 0 {
+			return 0, false, false
+		}
+		frames, locations = s.At(profile.LocationID(locations[0])), locations[1:]
+	}
+}
+
+// calleeOf is callerOf in the other direction.
+func calleeOf[T profile.StackItem](s *callSummer, frames []Frame, locations []T) (callee Frame, skipped, ok bool) {
+	for {
+		for _, frame := range slices.Backward(frames) {
+			if s.roles[frame.Node()]&present != 0 {
+				return frame, skipped, true
+			}
+			skipped = true
+		}
+		last := len(locations) - 1
+		if last < 0 {
+			return 0, false, false
+		}
+		frames, locations = s.At(profile.LocationID(locations[last])), locations[:last]
+	}
+}
+
+func (s *callSummer) add(from, to Frame, skipped bool) {
+	caller, callee := from.Node(), to.Node()
+	if caller == callee {
+		return
+	}
+	id, added := s.index.Number(uint32(caller), uint32(callee))
+	if added {
+		s.calls = append(s.calls, call{caller: caller, callee: callee, inlined: true})
+	}
+	if c := &s.calls[id]; c.stamp != s.stamp {
+		c.stamp = s.stamp
+		c.weight.Add(s.weight)
+		c.indirect = c.indirect || skipped
+		c.inlined = c.inlined && to.Inlined()
+	}
+}
