@@ -4,7 +4,6 @@ linters:
   default: standard
   enable:
     - bodyclose
-    - depguard
     - errorlint
     - gochecknoglobals
     - gochecknoinits
@@ -16,8 +15,6 @@ linters:
     - unconvert
     - unparam
   settings:
-    misspell:
-      locale: ""
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -164,9 +164,9 @@ func (l *loader) sum(ctx context.Context, count int) (*profile.Profile, error) {
 			lone = source.Profile
 			continue
 		case lone != nil:
-			err, lone = merger.Add(lone), nil
+			err, lone = merger.Absorb(lone), nil
 		}
-		if err := errors.Join(err, merger.Add(source.Profile)); err != nil {
+		if err := errors.Join(err, merger.Absorb(source.Profile)); err != nil {
 			return nil, fmt.Errorf("%s: %w", source.Name, err)
 		}
 	}
@@ -199,8 +199,9 @@ func (l *loader) subtractBase(ctx context.Context, p *profile.Profile) (*profile
 			return nil, err
 		}
 	}
-	if p, err = profile.Merge(p, base.Negated()); err != nil {
+	var merger profile.Merger
+	if err := errors.Join(merger.Absorb(p), merger.Absorb(base.Negated())); err != nil {
 		return nil, fmt.Errorf("the base does not fit: %w", err)
 	}
-	return p, nil
+	return merger.Profile()
 }

@@ -10,8 +10,9 @@ import "math/bits"
 // An Index gives the numbers 0, 1, 2 and so on to things in the order in which
 // it first meets them. The zero value is empty and ready for use.
 type Index struct {
-	slots []slot // open addressing; the length is a power of two
-	count uint32
+	slots   []slot // open addressing; the length is a power of two
+	count   uint32
+	touched uint32 // keeps the compiler from dropping Prefetch's loads
 }
 
 type slot struct {
@@ -46,7 +47,7 @@ func (x *Index) Number(hash Hash, is func(number uint32) bool) (number uint32, a
 	if int(x.count)*4 >= len(x.slots)*3 {
 		x.Reserve(int(x.count) + 1)
 	}
-	short := uint32(hash>>32) ^ uint32(hash)
+	short := hash.short()
 	mask := uint32(len(x.slots) - 1)
 	for i := short & mask; ; i = (i + 1) & mask {
 		s := &x.slots[i]
@@ -61,8 +62,23 @@ func (x *Index) Number(hash Hash, is func(number uint32) bool) (number uint32, a
 	}
 }
 
+// Prefetch brings the slots for some hashes into the processor's cache. In a
+// large index nearly every look-up waits for memory; here, the waits overlap.
+func (x *Index) Prefetch(hashes []Hash) {
+	if len(x.slots) == 0 {
+		return
+	}
+	var touched uint32
+	for _, hash := range hashes {
+		touched |= x.slots[hash.short()&uint32(len(x.slots)-1)].next
+	}
+	x.touched = touched
+}
+
 // A Hash summarises a sequence of numbers. Start with the zero value.
 type Hash uint64
+
+func (h Hash) short() uint32 { return uint32(h>>32) ^ uint32(h) }
 
 // With returns the hash of the sequence with v added to it.
 func (h Hash) With(v uint64) Hash {

@@ -59,7 +59,7 @@ func (b *Builder) Mapping(m Mapping) MappingID {
 // Function returns the id of f.
 func (b *Builder) Function(f Function) FunctionID {
 	hash := b.hashString(0, f.Name).With(uint64(f.StartLine))
-	hash = b.hashString(hash, f.File)
+	hash = b.hashString(hash, f.File[max(0, len(f.File)-16):]) // enough to tell namesakes apart
 	id, added := b.functionIndex.Number(hash, func(id uint32) bool {
 		f.Serial = uint64(id) + 1
 		return f == *b.functions.at(int(id))
@@ -116,8 +116,15 @@ func (b *Builder) LabelSet(set LabelSet) LabelSetID {
 // Sample adds values, one for each sample type, to the sample with that stack
 // (leaf first) and those labels. Samples keep the order of their first mention.
 func (b *Builder) Sample(stack []LocationID, values []int64, labels LabelSetID) {
-	values = values[:b.samples.width]
-	row, added := b.sampleIndex.Number(hashStack(stack).With(uint64(labels)), func(row uint32) bool {
+	var hash stackHash
+	for _, id := range stack {
+		hash = hash.with(id)
+	}
+	b.sample(hash.withLabels(labels), stack, values[:b.samples.width], labels)
+}
+
+func (b *Builder) sample(hash intern.Hash, stack []LocationID, values []int64, labels LabelSetID) {
+	row, added := b.sampleIndex.Number(hash, func(row uint32) bool {
 		b.stack = b.samples.Stack(int(row), b.stack)
 		return b.samples.Labels(int(row)) == labels && slices.Equal(b.stack, stack)
 	})
@@ -136,15 +143,13 @@ func (b *Builder) AppendSample(stack []LocationID, values []int64, labels LabelS
 	b.samples.add(stack, values[:b.samples.width], labels)
 }
 
-func hashStack(stack []LocationID) intern.Hash {
-	hash := intern.Hash(len(stack)) << 58
-	for ; len(stack) >= 2; stack = stack[2:] {
-		hash = hash.With(uint64(stack[0])<<32 | uint64(stack[1]))
-	}
-	if len(stack) == 1 {
-		hash = hash.With(uint64(stack[0]))
-	}
-	return hash
+// A stackHash is cheap for each frame, and mixed well only at the end.
+type stackHash uint64
+
+func (h stackHash) with(id LocationID) stackHash { return (h + stackHash(id) + 1) * 0x9e3779b97f4a7c15 }
+
+func (h stackHash) withLabels(labels LabelSetID) intern.Hash {
+	return intern.Hash(h).With(0).With(uint64(labels))
 }
 
 func (b *Builder) hashString(hash intern.Hash, s string) intern.Hash {

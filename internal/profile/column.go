@@ -5,16 +5,25 @@ package profile
 type column[T any] struct {
 	blocks []*[columnBlock]T
 	size   int
+	spare  []*[columnBlock]T // to fill before allocating more
 }
 
 const columnBlock = 1 << 10
 
 func (c *column[T]) add(v T) {
 	if c.size == len(c.blocks)*columnBlock {
-		c.blocks = append(c.blocks, new([columnBlock]T))
+		c.grow()
 	}
 	*c.at(c.size) = v
 	c.size++
+}
+
+func (c *column[T]) grow() {
+	if len(c.spare) > 0 {
+		c.blocks, c.spare = append(c.blocks, c.spare[0]), c.spare[1:]
+	} else {
+		c.blocks = append(c.blocks, new([columnBlock]T))
+	}
 }
 
 func (c *column[T]) at(i int) *T {

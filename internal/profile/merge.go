@@ -1,7 +1,6 @@
 package profile
 
 import (
-	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -41,7 +40,13 @@ type mappingIdentity struct {
 }
 
 // Add adds p. After an error, the merger is as it was.
-func (m *Merger) Add(p *Profile) error {
+func (m *Merger) Add(p *Profile) error { return m.add(p, false) }
+
+// Absorb is Add for a profile that will never be read again, nor any that was
+// derived from it. The sum moves into its memory, and so needs little of its own.
+func (m *Merger) Absorb(p *Profile) error { return m.add(p, !p.Samples.filtered) }
+
+func (m *Merger) add(p *Profile, reuse bool) error {
 	if m.builder == nil {
 		m.builder = NewBuilder(Header{SampleTypes: slices.Clone(p.SampleTypes), PeriodType: p.PeriodType})
 		m.shared = slices.Repeat([]bool{true}, len(p.SampleTypes))
@@ -54,40 +59,35 @@ func (m *Merger) Add(p *Profile) error {
 	m.headers = append(m.headers, p.mapText(strings.Clone)) // or it would keep p's strings alive
 	m.defects = append(m.defects, p.Defects...)
 
-	t := translator{
-		Merger:    m,
-		from:      p,
-		functions: make([]FunctionID, len(p.Functions)),
-		locations: make([]LocationID, len(p.Locations)),
-		labelSets: make([]LabelSetID, len(p.LabelSets)),
-	}
-	if len(m.mappings) == 0 && len(p.Mappings) > 0 {
-		t.mapping(&p.Mappings[0]) // the main binary stays first
-	}
-	values := make([]int64, len(columns))
-	var stack []LocationID
-	for i := range p.Samples.Len() {
-		var bits int64
-		for c, column := range columns {
-			values[c] = 0
-			if column.index >= 0 {
-				values[c] = scale(p.Samples.Value(i, column.index), column.ratio)
-				bits |= values[c]
-			}
+	t := newTranslator(m, p, columns)
+	sum := &m.builder.samples
+	m.builder.sampleIndex.Reserve(sum.Len() + p.Samples.Len())
+	heir := heir{from: &p.Samples, to: sum}
+	for first := 0; first < p.Samples.Len(); first += translatorGroup {
+		if reuse && first%columnBlock == 0 {
+			heir.inheritBefore(first)
 		}
-		if bits == 0 {
-			continue
-		}
-		stack = p.Samples.Stack(i, stack)
-		for depth, id := range stack {
-			if t.locations[id] == 0 {
-				t.locations[id] = t.location(&p.Locations[id]) + 1
-			}
-			stack[depth] = t.locations[id] - 1
-		}
-		m.builder.Sample(stack, values, t.labelSet(p.Samples.Labels(i)))
+		t.addSamples(first, min(first+translatorGroup, p.Samples.Len()))
 	}
+	sum.rows.spare, sum.values.spare, sum.stacks.narrow.spare = nil, nil, nil
 	return nil
+}
+
+// An heir passes the memory of samples that have been read to the samples being written.
+type heir struct {
+	from, to             *Samples
+	rows, values, chunks int // blocks passed so far
+}
+
+func (h *heir) inheritBefore(sample int) {
+	rows, values := sample/columnBlock, sample*h.from.width/columnBlock
+	h.to.rows.spare = append(h.to.rows.spare, h.from.rows.blocks[h.rows:rows]...)
+	h.to.values.spare = append(h.to.values.spare, h.from.values.blocks[h.values:values]...)
+	h.rows, h.values = rows, values
+	if ref := h.from.rows.at(sample).stack; !ref.wide {
+		h.to.stacks.narrow.spare = append(h.to.stacks.narrow.spare, h.from.stacks.narrow.chunks[h.chunks:ref.chunk]...)
+		h.chunks = int(ref.chunk)
+	}
 }
 
 // Profile returns the sum. The merger must not be used afterwards.
@@ -131,60 +131,4 @@ func scale(value int64, ratio float64) int64 {
 		return value
 	}
 	return int64(math.Round(float64(value) * ratio))
-}
-
-// A translator carries the table rows of one profile over to the merged one,
-// each when it is first used. Its slices hold the new id plus one, or zero.
-type translator struct {
-	*Merger
-	from      *Profile
-	functions []FunctionID
-	locations []LocationID
-	labelSets []LabelSetID
-	lines     []Line
-
-	// Most locations are in the mapping of the one before.
-	lastMapping   *Mapping
-	lastMappingID MappingID
-}
-
-func (t *translator) mapping(m *Mapping) MappingID {
-	if m == t.lastMapping {
-		return t.lastMappingID
-	}
-	const page = 4096
-	identity := mappingIdentity{(m.Limit - m.Start + page - 1) / page, m.Offset, cmp.Or(m.BuildID, m.File)}
-	id, known := t.mappings[identity]
-	if !known {
-		id = t.builder.Mapping(*m)
-		t.mappings[identity] = id
-	}
-	t.lastMapping, t.lastMappingID = m, id
-	return id
-}
-
-func (t *translator) location(old *Location) LocationID {
-	loc := Location{Address: old.Address, Mapping: NoMapping, Folded: old.Folded}
-	if old.Mapping != NoMapping {
-		mapping := &t.from.Mappings[old.Mapping]
-		loc.Mapping = t.mapping(mapping)
-		loc.Address += t.builder.mappings[loc.Mapping].Start - mapping.Start
-	}
-	t.lines = t.lines[:0]
-	for _, line := range old.Lines {
-		if t.functions[line.Function] == 0 {
-			t.functions[line.Function] = t.builder.Function(t.from.Functions[line.Function]) + 1
-		}
-		line.Function = t.functions[line.Function] - 1
-		t.lines = append(t.lines, line)
-	}
-	loc.Lines = t.lines
-	return t.builder.Location(loc)
-}
-
-func (t *translator) labelSet(id LabelSetID) LabelSetID {
-	if t.labelSets[id] == 0 {
-		t.labelSets[id] = t.builder.LabelSet(t.from.LabelSets[id]) + 1
-	}
-	return t.labelSets[id] - 1
 }

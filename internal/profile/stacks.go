@@ -71,7 +71,8 @@ func (s *stackStore) load(ref stackRef, buffer []LocationID) []LocationID {
 // An arena stores stacks in chunks.
 type arena[T StackItem] struct {
 	chunks [][]T
-	used   int // of the last chunk
+	used   int   // of the last chunk
+	spare  [][]T // to fill before allocating more
 }
 
 // arenaChunk is the usual length of a chunk. A longer stack has a chunk to
@@ -81,9 +82,17 @@ const arenaChunk = 1 << 14
 // room returns space for a stack of up to depth frames, to be claimed by keep.
 func (a *arena[T]) room(depth int) []T {
 	if len(a.chunks) == 0 || a.used+depth > arenaChunk && (a.used > 0 || depth > len(a.chunks[len(a.chunks)-1])) {
-		a.chunks, a.used = append(a.chunks, make([]T, max(depth, arenaChunk))), 0
+		a.grow(depth)
 	}
 	return a.chunks[len(a.chunks)-1][a.used:]
+}
+
+func (a *arena[T]) grow(depth int) {
+	if a.used = 0; len(a.spare) > 0 && depth <= arenaChunk {
+		a.chunks, a.spare = append(a.chunks, a.spare[0]), a.spare[1:]
+	} else {
+		a.chunks = append(a.chunks, make([]T, max(depth, arenaChunk)))
+	}
 }
 
 func (a *arena[T]) keep(depth int) stackRef {

@@ -29,7 +29,7 @@ const (
 // A callSummer adds up the wanted calls.
 type callSummer struct {
 	*Nodes
-	roles  []role // a node's wants may be withdrawn between batches
+	roles  []role  // a node's wants may be withdrawn between batches
 	wanted []uint8 // by location: 1 if any of its frames wants calls
 	hits   []int32 // scratch
 

@@ -5,6 +5,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"hash/maphash"
 	"path/filepath"
 	"strconv"
 
@@ -85,7 +86,7 @@ func (f Frame) Inlined() bool { return f&1 != 0 }
 type Nodes struct {
 	view    *query.View
 	symbols []Symbol
-	nodes   []compactNode
+	nodes   []compactNode // nil if each symbol is a node
 
 	// The frames of a location are frames[starts[id]:starts[id+1]].
 	starts []uint32
@@ -118,24 +119,27 @@ func NewNodes(v *query.View, detail Detail) *Nodes {
 		total += max(1, len(v.Locations[i].Lines))
 	}
 	n := &Nodes{view: v, starts: make([]uint32, 1, len(v.Locations)+1), frames: make([]Frame, 0, total)}
-	namer := namer{Nodes: n, detail: detail, ids: map[Symbol]uint32{}, latest: make([]namedFunction, len(v.Functions))}
+	namer := namer{Nodes: n, detail: detail, seed: maphash.MakeSeed(), latest: make([]namedFunction, len(v.Functions))}
 
 	grain := v.Options.Granularity
 	byAddress := grain == query.Addresses
 	byLine := byAddress || grain == query.Lines
 	byColumn := byAddress || byLine && v.Options.ShowColumns
+	n.symbols = make([]Symbol, 0, len(v.Functions)+len(v.Mappings)+1)
+	namer.index.Reserve(len(v.Functions))
+	var index intern.Index
 	if byLine {
 		n.nodes = make([]compactNode, 0, total)
+		index.Reserve(len(v.Locations))
 	}
-	var index intern.Index
 	add := func(node compactNode, inlined bool) {
-		id, added := node.symbol, int(node.symbol) == len(n.nodes)
+		id := node.symbol
 		if byLine {
 			hash := intern.Hash(node.symbol).With(node.address).With(uint64(node.line)<<20 ^ uint64(node.column))
-			id, added = index.Number(hash, func(id uint32) bool { return n.nodes[id] == node })
-		}
-		if added {
-			n.nodes = append(n.nodes, node)
+			var added bool
+			if id, added = index.Number(hash, func(id uint32) bool { return n.nodes[id] == node }); added {
+				n.nodes = append(n.nodes, node)
+			}
 		}
 		n.frames = append(n.frames, newFrame(NodeID(id), inlined))
 	}
@@ -165,10 +169,18 @@ func NewNodes(v *query.View, detail Detail) *Nodes {
 }
 
 // Len returns the number of nodes.
-func (n *Nodes) Len() int { return len(n.nodes) }
+func (n *Nodes) Len() int {
+	if n.nodes == nil {
+		return len(n.symbols)
+	}
+	return len(n.nodes)
+}
 
 // Node returns the node with that id.
 func (n *Nodes) Node(id NodeID) Node {
+	if n.nodes == nil {
+		return Node{Symbol: n.symbols[id]}
+	}
 	node := n.nodes[id]
 	return Node{n.symbols[node.symbol], node.line, node.column, node.address}
 }
@@ -198,7 +210,8 @@ func (n *Nodes) Frames(sample int) []Frame {
 type namer struct {
 	*Nodes
 	detail Detail
-	ids    map[Symbol]uint32
+	index  intern.Index
+	seed   maphash.Seed
 	latest []namedFunction // by function
 
 	rawFile, cleanFile string // the last file name, which tends to repeat
@@ -257,10 +270,13 @@ func (n *namer) file(name string) string {
 }
 
 func (n *namer) number(symbol Symbol) uint32 {
-	id, known := n.ids[symbol]
-	if !known {
-		id = uint32(len(n.symbols))
-		n.ids[symbol], n.symbols = id, append(n.symbols, symbol)
+	hash := intern.Hash(maphash.String(n.seed, symbol.Name)).With(uint64(symbol.StartLine))
+	if symbol.File != "" {
+		hash = hash.With(maphash.String(n.seed, symbol.File))
+	}
+	id, added := n.index.Number(hash, func(id uint32) bool { return n.symbols[id] == symbol })
+	if added {
+		n.symbols = append(n.symbols, symbol)
 	}
 	return id
 }
