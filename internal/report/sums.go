@@ -27,37 +27,44 @@ func (c Cost) Shrank() bool { return c.Flat.Sum < 0 || c.Flat.Sum == 0 && c.Cum.
 // often the node recurs in its stack.
 func (n *Nodes) Costs() []Cost {
 	costs := make([]Cost, n.Len())
-	for id, sum := range n.sum(n.view.SampleType) {
-		costs[id].Flat.Sum, costs[id].Cum.Sum = sum.flat, sum.cum
+	sums := n.sum(n.view.SampleType)
+	for id := range costs {
+		costs[id].Flat.Sum, costs[id].Cum.Sum = sums.flat[id], sums.cum[id].sum
 	}
 	if n.view.Options.Mean {
-		for id, sum := range n.sum(0) {
-			costs[id].Flat.Count, costs[id].Cum.Count = sum.flat, sum.cum
+		counts := n.sum(0)
+		for id := range costs {
+			costs[id].Flat.Count, costs[id].Cum.Count = counts.flat[id], counts.cum[id].sum
 		}
 	}
 	return costs
 }
 
-type nodeSum struct {
-	flat, cum int64
-	stamp     int // the last sample that was counted, plus one
+// A stampedSum takes each sample once.
+type stampedSum struct {
+	sum   int64
+	stamp int64 // the last sample that was added, plus one
+}
+
+// add has no branch, as recursion cannot be predicted.
+func (s *stampedSum) add(value, stamp int64) {
+	s.sum += value & ((s.stamp - stamp) >> 63)
+	s.stamp = stamp
 }
 
 // A summer adds up one sample type.
 type summer struct {
 	*Nodes
-	sums []nodeSum
-	// outermost has for each location its last frame, marked as inlined if other
-	// frames were inlined into it.
-	outermost []Frame
+	flat      []int64
+	cum       []stampedSum
+	innermost []Frame              // by location
 	inlining  []profile.LocationID // scratch
 }
 
-func (n *Nodes) sum(sampleType int) []nodeSum {
-	s := summer{Nodes: n, sums: make([]nodeSum, n.Len()), outermost: make([]Frame, len(n.view.Locations))}
-	for id := range s.outermost {
-		frames := n.At(profile.LocationID(id))
-		s.outermost[id] = newFrame(frames[len(frames)-1].Node(), len(frames) > 1)
+func (n *Nodes) sum(sampleType int) *summer {
+	s := &summer{Nodes: n, flat: make([]int64, n.Len()), cum: make([]stampedSum, n.Len()), innermost: make([]Frame, len(n.view.Locations))}
+	for id := range s.innermost {
+		s.innermost[id] = n.frames[n.starts[id]]
 	}
 	for batch := range n.view.Samples.Batches(sampleType) {
 		for i, value := range batch.Values {
@@ -65,39 +72,43 @@ func (n *Nodes) sum(sampleType int) []nodeSum {
 				continue
 			}
 			if stack := batch.Stack(i); len(stack.Narrow) > 0 {
-				addStack(&s, stack.Narrow, value, batch.First+i+1)
+				addStack(s, stack.Narrow, value, int64(batch.First+i+1))
 			} else if len(stack.Wide) > 0 {
-				addStack(&s, stack.Wide, value, batch.First+i+1)
+				addStack(s, stack.Wide, value, int64(batch.First+i+1))
 			}
 		}
 	}
-	return s.sums
+	return s
 }
 
-// addStack is the hottest loop of most reports. Neither recursion nor inlining
-// can be predicted, so it deals with both without a branch.
-func addStack[T profile.StackItem](s *summer, stack []T, value int64, stamp int) {
-	sums, outermost := s.sums, s.outermost
-	count := func(f Frame) {
-		sum := &sums[f.Node()]
-		sum.cum += value & int64((sum.stamp-stamp)>>63) // all ones unless this sample has been counted
-		sum.stamp = stamp
-	}
+func addStack[T profile.StackItem](s *summer, stack []T, value, stamp int64) {
 	if len(s.inlining) < len(stack) {
 		s.inlining = make([]profile.LocationID, 2*len(stack))
 	}
-	inlining, found := s.inlining, 0
-	for _, id := range stack {
-		frame := outermost[id]
-		count(frame)
-		inlining[found] = profile.LocationID(id)
-		found += int(frame & 1)
-	}
-	for _, id := range inlining[:found] {
-		frames := s.At(id)
-		for _, frame := range frames[:len(frames)-1] {
-			count(frame)
+	s.flat[s.innermost[stack[0]].Node()] += value
+	found := addInnermost(stack, s.innermost, s.cum, s.inlining, value, stamp)
+	frames, starts, cum := s.frames, s.starts, s.cum
+	for _, id := range s.inlining[:found] {
+		for i := starts[id] + 1; ; i++ {
+			frame := frames[i]
+			if cum[frame.Node()].add(value, stamp); !frame.Inlined() {
+				break
+			}
 		}
 	}
-	sums[s.frames[s.starts[stack[0]]].Node()].flat += value
+}
+
+// addInnermost is the hottest loop of most reports. Inlining cannot be predicted
+// either, so it sets the locations with further frames aside without a branch.
+// Inlined into its caller, it would run out of registers.
+//
+//go:noinline
+func addInnermost[T profile.StackItem](stack []T, innermost []Frame, cum []stampedSum, inlining []profile.LocationID, value, stamp int64) (found int) {
+	for _, id := range stack {
+		frame := innermost[id]
+		inlining[found] = profile.LocationID(id)
+		found += int(frame & 1)
+		cum[frame.Node()].add(value, stamp)
+	}
+	return found
 }
