@@ -2,14 +2,15 @@ package remote
 
 import (
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -26,29 +27,24 @@ type Client struct {
 
 // NewClient returns a client for the server in u, which came from ParseURL.
 func NewClient(u *url.URL, o Options) (*Client, error) {
-	header, err := o.header()
+	header, err := o.Header(u)
 	if err != nil {
 		return nil, err
 	}
-	if u.User != nil && header.Get("Authorization") == "" {
-		password, _ := u.User.Password()
-		header.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(u.User.Username()+":"+password)))
-	}
-	transport, err := o.transport()
+	transport, err := o.transport(u)
 	if err != nil {
 		return nil, err
 	}
 	c := &Client{origin: url.URL{Scheme: u.Scheme, Host: u.Host}, header: header, secrets: secretsOf(u, header)}
 	if u.Scheme == insecureScheme {
 		c.origin.Scheme = "https"
-		transport.TLSClientConfig.InsecureSkipVerify = true
 	}
 	c.http = http.Client{Transport: transport, CheckRedirect: c.checkRedirect}
 	return c, nil
 }
 
-func (o *Options) transport() (*http.Transport, error) {
-	config, err := o.tlsConfig()
+func (o *Options) transport(u *url.URL) (*http.Transport, error) {
+	config, err := o.TLSConfig(u)
 	if err != nil {
 		return nil, err
 	}
@@ -71,6 +67,25 @@ func (c *Client) Get(ctx context.Context, u *url.URL, patience time.Duration) (i
 	return c.do(ctx, http.MethodGet, u, "", patience)
 }
 
+// GetUntil is like Get, and shuts down the sending side of the connection once
+// enough is done. A profiling handler of Go's then stops waiting and answers with
+// what it has. Many proxies drop the request instead.
+func (c *Client) GetUntil(ctx, enough context.Context, u *url.URL, patience time.Duration) (io.ReadCloser, error) {
+	// The transport reports a request as written before it has flushed it.
+	const flushing = 5 * time.Millisecond
+
+	var latest atomic.Pointer[net.Conn]
+	return c.Get(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GotConn: func(info httptrace.GotConnInfo) { latest.Store(&info.Conn) },
+		WroteRequest: func(httptrace.WroteRequestInfo) {
+			if conn, ok := (*latest.Load()).(interface{ CloseWrite() error }); ok {
+				shutDown := func() { _ = conn.CloseWrite() } // it fails only if the exchange is over
+				time.AfterFunc(flushing, func() { context.AfterFunc(enough, shutDown) })
+			}
+		},
+	}), u, patience)
+}
+
 // Post is like Get, and sends content.
 func (c *Client) Post(ctx context.Context, u *url.URL, content string, patience time.Duration) (io.ReadCloser, error) {
 	return c.do(ctx, http.MethodPost, u, content, patience)
@@ -87,7 +102,7 @@ func (c *Client) do(ctx context.Context, method string, u *url.URL, content stri
 	request, err := http.NewRequestWithContext(ctx, method, target.String(), strings.NewReader(content))
 	if err != nil {
 		cancel(nil)
-		return nil, c.explain(err)
+		return nil, c.Explain(err)
 	}
 	request.Header = c.header.Clone()
 	if host := c.header.Get("Host"); host != "" {
@@ -120,7 +135,7 @@ func (c *Client) checkRedirect(next *http.Request, earlier []*http.Request) erro
 	const maxRedirects = 10
 
 	where := clip(plain(c.Hide(Show(next.URL))))
-	if !sameOrigin(next.URL, &c.origin) {
+	if !SameOrigin(next.URL, &c.origin) {
 		return redirectError("the server redirects to " + where + ", which is not the address that you gave; " +
 			"give that URL if you trust it, or credentials with -H if it is a login page")
 	}
@@ -176,5 +191,5 @@ func (b *watchedBody) explain(err error) error {
 	if cause := context.Cause(b.ctx); cause != nil {
 		return cause
 	}
-	return b.client.explain(err)
+	return b.client.Explain(err)
 }

@@ -14,8 +14,8 @@ import (
 	"unicode"
 )
 
-// explain words a failure of the transport, with a next step and no secret.
-func (c *Client) explain(err error) error {
+// Explain words a failure of the transport, with a next step and no secret.
+func (c *Client) Explain(err error) error {
 	if quoting, ok := errors.AsType[*url.Error](err); ok {
 		err = quoting.Err // without the URL
 	}
@@ -33,10 +33,11 @@ func (c *Client) explain(err error) error {
 	// What is left may quote the server.
 	cause, advice := clip(plain(c.Hide(err.Error()))), "check the server and try again"
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
 	switch {
 	case untrusted:
 		advice = "name its authority with -tls_ca, or skip the check with https+insecure://"
-	case errors.Is(err, http.ErrSchemeMismatch):
+	case notTLS, errors.Is(err, http.ErrSchemeMismatch):
 		advice = "use http://"
 	case operation != nil && operation.Op == "remote error":
 		advice = "the server may want a client certificate that it trusts, from -tls_cert and -tls_key"

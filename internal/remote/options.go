@@ -6,10 +6,12 @@ package remote
 import (
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/base64"
 	"errors"
 	"flag"
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
 	"strings"
 )
@@ -35,20 +37,27 @@ func (o *Options) AddFlags(fs *flag.FlagSet) {
 	fs.StringVar(&o.KeyFile, "tls_key", "", "the PEM `file` with the private key for -tls_cert")
 }
 
-// header parses o.Headers. An error quotes no part of a header, as a malformed
-// one may be all secret.
-func (o *Options) header() (http.Header, error) {
+// Header returns o.Headers with the credentials in u. An error quotes no part of
+// a header, as a malformed one may be all secret.
+func (o *Options) Header(u *url.URL) (http.Header, error) {
 	header := http.Header{}
 	for i, line := range o.Headers {
 		name, value, found := strings.Cut(line, ":")
 		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
-		if !found || name == "" || strings.ContainsFunc(name, outsideToken) || strings.ContainsFunc(value, isControl) {
+		if !found || !IsToken(name) || strings.ContainsFunc(value, isControl) {
 			return nil, fmt.Errorf("-H number %d is not a header; write it on one line as -H 'Name: value'", i+1)
 		}
 		header.Add(name, value)
 	}
+	if u.User != nil && header.Get("Authorization") == "" {
+		password, _ := u.User.Password()
+		header.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(u.User.Username()+":"+password)))
+	}
 	return header, nil
 }
+
+// IsToken reports whether text can be a method, or the name of a header.
+func IsToken(text string) bool { return text != "" && !strings.ContainsFunc(text, outsideToken) }
 
 func outsideToken(r rune) bool {
 	return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r)
@@ -56,8 +65,9 @@ func outsideToken(r rune) bool {
 
 func isControl(r rune) bool { return r < ' ' && r != '\t' || r == 0x7f }
 
-func (o *Options) tlsConfig() (*tls.Config, error) {
-	config := new(tls.Config)
+// TLSConfig returns the settings for a connection to the server in u.
+func (o *Options) TLSConfig(u *url.URL) (*tls.Config, error) {
+	config := &tls.Config{InsecureSkipVerify: u.Scheme == insecureScheme}
 	if (o.CertFile == "") != (o.KeyFile == "") {
 		return nil, errors.New("-tls_cert and -tls_key work only as a pair; give both")
 	}

@@ -2,6 +2,7 @@ package remote
 
 import (
 	"errors"
+	"net"
 	"net/url"
 	"strings"
 )
@@ -91,10 +92,13 @@ func hideTokens(query string) string {
 	return strings.Join(pairs, "&")
 }
 
-// sameOrigin reports whether two URLs have one scheme, host and port.
-func sameOrigin(a, b *url.URL) bool {
+// SameOrigin reports whether two URLs have one scheme, host and port.
+func SameOrigin(a, b *url.URL) bool {
 	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && port(a) == port(b)
 }
+
+// Address returns the host and port to dial for u.
+func Address(u *url.URL) string { return net.JoinHostPort(u.Hostname(), port(u)) }
 
 func port(u *url.URL) string {
 	switch {
