@@ -57,5 +57,6 @@ func workloads(l *lab) []workload {
 	}
 	return append(list,
 		workload{name: "`-proto`, 200 files", flags: "-proto", inputs: fleet, cpuTarget: 5, memoryTarget: 5, differs: true}, // another deflater
-		workload{name: "a further `top` in the shell, 1,000,000 stacks", inputs: huge, cpuTarget: 200, shellQueries: []string{"top", "top -cum", "top20"}})
+		workload{name: "a further `top` in the shell, 1,000,000 stacks", inputs: huge, cpuTarget: 200, shellQueries: []string{"top", "top -cum", "top20"}},
+		workload{name: "the same, each with a new filter", inputs: huge, shellQueries: []string{"top", "top store1", "top -cache2"}})
 }

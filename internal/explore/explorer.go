@@ -11,6 +11,7 @@ import (
 	"example.com/hotpath/internal/atomicfile"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/query"
+	"example.com/hotpath/internal/report"
 	"example.com/hotpath/internal/source"
 	"example.com/hotpath/internal/term"
 )
@@ -24,7 +25,8 @@ type Explorer struct {
 	// for, and standard output takes only text.
 	Interactive bool
 
-	escaped *profile.Profile // Profile for a terminal
+	escaped           *profile.Profile // Profile for a terminal
+	memo, escapedMemo report.Memo
 }
 
 // Report makes one report. It returns as soon as ctx is cancelled.
@@ -39,18 +41,18 @@ func (e *Explorer) Report(ctx context.Context, format Format, pattern string, op
 		options.NodeCount = boxesThatFitAPage
 	}
 
-	p := e.Profile
+	p, memo := e.Profile, &e.memo
 	if options.Output == "" && format.extension == "" && format.Name != "json" && term.IsTerminal(e.Stdout) {
 		if e.escaped == nil {
 			e.escaped = p.MapText(term.Escape)
 		}
-		p = e.escaped
+		p, memo = e.escaped, &e.escapedMemo
 	}
 
 	// Nothing that a report reads ever changes, so one that is no longer wanted
 	// can be left to run out, and its loops need not watch for that.
 	done := make(chan computed, 1)
-	go func() { done <- compute(ctx, p, format, pattern, options) }()
+	go func() { done <- compute(ctx, p, memo, format, pattern, options) }()
 	stop := e.Console.Progress("computing the report")
 	result, err := receive(ctx, done)
 	stop()
@@ -69,8 +71,8 @@ type computed struct {
 	err      error
 }
 
-func compute(ctx context.Context, p *profile.Profile, format Format, pattern string, options query.Options) (result computed) {
-	r := request{ctx: ctx, finder: source.NewFinder(source.Options{SearchPath: options.SourcePath, TrimPath: options.TrimPath})}
+func compute(ctx context.Context, p *profile.Profile, memo *report.Memo, format Format, pattern string, options query.Options) (result computed) {
+	r := request{ctx: ctx, memo: memo, finder: source.NewFinder(source.Options{SearchPath: options.SourcePath, TrimPath: options.TrimPath})}
 	if format.TakesPattern {
 		if r.pattern, result.err = regexp.Compile(pattern); result.err != nil {
 			return computed{err: fmt.Errorf("%s: %w; %s", format.Name, result.err, query.RegexpHint)}

@@ -29,6 +29,7 @@ type request struct {
 	ctx     context.Context
 	pattern *regexp.Regexp
 	finder  *source.Finder
+	memo    *report.Memo
 }
 
 // A drawing writes a report that has been computed.
@@ -62,16 +63,16 @@ func untrimmed(o *query.Options) { o.Trim = false }
 func everyAddress(o *query.Options) { o.Trim, o.Granularity = false, query.Addresses }
 
 func tableFormats() []Format {
-	top := func(r *request) (drawing, error) { return report.NewTop(r.View).Write, nil }
+	top := func(r *request) (drawing, error) { return report.NewTop(r.View, r.memo).Write, nil }
 	tree := func(r *request) (drawing, error) {
-		t, err := report.NewTree(r.View, r.pattern)
+		t, err := report.NewTree(r.View, r.pattern, r.memo)
 		return t.Write, err
 	}
 	return []Format{
 		{Name: "top", Help: "the costliest functions, as a table", adjust: allRows, compute: top},
 		{Name: "text", Help: "the same as top", adjust: allRows, compute: top},
 		{Name: "json", Help: "the table of top, as JSON", adjust: allRows, compute: func(r *request) (drawing, error) {
-			return report.NewTop(r.View).WriteJSON, nil
+			return report.NewTop(r.View, r.memo).WriteJSON, nil
 		}},
 		{Name: "tree", Help: "the costliest functions, each with its callers and callees", compute: tree},
 		{Name: "peek", Help: "the callers and callees of the functions that match", TakesPattern: true, adjust: untrimmed, compute: tree},
@@ -100,7 +101,7 @@ func fileFormats() []Format {
 			return report.Export(r.View).Encode, nil
 		}},
 		{Name: "topproto", Help: "the table of top in pprof's format", extension: "pb.gz", adjust: allRows, compute: func(r *request) (drawing, error) {
-			return report.NewTop(r.View).Export().Encode, nil
+			return report.NewTop(r.View, r.memo).Export().Encode, nil
 		}},
 		{Name: "callgrind", Help: "the call graph in callgrind's format", extension: "callgraph.out", adjust: everyAddress, compute: callgrind},
 		{Name: "kcachegrind", Help: "the call graph, opened in KCachegrind", extension: "grind", viewers: []string{"kcachegrind"}, adjust: everyAddress, compute: callgrind},

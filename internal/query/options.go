@@ -74,6 +74,14 @@ const (
 	ByCum  Sort = "cum"
 )
 
+// WithoutPresentation clears the options that have no bearing on what a node
+// costs. Options that are then equal give the same nodes and the same sums.
+func (o Options) WithoutPresentation() Options {
+	o.Trim, o.NodeCount, o.NodeFraction, o.EdgeFraction, o.DropNegative, o.Sort = false, 0, 0, 0, false, ""
+	o.DivideBy, o.RelativePercentages, o.CompactLabels = 0, false, false
+	return o
+}
+
 // activeFilters lists the filters that a report's header mentions.
 func (o *Options) activeFilters() []string {
 	var active []string

@@ -17,7 +17,8 @@ type Callgrind struct {
 
 // NewCallgrind makes the graph of v.
 func NewCallgrind(v *query.View) Callgrind {
-	g := newTable(v, newFramer(v, KeepBinaries))
+	nodes := newFramer(v, KeepBinaries)
+	g := newTable(v, nodes, nodes.Costs())
 	g.connect(allCalls)
 	g.chooseUnit(false)
 	return Callgrind{g}

@@ -15,7 +15,8 @@ type Diagram struct {
 
 // NewDiagram picks the nodes and edges of v that say the most.
 func NewDiagram(v *query.View) Diagram {
-	g := newGraph(v, newFramer(v, 0))
+	nodes := newFramer(v, 0)
+	g := newGraph(v, nodes, nodes.Costs())
 	g.connect(allCalls)
 	g.sortByInterest()
 

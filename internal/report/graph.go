@@ -42,8 +42,8 @@ type Edge struct {
 }
 
 // newGraph keeps the nodes that pass nodefraction, in no order and without edges.
-func newGraph(v *query.View, nodes framer) *Graph {
-	g := &Graph{View: v, nodes: nodes, costs: nodes.Costs()}
+func newGraph(v *query.View, nodes framer, costs []Cost) *Graph {
+	g := &Graph{View: v, nodes: nodes, costs: costs}
 	var net int64
 	for _, cost := range g.costs {
 		if g.counts(cost) {
@@ -77,8 +77,8 @@ func (g *Graph) vertex(id NodeID) *Vertex {
 }
 
 // newTable is newGraph for the text reports: sorted, and cut to nodecount.
-func newTable(v *query.View, nodes framer) *Graph {
-	g := newGraph(v, nodes)
+func newTable(v *query.View, nodes framer, costs []Cost) *Graph {
+	g := newGraph(v, nodes, costs)
 	if v.Options.Sort == query.ByCum {
 		g.sort(func(v *Vertex) int64 { return v.Cum.Sum })
 	} else {

@@ -17,9 +17,9 @@ type Top struct {
 }
 
 // NewTop ranks the nodes of v.
-func NewTop(v *query.View) Top {
+func NewTop(v *query.View, memo *Memo) Top {
 	nodes := NewNodes(v, 0)
-	g := newTable(v, nodes)
+	g := newTable(v, nodes, memo.costs(nodes))
 	g.chooseUnit(true)
 	return Top{g, findInlining(g, nodes)}
 }

@@ -19,8 +19,9 @@ type Tree struct {
 }
 
 // NewTree ranks the nodes of v. If only is not nil, it shows those that match.
-func NewTree(v *query.View, only *regexp.Regexp) (Tree, error) {
-	g := newTable(v, NewNodes(v, 0))
+func NewTree(v *query.View, only *regexp.Regexp, memo *Memo) (Tree, error) {
+	nodes := NewNodes(v, 0)
+	g := newTable(v, nodes, memo.costs(nodes))
 	shown := slices.Clone(g.Vertices)
 	want := allCalls
 	if only != nil {
