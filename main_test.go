@@ -1,0 +1,54 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"example.com/hotpath/internal/proftest"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"hotpath": main})
+}
+
+// TestScripts runs the scripts in testdata/script, which use hotpath as a user does.
+func TestScripts(t *testing.T) {
+	goEnv := []string{"GOCACHE", "GOMODCACHE", "GOROOT", "GOFLAGS", "GOTOOLCHAIN"}
+	values, err := exec.Command("go", append([]string{"env"}, goEnv...)...).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkout, err := os.Getwd()
+	if err != nil {
+		t.Fatal(err)
+	}
+	pgo := proftest.CompilerProfile(t)
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata/script",
+		Setup: func(env *testscript.Env) error {
+			for i, value := range strings.Split(string(values), "\n")[:len(goEnv)] {
+				env.Setenv(goEnv[i], value)
+			}
+			env.Setenv("HOME", env.WorkDir)
+			env.Setenv("CHECKOUT", checkout)
+			env.Setenv("PGO", pgo)
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"await": await},
+	})
+}
+
+// await waits until a file exists.
+func await(ts *testscript.TestScript, _ bool, args []string) {
+	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		if _, err := os.Stat(ts.MkAbs(args[0])); err == nil {
+			return
+		}
+	}
+	ts.Fatalf("%s did not appear", args[0])
+}
