@@ -15,6 +15,13 @@ linters:
     - unconvert
     - unparam
   settings:
+    errcheck:
+      exclude-functions:
+        # These keep their first error for Flush or Close.
+        - (*bufio.Writer).Write
+        - (*bufio.Writer).WriteByte
+        - (*bufio.Writer).WriteString
+        - (*compress/gzip.Writer).Write
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 )
 
 // msg is a protobuf message under construction. The field numbers used below
@@ -46,8 +47,8 @@ func (g *generator) location(chain []int) int {
 	}
 	// The address comes from the chain, so it is the same in each run of a program.
 	loc := msg{}.int(1, id).int(2, 1).int(3, 0x401000+16*int(h>>40))
-	for i := len(chain) - 1; i >= 0; i-- {
-		s := g.sites[chain[i]]
+	for _, c := range slices.Backward(chain) {
+		s := g.sites[c]
 		f := &g.funcs[s.fn]
 		if f.id == 0 {
 			g.nfuncs++

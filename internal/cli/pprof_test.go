@@ -39,7 +39,7 @@ func TestFetchedProfilesAreMergedAndSaved(t *testing.T) {
 			http.Error(w, "not like that", http.StatusForbidden)
 			return
 		}
-		w.Write(data)
+		_, _ = w.Write(data)
 	}))
 	defer server.Close()
 

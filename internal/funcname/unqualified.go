@@ -84,6 +84,8 @@ func leadingWord(s, extras string) (word, rest string) {
 	return s[:len(s)-len(rest)], rest
 }
 
-func startsIn(word string, low, high byte) bool { return word != "" && low <= word[0] && word[0] <= high }
+func startsIn(word string, low, high byte) bool {
+	return word != "" && low <= word[0] && word[0] <= high
+}
 
 func isIdentifier(word string) bool { return word != "" && !startsIn(word, '0', '9') }

@@ -70,7 +70,7 @@ func TestAddLeavesItsInputAlone(t *testing.T) {
 // single has one sample. Each type is "name/unit".
 func single(types string, values ...int64) *profile.Profile {
 	var header profile.Header
-	for _, t := range strings.Fields(types) {
+	for t := range strings.FieldsSeq(types) {
 		name, unit, _ := strings.Cut(t, "/")
 		header.SampleTypes = append(header.SampleTypes, profile.ValueType{Name: name, Unit: unit})
 	}

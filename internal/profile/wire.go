@@ -202,7 +202,7 @@ func streamFields(r io.Reader, window []byte, visit func(*message)) error {
 			}
 		}
 		switch {
-		case m.err != nil && !errors.Is(m.err, errCutShort), readErr == io.EOF:
+		case m.err != nil && !errors.Is(m.err, errCutShort), errors.Is(readErr, io.EOF):
 			return m.err
 		case readErr != nil:
 			return readErr

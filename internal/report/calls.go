@@ -96,8 +96,7 @@ func addCalls[T profile.StackItem](s *callSummer, stack []T) {
 func addCallsAt[T profile.StackItem](s *callSummer, stack []T, depth int) {
 	frames := s.At(profile.LocationID(stack[depth]))
 	stillWanted := false
-	for i := len(frames) - 1; i >= 0; i-- {
-		frame := frames[i]
+	for i, frame := range slices.Backward(frames) {
 		role := s.roles[frame.Node()]
 		stillWanted = stillWanted || role > present
 		if role&wantCallers != 0 {

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"errors"
 	"io"
 	"regexp"
 	"strings"
@@ -29,7 +30,7 @@ func typing(t *testing.T, typed string) (lines []string, screen string) {
 	e.AutoCompleteCallback = e.onKey
 	for {
 		line, err := e.ReadLine()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return lines, shown.String()
 		} else if err != nil {
 			t.Fatal(err)
