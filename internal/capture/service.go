@@ -1,0 +1,133 @@
+package capture
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/remote"
+	"example.com/hotpath/internal/term"
+)
+
+// ServiceOptions say how a running service is profiled.
+type ServiceOptions struct {
+	Seconds time.Duration //nolint:staticcheck // named after the flag; rounded up to whole seconds, and 10 if it is zero
+	Trace   bool
+	Remote  remote.Options
+}
+
+// Service profiles a running service over one window of time. url is its base
+// URL, or that of its /debug/pprof.
+func Service(ctx context.Context, url string, o ServiceOptions, console *term.Console) (*recording.Recording, error) {
+	const usualLength = 10 * time.Second
+
+	length := (cmp.Or(max(o.Seconds, 0), usualLength) + time.Second - 1).Truncate(time.Second)
+	s, err := connect(ctx, url, o.Remote, fetchPatience)
+	if errors.Is(err, ErrNoPprof) {
+		return nil, fmt.Errorf("%w; give the address that serves them, or add them.\n%s", err, HowToServePprof)
+	} else if err != nil {
+		return nil, err
+	}
+
+	console.Doing(fmt.Sprintf("profiling %s for %v", s, length))
+	c := s.capture(ctx, length, length, o.Trace)
+	if tooLong := c.cpuErr; length > shortCapture && mayBeTooLong(tooLong) && ctx.Err() == nil {
+		// From the start again, so that all profiles are of one window.
+		console.Doing(fmt.Sprintf("profiling %s for %v, in short captures", s, length))
+		if c = s.capture(ctx, length, shortCapture, o.Trace); c.cpu != nil {
+			s.warnTooLong(tooLong)
+		}
+	}
+	if c.cpuErr != nil {
+		s.warnNoCPU(c.cpuErr, c.cpu)
+		sleep(ctx, time.Until(c.end)) // the other profiles still get their window
+	}
+	if c.traceErr != nil {
+		s.warn("profile-missing", "there is no execution trace: %s", withoutAdvice(c.traceErr))
+	} else if c.trace != nil && c.traced < length {
+		s.warn("trace-short", "the execution trace covers only the first %v, as traces cannot be merged", c.traced)
+	}
+	s.checkIdle(c.cpu)
+	r, err := s.finish(ctx, c.before, c.cpu)
+	if err != nil {
+		return nil, err
+	}
+	if c.trace != nil {
+		if err := r.SetTrace(bytes.NewReader(c.trace)); err != nil {
+			r.Close()
+			return nil, err
+		}
+	}
+	return r, nil
+}
+
+// A serviceCapture is what runs during a window.
+type serviceCapture struct {
+	before snapshot
+	end    time.Time
+
+	cpu    *profile.Profile // nil if no piece came
+	cpuErr error            // why the last pieces did not
+
+	trace    []byte
+	traced   time.Duration
+	traceErr error
+}
+
+// capture opens a window of a length, and takes the CPU profile in pieces.
+func (s *service) capture(ctx context.Context, length, piece time.Duration, trace bool) (c serviceCapture) {
+	c.before = s.snapshot(ctx, cumulativeTypes())
+	c.end = time.Now().Add(length)
+	var tracing sync.WaitGroup
+	if trace {
+		tracing.Go(func() {
+			c.traced = piece
+			c.trace, c.traceErr = s.fetchTrace(ctx, piece)
+		})
+	}
+	var sum cpuSum
+	for left := length; left > 0 && c.cpuErr == nil; left -= piece {
+		var p *profile.Profile
+		if p, c.cpuErr = s.fetchCPU(ctx, nil, piece); c.cpuErr == nil {
+			c.cpuErr = sum.add(p)
+		}
+	}
+	c.cpu = sum.profile()
+	tracing.Wait()
+	return c
+}
+
+func (s *service) fetchTrace(ctx context.Context, length time.Duration) ([]byte, error) {
+	body, err := s.client.Get(ctx, s.url("trace", secondsParameter(length)), length+fetchPatience)
+	if err != nil {
+		return nil, err
+	}
+	defer body.Close()
+	trace, err := io.ReadAll(body)
+	if err != nil {
+		return nil, err
+	}
+	if !bytes.HasPrefix(trace, []byte("go 1.")) {
+		return nil, errOtherAnswer
+	}
+	return trace, nil
+}
+
+func (s *service) checkIdle(cpu *profile.Profile) {
+	const idle = 0.03 // of one processor
+
+	if cpu == nil {
+		return
+	}
+	if used, window := cpuTime(cpu), time.Duration(cpu.DurationNanos); used.Seconds() <= idle*window.Seconds() {
+		s.warn("service-idle", "the service was idle: it used %v of CPU in %v; profile it while it has work, or give it some with hotpath load URL",
+			used, window.Round(100*time.Millisecond))
+	}
+}

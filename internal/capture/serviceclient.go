@@ -1,0 +1,178 @@
+package capture
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/remote"
+)
+
+// ErrNoPprof is the error for a server that answers, but not with profiles.
+var ErrNoPprof = errors.New("there are no profiles there")
+
+// HowToServePprof is the lines that a program needs to have /debug/pprof.
+const HowToServePprof = `With the default mux, add:
+    import _ "net/http/pprof"
+With a router of your own, import "net/http/pprof" and add:
+    mux.HandleFunc("/debug/pprof/", pprof.Index)
+    mux.HandleFunc("/debug/pprof/profile", pprof.Profile)
+    mux.HandleFunc("/debug/pprof/symbol", pprof.Symbol)
+    mux.HandleFunc("/debug/pprof/trace", pprof.Trace)
+Serve them where the public cannot reach them.`
+
+// fetchPatience is how long a handler may take, beyond the time that it is asked to
+// profile for. A collection of a large heap takes seconds.
+const fetchPatience = 30 * time.Second
+
+// A service is the /debug/pprof of a running program.
+type service struct {
+	client   *remote.Client
+	root     url.URL    // the folder of the handlers
+	tokens   url.Values // what the user's URL had in its query
+	warnings []recording.Warning
+}
+
+// connect finds the handlers at or below a URL. It waits for a first sign of life for patience.
+func connect(ctx context.Context, text string, o remote.Options, patience time.Duration) (*service, error) {
+	u, err := remote.ParseURL(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w; give the service's address, as in http://localhost:6060", remote.ShowUnparsed(text), err)
+	}
+	client, err := remote.NewClient(u, o)
+	if err != nil {
+		return nil, err
+	}
+	s := &service{client: client, tokens: u.Query()}
+	for name := range s.tokens {
+		if remote.IsProfileParameter(name) {
+			delete(s.tokens, name)
+		}
+	}
+	roots := pprofRoots(u.Path)
+	for _, root := range roots {
+		s.root = url.URL{Scheme: u.Scheme, Host: u.Host, Path: root}
+		if _, err = s.decode(s.client.Get(ctx, s.url("heap"), patience)); !isMissing(err) {
+			break
+		}
+	}
+	if isMissing(err) {
+		s.root.Path, err = roots[0], ErrNoPprof
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s, err)
+	}
+	return s, nil
+}
+
+// pprofRoots lists the folders that the handlers may be in, the likeliest first.
+func pprofRoots(path string) []string {
+	const usual = "/debug/pprof/"
+
+	path = strings.TrimSuffix(path, "/") + "/"
+	if i := strings.LastIndex(path, usual); i >= 0 {
+		return []string{path[:i] + usual}
+	}
+	switch {
+	case path == "/":
+		return []string{usual}
+	case strings.HasSuffix(path, "/pprof/"):
+		return []string{path}
+	}
+	// The path may be a proxy's prefix, or only a page of the service.
+	return []string{path + usual[1:], usual}
+}
+
+// String names the service, without secrets.
+func (s *service) String() string { return remote.Show(&s.root) }
+
+func (s *service) warn(code, format string, args ...any) {
+	s.warnings = append(s.warnings, recording.Warning{Code: code, Message: fmt.Sprintf(format, args...)})
+}
+
+// url returns the address of a handler. Parameters are written as name=value.
+func (s *service) url(handler string, parameters ...string) *url.URL {
+	u := s.root
+	if len(s.tokens) > 0 {
+		parameters = append(parameters, s.tokens.Encode())
+	}
+	u.Path, u.RawQuery = u.Path+handler, strings.Join(parameters, "&")
+	return &u
+}
+
+func secondsParameter(length time.Duration) string {
+	return "seconds=" + strconv.FormatInt(int64((length+time.Second-1)/time.Second), 10)
+}
+
+var errOtherAnswer = errors.New("the server's answer is not what net/http/pprof gives")
+
+// isMissing reports whether an error says that a handler is not there.
+func isMissing(err error) bool {
+	if refusal, ok := errors.AsType[*remote.Refusal](err); ok {
+		return refusal.Status == http.StatusNotFound || refusal.Status == http.StatusMethodNotAllowed ||
+			refusal.Status == http.StatusNoContent
+	}
+	return errors.Is(err, errOtherAnswer)
+}
+
+func (s *service) fetch(ctx context.Context, handler string, parameters ...string) (*profile.Profile, error) {
+	return s.decode(s.client.Get(ctx, s.url(handler, parameters...), fetchPatience))
+}
+
+// decode reads the outcome of a request as a profile.
+func (s *service) decode(body io.ReadCloser, err error) (*profile.Profile, error) {
+	if err != nil {
+		return nil, err
+	}
+	defer body.Close()
+	// The handlers always compress, which tells their answer from that of a catch-all route.
+	content := bufio.NewReader(body)
+	if magic, err := content.Peek(2); err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	} else if string(magic) != "\x1f\x8b" {
+		return nil, errOtherAnswer
+	}
+	p, err := profile.Decode(content)
+	if errors.Is(err, profile.ErrNotProtobuf) {
+		return nil, errOtherAnswer
+	} else if err != nil {
+		return nil, errors.New(s.client.Hide(err.Error()))
+	}
+	return p, nil
+}
+
+// readNumbers returns the numbers that follow some prefixes in the text form of a profile.
+func (s *service) readNumbers(ctx context.Context, handler string, prefixes ...string) ([]int64, error) {
+	const longestLine, longestText = 1 << 20, 1 << 30
+
+	body, err := s.client.Get(ctx, s.url(handler, "debug=1"), fetchPatience)
+	if err != nil {
+		return nil, err
+	}
+	defer body.Close()
+	numbers, found := make([]int64, len(prefixes)), 0
+	lines := bufio.NewScanner(io.LimitReader(body, longestText))
+	lines.Buffer(nil, longestLine)
+	for lines.Scan() {
+		for i, prefix := range prefixes {
+			if digits, ok := strings.CutPrefix(lines.Text(), prefix); ok {
+				if numbers[i], err = strconv.ParseInt(digits, 10, 64); err == nil {
+					found++
+				}
+			}
+		}
+	}
+	if lines.Err() == nil && found != len(prefixes) {
+		return nil, errOtherAnswer
+	}
+	return numbers, lines.Err()
+}

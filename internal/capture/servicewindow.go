@@ -1,0 +1,196 @@
+package capture
+
+import (
+	"context"
+	"time"
+
+	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/remote"
+)
+
+// WindowOptions say how a service is profiled while it is given work.
+type WindowOptions struct {
+	Remote remote.Options
+	// Patience is how long the service may take over its first answer.
+	Patience time.Duration
+	// Longest is the most that the window may last, or zero if that is not known.
+	Longest time.Duration
+	// Short takes the CPU profile in short pieces, even where a long one seems to work.
+	Short bool
+	// Done returns how many requests the service has answered so far.
+	Done func() int64
+}
+
+// A Window is the profiling of a service from before some work until after it.
+//
+// Where it can, it takes one CPU profile and ends it early. The allocation
+// counters are then read after the profiler has started and before it stops, so
+// that the megabytes that it needs for both are not in them.
+type Window struct {
+	WindowOptions
+	service *service
+	before  snapshot
+
+	enough  context.Context // ends with the work
+	end     context.CancelFunc
+	sampled chan struct{} // closed when the fields below are final
+
+	cpu      cpuSum
+	cpuErr   error
+	tooLong  error   // why a long profile was given up
+	covered  float64 // requests answered while the CPU was sampled
+	unbroken bool    // the profiler neither started nor stopped during the work
+
+	counters *allocation // at the start; nil if the service has none
+}
+
+// A Cost is what a service spent on each request. A figure that was not measured is nil.
+type Cost struct {
+	CPUSeconds *float64 `json:"cpu_seconds"`
+	Bytes      *float64 `json:"bytes"`
+	Objects    *float64 `json:"allocs"`
+	// Exact says that the allocations come from the runtime's counters, and not from samples.
+	Exact bool `json:"allocs_exact"`
+}
+
+type allocation struct{ bytes, objects int64 }
+
+// OpenWindow starts to profile a service, and returns when the work may begin.
+// Ending ctx abandons the window.
+func OpenWindow(ctx context.Context, url string, o WindowOptions) (*Window, error) {
+	const profilerStart = 50 * time.Millisecond // the handler gives no sign of it
+
+	s, err := connect(ctx, url, o.Remote, o.Patience)
+	if err != nil {
+		return nil, err
+	}
+	w := &Window{WindowOptions: o, service: s, sampled: make(chan struct{})}
+	w.enough, w.end = context.WithCancel(ctx)
+	began := time.Now()
+	endsEarly := !o.Short && w.tryEndingEarly(ctx)
+	roundTrip := min(time.Since(began), shortCapture/4)
+	w.before = s.snapshot(ctx, cumulativeTypes())
+	go w.sample(ctx, endsEarly)
+	sleep(ctx, profilerStart+roundTrip)
+
+	// A reading allocates after it has read the counters. A second one shows how much.
+	first, firstErr := s.readCounters(ctx)
+	second, secondErr := s.readCounters(ctx)
+	if firstErr == nil && secondErr == nil {
+		w.counters = &allocation{2*second.bytes - first.bytes, 2*second.objects - first.objects}
+	}
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	return w, nil
+}
+
+// tryEndingEarly reports whether a CPU profile can be ended at will, which a proxy may prevent.
+func (w *Window) tryEndingEarly(ctx context.Context) bool {
+	atOnce, end := context.WithCancel(ctx)
+	end()
+	p, err := w.service.fetchCPU(ctx, atOnce, shortCapture)
+	if isBusy(err) {
+		w.cpuErr = err
+	}
+	return err == nil && time.Duration(p.DurationNanos) < shortCapture*9/10
+}
+
+// sample takes CPU profiles until the work has ended.
+func (w *Window) sample(ctx context.Context, endsEarly bool) {
+	const spare, unknownLength = 10 * time.Second, time.Hour
+
+	defer close(w.sampled)
+	if w.cpuErr != nil {
+		w.unbroken = true
+		return
+	}
+	if endsEarly {
+		length := unknownLength
+		if w.Longest > 0 {
+			length = w.Longest + spare
+		}
+		err := w.samplePiece(ctx, w.enough, length)
+		if w.unbroken = w.enough.Err() != nil; mayBeTooLong(err) {
+			w.tooLong = err
+		} else {
+			w.cpuErr = err
+		}
+	}
+	for w.cpuErr == nil && w.enough.Err() == nil {
+		w.cpuErr = w.samplePiece(ctx, nil, shortCapture)
+	}
+}
+
+func (w *Window) samplePiece(ctx, enough context.Context, length time.Duration) error {
+	start, before := time.Now(), w.Done()
+	p, err := w.service.fetchCPU(ctx, enough, length)
+	if err != nil {
+		return err
+	}
+	requests := float64(w.Done() - before)
+	if before > 0 && w.enough.Err() == nil {
+		// The work also went on while this piece was asked for and sent.
+		requests *= min(1, float64(p.DurationNanos)/float64(time.Since(start)))
+	}
+	if err := w.cpu.add(p); err != nil {
+		return err
+	}
+	w.covered += requests
+	return nil
+}
+
+func (s *service) readCounters(ctx context.Context) (allocation, error) {
+	numbers, err := s.readNumbers(ctx, "heap", "# TotalAlloc = ", "# Mallocs = ")
+	if err != nil {
+		return allocation{}, err
+	}
+	return allocation{numbers[0], numbers[1]}, nil
+}
+
+// Close ends the window, once the work has ended. ctx must end no later than that of OpenWindow.
+func (w *Window) Close(ctx context.Context) (*recording.Recording, Cost, error) {
+	s := w.service
+	counters, countersErr := s.readCounters(ctx)
+	w.end()
+	<-w.sampled
+
+	cpu := w.cpu.profile()
+	switch {
+	case w.cpuErr != nil:
+		s.warnNoCPU(w.cpuErr, cpu)
+	case w.tooLong != nil && cpu == nil:
+		s.warn("capture-too-long", "the CPU profile was lost, perhaps to the server's WriteTimeout (%s); -short-profiles takes it a second at a time", withoutAdvice(w.tooLong))
+	case w.tooLong != nil:
+		s.warnTooLong(w.tooLong)
+	}
+	r, err := s.finish(ctx, w.before, cpu)
+	if err != nil {
+		return nil, Cost{}, err
+	}
+
+	var cost Cost
+	if cpu != nil && w.covered > 0 {
+		cost.CPUSeconds = new(cpuTime(cpu).Seconds() / w.covered)
+	}
+	// Without a heap profile, the two ends may be of different processes.
+	if heap, requests := r.Profiles[recording.Heap], float64(w.Done()); heap != nil && requests > 0 {
+		allocated := sampledAllocation(heap)
+		if cost.Exact = w.unbroken && w.counters != nil && countersErr == nil; cost.Exact {
+			allocated = allocation{max(0, counters.bytes-w.counters.bytes), max(0, counters.objects-w.counters.objects)}
+		}
+		cost.Bytes, cost.Objects = new(float64(allocated.bytes)/requests), new(float64(allocated.objects)/requests)
+	}
+	return r, cost, nil
+}
+
+func sampledAllocation(heap *profile.Profile) allocation {
+	sum := func(name string) int64 {
+		if t := heap.TypeIndex(name); t >= 0 {
+			return heap.Samples.Sum(t)
+		}
+		return 0
+	}
+	return allocation{sum("alloc_space"), sum("alloc_objects")}
+}
