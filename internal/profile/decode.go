@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/klauspost/compress/gzip"
+	"example.com/hotpath/internal/gunzip"
 )
 
 var (
@@ -28,14 +28,14 @@ func Decode(r io.Reader) (*Profile, error) {
 // The zero value is ready for use.
 type Decoder struct {
 	input    *bufio.Reader
-	inflater gzip.Reader
+	inflater gunzip.Reader
 	window   []byte
 }
 
 // Decode is the function Decode.
 func (d *Decoder) Decode(r io.Reader) (*Profile, error) {
 	if d.input == nil {
-		d.input = bufio.NewReaderSize(nil, 32<<10)
+		d.input = bufio.NewReaderSize(nil, 16) // only to peek; large reads pass it by
 		d.window = make([]byte, streamWindow)
 	}
 	d.input.Reset(r)
@@ -47,10 +47,8 @@ func (d *Decoder) Decode(r io.Reader) (*Profile, error) {
 		return nil, err
 	}
 	r = d.input
-	if string(magic) == "\x1f\x8b" {
-		if err := d.inflater.Reset(d.input); err != nil {
-			return nil, damaged(err)
-		}
+	if string(magic) == gunzip.Magic {
+		d.inflater.Reset(d.input)
 		r = &d.inflater
 	}
 
