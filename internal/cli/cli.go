@@ -41,7 +41,7 @@ type command struct {
 type action func(env environment, args []string) error
 
 func commands() []command {
-	return []command{explainCommand(), pprofCommand()}
+	return []command{explainCommand(), pprofCommand(), loadCommand()}
 }
 
 // Run carries out a command line, given without the program's name, and returns

@@ -1,0 +1,236 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"example.com/hotpath/internal/load"
+	"example.com/hotpath/internal/recording"
+)
+
+const loadHelp = `Examples:
+  hotpath load 'localhost:8080/search?q=go'         10 connections for 10 seconds
+  hotpath load -c 50 -n 100000 localhost:8080/      as with ab
+  hotpath load -rate 2000 -d 30s localhost:8080/    a fixed rate, with latency from the planned time
+  hotpath load -body '{"id":1}' -T application/json localhost:8080/orders
+  hotpath load -urls paths.txt -pprof localhost:6060 -o run localhost:8080
+
+Usage: hotpath load [FLAGS] URL...
+       hotpath load [FLAGS] -urls FILE [BASE-URL]
+
+It sends HTTP/1.1 requests, and reports their rate, latency, statuses and errors.
+If the server has /debug/pprof, it is profiled meanwhile, and its costly lines
+are named. No request is sent twice, and no redirect is followed.
+`
+
+func loadCommand() command {
+	return command{"load", "send HTTP load, and profile the server meanwhile", loadHelp, func(flags *flag.FlagSet) action {
+		r := &loadRequest{flags: flags, plan: load.Plan{Timeout: 10 * time.Second}}
+		flags.IntVar(&r.plan.Connections, "c", 10, "keep this `number` of connections")
+		flags.Int64Var(&r.plan.Requests, "n", 0, "stop after this `number` of requests")
+		flags.Var((*timeFlag)(&r.plan.Duration), "d", "stop after this `time`, as in 30 or 2m (default 10s, unless -n is given)")
+		flags.Float64Var(&r.plan.Rate, "rate", 0, "send this `number` of requests a second, and count latency from the planned time")
+		flags.Var((*timeFlag)(&r.plan.Timeout), "timeout", "count a request as an error after this `time`")
+		flags.BoolVar(&r.plan.KeepAlive, "k", true, "keep connections alive; -k=false opens one for each request")
+		flags.StringVar(&r.plan.Method, "method", "", "the HTTP `method` (default GET, or POST with a body)")
+		flags.StringVar(&r.plan.Method, "m", "", "ab's name for the `method` flag")
+		flags.StringVar(&r.body, "body", "", "send this `text` as the body")
+		flags.StringVar(&r.bodyFile, "body-file", "", "send this `file` as the body; - is standard input")
+		flags.StringVar(&r.bodyFile, "p", "", "ab's name for the body-`file` flag")
+		flags.StringVar(&r.contentType, "T", "", "the content `type` of the body")
+		flags.StringVar(&r.urlFile, "urls", "", "request the URLs or paths in this `file` in turn; - is standard input")
+		flags.StringVar(&r.pprof, "pprof", "", "the `URL` of the server's profiles, if they are on another port or path")
+		flags.BoolVar(&r.noProfile, "no-profile", false, "do not profile the server")
+		flags.BoolVar(&r.shortProfiles, "short-profiles", false, "take the CPU profile a second at a time, for a server that cuts long replies")
+		flags.Var(&r.own, "own", "count the packages below this import `prefix` as your code; may be repeated")
+		flags.IntVar(&r.inFull, "findings", 3, "show this `number` of findings in full")
+		flags.StringVar(&r.output, "o", "", "keep the profiles as a recording in this `folder`")
+		flags.BoolVar(&r.json, "json", false, "print the report as JSON")
+		r.plan.Remote.AddFlags(flags)
+		return r.run
+	}}
+}
+
+// A loadRequest is the command line of hotpath load.
+type loadRequest struct {
+	flags *flag.FlagSet
+	plan  load.Plan
+
+	body, bodyFile, contentType, urlFile string
+
+	pprof, output            string
+	noProfile, shortProfiles bool
+	own                      listFlag
+	inFull                   int
+	json                     bool
+}
+
+func (r *loadRequest) run(env environment, args []string) error {
+	if err := r.completePlan(env.stdin, args); err != nil {
+		return err
+	}
+	profiling, err := r.profiling()
+	if err != nil {
+		return err
+	}
+
+	ctx, stop := interruptible()
+	defer stop()
+	stopProgress := env.console.Progress("starting")
+	report, err := load.Run(ctx, r.plan, profiling, env.console)
+	stopProgress()
+	if err != nil {
+		return err
+	}
+	// The figures are printed even if the recording cannot be kept.
+	saveErr := r.save(env, report.Recording)
+	if r.json {
+		err = report.WriteJSON(env.stdout)
+	} else {
+		err = report.WriteText(env.stdout, max(0, r.inFull))
+	}
+	for _, warning := range report.Warnings {
+		env.console.Warn(warning.Message)
+	}
+	if report.Replies == 0 && report.Errors > 0 {
+		return errors.New("no request was answered: " + report.ErrorKinds[0].Message)
+	}
+	return cmp.Or(err, saveErr)
+}
+
+func (r *loadRequest) save(_ environment, recorded *recording.Recording) error {
+	if recorded != nil {
+		defer recorded.Close()
+	}
+	switch {
+	case r.output == "":
+		return nil
+	case recorded == nil:
+		return fmt.Errorf("-o %s was not written, as the server gave no profiles", r.output)
+	}
+	return recorded.Save(r.output)
+}
+
+func (r *loadRequest) completePlan(stdin io.Reader, args []string) (err error) {
+	given := map[string]bool{}
+	r.flags.Visit(func(f *flag.Flag) { given[f.Name] = true })
+	p := &r.plan
+	switch {
+	case given["n"] && p.Requests <= 0:
+		return errors.New("-n must be above zero")
+	case given["rate"] && p.Rate == 0:
+		return errors.New("-rate must be above zero; leave it out to send as fast as the server answers")
+	case given["body"] && r.bodyFile != "":
+		return errors.New("-body and -body-file both give the body; use one")
+	case r.bodyFile == "-" && r.urlFile == "-":
+		return errors.New("-body-file and -urls cannot both be standard input; put one in a file")
+	case p.Requests == 0 && p.Duration == 0:
+		p.Duration = 10 * time.Second
+	}
+
+	if p.Body = []byte(r.body); r.bodyFile != "" {
+		if p.Body, err = readInput(stdin, r.bodyFile, io.ReadAll); err != nil {
+			return err
+		}
+	}
+	usual := http.MethodGet
+	if given["body"] || r.bodyFile != "" {
+		usual = http.MethodPost
+	}
+	p.Method = strings.ToUpper(cmp.Or(p.Method, usual))
+	if r.contentType != "" {
+		p.Remote.Headers = append(p.Remote.Headers, "Content-Type: "+r.contentType)
+	}
+	p.URLs, err = r.urls(stdin, args)
+	return err
+}
+
+func (r *loadRequest) urls(stdin io.Reader, args []string) ([]*url.URL, error) {
+	var urls []*url.URL
+	for i, arg := range args {
+		u, err := load.ParseURL(arg)
+		if err != nil {
+			// It is not quoted, as it may be half of a header that lacks its quotes.
+			return nil, fmt.Errorf("argument %d: %w", i+1, err)
+		}
+		urls = append(urls, u)
+	}
+	switch {
+	case r.urlFile == "" && len(urls) == 0:
+		return nil, errors.New("load needs a URL, as in: hotpath load http://localhost:8080/")
+	case r.urlFile == "":
+		return urls, nil
+	case len(urls) > 1:
+		return nil, errors.New("-urls takes one URL beside it, as the server of the paths in the file; put the others in the file")
+	}
+	base := cmp.Or(urls...)
+	return readInput(stdin, r.urlFile, func(file io.Reader) ([]*url.URL, error) { return load.ReadURLs(file, base) })
+}
+
+// readInput parses a file, or standard input for "-".
+func readInput[T any](stdin io.Reader, name string, parse func(io.Reader) (T, error)) (parsed T, err error) {
+	if name != "-" {
+		file, err := os.Open(name)
+		if err != nil {
+			return parsed, err
+		}
+		defer file.Close()
+		stdin = file
+	}
+	if parsed, err = parse(stdin); err != nil {
+		return parsed, fmt.Errorf("%s: %w", name, err)
+	}
+	return parsed, nil
+}
+
+// profiling returns nil if the server is not to be profiled.
+func (r *loadRequest) profiling() (*load.Profiling, error) {
+	p := &load.Profiling{Required: r.pprof != "" || r.output != "", Short: r.shortProfiles}
+	p.Own = strings.FieldsFunc(r.own.String(), func(r rune) bool { return r == ',' })
+	if r.noProfile && p.Required {
+		return nil, errors.New("-no-profile leaves nothing for -pprof or -o to do; drop one side")
+	} else if r.noProfile {
+		return nil, nil
+	}
+	if r.pprof != "" {
+		var err error
+		if p.URL, err = load.ParseURL(r.pprof); err != nil {
+			return nil, fmt.Errorf("-pprof: %w", err)
+		}
+	}
+	if r.output != "" {
+		return p, recording.CheckDestination(r.output)
+	}
+	return p, nil
+}
+
+// A timeFlag is a duration above zero, in which a plain number is seconds.
+type timeFlag time.Duration
+
+func (t *timeFlag) String() string {
+	if *t == 0 {
+		return ""
+	}
+	return time.Duration(*t).String()
+}
+
+func (t *timeFlag) Set(text string) error {
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += "s"
+	}
+	d, err := time.ParseDuration(text)
+	if err != nil || d <= 0 {
+		return errors.New("give a time above zero, such as 30, 500ms or 2m")
+	}
+	*t = timeFlag(d)
+	return nil
+}

@@ -1,0 +1,153 @@
+package load
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"sync"
+	"time"
+
+	"example.com/hotpath/internal/capture"
+	"example.com/hotpath/internal/explain"
+	"example.com/hotpath/internal/remote"
+	"example.com/hotpath/internal/term"
+)
+
+// Profiling says how the server is profiled during the load.
+type Profiling struct {
+	URL      *url.URL // of the profiles; nil looks for them on the server under load
+	Required bool     // a server that cannot be profiled is an error, and gets no load
+	Short    bool     // as in capture.WindowOptions
+	Own      []string // as in explain.Recording
+}
+
+// Run sends the load of a plan, and profiles the server unless profiling is nil.
+// If ctx ends during the load, the report is of what was measured until then.
+// Close the report's Recording, if it has one.
+func Run(ctx context.Context, plan Plan, profiling *Profiling, console *term.Console) (*Report, error) {
+	// How long the profiles are waited for after an interruption.
+	const lastWords = 3 * time.Second
+
+	g, err := newGenerator(plan)
+	if err != nil {
+		return nil, err
+	}
+	profilingCtx, abandon := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer abandon(nil)
+
+	var window *capture.Window
+	var unprofiled error
+	if profiling != nil {
+		console.Doing("starting the server's profiler")
+		stop := context.AfterFunc(ctx, func() { abandon(nil) })
+		window, unprofiled = g.openWindow(profilingCtx, profiling)
+		if !stop() {
+			return nil, ctx.Err()
+		}
+		if unprofiled != nil && profiling.Required {
+			return nil, withRemedy(unprofiled)
+		}
+	}
+
+	stopProgress := g.showProgress(console)
+	err = g.send(ctx)
+	stopProgress()
+	if err != nil {
+		return nil, err
+	}
+	report := g.report()
+
+	if window != nil {
+		console.Doing("fetching the server's profiles")
+		defer context.AfterFunc(ctx, func() {
+			time.AfterFunc(lastWords, func() { abandon(errors.New("the profiles did not come soon enough after the interruption")) })
+		})()
+		unprofiled = report.addProfiles(profilingCtx, window, profiling.Own)
+	}
+	switch {
+	case errors.Is(unprofiled, capture.ErrNoPprof):
+		report.warn("no-pprof", "the server was not profiled: %v", withRemedy(unprofiled))
+	case unprofiled != nil && report.Replies > 0: // otherwise the errors say it all
+		report.warn("not-profiled", "there are no findings: %v", unprofiled)
+	}
+	return report, nil
+}
+
+func withRemedy(err error) error {
+	if errors.Is(err, capture.ErrNoPprof) {
+		return fmt.Errorf("%w; give their address with -pprof URL, use -no-profile, or add them.\n%s", err, capture.HowToServePprof)
+	}
+	return err
+}
+
+func (g *generator) openWindow(ctx context.Context, p *Profiling) (*capture.Window, error) {
+	loaded := g.servers[0].url
+	target, options := p.URL, g.Remote
+	switch {
+	case target == nil && len(g.servers) > 1:
+		return nil, errors.New("the URLs are of several servers; name the one to profile with -pprof URL, or use -no-profile")
+	case target == nil:
+		target = &url.URL{Scheme: loaded.Scheme, User: loaded.User, Host: loaded.Host}
+	case !remote.SameOrigin(target, loaded):
+		options.Headers, options.Socket = nil, "" // they are meant for the server under load
+	}
+	o := capture.WindowOptions{
+		Remote: options, Patience: min(max(g.Timeout, 2*time.Second), 5*time.Second), Short: p.Short,
+		Done: func() int64 { replies, _ := g.tally.counts(); return replies },
+	}
+	if g.Duration > 0 {
+		o.Longest = g.Duration + g.Timeout
+	}
+	return capture.OpenWindow(ctx, target.String(), o)
+}
+
+func (r *Report) addProfiles(ctx context.Context, window *capture.Window, own []string) error {
+	recorded, cost, err := window.Close(ctx)
+	if err != nil {
+		return err
+	}
+	r.Recording, r.Server = recorded, &Server{Cost: cost}
+	explanation, err := explain.Recording(recorded, own)
+	if err != nil {
+		return err
+	}
+	if summary := explanation.Summary; cost.CPUSeconds != nil && *cost.CPUSeconds > 0 {
+		r.Server.OwnCPU = new(1 - summary.Outside)
+	}
+	r.explanation, r.Server.Own, r.Server.Summary = explanation, explanation.Own, &explanation.Summary
+	r.Findings, r.Warnings = append(r.Findings, explanation.Findings...), append(r.Warnings, explanation.Warnings...)
+	return nil
+}
+
+// showProgress keeps the console's activity up to date, until stop is called.
+func (g *generator) showProgress(console *term.Console) (stop func()) {
+	const every = 500 * time.Millisecond
+
+	console.Doing("sending load")
+	ticker, done := time.NewTicker(every), make(chan struct{})
+	var showing sync.WaitGroup
+	showing.Go(func() {
+		var before int64
+		for last := time.Now(); ; {
+			select {
+			case <-done:
+				return
+			case now := <-ticker.C:
+				replies, failed := g.tally.counts()
+				sent := commas(replies + failed)
+				if g.Requests > 0 {
+					sent += " of " + commas(g.Requests)
+				}
+				console.Doing(fmt.Sprintf("%s requests · %s a second · %s",
+					sent, figure(float64(replies-before)/now.Sub(last).Seconds()), count(failed, "error")))
+				before, last = replies, now
+			}
+		}
+	})
+	return func() {
+		ticker.Stop()
+		close(done)
+		showing.Wait()
+	}
+}
