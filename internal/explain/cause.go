@@ -113,7 +113,7 @@ func causeInRuntime(name string) Cause {
 	case isCollector(name), hasAnyPrefix(name, "gcAssist", "gcStart", "gcMark", "gcDrain", "gcWriteBarrier", "wb", "bulkBarrier",
 		"scanobject", "scanObject", "scanSpan", "scanblock", "sweepone", "deductSweepCredit", "(*sweepLocked)", "(*mheap).reclaim"), name == "GC":
 		return GC
-	case hasAnyPrefix(name, "mallocgc", "newobject", "newarray", "makeslice", "growslice", "convT", "makechan", "newproc", "newstack", "moveSlice"):
+	case hasAnyPrefix(name, "mallocgc", "newobject", "newarray", "makeslice", "growslice", "convT", "makechan", "newproc", "copystack", "moveSlice"):
 		return Alloc
 	case hasAnyPrefix(name, "map", "makemap", "hashGrow", "growWork", "evacuate", "aeshash", "memhash", "strhash", "interhash", "nilinterhash"):
 		return Map

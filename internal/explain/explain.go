@@ -121,11 +121,15 @@ func Benchmarks(benchmarks []capture.Benchmark, packages []gotool.Package, own [
 // Profiles explains profiles of one program. It infers which code is the
 // program's own, unless own names import paths.
 func Profiles(profiles []*profile.Profile, own []string) (*Report, error) {
-	r, err := newRun(profiles)
+	usable := oneKindOfWaiting(profiles)
+	r, err := newRun(usable)
 	if err != nil {
 		return nil, err
 	}
 	a := &analysis{runs: []*run{r}, finder: source.NewFinder(source.Options{})}
+	if len(usable) < len(profiles) {
+		a.warn("unused-profile", "block, mutex and goroutine profiles show the same waiting, so only the first of these kinds counts; explain the others by themselves")
+	}
 	if err := a.chooseOwnCode(own); err != nil {
 		return nil, err
 	}

@@ -133,6 +133,18 @@ func TestAResourceRanksOnlyIfItMatters(t *testing.T) {
 	expect(t, explained(t, cpu, stacks("block", "500 main.c:3 sync.(*Mutex).Lock")), "3 lock 0 0", "1 compute 60 0", "2 compute 40 0")
 }
 
+func TestAWaitCountsOnce(t *testing.T) {
+	report := explained(t, stacks("block", "9 main.f:2 sync.(*Mutex).Unlock"), stacks("block", "9 main.f:1 sync.(*Mutex).Lock"))
+	if expect(t, report, "1 lock 0 0"); report.Findings[0].Share.Wait != 1 || !warned(report, "unused-profile") {
+		t.Errorf("%v, %v", report.Findings, report.Warnings)
+	}
+}
+
+func TestCauseIsWhereTheTimeGoes(t *testing.T) {
+	cpu := stacks("cpu", "60 main.f:1 reflect.DeepEqual", "30 main.f:1 runtime.mallocgc", "10 main.f:2 runtime.morestack runtime.newstack runtime.gopreempt_m")
+	expect(t, explained(t, cpu, stacks("heap", "1 main.f:1")), "1 reflect 90 100", "2 compute 10 0")
+}
+
 func TestEachBenchmarkWeighsTheSame(t *testing.T) {
 	benchmark := func(cpu, heap string) capture.Benchmark {
 		return capture.Benchmark{Result: capture.Result{BytesPerOp: 1, AllocsPerOp: 1}, CPU: stacks("cpu", cpu), Heap: stacks("heap", heap, "99 runtime.main app.init:9")}
@@ -155,12 +167,14 @@ func TestOwnCodeIsInferred(t *testing.T) {
 		{"main.main:1:cmd/link/main.go cmd/link/internal/ld.Main:1:cmd/link/internal/ld/m.go cmd/internal/obj.F:1:cmd/internal/obj/f.go", "cmd/link main"},
 		{"main.main:1:/gp/src/github.com/u/app/main.go github.com/u/app/x.F:1:/gp/src/github.com/u/app/x/f.go github.com/o/lib.F:1:/gp/src/github.com/o/lib/f.go", "github.com/u/app main"},
 		{"main.main:1:" + cache + "github.com/!u/app@v1.2.0/main.go github.com/U/app/x.F:1:" + cache + "github.com/!u/app@v1.2.0/x/f.go github.com/o/lib.F:1:" + cache + "github.com/o/lib@v1.0.0/f.go", "github.com/U/app main"},
+		{"runtime.main main.main:1:/me@vm/main.go index/core.F:1:/me@vm/core/c.go", "index main"},
 		{"testing.tRunner sort_test.TestX:1:/goroot/src/sort/sort_test.go sort.Sort", "sort"},
 	} {
 		if got := strings.Join(explained(t, stacks("cpu", "1 "+c.stack)).Own, " "); got != c.want {
 			t.Errorf("the code of %s is %q, want %q", c.stack, got, c.want)
 		}
 	}
+	expect(t, explained(t, stacks("cpu", "100 x.org/app.F:1 x.org/app/vendor/y.org/lib.G:2")), "1 compute 100 0")
 	// A closure of the standard library, under the name that inlining gave it.
 	expect(t, explained(t, stacks("cpu", "100 runtime.main main.main:1 main.main.Values.func1:2:/goroot/src/slices/iter.go")), "1 compute 100 0")
 }

@@ -84,7 +84,11 @@ func (a *analysis) timingOf(f *frame) timing {
 	if !f.timingKnown && (f.site != nil || isTestFile(f.File)) {
 		if file, err := a.open(f.Node); err == nil {
 			if files, syntax := file.Syntax(); syntax != nil {
-				f.timing = newBenchFunc(files, syntax, int(f.StartLine), int(f.Line)).timing(int(f.Line))
+				// Outside tests, a StopTimer is a benchmark's only if there is a B at hand.
+				function := newBenchFunc(files, syntax, int(f.StartLine), int(f.Line))
+				if function.body != nil && (len(function.handles) > 0 || isTestFile(f.File)) {
+					f.timing = function.timing(int(f.Line))
+				}
 			}
 		}
 	}
@@ -104,7 +108,7 @@ const (
 
 // phaseOf reads a stack of a test binary from the root down.
 func (a *analysis) phaseOf(stack []*frame) phase {
-	var onBench, inLoop, beside, stopped bool
+	var onBench, inLoop, besideLoop, besideHelper, stopped bool
 	for _, f := range slices.Backward(stack) {
 		switch f.role {
 		case initialises, worksTimer:
@@ -115,7 +119,7 @@ func (a *analysis) phaseOf(stack []*frame) phase {
 		// Once in the loop, only a test's own helpers are likely to touch the timer.
 		if isTestFile(f.File) || onBench && !inLoop {
 			t := a.timingOf(f)
-			inLoop, beside = inLoop || t.measured, beside || t.beside
+			inLoop, besideLoop, besideHelper = inLoop || t.measured, besideLoop || t.besideLoop, besideHelper || t.besideHelper
 			stopped = t.stopped || stopped && !t.started
 		}
 	}
@@ -124,9 +128,11 @@ func (a *analysis) phaseOf(stack []*frame) phase {
 		return setUp
 	case inLoop:
 		return measured
+	case besideLoop:
+		return setUp
 	case !onBench:
 		return elsewhere
-	case beside || !slices.ContainsFunc(stack, func(f *frame) bool { return f.site != nil }):
+	case besideHelper || !slices.ContainsFunc(stack, func(f *frame) bool { return f.site != nil }):
 		return setUp
 	}
 	return unclear

@@ -12,7 +12,7 @@ import (
 // standard library's files. That is nothing after a -trimpath build.
 func findGoroot(functions []profile.Function) string {
 	for _, f := range functions {
-		if pkg := packageOf(f.Name); isStandard(pkg) {
+		if pkg := packageOf(f.Name); slices.Contains([]string{"runtime", "testing", "net/http", "sync", "fmt"}, pkg) {
 			if goroot, ok := strings.CutSuffix(path.Dir(f.File), pkg); ok && strings.HasSuffix(goroot, "/src/") {
 				return goroot
 			}
@@ -37,9 +37,9 @@ func inferProjects(functions []profile.Function, goroot string) []string {
 		pkg := packageOf(f.Name)
 		switch {
 		case pkg == "" || !strings.HasSuffix(f.File, ".go") && f.File != "":
-		case strings.HasSuffix(f.File, "_test.go") && (isStandard(pkg) || isDependency(f.File)):
+		case strings.HasSuffix(f.File, "_test.go") && (isStandardCode(pkg, f.File, goroot) || isDependency(f.File)):
 			tested = append(tested, pkg)
-		case isStandard(pkg) || isBorrowed(pkg, f.File, goroot) || path.Base(f.File) == "_testmain.go":
+		case isStandardCode(pkg, f.File, goroot) || isBorrowed(pkg, f.File, goroot) || path.Base(f.File) == "_testmain.go":
 		case pkg == "main":
 			if mainFile == "" || f.Name == "main.main" {
 				mainFile = f.File

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -33,20 +34,45 @@ func ownPackages(packages []gotool.Package) ownCode {
 	return ownCode{distinct(names), func(_, file string) bool {
 		folder := path.Dir(file)
 		return slices.Contains(folders, folder) || slices.Contains(folders, withoutVersion(folder)) ||
-			slices.ContainsFunc(trees, func(tree string) bool { return isWithin(folder, tree) && !isDependency(file[len(tree):]) })
+			slices.ContainsFunc(trees, func(tree string) bool {
+				return isWithin(folder, tree) && !isDependency(file[len(tree):]) && !inNestedModule(folder, tree)
+			})
 	}}
+}
+
+// inNestedModule reports whether a folder below a module's root has a module of its own.
+func inNestedModule(folder, root string) bool {
+	for ; len(folder) > len(root); folder = path.Dir(folder) {
+		if _, err := os.Stat(folder + "/go.mod"); err == nil {
+			return true
+		}
+	}
+	return false
 }
 
 // withoutVersion turns "example.com/m@v1.2.3/pkg" into "example.com/m/pkg".
 func withoutVersion(folder string) string {
-	module, rest, _ := strings.Cut(folder, "@")
+	module, rest := splitVersion(folder)
 	_, below, _ := strings.Cut(rest, "/")
 	return path.Join(module, below)
 }
 
+// splitVersion cuts a path in the module cache at the "@" before its version.
+func splitVersion(name string) (module, rest string) {
+	for i := range len(name) {
+		if version, ok := strings.CutPrefix(name[i:], "@v"); ok {
+			if minor := strings.TrimLeft(version, "0123456789"); minor != version && strings.HasPrefix(minor, ".") {
+				return name[:i], name[i+1:]
+			}
+		}
+	}
+	return name, ""
+}
+
 // isDependency reports whether a file is in the module cache or a vendor folder.
 func isDependency(file string) bool {
-	return strings.Contains(file, "@v") || strings.Contains(file, "/vendor/") || strings.HasPrefix(file, "vendor/")
+	_, version := splitVersion(file)
+	return version != "" || strings.Contains(file, "/vendor/") || strings.HasPrefix(file, "vendor/")
 }
 
 // ownPrefixes is the packages at or below some import paths. A prefix may also
@@ -59,7 +85,7 @@ func ownPrefixes(prefixes []string, goroot string) ownCode {
 		}
 		return slices.ContainsFunc(prefixes, func(prefix string) bool {
 			prefix = strings.TrimSuffix(strings.TrimSuffix(filepath.ToSlash(prefix), "..."), "/")
-			return isWithin(pkg, prefix) || len(prefix) > len(pkg) && strings.HasPrefix(function, prefix) ||
+			return isWithin(pkg, prefix) && !strings.Contains(pkg[len(prefix):], "/vendor/") || len(prefix) > len(pkg) && strings.HasPrefix(function, prefix) ||
 				filepath.IsAbs(prefix) && isWithin(file, prefix)
 		})
 	}}
@@ -76,6 +102,11 @@ func packageOf(function string) string {
 func isBorrowed(pkg, file, goroot string) bool {
 	folder, inGoroot := strings.CutPrefix(path.Dir(file), goroot)
 	return inGoroot && isStandard(folder) && !isStandard(pkg)
+}
+
+// isStandardCode also looks at the file, as a module may be called "index" or "image/tool".
+func isStandardCode(pkg, file, goroot string) bool {
+	return isStandard(pkg) && (file == "" || strings.HasPrefix(file, goroot))
 }
 
 func distinct(names []string) []string {

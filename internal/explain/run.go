@@ -65,6 +65,37 @@ func (m measurement) noun() string {
 	}
 }
 
+// waitRank orders the profiles of waiting from the most telling, and is 0 for
+// others. A block profile and a mutex profile have the same sample types, and
+// see the same wait from its two ends.
+func waitRank(p *profile.Profile) int {
+	const block, mutex, goroutines = 1, 2, 3
+	switch {
+	case slices.ContainsFunc(p.SampleTypes, func(t profile.ValueType) bool { return strings.HasPrefix(t.Name, "goroutine") }):
+		return goroutines
+	case p.TypeIndex("delay") < 0:
+		return 0
+	case p.Samples.Len() == 0:
+		return goroutines + 1
+	}
+	for _, id := range p.Samples.Stack(0, nil) {
+		for _, line := range p.Locations[id].Lines {
+			if name := strings.ToLower(p.Functions[line.Function].Name); hasAnyPrefix(name, "sync.", "internal/sync.", "runtime.") &&
+				(strings.HasSuffix(name, "unlock") || strings.HasSuffix(name, "lostcontendedruntimelock")) {
+				return mutex
+			}
+		}
+	}
+	return block
+}
+
+// oneKindOfWaiting keeps, of the profiles of waiting, those of the most telling kind.
+func oneKindOfWaiting(profiles []*profile.Profile) []*profile.Profile {
+	return slices.DeleteFunc(slices.Clone(profiles), func(p *profile.Profile) bool {
+		return slices.ContainsFunc(profiles, func(other *profile.Profile) bool { return 0 < waitRank(other) && waitRank(other) < waitRank(p) })
+	})
+}
+
 // newRun makes one run of profile files, adding up those of one kind.
 func newRun(profiles []*profile.Profile) (*run, error) {
 	var kinds [][]*profile.Profile
@@ -125,30 +156,41 @@ func (r *run) spends(resource resource) bool {
 	return r.ledgers[resource] != nil && r.ledgers[resource].total > 0
 }
 
-// matters reports whether a resource is a real part of the run's cost. Every
-// run has a line with most of its allocations, even if they are a few bytes.
-func (r *run) matters(resource resource) bool {
-	const realPart = 0.1
-	const busyAllocation = 0.2 // bytes for each nanosecond of CPU: 200 MB a second
-	if !r.spends(resource) {
-		return false
-	}
-	if !r.spends(cpu) {
-		return true
+// relevance says, from 0 to 1, how real a part of the run's cost a resource is.
+// Every run has a line with most of its allocations, even if they are a few bytes.
+func (r *run) relevance(resource resource) float64 {
+	switch {
+	case !r.spends(resource):
+		return 0
+	case !r.spends(cpu), resource == cpu && !r.spends(wait):
+		return 1
 	}
 	onCPU := r.ledgers[cpu]
+	var part float64
 	switch resource {
 	case cpu:
-		return !r.spends(wait) || onCPU.total >= realPart*r.ledgers[wait].total
+		part = onCPU.total / r.ledgers[wait].total
 	case wait:
-		return r.ledgers[wait].total >= realPart*onCPU.total
+		part = r.ledgers[wait].total / onCPU.total
+	default:
+		for _, account := range onCPU.accounts {
+			part += (account.byCause[GC] - account.allocating[GC] + account.allocating.sum()) / onCPU.total
+		}
 	}
-	var memory float64
-	for _, account := range onCPU.accounts {
-		memory += account.byCause[GC] - account.allocating[GC] + account.allocating.sum()
+	// A ramp and not a step, or the noise of a few samples would reorder the findings.
+	const negligible, substantial = 0.05, 0.25
+	return min(max((part-negligible)/(substantial-negligible), 0), 1)
+}
+
+// missesObjects reports whether the heap profile's objects are much larger, on
+// average, than the benchmark's exact counters say.
+func (r *run) missesObjects() bool {
+	if r.benchmark == nil || r.benchmark.AllocsPerOp == 0 || r.relevance(allocObjects) == 0 {
+		return false
 	}
-	b := r.benchmark
-	return memory >= realPart*onCPU.total || b != nil && b.NsPerOp > 0 && b.BytesPerOp >= busyAllocation*b.NsPerOp
+	const tinyBlock = 16
+	exact := r.benchmark.BytesPerOp / r.benchmark.AllocsPerOp
+	return exact < 4*tinyBlock && r.ledgers[allocBytes].total/r.ledgers[allocObjects].total > 2*exact
 }
 
 // busy returns how many processors a benchmark kept at work, or 1 if that is not known.

@@ -11,8 +11,7 @@ import (
 type tally struct {
 	site     *site // the costliest of its lines
 	accounts [resourceCount]account
-	// claims are the shares to rank by. A run in which a resource does not matter
-	// counts as zero here.
+	// claims are the shares to rank by: each counts as far as its resource is relevant.
 	claims [resourceCount]float64
 	byRun  map[*run]*[resourceCount]float64
 }
@@ -30,13 +29,12 @@ func (a *analysis) tallies() map[*site]*tally {
 	tallies := map[*site]*tally{}
 	for resource := range resourceCount {
 		// A benchmark with a handful of bytes must not dilute the shares of one with gigabytes.
-		spenders := slices.DeleteFunc(slices.Clone(a.runs), func(r *run) bool { return !r.matters(resource) })
-		matters := len(spenders) > 0
-		if !matters {
+		spenders := slices.DeleteFunc(slices.Clone(a.runs), func(r *run) bool { return r.relevance(resource) == 0 })
+		if len(spenders) == 0 {
 			spenders = slices.DeleteFunc(slices.Clone(a.runs), func(r *run) bool { return !r.spends(resource) })
 		}
 		for _, r := range spenders {
-			l := r.ledgers[resource]
+			l, relevance := r.ledgers[resource], r.relevance(resource)
 			for s, account := range l.accounts {
 				if tallies[s] == nil {
 					tallies[s] = newTally(s)
@@ -44,9 +42,7 @@ func (a *analysis) tallies() map[*site]*tally {
 				t, share := tallies[s], account.amount/l.total
 				t.accounts[resource].add(account, 1/l.total/float64(len(spenders)))
 				t.inRun(r)[resource] += share
-				if matters {
-					t.claims[resource] += share / float64(len(a.runs))
-				}
+				t.claims[resource] += relevance * share / float64(len(a.runs))
 			}
 		}
 	}
@@ -110,9 +106,19 @@ func (t *tally) isContext() bool {
 	return t.leading() == cpu && own.byCause[Compute] > 0.9*own.amount && own.amount < own.through/4
 }
 
+// evidence returns the resource that says best what the line does. That is the
+// CPU wherever the line has a good part of it, whatever the line ranks by.
+func (t *tally) evidence() resource {
+	leading, onCPU := t.leading(), &t.accounts[cpu]
+	if leading != wait && onCPU.samples >= 5 && onCPU.amount >= t.accounts[leading].amount/3 {
+		return cpu
+	}
+	return leading
+}
+
 // cause returns the kind of work that the tally is mostly for.
 func (t *tally) cause() Cause {
-	switch t.leading() {
+	switch t.evidence() {
 	case wait:
 		return t.accounts[wait].byCause.largest()
 	case cpu:

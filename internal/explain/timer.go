@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"slices"
@@ -10,7 +11,8 @@ import (
 // A profile covers set-up too, and only the source tells that from the work.
 type timing struct {
 	measured bool // it runs once for each iteration
-	beside   bool // the iterations are run by another line of this function
+	// Another line of this function runs the iterations, or hands the benchmark on.
+	besideLoop, besideHelper bool
 	// The benchmark's timer at this line, if the function says.
 	stopped, started bool
 }
@@ -19,6 +21,7 @@ type timing struct {
 // need not type-check for this, so it goes by the spelling of parameter types.
 type benchFunc struct {
 	files    *token.FileSet
+	file     *ast.File
 	body     *ast.BlockStmt
 	handles  map[string]bool // the names of the B, and of a PB
 	counters map[string]bool // variables computed from b.N
@@ -26,7 +29,7 @@ type benchFunc struct {
 
 // newBenchFunc finds the function that holds line and starts on startLine.
 func newBenchFunc(files *token.FileSet, file *ast.File, startLine, line int) *benchFunc {
-	f := &benchFunc{files: files, handles: map[string]bool{}, counters: map[string]bool{}}
+	f := &benchFunc{files: files, file: file, handles: map[string]bool{}, counters: map[string]bool{}}
 	var outermost *ast.BlockStmt
 	exact := false
 	ast.Inspect(file, func(n ast.Node) bool {
@@ -118,13 +121,6 @@ func (f *benchFunc) counts(n ast.Node) bool {
 	return slices.Contains([]string{"N", "Loop", "Next"}, f.member(n))
 }
 
-// delegates reports whether n hands the benchmark on to another function.
-func (f *benchFunc) delegates(n ast.Node) bool {
-	call, ok := n.(*ast.CallExpr)
-	return ok && (f.member(call.Fun) == "Run" || f.member(call.Fun) == "RunParallel" ||
-		slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return f.handles[lastName(arg)] }))
-}
-
 func (f *benchFunc) addCounters(body *ast.BlockStmt) {
 	var loopHeads []ast.Stmt // "i := b.N" there says nothing of another loop's i
 	ast.Inspect(body, func(n ast.Node) bool {
@@ -155,51 +151,88 @@ func (f *benchFunc) addCounters(body *ast.BlockStmt) {
 
 func (f *benchFunc) timing(line int) timing {
 	var t timing
-	if len(f.handles) == 0 {
-		return t
-	}
-	var iterates, delegatesHere, resetLater bool
+	var loops, delegates, delegatesHere bool
+	var handedOver bool // the benchmark has gone to a helper since its timer was stopped
+	var nextCall string // the first call to the timer after line
+	var resetLater bool
 	f.eachStatement(f.body, line, func(s ast.Stmt, onPath bool) {
 		here, before := spans(f.files, s, line), lineOf(f.files, s.End()) < line
+		drives := false
 		switch s := s.(type) {
 		case *ast.ForStmt:
 			if mentions(s.Cond, func(n ast.Node) bool { return f.member(n) == "Loop" }) && !t.measured {
 				t.started, t.stopped = here, !here // b.Loop runs the timer itself
 			}
-			drives := mentions(s.Init, f.counts) || mentions(s.Cond, f.counts) || s.Cond == nil && mentions(s.Body, f.counts)
-			iterates, t.measured = iterates || drives, t.measured || drives && here
+			drives = mentions(s.Init, f.counts) || mentions(s.Cond, f.counts) || s.Cond == nil && mentions(s.Body, f.counts)
 		case *ast.RangeStmt:
-			drives := mentions(s.X, f.counts)
-			iterates, t.measured = iterates || drives, t.measured || drives && here
+			drives = mentions(s.X, f.counts)
 		case *ast.ExprStmt, *ast.AssignStmt, *ast.DeclStmt, *ast.ReturnStmt, *ast.GoStmt:
-			counts, delegates := mentions(s, f.counts), mentions(s, f.delegates)
-			iterates, t.measured = iterates || counts || delegates, t.measured || counts && here
-			delegatesHere = delegatesHere || delegates && here
-			switch call := f.timerCall(s); {
+			drives = mentions(s, f.counts)
+			if callee, ok := f.delegate(s); ok {
+				delegates, delegatesHere, handedOver = true, delegatesHere || here, handedOver || before
+				resetLater = resetLater || onPath && !before && !here && f.resets(callee)
+			}
+			switch call := timerCall(s); {
+			case call == stopTimer && !before: // even in a branch, it shows that the timer runs here
+				nextCall = cmp.Or(nextCall, call)
 			case !onPath || call == "":
-			case before && call != "ResetTimer":
-				t.stopped, t.started = call == "StopTimer", call == "StartTimer"
-			case !before && call == "ResetTimer":
-				resetLater = true
+			case !before:
+				nextCall, resetLater = cmp.Or(nextCall, call), resetLater || call == resetTimer
+			case call == resetTimer:
+				loops, delegates = false, false // those were part of the set-up
+			default:
+				t.stopped, t.started, handedOver = call == stopTimer, call == startTimer, false
 			}
 		}
+		loops, t.measured = loops || drives, t.measured || drives && here
 	})
-	if resetLater {
+	switch {
+	case resetLater, nextCall == startTimer && !t.started:
 		t.stopped, t.started = true, false
+	case t.stopped && t.measured && handedOver:
+		t.stopped = false // nothing here starts the timer again, so the helper must have
 	}
-	t.beside = iterates && !t.measured && !delegatesHere
+	t.besideLoop = loops && !t.measured && !delegatesHere
+	t.besideHelper = delegates && !t.measured && !delegatesHere
 	return t
 }
 
-func (f *benchFunc) timerCall(s ast.Stmt) string {
-	if s, ok := s.(*ast.ExprStmt); ok {
-		if call, ok := s.X.(*ast.CallExpr); ok {
-			if name := f.member(call.Fun); name == "StopTimer" || name == "StartTimer" || name == "ResetTimer" {
+// The methods that work a benchmark's timer.
+const stopTimer, startTimer, resetTimer = "StopTimer", "StartTimer", "ResetTimer"
+
+// timerCall takes any receiver: the B may be in a field, or behind an interface.
+func timerCall(n ast.Node) string {
+	if s, ok := n.(*ast.ExprStmt); ok {
+		if call, ok := s.X.(*ast.CallExpr); ok && len(call.Args) == 0 {
+			if name := lastName(call.Fun); name == stopTimer || name == startTimer || name == resetTimer {
 				return name
 			}
 		}
 	}
 	return ""
+}
+
+// delegate reports whether s hands the benchmark on, and to a function of what name.
+func (f *benchFunc) delegate(s ast.Stmt) (callee string, ok bool) {
+	ok = mentions(s, func(n ast.Node) bool {
+		call, isCall := n.(*ast.CallExpr)
+		if !isCall {
+			return false
+		}
+		callee = lastName(call.Fun)
+		return f.member(call.Fun) == "Run" || f.member(call.Fun) == "RunParallel" ||
+			slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return f.handles[lastName(arg)] })
+	})
+	return callee, ok
+}
+
+// resets reports whether the file has a function of that name that resets the timer.
+func (f *benchFunc) resets(name string) bool {
+	return slices.ContainsFunc(f.file.Decls, func(decl ast.Decl) bool {
+		helper, ok := decl.(*ast.FuncDecl)
+		return ok && helper.Name.Name == name && helper.Recv == nil && helper.Body != nil &&
+			slices.ContainsFunc(helper.Body.List, func(s ast.Stmt) bool { return timerCall(s) == resetTimer })
+	})
 }
 
 // eachStatement visits the statements of a function in order. onPath says that

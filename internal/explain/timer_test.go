@@ -102,6 +102,48 @@ func BenchmarkForever(b *testing.B) {
 	}
 }
 
+func BenchmarkDrain(b *testing.B) {
+	for range b.N {
+		queue <- build() // stopped
+	}
+	b.ResetTimer()
+	for job := range queue {
+		work(job) // open
+	}
+}
+
+func BenchmarkStopsLast(b *testing.B) {
+	for range b.N {
+		shuffle() // stopped
+		b.StartTimer()
+		work() // measured
+		b.StopTimer()
+	}
+}
+
+func BenchmarkHelperStarts(b *testing.B) {
+	b.StopTimer()
+	start(b) // stopped
+	for range b.N {
+		work() // measured
+	}
+}
+
+func BenchmarkHelperResets(b *testing.B) {
+	build(b.N) // stopped
+	timeIt(b) // open
+}
+
+func timeIt(b *testing.B) {
+	b.ResetTimer()
+}
+
+func (s *suite) refill() {
+	s.b.StopTimer()
+	build() // stopped
+	s.b.StartTimer()
+}
+
 func notABenchmark(b *Buffer) {
 	for range b.N {
 		work() // open
@@ -117,16 +159,19 @@ func TestTiming(t *testing.T) {
 	}
 	for i, line := range strings.Split(benchmarks, "\n") {
 		_, want, marked := strings.Cut(line, " // ")
+		if !marked {
+			continue
+		}
 		got := "open"
 		switch timing := newBenchFunc(files, file, 0, i+1).timing(i + 1); {
 		case timing.stopped:
 			got = "stopped"
 		case timing.measured:
 			got = "measured"
-		case timing.beside:
+		case timing.besideLoop || timing.besideHelper:
 			got = "beside"
 		}
-		if marked && got != want {
+		if got != want {
 			t.Errorf("line %d is %s: %s", i+1, got, line)
 		}
 	}

@@ -23,7 +23,7 @@ func (a *analysis) checkTrust(tallies map[*site]*tally) {
 
 func (a *analysis) checkSamples() {
 	var samples, cpuSamples, truncated float64
-	var negative, measuredCPU bool
+	var negative, measuredCPU, tiny bool
 	var idle []string
 	for _, r := range a.runs {
 		for _, l := range r.ledgers {
@@ -39,6 +39,7 @@ func (a *analysis) checkSamples() {
 		if l.total > 0 {
 			truncated += l.truncated / l.total / float64(len(a.runs))
 		}
+		tiny = tiny || r.missesObjects()
 		if r.busy() < 0.2 {
 			idle = append(idle, r.benchmark.Name)
 		}
@@ -62,6 +63,9 @@ func (a *analysis) checkSamples() {
 	}
 	if truncated >= 0.05 {
 		a.warn("truncated-stacks", "%s of CPU is in stacks that the profiler cut at 64 frames; the lines that started them are not known", percent(truncated))
+	}
+	if tiny {
+		a.warn("tiny-allocations", "many allocations are below 16 bytes; a heap profile counts several of those as one, so their lines' shares of allocations are too low")
 	}
 	if negative {
 		a.warn("negative-values", "the profile is a difference; shares are of the lines that grew, and hotpath pprof -top also shows those that shrank")

@@ -75,8 +75,8 @@ func (a *analysis) why(s *statement, cause Cause) string {
 }
 
 func whereItGoes(s *statement, cause Cause) string {
-	subject := [resourceCount]string{"The time goes to", "It allocates for", "It allocates for", "It waits in"}[s.leading()]
-	calls := mainCallees(&s.accounts[s.leading()], cause)
+	subject := [resourceCount]string{"The time goes to", "It allocates for", "It allocates for", "It waits in"}[s.evidence()]
+	calls := mainCallees(&s.accounts[s.evidence()], cause)
 	if calls == "" && cause != Compute {
 		calls = mainCallees(&s.accounts[cpu], cause) // only that has the runtime's frames
 	}
