@@ -183,6 +183,10 @@ func (r *pprofRequest) finishSources(env environment, args []string) error {
 	}
 	s.Binaries, s.Profiles = splitBinary(args)
 	s.Binaries.BuildID, s.Base = r.buildID, slices.Concat(r.base, r.diffBase)
+	if last := len(s.Base) - 1; last > 0 {
+		s.Base = s.Base[last:]
+		env.console.Warn("as in go tool pprof, only the last base counts; to subtract several, merge them with -proto first")
+	}
 	s.MarkBase, s.Normalize = len(r.diffBase) > 0, r.options.Normalize
 	s.Input.Stdin = env.stdin
 	s.Input.Seconds, s.Input.Timeout = time.Duration(r.seconds)*time.Second, time.Duration(r.timeout)*time.Second

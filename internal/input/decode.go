@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/klauspost/compress/flate"
-	"github.com/klauspost/compress/gzip"
-
+	"example.com/hotpath/internal/gunzip"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/textprofile"
 )
@@ -67,22 +65,21 @@ func inflate(r io.Reader) (content io.Reader, head []byte, layers int, err error
 		if err != nil && !errors.Is(err, io.EOF) {
 			return nil, nil, 0, readError(err)
 		}
-		if layers == maxLayers || !bytes.HasPrefix(head, []byte("\x1f\x8b")) {
+		if layers == maxLayers || !bytes.HasPrefix(head, []byte(gunzip.Magic)) {
 			return buffered, bytes.Clone(head), layers, nil
 		}
-		if r, err = gzip.NewReader(buffered); err != nil {
-			return nil, nil, 0, readError(err)
-		}
+		inflater := new(gunzip.Reader)
+		inflater.Reset(buffered)
+		r = inflater
 	}
 }
 
 // readError adds the next step to the inflater's errors.
 func readError(err error) error {
-	_, corrupt := errors.AsType[flate.CorruptInputError](err)
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return errors.New("the profile is cut short; check that it was written and copied to its end")
-	case corrupt, errors.Is(err, gzip.ErrHeader), errors.Is(err, gzip.ErrChecksum):
+	case errors.Is(err, gunzip.ErrCorrupt), errors.Is(err, gunzip.ErrHeader), errors.Is(err, gunzip.ErrChecksum):
 		return fmt.Errorf("the profile is damaged: %w; record or copy it again", err)
 	}
 	return err

@@ -170,6 +170,10 @@ func (m *message) appendInts(list []int64) []int64 {
 
 func (m *message) appendPacked(list []int64, data []byte) []int64 {
 	for len(data) > 0 {
+		if data[0] < 0x80 {
+			list, data = append(list, int64(data[0])), data[1:]
+			continue
+		}
 		v, n := binary.Uvarint(data)
 		if n <= 0 {
 			m.badVarint(n)
