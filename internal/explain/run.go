@@ -199,7 +199,7 @@ func (r *run) busy() float64 {
 	if r.benchmark == nil || float64(r.benchmark.Iterations)*r.benchmark.NsPerOp < longEnough {
 		return 1
 	}
-	return r.ledgers[cpu].total / (float64(r.benchmark.Iterations) * r.benchmark.NsPerOp)
+	return (r.ledgers[cpu].total + r.ledgers[cpu].excluded) / (float64(r.benchmark.Iterations) * r.benchmark.NsPerOp)
 }
 
 func (c *byCause) sum() (sum float64) {

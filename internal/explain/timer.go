@@ -166,6 +166,8 @@ func (f *benchFunc) timing(line int) timing {
 			drives = mentions(s.Init, f.counts) || mentions(s.Cond, f.counts) || s.Cond == nil && mentions(s.Body, f.counts)
 		case *ast.RangeStmt:
 			drives = mentions(s.X, f.counts)
+		case *ast.DeferStmt:
+			t.stopped = t.stopped || before && lastName(s.Call.Fun) == startTimer
 		case *ast.ExprStmt, *ast.AssignStmt, *ast.DeclStmt, *ast.ReturnStmt, *ast.GoStmt:
 			drives = mentions(s, f.counts)
 			if callee, ok := f.delegate(s); ok {

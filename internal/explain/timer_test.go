@@ -144,6 +144,14 @@ func (s *suite) refill() {
 	s.b.StartTimer()
 }
 
+func prepare(tb testing.TB) {
+	if b, ok := tb.(*testing.B); ok {
+		b.StopTimer()
+		defer b.StartTimer()
+	}
+	build() // stopped
+}
+
 func notABenchmark(b *Buffer) {
 	for range b.N {
 		work() // open

@@ -9,7 +9,9 @@ import (
 // checkTrust warns of whatever makes the report less than it seems.
 func (a *analysis) checkTrust(tallies map[*site]*tally) {
 	a.checkSamples()
-	a.checkCoverage(tallies)
+	if !slices.ContainsFunc(a.Warnings, func(w Warning) bool { return w.Code == "few-samples" }) {
+		a.checkCoverage(tallies)
+	}
 	for _, path := range slices.Sorted(maps.Keys(a.drifted)) {
 		if slices.ContainsFunc(a.Findings, func(f Finding) bool { return f.File == displayPath(path) }) {
 			a.warn("source-changed", "%s has changed since it was profiled (%s), so its lines are not shown; check out the version that ran",
