@@ -27,6 +27,9 @@ type Report struct {
 	Findings   []Finding   `json:"findings"` // the costliest first
 	Warnings   []Warning   `json:"warnings"`
 
+	// InFullFlag is the flag that shows more findings in full, if that is not -n.
+	InFullFlag string `json:"-"`
+
 	nouns [resourceCount]string // what each share is a share of
 }
 

@@ -30,7 +30,7 @@ func (r Report) WriteText(w io.Writer, inFull int) error {
 	case len(r.Findings) == 0:
 		p.println("\nNo line of your code has a cost that could be measured.")
 	case len(rest) > briefly:
-		p.println(p.Faint(fmt.Sprintf("\n%d smaller findings follow. -n %d shows all in full.", len(rest)-briefly, len(r.Findings))))
+		p.println(p.Faint(fmt.Sprintf("\n%d smaller findings follow. %s %d shows all in full.", len(rest)-briefly, cmp.Or(r.InFullFlag, "-n"), len(r.Findings))))
 	}
 	return p.out.Flush()
 }
