@@ -10,9 +10,8 @@ import "math/bits"
 // An Index gives the numbers 0, 1, 2 and so on to things in the order in which
 // it first meets them. The zero value is empty and ready for use.
 type Index struct {
-	slots   []slot // open addressing; the length is a power of two
-	count   uint32
-	touched uint32 // keeps the compiler from dropping Prefetch's loads
+	slots []slot // open addressing; the length is a power of two
+	count uint32
 }
 
 type slot struct {
@@ -62,17 +61,14 @@ func (x *Index) Number(hash Hash, is func(number uint32) bool) (number uint32, a
 	}
 }
 
-// Prefetch brings the slots for some hashes into the processor's cache. In a
-// large index nearly every look-up waits for memory; here, the waits overlap.
-func (x *Index) Prefetch(hashes []Hash) {
-	if len(x.slots) == 0 {
-		return
+// Guess returns the number in the first slot for a hash, which is most often the
+// right one. It is for filling the processor's cache: in a large index nearly
+// every look-up waits for memory, and in a loop of guesses those waits overlap.
+func (x *Index) Guess(hash Hash) uint32 {
+	if x.count == 0 {
+		return 0
 	}
-	var touched uint32
-	for _, hash := range hashes {
-		touched |= x.slots[hash.short()&uint32(len(x.slots)-1)].next
-	}
-	x.touched = touched
+	return max(x.slots[hash.short()&uint32(len(x.slots)-1)].next, 1) - 1
 }
 
 // A Hash summarises a sequence of numbers. Start with the zero value.

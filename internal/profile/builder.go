@@ -78,9 +78,11 @@ func (b *Builder) Function(f Function) FunctionID {
 // Location returns the id of loc, whose mapping and functions are from b.
 // Mind that the zero MappingID is the first mapping, and not NoMapping.
 func (b *Builder) Location(loc Location) LocationID {
-	hash := intern.Hash(loc.Mapping).With(loc.Address)
+	hash := hashCode(&loc)
 	for _, line := range loc.Lines {
-		hash = hash.With(uint64(line.Function)<<32 ^ uint64(line.Column)<<20 ^ uint64(line.Line))
+		if loc.Address == 0 { // then only its functions tell it from others
+			hash = hash.With(uint64(line.Function))
+		}
 	}
 	id, added := b.locationIndex.Number(hash, func(id uint32) bool {
 		old := b.locations.at(int(id))
@@ -91,6 +93,15 @@ func (b *Builder) Location(loc Location) LocationID {
 		b.locations.add(Location{uint64(id) + 1, loc.Address, b.lines.clone(loc.Lines), loc.Mapping, loc.Folded})
 	}
 	return LocationID(id)
+}
+
+// hashCode hashes the parts of a location that are the same in any profile.
+func hashCode(loc *Location) intern.Hash {
+	hash := intern.Hash(loc.Address).With(0)
+	for _, line := range loc.Lines {
+		hash = hash.With(uint64(line.Column)<<32 ^ uint64(line.Line))
+	}
+	return hash
 }
 
 // LabelSet returns the id of set.

@@ -24,6 +24,9 @@ type translator struct {
 	pending []pendingSample
 	hashes  []intern.Hash
 
+	warmed int    // locations before this have been looked up ahead
+	warmth uint64 // keeps the compiler from dropping loads that only fill the cache
+
 	// Most locations are in the mapping of the one before.
 	lastMapping   *Mapping
 	lastMappingID MappingID
@@ -71,7 +74,9 @@ func (t *translator) addSamples(first, end int) {
 		t.pending = append(t.pending, pendingSample{len(stack.Narrow) + len(stack.Wide), labels})
 		t.hashes = append(t.hashes, hash.withLabels(labels))
 	}
-	t.builder.sampleIndex.Prefetch(t.hashes)
+	for _, hash := range t.hashes {
+		t.warmth += uint64(t.builder.sampleIndex.Guess(hash))
+	}
 	frames, width := t.frames, len(t.columns)
 	for i, s := range t.pending {
 		t.builder.sample(t.hashes[i], frames[:s.depth], t.values[i*width:][:width], s.labels)
@@ -102,12 +107,36 @@ func appendStack[T StackItem](t *translator, stack []T) (hash stackHash) {
 	for i, id := range stack {
 		next := locations[id]
 		if next == 0 {
+			t.warm(int(id))
 			next = t.location(&t.from.Locations[id]) + 1
 			locations[id] = next
 		}
 		translated[i], hash = next-1, hash.with(next-1)
 	}
 	return hash
+}
+
+// warm fills the cache for the next locations, which mostly come in order.
+func (t *translator) warm(id int) {
+	known := &t.builder.locations
+	if id < t.warmed || known.size == 0 {
+		return
+	}
+	t.warmed = min(id+translatorGroup, len(t.from.Locations))
+	var hashes [translatorGroup]intern.Hash
+	var guesses [translatorGroup]uint32
+	n := t.warmed - id
+	for i := range n {
+		hashes[i] = hashCode(&t.from.Locations[id+i])
+	}
+	for i := range n {
+		guesses[i] = t.builder.locationIndex.Guess(hashes[i])
+	}
+	for _, guess := range guesses[:n] {
+		if lines := known.at(int(guess)).Lines; len(lines) > 0 {
+			t.warmth += uint64(lines[0].Line)
+		}
+	}
 }
 
 func (t *translator) mapping(m *Mapping) MappingID {
