@@ -8,8 +8,15 @@ import (
 // Recording explains a recording, and repeats its warnings.
 func Recording(r *recording.Recording, own []string) (*Report, error) {
 	var profiles []*profile.Profile
-	for _, t := range []recording.Type{recording.CPU, recording.Heap, recording.Mutex} {
-		if p := r.Profiles[t]; p != nil {
+	waits := r.Profiles[recording.Mutex]
+	if block := r.Profiles[recording.Block]; r.Kind == recording.Service && block != nil {
+		// It has the waits for locks too, at the line that waits.
+		if block = withoutIdling(block); block.Samples.Len() > 0 {
+			waits = block
+		}
+	}
+	for _, p := range []*profile.Profile{r.Profiles[recording.CPU], r.Profiles[recording.Heap], waits} {
+		if p != nil {
 			profiles = append(profiles, p)
 		}
 	}
