@@ -72,18 +72,9 @@ func withoutAdvice(err error) string {
 }
 
 // A cpuSum adds up CPU profiles, less the profiler's own samples.
-type cpuSum struct {
-	merger profile.Merger
-	pieces int
-}
+type cpuSum struct{ merger profile.Merger }
 
-func (c *cpuSum) add(p *profile.Profile) error {
-	err := c.merger.Add(withoutProfiler(p))
-	if err == nil {
-		c.pieces++
-	}
-	return err
-}
+func (c *cpuSum) add(p *profile.Profile) error { return c.merger.Add(withoutProfiler(p)) }
 
 // profile returns the sum, or nil if there is none.
 func (c *cpuSum) profile() *profile.Profile {
@@ -91,8 +82,14 @@ func (c *cpuSum) profile() *profile.Profile {
 	return p
 }
 
-func cpuTime(p *profile.Profile) time.Duration {
-	return time.Duration(p.Samples.Sum(p.TypeIndex("cpu")))
+func cpuTime(p *profile.Profile) time.Duration { return time.Duration(total(p, "cpu")) }
+
+// total adds up a sample type, which p may lack.
+func total(p *profile.Profile, sampleType string) int64 {
+	if t := p.TypeIndex(sampleType); t >= 0 {
+		return p.Samples.Sum(t)
+	}
+	return 0
 }
 
 func sleep(ctx context.Context, d time.Duration) {

@@ -18,7 +18,7 @@ type WindowOptions struct {
 	Longest time.Duration
 	// Short takes the CPU profile in short pieces, even where a long one seems to work.
 	Short bool
-	// Done returns how many requests the service has answered so far.
+	// Done returns how many requests the service has been sent and is done with.
 	Done func() int64
 }
 
@@ -39,15 +39,17 @@ type Window struct {
 	cpu      cpuSum
 	cpuErr   error
 	tooLong  error   // why a long profile was given up
-	covered  float64 // requests answered while the CPU was sampled
+	covered  float64 // requests done while the CPU was sampled
 	unbroken bool    // the profiler neither started nor stopped during the work
 
 	counters *allocation // at the start; nil if the service has none
 }
 
-// A Cost is what a service spent on each request. A figure that was not measured is nil.
+// A Cost is what a service spent on each request. A figure is nil if it was not
+// measured, or would rest on a handful of samples.
 type Cost struct {
 	CPUSeconds *float64 `json:"cpu_seconds"`
+	CPUSamples int64    `json:"cpu_samples"` // in all
 	Bytes      *float64 `json:"bytes"`
 	Objects    *float64 `json:"allocs"`
 	// Exact says that the allocations come from the runtime's counters, and not from samples.
@@ -169,28 +171,33 @@ func (w *Window) Close(ctx context.Context) (*recording.Recording, Cost, error) 
 	if err != nil {
 		return nil, Cost{}, err
 	}
-
-	var cost Cost
-	if cpu != nil && w.covered > 0 {
-		cost.CPUSeconds = new(cpuTime(cpu).Seconds() / w.covered)
+	var counted *allocation
+	if w.unbroken && w.counters != nil && countersErr == nil {
+		counted = &allocation{max(0, counters.bytes-w.counters.bytes), max(0, counters.objects-w.counters.objects)}
 	}
-	// Without a heap profile, the two ends may be of different processes.
-	if heap, requests := r.Profiles[recording.Heap], float64(w.Done()); heap != nil && requests > 0 {
-		allocated := sampledAllocation(heap)
-		if cost.Exact = w.unbroken && w.counters != nil && countersErr == nil; cost.Exact {
-			allocated = allocation{max(0, counters.bytes-w.counters.bytes), max(0, counters.objects-w.counters.objects)}
-		}
-		cost.Bytes, cost.Objects = new(float64(allocated.bytes)/requests), new(float64(allocated.objects)/requests)
-	}
-	return r, cost, nil
+	return r, w.cost(cpu, r.Profiles[recording.Heap], counted), nil
 }
 
-func sampledAllocation(heap *profile.Profile) allocation {
-	sum := func(name string) int64 {
-		if t := heap.TypeIndex(name); t >= 0 {
-			return heap.Samples.Sum(t)
+// cost divides what was measured by the requests of the same time. Any argument may be nil.
+func (w *Window) cost(cpu, heap *profile.Profile, counted *allocation) (cost Cost) {
+	const handful = 10
+
+	if cpu != nil {
+		if cost.CPUSamples = total(cpu, "samples"); cost.CPUSamples >= handful && w.covered > 0 {
+			cost.CPUSeconds = new(cpuTime(cpu).Seconds() / w.covered)
 		}
-		return 0
 	}
-	return allocation{sum("alloc_space"), sum("alloc_objects")}
+	// Without a heap profile, the two readings of the counters may be of different processes.
+	requests := float64(w.Done())
+	if heap == nil || requests == 0 {
+		return cost
+	}
+	allocated := allocation{total(heap, "alloc_space"), total(heap, "alloc_objects")}
+	if cost.Exact = counted != nil; cost.Exact {
+		allocated = *counted
+	}
+	if cost.Exact || allocated.bytes >= handful*heap.Period {
+		cost.Bytes, cost.Objects = new(float64(allocated.bytes)/requests), new(float64(allocated.objects)/requests)
+	}
+	return cost
 }

@@ -92,7 +92,7 @@ func (r *loadRequest) run(env environment, args []string) error {
 		return err
 	}
 	// The figures are printed even if the recording cannot be kept.
-	saveErr := r.save(env, report.Recording)
+	saveErr := r.save(report.Recording)
 	if r.json {
 		err = report.WriteJSON(env.stdout)
 	} else {
@@ -107,7 +107,7 @@ func (r *loadRequest) run(env environment, args []string) error {
 	return cmp.Or(err, saveErr)
 }
 
-func (r *loadRequest) save(_ environment, recorded *recording.Recording) error {
+func (r *loadRequest) save(recorded *recording.Recording) error {
 	if recorded != nil {
 		defer recorded.Close()
 	}

@@ -25,6 +25,11 @@ const (
 	Other     ErrorKind = "other"
 )
 
+// isBeforeSending reports whether the request cannot have reached the server.
+func (k ErrorKind) isBeforeSending() bool {
+	return k == Refused || k == Connect || k == Exhausted || k == TLS
+}
+
 type handshakeError struct{ error }
 
 func (e handshakeError) Unwrap() error { return e.error }

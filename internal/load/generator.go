@@ -109,10 +109,8 @@ func (g *generator) work(ctx context.Context, connections []*connection, next fu
 		if g.tally.add(&a) >= g.patience && g.Duration == 0 {
 			g.gaveUp.Store(true)
 		}
-		if a.err != nil && g.Rate == 0 && g.Duration > 0 {
-			if kind := kindOf(a.err); kind == Refused || kind == Connect || kind == Exhausted {
-				time.Sleep(redial)
-			}
+		if a.err != nil && g.Rate == 0 && g.Duration > 0 && kindOf(a.err).isBeforeSending() {
+			time.Sleep(redial)
 		}
 	}
 }

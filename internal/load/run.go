@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"sync"
 	"time"
 
@@ -94,7 +95,7 @@ func (g *generator) openWindow(ctx context.Context, p *Profiling) (*capture.Wind
 	}
 	o := capture.WindowOptions{
 		Remote: options, Patience: min(max(g.Timeout, 2*time.Second), 5*time.Second), Short: p.Short,
-		Done: func() int64 { replies, _ := g.tally.counts(); return replies },
+		Done: g.tally.delivered,
 	}
 	if g.Duration > 0 {
 		o.Longest = g.Duration + g.Timeout
@@ -112,9 +113,12 @@ func (r *Report) addProfiles(ctx context.Context, window *capture.Window, own []
 	if err != nil {
 		return err
 	}
-	if summary := explanation.Summary; cost.CPUSeconds != nil && *cost.CPUSeconds > 0 {
-		r.Server.OwnCPU = new(1 - summary.Outside)
+	if cost.CPUSeconds != nil {
+		r.Server.OwnCPU = new(1 - explanation.Summary.Outside)
 	}
+	// Under light requests it is usual for most CPU to be net/http's, and the report gives the share.
+	explanation.Warnings = slices.DeleteFunc(explanation.Warnings, func(w explain.Warning) bool { return w.Code == "outside-own-code" })
+	explanation.InFullFlag = "-findings"
 	r.explanation, r.Server.Own, r.Server.Summary = explanation, explanation.Own, &explanation.Summary
 	r.Findings, r.Warnings = append(r.Findings, explanation.Findings...), append(r.Warnings, explanation.Warnings...)
 	return nil

@@ -82,6 +82,19 @@ func (t *tally) counts() (replies, errors int64) {
 	return t.replies, t.errors
 }
 
+// delivered counts the requests that the server had to work on, even if it did not answer.
+func (t *tally) delivered() int64 {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	count := t.replies
+	for kind, f := range t.failures {
+		if !kind.isBeforeSending() {
+			count += f.count
+		}
+	}
+	return count
+}
+
 // times is a distribution of durations, good to three digits.
 type times struct {
 	histogram *hdr.Histogram

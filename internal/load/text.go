@@ -100,10 +100,15 @@ func (p page) outcomes() {
 }
 
 func (p page) server() {
+	const manySamples = 100 // good to a tenth
+
 	var costs []string
 	cost := p.Server.Cost
-	if cost.CPUSeconds != nil && *cost.CPUSeconds > 0 {
+	if cost.CPUSeconds != nil {
 		cpu := duration(*cost.CPUSeconds) + " of CPU"
+		if cost.CPUSamples < manySamples {
+			cpu = "about " + cpu
+		}
 		if own := p.Server.OwnCPU; own != nil {
 			cpu += fmt.Sprintf(", %.0f%% of it in your code", 100**own)
 		}
@@ -111,7 +116,7 @@ func (p page) server() {
 	}
 	if cost.Bytes != nil && cost.Exact {
 		costs = append(costs, size(*cost.Bytes)+" in "+figure(*cost.Objects)+" allocations")
-	} else if cost.Bytes != nil && *cost.Bytes > 0 {
+	} else if cost.Bytes != nil {
 		costs = append(costs, "about "+size(*cost.Bytes)+" allocated, going by samples")
 	}
 	if len(costs) > 0 {
