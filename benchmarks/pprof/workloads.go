@@ -41,10 +41,10 @@ func workloads(l *lab) []workload {
 	}{
 		{"-lines", "-top -lines", "-top -lines", 10, 30, 4, false},
 		{"-tree", "-tree", "-tree", 10, 30, 4, false},
-		{"-peek", `-peek=store1\.Lookup`, `-peek=ssa\.regalloc$`, 10, 30, 4, false},
-		{"-list", `-list=store1\.Lookup`, `-list=ssa\.regalloc$`, 10, 30, 4, true}, // we find source that pprof does not
+		{"-peek", `-peek=codec9.*Write`, `-peek=ssa\.regalloc$`, 10, 30, 4, false},
+		{"-list", `-list=codec9.*Write`, `-list=ssa\.regalloc$`, 10, 30, 4, true}, // we find source that pprof does not
 		{"-dot", "-dot", "-dot", 10, 30, 4, true},                                  // the legend's last line
-		{"-focus", `-top -focus=query7\.Lookup`, `-top -focus=ssa\.cse$`, 4, 8, 3, false},
+		{"-focus", `-top -focus=WriteTable4479`, `-top -focus=ssa\.cse$`, 4, 8, 3, false},
 		{"-diff_base", "-top -diff_base", "-top -diff_base", 25, 25, 8, false},
 	} {
 		cpuInputs, heapInputs := cpu, heap
@@ -58,5 +58,5 @@ func workloads(l *lab) []workload {
 	return append(list,
 		workload{name: "`-proto`, 200 files", flags: "-proto", inputs: fleet, cpuTarget: 5, memoryTarget: 5, differs: true}, // another deflater
 		workload{name: "a further `top` in the shell, 1,000,000 stacks", inputs: huge, cpuTarget: 200, shellQueries: []string{"top", "top -cum", "top20"}},
-		workload{name: "the same, each with a new filter", inputs: huge, shellQueries: []string{"top", "top store1", "top -cache2"}})
+		workload{name: "the same, each with a new filter", inputs: huge, shellQueries: []string{"top", "top codec9", "top -query5"}})
 }

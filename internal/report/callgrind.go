@@ -19,7 +19,7 @@ type Callgrind struct {
 func NewCallgrind(v *query.View) Callgrind {
 	nodes := newFramer(v, KeepBinaries)
 	g := newTable(v, nodes, nodes.Costs())
-	g.connect(allCalls)
+	g.connect(nil)
 	g.chooseUnit(false)
 	return Callgrind{g}
 }

@@ -17,6 +17,25 @@ type call struct {
 	stamp          uint32
 }
 
+// note records how the call is made in one sample.
+func (c *call) note(callee Frame, skipped bool) {
+	c.indirect, c.inlined = c.indirect || skipped, c.inlined && callee.Inlined()
+}
+
+// A callTable has one call for each caller and callee.
+type callTable struct {
+	list  []call
+	index intern.Pairs
+}
+
+func (t *callTable) find(caller, callee NodeID) uint32 {
+	id, added := t.index.Number(uint32(caller), uint32(callee))
+	if added {
+		t.list = append(t.list, call{caller: caller, callee: callee, inlined: true})
+	}
+	return id
+}
+
 // A role says what part a node plays when calls are summed.
 type role uint8
 
@@ -33,20 +52,22 @@ type callSummer struct {
 	wanted []uint8 // by location: 1 if any of its frames wants calls
 	hits   []int32 // scratch
 
-	calls  []call
-	index  intern.Pairs
+	callTable
 	weight query.Weight // of the current sample
 	stamp  uint32
 }
 
-// calls returns the wanted calls between present nodes. As a graph has far more
-// edges than nodes, it is only worth calling once trimming is done.
+// calls returns the calls between present nodes: those that are wanted or, if none
+// is, all. As a graph has far more edges than nodes, trimming must come first.
 func (n *Nodes) calls(roles []role) []call {
+	if !slices.ContainsFunc(roles, func(r role) bool { return r > present }) {
+		return n.allCalls(roles)
+	}
 	s := n.newCallSummer(roles)
 	for batch := range n.view.Samples.Batches(n.view.SampleType) {
 		s.addBatch(batch)
 	}
-	return s.calls
+	return s.list
 }
 
 func (n *Nodes) newCallSummer(roles []role) *callSummer {
@@ -148,19 +169,14 @@ func calleeOf[T profile.StackItem](s *callSummer, frames []Frame, locations []T)
 	}
 }
 
-func (s *callSummer) add(from, to Frame, skipped bool) {
-	caller, callee := from.Node(), to.Node()
-	if caller == callee {
+func (s *callSummer) add(caller, callee Frame, skipped bool) {
+	if caller.Node() == callee.Node() {
 		return
 	}
-	id, added := s.index.Number(uint32(caller), uint32(callee))
-	if added {
-		s.calls = append(s.calls, call{caller: caller, callee: callee, inlined: true})
-	}
-	if c := &s.calls[id]; c.stamp != s.stamp {
+	id := s.find(caller.Node(), callee.Node())
+	if c := &s.list[id]; c.stamp != s.stamp {
 		c.stamp = s.stamp
 		c.weight.Add(s.weight)
-		c.indirect = c.indirect || skipped
-		c.inlined = c.inlined && to.Inlined()
+		c.note(callee, skipped)
 	}
 }

@@ -17,7 +17,7 @@ type Diagram struct {
 func NewDiagram(v *query.View) Diagram {
 	nodes := newFramer(v, 0)
 	g := newGraph(v, nodes, nodes.Costs())
-	g.connect(allCalls)
+	g.connect(nil)
 	g.sortByInterest()
 
 	limit := v.Options.NodeCount
@@ -31,7 +31,7 @@ func NewDiagram(v *query.View) Diagram {
 	reportEdges := limit <= 0
 	if kept := d.fitting(candidates, limit); kept < len(g.Vertices) {
 		g.Vertices = g.Vertices[:kept]
-		g.connect(allCalls)
+		g.connect(nil)
 		if v.Options.CallTree {
 			g.dropLightEdges()
 		}

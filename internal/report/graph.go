@@ -117,13 +117,15 @@ func (g *Graph) roles() []role {
 	return roles
 }
 
-// connect gives the vertices the edges that want asks for.
-func (g *Graph) connect(want func(*Vertex) role) {
+// connect gives the vertices their edges: those of only, or all if that is nil.
+func (g *Graph) connect(only []*Vertex) {
 	roles := g.roles()
+	for _, v := range only {
+		roles[v.id] |= wantCallers | wantCallees
+	}
 	vertices := make(map[NodeID]*Vertex, len(g.Vertices))
 	for _, v := range g.Vertices {
 		v.In, v.Out, vertices[v.id] = nil, nil, v
-		roles[v.id] |= want(v)
 	}
 	vertex := func(id NodeID) *Vertex {
 		if vertices[id] == nil {
@@ -144,8 +146,6 @@ func (g *Graph) connect(want func(*Vertex) role) {
 		slices.SortFunc(v.Out, compareEdges)
 	}
 }
-
-func allCalls(*Vertex) role { return wantCallers | wantCallees }
 
 func compareEdges(a, b *Edge) int {
 	if order := bySize(a.Weight.Sum, b.Weight.Sum); order != 0 {

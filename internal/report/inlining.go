@@ -48,10 +48,10 @@ func findInlining(g *Graph, nodes *Nodes) map[NodeID]Inlining {
 	summer := nodes.newCallSummer(roles)
 	for batch := range g.View.Samples.Batches(g.View.SampleType) {
 		summer.addBatch(batch)
-		if g.View.HasNegatives || len(summer.calls) > 4*len(batch.Values) {
+		if g.View.HasNegatives || len(summer.list) > 4*len(batch.Values) {
 			continue // a heavy call could become light again, or looking would cost more than it saves
 		}
-		for _, c := range summer.calls {
+		for _, c := range summer.list {
 			if possible[c.callee] == inlinedCall && roles[c.callee] > present && c.weight.Sum >= g.edgeCutoff {
 				roles[c.callee] = present
 				open--
@@ -63,7 +63,7 @@ func findInlining(g *Graph, nodes *Nodes) map[NodeID]Inlining {
 	}
 
 	styles := map[NodeID]callStyles{}
-	for _, c := range summer.calls {
+	for _, c := range summer.list {
 		if abs(c.weight.Sum) >= g.edgeCutoff {
 			styles[c.callee] |= styleOf(c.inlined)
 		}

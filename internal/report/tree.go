@@ -22,20 +22,16 @@ type Tree struct {
 func NewTree(v *query.View, only *regexp.Regexp, memo *Memo) (Tree, error) {
 	nodes := NewNodes(v, 0)
 	g := newTable(v, nodes, memo.costs(nodes))
-	shown := slices.Clone(g.Vertices)
-	want := allCalls
-	if only != nil {
-		shown = slices.DeleteFunc(shown, func(v *Vertex) bool { return !only.MatchString(v.Title) })
+	shown := g.Vertices
+	if only == nil {
+		g.connect(nil)
+	} else {
+		shown = slices.DeleteFunc(slices.Clone(shown), func(v *Vertex) bool { return !only.MatchString(v.Title) })
 		if len(shown) == 0 {
 			return Tree{}, fmt.Errorf("no function with samples matches %s; top lists their names", only)
 		}
-		roles := make(map[*Vertex]role, len(shown))
-		for _, v := range shown {
-			roles[v] = allCalls(v)
-		}
-		want = func(v *Vertex) role { return roles[v] }
+		g.connect(shown)
 	}
-	g.connect(want)
 	g.dropLightEdges()
 	g.chooseUnit(true)
 	return Tree{g, shown}, nil
