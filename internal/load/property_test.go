@@ -115,7 +115,7 @@ func TestFilesOfURLs(t *testing.T) {
 	const text = "# pages\r\n\r\n  http://a:1/x?q=1 \r\n/é\r\nb:2"
 	base := planFor(t, "https://me:pw@c:3/ignored?token=1").URLs[0]
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
-	for _, file := range []string{text, "\ufeff" + text, wide, strings.ReplaceAll(text, "\r", "")} {
+	for _, file := range []string{text, "\ufeff" + text, wide, strings.ReplaceAll(text, "\r", ""), strings.ReplaceAll(text, "\n", "")} {
 		urls, err := ReadURLs(strings.NewReader(file), base)
 		if got, want := fmt.Sprint(urls), "[http://a:1/x?q=1 https://me:pw@c:3/%C3%A9 http://b:2]"; err != nil || got != want {
 			t.Errorf("%q gives %s, %v", file, got, err)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -27,9 +28,6 @@ type Profiling struct {
 // If ctx ends during the load, the report is of what was measured until then.
 // Close the report's Recording, if it has one.
 func Run(ctx context.Context, plan Plan, profiling *Profiling, console *term.Console) (*Report, error) {
-	// How long the profiles are waited for after an interruption.
-	const lastWords = 3 * time.Second
-
 	g, err := newGenerator(plan)
 	if err != nil {
 		return nil, err
@@ -61,9 +59,8 @@ func Run(ctx context.Context, plan Plan, profiling *Profiling, console *term.Con
 
 	if window != nil {
 		console.Doing("fetching the server's profiles")
-		defer context.AfterFunc(ctx, func() {
-			time.AfterFunc(lastWords, func() { abandon(errors.New("the profiles did not come soon enough after the interruption")) })
-		})()
+		stop := g.limitWait(ctx, abandon)
+		defer stop()
 		unprofiled = report.addProfiles(profilingCtx, window, profiling.Own)
 	}
 	switch {
@@ -73,6 +70,24 @@ func Run(ctx context.Context, plan Plan, profiling *Profiling, console *term.Con
 		report.warn("not-profiled", "there are no findings: %v", unprofiled)
 	}
 	return report, nil
+}
+
+// limitWait abandons the profiles if they take too long, as the load may have frozen the server.
+func (g *generator) limitWait(ctx context.Context, abandon context.CancelCauseFunc) (stop func()) {
+	const healthy, failing, interrupted = 30 * time.Second, 5 * time.Second, 2 * time.Second
+
+	after := func(limit time.Duration) *time.Timer {
+		return time.AfterFunc(limit, func() { abandon(fmt.Errorf("the server did not send its profiles within %v", limit)) })
+	}
+	limit := healthy
+	if g.tally.failingSince >= 0 {
+		limit = failing
+	}
+	timer, unwatch := after(limit), context.AfterFunc(ctx, func() { after(interrupted) })
+	return func() {
+		timer.Stop()
+		unwatch()
+	}
 }
 
 func withRemedy(err error) error {
@@ -93,6 +108,7 @@ func (g *generator) openWindow(ctx context.Context, p *Profiling) (*capture.Wind
 	case !remote.SameOrigin(target, loaded):
 		options.Headers, options.Socket = nil, "" // they are meant for the server under load
 	}
+	options.Headers = slices.DeleteFunc(slices.Clone(options.Headers), shapesExchange)
 	o := capture.WindowOptions{
 		Remote: options, Patience: min(max(g.Timeout, 2*time.Second), 5*time.Second), Short: p.Short,
 		Done: g.tally.delivered,
@@ -101,6 +117,13 @@ func (g *generator) openWindow(ctx context.Context, p *Profiling) (*capture.Wind
 		o.Longest = g.Duration + g.Timeout
 	}
 	return capture.OpenWindow(ctx, target.String(), o)
+}
+
+// shapesExchange reports whether a header is about the load's own requests or
+// replies, and would garble those for profiles.
+func shapesExchange(header string) bool {
+	name, _, _ := strings.Cut(header, ":")
+	return slices.Contains([]string{"accept-encoding", "content-type", "content-encoding", "range"}, strings.ToLower(strings.TrimSpace(name)))
 }
 
 func (r *Report) addProfiles(ctx context.Context, window *capture.Window, own []string) error {

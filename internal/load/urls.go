@@ -1,8 +1,6 @@
 package load
 
 import (
-	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -27,24 +25,21 @@ func ParseURL(text string) (*url.URL, error) {
 // ReadURLs reads one URL from each line that is neither blank nor a # comment.
 // A line that begins with a slash is a path on base, which may be nil.
 func ReadURLs(r io.Reader, base *url.URL) ([]*url.URL, error) {
-	const longestLine = 1 << 20
-
-	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
-	lines.Buffer(nil, longestLine)
+	text, err := io.ReadAll(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	if err != nil {
+		return nil, err
+	}
 	var urls []*url.URL
-	for number := 1; lines.Scan(); number++ {
-		line := string(bytes.TrimSpace(lines.Bytes()))
+	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), "\n") {
+		line = strings.TrimSpace(line)
 		if line == "" || line[0] == '#' {
 			continue
 		}
 		u, err := parseLine(line, base)
 		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", number, err)
+			return nil, fmt.Errorf("line %d: %w", i+1, err)
 		}
 		urls = append(urls, u)
-	}
-	if err := lines.Err(); err != nil {
-		return nil, err
 	}
 	if len(urls) == 0 {
 		return nil, errors.New("it has no URL; write one on each line")
