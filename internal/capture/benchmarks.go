@@ -3,16 +3,20 @@ package capture
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"example.com/hotpath/internal/gotool"
 	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/recording"
 	"example.com/hotpath/internal/term"
 )
 
@@ -23,12 +27,22 @@ type Benchmark struct {
 	// The profiles cover the whole process: also package initialisation, set-up,
 	// and the rounds in which the number of iterations was found.
 	CPU, Heap *profile.Profile
+	// Waiting has the block, mutex and goroutine profiles, as far as they were
+	// taken. They are of a separate run of WaitIterations.
+	Waiting        map[recording.Type]*profile.Profile
+	WaitIterations int64
+
+	binary string
+	config []string
 }
 
 // BenchOptions says which benchmarks to run, with the meanings of go test's flags.
 type BenchOptions struct {
 	Pattern string // -bench
 	Time    string // -benchtime; "" suits it to the number of benchmarks
+	Trace   bool   // also trace them, in a run of its own
+	// EveryProfile takes the profiles of waiting also where nothing seems to wait.
+	EveryProfile bool
 }
 
 // ErrNoBenchmarks is the error for packages without a benchmark.
@@ -38,32 +52,79 @@ var ErrNoBenchmarks = errors.New("no benchmarks")
 // a process of its own. That is the only way to keep their profiles apart:
 // a heap profile has no labels, and the collector's samples no benchmark.
 func Benchmarks(ctx context.Context, packages []gotool.Package, options BenchOptions, console *term.Console) ([]Benchmark, error) {
-	scratch, err := os.MkdirTemp("", "hotpath-")
+	s := suite{BenchOptions: options, console: console, recording: new(recording.Recording)}
+	defer s.recording.Close()
+	benchmarks, err := s.run(ctx, packages)
+	for _, warning := range s.recording.Warnings {
+		console.Warn(warning.Message)
+	}
+	return benchmarks, err
+}
+
+// RecordBenchmarks is Benchmarks with a recording as its result. The samples of
+// all benchmarks are in one profile of each type, with labels to tell them apart.
+func RecordBenchmarks(ctx context.Context, packages []gotool.Package, options BenchOptions, console *term.Console) (_ *recording.Recording, err error) {
+	r := &recording.Recording{Kind: recording.Benchmarks, Time: time.Now(), Profiles: map[recording.Type]*profile.Profile{}}
+	defer closeOnError(r, &err)
+	s := suite{BenchOptions: options, console: console, recording: r}
+	benchmarks, err := s.run(ctx, packages)
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(scratch)
-	if scratch, err = filepath.Abs(scratch); err != nil {
-		return nil, err
-	}
 
+	parts := map[recording.Type][]*profile.Profile{}
+	var config []string
+	for _, b := range benchmarks {
+		result := recording.Benchmark{
+			Package: b.Package, Name: b.Name, Iterations: b.Iterations, WaitIterations: b.WaitIterations,
+			NsPerOp: b.NsPerOp, BytesPerOp: b.BytesPerOp, AllocsPerOp: b.AllocsPerOp,
+		}
+		r.Benchmarks = append(r.Benchmarks, result)
+		profiles := map[recording.Type]*profile.Profile{recording.CPU: b.CPU, recording.Heap: b.Heap}
+		maps.Copy(profiles, b.Waiting)
+		for t, p := range profiles {
+			parts[t] = append(parts[t], result.Mark(ofBinary(p, b.binary)))
+		}
+		if !slices.Equal(config, b.config) {
+			config = b.config
+			r.BenchText = fmt.Appendln(r.BenchText, strings.Join(config, "\n"))
+		}
+		r.BenchText = fmt.Appendln(r.BenchText, b.line)
+	}
+	for t, profiles := range parts {
+		if r.Profiles[t], err = profile.Merge(profiles...); err != nil {
+			return nil, fmt.Errorf("adding up the %s profiles: %w", t, err)
+		}
+	}
+	describe(ctx, r, packages)
+	return r, ctx.Err()
+}
+
+// A suite is the state of running some packages' benchmarks. Its recording
+// takes the binaries, the trace and the warnings.
+type suite struct {
+	BenchOptions
+	console   *term.Console
+	recording *recording.Recording
+}
+
+func (s *suite) run(ctx context.Context, packages []gotool.Package) ([]Benchmark, error) {
 	type job struct {
 		binary testBinary
 		name   string
 	}
 	var jobs []job
 	var binaries []testBinary
-	for i, p := range packages {
+	for _, p := range packages {
 		if !mayHaveBenchmarks(p) {
 			continue
 		}
-		console.Doing("building " + p.ImportPath)
-		binary := testBinary{p, filepath.Join(scratch, fmt.Sprintf("%d.test.exe", i))}
-		if err := p.BuildTest(ctx, binary.path); err != nil {
-			return nil, fmt.Errorf("%s does not build with its tests; mend this first:\n%w", p.ImportPath, err)
+		binary, err := s.build(ctx, p, binaries)
+		if err != nil {
+			return nil, err
 		}
-		console.Doing("trying the benchmarks of " + p.ImportPath)
-		names, err := binary.discover(ctx, options.Pattern)
+		s.console.Doing("trying the benchmarks of " + p.ImportPath)
+		names, err := binary.discover(ctx, s.Pattern)
 		if err != nil {
 			return nil, err
 		}
@@ -71,27 +132,107 @@ func Benchmarks(ctx context.Context, packages []gotool.Package, options BenchOpt
 		for _, name := range names {
 			jobs = append(jobs, job{binary, name})
 		}
+		if len(names) > 0 {
+			s.recording.Binaries = append(s.recording.Binaries, binary.path)
+		}
 	}
 	if len(jobs) == 0 {
-		return nil, whyNothingRan(ctx, binaries, options.Pattern)
+		return nil, whyNothingRan(ctx, binaries, s.Pattern)
+	} else if count := len(s.recording.Binaries); s.Trace && count > 1 {
+		return nil, fmt.Errorf("a trace is of one process, and %d packages have benchmarks; give -trace one package", count)
 	}
 
-	if options.Time == "" {
-		options.Time = suitableTime(len(jobs)).String()
-	}
+	benchtime := cmp.Or(s.Time, suitableTime(len(jobs)).String())
 	var benchmarks []Benchmark
 	for i, job := range jobs {
-		console.Doing(fmt.Sprintf("running %s (%d of %d)", job.name, i+1, len(jobs)))
-		benchmark, err := job.binary.profile(ctx, job.name, options.Time)
-		if errors.Is(err, errDidNotRun) && len(jobs) > 1 {
-			console.Warn(err.Error())
+		s.console.Doing(fmt.Sprintf("running %s (%d of %d)", job.name, i+1, len(jobs)))
+		benchmark, err := s.measure(ctx, job.binary, job.name, benchtime)
+		if errors.Is(err, errDidNotRun) && (len(benchmarks) > 0 || i < len(jobs)-1) {
+			s.recording.Warn("benchmark-skipped", "%v", err)
 			continue
 		} else if err != nil {
 			return nil, err
 		}
 		benchmarks = append(benchmarks, benchmark)
 	}
+	if s.Trace {
+		s.console.Doing("tracing the benchmarks")
+		s.recording.Trace = jobs[0].binary.path + ".trace"
+		_, err := jobs[0].binary.run(ctx, nil, "-test.bench="+s.Pattern, "-test.benchtime="+shorter(benchtime), "-test.trace="+s.recording.Trace)
+		return benchmarks, err
+	}
 	return benchmarks, nil
+}
+
+func (s *suite) build(ctx context.Context, p gotool.Package, earlier []testBinary) (testBinary, error) {
+	s.console.Doing("building " + p.ImportPath)
+	scratch, err := s.recording.Scratch()
+	if err != nil {
+		return testBinary{}, err
+	}
+	toolchain, err := p.Toolchain(ctx)
+	if err != nil {
+		return testBinary{}, err
+	}
+	s.recording.GoVersion = toolchain.GOVERSION
+	build := gotool.Build{Output: filepath.Join(scratch, binaryName(p, ".test"))}
+	// Packages may share a name, and file systems may ignore case.
+	if slices.ContainsFunc(earlier, func(b testBinary) bool { return strings.EqualFold(b.path, build.Output) }) {
+		build.Output = filepath.Join(scratch, binaryName(p, fmt.Sprintf(".%d.test", len(earlier)+1)))
+	}
+	if s.EveryProfile && toolchain.CanOverlay(&p) {
+		if build.Overlay, err = probeFiles(p.Name+"_test", "_test.go", "watchGoroutines()", "files", "benchmark"); err != nil {
+			return testBinary{}, err
+		}
+	}
+	if err := p.BuildTest(ctx, build); err != nil {
+		return testBinary{}, fmt.Errorf("%s does not build with its tests; mend this first:\n%w", p.ImportPath, err)
+	}
+	return testBinary{p, build.Output}, nil
+}
+
+func (s *suite) measure(ctx context.Context, binary testBinary, name, benchtime string) (Benchmark, error) {
+	benchmark, err := binary.profile(ctx, name, benchtime)
+	if err != nil || !s.EveryProfile && !benchmark.mayWait() {
+		return benchmark, err
+	}
+	if err := binary.sampleWaiting(ctx, &benchmark); err != nil && ctx.Err() == nil {
+		s.recording.Warn("no-wait-profile", "%s has no profiles of waiting, as their run failed: %v", name, err)
+	}
+	return benchmark, ctx.Err()
+}
+
+// mayWait reports whether a second run could find contention. It could not for
+// a benchmark that keeps one goroutine busy and has no others.
+func (b *Benchmark) mayWait() bool {
+	const busy = 0.5 // a loaded machine gives a busy goroutine less than all of a CPU
+	t := b.CPU.TypeIndex("cpu")
+	if t < 0 || float64(b.CPU.Samples.Sum(t)) < busy*float64(b.Iterations)*b.NsPerOp {
+		return true
+	}
+	for i := range b.CPU.Samples.Len() {
+		stack := b.CPU.Samples.Stack(i, nil)
+		if len(stack) == 0 {
+			continue
+		}
+		lines := b.CPU.Locations[stack[len(stack)-1]].Lines
+		if len(lines) == 0 {
+			continue
+		}
+		root := b.CPU.Functions[lines[len(lines)-1].Function].Name
+		if !strings.HasPrefix(root, "runtime") && root != "testing.(*B).launch" && !strings.HasPrefix(root, "testing.(*B).run1") {
+			return true
+		}
+	}
+	return false
+}
+
+// shorter bounds a -benchtime by shortRun. A count is left as it is.
+func shorter(benchtime string) string {
+	if duration, err := time.ParseDuration(benchtime); err == nil {
+		return min(duration, shortRun).String()
+	}
+	return benchtime
 }
 
 // mayHaveBenchmarks saves building the tests of a package that plainly has none.

@@ -6,12 +6,15 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 
 	"example.com/hotpath/internal/child"
 	"example.com/hotpath/internal/gotool"
 	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/recording"
 )
 
 // A testBinary is the tests of a package, built.
@@ -29,31 +32,66 @@ var errDidNotRun = errors.New("did not run when asked for by name; its name must
 // discover returns the full names of the benchmarks that match. Sub-benchmarks
 // exist only once their parent runs, so it runs each for one iteration.
 func (b testBinary) discover(ctx context.Context, pattern string) ([]string, error) {
-	results, err := b.run(ctx, "-test.bench="+pattern, "-test.benchtime=1x")
+	output, err := b.run(ctx, nil, "-test.bench="+pattern, "-test.benchtime=1x")
 	var names []string
-	for _, result := range results {
+	for _, result := range output.results {
 		names = append(names, result.Name)
 	}
 	return names, err
 }
 
 func (b testBinary) profile(ctx context.Context, name, benchtime string) (Benchmark, error) {
-	exact := "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
 	cpuPath, heapPath := b.path+".cpu", b.path+".heap"
-	results, err := b.run(ctx, "-test.bench="+exact, "-test.skip="+exact+"/.", "-test.benchtime="+benchtime, "-test.benchmem",
+	output, err := b.runOne(ctx, nil, name, "-test.benchtime="+benchtime, "-test.benchmem",
 		"-test.cpuprofile="+cpuPath, "-test.memprofile="+heapPath, fmt.Sprint("-test.memprofilerate=", heapSampleBytes))
 	if err != nil {
 		return Benchmark{}, err
-	}
-	if len(results) == 0 {
-		return Benchmark{}, fmt.Errorf("%s %w", name, errDidNotRun)
 	}
 	cpu, cpuErr := takeProfile(cpuPath)
 	heap, heapErr := takeProfile(heapPath)
 	if err := errors.Join(cpuErr, heapErr); err != nil {
 		return Benchmark{}, fmt.Errorf("%s left no profile; if its tests profile themselves, turn that off: %w", name, err)
 	}
-	return Benchmark{b.ImportPath, results[0], cpu, heap}, nil
+	return Benchmark{Package: b.ImportPath, Result: output.results[0], CPU: cpu, Heap: heap, binary: b.path, config: output.config}, nil
+}
+
+// shortRun is about how long a benchmark runs for its waiting, or for a trace.
+const shortRun = 200 * time.Millisecond
+
+// sampleWaiting runs a benchmark again, briefly. Sampling slows down whatever
+// waits, so it must not be on while the CPU is profiled and the time taken.
+func (b testBinary) sampleWaiting(ctx context.Context, benchmark *Benchmark) error {
+	// The run is short, and none of its times are reported, so it can sample densely.
+	const blockRate, mutexFraction = 10 * time.Microsecond, 1
+
+	folder := b.path + ".wait"
+	if err := os.Mkdir(folder, 0o700); err != nil {
+		return err
+	}
+	defer os.RemoveAll(folder)
+	count := benchmark.Iterations
+	if benchmark.NsPerOp > 0 {
+		count = max(1, min(count, int64(float64(shortRun)/benchmark.NsPerOp)))
+	}
+	output, err := b.runOne(ctx, []string{probeVariable + "=" + folder}, benchmark.Name, fmt.Sprintf("-test.benchtime=%dx", count),
+		"-test.blockprofile="+filepath.Join(folder, "block"), fmt.Sprint("-test.blockprofilerate=", blockRate.Nanoseconds()),
+		"-test.mutexprofile="+filepath.Join(folder, "mutex"), fmt.Sprint("-test.mutexprofilefraction=", mutexFraction))
+	if err != nil {
+		return err
+	}
+	benchmark.WaitIterations = output.results[0].Iterations
+	benchmark.Waiting, err = readSnapshots(folder, recording.Block, recording.Mutex, recording.Goroutine)
+	return err
+}
+
+// runOne runs the benchmark of that full name, and no other.
+func (b testBinary) runOne(ctx context.Context, env []string, name string, args ...string) (*transcript, error) {
+	exact := "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
+	output, err := b.run(ctx, env, append(args, "-test.bench="+exact, "-test.skip="+exact+"/.")...)
+	if err == nil && len(output.results) == 0 {
+		err = fmt.Errorf("%s %w", name, errDidNotRun)
+	}
+	return output, err
 }
 
 // takeProfile removes the file, so that it cannot pass for the next benchmark's.
@@ -73,20 +111,21 @@ func (b testBinary) command(ctx context.Context, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func (b testBinary) run(ctx context.Context, args ...string) ([]Result, error) {
+func (b testBinary) run(ctx context.Context, env []string, args ...string) (*transcript, error) {
 	cmd := b.command(ctx, append([]string{"-test.run=^$", "-test.v=test2json", "-test.paniconexit0"}, args...)...)
-	var output transcript
-	cmd.Stdout, cmd.Stderr = &output, &output
+	cmd.Env = append(cmd.Environ(), env...)
+	output := new(transcript)
+	cmd.Stdout, cmd.Stderr = output, output
 	err := cmd.Run()
 	switch {
 	case ctx.Err() != nil:
-		return nil, ctx.Err()
+		return output, ctx.Err()
 	case output.failed == "" && (err == nil || errors.Is(err, exec.ErrWaitDelay)):
-		return output.results, nil
+		return output, nil
 	case output.current == "":
-		return nil, fmt.Errorf("the tests of %s fail before any benchmark runs (%w); mend this first:\n%s", b.ImportPath, err, output.evidence())
+		return output, fmt.Errorf("the tests of %s fail before any benchmark runs (%w); mend this first:\n%s", b.ImportPath, err, output.evidence())
 	}
-	return nil, fmt.Errorf("%s of %s fails; mend it, or choose others with -bench:\n%s", output.culprit(), b.ImportPath, output.evidence())
+	return output, fmt.Errorf("%s of %s fails; mend it, or choose others with -bench:\n%s", output.culprit(), b.ImportPath, output.evidence())
 }
 
 // whyNothingRan tells a pattern that matches nothing from a lack of benchmarks.

@@ -15,6 +15,7 @@ type Result struct {
 	NsPerOp     float64
 	BytesPerOp  float64
 	AllocsPerOp float64
+	line        string // as it was printed
 }
 
 // A transcript follows the output of a test binary. A benchmark may print
@@ -22,8 +23,9 @@ type Result struct {
 // could explain a failure.
 type transcript struct {
 	results []Result
-	current string // the benchmark that started last
-	failed  string // the first that failed
+	config  []string // the lines that describe the machine and the package
+	current string   // the benchmark that started last
+	failed  string   // the first that failed
 
 	partial  []byte
 	recent   []string // of the current benchmark
@@ -56,6 +58,10 @@ func (t *transcript) read(line string) {
 	line, notice, _ := strings.Cut(line, marker)
 	if result, ok := parseResult(line, t.current); ok {
 		t.results = append(t.results, result)
+	} else if key, _, _ := strings.Cut(line, ": "); slices.Contains([]string{"goos", "goarch", "pkg", "cpu"}, key) {
+		if !slices.ContainsFunc(t.config, func(known string) bool { return strings.HasPrefix(known, key+": ") }) {
+			t.config = append(t.config, line)
+		}
 	} else if line != "" && line != t.current {
 		t.remember(line)
 	}
@@ -99,7 +105,7 @@ func parseResult(line, name string) (Result, bool) {
 	if len(fields) < 2 || len(fields)%2 != 0 {
 		return Result{}, false
 	}
-	result := Result{Name: name}
+	result := Result{Name: name, line: line[start:]}
 	var err error
 	if result.Iterations, err = strconv.ParseInt(fields[1], 10, 64); err != nil {
 		return Result{}, false

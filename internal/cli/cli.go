@@ -23,11 +23,17 @@ const (
 	exitError = 2
 )
 
+// A programStatus is the exit status of a program that failed, to be passed on without a word.
+type programStatus int
+
+func (s programStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
 // An environment is what a command reads from and writes to.
 type environment struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	console        *term.Console // on stderr
+	afterDashes    int           // how many of the arguments came after "--"
 }
 
 // A command is one job of hotpath.
@@ -41,13 +47,13 @@ type command struct {
 type action func(env environment, args []string) error
 
 func commands() []command {
-	return []command{explainCommand(), pprofCommand(), loadCommand()}
+	return []command{explainCommand(), pprofCommand(), recordCommand(), loadCommand()}
 }
 
 // Run carries out a command line, given without the program's name, and returns
 // the exit status.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	env := environment{stdin, stdout, stderr, term.NewConsole(stderr)}
+	env := environment{stdin: stdin, stdout: stdout, stderr: stderr, console: term.NewConsole(stderr)}
 	if len(args) == 0 {
 		writeOverview(stderr)
 		return exitError
@@ -55,6 +61,9 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	err := dispatch(env, args[0], args[1:])
 	if err == nil {
 		return exitDone
+	}
+	if status, ok := errors.AsType[programStatus](err); ok {
+		return int(status)
 	}
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
@@ -81,25 +90,27 @@ func dispatch(env environment, name string, args []string) error {
 	flags.SetOutput(io.Discard)
 	flags.Usage = func() {}
 	run := all[i].define(flags)
-	args, err := parseFlags(flags, args)
+	args, last, err := parseFlags(flags, args)
 	if errors.Is(err, flag.ErrHelp) {
 		writeHelp(env.stdout, all[i], flags)
 		return nil
 	} else if err != nil {
 		return fmt.Errorf(`%w; "hotpath help %s" lists the flags`, err, name)
 	}
-	return run(env, args)
+	env.afterDashes = len(last)
+	return run(env, append(args, last...))
 }
 
 // parseFlags takes flags before, between and after the arguments, up to "--".
-func parseFlags(flags *flag.FlagSet, words []string) (args []string, err error) {
+// It returns the arguments before and after that.
+func parseFlags(flags *flag.FlagSet, words []string) (args, last []string, err error) {
 	for {
 		if err := flags.Parse(words); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		rest := flags.Args()
 		if parsed := len(words) - len(rest); len(rest) == 0 || parsed > 0 && words[parsed-1] == "--" {
-			return append(args, rest...), nil
+			return args, rest, nil
 		}
 		args, words = append(args, rest[0]), rest[1:]
 	}

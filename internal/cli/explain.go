@@ -4,31 +4,31 @@ import (
 	"context"
 	"errors"
 	"flag"
-	"fmt"
 	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"example.com/hotpath/internal/capture"
 	"example.com/hotpath/internal/explain"
 	"example.com/hotpath/internal/explore"
-	"example.com/hotpath/internal/gotool"
 	"example.com/hotpath/internal/input"
 	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/remote"
 	"example.com/hotpath/internal/symbol"
 )
 
 const explainHelp = `Examples:
   hotpath explain ./parser                       run the package's benchmarks
   hotpath explain -bench Table text/tabwriter    some benchmarks of the standard library
+  hotpath explain -main ./cmd/tool -- -v in.txt  run a program, with its arguments
+  hotpath explain http://localhost:6060          profile a service
+  hotpath explain before                         a recording from hotpath record
   hotpath explain cpu.pb.gz heap.pb.gz           profiles that you already have
   hotpath explain -own example.com/app cpu.pb.gz say which code is yours
 
-Usage: hotpath explain [FLAGS] PACKAGE...
+Usage: hotpath explain [FLAGS] PACKAGE... [-- ARGUMENT...]
+       hotpath explain [FLAGS] URL | RECORDING
        hotpath explain [FLAGS] [BINARY] PROFILE...
 
 It charges each cost to the nearest line of your own code, ranks the lines, and
@@ -38,46 +38,31 @@ says what each spends its time on. A PROFILE is a file, - or a URL.
 func explainCommand() command {
 	return command{"explain", "rank your costly lines, and say why they cost", explainHelp, func(flags *flag.FlagSet) action {
 		r := new(explainRequest)
-		flags.StringVar(&r.bench.Pattern, "bench", ".", "run the benchmarks that match this `regexp`, as in go test")
-		flags.StringVar(&r.bench.Time, "benchtime", "", "run each for this `time`, as in go test (default 3s to 100ms, by their number)")
+		r.target.define(flags)
 		flags.Var(&r.own, "own", "count the packages below this import `prefix` as your code; may be repeated")
 		flags.IntVar(&r.inFull, "n", 3, "show this many findings in full")
-		flags.BoolVar(&r.json, "json", false, "print the report as JSON")
-		flags.IntVar(&r.seconds, "seconds", 0, "how long a server should profile for")
-		r.sources.Input.Remote.AddFlags(flags)
 		return r.run
 	}}
 }
 
 // An explainRequest is the command line of hotpath explain.
 type explainRequest struct {
-	bench   capture.BenchOptions
-	sources explore.Sources
-	own     listFlag
-	inFull  int
-	seconds int
-	json    bool
+	target target
+	own    listFlag
+	inFull int
 }
 
-func (r *explainRequest) run(env environment, targets []string) error {
-	if len(targets) == 0 {
-		targets = []string{"."}
+func (r *explainRequest) run(env environment, args []string) error {
+	r.target.setArgs(env, args)
+	if !r.target.main && len(args) > 0 && isSource(args[0]) { // "--" then only guards odd names
+		r.target.names, r.target.programArgs = args, nil
 	}
 	r.own = strings.FieldsFunc(r.own.String(), func(r rune) bool { return r == ',' })
-	job := r.explainPackages
-	if slices.ContainsFunc(targets, isSource) {
-		job = r.explainProfiles
-	}
-
-	ctx, stop := interruptible()
-	defer stop()
-	stopProgress := env.console.Progress("reading " + targets[0])
-	report, err := job(ctx, env, targets)
-	stopProgress()
+	report, err := r.explain(env)
 	if err != nil {
 		return err
 	}
-	if r.json {
+	if r.target.json {
 		err = report.WriteJSON(env.stdout)
 	} else {
 		err = report.WriteText(env.stdout, max(0, r.inFull))
@@ -88,53 +73,55 @@ func (r *explainRequest) run(env environment, targets []string) error {
 	return err
 }
 
-// isSource tells data that exists from a package to measure. A file that is
-// missing goes by its extension, so that a slip gets the right error.
-func isSource(target string) bool {
-	if info, err := os.Stat(target); err == nil {
-		return !info.IsDir() && filepath.Ext(target) != ".go"
+func (r *explainRequest) explain(env environment) (*explain.Report, error) {
+	ctx, stop := interruptible()
+	defer stop()
+	switch names := r.target.names; {
+	case slices.ContainsFunc(names, isRecording):
+		if len(names) > 1 {
+			return nil, errors.New("a recording is explained by itself; give it alone, or name the profile files in it")
+		}
+		defer env.console.Progress("reading " + names[0])()
+		recorded, err := recording.Open(names[0])
+		if err != nil {
+			return nil, err
+		}
+		return explain.Recording(recorded, r.own)
+	case slices.ContainsFunc(names, isSource), len(names) > 1 && slices.ContainsFunc(names, input.IsURL):
+		return r.explainProfiles(ctx, env, names)
+	case mayBeProfileURL(names[0]):
+		report, notProfile := r.explainProfiles(ctx, env, names)
+		if notProfile == nil {
+			return report, nil
+		}
+		report, err := r.explainTarget(ctx, env)
+		if err != nil {
+			err = errors.Join(notProfile, err)
+		}
+		return report, err
 	}
-	return target == "-" || input.IsURL(target) ||
-		slices.Contains([]string{".gz", ".pb", ".pgo", ".prof", ".pprof", ".profile", ".out", ".txt", ".folded"}, filepath.Ext(target))
+	return r.explainTarget(ctx, env)
 }
 
-func (r *explainRequest) explainPackages(ctx context.Context, env environment, patterns []string) (*explain.Report, error) {
-	if err := checkBenchOptions(r.bench); err != nil {
-		return nil, err
-	}
-	named := strings.Join(patterns, " ")
-	packages, err := gotool.List(ctx, patterns)
-	if errors.Is(err, gotool.ErrNoGo) {
-		return nil, err
-	} else if err != nil {
-		return nil, fmt.Errorf("%s is neither a profile nor a package that go can load: %w", named, err)
-	}
-	benchmarks, err := capture.Benchmarks(ctx, packages, r.bench, env.console)
-	if errors.Is(err, capture.ErrNoBenchmarks) {
-		return nil, fmt.Errorf("%s has no benchmarks; give a profile, or add one to a _test.go file:\n"+
-			"    func BenchmarkWork(b *testing.B) { for b.Loop() { Work() } }", named)
-	} else if err != nil {
-		return nil, err
-	}
-	return explain.Benchmarks(benchmarks, packages, r.own)
+// mayBeProfileURL reports whether only its answer tells a URL from a service's base URL.
+func mayBeProfileURL(name string) bool {
+	u, err := remote.ParseURL(name)
+	return err == nil && input.IsURL(name) && u.Path != "" && !strings.HasSuffix(u.Path, "/") && !strings.HasSuffix(u.Path, "/pprof")
 }
 
-// checkBenchOptions saves the wait for a build that would only end in the test binary's usage.
-func checkBenchOptions(o capture.BenchOptions) error {
-	if _, err := regexp.Compile(o.Pattern); err != nil {
-		return fmt.Errorf("-bench: %w", err)
+func (r *explainRequest) explainTarget(ctx context.Context, env environment) (*explain.Report, error) {
+	defer holdSignals()()
+	recorded, err := r.target.measure(ctx, env)
+	if err != nil {
+		return nil, err
 	}
-	digits, isCount := strings.CutSuffix(o.Time, "x")
-	count, _ := strconv.Atoi(digits)
-	if duration, _ := time.ParseDuration(o.Time); o.Time == "" || duration > 0 || isCount && count > 0 {
-		return nil
-	}
-	return fmt.Errorf("-benchtime cannot be %q; give a time such as 2s, or a count such as 100x", o.Time)
+	defer recorded.Close()
+	return explain.Recording(recorded, r.own)
 }
 
 func (r *explainRequest) explainProfiles(ctx context.Context, env environment, names []string) (*explain.Report, error) {
-	sources := r.sources
-	sources.Input.Stdin, sources.Input.Seconds = env.stdin, time.Duration(r.seconds)*time.Second
+	defer env.console.Progress("reading the profiles")()
+	sources := explore.Sources{Input: input.Options{Stdin: env.stdin, Seconds: time.Duration(r.target.seconds), Remote: r.target.remote}}
 	sources.Binaries, names = splitBinary(names)
 	var profiles []*profile.Profile
 	for _, name := range names {

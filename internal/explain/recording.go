@@ -1,31 +1,158 @@
 package explain
 
 import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+
+	"example.com/hotpath/internal/capture"
+	"example.com/hotpath/internal/gotool"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/source"
 )
 
-// Recording explains a recording, and repeats its warnings.
+// Recording explains a recording, and repeats its warnings. The user's code is
+// as for Benchmarks, or for a service as for Profiles.
 func Recording(r *recording.Recording, own []string) (*Report, error) {
-	var profiles []*profile.Profile
-	waits := r.Profiles[recording.Mutex]
-	if block := r.Profiles[recording.Block]; r.Kind == recording.Service && block != nil {
-		// It has the waits for locks too, at the line that waits.
-		if block = withoutIdling(block); block.Samples.Len() > 0 {
-			waits = block
-		}
-	}
-	for _, p := range []*profile.Profile{r.Profiles[recording.CPU], r.Profiles[recording.Heap], waits} {
-		if p != nil {
-			profiles = append(profiles, p)
-		}
-	}
-	report, err := Profiles(profiles, own)
-	if err != nil {
-		return nil, err
-	}
+	a := &analysis{own: ownPackages(packagesOf(r)), finder: finderFor(r)}
 	for _, w := range r.Warnings {
-		report.Warnings = append(report.Warnings, Warning(w))
+		a.Warnings = append(a.Warnings, Warning(w))
 	}
+	for _, b := range r.Benchmarks {
+		a.runs = append(a.runs, benchmarkRun(r, b))
+		a.Benchmarks = append(a.Benchmarks, Benchmark{b.Package, b.Name, b.Iterations, b.NsPerOp, b.BytesPerOp, b.AllocsPerOp})
+	}
+	if len(r.Benchmarks) == 0 {
+		a.runs = []*run{new(run)}
+		a.runs[0].addRecorded(r.Kind, r.Profiles, 1)
+	}
+	if len(a.runs[0].measurements) == 0 {
+		return nil, errors.New("the recording has no profile of CPU, heap or waiting; record it again")
+	}
+	if len(own) > 0 || len(r.Packages) == 0 {
+		if err := a.chooseOwnCode(own); err != nil {
+			return nil, err
+		}
+	}
+	report := a.report()
+	a.checkTestSources(r)
 	return report, nil
+}
+
+func packagesOf(r *recording.Recording) (packages []gotool.Package) {
+	for _, p := range r.Packages {
+		packages = append(packages, gotool.Package{
+			ImportPath: p.ImportPath, Dir: p.Dir,
+			Module: &gotool.Module{Path: p.Module, Dir: p.ModuleDir, Main: p.Module != ""},
+		})
+	}
+	return packages
+}
+
+// finderFor looks for source around the working folder, and then where it was built.
+func finderFor(r *recording.Recording) *source.Finder {
+	options := source.Options{Checksums: r.Sources}
+	if len(r.Packages) > 0 {
+		options.BuildDir = r.Packages[0].Dir
+	}
+	return source.NewFinder(options)
+}
+
+func benchmarkRun(r *recording.Recording, b recording.Benchmark) *run {
+	parts := map[recording.Type]*profile.Profile{}
+	for t, p := range r.Profiles {
+		parts[t] = b.Part(p)
+	}
+	result := capture.Result{Name: b.Name, Iterations: b.Iterations, NsPerOp: b.NsPerOp, BytesPerOp: b.BytesPerOp, AllocsPerOp: b.AllocsPerOp}
+	one := &run{benchmark: &capture.Benchmark{Package: b.Package, Result: result}, isBenchmark: true}
+	one.addRecorded(r.Kind, parts, float64(b.Iterations)/float64(cmp.Or(b.WaitIterations, b.Iterations, 1)))
+	return one
+}
+
+// addRecorded adds the profiles that findings come from. waitScale makes the
+// waiting, which may be of a shorter run, comparable with the CPU time.
+func (r *run) addRecorded(kind recording.Kind, profiles map[recording.Type]*profile.Profile, waitScale float64) {
+	// Some lock is contended in every program. If that is a trifle, its share would only mislead.
+	const trifle = 0.05
+
+	var cpuTime int64
+	if p := profiles[recording.CPU]; p != nil {
+		r.add(p)
+		cpuTime = total(p, "cpu")
+	}
+	if p := profiles[recording.Heap]; p != nil {
+		r.add(p)
+	}
+	if waits := costlyWaits(kind, profiles); waits != nil {
+		scaled := *waits
+		scaled.Samples = waits.Samples.MapValues(func(_ int, value int64) int64 { return int64(float64(value) * waitScale) })
+		if float64(total(&scaled, "delay")) > trifle*float64(cpuTime) {
+			r.add(&scaled)
+		}
+	}
+}
+
+func total(p *profile.Profile, sampleType string) int64 {
+	if t := p.TypeIndex(sampleType); t >= 0 {
+		return p.Samples.Sum(t)
+	}
+	return 0
+}
+
+// costlyWaits returns the waiting that holds up work, or nil. The block profile
+// comes first, as it has the line that waits and not the one that unlocks.
+func costlyWaits(kind recording.Kind, profiles map[recording.Type]*profile.Profile) *profile.Profile {
+	for _, t := range []recording.Type{recording.Block, recording.Mutex} {
+		p := profiles[t]
+		if p == nil {
+			continue
+		}
+		if t == recording.Block && kind == recording.Service {
+			p = withoutIdling(p)
+		} else {
+			p = onlyLocks(p)
+		}
+		if p.Samples.Len() > 0 {
+			return p
+		}
+	}
+	return nil
+}
+
+// onlyLocks keeps the waits for a mutex, except the testing package's. A goroutine
+// that waits for a channel or a group may simply have nothing to do.
+func onlyLocks(p *profile.Profile) *profile.Profile {
+	kept := *p
+	var stack []profile.LocationID
+	kept.Samples = p.Samples.Filter(func(i int) bool {
+		stack = p.Samples.Stack(i, stack)
+		inLock := false
+		for _, id := range stack {
+			for _, line := range p.Locations[id].Lines {
+				name := p.Functions[line.Function].Name
+				if hasAnyPrefix(name, "sync.(*Mutex).", "sync.(*RWMutex).", "internal/sync.(*Mutex).") {
+					inLock = true
+				} else if inLock {
+					return packageOf(name) != "testing"
+				}
+			}
+		}
+		return false
+	})
+	return &kept
+}
+
+// checkTestSources warns of changed benchmarks, as it is their source that tells set-up from work.
+func (a *analysis) checkTestSources(r *recording.Recording) {
+	for _, name := range slices.Sorted(maps.Keys(r.Sources)) {
+		if !isTestFile(name) {
+			continue
+		}
+		if file, err := a.finder.Open(name, source.Hint{}); err == nil && file.Changed() && a.drifted[file.Path] == "" {
+			a.warn("source-changed", "%s has changed since it was profiled, so set-up may be taken for work; check out the version that ran",
+				displayPath(file.Path))
+		}
+	}
 }

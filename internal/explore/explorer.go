@@ -19,8 +19,10 @@ import (
 // An Explorer makes reports of one profile and sends each where it belongs.
 type Explorer struct {
 	Profile *profile.Profile
-	Stdout  io.Writer
-	Console *term.Console
+	// Checksums has those of the profile's source files, if they were recorded.
+	Checksums map[string]string
+	Stdout    io.Writer
+	Console   *term.Console
 	// Interactive says that more reports may follow: a viewer is then not waited
 	// for, and standard output takes only text.
 	Interactive bool
@@ -52,7 +54,7 @@ func (e *Explorer) Report(ctx context.Context, format Format, pattern string, op
 	// Nothing that a report reads ever changes, so one that is no longer wanted
 	// can be left to run out, and its loops need not watch for that.
 	done := make(chan computed, 1)
-	go func() { done <- compute(ctx, p, memo, format, pattern, options) }()
+	go func() { done <- e.compute(ctx, p, memo, format, pattern, options) }()
 	stop := e.Console.Progress("computing the report")
 	result, err := receive(ctx, done)
 	stop()
@@ -71,8 +73,9 @@ type computed struct {
 	err      error
 }
 
-func compute(ctx context.Context, p *profile.Profile, memo *report.Memo, format Format, pattern string, options query.Options) (result computed) {
-	r := request{ctx: ctx, memo: memo, finder: source.NewFinder(source.Options{SearchPath: options.SourcePath, TrimPath: options.TrimPath})}
+func (e *Explorer) compute(ctx context.Context, p *profile.Profile, memo *report.Memo, format Format, pattern string, options query.Options) (result computed) {
+	finder := source.NewFinder(source.Options{SearchPath: options.SourcePath, TrimPath: options.TrimPath, Checksums: e.Checksums})
+	r := request{ctx: ctx, memo: memo, finder: finder}
 	if format.TakesPattern {
 		if r.pattern, result.err = regexp.Compile(pattern); result.err != nil {
 			return computed{err: fmt.Errorf("%s: %w; %s", format.Name, result.err, query.RegexpHint)}

@@ -6,11 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"runtime"
 	"slices"
 
 	"example.com/hotpath/internal/input"
 	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/recording"
 	"example.com/hotpath/internal/symbol"
 	"example.com/hotpath/internal/term"
 )
@@ -66,6 +68,16 @@ func Load(ctx context.Context, sources Sources, console *term.Console) (*profile
 		}
 	}
 	return p, nil
+}
+
+// Checksums returns those of the source files in the recordings among the
+// profiles. Where two disagree, the first counts.
+func (s Sources) Checksums() map[string]string {
+	checksums := map[string]string{}
+	for _, name := range slices.Backward(s.Profiles) {
+		maps.Copy(checksums, recording.Checksums(name))
+	}
+	return checksums
 }
 
 // A loader reads sources side by side and hands them on in order.

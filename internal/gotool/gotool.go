@@ -3,6 +3,7 @@ package gotool
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"example.com/hotpath/internal/child"
@@ -18,14 +20,18 @@ import (
 // A Package is what "go list" says of a package.
 type Package struct {
 	ImportPath, Name, Dir     string
+	GoFiles, CgoFiles         []string
 	TestGoFiles, XTestGoFiles []string
 	Module                    *Module // nil in the standard library
 	Error                     *struct{ Err string }
 
 	// How to name it to go again.
-	workDir string
-	args    []string
+	workDir     string
+	args, flags []string
 }
+
+// fileList is the import path of a package that was given as its files.
+const fileList = "command-line-arguments"
 
 // A Module is the module that holds a package.
 type Module struct {
@@ -34,13 +40,15 @@ type Module struct {
 }
 
 // List returns the packages that the patterns match. Unlike go, it also takes a
-// folder that lies in another module, or that lacks the "./".
-func List(ctx context.Context, patterns []string) ([]Package, error) {
+// folder that lies in another module, or that lacks the "./". The build
+// flags, each as -name=value, also apply to all that is done with the packages.
+func List(ctx context.Context, patterns []string, flags ...string) ([]Package, error) {
 	var packages []Package
 	seen := map[string]bool{}
 	for _, query := range queries(patterns) {
-		out, err := run(ctx, query.workDir, nil,
-			append([]string{"list", "-e", "-json=ImportPath,Name,Dir,TestGoFiles,XTestGoFiles,Module,Error", "--"}, query.args...)...)
+		const fields = "-json=ImportPath,Name,Dir,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,Module,Error"
+		query.flags = flags
+		out, err := run(ctx, query.workDir, nil, slices.Concat([]string{"list", "-e", fields}, flags, []string{"--"}, query.args)...)
 		if err != nil {
 			return nil, err
 		}
@@ -52,7 +60,7 @@ func List(ctx context.Context, patterns []string) ([]Package, error) {
 			if p.Error != nil && (p.Name == "" || p.Dir == "") {
 				return nil, errors.New(strings.TrimSpace(p.Error.Err))
 			}
-			if p.ImportPath != "command-line-arguments" {
+			if p.ImportPath != fileList {
 				p.args = []string{p.ImportPath}
 			}
 			if !seen[p.Dir] {
@@ -88,20 +96,16 @@ func isDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// BuildTest writes the package's test binary to output, an absolute path. go's
-// own scratch files go to the same folder, so removing that cleans up after Ctrl-C.
-func (p *Package) BuildTest(ctx context.Context, output string) error {
-	// Without -vet=off, a remark of vet's would keep a benchmark from running.
-	args := append([]string{"test", "-c", "-vet=off", "-o", output}, p.args...)
-	_, err := run(ctx, p.workDir, []string{"GOTMPDIR=" + filepath.Dir(output)}, args...)
-	return err
-}
-
 // ErrNoGo is the error for a machine without the go command.
 var ErrNoGo = errors.New("there is no go command on PATH; install Go from go.dev/dl to measure a package, or give a profile file")
 
 func run(ctx context.Context, dir string, env []string, args ...string) ([]byte, error) {
-	cmd := child.Command(ctx, "go", args...)
+	return runGo(ctx, "", dir, env, args...)
+}
+
+// runGo runs that go command, or the one on PATH if it is "".
+func runGo(ctx context.Context, command, dir string, env []string, args ...string) ([]byte, error) {
+	cmd := child.Command(ctx, cmp.Or(command, "go"), args...)
 	cmd.Dir = dir
 	cmd.Env = append(cmd.Environ(), env...)
 	var stderr strings.Builder

@@ -1,5 +1,5 @@
-// Package input opens a source, which is a file, standard input or a URL, and
-// tells its format by its content.
+// Package input opens a source, which is a file, a recording, standard input or
+// a URL, and tells its format by its content.
 package input
 
 import (
@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/recording"
 	"example.com/hotpath/internal/remote"
 )
 
@@ -21,7 +22,8 @@ type Options struct {
 	// These are pprof's -seconds and -timeout; zero or less is unset.
 	Seconds, Timeout time.Duration //nolint:staticcheck // named after the flag
 	Remote           remote.Options
-	Note             func(string) // progress and warnings for standard error; may be nil
+	Type             recording.Type // the profile to take from a recording; "" is its first
+	Note             func(string)   // progress and warnings for standard error; may be nil
 }
 
 func (o *Options) note(message string) {
@@ -62,6 +64,8 @@ func (o *Opener) Open(ctx context.Context, source string) (*Source, error) {
 	if source == "-" || source == "/dev/stdin" && o.Stdin != nil { // the path does not open if it is a socket
 		name = "standard input"
 		p, err = o.readStdin(ctx)
+	} else if recording.Is(source) {
+		return o.openRecording(source)
 	} else if _, missing := os.Lstat(source); missing == nil {
 		p, err = o.readFile(ctx, source)
 	} else if u, notURL := remote.ParseURL(source); notURL == nil {
@@ -73,6 +77,17 @@ func (o *Opener) Open(ctx context.Context, source string) (*Source, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return &Source{Name: name, Profile: p}, nil
+}
+
+func (o *Opener) openRecording(dir string) (*Source, error) {
+	r, p, err := recording.OpenType(dir, o.Type)
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range r.Warnings {
+		p.Defects = append(p.Defects, warning.Message)
+	}
+	return &Source{Name: dir, Profile: p}, nil
 }
 
 func (o *Opener) readStdin(ctx context.Context) (*profile.Profile, error) {

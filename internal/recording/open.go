@@ -88,9 +88,30 @@ func open(dir string, wanted func(Type) bool) (*Recording, error) {
 	for _, name := range m.Binaries {
 		if path, err := member(dir, name); err == nil {
 			r.Binaries = append(r.Binaries, path)
+			for _, p := range r.Profiles {
+				pointAt(p, path)
+			}
 		}
 	}
 	return r, nil
+}
+
+// pointAt gives the mappings of a binary, which have its base name, its path.
+func pointAt(p *profile.Profile, binary string) {
+	for i := range p.Mappings {
+		if p.Mappings[i].File == filepath.Base(binary) {
+			p.Mappings[i].File = binary
+		}
+	}
+}
+
+// Checksums returns the Sources of the recording in dir, or nil if there is none.
+func Checksums(dir string) map[string]string {
+	m, err := readManifest(dir)
+	if err != nil {
+		return nil
+	}
+	return m.Sources
 }
 
 func readManifest(dir string) (*manifest, error) {

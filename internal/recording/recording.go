@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"example.com/hotpath/internal/profile"
@@ -27,6 +28,14 @@ const (
 
 // Types lists every Type.
 func Types() []Type { return []Type{CPU, Heap, Block, Mutex, Goroutine} }
+
+// ParseType returns the Type of that name.
+func ParseType(name string) (Type, error) {
+	if !slices.Contains(Types(), Type(name)) {
+		return "", errors.New("it must be cpu, heap, block, mutex or goroutine")
+	}
+	return Type(name), nil
+}
 
 // File returns the name of the profile's file in a recording.
 func (t Type) File() string { return string(t) + ".pb.gz" }
@@ -76,7 +85,7 @@ type Recording struct {
 type Package struct {
 	ImportPath string `json:"import_path"`
 	Dir        string `json:"dir"`
-	// The module is given only if it is a main one, which the user works on.
+	// The module is given only if all of it counts as the user's own code.
 	Module    string `json:"module,omitempty"`
 	ModuleDir string `json:"module_dir,omitempty"`
 }

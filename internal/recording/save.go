@@ -106,29 +106,50 @@ func checkReplaceable(dir string) error {
 	return nil
 }
 
-func (r *Recording) write(dir string) error {
-	m := manifest{Version: Version, Recording: r}
-	var failures []error
-	add := func(name string, mode fs.FileMode, content func(io.Writer) error) {
-		m.Files = append(m.Files, name)
-		failures = append(failures, create(filepath.Join(dir, name), mode, content))
-	}
+// An entry is a file of a recording, other than the manifest.
+type entry struct {
+	name    string
+	mode    fs.FileMode
+	content func(io.Writer) error
+}
+
+func (r *Recording) entries() (entries []entry) {
 	for _, t := range Types() {
 		if p := r.Profiles[t]; p != nil {
-			add(t.File(), 0o666, p.Encode)
+			entries = append(entries, entry{t.File(), 0o666, p.Encode})
 		}
 	}
 	if len(r.BenchText) > 0 {
-		add(benchFile, 0o666, func(w io.Writer) error { _, err := w.Write(r.BenchText); return err })
+		entries = append(entries, entry{benchFile, 0o666, func(w io.Writer) error { _, err := w.Write(r.BenchText); return err }})
 	}
 	if r.Trace != "" {
-		add(traceFile, 0o666, copyOf(r.Trace))
+		entries = append(entries, entry{traceFile, 0o666, copyOf(r.Trace)})
 	}
 	for _, path := range r.Binaries {
-		m.Binaries = append(m.Binaries, filepath.Base(path))
-		add(filepath.Base(path), 0o777, copyOf(path))
+		entries = append(entries, entry{filepath.Base(path), 0o777, copyOf(path)})
 	}
-	return errors.Join(append(failures, create(filepath.Join(dir, manifestFile), 0o666, m.encode))...)
+	return entries
+}
+
+// Files lists what Save writes beside the manifest.
+func (r *Recording) Files() (names []string) {
+	for _, e := range r.entries() {
+		names = append(names, e.name)
+	}
+	return names
+}
+
+func (r *Recording) write(dir string) error {
+	for _, e := range r.entries() {
+		if err := create(filepath.Join(dir, e.name), e.mode, e.content); err != nil {
+			return err
+		}
+	}
+	m := manifest{Version: Version, Recording: r, Files: r.Files()}
+	for _, path := range r.Binaries {
+		m.Binaries = append(m.Binaries, filepath.Base(path))
+	}
+	return create(filepath.Join(dir, manifestFile), 0o666, m.encode)
 }
 
 func (m manifest) encode(w io.Writer) error {

@@ -17,6 +17,8 @@ import (
 func (f *File) Drift(function string, startLine int, sampledLines []int) string {
 	hint := Hint{function, startLine}
 	switch extension := filepath.Ext(f.Path); {
+	case f.changed:
+		return "its checksum differs"
 	case extension == ".go":
 		if f.fitsPlainly(hint, sampledLines) || f.remapped() {
 			return ""

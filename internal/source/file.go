@@ -23,6 +23,7 @@ type File struct {
 	Lines []string // without line ends; line 1 is Lines[0]
 
 	text         string
+	changed      bool // its checksum is not the one that was recorded
 	syntax       func() (*token.FileSet, *ast.File)
 	outline      func() *outline
 	remapped     func() bool

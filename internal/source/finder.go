@@ -20,6 +20,11 @@ import (
 type Options struct {
 	SearchPath, TrimPath string // pprof's -source_path and -trim_path
 	Dir                  string // the working directory; "" is os.Getwd
+	// BuildDir is where the program was built, if that is known. It is searched last.
+	BuildDir string
+	// Checksums has the File.Checksum that files had when they were profiled, by
+	// their names in the profile.
+	Checksums map[string]string
 }
 
 // A Hint names a function that the profile places in a file. It tells the right
@@ -36,11 +41,13 @@ type Finder struct {
 	dir           func() string
 	toolchain     func() *toolchain
 	project       func() *project
+	checkout      func() []string // the project's folders, less those of the BuildDir
 	nestedModules func() []module
 
 	files   memo[string, *File] // by path on this machine
 	plain   memo[string, *File] // pprof's choice, by name in the profile
 	answers memo[question, *File]
+	changed memo[*File, *File] // the copy that is marked as changed
 
 	near, far memo[string, []match] // by name in the profile
 }
@@ -62,6 +69,7 @@ func NewFinder(options Options) *Finder {
 	})
 	f.toolchain = sync.OnceValue(findToolchain)
 	f.project = sync.OnceValue(func() *project { return findProject(f.startDirs()) })
+	f.checkout = sync.OnceValue(func() []string { return findProject(f.userDirs()).dirs })
 	f.nestedModules = sync.OnceValue(func() []module { return modulesBelow(f.project().tops) })
 	return f
 }
@@ -69,7 +77,7 @@ func NewFinder(options Options) *Finder {
 // Open returns the file that a profile calls name. If there is none, the error
 // has the words that pprof prints in a listing.
 func (f *Finder) Open(name string, hint Hint) (*File, error) {
-	return f.answers.get(question{name, hint}, func() (*File, error) { return f.find(name, hint) })
+	return f.answers.get(question{name, hint}, func() (*File, error) { return f.findChecked(name, hint) })
 }
 
 func (f *Finder) find(name string, hint Hint) (*File, error) {
@@ -154,11 +162,13 @@ func (f *Finder) bestOf(paths []string, hint Hint, least fit) *File {
 
 func (f *Finder) read(path string) (*File, error) {
 	// On Windows, a look at \\host\share signs in to that host.
-	if volume := filepath.VolumeName(path); len(volume) > len("C:") && !f.startsOn(volume) {
+	if isShare(path) && !f.startsOn(filepath.VolumeName(path)) {
 		return nil, &fs.PathError{Op: "open", Path: path, Err: errors.New("it is on another machine; name its folder with -source_path")}
 	}
 	return f.files.get(path, func() (*File, error) { return readFile(path) })
 }
+
+func isShare(path string) bool { return len(filepath.VolumeName(path)) > len("C:") }
 
 func (f *Finder) startsOn(volume string) bool {
 	for _, dir := range f.startDirs() {
@@ -169,8 +179,16 @@ func (f *Finder) startsOn(volume string) bool {
 	return false
 }
 
-// startDirs lists the search path and then the working directory.
+// startDirs lists userDirs and then the BuildDir.
 func (f *Finder) startDirs() []string {
+	if built := f.options.BuildDir; filepath.IsAbs(built) && !isShare(built) {
+		return append(f.userDirs(), built)
+	}
+	return f.userDirs()
+}
+
+// userDirs lists the search path and then the working directory.
+func (f *Finder) userDirs() []string {
 	var dirs []string
 	for _, dir := range filepath.SplitList(f.options.SearchPath) {
 		dirs = append(dirs, f.absolute(dir))

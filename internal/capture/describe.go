@@ -1,0 +1,99 @@
+package capture
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/hotpath/internal/child"
+	"example.com/hotpath/internal/gotool"
+	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/source"
+)
+
+// describe adds to a recording what it takes to find its source again.
+func describe(ctx context.Context, r *recording.Recording, packages []gotool.Package) {
+	for _, p := range packages {
+		recorded := recording.Package{ImportPath: p.ImportPath, Dir: p.Dir}
+		// A program's work is done in its module, also if that is someone else's.
+		if m := p.Module; m != nil && (m.Main || r.Kind == recording.Program) {
+			recorded.Module, recorded.ModuleDir = m.Path, m.Dir
+		}
+		r.Packages = append(r.Packages, recorded)
+	}
+	if m := packages[0].Module; m == nil || m.Main {
+		r.Commit, r.Modified = commitOf(ctx, packages[0].Dir)
+	}
+
+	r.Sources = map[string]string{}
+	finder := source.NewFinder(source.Options{Dir: packages[0].Dir})
+	for _, p := range r.Profiles {
+		for _, f := range p.Functions {
+			if r.Sources[f.File] != "" {
+				continue
+			}
+			file, err := finder.Open(f.File, source.Hint{Function: f.Name, StartLine: int(f.StartLine)})
+			if err != nil {
+				continue
+			}
+			r.Sources[f.File] = file.Checksum()
+			if info, err := os.Stat(file.Path); err == nil && info.ModTime().After(r.Time) && info.ModTime().Before(time.Now()) {
+				r.Sources[f.File] = "edited while recording" // what was built is not known, so nothing may match
+			}
+		}
+	}
+}
+
+// commitOf returns the commit that is checked out in dir, or "" if git knows none.
+func commitOf(ctx context.Context, dir string) (commit string, modified bool) {
+	cmd := child.Command(ctx, "git", "--no-optional-locks", "status", "--porcelain=v2", "--branch", "--untracked-files=no")
+	cmd.Dir = dir
+	out, _ := cmd.Output()
+	for line := range strings.Lines(string(out)) {
+		if id, ok := strings.CutPrefix(line, "# branch.oid "); ok && !strings.HasPrefix(id, "(") {
+			commit = strings.TrimSpace(id)
+		}
+		modified = modified || !strings.HasPrefix(line, "#")
+	}
+	return commit, modified && commit != ""
+}
+
+// binaryName names a package's binary as go does, but never like another file
+// of a recording, of its scratch folder, or of a package.
+func binaryName(p gotool.Package, suffix string) string {
+	name := filepath.Base(p.Dir)
+	name, _, _ = strings.Cut(name, "@")
+	name = strings.Map(func(r rune) rune {
+		if strings.ContainsRune(`./\:`, r) {
+			return '_'
+		}
+		return r
+	}, name) + suffix
+	if runtime.GOOS == "windows" {
+		name += ".exe"
+	}
+	return name
+}
+
+// ofBinary returns p with the binary called by its base name, as in a recording.
+func ofBinary(p *profile.Profile, binary string) *profile.Profile {
+	renamed := *p
+	renamed.Mappings = slices.Clone(p.Mappings)
+	for i, m := range p.Mappings {
+		if filepath.Base(m.File) == filepath.Base(binary) {
+			renamed.Mappings[i].File = filepath.Base(binary)
+		}
+	}
+	return &renamed
+}
+
+func closeOnError(r *recording.Recording, err *error) {
+	if *err != nil {
+		r.Close()
+	}
+}

@@ -1,0 +1,12 @@
+// Package probe is the code that capture adds to a program in order to profile
+// it. Nothing imports it: its files are copied into the user's package, with a
+// prefix on every name that they declare or import.
+//
+// So they are compiled as the user's Go version, and must keep to the language
+// of Go 1.0. They also avoid the built-in names that a package may well
+// redeclare, such as close, error, len and new.
+//
+// The probe writes into the folder that HOTPATH_PROBE names: cpu-N for each
+// stretch of the CPU profile, a file for each other profile, and an empty file
+// for each event that capture must know of.
+package probe

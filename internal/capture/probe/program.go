@@ -1,0 +1,173 @@
+package probe
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/pprof"
+	"runtime/trace"
+	"strconv"
+	"sync"
+	"syscall"
+	"time"
+)
+
+type settings struct {
+	blockRate, mutexFraction int
+	traces                   bool
+	limit                    time.Duration // 0 for none
+	catchExit                func()        // arranges for finish to be called, as far as it can
+}
+
+var state struct {
+	sync.Mutex
+	running   bool
+	stretches int
+	cpuFile   *os.File // of the stretch that is being sampled
+	lent      bool     // the program has started that stretch for a profile of its own
+	traceFile *os.File
+}
+
+// start runs before the first variable of package main is initialised.
+//
+//go:noinline
+func start(s settings) bool {
+	if !claim() {
+		return false
+	}
+	state.Lock()
+	defer state.Unlock()
+	state.running = true
+	runtime.SetBlockProfileRate(s.blockRate)
+	runtime.SetMutexProfileFraction(s.mutexFraction)
+	s.catchExit()
+	if s.traces {
+		if file, err := os.Create(filepath.Join(folder, "trace")); err == nil && trace.Start(file) == nil {
+			state.traceFile = file
+		}
+	}
+	if s.limit > 0 {
+		time.AfterFunc(s.limit, timeOut)
+	}
+	saveAfter(250 * time.Millisecond)
+	startCPU()
+	return true
+}
+
+func nextStretch() *os.File {
+	state.stretches++
+	file, _ := os.Create(filepath.Join(folder, "cpu-"+strconv.Itoa(state.stretches)))
+	return file
+}
+
+func startCPU() {
+	if file := nextStretch(); file != nil && pprof.StartCPUProfile(file) == nil {
+		state.cpuFile = file
+	} else if file != nil {
+		file.Close()
+		mark("cpu-taken")
+	}
+}
+
+func stopCPU() {
+	if state.cpuFile == nil {
+		return
+	}
+	// A profile is written when it stops. If it has been, what runs now is not ours.
+	if info, err := state.cpuFile.Stat(); err == nil && info.Size() > 0 {
+		if !state.lent {
+			mark("cpu-taken")
+		}
+	} else {
+		pprof.StopCPUProfile()
+	}
+	state.cpuFile.Close()
+	state.cpuFile, state.lent = nil, false
+}
+
+// saveAfter saves at growing intervals, for the ends that nothing can catch.
+func saveAfter(pause time.Duration) {
+	time.AfterFunc(pause, func() {
+		if pause < 30*time.Second {
+			pause *= 2
+		}
+		if save() {
+			saveAfter(pause)
+		}
+	})
+}
+
+// save writes out what there is so far, and reports whether profiling goes on.
+func save() bool {
+	state.Lock()
+	defer state.Unlock()
+	if !state.running {
+		return false
+	}
+	if !state.lent {
+		stopCPU()
+		startCPU()
+	}
+	writeSnapshots()
+	writeProfile("allocs")
+	keepCatching()
+	return true
+}
+
+func writeSnapshots() {
+	writeProfile("goroutine")
+	writeProfile("block")
+	writeProfile("mutex")
+}
+
+// leaveMain is deferred by main. After runtime.Goexit, the program goes on.
+//
+//go:noinline
+func leaveMain() {
+	if pc, _, _, ok := runtime.Caller(1); !ok || runtime.FuncForPC(pc).Name() != "runtime.Goexit" {
+		finish()
+	}
+}
+
+//go:noinline
+func finish() {
+	state.Lock()
+	defer state.Unlock()
+	finishLocked()
+}
+
+func finishLocked() {
+	if !state.running {
+		return
+	}
+	state.running = false
+	stopCPU()
+	if state.traceFile != nil {
+		trace.Stop()
+		state.traceFile.Close()
+	}
+	writeSnapshots()
+	runtime.GC() // the heap profile is as of the last collection
+	writeProfile("allocs")
+	mark("finished")
+}
+
+// timeOut ends a program that has run for long enough, and lets it clean up.
+func timeOut() {
+	state.Lock()
+	if state.running {
+		mark("timed-out")
+	}
+	finishLocked()
+	state.Unlock()
+	raise(syscall.SIGTERM)
+}
+
+// raise sends the process a signal, and ends it if that does not.
+func raise(sig syscall.Signal) {
+	const grace = 3 * time.Second
+	if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(sig) == nil {
+		time.Sleep(grace)
+	}
+	syscall.Exit(128 + int(sig))
+}

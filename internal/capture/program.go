@@ -1,0 +1,222 @@
+package capture
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/hotpath/internal/child"
+	"example.com/hotpath/internal/gotool"
+	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/term"
+)
+
+// ProgramOptions says how to run a program.
+type ProgramOptions struct {
+	Args           []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Limit          time.Duration // how long it may run; 0 is for ever
+	Trace          bool
+
+	publicOnly bool // treat the toolchain as unknown
+}
+
+// A program is sampled for waiting while its CPU is profiled, so that must be
+// sparse. A goroutine gives at most 200 samples for each second that it waits.
+const (
+	programBlockRate     = 5 * time.Millisecond
+	programMutexFraction = 10
+)
+
+// A NoProfileError is the error for a program that ended before it wrote a profile.
+type NoProfileError struct {
+	Status int // the program's
+	reason string
+}
+
+func (e *NoProfileError) Error() string { return e.reason }
+
+// Program builds a main package with a probe in it, and runs it in the working
+// folder. ctx only bounds the build: while the program runs, Ctrl-C is the
+// program's to handle, and what was measured until then is still wanted.
+func Program(ctx context.Context, p gotool.Package, o ProgramOptions, console *term.Console) (_ *recording.Recording, err error) {
+	r := &recording.Recording{Kind: recording.Program, Time: time.Now()}
+	defer closeOnError(r, &err)
+	probed := &program{Package: p, ProgramOptions: o, recording: r}
+	stopProgress := console.Progress("building " + p.ImportPath)
+	err = probed.build(ctx)
+	stopProgress() // the terminal is the program's from here on
+	if err != nil {
+		return nil, err
+	}
+	if err := probed.run(ctx); err != nil {
+		return nil, err
+	}
+
+	defer console.Progress("reading the profiles")()
+	ctx = context.WithoutCancel(ctx)
+	if err := probed.harvest(ctx); err != nil {
+		return nil, err
+	}
+	describe(ctx, r, []gotool.Package{p})
+	return r, nil
+}
+
+// A program is the state of profiling one.
+type program struct {
+	gotool.Package
+	ProgramOptions
+	recording *recording.Recording
+
+	binary     string
+	folder     string // that the probe writes to
+	moduleCopy string // as from BuildProgram
+	exit       child.Exit
+}
+
+func (p *program) build(ctx context.Context) error {
+	scratch, err := p.recording.Scratch()
+	if err != nil {
+		return err
+	}
+	toolchain, err := p.Toolchain(ctx)
+	if err != nil {
+		return err
+	}
+	p.binary, p.folder = filepath.Join(scratch, "bin", binaryName(p.Package, "")), filepath.Join(scratch, "probe")
+	p.recording.GoVersion, p.recording.Binaries = toolchain.GOVERSION, []string{p.binary}
+	if err := errors.Join(os.Mkdir(p.folder, 0o700), os.Mkdir(filepath.Dir(p.binary), 0o700)); err != nil {
+		return err
+	}
+	p.publicOnly = p.publicOnly || !isKnownToolchain(toolchain.GOROOT)
+	err = p.buildWithProbe(ctx, toolchain)
+	if err != nil && !p.publicOnly && strings.Contains(err.Error(), "link") { // a linker may refuse private names after all
+		p.publicOnly = true
+		err = p.buildWithProbe(ctx, toolchain)
+	}
+	if err != nil {
+		return fmt.Errorf("%s does not build; mend this first:\n%w", p.ImportPath, err)
+	}
+	return nil
+}
+
+func (p *program) buildWithProbe(ctx context.Context, toolchain gotool.Toolchain) error {
+	parts, overlay := []string{"files", "signals"}, gotool.Overlay{}
+	for _, name := range slices.Concat(p.GoFiles, p.CgoFiles) {
+		text, err := os.ReadFile(filepath.Join(p.Dir, name))
+		if err != nil {
+			return err
+		}
+		changed, lends := instrument(text)
+		if changed != nil {
+			overlay[name] = changed
+		}
+		if lends && !slices.Contains(parts, "lend") {
+			parts = append(parts, "lend")
+		}
+	}
+	catchExit := "func() {}"
+	if !p.publicOnly {
+		parts, catchExit = append(parts, "private"), "catchEveryExit"
+	} else if handlers, err := p.Importers(ctx, true, "os/signal"); err == nil && len(handlers) == 0 {
+		catchExit = "catchUnhandledSignals"
+	}
+	entry := fmt.Sprintf("start(settings{%d, %d, %t, %d, %s})", programBlockRate, programMutexFraction, p.Trace, p.Limit, catchExit)
+	probe, err := probeFiles("main", ".go", entry, append(parts, "program")...)
+	if err != nil {
+		return err
+	}
+	maps.Copy(overlay, probe)
+	p.moduleCopy, err = p.BuildProgram(ctx, toolchain, gotool.Build{Output: p.binary, Overlay: overlay, Linknames: !p.publicOnly})
+	return err
+}
+
+func (p *program) run(ctx context.Context) (err error) {
+	cmd := exec.Command(p.binary, p.Args...)
+	cmd.Env = append(cmd.Environ(), probeVariable+"="+p.folder)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = p.Stdin, p.Stdout, p.Stderr
+	var patience time.Duration
+	if p.Limit > 0 {
+		// The probe keeps the time. This is for a program that hangs before the probe starts.
+		patience = p.Limit + 30*time.Second
+	}
+	if p.exit, err = child.RunInForeground(ctx, cmd, patience); err != nil {
+		return err
+	}
+	if p.exit.Interrupted || p.happened("timed-out") {
+		p.exit.EndOrphans()
+	}
+	if !p.happened("timed-out") {
+		p.recording.ExitStatus = p.exit.Status
+	}
+	return nil
+}
+
+func (p *program) happened(event string) bool {
+	_, err := os.Stat(filepath.Join(p.folder, event))
+	return err == nil
+}
+
+func (p *program) harvest(ctx context.Context) (err error) {
+	r := p.recording
+	if r.Profiles, err = readSnapshots(p.folder, recording.Heap, recording.Block, recording.Mutex, recording.Goroutine); err != nil {
+		return err
+	}
+	if cpu, err := readStretches(p.folder); err != nil {
+		return err
+	} else if cpu != nil {
+		r.Profiles[recording.CPU] = cpu
+	}
+	if len(r.Profiles) == 0 {
+		return &NoProfileError{r.ExitStatus, fmt.Sprintf("%s %s and left no profile: %s", p.ImportPath, p.exit, p.whyUnfinished())}
+	}
+	for t, profile := range r.Profiles {
+		if p.moduleCopy != "" {
+			profile = profile.MapText(strings.NewReplacer(filepath.ToSlash(p.moduleCopy), filepath.ToSlash(p.Module.Dir)).Replace)
+		}
+		r.Profiles[t] = ofBinary(profile, p.binary)
+	}
+	if info, err := os.Stat(filepath.Join(p.folder, "trace")); err == nil && info.Size() > 0 {
+		r.Trace = filepath.Join(p.folder, "trace")
+	} else if p.Trace {
+		r.Warn("no-trace", "there is no execution trace; if the program traces itself, turn that off")
+	}
+	p.warn(ctx)
+	return nil
+}
+
+func (p *program) warn(ctx context.Context) {
+	r := p.recording
+	if r.ExitStatus != 0 && !p.exit.Interrupted {
+		r.Warn("program-failed", "the program %s, so the profiles may not be of its usual work", p.exit)
+		importers, _ := p.Importers(ctx, false, "runtime/pprof")
+		if importers = slices.DeleteFunc(importers, func(path string) bool { return path == p.ImportPath }); len(importers) > 0 {
+			r.Warn("profiles-itself", "%s may start a CPU profile, which fails while hotpath takes one; if that is why the program failed, turn its profiling off", importers[0])
+		}
+	}
+	if p.happened("cpu-taken") {
+		r.Warn("profiles-itself", "the program uses the CPU profiler itself, so some or all of its CPU time is missing here; turn its profiling off")
+	}
+	if !p.happened("finished") {
+		r.Warn("incomplete", "the profiles lack the last part of the run: %s", p.whyUnfinished())
+	}
+}
+
+func (p *program) whyUnfinished() string {
+	switch {
+	case !p.happened("started"):
+		return "it ended while the packages that it imports were initialised"
+	case p.publicOnly:
+		return fmt.Sprintf("with %s, hotpath may miss os.Exit and signals; let main return, give -seconds, or install a newer hotpath", p.recording.GoVersion)
+	}
+	return "it ended in a way that nothing can catch, such as a panic outside main's goroutine, a fatal error or SIGKILL"
+}

@@ -1,0 +1,13 @@
+package cli
+
+import (
+	"os"
+	"testing"
+
+	"example.com/hotpath/internal/recording"
+)
+
+func TestMain(m *testing.M) {
+	os.Setenv(recording.CacheVariable, "off") // no test may write to the user's own cache
+	m.Run()
+}

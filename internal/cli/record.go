@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"example.com/hotpath/internal/capture"
+	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/remote"
+)
+
+const recordHelp = `Examples:
+  hotpath record -o before ./parser                 the package's benchmarks
+  hotpath record -o run ./cmd/tool -- -v in.txt     a program, unedited, with its arguments
+  hotpath record -o run -seconds 30 ./cmd/server    a program that never ends
+  hotpath record -o live http://localhost:6060      a service with /debug/pprof
+
+Usage: hotpath record -o DIR [FLAGS] PACKAGE... [-- ARGUMENT...]
+       hotpath record -o DIR [FLAGS] URL
+
+It saves the CPU, heap, block, mutex and goroutine profiles in the folder DIR, for
+hotpath explain DIR, hotpath pprof DIR and any other tool. It exits with the status
+of the program that it ran.
+
+Environment:
+  HOTPATH_CACHE            the folder for a copy of the latest recording, or off
+`
+
+func recordCommand() command {
+	return command{"record", "save every profile of benchmarks, a program or a service", recordHelp, func(flags *flag.FlagSet) action {
+		r := new(recordRequest)
+		r.target.define(flags)
+		flags.StringVar(&r.output, "o", "", "write the recording to this `folder`, in place of an earlier one")
+		return r.run
+	}}
+}
+
+// A recordRequest is the command line of hotpath record.
+type recordRequest struct {
+	target target
+	output string
+}
+
+func (r *recordRequest) run(env environment, args []string) error {
+	r.target.setArgs(env, args)
+	r.target.bench.EveryProfile = true
+	if r.output == "" {
+		return errors.New(`record needs a folder to write to, as in -o before; "hotpath help record" shows examples`)
+	}
+	if i := slices.IndexFunc(r.target.names, isSource); i >= 0 {
+		return fmt.Errorf("%s is data and not something to measure; give record a package or a service's base URL, or give this to explain or pprof",
+			remote.ShowUnparsed(r.target.names[i]))
+	}
+	if err := recording.CheckDestination(r.output); err != nil {
+		return err
+	}
+
+	defer holdSignals()()
+	ctx, stop := interruptible()
+	defer stop()
+	recorded, err := r.target.measure(ctx, env)
+	if lost, ok := errors.AsType[*capture.NoProfileError](err); ok && lost.Status != 0 {
+		env.console.Note("hotpath: " + lost.Error())
+		return programStatus(lost.Status)
+	} else if err != nil {
+		return err
+	}
+	defer recorded.Close()
+	for _, warning := range recorded.Warnings {
+		env.console.Warn(warning.Message)
+	}
+	if err := recorded.Save(r.output); err != nil {
+		return err
+	}
+	if r.target.json {
+		err = r.writeJSON(env.stdout, recorded)
+	} else {
+		// Standard output is the program's, and may be on its way into a file.
+		env.console.Note(fmt.Sprintf("Recorded %s in %s. Next: hotpath explain %[2]s", strings.Join(recorded.Files(), ", "), r.output))
+	}
+	if err == nil && recorded.ExitStatus != 0 {
+		return programStatus(recorded.ExitStatus)
+	}
+	return err
+}
+
+func (r *recordRequest) writeJSON(w io.Writer, recorded *recording.Recording) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(struct {
+		Version    int                   `json:"version"`
+		Path       string                `json:"path"`
+		Kind       recording.Kind        `json:"kind"`
+		Files      []string              `json:"files"`
+		ExitStatus int                   `json:"exit_status"`
+		Benchmarks []recording.Benchmark `json:"benchmarks"`
+		Warnings   []recording.Warning   `json:"warnings"`
+	}{
+		1, r.output, recorded.Kind, recorded.Files(), recorded.ExitStatus,
+		append([]recording.Benchmark{}, recorded.Benchmarks...), append([]recording.Warning{}, recorded.Warnings...),
+	})
+}

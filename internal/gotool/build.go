@@ -1,0 +1,256 @@
+package gotool
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+)
+
+// A Toolchain is what "go env" says where a package is built.
+type Toolchain struct {
+	GOVERSION, GOROOT, GOMODCACHE, GOMOD, GOWORK, GOFLAGS string
+}
+
+// Toolchain returns the toolchain that builds the package.
+func (p *Package) Toolchain(ctx context.Context) (t Toolchain, err error) {
+	out, err := run(ctx, p.workDir, nil, "env", "-json", "GOVERSION", "GOROOT", "GOMODCACHE", "GOMOD", "GOWORK", "GOFLAGS")
+	if err != nil {
+		return t, err
+	}
+	return t, json.Unmarshal(out, &t)
+}
+
+// flag returns the value that GOFLAGS gives a flag, or "".
+func (t Toolchain) flag(name string) (value string) {
+	for rest := strings.TrimSpace(t.GOFLAGS); rest != ""; rest = strings.TrimSpace(rest) {
+		var word string
+		if quote := rest[:1]; quote == `"` || quote == "'" {
+			word, rest, _ = strings.Cut(rest[1:], quote)
+		} else {
+			word, rest, _ = strings.Cut(rest, " ")
+		}
+		if given, ok := strings.CutPrefix(strings.TrimLeft(word, "-"), name+"="); ok {
+			value = given
+		}
+	}
+	return value
+}
+
+// CanOverlay reports whether a build of the package can take an Overlay as it is.
+// go allows none in the module cache, and only one at a time.
+func (t Toolchain) CanOverlay(p *Package) bool {
+	return !t.isCached(p.Dir) && t.flag("overlay") == ""
+}
+
+func (t Toolchain) isCached(dir string) bool {
+	relative, err := filepath.Rel(t.GOMODCACHE, dir)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+// An Overlay has the files that a build sees in a package's folder in place of,
+// or beside, those on the disk. Its keys are base names.
+type Overlay map[string][]byte
+
+// A Build is a request for a binary.
+type Build struct {
+	// Output is an absolute path. go's own scratch files go to the same folder, so
+	// removing that cleans up after Ctrl-C.
+	Output  string
+	Overlay Overlay
+	// Linknames lets the code refer to private names of the standard library.
+	Linknames bool
+}
+
+// BuildTest builds the package's test binary.
+func (p *Package) BuildTest(ctx context.Context, b Build) error {
+	// Without -vet=off, a remark of vet's would keep a benchmark from running.
+	return p.build(ctx, b, &detour{workDir: p.workDir, dir: p.Dir}, "test", "-c", "-vet=off")
+}
+
+// BuildProgram builds a main package. One in the module cache is built from a
+// copy of its module, whose folder is returned: file names in the binary have
+// it in place of the module's own.
+func (p *Package) BuildProgram(ctx context.Context, t Toolchain, b Build) (moduleCopy string, err error) {
+	if t.flag("overlay") != "" {
+		return "", errors.New("GOFLAGS has an -overlay, and profiling a program takes one too; remove it from GOFLAGS")
+	}
+	d := &detour{workDir: p.workDir, dir: p.Dir}
+	switch {
+	case !t.isCached(p.Dir):
+	case p.Module == nil: // in a downloaded toolchain, which needs no modules
+		d.goCommand = filepath.Join(t.GOROOT, "bin", "go")
+		d.env = []string{"GOTOOLCHAIN=local", "GO111MODULE=on", "GOWORK=off", "GOROOT=" + t.GOROOT,
+			"GOMODCACHE=" + filepath.Join(filepath.Dir(b.Output), "no.modules")}
+		d.workDir = p.Dir
+	default:
+		moduleCopy = filepath.Join(filepath.Dir(b.Output), "module.copy")
+		if err := d.throughCopy(p, t, moduleCopy); err != nil {
+			return "", fmt.Errorf("copying %s out of the module cache: %w", p.Module.Path, err)
+		}
+	}
+	if b.Linknames {
+		// Of several -ldflags, only the last that applies to the package counts.
+		const allow = "-checklinkname=0"
+		d.flags = []string{"-ldflags=" + allow}
+		for _, flag := range append([]string{"-ldflags=" + t.flag("ldflags")}, p.flags...) {
+			if strings.HasPrefix(flag, "-ldflags=") && flag != "-ldflags=" {
+				d.flags = append(d.flags, flag+" "+allow)
+			}
+		}
+	}
+	return moduleCopy, p.build(ctx, b, d, "build", "-buildvcs="+buildVCS(p, t))
+}
+
+// buildVCS keeps the usual stamp, except where the checkout around a copy would give it.
+func buildVCS(p *Package, t Toolchain) string {
+	if t.isCached(p.Dir) {
+		return "false"
+	} else if given := t.flag("buildvcs"); given != "" {
+		return given
+	}
+	return "auto"
+}
+
+// A detour says how a build differs from the one that the user would run.
+type detour struct {
+	goCommand  string
+	workDir    string
+	dir        string // of the package
+	env, flags []string
+	files      map[string][]byte // to overlay, by absolute path
+}
+
+// throughCopy makes the build read the package's module from a copy.
+func (d *detour) throughCopy(p *Package, t Toolchain, moduleCopy string) error {
+	if err := os.RemoveAll(moduleCopy); err != nil {
+		return err
+	}
+	if err := os.CopyFS(moduleCopy, os.DirFS(p.Module.Dir)); err != nil {
+		return err
+	}
+	d.dir = moduleCopy + strings.TrimPrefix(p.Dir, p.Module.Dir)
+	if p.Module.Main {
+		d.workDir = d.dir
+		return nil
+	}
+	d.files = map[string][]byte{}
+	if _, err := os.Stat(filepath.Join(moduleCopy, "go.mod")); err != nil {
+		d.files[filepath.Join(moduleCopy, "go.mod")] = []byte("module " + p.Module.Path + "\n")
+	}
+	path := t.GOMOD
+	if t.GOWORK != "" && t.GOWORK != "off" {
+		path = t.GOWORK
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	d.files[path], err = withReplacement(path, text, path == t.GOWORK, p.Module.Path, moduleCopy)
+	return err
+}
+
+// withReplacement adds a replace line to a go.mod or go.work file.
+func withReplacement(path string, text []byte, isWorkspace bool, module, dir string) ([]byte, error) {
+	if isWorkspace {
+		file, err := modfile.ParseWork(path, text, nil)
+		if err != nil {
+			return nil, err
+		}
+		err = file.AddReplace(module, "", dir, "")
+		return modfile.Format(file.Syntax), err
+	}
+	file, err := modfile.Parse(path, text, nil)
+	if err != nil {
+		return nil, err
+	}
+	err = file.AddReplace(module, "", dir, "")
+	return modfile.Format(file.Syntax), err
+}
+
+func (p *Package) build(ctx context.Context, b Build, d *detour, args ...string) error {
+	scratch := filepath.Dir(b.Output)
+	args = slices.Concat(args, p.flags, d.flags, []string{"-o", b.Output})
+	targets := p.args
+	if p.ImportPath == fileList { // go takes only the files that are named
+		targets = nil
+		for _, name := range p.args {
+			targets = append(targets, filepath.Join(d.dir, filepath.Base(name)))
+		}
+	}
+	files := map[string][]byte{}
+	maps.Copy(files, d.files)
+	for _, name := range slices.Sorted(maps.Keys(b.Overlay)) {
+		path := filepath.Join(d.dir, name)
+		if files[path] = b.Overlay[name]; p.ImportPath == fileList && !slices.Contains(targets, path) {
+			targets = slices.Insert(targets, 0, path)
+		}
+	}
+	standIns, err := writeOverlay(scratch, files)
+	if err != nil {
+		return err
+	}
+	if len(standIns) > 0 {
+		args = append(args, "-overlay="+filepath.Join(scratch, overlayFile))
+	}
+	_, err = runGo(ctx, d.goCommand, d.workDir, append(d.env, "GOTMPDIR="+scratch), append(args, targets...)...)
+	if err != nil && ctx.Err() == nil && len(standIns) > 0 {
+		return errors.New(withRealNames(err.Error(), standIns))
+	}
+	return err
+}
+
+const overlayFile = "overlay.json"
+
+// writeOverlay returns, for each path, the file that stands in for it.
+func writeOverlay(scratch string, files map[string][]byte) (map[string]string, error) {
+	standIns := map[string]string{}
+	for path, text := range files {
+		standIns[path] = filepath.Join(scratch, standInPrefix+strconv.Itoa(len(standIns))+"-"+filepath.Base(path))
+		if err := os.WriteFile(standIns[path], text, 0o666); err != nil {
+			return nil, err
+		}
+	}
+	text, err := json.Marshal(map[string]any{"Replace": standIns})
+	if err != nil {
+		return nil, err
+	}
+	return standIns, os.WriteFile(filepath.Join(scratch, overlayFile), text, 0o666)
+}
+
+const standInPrefix = "overlay-"
+
+// withRealNames mends the compiler's messages, which name the stand-ins.
+func withRealNames(messages string, standIns map[string]string) string {
+	lines := strings.Split(messages, "\n")
+	for i, line := range lines {
+		for path, standIn := range standIns {
+			if _, rest, found := strings.Cut(line, filepath.Base(standIn)+":"); found {
+				lines[i] = path + ":" + rest
+			}
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Importers lists the packages that go into p's binary and import one of the
+// paths. The standard library counts only with withStandard.
+func (p *Package) Importers(ctx context.Context, withStandard bool, paths ...string) ([]string, error) {
+	out, err := run(ctx, p.workDir, nil, slices.Concat([]string{"list", "-deps", "-f", `{{.ImportPath}} {{.Standard}} {{join .Imports " "}}`}, p.flags, p.args)...)
+	var importers []string
+	for line := range strings.Lines(string(out)) {
+		words := strings.Fields(line)
+		if len(words) > 2 && (withStandard || words[1] == "false") && slices.ContainsFunc(words[2:], func(path string) bool { return slices.Contains(paths, path) }) {
+			importers = append(importers, words[0])
+		}
+	}
+	return importers, err
+}
