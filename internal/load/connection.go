@@ -85,9 +85,9 @@ func (c *connection) dial(ctx context.Context, deadline time.Time) error {
 	if err != nil {
 		return err
 	}
-	conn := socket
+	conn := quicken(socket)
 	if c.server.tls != nil {
-		secure := tls.Client(socket, c.server.tls)
+		secure := tls.Client(conn, c.server.tls)
 		if err := secure.HandshakeContext(dialing); err != nil {
 			socket.Close()
 			return handshakeError{err}
