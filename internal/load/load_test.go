@@ -96,6 +96,7 @@ func TestEachRequestArrivesOnceAsGiven(t *testing.T) {
 		p.Remote.Headers = []string{"x-tag: 7", "Host: shop.example"}
 		r := mustRun(t.Context(), t, p)
 
+		mu.Lock() // the race detector does not see that the replies came after the writes
 		want := map[string]int{"PUT shop.example /a?q=%C3%A9%20x 7 mepw text": 21, "PUT shop.example /b 7  text": 20}
 		if !maps.Equal(seen, want) || !maps.Equal(r.Statuses, map[int]int64{200: 21, 302: 20}) || !warns(r, "redirects") {
 			t.Errorf("the servers saw %v, and the report is %+v", seen, r)
@@ -103,6 +104,7 @@ func TestEachRequestArrivesOnceAsGiven(t *testing.T) {
 		if reused := len(peers) <= 2*p.Connections; reused != keepAlive {
 			t.Errorf("with keep-alive %v, there were %d connections", keepAlive, len(peers))
 		}
+		mu.Unlock()
 	}
 }
 
