@@ -193,8 +193,12 @@ func (s *suite) build(ctx context.Context, p gotool.Package, earlier []testBinar
 
 func (s *suite) measure(ctx context.Context, binary testBinary, name, benchtime string) (Benchmark, error) {
 	benchmark, err := binary.profile(ctx, name, benchtime)
-	if err != nil || !s.EveryProfile && !benchmark.mayWait() {
+	if err != nil {
 		return benchmark, err
+	}
+	binary.markSetUp(ctx, &benchmark)
+	if !s.EveryProfile && !benchmark.mayWait() {
+		return benchmark, ctx.Err()
 	}
 	if err := binary.sampleWaiting(ctx, &benchmark); err != nil && ctx.Err() == nil {
 		s.recording.Warn("no-wait-profile", "%s has no profiles of waiting, as their run failed: %v", name, err)

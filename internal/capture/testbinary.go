@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,7 +28,7 @@ type testBinary struct {
 // That halves the error of a share, and costs about 1% at a gigabyte a second.
 const heapSampleBytes = 128 << 10
 
-var errDidNotRun = errors.New("did not run when asked for by name; its name must be the same in each run")
+var errDidNotRun = errors.New("gave no result when asked for by name; it must not skip itself, and must keep its name from run to run")
 
 // discover returns the full names of the benchmarks that match. Sub-benchmarks
 // exist only once their parent runs, so it runs each for one iteration.
@@ -125,7 +126,8 @@ func (b testBinary) run(ctx context.Context, env []string, args ...string) (*tra
 	case output.current == "":
 		return output, fmt.Errorf("the tests of %s fail before any benchmark runs (%w); mend this first:\n%s", b.ImportPath, err, output.evidence())
 	}
-	return output, fmt.Errorf("%s of %s fails; mend it, or choose others with -bench:\n%s", output.culprit(), b.ImportPath, output.evidence())
+	return output, fmt.Errorf("%s of %s fails; mend it, or choose others with -bench:\n%s",
+		output.culprit(), b.ImportPath, cmp.Or(output.evidence(), fmt.Sprint(err)))
 }
 
 // whyNothingRan tells a pattern that matches nothing from a lack of benchmarks.

@@ -3,6 +3,7 @@ package capture
 import (
 	"bytes"
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -107,13 +108,16 @@ func parseResult(line, name string) (Result, bool) {
 	}
 	result := Result{Name: name, line: line[start:]}
 	var err error
-	if result.Iterations, err = strconv.ParseInt(fields[1], 10, 64); err != nil {
+	if result.Iterations, err = strconv.ParseInt(fields[1], 10, 64); err != nil || result.Iterations <= 0 { // it skipped itself midway
 		return Result{}, false
 	}
 	for pair := range slices.Chunk(fields[2:], 2) {
 		value, err := strconv.ParseFloat(pair[0], 64)
 		if err != nil {
 			return Result{}, false
+		}
+		if math.IsNaN(value) || math.IsInf(value, 0) {
+			continue
 		}
 		switch pair[1] {
 		case "ns/op":

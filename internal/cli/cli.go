@@ -116,10 +116,14 @@ func parseFlags(flags *flag.FlagSet, words []string) (args, last []string, err e
 	}
 }
 
-// interruptible returns a context that ends on Ctrl-C or SIGTERM, so that a job
+// interruptible returns a context that ends on Ctrl-C, SIGTERM or SIGHUP, so that a job
 // can clean up. A second signal ends the process at once.
 func interruptible() (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	context.AfterFunc(ctx, stop)
 	return ctx, stop
 }

@@ -5,6 +5,7 @@ import (
 
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/query"
+	"example.com/hotpath/internal/recording"
 	"example.com/hotpath/internal/report"
 )
 
@@ -135,7 +136,8 @@ func (a *analysis) charge(m measurement, r *run) *ledger {
 		}
 		if r.isBenchmark {
 			// If no loop was recognised at all, the work must be in the unclear part.
-			if phase := a.phaseOf(stack); phase == setUp || phase == unclear && r.loopSeen || has(observes) {
+			marked := slices.Contains(m.LabelSets[m.Samples.Labels(sample)], recording.SetUpLabel())
+			if phase := a.phaseOf(stack); marked || phase == setUp || phase == unclear && r.loopSeen || has(observes) {
 				l.excluded += value
 				return
 			}

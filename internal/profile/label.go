@@ -80,3 +80,22 @@ func (p *Profile) MapLabels(change func(LabelSet) LabelSet) *Profile {
 	}
 	return &derived
 }
+
+// WithLabel returns p with a label added to the samples that chosen accepts.
+func (p *Profile) WithLabel(label Label, chosen func(sample int) bool) *Profile {
+	labelled := *p
+	labelled.LabelSets, labelled.Samples = slices.Clip(p.LabelSets), Samples{width: p.Samples.width}
+	extended := map[LabelSetID]LabelSetID{}
+	for i := range p.Samples.Len() {
+		set := p.Samples.Labels(i)
+		if chosen(i) {
+			if extended[set] == 0 {
+				extended[set] = LabelSetID(len(labelled.LabelSets))
+				labelled.LabelSets = append(labelled.LabelSets, NewLabelSet(append(slices.Clip(p.LabelSets[set]), label)...))
+			}
+			set = extended[set]
+		}
+		labelled.Samples.add(p.Samples.Stack(i, nil), p.Samples.Values(i, nil), set)
+	}
+	return &labelled
+}

@@ -43,3 +43,7 @@ func (b Benchmark) Part(p *profile.Profile) *profile.Profile {
 	part.Samples = p.Samples.Filter(func(i int) bool { return marked[p.Samples.Labels(i)] })
 	return &part
 }
+
+// SetUpLabel marks the samples of a benchmark that were found to be set-up by
+// measurement. Most set-up has no label, as the benchmark's source shows it.
+func SetUpLabel() profile.Label { return profile.Label{Key: "hotpath.phase", Text: "set-up"} }
