@@ -77,8 +77,11 @@ func causeOf(function string) Cause {
 		return Lock
 	case within("syscall") && !hasAnyPrefix(name, "Getenv", "Errno"), within("internal/poll", "internal/syscall", "golang.org/x/sys"):
 		return Syscall
+	case within("strconv", "internal/strconv", "time") && hasAnyPrefix(name, "Parse", "Atoi", "Unquote"),
+		pkg == "fmt" && hasAnyPrefix(name, "Scan", "Sscan", "Fscan"):
+		return Encoding
 	case within("fmt", "strconv", "internal/strconv", "log", "text/template", "html/template"),
-		pkg == "time" && hasAnyPrefix(name, "Time.Format", "Time.AppendFormat", "Time.String", "Duration.String", "Parse"):
+		pkg == "time" && hasAnyPrefix(name, "Time.Format", "Time.AppendFormat", "Time.String", "Duration.String"):
 		return Format
 	case within("regexp"):
 		return Regexp

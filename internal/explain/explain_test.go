@@ -83,6 +83,7 @@ func TestCauses(t *testing.T) {
 		"runtime.concatstring2 runtime.memmove": String,
 		"fmt.Sprintf reflect.ValueOf":           Format,
 		"regexp.MustCompile runtime.newobject":  Regexp,
+		"strconv.Atoi":                          Encoding,
 		"reflect.Value.Call":                    Reflect,
 		"encoding/json.Marshal reflect.TypeOf":  Encoding,
 		"fmt.Fprintf os.(*File).Write internal/poll.(*FD).Write syscall.Write": Syscall,

@@ -56,7 +56,7 @@ func round(share float64) float64 { return math.Round(share*1e6) / 1e6 }
 type statement struct {
 	*tally
 	first, last int
-	isEntry     bool
+	edge        edge
 	path        string       // on this machine, if the file was found
 	file        *source.File // if it also fits the profile
 }
@@ -131,7 +131,7 @@ func (a *analysis) statementOf(t *tally) *statement {
 		return s
 	}
 	s.file = file
-	s.first, s.last, s.isEntry = statementAt(file, line)
+	s.first, s.last, s.edge = statementAt(file, line)
 	return s
 }
 

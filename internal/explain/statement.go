@@ -9,13 +9,23 @@ import (
 // longestStatement is how many lines a finding may span.
 const longestStatement = 15
 
+// An edge says whether a line opens or closes a function. Such a line has the
+// cost of the call itself, and of the deferred calls.
+type edge int
+
+const (
+	inside edge = iota
+	entry
+	exit
+)
+
 // statementAt returns the lines of the innermost statement at line. Of a loop or
-// a condition, that is the head alone. isEntry says that the line opens a function.
-func statementAt(file *source.File, line int) (first, last int, isEntry bool) {
+// a condition, that is the head alone. The line may also be a function's edge.
+func statementAt(file *source.File, line int) (first, last int, at edge) {
 	first, last = line, line
 	files, syntax := file.Syntax()
 	if syntax == nil {
-		return first, last, false
+		return first, last, inside
 	}
 	ast.Inspect(syntax, func(n ast.Node) bool {
 		if n == nil || !spans(files, n, line) {
@@ -24,7 +34,11 @@ func statementAt(file *source.File, line int) (first, last int, isEntry bool) {
 		start, end := lineOf(files, n.Pos()), lineOf(files, n.End())
 		switch n := n.(type) {
 		case *ast.FuncDecl:
-			isEntry = start == line && end > line
+			if start == line && end > line {
+				at = entry
+			} else if start < line && end == line {
+				at = exit
+			}
 			return true
 		case *ast.FuncLit:
 			if start < line {
@@ -46,5 +60,5 @@ func statementAt(file *source.File, line int) (first, last int, isEntry bool) {
 		}
 		return true
 	})
-	return first, last, isEntry
+	return first, last, at
 }

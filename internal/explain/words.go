@@ -33,8 +33,8 @@ func (c Cause) activity() string {
 func advice(s *statement, cause Cause) string {
 	allocates := s.accounts[allocBytes].amount > 0 || s.accounts[cpu].allocating.sum() > 0
 	switch {
-	case cause == Compute && s.isEntry:
-		return "Call it less often, or make it small enough to be inlined."
+	case cause == Compute && s.edge != inside:
+		return "Call the function less often, or make it small enough to be inlined."
 	case cause == String && !allocates:
 		return "Scan or compare the text once, and keep the result."
 	case cause == Syscall && s.leading() == wait:
@@ -81,10 +81,12 @@ func whereItGoes(s *statement, cause Cause) string {
 		calls = mainCallees(&s.accounts[cpu], cause) // only that has the runtime's frames
 	}
 	switch {
+	case s.edge == exit && calls != "":
+		return subject + " a deferred call, of " + calls + "."
 	case cause == Compute && calls != "":
 		return subject + " " + calls + "."
-	case cause == Compute && s.isEntry:
-		return "The time goes to entering the function, which is called very often."
+	case cause == Compute && s.edge != inside:
+		return "The time goes to entering and leaving the function, which is called very often."
 	case cause == Compute:
 		return subject + " this line's own instructions, or to the memory that they read."
 	}
