@@ -28,6 +28,11 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # The probe is copied into other programs: it is called from there, keeps to
+      # the oldest Go, and has nowhere but globals for its state.
+      - path: internal/capture/probe/
+        linters: [unused, gochecknoglobals, modernize]
 
 formatters:
   enable:

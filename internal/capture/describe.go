@@ -42,11 +42,17 @@ func describe(ctx context.Context, r *recording.Recording, packages []gotool.Pac
 				continue
 			}
 			r.Sources[f.File] = file.Checksum()
-			if info, err := os.Stat(file.Path); err == nil && info.ModTime().After(r.Time) && info.ModTime().Before(time.Now()) {
+			if editedSince(file.Path, r.Time) {
 				r.Sources[f.File] = "edited while recording" // what was built is not known, so nothing may match
 			}
 		}
 	}
+}
+
+// editedSince leaves out read-only files: those are modules that the build has downloaded.
+func editedSince(path string, start time.Time) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode()&0o200 != 0 && info.ModTime().After(start) && info.ModTime().Before(time.Now())
 }
 
 // commitOf returns the commit that is checked out in dir, or "" if git knows none.
@@ -63,8 +69,8 @@ func commitOf(ctx context.Context, dir string) (commit string, modified bool) {
 	return commit, modified && commit != ""
 }
 
-// binaryName names a package's binary as go does, but never like another file
-// of a recording, of its scratch folder, or of a package.
+// binaryName names a package's binary as go does, but without a dot of its own,
+// so that it is never named like another file of a recording.
 func binaryName(p gotool.Package, suffix string) string {
 	name := filepath.Base(p.Dir)
 	name, _, _ = strings.Cut(name, "@")

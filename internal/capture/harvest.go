@@ -81,5 +81,6 @@ func withoutProbe(p *profile.Profile, t recording.Type) *profile.Profile {
 // onlySamples reports whether a function of the standard library runs only to
 // take samples, or to catch signals.
 func onlySamples(function string) bool {
-	return isProfiler(function) || function == "runtime.saveblockevent" || strings.HasPrefix(function, "runtime.ensureSigM")
+	return isProfiler(function) || strings.HasPrefix(function, "runtime.ensureSigM") ||
+		slices.Contains([]string{"runtime.cputicks", "runtime.blockevent", "runtime.mutexevent", "runtime.saveblockevent"}, function)
 }

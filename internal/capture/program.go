@@ -124,13 +124,14 @@ func (p *program) buildWithProbe(ctx context.Context, toolchain gotool.Toolchain
 			parts = append(parts, "lend")
 		}
 	}
-	catchExit := "func() {}"
+	// Where exits are caught, saves are only for crashes, and not worth gaps in a short CPU profile.
+	catchExit, stretch := "func() {}", time.Duration(0)
 	if !p.publicOnly {
-		parts, catchExit = append(parts, "private"), "catchEveryExit"
+		parts, catchExit, stretch = append(parts, "private"), "catchEveryExit", 8*time.Second
 	} else if handlers, err := p.Importers(ctx, true, "os/signal"); err == nil && len(handlers) == 0 {
 		catchExit = "catchUnhandledSignals"
 	}
-	entry := fmt.Sprintf("start(settings{%d, %d, %t, %d, %s})", programBlockRate, programMutexFraction, p.Trace, p.Limit, catchExit)
+	entry := fmt.Sprintf("start(settings{%d, %d, %t, %d, %d, %s})", programBlockRate, programMutexFraction, p.Trace, stretch, p.Limit, catchExit)
 	probe, err := probeFiles("main", ".go", entry, append(parts, "program")...)
 	if err != nil {
 		return err
@@ -206,7 +207,9 @@ func (p *program) warn(ctx context.Context) {
 	if p.happened("cpu-taken") {
 		r.Warn("profiles-itself", "the program uses the CPU profiler itself, so some or all of its CPU time is missing here; turn its profiling off")
 	}
-	if !p.happened("finished") {
+	if !p.happened("finished") && r.Profiles[recording.CPU] == nil {
+		r.Warn("incomplete", "there is no CPU profile, and the others lack the last part of the run: %s", p.whyUnfinished())
+	} else if !p.happened("finished") {
 		r.Warn("incomplete", "the profiles lack the last part of the run: %s", p.whyUnfinished())
 	}
 }

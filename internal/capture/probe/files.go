@@ -32,6 +32,6 @@ func writeProfile(name string) {
 	}
 	err = pprof.Lookup(name).WriteTo(file, 0)
 	if file.Close() == nil && err == nil {
-		os.Rename(file.Name(), path)
+		_ = os.Rename(file.Name(), path) // the earlier state then stays
 	}
 }

@@ -51,6 +51,6 @@ type tee struct {
 }
 
 func (t *tee) Write(p []byte) (int, error) {
-	t.theirs.Write(p)
+	_, _ = t.theirs.Write(p)
 	return t.ours.Write(p)
 }

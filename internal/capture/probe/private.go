@@ -56,7 +56,7 @@ func interceptSignals() {
 			if !hasHandler(sig) {
 				dieOf(sig)
 			}
-			save() // a handler may end the process in a way that runs no hook
+			save(true) // a handler may end the process in a way that runs no hook
 		}
 		deliverSignal(sig)
 	}

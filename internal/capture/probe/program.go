@@ -15,6 +15,7 @@ import (
 type settings struct {
 	blockRate, mutexFraction int
 	traces                   bool
+	stretch                  time.Duration // the least time between two saves of the CPU profile
 	limit                    time.Duration // 0 for none
 	catchExit                func()        // arranges for finish to be called, as far as it can
 }
@@ -49,7 +50,7 @@ func start(s settings) bool {
 	if s.limit > 0 {
 		time.AfterFunc(s.limit, timeOut)
 	}
-	saveAfter(250 * time.Millisecond)
+	saveAfter(250*time.Millisecond, s.stretch)
 	startCPU()
 	return true
 }
@@ -86,25 +87,27 @@ func stopCPU() {
 }
 
 // saveAfter saves at growing intervals, for the ends that nothing can catch.
-func saveAfter(pause time.Duration) {
+func saveAfter(pause, stretch time.Duration) {
 	time.AfterFunc(pause, func() {
+		withCPU := pause >= stretch
 		if pause < 30*time.Second {
 			pause *= 2
 		}
-		if save() {
-			saveAfter(pause)
+		if save(withCPU) {
+			saveAfter(pause, stretch)
 		}
 	})
 }
 
 // save writes out what there is so far, and reports whether profiling goes on.
-func save() bool {
+// Saving the CPU profile leaves a gap in it, which is long in a busy program.
+func save(withCPU bool) bool {
 	state.Lock()
 	defer state.Unlock()
 	if !state.running {
 		return false
 	}
-	if !state.lent {
+	if withCPU && !state.lent {
 		stopCPU()
 		startCPU()
 	}
