@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -17,10 +18,15 @@ import (
 	"example.com/hotpath/internal/term"
 )
 
-// buildSubject builds testdata/subject with the probe, to be run many times.
 func buildSubject(t *testing.T, o ProgramOptions) program {
 	t.Helper()
-	packages, err := gotool.List(t.Context(), []string{"testdata/subject"})
+	return buildProgram(t, "testdata/subject", o)
+}
+
+// buildProgram builds a program with the probe, to be run many times.
+func buildProgram(t *testing.T, dir string, o ProgramOptions) program {
+	t.Helper()
+	packages, err := gotool.List(t.Context(), []string{dir})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -154,6 +160,19 @@ func TestUnknownToolchainGetsAFallback(t *testing.T) {
 	r, _, err := rerun(t, subject, "exit")
 	if message := fmt.Sprint(err, r.Warnings); r.ExitStatus != 3 || !strings.Contains(message, "with go1.99, hotpath may miss os.Exit") {
 		t.Errorf("status %d, and %s", r.ExitStatus, message)
+	}
+}
+
+// Both programs send themselves SIGTERM, where the probe has not taken over os/signal's loop.
+func TestSignalsWithoutInterception(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("there is no SIGTERM to send")
+	}
+	for dir, publicOnly := range map[string]bool{"nohandler": true, "earlyhandler": false} {
+		r, output, err := rerun(t, buildProgram(t, "testdata/subject/"+dir, ProgramOptions{publicOnly: publicOnly}))
+		if err != nil || r.ExitStatus != 143 || warningCodes(r) != "program-failed" || len(r.Profiles) != len(recording.Types()) {
+			t.Errorf("%s: error %v, status %d, warnings %v, output\n%s", dir, err, r.ExitStatus, r.Warnings, output)
+		}
 	}
 }
 

@@ -45,7 +45,7 @@ func packagesOf(r *recording.Recording) (packages []gotool.Package) {
 	for _, p := range r.Packages {
 		packages = append(packages, gotool.Package{
 			ImportPath: p.ImportPath, Dir: p.Dir,
-			Module: &gotool.Module{Path: p.Module, Dir: p.ModuleDir, Main: p.Module != ""},
+			Module: &gotool.Module{Path: p.Module, Dir: p.ModuleDir, Main: p.Module != "" && p.Module != "." && p.ModuleDir != "."},
 		})
 	}
 	return packages

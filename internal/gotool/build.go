@@ -100,24 +100,14 @@ func (p *Package) BuildProgram(ctx context.Context, t Toolchain, b Build) (modul
 	if b.Linknames {
 		// Of several -ldflags, only the last that applies to the package counts.
 		const allow = "-checklinkname=0"
-		d.flags = []string{"-ldflags=" + allow}
+		d.flags = append(d.flags, "-ldflags="+allow)
 		for _, flag := range append([]string{"-ldflags=" + t.flag("ldflags")}, p.flags...) {
 			if strings.HasPrefix(flag, "-ldflags=") && flag != "-ldflags=" {
 				d.flags = append(d.flags, flag+" "+allow)
 			}
 		}
 	}
-	return moduleCopy, p.build(ctx, b, d, "build", "-buildvcs="+buildVCS(p, t))
-}
-
-// buildVCS keeps the usual stamp, except where the checkout around a copy would give it.
-func buildVCS(p *Package, t Toolchain) string {
-	if t.isCached(p.Dir) {
-		return "false"
-	} else if given := t.flag("buildvcs"); given != "" {
-		return given
-	}
-	return "auto"
+	return moduleCopy, p.build(ctx, b, d, "build")
 }
 
 // A detour says how a build differs from the one that the user would run.
@@ -139,6 +129,7 @@ func (d *detour) throughCopy(p *Package, t Toolchain, moduleCopy string) error {
 	}
 	d.dir = moduleCopy + strings.TrimPrefix(p.Dir, p.Module.Dir)
 	if p.Module.Main {
+		d.flags = []string{"-buildvcs=false"} // a checkout around the copy is not the module's
 		d.workDir = d.dir
 		return nil
 	}

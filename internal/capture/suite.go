@@ -1,0 +1,173 @@
+package capture
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/hotpath/internal/gotool"
+	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/term"
+)
+
+// A suite is the state of running some packages' benchmarks. Its recording
+// takes the binaries, the trace and the warnings.
+type suite struct {
+	BenchOptions
+	console   *term.Console
+	recording *recording.Recording
+}
+
+func (s *suite) run(ctx context.Context, packages []gotool.Package) ([]Benchmark, error) {
+	type job struct {
+		binary testBinary
+		name   string
+	}
+	var jobs []job
+	var binaries []testBinary
+	for _, p := range packages {
+		if !mayHaveBenchmarks(p) {
+			continue
+		}
+		binary, err := s.build(ctx, p, binaries)
+		if err != nil {
+			return nil, err
+		}
+		s.console.Doing("trying the benchmarks of " + p.ImportPath)
+		names, err := binary.discover(ctx, s.Pattern)
+		if err != nil {
+			return nil, err
+		}
+		binaries = append(binaries, binary)
+		for _, name := range names {
+			jobs = append(jobs, job{binary, name})
+		}
+		if len(names) > 0 {
+			s.recording.Binaries = append(s.recording.Binaries, binary.path)
+		}
+	}
+	if len(jobs) == 0 {
+		return nil, whyNothingRan(ctx, binaries, s.Pattern)
+	} else if count := len(s.recording.Binaries); s.Trace && count > 1 {
+		return nil, fmt.Errorf("a trace is of one process, and %d packages have benchmarks; give -trace one package", count)
+	}
+
+	benchtime := cmp.Or(s.Time, suitableTime(len(jobs)).String())
+	var benchmarks []Benchmark
+	for i, job := range jobs {
+		s.console.Doing(fmt.Sprintf("running %s (%d of %d)", job.name, i+1, len(jobs)))
+		benchmark, err := s.measure(ctx, job.binary, job.name, benchtime)
+		if errors.Is(err, errDidNotRun) && (len(benchmarks) > 0 || i < len(jobs)-1) {
+			s.recording.Warn("benchmark-skipped", "%v", err)
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		benchmarks = append(benchmarks, benchmark)
+	}
+	if s.Trace {
+		s.console.Doing("tracing the benchmarks")
+		s.recording.Trace = jobs[0].binary.path + ".trace"
+		_, err := jobs[0].binary.run(ctx, nil, "-test.bench="+s.Pattern, "-test.benchtime="+shorter(benchtime), "-test.trace="+s.recording.Trace)
+		return benchmarks, err
+	}
+	return benchmarks, nil
+}
+
+func (s *suite) build(ctx context.Context, p gotool.Package, earlier []testBinary) (testBinary, error) {
+	s.console.Doing("building " + p.ImportPath)
+	scratch, err := s.recording.Scratch()
+	if err != nil {
+		return testBinary{}, err
+	}
+	toolchain, err := p.Toolchain(ctx)
+	if err != nil {
+		return testBinary{}, err
+	}
+	s.recording.GoVersion = toolchain.GOVERSION
+	build := gotool.Build{Output: filepath.Join(scratch, binaryName(p, ".test"))}
+	// Packages may share a name, and file systems may ignore case.
+	if slices.ContainsFunc(earlier, func(b testBinary) bool { return strings.EqualFold(b.path, build.Output) }) {
+		build.Output = filepath.Join(scratch, binaryName(p, fmt.Sprintf(".%d.test", len(earlier)+1)))
+	}
+	if s.EveryProfile && toolchain.CanOverlay(&p) {
+		if build.Overlay, err = probeFiles(p.Name+"_test", "_test.go", "watchGoroutines()", "files", "benchmark"); err != nil {
+			return testBinary{}, err
+		}
+	}
+	if err := p.BuildTest(ctx, build); err != nil {
+		return testBinary{}, fmt.Errorf("%s does not build with its tests; mend this first:\n%w", p.ImportPath, err)
+	}
+	return testBinary{p, build.Output}, nil
+}
+
+func (s *suite) measure(ctx context.Context, binary testBinary, name, benchtime string) (Benchmark, error) {
+	benchmark, err := binary.profile(ctx, name, benchtime)
+	if err != nil {
+		return benchmark, err
+	}
+	binary.markSetUp(ctx, &benchmark)
+	if !s.EveryProfile && !benchmark.mayWait() {
+		return benchmark, ctx.Err()
+	}
+	if err := binary.sampleWaiting(ctx, &benchmark); err != nil && ctx.Err() == nil {
+		s.recording.Warn("no-wait-profile", "%s has no profiles of waiting, as their run failed: %v", name, err)
+	}
+	return benchmark, ctx.Err()
+}
+
+// mayWait reports whether a second run could find contention. It could not for
+// a benchmark that keeps one goroutine busy and has no others.
+func (b *Benchmark) mayWait() bool {
+	const busy = 0.5 // a loaded machine gives a busy goroutine less than all of a CPU
+	t := b.CPU.TypeIndex("cpu")
+	if t < 0 || float64(b.CPU.Samples.Sum(t)) < busy*float64(b.Iterations)*b.NsPerOp {
+		return true
+	}
+	for i := range b.CPU.Samples.Len() {
+		stack := b.CPU.Samples.Stack(i, nil)
+		if len(stack) == 0 {
+			continue
+		}
+		lines := b.CPU.Locations[stack[len(stack)-1]].Lines
+		if len(lines) == 0 {
+			continue
+		}
+		root := b.CPU.Functions[lines[len(lines)-1].Function].Name
+		if !strings.HasPrefix(root, "runtime") && root != "testing.(*B).launch" && !strings.HasPrefix(root, "testing.(*B).run1") {
+			return true
+		}
+	}
+	return false
+}
+
+// shorter bounds a -benchtime by shortRun. A count is left as it is.
+func shorter(benchtime string) string {
+	if duration, err := time.ParseDuration(benchtime); err == nil {
+		return min(duration, shortRun).String()
+	}
+	return benchtime
+}
+
+// mayHaveBenchmarks saves building the tests of a package that plainly has none.
+func mayHaveBenchmarks(p gotool.Package) bool {
+	return slices.ContainsFunc(slices.Concat(p.TestGoFiles, p.XTestGoFiles), func(name string) bool {
+		text, err := os.ReadFile(filepath.Join(p.Dir, name))
+		return err != nil || bytes.Contains(text, []byte("Benchmark"))
+	})
+}
+
+// suitableTime gives a lone benchmark the time for a few hundred CPU samples,
+// and keeps a package with hundreds from taking many minutes.
+func suitableTime(benchmarks int) time.Duration {
+	n := time.Duration(benchmarks)
+	each := min(max(3*time.Second/n, time.Second), 20*time.Second/n)
+	return max(each, 100*time.Millisecond).Round(time.Millisecond)
+}
