@@ -4,6 +4,7 @@ linters:
   default: standard
   enable:
     - bodyclose
+    - depguard
     - errorlint
     - gochecknoglobals
     - gochecknoinits
@@ -25,6 +26,192 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+    # The layers of docs/architecture.md. A package may import those of ours that
+    # its rule lists, and a rule may list only packages that come before its own.
+    depguard:
+      rules:
+        independent:
+          list-mode: lax
+          files: # every package that has no rule below
+            - "**/internal/**"
+            - "!$test"
+            - "!**/examples/**"
+            - "!**/benchmarks/**"
+            - "!**/internal/profile/*.go"
+            - "!**/internal/symbol/*.go"
+            - "!**/internal/textprofile/*.go"
+            - "!**/internal/recording/*.go"
+            - "!**/internal/input/*.go"
+            - "!**/internal/query/*.go"
+            - "!**/internal/gotool/*.go"
+            - "!**/internal/picture/*.go"
+            - "!**/internal/report/*.go"
+            - "!**/internal/listing/*.go"
+            - "!**/internal/explore/*.go"
+            - "!**/internal/capture/*.go"
+            - "!**/internal/explain/*.go"
+            - "!**/internal/load/*.go"
+            - "!**/internal/shell/*.go"
+            - "!**/internal/cli/*.go"
+          deny: &ours
+            - pkg: example.com/hotpath
+              desc: this breaks the layers of docs/architecture.md
+        profile:
+          list-mode: lax
+          files: ["**/internal/profile/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/intern
+            - example.com/hotpath/internal/unit
+            - example.com/hotpath/internal/gunzip
+        symbol:
+          list-mode: lax
+          files: ["**/internal/symbol/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/profile
+        textprofile:
+          list-mode: lax
+          files: ["**/internal/textprofile/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/profile
+        recording:
+          list-mode: lax
+          files: ["**/internal/recording/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/profile
+        input:
+          list-mode: lax
+          files: ["**/internal/input/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/gunzip
+            - example.com/hotpath/internal/profile
+            - example.com/hotpath/internal/remote
+            - example.com/hotpath/internal/textprofile
+            - example.com/hotpath/internal/recording
+        query:
+          list-mode: lax
+          files: ["**/internal/query/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/unit
+            - example.com/hotpath/internal/profile
+        gotool:
+          list-mode: lax
+          files: ["**/internal/gotool/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/child
+        picture:
+          list-mode: lax
+          files: ["**/internal/picture/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/layout
+        report:
+          list-mode: lax
+          files: ["**/internal/report/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/intern
+            - example.com/hotpath/internal/unit
+            - example.com/hotpath/internal/funcname
+            - example.com/hotpath/internal/profile
+            - example.com/hotpath/internal/source
+            - example.com/hotpath/internal/query
+            - example.com/hotpath/internal/picture
+        listing:
+          list-mode: lax
+          files: ["**/internal/listing/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/unit
+            - example.com/hotpath/internal/funcname
+            - example.com/hotpath/internal/profile
+            - example.com/hotpath/internal/term
+            - example.com/hotpath/internal/source
+            - example.com/hotpath/internal/symbol
+            - example.com/hotpath/internal/query
+            - example.com/hotpath/internal/report
+        explore:
+          list-mode: lax
+          files: ["**/internal/explore/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/profile
+            - example.com/hotpath/internal/atomicfile
+            - example.com/hotpath/internal/term
+            - example.com/hotpath/internal/source
+            - example.com/hotpath/internal/symbol
+            - example.com/hotpath/internal/recording
+            - example.com/hotpath/internal/input
+            - example.com/hotpath/internal/query
+            - example.com/hotpath/internal/report
+            - example.com/hotpath/internal/listing
+        capture:
+          list-mode: lax
+          files: ["**/internal/capture/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/profile
+            - example.com/hotpath/internal/child
+            - example.com/hotpath/internal/term
+            - example.com/hotpath/internal/source
+            - example.com/hotpath/internal/remote
+            - example.com/hotpath/internal/recording
+            - example.com/hotpath/internal/gotool
+        explain:
+          list-mode: lax
+          files: ["**/internal/explain/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/funcname
+            - example.com/hotpath/internal/profile
+            - example.com/hotpath/internal/term
+            - example.com/hotpath/internal/source
+            - example.com/hotpath/internal/recording
+            - example.com/hotpath/internal/query
+            - example.com/hotpath/internal/report
+        load:
+          list-mode: lax
+          files: ["**/internal/load/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/term
+            - example.com/hotpath/internal/remote
+            - example.com/hotpath/internal/recording
+            - example.com/hotpath/internal/capture
+            - example.com/hotpath/internal/explain
+        shell:
+          list-mode: lax
+          files: ["**/internal/shell/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/term
+            - example.com/hotpath/internal/query
+            - example.com/hotpath/internal/report
+            - example.com/hotpath/internal/explore
+        cli:
+          list-mode: lax
+          files: ["**/internal/cli/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/profile
+            - example.com/hotpath/internal/term
+            - example.com/hotpath/internal/symbol
+            - example.com/hotpath/internal/remote
+            - example.com/hotpath/internal/recording
+            - example.com/hotpath/internal/input
+            - example.com/hotpath/internal/query
+            - example.com/hotpath/internal/gotool
+            - example.com/hotpath/internal/explore
+            - example.com/hotpath/internal/capture
+            - example.com/hotpath/internal/explain
+            - example.com/hotpath/internal/load
+            - example.com/hotpath/internal/shell
   exclusions:
     presets:
       - std-error-handling

@@ -43,7 +43,7 @@ func workloads(l *lab) []workload {
 		{"-tree", "-tree", "-tree", 10, 30, 4, false},
 		{"-peek", `-peek=codec9.*Write`, `-peek=ssa\.regalloc$`, 10, 30, 4, false},
 		{"-list", `-list=codec9.*Write`, `-list=ssa\.regalloc$`, 10, 30, 4, true}, // we find source that pprof does not
-		{"-dot", "-dot", "-dot", 10, 30, 4, true},                                  // the legend's last line
+		{"-dot", "-dot", "-dot", 10, 30, 4, true},                                 // the legend's last line
 		{"-focus", `-top -focus=WriteTable4479`, `-top -focus=ssa\.cse$`, 4, 8, 3, false},
 		{"-diff_base", "-top -diff_base", "-top -diff_base", 25, 25, 8, false},
 	} {

@@ -44,21 +44,10 @@ type BenchOptions struct {
 // ErrNoBenchmarks is the error for packages without a benchmark.
 var ErrNoBenchmarks = errors.New("no benchmarks")
 
-// Benchmarks builds each package's test binary once, and runs each benchmark in
-// a process of its own. That is the only way to keep their profiles apart:
-// a heap profile has no labels, and the collector's samples no benchmark.
-func Benchmarks(ctx context.Context, packages []gotool.Package, options BenchOptions, console *term.Console) ([]Benchmark, error) {
-	s := suite{BenchOptions: options, console: console, recording: new(recording.Recording)}
-	defer s.recording.Close()
-	benchmarks, err := s.run(ctx, packages)
-	for _, warning := range s.recording.Warnings {
-		console.Warn(warning.Message)
-	}
-	return benchmarks, err
-}
-
-// RecordBenchmarks is Benchmarks with a recording as its result. The samples of
-// all benchmarks are in one profile of each type, with labels to tell them apart.
+// RecordBenchmarks builds each package's test binary once, and runs each benchmark
+// in a process of its own. That is the only way to keep their profiles apart: a
+// heap profile has no labels, and the collector's samples no benchmark. The
+// recording has one profile of each type, with labels to tell the benchmarks apart.
 func RecordBenchmarks(ctx context.Context, packages []gotool.Package, options BenchOptions, console *term.Console) (_ *recording.Recording, err error) {
 	r := &recording.Recording{Kind: recording.Benchmarks, Time: time.Now(), Profiles: map[recording.Type]*profile.Profile{}}
 	defer closeOnError(r, &err)

@@ -26,6 +26,11 @@ func describe(ctx context.Context, r *recording.Recording, packages []gotool.Pac
 		}
 		r.Packages = append(r.Packages, recorded)
 	}
+	if modules := packages[0].MainModules(ctx); len(modules) > 1 {
+		for _, m := range modules {
+			r.Workspace = append(r.Workspace, recording.Package{ImportPath: m.Path, Dir: m.Dir, Module: m.Path, ModuleDir: m.Dir})
+		}
+	}
 	if m := packages[0].Module; m == nil || m.Main {
 		r.Commit, r.Modified = commitOf(ctx, packages[0].Dir)
 	}

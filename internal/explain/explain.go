@@ -13,8 +13,6 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hotpath/internal/capture"
-	"example.com/hotpath/internal/gotool"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/source"
 )
@@ -100,25 +98,6 @@ type analysis struct {
 	finder *source.Finder
 	// drifted says, for each file that has changed since it was profiled, how that shows.
 	drifted map[string]string
-}
-
-// Benchmarks explains the benchmarks of some packages. The user's code is their
-// main module, or else the packages themselves, unless own names import paths.
-func Benchmarks(benchmarks []capture.Benchmark, packages []gotool.Package, own []string) (*Report, error) {
-	a := &analysis{own: ownPackages(packages), finder: source.NewFinder(source.Options{Dir: packages[0].Dir})}
-	for i, b := range benchmarks {
-		r := &run{benchmark: &benchmarks[i], isBenchmark: true}
-		r.add(b.CPU)
-		r.add(b.Heap)
-		a.runs = append(a.runs, r)
-		a.Benchmarks = append(a.Benchmarks, Benchmark{b.Package, b.Name, b.Iterations, b.NsPerOp, b.BytesPerOp, b.AllocsPerOp})
-	}
-	if len(own) > 0 {
-		if err := a.chooseOwnCode(own); err != nil {
-			return nil, err
-		}
-	}
-	return a.report(), nil
 }
 
 // Profiles explains profiles of one program. It infers which code is the

@@ -11,10 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/hotpath/internal/capture"
 	"example.com/hotpath/internal/funcname"
-	"example.com/hotpath/internal/gotool"
 	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/recording"
 )
 
 // stacks makes a profile of lines such as "40 main.main:3 fmt.Sprintf": a count,
@@ -147,13 +146,19 @@ func TestCauseIsWhereTheTimeGoes(t *testing.T) {
 }
 
 func TestEachBenchmarkWeighsTheSame(t *testing.T) {
-	benchmark := func(cpu, heap string) capture.Benchmark {
-		return capture.Benchmark{Result: capture.Result{BytesPerOp: 1, AllocsPerOp: 1}, CPU: stacks("cpu", cpu), Heap: stacks("heap", heap, "99 runtime.main app.init:9")}
-	}
-	report, err := Benchmarks([]capture.Benchmark{
-		benchmark("900 testing.(*B).runN app.A:1 runtime.mallocgc", "5000 testing.(*B).runN app.A:1"),
-		benchmark("30 testing.(*B).runN app.B:2 runtime.mallocgc", "7 testing.(*B).runN app.B:2"),
-	}, []gotool.Package{{ImportPath: "app", Dir: "/missing/app"}}, nil)
+	a := recording.Benchmark{Name: "A", BytesPerOp: 1, AllocsPerOp: 1}
+	b := recording.Benchmark{Name: "B", BytesPerOp: 1, AllocsPerOp: 1}
+	cpu, _ := profile.Merge(
+		a.Mark(stacks("cpu", "900 testing.(*B).runN app.A:1 runtime.mallocgc")),
+		b.Mark(stacks("cpu", "30 testing.(*B).runN app.B:2 runtime.mallocgc")))
+	heap, _ := profile.Merge(
+		a.Mark(stacks("heap", "5000 testing.(*B).runN app.A:1")),
+		b.Mark(stacks("heap", "7 testing.(*B).runN app.B:2", "99 runtime.main app.init:9")))
+	report, err := Recording(&recording.Recording{
+		Packages:   []recording.Package{{ImportPath: "app", Dir: "/missing/app"}},
+		Benchmarks: []recording.Benchmark{a, b},
+		Profiles:   map[recording.Type]*profile.Profile{recording.CPU: cpu, recording.Heap: heap},
+	}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"example.com/hotpath/internal/funcname"
-	"example.com/hotpath/internal/gotool"
+	"example.com/hotpath/internal/recording"
 )
 
 // ownCode tells the user's code from everyone else's.
@@ -17,16 +17,16 @@ type ownCode struct {
 	contains func(function, file string) bool
 }
 
-// ownPackages is the main modules of the packages, and the packages themselves.
-// It goes by files: a library's closure that was inlined into the user's
-// function has a name in the user's package.
-func ownPackages(packages []gotool.Package) ownCode {
+// ownPackages is the packages that were measured, and the user's modules. It goes
+// by files: a library's closure that was inlined into the user's function has a
+// name in the user's package.
+func ownPackages(r *recording.Recording) ownCode {
 	var names, trees, folders []string
-	for _, p := range packages {
+	for _, p := range slices.Concat(r.Packages, r.Workspace) {
 		// A -trimpath build has import paths in place of folders.
 		folders = append(folders, filepath.ToSlash(p.Dir), p.ImportPath)
-		if m := p.Module; m != nil && m.Main {
-			names, trees = append(names, m.Path), append(trees, filepath.ToSlash(m.Dir), m.Path)
+		if p.Module != "" {
+			names, trees = append(names, p.Module), append(trees, filepath.ToSlash(p.ModuleDir), p.Module)
 		} else {
 			names = append(names, p.ImportPath)
 		}

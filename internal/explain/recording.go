@@ -6,17 +6,15 @@ import (
 	"maps"
 	"slices"
 
-	"example.com/hotpath/internal/capture"
-	"example.com/hotpath/internal/gotool"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/recording"
 	"example.com/hotpath/internal/source"
 )
 
 // Recording explains a recording, and repeats its warnings. The user's code is
-// as for Benchmarks, or for a service as for Profiles.
+// what the recording says, or for a service what Profiles would infer.
 func Recording(r *recording.Recording, own []string) (*Report, error) {
-	a := &analysis{own: ownPackages(packagesOf(r)), finder: finderFor(r)}
+	a := &analysis{own: ownPackages(r), finder: finderFor(r)}
 	for _, w := range r.Warnings {
 		a.Warnings = append(a.Warnings, Warning(w))
 	}
@@ -41,16 +39,6 @@ func Recording(r *recording.Recording, own []string) (*Report, error) {
 	return report, nil
 }
 
-func packagesOf(r *recording.Recording) (packages []gotool.Package) {
-	for _, p := range r.Packages {
-		packages = append(packages, gotool.Package{
-			ImportPath: p.ImportPath, Dir: p.Dir,
-			Module: &gotool.Module{Path: p.Module, Dir: p.ModuleDir, Main: p.Module != "" && p.Module != "." && p.ModuleDir != "."},
-		})
-	}
-	return packages
-}
-
 // finderFor looks for source around the working folder, and then where it was built.
 func finderFor(r *recording.Recording) *source.Finder {
 	options := source.Options{Checksums: r.Sources}
@@ -65,8 +53,7 @@ func benchmarkRun(r *recording.Recording, b recording.Benchmark) *run {
 	for t, p := range r.Profiles {
 		parts[t] = b.Part(p)
 	}
-	result := capture.Result{Name: b.Name, Iterations: b.Iterations, NsPerOp: b.NsPerOp, BytesPerOp: b.BytesPerOp, AllocsPerOp: b.AllocsPerOp}
-	one := &run{benchmark: &capture.Benchmark{Package: b.Package, Result: result}, isBenchmark: true}
+	one := &run{benchmark: &b, isBenchmark: true}
 	one.addRecorded(r.Kind, parts, float64(b.Iterations)/float64(cmp.Or(b.WaitIterations, b.Iterations, 1)))
 	return one
 }

@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hotpath/internal/capture"
 	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/recording"
 )
 
 // A run is the profiles of one execution: a benchmark, or the files given.
 type run struct {
-	benchmark    *capture.Benchmark // if it was run by us
+	benchmark    *recording.Benchmark // if it is one that we ran
 	measurements []measurement
 
 	isBenchmark bool // the profiles are of a test binary that ran benchmarks

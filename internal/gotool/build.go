@@ -22,7 +22,7 @@ type Toolchain struct {
 
 // Toolchain returns the toolchain that builds the package.
 func (p *Package) Toolchain(ctx context.Context) (t Toolchain, err error) {
-	out, err := run(ctx, p.workDir, nil, "env", "-json", "GOVERSION", "GOROOT", "GOMODCACHE", "GOMOD", "GOWORK", "GOFLAGS")
+	out, err := run(ctx, p.workDir, "env", "-json", "GOVERSION", "GOROOT", "GOMODCACHE", "GOMOD", "GOWORK", "GOFLAGS")
 	if err != nil {
 		return t, err
 	}
@@ -235,7 +235,7 @@ func withRealNames(messages string, standIns map[string]string) string {
 // Importers lists the packages that go into p's binary and import one of the
 // paths. The standard library counts only with withStandard.
 func (p *Package) Importers(ctx context.Context, withStandard bool, paths ...string) ([]string, error) {
-	out, err := run(ctx, p.workDir, nil, slices.Concat([]string{"list", "-deps", "-f", `{{.ImportPath}} {{.Standard}} {{join .Imports " "}}`}, p.flags, p.args)...)
+	out, err := run(ctx, p.workDir, slices.Concat([]string{"list", "-deps", "-f", `{{.ImportPath}} {{.Standard}} {{join .Imports " "}}`}, p.flags, p.args)...)
 	var importers []string
 	for line := range strings.Lines(string(out)) {
 		words := strings.Fields(line)

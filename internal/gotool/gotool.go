@@ -48,7 +48,7 @@ func List(ctx context.Context, patterns []string, flags ...string) ([]Package, e
 	for _, query := range queries(patterns) {
 		const fields = "-json=ImportPath,Name,Dir,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,Module,Error"
 		query.flags = flags
-		out, err := run(ctx, query.workDir, nil, slices.Concat([]string{"list", "-e", fields}, flags, []string{"--"}, query.args)...)
+		out, err := run(ctx, query.workDir, slices.Concat([]string{"list", "-e", fields}, flags, []string{"--"}, query.args)...)
 		if err != nil {
 			return nil, err
 		}
@@ -69,6 +69,22 @@ func List(ctx context.Context, patterns []string, flags ...string) ([]Package, e
 		}
 	}
 	return packages, nil
+}
+
+// MainModules returns the module of p and the others of its workspace, if it is
+// in a main module at all and go can tell.
+func (p *Package) MainModules(ctx context.Context) (modules []Module) {
+	if p.Module == nil || !p.Module.Main {
+		return nil
+	}
+	out, _ := run(ctx, p.workDir, "list", "-m", "-json=Path,Dir,Main")
+	for decoder := json.NewDecoder(bytes.NewReader(out)); ; {
+		var m Module
+		if decoder.Decode(&m) != nil {
+			return modules
+		}
+		modules = append(modules, m)
+	}
 }
 
 // queries says where to run go list, and on what, in the private fields of a Package.
@@ -99,8 +115,8 @@ func isDir(path string) bool {
 // ErrNoGo is the error for a machine without the go command.
 var ErrNoGo = errors.New("there is no go command on PATH; install Go from go.dev/dl to measure a package, or give a profile file")
 
-func run(ctx context.Context, dir string, env []string, args ...string) ([]byte, error) {
-	return runGo(ctx, "", dir, env, args...)
+func run(ctx context.Context, dir string, args ...string) ([]byte, error) {
+	return runGo(ctx, "", dir, nil, args...)
 }
 
 // runGo runs that go command, or the one on PATH if it is "".

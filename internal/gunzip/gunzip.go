@@ -150,7 +150,7 @@ func (r *Reader) header() error {
 			next()
 		}
 	}
-	valid := next() == uint(Magic[0]) && next() == uint(Magic[1]) && next() == deflate
+	valid := string([]byte{byte(next()), byte(next())}) == Magic && next() == deflate
 	if valid {
 		flags := next()
 		skip(6) // the time, the level and the system

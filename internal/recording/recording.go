@@ -68,6 +68,7 @@ type Recording struct {
 
 	ExitStatus int         `json:"exit_status,omitempty"` // of a Program
 	Packages   []Package   `json:"packages,omitempty"`    // those that were asked for
+	Workspace  []Package   `json:"workspace,omitempty"`   // the root of each module of their go.work
 	Benchmarks []Benchmark `json:"benchmarks,omitempty"`
 	// Sources has the checksum of each source file, by its name in the profiles.
 	Sources  map[string]string `json:"sources,omitempty"`
