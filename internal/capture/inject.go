@@ -132,7 +132,7 @@ func prefixed(text []byte, names map[string]bool) []byte {
 }
 
 // instrument makes a file of package main call the probe: when main ends, and
-// around the program's own use of the CPU profiler, which lends reports.
+// around what would get in its way. lends reports a use of the CPU profiler.
 // It returns nil for a file that needs no change.
 func instrument(text []byte) (changed []byte, lends bool) {
 	files := token.NewFileSet()
@@ -144,24 +144,30 @@ func instrument(text []byte) (changed []byte, lends bool) {
 	at := func(position token.Pos, text string) {
 		insertions = append(insertions, insertion{files.File(position).Offset(position), text})
 	}
-	profiler := ""
-	wrappers := map[string]string{"StartCPUProfile": "lendCPU", "StopCPUProfile": "reclaimCPU"}
+	imports := map[string]string{} // by name
+	wrappers := map[string]string{
+		"runtime/pprof.StartCPUProfile": "lendCPU",
+		"runtime/pprof.StopCPUProfile":  "reclaimCPU",
+		"os/signal.Reset":               "catchAfter",
+		"syscall.Exec":                  "finishBefore",
+		"golang.org/x/sys/unix.Exec":    "finishBefore",
+	}
 	ast.Inspect(syntax, func(node ast.Node) bool {
 		switch node := node.(type) {
 		case *ast.ImportSpec:
-			if importPath(node) == "runtime/pprof" {
-				profiler = importName(node)
-			}
+			imports[importName(node)] = importPath(node)
 		case *ast.FuncDecl:
 			if node.Name.Name == "main" && node.Recv == nil && node.Body != nil {
-				at(node.Body.Lbrace+1, "defer "+probePrefix+"leaveMain();")
+				at(node.Body.Lbrace+1, "defer "+probePrefix+"leaveMain("+probePrefix+"enterMain());")
 			}
 		case *ast.SelectorExpr:
 			// A name that the parser has resolved is a local one, and not the package.
-			if x, ok := node.X.(*ast.Ident); ok && x.Name == profiler && x.Obj == nil && wrappers[node.Sel.Name] != "" {
-				at(node.Pos(), probePrefix+wrappers[node.Sel.Name]+"(")
-				at(node.End(), ")")
-				lends = true
+			if x, ok := node.X.(*ast.Ident); ok && x.Obj == nil {
+				if wrapper := wrappers[imports[x.Name]+"."+node.Sel.Name]; wrapper != "" {
+					at(node.Pos(), probePrefix+wrapper+"(")
+					at(node.End(), ")")
+					lends = lends || imports[x.Name] == "runtime/pprof"
+				}
 			}
 		}
 		return true

@@ -124,14 +124,16 @@ func (p *program) buildWithProbe(ctx context.Context, toolchain gotool.Toolchain
 			parts = append(parts, "lend")
 		}
 	}
-	// Where exits are caught, saves are only for crashes, and not worth gaps in a short CPU profile.
-	catchExit, stretch := "func() {}", time.Duration(0)
+	catchExit := "func() {}"
 	if !p.publicOnly {
-		parts, catchExit, stretch = append(parts, "private"), "catchEveryExit", 8*time.Second
+		parts, catchExit = append(parts, "private"), "catchEveryExit"
 	} else if handlers, err := p.Importers(ctx, true, "os/signal"); err == nil && len(handlers) == 0 {
 		catchExit = "catchUnhandledSignals"
 	}
-	entry := fmt.Sprintf("start(settings{%d, %d, %t, %d, %d, %s})", programBlockRate, programMutexFraction, p.Trace, stretch, p.Limit, catchExit)
+	// Each save of the CPU profile leaves a gap in it, of seconds if many goroutines
+	// are runnable. That is only worth it where an ordinary exit may be missed.
+	savesCPU := p.publicOnly
+	entry := fmt.Sprintf("start(settings{%d, %d, %t, %t, %d, %s})", programBlockRate, programMutexFraction, p.Trace, savesCPU, p.Limit, catchExit)
 	probe, err := probeFiles("main", ".go", entry, append(parts, "program")...)
 	if err != nil {
 		return err
@@ -200,7 +202,7 @@ func (p *program) warn(ctx context.Context) {
 	if r.ExitStatus != 0 && !p.exit.Interrupted {
 		r.Warn("program-failed", "the program %s, so the profiles may not be of its usual work", p.exit)
 		importers, _ := p.Importers(ctx, false, "runtime/pprof")
-		if importers = slices.DeleteFunc(importers, func(path string) bool { return path == p.ImportPath }); len(importers) > 0 {
+		if importers = slices.DeleteFunc(importers, func(path string) bool { return path == p.ImportPath }); len(importers) > 0 && r.ExitStatus < 128 {
 			r.Warn("profiles-itself", "%s may start a CPU profile, which fails while hotpath takes one; if that is why the program failed, turn its profiling off", importers[0])
 		}
 	}

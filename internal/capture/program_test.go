@@ -95,6 +95,9 @@ func TestProfilesSurviveEachEnd(t *testing.T) {
 	}{
 		{args: []string{"return"}},
 		{args: []string{"goexit"}},
+		{args: []string{"recur"}},
+		{args: []string{"exec"}},
+		{[]string{"reset"}, 128 + 15, "", "program-failed"},
 		{[]string{"exit"}, 3, "", "program-failed"},
 		{[]string{"fatal"}, 1, "no good", "program-failed"},
 		{[]string{"panic"}, 2, place(`panic("no luck")`), "program-failed"},
@@ -103,6 +106,9 @@ func TestProfilesSurviveEachEnd(t *testing.T) {
 		{[]string{"spawn"}, 0, `probe=""`, ""},
 	} {
 		t.Run(c.args[0], func(t *testing.T) {
+			if runtime.GOOS == "windows" && (c.args[0] == "exec" || c.args[0] == "reset") {
+				t.Skip("there is neither exec nor SIGTERM")
+			}
 			r, output, err := rerun(t, subject, c.args...)
 			if err != nil || r.ExitStatus != c.status || !strings.Contains(output, c.output) || warningCodes(r) != c.warnings {
 				t.Fatalf("error %v, status %d, warnings %v, output\n%s", err, r.ExitStatus, r.Warnings, output)

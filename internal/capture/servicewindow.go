@@ -133,8 +133,9 @@ func (w *Window) samplePiece(ctx, enough context.Context, length time.Duration) 
 	}
 	requests := float64(w.Done() - before)
 	if before > 0 && w.enough.Err() == nil {
-		// The work also went on while this piece was asked for and sent.
-		requests *= min(1, float64(p.DurationNanos)/float64(time.Since(start)))
+		// The work also went on while this piece was asked for and sent. On a busy
+		// server, its duration also has the wait to be written, after sampling ended.
+		requests *= min(1, float64(min(p.DurationNanos, length.Nanoseconds()))/float64(time.Since(start)))
 	}
 	if err := w.cpu.add(p); err != nil {
 		return err
@@ -180,7 +181,7 @@ func (w *Window) Close(ctx context.Context) (*recording.Recording, Cost, error) 
 
 // cost divides what was measured by the requests of the same time. Any argument may be nil.
 func (w *Window) cost(cpu, heap *profile.Profile, counted *allocation) (cost Cost) {
-	const handful = 10
+	const handful, heapSamples = 10, 100
 
 	if cpu != nil {
 		if cost.CPUSamples = total(cpu, "samples"); cost.CPUSamples >= handful && w.covered > 0 {
@@ -192,12 +193,11 @@ func (w *Window) cost(cpu, heap *profile.Profile, counted *allocation) (cost Cos
 	if heap == nil || requests == 0 {
 		return cost
 	}
-	allocated := allocation{total(heap, "alloc_space"), total(heap, "alloc_objects")}
+	// Samples are taken by bytes, so they say too little of the number of small objects.
 	if cost.Exact = counted != nil; cost.Exact {
-		allocated = *counted
-	}
-	if cost.Exact || allocated.bytes >= handful*heap.Period {
-		cost.Bytes, cost.Objects = new(float64(allocated.bytes)/requests), new(float64(allocated.objects)/requests)
+		cost.Bytes, cost.Objects = new(float64(counted.bytes)/requests), new(float64(counted.objects)/requests)
+	} else if bytes := total(heap, "alloc_space"); bytes >= heapSamples*heap.Period {
+		cost.Bytes = new(float64(bytes) / requests)
 	}
 	return cost
 }

@@ -90,7 +90,7 @@ func dispatch(env environment, name string, args []string) error {
 	flags.SetOutput(io.Discard)
 	flags.Usage = func() {}
 	run := all[i].define(flags)
-	args, last, err := parseFlags(flags, args)
+	args, last, err := parseFlags(flags, separateNumbers(flags, args))
 	if errors.Is(err, flag.ErrHelp) {
 		writeHelp(env.stdout, all[i], flags)
 		return nil
@@ -99,6 +99,20 @@ func dispatch(env environment, name string, args []string) error {
 	}
 	env.afterDashes = len(last)
 	return run(env, append(args, last...))
+}
+
+// separateNumbers turns -d30s, as wrk's users type it, into -d=30s.
+func separateNumbers(flags *flag.FlagSet, words []string) []string {
+	words = slices.Clone(words)
+	for i, word := range words {
+		if word == "--" {
+			break
+		}
+		if len(word) > 2 && word[0] == '-' && flags.Lookup(word[1:2]) != nil && '0' <= word[2] && word[2] <= '9' {
+			words[i] = word[:2] + "=" + word[2:]
+		}
+	}
+	return words
 }
 
 // parseFlags takes flags before, between and after the arguments, up to "--".

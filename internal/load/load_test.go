@@ -217,6 +217,15 @@ func TestARateThatIsNotReachedIsNamed(t *testing.T) {
 	}
 }
 
+func TestSlowRepliesThatKeepUpHaveThePlannedRate(t *testing.T) {
+	t.Parallel()
+	p := planFor(t, serve(t, func(http.ResponseWriter, *http.Request) { time.Sleep(2 * time.Second) }))
+	p.Connections, p.Rate, p.Requests = 20, 10, 20
+	if r := mustRun(t.Context(), t, p); r.Replies != 20 || r.RequestsPerSecond < 7 || r.RequestsPerSecond > 10 {
+		t.Errorf("the report is %+v", r)
+	}
+}
+
 func TestAConnectionThatWasClosedWhileIdleIsNoError(t *testing.T) {
 	t.Parallel()
 	p := planFor(t, serveRaw(t, func(conn net.Conn) {

@@ -130,10 +130,14 @@ func (g *generator) measured() time.Duration {
 		planned = g.Duration
 	case g.Rate > 0:
 		planned = g.due(g.Requests) // the last request has its interval too
-	case t.replies == 0:
+	case t.replies == 0, g.Duration == 0: // with no time set, the run lasts until its last request ends
 		planned = t.lastEnd
 	default:
 		planned = t.lastSent
+	}
+	if g.Rate > 0 && t.replies > 0 {
+		// Replies that keep up with the plan still trail it by the time that one takes.
+		return max(planned, t.lastReply-time.Duration(t.latency.histogram.Min()))
 	}
 	return max(planned, t.lastReply)
 }

@@ -15,7 +15,7 @@ import (
 type settings struct {
 	blockRate, mutexFraction int
 	traces                   bool
-	stretch                  time.Duration // the least time between two saves of the CPU profile
+	savesCPU                 bool          // the timed saves include the CPU profile
 	limit                    time.Duration // 0 for none
 	catchExit                func()        // arranges for finish to be called, as far as it can
 }
@@ -50,7 +50,7 @@ func start(s settings) bool {
 	if s.limit > 0 {
 		time.AfterFunc(s.limit, timeOut)
 	}
-	saveAfter(250*time.Millisecond, s.stretch)
+	saveAfter(250*time.Millisecond, s.savesCPU)
 	startCPU()
 	return true
 }
@@ -87,14 +87,13 @@ func stopCPU() {
 }
 
 // saveAfter saves at growing intervals, for the ends that nothing can catch.
-func saveAfter(pause, stretch time.Duration) {
+func saveAfter(pause time.Duration, withCPU bool) {
 	time.AfterFunc(pause, func() {
-		withCPU := pause >= stretch
 		if pause < 30*time.Second {
 			pause *= 2
 		}
 		if save(withCPU) {
-			saveAfter(pause, stretch)
+			saveAfter(pause, withCPU)
 		}
 	})
 }
@@ -123,12 +122,28 @@ func writeSnapshots() {
 	writeProfile("mutex")
 }
 
+// enterMain reports whether main was called by the runtime, and not by the program.
+//
+//go:noinline
+func enterMain() bool {
+	pc, _, _, ok := runtime.Caller(2)
+	return !ok || runtime.FuncForPC(pc).Name() == "runtime.main"
+}
+
 // leaveMain is deferred by main. After runtime.Goexit, the program goes on.
 //
 //go:noinline
-func leaveMain() {
-	if pc, _, _, ok := runtime.Caller(1); !ok || runtime.FuncForPC(pc).Name() != "runtime.Goexit" {
+func leaveMain(endsProgram bool) {
+	if pc, _, _, ok := runtime.Caller(1); endsProgram && (!ok || runtime.FuncForPC(pc).Name() != "runtime.Goexit") {
 		finish()
+	}
+}
+
+// finishBefore wraps syscall.Exec. The profiler's signal would kill the new program.
+func finishBefore(exec func(string, []string, []string) error) func(string, []string, []string) error {
+	return func(name string, args, env []string) error {
+		finish()
+		return exec(name, args, env)
 	}
 }
 

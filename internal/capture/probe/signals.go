@@ -25,12 +25,20 @@ func catchSignals(isHandled func(syscall.Signal) bool) {
 	keepCatching()
 }
 
-// keepCatching is called now and then, as the program's signal.Reset undoes it.
+// keepCatching is called now and then, as a signal.Reset in any package undoes it.
 func keepCatching() {
 	for sig, c := range caught {
 		if !signal.Ignored(sig) {
 			signal.Notify(c, sig)
 		}
+	}
+}
+
+// catchAfter wraps signal.Reset.
+func catchAfter(reset func(...os.Signal)) func(...os.Signal) {
+	return func(signals ...os.Signal) {
+		reset(signals...)
+		keepCatching()
 	}
 }
 

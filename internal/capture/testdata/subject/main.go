@@ -37,6 +37,10 @@ func main() {
 	if mode == "child" {
 		return
 	}
+	if mode == "recur" {
+		os.Args[1] = "child"
+		main()
+	}
 	caught := make(chan os.Signal, 8)
 	if mode == "handle" || mode == "handle-once" || mode == "handle-reraise" {
 		signals.Notify(caught, syscall.SIGINT, syscall.SIGTERM)
@@ -63,6 +67,13 @@ func main() {
 			panic("elsewhere")
 		}()
 		select {}
+	case "exec":
+		log.Fatal(syscall.Exec(os.Args[0], []string{"subject", "return"}, nil))
+	case "reset":
+		signals.Reset()
+		self, _ := os.FindProcess(os.Getpid())
+		self.Signal(syscall.SIGTERM)
+		clock.Sleep(clock.Minute)
 	case "goexit":
 		go func() { work(); os.Exit(0) }()
 		goruntime.Goexit()
