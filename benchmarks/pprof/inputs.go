@@ -3,6 +3,7 @@ package main
 import (
 	"crypto/rand"
 	"fmt"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -78,11 +79,15 @@ func (l *lab) compilerHeaps(packages ...string) func() ([]string, error) {
 		names[i] = "heap-" + strings.ReplaceAll(pkg, "/", "-")
 	}
 	return l.files(names, func(i int, path string) error {
-		fresh := filepath.Join(l.dir, rand.Text()) // a new flag keeps go from using its cache
+		// A new flag keeps go from using its cache. Given a file and not a folder, the compiler would write text.
+		fresh := filepath.Join(l.dir, rand.Text()) + string(filepath.Separator)
+		if err := os.Mkdir(fresh, 0o777); err != nil {
+			return err
+		}
 		if _, err := output("go", "build", fmt.Sprintf("-gcflags=%s='-memprofile=%s' -memprofilerate=1", packages[i], fresh), packages[i]); err != nil {
 			return err
 		}
-		return os.Rename(fresh, path)
+		return os.Rename(fresh+url.PathEscape(packages[i])+".memprof", path)
 	})
 }
 
