@@ -71,11 +71,8 @@ func (r *rawProfile) collect(m *message) {
 func (r *rawProfile) collectHeader(m *message) {
 	switch m.field {
 	case profileSampleType:
-		fields := message{rest: m.bytes()}
-		for fields.next() && fields.field <= typeUnit {
-			fields.uint()
-		}
-		r.seenType = r.seenType || fields.err == nil && len(fields.rest) == 0 && fields.field != 0
+		var f [typeUnit + 1]uint64
+		r.seenType = readNumbers(m.bytes(), f[:]) == nil && f[typeName] != 0 || r.seenType
 	case profileTime:
 		if r.seenTime {
 			m.fail(errors.New("it holds several profiles end to end, which must be separate files"))

@@ -69,50 +69,24 @@ func (l *linker) header() error {
 	return m.err
 }
 
-func (l *linker) valueType(parent *message) (t ValueType) {
-	m := message{rest: parent.bytes()}
-	for m.next() {
-		switch m.field {
-		case typeName:
-			t.Name = l.string(&m)
-		case typeUnit:
-			t.Unit = l.string(&m)
-		}
-	}
-	parent.fail(m.err)
-	return t
+func (l *linker) valueType(m *message) ValueType {
+	var f [typeUnit + 1]uint64
+	m.fail(readNumbers(m.bytes(), f[:]))
+	return ValueType{l.stringAt(m, f[typeName]), l.stringAt(m, f[typeUnit])}
 }
 
 func (l *linker) mappings() error {
 	l.Mappings = make([]Mapping, l.raw.mappings.count)
 	for i, data := range l.raw.mappings.all() {
-		mapping := &l.Mappings[i]
-		m := message{rest: data}
-		for m.next() {
-			switch m.field {
-			case mappingSerial:
-				mapping.Serial = m.uint()
-			case mappingStart:
-				mapping.Start = m.uint()
-			case mappingLimit:
-				mapping.Limit = m.uint()
-			case mappingOffset:
-				mapping.Offset = m.uint()
-			case mappingFile:
-				mapping.File = l.string(&m)
-			case mappingBuildID:
-				mapping.BuildID = l.string(&m)
-			case mappingHasFunctions:
-				mapping.HasFunctions = m.bool()
-			case mappingHasFiles:
-				mapping.HasFiles = m.bool()
-			case mappingHasLines:
-				mapping.HasLines = m.bool()
-			case mappingHasInlineFrames:
-				mapping.HasInlineFrames = m.bool()
-			}
+		var f [mappingHasInlineFrames + 1]uint64
+		m := message{err: readNumbers(data, f[:])}
+		l.Mappings[i] = Mapping{
+			Serial: f[mappingSerial], Start: f[mappingStart], Limit: f[mappingLimit], Offset: f[mappingOffset],
+			File: l.stringAt(&m, f[mappingFile]), BuildID: l.stringAt(&m, f[mappingBuildID]),
+			HasFunctions: f[mappingHasFunctions] != 0, HasFiles: f[mappingHasFiles] != 0,
+			HasLines: f[mappingHasLines] != 0, HasInlineFrames: f[mappingHasInlineFrames] != 0,
 		}
-		if m.fail(l.mappingIndex.add(mapping.Serial)); m.err != nil {
+		if m.fail(l.mappingIndex.add(f[mappingSerial])); m.err != nil {
 			return fmt.Errorf("mapping %d: %w", i+1, m.err)
 		}
 	}
@@ -122,23 +96,13 @@ func (l *linker) mappings() error {
 func (l *linker) functions() error {
 	l.Functions = make([]Function, l.raw.functions.count)
 	for i, data := range l.raw.functions.all() {
-		function := &l.Functions[i]
-		m := message{rest: data}
-		for m.next() {
-			switch m.field {
-			case functionSerial:
-				function.Serial = m.uint()
-			case functionName:
-				function.Name = l.string(&m)
-			case functionSystemName:
-				function.SystemName = l.string(&m)
-			case functionFile:
-				function.File = l.string(&m)
-			case functionStartLine:
-				function.StartLine = m.int()
-			}
+		var f [functionStartLine + 1]uint64
+		m := message{err: readNumbers(data, f[:])}
+		l.Functions[i] = Function{
+			Serial: f[functionSerial], Name: l.stringAt(&m, f[functionName]), SystemName: l.stringAt(&m, f[functionSystemName]),
+			File: l.stringAt(&m, f[functionFile]), StartLine: int64(f[functionStartLine]),
 		}
-		if m.fail(l.functionIndex.add(function.Serial)); m.err != nil {
+		if m.fail(l.functionIndex.add(f[functionSerial])); m.err != nil {
 			return fmt.Errorf("function %d: %w", i+1, m.err)
 		}
 	}
@@ -184,26 +148,16 @@ func (l *linker) locations() error {
 	return nil
 }
 
-func (l *linker) line(parent *message) (line Line) {
-	var function uint64
-	m := message{rest: parent.bytes()}
-	for m.next() {
-		switch m.field {
-		case lineFunction:
-			function = m.uint()
-		case lineNumber:
-			line.Line = m.int()
-		case lineColumn:
-			line.Column = m.int()
-		}
+func (l *linker) line(m *message) Line {
+	var f [lineColumn + 1]uint64
+	if err := readNumbers(m.bytes(), f[:]); err != nil {
+		m.fail(err)
 	}
-	index, ok := l.functionIndex.find(function)
+	index, ok := l.functionIndex.find(f[lineFunction])
 	if !ok {
-		m.fail(fmt.Errorf("function %d is missing", function))
+		m.fail(fmt.Errorf("function %d is missing", f[lineFunction]))
 	}
-	line.Function = FunctionID(index)
-	parent.fail(m.err)
-	return line
+	return Line{FunctionID(index), int64(f[lineNumber]), int64(f[lineColumn])}
 }
 
 func (l *linker) labelSets() error {
@@ -229,30 +183,16 @@ func (l *linker) labelSets() error {
 
 // label reports false for a label that has a key and nothing else. The format
 // cannot tell whether that is the number zero or an empty text.
-func (l *linker) label(parent *message) (Label, bool) {
-	var key, text, unit uint64
-	var number int64
-	m := message{rest: parent.bytes()}
-	for m.next() {
-		switch m.field {
-		case labelKey:
-			key = m.uint()
-		case labelText:
-			text = m.uint()
-		case labelNumber:
-			number = m.int()
-		case labelUnit:
-			unit = m.uint()
-		}
-	}
-	parent.fail(m.err)
-	label := Label{Key: l.stringAt(parent, key)}
-	if text != 0 {
-		label.Text = l.stringAt(parent, text)
+func (l *linker) label(m *message) (Label, bool) {
+	var f [labelUnit + 1]uint64
+	m.fail(readNumbers(m.bytes(), f[:]))
+	label := Label{Key: l.stringAt(m, f[labelKey])}
+	if f[labelText] != 0 {
+		label.Text = l.stringAt(m, f[labelText])
 		return label, true
 	}
-	label.Numeric, label.Number, label.Unit = true, number, l.stringAt(parent, unit)
-	return label, number != 0 || unit != 0
+	label.Numeric, label.Number, label.Unit = true, int64(f[labelNumber]), l.stringAt(m, f[labelUnit])
+	return label, f[labelNumber] != 0 || f[labelUnit] != 0
 }
 
 func (l *linker) samples() error {

@@ -57,18 +57,19 @@ type message struct {
 }
 
 func (m *message) next() bool {
-	// Nearly every field has a one-byte tag, and a number or length of one or two.
+	// Nearly every field has a one-byte tag, and a number or length of a few bytes.
 	data := m.rest
 	if len(data) < 2 || m.err != nil {
 		return len(data) > 0 && m.nextInGeneral()
 	}
-	tag, number := uint64(data[0]), uint64(data[1])
-	if data = data[2:]; number >= 0x80 {
-		if len(data) == 0 || data[0] >= 0x80 {
+	tag, number, size := uint64(data[0]), uint64(data[1]&0x7f), 2
+	for ; data[size-1] >= 0x80; size++ {
+		if size == len(data) || size > 8 {
 			return m.nextInGeneral()
 		}
-		number, data = number-0x80+uint64(data[0])<<7, data[1:]
+		number |= uint64(data[size]&0x7f) << (7 * (size - 1) & 63)
 	}
+	data = data[size:]
 	m.field, m.wire, m.number = tag>>3, tag&7, number
 	switch {
 	case m.field-1 >= 15:
@@ -182,6 +183,39 @@ func (m *message) appendPacked(list []int64, data []byte) []int64 {
 		list, data = append(list, int64(v)), data[n:]
 	}
 	return list
+}
+
+// readNumbers decodes a message whose known fields are all numbers, each into its
+// place in fields. Most of a profile's tables are such messages.
+func readNumbers(data []byte, fields []uint64) error {
+	for i := 0; i < len(data); {
+		tag := uint(data[i])
+		if tag&0x87 != wireVarint || tag == 0 || tag>>3 >= uint(len(fields)) {
+			return readNumbersInGeneral(data[i:], fields)
+		}
+		var number uint64
+		for start, shift := i, uint(0); ; shift += 7 {
+			if i++; i >= len(data) || shift > 56 {
+				return readNumbersInGeneral(data[start:], fields)
+			}
+			if number |= uint64(data[i]&0x7f) << (shift & 63); data[i] < 0x80 {
+				break
+			}
+		}
+		fields[tag>>3] = number
+		i++
+	}
+	return nil
+}
+
+func readNumbersInGeneral(data []byte, fields []uint64) error {
+	m := message{rest: data}
+	for m.next() {
+		if m.field < uint64(len(fields)) {
+			fields[m.field] = m.uint()
+		}
+	}
+	return m.err
 }
 
 // streamWindow is how much of a stream is in memory at once, unless one field

@@ -1,9 +1,6 @@
 package unit
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // A kind is a quantity whose units convert into each other.
 type kind int
@@ -74,7 +71,7 @@ func lookUp(name string) (scale, bool) {
 		return scale{}, false
 	}
 	for i := range scales {
-		if slices.Contains(scales[i].names[:], name) {
+		if names := &scales[i].names; name == names[0] || name == names[1] || name == names[2] {
 			return scales[i], true
 		}
 	}
