@@ -10,10 +10,12 @@ import (
 	"time"
 
 	"example.com/hotpath/internal/explore"
+	"example.com/hotpath/internal/input"
 	"example.com/hotpath/internal/query"
 	"example.com/hotpath/internal/recording"
 	"example.com/hotpath/internal/shell"
 	"example.com/hotpath/internal/symbol"
+	"example.com/hotpath/internal/term"
 )
 
 const pprofHelp = `Examples:
@@ -135,7 +137,13 @@ func (r *pprofRequest) run(env environment, args []string) error {
 	}
 	r.chooseSampleType(env)
 
-	ctx, stop := interruptible()
+	// Listening for signals takes a twentieth of a small report's time, so it is
+	// left out where a sudden end would leave nothing behind.
+	ctx, stop := context.Background(), func() {}
+	if r.options.Output != "" || format != nil && !format.IsText() || term.IsTerminal(env.stderr) ||
+		slices.ContainsFunc(slices.Concat(r.sources.Profiles, r.sources.Base), input.IsURL) {
+		ctx, stop = interruptible()
+	}
 	defer stop()
 	stopProgress := env.console.Progress("reading the profile")
 	p, err := explore.Load(ctx, r.sources, env.console)

@@ -44,7 +44,7 @@ func (e *Explorer) Report(ctx context.Context, format Format, pattern string, op
 	}
 
 	p, memo := e.Profile, &e.memo
-	if options.Output == "" && format.extension == "" && format.Name != "json" && term.IsTerminal(e.Stdout) {
+	if options.Output == "" && format.IsText() && format.Name != "json" && term.IsTerminal(e.Stdout) {
 		if e.escaped == nil {
 			e.escaped = p.MapText(term.Escape)
 		}
@@ -93,7 +93,7 @@ func (e *Explorer) deliver(ctx context.Context, format Format, path string, draw
 	case path != "":
 	case format.viewers != nil:
 		return e.show(ctx, format, draw)
-	case format.extension != "" && (e.Interactive || term.IsTerminal(e.Stdout)):
+	case !format.IsText() && (e.Interactive || term.IsTerminal(e.Stdout)):
 		path = unusedName(format.extension)
 	default:
 		return draw(term.Guard(e.Stdout))

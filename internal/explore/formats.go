@@ -23,6 +23,9 @@ type Format struct {
 	compute   func(*request) (drawing, error)
 }
 
+// IsText reports whether the report is for reading as it is, and not a file for another program.
+func (f Format) IsText() bool { return f.extension == "" }
+
 // A request is what a report is computed from.
 type request struct {
 	*query.View
