@@ -212,7 +212,7 @@ func (l *loader) subtractBase(ctx context.Context, p *profile.Profile) (*profile
 		}
 	}
 	var merger profile.Merger
-	if err := errors.Join(merger.Absorb(p), merger.Absorb(base.Negated())); err != nil {
+	if err := errors.Join(merger.Absorb(p), merger.AbsorbNegated(base)); err != nil {
 		return nil, fmt.Errorf("the base does not fit: %w", err)
 	}
 	return merger.Profile()

@@ -40,13 +40,16 @@ type mappingIdentity struct {
 }
 
 // Add adds p. After an error, the merger is as it was.
-func (m *Merger) Add(p *Profile) error { return m.add(p, false) }
+func (m *Merger) Add(p *Profile) error { return m.add(p, 1, false) }
 
 // Absorb is Add for a profile that will never be read again, nor any that was
 // derived from it. The sum moves into its memory, and so needs little of its own.
-func (m *Merger) Absorb(p *Profile) error { return m.add(p, !p.Samples.filtered) }
+func (m *Merger) Absorb(p *Profile) error { return m.add(p, 1, !p.Samples.filtered) }
 
-func (m *Merger) add(p *Profile, reuse bool) error {
+// AbsorbNegated is Absorb that subtracts.
+func (m *Merger) AbsorbNegated(p *Profile) error { return m.add(p, -1, !p.Samples.filtered) }
+
+func (m *Merger) add(p *Profile, sign int64, reuse bool) error {
 	if m.builder == nil {
 		m.builder = NewBuilder(Header{SampleTypes: slices.Clone(p.SampleTypes), PeriodType: p.PeriodType})
 		m.shared = slices.Repeat([]bool{true}, len(p.SampleTypes))
@@ -59,7 +62,7 @@ func (m *Merger) add(p *Profile, reuse bool) error {
 	m.headers = append(m.headers, p.mapText(strings.Clone)) // or it would keep p's strings alive
 	m.defects = append(m.defects, p.Defects...)
 
-	t := newTranslator(m, p, columns)
+	t := newTranslator(m, p, columns, sign)
 	sum := &m.builder.samples
 	m.builder.sampleIndex.Reserve(sum.Len() + p.Samples.Len())
 	heir := heir{from: &p.Samples, to: sum}

@@ -13,6 +13,7 @@ type translator struct {
 	*Merger
 	from      *Profile
 	columns   []sourceColumn
+	sign      int64
 	functions []FunctionID
 	locations []LocationID
 	labelSets []LabelSetID
@@ -37,11 +38,12 @@ type pendingSample struct {
 	labels LabelSetID
 }
 
-func newTranslator(m *Merger, p *Profile, columns []sourceColumn) *translator {
+func newTranslator(m *Merger, p *Profile, columns []sourceColumn, sign int64) *translator {
 	t := &translator{
 		Merger:    m,
 		from:      p,
 		columns:   columns,
+		sign:      sign,
 		functions: make([]FunctionID, len(p.Functions)),
 		locations: make([]LocationID, len(p.Locations)),
 		labelSets: make([]LabelSetID, len(p.LabelSets)),
@@ -90,7 +92,7 @@ func (t *translator) appendValues(sample int) bool {
 	for _, column := range t.columns {
 		var value int64
 		if column.index >= 0 {
-			value = scale(t.from.Samples.Value(sample, column.index), column.ratio)
+			value = t.sign * scale(t.from.Samples.Value(sample, column.index), column.ratio)
 		}
 		values, bits = append(values, value), bits|value
 	}

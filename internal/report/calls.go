@@ -117,16 +117,20 @@ func addCalls[T profile.StackItem](s *callSummer, stack []T) {
 func addCallsAt[T profile.StackItem](s *callSummer, stack []T, depth int) {
 	frames := s.At(profile.LocationID(stack[depth]))
 	stillWanted := false
-	for i, frame := range slices.Backward(frames) {
+	for i := len(frames); i > 0; i-- {
+		frame := frames[i-1]
 		role := s.roles[frame.Node()]
-		stillWanted = stillWanted || role > present
+		if role <= present {
+			continue
+		}
+		stillWanted = true
 		if role&wantCallers != 0 {
-			if caller, skipped, ok := callerOf(s, frames[i+1:], stack[depth+1:]); ok {
+			if caller, skipped, ok := callerOf(s, frames[i:], stack[depth+1:]); ok {
 				s.add(caller, frame, skipped)
 			}
 		}
 		if role&wantCallees != 0 {
-			if callee, skipped, ok := calleeOf(s, frames[:i], stack[:depth]); ok && s.roles[callee.Node()]&wantCallers == 0 {
+			if callee, skipped, ok := calleeOf(s, frames[:i-1], stack[:depth]); ok && s.roles[callee.Node()]&wantCallers == 0 {
 				s.add(frame, callee, skipped)
 			}
 		}
