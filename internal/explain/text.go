@@ -81,7 +81,7 @@ func (p *page) summary() {
 	}
 	if len(causes) > 0 {
 		title := term.Escape(p.Summary.Of) + " by cause: "
-		p.paragraph(p.Strong(title), strings.Repeat(" ", utf8.RuneCountInString(title)), strings.Join(causes, " · "))
+		p.paragraph(p.Strong(title), strings.Repeat(" ", utf8.RuneCountInString(title)), strings.Join(causes, "\u00a0· "))
 	}
 
 	var notes []string
