@@ -48,10 +48,7 @@ func (n *Nodes) allCalls(roles []role) []call {
 }
 
 func moveTo[T profile.StackItem](w *pathWalker, stack, last []T) {
-	shared := 0
-	for shared < min(len(stack), len(last)) && stack[len(stack)-1-shared] == last[len(last)-1-shared] {
-		shared++
-	}
+	shared := sharedRoot(stack, last)
 	step := w.steps[shared]
 	w.steps = w.steps[:shared+1]
 	w.closeFrom(step.open)

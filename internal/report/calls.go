@@ -55,6 +55,17 @@ type callSummer struct {
 	callTable
 	weight query.Weight // of the current sample
 	stamp  uint32
+	height int // of the current location above the root
+
+	// A caller depends only on the frames towards the root, which a callee does not.
+	onlyCallers bool
+	last        profile.Stack // the last that was added, if onlyCallers
+	made        []madeCall    // its calls, from the root
+}
+
+type madeCall struct {
+	id     uint32
+	height int
 }
 
 // calls returns the calls between present nodes: those that are wanted or, if none
@@ -72,6 +83,7 @@ func (n *Nodes) calls(roles []role) []call {
 
 func (n *Nodes) newCallSummer(roles []role) *callSummer {
 	s := &callSummer{Nodes: n, roles: roles, wanted: make([]uint8, len(n.view.Locations))}
+	s.onlyCallers = !slices.ContainsFunc(roles, func(r role) bool { return r&wantCallees != 0 })
 	for id := range s.wanted {
 		for _, frame := range n.At(profile.LocationID(id)) {
 			if roles[frame.Node()] > present {
@@ -91,27 +103,48 @@ func (s *callSummer) addBatch(batch *profile.Batch) {
 			continue
 		}
 		if stack := batch.Stack(i); len(stack.Wide) > 0 {
-			addCalls(s, stack.Wide)
+			addCalls(s, stack.Wide, s.last.Wide)
 		} else {
-			addCalls(s, stack.Narrow)
+			addCalls(s, stack.Narrow, s.last.Narrow)
+		}
+		if s.onlyCallers {
+			s.last = batch.Stack(i)
 		}
 	}
 }
 
-func addCalls[T profile.StackItem](s *callSummer, stack []T) {
+func addCalls[T profile.StackItem](s *callSummer, stack, last []T) {
+	// In the part that it shares with the last stack, it has the same calls.
+	shared, kept := sharedRoot(stack, last), 0
+	for ; kept < len(s.made) && s.made[kept].height < shared; kept++ {
+		c := &s.list[s.made[kept].id]
+		c.stamp = s.stamp
+		c.weight.Add(s.weight)
+	}
+	s.made = s.made[:kept]
+
 	if len(s.hits) < len(stack) {
 		s.hits = make([]int32, 2*len(stack))
 	}
 	// Gather the places of interest without a branch, which would be a coin toss.
 	wanted, hits, found := s.wanted, s.hits, 0
-	for depth, id := range stack {
+	for depth, id := range stack[:len(stack)-shared] {
 		hits[found] = int32(depth)
 		found += int(wanted[id])
 	}
 	// Start at the root: of a call that recurs, the outermost says if it is inlined.
 	for found--; found >= 0; found-- {
+		s.height = len(stack) - 1 - int(hits[found])
 		addCallsAt(s, stack, int(hits[found]))
 	}
+}
+
+// sharedRoot returns how many locations two stacks have in common at their roots.
+func sharedRoot[T profile.StackItem](a, b []T) (shared int) {
+	for shared < min(len(a), len(b)) && a[len(a)-1-shared] == b[len(b)-1-shared] {
+		shared++
+	}
+	return shared
 }
 
 func addCallsAt[T profile.StackItem](s *callSummer, stack []T, depth int) {
@@ -182,5 +215,6 @@ func (s *callSummer) add(caller, callee Frame, skipped bool) {
 		c.stamp = s.stamp
 		c.weight.Add(s.weight)
 		c.note(callee, skipped)
+		s.made = append(s.made, madeCall{id, s.height})
 	}
 }
