@@ -2,7 +2,7 @@
 //
 // Inflating is the largest single cost of reading a profile. The usual readers
 // take their input a byte at a time, so as not to read past the end of the
-// stream. This one owns its input and reads eight bytes at a time, which about
+// stream. This one owns its input and reads eight bytes at a time, which nearly
 // doubles the speed. As always, the stream's checksum guards the result.
 package gunzip
 
