@@ -3,6 +3,7 @@ package symbol
 import (
 	"fmt"
 	"io"
+	"sync"
 
 	"golang.org/x/arch/arm/armasm"
 	"golang.org/x/arch/arm64/arm64asm"
@@ -91,7 +92,12 @@ func (d *decoder) x86(code []byte, address uint64) (string, int) {
 	return x86asm.GoSyntax(in, address, d.nameAt), in.Len
 }
 
+// armDecoders guards x/arch's decoders for Arm, which note in a global what they have decoded.
+var armDecoders sync.Mutex //nolint:gochecknoglobals // as global as what it guards
+
 func (d *decoder) arm64(code []byte, address uint64) (string, int) {
+	armDecoders.Lock()
+	defer armDecoders.Unlock()
 	in, err := arm64asm.Decode(code)
 	switch {
 	case err != nil || in.Op == 0:
@@ -103,6 +109,8 @@ func (d *decoder) arm64(code []byte, address uint64) (string, int) {
 }
 
 func (d *decoder) arm(code []byte, address uint64) (string, int) {
+	armDecoders.Lock()
+	defer armDecoders.Unlock()
 	in, err := armasm.Decode(code, armasm.ModeARM)
 	switch {
 	case err != nil || in.Op == 0:
