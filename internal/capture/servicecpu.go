@@ -82,15 +82,7 @@ func (c *cpuSum) profile() *profile.Profile {
 	return p
 }
 
-func cpuTime(p *profile.Profile) time.Duration { return time.Duration(total(p, "cpu")) }
-
-// total adds up a sample type, which p may lack.
-func total(p *profile.Profile, sampleType string) int64 {
-	if t := p.TypeIndex(sampleType); t >= 0 {
-		return p.Samples.Sum(t)
-	}
-	return 0
-}
+func cpuTime(p *profile.Profile) time.Duration { return time.Duration(p.Total("cpu")) }
 
 func sleep(ctx context.Context, d time.Duration) {
 	select {

@@ -184,7 +184,7 @@ func (w *Window) cost(cpu, heap *profile.Profile, counted *allocation) (cost Cos
 	const handful, heapSamples = 10, 100
 
 	if cpu != nil {
-		if cost.CPUSamples = total(cpu, "samples"); cost.CPUSamples >= handful && w.covered > 0 {
+		if cost.CPUSamples = cpu.Total("samples"); cost.CPUSamples >= handful && w.covered > 0 {
 			cost.CPUSeconds = new(cpuTime(cpu).Seconds() / w.covered)
 		}
 	}
@@ -196,7 +196,7 @@ func (w *Window) cost(cpu, heap *profile.Profile, counted *allocation) (cost Cos
 	// Samples are taken by bytes, so they say too little of the number of small objects.
 	if cost.Exact = counted != nil; cost.Exact {
 		cost.Bytes, cost.Objects = new(float64(counted.bytes)/requests), new(float64(counted.objects)/requests)
-	} else if bytes := total(heap, "alloc_space"); bytes >= heapSamples*heap.Period {
+	} else if bytes := heap.Total("alloc_space"); bytes >= heapSamples*heap.Period {
 		cost.Bytes = new(float64(bytes) / requests)
 	}
 	return cost

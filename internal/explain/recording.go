@@ -67,7 +67,7 @@ func (r *run) addRecorded(kind recording.Kind, profiles map[recording.Type]*prof
 	var cpuTime int64
 	if p := profiles[recording.CPU]; p != nil {
 		r.add(p)
-		cpuTime = total(p, "cpu")
+		cpuTime = p.Total("cpu")
 	}
 	if p := profiles[recording.Heap]; p != nil {
 		r.add(p)
@@ -75,17 +75,10 @@ func (r *run) addRecorded(kind recording.Kind, profiles map[recording.Type]*prof
 	if waits := costlyWaits(kind, profiles); waits != nil {
 		scaled := *waits
 		scaled.Samples = waits.Samples.MapValues(func(_ int, value int64) int64 { return int64(float64(value) * waitScale) })
-		if float64(total(&scaled, "delay")) > trifle*float64(cpuTime) {
+		if float64(scaled.Total("delay")) > trifle*float64(cpuTime) {
 			r.add(&scaled)
 		}
 	}
-}
-
-func total(p *profile.Profile, sampleType string) int64 {
-	if t := p.TypeIndex(sampleType); t >= 0 {
-		return p.Samples.Sum(t)
-	}
-	return 0
 }
 
 // costlyWaits returns the waiting that holds up work, or nil. The block profile

@@ -113,6 +113,14 @@ func (p *Profile) MappedFile(loc *Location) string {
 	return p.Mappings[loc.Mapping].File
 }
 
+// Total adds up the sample type of that name. It is zero if p has none.
+func (p *Profile) Total(sampleType string) int64 {
+	if t := p.TypeIndex(sampleType); t >= 0 {
+		return p.Samples.Sum(t)
+	}
+	return 0
+}
+
 // TypeIndex returns the position of the sample type with that name, or -1.
 func (h *Header) TypeIndex(name string) int {
 	return slices.IndexFunc(h.SampleTypes, func(t ValueType) bool { return t.Name == name })
