@@ -20,14 +20,6 @@ func (p *Profile) AsBase() *Profile {
 	})
 }
 
-// Negated returns p with the sign of every value changed, ready to be merged
-// into the profile that it is to be subtracted from.
-func (p *Profile) Negated() *Profile {
-	negated := *p
-	negated.Samples = p.Samples.MapValues(func(_ int, v int64) int64 { return -v })
-	return &negated
-}
-
 // NormalizedTo returns p scaled so that each sample type has the total that it has in base.
 func (p *Profile) NormalizedTo(base *Profile) (*Profile, error) {
 	if p.PeriodType != base.PeriodType || !slices.Equal(p.SampleTypes, base.SampleTypes) {

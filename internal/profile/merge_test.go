@@ -61,7 +61,9 @@ func TestAddLeavesItsInputAlone(t *testing.T) {
 	p := decode(t, proftest.Encode(t, large(1, 300)))
 	var before, after bytes.Buffer
 	beforeErr := p.EncodePlain(&before)
-	_, err := profile.Merge(p, p.Negated(), p)
+	negated := *p
+	negated.Samples = p.Samples.MapValues(func(_ int, v int64) int64 { return -v })
+	_, err := profile.Merge(p, &negated, p)
 	if afterErr := p.EncodePlain(&after); beforeErr != nil || err != nil || afterErr != nil || !bytes.Equal(before.Bytes(), after.Bytes()) {
 		t.Errorf("merging changed a profile: %v, %v, %v", beforeErr, err, afterErr)
 	}
