@@ -178,6 +178,7 @@ func (p *Package) build(ctx context.Context, b Build, d *detour, args ...string)
 		}
 	}
 	files := map[string][]byte{}
+	maps.Copy(files, p.edits)
 	maps.Copy(files, d.files)
 	for _, name := range slices.Sorted(maps.Keys(b.Overlay)) {
 		path := filepath.Join(d.dir, name)

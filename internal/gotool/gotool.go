@@ -28,7 +28,22 @@ type Package struct {
 	// How to name it to go again.
 	workDir     string
 	args, flags []string
+
+	edits Edits
 }
+
+// Edits are the files that go sees in place of those on the disk, by absolute path.
+type Edits map[string][]byte
+
+// Edited returns the package as it would be if the edits were saved. They may
+// also be to the packages that it imports.
+func (p Package) Edited(edits Edits) Package {
+	p.edits = edits
+	return p
+}
+
+// Edits returns what Edited was given.
+func (p *Package) Edits() Edits { return p.edits }
 
 // fileList is the import path of a package that was given as its files.
 const fileList = "command-line-arguments"
