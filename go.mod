@@ -15,4 +15,7 @@ require (
 	golang.org/x/text v0.45.0
 )
 
-require golang.org/x/tools v0.53.0 // indirect
+require (
+	golang.org/x/sync v0.25.0 // indirect
+	golang.org/x/tools v0.53.0
+)
