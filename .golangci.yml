@@ -45,6 +45,11 @@ linters:
             - "!**/internal/query/*.go"
             - "!**/internal/gotool/*.go"
             - "!**/internal/picture/*.go"
+            - "!**/internal/code/*.go"
+            - "!**/internal/rules/*.go"
+            - "!**/internal/rewrite/*.go"
+            - "!**/internal/escape/*.go"
+            - "!**/internal/fix/*.go"
             - "!**/internal/report/*.go"
             - "!**/internal/listing/*.go"
             - "!**/internal/explore/*.go"
@@ -111,6 +116,26 @@ linters:
           deny: *ours
           allow:
             - example.com/hotpath/internal/layout
+        code:
+          list-mode: lax
+          files: ["**/internal/code/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/gotool
+        rules:
+          list-mode: lax
+          files: ["**/internal/rules/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/code
+        rewrite:
+          list-mode: lax
+          files: ["**/internal/rewrite/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/gotool
+            - example.com/hotpath/internal/code
+            - example.com/hotpath/internal/rules
         report:
           list-mode: lax
           files: ["**/internal/report/*.go", "!$test"]
@@ -175,6 +200,19 @@ linters:
             - example.com/hotpath/internal/recording
             - example.com/hotpath/internal/query
             - example.com/hotpath/internal/report
+            - example.com/hotpath/internal/gotool
+            - example.com/hotpath/internal/code
+            - example.com/hotpath/internal/rules
+        escape:
+          list-mode: lax
+          files: ["**/internal/escape/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/funcname
+            - example.com/hotpath/internal/term
+            - example.com/hotpath/internal/gotool
+            - example.com/hotpath/internal/code
+            - example.com/hotpath/internal/explain
         load:
           list-mode: lax
           files: ["**/internal/load/*.go", "!$test"]
@@ -212,6 +250,9 @@ linters:
             - example.com/hotpath/internal/explain
             - example.com/hotpath/internal/load
             - example.com/hotpath/internal/shell
+            - example.com/hotpath/internal/rules
+            - example.com/hotpath/internal/escape
+            - example.com/hotpath/internal/fix
   exclusions:
     presets:
       - std-error-handling

@@ -245,7 +245,7 @@ func testProxyWithSecrets(t *testing.T, program serviceProgram) {
 func testIdleWaitingIsNoFinding(t *testing.T, program serviceProgram) {
 	s := program.start(t)
 	s.keepBusy(t, "/queue", 6)
-	report, err := explain.Recording(recordService(t, s.url, capture.ServiceOptions{Seconds: 2 * time.Second}), nil)
+	report, err := explain.Recording(t.Context(), recordService(t, s.url, capture.ServiceOptions{Seconds: 2 * time.Second}), explain.Options{NoRules: true})
 	if err != nil {
 		t.Fatal(err)
 	}

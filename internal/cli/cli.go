@@ -47,7 +47,7 @@ type command struct {
 type action func(env environment, args []string) error
 
 func commands() []command {
-	return []command{explainCommand(), pprofCommand(), recordCommand(), loadCommand()}
+	return []command{explainCommand(), escapeCommand(), pprofCommand(), recordCommand(), loadCommand()}
 }
 
 // Run carries out a command line, given without the program's name, and returns
@@ -77,6 +77,9 @@ func dispatch(env environment, name string, args []string) error {
 		if len(args) == 0 || args[0] == "help" {
 			writeOverview(env.stdout)
 			return nil
+		}
+		if args[0] == "rule" || args[0] == "rules" {
+			return writeRuleHelp(env.stdout, args[1:])
 		}
 		name, args = args[0], []string{"-help"}
 	}

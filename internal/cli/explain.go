@@ -32,7 +32,8 @@ Usage: hotpath explain [FLAGS] PACKAGE... [-- ARGUMENT...]
        hotpath explain [FLAGS] [BINARY] PROFILE...
 
 It charges each cost to the nearest line of your own code, ranks the lines, and
-says what each spends its time on. A PROFILE is a file, - or a URL.
+says why each is slow and what to change. A PROFILE is a file, - or a URL.
+"hotpath help rule" lists the reasons that it knows.
 `
 
 func explainCommand() command {
@@ -41,6 +42,7 @@ func explainCommand() command {
 		r.target.define(flags)
 		flags.Var(&r.own, "own", "count the packages below this import `prefix` as your code; may be repeated")
 		flags.IntVar(&r.inFull, "n", 3, "show this many findings in full")
+		flags.BoolVar(&r.rules, "rules", true, "type-check the source and apply the rules; -rules=false goes by the profile alone")
 		return r.run
 	}}
 }
@@ -50,6 +52,11 @@ type explainRequest struct {
 	target target
 	own    listFlag
 	inFull int
+	rules  bool
+}
+
+func (r *explainRequest) options() explain.Options {
+	return explain.Options{Own: r.own, NoRules: !r.rules, BuildFlags: r.target.buildFlags}
 }
 
 func (r *explainRequest) run(env environment, args []string) error {
@@ -77,18 +84,8 @@ func (r *explainRequest) explain(env environment) (*explain.Report, error) {
 	ctx, stop := interruptible()
 	defer stop()
 	switch names := r.target.names; {
-	case slices.ContainsFunc(names, isRecording):
-		if len(names) > 1 {
-			return nil, errors.New("a recording is explained by itself; give it alone, or name the profile files in it")
-		}
-		defer env.console.Progress("reading " + names[0])()
-		recorded, err := recording.Open(names[0])
-		if err != nil {
-			return nil, err
-		}
-		return explain.Recording(recorded, r.own)
 	case slices.ContainsFunc(names, isSource), len(names) > 1 && slices.ContainsFunc(names, input.IsURL):
-		return r.explainProfiles(ctx, env, names)
+		return r.explainSource(ctx, env)
 	case mayBeProfileURL(names[0]):
 		report, notProfile := r.explainProfiles(ctx, env, names)
 		if notProfile == nil {
@@ -101,6 +98,22 @@ func (r *explainRequest) explain(env environment) (*explain.Report, error) {
 		return report, err
 	}
 	return r.explainTarget(ctx, env)
+}
+
+func (r *explainRequest) explainSource(ctx context.Context, env environment) (*explain.Report, error) {
+	names := r.target.names
+	if !slices.ContainsFunc(names, isRecording) {
+		return r.explainProfiles(ctx, env, names)
+	}
+	if len(names) > 1 {
+		return nil, errors.New("a recording is explained by itself; give it alone, or name the profile files in it")
+	}
+	defer env.console.Progress("reading " + names[0])()
+	recorded, err := recording.Open(names[0])
+	if err != nil {
+		return nil, err
+	}
+	return explain.Recording(ctx, recorded, r.options())
 }
 
 // mayBeProfileURL reports whether only its answer tells a URL from a service's base URL.
@@ -116,7 +129,10 @@ func (r *explainRequest) explainTarget(ctx context.Context, env environment) (*e
 		return nil, err
 	}
 	defer recorded.Close()
-	return explain.Recording(recorded, r.own)
+	defer env.console.Progress("reading the source")()
+	options := r.options()
+	options.Patient = recorded.Kind != recording.Service // what was just built compiles again in no longer
+	return explain.Recording(ctx, recorded, options)
 }
 
 func (r *explainRequest) explainProfiles(ctx context.Context, env environment, names []string) (*explain.Report, error) {
@@ -132,7 +148,7 @@ func (r *explainRequest) explainProfiles(ctx context.Context, env environment, n
 		}
 		profiles = append(profiles, p)
 	}
-	return explain.Profiles(profiles, r.own)
+	return explain.Profiles(ctx, profiles, r.options())
 }
 
 // splitBinary takes the binary off the front of "[BINARY] SOURCE...".

@@ -6,6 +6,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"example.com/hotpath/internal/rules"
 )
 
 func writeOverview(w io.Writer) {
@@ -20,7 +22,21 @@ Commands:
 	for _, c := range commands() {
 		fmt.Fprintf(w, "  %-9s %s\n", c.name, c.summary)
 	}
-	fmt.Fprint(w, "\n\"hotpath help COMMAND\" shows a command's examples and flags.\n")
+	fmt.Fprint(w, "\n\"hotpath help COMMAND\" shows a command's examples and flags.\n\"hotpath help rule\" lists the reasons for being slow that it knows.\n")
+}
+
+func writeRuleHelp(w io.Writer, names []string) error {
+	if len(names) == 0 {
+		fmt.Fprint(w, rules.Index(), "\"hotpath help rule NAME\" explains one.\n")
+	}
+	for _, name := range names {
+		rule, ok := rules.Lookup(name)
+		if !ok {
+			return fmt.Errorf(`there is no rule %q; "hotpath help rule" lists them`, name)
+		}
+		fmt.Fprint(w, rule.Help())
+	}
+	return nil
 }
 
 // writeHelp lists the flags after the command's own text, except those that the

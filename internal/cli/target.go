@@ -37,19 +37,41 @@ type target struct {
 }
 
 func (t *target) define(flags *flag.FlagSet) {
-	flags.StringVar(&t.bench.Pattern, "bench", everyBenchmark, "run the benchmarks that match this `regexp`, as in go test")
-	flags.StringVar(&t.bench.Time, "benchtime", "", "run each for this `time`, as in go test (default 3s to 100ms, by their number)")
+	t.defineBenchmarks(flags)
 	flags.BoolVar(&t.main, "main", false, "run the program, even if its package has benchmarks")
 	flags.Var(&t.seconds, "seconds", "profile a service for `n` seconds (default 10), or end a program after as many")
 	flags.BoolVar(&t.bench.Trace, "trace", false, "also take an execution trace, for go tool trace")
 	flags.BoolVar(&t.json, "json", false, "print the result as JSON; a program's own output goes to standard error")
+	t.remote.AddFlags(flags)
+}
+
+// defineBenchmarks adds just the flags for building packages and running their benchmarks.
+func (t *target) defineBenchmarks(flags *flag.FlagSet) {
+	flags.StringVar(&t.bench.Pattern, "bench", everyBenchmark, "run the benchmarks that match this `regexp`, as in go test")
+	flags.StringVar(&t.bench.Time, "benchtime", "", "run each for this `time`, as in go test (default 3s to 100ms, by their number)")
 	for _, name := range []string{"tags", "gcflags", "ldflags"} {
 		flags.Func(name, "build with this `list`, as in go build", func(value string) error {
 			t.buildFlags = append(t.buildFlags, "-"+name+"="+value)
 			return nil
 		})
 	}
-	t.remote.AddFlags(flags)
+}
+
+// listPackages is for the commands that take packages and nothing else.
+func (t *target) listPackages(ctx context.Context, args []string) ([]gotool.Package, error) {
+	if t.names = args; len(args) == 0 {
+		t.names = []string{"."}
+	}
+	if err := checkBenchOptions(t.bench); err != nil {
+		return nil, err
+	}
+	packages, err := gotool.List(ctx, t.names, t.buildFlags...)
+	if err != nil && !errors.Is(err, gotool.ErrNoGo) {
+		return nil, fmt.Errorf("%s is not a package that go can load: %w", strings.Join(t.names, " "), err)
+	} else if err == nil && len(packages) == 0 {
+		return nil, fmt.Errorf("%s matches no package", strings.Join(t.names, " "))
+	}
+	return packages, err
 }
 
 const everyBenchmark = "."

@@ -37,6 +37,15 @@ func (c Cause) String() string {
 	}[c]
 }
 
+func causeNamed(name string) (Cause, bool) {
+	for c := range causeCount {
+		if c.String() == name {
+			return c, true
+		}
+	}
+	return Compute, false
+}
+
 // MarshalText gives a cause its name in JSON.
 func (c Cause) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
 

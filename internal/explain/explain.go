@@ -4,118 +4,70 @@
 // Each sample is charged to the user's line nearest to its leaf, and the frames
 // below that line give its cause. A ledger holds those charges for one resource
 // of one run; a tally adds up a line's shares over all runs; the costliest
-// tallies become findings.
+// tallies become findings. In between, the rules read the source of the costly
+// lines, and the samples are charged again, divided by the rules that claim them.
 package explain
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"example.com/hotpath/internal/gotool"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/source"
 )
 
-// A Report is the explanation of a target.
-type Report struct {
-	Own        []string    `json:"own"` // what was taken for the user's code
-	Benchmarks []Benchmark `json:"benchmarks"`
-	Summary    Summary     `json:"summary"`
-	Findings   []Finding   `json:"findings"` // the costliest first
-	Warnings   []Warning   `json:"warnings"`
-
-	// InFullFlag is the flag that shows more findings in full, if that is not -n.
-	InFullFlag string `json:"-"`
-
-	nouns [resourceCount]string // what each share is a share of
-}
-
-// A Benchmark is the result of a benchmark while it was profiled.
-type Benchmark struct {
-	Package     string  `json:"package"`
-	Name        string  `json:"name"`
-	Iterations  int64   `json:"iterations"`
-	NsPerOp     float64 `json:"ns_per_op"`
-	BytesPerOp  float64 `json:"bytes_per_op"`
-	AllocsPerOp float64 `json:"allocs_per_op"`
-}
-
-// A Summary says where the CPU went or, without a CPU profile, what was measured instead.
-type Summary struct {
-	Of     string       `json:"of"`
-	Causes []CauseShare `json:"causes"` // the largest first; they add up to one
-	// These parts can be in no finding.
-	InTests float64 `json:"in_tests"`
-	Outside float64 `json:"outside_own_code"`
-}
-
-// A CauseShare is the part of a resource that has one cause.
-type CauseShare struct {
-	Cause Cause   `json:"cause"`
-	Share float64 `json:"share"`
-}
-
-// A Finding is a costly statement.
-type Finding struct {
-	File     string `json:"file"` // relative to the working folder if it lies below it
-	Line     int    `json:"line"`
-	EndLine  int    `json:"end_line"`
-	Function string `json:"function"`
-	Cause    Cause  `json:"cause"`
-	Rule     string `json:"rule"`
-	Share    Share  `json:"share"`
-	// EstimatedCPU is the part of Share.CPU that is background collection, which
-	// has no stack and is shared out by bytes allocated.
-	EstimatedCPU float64 `json:"estimated_cpu"`
-	Why          string  `json:"why"`
-	Advice       string  `json:"advice"`
-
-	leading resource     // what it ranks by
-	source  *source.File // nil if it was not found, or no longer fits
-}
-
-// A Share is a finding's part, from 0 to 1, of each resource.
-type Share struct {
-	CPU          float64 `json:"cpu"`
-	AllocBytes   float64 `json:"alloc_bytes"`
-	AllocObjects float64 `json:"alloc_objects"`
-	Wait         float64 `json:"wait"`
-}
-
-// A Warning says why the report should not be trusted, or is less than it could be.
-type Warning struct {
-	Code    string `json:"code"`
-	Message string `json:"message"`
+// Options says how to explain.
+type Options struct {
+	// Own has import paths of the user's code. Without any, that is inferred.
+	Own []string
+	// NoRules leaves the source unread, beyond the lines that are shown.
+	NoRules bool
+	// BuildFlags and Edits are those with which the program was built.
+	BuildFlags []string
+	Edits      gotool.Edits
+	// Patient waits for go however long it takes to compile.
+	Patient bool
 }
 
 // An analysis is the state of making one report.
 type analysis struct {
 	Report
-	runs   []*run
-	own    ownCode
-	sites  map[siteKey]*site
-	finder *source.Finder
+	options    Options
+	runs       []*run
+	goroutines *profile.Profile // or nil
+	own        ownCode
+	sites      map[siteKey]*site
+	finder     *source.Finder
 	// drifted says, for each file that has changed since it was profiled, how that shows.
 	drifted map[string]string
+
+	paths   map[string]string // on this machine, by name in the profiles
+	matches []*match
+	claims  map[string][]*claim // by path
 }
 
-// Profiles explains profiles of one program. It infers which code is the
-// program's own, unless own names import paths.
-func Profiles(profiles []*profile.Profile, own []string) (*Report, error) {
+// Profiles explains profiles of one program.
+func Profiles(ctx context.Context, profiles []*profile.Profile, options Options) (*Report, error) {
 	usable := oneKindOfWaiting(profiles)
 	r, err := newRun(usable)
 	if err != nil {
 		return nil, err
 	}
-	a := &analysis{runs: []*run{r}, finder: source.NewFinder(source.Options{})}
-	if len(usable) < len(profiles) {
-		a.warn("unused-profile", "block, mutex and goroutine profiles show the same waiting, so only the first of these kinds counts; explain the others by themselves")
+	a := &analysis{options: options, runs: []*run{r}, finder: source.NewFinder(source.Options{})}
+	if i := slices.IndexFunc(profiles, isOfGoroutines); i >= 0 {
+		a.goroutines = profiles[i]
 	}
-	if err := a.chooseOwnCode(own); err != nil {
+	if slices.ContainsFunc(profiles, func(p *profile.Profile) bool { return !slices.Contains(usable, p) && p != a.goroutines }) {
+		a.warn("unused-profile", "block and mutex profiles show the same waiting, so only the block profile counts; explain the other by itself")
+	}
+	if err := a.chooseOwnCode(options.Own); err != nil {
 		return nil, err
 	}
-	return a.report(), nil
+	return a.report(ctx)
 }
 
 func (a *analysis) chooseOwnCode(prefixes []string) error {
@@ -148,16 +100,28 @@ func (a *analysis) chooseOwnCode(prefixes []string) error {
 	return nil
 }
 
-func (a *analysis) report() *Report {
+func (a *analysis) report(ctx context.Context) (*Report, error) {
 	a.Own, a.sites, a.drifted = a.own.names, map[siteKey]*site{}, map[string]string{}
-	for _, r := range a.runs {
-		a.chargeRun(r)
+	a.paths, a.claims = map[string]string{}, map[string][]*claim{}
+	lines := a.tallies()
+	a.summarise(lines)
+	a.remarkOnCollector(lines)
+
+	tallies := lines
+	if claimed, err := a.advise(ctx, lines); err != nil {
+		return nil, err
+	} else if claimed {
+		tallies = a.tallies()
 	}
-	tallies := a.tallies()
-	a.summarise(tallies)
+	if a.options.NoRules {
+		a.Allocations = a.allocations(lines)
+	}
 	a.find(tallies)
-	a.checkTrust(tallies)
-	return &a.Report
+	if a.goroutines != nil {
+		a.findPiles(a.goroutines)
+	}
+	a.checkTrust(lines)
+	return &a.Report, nil
 }
 
 func (a *analysis) warn(code, format string, args ...any) {

@@ -47,7 +47,7 @@ func stacks(kind string, lines ...string) *profile.Profile {
 
 func explained(t *testing.T, profiles ...*profile.Profile) *Report {
 	t.Helper()
-	report, err := Profiles(profiles, nil)
+	report, err := Profiles(t.Context(), profiles, Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -106,7 +106,7 @@ func TestRecursionCountsOnce(t *testing.T) {
 	expect(t, explained(t, stacks("cpu",
 		"70 main.fib:2 main.fib:2 main.fib:2 main.fib:2 main.fib:2 main.fib:2 main.fib:1",
 		"30 main.fib:2 main.fib:2 main.fib:2",
-	)), "1 compute 70 0", "2 compute 30 0")
+	)), "1 compute 100 0")
 }
 
 func TestCollectionIsSharedOutByBytes(t *testing.T) {
@@ -154,11 +154,11 @@ func TestEachBenchmarkWeighsTheSame(t *testing.T) {
 	heap, _ := profile.Merge(
 		a.Mark(stacks("heap", "5000 testing.(*B).runN app.A:1")),
 		b.Mark(stacks("heap", "7 testing.(*B).runN app.B:2", "99 runtime.main app.init:9")))
-	report, err := Recording(&recording.Recording{
+	report, err := Recording(t.Context(), &recording.Recording{
 		Packages:   []recording.Package{{ImportPath: "app", Dir: "/missing/app"}},
 		Benchmarks: []recording.Benchmark{a, b},
 		Profiles:   map[recording.Type]*profile.Profile{recording.CPU: cpu, recording.Heap: heap},
-	}, nil)
+	}, Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -187,12 +187,12 @@ func TestOwnCodeIsInferred(t *testing.T) {
 
 func TestOwnPrefix(t *testing.T) {
 	p := stacks("cpu", "100 main.main:1 net/http.Get:2 net/httpx.F:3")
-	report, err := Profiles([]*profile.Profile{p}, []string{"net/http/..."})
+	report, err := Profiles(t.Context(), []*profile.Profile{p}, Options{Own: []string{"net/http/..."}})
 	if err != nil {
 		t.Fatal(err)
 	}
 	expect(t, report, "2 compute 100 0")
-	if _, err := Profiles([]*profile.Profile{p}, []string{"example.com/absent"}); err == nil {
+	if _, err := Profiles(t.Context(), []*profile.Profile{p}, Options{Own: []string{"example.com/absent"}}); err == nil {
 		t.Error("a prefix that matches nothing is no error")
 	}
 }

@@ -3,77 +3,80 @@ package explain
 import (
 	"cmp"
 	"maps"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"example.com/hotpath/internal/report"
+	"example.com/hotpath/internal/rules"
 	"example.com/hotpath/internal/source"
 )
 
-// summaryResource is the first resource that was spent: CPU, if that was measured.
-func (a *analysis) summaryResource() resource {
-	for resource := range resourceCount {
-		if slices.ContainsFunc(a.runs, func(r *run) bool { return r.spends(resource) }) {
-			return resource
-		}
-	}
-	return cpu
-}
+const (
+	worthReading = 0.001 // a line below this hardly adds to its finding
+	worthShowing = 0.01
+	alwaysShown  = 10 // in a flat profile, the largest of the small
+)
 
-func (a *analysis) summarise(tallies map[*site]*tally) {
-	resource := a.summaryResource()
-	var causes byCause
-	var inTests, outside float64
-	for s, t := range tallies {
-		account := &t.accounts[resource]
-		for cause, share := range account.byCause {
-			causes[cause] += max(0, share)
-		}
-		if s == nil {
-			outside += account.amount
-		} else if s.inTest {
-			inTests += account.amount
-		}
-	}
-	if resource == allocBytes || resource == allocObjects {
-		causes[Alloc], causes[Compute] = causes[Alloc]+causes[Compute], 0
-	}
-	a.Summary = Summary{Of: a.nouns[resource], InTests: round(inTests), Outside: round(outside)}
-	for cause, share := range causes {
-		if share > 0 {
-			a.Summary.Causes = append(a.Summary.Causes, CauseShare{Cause(cause), round(share / causes.sum())})
-		}
-	}
-	slices.SortStableFunc(a.Summary.Causes, func(a, b CauseShare) int { return cmp.Compare(b.Share, a.Share) })
-}
+// A subject is the lines that make one finding.
+type subject struct {
+	*tally    // of them all
+	statement // the one to point at
+	lines     []*tally
 
-// round drops the digits of a share that only the order of additions decides.
-func round(share float64) float64 { return math.Round(share*1e6) / 1e6 }
-
-// A statement is the lines of a finding, with their tally.
-type statement struct {
-	*tally
-	first, last int
-	edge        edge
-	path        string       // on this machine, if the file was found
-	file        *source.File // if it also fits the profile
+	// These are set if a rule explains the lines.
+	rule     rules.Rule
+	words    rules.Words
+	verdicts []*verdict // the costliest first
 }
 
 // find turns the costliest tallies into findings.
 func (a *analysis) find(tallies map[*site]*tally) {
-	const (
-		worthReading = 0.001 // a line below this hardly adds to its statement
-		worthShowing = 0.01
-		alwaysShown  = 10 // in a flat profile, the largest of the small
-	)
+	testsAreSubject := true
+	for s, t := range tallies {
+		testsAreSubject = testsAreSubject && (s == nil || s.inTest || t.score() == 0)
+	}
+	tallies = maps.Clone(tallies)
+	subjects := a.ruleSubjects(tallies, testsAreSubject)
+	subjects = append(subjects, a.plainSubjects(tallies, testsAreSubject)...)
+	slices.SortFunc(subjects, func(a, b *subject) int {
+		return cmp.Or(compareTallies(a.tally, b.tally), cmp.Compare(b.rule.Name, a.rule.Name))
+	})
+
+	isFlat := len(subjects) > 0 && subjects[0].score() < 10*worthShowing
+	for _, s := range subjects {
+		onCPU := &s.accounts[cpu]
+		byChance := s.leading() == cpu && onCPU.samples < 2 && onCPU.collection < onCPU.amount/2
+		switch {
+		case len(a.Findings) == 0 && s.score() > 0:
+		case !byChance && (s.score() >= worthShowing || isFlat && s.score() > 0 && len(a.Findings) < alwaysShown):
+		case s.verdicts == nil || !s.mattersInSomeRun():
+			continue
+		}
+		a.Findings = append(a.Findings, a.finding(s))
+	}
+}
+
+// mattersInSomeRun reports whether a cost that ranks low is still a real part of
+// one benchmark. Since it has a rule, it is cheap to mend.
+func (t *tally) mattersInSomeRun() bool {
+	for r, shares := range t.byRun {
+		if b := r.benchmark; b != nil && (shares[allocObjects]*b.AllocsPerOp >= 0.5 && max(shares[allocObjects], shares[allocBytes]) >= worthShowing ||
+			r.spends(cpu) && shares[cpu] >= 5*worthShowing && shares[cpu]*r.ledgers[cpu].samples >= 3) {
+			return true
+		}
+	}
+	return false
+}
+
+// plainSubjects joins the lines of each statement, and then the statements of a
+// function that have the same cause.
+func (a *analysis) plainSubjects(tallies map[*site]*tally, testsAreSubject bool) (subjects []*subject) {
 	lines := slices.DeleteFunc(slices.Collect(maps.Values(tallies)), func(t *tally) bool { return t.site == nil || t.score() == 0 })
 	slices.SortFunc(lines, compareTallies)
-	testsAreSubject := !slices.ContainsFunc(lines, func(t *tally) bool { return !t.site.inTest })
 
-	var statements []*statement
-	byStart := map[siteKey]*statement{}
+	var statements []*subject
+	byStart := map[siteKey]*subject{}
 	for _, t := range lines {
 		if t.score() < worthReading && len(statements) >= alwaysShown {
 			break
@@ -81,24 +84,39 @@ func (a *analysis) find(tallies map[*site]*tally) {
 		if t.isContext() || t.site.inTest && (!testsAreSubject || a.isHarness(t.site)) {
 			continue
 		}
-		s := a.statementOf(t)
-		key := siteKey{t.site.File, t.site.Name, int64(s.first)}
-		if same := byStart[key]; same != nil {
-			same.absorb(t)
-			same.last = max(same.last, s.last)
-		} else {
-			byStart[key], statements = s, append(statements, s)
+		at := a.statementAt(t.site)
+		key := siteKey{t.site.File, t.site.Name, int64(at.first)}
+		if byStart[key] == nil {
+			byStart[key] = &subject{statement: at}
+			statements = append(statements, byStart[key])
 		}
+		s := byStart[key]
+		s.lines, s.last = append(s.lines, t), max(s.last, at.last)
+		s.tally = sum(s.lines)
 	}
-	slices.SortFunc(statements, func(a, b *statement) int { return compareTallies(a.tally, b.tally) })
+	slices.SortFunc(statements, func(a, b *subject) int { return compareTallies(a.tally, b.tally) })
 
-	isFlat := len(statements) > 0 && statements[0].score() < 10*worthShowing
+	byCause := map[siteKey]*subject{}
 	for _, s := range statements {
-		byChance := s.leading() == cpu && s.accounts[cpu].samples < 2 && s.accounts[cpu].collection < s.accounts[cpu].amount/2
-		if len(a.Findings) == 0 || !byChance && (s.score() >= worthShowing || isFlat && len(a.Findings) < alwaysShown) {
-			a.Findings = append(a.Findings, a.finding(s))
+		key := siteKey{s.site.File, s.site.Name, int64(s.cause())}
+		// Goroutines at different lines wait for different things.
+		if same := byCause[key]; same != nil && a.nouns[wait] != "goroutines" {
+			same.join(s)
+		} else {
+			byCause[key], subjects = s, append(subjects, s)
 		}
 	}
+	return subjects
+}
+
+// join adds a cheaper statement, and points at that too if it is near and has a real part of the cost.
+func (s *subject) join(other *subject) {
+	first, last := min(s.first, other.first), max(s.last, other.last)
+	if last-first < rules.LongestSpan && other.score() >= s.score()/5 && s.file != nil {
+		s.first, s.last = first, last
+	}
+	s.lines = append(s.lines, other.lines...)
+	s.tally = sum(s.lines)
 }
 
 func (a *analysis) open(n report.Node) (*source.File, error) {
@@ -116,45 +134,40 @@ func (a *analysis) isHarness(s *site) bool {
 	return syntax == nil || len(newBenchFunc(files, syntax, int(s.StartLine), int(s.Line)).handles) > 0
 }
 
-func (a *analysis) statementOf(t *tally) *statement {
-	line := int(t.site.Line)
-	s := &statement{tally: t, first: line, last: line}
-	file, err := a.open(t.site.Node)
-	if err != nil || line <= 0 {
-		return s
-	}
-	s.path = file.Path
-	if drift := file.Drift(t.site.Name, int(t.site.StartLine), []int{line}); drift != "" || line > len(file.Lines) {
-		if a.drifted[file.Path] == "" {
-			a.drifted[file.Path] = cmp.Or(drift, "it is shorter")
-		}
-		return s
-	}
-	s.file = file
-	s.first, s.last, s.edge = statementAt(file, line)
-	return s
-}
-
-func (a *analysis) finding(s *statement) Finding {
+func (a *analysis) finding(s *subject) Finding {
 	cause := s.cause()
-	share := func(r resource) float64 { return round(s.accounts[r].amount) }
-	return Finding{
-		File:         displayPath(cmp.Or(s.path, s.site.File)),
+	if known, ok := causeNamed(s.rule.Cause); ok {
+		cause = known
+	}
+	f := Finding{
+		File:         DisplayPath(s.path),
 		Line:         s.first,
 		EndLine:      s.last,
-		Function:     s.site.Name,
+		Function:     s.function,
 		Cause:        cause,
-		Share:        Share{share(cpu), share(allocBytes), share(allocObjects), share(wait)},
+		Rule:         s.rule.Name,
+		Share:        s.share(),
 		EstimatedCPU: round(s.accounts[cpu].collection),
-		Why:          a.why(s, cause),
-		Advice:       advice(s, cause),
+		Advice:       cmp.Or(s.words.Advice, advice(s, cause)),
+		reason:       cmp.Or(s.words.Why, whereItGoes(s, cause)),
+		score:        s.score(),
 		leading:      s.leading(),
 		source:       s.file,
 	}
+	for _, v := range s.verdicts {
+		f.Matches = append(f.Matches, v.Match)
+	}
+	a.addEvidence(&f, s)
+	return f
 }
 
-// displayPath makes a path relative to the working folder if it lies below it.
-func displayPath(path string) string {
+func (t *tally) share() Share {
+	of := func(r resource) float64 { return round(t.accounts[r].amount) }
+	return Share{of(cpu), of(allocBytes), of(allocObjects), of(wait)}
+}
+
+// DisplayPath makes a path relative to the working folder if it lies below it.
+func DisplayPath(path string) string {
 	dir, err := os.Getwd()
 	if err != nil || !filepath.IsAbs(path) {
 		return path

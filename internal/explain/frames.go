@@ -14,7 +14,8 @@ type frame struct {
 	cause Cause
 	role  role
 	// site is set for the user's code, which includes tests.
-	site *site
+	site   *site
+	claims []*claim
 
 	timing      timing
 	timingKnown bool
@@ -72,6 +73,7 @@ func (a *analysis) newFrames(nodes *report.Nodes) []frame {
 		frames[id] = frame{Node: node, cause: v.cause, role: v.role}
 		if v.own {
 			frames[id].site = a.siteAt(node)
+			frames[id].claims = a.claimsOn(frames[id].site)
 		}
 	}
 	return frames

@@ -6,22 +6,20 @@ import (
 	"example.com/hotpath/internal/profile"
 )
 
-// withoutIdling returns the waits in a service's block profile that hold up work:
-// for a lock, for room in a channel, and any wait within a request. The others are
-// workers, accept loops and tickers with nothing to do, and they dwarf all else.
-func withoutIdling(block *profile.Profile) *profile.Profile {
-	atWork := make([]bool, len(block.Locations))
-	for i, location := range block.Locations {
+// withFrame returns the samples that have a function which is accepted.
+func withFrame(p *profile.Profile, accepted func(function string) bool) *profile.Profile {
+	has := make([]bool, len(p.Locations))
+	for i, location := range p.Locations {
 		for _, line := range location.Lines {
-			atWork[i] = atWork[i] || showsWork(block.Functions[line.Function].Name)
+			has[i] = has[i] || accepted(p.Functions[line.Function].Name)
 		}
 	}
-	kept := *block
+	kept := *p
 	var stack []profile.LocationID
-	kept.Samples = block.Samples.Filter(func(i int) bool {
-		stack = block.Samples.Stack(i, stack)
+	kept.Samples = p.Samples.Filter(func(i int) bool {
+		stack = p.Samples.Stack(i, stack)
 		for _, id := range stack {
-			if atWork[id] {
+			if has[id] {
 				return true
 			}
 		}
@@ -30,6 +28,13 @@ func withoutIdling(block *profile.Profile) *profile.Profile {
 	return &kept
 }
 
+func isChannelOperation(function string) bool {
+	return hasAnyPrefix(function, "runtime.chansend", "runtime.chanrecv", "runtime.selectgo")
+}
+
+// showsWork picks the waits in a service's block profile that hold up work: for a
+// lock, for room in a channel, and any wait within a request. The others are
+// workers, accept loops and tickers with nothing to do, and they dwarf all else.
 func showsWork(function string) bool {
 	return strings.HasSuffix(function, ".ServeHTTP") || hasAnyPrefix(function,
 		"sync.(*Mutex).", "sync.(*RWMutex).", "internal/sync.(*Mutex).", "runtime.chansend",

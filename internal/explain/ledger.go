@@ -20,10 +20,14 @@ const (
 	resourceCount
 )
 
-// A site is a line of the user's code.
+// A site is a line of the user's code, or the part of its samples that some rules claim.
 type site struct {
 	report.Node
 	inTest bool
+
+	parts  map[string]*site // of a line, by their claims
+	whole  *site            // of a part
+	claims []*claim
 }
 
 func (a *analysis) siteAt(node report.Node) *site {
@@ -32,7 +36,7 @@ func (a *analysis) siteAt(node report.Node) *site {
 		key.function = node.Name
 	}
 	if a.sites[key] == nil {
-		a.sites[key] = &site{node, isTestFile(node.File)}
+		a.sites[key] = &site{Node: node, inTest: isTestFile(node.File), parts: map[string]*site{}}
 	}
 	return a.sites[key]
 }
@@ -47,6 +51,8 @@ type siteKey struct {
 // An account is what one site spent of one resource.
 type account struct {
 	amount  float64
+	raw     float64 // the amount in its own unit, where that has become a share
+	direct  float64 // the part without a call that was not inlined
 	samples float64 // how many observations the amount rests on
 	through float64 // spent by other sites that it calls
 
@@ -54,7 +60,7 @@ type account struct {
 	allocating byCause // the part that was spent in the allocator
 	collection float64 // the part that is its estimated share of the background collection
 	callees    map[callee]float64
-	callers    map[*site]float64
+	callers    map[callers]float64
 
 	stamp int
 }
@@ -64,6 +70,9 @@ type callee struct {
 	name  string
 	cause Cause
 }
+
+// callers are the nearest lines of other functions that lead to a site.
+type callers [4]*site
 
 type byCause [causeCount]float64
 
@@ -81,7 +90,7 @@ type ledger struct {
 }
 
 func newAccount() account {
-	return account{callees: map[callee]float64{}, callers: map[*site]float64{}}
+	return account{callees: map[callee]float64{}, callers: map[callers]float64{}}
 }
 
 func (l *ledger) account(s *site) *account {
@@ -98,13 +107,14 @@ type measurement struct {
 	resource   resource
 }
 
-// eachStack visits the samples that have a value. The stack is leaf first.
-func (a *analysis) eachStack(m measurement) func(visit func(sample int, value float64, stack []*frame)) {
+// eachStack visits the samples that have a value. The stack is leaf first,
+// and begins with so many frames that were inlined into the next, or are the runtime's.
+func (a *analysis) eachStack(m measurement) func(visit func(sample int, value float64, stack []*frame, inlined int)) {
 	options := query.Defaults()
 	options.Granularity = query.Lines
 	nodes := report.NewNodes(&query.View{Profile: m.Profile, Options: options}, report.KeepPaths|report.KeepBinaries)
 	frames := a.newFrames(nodes)
-	return func(visit func(int, float64, []*frame)) {
+	return func(visit func(int, float64, []*frame, int)) {
 		var stack []*frame
 		for i := range m.Samples.Len() {
 			value := m.Samples.Value(i, m.sampleType)
@@ -112,10 +122,13 @@ func (a *analysis) eachStack(m measurement) func(visit func(sample int, value fl
 				continue
 			}
 			stack = stack[:0]
-			for _, f := range nodes.Frames(i) {
-				stack = append(stack, &frames[f.Node()])
+			inlined := 0
+			for depth, f := range nodes.Frames(i) {
+				if stack = append(stack, &frames[f.Node()]); depth == inlined && (f.Inlined() || isRuntime(stack[depth].Name)) {
+					inlined++
+				}
 			}
-			visit(i, float64(value), stack)
+			visit(i, float64(value), stack, inlined)
 		}
 	}
 }
@@ -124,11 +137,12 @@ func (a *analysis) eachStack(m measurement) func(visit func(sample int, value fl
 func (a *analysis) charge(m measurement, r *run) *ledger {
 	each := a.eachStack(m)
 	if r.isBenchmark {
-		each(func(_ int, _ float64, stack []*frame) { r.loopSeen = r.loopSeen || a.phaseOf(stack) == measured })
+		each(func(_ int, _ float64, stack []*frame, _ int) { r.loopSeen = r.loopSeen || a.phaseOf(stack) == measured })
 	}
 	counts := m.TypeIndex("samples")
 	l := &ledger{accounts: map[*site]*account{}}
-	each(func(sample int, value float64, stack []*frame) {
+	sorter := newSorter(m)
+	each(func(sample int, value float64, stack []*frame, inlined int) {
 		has := func(r role) bool { return slices.ContainsFunc(stack, func(f *frame) bool { return f.role == r }) }
 		count := 1.0
 		if counts >= 0 {
@@ -151,7 +165,14 @@ func (a *analysis) charge(m measurement, r *run) *ledger {
 		if m.resource == cpu && isTruncated(stack) {
 			l.truncated += value
 		}
-		l.record(sample+1, value, count, stack)
+		var owner *site
+		depth := slices.IndexFunc(stack, func(f *frame) bool { return f.site != nil })
+		if depth >= 0 {
+			owner = sorter.siteFor(sample, stack, depth)
+		}
+		if l.record(owner, sample+1, value, count, stack, depth); depth <= inlined {
+			l.account(owner).direct += value
+		}
 	})
 
 	// In a comparison, a line that shrank on the whole is no cost.
@@ -160,6 +181,7 @@ func (a *analysis) charge(m measurement, r *run) *ledger {
 		if account.amount < 0 {
 			delete(l.accounts, s)
 		} else {
+			account.raw = account.amount
 			l.total += account.amount
 		}
 	}
@@ -176,13 +198,14 @@ func isTruncated(stack []*frame) bool {
 	return !hasAnyPrefix(stack[len(stack)-1].Name, "runtime.main", "runtime.goexit", "testing.(*B)")
 }
 
-// record charges a sample to the user's line that is nearest to its leaf.
-func (l *ledger) record(stamp int, value, count float64, stack []*frame) {
-	depth := slices.IndexFunc(stack, func(f *frame) bool { return f.site != nil })
-	var owner *site
+func isRuntime(function string) bool { return hasAnyPrefix(function, "runtime.", "internal/runtime/") }
+
+// record charges a sample to its owner, which is the frame at that depth.
+func (l *ledger) record(owner *site, stamp int, value, count float64, stack []*frame, depth int) {
 	below, above := stack, stack[:0]
 	if depth >= 0 {
-		owner, below, above = stack[depth].site, stack[:depth], stack[depth+1:]
+		below, above = stack[:depth], stack[depth+1:]
+		l.account(stack[depth].site).stamp = stamp // so that a recursive sample counts once for each line
 	}
 	cause, allocating := Compute, false
 	for _, f := range slices.Backward(below) {
@@ -205,22 +228,22 @@ func (l *ledger) record(stamp int, value, count float64, stack []*frame) {
 	}
 	own.callees[next] += value
 
-	// The stamp makes a recursive sample count once for each line.
-	own.stamp = stamp
-	called := false
+	var path callers
+	known, last := 0, owner
 	for _, f := range above {
 		if f.site == nil {
 			continue
 		}
-		if !called && f.site.Name != owner.Name {
-			own.callers[f.site] += value
-			called = true
+		if known < len(path) && f.site.Name != last.Name {
+			path[known], last = f.site, f.site
+			known++
 		}
 		if caller := l.account(f.site); caller.stamp != stamp {
 			caller.stamp = stamp
 			caller.through += value
 		}
 	}
+	own.callers[path] += value
 }
 
 // shareOutCollection charges the background collection to the sites in proportion

@@ -2,9 +2,11 @@ package explain
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/recording"
@@ -13,8 +15,12 @@ import (
 
 // Recording explains a recording, and repeats its warnings. The user's code is
 // what the recording says, or for a service what Profiles would infer.
-func Recording(r *recording.Recording, own []string) (*Report, error) {
-	a := &analysis{own: ownPackages(r), finder: finderFor(r)}
+func Recording(ctx context.Context, r *recording.Recording, options Options) (*Report, error) {
+	if options.BuildFlags == nil {
+		// A recording is not trusted, and other flags can make go run a program.
+		options.BuildFlags = slices.DeleteFunc(slices.Clone(r.Command), func(word string) bool { return !strings.HasPrefix(word, "-tags=") })
+	}
+	a := &analysis{options: options, own: ownPackages(r), finder: finderFor(r, options)}
 	for _, w := range r.Warnings {
 		a.Warnings = append(a.Warnings, Warning(w))
 	}
@@ -25,23 +31,27 @@ func Recording(r *recording.Recording, own []string) (*Report, error) {
 	if len(r.Benchmarks) == 0 {
 		a.runs = []*run{new(run)}
 		a.runs[0].addRecorded(r.Kind, r.Profiles, 1)
+		a.goroutines = r.Profiles[recording.Goroutine]
 	}
 	if len(a.runs[0].measurements) == 0 {
 		return nil, errors.New("the recording has no profile of CPU, heap or waiting; record it again")
 	}
-	if len(own) > 0 || len(r.Packages) == 0 {
-		if err := a.chooseOwnCode(own); err != nil {
+	if len(options.Own) > 0 || len(r.Packages) == 0 {
+		if err := a.chooseOwnCode(options.Own); err != nil {
 			return nil, err
 		}
 	}
-	report := a.report()
+	report, err := a.report(ctx)
 	a.checkTestSources(r)
-	return report, nil
+	return report, err
 }
 
 // finderFor looks for source around the working folder, and then where it was built.
-func finderFor(r *recording.Recording) *source.Finder {
+func finderFor(r *recording.Recording, given Options) *source.Finder {
 	options := source.Options{Checksums: r.Sources}
+	if len(given.Edits) > 0 {
+		options = source.Options{Edits: given.Edits}
+	}
 	if len(r.Packages) > 0 {
 		options.BuildDir = r.Packages[0].Dir
 	}
@@ -65,14 +75,16 @@ func (r *run) addRecorded(kind recording.Kind, profiles map[recording.Type]*prof
 	const trifle = 0.05
 
 	var cpuTime int64
+	var passesMessages bool
 	if p := profiles[recording.CPU]; p != nil {
 		r.add(p)
 		cpuTime = p.Total("cpu")
+		passesMessages = withFrame(p, isChannelOperation).Total("cpu") > cpuTime/10
 	}
 	if p := profiles[recording.Heap]; p != nil {
 		r.add(p)
 	}
-	if waits := costlyWaits(kind, profiles); waits != nil {
+	if waits := costlyWaits(kind, profiles, passesMessages); waits != nil {
 		scaled := *waits
 		scaled.Samples = waits.Samples.MapValues(func(_ int, value int64) int64 { return int64(float64(value) * waitScale) })
 		if float64(scaled.Total("delay")) > trifle*float64(cpuTime) {
@@ -83,16 +95,18 @@ func (r *run) addRecorded(kind recording.Kind, profiles map[recording.Type]*prof
 
 // costlyWaits returns the waiting that holds up work, or nil. The block profile
 // comes first, as it has the line that waits and not the one that unlocks.
-func costlyWaits(kind recording.Kind, profiles map[recording.Type]*profile.Profile) *profile.Profile {
+// A sender that waits for room is usually the victim of a slow receiver, so outside
+// services it counts only where channels also take much of the CPU.
+func costlyWaits(kind recording.Kind, profiles map[recording.Type]*profile.Profile, passesMessages bool) *profile.Profile {
 	for _, t := range []recording.Type{recording.Block, recording.Mutex} {
 		p := profiles[t]
 		if p == nil {
 			continue
 		}
 		if t == recording.Block && kind == recording.Service {
-			p = withoutIdling(p)
+			p = withFrame(p, showsWork)
 		} else {
-			p = onlyLocks(p)
+			p = onlyLocks(p, passesMessages)
 		}
 		if p.Samples.Len() > 0 {
 			return p
@@ -103,7 +117,7 @@ func costlyWaits(kind recording.Kind, profiles map[recording.Type]*profile.Profi
 
 // onlyLocks keeps the waits for a mutex, except the testing package's. A goroutine
 // that waits for a channel or a group may simply have nothing to do.
-func onlyLocks(p *profile.Profile) *profile.Profile {
+func onlyLocks(p *profile.Profile, andSends bool) *profile.Profile {
 	kept := *p
 	var stack []profile.LocationID
 	kept.Samples = p.Samples.Filter(func(i int) bool {
@@ -112,7 +126,7 @@ func onlyLocks(p *profile.Profile) *profile.Profile {
 		for _, id := range stack {
 			for _, line := range p.Locations[id].Lines {
 				name := p.Functions[line.Function].Name
-				if hasAnyPrefix(name, "sync.(*Mutex).", "sync.(*RWMutex).", "internal/sync.(*Mutex).") {
+				if hasAnyPrefix(name, "sync.(*Mutex).", "sync.(*RWMutex).", "internal/sync.(*Mutex).") || andSends && hasAnyPrefix(name, "runtime.chansend") {
 					inLock = true
 				} else if inLock {
 					return packageOf(name) != "testing"
@@ -132,7 +146,7 @@ func (a *analysis) checkTestSources(r *recording.Recording) {
 		}
 		if file, err := a.finder.Open(name, source.Hint{}); err == nil && file.Changed() && a.drifted[file.Path] == "" {
 			a.warn("source-changed", "%s has changed since it was profiled, so set-up may be taken for work; check out the version that ran",
-				displayPath(file.Path))
+				DisplayPath(file.Path))
 		}
 	}
 }

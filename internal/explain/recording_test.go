@@ -11,7 +11,7 @@ func TestFirstFormatIsStillExplained(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	report, err := Recording(r, nil)
+	report, err := Recording(t.Context(), r, Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

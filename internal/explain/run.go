@@ -71,7 +71,7 @@ func (m measurement) noun() string {
 func waitRank(p *profile.Profile) int {
 	const block, mutex, goroutines = 1, 2, 3
 	switch {
-	case slices.ContainsFunc(p.SampleTypes, func(t profile.ValueType) bool { return strings.HasPrefix(t.Name, "goroutine") }):
+	case isOfGoroutines(p):
 		return goroutines
 	case p.TypeIndex("delay") < 0:
 		return 0
@@ -87,6 +87,10 @@ func waitRank(p *profile.Profile) int {
 		}
 	}
 	return block
+}
+
+func isOfGoroutines(p *profile.Profile) bool {
+	return slices.ContainsFunc(p.SampleTypes, func(t profile.ValueType) bool { return strings.HasPrefix(t.Name, "goroutine") })
 }
 
 // oneKindOfWaiting keeps, of the profiles of waiting, those of the most telling kind.

@@ -1,13 +1,40 @@
 package explain
 
 import (
+	"cmp"
 	"go/ast"
 
+	"example.com/hotpath/internal/rules"
 	"example.com/hotpath/internal/source"
 )
 
-// longestStatement is how many lines a finding may span.
-const longestStatement = 15
+// A statement is the lines that a finding points at.
+type statement struct {
+	first, last int
+	edge        edge
+	function    string
+	path        string       // on this machine, if the file was found
+	file        *source.File // if it also fits the profile
+}
+
+func (a *analysis) statementAt(at *site) statement {
+	line := int(at.Line)
+	s := statement{first: line, last: line, function: at.Name, path: at.File}
+	file, err := a.open(at.Node)
+	if err != nil || line <= 0 {
+		return s
+	}
+	s.path = file.Path
+	if drift := file.Drift(at.Name, int(at.StartLine), []int{line}); drift != "" || line > len(file.Lines) {
+		if a.drifted[file.Path] == "" {
+			a.drifted[file.Path] = cmp.Or(drift, "it is shorter")
+		}
+		return s
+	}
+	s.file = file
+	s.first, s.last, s.edge = linesOfStatement(file, line)
+	return s
+}
 
 // An edge says whether a line opens or closes a function. Such a line has the
 // cost of the call itself, and of the deferred calls.
@@ -19,9 +46,9 @@ const (
 	exit
 )
 
-// statementAt returns the lines of the innermost statement at line. Of a loop or
+// linesOfStatement returns the lines of the innermost statement at line. Of a loop or
 // a condition, that is the head alone. The line may also be a function's edge.
-func statementAt(file *source.File, line int) (first, last int, at edge) {
+func linesOfStatement(file *source.File, line int) (first, last int, at edge) {
 	first, last = line, line
 	files, syntax := file.Syntax()
 	if syntax == nil {
@@ -55,7 +82,7 @@ func statementAt(file *source.File, line int) (first, last int, at edge) {
 		default:
 			return true
 		}
-		if line <= end && end-start < longestStatement {
+		if line <= end && end-start < rules.LongestSpan {
 			first, last = start, end
 		}
 		return true

@@ -11,9 +11,9 @@ import (
 type tally struct {
 	site     *site // the costliest of its lines
 	accounts [resourceCount]account
-	// claims are the shares to rank by: each counts as far as its resource is relevant.
-	claims [resourceCount]float64
-	byRun  map[*run]*[resourceCount]float64
+	// weights are the shares to rank by: each counts as far as its resource is relevant.
+	weights [resourceCount]float64
+	byRun   map[*run]*[resourceCount]float64
 }
 
 func newTally(s *site) *tally {
@@ -24,8 +24,11 @@ func newTally(s *site) *tally {
 	return t
 }
 
-// tallies adds up the runs. The tally of nil is what is outside the user's code.
+// tallies charges the runs and adds them up. The tally of nil is what is outside the user's code.
 func (a *analysis) tallies() map[*site]*tally {
+	for _, r := range a.runs {
+		a.chargeRun(r)
+	}
 	tallies := map[*site]*tally{}
 	for resource := range resourceCount {
 		// A benchmark with a handful of bytes must not dilute the shares of one with gigabytes.
@@ -42,7 +45,7 @@ func (a *analysis) tallies() map[*site]*tally {
 				t, share := tallies[s], account.amount/l.total
 				t.accounts[resource].add(account, 1/l.total/float64(len(spenders)))
 				t.inRun(r)[resource] += share
-				t.claims[resource] += relevance * share / float64(len(a.runs))
+				t.weights[resource] += relevance * share / float64(len(a.runs))
 			}
 		}
 	}
@@ -58,6 +61,8 @@ func (t *tally) inRun(r *run) *[resourceCount]float64 {
 
 func (a *account) add(other *account, scale float64) {
 	a.amount += other.amount * scale
+	a.raw += other.raw
+	a.direct += other.direct * scale
 	a.samples += other.samples
 	a.through += other.through * scale
 	a.collection += other.collection * scale
@@ -76,23 +81,48 @@ func (a *account) add(other *account, scale float64) {
 func (t *tally) absorb(other *tally) {
 	for resource := range resourceCount {
 		t.accounts[resource].add(&other.accounts[resource], 1)
-		t.claims[resource] += other.claims[resource]
+		t.weights[resource] += other.weights[resource]
 		for r, shares := range other.byRun {
 			t.inRun(r)[resource] += shares[resource]
 		}
 	}
 }
 
-// leading returns the resource by which the tally ranks.
-func (t *tally) leading() resource {
-	return resource(slices.Index(t.claims[:], t.score()))
+// sum adds tallies up, under the site of the costliest.
+func sum(tallies []*tally) *tally {
+	total := newTally(slices.MinFunc(tallies, compareTallies).site)
+	for _, t := range tallies {
+		total.absorb(t)
+	}
+	return total
 }
 
-func (t *tally) score() float64 { return slices.Max(t.claims[:]) }
+// largestShare counts what the line's calls spend too, and every resource in full.
+func (t *tally) largestShare() (share float64) {
+	for i := range t.accounts {
+		share = max(share, t.accounts[i].amount+t.accounts[i].through)
+	}
+	return share
+}
+
+// leading returns the resource by which the tally ranks. If it hardly ranks, that is its largest share.
+func (t *tally) leading() resource {
+	if t.score() < worthShowing {
+		for _, r := range []resource{allocObjects, allocBytes} {
+			if t.accounts[r].amount >= worthShowing {
+				return r
+			}
+		}
+	}
+	return resource(slices.Index(t.weights[:], t.score()))
+}
+
+func (t *tally) score() float64 { return slices.Max(t.weights[:]) }
 
 func compareTallies(a, b *tally) int {
 	const precision = 1e9 // the order in which shares were added must not break a tie
-	return cmp.Or(cmp.Compare(int64(b.score()*precision+0.5), int64(a.score()*precision+0.5)), compareSites(a.site, b.site))
+	descending := func(a, b float64) int { return cmp.Compare(int64(b*precision+0.5), int64(a*precision+0.5)) }
+	return cmp.Or(descending(a.score(), b.score()), descending(a.accounts[allocObjects].amount, b.accounts[allocObjects].amount), compareSites(a.site, b.site))
 }
 
 func compareSites(a, b *site) int {

@@ -20,6 +20,7 @@ func (r Report) WriteText(w io.Writer, inFull int) error {
 	p := page{Report: r, out: bufio.NewWriter(w), Palette: term.PaletteFor(w), width: min(cmp.Or(term.Width(w), widest), widest)}
 	p.benchmarks()
 	p.summary()
+	p.remarks()
 	inFull = min(inFull, len(r.Findings))
 	for i, f := range r.Findings[:inFull] {
 		p.finding(i+1, f)
@@ -30,7 +31,7 @@ func (r Report) WriteText(w io.Writer, inFull int) error {
 	case len(r.Findings) == 0:
 		p.println("\nNo line of your code has a cost that could be measured.")
 	case len(rest) > briefly:
-		p.println(p.Faint(fmt.Sprintf("\n%d smaller findings follow. %s %d shows all in full.", len(rest)-briefly, cmp.Or(r.InFullFlag, "-n"), len(r.Findings))))
+		p.println(p.Faint(fmt.Sprintf("\nAnd %d more. %s %d shows all in full.", len(rest)-briefly, cmp.Or(r.InFullFlag, "-n"), len(r.Findings))))
 	}
 	return p.out.Flush()
 }
@@ -80,8 +81,7 @@ func (p *page) summary() {
 		}
 	}
 	if len(causes) > 0 {
-		title := term.Escape(p.Summary.Of) + " by cause: "
-		p.paragraph(p.Strong(title), strings.Repeat(" ", utf8.RuneCountInString(title)), strings.Join(causes, "\u00a0· "))
+		p.paragraph("", term.Escape(p.Summary.Of)+" by cause:", strings.Join(causes, "\u00a0· "))
 	}
 
 	var notes []string
@@ -105,6 +105,13 @@ func (p *page) summary() {
 	}
 }
 
+func (p *page) remarks() {
+	for _, r := range p.Remarks {
+		p.println("")
+		p.paragraph("", r.Rule+":", term.Escape(r.Why+" "+r.Advice))
+	}
+}
+
 func (p *page) finding(rank int, f Finding) {
 	title := fmt.Sprintf("%-2d %s  %s", rank, f.place(f.File), f.shortName())
 	shares := strings.Join(p.shares(f), " · ")
@@ -120,12 +127,24 @@ func (p *page) finding(rank int, f Finding) {
 		p.excerpt(f)
 		p.println("")
 	}
-	p.paragraph("   ", "   ", term.Escape(f.Why))
-	p.paragraph("   "+p.Strong(f.Cause.String()+":")+" ", strings.Repeat(" ", len(f.Cause.String())+5), f.Advice)
+	p.paragraph("   ", "", term.Escape(f.reason))
+	for _, line := range wrap(term.Escape(f.evidence), p.width-3) {
+		p.println("   " + p.Faint(line))
+	}
+	p.println("")
+	p.paragraph("   ", f.label()+":", term.Escape(f.Advice))
+	if p.Hint != nil && p.Hint(f) != "" {
+		p.println("   " + p.Faint(term.Escape(p.Hint(f))))
+	}
 }
+
+func (f Finding) label() string { return cmp.Or(f.Rule, f.Cause.String()) }
 
 // shares returns a finding's shares that are worth a mention, its leading one first.
 func (p *page) shares(f Finding) []string {
+	if f.Goroutines > 0 {
+		return []string{number(float64(f.Goroutines)) + " goroutines"}
+	}
 	values := [resourceCount]float64{f.Share.CPU, f.Share.AllocBytes, f.Share.AllocObjects, f.Share.Wait}
 	memory := allocBytes
 	if f.leading == allocObjects || f.leading != allocBytes && values[allocObjects] > values[allocBytes] {
@@ -154,18 +173,25 @@ func (p *page) excerpt(f Finding) {
 	for i, line := range lines {
 		text := clip(line[min(indent, len(line)):], p.width-10)
 		switch number := first + i; {
-		case f.Line <= number && number <= f.EndLine:
+		case f.marks(number):
 			p.println(fmt.Sprintf("%s%5d │ %s", p.Hot(" >"), number, text))
+		case f.Line <= number && number <= f.EndLine:
+			p.println(fmt.Sprintf("%7d │ %s", number, text))
 		case text != "":
 			p.println(p.Faint(fmt.Sprintf("%7d │ %s", number, text)))
 		}
 	}
 }
 
+// marks reports whether a line starts the finding, or is one of its costly ones.
+func (f Finding) marks(line int) bool {
+	return line == f.Line || f.Line < line && line <= f.EndLine && slices.ContainsFunc(f.Lines, func(l Line) bool { return l.File == f.File && l.Line == line })
+}
+
 func (p *page) brief(firstRank int, findings []Finding) {
 	var rows [][]string
 	for i, f := range findings {
-		rows = append(rows, []string{fmt.Sprintf("%-2d %s", firstRank+i, f.place(path.Base(f.File))), p.shares(f)[0], f.Cause.String()})
+		rows = append(rows, []string{fmt.Sprintf("%-2d %s", firstRank+i, f.place(path.Base(f.File))), p.shares(f)[0], f.label()})
 	}
 	for i, row := range align(rows, "lll") {
 		if i == 0 {
@@ -193,10 +219,12 @@ func (f Finding) place(file string) string {
 
 func (f Finding) shortName() string { return clip(term.Escape(funcname.Short(f.Function)), 80) }
 
-// paragraph wraps text, with first before its first line and indent before the others.
-func (p *page) paragraph(first, indent, text string) {
-	for _, line := range wrap(text, p.width-len(indent)) {
-		p.println(first + strings.ReplaceAll(line, "\u00a0", " "))
-		first = indent
+// paragraph wraps a label, which may be empty, and the text that follows it.
+func (p *page) paragraph(indent, label, text string) {
+	for _, line := range wrap(label+" "+text, p.width-len(indent)) {
+		if rest, ok := strings.CutPrefix(line, label); ok && label != "" {
+			line, label = p.Strong(label)+rest, ""
+		}
+		p.println(indent + strings.ReplaceAll(line, "\u00a0", " "))
 	}
 }

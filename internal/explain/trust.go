@@ -13,9 +13,9 @@ func (a *analysis) checkTrust(tallies map[*site]*tally) {
 		a.checkCoverage(tallies)
 	}
 	for _, path := range slices.Sorted(maps.Keys(a.drifted)) {
-		if slices.ContainsFunc(a.Findings, func(f Finding) bool { return f.File == displayPath(path) }) {
+		if slices.ContainsFunc(a.Findings, func(f Finding) bool { return f.File == DisplayPath(path) }) {
 			a.warn("source-changed", "%s has changed since it was profiled (%s), so its lines are not shown; check out the version that ran",
-				displayPath(path), a.drifted[path])
+				DisplayPath(path), a.drifted[path])
 		}
 	}
 	if len(a.drifted) == 0 && len(a.Findings) > 0 && a.Findings[0].source == nil && a.Findings[0].Line > 0 {

@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -30,7 +29,7 @@ func (c Cause) activity() string {
 	}[c]
 }
 
-func advice(s *statement, cause Cause) string {
+func advice(s *subject, cause Cause) string {
 	allocates := s.accounts[allocBytes].amount > 0 || s.accounts[cpu].allocating.sum() > 0
 	switch {
 	case cause == Compute && s.edge != inside:
@@ -57,24 +56,7 @@ func advice(s *statement, cause Cause) string {
 	}[cause]
 }
 
-// why puts into words what was measured of a statement.
-func (a *analysis) why(s *statement, cause Cause) string {
-	sentences := []string{whereItGoes(s, cause)}
-	if estimate := s.accounts[cpu].collection; estimate >= 0.005 {
-		sentences = append(sentences, fmt.Sprintf("Collecting its garbage is an estimated %s of CPU.", percent(estimate)))
-	}
-	leading := &s.accounts[s.leading()]
-	if callers := heaviest(leading.callers, compareSites); len(callers) > 0 && !callers[0].inTest && leading.callers[callers[0]] > leading.amount/2 {
-		sentences = append(sentences, fmt.Sprintf("Called mostly from %s.", callers[0].describe()))
-	}
-	if len(a.runs) > 1 {
-		most := slices.MaxFunc(a.runs, func(x, y *run) int { return cmp.Compare(s.inRun(x)[s.leading()], s.inRun(y)[s.leading()]) })
-		sentences = append(sentences, fmt.Sprintf("In %s it has %s of %s.", most.benchmark.Name, percent(s.inRun(most)[s.leading()]), a.nouns[s.leading()]))
-	}
-	return strings.Join(sentences, " ")
-}
-
-func whereItGoes(s *statement, cause Cause) string {
+func whereItGoes(s *subject, cause Cause) string {
 	subject := [resourceCount]string{"The time goes to", "It allocates for", "It allocates for", "It waits in"}[s.evidence()]
 	calls := mainCallees(&s.accounts[s.evidence()], cause)
 	if calls == "" && cause != Compute {
@@ -116,11 +98,13 @@ func mainCallees(account *account, cause Cause) string {
 	return strings.Join(names, " and ")
 }
 
-func (s *site) describe() string {
-	if s.Line == 0 {
-		return funcname.Short(s.Name)
+func (s *site) describe() string { return describe(s.Name, s.File, int(s.Line)) }
+
+func describe(function, file string, line int) string {
+	if line == 0 {
+		return funcname.Short(function)
 	}
-	return fmt.Sprintf("%s (%s:%d)", funcname.Short(s.Name), path.Base(s.File), s.Line)
+	return fmt.Sprintf("%s (%s:%d)", funcname.Short(function), path.Base(file), line)
 }
 
 // percent prints a share with no more digits than a sampled figure deserves.

@@ -1,15 +1,18 @@
 package gotool
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"go/ast"
+	"go/parser"
 	"go/token"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/tools/go/packages"
 )
@@ -25,6 +28,18 @@ type Selection struct {
 // Selection returns the package alone.
 func (p *Package) Selection() Selection {
 	return Selection{WorkDir: p.workDir, Patterns: p.args, Flags: p.flags, Edits: p.edits}
+}
+
+// Selections gathers packages into as few selections as there can be.
+func Selections(packages []Package) (selections []Selection) {
+	for _, p := range packages {
+		if last := len(selections) - 1; last >= 0 && selections[last].WorkDir == p.workDir {
+			selections[last].Patterns = slices.Concat(selections[last].Patterns, p.args)
+		} else {
+			selections = append(selections, p.Selection())
+		}
+	}
+	return selections
 }
 
 // SelectFiles returns the packages that hold some files, given by absolute
@@ -57,43 +72,56 @@ func moduleRoot(dir string) string {
 	}
 }
 
-// offline keeps go from downloading. To read code is no reason to contact anyone.
-func offline() []string { return []string{"GOPROXY=off", "GONOPROXY=none"} }
+// Loaded is the typed syntax of a selection.
+type Loaded struct {
+	Packages []*packages.Package // one that has errors is here with them
+	Texts    map[string][]byte   // what was parsed, by path
+}
 
-// Load parses and type-checks the packages, without their tests. One that has
-// errors is returned with them.
-func (s Selection) Load(ctx context.Context) ([]*packages.Package, error) {
+// Load parses and type-checks the packages. With its tests, a package comes
+// in several variants.
+func (s Selection) Load(ctx context.Context, withTests bool) (Loaded, error) {
 	if _, err := exec.LookPath("go"); err != nil {
-		return nil, ErrNoGo
+		return Loaded{}, ErrNoGo
 	}
-	loaded, err := packages.Load(&packages.Config{
-		Mode: packages.NeedName | packages.NeedFiles | packages.NeedCompiledGoFiles | packages.NeedImports | packages.NeedModule |
-			packages.NeedSyntax | packages.NeedTypes | packages.NeedTypesInfo | packages.NeedTypesSizes,
-		Context:    ctx,
-		Dir:        s.WorkDir,
-		Env:        append(os.Environ(), append(offline(), "GOPACKAGESDRIVER=off")...),
-		BuildFlags: s.Flags,
-		Overlay:    s.Edits,
-		Fset:       token.NewFileSet(),
-	}, s.Patterns...)
+	var mutex sync.Mutex
+	loaded := Loaded{Texts: map[string][]byte{}}
+	parse := func(files *token.FileSet, path string, text []byte) (*ast.File, error) {
+		if edited, ok := s.Edits[path]; ok {
+			text = edited
+		}
+		mutex.Lock()
+		loaded.Texts[path] = text
+		mutex.Unlock()
+		return parser.ParseFile(files, path, text, parser.AllErrors|parser.ParseComments|parser.SkipObjectResolution)
+	}
+	// Given the edits as its Overlay, go/packages would check every dependency from source.
+	err := s.Edits.inScratch(func(overlay, env []string) (err error) {
+		loaded.Packages, err = packages.Load(&packages.Config{
+			Mode: packages.NeedName | packages.NeedFiles | packages.NeedCompiledGoFiles | packages.NeedImports | packages.NeedModule |
+				packages.NeedSyntax | packages.NeedTypes | packages.NeedTypesInfo | packages.NeedTypesSizes,
+			Context:    ctx,
+			Dir:        s.WorkDir,
+			Env:        slices.Concat(os.Environ(), env, []string{"GOPACKAGESDRIVER=off"}),
+			BuildFlags: slices.Concat(s.Flags, overlay),
+			Tests:      withTests,
+			ParseFile:  parse,
+		}, s.Patterns...)
+		return err
+	})
 	switch {
 	case ctx.Err() != nil:
-		return nil, ctx.Err()
+		return Loaded{}, ctx.Err()
 	case err != nil:
-		_, message, found := strings.Cut(err.Error(), "stderr: ")
-		if !found {
-			return nil, fmt.Errorf("loading packages: %w", err)
-		}
-		return nil, errors.New(strings.TrimSpace(message))
+		_, message, _ := strings.Cut(err.Error(), "stderr: ")
+		return Loaded{}, errors.New(strings.TrimSpace(cmp.Or(message, err.Error())))
 	}
 	return loaded, nil
 }
 
-// withOverlay calls run with the flags that make go see the edits.
-func (e Edits) withOverlay(run func(flags ...string) error) error {
-	if len(e) == 0 {
-		return run()
-	}
+// inScratch calls run with the flags that make go see the edits, and with an
+// environment in which go downloads nothing and leaves nothing if it is stopped.
+func (e Edits) inScratch(run func(flags, env []string) error) error {
 	scratch, err := os.MkdirTemp("", "hotpath-")
 	if err != nil {
 		return err
@@ -102,11 +130,16 @@ func (e Edits) withOverlay(run func(flags ...string) error) error {
 	if scratch, err = filepath.Abs(scratch); err != nil {
 		return err
 	}
+	// To read code is no reason to contact anyone.
+	env := []string{"GOPROXY=off", "GONOPROXY=none", "GOTMPDIR=" + scratch}
+	if len(e) == 0 {
+		return run(nil, env)
+	}
 	standIns, err := writeOverlay(scratch, e)
 	if err != nil {
 		return err
 	}
-	if err := run("-overlay=" + filepath.Join(scratch, overlayFile)); err != nil {
+	if err := run([]string{"-overlay=" + filepath.Join(scratch, overlayFile)}, env); err != nil {
 		return errors.New(withRealNames(err.Error(), standIns))
 	}
 	return nil

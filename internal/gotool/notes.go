@@ -68,11 +68,11 @@ func (s Selection) Notes(ctx context.Context, withTests bool) (notes []Note, err
 		}
 	}
 	var listed, printed bytes.Buffer
-	err = s.Edits.withOverlay(func(overlay ...string) error {
+	err = s.Edits.inScratch(func(overlay, env []string) error {
 		args := []string{"list", "-e", "-export", "-json=ImportPath,Dir,GoFiles,CgoFiles,Export,Error,DepsErrors", fmt.Sprint("-test=", withTests)}
 		cmd := child.Command(ctx, "go", slices.Concat(args, s.Flags, overlay, []string{gcflags, "--"}, s.Patterns)...)
 		cmd.Dir, cmd.Stdout, cmd.Stderr = s.WorkDir, &listed, &printed
-		cmd.Env = append(cmd.Environ(), offline()...)
+		cmd.Env = append(cmd.Environ(), env...)
 		return cmd.Run()
 	})
 	switch {

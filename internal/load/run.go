@@ -132,7 +132,7 @@ func (r *Report) addProfiles(ctx context.Context, window *capture.Window, own []
 		return err
 	}
 	r.Recording, r.Server = recorded, &Server{Cost: cost}
-	explanation, err := explain.Recording(recorded, own)
+	explanation, err := explain.Recording(ctx, recorded, explain.Options{Own: own})
 	if err != nil {
 		return err
 	}

@@ -25,6 +25,8 @@ type Options struct {
 	// Checksums has the File.Checksum that files had when they were profiled, by
 	// their names in the profile.
 	Checksums map[string]string
+	// Edits has the text of files that differ from the disk, by path.
+	Edits map[string][]byte
 }
 
 // A Hint names a function that the profile places in a file. It tells the right
@@ -165,7 +167,12 @@ func (f *Finder) read(path string) (*File, error) {
 	if isShare(path) && !f.startsOn(filepath.VolumeName(path)) {
 		return nil, &fs.PathError{Op: "open", Path: path, Err: errors.New("it is on another machine; name its folder with -source_path")}
 	}
-	return f.files.get(path, func() (*File, error) { return readFile(path) })
+	return f.files.get(path, func() (*File, error) {
+		if text, ok := f.options.Edits[path]; ok {
+			return newFile(path, string(text)), nil
+		}
+		return readFile(path)
+	})
 }
 
 func isShare(path string) bool { return len(filepath.VolumeName(path)) > len("C:") }

@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"strings"
+
+	"example.com/hotpath/internal/capture"
+	"example.com/hotpath/internal/escape"
+	"example.com/hotpath/internal/explain"
+	"example.com/hotpath/internal/gotool"
+)
+
+const escapeHelp = `Examples:
+  hotpath escape ./parser                      rank by what the benchmarks allocate
+  hotpath escape -profile heap.pb.gz ./parser  rank by a heap profile or a recording
+  hotpath escape -measure=false ./parser       run nothing; in the order of the source
+  hotpath escape -all ./parser                 also what stays on the stack
+
+Usage: hotpath escape [FLAGS] PACKAGE...
+
+It lists each value that the compiler puts on the heap, with the way that it gets there.
+`
+
+func escapeCommand() command {
+	return command{"escape", "say why values go to the heap, ranked by measured cost", escapeHelp, func(flags *flag.FlagSet) action {
+		r := new(escapeRequest)
+		r.target.defineBenchmarks(flags)
+		flags.BoolVar(&r.target.json, "json", false, "print the result as JSON")
+		flags.BoolVar(&r.all, "all", false, "also list the values that stay on the stack")
+		flags.BoolVar(&r.measure, "measure", true, "run the benchmarks, if there are any")
+		flags.StringVar(&r.profile, "profile", "", "rank by this heap profile or recording, and not by the benchmarks; any `source`")
+		return r.run
+	}}
+}
+
+// An escapeRequest is the command line of hotpath escape.
+type escapeRequest struct {
+	target       target
+	all, measure bool
+	profile      string
+}
+
+func (r *escapeRequest) run(env environment, args []string) error {
+	report, err := r.analyse(env, args)
+	if err != nil {
+		return err
+	}
+	if r.target.json {
+		err = report.WriteJSON(env.stdout)
+	} else {
+		err = report.WriteText(env.stdout)
+	}
+	for _, warning := range report.Warnings {
+		env.console.Warn(warning.Message)
+	}
+	return err
+}
+
+func (r *escapeRequest) analyse(env environment, args []string) (*escape.Report, error) {
+	ctx, stop := interruptible()
+	defer stop()
+	defer env.console.Progress("loading")()
+	packages, err := r.target.listPackages(ctx, args)
+	if err != nil {
+		return nil, err
+	}
+	measured, warnings, err := r.measurement(ctx, env, packages)
+	if err != nil {
+		return nil, err
+	}
+	env.console.Doing("compiling")
+	report, err := escape.Analyse(ctx, packages, measured, r.all)
+	if err == nil {
+		report.Warnings = append(report.Warnings, warnings...)
+	}
+	return report, err
+}
+
+// measurement returns nil if there is nothing to rank by.
+func (r *escapeRequest) measurement(ctx context.Context, env environment, packages []gotool.Package) (_ *explain.Report, warnings []explain.Warning, _ error) {
+	if r.profile != "" {
+		request := explainRequest{target: target{names: []string{r.profile}}}
+		for _, p := range packages {
+			request.own = append(request.own, p.ImportPath, p.Dir)
+			if p.Name == "main" {
+				request.own = append(request.own, p.Name)
+			}
+		}
+		measured, err := request.explainSource(ctx, env)
+		if err != nil {
+			return nil, nil, fmt.Errorf("-profile: %w", err)
+		}
+		if len(measured.Allocations) == 0 {
+			warnings = append(warnings, explain.Warning{Code: "no-allocations", Message: r.profile +
+				" has no allocations on the lines of this source; give a heap profile of the same version"})
+		}
+		return measured, warnings, nil
+	}
+	if !r.measure {
+		return nil, nil, nil
+	}
+	defer holdSignals()()
+	recorded, err := capture.RecordBenchmarks(ctx, packages, r.target.bench, env.console)
+	switch {
+	case errors.Is(err, capture.ErrNoBenchmarks):
+		return nil, nil, nil
+	case err != nil && ctx.Err() == nil && r.target.bench.Pattern == everyBenchmark:
+		reason, _, _ := strings.Cut(err.Error(), ";")
+		return nil, []explain.Warning{{Code: "not-measured", Message: reason + ", so the values are in the order of the source"}}, nil
+	case err != nil:
+		return nil, nil, err
+	}
+	defer recorded.Close()
+	measured, err := explain.Recording(ctx, recorded, explain.Options{NoRules: true})
+	return measured, nil, err
+}

@@ -1,0 +1,124 @@
+// Package escape makes the compiler's escape analysis readable, and ranks it by
+// what was measured.
+package escape
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"go/ast"
+	"slices"
+	"strings"
+
+	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/explain"
+	"example.com/hotpath/internal/gotool"
+)
+
+// A Report lists the lines that put values on the heap.
+type Report struct {
+	Measured bool              `json:"measured"` // if not, the findings are in the order of the source
+	Findings []Finding         `json:"findings"`
+	Warnings []explain.Warning `json:"warnings"`
+}
+
+// A Finding is a line. A heap profile does not tell its values apart.
+type Finding struct {
+	explain.Finding
+	Values []Value `json:"values"`
+
+	text string
+}
+
+// A Value is what the compiler decided for one expression or variable.
+type Value struct {
+	Value  string   `json:"value"`
+	Column int      `json:"column"`
+	OnHeap bool     `json:"on_heap"`
+	Chain  []string `json:"chain"`
+}
+
+func (v Value) String() string {
+	if !v.OnHeap {
+		return v.Value + " does not escape"
+	}
+	return code.Escape{Value: v.Value, Chain: v.Chain}.String()
+}
+
+// Analyse compiles the packages. measured may be nil. With all, the values that
+// stay on the stack are listed too.
+func Analyse(ctx context.Context, packages []gotool.Package, measured *explain.Report, all bool) (*Report, error) {
+	r := &Report{Measured: measured != nil, Findings: []Finding{}, Warnings: []explain.Warning{}}
+	costs := map[gotool.Place]explain.Allocation{}
+	if measured != nil {
+		for _, a := range measured.Allocations {
+			costs[gotool.Place{File: a.Path, Line: a.Line}] = a
+		}
+	}
+	for _, selection := range gotool.Selections(packages) {
+		program, err := code.Load(ctx, selection, code.Options{Notes: true, TestNotes: true})
+		if err == nil && len(program.Broken) > 0 {
+			err = program.Broken[0]
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s does not compile; mend this first: %w", strings.Join(selection.Patterns, " "), err)
+		}
+		for _, file := range program.Files {
+			r.addFile(program, file, costs, all)
+		}
+	}
+	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(b.weight(), a.weight()), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+	})
+	return r, nil
+}
+
+func (f Finding) weight() float64 { return max(f.Share.AllocBytes, f.Share.AllocObjects) }
+
+func (r *Report) addFile(program *code.Program, file *code.File, costs map[gotool.Place]explain.Allocation, all bool) {
+	path := program.Fset.Position(file.Syntax.Package).Filename // cgo's output says where it came from
+	lines := strings.Split(string(file.Text), "\n")
+	for _, decl := range file.Syntax.Decls {
+		first, last := program.Line(decl.Pos()), program.Line(decl.End())
+		if function, ok := decl.(*ast.FuncDecl); ok && function.Body != nil && function.Type.TypeParams != nil && program.Notes(path, first) == nil {
+			r.Warnings = append(r.Warnings, explain.Warning{Code: "not-instantiated", Message: fmt.Sprintf(
+				"%s is generic, and is compiled only where it is used; call it from a test to see what escapes", function.Name.Name)})
+		}
+		for line := first; line <= last; line++ {
+			cost := costs[gotool.Place{File: path, Line: line}]
+			f := Finding{Values: values(program, path, line, all), Finding: explain.Finding{
+				File: explain.DisplayPath(path), Line: line, EndLine: line, Function: program.FuncName(decl),
+				Cause: explain.Alloc, Share: cost.Share, PerOp: cost.PerOp,
+			}}
+			if len(f.Values) == 0 && f.weight() == 0 {
+				continue
+			}
+			if path == file.Path && line <= len(lines) {
+				f.text = strings.TrimSpace(lines[line-1])
+			}
+			f.Why, f.Advice = f.why(), f.advice()
+			r.Findings = append(r.Findings, f)
+		}
+	}
+}
+
+func values(program *code.Program, path string, line int, all bool) []Value {
+	list := []Value{}
+	for _, note := range program.Notes(path, line) {
+		v := Value{Column: note.Column, Chain: []string{}}
+		switch {
+		case note.Kind > gotool.Stays || program.IsMoot(note) || note.Kind == gotool.Stays && !all:
+			continue
+		case note.Kind == gotool.Stays:
+			v.Value = program.Subject(note)
+		default:
+			e := program.Escape(note)
+			v.Value, v.OnHeap, v.Chain = e.Value, true, append(v.Chain, e.Chain...)
+		}
+		// Generic code has a note for each instance, and the first on the heap counts.
+		if !slices.ContainsFunc(list, func(other Value) bool { return other.Column == v.Column && other.Value == v.Value }) {
+			list = append(list, v)
+		}
+	}
+	return list
+}

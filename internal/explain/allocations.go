@@ -1,0 +1,36 @@
+package explain
+
+import (
+	"cmp"
+	"slices"
+)
+
+// An Allocation is what a line puts on the heap itself, or in calls that were inlined.
+type Allocation struct {
+	Path  string // on this machine
+	Line  int
+	Share Share
+	PerOp *PerOp // nil without benchmarks
+}
+
+// allocations lists the lines that themselves allocate, from the costliest down.
+func (a *analysis) allocations(tallies map[*site]*tally) (list []Allocation) {
+	for s, t := range tallies {
+		bytes, objects := &t.accounts[allocBytes], &t.accounts[allocObjects]
+		if s == nil || a.paths[s.File] == "" || bytes.direct <= 0 {
+			continue
+		}
+		found := Allocation{Path: a.paths[s.File], Line: int(s.Line), Share: Share{AllocBytes: round(bytes.direct), AllocObjects: round(objects.direct)}}
+		r := slices.MaxFunc(a.runs, func(x, y *run) int { return cmp.Compare(t.inRun(x)[allocBytes], t.inRun(y)[allocBytes]) })
+		if b := r.benchmark; b != nil && objects.amount > 0 {
+			found.PerOp = &PerOp{b.Name, roughly(t.inRun(r)[allocObjects] * b.AllocsPerOp * objects.direct / objects.amount),
+				roughly(t.inRun(r)[allocBytes] * b.BytesPerOp * bytes.direct / bytes.amount)}
+		}
+		list = append(list, found)
+	}
+	slices.SortFunc(list, func(a, b Allocation) int {
+		return cmp.Or(cmp.Compare(max(b.Share.AllocBytes, b.Share.AllocObjects), max(a.Share.AllocBytes, a.Share.AllocObjects)),
+			cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line))
+	})
+	return list
+}

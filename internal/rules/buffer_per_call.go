@@ -1,0 +1,134 @@
+package rules
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"example.com/hotpath/internal/code"
+)
+
+func bufferPerCall() Rule {
+	return Rule{
+		Name:    "buffer-per-call",
+		Summary: "A buffer or scratch structure is allocated for each call, and dropped at its end",
+		Doc: `The rule follows slices, arrays, maps, bytes.Buffers and buffered or compressing readers and writers through helpers
+and fields. It is silent if one is returned or stored. Much of the cost is the collector's, which the finding includes.
+
+	buf := pool.Get().(*bytes.Buffer)
+	buf.Reset()
+	defer pool.Put(buf)
+
+A struct that serves one goroutine can simply keep its scratch space. One buffer that goroutines share is a data race.
+A reused buffer has its old contents, and nothing may use it after Put.`,
+		find: func(p *pass) {
+			for e := range each[ast.Expr](p) {
+				trail, ok := p.scratchAt(e)
+				if !ok || p.runsOnce(e) || !p.isTemporary(trail, 2) {
+					continue
+				}
+				filling := either(allocating("growslice"), under("bytes.(*Buffer).grow", "bytes.(*Buffer).Grow"), mapGrowing())
+				claims := []Claim{p.claim(e, either(making(), directly("runtime.makemap", "bufio.New", "compress/")))}
+				for _, use := range trail.Uses {
+					index, isIndex := p.Parent(use).(*ast.IndexExpr)
+					switch call, position := p.Argument(use); {
+					case p.IsBuiltin(call, "append") && position == 0, isIndex && p.Map(use) != nil && p.Access(index) != code.Read:
+						claims = append(claims, p.claim(p.Parent(use), filling))
+					case !isIndex && p.Stmt(use) != nil:
+						claims = append(claims, p.claim(p.Stmt(use), under("bytes.(*Buffer).grow", "bytes.(*Buffer).Grow", "compress/flate.NewWriter", "compress/flate.NewReader")))
+					}
+				}
+				name := p.holderName(e, "This buffer")
+				if p.Var(e) != nil {
+					name = p.Var(e).Name()
+				}
+				why, advice := "each call", "Keep it between calls in a struct that serves one goroutine, or take it from a sync.Pool. "+
+					"One buffer that goroutines share is a data race, and a reused one must be cleared."
+				if p.Loop(e) != nil {
+					why, advice = "each pass", "Make it once, before the loop, and clear it in each pass. Nothing may keep it from one pass to the next."
+				}
+				const fewestBytes = 32
+				p.report(Match{Node: e, Group: p.Func(e), Claims: claims, Judge: sayIf(
+					func(m Measured) bool { return m.ObjectSize == 0 || m.ObjectSize >= fewestBytes },
+					name+" is allocated for "+why+" and is garbage when that ends, so the collector pays for it too.", advice)}, e)
+			}
+		},
+	}
+}
+
+// scratchAt follows the buffer that an expression makes or a name declares, if it is one.
+func (p *pass) scratchAt(e ast.Expr) (code.Trail, bool) {
+	const bufferType, largeArray = "bytes.Buffer", 64
+	isBuffer := func(t types.Type) bool {
+		return code.TypeName(t) == bufferType || code.Is[*types.Array](code.Core(t)) && p.Size(t) >= largeArray
+	}
+	unary, isUnary := e.(*ast.UnaryExpr)
+	name, isName := e.(*ast.Ident)
+	switch {
+	case code.Is[*ast.ParenExpr](e):
+	case p.IsBuiltin(e, "make") && !code.Is[*types.Chan](code.Core(p.TypeOf(e))),
+		code.Is[*ast.CompositeLit](e) && (p.Map(e) != nil || p.Slice(e) != nil) && p.hasNoRoom(e),
+		(p.IsBuiltin(e, "new") || isUnary && unary.Op == token.AND && code.Is[*ast.CompositeLit](unary.X)) && isBuffer(code.Deref(p.TypeOf(e))),
+		p.Calls(e, "bytes.NewBuffer", "bufio.NewReader*", "bufio.NewWriter*", "compress/gzip.NewWriter*", "compress/zlib.NewWriter*", "compress/flate.NewWriter",
+			"compress/gzip.NewReader", "compress/zlib.NewReader", "compress/flate.NewReader"):
+		return p.Trace(e, p.sameBuffer), true
+	case isName && p.Defs[name] != nil && p.Local(e) != nil && p.Local(e).Kind() == types.LocalVar:
+		value, _ := p.Assigned(e)
+		if isZero := value == nil && code.Is[*ast.ValueSpec](p.Parent(e)); isBuffer(p.TypeOf(e)) && (isZero || code.Is[*ast.CompositeLit](value)) || isZero && p.Slice(e) != nil {
+			return p.TraceVar(p.Local(e), p.sameBuffer), true
+		}
+	}
+	return code.Trail{}, false
+}
+
+// sameBuffer returns what shares its memory with a use of a buffer, or nil.
+func (p *pass) sameBuffer(use ast.Expr) ast.Expr {
+	if unary, ok := p.Parent(use).(*ast.UnaryExpr); ok && unary.Op == token.AND {
+		return unary
+	}
+	if index, ok := p.Parent(use).(*ast.IndexExpr); ok && ast.Unparen(index.X) == use {
+		if unary, ok := p.Parent(index).(*ast.UnaryExpr); ok && unary.Op == token.AND {
+			return unary
+		}
+	}
+	if call := p.MethodCall(use); call != nil && p.Calls(call, "bytes.Buffer.Bytes") {
+		return call
+	}
+	// A function that takes a slice and returns one may well return the same.
+	if call, _ := p.Argument(use); call != nil && !p.IsBuiltin(call, "append") && p.Converted(call) == nil && !p.Calls(call, "slices.Clone", "bytes.Clone") &&
+		(p.Slice(use) != nil && p.Slice(call) != nil || p.Calls(call, "bytes.New*")) {
+		return call
+	}
+	return nil
+}
+
+// isTemporary reports whether a value is dropped by the time that the code which uses it returns.
+func (p *pass) isTemporary(trail code.Trail, owners int) bool {
+	return len(trail.Exits) == 0 && len(trail.Uses) > 0 &&
+		!slices.ContainsFunc(trail.Stores, func(store ast.Expr) bool { return owners == 0 || !p.isInTemporary(store, owners-1) }) &&
+		!slices.ContainsFunc(trail.Uses, func(use ast.Expr) bool {
+			call, _ := p.Argument(use)
+			return p.Calls(call, "sync.*", "sync/atomic.*", "unsafe.*") || p.IsBuiltin(call, "SliceData", "String") ||
+				code.Enclosing[*ast.GoStmt](p.Program, use) != nil && p.Loop(use) == nil
+		})
+}
+
+// isInTemporary reports whether a store is to a field of a struct that is temporary too.
+func (p *pass) isInTemporary(store ast.Expr, owners int) bool {
+	if field := p.AssignedTo(store, 0); field == nil || !field.IsField() {
+		return false
+	}
+	structs := []ast.Expr{code.Enclosing[*ast.CompositeLit](p.Program, store)}
+	if selector, ok := p.Destination(store, 0).(*ast.SelectorExpr); ok {
+		structs = p.Origins(selector.X)
+	}
+	return !slices.ContainsFunc(structs, func(made ast.Expr) bool {
+		unary, isUnary := made.(*ast.UnaryExpr)
+		if isUnary {
+			made = unary.X
+		}
+		isMade := code.Is[*ast.CompositeLit](made) || p.IsBuiltin(made, "new")
+		return !isMade || p.runsOnce(made) || p.File(made).IsTest() || !p.isTemporary(p.Trace(made, p.sameBuffer), owners)
+	})
+}

@@ -1,0 +1,49 @@
+package rules
+
+import "fmt"
+
+// GoroutinePileup is the name of the rule that Pile applies.
+const GoroutinePileup = "goroutine-pileup"
+
+func goroutinePileup() Rule {
+	return Rule{
+		Name:    GoroutinePileup,
+		Summary: "Many goroutines wait at one line",
+		Doc: `The rule speaks where a goroutine profile or dump has 100 goroutines or more at one line, and they are a quarter of all.
+Each keeps its stack and all that it refers to. It needs no source.
+
+	select {
+	case results <- r:
+	case <-ctx.Done():
+	}
+
+One snapshot cannot tell a leak from a large pool of idle workers. Take another later, and see if the number has grown.`,
+	}
+}
+
+// A Pile is the goroutines that are at one line.
+type Pile struct {
+	Count, Share float64
+	Call         string // what they wait in, or ""
+}
+
+// Judge says what to do about the goroutines, if there are many.
+func (p Pile) Judge() (Words, bool) {
+	const many, dominant = 100, 0.25
+	words := Words{Why: fmt.Sprintf("%.0f goroutines, %s of all, are at this line", p.Count, percent(p.Share)),
+		Advice: "Give the wait a deadline or a context, and bound how many may start."}
+	switch {
+	case hasPrefix(p.Call, "runtime.chansend"):
+		words.Why += ", and wait to send"
+		words.Advice = "See that something receives on every path, give the channel room for the result, or select on ctx.Done() too."
+	case hasPrefix(p.Call, "runtime.chanrecv", "runtime.select"):
+		words.Why += ", and wait to receive"
+		words.Advice = "Close the channel when the sender is done, or select on ctx.Done() too."
+	case hasPrefix(p.Call, "sync.(*Mutex)", "sync.(*RWMutex)"):
+		words.Why += ", and wait for a lock"
+		words.Advice = "Find the goroutine that holds the lock, and what it waits for."
+	}
+	words.Why += ". Each keeps its stack and all that it refers to."
+	words.Advice += " If they are a pool of idle workers, the number will not grow."
+	return words, p.Count >= many && p.Share >= dominant
+}

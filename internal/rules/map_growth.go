@@ -1,0 +1,43 @@
+package rules
+
+import (
+	"go/ast"
+
+	"example.com/hotpath/internal/code"
+)
+
+func mapGrowth() Rule {
+	return Rule{
+		Name:    "map-growth",
+		Summary: "A map grows step by step in a loop whose length is known",
+		Doc: `Each time a map is full, it allocates a larger table and hashes every key again.
+
+	byID := make(map[string]*User, len(users))
+
+If many keys repeat, the full size wastes memory: a map never shrinks.`,
+		find: func(p *pass) {
+			for _, m := range p.maps {
+				if !p.hasNoRoom(m.made) || !p.hot(p.Func(m.made)) && len(m.trail.Stores) == 0 {
+					continue
+				}
+				for _, store := range m.indexes {
+					loop := p.loopAround(store, 1)
+					if p.Access(store) == code.Read || loop == nil || p.passes(loop) == "" || code.Within(m.made, loop) {
+						continue
+					}
+					at := []ast.Node{m.made, store}
+					if p.File(m.made).IsTest() {
+						at = at[1:]
+					}
+					p.report(Match{
+						Node: m.made, Group: m.made,
+						Claims: []Claim{p.claim(store, either(ownObjects, mapGrowing()))},
+						Judge: sayIf(func(c Measured) bool { return c.ObjectSize == 0 || c.ObjectSize > p.smallMapSize(m) },
+							m.name+" starts with no room, so it is rebuilt again and again as the loop at "+p.place(loop)+" fills it.",
+							"Make it with room for "+p.passes(loop)+" entries. If many keys repeat, a smaller guess saves memory."),
+					}, at...)
+				}
+			}
+		},
+	}
+}

@@ -1,0 +1,60 @@
+package rules
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"example.com/hotpath/internal/code"
+)
+
+func objectPerElement() Rule {
+	return Rule{
+		Name:    "object-per-element",
+		Summary: "Each element of a collection is a heap object of its own",
+		Doc: `A slice of pointers costs an allocation for each element, and the collector must follow every one. A slice of values is
+one allocation, and can be reused for the next call. The rule also knows maps, lists and trees.
+
+	nodes := make([]node, n)
+	nodes[i] = node{number: i}
+
+A pointer into a slice goes stale when append moves it, so link elements by index or size the slice first. One element
+that is kept holds the whole slice in memory.`,
+		find: func(p *pass) {
+			for s := range p.newStructs() {
+				trail := p.Trace(s.pointer, nil)
+				i := slices.IndexFunc(trail.Stores, func(store ast.Expr) bool { return p.isElement(store, s) && !p.File(store).IsTest() })
+				if i < 0 || p.loopAround(s.pointer, 3) == nil && p.loopAround(trail.Stores[i], 3) == nil && !p.isRecursive(s.pointer) {
+					continue
+				}
+				name := p.showType(s.of, s.pointer)
+				p.report(Match{Node: s.pointer, Claims: []Claim{p.allocation(s)}, Judge: say(
+					"Each "+name+" is a heap object of its own, and the collector must follow a pointer to every one.",
+					"Keep them by value in one []"+name+", and reuse that from call to call. Link them by index or size it first, "+
+						"as append moves the elements. Reuse overwrites the last result.")}, s.made, s.pointer)
+			}
+		},
+	}
+}
+
+// isElement reports whether a store puts a pointer in a collection, or in a struct of its own type.
+func (p *pass) isElement(store ast.Expr, s newStruct) bool {
+	if wanted := p.Wanted(store); wanted == nil || code.IsInterface(wanted) || code.Is[*ast.SendStmt](p.Parent(store)) {
+		return false
+	}
+	v := p.AssignedTo(store, 0)
+	if v == nil {
+		return true
+	}
+	for field := range code.Core(s.of).(*types.Struct).Fields() {
+		if field.Pos() == v.Pos() {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *pass) isRecursive(n ast.Node) bool {
+	calls, _ := p.Callers(p.Func(n))
+	return slices.ContainsFunc(calls, func(call *ast.CallExpr) bool { return code.Within(call, p.Func(n)) })
+}

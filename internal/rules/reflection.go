@@ -1,0 +1,27 @@
+package rules
+
+func reflection() Rule {
+	return Rule{
+		Name:    "reflection",
+		Summary: "Hot code works out types at run time",
+		Doc: `Reflection checks types on every call, finds fields by their names, and puts values on the heap. The calls of one
+function are one finding.
+
+	slices.Equal(a, b)    // not reflect.DeepEqual(a, b)
+
+Write the code for the concrete type, or work out fields and tags once for each reflect.Type. Such code must follow the
+struct when it changes. Unlike DeepEqual, slices.Equal takes nil and empty for equal.`,
+		find: func(p *pass) {
+			for call := range p.calls("reflect.*") {
+				why, advice := p.calleeName(call)+" works out at run time what the compiler could know.",
+					"Write the code for the concrete type"+p.since("go1.18", call, " or with a type parameter", "")+
+						", or look up fields and tags once for each reflect.Type and keep their indices. It must then follow changes to the type."
+				if p.Calls(call, "reflect.DeepEqual") {
+					why, advice = "reflect.DeepEqual walks both values by reflection.",
+						"Compare with ==, "+p.since("go1.21", call, "slices.Equal, maps.Equal", "a loop")+" or an Equal method. Those do not follow pointers, and take nil and empty for equal."
+				}
+				p.report(Match{Node: call, Group: p.Func(call), Claims: []Claim{p.claim(call, either(directly("reflect."), allocating("convT")))}, Judge: say(why, advice)}, call)
+			}
+		},
+	}
+}

@@ -1,0 +1,55 @@
+package rules
+
+import (
+	"fmt"
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"example.com/hotpath/internal/code"
+)
+
+func smallStructPointer() Rule {
+	return Rule{
+		Name:    "small-struct-pointer",
+		Summary: "A small struct that nobody changes is allocated, to be handed on by pointer",
+		Doc: `A struct of up to 64 bytes is cheaper to copy than to allocate. The rule is silent if the struct is changed through
+the pointer, holds a lock, or goes into an interface.
+
+	func add(a, b Vec) Vec { return Vec{a.X + b.X, a.Y + b.Y} }
+
+A value has no nil, so return a boolean beside it. Two equal values are ==, where two pointers were not.`,
+		find: func(p *pass) {
+			const largest = 64
+			for s := range p.newStructs() {
+				size, trail := p.Size(s.of), p.Trace(s.pointer, nil)
+				handedOn := len(trail.Returns)+len(trail.Stores) > 0
+				if size == 0 || size > largest || !handedOn || p.hasIdentity(s, trail) {
+					continue
+				}
+				name := p.showType(s.of, s.pointer)
+				p.report(Match{Node: s.pointer, Claims: []Claim{p.allocation(s)}, Judge: say(
+					fmt.Sprintf("A %s has only %d bytes and is not changed later, yet each one is allocated to be handed on by pointer.", name, size),
+					"Pass and return it by value. Where nil meant none, return a boolean beside it.")}, s.made, s.pointer)
+			}
+		},
+	}
+}
+
+// hasIdentity reports whether it may matter which struct a pointer leads to.
+func (p *pass) hasIdentity(s newStruct, trail code.Trail) bool {
+	if code.Holds(s.of, func(t types.Type) bool { return hasPrefix(code.TypeName(t), "sync.", "sync/atomic.") }) {
+		return true
+	}
+	for field := range code.Core(s.of).(*types.Struct).Fields() {
+		if p.Name(field) == nil || code.TypeName(code.Deref(field.Type())) == code.TypeName(s.of) {
+			return true
+		}
+		if slices.ContainsFunc(p.Writes(p.Var(p.Name(field))), func(w code.Write) bool {
+			return code.Is[*ast.SelectorExpr](w.At) && p.Variable(w.At) == nil && p.Func(w.At) != p.Func(s.pointer)
+		}) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(slices.Concat(trail.Uses, trail.Exits), func(e ast.Expr) bool { return code.IsInterface(p.Wanted(e)) && !p.File(e).IsTest() })
+}

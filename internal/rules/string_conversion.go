@@ -1,0 +1,80 @@
+package rules
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"example.com/hotpath/internal/code"
+)
+
+func stringConversion() Rule {
+	return Rule{
+		Name:    "string-conversion",
+		Summary: "A conversion between a string and bytes or runes allocates a copy that is not kept",
+		Doc: `Many conversions cost nothing: a key in m[string(b)], a comparison, a range, or a short text that stays on the stack.
+The rule speaks only where the profile shows the allocation, and the copy is not stored.
+
+	bytes.Contains(data, word)    // not strings.Contains(string(data), ...)
+	io.WriteString(w, s)          // not w.Write([]byte(s))
+	utf8.RuneCountInString(s)     // not len([]rune(s))
+
+Bytes that are used in place of a copy change when their buffer is reused.`,
+		find: func(p *pass) {
+			for call := range each[*ast.CallExpr](p) {
+				from := p.Converted(call)
+				if from == nil || p.IsConstant(call) || !(p.IsString(call) && p.Slice(from) != nil || p.Slice(call) != nil && p.IsString(from)) {
+					continue
+				}
+				trail := p.Trace(call, nil)
+				if len(trail.Exits)+len(trail.Stores) > 0 || !slices.ContainsFunc(trail.Uses, func(use ast.Expr) bool { return use != call || !p.isFreeConversion(call) }) {
+					continue
+				}
+				converting := directly("runtime.slicebytetostring", "runtime.stringtoslice", "runtime.slicerunetostring")
+				p.report(Match{
+					Node: call, Group: p.Func(call),
+					Claims: []Claim{p.claim(call, converting), p.claim(call, either(ownObjects, converting.and(under("runtime.mallocgc")))).as("allocating")},
+					Judge: sayIf(func(m Measured) bool { return m.Parts["allocating"].largest() > 0 },
+						p.show(call)+" allocates a copy of the text.", p.withoutConversion(call, trail)),
+				}, call)
+			}
+		},
+	}
+}
+
+// isFreeConversion reports whether the compiler uses the text in place.
+func (p *pass) isFreeConversion(call *ast.CallExpr) bool {
+	switch parent := p.Parent(call).(type) {
+	case *ast.IndexExpr:
+		return p.Map(parent.X) != nil && p.Access(parent) == code.Read
+	case *ast.BinaryExpr, *ast.SwitchStmt:
+		return true
+	case *ast.RangeStmt:
+		return code.IsKind(code.Element(p.TypeOf(call)), types.Byte)
+	}
+	return p.IsBuiltin(p.Parent(call), "len")
+}
+
+func (p *pass) withoutConversion(call *ast.CallExpr, trail code.Trail) string {
+	if p.Slice(call) != nil && code.IsKind(p.Slice(call).Elem(), types.Rune) {
+		return "Range over the string, or decode it with package utf8. An index then counts bytes, not characters."
+	}
+	if p.IsConstant(p.Converted(call)) {
+		return "Convert the constant once, in a package-level variable that nothing writes to."
+	}
+	for _, use := range trail.Uses {
+		index, isIndex := p.Parent(use).(*ast.IndexExpr)
+		switch user, _ := p.Argument(use); {
+		case isIndex && p.Map(index.X) != nil:
+			return "Write the conversion inside the lookup, as in m[string(b)], which does not copy. Make a string only for a key that is new."
+		case user == nil:
+		case p.Calls(user, "strings.*"):
+			return "Use package bytes, which has the same functions. What they return changes when the buffer is reused."
+		case p.Calls(user, "bytes.*") && p.Receiver(user) == nil:
+			return "Use package strings, which has the same functions."
+		case p.textWritten(user) != nil && p.Slice(call) != nil:
+			return "Use io.WriteString if the writer has a WriteString method, or copy the text into a buffer that you reuse."
+		}
+	}
+	return "Keep the text in one form from end to end, or convert it once and pass that on. Bytes that are not copied change when their buffer is reused."
+}

@@ -1,0 +1,9 @@
+package zoo
+
+import "net/http"
+
+func markPlain(h http.Header) {
+	h.Set("Content-Type", "text/plain") // want
+}
+
+func markLength(h http.Header, length string) { h.Set("Content-Length", length) }

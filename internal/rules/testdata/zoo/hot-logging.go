@@ -1,0 +1,20 @@
+package zoo
+
+import (
+	"log"
+	"log/slog"
+)
+
+type service struct{ log *log.Logger }
+
+func (s *service) debugf(format string, args ...any) { s.log.Printf(format, args...) }
+
+func (s *service) handle(id int) {
+	s.debugf("request %d", id) // want
+}
+
+func structured(id int) {
+	slog.Info("request", "id", id) // want
+}
+
+func giveUp(err error) { log.Fatal(err) }

@@ -1,0 +1,12 @@
+package zoo
+
+import (
+	"reflect"
+	"slices"
+)
+
+func sameWords(a, b []string) bool {
+	return reflect.DeepEqual(a, b) // want
+}
+
+func sameWordsPlainly(a, b []string) bool { return slices.Equal(a, b) }

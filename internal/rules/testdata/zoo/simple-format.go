@@ -1,0 +1,18 @@
+package zoo
+
+import (
+	"fmt"
+	"time"
+)
+
+func cacheKey(user string, id int) string {
+	return fmt.Sprintf("%s:%d", user, id) // want
+}
+
+func padded(id int) string { return fmt.Sprintf("%08d", id) }
+
+func withMethod(d time.Duration) string { return fmt.Sprintf("%v", d) }
+
+func ofAnything(v any) string { return fmt.Sprint(v) }
+
+func anError(id int) error { return fmt.Errorf("no %d", id) }

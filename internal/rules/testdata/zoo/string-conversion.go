@@ -1,0 +1,15 @@
+package zoo
+
+import "strings"
+
+func hasError(line []byte) bool {
+	return strings.Count(strings.ToLower(string(line)), "error") > 0 // want
+}
+
+func lookedUp(m map[string]int, key []byte) int { return m[string(key)] }
+
+func compared(a []byte, b string) bool { return string(a) == b }
+
+type record struct{ name string }
+
+func kept(r *record, name []byte) { r.name = string(name) }
