@@ -28,6 +28,10 @@ func (p *Program) canonical(object types.Object) types.Object {
 	return object
 }
 
+// Declared returns the one object that stands for a field in the program, whatever
+// instance or variant of its struct it was taken from.
+func (p *Program) Declared(field *types.Var) *types.Var { return p.canonical(field).(*types.Var) }
+
 // Var returns the variable or field that e names, or nil.
 func (p *Program) Var(e ast.Expr) *types.Var {
 	v, _ := p.Object(e).(*types.Var)
@@ -157,6 +161,11 @@ func (p *Program) MethodCall(e ast.Expr) *ast.CallExpr {
 		return call
 	}
 	return nil
+}
+
+// IsDelayed reports whether a call is that of a go or defer statement.
+func (p *Program) IsDelayed(call *ast.CallExpr) bool {
+	return Is[*ast.GoStmt](p.Parent(call)) || Is[*ast.DeferStmt](p.Parent(call))
 }
 
 // Argument returns the call of which e is an argument, and its index there.

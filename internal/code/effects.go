@@ -143,6 +143,8 @@ func (p *Program) addCall(e *Effects, call *ast.CallExpr) {
 		e.Opaque = true
 	case isPureInLibrary(name) && !slices.ContainsFunc(call.Args, p.mayRunCode):
 		e.MayPanic = e.MayPanic || !neverPanics(name)
+	case matchesName(name, "strings.Builder.Write*") && p.Access(p.Receiver(call)) == Address && TypeName(p.TypeOf(p.Receiver(call))) == "strings.Builder":
+		e.Stores, e.MayPanic = append(e.Stores, p.Receiver(call)), true
 	case isDeclared:
 		inner := p.effectsOfFunction(decl)
 		e.Stores, e.Opaque, e.MayPanic = append(e.Stores, inner.Stores...), e.Opaque || inner.Opaque, e.MayPanic || inner.MayPanic

@@ -16,6 +16,9 @@ type Escape struct {
 	Chain []string // such as "passed to fmt.Sprintf as any"
 }
 
+// KeptByCallee is the chain of a value that never leaves the inlined call that makes it.
+const KeptByCallee = "kept by that call"
+
 func (e Escape) String() string {
 	if len(e.Chain) == 0 {
 		return e.Value + " is on the heap"
@@ -51,7 +54,7 @@ func (p *Program) Escape(note gotool.Note) Escape {
 		}
 	}
 	if e.Chain == nil && p.isInlinedAt(note.Place) {
-		e.Chain = []string{"kept by that call"}
+		e.Chain = []string{KeptByCallee}
 	}
 	if len(e.Chain) > longestChain {
 		e.Chain = slices.Delete(e.Chain, longestChain-1, len(e.Chain)-1)
@@ -88,6 +91,8 @@ func (p *Program) Subject(note gotool.Note) string {
 		subject = strings.NewReplacer("append", "a slice", "func literal", "a closure").Replace(subject) + " in " + shortCallee(call)
 	case subject == "func literal":
 		return "the closure"
+	case Is[ast.Expr](at) && p.Converted(p.Parent(at)) == at && !p.isBoxed(note) && types.ExprString(at.(ast.Expr)) != subject:
+		subject = types.ExprString(p.Parent(at).(ast.Expr)) // the compiler puts a conversion at its operand
 	case Is[ast.Expr](at) && note.Kind != gotool.Moved:
 		subject = types.ExprString(at.(ast.Expr))
 	}

@@ -172,6 +172,18 @@ func (p *Program) index(n ast.Node) {
 	}
 }
 
+// Guard runs an analysis, and turns its panic into an error. Code that nobody
+// foresaw should cost the user one piece of advice, and not the whole report.
+func Guard(what string, analyse func()) (err error) {
+	defer func() {
+		if failure := recover(); failure != nil {
+			err = fmt.Errorf("%s failed on this source, which is a fault in hotpath: %v", what, failure)
+		}
+	}()
+	analyse()
+	return nil
+}
+
 // File returns the file that n is in.
 func (p *Program) File(n ast.Node) *File { return p.files[p.Fset.File(n.Pos())] }
 

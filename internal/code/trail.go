@@ -107,7 +107,7 @@ func (t *tracer) follow(e ast.Expr, result, depth int) {
 		}
 	}
 	if call := t.MethodCall(e); call != nil && t.Target(call) != nil && t.isPlainReceiver(call) {
-		t.hold(e, t.Signature(t.Target(call)).Recv(), depth)
+		t.handTo(e, call, t.Signature(t.Target(call)).Recv(), depth)
 	} else if depth > 0 {
 		t.takeElement(e, depth-1)
 	} else {
@@ -218,6 +218,12 @@ func (t *tracer) returned(e ast.Expr, function ast.Node, result, depth int) {
 	}
 }
 
+func (t *tracer) handTo(e ast.Expr, call *ast.CallExpr, parameter *types.Var, depth int) {
+	if t.hold(e, parameter, depth); t.IsDelayed(call) {
+		t.exit(e)
+	}
+}
+
 // passed follows an argument, and reports whether the call only hands it on.
 func (t *tracer) passed(e ast.Expr, call *ast.CallExpr, depth int) bool {
 	index := indexOf(call.Args, e)
@@ -232,10 +238,7 @@ func (t *tracer) passed(e ast.Expr, call *ast.CallExpr, depth int) bool {
 	case t.Converted(call) != nil && types.Identical(Core(t.TypeOf(call)), Core(t.TypeOf(e))):
 		t.follow(call, 0, depth)
 	case t.Parameter(call, index) != nil:
-		t.hold(e, t.Parameter(call, index), depth)
-		if Is[*ast.GoStmt](t.Parent(call)) || Is[*ast.DeferStmt](t.Parent(call)) {
-			t.exit(e)
-		}
+		t.handTo(e, call, t.Parameter(call, index), depth)
 	default:
 		return false
 	}

@@ -126,7 +126,7 @@ func (p *Program) Field(literal *ast.CompositeLit, element ast.Expr) *types.Var 
 	if pair, ok := element.(*ast.KeyValueExpr); ok {
 		return p.Var(pair.Key)
 	}
-	return p.canonical(fields.Field(indexOf(literal.Elts, element))).(*types.Var)
+	return p.Declared(fields.Field(indexOf(literal.Elts, element)))
 }
 
 // Wanted returns the type of the place that e is assigned, passed, sent or returned to, or nil.

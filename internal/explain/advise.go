@@ -54,7 +54,11 @@ func (a *analysis) advise(ctx context.Context, tallies map[*site]*tally) (bool, 
 		return false, nil
 	}
 	a.Program = program
-	a.register(rules.Find(program, heat.covers))
+	matches, err := rules.Find(program, heat.covers)
+	if err != nil {
+		a.warn("rule-failed", "%s", firstLine(err))
+	}
+	a.register(matches)
 	return len(a.matches) > 0, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"math"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"example.com/hotpath/internal/code"
@@ -17,7 +18,7 @@ import (
 // addEvidence adds to a finding what was measured beside its shares, and what the compiler says.
 func (a *analysis) addEvidence(f *Finding, s *subject) {
 	if s.verdicts == nil && a.Program != nil && s.file != nil {
-		f.reason = sentences(f.reason, a.whatEscapes(s), a.whyNotInlined(s, f.Cause))
+		f.reason = sentences(f.reason, a.whatEscapes(s), a.loopsAround(s, f.Cause), a.whyNotInlined(s, f.Cause))
 	}
 	f.Lines, f.Path = a.costlyLines(s), callPath(s)
 	var collection string
@@ -67,7 +68,7 @@ func otherLines(f *Finding) string {
 
 // perOperation measures a finding in the benchmark of which it has the largest part.
 func (a *analysis) perOperation(f *Finding, s *subject) string {
-	r := slices.MaxFunc(a.runs, func(x, y *run) int { return cmp.Compare(s.inRun(x)[s.leading()], s.inRun(y)[s.leading()]) })
+	r := a.mainRun(s.tally)
 	shares, subject := s.inRun(r), "the program"
 	var cost string
 	if b := r.benchmark; b != nil {
@@ -161,7 +162,7 @@ func (a *analysis) whatEscapes(s *subject) string {
 		if note.Kind != gotool.Escapes && note.Kind != gotool.Moved {
 			continue
 		}
-		if e := a.Program.Escape(note); len(e.Chain) > 0 && len(reasons) < named && !a.Program.IsMoot(note) && !slices.Contains(reasons, e.String()) {
+		if e := a.Program.Escape(note); len(e.Chain) > 0 && e.Chain[0] != code.KeptByCallee && len(reasons) < named && !a.Program.IsMoot(note) && !slices.Contains(reasons, e.String()) {
 			reasons = append(reasons, e.String())
 		}
 	}
@@ -169,6 +170,27 @@ func (a *analysis) whatEscapes(s *subject) string {
 		return ""
 	}
 	return "What escapes: " + strings.Join(reasons, "; ") + "."
+}
+
+// loopsAround says what repeats a line that only computes, as its cost is then a matter of how often it runs.
+func (a *analysis) loopsAround(s *subject, cause Cause) string {
+	decl, line := a.Program.FuncAt(s.path, int(s.site.Line)), int(s.site.Line)
+	if decl == nil || cause != Compute {
+		return ""
+	}
+	var heads []string
+	for loop := range code.All[ast.Stmt](decl) {
+		if first := a.Program.Line(loop.Pos()); code.Body(loop) != nil && first <= line && line <= a.Program.Line(loop.End()) {
+			heads = append(heads, strconv.Itoa(first))
+		}
+	}
+	switch len(heads) {
+	case 0:
+		return ""
+	case 1:
+		return "The loop on line " + heads[0] + " repeats it."
+	}
+	return "It is in nested loops, on lines " + strings.Join(heads, ", ") + ", whose lengths multiply."
 }
 
 // whyNotInlined speaks of a function whose calls are a real part of its cost.

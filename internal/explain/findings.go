@@ -60,9 +60,14 @@ func (a *analysis) find(tallies map[*site]*tally) {
 // mattersInSomeRun reports whether a cost that ranks low is still a real part of
 // one benchmark. Since it has a rule, it is cheap to mend.
 func (t *tally) mattersInSomeRun() bool {
+	const realPart = 0.05
+	onAverage := max(t.accounts[allocObjects].amount, t.accounts[allocBytes].amount) >= worthShowing
 	for r, shares := range t.byRun {
-		if b := r.benchmark; b != nil && (shares[allocObjects]*b.AllocsPerOp >= 0.5 && max(shares[allocObjects], shares[allocBytes]) >= worthShowing ||
-			r.spends(cpu) && shares[cpu] >= 5*worthShowing && shares[cpu]*r.ledgers[cpu].samples >= 3) {
+		if r.benchmark == nil {
+			continue
+		}
+		allocates := shares[allocObjects]*r.benchmark.AllocsPerOp >= 0.5 && (max(shares[allocObjects], shares[allocBytes]) >= realPart || onAverage)
+		if allocates || r.spends(cpu) && shares[cpu] >= realPart && shares[cpu]*r.ledgers[cpu].samples >= 3 {
 			return true
 		}
 	}

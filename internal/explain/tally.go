@@ -169,14 +169,18 @@ func (t *tally) cause() Cause {
 func (t *tally) allocationCause() Cause {
 	inCPU := t.accounts[cpu].allocating
 	inCPU[GC] = 0
-	inHeap := t.accounts[allocBytes].byCause
+	heap := &t.accounts[allocBytes]
 	if t.leading() == allocObjects {
-		inHeap = t.accounts[allocObjects].byCause
+		heap = &t.accounts[allocObjects]
 	}
 	// A call such as Sprintf also makes the line itself allocate, to box its arguments.
-	all := inHeap.sum()
+	inHeap := heap.byCause
+	inOtherCalls := inHeap[Compute] - heap.direct
 	inHeap[Compute], inCPU[Compute] = 0, 0
-	if cause := inHeap.largest(); inHeap[cause] > all/5 {
+	switch cause := inHeap.largest(); {
+	case inOtherCalls > max(inHeap[cause], heap.amount/2):
+		return Alloc
+	case inHeap[cause] > heap.amount/5:
 		return cause
 	}
 	return cmp.Or(inCPU.largest(), Alloc)

@@ -107,9 +107,10 @@ func (a *analysis) verdicts(tallies map[*site]*tally, testsAreSubject bool) (ver
 		if isTestFile(cmp.Or(m.At.File, gross.site.File)) && (!testsAreSubject || a.isHarness(gross.site)) {
 			continue
 		}
-		measured := rules.Measured{Cost: gross.cost(), Parts: map[string]rules.Cost{}}
+		r := a.mainRun(gross)
+		measured := rules.Measured{Cost: gross.cost(r), Parts: map[string]rules.Cost{}}
 		for name, list := range parts {
-			measured.Parts[name] = sum(list).cost()
+			measured.Parts[name] = sum(list).cost(r)
 		}
 		if words, holds := m.Judge(measured); holds {
 			verdicts = append(verdicts, &verdict{match: m, words: words, gross: measured.CPU + measured.Bytes + measured.Wait})
@@ -121,8 +122,15 @@ func (a *analysis) verdicts(tallies map[*site]*tally, testsAreSubject bool) (ver
 	return verdicts
 }
 
-func (t *tally) cost() rules.Cost {
-	c := rules.Cost{CPU: t.accounts[cpu].amount, Bytes: t.accounts[allocBytes].amount, Objects: t.accounts[allocObjects].amount, Wait: t.accounts[wait].amount}
+// mainRun returns the run of which a tally has the largest part.
+func (a *analysis) mainRun(t *tally) *run {
+	leading := t.leading()
+	return slices.MaxFunc(a.runs, func(x, y *run) int { return cmp.Compare(t.inRun(x)[leading], t.inRun(y)[leading]) })
+}
+
+func (t *tally) cost(r *run) rules.Cost {
+	shares := t.inRun(r)
+	c := rules.Cost{CPU: shares[cpu], Bytes: shares[allocBytes], Objects: shares[allocObjects], Wait: shares[wait]}
 	if objects := t.accounts[allocObjects].raw; objects > 0 {
 		c.ObjectSize = t.accounts[allocBytes].raw / objects
 	}

@@ -31,9 +31,18 @@ func (c Cause) activity() string {
 
 func advice(s *subject, cause Cause) string {
 	allocates := s.accounts[allocBytes].amount > 0 || s.accounts[cpu].allocating.sum() > 0
+	library := mainCallees(&s.accounts[s.evidence()], Compute, isLibrary)
 	switch {
+	case cause == Alloc && library != "":
+		return "Call " + library + " less often, reuse what it returns, or look for a variant that fills your own buffer."
+	case cause == Alloc && s.grows():
+		return "Give the slice its capacity at the start, or keep it between calls and cut it back with s[:0]."
+	case cause == Compute && library != "":
+		return "Call " + library + " less often or with less data, or keep its result. hotpath pprof -peek shows what it does."
 	case cause == Compute && s.edge != inside:
 		return "Call the function less often, or make it small enough to be inlined."
+	case cause == String && allocates && strings.HasPrefix(mainCallees(&s.accounts[allocBytes], String, isLibrary), "strings.(*Builder).Write"):
+		return "Call Grow on the Builder first, with the size that you expect."
 	case cause == String && !allocates:
 		return "Scan or compare the text once, and keep the result."
 	case cause == Syscall && s.leading() == wait:
@@ -58,11 +67,15 @@ func advice(s *subject, cause Cause) string {
 
 func whereItGoes(s *subject, cause Cause) string {
 	subject := [resourceCount]string{"The time goes to", "It allocates for", "It allocates for", "It waits in"}[s.evidence()]
-	calls := mainCallees(&s.accounts[s.evidence()], cause)
-	if calls == "" && cause != Compute {
-		calls = mainCallees(&s.accounts[cpu], cause) // only that has the runtime's frames
+	calls := mainCallees(&s.accounts[s.evidence()], cause, isTelling)
+	if calls == "" && cause == Alloc {
+		calls = mainCallees(&s.accounts[allocBytes], Compute, isLibrary)
+	} else if calls == "" && cause != Compute {
+		calls = mainCallees(&s.accounts[cpu], cause, isRuntime) // only that has the runtime's frames
 	}
 	switch {
+	case cause == Alloc && calls == "" && s.grows():
+		return "It allocates as a slice grows, which also copies the slice."
 	case s.edge == exit && calls != "":
 		return subject + " a deferred call, of " + calls + "."
 	case cause == Compute && calls != "":
@@ -82,8 +95,26 @@ func whereItGoes(s *subject, cause Cause) string {
 	return sentence + "."
 }
 
+// grows reports whether most of a line's time in the allocator is for append.
+func (t *tally) grows() bool {
+	var growing float64
+	for c, amount := range t.accounts[cpu].callees {
+		if hasAnyPrefix(c.name, "runtime.growslice") {
+			growing += amount
+		}
+	}
+	return growing > t.accounts[cpu].allocating.sum()/2
+}
+
+// isTelling leaves out the allocator's entries, which say no more than "it allocates".
+func isTelling(function string) bool {
+	return !hasAnyPrefix(function, "runtime.newobject", "runtime.makeslice", "runtime.mallocgc", "runtime.growslice")
+}
+
+func isLibrary(function string) bool { return !isRuntime(function) }
+
 // mainCallees names the one or two calls that make up a real part of a cause.
-func mainCallees(account *account, cause Cause) string {
+func mainCallees(account *account, cause Cause, named func(function string) bool) string {
 	var names []string
 	for _, c := range heaviest(account.callees, func(a, b callee) int { return strings.Compare(a.name, b.name) }) {
 		name := funcname.Short(c.name)
@@ -93,7 +124,9 @@ func mainCallees(account *account, cause Cause) string {
 		if name == "" || len(names) == 2 {
 			break
 		}
-		names = append(names, name)
+		if named(c.name) {
+			names = append(names, name)
+		}
 	}
 	return strings.Join(names, " and ")
 }

@@ -13,8 +13,8 @@ func bufferPerCall() Rule {
 	return Rule{
 		Name:    "buffer-per-call",
 		Summary: "A buffer or scratch structure is allocated for each call, and dropped at its end",
-		Doc: `The rule follows slices, arrays, maps, bytes.Buffers and buffered or compressing readers and writers through helpers
-and fields. It is silent if one is returned or stored. Much of the cost is the collector's, which the finding includes.
+		Doc: `The rule follows slices, arrays, maps, large structs, bytes.Buffers and buffered or compressing readers and writers
+through helpers and fields. It is silent if one is returned or stored. Much of the cost is the collector's, which the finding includes.
 
 	buf := pool.Get().(*bytes.Buffer)
 	buf.Reset()
@@ -59,7 +59,7 @@ A reused buffer has its old contents, and nothing may use it after Put.`,
 
 // scratchAt follows the buffer that an expression makes or a name declares, if it is one.
 func (p *pass) scratchAt(e ast.Expr) (code.Trail, bool) {
-	const bufferType, largeArray = "bytes.Buffer", 64
+	const bufferType, largeArray = "bytes.Buffer", 32
 	isBuffer := func(t types.Type) bool {
 		return code.TypeName(t) == bufferType || code.Is[*types.Array](code.Core(t)) && p.Size(t) >= largeArray
 	}
@@ -69,12 +69,16 @@ func (p *pass) scratchAt(e ast.Expr) (code.Trail, bool) {
 	case code.Is[*ast.ParenExpr](e):
 	case p.IsBuiltin(e, "make") && !code.Is[*types.Chan](code.Core(p.TypeOf(e))),
 		code.Is[*ast.CompositeLit](e) && (p.Map(e) != nil || p.Slice(e) != nil) && p.hasNoRoom(e),
-		(p.IsBuiltin(e, "new") || isUnary && unary.Op == token.AND && code.Is[*ast.CompositeLit](unary.X)) && isBuffer(code.Deref(p.TypeOf(e))),
+		(p.IsBuiltin(e, "new") || isUnary && unary.Op == token.AND && code.Is[*ast.CompositeLit](unary.X)) && (isBuffer(code.Deref(p.TypeOf(e))) || p.Size(code.Deref(p.TypeOf(e))) >= 8*largeValue),
 		p.Calls(e, "bytes.NewBuffer", "bufio.NewReader*", "bufio.NewWriter*", "compress/gzip.NewWriter*", "compress/zlib.NewWriter*", "compress/flate.NewWriter",
 			"compress/gzip.NewReader", "compress/zlib.NewReader", "compress/flate.NewReader"):
 		return p.Trace(e, p.sameBuffer), true
 	case isName && p.Defs[name] != nil && p.Local(e) != nil && p.Local(e).Kind() == types.LocalVar:
 		value, _ := p.Assigned(e)
+		if code.Is[*types.Struct](code.Core(p.TypeOf(e))) && p.Size(p.TypeOf(e)) >= largeValue && !isBuffer(p.TypeOf(e)) {
+			trail, _, onHeap := p.addressesOf(e)
+			return trail, onHeap && !slices.ContainsFunc(trail.Uses, func(use ast.Expr) bool { return code.IsInterface(p.Wanted(use)) })
+		}
 		if isZero := value == nil && code.Is[*ast.ValueSpec](p.Parent(e)); isBuffer(p.TypeOf(e)) && (isZero || code.Is[*ast.CompositeLit](value)) || isZero && p.Slice(e) != nil {
 			return p.TraceVar(p.Local(e), p.sameBuffer), true
 		}

@@ -47,7 +47,7 @@ type Cost struct {
 	ObjectSize                float64 // the mean; 0 without samples of the heap
 }
 
-// Measured is the cost of a match's claims.
+// Measured is the cost of a match's claims, in the benchmark where that is largest.
 type Measured struct {
 	Cost
 	Parts map[string]Cost

@@ -48,7 +48,7 @@ next:
 			continue
 		}
 		var values []ast.Expr
-		for _, w := range p.Writes(p.Var(p.Name(field))) {
+		for _, w := range p.Writes(p.Declared(field)) {
 			if binary, ok := w.Value.(*ast.BinaryExpr); w.Value == nil || p.IsConstant(w.Value) || ok && !p.IsConstant(binary.Y) || ok && binary.Op != token.ADD {
 				continue next
 			}

@@ -22,12 +22,8 @@ If many keys repeat, the full size wastes memory: a map never shrinks.`,
 				}
 				for _, store := range m.indexes {
 					loop := p.loopAround(store, 1)
-					if p.Access(store) == code.Read || loop == nil || p.passes(loop) == "" || code.Within(m.made, loop) {
+					if p.Access(store) == code.Read || loop == nil || p.passes(loop) == "" || code.Within(m.made, loop) || !p.isMadeFor(m, loop) {
 						continue
-					}
-					at := []ast.Node{m.made, store}
-					if p.File(m.made).IsTest() {
-						at = at[1:]
 					}
 					p.report(Match{
 						Node: m.made, Group: m.made,
@@ -35,9 +31,18 @@ If many keys repeat, the full size wastes memory: a map never shrinks.`,
 						Judge: sayIf(func(c Measured) bool { return c.ObjectSize == 0 || c.ObjectSize > p.smallMapSize(m) },
 							m.name+" starts with no room, so it is rebuilt again and again as the loop at "+p.place(loop)+" fills it.",
 							"Make it with room for "+p.passes(loop)+" entries. If many keys repeat, a smaller guess saves memory."),
-					}, at...)
+					}, m.made, store)
 				}
 			}
 		},
 	}
+}
+
+// isMadeFor reports whether a map is made where a loop's length could be handed to it:
+// in the loop's function, or in a constructor that this calls.
+func (p *pass) isMadeFor(m *mapValue, loop ast.Stmt) bool {
+	function := p.Func(loop)
+	return code.Within(m.made, function) || code.Has(function, func(call *ast.CallExpr) bool {
+		return call.Pos() < loop.Pos() && code.Within(m.made, p.Target(call))
+	})
 }

@@ -30,8 +30,8 @@ that is kept holds the whole slice in memory.`,
 				name := p.showType(s.of, s.pointer)
 				p.report(Match{Node: s.pointer, Claims: []Claim{p.allocation(s)}, Judge: say(
 					"Each "+name+" is a heap object of its own, and the collector must follow a pointer to every one.",
-					"Keep them by value in one []"+name+", and reuse that from call to call. Link them by index or size it first, "+
-						"as append moves the elements. Reuse overwrites the last result.")}, s.made, s.pointer)
+					"Keep them by value in one []"+name+", or hand out pointers into blocks of them, and reuse that from call to call. "+
+						"A pointer goes stale if append moves the slice, and reuse overwrites the last result.")}, s.made, s.pointer)
 			}
 		},
 	}

@@ -13,6 +13,9 @@ Write the code for the concrete type, or work out fields and tags once for each 
 struct when it changes. Unlike DeepEqual, slices.Equal takes nil and empty for equal.`,
 		find: func(p *pass) {
 			for call := range p.calls("reflect.*") {
+				if p.Calls(call, "reflect.New", "reflect.Make*", "reflect.Append*", "reflect.Copy", "reflect.Value.Set*", "reflect.Value.Grow") {
+					continue // code for the concrete type would do the same
+				}
 				why, advice := p.calleeName(call)+" works out at run time what the compiler could know.",
 					"Write the code for the concrete type"+p.since("go1.18", call, " or with a type parameter", "")+
 						", or look up fields and tags once for each reflect.Type and keep their indices. It must then follow changes to the type."
@@ -20,7 +23,7 @@ struct when it changes. Unlike DeepEqual, slices.Equal takes nil and empty for e
 					why, advice = "reflect.DeepEqual walks both values by reflection.",
 						"Compare with ==, "+p.since("go1.21", call, "slices.Equal, maps.Equal", "a loop")+" or an Equal method. Those do not follow pointers, and take nil and empty for equal."
 				}
-				p.report(Match{Node: call, Group: p.Func(call), Claims: []Claim{p.claim(call, either(directly("reflect."), allocating("convT")))}, Judge: say(why, advice)}, call)
+				p.report(Match{Node: call, Group: p.Func(call), Claims: []Claim{p.claim(call, either(directly("reflect."), allocating("convT")).unless(under("reflect.Make", "reflect.New", "reflect.Value.Set")))}, Judge: say(why, advice)}, call)
 			}
 		},
 	}

@@ -27,7 +27,7 @@ for the one hot type. An encoder of your own must escape text as the library doe
 				}
 				encoding := either(directly("encoding/"), allocating("convT")).unless(either(inSystemCall(), under("net/http.")))
 				p.report(Match{Node: call, Group: p.Func(call), Claims: []Claim{p.claim(call, encoding)}, Judge: say(
-					p.calleeName(call)+" goes through a "+p.showType(code.Deref(p.TypeOf(value)), call)+" by reflection, on every call.",
+					p.calleeName(call)+" goes through "+p.show(value)+" by reflection, on every call.",
 					p.withoutReflection(call, value))}, call)
 			}
 		},

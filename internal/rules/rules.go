@@ -6,6 +6,7 @@
 package rules
 
 import (
+	"errors"
 	"go/ast"
 	"slices"
 
@@ -103,11 +104,16 @@ type Match struct {
 type Words struct{ Why, Advice string }
 
 // Find applies the rules to the functions that isHot accepts, and to those that they call.
-func Find(program *code.Program, isHot func(Span) bool) []Match {
-	p := newPass(program, isHot)
-	for i, rule := range byPrecedence() {
-		p.rule, p.precedence = rule, i
-		rule.find(p)
+// If a rule fails, the matches of the others come with the error.
+func Find(program *code.Program, isHot func(Span) bool) ([]Match, error) {
+	var p *pass
+	err := code.Guard("following the maps", func() { p = newPass(program, isHot) })
+	if err != nil {
+		return nil, err
 	}
-	return p.matches
+	for i, rule := range byPrecedence() {
+		p.rule, p.precedence = rule, 2*i // leaves a rule room to put one match before its others
+		err = errors.Join(err, code.Guard("the rule "+rule.Name, func() { rule.find(p) }))
+	}
+	return p.matches, err
 }

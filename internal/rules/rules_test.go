@@ -19,7 +19,11 @@ func findAll(t *testing.T, dir string) []Match {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Find(program, func(Span) bool { return true })
+	matches, err := Find(program, func(Span) bool { return true })
+	if err != nil {
+		t.Fatal(err)
+	}
+	return matches
 }
 
 // Each rule has a file in the zoo. It must match the lines marked "want" there,

@@ -14,7 +14,7 @@ func smallStructPointer() Rule {
 		Name:    "small-struct-pointer",
 		Summary: "A small struct that nobody changes is allocated, to be handed on by pointer",
 		Doc: `A struct of up to 64 bytes is cheaper to copy than to allocate. The rule is silent if the struct is changed through
-the pointer, holds a lock, or goes into an interface.
+the pointer, holds a lock, a map or a slice, or goes into an interface.
 
 	func add(a, b Vec) Vec { return Vec{a.X + b.X, a.Y + b.Y} }
 
@@ -38,14 +38,16 @@ A value has no nil, so return a boolean beside it. Two equal values are ==, wher
 
 // hasIdentity reports whether it may matter which struct a pointer leads to.
 func (p *pass) hasIdentity(s newStruct, trail code.Trail) bool {
-	if code.Holds(s.of, func(t types.Type) bool { return hasPrefix(code.TypeName(t), "sync.", "sync/atomic.") }) {
+	if code.Holds(s.of, func(t types.Type) bool {
+		return hasPrefix(code.TypeName(t), "sync.", "sync/atomic.") || code.Is[*types.Map](code.Core(t)) || code.Is[*types.Slice](code.Core(t))
+	}) {
 		return true
 	}
 	for field := range code.Core(s.of).(*types.Struct).Fields() {
 		if p.Name(field) == nil || code.TypeName(code.Deref(field.Type())) == code.TypeName(s.of) {
 			return true
 		}
-		if slices.ContainsFunc(p.Writes(p.Var(p.Name(field))), func(w code.Write) bool {
+		if slices.ContainsFunc(p.Writes(p.Declared(field)), func(w code.Write) bool {
 			return code.Is[*ast.SelectorExpr](w.At) && p.Variable(w.At) == nil && p.Func(w.At) != p.Func(s.pointer)
 		}) {
 			return true

@@ -13,7 +13,7 @@ func stringConversion() Rule {
 		Name:    "string-conversion",
 		Summary: "A conversion between a string and bytes or runes allocates a copy that is not kept",
 		Doc: `Many conversions cost nothing: a key in m[string(b)], a comparison, a range, or a short text that stays on the stack.
-The rule speaks only where the profile shows the allocation, and the copy is not stored.
+The rule speaks only where the profile shows the allocation, and the copy is neither changed nor kept.
 
 	bytes.Contains(data, word)    // not strings.Contains(string(data), ...)
 	io.WriteString(w, s)          // not w.Write([]byte(s))
@@ -27,7 +27,8 @@ Bytes that are used in place of a copy change when their buffer is reused.`,
 					continue
 				}
 				trail := p.Trace(call, nil)
-				if len(trail.Exits)+len(trail.Stores) > 0 || !slices.ContainsFunc(trail.Uses, func(use ast.Expr) bool { return use != call || !p.isFreeConversion(call) }) {
+				if len(trail.Exits)+len(trail.Stores) > 0 || slices.ContainsFunc(trail.Uses, p.needsCopy) ||
+					!slices.ContainsFunc(trail.Uses, func(use ast.Expr) bool { return use != call || !p.isFreeConversion(call) }) {
 					continue
 				}
 				converting := directly("runtime.slicebytetostring", "runtime.stringtoslice", "runtime.slicerunetostring")
@@ -40,6 +41,18 @@ Bytes that are used in place of a copy change when their buffer is reused.`,
 			}
 		},
 	}
+}
+
+// needsCopy reports whether a use may change the text or keep it.
+func (p *pass) needsCopy(use ast.Expr) bool {
+	if index, ok := p.Parent(use).(*ast.IndexExpr); ok && ast.Unparen(index.X) == use {
+		return p.Access(index) != code.Read
+	}
+	call, position := p.Argument(use)
+	if name, _ := p.Builtin(call); call == nil || name != "" || p.Converted(call) != nil {
+		return position == 0 && (name == "copy" || name == "append")
+	}
+	return p.textWritten(call) == nil && !p.Calls(call, "strings.*", "bytes.*", "strconv.*", "regexp.*", "unicode/*", "hash/*", "crypto/*", "encoding/*", "fmt.*")
 }
 
 // isFreeConversion reports whether the compiler uses the text in place.
