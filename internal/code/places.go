@@ -1,13 +1,21 @@
 package code
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
+	"path/filepath"
 	"strings"
 
 	"example.com/hotpath/internal/gotool"
 )
+
+// Where returns "file.go:12" for a node.
+func (p *Program) Where(n ast.Node) string {
+	at := p.Fset.Position(n.Pos())
+	return fmt.Sprintf("%s:%d", filepath.Base(at.Filename), at.Line)
+}
 
 // FuncAt returns the declaration of the function at a place, or nil.
 func (p *Program) FuncAt(path string, line int) *ast.FuncDecl {

@@ -22,6 +22,12 @@ type Trail struct {
 	Returns []ast.Node
 }
 
+// Join adds the trail of another way to the same value.
+func (t *Trail) Join(other Trail) {
+	t.Uses, t.Holders = append(t.Uses, other.Uses...), append(t.Holders, other.Holders...)
+	t.Stores, t.Exits, t.Returns = append(t.Stores, other.Stores...), append(t.Exits, other.Exits...), append(t.Returns, other.Returns...)
+}
+
 // A tracer makes a Trail. An expression at depth 1 is a collection of the value.
 type tracer struct {
 	*Program
@@ -50,6 +56,9 @@ func (p *Program) Trace(e ast.Expr, alias func(use ast.Expr) ast.Expr) Trail {
 
 // TraceVar follows whatever is in a variable of the program.
 func (p *Program) TraceVar(v *types.Var, alias func(use ast.Expr) ast.Expr) Trail {
+	if p.Name(v) == nil {
+		return Trail{} // it has no name to be used by
+	}
 	t := tracer{Program: p, inTest: p.File(p.Name(v)).IsTest(), alias: alias, seen: map[step]bool{}}
 	t.hold(p.Name(v), v, 0)
 	return t.trail

@@ -38,7 +38,7 @@ For a buffer, pass string(buf[:n]). The error then has a copy, and does not see 
 				}
 				name := p.holderName(e, p.show(e))
 				p.report(Match{Node: e, Claims: []Claim{p.claim(e, making().sized(size))}, Judge: say(
-					name+" is allocated on every call at "+p.place(e)+", only because the error path at "+p.place(leaks[0])+" lets it escape.",
+					name+" is allocated on every call at "+p.Where(e)+", only because the error path at "+p.Where(leaks[0])+" lets it escape.",
 					"Give that path a copy, made inside the branch: of the value, or string(b) of bytes. "+name+" can then stay on the stack.")}, leaks[0], e)
 			}
 		},
@@ -55,14 +55,12 @@ func (p *pass) addressesOf(e ast.Expr) (trail code.Trail, size int64, ok bool) {
 			if w.Access != code.Address {
 				continue
 			}
-			var part code.Trail
 			switch pointer := p.addressAround(w.At); {
 			case p.Target(pointer) != nil:
-				part = p.TraceVar(p.Signature(p.Target(pointer)).Recv(), nil)
+				trail.Join(p.TraceVar(p.Signature(p.Target(pointer)).Recv(), nil))
 			case !code.Is[*ast.CallExpr](pointer):
-				part = p.Trace(pointer, nil)
+				trail.Join(p.Trace(pointer, nil))
 			}
-			trail.Uses, trail.Exits, trail.Stores = append(trail.Uses, part.Uses...), append(trail.Exits, part.Exits...), append(trail.Stores, part.Stores...)
 		}
 		return trail, p.Size(p.TypeOf(e)), !p.IsCaptured(p.Local(e))
 	case isUnary && unary.Op == token.AND && code.Is[*ast.CompositeLit](unary.X), p.IsBuiltin(e, "new"):

@@ -21,7 +21,7 @@ A negative key then panics, and one large key takes memory for all below it.`,
 			for _, m := range p.maps {
 				if code.IsBasic(m.Key(), types.IsInteger) && p.densityOf(m.keys(), 4) == dense {
 					p.reportMap(m, Match{Claims: p.operations(m), Judge: say(
-						m.name+" hashes keys that seem to be small integers, close together. It is made at "+p.place(m.made)+".",
+						m.name+" hashes keys that seem to be small integers, close together. It is made at "+p.Where(m.made)+".",
 						"Use a []"+p.showType(m.Elem(), m.made)+", indexed by the key, with a mark for those that are missing. "+
 							"A negative key then panics, and one large key takes memory for all below it.")})
 				}

@@ -39,7 +39,7 @@ The function can then change the caller's value. With a pointer receiver, only *
 					advice = "Give the method a pointer receiver. It can then change the caller's value, and only *" + name + " satisfies an interface."
 				}
 				p.report(Match{Node: call, Group: decl, Claims: []Claim{p.claim(call, copying()), p.claim(decl, copying())}, Judge: say(
-					fmt.Sprintf("Each call of %s, as at %s, copies a whole %s of %d bytes.", decl.Name.Name, p.place(call), name, p.Size(inputs[i].Type())),
+					fmt.Sprintf("Each call of %s, as at %s, copies a whole %s of %d bytes.", decl.Name.Name, p.Where(call), name, p.Size(inputs[i].Type())),
 					advice)}, decl)
 			}
 		},

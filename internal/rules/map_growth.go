@@ -29,7 +29,7 @@ If many keys repeat, the full size wastes memory: a map never shrinks.`,
 						Node: m.made, Group: m.made,
 						Claims: []Claim{p.claim(store, either(ownObjects, mapGrowing()))},
 						Judge: sayIf(func(c Measured) bool { return c.ObjectSize == 0 || c.ObjectSize > p.smallMapSize(m) },
-							m.name+" starts with no room, so it is rebuilt again and again as the loop at "+p.place(loop)+" fills it.",
+							m.name+" starts with no room, so it is rebuilt again and again as the loop at "+p.Where(loop)+" fills it.",
 							"Make it with room for "+p.passes(loop)+" entries. If many keys repeat, a smaller guess saves memory."),
 					}, m.made, store)
 				}

@@ -1,12 +1,10 @@
 package rules
 
 import (
-	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"iter"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -153,11 +151,6 @@ func (p *pass) calleeName(call *ast.CallExpr) string {
 		_, name, _ = strings.Cut(name, ".")
 	}
 	return name
-}
-
-func (p *pass) place(n ast.Node) string {
-	at := p.Fset.Position(n.Pos())
-	return fmt.Sprintf("%s:%d", filepath.Base(at.Filename), at.Line)
 }
 
 // since picks the advice that the Go version of n's file allows.

@@ -45,7 +45,7 @@ If the loop adds few of its items, the full size wastes memory.`,
 					at = at[1:]
 				}
 				p.report(Match{Node: call, Group: p.Var(list), Claims: []Claim{p.claim(call, allocating("growslice"))}, Judge: say(
-					p.show(list)+" starts with no room, so append allocates and copies it again and again, though the length of the loop at "+p.place(loop)+" is known.",
+					p.show(list)+" starts with no room, so append allocates and copies it again and again, though the length of the loop at "+p.Where(loop)+" is known.",
 					advice)}, at...)
 			}
 		},

@@ -1,0 +1,171 @@
+package rewrite
+
+import (
+	"cmp"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"example.com/hotpath/internal/code"
+)
+
+// bufferWrites accepts a loop that only writes to a stream, itself or through
+// helpers that take an io.Writer, and that waits for no channel. It is flushed
+// after the loop and before each return in it.
+func bufferWrites(d *draft, n ast.Node) {
+	stream := d.streamOf(n.(*ast.CallExpr))
+	d.require(stream != nil, "only writes to a named stream are buffered")
+	for depth := 0; d.Loop(stream) == nil; depth++ {
+		stream = d.soleArgumentFor(stream)
+		d.require(stream != nil && depth < 2, "the writes are not in one loop, so there is no place to flush them")
+	}
+	var loop ast.Stmt
+	for outer := d.Loop(stream); outer != nil && d.SeemsInvariant(stream, outer); outer = d.Loop(outer) {
+		loop = outer
+	}
+	d.require(loop != nil && d.Effects(stream).IsPure(), "%s may differ from one pass to the next", stream)
+	d.require(d.canFinish(loop) && !code.Has(loop, d.waits), "the loop waits, and what is buffered would wait with it")
+	d.requirePlainExits(loop, nil)
+	d.Summary = "buffer the writes, and flush after the loop"
+	d.Condition = "nothing needs the writes to " + types.ExprString(stream) + " one by one or before the loop ends, and their errors may come later"
+
+	b := buffering{draft: d, loop: loop, name: d.localName(loop, "bw", "buffered")}
+	for use := range code.All[ast.Expr](loop) {
+		if code.Is[*ast.ParenExpr](use) || d.Var(use) != d.Var(stream) || d.Uses[nameOf(use)] == nil || !d.Same(use, stream) {
+			continue
+		}
+		call, _ := d.Argument(use)
+		call = cmp.Or(call, d.MethodCall(use))
+		if call == nil || d.Func(use) != d.Func(loop) || d.IsDelayed(call) || d.streamOf(call) != use && (d.Target(call) == nil || code.TypeName(d.Wanted(use)) != "io.Writer") {
+			d.refuseAt(use, "%s is used for more than writing", use)
+		}
+		d.require(!code.Is[*ast.ReturnStmt](d.Stmt(use)), "a write is part of a return")
+		d.replace(use, b.name)
+		if d.streamOf(call) == use {
+			b.checks = append(b.checks, d.checkOf(call))
+		}
+	}
+	d.insertBefore(loop, d.write(loop.Pos(), "%s := bufio.NewWriter(%s)", b.name, d.copyTo(stream, loop.Pos())))
+	b.flush()
+}
+
+func nameOf(e ast.Expr) *ast.Ident {
+	if selector, ok := e.(*ast.SelectorExpr); ok {
+		return selector.Sel
+	}
+	name, _ := e.(*ast.Ident)
+	return name
+}
+
+// streamOf returns the variable or field that a call writes to, or nil.
+func (d *draft) streamOf(call *ast.CallExpr) (stream ast.Expr) {
+	switch callee := d.Callee(call); {
+	case callee == nil:
+	case d.Calls(call, "fmt.Fprint*", "io.WriteString", "encoding/binary.Write"):
+		stream = ast.Unparen(call.Args[0])
+	case callee.Name() == "Write" || callee.Name() == "WriteString":
+		stream = d.Receiver(call)
+	}
+	if stream == nil || d.Var(stream) == nil {
+		return nil
+	}
+	return stream
+}
+
+// soleArgumentFor returns what the one caller outside the tests passes for a parameter, or nil.
+func (d *draft) soleArgumentFor(parameter ast.Expr) ast.Expr {
+	calls, _ := d.Callers(d.Func(parameter))
+	calls = slices.DeleteFunc(calls, func(call *ast.CallExpr) bool { return d.File(call).IsTest() })
+	if len(calls) == 1 {
+		for i, arg := range calls[0].Args {
+			if d.Parameter(calls[0], i) == d.Var(parameter) && d.Var(arg) != nil {
+				return ast.Unparen(arg)
+			}
+		}
+	}
+	return nil
+}
+
+func (d *draft) waits(n ast.Node) bool {
+	ranged, isRange := n.(*ast.RangeStmt)
+	return isReceive(n) || code.Is[*ast.SelectStmt](n) || d.Calls(n, "time.Sleep") || isRange && code.Is[*types.Chan](code.Core(d.TypeOf(ranged.X)))
+}
+
+// checkOf returns the "if err != nil" for the error of a write, or nil.
+func (d *draft) checkOf(write *ast.CallExpr) *ast.IfStmt {
+	assign, ok := d.Parent(write).(*ast.AssignStmt)
+	if !ok {
+		return nil
+	}
+	check, ok := d.Parent(assign).(*ast.IfStmt)
+	if list, index := d.Siblings(assign); index >= 0 && index+1 < len(list) {
+		check, ok = list[index+1].(*ast.IfStmt)
+	}
+	if ok && d.isErrorTest(check.Cond, d.Var(assign.Lhs[len(assign.Lhs)-1])) {
+		return check
+	}
+	return nil
+}
+
+type buffering struct {
+	*draft
+	loop   ast.Stmt
+	name   string
+	checks []*ast.IfStmt // of the writes; nil where the error is dropped
+}
+
+func (b buffering) flush() {
+	for _, jump := range b.Jumps(b.loop) {
+		r, ok := jump.(*ast.ReturnStmt)
+		switch {
+		case !ok || slices.ContainsFunc(b.checks, func(check *ast.IfStmt) bool { return check != nil && code.Within(r, check.Body) }):
+		case len(r.Results) > 0 && b.returnsError() && !b.Types[r.Results[len(r.Results)-1]].IsNil():
+			b.insertBefore(r, "_ = "+b.name+".Flush() // the error below comes first")
+		default:
+			b.insertBefore(r, b.checkedFlush(r.Pos()))
+		}
+	}
+	b.insertAfter(b.loop, b.checkedFlush(b.loop.Pos()))
+}
+
+func (b buffering) returnsError() bool {
+	results := b.Signature(b.Func(b.loop)).Results()
+	return results.Len() > 0 && code.TypeName(results.At(results.Len()-1).Type()) == "error"
+}
+
+// checkedFlush handles the error as the loop handles that of a write, or else returns it.
+func (b buffering) checkedFlush(at token.Pos) string {
+	for _, check := range b.checks {
+		if check == nil {
+			continue
+		}
+		err := b.Var(ast.Unparen(check.Cond).(*ast.BinaryExpr).X)
+		if !code.Has(check.Body, func(n ast.Node) bool {
+			name, ok := n.(*ast.Ident)
+			return code.Is[*ast.BranchStmt](n) || ok && b.Object(name) != err && !b.meansTheSameAt(name, at)
+		}) {
+			return b.write(at, "if %[1]s := %[2]s.Flush(); %[1]s != nil %[3]s", err.Name(), b.name, check.Body)
+		}
+	}
+	if !b.returnsError() {
+		b.require(!slices.ContainsFunc(b.checks, func(check *ast.IfStmt) bool { return check != nil }), "the error of the flush cannot be handled as that of a write is")
+		return "_ = " + b.name + ".Flush() // like the writes, it has no way to report an error"
+	}
+	var results []string
+	for _, field := range b.resultFields() {
+		for range max(1, len(field.Names)) {
+			results = append(results, b.zero(b.TypeOf(field.Type), field.Type, at))
+		}
+	}
+	results[len(results)-1] = "err"
+	return b.write(at, "if err := %s.Flush(); err != nil {\nreturn %s\n}", b.name, strings.Join(results, ", "))
+}
+
+func (b buffering) resultFields() []*ast.Field {
+	if decl, ok := b.Func(b.loop).(*ast.FuncDecl); ok {
+		return decl.Type.Results.List
+	}
+	return b.Func(b.loop).(*ast.FuncLit).Type.Results.List
+}

@@ -1,0 +1,125 @@
+package rewrite
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/hotpath/internal/code"
+)
+
+// dropFmt accepts the calls that code.Program.Format takes apart, with the format
+// written in place: Sprintf, Sprint and Sprintln anywhere, and Fprintf and its kin
+// as a statement on a strings.Builder or a bytes.Buffer. Any other writer could
+// tell one way of writing from another.
+func dropFmt(d *draft, n ast.Node) {
+	call := n.(*ast.CallExpr)
+	pieces, ok := d.Format(call)
+	d.require(ok && d.Callee(call) != nil && !d.IsDelayed(call), "it is not a plain call")
+	function := d.Callee(call).Name()
+	d.require(!strings.HasPrefix(function, "Append"), "only Sprintf and Fprintf are rewritten")
+	if toString := function[0] == 'S'; strings.HasSuffix(function, "f") {
+		format := call.Args[0]
+		if !toString {
+			format = call.Args[1]
+		}
+		d.require(!code.Has(format, func(*ast.Ident) bool { return true }), "the format has a name, which the new code would not follow")
+	}
+
+	var texts []string
+	var reads []ast.Expr
+	for _, piece := range pieces {
+		texts = append(texts, d.printed(piece))
+		// A call keeps its place in the order, but what its result points to is read later.
+		if piece.Arg != nil && (d.Callee(piece.Arg) == nil || d.Slice(piece.Arg) != nil) {
+			reads = append(reads, piece.Arg)
+		}
+	}
+	d.requireSameReads(call, reads...)
+	d.Summary = "use strconv and + in place of fmt"
+	if function[0] == 'F' {
+		writeToBuffer(d, call, pieces, texts)
+		return
+	}
+	d.require(!code.Is[*ast.ExprStmt](d.Parent(call)), "the result is not used")
+	d.require(len(pieces) > 1 || pieces[0].Verb != 's' || d.Slice(pieces[0].Arg) != nil, "the call copies a string, which may be its purpose")
+	text := strings.Join(texts, " + ")
+	if parent := d.Parent(call); len(texts) > 1 && (code.Is[*ast.SliceExpr](parent) || code.Is[*ast.IndexExpr](parent) && parent.Pos() == call.Pos()) {
+		text = "(" + text + ")"
+	}
+	d.replace(call, text)
+}
+
+// printed spells a string with the text that fmt prints for a piece.
+func (d *draft) printed(piece code.Piece) string {
+	arg := piece.Arg
+	if arg == nil {
+		return strconv.Quote(piece.Text)
+	}
+	at, t := arg.Pos(), types.Default(d.TypeOf(arg))
+	as := func(kind types.BasicKind, name string) string {
+		if types.Identical(t, types.Typ[kind]) {
+			return d.Text(arg)
+		}
+		return d.write(at, name+"(%s)", arg)
+	}
+	base := map[byte]int{'d': 10, 'x': 16, 'o': 8, 'b': 2}[piece.Verb]
+	switch {
+	case piece.Verb == 's':
+		return as(types.String, "string")
+	case piece.Verb == 'q':
+		return d.write(at, "strconv.Quote(%s)", as(types.String, "string"))
+	case piece.Verb == 't':
+		return d.write(at, "strconv.FormatBool(%s)", as(types.Bool, "bool"))
+	case piece.Verb == 'c':
+		return d.write(at, "string(%s)", as(types.Rune, "rune"))
+	case code.IsBasic(t, types.IsFloat):
+		return d.write(at, "strconv.FormatFloat(%s, %q, %d, %d)", as(types.Float64, "float64"), piece.Verb, piece.Precision, 8*d.Size(t))
+	case isInt(t) && base == 10:
+		return d.write(at, "strconv.Itoa(%s)", arg)
+	case !d.IsConstant(arg) && code.Has(arg, func(shift *ast.BinaryExpr) bool {
+		return (shift.Op == token.SHL || shift.Op == token.SHR) && d.IsConstant(shift.X)
+	}):
+		d.refuse("a conversion would change the type of the constant in %s", arg)
+	case code.IsBasic(t, types.IsUnsigned):
+		return d.write(at, "strconv.FormatUint(%s, %d)", as(types.Uint64, "uint64"), base)
+	}
+	return d.write(at, "strconv.FormatInt(%s, %d)", as(types.Int64, "int64"), base)
+}
+
+func writeToBuffer(d *draft, call *ast.CallExpr, pieces []code.Piece, texts []string) {
+	writer := ast.Unparen(call.Args[0])
+	name := code.TypeName(code.Deref(d.TypeOf(writer)))
+	d.require((name == "strings.Builder" || name == "bytes.Buffer") && code.Is[*types.Pointer](types.Unalias(d.TypeOf(writer))), "%s may tell one kind of write from another", writer)
+	s, isStatement := d.Parent(call).(*ast.ExprStmt)
+	d.require(isStatement, "its results are used")
+	if !d.isOwnAddress(writer) {
+		d.requireSameReads(call, writer)
+	}
+	if address, ok := writer.(*ast.UnaryExpr); ok && address.Op == token.AND {
+		writer = address.X
+	}
+	// In several writes, no argument may see the buffer half written, or leave it so by a panic.
+	_, index := d.Siblings(s)
+	apart := index >= 0 && d.Effects(writer).IsPure() && !slices.ContainsFunc(pieces, func(piece code.Piece) bool {
+		return piece.Arg != nil && (!d.Effects(piece.Arg).IsInert() || d.Slice(piece.Arg) != nil || code.Has(piece.Arg, func(c *ast.CallExpr) bool { return d.Callee(c) != nil }))
+	})
+	if !apart {
+		texts = []string{strings.Join(texts, " + ")}
+	}
+	for i, text := range texts {
+		texts[i] = d.operand(writer) + ".WriteString(" + text + ")"
+	}
+	d.replace(s, strings.Join(texts, "\n"))
+}
+
+// isOwnAddress reports whether e is &v or a sheltered pointer, which no call can turn elsewhere.
+func (d *draft) isOwnAddress(e ast.Expr) bool {
+	if address, ok := e.(*ast.UnaryExpr); ok && address.Op == token.AND {
+		return code.Is[*ast.Ident](address.X)
+	}
+	return d.IsSheltered(d.Local(e))
+}

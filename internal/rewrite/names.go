@@ -1,0 +1,200 @@
+package rewrite
+
+import (
+	"fmt"
+	"go/ast"
+	"go/scanner"
+	"go/token"
+	"go/types"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"example.com/hotpath/internal/code"
+)
+
+// A newImport is one that a file needs for its edits.
+type newImport struct {
+	file       *code.File
+	name, path string
+}
+
+// A reservation is a name that the draft declares in a function, or in a package if that is nil.
+type reservation struct {
+	name string
+	in   ast.Node
+}
+
+// write is fmt.Sprintf for code that will stand at pos. It imports the packages
+// that the format names, and sees that its built-in names are not shadowed there.
+// An argument that is a node stands for its text.
+func (d *draft) write(pos token.Pos, format string, args ...any) string {
+	var s scanner.Scanner
+	positions := token.NewFileSet().AddFile("", 1, len(format))
+	s.Init(positions, []byte(format), nil, 0)
+	var resolved strings.Builder
+	done, previous := 0, token.ILLEGAL
+	for at, kind, word := s.Scan(); kind != token.EOF; at, kind, word = s.Scan() {
+		start := positions.Offset(at)
+		switch {
+		case kind != token.IDENT || previous == token.PERIOD:
+		case slices.Contains([]string{"bufio", "bytes", "regexp", "slices", "strconv", "strings", "sync", "time"}, word) && strings.HasPrefix(format[start:], word+"."):
+			resolved.WriteString(format[done:start] + d.importName(pos, word))
+			done = start + len(word)
+		case types.Universe.Lookup(word) != nil:
+			d.require(d.lookUp(pos, word) == types.Universe.Lookup(word), "the name %s means something else here", word)
+		}
+		previous = kind
+	}
+	for i, arg := range args {
+		if n, ok := arg.(ast.Node); ok {
+			args[i] = d.Text(n)
+		}
+	}
+	return fmt.Sprintf(resolved.String()+format[done:], args...)
+}
+
+func (d *draft) lookUp(pos token.Pos, name string) types.Object {
+	_, object := d.fileAt(pos).Package.Types.Scope().Innermost(pos).LookupParent(name, pos)
+	return object
+}
+
+// importName returns the name by which code at pos can refer to a package of the standard library.
+func (d *draft) importName(pos token.Pos, importPath string) string {
+	file := d.fileAt(pos)
+	d.require(file.Package.PkgPath != importPath, "package %s cannot import itself", importPath)
+	for _, spec := range file.Syntax.Imports {
+		if name := file.Package.TypesInfo.PkgNameOf(spec); name != nil && name.Imported().Path() == importPath && d.lookUp(pos, name.Name()) == name {
+			return name.Name()
+		}
+	}
+	name := path.Base(importPath)
+	if d.lookUp(pos, name) != nil || d.isInUnreadFile(file, name, false) {
+		name = "std" + name
+		d.require(d.lookUp(pos, name) == nil, "the name %s means something else here", importPath)
+	}
+	if needed := (newImport{file, name, importPath}); !slices.Contains(d.imports, needed) {
+		d.imports = append(d.imports, needed)
+	}
+	return name
+}
+
+// isInUnreadFile looks in the files of a package that are for other systems. A
+// name before a dot counts only if asked for, as that is how an import is used.
+func (d *draft) isInUnreadFile(file *code.File, name string, orQualifier bool) bool {
+	return slices.ContainsFunc(file.Package.IgnoredFiles, func(path string) bool {
+		text, _ := os.ReadFile(path)
+		if !orQualifier {
+			text = []byte(strings.NewReplacer(name+".", "", name+`"`, "").Replace(string(text)))
+		}
+		return code.HasWord(text, name)
+	})
+}
+
+// localName returns the first of some names that is free in the declaration around n.
+func (d *draft) localName(n ast.Node, names ...string) string {
+	decl := d.topLevel(n)
+	return d.reserve(decl, names, func(name string) bool {
+		return code.Has(decl, func(used *ast.Ident) bool { return used.Name == name }) || d.lookUp(n.Pos(), name) != nil
+	})
+}
+
+// globalName returns the first of some names that n's package has nowhere but in except.
+func (d *draft) globalName(n ast.Node, except types.Object, names ...string) string {
+	file := d.File(n)
+	return d.reserve(nil, names, func(name string) bool {
+		return d.isInUnreadFile(file, name, true) || slices.ContainsFunc(d.Files, func(other *code.File) bool {
+			return other.Package == file.Package && (d.lookUp(other.Syntax.Name.End(), name) != nil ||
+				code.Has(other.Syntax, func(used *ast.Ident) bool { return used.Name == name && (except == nil || d.Object(used) != except) }))
+		})
+	})
+}
+
+func (d *draft) reserve(in ast.Node, names []string, isTaken func(string) bool) string {
+	for i := 0; ; i++ {
+		name := names[min(i, len(names)-1)]
+		if i >= len(names) {
+			name += strconv.Itoa(i - len(names) + 2)
+		}
+		if token.IsIdentifier(name) && !isTaken(name) &&
+			!slices.ContainsFunc(d.names, func(r reservation) bool { return r.name == name && (r.in == in || r.in == nil || in == nil) }) {
+			d.names = append(d.names, reservation{name, in})
+			return name
+		}
+	}
+}
+
+func (d *draft) topLevel(n ast.Node) ast.Node {
+	for ancestor := range d.Ancestors(n) {
+		if !code.Is[*ast.File](ancestor) {
+			n = ancestor
+		}
+	}
+	return n
+}
+
+// nameAfterFunc returns "parseLine" + suffix inside ParseLine, and "urlOf" + suffix inside URLOf.
+func (d *draft) nameAfterFunc(n ast.Node, suffix string) string {
+	decl, ok := d.topLevel(n).(*ast.FuncDecl)
+	if !ok {
+		return "shared" + suffix
+	}
+	name := []rune(decl.Name.Name)
+	for i := 0; i < len(name) && unicode.IsUpper(name[i]); i++ {
+		if i > 0 && i+1 < len(name) && unicode.IsLower(name[i+1]) {
+			break
+		}
+		name[i] = unicode.ToLower(name[i])
+	}
+	return strings.TrimSuffix(string(name), suffix) + suffix
+}
+
+func capitalised(name string) string {
+	runes := []rune(name)
+	return string(unicode.ToUpper(runes[0])) + string(runes[1:])
+}
+
+// meansTheSameAt reports whether a copy of n at pos would refer to the same things.
+func (d *draft) meansTheSameAt(n ast.Node, pos token.Pos) bool {
+	return !code.Has(n, func(name *ast.Ident) bool {
+		used := d.Uses[name]
+		if selector, ok := d.Parent(name).(*ast.SelectorExpr); used == nil || used.Parent() == nil || code.DeclaredIn(used, n) || ok && selector.Sel == name {
+			return false
+		}
+		return d.lookUp(pos, name.Name) != used
+	})
+}
+
+// copyTo returns the text of n, for use at pos.
+func (d *draft) copyTo(n ast.Node, pos token.Pos) string {
+	d.require(d.meansTheSameAt(n, pos), "%s cannot be moved, as it refers to something local", n)
+	return d.Text(n)
+}
+
+// operand returns the text of e as the operand of an operator that binds tightly.
+func (d *draft) operand(e ast.Expr) string {
+	if code.Is[*ast.BinaryExpr](e) || code.Is[*ast.UnaryExpr](e) || code.Is[*ast.StarExpr](e) {
+		return "(" + d.Text(e) + ")"
+	}
+	return d.Text(e)
+}
+
+// zero spells the zero value of a type.
+func (d *draft) zero(t types.Type, spelled ast.Expr, pos token.Pos) string {
+	switch {
+	case code.IsTypeParam(t):
+		return d.write(pos, "*new(%s)", d.copyTo(spelled, pos))
+	case code.IsBasic(t, types.IsNumeric):
+		return "0"
+	case code.IsBasic(t, types.IsString):
+		return `""`
+	case code.IsBasic(t, types.IsBoolean):
+		return d.write(pos, "false")
+	case code.Is[*types.Struct](t.Underlying()), code.Is[*types.Array](t.Underlying()):
+		return d.copyTo(spelled, pos) + "{}"
+	}
+	return d.write(pos, "nil")
+}

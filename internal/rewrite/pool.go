@@ -1,0 +1,118 @@
+package rewrite
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+
+	"example.com/hotpath/internal/code"
+)
+
+// poolBuffer accepts a local variable that is declared as make([]T, n),
+// make([]T, 0, n) or an empty bytes.Buffer, and that provably does not outlive
+// its function (see lifetime). A slice is cleared and cut to the same capacity,
+// so nothing can tell it from a new one.
+func poolBuffer(d *draft, n ast.Node) {
+	made := n.(ast.Expr)
+	v := d.Var(made)
+	if v == nil {
+		v = d.AssignedTo(made, 0)
+	}
+	d.require(d.definition(v) != nil && types.Identical(v.Type(), d.TypeOf(made)), "the buffer is not a local variable of its own")
+	d.Summary = "take the buffer from a sync.Pool"
+	switch {
+	case d.IsBuiltin(made, "make") && d.Slice(made) != nil:
+		poolSlice(d, code.AsCall(made), v)
+	case code.TypeName(code.Deref(v.Type())) == "bytes.Buffer" && !d.Calls(made, "bytes.*"):
+		poolBytesBuffer(d, made, v)
+	default:
+		d.refuse("only a slice from make and an empty bytes.Buffer are pooled")
+	}
+}
+
+// borrow declares a pool of a type, and returns the statements that take from it for the rest of the function.
+func (d *draft) borrow(n ast.Node, name, spelled string) string {
+	pool, anything := d.globalName(n, nil, d.nameAfterFunc(n, "Pool")), "interface{}"
+	if d.Allows(n, "go1.18") {
+		anything = "any"
+	}
+	d.initialise(n, d.write(d.fileScope(n), "var %s = sync.Pool{New: func() "+anything+" { return new(%s) }}", pool, spelled))
+	return name + " := " + pool + ".Get().(*" + spelled + ")\ndefer " + pool + ".Put(" + name + ")"
+}
+
+// outermostLoop returns the outermost loop around s in its function, or nil.
+func (d *draft) outermostLoop(s ast.Node) (found ast.Stmt) {
+	for loop := d.Loop(s); loop != nil; loop = d.Loop(loop) {
+		found = loop
+	}
+	return found
+}
+
+func poolSlice(d *draft, made *ast.CallExpr, v *types.Var) {
+	s, at, length, room := d.definition(v), made.Pos(), made.Args[1], made.Args[len(made.Args)-1]
+	d.require(isInt(d.TypeOf(room)) && d.Effects(room).IsPure() && (length == room || d.Text(length) == "0" || d.IsConstant(length) && d.IsConstant(room)),
+		"its size cannot be worked out twice")
+	d.require(!code.Has(room, func(name *ast.Ident) bool { return name.Name == v.Name() }), "its size has the buffer's name")
+	d.newLifetime(v, made).checkSlice(d.Trace(made, d.extended))
+
+	pooled := d.localName(made, "pooled", v.Name()+"Pooled")
+	text := d.borrow(made, pooled, d.copyTo(made.Args[0], d.fileScope(made)))
+	if loop := d.outermostLoop(s); loop != nil {
+		d.require(d.meansTheSameAt(made.Args[0], loop.Pos()), "its type is not known before the loop")
+		d.insertBefore(loop, text)
+		text = ""
+	} else {
+		text += "\n"
+	}
+	lacks := d.write(at, "cap(*%s) < %s", pooled, room)
+	if !d.IsConstant(room) && !d.IsBuiltin(room, "len") {
+		lacks = d.Text(room) + " < 0 || " + lacks // for make to panic as it did
+	}
+	text += d.write(at, "if %s {\n*%s = %s\n}\n", lacks, pooled, made)
+	if d.Allows(made, "go1.21") {
+		text += d.write(at, "clear((*%s)[:%s])\n", pooled, room)
+	} else {
+		zero := d.zero(d.Slice(made).Elem(), d.elementType(made.Args[0]), at)
+		text += d.write(at, "for %[1]s := range (*%[2]s)[:%[3]s] {\n(*%[2]s)[:%[3]s][%[1]s] = %[4]s\n}\n", d.localName(made, "i", "j", "index"), pooled, room, zero)
+	}
+	d.replace(s, text+d.write(at, "%s := (*%s)[:%s:%s]", v.Name(), pooled, length, room))
+}
+
+func (d *draft) elementType(slice ast.Expr) ast.Expr {
+	spelled, ok := slice.(*ast.ArrayType)
+	d.require(ok, "the slice has a type of its own")
+	return spelled.Elt
+}
+
+func poolBytesBuffer(d *draft, made ast.Expr, v *types.Var) {
+	s := d.definition(v)
+	d.require(!code.Has(s, func(literal *ast.CompositeLit) bool { return len(literal.Elts) > 0 }) && !code.Has(s, func(call *ast.CallExpr) bool {
+		return !d.IsBuiltin(call, "new") || !d.Types[call.Args[0]].IsType()
+	}), "the buffer does not start empty")
+	life := d.newLifetime(v, made)
+	if code.Is[*types.Pointer](v.Type()) {
+		d.require(d.Value(v) != nil, "%s is assigned again", d.Name(v))
+		life.checkBuffer(d.Trace(made, nil))
+	} else {
+		whole := code.Trail{Holders: []*types.Var{v}}
+		for _, ref := range d.Refs(v) {
+			if address, ok := d.Parent(ref).(*ast.UnaryExpr); ok && address.Op == token.AND {
+				whole.Join(d.Trace(address, nil))
+				d.replace(address, v.Name())
+			} else {
+				whole.Uses = append(whole.Uses, ref)
+			}
+		}
+		life.checkBuffer(whole)
+	}
+
+	spelled := d.write(d.fileScope(made), "bytes.Buffer")
+	d.require(d.write(made.Pos(), "bytes.Buffer") == spelled, "the name bytes means something else here")
+	if loop := d.outermostLoop(s); loop != nil {
+		pooled := d.localName(made, "pooled", v.Name()+"Pooled")
+		d.insertBefore(loop, d.borrow(made, pooled, spelled))
+		d.replace(s, v.Name()+" := "+pooled+"\n"+v.Name()+".Reset()")
+	} else {
+		d.replace(s, d.borrow(made, v.Name(), spelled)+"\n"+v.Name()+".Reset()")
+	}
+}

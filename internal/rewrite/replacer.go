@@ -1,0 +1,75 @@
+package rewrite
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"example.com/hotpath/internal/code"
+)
+
+// hoistReplacer accepts NewReplacer with an even number of constants, given as
+// arguments or in a slice that nothing changes. With other strings that a loop
+// leaves alone, it moves the call before the loop. No method changes a Replacer,
+// so it may go anywhere.
+func hoistReplacer(d *draft, n ast.Node) {
+	call := n.(*ast.CallExpr)
+	d.require(d.Callee(call) != nil && !d.IsDelayed(call), "it is not a plain call")
+	d.requireNeverOverwritten("strings.Replacer")
+	d.Summary = "make the Replacer once"
+
+	at, pairs := d.fileScope(call), call.Args
+	if call.Ellipsis.IsValid() {
+		pairs = d.fixedElements(call.Args[0])
+	}
+	d.require(len(pairs)%2 == 0 && !slices.ContainsFunc(pairs, func(e ast.Expr) bool { return !d.IsString(e) }), "the strings do not come in pairs")
+	var texts []string
+	for _, e := range pairs {
+		text, _, ok := d.constantText(e)
+		if !ok {
+			hoistFromLoop(d, call)
+			return
+		}
+		texts = append(texts, text)
+	}
+	if d.meansTheSameAt(call, at) {
+		d.hoist(call, "Replacer", d.Text(call))
+	} else {
+		d.hoist(call, "Replacer", d.write(at, "strings.NewReplacer(%s)", strings.Join(texts, ", ")))
+	}
+}
+
+// fixedElements returns the elements of a slice that is a literal, and is only ever read.
+func (d *draft) fixedElements(slice ast.Expr) []ast.Expr {
+	literal, ok := d.Resolve(slice).(*ast.CompositeLit)
+	d.require(ok, "%s is not a constant list", slice)
+	trail := d.Trace(literal, nil)
+	d.require(len(trail.Exits) == 0, "%s could be changed elsewhere", slice)
+	for _, use := range trail.Uses {
+		call, _ := d.Argument(use)
+		index, isIndex := d.Parent(use).(*ast.IndexExpr)
+		if !d.Calls(call, "strings.NewReplacer") && !d.IsBuiltin(call, "len") && !code.Is[*ast.RangeStmt](d.Parent(use)) && (!isIndex || d.Access(index) != code.Read) {
+			d.refuseAt(use, "%s may be changed", slice)
+		}
+	}
+	d.require(!slices.ContainsFunc(literal.Elts, func(e ast.Expr) bool { return !d.IsConstant(e) }), "%s is not a constant list", slice)
+	return literal.Elts
+}
+
+func hoistFromLoop(d *draft, call *ast.CallExpr) {
+	loop := d.Loop(call)
+	d.require(loop != nil && !call.Ellipsis.IsValid() && !slices.ContainsFunc(call.Args, func(e ast.Expr) bool { return !d.isSteady(e) || !d.SeemsInvariant(e, loop) }),
+		"its strings may differ from one time to the next")
+	made := d.copyTo(call, loop.Pos())
+	v := d.AssignedTo(call, 0)
+	if s := d.definition(v); s != nil && d.Value(v) == call && !d.hasComment(s) && types.Identical(v.Type(), d.TypeOf(call)) &&
+		!code.Has(d.topLevel(call), func(name *ast.Ident) bool { return name.Name == v.Name() && d.Object(name) != v }) {
+		d.insertBefore(loop, v.Name()+" := "+made)
+		d.remove(s)
+		return
+	}
+	name := d.localName(call, "replacer")
+	d.insertBefore(loop, name+" := "+made)
+	d.replace(call, name)
+}

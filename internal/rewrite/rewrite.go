@@ -1,0 +1,110 @@
+// Package rewrite changes the code that a rule has found. Each rewrite has a file.
+//
+// A rule is generous, as wrong advice costs a minute. A rewrite is not: it lists
+// the shapes for which the new code does what the old did on every input, and
+// refuses all others. It assumes that the program has no data race, and does not
+// go round the type system with package unsafe.
+package rewrite
+
+import (
+	"cmp"
+	"errors"
+	"go/ast"
+	"slices"
+
+	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gotool"
+	"example.com/hotpath/internal/rules"
+)
+
+// A Change is a rewrite of some places that have one rule.
+type Change struct {
+	Summary string
+	// Condition, if it is not "", is what must be true of the program's data. It completes "if".
+	Condition string
+	// Assumes is what must hold still in the outside world, or "".
+	Assumes string
+	// Shares says that the new code keeps state which goroutines may share.
+	Shares bool
+	Edited gotool.Edits
+}
+
+// A Refusal is the reason for which a shape is not rewritten.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+// A rewriter adds the edits for the node of a match to a draft, or refuses.
+type rewriter func(*draft, ast.Node)
+
+func rewriterFor(rule string) rewriter {
+	return map[string]rewriter{
+		"regexp-compile":     hoistRegexp,
+		"replacer-build":     hoistReplacer,
+		"template-parse":     hoistTemplate,
+		"location-load":      cacheLocation,
+		"hostname-lookup":    hoistHostname,
+		"string-concat-loop": buildString,
+		"simple-format":      dropFmt,
+		"string-split":       avoidSplit,
+		"slice-growth":       sizeSlice,
+		"map-growth":         sizeMap,
+		"map-scan-key":       lookUpKey,
+		"map-scan-field":     lookUpField,
+		"byte-keys":          mapToArray,
+		"dense-int-keys":     mapToSlice,
+		"buffer-per-call":    poolBuffer,
+		"range-copy":         rangeByPointer,
+		"unbuffered-io":      bufferWrites,
+	}[rule]
+}
+
+// Exists reports whether a rule has a rewrite.
+func Exists(rule string) bool { return rewriterFor(rule) != nil }
+
+// IsOffer reports whether a rule's rewrite has a Condition.
+func IsOffer(rule string) bool {
+	return slices.Contains([]string{"map-scan-field", "dense-int-keys", "unbuffered-io"}, rule)
+}
+
+// Apply rewrites those of the matches that it can; each must have a rewrite. If
+// two would edit the same text, the later is left out. Only files that mayEdit
+// accepts are changed. If there is nothing to do, the error is why the first was refused.
+func Apply(program *code.Program, matches []rules.Match, mayEdit func(*code.File) error) (*Change, error) {
+	all := &draft{Program: program, mayEdit: mayEdit}
+	var firstRefusal error
+	for _, m := range matches {
+		d := all.fork()
+		err := d.try(rewriterFor(m.Rule.Name), m.Node)
+		if err == nil && overlap(d.edits) {
+			err = Refusal("its edits would overlap")
+		}
+		if err == nil {
+			all = d
+		}
+		firstRefusal = cmp.Or(firstRefusal, err)
+	}
+	if len(all.edits) == 0 {
+		return nil, firstRefusal
+	}
+	change := all.Change
+	var err error
+	change.Edited, err = all.render()
+	return &change, err
+}
+
+func (d *draft) try(rewrite rewriter, n ast.Node) (err error) {
+	failure := code.Guard("the rewrite", func() {
+		defer func() {
+			failure := recover()
+			if refusal, ok := failure.(Refusal); ok {
+				err = refusal
+			} else if failure != nil {
+				panic(failure)
+			}
+		}()
+		d.requireEditable(n.Pos())
+		rewrite(d, n)
+	})
+	return errors.Join(err, failure)
+}
