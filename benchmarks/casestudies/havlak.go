@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/hotpath/benchmarks/internal/measure"
+	"example.com/hotpath/internal/measure"
 )
 
 func measureHavlak(ctx context.Context, l *lab) error {

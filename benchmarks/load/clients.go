@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"example.com/hotpath/benchmarks/internal/measure"
+	"example.com/hotpath/internal/measure"
 )
 
 type settings struct{ connections, seconds, threads int }

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"example.com/hotpath/benchmarks/internal/measure"
+	"example.com/hotpath/internal/measure"
 )
 
 // compare runs the two programs in turn, so that a noisy spell hits both, and

@@ -3,15 +3,18 @@ package measure
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
+	"strings"
 	"time"
 )
 
 // Usage is what one process used from its start to its end.
 type Usage struct {
 	// CPU is user and system time, over all threads.
-	CPU  time.Duration
-	Wall time.Duration
+	CPU          time.Duration
+	User, System time.Duration
+	Wall         time.Duration
 	// PeakBytes is the largest resident set. On Linux a child starts with its
 	// parent's peak, so measure from a process that has always been smaller
 	// than the child.
@@ -31,7 +34,17 @@ func Run(cmd *exec.Cmd) (Usage, error) {
 	}
 	return Usage{
 		CPU:       cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(),
+		User:      cmd.ProcessState.UserTime(),
+		System:    cmd.ProcessState.SystemTime(),
 		Wall:      time.Since(start),
 		PeakBytes: peak,
 	}, err
+}
+
+// InheritedPeak returns the least PeakBytes that a child of ours could have shown so far.
+func InheritedPeak() (bytes int64) {
+	status, _ := os.ReadFile("/proc/self/status") // only Linux has either
+	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	_, _ = fmt.Sscan(rest, &bytes)
+	return bytes << 10
 }
