@@ -36,7 +36,7 @@ func (*LegacyError) Error() string { return "a profile in one of pprof's legacy 
 
 // Parse reads a profile in any of the formats, which it tells by content.
 func Parse(r io.Reader) (*profile.Profile, error) {
-	text, err := readText(r)
+	text, err := ReadText(r)
 	if err != nil {
 		return nil, err
 	}
@@ -74,9 +74,9 @@ func isLegacyHeading(line string) bool {
 	return false
 }
 
-// readText returns all of r as UTF-8, with "\n" for line ends, plain spaces and
+// ReadText returns all of r as UTF-8, with "\n" for line ends, plain spaces and
 // no colours.
-func readText(r io.Reader) (string, error) {
+func ReadText(r io.Reader) (string, error) {
 	var buffer textBuffer
 	if _, err := io.Copy(&buffer, transform.NewReader(r, unicode.BOMOverride(transform.Nop))); err != nil {
 		return "", err
