@@ -1,0 +1,193 @@
+package compare
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"golang.org/x/perf/benchfmt"
+
+	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/textprofile"
+)
+
+// Results are the benchmarks of one file.
+type Results struct {
+	name       string
+	benchmarks []*benchmark
+	index      map[benchmarkKey]*benchmark
+	units      Units
+	machine    map[string]string
+	warnings   []recording.Warning
+}
+
+type benchmarkKey struct{ pkg, name string }
+
+type benchmark struct {
+	benchmarkKey
+	units  []string // in the order of the input
+	values map[string][]float64
+}
+
+func machineKeys() []string { return []string{"goos", "goarch", "cpu"} }
+
+// Read reads Go's benchmark text, or the output of go test -json. The name is for messages.
+func Read(input io.Reader, name string) (*Results, error) {
+	text, err := textprofile.ReadText(input)
+	if err != nil {
+		return nil, err
+	}
+	r := &Results{name: name, index: map[benchmarkKey]*benchmark{}, machine: map[string]string{}}
+	lines := r.tidy(withoutEvents(text))
+	reader := benchfmt.NewReader(strings.NewReader(strings.Join(lines, "\n")), name)
+	var damaged []string
+	for reader.Scan() {
+		switch record := reader.Result().(type) {
+		case *benchfmt.Result:
+			if !r.add(record) {
+				_, line := record.Pos()
+				damaged = append(damaged, fmt.Sprintf("line %d: a value is not a finite number", line))
+			}
+		case *benchfmt.SyntaxError:
+			damaged = append(damaged, fmt.Sprintf("line %d: %s", record.Line, record.Msg))
+		}
+	}
+	r.units = Units(reader.Units())
+	switch {
+	case reader.Err() != nil:
+		return nil, reader.Err()
+	case len(r.benchmarks) == 0 && len(damaged) > 0:
+		return nil, fmt.Errorf("no benchmark result can be read (%s); give the output of go test -bench as it was printed", damaged[0])
+	case len(r.benchmarks) == 0:
+		return nil, errors.New("there is no benchmark result in it; save some with go test -bench . -count 10, or hotpath bench -o")
+	case len(damaged) > 0:
+		r.warn("bad-line", "%s has %s that cannot be read and stayed out; the first is %s", name, count(len(damaged), "line"), damaged[0])
+	}
+	return r, nil
+}
+
+func (r *Results) warn(code, format string, args ...any) {
+	r.warnings = append(r.warnings, recording.Warning{Code: code, Message: fmt.Sprintf(format, args...)})
+}
+
+// add reports whether all of the values were of use.
+func (r *Results) add(result *benchfmt.Result) (ok bool) {
+	key := benchmarkKey{result.GetConfig("pkg"), string(result.Name)}
+	b := r.index[key]
+	if b == nil {
+		b = &benchmark{benchmarkKey: key, values: map[string][]float64{}}
+		r.index[key], r.benchmarks = b, append(r.benchmarks, b)
+	}
+	for _, key := range machineKeys() {
+		r.machine[key] = cmp.Or(r.machine[key], result.GetConfig(key))
+	}
+	ok = true
+	for _, v := range result.Values {
+		value, unit := v.Value, v.Unit
+		if v.OrigUnit != "" {
+			value, unit = v.OrigValue, v.OrigUnit
+		}
+		if math.IsNaN(value) || math.IsInf(value, 0) {
+			ok = false
+			continue
+		}
+		if b.values[unit] == nil {
+			b.units = append(b.units, unit)
+		}
+		b.values[unit] = append(b.values[unit], value)
+	}
+	return ok
+}
+
+// withoutEvents returns the text that the events of go test -json carry. Packages
+// run side by side, and one line may be split over several events.
+func withoutEvents(text string) string {
+	var plain strings.Builder
+	var packages []string
+	outputs := map[string]*bytes.Buffer{}
+	for line := range strings.Lines(text) {
+		var event struct{ Action, Package, Output string }
+		if !strings.HasPrefix(strings.TrimSpace(line), "{") || json.Unmarshal([]byte(line), &event) != nil || event.Action == "" {
+			plain.WriteString(line)
+			continue
+		}
+		if outputs[event.Package] == nil {
+			outputs[event.Package], packages = new(bytes.Buffer), append(packages, event.Package)
+		}
+		outputs[event.Package].WriteString(event.Output)
+	}
+	for _, pkg := range packages {
+		fmt.Fprintf(&plain, "\npkg: %s\n%s", pkg, outputs[pkg])
+	}
+	return plain.String()
+}
+
+// tidy returns the lines of the text, with all that is not of the format made
+// empty. go test prints a benchmark's name before it runs, so whatever the
+// benchmark prints parts the name from its values; tidy joins them again.
+func (r *Results) tidy(text string) []string {
+	const longestLine = 32 << 10
+	lines := strings.Split(text, "\n")
+	pending, failed := "", false // the name that has had no values yet
+	for i, line := range lines {
+		line = strings.TrimSpace(line[:min(len(line), longestLine)])
+		lines[i] = ""
+		switch words := strings.Fields(line); {
+		case len(words) == 0:
+		case strings.HasPrefix(line, "Benchmark") && (len(words) == 1 || !isNumber(words[1]) || !strings.Contains(line, "/op") && !areValues(words[1:])):
+			pending = words[0]
+		case strings.HasPrefix(line, "Benchmark"):
+			lines[i], pending = line, ""
+		case pending != "" && areValues(words) && strings.Contains(line, "\t") && strings.Contains(line, "/op"):
+			lines[i], pending = pending+" "+line, ""
+		case words[0] == "Unit" && strings.Contains(line, "="), words[0] == "pkg:", slices.Contains(machineKeys(), strings.TrimSuffix(words[0], ":")):
+			lines[i] = line
+		case words[0] == "FAIL":
+			failed = true
+		}
+	}
+	if failed {
+		r.warn("failed", "%s is of a run that failed, so it may lack results", r.name)
+	}
+	return lines
+}
+
+// areValues reports whether the words have the shape "ITERATIONS VALUE UNIT...".
+func areValues(words []string) bool {
+	return len(words) >= 3 && len(words)%2 == 1 && isNumber(words[0]) && isNumber(words[1])
+}
+
+func isNumber(word string) bool { return strings.Trim(word, "0123456789+-.,eE") == "" }
+
+func (r *Results) hasPackages() bool {
+	return slices.ContainsFunc(r.benchmarks, func(b *benchmark) bool { return b.pkg != "" })
+}
+
+func (r *Results) onlyPackage() string {
+	return r.common(func(b *benchmark) string { return b.pkg })
+}
+
+// suffix returns the "-8" that all names end with, or "".
+func (r *Results) suffix() string {
+	return r.common(func(b *benchmark) string {
+		if stem := strings.TrimRight(b.name, "0123456789"); stem != b.name && strings.HasSuffix(stem, "-") {
+			return b.name[len(stem)-1:]
+		}
+		return ""
+	})
+}
+
+// common returns what all benchmarks have, or "".
+func (r *Results) common(property func(*benchmark) string) string {
+	first := property(r.benchmarks[0])
+	if slices.ContainsFunc(r.benchmarks, func(b *benchmark) bool { return property(b) != first }) {
+		return ""
+	}
+	return first
+}

@@ -1,0 +1,116 @@
+// Package stats estimates a quantity from noisy measurements, with an interval.
+package stats
+
+import (
+	"math"
+	"slices"
+
+	"github.com/aclements/go-moremath/stats"
+)
+
+// An Interval is an estimate with its bounds, which are infinite if there are too few values.
+type Interval struct {
+	Estimate, Low, High float64
+}
+
+// Median returns the middle of the values, or NaN for none.
+func Median(values []float64) float64 {
+	if len(values) == 0 {
+		return math.NaN()
+	}
+	sorted := slices.Sorted(slices.Values(values))
+	return sorted[(len(sorted)-1)/2]/2 + sorted[len(sorted)/2]/2
+}
+
+// Spread returns how far half of the values lie from their median at most, as a
+// part of it. It is NaN for fewer than two values, and for a median of zero.
+func Spread(values []float64) float64 {
+	median := Median(values)
+	if len(values) < 2 || median == 0 {
+		return math.NaN()
+	}
+	distances := make([]float64, len(values))
+	for i, value := range values {
+		distances[i] = math.Abs(value/median - 1)
+	}
+	return Median(distances)
+}
+
+// FirstLook is the fewest values that Centre gives bounds for.
+const FirstLook = 3
+
+// Centre returns the trimmed mean of independent values, with the interval of
+// Tukey and McLaughlin, which misses with a chance of about risk. The values must
+// be symmetric about their centre, but may have heavy tails and unequal variances.
+func Centre(values []float64, risk float64) Interval {
+	n := len(values)
+	if n < FirstLook {
+		return Interval{Median(values), math.Inf(-1), math.Inf(1)}
+	}
+	// Among very few values, those that are left would agree by chance too often.
+	trim := (n - FirstLook) / 5
+	sorted := slices.Sorted(slices.Values(values))
+	kept := sorted[trim : n-trim]
+	for i := range trim {
+		sorted[i], sorted[n-1-i] = kept[0], kept[len(kept)-1]
+	}
+	freedom := float64(len(kept) - 1)
+	standardError := math.Sqrt(stats.Variance(sorted) * float64(n-1) / float64(len(kept)) / freedom)
+	radius := -stats.InvCDF(stats.TDist{V: freedom})(risk/2) * standardError
+	mean := stats.Mean(kept)
+	return Interval{mean, mean - radius, mean + radius}
+}
+
+// RiskOfLook returns the part of a risk to spend on a look at n values. The parts
+// of all n from FirstLook on add up to the risk, so that one may look after every
+// value and stop at will.
+func RiskOfLook(risk float64, n int) float64 {
+	const patience = 8 // half of the risk goes to this many looks
+	k := float64(max(0, n-FirstLook) + patience)
+	return risk * patience / (k * (k + 1))
+}
+
+// Shift returns the 95% interval of Hodges and Lehmann for how far the values of
+// after lie above those of before. It is the one that goes with the U test.
+func Shift(before, after []float64) (low, high float64) {
+	const z = 1.959964
+	n, m := float64(len(before)), float64(len(after))
+	outside := 0.5 - z*math.Sqrt((n+m+1)/(12*n*m)) // the part of the differences beyond each bound
+	before, after = thinned(before), thinned(after)
+	differences := make([]float64, 0, len(before)*len(after))
+	for _, b := range before {
+		for _, a := range after {
+			differences = append(differences, a-b)
+		}
+	}
+	rank := int(math.Round(outside * float64(len(differences))))
+	if rank < 1 {
+		return math.Inf(-1), math.Inf(1)
+	}
+	slices.Sort(differences)
+	return differences[rank-1], differences[len(differences)-rank]
+}
+
+// thinned stands in for very many values with evenly spaced quantiles.
+func thinned(values []float64) []float64 {
+	const most = 500
+	if len(values) <= most {
+		return values
+	}
+	sorted := slices.Sorted(slices.Values(values))
+	quantiles := make([]float64, most)
+	for i := range quantiles {
+		quantiles[i] = sorted[(2*i+1)*len(sorted)/(2*most)]
+	}
+	return quantiles
+}
+
+// Steps returns by what part each value differs from the one before it, if both are above zero.
+func Steps(values []float64) (steps []float64) {
+	for i := 1; i < len(values); i++ {
+		if low, high := min(values[i-1], values[i]), max(values[i-1], values[i]); low > 0 {
+			steps = append(steps, high/low-1)
+		}
+	}
+	return steps
+}
