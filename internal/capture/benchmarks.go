@@ -56,7 +56,11 @@ func RecordBenchmarks(ctx context.Context, packages []gotool.Package, options Be
 	if err != nil {
 		return nil, err
 	}
+	return r, record(ctx, r, packages, benchmarks)
+}
 
+// record adds the profiles and results of benchmarks to a recording.
+func record(ctx context.Context, r *recording.Recording, packages []gotool.Package, benchmarks []Benchmark) (err error) {
 	parts := map[recording.Type][]*profile.Profile{}
 	var config []string
 	for _, b := range benchmarks {
@@ -74,13 +78,13 @@ func RecordBenchmarks(ctx context.Context, packages []gotool.Package, options Be
 			config = b.config
 			r.BenchText = fmt.Appendln(r.BenchText, strings.Join(config, "\n"))
 		}
-		r.BenchText = fmt.Appendln(r.BenchText, b.line)
+		r.BenchText = fmt.Appendln(r.BenchText, b.Line)
 	}
 	for t, profiles := range parts {
 		if r.Profiles[t], err = profile.Merge(profiles...); err != nil {
-			return nil, fmt.Errorf("adding up the %s profiles: %w", t, err)
+			return fmt.Errorf("adding up the %s profiles: %w", t, err)
 		}
 	}
 	describe(ctx, r, packages)
-	return r, ctx.Err()
+	return ctx.Err()
 }

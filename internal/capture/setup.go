@@ -11,7 +11,7 @@ import (
 // markSetUp labels the set-up that a benchmark's source cannot reveal: work on
 // other goroutines, and in stacks so deep that they lost their roots. It runs the
 // benchmark for one iteration. Work that is then hardly any less is set-up.
-func (b testBinary) markSetUp(ctx context.Context, benchmark *Benchmark) {
+func (b TestBinary) markSetUp(ctx context.Context, benchmark *Benchmark) {
 	// Set-up runs again in each of the few rounds that find the number of iterations.
 	const mostRounds, enoughIterations = 12, 50
 	cpu, heap := detachedWork(benchmark.CPU, "cpu"), detachedWork(benchmark.Heap, "alloc_space")

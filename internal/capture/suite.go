@@ -27,13 +27,13 @@ type suite struct {
 
 func (s *suite) run(ctx context.Context, packages []gotool.Package) ([]Benchmark, error) {
 	type job struct {
-		binary testBinary
+		binary TestBinary
 		name   string
 	}
 	var jobs []job
-	var binaries []testBinary
+	var binaries []TestBinary
 	for _, p := range packages {
-		if !mayHaveBenchmarks(p) {
+		if !MayHaveBenchmarks(p) {
 			continue
 		}
 		binary, err := s.build(ctx, p, binaries)
@@ -41,7 +41,7 @@ func (s *suite) run(ctx context.Context, packages []gotool.Package) ([]Benchmark
 			return nil, err
 		}
 		s.console.Doing("trying the benchmarks of " + p.ImportPath)
-		names, err := binary.discover(ctx, s.Pattern)
+		names, err := binary.Discover(ctx, s.Pattern)
 		if err != nil {
 			return nil, err
 		}
@@ -50,11 +50,11 @@ func (s *suite) run(ctx context.Context, packages []gotool.Package) ([]Benchmark
 			jobs = append(jobs, job{binary, name})
 		}
 		if len(names) > 0 {
-			s.recording.Binaries = append(s.recording.Binaries, binary.path)
+			s.recording.Binaries = append(s.recording.Binaries, binary.Path)
 		}
 	}
 	if len(jobs) == 0 {
-		return nil, whyNothingRan(ctx, binaries, s.Pattern)
+		return nil, WhyNothingRan(ctx, binaries, s.Pattern)
 	} else if count := len(s.recording.Binaries); s.Trace && count > 1 {
 		return nil, fmt.Errorf("a trace is of one process, and %d packages have benchmarks; give -trace one package", count)
 	}
@@ -64,7 +64,7 @@ func (s *suite) run(ctx context.Context, packages []gotool.Package) ([]Benchmark
 	for i, job := range jobs {
 		s.console.Doing(fmt.Sprintf("running %s (%d of %d)", job.name, i+1, len(jobs)))
 		benchmark, err := s.measure(ctx, job.binary, job.name, benchtime)
-		if errors.Is(err, errDidNotRun) && (len(benchmarks) > 0 || i < len(jobs)-1) {
+		if errors.Is(err, ErrDidNotRun) && (len(benchmarks) > 0 || i < len(jobs)-1) {
 			s.recording.Warn("benchmark-skipped", "%v", err)
 			continue
 		} else if err != nil {
@@ -74,41 +74,41 @@ func (s *suite) run(ctx context.Context, packages []gotool.Package) ([]Benchmark
 	}
 	if s.Trace {
 		s.console.Doing("tracing the benchmarks")
-		s.recording.Trace = jobs[0].binary.path + ".trace"
+		s.recording.Trace = jobs[0].binary.Path + ".trace"
 		_, err := jobs[0].binary.run(ctx, nil, "-test.bench="+s.Pattern, "-test.benchtime="+shorter(benchtime), "-test.trace="+s.recording.Trace)
 		return benchmarks, err
 	}
 	return benchmarks, nil
 }
 
-func (s *suite) build(ctx context.Context, p gotool.Package, earlier []testBinary) (testBinary, error) {
+func (s *suite) build(ctx context.Context, p gotool.Package, earlier []TestBinary) (TestBinary, error) {
 	s.console.Doing("building " + p.ImportPath)
 	scratch, err := s.recording.Scratch()
 	if err != nil {
-		return testBinary{}, err
+		return TestBinary{}, err
 	}
 	toolchain, err := p.Toolchain(ctx)
 	if err != nil {
-		return testBinary{}, err
+		return TestBinary{}, err
 	}
 	s.recording.GoVersion = toolchain.GOVERSION
 	build := gotool.Build{Output: filepath.Join(scratch, binaryName(p, ".test"))}
 	// Packages may share a name, and file systems may ignore case.
-	if slices.ContainsFunc(earlier, func(b testBinary) bool { return strings.EqualFold(b.path, build.Output) }) {
+	if slices.ContainsFunc(earlier, func(b TestBinary) bool { return strings.EqualFold(b.Path, build.Output) }) {
 		build.Output = filepath.Join(scratch, binaryName(p, fmt.Sprintf(".%d.test", len(earlier)+1)))
 	}
 	if s.EveryProfile && toolchain.CanOverlay(&p) {
 		if build.Overlay, err = probeFiles(p.Name+"_test", "_test.go", "watchGoroutines()", "files", "benchmark"); err != nil {
-			return testBinary{}, err
+			return TestBinary{}, err
 		}
 	}
-	if err := p.BuildTest(ctx, build); err != nil {
-		return testBinary{}, fmt.Errorf("%s does not build with its tests; mend this first:\n%w", p.ImportPath, err)
+	if err := p.BuildTest(ctx, toolchain, build); err != nil {
+		return TestBinary{}, fmt.Errorf("%s does not build with its tests; mend this first:\n%w", p.ImportPath, err)
 	}
-	return testBinary{p, build.Output}, nil
+	return TestBinary{p, build.Output}, nil
 }
 
-func (s *suite) measure(ctx context.Context, binary testBinary, name, benchtime string) (Benchmark, error) {
+func (s *suite) measure(ctx context.Context, binary TestBinary, name, benchtime string) (Benchmark, error) {
 	benchmark, err := binary.profile(ctx, name, benchtime)
 	if err != nil {
 		return benchmark, err
@@ -156,8 +156,8 @@ func shorter(benchtime string) string {
 	return benchtime
 }
 
-// mayHaveBenchmarks saves building the tests of a package that plainly has none.
-func mayHaveBenchmarks(p gotool.Package) bool {
+// MayHaveBenchmarks saves building the tests of a package that plainly has none.
+func MayHaveBenchmarks(p gotool.Package) bool {
 	return slices.ContainsFunc(slices.Concat(p.TestGoFiles, p.XTestGoFiles), func(name string) bool {
 		text, err := os.ReadFile(filepath.Join(p.Dir, name))
 		return err != nil || bytes.Contains(text, []byte("Benchmark"))

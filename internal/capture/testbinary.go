@@ -14,25 +14,27 @@ import (
 
 	"example.com/hotpath/internal/child"
 	"example.com/hotpath/internal/gotool"
+	"example.com/hotpath/internal/measure"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/recording"
 )
 
-// A testBinary is the tests of a package, built.
-type testBinary struct {
+// A TestBinary is the tests of a package, built.
+type TestBinary struct {
 	gotool.Package
-	path string
+	Path string
 }
 
 // heapSampleBytes is a quarter of the runtime's usual distance between samples.
 // That halves the error of a share, and costs about 1% at a gigabyte a second.
 const heapSampleBytes = 128 << 10
 
-var errDidNotRun = errors.New("gave no result when asked for by name; it must not skip itself, and must keep its name from run to run")
+// ErrDidNotRun is the error for a benchmark that was there, and then was not.
+var ErrDidNotRun = errors.New("gave no result when asked for by name; it must not skip itself, and must keep its name from run to run")
 
-// discover returns the full names of the benchmarks that match. Sub-benchmarks
+// Discover returns the full names of the benchmarks that match. Sub-benchmarks
 // exist only once their parent runs, so it runs each for one iteration.
-func (b testBinary) discover(ctx context.Context, pattern string) ([]string, error) {
+func (b TestBinary) Discover(ctx context.Context, pattern string) ([]string, error) {
 	output, err := b.run(ctx, nil, "-test.bench="+pattern, "-test.benchtime=1x")
 	var names []string
 	for _, result := range output.results {
@@ -41,8 +43,8 @@ func (b testBinary) discover(ctx context.Context, pattern string) ([]string, err
 	return names, err
 }
 
-func (b testBinary) profile(ctx context.Context, name, benchtime string) (Benchmark, error) {
-	cpuPath, heapPath := b.path+".cpu", b.path+".heap"
+func (b TestBinary) profile(ctx context.Context, name, benchtime string) (Benchmark, error) {
+	cpuPath, heapPath := b.Path+".cpu", b.Path+".heap"
 	output, err := b.runOne(ctx, nil, name, "-test.benchtime="+benchtime, "-test.benchmem",
 		"-test.cpuprofile="+cpuPath, "-test.memprofile="+heapPath, fmt.Sprint("-test.memprofilerate=", heapSampleBytes))
 	if err != nil {
@@ -53,7 +55,7 @@ func (b testBinary) profile(ctx context.Context, name, benchtime string) (Benchm
 	if err := errors.Join(cpuErr, heapErr); err != nil {
 		return Benchmark{}, fmt.Errorf("%s left no profile; if its tests profile themselves, turn that off: %w", name, err)
 	}
-	return Benchmark{Package: b.ImportPath, Result: output.results[0], CPU: cpu, Heap: heap, binary: b.path, config: output.config}, nil
+	return Benchmark{Package: b.ImportPath, Result: output.results[0], CPU: cpu, Heap: heap, binary: b.Path, config: output.config}, nil
 }
 
 // shortRun is about how long a benchmark runs for its waiting, or for a trace.
@@ -61,11 +63,11 @@ const shortRun = 200 * time.Millisecond
 
 // sampleWaiting runs a benchmark again, briefly. Sampling slows down whatever
 // waits, so it must not be on while the CPU is profiled and the time taken.
-func (b testBinary) sampleWaiting(ctx context.Context, benchmark *Benchmark) error {
+func (b TestBinary) sampleWaiting(ctx context.Context, benchmark *Benchmark) error {
 	// The run is short, and none of its times are reported, so it can sample densely.
 	const blockRate, mutexFraction = 10 * time.Microsecond, 1
 
-	folder := b.path + ".wait"
+	folder := b.Path + ".wait"
 	if err := os.Mkdir(folder, 0o700); err != nil {
 		return err
 	}
@@ -86,11 +88,11 @@ func (b testBinary) sampleWaiting(ctx context.Context, benchmark *Benchmark) err
 }
 
 // runOne runs the benchmark of that full name, and no other.
-func (b testBinary) runOne(ctx context.Context, env []string, name string, args ...string) (*transcript, error) {
+func (b TestBinary) runOne(ctx context.Context, env []string, name string, args ...string) (*transcript, error) {
 	exact := "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
 	output, err := b.run(ctx, env, append(args, "-test.bench="+exact, "-test.skip="+exact+"/.")...)
 	if err == nil && len(output.results) == 0 {
-		err = fmt.Errorf("%s %w", name, errDidNotRun)
+		err = fmt.Errorf("%s %w", name, ErrDidNotRun)
 	}
 	return output, err
 }
@@ -106,18 +108,19 @@ func takeProfile(path string) (*profile.Profile, error) {
 	return profile.Decode(file)
 }
 
-func (b testBinary) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := child.Command(ctx, b.path, args...)
+func (b TestBinary) command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := child.Command(ctx, b.Path, args...)
 	cmd.Dir = b.Dir // as go test does, for testdata
 	return cmd
 }
 
-func (b testBinary) run(ctx context.Context, env []string, args ...string) (*transcript, error) {
+func (b TestBinary) run(ctx context.Context, env []string, args ...string) (*transcript, error) {
 	cmd := b.command(ctx, append([]string{"-test.run=^$", "-test.v=test2json", "-test.paniconexit0"}, args...)...)
 	cmd.Env = append(cmd.Environ(), env...)
 	output := new(transcript)
 	cmd.Stdout, cmd.Stderr = output, output
-	err := cmd.Run()
+	var err error
+	output.usage, err = measure.Run(cmd)
 	switch {
 	case ctx.Err() != nil:
 		return output, ctx.Err()
@@ -130,8 +133,8 @@ func (b testBinary) run(ctx context.Context, env []string, args ...string) (*tra
 		output.culprit(), b.ImportPath, cmp.Or(output.evidence(), fmt.Sprint(err)))
 }
 
-// whyNothingRan tells a pattern that matches nothing from a lack of benchmarks.
-func whyNothingRan(ctx context.Context, binaries []testBinary, pattern string) error {
+// WhyNothingRan tells a pattern that matches nothing from a lack of benchmarks.
+func WhyNothingRan(ctx context.Context, binaries []TestBinary, pattern string) error {
 	var names []string
 	for _, b := range binaries {
 		out, err := b.command(ctx, "-test.list=^Benchmark").Output()

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"example.com/hotpath/internal/measure"
 )
 
 // A Result is what the testing package reports of a benchmark.
@@ -16,7 +18,14 @@ type Result struct {
 	NsPerOp     float64
 	BytesPerOp  float64
 	AllocsPerOp float64
-	line        string // as it was printed
+	Metrics     []Metric // all of them, the three above included
+	Line        string   // as it was printed
+}
+
+// A Metric is one value of a Result.
+type Metric struct {
+	Value float64
+	Unit  string
 }
 
 // A transcript follows the output of a test binary. A benchmark may print
@@ -24,9 +33,10 @@ type Result struct {
 // could explain a failure.
 type transcript struct {
 	results []Result
-	config  []string // the lines that describe the machine and the package
+	config  []string // the lines that describe the machine, the package and the units
 	current string   // the benchmark that started last
 	failed  string   // the first that failed
+	usage   measure.Usage
 
 	partial  []byte
 	recent   []string // of the current benchmark
@@ -39,6 +49,7 @@ const (
 	marker        = "\x16"
 	evidenceLines = 12
 	longestLine   = 4096
+	mostConfig    = 100
 )
 
 func (t *transcript) Write(p []byte) (int, error) {
@@ -61,6 +72,10 @@ func (t *transcript) read(line string) {
 		t.results = append(t.results, result)
 	} else if key, _, _ := strings.Cut(line, ": "); slices.Contains([]string{"goos", "goarch", "pkg", "cpu"}, key) {
 		if !slices.ContainsFunc(t.config, func(known string) bool { return strings.HasPrefix(known, key+": ") }) {
+			t.config = append(t.config, line)
+		}
+	} else if strings.HasPrefix(line, "Unit ") && strings.Contains(line, "=") && len(t.config) < mostConfig {
+		if !slices.Contains(t.config, line) {
 			t.config = append(t.config, line)
 		}
 	} else if line != "" && line != t.current {
@@ -106,7 +121,7 @@ func parseResult(line, name string) (Result, bool) {
 	if len(fields) < 2 || len(fields)%2 != 0 {
 		return Result{}, false
 	}
-	result := Result{Name: name, line: line[start:]}
+	result := Result{Name: name, Line: line[start:]}
 	var err error
 	if result.Iterations, err = strconv.ParseInt(fields[1], 10, 64); err != nil || result.Iterations <= 0 { // it skipped itself midway
 		return Result{}, false
@@ -119,6 +134,7 @@ func parseResult(line, name string) (Result, bool) {
 		if math.IsNaN(value) || math.IsInf(value, 0) {
 			continue
 		}
+		result.Metrics = append(result.Metrics, Metric{value, pair[1]})
 		switch pair[1] {
 		case "ns/op":
 			result.NsPerOp = value

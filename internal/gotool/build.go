@@ -68,12 +68,14 @@ type Build struct {
 	Overlay Overlay
 	// Linknames lets the code refer to private names of the standard library.
 	Linknames bool
+	// LinkFlags are given to the linker after the user's own.
+	LinkFlags []string
 }
 
 // BuildTest builds the package's test binary.
-func (p *Package) BuildTest(ctx context.Context, b Build) error {
+func (p *Package) BuildTest(ctx context.Context, t Toolchain, b Build) error {
 	// Without -vet=off, a remark of vet's would keep a benchmark from running.
-	return p.build(ctx, b, &detour{workDir: p.workDir, dir: p.Dir}, "test", "-c", "-vet=off")
+	return p.build(ctx, b, &detour{workDir: p.workDir, dir: p.Dir, flags: p.linkFlags(t, b)}, "test", "-c", "-vet=off")
 }
 
 // BuildProgram builds a main package. One in the module cache is built from a
@@ -97,17 +99,27 @@ func (p *Package) BuildProgram(ctx context.Context, t Toolchain, b Build) (modul
 			return "", fmt.Errorf("copying %s out of the module cache: %w", p.Module.Path, err)
 		}
 	}
+	d.flags = append(d.flags, p.linkFlags(t, b)...)
+	return moduleCopy, p.build(ctx, b, d, "build")
+}
+
+// linkFlags repeats each -ldflags of the user's with the build's own added. Of
+// several, only the last that applies to the package counts.
+func (p *Package) linkFlags(t Toolchain, b Build) []string {
+	added := strings.Join(b.LinkFlags, " ")
 	if b.Linknames {
-		// Of several -ldflags, only the last that applies to the package counts.
-		const allow = "-checklinkname=0"
-		d.flags = append(d.flags, "-ldflags="+allow)
-		for _, flag := range append([]string{"-ldflags=" + t.flag("ldflags")}, p.flags...) {
-			if strings.HasPrefix(flag, "-ldflags=") && flag != "-ldflags=" {
-				d.flags = append(d.flags, flag+" "+allow)
-			}
+		added = strings.TrimSpace(added + " -checklinkname=0")
+	}
+	if added == "" {
+		return nil
+	}
+	flags := []string{"-ldflags=" + added}
+	for _, flag := range append([]string{"-ldflags=" + t.flag("ldflags")}, p.flags...) {
+		if strings.HasPrefix(flag, "-ldflags=") && flag != "-ldflags=" {
+			flags = append(flags, flag+" "+added)
 		}
 	}
-	return moduleCopy, p.build(ctx, b, d, "build")
+	return flags
 }
 
 // A detour says how a build differs from the one that the user would run.

@@ -1,0 +1,11 @@
+//go:build !windows
+
+package child
+
+import (
+	"context"
+	"os/exec"
+)
+
+// Shell is Command for a line in the language of the system's shell.
+func Shell(ctx context.Context, line string) *exec.Cmd { return Command(ctx, "/bin/sh", "-c", line) }

@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"example.com/hotpath/internal/atomicfile"
+	"example.com/hotpath/internal/bench"
+	"example.com/hotpath/internal/capture"
+	"example.com/hotpath/internal/gotool"
+)
+
+const benchHelp = `Examples:
+  hotpath bench ./parser                          medians and their spread
+  hotpath bench -base HEAD ./parser               did my uncommitted change help?
+  hotpath bench -base main -threshold 5% ./...    a gate for CI
+  hotpath bench -bench Decode -o new.txt ./json   keep the runs, for hotpath compare
+
+Usage: hotpath bench [FLAGS] [PACKAGE...]
+
+With -base, the working tree and the revision run in short rounds, in a random
+order and on many link layouts, until each verdict is settled. Where something
+has changed, the lines responsible are named. Your checkout is left alone.
+`
+
+func benchCommand() command {
+	return command{"bench", "run benchmarks, and compare them with a git revision", benchHelp, func(flags *flag.FlagSet) action {
+		r := new(benchRequest)
+		r.define(flags)
+		flags.Func("base", "compare with this git `revision`", func(value string) error {
+			if r.base = value; value == "" { // as from a variable that CI did not set
+				return errors.New("give a branch, a tag or a hash")
+			}
+			return nil
+		})
+		flags.StringVar(&r.pattern, "bench", everyBenchmark, "run the benchmarks that match this `regexp`, as in go test")
+		flags.Var((*timeFlag)(&r.options.Budget), "budget", "stop measuring after this `time` (default 1m, or 5s for each benchmark)")
+		flags.BoolVar(&r.options.Lines, "lines", true, "name the lines responsible for a change; -lines=false saves the time")
+		flags.StringVar(&r.output, "o", "", "write the working tree's runs to this `file`, as Go's benchmark text")
+		for _, name := range []string{"tags", "gcflags", "ldflags"} {
+			flags.Func(name, "build with this `list`, as in go build", func(value string) error {
+				r.buildFlags = append(r.buildFlags, "-"+name+"="+value)
+				return nil
+			})
+		}
+		return r.run
+	}}
+}
+
+// A benchRequest is the command line of hotpath bench.
+type benchRequest struct {
+	verdictFlags
+	options               bench.Options
+	base, pattern, output string
+	buildFlags            []string
+}
+
+func (r *benchRequest) run(env environment, args []string) error {
+	if err := cmp.Or(r.check(), checkBenchOptions(capture.BenchOptions{Pattern: r.pattern}), checkOutputFile(r.output)); err != nil {
+		return err
+	} else if r.isGate && r.base == "" {
+		return errors.New("-threshold needs something to compare with; add -base, as in -base main")
+	}
+	if r.options.Threshold = r.threshold; len(args) == 0 {
+		args = []string{"."}
+	}
+
+	defer holdSignals()()
+	ctx, stop := interruptible()
+	defer stop()
+	result, err := r.measure(ctx, env, args)
+	if errors.Is(err, capture.ErrNoBenchmarks) {
+		return fmt.Errorf("%s has no benchmarks; add one to a _test.go file:\n"+
+			"    func BenchmarkWork(b *testing.B) { for b.Loop() { Work() } }", strings.Join(args, " "))
+	} else if err != nil {
+		return err
+	}
+	// The figures are printed even if they cannot be kept.
+	var saveErr error
+	if r.output != "" {
+		saveErr = atomicfile.Write(r.output, func(w io.Writer) error {
+			_, err := w.Write(result.Text)
+			return err
+		})
+	}
+	err = r.present(env, &result.Report)
+	return cmp.Or(saveErr, err)
+}
+
+func (r *benchRequest) measure(ctx context.Context, env environment, names []string) (*bench.Result, error) {
+	named := strings.Join(names, " ")
+	defer env.console.Progress("loading " + named)()
+	packages, err := gotool.List(ctx, names, r.buildFlags...)
+	if errors.Is(err, gotool.ErrNoGo) {
+		return nil, err
+	} else if err != nil {
+		return nil, fmt.Errorf("%s is not a package that go can load: %w", named, err)
+	} else if len(packages) == 0 {
+		return nil, fmt.Errorf("%s matches no package", named)
+	}
+	working := bench.NewSuite("", r.pattern, packages...)
+	defer working.Close()
+	if r.base == "" {
+		return bench.Measure(ctx, working, r.options, env.console)
+	}
+	working.Name = "the working tree"
+	base, err := working.At(ctx, r.base, env.console)
+	if err != nil {
+		return nil, err
+	}
+	defer base.Close()
+	return bench.Compare(ctx, base, working, r.options, env.console)
+}
+
+// checkOutputFile saves a minute of measuring that could not be kept.
+func checkOutputFile(path string) error {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return fmt.Errorf("-o %s is a folder; give a file", path)
+	} else if _, err := os.Stat(filepath.Dir(path)); err != nil {
+		return fmt.Errorf("-o %s cannot be written: %w", path, err)
+	}
+	return nil
+}

@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"example.com/hotpath/internal/compare"
+	"example.com/hotpath/internal/recording"
+)
+
+const compareHelp = `Examples:
+  hotpath compare old.txt new.txt                   output of go test -bench, with or without -json
+  hotpath compare before after                      recordings
+  hotpath compare -threshold 5% old.txt new.txt     exit with status 1 on a sure loss of over 5%
+  hotpath compare -format markdown v1.txt v2.txt v3.txt
+
+Usage: hotpath compare [FLAGS] OLD NEW [MORE...]
+
+It judges each later file against the first, with benchstat's medians and p-values.
+A file may be - for standard input. Runs that were saved at different times also
+differ by the load of those times: hotpath bench -base does not have that flaw.
+`
+
+func compareCommand() command {
+	return command{"compare", "compare saved benchmark results", compareHelp, func(flags *flag.FlagSet) action {
+		r := new(compareRequest)
+		r.define(flags)
+		return r.run
+	}}
+}
+
+// A compareRequest is the command line of hotpath compare.
+type compareRequest struct{ verdictFlags }
+
+func (r *compareRequest) run(env environment, args []string) error {
+	if err := r.check(); err != nil {
+		return err
+	} else if len(args) < 2 {
+		return errors.New("compare needs two files or more, as in: hotpath compare old.txt new.txt")
+	} else if i := slices.Index(args, "-"); i >= 0 && slices.Contains(args[i+1:], "-") {
+		return errors.New("only one of the files can be standard input; save the others")
+	}
+	var all []*compare.Results
+	for _, name := range args {
+		results, err := readResults(env.stdin, name)
+		if err != nil {
+			return err
+		}
+		all = append(all, results)
+	}
+	return r.present(env, compare.Saved(all[0], all[1:]...))
+}
+
+func readResults(stdin io.Reader, name string) (*compare.Results, error) {
+	if info, err := os.Stat(name); err != nil || !info.IsDir() {
+		return readInput(stdin, name, func(file io.Reader) (*compare.Results, error) { return compare.Read(file, name) })
+	}
+	recorded, err := recording.Open(name)
+	if err != nil {
+		return nil, err
+	} else if len(recorded.BenchText) == 0 {
+		return nil, fmt.Errorf("the recording %s has no benchmark results; hotpath pprof -diff_base compares profiles", name)
+	}
+	results, err := compare.Read(bytes.NewReader(recorded.BenchText), name)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return results, nil
+}

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"errors"
+	"flag"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/hotpath/internal/stopwatch"
+)
+
+const timeHelp = `Examples:
+  hotpath time './tool big.json'                     time and peak memory, over many runs
+  hotpath time './old big.json' './new big.json'     judge the second against the first
+  hotpath time -runs 30 -warmup 3 'sort words | uniq -c'
+
+Usage: hotpath time [FLAGS] 'COMMAND' ['COMMAND'...]
+
+The commands run in turn, in a random order, with no input and their output dropped.
+A command that fails is an error.
+`
+
+func timeCommand() command {
+	return command{"time", "time commands, and compare them", timeHelp, func(flags *flag.FlagSet) action {
+		r := &timeRequest{options: stopwatch.Options{Budget: 10 * time.Second}}
+		r.define(flags)
+		flags.IntVar(&r.options.Runs, "runs", 0, "run each command this `number` of times (default: until the result is settled, and at least 5)")
+		flags.IntVar(&r.options.WarmUp, "warmup", 1, "first run each this `number` of times, uncounted")
+		flags.Var((*timeFlag)(&r.options.Budget), "budget", "without -runs, start no more runs after this `time`")
+		return func(env environment, args []string) error {
+			hasRuns := false
+			flags.Visit(func(f *flag.Flag) { hasRuns = hasRuns || f.Name == "runs" })
+			if hasRuns && r.options.Runs < 1 {
+				return errors.New("-runs must be above zero; leave it out to run until the result is settled")
+			}
+			return r.run(env, args)
+		}
+	}}
+}
+
+// A timeRequest is the command line of hotpath time.
+type timeRequest struct {
+	verdictFlags
+	options stopwatch.Options
+}
+
+func (r *timeRequest) run(env environment, commands []string) error {
+	switch err := r.check(); {
+	case err != nil:
+		return err
+	case len(commands) == 0 || slices.ContainsFunc(commands, func(line string) bool { return strings.TrimSpace(line) == "" }):
+		return errors.New("time needs each command as one argument in quotes, as in: hotpath time 'gzip -c big.json'")
+	case r.options.WarmUp < 0:
+		return errors.New("-warmup cannot be below zero")
+	case r.isGate && len(commands) == 1:
+		return errors.New("-threshold needs a second command to judge against the first")
+	}
+	r.options.Threshold = r.threshold
+
+	defer holdSignals()()
+	ctx, stop := interruptible()
+	defer stop()
+	stopProgress := env.console.Progress("starting")
+	report, err := stopwatch.Time(ctx, commands, r.options, env.console)
+	if stopProgress(); err != nil {
+		return err
+	}
+	return r.present(env, report)
+}

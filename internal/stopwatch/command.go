@@ -1,0 +1,55 @@
+package stopwatch
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+
+	"example.com/hotpath/internal/child"
+	"example.com/hotpath/internal/measure"
+)
+
+// run runs a command line once, with no input, and drops its output.
+func run(ctx context.Context, line string) (measure.Usage, error) {
+	// A file, as a pipe would make us run beside the command, and wait for what it leaves behind.
+	stderr, err := os.CreateTemp("", "hotpath-")
+	if err != nil {
+		return measure.Usage{}, err
+	}
+	defer os.Remove(stderr.Name())
+	defer stderr.Close()
+
+	cmd := command(ctx, line)
+	cmd.Stderr = stderr
+	usage, err := measure.Run(cmd)
+	switch {
+	case ctx.Err() != nil:
+		return usage, ctx.Err()
+	case err != nil:
+		return usage, fmt.Errorf(`%q failed (%w); if that is expected, end it with "|| true"%s`, line, err, lastLines(stderr))
+	}
+	return usage, nil
+}
+
+// command leaves out the shell where it has nothing to do, as its time would count.
+func command(ctx context.Context, line string) *exec.Cmd {
+	words := strings.Fields(line)
+	if len(words) > 0 && !strings.ContainsAny(line, "|&;<>()$`\\\"'*?[]{}#~%!^\n") && !strings.Contains(words[0], "=") {
+		if _, err := exec.LookPath(words[0]); err == nil {
+			return child.Command(ctx, words[0], words[1:]...)
+		}
+	}
+	return child.Shell(ctx, line)
+}
+
+// lastLines returns the end of a file, after a line break if there is anything.
+func lastLines(file *os.File) string {
+	const mostBytes, mostLines = 2048, 5
+	size, _ := file.Seek(0, io.SeekEnd)
+	tail, _ := io.ReadAll(io.NewSectionReader(file, max(0, size-mostBytes), mostBytes))
+	lines := strings.Split(strings.TrimSpace(string(tail)), "\n")
+	return strings.TrimRight("\n"+strings.Join(lines[max(0, len(lines)-mostLines):], "\n"), "\n")
+}
