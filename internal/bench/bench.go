@@ -1,7 +1,7 @@
 // Package bench runs benchmarks until it can tell how fast they are, or whether
 // one version of them is faster than another.
 //
-// A run is one short process. A round is a run of each side, in a random order. A
+// A run is some milliseconds of iterations. A round is a run of each side, in a random order. A
 // block is some rounds on one link layout, and counts as one piece of evidence:
 // its rounds share that layout's luck. Blocks go on until the verdict is settled.
 package bench
@@ -146,8 +146,8 @@ func (m *measurement) runBlocks(ctx context.Context) error {
 			if layout > 0 {
 				linking += time.Since(start)
 			}
-			until := time.Now().Add(m.blockTime(layout, len(open), linking/time.Duration(i+1)))
-			if err := b.runBlock(ctx, layout, until); errors.Is(err, capture.ErrDidNotRun) {
+			duration := m.blockTime(layout, len(open), linking/time.Duration(i+1))
+			if err := b.runBlock(ctx, layout, duration); errors.Is(err, capture.ErrDidNotRun) {
 				m.skip(b, err)
 			} else if err != nil {
 				return err
@@ -183,16 +183,13 @@ func (m *measurement) blockTime(layout, open int, linking time.Duration) time.Du
 	const shortest, blocksToFit = 200 * time.Millisecond, 8
 	wanted := shortest
 	if layout >= fewestBlocks {
-		wanted = max(2*shortest, linking/time.Duration(open))
+		wanted = max(min(time.Duration(layout)*shortest/3, 5*shortest), linking)
 	}
 	return min(wanted, m.Budget/time.Duration(blocksToFit*open), time.Until(m.deadline))
 }
 
 func (m *measurement) judge() {
-	standard := compare.Standard{Tolerance: compare.Tolerance}
-	if m.Quick {
-		standard.Tolerance = quickTolerance
-	}
+	var standard compare.Standard
 	for _, b := range m.benchmarks {
 		standard.Rows += b.varyingRows()
 	}

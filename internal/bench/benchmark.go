@@ -28,8 +28,8 @@ type benchmark struct {
 type side struct {
 	*program
 	pace
-	blocks     [][]capture.Result
-	timedParts []float64
+	blocks    [][]capture.Result
+	sureParts []float64
 }
 
 func (b *benchmark) sides() []*side {
@@ -40,35 +40,32 @@ func (b *benchmark) isPaired() bool { return b.old != nil && b.new != nil }
 
 func (b *benchmark) blocks() int { return len(b.sides()[0].blocks) }
 
-// runBlock runs rounds on a layout, until the time is up or it has had plenty.
-func (b *benchmark) runBlock(ctx context.Context, layout int, until time.Time) (err error) {
-	const mostRounds = 40
+// runBlock runs rounds on a layout for a time, counted from the end of the first.
+func (b *benchmark) runBlock(ctx context.Context, layout int, duration time.Duration) (err error) {
 	sides := b.sides()
 	plans := plans(sides, math.Exp2(rand.Float64()-0.5))
-	baselines := make([]capture.Timing, len(sides))
-	for _, i := range rand.Perm(len(sides)) {
-		if plans[i].withCPU {
-			if baselines[i], err = plans[i].baseline(ctx, sides[i].binary(layout), b.name); err != nil {
-				return sides[i].suite.blame(err)
-			}
-		}
+	runners := make([]*capture.Runner, len(sides))
+	for i, s := range sides {
+		runners[i] = s.binary(layout).Runner(b.name, plans[i].benchtime(), plans[i].warmUps)
+		defer func() { err = cmp.Or(err, s.suite.blame(runners[i].Close())) }()
 	}
 	blocks := make([][]capture.Result, len(sides))
-	for round := 0; round == 0 || round < mostRounds && time.Now().Before(until); round++ {
+	for until := (time.Time{}); until.IsZero() || time.Now().Before(until); {
 		for _, i := range rand.Perm(len(sides)) {
-			s := sides[i]
-			timing, err := plans[i].run(ctx, s.binary(layout), b.name)
+			timing, err := runners[i].Run(ctx)
 			if err != nil {
-				return s.suite.blame(err)
+				return sides[i].suite.blame(err)
 			}
-			result := timing.Results[len(timing.Results)-1]
-			if plans[i].withCPU && result.NsPerOp > 0 {
-				cpu, timedPart := plans[i].cpuPerOp(timing, baselines[i])
-				result.Metrics = slices.Insert(result.Metrics, 1, capture.Metric{Value: cpu, Unit: compare.CPU})
-				s.timedParts = append(s.timedParts, timedPart)
+			if timing.CPU > 0 && timing.NsPerOp > 0 {
+				cpu, surePart := plans[i].cpuPerOp(timing)
+				timing.Metrics = slices.Insert(timing.Metrics, min(1, len(timing.Metrics)), capture.Metric{Value: cpu, Unit: compare.CPU})
+				sides[i].sureParts = append(sides[i].sureParts, surePart)
 			}
-			b.note(timing.Config, result)
-			blocks[i] = append(blocks[i], result)
+			b.note(timing.Config, timing.Result)
+			blocks[i] = append(blocks[i], timing.Result)
+		}
+		if until.IsZero() {
+			until = time.Now().Add(duration - time.Duration(len(sides))*time.Duration(sides[0].perOp))
 		}
 	}
 	for i, s := range sides {
@@ -90,11 +87,11 @@ func (b *benchmark) note(config []string, result capture.Result) {
 	}
 }
 
-// hasCPU reports whether the CPU time of the processes says anything of the
+// hasCPU reports whether the CPU time of the runs says anything of the
 // iterations. It does not if much of their work is done with the timer stopped.
 func (b *benchmark) hasCPU() bool {
-	const mostly = 0.7
-	return !slices.ContainsFunc(b.sides(), func(s *side) bool { return !(stats.Median(s.timedParts) > mostly) })
+	const mostly = 0.6
+	return !slices.ContainsFunc(b.sides(), func(s *side) bool { return !(stats.Median(s.sureParts) > mostly) })
 }
 
 func valueOf(r capture.Result, unit string) (float64, bool) {

@@ -14,116 +14,145 @@ import (
 
 	"example.com/hotpath/internal/compare"
 	"example.com/hotpath/internal/explain"
+	"example.com/hotpath/internal/funcname"
+	"example.com/hotpath/internal/recording"
 	"example.com/hotpath/internal/stats"
 )
 
-// findLines names the lines responsible in the benchmarks that changed most.
+// findLines names the lines responsible in the benchmarks that changed most, losses first.
 func (m *measurement) findLines(ctx context.Context) {
 	const mostBenchmarks = 3
-	size := func(b *benchmark) float64 { return math.Abs(math.Log(b.mainRow().Ratio)) }
-	urgency := func(b *benchmark) int {
-		if b.has(compare.Worse) {
-			return 1
+	var losses, gains []*benchmark
+	for _, b := range m.benchmarks {
+		if len(b.changedRows()) > 0 && b.has(compare.Worse) {
+			losses = append(losses, b)
+		} else if len(b.changedRows()) > 0 {
+			gains = append(gains, b)
 		}
-		return 0
 	}
-	changed := slices.DeleteFunc(slices.Clone(m.benchmarks), func(b *benchmark) bool { return len(b.changedRows()) == 0 })
-	slices.SortStableFunc(changed, func(a, b *benchmark) int {
-		return cmp.Or(cmp.Compare(urgency(b), urgency(a)), cmp.Compare(size(b), size(a)))
-	})
+	size := func(b *benchmark) float64 { return math.Abs(math.Log(b.mainRow().Ratio)) }
+	largestFirst := func(list []*benchmark) []*benchmark {
+		return slices.SortedStableFunc(slices.Values(list), func(a, b *benchmark) int { return cmp.Compare(size(b), size(a)) })
+	}
+	changed := slices.Concat(largestFirst(losses), largestFirst(gains))
 	for _, b := range changed[:min(len(changed), mostBenchmarks)] {
 		m.console.Doing("profiling both sides of " + b.name)
-		lines, err := b.responsibleLines(ctx, profilingTime(b.mainRow()))
+		lines, err := b.responsibleLines(ctx)
 		if m.Result.Lines = append(m.Result.Lines, lines...); err != nil {
 			m.Warn("no-lines", "the lines responsible in %s are not known: %v", b.name, err)
+		} else if len(lines) == 0 {
+			m.Warn("no-lines", "no line stands out in the profiles of %s; its change is spread thinly, or is in waiting", b.name)
 		}
 	}
 }
 
-// changedRows returns the changes that a profile can explain.
+func isChanged(row compare.Row) bool {
+	return row.Verdict == compare.Better || row.Verdict == compare.Worse
+}
+
+// changedRows returns the changes that a profile can explain: one of time, and one of memory.
 func (b *benchmark) changedRows() (rows []compare.Row) {
-	for _, units := range [][]string{{compare.Time, compare.CPU}, {compare.Allocs, compare.Bytes}} {
-		if i := slices.IndexFunc(b.rows, func(r compare.Row) bool {
-			return slices.Contains(units, r.Unit.Name) && (r.Verdict == compare.Better || r.Verdict == compare.Worse)
-		}); i >= 0 {
+	for _, units := range [][]string{{compare.Time, compare.CPU}, {compare.Bytes, compare.Allocs}} {
+		if i := slices.IndexFunc(b.rows, func(r compare.Row) bool { return slices.Contains(units, r.Unit.Name) && isChanged(r) }); i >= 0 {
 			rows = append(rows, b.rows[i])
 		}
 	}
 	return rows
 }
 
-// samplePeriod is that of the CPU profiler.
-const samplePeriod = 10 * time.Millisecond
-
 // profilingTime gives a smaller change more samples.
 func profilingTime(row compare.Row) time.Duration {
-	const samplesOfChange, shortest, longest = 30, 600 * time.Millisecond, 3 * time.Second
-	if row.Verdict != compare.Better && row.Verdict != compare.Worse {
+	const forTheChange, shortest, longest = 250 * time.Millisecond, 500 * time.Millisecond, 3 * time.Second
+	if !isChanged(row) {
 		return time.Second
 	}
-	part := 1 - min(row.Ratio, 1/row.Ratio)
-	return min(max(time.Duration(samplesOfChange/part)*samplePeriod, shortest), longest)
+	return min(max(time.Duration(float64(forTheChange)/(1-min(row.Ratio, 1/row.Ratio))), shortest), longest)
 }
 
-// A statement is known by its text, as its line may have moved.
-type statement struct{ file, function, text string }
-
-// A cost is what a statement costs on one side.
-type cost struct {
-	line  int
-	share explain.Share
-}
-
-func (b *benchmark) responsibleLines(ctx context.Context, duration time.Duration) (lines []compare.Line, err error) {
-	var before, after map[statement]cost
+func (b *benchmark) responsibleLines(ctx context.Context) (lines []compare.Line, err error) {
+	row := b.mainRow()
+	sides := []*sideProfile{{side: b.old, perOp: row.Old.Median}, {side: b.new, perOp: row.New.Median}}
 	// Shares do not suffer from a neighbour as times do.
-	err = inParallel([]*side{b.old, b.new}, func(s *side) (err error) {
-		if s == b.old {
-			before, err = s.costs(ctx, b.name, duration)
-		} else {
-			after, err = s.costs(ctx, b.name, duration)
-		}
-		return err
-	})
-	if err != nil {
+	if err := inParallel(sides, func(s *sideProfile) error { return s.take(ctx, b.name, profilingTime(row)) }); err != nil {
 		return nil, err
 	}
 	for _, row := range b.changedRows() {
-		found := changesIn(row, before, after, float64(duration/samplePeriod))
-		for i := range found {
-			found[i].File = b.new.displayPath(found[i].File)
-		}
-		lines = append(lines, found...)
+		lines = append(lines, changesIn(row, sides[0], sides[1])...)
+	}
+	for i, line := range lines {
+		lines[i].File = b.new.displayPath(line.File)
 	}
 	return lines, nil
 }
 
-// changesIn returns the statements that moved the most in the way that the row did.
-func changesIn(row compare.Row, before, after map[statement]cost, samples float64) (lines []compare.Line) {
-	const mostLines, leastPart = 5, 0.1
-	shareOf := func(c cost) float64 {
-		switch row.Unit.Name {
-		case compare.Bytes:
-			return c.share.AllocBytes
-		case compare.Allocs:
-			return c.share.AllocObjects
-		}
-		return c.share.CPU
+// A sideProfile is what the statements of one side cost.
+type sideProfile struct {
+	*side
+	perOp                   float64
+	costs                   map[statement]explain.Cost
+	cpuSamples, heapSamples float64
+	busyPart                float64 // of the time in which it used a processor, up to 1
+}
+
+// A statement is known by its text, as its line may have moved. Its file is relative to the package's folder.
+type statement struct{ file, function, text string }
+
+func (s *sideProfile) take(ctx context.Context, name string, duration time.Duration) error {
+	benchtime := duration.String()
+	if !s.runsParallel && s.perOp > 0 {
+		benchtime = fmt.Sprint(int64(min(max(float64(duration)/max(s.perOp, s.side.perOp/4), 1), 1e9)), "x")
 	}
-	all := map[statement]cost{}
-	maps.Copy(all, before)
-	maps.Copy(all, after)
-	change := row.New.Median - row.Old.Median
-	for s, c := range all {
-		p, q := shareOf(before[s]), shareOf(after[s])
-		_, inNew := after[s]
-		line := compare.Line{
-			Package: row.Package, Benchmark: row.Name, File: s.file, Line: c.line, InOld: !inNew, Function: s.function, Text: s.text,
-			Unit: row.Unit.Name, Old: p * row.Old.Median, New: q * row.New.Median,
-		}
-		chance := math.Sqrt((p*(1-p)*row.Old.Median*row.Old.Median + q*(1-q)*row.New.Median*row.New.Median) / samples)
-		if moved := line.New - line.Old; moved/change > leastPart && math.Abs(moved) > 2*chance {
-			lines = append(lines, line)
+	recorded, err := s.binary(0).Record(ctx, name, benchtime)
+	if err != nil {
+		return err
+	}
+	cpu, heap := recorded.Profiles[recording.CPU], recorded.Profiles[recording.Heap]
+	s.cpuSamples, s.heapSamples = float64(cpu.Total("samples")), float64(heap.Total("alloc_space"))/float64(max(1, heap.Period))
+	if s.busyPart = stats.Median(s.typicalValues(compare.CPU)) / s.perOp; !(s.busyPart < 0.5) {
+		s.busyPart = 1
+	}
+
+	costs := explain.Costs(recorded)
+	slices.SortFunc(costs, func(a, b explain.Cost) int { return cmp.Compare(b.Line, a.Line) })
+	s.costs = map[statement]explain.Cost{}
+	for _, c := range costs {
+		key := s.statementAt(c)
+		same := s.costs[key].Share
+		c.Share.CPU, c.Share.AllocBytes, c.Share.AllocObjects = c.Share.CPU+same.CPU, c.Share.AllocBytes+same.AllocBytes, c.Share.AllocObjects+same.AllocObjects
+		s.costs[key] = c
+	}
+	return nil
+}
+
+// estimate returns a statement's part of a total, and the variance that sampling gives it.
+func (s *sideProfile) estimate(key statement, unit string, total float64) (value, variance float64) {
+	share, samples := s.costs[key].Share.CPU, s.cpuSamples
+	switch unit {
+	case compare.Time:
+		total *= s.busyPart // the profile does not show waiting
+	case compare.Bytes:
+		share, samples = s.costs[key].Share.AllocBytes, s.heapSamples
+	case compare.Allocs:
+		share, samples = s.costs[key].Share.AllocObjects, s.heapSamples
+	}
+	return share * total, share * max(0, 1-share) * total * total / max(1, samples)
+}
+
+// changesIn returns the statements whose cost moved by a good part of the row's change.
+func changesIn(row compare.Row, before, after *sideProfile) (lines []compare.Line) {
+	const mostLines, leastPart, leastDeviations = 6, 0.1, 1.5
+	all := maps.Clone(before.costs)
+	maps.Copy(all, after.costs)
+	for key, c := range all {
+		oldCost, oldVariance := before.estimate(key, row.Unit.Name, row.Old.Median)
+		newCost, newVariance := after.estimate(key, row.Unit.Name, row.New.Median)
+		moved := math.Abs(newCost - oldCost)
+		if moved > leastPart*math.Abs(row.New.Median-row.Old.Median) && moved > leastDeviations*math.Sqrt(oldVariance+newVariance) {
+			_, inNew := after.costs[key]
+			lines = append(lines, compare.Line{
+				Package: row.Package, Benchmark: row.Name, File: key.file, Line: c.Line, InOld: !inNew,
+				Function: c.Function, Text: key.text, Unit: row.Unit.Name, Old: oldCost, New: newCost,
+			})
 		}
 	}
 	slices.SortFunc(lines, func(a, b compare.Line) int {
@@ -132,46 +161,23 @@ func changesIn(row compare.Row, before, after map[statement]cost, samples float6
 	return lines[:min(len(lines), mostLines)]
 }
 
-// costs profiles a benchmark. Files are named relative to the package's folder, which both sides have.
-func (s *side) costs(ctx context.Context, name string, duration time.Duration) (map[statement]cost, error) {
-	benchtime := fmt.Sprint(max(1, int64(min(float64(duration)/stats.Median(append(s.typicalValues(compare.Time), s.perOp)), 1e9))), "x")
-	if s.runsParallel {
-		benchtime = duration.String()
+func (p *program) statementAt(c explain.Cost) statement {
+	path := filepath.FromSlash(c.File)
+	if !filepath.IsAbs(path) { // -trimpath has put an import path for the folder
+		below, _ := filepath.Rel(filepath.FromSlash(p.ImportPath), path)
+		path = filepath.Join(p.Dir, below)
 	}
-	recorded, err := s.binary(0).Record(ctx, name, benchtime)
-	if err != nil {
-		return nil, err
-	}
-	report, err := explain.Recording(recorded, nil)
-	if err != nil {
-		return nil, err
-	}
-	costs := map[statement]cost{}
-	for _, f := range report.Findings {
-		path, _ := filepath.Abs(f.File)
-		key := statement{file: path, function: f.Function, text: s.lineOf(path, f.Line)}
-		if relative, err := filepath.Rel(s.Dir, path); err == nil {
-			key.file = relative
-		}
-		c := costs[key]
-		c.line = cmp.Or(c.line, f.Line)
-		c.share.CPU += f.Share.CPU
-		c.share.AllocBytes += f.Share.AllocBytes
-		c.share.AllocObjects += f.Share.AllocObjects
-		costs[key] = c
-	}
-	return costs, nil
-}
-
-func (p *program) lineOf(path string, line int) string {
+	_, function := funcname.Split(c.Function)
+	key := statement{function: function}
+	key.file, _ = filepath.Rel(p.Dir, path)
 	text, isEdited := p.Edits()[path]
 	if !isEdited {
 		text, _ = os.ReadFile(path) // without it, the function has to do
 	}
-	if lines := strings.Split(string(text), "\n"); 0 < line && line <= len(lines) {
-		return strings.Join(strings.Fields(lines[line-1]), " ")
+	if lines := strings.Split(string(text), "\n"); 0 < c.Line && c.Line <= len(lines) {
+		key.text = strings.Join(strings.Fields(lines[c.Line-1]), " ")
 	}
-	return ""
+	return key
 }
 
 // displayPath names a file of the package relative to the working folder, if it lies below that.

@@ -13,12 +13,11 @@ const (
 	// savedBlocks gives hotpath compare enough runs to go by.
 	savedBlocks = 10
 
-	// In a quick comparison, a change within quickTolerance is not worth waiting for. Once
+	// In a quick comparison, a change within the tolerance is not worth waiting for. Once
 	// something has gained, it is enough that the others cannot have lost quickLoss,
 	// or that they have shown no sign of a loss for quickBlocks.
-	quickTolerance = 0.05
-	quickLoss      = 0.15
-	quickBlocks    = 6
+	quickLoss   = 0.15
+	quickBlocks = 6
 )
 
 // markDone decides which benchmarks need no more rounds. Any rule would keep the
@@ -48,8 +47,8 @@ func isClear(row compare.Row, blocks int, hasGain bool) bool {
 	switch {
 	case row.Verdict != compare.Unsure:
 		return row.Verdict != compare.Better || row.IsSettled(0)
-	case least > -quickTolerance && most < quickLoss:
+	case least > -compare.Tolerance && most < quickLoss:
 		return true
 	}
-	return hasGain && (most < quickLoss || blocks >= quickBlocks && row.Ratio < 1+quickTolerance)
+	return hasGain && (most < quickLoss || blocks >= quickBlocks && row.Ratio < 1+compare.Tolerance)
 }

@@ -93,6 +93,7 @@ type program struct {
 	suite     *Suite
 	toolchain gotool.Toolchain
 	folder    string
+	gate      gotool.Overlay
 	sources   gotool.Sources
 	checksum  uint64
 
@@ -106,6 +107,9 @@ func (p *program) build(ctx context.Context) (err error) {
 		return err
 	}
 	if p.toolchain, err = p.Toolchain(ctx); err != nil {
+		return err
+	}
+	if p.gate, err = capture.GateFiles(&p.Package, p.toolchain); err != nil {
 		return err
 	}
 	if p.sources, err = p.TestSources(ctx, p.toolchain); err != nil {
@@ -147,7 +151,7 @@ func (p *program) link(ctx context.Context, layout int) error {
 	// Both sides get the same seed, so that they differ no more than their code does.
 	seed := os.Getpid()%1e6*1000 + layout + 1
 	flags := append(p.toolchain.ShuffleFlags(seed, layout%2 == 1), "-s", "-w") // without symbols, linking takes half the time
-	err := p.BuildTest(ctx, p.toolchain, gotool.Build{Output: path, LinkFlags: flags})
+	err := p.BuildTest(ctx, p.toolchain, gotool.Build{Output: path, Overlay: p.gate, LinkFlags: flags})
 	switch {
 	case ctx.Err() != nil:
 		err = ctx.Err()

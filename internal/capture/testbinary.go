@@ -14,7 +14,6 @@ import (
 
 	"example.com/hotpath/internal/child"
 	"example.com/hotpath/internal/gotool"
-	"example.com/hotpath/internal/measure"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/recording"
 )
@@ -89,12 +88,16 @@ func (b TestBinary) sampleWaiting(ctx context.Context, benchmark *Benchmark) err
 
 // runOne runs the benchmark of that full name, and no other.
 func (b TestBinary) runOne(ctx context.Context, env []string, name string, args ...string) (*transcript, error) {
-	exact := "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
+	exact := exactly(name)
 	output, err := b.run(ctx, env, append(args, "-test.bench="+exact, "-test.skip="+exact+"/.")...)
 	if err == nil && len(output.results) == 0 {
 		err = fmt.Errorf("%s %w", name, ErrDidNotRun)
 	}
 	return output, err
+}
+
+func exactly(name string) string {
+	return "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
 }
 
 // takeProfile removes the file, so that it cannot pass for the next benchmark's.
@@ -114,22 +117,30 @@ func (b TestBinary) command(ctx context.Context, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func (b TestBinary) run(ctx context.Context, env []string, args ...string) (*transcript, error) {
+func (b TestBinary) benchCommand(ctx context.Context, env []string, args ...string) *exec.Cmd {
 	cmd := b.command(ctx, append([]string{"-test.run=^$", "-test.v=test2json", "-test.paniconexit0"}, args...)...)
 	cmd.Env = append(cmd.Environ(), env...)
+	return cmd
+}
+
+func (b TestBinary) run(ctx context.Context, env []string, args ...string) (*transcript, error) {
 	output := new(transcript)
+	return output, b.follow(ctx, b.benchCommand(ctx, env, args...), output)
+}
+
+// follow runs a command of the binary to its end.
+func (b TestBinary) follow(ctx context.Context, cmd *exec.Cmd, output *transcript) error {
 	cmd.Stdout, cmd.Stderr = output, output
-	var err error
-	output.usage, err = measure.Run(cmd)
+	err := cmd.Run()
 	switch {
 	case ctx.Err() != nil:
-		return output, ctx.Err()
+		return ctx.Err()
 	case output.failed == "" && (err == nil || errors.Is(err, exec.ErrWaitDelay)):
-		return output, nil
+		return nil
 	case output.current == "":
-		return output, fmt.Errorf("the tests of %s fail before any benchmark runs (%w); mend this first:\n%s", b.ImportPath, err, output.evidence())
+		return fmt.Errorf("the tests of %s fail before any benchmark runs (%w); mend this first:\n%s", b.ImportPath, err, output.evidence())
 	}
-	return output, fmt.Errorf("%s of %s fails; mend it, or choose others with -bench:\n%s",
+	return fmt.Errorf("%s of %s fails; mend it, or choose others with -bench:\n%s",
 		output.culprit(), b.ImportPath, cmp.Or(output.evidence(), fmt.Sprint(err)))
 }
 
@@ -142,7 +153,7 @@ func WhyNothingRan(ctx context.Context, binaries []TestBinary, pattern string) e
 			return fmt.Errorf("listing the benchmarks of %s: %w", b.ImportPath, err)
 		}
 		for line := range strings.Lines(string(out)) {
-			if strings.HasPrefix(line, "Benchmark") {
+			if strings.HasPrefix(line, "Benchmark") && !strings.HasPrefix(line, gateBenchmark) {
 				names = append(names, strings.TrimSpace(line))
 			}
 		}

@@ -1,33 +1,137 @@
 package capture
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
 	"time"
 
 	"example.com/hotpath/internal/gotool"
-	"example.com/hotpath/internal/measure"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/recording"
 )
 
-// A Timing is a run of a test binary with no profiler on.
+const (
+	gateVariable  = "HOTPATH_GATE"
+	gateBenchmark = "Benchmark" + probePrefix + "installGate"
+)
+
+// GateFiles returns what to build into a test binary, so that a Runner can keep
+// its process from run to run. It is nil for a package that cannot take them.
+func GateFiles(p *gotool.Package, t gotool.Toolchain) (gotool.Overlay, error) {
+	if !t.CanOverlay(p) {
+		return nil, nil
+	}
+	// The gate must come first, and a package's own tests come before its external ones.
+	name := p.Name + "_test"
+	if slices.ContainsFunc(p.TestGoFiles, func(name string) bool {
+		text, _ := os.ReadFile(filepath.Join(p.Dir, name))
+		return bytes.Contains(text, []byte("func Benchmark")) && bytes.Contains(text, []byte(`"testing"`))
+	}) {
+		name = p.Name
+	}
+	files, err := probeFiles(name, "_test.go", "takeOrders()", "rusage", "norusage", "gate")
+	for file, text := range files {
+		files[file] = bytes.Replace(text, []byte("func "+probePrefix+"installGate"), []byte("func "+gateBenchmark), 1)
+	}
+	return files, err
+}
+
+// A Timing is one run of a benchmark, with no profiler on.
 type Timing struct {
-	Results []Result
-	Config  []string      // the lines of benchmark text that go above the results
-	Usage   measure.Usage // of the whole process
+	Result
+	Config []string // the lines of benchmark text that go above it
+	// These include what the timer leaves out, such as set-up. They are 0 if not known.
+	CPU, Wall time.Duration
 }
 
-// Time runs the benchmark of that full name count times, in one process.
-func (b TestBinary) Time(ctx context.Context, name, benchtime string, count int) (Timing, error) {
-	output, err := b.runOne(ctx, nil, name, "-test.benchmem", "-test.benchtime="+benchtime, fmt.Sprint("-test.count=", count))
-	return Timing{output.results, output.config, output.usage}, err
+// A Runner runs one benchmark whenever it is asked to. Between runs its process
+// waits, warm. A binary without the gate is started anew for each. Close it.
+type Runner struct {
+	binary          TestBinary
+	name, benchtime string
+	warmUps         int
+
+	orders  io.WriteCloser // nil if there is no process
+	timings chan Timing
+	ended   chan ending
 }
 
-// Idle starts the binary, and lets it end without a benchmark.
-func (b TestBinary) Idle(ctx context.Context) (Timing, error) {
-	output, err := b.run(ctx, nil)
-	return Timing{Usage: output.usage}, err
+type ending struct {
+	output *transcript
+	err    error
+}
+
+// Runner returns a runner for the benchmark of that full name. Each of its
+// processes begins with some runs that do not count.
+func (b TestBinary) Runner(name, benchtime string, warmUps int) *Runner {
+	return &Runner{binary: b, name: name, benchtime: benchtime, warmUps: warmUps}
+}
+
+// Run makes one run. All calls must have the same context.
+func (r *Runner) Run(ctx context.Context) (t Timing, err error) {
+	runs := 1
+	if r.orders != nil {
+		r.order()
+	} else if err := r.start(ctx); err != nil {
+		return t, err
+	} else {
+		runs += r.warmUps
+	}
+	for {
+		select {
+		case t = <-r.timings:
+			if runs--; runs > 0 && t.Iterations > 0 {
+				r.order()
+				continue
+			}
+		case end := <-r.ended:
+			if r.orders = nil; end.err != nil {
+				return t, end.err
+			}
+			t = end.output.takeTiming()
+		}
+		if t.Iterations == 0 {
+			err = fmt.Errorf("%s %w", r.name, ErrDidNotRun)
+		}
+		return t, err
+	}
+}
+
+// order ignores errors: a process that has ended says why by itself.
+func (r *Runner) order() { _, _ = r.orders.Write([]byte{1}) }
+
+func (r *Runner) start(ctx context.Context) (err error) {
+	exact := exactly(r.name)
+	cmd := r.binary.benchCommand(ctx, nil, "-test.bench=^"+gateBenchmark+"$|"+exact, "-test.skip="+exact+"/.",
+		"-test.benchmem", "-test.benchtime="+r.benchtime, fmt.Sprint("-test.count=", 1+r.warmUps))
+	cmd.Env = append(cmd.Env, gateVariable+"=1")
+	if r.orders, err = cmd.StdinPipe(); err != nil {
+		return err
+	}
+	r.timings, r.ended = make(chan Timing), make(chan ending, 1)
+	output := &transcript{timings: r.timings}
+	go func() { r.ended <- ending{output, r.binary.follow(ctx, cmd, output)} }()
+	return nil
+}
+
+// Close lets the process clean up and end. It returns the error of one that fails then.
+func (r *Runner) Close() error {
+	if r.orders == nil {
+		return nil
+	}
+	r.orders.Close()
+	for r.orders = nil; ; {
+		select {
+		case <-r.timings:
+		case end := <-r.ended:
+			return end.err
+		}
+	}
 }
 
 // Record takes the CPU and heap profiles of the benchmark of that full name.

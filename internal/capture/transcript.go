@@ -3,12 +3,11 @@ package capture
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
-
-	"example.com/hotpath/internal/measure"
 )
 
 // A Result is what the testing package reports of a benchmark.
@@ -33,10 +32,10 @@ type Metric struct {
 // could explain a failure.
 type transcript struct {
 	results []Result
-	config  []string // the lines that describe the machine, the package and the units
-	current string   // the benchmark that started last
-	failed  string   // the first that failed
-	usage   measure.Usage
+	config  []string      // the lines that describe the machine, the package and the units
+	current string        // the benchmark that started last
+	failed  string        // the first that failed
+	timings chan<- Timing // gets each run that the gate reports
 
 	partial  []byte
 	recent   []string // of the current benchmark
@@ -78,16 +77,29 @@ func (t *transcript) read(line string) {
 		if !slices.Contains(t.config, line) {
 			t.config = append(t.config, line)
 		}
-	} else if line != "" && line != t.current {
+	} else if line != "" && line != t.current && line != gateBenchmark {
 		t.remember(line)
 	}
-	if name, ok := strings.CutPrefix(notice, "=== RUN "); ok {
+	if took, ok := strings.CutPrefix(notice, "=== GATE "); ok && t.timings != nil {
+		timing := t.takeTiming()
+		_, _ = fmt.Sscan(took, &timing.CPU, &timing.Wall) // they then stay unknown
+		t.timings <- timing
+	} else if name, ok := strings.CutPrefix(notice, "=== RUN "); ok && !strings.HasSuffix(name, gateBenchmark) {
 		if t.current = strings.TrimSpace(name); !t.complete {
 			t.recent = nil
 		}
 	} else if name, ok := strings.CutPrefix(notice, "--- FAIL: "); ok && t.failed == "" {
 		t.failed, t.complete = cmp.Or(t.current, name), true
 	}
+}
+
+// takeTiming returns the last result, if there has been one since the call before.
+func (t *transcript) takeTiming() Timing {
+	timing := Timing{Config: slices.Clone(t.config)}
+	if len(t.results) > 0 {
+		timing.Result, t.results = t.results[len(t.results)-1], nil
+	}
+	return timing
 }
 
 func (t *transcript) remember(line string) {

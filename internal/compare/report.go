@@ -24,8 +24,8 @@ const (
 	Missing Verdict = "missing" // it was measured on one side only
 )
 
-// Tolerance is the largest change that counts as Same, unless a Standard says otherwise.
-const Tolerance = 0.03
+// Tolerance is the largest change that counts as Same.
+const Tolerance = 0.05
 
 // A Row is one measure of one benchmark or command. What is not known is NaN,
 // and what has no bound is infinite.

@@ -13,9 +13,8 @@ const Risk = 0.02
 
 // A Standard is the evidence that a verdict takes.
 type Standard struct {
-	Rows      int     // how many share the Risk
-	Tolerance float64 // the largest change that is Same
-	OneLook   bool    // the number of blocks was fixed beforehand
+	Rows    int  // how many share the Risk
+	OneLook bool // the number of blocks was fixed beforehand
 }
 
 func (s Standard) centre(blocks []float64) stats.Interval {
@@ -60,7 +59,7 @@ func (s Series) Judge(standard Standard) Row {
 		row = s.estimate(row, standard, allPositive(before, after))
 		if row.Low > 1+leastChange || row.High < 1-leastChange {
 			row = row.asChanged()
-		} else if row.isWithin(standard.Tolerance) {
+		} else if row.isWithin(Tolerance) {
 			row.Verdict = Same
 		}
 	}
@@ -144,26 +143,33 @@ func sides(pairs []Pair) (before, after []float64) {
 }
 
 // Alone returns the row for values that have nothing to be compared with. Its interval is
-// that of their median, and it is Same once that is within the tolerance.
+// that of their median, and it is Same once that is tight.
 func Alone(unit Unit, values []float64, standard Standard) Row {
+	const tight = 0.03
 	row := NewRow(unit, values, values)
 	if len(values) == 0 {
 		return row
 	}
 	centre := standard.centre(values)
 	row.Low, row.High = min(1, row.ratioFor(centre.Low-row.Old.Median)), max(1, row.ratioFor(centre.High-row.Old.Median))
-	if row.isWithin(standard.Tolerance) {
+	if row.isWithin(tight) {
 		row.Verdict = Same
 	}
 	return row
 }
 
-// IsSettled reports whether more rounds would add little: the row has a verdict, a
-// change is known to within half of its size, and the interval lies on one
+// IsSettled reports whether more rounds would add little: the row has a verdict that
+// is not a narrow one, and its interval lies on one
 // side of the threshold, if that is above zero.
 func (r Row) IsSettled(threshold float64) bool {
 	if least, most := r.Loss(); threshold > 0 && least <= threshold && threshold < most {
 		return false
 	}
-	return r.Verdict == Same || r.Low == r.High || r.Verdict != Unsure && math.Log(r.High/r.Low) <= math.Abs(math.Log(r.Ratio))
+	switch {
+	case r.Low == r.High:
+		return true
+	case r.Verdict == Same: // a change of a few percent may yet be shown
+		return math.Abs(r.Ratio-1) < 2*leastChange
+	}
+	return r.Verdict != Unsure && math.Log(r.High/r.Low) <= 1.5*math.Abs(math.Log(r.Ratio))
 }

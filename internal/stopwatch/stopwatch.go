@@ -97,7 +97,7 @@ func (t *timing) values(command int, unit string) (values []float64) {
 // rows returns a row for each later command, or for the only one.
 func (t *timing) rows(name string) (rows []compare.Row) {
 	unit := compare.Unit{Name: name, Better: compare.Lower}
-	standard := compare.Standard{Rows: len(units()) * max(1, len(t.commands)-1), Tolerance: compare.Tolerance, OneLook: t.Runs > 0}
+	standard := compare.Standard{Rows: len(units()) * max(1, len(t.commands)-1), OneLook: t.Runs > 0}
 	first := t.values(0, name)
 	if len(t.commands) == 1 {
 		row := compare.Alone(unit, first, standard)
