@@ -182,7 +182,7 @@ func (m *measurement) skip(b *benchmark, err error) {
 func (m *measurement) blockTime(layout, open int, linking time.Duration) time.Duration {
 	const shortest, blocksToFit = 200 * time.Millisecond, 8
 	wanted := shortest
-	if layout >= fewestBlocks {
+	if layout > fewestBlocks {
 		wanted = max(min(time.Duration(layout)*shortest/3, 5*shortest), linking)
 	}
 	return min(wanted, m.Budget/time.Duration(blocksToFit*open), time.Until(m.deadline))

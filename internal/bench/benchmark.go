@@ -49,27 +49,27 @@ func (b *benchmark) runBlock(ctx context.Context, layout int, duration time.Dura
 		runners[i] = s.binary(layout).Runner(b.name, plans[i].benchtime(), plans[i].warmUps)
 		defer func() { err = cmp.Or(err, s.suite.blame(runners[i].Close())) }()
 	}
-	blocks := make([][]capture.Result, len(sides))
+	blocks := make([][]capture.Timing, len(sides))
 	for until := (time.Time{}); until.IsZero() || time.Now().Before(until); {
 		for _, i := range rand.Perm(len(sides)) {
 			timing, err := runners[i].Run(ctx)
 			if err != nil {
 				return sides[i].suite.blame(err)
 			}
-			if timing.CPU > 0 && timing.NsPerOp > 0 {
-				cpu, surePart := plans[i].cpuPerOp(timing)
-				timing.Metrics = slices.Insert(timing.Metrics, min(1, len(timing.Metrics)), capture.Metric{Value: cpu, Unit: compare.CPU})
-				sides[i].sureParts = append(sides[i].sureParts, surePart)
-			}
-			b.note(timing.Config, timing.Result)
-			blocks[i] = append(blocks[i], timing.Result)
+			blocks[i] = append(blocks[i], timing)
 		}
 		if until.IsZero() {
 			until = time.Now().Add(duration - time.Duration(len(sides))*time.Duration(sides[0].perOp))
 		}
 	}
 	for i, s := range sides {
-		s.blocks = append(s.blocks, blocks[i])
+		s.sureParts = append(s.sureParts, plans[i].addCPU(blocks[i]))
+		var results []capture.Result
+		for _, timing := range blocks[i] {
+			b.note(timing.Config, timing.Result)
+			results = append(results, timing.Result)
+		}
+		s.blocks = append(s.blocks, results)
 	}
 	return nil
 }

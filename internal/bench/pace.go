@@ -5,9 +5,11 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"example.com/hotpath/internal/capture"
+	"example.com/hotpath/internal/compare"
 )
 
 // A run is timed for shortRun, so that both sides of a round meet the same load,
@@ -138,12 +140,22 @@ func (p plan) benchtime() string {
 	return fmt.Sprint(p.iterations, "x")
 }
 
-// cpuPerOp returns the CPU time of an iteration, over all threads, and the part of
-// the run that it surely describes. The CPU time is also of what the timer left out.
-func (p plan) cpuPerOp(t capture.Timing) (nanoseconds, surePart float64) {
-	cpu, wall, timed, n := float64(t.CPU), float64(t.Wall), timedPart(t), float64(t.Iterations)
-	if p.duration > 0 { // the rest is mostly the same work, in the runs that found the count
-		return cpu / wall * timed / n, min(1, 2*timed/wall)
+// addCPU gives each run of a block its CPU time for an iteration, over all threads. It
+// returns the part of a run that this surely describes, as the CPU time is also of what the timer left out.
+func (p plan) addCPU(block []capture.Timing) (surePart float64) {
+	untimed := math.Inf(1) // in the run where the least else got in between
+	for _, t := range block {
+		if t.CPU == 0 || t.NsPerOp <= 0 {
+			return 0
+		}
+		untimed, surePart = min(untimed, float64(t.Wall)-timedPart(t)), max(surePart, timedPart(t)/float64(t.Wall))
 	}
-	return max(0, cpu-(wall-timed)) / n, timed / wall // the rest is taken to keep one thread busy
+	for i, t := range block {
+		cpu := max(0, float64(t.CPU)-untimed) // which is taken to keep one thread busy
+		if p.duration > 0 {                   // which is mostly the same work, in the runs that found the count
+			cpu, surePart = float64(t.CPU)*timedPart(t)/float64(t.Wall), max(surePart, 2*timedPart(t)/float64(t.Wall))
+		}
+		block[i].Metrics = slices.Insert(t.Metrics, 1, capture.Metric{Value: cpu / float64(t.Iterations), Unit: compare.CPU})
+	}
+	return surePart
 }

@@ -8,8 +8,7 @@ import (
 )
 
 const (
-	// fewestBlocks has two layouts of each kind.
-	fewestBlocks = 4
+	fewestBlocks = stats.FirstLook
 	// savedBlocks gives hotpath compare enough runs to go by.
 	savedBlocks = 10
 
@@ -32,7 +31,7 @@ func (m *measurement) markDone() {
 		case m.old == nil:
 			b.isDone = blocks >= savedBlocks && row.Verdict == compare.Same
 		case !b.isPaired():
-			b.isDone = blocks >= stats.FirstLook
+			b.isDone = blocks >= fewestBlocks
 		case m.Quick:
 			b.isDone = hasLoss || blocks >= fewestBlocks && isClear(row, blocks, hasGain)
 		default:

@@ -1,15 +1,15 @@
 package compare
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
 	"example.com/hotpath/internal/stats"
 )
 
-// Risk is the chance that any interval of a whole comparison misses the truth.
-const Risk = 0.02
+// Risk bounds the chance that any interval of a whole comparison misses the truth.
+// The bound adds up looks that mostly err together, so the true chance is a fraction of it.
+const Risk = 0.05
 
 // A Standard is the evidence that a verdict takes.
 type Standard struct {
@@ -17,12 +17,12 @@ type Standard struct {
 	OneLook bool // the number of blocks was fixed beforehand
 }
 
-func (s Standard) centre(blocks []float64) stats.Interval {
-	risk := Risk / float64(max(1, s.Rows))
-	if !s.OneLook {
-		risk = stats.RiskOfLook(risk, len(blocks))
+// risk returns the part of the Risk for one look at one row.
+func (s Standard) risk(blocks int) float64 {
+	if s.OneLook {
+		return Risk / 3 / float64(max(1, s.Rows)) // about that fraction
 	}
-	return stats.Centre(blocks, risk)
+	return stats.RiskOfLook(Risk/float64(max(1, s.Rows)), blocks)
 }
 
 // leastChange is what a change must surely exceed to get a verdict. Two builds
@@ -89,44 +89,51 @@ func steadyDifference(pairs []Pair) (difference float64, ok bool) {
 // estimate gives the row its ratio and interval. With zeros there are no
 // logarithms, so differences serve.
 func (s Series) estimate(row Row, standard Standard, isPositive bool) Row {
-	change := func(p Pair) float64 { return p.New - p.Old }
-	if isPositive {
-		change = func(p Pair) float64 { return math.Log(p.New / p.Old) }
-	}
-	var blocks, levels []float64
-	for _, block := range s.Blocks {
-		if isPositive {
-			block = s.quieterHalf(block)
-		}
-		changes := make([]float64, len(block))
-		for i, p := range block {
-			changes[i], levels = change(p), append(levels, math.Sqrt(p.Old*p.New))
-		}
-		blocks = append(blocks, stats.Median(changes))
-	}
-	centre := standard.centre(blocks)
+	risk := standard.risk(len(s.Blocks))
 	if !isPositive {
+		blocks, _ := s.changes(func(p Pair) float64 { return p.New - p.Old })
+		centre := stats.Pooled(blocks, 0).Interval(risk)
 		row.Low, row.High = min(row.Ratio, row.ratioFor(centre.Low)), max(row.Ratio, row.ratioFor(centre.High))
 		return row
 	}
+	const usualLuck = 0.02 // of a layout
+	blocks, rounds := s.changes(func(p Pair) float64 { return math.Log(p.New / p.Old) })
+	centre := stats.Pooled(blocks, usualLuck).Interval(risk)
+	if len(blocks) >= stats.FirstLook && len(rounds) >= 3*len(blocks) {
+		low, high := boundsByRounds(blocks, rounds, risk)
+		centre.Low, centre.High = max(centre.Low, low), min(centre.High, high)
+	}
 	row.Ratio, row.Low, row.High = math.Exp(centre.Estimate), math.Exp(centre.Low), math.Exp(centre.High)
+
 	// Each side's own median would move with the load that it happened to meet.
+	_, levels := s.changes(func(p Pair) float64 { return math.Sqrt(p.Old) * math.Sqrt(p.New) })
 	level := stats.Median(levels)
 	row.Old.Median, row.New.Median = level/math.Sqrt(row.Ratio), level*math.Sqrt(row.Ratio)
 	return row
 }
 
-// quieterHalf returns the rounds that other work on the machine disturbed least.
-// It goes by the product of the two values, which favours neither side.
-func (s Series) quieterHalf(block []Pair) []Pair {
-	if s.Unit.IsCount() || s.Unit.Better == Neither {
-		return block
+// changes returns a quantity's mean in each block, and its value in each round.
+func (s Series) changes(quantity func(Pair) float64) (blocks []stats.Mean, rounds []float64) {
+	for _, block := range s.Blocks {
+		first := len(rounds)
+		for _, p := range block {
+			rounds = append(rounds, quantity(p))
+		}
+		blocks = append(blocks, stats.Trimmed(rounds[first:]))
 	}
-	sorted := slices.SortedFunc(slices.Values(block), func(a, b Pair) int { return cmp.Compare(a.Old*a.New, b.Old*b.New) })
-	if s.Unit.Better == Higher {
-		slices.Reverse(sorted)
+	return blocks, rounds
+}
+
+// boundsByRounds settles a large change sooner than a few blocks can. It takes the rounds for
+// evidence, and makes up for that with room for more luck than the blocks could all share.
+func boundsByRounds(blocks []stats.Mean, rounds []float64, risk float64) (low, high float64) {
+	const mostLuck = 0.15
+	centre := stats.Trimmed(rounds).Interval(risk)
+	low, high = centre.Low, centre.High
+	for _, block := range blocks {
+		low, high = min(low, block.Value), max(high, block.Value)
 	}
-	return sorted[:(len(sorted)+1)/2]
+	return low - mostLuck, high + mostLuck
 }
 
 // Varies reports whether the series takes statistics, and so a share of the Risk.
@@ -150,7 +157,7 @@ func Alone(unit Unit, values []float64, standard Standard) Row {
 	if len(values) == 0 {
 		return row
 	}
-	centre := standard.centre(values)
+	centre := stats.Trimmed(values).Interval(standard.risk(len(values)))
 	row.Low, row.High = min(1, row.ratioFor(centre.Low-row.Old.Median)), max(1, row.ratioFor(centre.High-row.Old.Median))
 	if row.isWithin(tight) {
 		row.Verdict = Same

@@ -36,36 +36,78 @@ func Spread(values []float64) float64 {
 	return Median(distances)
 }
 
-// FirstLook is the fewest values that Centre gives bounds for.
+// FirstLook is the fewest values that an interval has bounds for.
 const FirstLook = 3
 
-// Centre returns the trimmed mean of independent values, with the interval of
-// Tukey and McLaughlin, which misses with a chance of about risk. The values must
-// be symmetric about their centre, but may have heavy tails and unequal variances.
-func Centre(values []float64, risk float64) Interval {
+// A Mean is an estimate with what is known of its error.
+type Mean struct {
+	Value    float64
+	Variance float64 // of the Value
+	Freedom  float64 // the degrees of freedom behind the Variance
+}
+
+// Interval returns Student's interval, which misses with a chance of about risk.
+func (m Mean) Interval(risk float64) Interval {
+	if m.Freedom <= 1 {
+		return Interval{m.Value, math.Inf(-1), math.Inf(1)}
+	}
+	radius := -stats.InvCDF(stats.TDist{V: m.Freedom})(risk/2) * math.Sqrt(m.Variance)
+	return Interval{m.Value, m.Value - radius, m.Value + radius}
+}
+
+// Trimmed returns the mean of independent values without the outer fifths, with the
+// error of Tukey and McLaughlin. The values must be symmetric about their
+// centre, but may have heavy tails and unequal variances.
+func Trimmed(values []float64) Mean {
 	n := len(values)
-	if n < FirstLook {
-		return Interval{Median(values), math.Inf(-1), math.Inf(1)}
+	if n < 2 {
+		return Mean{Value: Median(values)}
 	}
 	// Among very few values, those that are left would agree by chance too often.
-	trim := (n - FirstLook) / 5
+	trim := max(0, n-2) / 5
 	sorted := slices.Sorted(slices.Values(values))
 	kept := sorted[trim : n-trim]
 	for i := range trim {
 		sorted[i], sorted[n-1-i] = kept[0], kept[len(kept)-1]
 	}
 	freedom := float64(len(kept) - 1)
-	standardError := math.Sqrt(stats.Variance(sorted) * float64(n-1) / float64(len(kept)) / freedom)
-	radius := -stats.InvCDF(stats.TDist{V: freedom})(risk/2) * standardError
-	mean := stats.Mean(kept)
-	return Interval{mean, mean - radius, mean + radius}
+	return Mean{stats.Mean(kept), stats.Variance(sorted) * float64(n-1) / float64(len(kept)) / freedom, freedom}
+}
+
+// Pooled returns the mean of independent means, in which the precise ones weigh
+// more, though none is taken for more precise than the floor. Its error comes from
+// how they disagree, by the jackknife, so their own errors need not be right.
+func Pooled(means []Mean, floor float64) Mean {
+	values, variances := make([]float64, len(means)), make([]float64, len(means))
+	for i, m := range means {
+		values[i], variances[i] = m.Value, m.Variance
+	}
+	typical := Median(variances)
+	if typical == 0 || len(means) < FirstLook {
+		return Trimmed(values)
+	}
+	weights := make([]float64, len(means))
+	var total, squares, pooled float64
+	for i, m := range means {
+		const prior = 2 // a variance from a few values is drawn towards the typical one
+		weights[i] = 1 / (floor*floor + (m.Freedom*m.Variance+prior*typical)/(m.Freedom+prior))
+		total, squares, pooled = total+weights[i], squares+weights[i]*weights[i], pooled+weights[i]*m.Value
+	}
+	pooled /= total
+	var variance float64
+	for i, value := range values {
+		influence := weights[i] * (value - pooled) / (total - weights[i])
+		variance += influence * influence
+	}
+	n := float64(len(means))
+	return Mean{pooled, variance * (n - 1) / n, total*total/squares - 1}
 }
 
 // RiskOfLook returns the part of a risk to spend on a look at n values. The parts
 // of all n from FirstLook on add up to the risk, so that one may look after every
 // value and stop at will.
 func RiskOfLook(risk float64, n int) float64 {
-	const patience = 8 // half of the risk goes to this many looks
+	const patience = 16 // half of the risk goes to this many looks
 	k := float64(max(0, n-FirstLook) + patience)
 	return risk * patience / (k * (k + 1))
 }
