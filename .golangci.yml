@@ -51,6 +51,10 @@ linters:
             - "!**/internal/capture/*.go"
             - "!**/internal/explain/*.go"
             - "!**/internal/load/*.go"
+            - "!**/internal/revision/*.go"
+            - "!**/internal/compare/*.go"
+            - "!**/internal/bench/*.go"
+            - "!**/internal/stopwatch/*.go"
             - "!**/internal/shell/*.go"
             - "!**/internal/cli/*.go"
           deny: &ours
@@ -185,6 +189,45 @@ linters:
             - example.com/hotpath/internal/recording
             - example.com/hotpath/internal/capture
             - example.com/hotpath/internal/explain
+        revision:
+          list-mode: lax
+          files: ["**/internal/revision/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/child
+        compare:
+          list-mode: lax
+          files: ["**/internal/compare/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/stats
+            - example.com/hotpath/internal/term
+            - example.com/hotpath/internal/textprofile
+            - example.com/hotpath/internal/recording
+        bench:
+          list-mode: lax
+          files: ["**/internal/bench/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/stats
+            - example.com/hotpath/internal/funcname
+            - example.com/hotpath/internal/term
+            - example.com/hotpath/internal/revision
+            - example.com/hotpath/internal/recording
+            - example.com/hotpath/internal/gotool
+            - example.com/hotpath/internal/compare
+            - example.com/hotpath/internal/capture
+            - example.com/hotpath/internal/explain
+        stopwatch:
+          list-mode: lax
+          files: ["**/internal/stopwatch/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/stats
+            - example.com/hotpath/internal/child
+            - example.com/hotpath/internal/measure
+            - example.com/hotpath/internal/term
+            - example.com/hotpath/internal/compare
         shell:
           list-mode: lax
           files: ["**/internal/shell/*.go", "!$test"]
@@ -211,6 +254,10 @@ linters:
             - example.com/hotpath/internal/capture
             - example.com/hotpath/internal/explain
             - example.com/hotpath/internal/load
+            - example.com/hotpath/internal/atomicfile
+            - example.com/hotpath/internal/compare
+            - example.com/hotpath/internal/bench
+            - example.com/hotpath/internal/stopwatch
             - example.com/hotpath/internal/shell
   exclusions:
     presets:
