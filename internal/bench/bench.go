@@ -24,7 +24,7 @@ import (
 
 // Options say how long to go on, and for what.
 type Options struct {
-	// Budget bounds the time after the first build, though each benchmark gets one round.
+	// Budget bounds the time after the first build, though each benchmark gets one short block.
 	// 0 is a minute, or 5 seconds for each benchmark if that is more.
 	Budget time.Duration
 	// Threshold, if above 0, keeps a benchmark going while its loss may be on either side of it.
@@ -88,9 +88,11 @@ type measurement struct {
 	console    *term.Console
 	benchmarks []*benchmark
 	deadline   time.Time
+	layouts    int // how many there are, and how long they took
+	linking    time.Duration
 }
 
-// findBenchmarks matches the two sides by folder and name.
+// findBenchmarks matches the two sides by package and name.
 func (m *measurement) findBenchmarks(ctx context.Context) error {
 	index := map[[2]string]*benchmark{}
 	for i, s := range []*Suite{m.new, m.old} {
@@ -124,31 +126,30 @@ func (m *measurement) findBenchmarks(ctx context.Context) error {
 }
 
 func (m *measurement) runBlocks(ctx context.Context) error {
-	for layout := 0; ; layout++ {
+	var linking time.Duration // in the last pass over the benchmarks
+	for block, layout := 0, 0; ; block, layout = block+1, m.nextLayout(layout, linking) {
 		open := slices.DeleteFunc(slices.Clone(m.benchmarks), func(b *benchmark) bool { return b.isDone })
 		if len(open) == 0 {
 			return nil
 		}
-		isLate := func() bool { return layout > 0 && time.Now().After(m.deadline) }
-		var linking time.Duration
-		for i, b := range open {
-			if isLate() {
+		duration := m.blockTime(block, len(open), linking)
+		linking = 0
+		for _, b := range open {
+			if block > 0 && time.Now().After(m.deadline) {
 				return nil
 			}
-			m.console.Doing(fmt.Sprintf("layout %d: %s (%d of %d still open)", layout+1, b.name, len(open), len(m.benchmarks)))
+			m.console.Doing(fmt.Sprintf("block %d of %s; %d of %d benchmarks are settled", block+1, b.name, len(m.benchmarks)-len(open), len(m.benchmarks)))
 			start := time.Now()
-			if err := b.prepare(ctx, layout); errors.Is(err, capture.ErrDidNotRun) {
-				m.skip(b, err)
-				continue
-			} else if err != nil {
-				return err
-			}
-			if layout > 0 {
+			err := b.prepare(ctx, layout)
+			if block > 0 {
 				linking += time.Since(start)
 			}
-			duration := m.blockTime(layout, len(open), linking/time.Duration(i+1))
-			if err := b.runBlock(ctx, layout, duration); errors.Is(err, capture.ErrDidNotRun) {
-				m.skip(b, err)
+			if err == nil {
+				err = b.runBlock(ctx, layout, min(duration, time.Until(m.deadline)))
+			}
+			if errors.Is(err, capture.ErrDidNotRun) {
+				m.Warn("benchmark-skipped", "%v", err)
+				m.benchmarks = slices.DeleteFunc(m.benchmarks, func(other *benchmark) bool { return other == b })
 			} else if err != nil {
 				return err
 			}
@@ -158,9 +159,19 @@ func (m *measurement) runBlocks(ctx context.Context) error {
 	}
 }
 
+// nextLayout gives each block of a comparison its own. With nothing to compare,
+// a short budget is better spent on running than on linking.
+func (m *measurement) nextLayout(layout int, linking time.Duration) int {
+	if m.linking += linking; m.old == nil && m.linking > m.Budget/5 {
+		return (layout + 1) % min(m.layouts, keptLayouts)
+	}
+	m.layouts = layout + 2
+	return layout + 1
+}
+
 // prepare links a layout of each side, and before the first finds their paces.
 func (b *benchmark) prepare(ctx context.Context, layout int) (err error) {
-	if layout > 0 {
+	if b.blocks() > 0 {
 		sides := slices.CompactFunc(b.sides(), func(a, b *side) bool { return a.program == b.program })
 		return inParallel(sides, func(s *side) error { return s.suite.blame(s.link(ctx, layout)) })
 	}
@@ -172,20 +183,15 @@ func (b *benchmark) prepare(ctx context.Context, layout int) (err error) {
 	return nil
 }
 
-func (m *measurement) skip(b *benchmark, err error) {
-	m.Warn("benchmark-skipped", "%v", err)
-	m.benchmarks = slices.DeleteFunc(m.benchmarks, func(other *benchmark) bool { return other == b })
-}
-
-// blockTime returns how long a benchmark's block should take. The first blocks are
-// short, as they settle a large change. Later ones are worth what their layout cost.
-func (m *measurement) blockTime(layout, open int, linking time.Duration) time.Duration {
-	const shortest, blocksToFit = 200 * time.Millisecond, 8
+// blockTime returns how long each benchmark's block should take. The first blocks are
+// short, as they settle a large change. Later ones are worth what their layout costs.
+func (m *measurement) blockTime(block, open int, linking time.Duration) time.Duration {
+	const shortest, blocksToFit = 200 * time.Millisecond, 15
 	wanted := shortest
-	if layout > fewestBlocks {
-		wanted = max(min(time.Duration(layout)*shortest/3, 5*shortest), linking)
+	if block > fewestBlocks {
+		wanted = max(min(time.Duration(block)*shortest/3, 5*shortest), linking/time.Duration(open))
 	}
-	return min(wanted, m.Budget/time.Duration(blocksToFit*open), time.Until(m.deadline))
+	return min(wanted, max(m.Budget/time.Duration(blocksToFit*open), linking/time.Duration(open)))
 }
 
 func (m *measurement) judge() {

@@ -50,7 +50,9 @@ func (b *benchmark) runBlock(ctx context.Context, layout int, duration time.Dura
 		defer func() { err = cmp.Or(err, s.suite.blame(runners[i].Close())) }()
 	}
 	blocks := make([][]capture.Timing, len(sides))
-	for until := (time.Time{}); until.IsZero() || time.Now().Before(until); {
+	fewest := slices.MinFunc(plans, func(a, b plan) int { return a.fewestRounds - b.fewestRounds }).fewestRounds
+	var until time.Time
+	for round := 0; round < fewest || time.Now().Before(until); round++ {
 		for _, i := range rand.Perm(len(sides)) {
 			timing, err := runners[i].Run(ctx)
 			if err != nil {
@@ -58,8 +60,8 @@ func (b *benchmark) runBlock(ctx context.Context, layout int, duration time.Dura
 			}
 			blocks[i] = append(blocks[i], timing)
 		}
-		if until.IsZero() {
-			until = time.Now().Add(duration - time.Duration(len(sides))*time.Duration(sides[0].perOp))
+		if round == 0 {
+			until = time.Now().Add(duration - plans[0].length - plans[len(plans)-1].length)
 		}
 	}
 	for i, s := range sides {
@@ -182,7 +184,7 @@ func (b *benchmark) judge(standard compare.Standard, isComparison bool) {
 		} else if isComparison {
 			row = compare.NewRow(unit, b.old.typicalValues(unit.Name), b.new.typicalValues(unit.Name))
 		} else {
-			row = compare.Alone(unit, b.new.typicalValues(unit.Name), standard)
+			row = compare.Alone(unit, b.new.typicalValues(unit.Name))
 		}
 		row.Package, row.Name = b.pkg, strings.TrimPrefix(b.name, "Benchmark")
 		b.rows = append(b.rows, row)

@@ -95,9 +95,10 @@ func (p pace) amortised(unit string, value float64, n int64) float64 {
 
 // A plan says how to run one side in the rounds of a block.
 type plan struct {
-	iterations int64
-	duration   time.Duration // if not 0, the testing package finds the iterations
-	warmUps    int
+	iterations            int64
+	duration              time.Duration // if not 0, the testing package finds the iterations
+	length                time.Duration // of a run, roughly
+	warmUps, fewestRounds int
 }
 
 // plans returns a plan for each side. They get the same number of iterations where
@@ -116,12 +117,13 @@ func plans(sides []*side, stretch float64) []plan {
 		if slowest < bearable*fastest {
 			perOp, target = math.Sqrt(fastest*slowest), stretch*float64(duration)
 		}
-		p := plan{iterations: int64(min(max(target/perOp, 1), 1e9))}
-		// A new process is slow until it has touched its heap, and may fill a cache on first use.
-		if length := time.Duration(max(target, perOp)); length < 2*shortRun {
-			p.warmUps = 2
-		} else if length < longRun/4 {
-			p.warmUps = 1
+		p := plan{iterations: int64(min(max(target/perOp, 1), 1e9)), fewestRounds: 1}
+		// A new process is slow until it has touched its heap, and may fill a cache on
+		// first use. Three rounds can show that a count is steady.
+		if p.length = time.Duration(float64(p.iterations) * s.perOp); p.length < 3*shortRun {
+			p.warmUps, p.fewestRounds = 2, 3
+		} else if p.length < longRun/4 {
+			p.warmUps, p.fewestRounds = 1, 3
 		}
 		// RunParallel hands out work in lots that it sizes from the run before. With
 		// a fixed count there is none, and the handing out would be what is measured.

@@ -131,6 +131,9 @@ func (p *program) binary(layout int) capture.TestBinary {
 	return capture.TestBinary{Package: p.Package, Path: filepath.Join(p.folder, name)}
 }
 
+// keptLayouts bounds the binaries on the disk.
+const keptLayouts = 12
+
 // errEdited is the error for a layout that would be of other code than the first.
 var errEdited = errors.New("its source was edited meanwhile")
 
@@ -140,7 +143,6 @@ var errEdited = errors.New("its source was edited meanwhile")
 // gives it one of just two places, so that a few layouts could all favour one side.
 // In every other layout all functions are aligned, and equal code is then equally fast.
 func (p *program) link(ctx context.Context, layout int) error {
-	const keptLayouts = 12
 	path := p.binary(layout).Path
 	if _, err := os.Stat(path); err == nil {
 		return nil

@@ -2,6 +2,7 @@ package capture
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -96,7 +97,7 @@ func (r *Runner) Run(ctx context.Context) (t Timing, err error) {
 			t = end.output.takeTiming()
 		}
 		if t.Iterations == 0 {
-			err = fmt.Errorf("%s %w", r.name, ErrDidNotRun)
+			err = cmp.Or(r.Close(), fmt.Errorf("%s %w", r.name, ErrDidNotRun)) // a panic also gives an empty result
 		}
 		return t, err
 	}

@@ -106,7 +106,8 @@ func (t *transcript) remember(line string) {
 	if t.complete {
 		return
 	}
-	if !t.crashed && (strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ")) {
+	// A crash may cut into the line of a result.
+	if !t.crashed && (strings.HasPrefix(line, "panic: ") || strings.Contains(line, "\tpanic: ") || strings.HasPrefix(line, "fatal error: ")) {
 		t.crashed, t.recent = true, nil
 	}
 	t.recent = append(t.recent, line)

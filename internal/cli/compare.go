@@ -53,7 +53,11 @@ func (r *compareRequest) run(env environment, args []string) error {
 		}
 		all = append(all, results)
 	}
-	return r.present(env, compare.Saved(all[0], all[1:]...))
+	report := compare.Saved(all[0], all[1:]...)
+	if err := r.present(env, report); err != nil || !r.isGate || report.HasPairs() {
+		return err
+	}
+	return errors.New("no benchmark is on both sides, so -threshold has nothing to check; compare runs of the same benchmarks")
 }
 
 func readResults(stdin io.Reader, name string) (*compare.Results, error) {

@@ -75,7 +75,9 @@ func factor(times float64) string {
 
 func (r Row) formatInterval() string {
 	switch {
-	case r.Low == r.High:
+	case r.Verdict == Missing:
+		return unknown
+	case r.Low == r.High && (isFinite(r.Low) || r.New.Spread == 0 || r.New.Runs == 1):
 		return "exact"
 	case !isFinite(r.Low) || !isFinite(r.High):
 		return unknown

@@ -96,6 +96,11 @@ func (r *Report) Has(verdict Verdict) bool {
 	return slices.ContainsFunc(r.Rows, func(row Row) bool { return row.Verdict == verdict })
 }
 
+// HasPairs reports whether anything was measured on both sides.
+func (r *Report) HasPairs() bool {
+	return slices.ContainsFunc(r.Rows, func(row Row) bool { return row.Verdict != Missing })
+}
+
 // Loss returns the bounds of how much worse the new code is, as a part of the old value.
 func (r Row) Loss() (least, most float64) {
 	if r.Unit.Better == Higher {

@@ -10,6 +10,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/perf/benchfmt"
 
@@ -140,9 +142,9 @@ func (r *Results) tidy(text string) []string {
 		lines[i] = ""
 		switch words := strings.Fields(line); {
 		case len(words) == 0:
-		case strings.HasPrefix(line, "Benchmark") && (len(words) == 1 || !isNumber(words[1]) || !strings.Contains(line, "/op") && !areValues(words[1:])):
+		case isName(words[0]) && (len(words) == 1 || !isNumber(words[1]) || !strings.Contains(line, "/op") && !areValues(words[1:])):
 			pending = words[0]
-		case strings.HasPrefix(line, "Benchmark"):
+		case isName(words[0]), strings.HasPrefix(line, "Benchmark") && areValues(words[1:]):
 			lines[i], pending = line, ""
 		case pending != "" && areValues(words) && strings.Contains(line, "\t") && strings.Contains(line, "/op"):
 			lines[i], pending = pending+" "+line, ""
@@ -156,6 +158,13 @@ func (r *Results) tidy(text string) []string {
 		r.warn("failed", "%s is of a run that failed, so it may lack results", r.name)
 	}
 	return lines
+}
+
+// isName tells a benchmark from a word such as "Benchmarking", by go test's rule.
+func isName(word string) bool {
+	rest, ok := strings.CutPrefix(word, "Benchmark")
+	first, _ := utf8.DecodeRuneInString(rest)
+	return ok && !unicode.IsLower(first)
 }
 
 // areValues reports whether the words have the shape "ITERATIONS VALUE UNIT...".

@@ -31,6 +31,15 @@ func (r Row) ratioFor(difference float64) float64 {
 	return 1 + difference/math.Abs(r.Old.Median)
 }
 
+// bounded gives the row an interval from the bounds of its difference.
+func (r Row) bounded(low, high float64) Row {
+	r.Low, r.High = min(r.Ratio, r.ratioFor(low)), max(r.Ratio, r.ratioFor(high))
+	if r.Old.Median > 0 && r.New.Median >= 0 {
+		r.Low = max(r.Low, 0)
+	}
+	return r
+}
+
 // asExact takes the medians for the true values.
 func (r Row) asExact() Row {
 	r.Low, r.High = r.Ratio, r.Ratio

@@ -40,7 +40,7 @@ func Saved(first *Results, later ...*Results) *Report {
 			}
 		}
 	}
-	if !slices.ContainsFunc(report.Rows, func(row Row) bool { return row.Verdict != Missing }) {
+	if !report.HasPairs() {
 		report.Warn("nothing-in-common", "no benchmark of %s is in %s, so nothing was compared", first.name, report.New)
 	}
 	return report
@@ -71,14 +71,12 @@ func (r *Report) judgeSaved(unit Unit, before, after []float64) Row {
 
 	if allPositive(before, after) {
 		low, high := stats.Shift(logs(before), logs(after))
-		row.Low, row.High = math.Exp(low), math.Exp(high)
+		row.Low, row.High = min(row.Ratio, math.Exp(low)), max(row.Ratio, math.Exp(high))
 	} else {
-		low, high := stats.Shift(before, after)
-		row.Low, row.High = row.ratioFor(low), row.ratioFor(high)
+		row = row.bounded(stats.Shift(before, after))
 	}
-	row.Low, row.High = min(row.Low, row.Ratio), max(row.High, row.Ratio)
 	switch {
-	case unit.IsCount() && row.isWithin(leastChange) && !areApart(before, after):
+	case unit.Name == Bytes && row.isWithin(leastChange) && !areApart(before, after):
 		row.Verdict = Same
 	case row.P <= benchmath.DefaultThresholds.CompareAlpha && row.Ratio != 1:
 		return row.asChanged()

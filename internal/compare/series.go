@@ -93,8 +93,7 @@ func (s Series) estimate(row Row, standard Standard, isPositive bool) Row {
 	if !isPositive {
 		blocks, _ := s.changes(func(p Pair) float64 { return p.New - p.Old })
 		centre := stats.Pooled(blocks, 0).Interval(risk)
-		row.Low, row.High = min(row.Ratio, row.ratioFor(centre.Low)), max(row.Ratio, row.ratioFor(centre.High))
-		return row
+		return row.bounded(centre.Low, centre.High)
 	}
 	const usualLuck = 0.02 // of a layout
 	blocks, rounds := s.changes(func(p Pair) float64 { return math.Log(p.New / p.Old) })
@@ -149,16 +148,25 @@ func sides(pairs []Pair) (before, after []float64) {
 	return before, after
 }
 
-// Alone returns the row for values that have nothing to be compared with. Its interval is
-// that of their median, and it is Same once that is tight.
-func Alone(unit Unit, values []float64, standard Standard) Row {
+// Alone returns the row for values that have nothing to be compared with. It has
+// the plain 95% interval of their centre, and is Same once that is tight.
+func Alone(unit Unit, values []float64) Row {
 	const tight = 0.03
 	row := NewRow(unit, values, values)
-	if len(values) == 0 {
+	switch {
+	case len(values) == 0:
 		return row
+	case allPositive(values):
+		centre := stats.Trimmed(logs(values)).Interval(Risk)
+		middle := math.Log(row.Old.Median)
+		row.Low, row.High = min(1, math.Exp(centre.Low-middle)), max(1, math.Exp(centre.High-middle))
+	default:
+		centre := stats.Trimmed(values).Interval(Risk)
+		row = row.bounded(centre.Low-row.Old.Median, centre.High-row.Old.Median)
 	}
-	centre := stats.Trimmed(values).Interval(standard.risk(len(values)))
-	row.Low, row.High = min(1, row.ratioFor(centre.Low-row.Old.Median)), max(1, row.ratioFor(centre.High-row.Old.Median))
+	if len(values) >= stats.FirstLook && isConstant(values) {
+		row.Low, row.High = 1, 1
+	}
 	if row.isWithin(tight) {
 		row.Verdict = Same
 	}

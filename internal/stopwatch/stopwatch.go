@@ -100,7 +100,7 @@ func (t *timing) rows(name string) (rows []compare.Row) {
 	standard := compare.Standard{Rows: len(units()) * max(1, len(t.commands)-1), OneLook: t.Runs > 0}
 	first := t.values(0, name)
 	if len(t.commands) == 1 {
-		row := compare.Alone(unit, first, standard)
+		row := compare.Alone(unit, first)
 		row.Name = t.commands[0]
 		return []compare.Row{row}
 	}
