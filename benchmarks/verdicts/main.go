@@ -11,14 +11,15 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"strings"
 	"time"
 )
 
 func main() {
 	log.SetFlags(0)
 	trials := []trial{
-		{name: "Same code on both sides", flag: "same", change: unchanged(), times: 50, peerTimes: 10},
-		{name: "10% more work", flag: "more", change: change{Passes: 11}, unit: "ns/op", times: 10, peerTimes: 4},
+		{name: "Same code on both sides", flag: "same", change: unchanged(), times: 50, peerTimes: 8},
+		{name: "10% more work", flag: "more", change: change{Passes: 11}, unit: "ns/op", times: 10, peerTimes: 3},
 		{name: "One more allocation", flag: "alloc", change: change{Passes: 10, Allocates: true}, unit: "allocs/op", times: 5, peerTimes: 1},
 		{name: "A 2x change", flag: "double", change: change{Passes: 20}, unit: "ns/op", times: 10, peerTimes: 2},
 	}
@@ -28,7 +29,7 @@ func main() {
 		flag.IntVar(&t.peerTimes, "peer-"+t.flag, t.peerTimes, "trials of benchstat: "+t.name)
 	}
 	budget := flag.Duration("budget", time.Minute, "hotpath's budget where the time has changed")
-	sameBudget := flag.Duration("same-budget", 10*time.Second, "hotpath's budget where it has not")
+	sameBudget := flag.Duration("same-budget", 8*time.Second, "hotpath's budget where it has not")
 	workers := flag.Int("load", runtime.NumCPU(), "the most threads that the load keeps busy")
 	flag.Parse()
 	for i := range trials {
@@ -51,7 +52,7 @@ func run(trials []trial, workers int) error {
 	defer os.RemoveAll(l.dir)
 	go comeAndGo(ctx, workers)
 
-	table := "| Trial | hotpath | Median time | go test and benchstat | Median time | Target |\n|---|---|--:|---|--:|---|\n"
+	table := []string{"| Trial | hotpath | Median time | go test and benchstat | Median time | Target |", "|---|---|--:|---|--:|---|"}
 	for _, t := range trials {
 		var ours, theirs tally
 		for i := range t.times {
@@ -65,9 +66,9 @@ func run(trials []trial, workers int) error {
 			}
 		}
 		if t.times > 0 {
-			table += fmt.Sprintf("| %s | %s | %s | %s |\n", t.name, ours.cells(t), theirs.cells(t), t.target(ours, theirs))
+			table = append(table, fmt.Sprintf("| %s | %s | %s | %s |", t.name, ours.cells(t), theirs.cells(t), t.target(ours, theirs)))
 		}
 	}
-	_, err = fmt.Print(table)
+	_, err = fmt.Println(strings.Join(table, "\n"))
 	return err
 }

@@ -130,7 +130,7 @@ func TestIterationsOfTheSides(t *testing.T) {
 func TestCPUTimeLeavesOutWaitingAndSetUp(t *testing.T) {
 	const ms = time.Millisecond
 	block := []capture.Timing{timing(1000, 8*ms, ms, 9*ms), timing(1000, 30*ms, 7*ms, 9*ms)}
-	if sure := (plan{}).addCPU(block); sure < 0.8 {
+	if sure := (plan{threads: 1}).addCPU(block); sure < 0.8 {
 		t.Errorf("it is sure of %v", sure)
 	}
 	for _, run := range block {

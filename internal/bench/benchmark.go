@@ -50,7 +50,10 @@ func (b *benchmark) runBlock(ctx context.Context, layout int, duration time.Dura
 		defer func() { err = cmp.Or(err, s.suite.blame(runners[i].Close())) }()
 	}
 	blocks := make([][]capture.Timing, len(sides))
-	fewest := slices.MinFunc(plans, func(a, b plan) int { return a.fewestRounds - b.fewestRounds }).fewestRounds
+	fewest := 1
+	if b.blocks() == 0 && plans[0].length+plans[len(plans)-1].length < longRun/2 {
+		fewest = 3 // these can show that a count is steady, whatever the budget
+	}
 	var until time.Time
 	for round := 0; round < fewest || time.Now().Before(until); round++ {
 		for _, i := range rand.Perm(len(sides)) {

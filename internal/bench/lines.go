@@ -38,7 +38,7 @@ func (m *measurement) findLines(ctx context.Context) {
 	for _, b := range changed[:min(len(changed), mostBenchmarks)] {
 		m.console.Doing("profiling both sides of " + b.name)
 		lines, err := b.responsibleLines(ctx)
-		if m.Result.Lines = append(m.Result.Lines, lines...); err != nil {
+		if m.Lines = append(m.Lines, lines...); err != nil {
 			m.Warn("no-lines", "the lines responsible in %s are not known: %v", b.name, err)
 		} else if len(lines) == 0 {
 			m.Warn("no-lines", "no line stands out in the profiles of %s; its change is spread thinly, or is in waiting", b.name)

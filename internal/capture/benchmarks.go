@@ -88,3 +88,14 @@ func record(ctx context.Context, r *recording.Recording, packages []gotool.Packa
 	describe(ctx, r, packages)
 	return ctx.Err()
 }
+
+// Record takes the CPU and heap profiles of the benchmark of that full name.
+func (b TestBinary) Record(ctx context.Context, name, benchtime string) (*recording.Recording, error) {
+	r := &recording.Recording{Kind: recording.Benchmarks, Time: time.Now(), Profiles: map[recording.Type]*profile.Profile{}}
+	benchmark, err := b.profile(ctx, name, benchtime)
+	if err != nil {
+		return nil, err
+	}
+	b.markSetUp(ctx, &benchmark)
+	return r, record(ctx, r, []gotool.Package{b.Package}, []Benchmark{benchmark})
+}

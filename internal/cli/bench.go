@@ -42,7 +42,7 @@ func benchCommand() command {
 		})
 		flags.StringVar(&r.pattern, "bench", everyBenchmark, "run the benchmarks that match this `regexp`, as in go test")
 		flags.Var((*timeFlag)(&r.options.Budget), "budget", "stop measuring after this `time` (default 1m, or 5s for each benchmark)")
-		flags.BoolVar(&r.options.Lines, "lines", true, "name the lines responsible for a change; -lines=false saves the time")
+		flags.BoolVar(&r.options.FindLines, "lines", true, "name the lines responsible for a change; -lines=false saves the time")
 		flags.StringVar(&r.output, "o", "", "write the working tree's runs to this `file`, as Go's benchmark text")
 		for _, name := range []string{"tags", "gcflags", "ldflags"} {
 			flags.Func(name, "build with this `list`, as in go build", func(value string) error {
@@ -98,11 +98,12 @@ func (r *benchRequest) measure(ctx context.Context, env environment, names []str
 	named := strings.Join(names, " ")
 	defer env.console.Progress("loading " + named)()
 	packages, err := gotool.List(ctx, names, r.buildFlags...)
-	if errors.Is(err, gotool.ErrNoGo) {
+	switch {
+	case errors.Is(err, gotool.ErrNoGo), errors.Is(err, context.Canceled):
 		return nil, err
-	} else if err != nil {
+	case err != nil:
 		return nil, fmt.Errorf("%s is not a package that go can load: %w", named, err)
-	} else if len(packages) == 0 {
+	case len(packages) == 0:
 		return nil, fmt.Errorf("%s matches no package", named)
 	}
 	working := bench.NewSuite("", r.pattern, packages...)

@@ -98,9 +98,10 @@ func (c Copy) redirectModule(dir string) error {
 		if err != nil {
 			continue
 		}
+		// go may be newer than this parser, and it follows no path of a vendored module.
 		file, err := modfile.Parse(path, text, nil)
-		if err != nil {
-			return nil //nolint:nilerr // go has the better words for it, or is newer and can read it
+		if err != nil || isDir(filepath.Join(c.Dir, relative, "vendor")) {
+			return nil
 		}
 		if err := c.redirectReplacements(file.Replace, filepath.Join(c.Original, relative), filepath.Dir(path), file.AddReplace); err != nil {
 			return err

@@ -35,14 +35,20 @@ type Sources []string
 
 // TestSources lists the Sources of the package's test binary.
 func (p *Package) TestSources(ctx context.Context, t Toolchain) (Sources, error) {
-	format := "{{if not .Standard}}{{$dir := .Dir}}"
-	for _, field := range []string{"GoFiles", "CgoFiles", "CFiles", "HFiles", "SFiles", "EmbedFiles"} {
-		format += "{{range ." + field + "}}{{$dir}}/{{.}}\n{{end}}"
+	const format = `{{define "files"}}{{range .}}{{.}}{{"\x00"}}{{end}}{{end}}` +
+		`{{if not .Standard}}{{.Dir}}{{"\x00"}}{{template "files" .GoFiles}}{{template "files" .CgoFiles}}{{template "files" .CFiles}}` +
+		`{{template "files" .HFiles}}{{template "files" .SFiles}}{{template "files" .EmbedFiles}}{{end}}`
+	out, err := run(ctx, p.workDir, slices.Concat([]string{"list", "-e", "-deps", "-test", "-f", format}, p.flags, p.args)...)
+	var sources Sources
+	for line := range strings.Lines(string(out)) {
+		names := strings.Split(strings.TrimSuffix(line, "\x00\n"), "\x00")
+		for _, name := range names[1:] {
+			if path := filepath.Join(names[0], name); !t.isCached(path) && p.edits[path] == nil {
+				sources = append(sources, path)
+			}
+		}
 	}
-	out, err := run(ctx, p.workDir, slices.Concat([]string{"list", "-e", "-deps", "-test", "-f", format + "{{end}}"}, p.flags, p.args)...)
-	return slices.DeleteFunc(strings.Split(string(out), "\n"), func(path string) bool {
-		return path == "" || t.isCached(path) || p.edits[filepath.Clean(path)] != nil
-	}), err
+	return sources, err
 }
 
 // Checksum changes when one of the files does.

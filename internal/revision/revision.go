@@ -23,10 +23,11 @@ type Tree struct {
 	Lacking []string
 
 	scratch string
+	copied  int64 // bytes of ignored files
 }
 
 // Export copies a revision of the repository that holds dir. What git ignores in
-// the working tree, such as generated code and downloaded data, is linked into the copy.
+// the working tree, such as generated code and downloaded data, is added to the copy.
 func Export(ctx context.Context, dir, revision string) (_ *Tree, err error) {
 	root, err := git(ctx, dir, "", "rev-parse", "--show-toplevel")
 	if errors.Is(err, exec.ErrNotFound) {
@@ -97,46 +98,7 @@ func (t *Tree) export(ctx context.Context, folder, commit string) error {
 			}
 		}
 	}
-	return linkIgnored(ctx, from, to)
-}
-
-func linkIgnored(ctx context.Context, from, to string) error {
-	ignored, err := git(ctx, from, "", "ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z")
-	for path := range strings.SplitSeq(ignored, "\x00") {
-		// A vendor folder is for today's go.mod.
-		if path == "" || filepath.Base(path) == "vendor" {
-			continue
-		}
-		// The copy may have its own, or no folder for it. A small file is copied, as go:embed takes no link.
-		source, target := filepath.Join(from, path), filepath.Join(to, path)
-		if _, err := os.Lstat(target); err != nil && !copySmall(source, target) {
-			_ = os.Symlink(source, target)
-		}
-	}
-	return err
-}
-
-// copySmall copies a file or a folder, unless that would take long.
-func copySmall(source, target string) (ok bool) {
-	const mostBytes, bytesOfEntry = 16 << 20, 16 << 10
-	var size int64
-	err := filepath.Walk(source, func(_ string, info os.FileInfo, err error) error {
-		if err != nil {
-			return err
-		} else if size += info.Size() + bytesOfEntry; size > mostBytes || !info.IsDir() && !info.Mode().IsRegular() {
-			return errors.ErrUnsupported
-		}
-		return nil
-	})
-	if _, noFolder := os.Stat(filepath.Dir(target)); err != nil || noFolder != nil {
-		return false
-	}
-	info, err := os.Stat(source)
-	if err != nil || info.IsDir() {
-		return err == nil && os.CopyFS(target, os.DirFS(source)) == nil
-	}
-	text, err := os.ReadFile(source)
-	return err == nil && os.WriteFile(target, text, info.Mode()) == nil
+	return t.addIgnored(ctx, from, to)
 }
 
 // git runs a command with the user's index, or with another if that is not "".

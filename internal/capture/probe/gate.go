@@ -31,7 +31,7 @@ func takeOrders() bool {
 func installGate(b *testing.B) {
 	defer b.SkipNow()
 	parent := reflect.ValueOf(b).Elem().FieldByName("parent")
-	if orders == nil || parent.Kind() != reflect.Ptr || parent.IsNil() {
+	if orders == nil || parent.Kind() != reflect.Pointer || parent.IsNil() {
 		return
 	}
 	if w := parent.Elem().FieldByName("w"); w.IsValid() && w.Type() == reflect.TypeOf((*io.Writer)(nil)).Elem() {

@@ -12,8 +12,6 @@ import (
 	"time"
 
 	"example.com/hotpath/internal/gotool"
-	"example.com/hotpath/internal/profile"
-	"example.com/hotpath/internal/recording"
 )
 
 const (
@@ -133,15 +131,4 @@ func (r *Runner) Close() error {
 			return end.err
 		}
 	}
-}
-
-// Record takes the CPU and heap profiles of the benchmark of that full name.
-func (b TestBinary) Record(ctx context.Context, name, benchtime string) (*recording.Recording, error) {
-	r := &recording.Recording{Kind: recording.Benchmarks, Time: time.Now(), Profiles: map[recording.Type]*profile.Profile{}}
-	benchmark, err := b.profile(ctx, name, benchtime)
-	if err != nil {
-		return nil, err
-	}
-	b.markSetUp(ctx, &benchmark)
-	return r, record(ctx, r, []gotool.Package{b.Package}, []Benchmark{benchmark})
 }
