@@ -16,12 +16,13 @@ import (
 
 // A benchmark is the measurements of one benchmark, on one side or on two.
 type benchmark struct {
-	pkg, name string
-	old, new  *side // either may be nil
-	config    []string
-	units     []string // in the order of their appearance
-	rows      []compare.Row
-	isDone    bool
+	pkg, name  string
+	old, new   *side // either may be nil
+	config     []string
+	units      []string // in the order of their appearance
+	rows       []compare.Row
+	isDone     bool
+	takesTurns bool // its processes cannot live side by side
 }
 
 // A side is one version of a benchmark.
@@ -58,6 +59,9 @@ func (b *benchmark) runBlock(ctx context.Context, layout int, duration time.Dura
 	for round := 0; round < fewest || time.Now().Before(until); round++ {
 		for _, i := range rand.Perm(len(sides)) {
 			timing, err := runners[i].Run(ctx)
+			if b.takesTurns {
+				err = cmp.Or(err, runners[i].Close())
+			}
 			if err != nil {
 				return sides[i].suite.blame(err)
 			}

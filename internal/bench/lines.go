@@ -73,7 +73,13 @@ func (b *benchmark) responsibleLines(ctx context.Context) (lines []compare.Line,
 	row := b.mainRow()
 	sides := []*sideProfile{{side: b.old, perOp: row.Old.Median}, {side: b.new, perOp: row.New.Median}}
 	// Shares do not suffer from a neighbour as times do.
-	if err := inParallel(sides, func(s *sideProfile) error { return s.take(ctx, b.name, profilingTime(row)) }); err != nil {
+	take := func(s *sideProfile) error { return s.take(ctx, b.name, profilingTime(row)) }
+	if b.takesTurns {
+		err = cmp.Or(take(sides[0]), take(sides[1]))
+	} else {
+		err = inParallel(sides, take)
+	}
+	if err != nil {
 		return nil, err
 	}
 	for _, row := range b.changedRows() {

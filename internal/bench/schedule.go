@@ -31,7 +31,7 @@ func (m *measurement) runBlocks(ctx context.Context) error {
 				linking += time.Since(start)
 			}
 			if err == nil {
-				err = b.runBlock(ctx, layout, min(duration, time.Until(m.deadline)))
+				err = m.runBlock(ctx, b, layout, min(duration, time.Until(m.deadline)))
 			}
 			if errors.Is(err, capture.ErrDidNotRun) {
 				m.Warn("benchmark-skipped", "%v", err)
@@ -43,6 +43,18 @@ func (m *measurement) runBlocks(ctx context.Context) error {
 		m.judge()
 		m.markDone()
 	}
+}
+
+// runBlock tries again with one process at a time if the first block fails. The
+// benchmark has worked alone, so both sides may want the same port or file.
+func (m *measurement) runBlock(ctx context.Context, b *benchmark, layout int, duration time.Duration) error {
+	err := b.runBlock(ctx, layout, duration)
+	if err == nil || !b.isPaired() || b.blocks() > 0 || ctx.Err() != nil {
+		return err
+	}
+	b.takesTurns = true
+	m.Warn("one-at-a-time", "%s failed while both sides were running, so each run had a process of its own, which is slower and noisier", b.name)
+	return b.runBlock(ctx, layout, duration)
 }
 
 // nextLayout gives each block of a comparison its own. With nothing to compare,

@@ -127,6 +127,16 @@ func TestAnyValuesGiveASoundReport(t *testing.T) {
 	})
 }
 
+func TestControlCharactersStayText(t *testing.T) {
+	text := runs("A\a\u202e", "x\x1b]0;/op", 1)
+	report := compareTexts(t, text, text)
+	var out bytes.Buffer
+	_, _ = report.WriteText(&out), report.WriteMarkdown(&out)
+	if strings.ContainsAny(out.String(), "\a\x1b\u202e") || !strings.Contains(out.String(), `A\a\u202e`) {
+		t.Errorf("%q", out.String())
+	}
+}
+
 func TestAgreesWithBenchstat(t *testing.T) {
 	before, after := filepath.FromSlash("../../../shared/data/benchmarks/crc-old.txt"), filepath.FromSlash("../../../shared/data/benchmarks/crc-new.txt")
 	oldText, err := os.ReadFile(before)

@@ -59,7 +59,7 @@ func (s Series) Judge(standard Standard) Row {
 		row = s.estimate(row, standard, allPositive(before, after))
 		if row.Low > 1+leastChange || row.High < 1-leastChange {
 			row = row.asChanged()
-		} else if row.isWithin(Tolerance) {
+		} else if row.isWithin(Tolerance) || s.isBelowGrain(pairs) {
 			row.Verdict = Same
 		}
 	}
@@ -67,6 +67,10 @@ func (s Series) Judge(standard Standard) Row {
 		row.Verdict = Unsure
 	}
 	return row
+}
+
+func (s Series) isBelowGrain(pairs []Pair) bool {
+	return len(pairs) >= stats.FirstLook && !slices.ContainsFunc(pairs, func(p Pair) bool { return math.Abs(p.New-p.Old) >= s.Unit.grain() })
 }
 
 func (s Series) isAmortised(difference float64) bool {

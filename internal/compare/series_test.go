@@ -140,6 +140,7 @@ func TestCounts(t *testing.T) {
 		{"one in a thousand", Allocs, constant(1000), constant(1001), 0, Worse},
 		{"one in a thousand, with strays", Allocs, rarelyMore(1000), rarelyMore(1001), 0, Worse},
 		{"on the edge of rounding", Allocs, wavering(0, 2), wavering(0, 2), 0, ""},
+		{"stray bytes", Bytes, wavering(0, 3), wavering(0, 3), 0, Same},
 		{"a pool", Bytes, wavering(0, 60), wavering(0, 60), 0, ""},
 		{"a pool that went", Bytes, wavering(0, 60), wavering(4000, 60), 0, Worse},
 		{"a buffer that grew once", Bytes, constant(0), constant(3), 0, Same},

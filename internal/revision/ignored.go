@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// addIgnored gives the copy what git ignores in the working tree. It is copied, as
-// go:embed takes no link, and linked where that would take long. If neither
+// addIgnored gives the copy what git ignores in the working tree. It is copied, as no
+// link can be embedded, and linked where that would take long. If neither
 // works, it is left out: most of it is not needed, and go names what is.
 func (t *Tree) addIgnored(ctx context.Context, from, to string) error {
 	ignored, err := git(ctx, from, "", "ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z")
