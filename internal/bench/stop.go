@@ -16,7 +16,7 @@ const (
 	// something has gained, it is enough that the others cannot have lost quickLoss,
 	// or that they have shown no sign of a loss for quickBlocks.
 	quickLoss   = 0.15
-	quickBlocks = 6
+	quickBlocks = 4
 )
 
 // markDone decides which benchmarks need no more rounds. Any rule would keep the
