@@ -3,6 +3,7 @@ package capture
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -16,7 +17,14 @@ type Result struct {
 	NsPerOp     float64
 	BytesPerOp  float64
 	AllocsPerOp float64
-	line        string // as it was printed
+	Metrics     []Metric // all of them, the three above included
+	Line        string   // as it was printed
+}
+
+// A Metric is one value of a Result.
+type Metric struct {
+	Value float64
+	Unit  string
 }
 
 // A transcript follows the output of a test binary. A benchmark may print
@@ -24,9 +32,10 @@ type Result struct {
 // could explain a failure.
 type transcript struct {
 	results []Result
-	config  []string // the lines that describe the machine and the package
-	current string   // the benchmark that started last
-	failed  string   // the first that failed
+	config  []string      // the lines that describe the machine, the package and the units
+	current string        // the benchmark that started last
+	failed  string        // the first that failed
+	timings chan<- Timing // gets each run that the gate reports
 
 	partial  []byte
 	recent   []string // of the current benchmark
@@ -39,6 +48,7 @@ const (
 	marker        = "\x16"
 	evidenceLines = 12
 	longestLine   = 4096
+	mostConfig    = 100
 )
 
 func (t *transcript) Write(p []byte) (int, error) {
@@ -63,10 +73,18 @@ func (t *transcript) read(line string) {
 		if !slices.ContainsFunc(t.config, func(known string) bool { return strings.HasPrefix(known, key+": ") }) {
 			t.config = append(t.config, line)
 		}
-	} else if line != "" && line != t.current {
+	} else if strings.HasPrefix(line, "Unit ") && strings.Contains(line, "=") && len(t.config) < mostConfig {
+		if !slices.Contains(t.config, line) {
+			t.config = append(t.config, line)
+		}
+	} else if line != "" && line != t.current && line != gateBenchmark {
 		t.remember(line)
 	}
-	if name, ok := strings.CutPrefix(notice, "=== RUN "); ok {
+	if took, ok := strings.CutPrefix(notice, "=== GATE "); ok && t.timings != nil {
+		timing := t.takeTiming()
+		_, _ = fmt.Sscan(took, &timing.CPU, &timing.Wall) // they then stay unknown
+		t.timings <- timing
+	} else if name, ok := strings.CutPrefix(notice, "=== RUN "); ok && !strings.HasSuffix(name, gateBenchmark) {
 		if t.current = strings.TrimSpace(name); !t.complete {
 			t.recent = nil
 		}
@@ -75,11 +93,21 @@ func (t *transcript) read(line string) {
 	}
 }
 
+// takeTiming returns the last result, if there has been one since the call before.
+func (t *transcript) takeTiming() Timing {
+	timing := Timing{Config: slices.Clone(t.config)}
+	if len(t.results) > 0 {
+		timing.Result, t.results = t.results[len(t.results)-1], nil
+	}
+	return timing
+}
+
 func (t *transcript) remember(line string) {
 	if t.complete {
 		return
 	}
-	if !t.crashed && (strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ")) {
+	// A crash may cut into the line of a result.
+	if !t.crashed && (strings.HasPrefix(line, "panic: ") || strings.Contains(line, "\tpanic: ") || strings.HasPrefix(line, "fatal error: ")) {
 		t.crashed, t.recent = true, nil
 	}
 	t.recent = append(t.recent, line)
@@ -106,7 +134,7 @@ func parseResult(line, name string) (Result, bool) {
 	if len(fields) < 2 || len(fields)%2 != 0 {
 		return Result{}, false
 	}
-	result := Result{Name: name, line: line[start:]}
+	result := Result{Name: name, Line: line[start:]}
 	var err error
 	if result.Iterations, err = strconv.ParseInt(fields[1], 10, 64); err != nil || result.Iterations <= 0 { // it skipped itself midway
 		return Result{}, false
@@ -119,6 +147,7 @@ func parseResult(line, name string) (Result, bool) {
 		if math.IsNaN(value) || math.IsInf(value, 0) {
 			continue
 		}
+		result.Metrics = append(result.Metrics, Metric{value, pair[1]})
 		switch pair[1] {
 		case "ns/op":
 			result.NsPerOp = value

@@ -47,7 +47,9 @@ type command struct {
 type action func(env environment, args []string) error
 
 func commands() []command {
-	return []command{explainCommand(), escapeCommand(), pprofCommand(), recordCommand(), loadCommand()}
+	return []command{
+		explainCommand(), escapeCommand(), pprofCommand(), recordCommand(), benchCommand(), compareCommand(), timeCommand(), loadCommand(),
+	}
 }
 
 // Run carries out a command line, given without the program's name, and returns

@@ -107,7 +107,7 @@ func (t *table) rewriteStore(index *ast.IndexExpr) {
 		return
 	}
 	t.require(t.Effects(index.X, index.Index).IsPure() && t.isAlone(index) && !code.Has(index.Index, func(inner *ast.IndexExpr) bool { return slices.Contains(t.reads, inner) }),
-		"%s cannot be worked out twice", index)
+		"%s cannot be worked out twice", ast.Expr(index))
 	t.updates = true
 	old := ", " + t.Text(index.X) + ".get(" + t.Text(index.Index) + ") "
 	if !isAssign {
