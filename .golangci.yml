@@ -217,6 +217,21 @@ linters:
             - example.com/hotpath/internal/gotool
             - example.com/hotpath/internal/code
             - example.com/hotpath/internal/explain
+        fix:
+          list-mode: lax
+          files: ["**/internal/fix/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/atomicfile
+            - example.com/hotpath/internal/term
+            - example.com/hotpath/internal/gotool
+            - example.com/hotpath/internal/code
+            - example.com/hotpath/internal/rules
+            - example.com/hotpath/internal/rewrite
+            - example.com/hotpath/internal/compare
+            - example.com/hotpath/internal/capture
+            - example.com/hotpath/internal/explain
+            - example.com/hotpath/internal/bench
         load:
           list-mode: lax
           files: ["**/internal/load/*.go", "!$test"]

@@ -59,7 +59,11 @@ func (s *suite) run(ctx context.Context, packages []gotool.Package) ([]Benchmark
 		return nil, fmt.Errorf("a trace is of one process, and %d packages have benchmarks; give -trace one package", count)
 	}
 
-	benchtime := cmp.Or(s.Time, suitableTime(len(jobs)).String())
+	suitable := suitableTime(len(jobs))
+	if s.Brief {
+		suitable /= 2
+	}
+	benchtime := cmp.Or(s.Time, suitable.String())
 	var benchmarks []Benchmark
 	for i, job := range jobs {
 		s.console.Doing(fmt.Sprintf("running %s (%d of %d)", job.name, i+1, len(jobs)))

@@ -77,8 +77,7 @@ func (r *benchRequest) run(env environment, args []string) error {
 	defer stop()
 	result, err := r.measure(ctx, env, args)
 	if errors.Is(err, capture.ErrNoBenchmarks) {
-		return fmt.Errorf("%s has no benchmarks; add one to a _test.go file:\n"+
-			"    func BenchmarkWork(b *testing.B) { for b.Loop() { Work() } }", strings.Join(args, " "))
+		return fmt.Errorf("%s has no benchmarks; add one to a _test.go file:\n%s", strings.Join(args, " "), exampleBenchmark)
 	} else if err != nil {
 		return err
 	}

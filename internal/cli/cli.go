@@ -48,7 +48,7 @@ type action func(env environment, args []string) error
 
 func commands() []command {
 	return []command{
-		explainCommand(), escapeCommand(), pprofCommand(), recordCommand(), benchCommand(), compareCommand(), timeCommand(), loadCommand(),
+		explainCommand(), fixCommand(), escapeCommand(), pprofCommand(), recordCommand(), benchCommand(), compareCommand(), timeCommand(), loadCommand(),
 	}
 }
 

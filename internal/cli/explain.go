@@ -11,6 +11,7 @@ import (
 
 	"example.com/hotpath/internal/explain"
 	"example.com/hotpath/internal/explore"
+	"example.com/hotpath/internal/fix"
 	"example.com/hotpath/internal/input"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/recording"
@@ -53,6 +54,8 @@ type explainRequest struct {
 	own    listFlag
 	inFull int
 	rules  bool
+
+	benchmarked []string // the packages, if their benchmarks have just run in the user's own module
 }
 
 func (r *explainRequest) options() explain.Options {
@@ -68,6 +71,9 @@ func (r *explainRequest) run(env environment, args []string) error {
 	report, err := r.explain(env)
 	if err != nil {
 		return err
+	}
+	if r.benchmarked != nil {
+		report.Hint = fix.Hint(report, r.benchmarked)
 	}
 	if r.target.json {
 		err = report.WriteJSON(env.stdout)
@@ -130,6 +136,9 @@ func (r *explainRequest) explainTarget(ctx context.Context, env environment) (*e
 	}
 	defer recorded.Close()
 	defer env.console.Progress("reading the source")()
+	if recorded.Kind == recording.Benchmarks && recorded.Packages[0].Module != "" {
+		r.benchmarked = r.target.names
+	}
 	options := r.options()
 	options.Patient = recorded.Kind != recording.Service // what was just built compiles again in no longer
 	return explain.Recording(ctx, recorded, options)

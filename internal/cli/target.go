@@ -47,8 +47,13 @@ func (t *target) define(flags *flag.FlagSet) {
 
 // defineBenchmarks adds just the flags for building packages and running their benchmarks.
 func (t *target) defineBenchmarks(flags *flag.FlagSet) {
+	t.definePackages(flags)
+	flags.StringVar(&t.bench.Time, "benchtime", "", "profile each for this `time`, as in go test (default 3s to 100ms, by their number)")
+}
+
+// definePackages is defineBenchmarks for a command that finds out itself how long to run them.
+func (t *target) definePackages(flags *flag.FlagSet) {
 	flags.StringVar(&t.bench.Pattern, "bench", everyBenchmark, "run the benchmarks that match this `regexp`, as in go test")
-	flags.StringVar(&t.bench.Time, "benchtime", "", "run each for this `time`, as in go test (default 3s to 100ms, by their number)")
 	for _, name := range []string{"tags", "gcflags", "ldflags"} {
 		flags.Func(name, "build with this `list`, as in go build", func(value string) error {
 			t.buildFlags = append(t.buildFlags, "-"+name+"="+value)
@@ -74,7 +79,10 @@ func (t *target) listPackages(ctx context.Context, args []string) ([]gotool.Pack
 	return packages, err
 }
 
-const everyBenchmark = "."
+const (
+	everyBenchmark   = "."
+	exampleBenchmark = "    func BenchmarkWork(b *testing.B) { for b.Loop() { Work() } }"
+)
 
 // A secondsFlag is a number of seconds, or a duration with its unit.
 type secondsFlag time.Duration
@@ -184,8 +192,7 @@ func (t *target) measurePackages(ctx context.Context, env environment) (*recordi
 		case !errors.Is(err, capture.ErrNoBenchmarks):
 			return nil, err
 		case len(packages) != 1 || packages[0].Name != "main":
-			return nil, fmt.Errorf("%s has no benchmarks; give a profile, or add one to a _test.go file:\n"+
-				"    func BenchmarkWork(b *testing.B) { for b.Loop() { Work() } }", named)
+			return nil, fmt.Errorf("%s has no benchmarks; give a profile, or add one to a _test.go file:\n%s", named, exampleBenchmark)
 		}
 	}
 	stopProgress()

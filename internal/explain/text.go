@@ -132,13 +132,14 @@ func (p *page) finding(rank int, f Finding) {
 		p.println("   " + p.Faint(line))
 	}
 	p.println("")
-	p.paragraph("   ", f.label()+":", term.Escape(f.Advice))
+	p.paragraph("   ", f.Label()+":", term.Escape(f.Advice))
 	if p.Hint != nil && p.Hint(f) != "" {
 		p.println("   " + p.Faint(term.Escape(p.Hint(f))))
 	}
 }
 
-func (f Finding) label() string { return cmp.Or(f.Rule, f.Cause.String()) }
+// Label returns the rule of a finding, or else its cause.
+func (f Finding) Label() string { return cmp.Or(f.Rule, f.Cause.String()) }
 
 // shares returns a finding's shares that are worth a mention, its leading one first.
 func (p *page) shares(f Finding) []string {
@@ -191,7 +192,7 @@ func (f Finding) marks(line int) bool {
 func (p *page) brief(firstRank int, findings []Finding) {
 	var rows [][]string
 	for i, f := range findings {
-		rows = append(rows, []string{fmt.Sprintf("%-2d %s", firstRank+i, f.place(path.Base(f.File))), p.shares(f)[0], f.label()})
+		rows = append(rows, []string{fmt.Sprintf("%-2d %s", firstRank+i, f.place(path.Base(f.File))), p.shares(f)[0], f.Label()})
 	}
 	for i, row := range align(rows, "lll") {
 		if i == 0 {

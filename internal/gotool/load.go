@@ -72,6 +72,9 @@ func moduleRoot(dir string) string {
 	}
 }
 
+// offline keeps go from downloading. To read code is no reason to contact anyone.
+func offline() []string { return []string{"GOPROXY=off", "GONOPROXY=none"} }
+
 // Loaded is the typed syntax of a selection.
 type Loaded struct {
 	Packages []*packages.Package // one that has errors is here with them
@@ -102,7 +105,7 @@ func (s Selection) Load(ctx context.Context, withTests bool) (Loaded, error) {
 				packages.NeedSyntax | packages.NeedTypes | packages.NeedTypesInfo | packages.NeedTypesSizes,
 			Context:    ctx,
 			Dir:        s.WorkDir,
-			Env:        slices.Concat(os.Environ(), env, []string{"GOPACKAGESDRIVER=off"}),
+			Env:        slices.Concat(os.Environ(), env, offline(), []string{"GOPACKAGESDRIVER=off"}),
 			BuildFlags: slices.Concat(s.Flags, overlay),
 			Tests:      withTests,
 			ParseFile:  parse,
@@ -120,7 +123,7 @@ func (s Selection) Load(ctx context.Context, withTests bool) (Loaded, error) {
 }
 
 // inScratch calls run with the flags that make go see the edits, and with an
-// environment in which go downloads nothing and leaves nothing if it is stopped.
+// environment in which go leaves nothing if it is stopped.
 func (e Edits) inScratch(run func(flags, env []string) error) error {
 	scratch, err := os.MkdirTemp("", "hotpath-")
 	if err != nil {
@@ -130,8 +133,7 @@ func (e Edits) inScratch(run func(flags, env []string) error) error {
 	if scratch, err = filepath.Abs(scratch); err != nil {
 		return err
 	}
-	// To read code is no reason to contact anyone.
-	env := []string{"GOPROXY=off", "GONOPROXY=none", "GOTMPDIR=" + scratch}
+	env := []string{"GOTMPDIR=" + scratch}
 	if len(e) == 0 {
 		return run(nil, env)
 	}

@@ -72,7 +72,7 @@ func (s Selection) Notes(ctx context.Context, withTests bool) (notes []Note, err
 		args := []string{"list", "-e", "-export", "-json=ImportPath,Dir,GoFiles,CgoFiles,Export,Error,DepsErrors", fmt.Sprint("-test=", withTests)}
 		cmd := child.Command(ctx, "go", slices.Concat(args, s.Flags, overlay, []string{gcflags, "--"}, s.Patterns)...)
 		cmd.Dir, cmd.Stdout, cmd.Stderr = s.WorkDir, &listed, &printed
-		cmd.Env = append(cmd.Environ(), env...)
+		cmd.Env = slices.Concat(cmd.Environ(), env, offline())
 		return cmd.Run()
 	})
 	switch {

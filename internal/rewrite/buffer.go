@@ -21,6 +21,7 @@ func bufferWrites(d *draft, n ast.Node) {
 		stream = d.soleArgumentFor(stream)
 		d.require(stream != nil && depth < 2, "the writes are not in one loop, so there is no place to flush them")
 	}
+	d.require(code.TypeName(code.Deref(d.TypeOf(stream))) != "bufio.Writer", "%s has a buffer already", stream)
 	var loop ast.Stmt
 	for outer := d.Loop(stream); outer != nil && d.SeemsInvariant(stream, outer); outer = d.Loop(outer) {
 		loop = outer

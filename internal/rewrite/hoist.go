@@ -65,14 +65,19 @@ func (d *draft) hoist(e ast.Expr, kind, value string) {
 		}
 		name := d.globalName(e, v, names...)
 		d.initialise(e, "var "+name+" = "+value)
-		d.remove(s)
-		for _, ref := range d.Refs(v) {
-			d.replace(ref, name)
-		}
+		d.inline(v, s, name)
 		return
 	}
 	d.require(!code.Is[*ast.ExprStmt](d.Parent(e)), "the result is not used")
 	d.replace(e, d.global(e, kind, value))
+}
+
+// inline puts a package-level name in the place of a local variable that would only copy it.
+func (d *draft) inline(v *types.Var, definition ast.Stmt, name string) {
+	d.remove(definition)
+	for _, ref := range d.Refs(v) {
+		d.replace(ref, name)
+	}
 }
 
 // global declares a variable with a value for the code at n, and returns its name.
@@ -102,9 +107,13 @@ func (d *draft) replaceInfallible(call *ast.CallExpr, value string) {
 	if name, ok := assign.Lhs[0].(*ast.Ident); ok && d.Defs[name] != nil && !code.IsBlank(name) {
 		operator = ":="
 	}
-	d.replace(assign, d.Text(assign.Lhs[0])+" "+operator+" "+value)
 	if check != nil {
 		d.remove(check)
+	}
+	if _, index := d.Siblings(assign); index >= 0 && operator == ":=" && token.IsIdentifier(value) && d.Value(d.Var(assign.Lhs[0])) != nil && !d.hasComment(assign) {
+		d.inline(d.Var(assign.Lhs[0]), assign, value)
+	} else {
+		d.replace(assign, d.Text(assign.Lhs[0])+" "+operator+" "+value)
 	}
 }
 

@@ -121,6 +121,12 @@ func (l lifetime) keepsNothing(stream ast.Expr) bool {
 		l.Callee(made) != nil && l.Calls(made, "crypto/sha256.New*", "crypto/sha512.New*", "crypto/sha1.New", "crypto/md5.New", "hash/fnv.New*", "hash/crc32.New*", "hash/crc64.New", "hash/adler32.New")
 }
 
+func (l lifetime) isReadAtOnce(slice ast.Expr) bool {
+	user, position := l.Argument(slice)
+	return user != nil && l.onlyTouches(slice) && !l.IsBuiltin(user, "cap") && (position > 0 || !l.IsBuiltin(user, "append")) &&
+		l.Effects(nodes(user.Args[position+1:])...).IsPure()
+}
+
 func (l lifetime) checkBuffer(trail code.Trail) {
 	l.checkHolders(trail)
 	for _, use := range trail.Uses {
@@ -132,7 +138,7 @@ func (l lifetime) checkBuffer(trail code.Trail) {
 			"bytes.Buffer.String", "bytes.Buffer.Len", "bytes.Buffer.Reset", "bytes.Buffer.Grow", "bytes.Buffer.Truncate"):
 			continue
 		case l.Calls(method, "bytes.Buffer.Bytes"): // what lies beyond them is not cleared, so they must be used at once
-			if user, position := l.Argument(method); l.onlyTouches(method) && user != nil && !l.IsBuiltin(user, "cap") && (position > 0 || !l.IsBuiltin(user, "append")) && l.isAlone(method) {
+			if l.isReadAtOnce(method) {
 				continue
 			}
 		case position == 0 && l.Calls(call, "fmt.Fprint*", "io.WriteString", "encoding/binary.Write", "text/template.Template.Execute*", "html/template.Template.Execute*"):

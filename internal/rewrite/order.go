@@ -109,7 +109,7 @@ func hasDefer(function ast.Node) bool {
 // return that names all it returns. Code after the loop can then finish off v.
 func (d *draft) requirePlainExits(loop ast.Stmt, v *types.Var) {
 	isResult := v != nil && v.Kind() == types.ResultVar
-	d.require(!isResult || !hasDefer(d.Func(loop)), "a deferred call could let the function return %s half made", d.Name(v))
+	d.require(!isResult || !hasDefer(d.Func(loop)), "a deferred call could let the function return its result half made")
 	for _, jump := range d.Jumps(loop) {
 		branch, isBranch := jump.(*ast.BranchStmt)
 		if isBranch && (branch.Tok == token.GOTO || d.BranchTarget(branch) != loop) || !isBranch && isResult && len(jump.(*ast.ReturnStmt).Results) == 0 {

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"example.com/hotpath/internal/code"
 )
@@ -65,7 +66,10 @@ func poolSlice(d *draft, made *ast.CallExpr, v *types.Var) {
 		text += "\n"
 	}
 	lacks := d.write(at, "cap(*%s) < %s", pooled, room)
-	if !d.IsConstant(room) && !d.IsBuiltin(room, "len") {
+	if slices.ContainsFunc(code.Operands(room, token.ADD), func(term ast.Expr) bool {
+		value, isConstant := d.Int(term)
+		return (!isConstant || value < 0) && !d.IsBuiltin(term, "len")
+	}) {
 		lacks = d.Text(room) + " < 0 || " + lacks // for make to panic as it did
 	}
 	text += d.write(at, "if %s {\n*%s = %s\n}\n", lacks, pooled, made)

@@ -93,6 +93,9 @@ func (d *draft) withImports(file *code.File, text string) (string, error) {
 			astutil.DeleteNamedImport(positions, syntax, alias, strings.Trim(spec.Path.Value, "\"`"))
 		}
 	}
+	if len(file.Syntax.Imports) == 1 && len(syntax.Imports) == 1 && !file.Syntax.Decls[0].(*ast.GenDecl).Lparen.IsValid() {
+		syntax.Decls[0].(*ast.GenDecl).Lparen = token.NoPos // one import has taken the place of another
+	}
 	var printed bytes.Buffer
 	if err := format.Node(&printed, positions, syntax); err != nil {
 		return "", err

@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"errors"
 	"go/ast"
-	"slices"
 
 	"example.com/hotpath/internal/code"
 	"example.com/hotpath/internal/gotool"
@@ -62,10 +61,8 @@ func rewriterFor(rule string) rewriter {
 // Exists reports whether a rule has a rewrite.
 func Exists(rule string) bool { return rewriterFor(rule) != nil }
 
-// IsOffer reports whether a rule's rewrite has a Condition.
-func IsOffer(rule string) bool {
-	return slices.Contains([]string{"map-scan-field", "dense-int-keys", "unbuffered-io"}, rule)
-}
+// Offers lists the rules whose rewrites have a Condition.
+func Offers() []string { return []string{"map-scan-field", "dense-int-keys", "unbuffered-io"} }
 
 // Apply rewrites those of the matches that it can; each must have a rewrite. If
 // two would edit the same text, the later is left out. Only files that mayEdit

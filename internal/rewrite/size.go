@@ -28,13 +28,14 @@ func sizeSlice(d *draft, n ast.Node) {
 	d.requirePlainExits(loop, v)
 	d.Summary = "give the slice its size before the loop"
 
+	earlier := len(d.edits)
 	count, test := d.passesOf(loop)
 	made := d.write(loop.Pos(), "make(%s, 0, %s)", d.copyTo(spelled, loop.Pos()), count)
 	always := d.Parent(d.Stmt(call)) == code.Body(loop) && !slices.ContainsFunc(d.Jumps(loop), func(jump ast.Stmt) bool {
 		return jump.Pos() < call.Pos() && code.Is[*ast.BranchStmt](jump)
 	})
 	siblings, index := d.Siblings(loop)
-	switch isNext := index > 0 && siblings[index-1] == d.definition(v) && len(d.edits) == 0; {
+	switch isNext := index > 0 && siblings[index-1] == d.definition(v) && len(d.edits) == earlier; {
 	case isNil && always:
 		test = cmp.Or(test, count+" > 0")
 	case test == "" && isNext:

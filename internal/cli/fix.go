@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"example.com/hotpath/internal/atomicfile"
+	"example.com/hotpath/internal/capture"
+	"example.com/hotpath/internal/fix"
+	"example.com/hotpath/internal/rewrite"
+)
+
+const fixHelp = `Examples:
+  hotpath fix ./parser                          try the rewrites, and print the gains and a patch
+  hotpath fix -w ./parser                       also write the files
+  hotpath fix -o faster.patch ./parser          save the patch, for git apply
+  hotpath fix -accept map-scan-field ./store    also apply what that rule offers
+
+Usage: hotpath fix [FLAGS] PACKAGE...
+
+It rewrites the costliest finding that it can, and keeps the change if it builds,
+passes vet and the tests, and makes the benchmarks better. Then it profiles again.
+A change that is right only if something is true of your data is offered, not kept.
+`
+
+func fixCommand() command {
+	return command{"fix", "rewrite hot code, and keep what tests and benchmarks confirm", fixHelp, func(flags *flag.FlagSet) action {
+		r := new(fixRequest)
+		r.target.defineBenchmarks(flags)
+		flags.BoolVar(&r.target.json, "json", false, "print the result as JSON")
+		flags.BoolVar(&r.write, "w", false, "write the changes to the files: all or none")
+		flags.StringVar(&r.output, "o", "", "save the patch in this `file`")
+		flags.Var((*timeFlag)(&r.budget), "budget", "begin no step after this `time` (default 3m)")
+		flags.Var(&r.accept, "accept", "apply the offers of this `rule`; may be repeated")
+		return r.run
+	}}
+}
+
+// A fixRequest is the command line of hotpath fix.
+type fixRequest struct {
+	target target
+	write  bool
+	output string
+	budget time.Duration
+	accept listFlag
+}
+
+func (r *fixRequest) run(env environment, args []string) error {
+	options := fix.Options{Bench: r.target.bench, Budget: cmp.Or(r.budget, 3*time.Minute), Accept: strings.FieldsFunc(r.accept.String(), func(r rune) bool { return r == ',' })}
+	for _, rule := range options.Accept {
+		if !rewrite.Exists(rule) {
+			return fmt.Errorf("-accept: no rewrite is called %q; those with offers are %s", rule, strings.Join(rewrite.Offers(), ", "))
+		}
+	}
+	if err := checkOutputFile(r.output); err != nil {
+		return err
+	}
+	defer holdSignals()() // also while the files are written
+	report, err := r.fix(env, args, options)
+	if err != nil {
+		return err
+	}
+
+	// The result is printed even if it cannot be saved, so that the work is not lost.
+	if r.output != "" {
+		err = atomicfile.Write(r.output, func(w io.Writer) error {
+			_, err := io.WriteString(w, report.Patch)
+			return err
+		})
+	}
+	if r.write {
+		err = errors.Join(err, report.Write())
+	}
+	if r.target.json {
+		err = errors.Join(err, report.WriteJSON(env.stdout))
+	} else {
+		err = errors.Join(err, report.WriteText(env.stdout))
+	}
+	for _, warning := range report.Warnings {
+		env.console.Warn(warning.Message)
+	}
+	return err
+}
+
+func (r *fixRequest) fix(env environment, args []string, options fix.Options) (*fix.Report, error) {
+	ctx, stop := interruptible()
+	defer stop()
+	defer env.console.Progress("loading")()
+	packages, err := r.target.listPackages(ctx, args)
+	if err != nil {
+		return nil, err
+	}
+	report, err := fix.Run(ctx, packages, options, env.console)
+	if errors.Is(err, capture.ErrNoBenchmarks) {
+		return nil, fmt.Errorf("%s has no benchmarks, so no gain could be proved; add one to a _test.go file:\n%s", strings.Join(r.target.names, " "), exampleBenchmark)
+	}
+	return report, err
+}

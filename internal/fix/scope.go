@@ -1,0 +1,63 @@
+package fix
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/explain"
+	"example.com/hotpath/internal/gotool"
+)
+
+// A scope is the folders whose files are the user's to change.
+type scope struct {
+	trees   []string // the main modules
+	folders []string // of packages that are in no module
+}
+
+func newScope(ctx context.Context, packages []gotool.Package) (s scope, err error) {
+	for _, p := range packages {
+		toolchain, err := p.Toolchain(ctx)
+		switch {
+		case err != nil:
+			return s, err
+		case p.Module != nil && !p.Module.Main, isBelow(p.Dir, toolchain.GOMODCACHE):
+			return s, fmt.Errorf("%s is a dependency, and those are never edited; run hotpath fix in a checkout of it, or hotpath explain here", p.ImportPath)
+		case isBelow(p.Dir, toolchain.GOROOT) && filepath.IsAbs(explain.DisplayPath(p.Dir)):
+			return s, fmt.Errorf("%s is part of the toolchain; run hotpath fix inside a checkout of Go, or hotpath explain here", p.ImportPath)
+		case !toolchain.CanOverlay(&p):
+			return s, errors.New("GOFLAGS has an -overlay, and trying a rewrite takes one too; remove it from GOFLAGS")
+		case p.Module == nil:
+			s.folders = append(s.folders, p.Dir)
+		case !slices.Contains(s.trees, p.Module.Dir):
+			s.trees = append(s.trees, p.Module.Dir)
+			for _, m := range p.MainModules(ctx) {
+				s.trees = append(s.trees, m.Dir)
+			}
+		}
+	}
+	return s, nil
+}
+
+func (s scope) root() string { return slices.Concat(s.trees, s.folders)[0] }
+
+func (s scope) mayEdit(file *code.File) error {
+	dir, module := filepath.Dir(file.Path), file.Package.Module
+	if !slices.Contains(file.Package.GoFiles, file.Path) {
+		return errors.New("the file uses cgo")
+	}
+	if slices.Contains(s.folders, dir) || module != nil && module.Main && slices.Contains(s.trees, module.Dir) &&
+		!strings.Contains(filepath.ToSlash(strings.TrimPrefix(dir, module.Dir))+"/", "/vendor/") {
+		return nil
+	}
+	return errors.New("the file is not in your module")
+}
+
+func isBelow(path, dir string) bool {
+	relative, err := filepath.Rel(dir, path)
+	return dir != "" && err == nil && filepath.IsLocal(relative)
+}

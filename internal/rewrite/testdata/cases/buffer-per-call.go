@@ -1,0 +1,105 @@
+package cases
+
+import (
+	"bytes"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"sort"
+	"strconv"
+)
+
+func Distance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for i := 0; i < len(a); i++ {
+		advanceRow(row, a[i], b)
+	}
+	return row[len(b)]
+}
+
+// It relies on a row of zeros.
+func advanceRow(row []int, c byte, b string) {
+	for j := len(b); j > 0; j-- {
+		if b[j-1] == c {
+			row[j] += row[j-1] + 1
+		}
+	}
+}
+
+func List(numbers []int, room int) string {
+	buf := make([]byte, 0, room)
+	for _, n := range numbers {
+		buf = strconv.AppendInt(buf, int64(n), 10)
+	}
+	return string(buf) + strconv.Itoa(cap(buf))
+}
+
+func Medians(rows []string) (out string) {
+	for _, row := range rows {
+		sorted := make([]byte, len(row)+1)
+		copy(sorted, row)
+		sort.Slice(sorted, func(i, j int) bool { return sorted[i] < sorted[j] })
+		out = string(sorted[len(row)/2:])
+	}
+	return out
+}
+
+func Report(words []string) string {
+	var buf bytes.Buffer
+	for _, word := range words {
+		fmt.Fprintf(&buf, "%5s", word)
+		addLine(&buf)
+	}
+	return buf.String() + hex.EncodeToString(buf.Bytes())
+}
+
+func addLine(buf *bytes.Buffer) { buf.WriteByte('\n') }
+
+type keeper struct{ kept [][]byte }
+
+func (k *keeper) Write(p []byte) (int, error) { k.kept = append(k.kept, p); return len(p), nil }
+
+func missWrite(w io.Writer, s string) {
+	buf := make([]byte, 0, 64)
+	w.Write(append(buf, s...))
+}
+
+func MissKeptByWriter(a, b string) [][]byte {
+	var k keeper
+	missWrite(&k, a)
+	missWrite(&k, b)
+	return k.kept
+}
+
+func missLater(s string) func() string {
+	buf := make([]byte, len(s))
+	copy(buf, s)
+	return func() string { return string(buf) }
+}
+
+func MissClosure(a, b string) string {
+	first, second := missLater(a), missLater(b)
+	return first() + second()
+}
+
+func MissPreviousPass(rows []string) (same int) {
+	var previous []byte
+	for _, row := range rows {
+		buf := make([]byte, 8)
+		copy(buf, row)
+		if bytes.Equal(buf, previous) {
+			same++
+		}
+		previous = buf
+	}
+	return same
+}
+
+func MissDeferred(s string) (out string) {
+	var buf []byte
+	defer func() { out = string(buf) }()
+	scratch := make([]byte, len(s))
+	copy(scratch, s)
+	buf = scratch
+	return ""
+}

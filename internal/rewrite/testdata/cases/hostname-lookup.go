@@ -1,0 +1,8 @@
+package cases
+
+import "os"
+
+func Tag(s string) (string, error) {
+	host, err := os.Hostname()
+	return host + s, err
+}

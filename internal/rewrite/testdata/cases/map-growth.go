@@ -1,0 +1,19 @@
+package cases
+
+import "strconv"
+
+func Index(words []string) map[string]int {
+	at := make(map[string]int)
+	for i, word := range words {
+		at[word] = i
+	}
+	return at
+}
+
+func MissCount(n int) int {
+	seen := map[string]bool{}
+	for i := 0; i < n; i++ {
+		seen[strconv.Itoa(i)] = true
+	}
+	return len(seen)
+}

@@ -1,0 +1,76 @@
+package cases
+
+import "strconv"
+
+type account struct {
+	name    string
+	balance int
+	history [20]int
+}
+
+func accountsOf(numbers []int) []account {
+	accounts := make([]account, len(numbers))
+	for i, n := range numbers {
+		accounts[i] = account{name: strconv.Itoa(n), balance: n}
+	}
+	return accounts
+}
+
+func (a account) isOverdrawn() bool { return a.balance < 0 }
+
+func Overdrawn(numbers []int) (overdrawn, most int) {
+	accounts := accountsOf(numbers)
+	for _, a := range accounts { // in order
+		if a.isOverdrawn() {
+			overdrawn += 1 + a.history[0]
+		}
+	}
+	var richest account
+	for _, a := range accountsOf(numbers) {
+		if a.balance > richest.balance {
+			richest = a
+		}
+	}
+	return overdrawn, richest.balance
+}
+
+func Balances(numbers []int) map[string]int {
+	accounts := accountsOf(numbers)
+	byName := make(map[string]int, len(accounts))
+	for i, a := range accounts {
+		byName[a.name] += i * a.balance
+	}
+	return byName
+}
+
+func MissChangesCopy(numbers []int) (sum int) {
+	accounts := accountsOf(numbers)
+	for _, a := range accounts {
+		a.balance++
+	}
+	for i := range accounts {
+		sum += accounts[i].balance
+	}
+	return sum
+}
+
+func MissChangesElement(numbers []int) (sum int) {
+	accounts := accountsOf(numbers)
+	for i, a := range accounts {
+		empty(&accounts[i].balance)
+		sum += a.balance
+	}
+	return sum
+}
+
+func empty(balance *int) { *balance = 0 }
+
+func MissKeepsPointers(numbers []int) int {
+	accounts := accountsOf(append(numbers, 1))
+	var last *account
+	for _, a := range accounts {
+		last = &a
+	}
+	last.balance = 7
+	return accounts[len(numbers)].balance
+}

@@ -1,0 +1,73 @@
+package cases
+
+import (
+	"fmt"
+	"regexp"
+)
+
+// IsWord reports whether s is a word.
+func IsWord(s string) bool {
+	re := regexp.MustCompile(`^\pL+$`)
+	return re.MatchString(s)
+}
+
+func Digits(s string) ([]string, error) {
+	const pattern = `\d+`
+	re, err := regexp.Compile(pattern)
+	if err != nil {
+		return nil, fmt.Errorf("digits: %w", err)
+	}
+	return re.FindAllString(s, -1), nil
+}
+
+func HasComma(s string) bool {
+	if ok, err := regexp.MatchString(",", s); err == nil && ok {
+		return true
+	}
+	return false
+}
+
+type cleaner struct{ spaces *regexp.Regexp }
+
+func newCleaner() *cleaner {
+	return &cleaner{spaces: regexp.MustCompile(` +`)} // any run of them
+}
+
+func Clean(s string) string { return newCleaner().spaces.ReplaceAllString(s, " ") }
+
+// The pattern may be bad, and then panics only if there is a line.
+func CountMatches(pattern string, lines []string) (n int) {
+	for _, line := range lines {
+		if regexp.MustCompile(pattern).MatchString(line) {
+			n++
+		}
+	}
+	return n
+}
+
+func BadPattern(s string) (bool, error) {
+	if s == "" {
+		return false, nil
+	}
+	return regexp.MatchString(`(`, s)
+}
+
+func MissLongest(s string, longest bool) string {
+	re := regexp.MustCompile(`a|ab`)
+	prefer(re, longest)
+	return re.FindString(s)
+}
+
+func prefer(re *regexp.Regexp, longest bool) {
+	if longest {
+		re.Longest()
+	}
+}
+
+func MissReturned() *regexp.Regexp { return regexp.MustCompile(`a`) }
+
+func MissNames(s string) string {
+	names := regexp.MustCompile(`(?P<x>a)`).SubexpNames()
+	names[1] += s
+	return names[1]
+}

@@ -1,0 +1,50 @@
+package cases
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+)
+
+func writeAll(w io.Writer, lines []string) (int, error) {
+	for i, line := range lines {
+		if line == "" {
+			return i, errors.New("empty line")
+		}
+		if _, err := fmt.Fprintln(w, line); err != nil {
+			return 0, fmt.Errorf("writing: %w", err)
+		}
+	}
+	return len(lines), nil
+}
+
+func writeNumber(w io.Writer, n int) { io.WriteString(w, strconv.Itoa(n)) }
+
+func writeNumbers(w io.Writer, numbers []int) {
+	for _, n := range numbers {
+		writeNumber(w, n)
+	}
+}
+
+func Export(lines []string, numbers []int) (string, int, error) {
+	var out strings.Builder
+	n, err := writeAll(&out, lines)
+	writeNumbers(&out, numbers)
+	return out.String(), n, err
+}
+
+func missWaits(w io.Writer, lines chan string) {
+	for line := range lines {
+		io.WriteString(w, line)
+	}
+}
+
+func missSeeks(f *os.File, lines []string) {
+	for _, line := range lines {
+		f.Seek(0, 0)
+		f.WriteString(line)
+	}
+}

@@ -1,0 +1,99 @@
+// Differ calls each function of two versions of a package with the same seeded
+// inputs, and reports where results, panics or the inputs afterwards differ.
+// The test adds the list of pairs.
+package main
+
+import (
+	"fmt"
+	"math"
+	"math/rand"
+	"os"
+	"reflect"
+)
+
+type pair struct {
+	name     string
+	old, new any
+}
+
+func main() {
+	failed := false
+	for _, p := range pairs {
+		for seed := int64(0); seed < 400; seed++ {
+			if before, after := outcome(p.old, seed), outcome(p.new, seed); before != after {
+				fmt.Printf("%s differs for seed %d:\n  old: %s\n  new: %s\n", p.name, seed, before, after)
+				failed = true
+				break
+			}
+		}
+	}
+	if failed {
+		os.Exit(1)
+	}
+	fmt.Println(len(pairs), "agree")
+}
+
+func outcome(function any, seed int64) (text string) {
+	f, random := reflect.ValueOf(function), rand.New(rand.NewSource(seed))
+	args := make([]reflect.Value, f.Type().NumIn())
+	for i := range args {
+		args[i] = generate(f.Type().In(i), random)
+	}
+	defer func() { text += fmt.Sprintf(" panic: %v, arguments: %s", recover(), show(args)) }()
+	return show(f.Call(args))
+}
+
+// show tells nil from empty.
+func show(values []reflect.Value) (text string) {
+	for _, v := range values {
+		switch v := v.Interface().(type) {
+		case error, fmt.Stringer:
+			text += fmt.Sprint(v) + "; "
+		default:
+			text += fmt.Sprintf("%#v; ", v)
+		}
+	}
+	return text
+}
+
+func generate(t reflect.Type, random *rand.Rand) reflect.Value {
+	v := reflect.New(t).Elem()
+	size := random.Intn(6) - 1 // -1 is nil
+	switch t.Kind() {
+	case reflect.Bool:
+		v.SetBool(random.Intn(2) == 0)
+	case reflect.Int:
+		v.SetInt(int64(random.Intn(16) - 3))
+	case reflect.Int32:
+		v.SetInt([]int64{'a', '*', 'é', '世', '🙂', 0, -1, 0xD800, 0x110000}[random.Intn(9)])
+	case reflect.Uint8:
+		v.SetUint([]uint64{'a', 'b', ',', 0, 0x80, 0xff}[random.Intn(6)])
+	case reflect.Float32, reflect.Float64:
+		special := []float64{0, math.Copysign(0, -1), math.NaN(), math.Inf(1), math.Inf(-1), 1e21, 1e20, 1e-5, 0.1, 100000, 1e6}
+		v.SetFloat(append(special, random.NormFloat64()*1000)[random.Intn(len(special)+1)])
+	case reflect.String:
+		pieces := []string{"a", "a", "b", "A", ",", ",", "=", " ", "7", "é", "世", "\xff", "\xe4\xb8", "(", "\"", "<", "UTC", "Local"}
+		text := ""
+		for i := size * size / 2; size > 0 && i >= 0; i-- {
+			text += pieces[random.Intn(len(pieces))]
+		}
+		v.SetString(text)
+	case reflect.Slice:
+		if size >= 0 {
+			v.Set(reflect.MakeSlice(t, size, size))
+		}
+		for i := 0; i < size; i++ {
+			v.Index(i).Set(generate(t.Elem(), random))
+		}
+	case reflect.Map:
+		if size >= 0 {
+			v.Set(reflect.MakeMap(t))
+		}
+		for i := 0; i < 3*size; i++ {
+			v.SetMapIndex(generate(t.Key(), random), generate(t.Elem(), random))
+		}
+	default:
+		panic("no generator for " + t.String())
+	}
+	return v
+}
