@@ -14,7 +14,6 @@ import (
 	"example.com/hotpath/internal/atomicfile"
 	"example.com/hotpath/internal/bench"
 	"example.com/hotpath/internal/capture"
-	"example.com/hotpath/internal/gotool"
 )
 
 const benchHelp = `Examples:
@@ -40,16 +39,10 @@ func benchCommand() command {
 			}
 			return nil
 		})
-		flags.StringVar(&r.pattern, "bench", everyBenchmark, "run the benchmarks that match this `regexp`, as in go test")
+		r.target.definePackages(flags)
 		flags.Var((*timeFlag)(&r.options.Budget), "budget", "stop measuring after this `time` (default 1m, or 5s for each benchmark)")
 		flags.BoolVar(&r.options.FindLines, "lines", true, "name the lines responsible for a change; -lines=false saves the time")
 		flags.StringVar(&r.output, "o", "", "write the working tree's runs to this `file`, as Go's benchmark text")
-		for _, name := range []string{"tags", "gcflags", "ldflags"} {
-			flags.Func(name, "build with this `list`, as in go build", func(value string) error {
-				r.buildFlags = append(r.buildFlags, "-"+name+"="+value)
-				return nil
-			})
-		}
 		return r.run
 	}}
 }
@@ -57,27 +50,25 @@ func benchCommand() command {
 // A benchRequest is the command line of hotpath bench.
 type benchRequest struct {
 	verdictFlags
-	options               bench.Options
-	base, pattern, output string
-	buildFlags            []string
+	options      bench.Options
+	target       target
+	base, output string
 }
 
 func (r *benchRequest) run(env environment, args []string) error {
-	if err := cmp.Or(r.check(), checkBenchOptions(capture.BenchOptions{Pattern: r.pattern}), checkOutputFile(r.output)); err != nil {
+	if err := cmp.Or(r.check(), checkOutputFile(r.output)); err != nil {
 		return err
 	} else if r.isGate && r.base == "" {
 		return errors.New("-threshold needs something to compare with; add -base, as in -base main")
 	}
-	if r.options.Threshold = r.threshold; len(args) == 0 {
-		args = []string{"."}
-	}
+	r.options.Threshold = r.threshold
 
 	defer holdSignals()()
 	ctx, stop := interruptible()
 	defer stop()
 	result, err := r.measure(ctx, env, args)
 	if errors.Is(err, capture.ErrNoBenchmarks) {
-		return fmt.Errorf("%s has no benchmarks; add one to a _test.go file:\n%s", strings.Join(args, " "), exampleBenchmark)
+		return fmt.Errorf("%s has no benchmarks; add one to a _test.go file:\n%s", strings.Join(r.target.names, " "), exampleBenchmark)
 	} else if err != nil {
 		return err
 	}
@@ -94,18 +85,12 @@ func (r *benchRequest) run(env environment, args []string) error {
 }
 
 func (r *benchRequest) measure(ctx context.Context, env environment, names []string) (*bench.Result, error) {
-	named := strings.Join(names, " ")
-	defer env.console.Progress("loading " + named)()
-	packages, err := gotool.List(ctx, names, r.buildFlags...)
-	switch {
-	case errors.Is(err, gotool.ErrNoGo), errors.Is(err, context.Canceled):
+	defer env.console.Progress("loading")()
+	packages, err := r.target.listPackages(ctx, names)
+	if err != nil {
 		return nil, err
-	case err != nil:
-		return nil, fmt.Errorf("%s is not a package that go can load: %w", named, err)
-	case len(packages) == 0:
-		return nil, fmt.Errorf("%s matches no package", named)
 	}
-	working := bench.NewSuite("", r.pattern, packages...)
+	working := bench.NewSuite("", r.target.bench.Pattern, packages...)
 	defer working.Close()
 	if r.base == "" {
 		return bench.Measure(ctx, working, r.options, env.console)

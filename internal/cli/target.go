@@ -71,7 +71,7 @@ func (t *target) listPackages(ctx context.Context, args []string) ([]gotool.Pack
 		return nil, err
 	}
 	packages, err := gotool.List(ctx, t.names, t.buildFlags...)
-	if err != nil && !errors.Is(err, gotool.ErrNoGo) {
+	if err != nil && ctx.Err() == nil && !errors.Is(err, gotool.ErrNoGo) {
 		return nil, fmt.Errorf("%s is not a package that go can load: %w", strings.Join(t.names, " "), err)
 	} else if err == nil && len(packages) == 0 {
 		return nil, fmt.Errorf("%s matches no package", strings.Join(t.names, " "))

@@ -80,9 +80,9 @@ func (gains Gains) sentence() string {
 	case g.Verdict == compare.Better:
 		return fmt.Sprintf("%s is %s faster", g.Benchmark, times(g.Speedup))
 	case g.NewAllocs < g.OldAllocs:
-		return fmt.Sprintf("%s allocates %s times and not %s", g.Benchmark, count(g.NewAllocs), count(g.OldAllocs))
+		return fmt.Sprintf("%s goes from %s to %s allocs/op", g.Benchmark, count(g.OldAllocs), count(g.NewAllocs))
 	}
-	return fmt.Sprintf("%s allocates %s bytes and not %s", g.Benchmark, count(g.NewBytes), count(g.OldBytes))
+	return fmt.Sprintf("%s goes from %s to %s B/op", g.Benchmark, count(g.OldBytes), count(g.NewBytes))
 }
 
 // compareWithin gives a comparison its share of what is left of the budget.

@@ -16,6 +16,8 @@ import (
 
 func anyFile(*code.File) error { return nil }
 
+func everywhere(string, string) bool { return true }
+
 // A forced is the outcome of applying rewrites wherever they fit, hot or not.
 type forced struct {
 	edits    gotool.Edits
@@ -25,7 +27,7 @@ type forced struct {
 
 // force rewrites the matches that are wanted until none is left. A round takes one
 // rule for each package, as rewrites of different rules do not know of each other.
-func force(t *testing.T, selection gotool.Selection, wanted func(rule, file string) bool) forced {
+func force(t *testing.T, selection gotool.Selection, wanted func(rule, file string) bool, vetoes ...func(*Change) bool) forced {
 	t.Helper()
 	f := forced{edits: gotool.Edits{}, applied: map[string]int{}}
 	for round := 0; ; round++ {
@@ -49,10 +51,12 @@ func force(t *testing.T, selection gotool.Selection, wanted func(rule, file stri
 				continue
 			}
 			var refusal Refusal
-			if _, err := Apply(program, []rules.Match{m}, anyFile); errors.As(err, &refusal) {
+			if change, err := Apply(program, []rules.Match{m}, anyFile); errors.As(err, &refusal) {
 				f.refusals[file.Path] = append(f.refusals[file.Path], fmt.Sprintf("%s: %s", path.Ext(program.FuncName(m.Node))[1:], refusal))
 			} else if err != nil {
 				t.Fatalf("%s at %s: %v", m.Rule.Name, program.Where(m.Node), err)
+			} else if slices.ContainsFunc(vetoes, func(vetoes func(*Change) bool) bool { return vetoes(change) }) {
+				continue
 			} else if dir := filepath.Dir(file.Path); byPackage[dir] == nil {
 				byPackage[dir] = map[string][]rules.Match{m.Rule.Name: {m}}
 			} else {

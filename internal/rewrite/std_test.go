@@ -1,0 +1,117 @@
+package rewrite
+
+import (
+	"errors"
+	"flag"
+	"go/parser"
+	"go/token"
+	"maps"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/diff"
+
+	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gotool"
+	"example.com/hotpath/internal/rules"
+)
+
+//nolint:gochecknoglobals // package flag must see them before the tests run
+var (
+	standard      = flag.String("std", "", "force the rewrites on these `packages` of the standard library, such as std")
+	standardPatch = flag.String("std.patch", "", "save what was changed in this `file`, and run no tests")
+)
+
+func goList(t *testing.T, args ...string) []string {
+	out, err := exec.Command("go", append([]string{"list"}, args...)...).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Fields(string(out))
+}
+
+// TestStandardLibrary applies every rewrite, hot or not and offers too, to a copy
+// of the standard library in an overlay. The packages that it touches must pass their tests.
+func TestStandardLibrary(t *testing.T) {
+	if *standard == "" {
+		t.Skip("it takes a quarter of an hour; run it with -std std -timeout 1h")
+	}
+	edits, applied := gotool.Edits{}, map[string]int{}
+	var touched []string
+	for _, pkg := range goList(t, "-f", "{{if and .GoFiles (not .CgoFiles)}}{{.ImportPath}}{{end}}", *standard) {
+		selection := gotool.Selection{Patterns: []string{pkg}}
+		if strings.HasPrefix(pkg, "vendor/") || pkg == "unsafe" || !hasAnythingToRewrite(t, selection) {
+			continue
+		}
+		var f forced
+		t.Run(pkg, func(t *testing.T) {
+			f = force(t, selection, everywhere, func(c *Change) bool { return importsItself(t, pkg, c) })
+		})
+		if len(f.edits) > 0 {
+			touched = append(touched, pkg)
+		}
+		maps.Copy(edits, f.edits)
+		for rule, places := range f.applied {
+			applied[rule] += places
+		}
+	}
+	t.Logf("%d files of %d packages have changed: %v", len(edits), len(touched), applied)
+	if *standardPatch != "" {
+		var patch []byte
+		for _, path := range slices.Sorted(maps.Keys(edits)) {
+			patch = append(patch, diff.Diff(path, []byte(read(t, path)), path, edits[path])...)
+		}
+		write(t, *standardPatch, string(patch))
+		return
+	}
+
+	tests := gotool.Selection{Patterns: touched, Flags: []string{"-short"}, Edits: edits}
+	outcome, err := tests.Test(t.Context(), false, 15*time.Minute)
+	if err != nil || !outcome.Passed || strings.Count("\n"+outcome.Output, "\nok") == 0 {
+		t.Errorf("%v\n%s", err, outcome.Output)
+	}
+}
+
+// hasAnythingToRewrite saves compiling the tests of most packages. It also gives every rule all of the code.
+func hasAnythingToRewrite(t *testing.T, selection gotool.Selection) bool {
+	program, err := code.Load(t.Context(), selection, code.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	matches, err := rules.Find(program, func(rules.Span) bool { return true })
+	if err != nil {
+		t.Errorf("%s: %v", selection.Patterns, err)
+	}
+	return slices.ContainsFunc(matches, func(m rules.Match) bool {
+		if !Exists(m.Rule.Name) {
+			return false
+		}
+		_, err := Apply(program, []rules.Match{m}, anyFile)
+		if err != nil && !errors.As(err, new(Refusal)) {
+			t.Errorf("%s at %s: %v", m.Rule.Name, program.Where(m.Node), err)
+		}
+		return err == nil
+	})
+}
+
+// importsItself reports whether a change imports what is built on the package. Only
+// the standard library can have that trouble, and fix would reject it as not building.
+func importsItself(t *testing.T, pkg string, c *Change) bool {
+	imports := []string{"-deps"}
+	for _, text := range c.Edited {
+		syntax, err := parser.ParseFile(token.NewFileSet(), "", text, parser.ImportsOnly)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, spec := range syntax.Imports {
+			if path, _ := strconv.Unquote(spec.Path.Value); !strings.Contains(path, "/") {
+				imports = append(imports, path)
+			}
+		}
+	}
+	return len(imports) > 1 && slices.Contains(goList(t, imports...), pkg)
+}
