@@ -313,6 +313,7 @@ linters:
             - example.com/hotpath/internal/stopwatch
             - example.com/hotpath/internal/shell
             - example.com/hotpath/internal/rules
+            - example.com/hotpath/internal/rewrite
             - example.com/hotpath/internal/escape
             - example.com/hotpath/internal/fix
   exclusions:

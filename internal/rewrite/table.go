@@ -124,7 +124,7 @@ func (t *table) rewriteStore(index *ast.IndexExpr) {
 
 // declareType writes just the methods that are used. Like a map, a nil one can be read.
 func (t *table) declareType(made ast.Expr) {
-	text := `// %[1]s is a map[%[2]s]%[3]s whose keys are small and not negative.
+	declarations := []string{`// %[1]s is a map[%[2]s]%[3]s whose keys are small and not negative.
 	type %[1]s struct {
 		entries []%[4]s
 		count   int
@@ -143,7 +143,7 @@ func (t *table) declareType(made ast.Expr) {
 			t.count++
 		}
 		t.entries[key] = %[4]s{value, true}
-	}`
+	}`}
 	gets := len(t.reads) > 0 || t.updates
 	for _, method := range []struct {
 		isUsed bool
@@ -179,10 +179,10 @@ func (t *table) declareType(made ast.Expr) {
 		}`},
 	} {
 		if method.isUsed {
-			text += "\n\nfunc (t *%[1]s) " + method.text
+			declarations = append(declarations, "func (t *%[1]s) "+method.text)
 		}
 	}
 	at := t.fileScope(made)
-	t.edit(t.above(made), t.above(made), t.write(at, text+"\n\n", t.name, t.copyTo(t.spelled.Key, at), t.copyTo(t.spelled.Value, at),
+	t.edit(t.above(made), t.above(made), t.write(at, strings.Join(declarations, "\n\n")+"\n\n", t.name, t.copyTo(t.spelled.Key, at), t.copyTo(t.spelled.Value, at),
 		t.globalName(made, nil, strings.TrimSuffix(t.name, "Table")+"Entry")))
 }

@@ -23,7 +23,8 @@ Bytes that are used in place of a copy change when their buffer is reused.`,
 		find: func(p *pass) {
 			for call := range each[*ast.CallExpr](p) {
 				from := p.Converted(call)
-				if from == nil || p.IsConstant(call) || !(p.IsString(call) && p.Slice(from) != nil || p.Slice(call) != nil && p.IsString(from)) {
+				copies := from != nil && (p.IsString(call) && p.Slice(from) != nil || p.Slice(call) != nil && p.IsString(from))
+				if !copies {
 					continue
 				}
 				trail := p.Trace(call, nil)
