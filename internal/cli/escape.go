@@ -90,7 +90,9 @@ func (r *escapeRequest) measurement(ctx context.Context, env environment, packag
 			}
 		}
 		measured, err := request.explainSource(ctx, env)
-		if err != nil {
+		if errors.Is(err, explain.ErrNoOwnCode) {
+			return nil, nil, fmt.Errorf("-profile: %s has no sample in %s; give a heap profile of a program that uses it", r.profile, strings.Join(r.target.names, " "))
+		} else if err != nil {
 			return nil, nil, fmt.Errorf("-profile: %w", err)
 		}
 		if len(measured.Allocations) == 0 {

@@ -107,7 +107,7 @@ func shortCallee(call *ast.CallExpr) string {
 	if method, ok := call.Fun.(*ast.SelectorExpr); ok && Has(method.X, func(*ast.CallExpr) bool { return true }) {
 		return method.Sel.Name
 	}
-	return types.ExprString(call.Fun)
+	return strings.Replace(types.ExprString(ast.Unparen(call.Fun)), "_Cfunc_", "C.", 1)
 }
 
 func (p *Program) isInlinedAt(at gotool.Place) bool {

@@ -31,7 +31,7 @@ func (r Report) WriteText(w io.Writer) error {
 			fmt.Fprintln(out)
 		}
 		if r.Measured && f.weight() == 0 && (i == 0 || r.Findings[i-1].weight() > 0) {
-			fmt.Fprint(out, palette.Strong("No allocation was measured on these lines:"), "\n\n")
+			fmt.Fprint(out, palette.Strong("These lines made no measured allocation themselves:"), "\n\n")
 		}
 		fmt.Fprint(out, palette.Strong(term.Escape(fmt.Sprintf("%s:%d  %s", f.File, f.Line, funcname.Short(f.Function)))))
 		if f.weight() > 0 {

@@ -201,13 +201,14 @@ func (a *analysis) whyNotInlined(s *subject, cause Cause) string {
 	}
 	first, last := a.Program.Line(decl.Pos()), a.Program.Line(decl.End())
 	var atEdges float64
+	isLeaf := s.accounts[cpu].callees[callee{}] > s.accounts[cpu].amount/2
 	for _, t := range s.lines {
 		if line := int(t.site.Line); line == first || line == last {
 			atEdges += t.accounts[cpu].amount
 		}
 	}
 	const short = 12
-	isBrief := last-first <= short && !code.Has(decl.Body, func(s ast.Stmt) bool { return code.Body(s) != nil })
+	isBrief := isLeaf && last-first <= short && !code.Has(decl.Body, func(s ast.Stmt) bool { return code.Body(s) != nil })
 	for _, note := range a.Program.Notes(s.path, first) {
 		if note.Kind == gotool.CannotInline && (isBrief || atEdges >= s.accounts[cpu].amount/10) {
 			return decl.Name.Name + " is not inlined: " + inPlainWords(note.Reason) + "."

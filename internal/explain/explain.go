@@ -50,6 +50,9 @@ type analysis struct {
 	claims  map[string][]*claim // by path
 }
 
+// ErrNoOwnCode is the error for an Options.Own that is not in the profiles.
+var ErrNoOwnCode = errors.New("matches no function with samples")
+
 // Profiles explains profiles of one program.
 func Profiles(ctx context.Context, profiles []*profile.Profile, options Options) (*Report, error) {
 	usable := oneKindOfWaiting(profiles)
@@ -88,8 +91,8 @@ func (a *analysis) chooseOwnCode(prefixes []string) error {
 	case len(prefixes) > 0:
 		a.own = ownPrefixes(prefixes, goroot)
 		if !slices.ContainsFunc(functions, func(f profile.Function) bool { return a.own.contains(f.Name, f.File) }) {
-			return fmt.Errorf("-own %s matches no function with samples; give an import path, such as %s",
-				strings.Join(prefixes, ","), append(inferred, "net/http")[0])
+			return fmt.Errorf("-own %s %w; give an import path, such as %s",
+				strings.Join(prefixes, ","), ErrNoOwnCode, append(inferred, "net/http")[0])
 		}
 	case !isGo(functions):
 		a.own = ownCode{contains: func(string, string) bool { return true }}

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"slices"
+	"strings"
 
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/query"
@@ -123,7 +124,12 @@ func (a *analysis) eachStack(m measurement) func(visit func(sample int, value fl
 			}
 			stack = stack[:0]
 			inlined := 0
-			for depth, f := range nodes.Frames(i) {
+			for _, f := range nodes.Frames(i) {
+				if strings.HasPrefix(frames[f.Node()].Name, "runtime.asyncPreempt") { // it only interrupted the line
+					stack, inlined = stack[:0], 0
+					continue
+				}
+				depth := len(stack)
 				if stack = append(stack, &frames[f.Node()]); depth == inlined && (f.Inlined() || isRuntime(stack[depth].Name)) {
 					inlined++
 				}

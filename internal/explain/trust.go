@@ -60,7 +60,7 @@ func (a *analysis) checkSamples() {
 		a.warn("few-samples", "there are no samples; %s", remedy)
 	}
 	if len(idle) > 0 {
-		a.warn("mostly-waiting", "most of the time of %s is spent waiting, which a CPU profile does not show; for more than locks, use hotpath record, then hotpath pprof -type block",
+		a.warn("mostly-waiting", "most of the time of %s is spent waiting, or the machine is too busy to run it; a CPU profile shows neither, so for more than locks use hotpath record, then hotpath pprof -type block",
 			strings.Join(idle, ", "))
 	}
 	if truncated >= 0.05 {

@@ -107,19 +107,30 @@ func (a *analysis) verdicts(tallies map[*site]*tally, testsAreSubject bool) (ver
 		if isTestFile(cmp.Or(m.At.File, gross.site.File)) && (!testsAreSubject || a.isHarness(gross.site)) {
 			continue
 		}
-		r := a.mainRun(gross)
-		measured := rules.Measured{Cost: gross.cost(r), Parts: map[string]rules.Cost{}}
-		for name, list := range parts {
-			measured.Parts[name] = sum(list).cost(r)
-		}
-		if words, holds := m.Judge(measured); holds {
-			verdicts = append(verdicts, &verdict{match: m, words: words, gross: measured.CPU + measured.Bytes + measured.Wait})
+		if v := a.judge(m, gross, parts); v != nil {
+			verdicts = append(verdicts, v)
 		}
 	}
 	slices.SortStableFunc(verdicts, func(a, b *verdict) int {
 		return cmp.Or(cmp.Compare(a.Precedence, b.Precedence), cmp.Compare(round(b.gross), round(a.gross)))
 	})
 	return verdicts
+}
+
+// judge asks a match about the run of which it has the largest part, and about
+// those in which it waits: a lock costs most where it is not the work under it that does.
+func (a *analysis) judge(m *match, gross *tally, parts map[string][]*tally) *verdict {
+	waiting := slices.DeleteFunc(slices.Clone(a.runs), func(r *run) bool { return gross.inRun(r)[wait] == 0 })
+	for _, r := range append(waiting, a.mainRun(gross)) {
+		measured := rules.Measured{Cost: gross.cost(r), HasCPU: r.spends(cpu), Parts: map[string]rules.Cost{}}
+		for name, list := range parts {
+			measured.Parts[name] = sum(list).cost(r)
+		}
+		if words, holds := m.Judge(measured); holds {
+			return &verdict{match: m, words: words, gross: measured.CPU + measured.Bytes + measured.Wait}
+		}
+	}
+	return nil
 }
 
 // mainRun returns the run of which a tally has the largest part.

@@ -48,7 +48,7 @@ func (a *analysis) findPiles(goroutines *profile.Profile) {
 	l := a.charge(r.measurements[0], new(run))
 	counts := map[*site]float64{}
 	for s, account := range l.accounts {
-		if s != nil && !s.inTest {
+		if s != nil && !s.inTest && account.amount > 0 {
 			counts[s] = account.amount
 		}
 	}

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -31,6 +32,7 @@ func (c Cause) activity() string {
 
 func advice(s *subject, cause Cause) string {
 	allocates := s.accounts[allocBytes].amount > 0 || s.accounts[cpu].allocating.sum() > 0
+	calls := mainCallees(&s.accounts[s.evidence()], cause, isTelling)
 	library := mainCallees(&s.accounts[s.evidence()], Compute, isLibrary)
 	switch {
 	case cause == Alloc && library != "":
@@ -45,12 +47,18 @@ func advice(s *subject, cause Cause) string {
 		return "Call Grow on the Builder first, with the size that you expect."
 	case cause == String && !allocates:
 		return "Scan or compare the text once, and keep the result."
+	case cause == Regexp && !strings.Contains(calls, "Compile") && !strings.Contains(calls, "regexp.Match"):
+		return "Match less text or less often, or test with package strings first. For a simple pattern, a loop over the bytes is far faster."
+	case cause == Lock && (strings.Contains(calls, "WaitGroup") || strings.Contains(calls, "Cond")):
+		return "It waits for other goroutines. Look at what those do; the wait itself costs nothing."
+	case cause == Channel && !strings.Contains(calls, "runtime."):
+		return "The wait is inside " + cmp.Or(calls, "a library") + ". If that only waits for work or for its own end, this is idle time."
 	case cause == Syscall && s.leading() == wait:
 		return "It waits for the network or a file. Check what is on the other side, and set a deadline."
 	}
 	return [causeCount]string{
 		Compute:  "Run it less often, or on less data: look at the loops around it and at its callers.",
-		Alloc:    "Reuse the memory between calls, or allocate it once at its full size.",
+		Alloc:    "Allocate less often: several values at once, or memory that is reused. Reuse is safe only when nothing still refers to the old contents.",
 		Copy:     "Pass a pointer or a slice instead of the value, or move less data.",
 		Map:      "Look each key up once, give the map its size up front, or use a slice if the keys are small integers.",
 		String:   "Make the string once: append the parts to one buffer, and set up what is constant outside the hot path.",

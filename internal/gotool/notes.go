@@ -69,7 +69,7 @@ func (s Selection) Notes(ctx context.Context, withTests bool) (notes []Note, err
 	}
 	var listed, printed bytes.Buffer
 	err = s.Edits.inScratch(func(overlay, env []string) error {
-		args := []string{"list", "-e", "-export", "-json=ImportPath,Dir,GoFiles,CgoFiles,Export,Error,DepsErrors", fmt.Sprint("-test=", withTests)}
+		args := []string{"list", "-e", "-export", "-buildvcs=false", "-json=ImportPath,Dir,GoFiles,CgoFiles,Export,Error,DepsErrors", fmt.Sprint("-test=", withTests)}
 		cmd := child.Command(ctx, "go", slices.Concat(args, s.Flags, overlay, []string{gcflags, "--"}, s.Patterns)...)
 		cmd.Dir, cmd.Stdout, cmd.Stderr = s.WorkDir, &listed, &printed
 		cmd.Env = slices.Concat(cmd.Environ(), env, offline())

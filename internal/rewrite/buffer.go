@@ -147,7 +147,11 @@ func (b buffering) checkedFlush(at token.Pos) string {
 			name, ok := n.(*ast.Ident)
 			return code.Is[*ast.BranchStmt](n) || ok && b.Object(name) != err && !b.meansTheSameAt(name, at)
 		}) {
-			return b.write(at, "if %[1]s := %[2]s.Flush(); %[1]s != nil %[3]s", err.Name(), b.name, check.Body)
+			operator := ":="
+			if b.lookUp(at, err.Name()) == err { // a bare return may need it
+				operator = "="
+			}
+			return b.write(at, "if %[1]s %[2]s %[3]s.Flush(); %[1]s != nil %[4]s", err.Name(), operator, b.name, check.Body)
 		}
 	}
 	if !b.returnsError() {

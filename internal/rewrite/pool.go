@@ -19,7 +19,7 @@ func poolBuffer(d *draft, n ast.Node) {
 	if v == nil {
 		v = d.AssignedTo(made, 0)
 	}
-	d.require(d.definition(v) != nil && types.Identical(v.Type(), d.TypeOf(made)), "the buffer is not a local variable of its own")
+	d.require(code.Within(made, d.definition(v)) && types.Identical(v.Type(), d.TypeOf(made)), "the buffer is not a local variable of its own")
 	d.Summary = "take the buffer from a sync.Pool"
 	switch {
 	case d.IsBuiltin(made, "make") && d.Slice(made) != nil:

@@ -169,7 +169,7 @@ func (d *draft) nameRanged(loop *ast.RangeStmt) string {
 func sizeMap(d *draft, n ast.Node) {
 	made := n.(ast.Expr)
 	v := d.AssignedTo(made, 0)
-	d.require(d.definition(v) != nil, "the map is not a local variable of its own")
+	d.require(code.Within(made, d.definition(v)), "the map is not a local variable of its own")
 	list, start := d.Siblings(d.definition(v))
 	end := slices.IndexFunc(list, func(s ast.Stmt) bool { return s.Pos() > made.End() && d.Mentions(s, v) })
 	d.require(end >= 0 && code.Body(list[end]) != nil, "the map is not filled by the next loop")

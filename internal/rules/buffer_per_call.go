@@ -114,8 +114,22 @@ func (p *pass) isTemporary(trail code.Trail, owners int) bool {
 		!slices.ContainsFunc(trail.Uses, func(use ast.Expr) bool {
 			call, _ := p.Argument(use)
 			return p.Calls(call, "sync.*", "sync/atomic.*", "unsafe.*") || p.IsBuiltin(call, "SliceData", "String") ||
-				code.Enclosing[*ast.GoStmt](p.Program, use) != nil && p.Loop(use) == nil
+				p.mayRunLater(use, trail)
 		})
+}
+
+// mayRunLater reports whether a use is in a goroutine, or in a closure that is kept, and has the value from outside that.
+func (p *pass) mayRunLater(use ast.Expr, trail code.Trail) bool {
+	closure := code.Enclosing[*ast.FuncLit](p.Program, use)
+	if closure == nil || !slices.ContainsFunc(trail.Holders, func(v *types.Var) bool { return !code.DeclaredIn(v, closure) }) {
+		call, _ := p.Argument(use)
+		return call != nil && code.Is[*ast.GoStmt](p.Parent(call))
+	}
+	ways := p.Trace(closure, nil)
+	return len(ways.Exits)+len(ways.Stores) > 0 || slices.ContainsFunc(ways.Uses, func(way ast.Expr) bool {
+		call, _ := p.Parent(way).(*ast.CallExpr)
+		return call != nil && (code.Is[*ast.GoStmt](p.Parent(call)) || p.Callee(call) != nil && slices.Contains([]string{"Go", "AfterFunc"}, p.Callee(call).Name()))
+	})
 }
 
 // isInTemporary reports whether a store is to a field of a struct that is temporary too.

@@ -35,7 +35,7 @@ only moves the queue: add receivers.`,
 				claims := []Claim{p.claim(n, inChannel), p.claim(operation, inChannel)}
 				name := p.show(channel)
 				p.report(Match{
-					Node: n, Group: code.Element(p.TypeOf(channel)).String(), Claims: claims,
+					Node: n, Group: p.identity(channel), Claims: claims,
 					Judge: func(m Measured) (Words, bool) {
 						if m.CPU >= 0.025 {
 							return Words{"Items go through " + name + " one at a time, and each costs a lock and often a switch of goroutines.",
@@ -48,6 +48,16 @@ only moves the queue: add receivers.`,
 			}
 		},
 	}
+}
+
+// identity is the same for both ends of a channel: where it is made, or else what holds it.
+func (p *pass) identity(channel ast.Expr) any {
+	for _, origin := range p.Origins(channel) {
+		if p.IsBuiltin(origin, "make") {
+			return origin
+		}
+	}
+	return p.Object(channel)
 }
 
 // channelOf returns the channel that n sends to or receives from, or nil.

@@ -50,8 +50,12 @@ type Cost struct {
 // Measured is the cost of a match's claims, in the benchmark where that is largest.
 type Measured struct {
 	Cost
-	Parts map[string]Cost
+	Parts  map[string]Cost
+	HasCPU bool // if not, there is no profile of the CPU to go by
 }
+
+// takes reports whether a cost is that share of the CPU or more, or might be.
+func (m Measured) takes(share float64) bool { return m.CPU >= share || !m.HasCPU }
 
 func (c Cost) largest() float64 { return max(c.CPU, c.Bytes, c.Objects, c.Wait) }
 

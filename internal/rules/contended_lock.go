@@ -25,13 +25,14 @@ What is read before the lock may be out of date under it, and two goroutines may
 		find: func(p *pass) {
 			var sections []section
 			for call := range p.calls("sync.Mutex.Lock", "sync.RWMutex.Lock", "sync.RWMutex.RLock") {
-				if s, ok := p.sectionFrom(call); ok {
-					sections = append(sections, s)
-				}
+				sections = append(sections, p.sectionsFrom(call)...)
 			}
 			locking := directly("sync.(*Mutex).", "sync.(*RWMutex).", "internal/sync.(*Mutex).")
 			for _, s := range sections {
-				held := p.claim(s.lock, ofKind(OnCPU).unless(locking)).deep().as("held")
+				if s.isHelper {
+					continue
+				}
+				held := p.claim(s.lock, ofKind(OnCPU).unless(under("sync.(*Mutex).", "sync.(*RWMutex)."))).deep().as("held")
 				held.Last, held.Shared = p.Line(s.last.End()), true
 				claims := []Claim{held}
 				for _, other := range sections {
@@ -54,25 +55,57 @@ What is read before the lock may be out of date under it, and two goroutines may
 
 // A section is the code that runs under a lock.
 type section struct {
-	mutex   types.Object
-	lock    *ast.CallExpr
-	last    ast.Node
-	reach   Span          // to the end of the function, if the unlock is deferred
-	blocker *ast.CallExpr // a call in it that sleeps or waits for input
+	mutex    types.Object
+	name     string
+	lock     *ast.CallExpr // or the call of a helper that returns with the lock held
+	isHelper bool
+	isShort  bool // it has no call and no loop
+	last     ast.Node
+	reach    Span          // to the end of the function, if the unlock is deferred
+	blocker  *ast.CallExpr // a call in it that sleeps or waits for input
 }
 
-func (p *pass) sectionFrom(lock *ast.CallExpr) (s section, ok bool) {
+// sectionsFrom returns the section that a call of Lock begins. If its function
+// returns with the lock held, those of the callers follow.
+func (p *pass) sectionsFrom(lock *ast.CallExpr) []section {
+	if p.Receiver(lock) == nil {
+		return nil
+	}
+	own, ok := p.sectionAfter(lock, section{mutex: p.mutexOf(lock), name: p.show(p.Receiver(lock))})
+	if !ok {
+		return nil
+	}
+	own.isHelper = !code.Has(p.Func(lock), func(call *ast.CallExpr) bool {
+		return p.unlocks(call) && p.Func(call) == p.Func(lock) || p.IsDelayed(call)
+	})
+	sections := []section{own}
+	calls, _ := p.Callers(p.Func(lock))
+	for _, call := range calls {
+		if s, ok := p.sectionAfter(call, section{mutex: own.mutex, name: own.name}); ok && own.isHelper {
+			sections = append(sections, s)
+		}
+	}
+	sections[0].isHelper = len(sections) > 1
+	return sections
+}
+
+func (p *pass) unlocks(n ast.Node) bool {
+	return p.Calls(n, "sync.Mutex.Unlock", "sync.RWMutex.Unlock", "sync.RWMutex.RUnlock")
+}
+
+func (p *pass) sectionAfter(lock *ast.CallExpr, s section) (_ section, ok bool) {
 	list, start := p.Siblings(p.Stmt(lock))
-	if start < 0 || p.Receiver(lock) == nil {
+	if start < 0 {
 		return s, false
 	}
-	s = section{mutex: p.mutexOf(lock), lock: lock, last: list[len(list)-1]}
+	s.lock, s.last, s.isShort = lock, list[len(list)-1], true
 	s.reach = p.between(lock.Pos(), p.Func(lock).End())
 	for _, next := range list[start+1:] {
-		if call, ok := next.(*ast.ExprStmt); ok && p.Calls(call.X, "sync.Mutex.Unlock", "sync.RWMutex.Unlock", "sync.RWMutex.RUnlock") && p.mutexOf(code.AsCall(call.X)) == s.mutex {
+		if call, ok := next.(*ast.ExprStmt); ok && p.unlocks(call.X) && p.mutexOf(code.AsCall(call.X)) == s.mutex {
 			s.last, s.reach = next, p.between(lock.Pos(), next.End())
 			break
 		}
+		s.isShort = s.isShort && !code.Has(next, func(n ast.Node) bool { return code.Body(n) != nil || p.Callee(n) != nil && !p.unlocks(n) })
 		for call := range code.All[*ast.CallExpr](next) {
 			if s.blocker == nil && p.mayBlock(call, 3) {
 				s.blocker = call
@@ -107,14 +140,14 @@ func (p *pass) mayBlock(call *ast.CallExpr, depth int) bool {
 // sectionEnds returns the section, or as much of its start as a finding can show.
 func (p *pass) sectionEnds(s section) []ast.Node {
 	inside := slices.DeleteFunc(slices.Collect(code.All[ast.Stmt](p.Func(s.lock))), func(stmt ast.Stmt) bool {
-		return stmt.Pos() < s.lock.Pos() || stmt.End() > s.last.End() || p.Line(stmt.End())-p.Line(s.lock.Pos()) >= LongestSpan
+		return stmt.Pos() < p.Stmt(s.lock).Pos() || stmt.End() > s.last.End() || p.Line(stmt.End())-p.Line(s.lock.Pos()) >= LongestSpan
 	})
 	return []ast.Node{s.lock, slices.MaxFunc(inside, func(a, b ast.Stmt) int { return int(a.Pos() - b.Pos()) })}
 }
 
 func (p *pass) judgeSection(s section) func(Measured) (Words, bool) {
 	return func(m Measured) (Words, bool) {
-		name, held, lock := p.show(p.Receiver(s.lock)), m.Parts["held"].CPU, m.Parts["lock"].CPU
+		name, held, lock := s.name, m.Parts["held"].CPU, m.Parts["lock"].CPU
 		words := Words{
 			Why: "Goroutines queue for " + name + ", and the work under it here is " + percent(held) + " of the CPU.",
 			Advice: "Do the slow work before or after the lock, and hold it only to read or store the result. " +
@@ -123,7 +156,7 @@ func (p *pass) judgeSection(s section) func(Measured) (Words, bool) {
 		switch {
 		case s.blocker != nil:
 			words.Why = "Goroutines queue for " + name + " while this section holds it across " + p.show(s.blocker.Fun) + ", which may sleep or wait."
-		case held < 2*lock:
+		case held < 2*lock || s.isShort:
 			words.Why = "Goroutines queue for " + name + ". The section is short, so it is taken too often."
 			words.Advice = "Take it once for a batch, split the data among several locks, or use sync/atomic for a counter. " +
 				"No one lock then gives a consistent view of it all."

@@ -20,11 +20,11 @@ With sync.Pool, put in a pointer to the slice and not the slice.`,
 		find: func(p *pass) {
 			for e := range each[ast.Expr](p) {
 				t := p.TypeOf(e)
-				if code.Is[*ast.ParenExpr](e) || !p.Types[e].IsValue() || p.IsConstant(e) || !p.needsBox(t) || !code.IsInterface(p.Wanted(e)) || !p.OnHeap(p.Parent(e)) {
+				if code.Is[*ast.ParenExpr](e) || !p.Types[e].IsValue() || p.IsConstant(e) || !p.needsBox(t) || !code.IsInterface(p.Wanted(e)) || !p.OnHeap(e) || p.FitsByte(e) {
 					continue
 				}
 				call, _ := p.Argument(e)
-				if p.Calls(call, "fmt.*", "log*", "encoding/*", "reflect.*", "sort.*", "testing.*") || p.IsBuiltin(call, "panic") || code.TypeName(p.Wanted(e)) == "error" {
+				if p.Calls(call, "fmt.*", "log*", "encoding/*", "reflect.*", "sort.*", "testing.*", "text/template.*", "html/template.*") || p.IsBuiltin(call, "panic") || code.TypeName(p.Wanted(e)) == "error" {
 					continue
 				}
 				name := p.showType(t, e)
@@ -32,6 +32,9 @@ With sync.Pool, put in a pointer to the slice and not the slice.`,
 					" Or put in a pointer to a value that already exists, which shares that value."
 				if p.Calls(call, "sync.Pool.Put") {
 					advice = "Keep a pointer to the " + name + " in the pool, and put the same pointer back."
+				} else if p.Callee(call) != nil && p.Name(p.Callee(call)) == nil {
+					advice = p.calleeName(call) + " takes only interfaces. Use a container of your own for " + name +
+						", or pass a pointer to a value that already exists, which shares that value."
 				}
 				p.report(Match{Node: e, Group: p.Func(e), Claims: []Claim{p.claim(e, allocating("convT").sized(p.Size(t)))},
 					Judge: say(p.show(e)+" is copied to the heap, to be held as "+p.showType(p.Wanted(e), e)+".", advice)}, e)

@@ -29,7 +29,7 @@ The function can then change the caller's value. With a pointer receiver, only *
 				if signature.Recv() != nil {
 					inputs = append(inputs, signature.Recv())
 				}
-				i := slices.IndexFunc(inputs, func(v *types.Var) bool { return p.Size(v.Type()) >= largeValue })
+				i := slices.IndexFunc(inputs, func(v *types.Var) bool { return p.Size(v.Type()) >= largeValue && !p.isChanged(v) })
 				if i < 0 || p.File(decl).IsTest() {
 					continue
 				}

@@ -14,7 +14,7 @@ func mapGrowth() Rule {
 
 	byID := make(map[string]*User, len(users))
 
-If many keys repeat, the full size wastes memory: a map never shrinks.`,
+If many keys repeat, the full size wastes memory, as a map never shrinks. So the rule speaks from 3% of the CPU.`,
 		find: func(p *pass) {
 			for _, m := range p.maps {
 				if !p.hasNoRoom(m.made) || !p.hot(p.Func(m.made)) && len(m.trail.Stores) == 0 {
@@ -28,7 +28,7 @@ If many keys repeat, the full size wastes memory: a map never shrinks.`,
 					p.report(Match{
 						Node: m.made, Group: m.made,
 						Claims: []Claim{p.claim(store, either(ownObjects, mapGrowing()))},
-						Judge: sayIf(func(c Measured) bool { return c.ObjectSize == 0 || c.ObjectSize > p.smallMapSize(m) },
+						Judge: sayIf(func(c Measured) bool { return c.takes(0.03) && (c.ObjectSize == 0 || c.ObjectSize > p.smallMapSize(m)) },
 							m.name+" starts with no room, so it is rebuilt again and again as the loop at "+p.Where(loop)+" fills it.",
 							"Make it with room for "+p.passes(loop)+" entries. If many keys repeat, a smaller guess saves memory."),
 					}, m.made, store)

@@ -71,6 +71,10 @@ func (p *pass) isFixedWithin(e ast.Expr, depth int) bool {
 			return len(origins) == 1 // a test's input stands for any input
 		}
 		switch origin := origin.(type) {
+		case *ast.Ident:
+			if v := p.Local(origin); v != nil && v.Kind() == types.ParamVar && p.Name(v) == origin {
+				return !p.hasHotCaller(p.Func(origin)) // whoever else may call it is not on the measured stacks
+			}
 		case *ast.BinaryExpr:
 			return !p.IsConstant(origin) && !allFixed(origin.X, origin.Y)
 		case *ast.CompositeLit:
@@ -80,6 +84,11 @@ func (p *pass) isFixedWithin(e ast.Expr, depth int) bool {
 		}
 		return !p.IsConstant(origin)
 	}) && slices.ContainsFunc(origins, func(origin ast.Expr) bool { return p.File(origin).IsTest() == p.File(e).IsTest() })
+}
+
+func (p *pass) hasHotCaller(function ast.Node) bool {
+	calls, _ := p.Callers(function)
+	return slices.ContainsFunc(calls, func(call *ast.CallExpr) bool { return p.hot(call) && !p.File(call).IsTest() })
 }
 
 func (p *pass) isConstantLiteral(e ast.Expr) bool {

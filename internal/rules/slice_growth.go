@@ -2,6 +2,7 @@ package rules
 
 import (
 	"go/ast"
+	"go/types"
 	"slices"
 
 	"example.com/hotpath/internal/code"
@@ -37,14 +38,17 @@ If the loop adds few of its items, the full size wastes memory.`,
 				}
 				advice := "Make it with a capacity of " + size + ". With nothing to add it is then empty and not nil" +
 					p.since("go1.21", call, "; slices.Grow keeps a nil.", ".")
+				// If few passes add to it, growing is cheap and the full size would be a waste.
+				var least float64
 				if p.Parent(p.Stmt(call)) != code.Body(loop) {
-					advice += " If few passes add to it, a smaller guess saves memory."
+					advice, least = advice+" If few passes add to it, a smaller guess saves memory.", 0.05
 				}
 				at := []ast.Node{made, call}
 				if p.Local(list) == nil {
 					at = at[1:]
 				}
-				p.report(Match{Node: call, Group: p.Var(list), Claims: []Claim{p.claim(call, allocating("growslice"))}, Judge: say(
+				p.report(Match{Node: call, Group: p.Var(list), Claims: []Claim{p.claim(call, allocating("growslice"))}, Judge: sayIf(
+					func(m Measured) bool { return m.takes(least) },
 					p.show(list)+" starts with no room, so append allocates and copies it again and again, though the length of the loop at "+p.Where(loop)+" is known.",
 					advice)}, at...)
 			}
@@ -63,7 +67,7 @@ func (p *pass) appendsToItself(call *ast.CallExpr) ast.Expr {
 // madeEmpty returns where a slice starts, if it only ever starts without room and is only appended to.
 func (p *pass) madeEmpty(list ast.Expr) (made ast.Node) {
 	v := p.Var(list)
-	if v.IsField() && p.Name(v) != nil {
+	if (v.IsField() || v.Kind() == types.ResultVar) && p.Name(v) != nil {
 		made = p.Name(v)
 	}
 	for _, w := range p.Writes(v) {

@@ -13,8 +13,8 @@ func unbufferedIO() Rule {
 		Name:    "unbuffered-io",
 		Summary: "Many small reads or writes are each a system call",
 		Doc: `A system call costs about as much for one byte as for a few thousand. The rule speaks where a loop reads or writes,
-and the profile shows the call going to the system with no buffer on the way. It is silent where the source shows a
-batch of a kilobyte or more.
+and the profile shows the call going to the system with no buffer on the way, or a flush in every pass.
+It is silent where the source shows a batch of a kilobyte or more.
 
 	out := bufio.NewWriter(file)
 	...
@@ -23,6 +23,13 @@ batch of a kilobyte or more.
 A buffered writer needs a Flush, whose error counts, and a crash loses what it holds. A buffered reader reads ahead, so
 nothing else may read the same file. On a packet socket, put several messages in one packet.`,
 		find: func(p *pass) {
+			for call := range p.calls("bufio.Writer.Flush", "encoding/csv.Writer.Flush") {
+				if loop := p.loopAround(call, 2); loop != nil && p.Receiver(call) != nil && p.SeemsInvariant(p.Receiver(call), loop) {
+					p.report(Match{Node: call, Claims: []Claim{p.claim(call, inSystemCall())}, Judge: say(
+						p.show(p.Receiver(call))+" is flushed in each pass of the loop at "+p.Where(loop)+", so its buffer saves no system call.",
+						"Flush once after the loop, or on a timer. Until then the reader sees nothing, and a crash loses what the buffer holds.")}, call)
+				}
+			}
 			for call := range each[*ast.CallExpr](p) {
 				stream, data, reads, ok := p.transfer(call)
 				if !ok || data != nil && p.isBatch(data) || !p.isRepeatedTransfer(call, stream) {

@@ -103,3 +103,11 @@ func MissDeferred(s string) (out string) {
 	buf = scratch
 	return ""
 }
+
+func MissSecondValue(s string) int {
+	buf := []byte("ab")
+	if len(s) > 2 {
+		buf = make([]byte, len(s))
+	}
+	return copy(buf, s)
+}

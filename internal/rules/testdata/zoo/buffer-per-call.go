@@ -3,6 +3,7 @@ package zoo
 import (
 	"bytes"
 	"io"
+	"sync"
 )
 
 func checksum(r io.Reader) (sum int) {
@@ -34,4 +35,9 @@ func Rendered(name string) []byte {
 	var buf bytes.Buffer
 	buf.WriteString(name)
 	return buf.Bytes()
+}
+
+func inBackground(group *sync.WaitGroup, r io.Reader) {
+	buf := make([]byte, 4096)
+	group.Go(func() { r.Read(buf) })
 }

@@ -26,3 +26,13 @@ func (p *private) add() {
 	p.n++
 	p.Unlock()
 }
+
+func (s *sums) lock() func() {
+	s.mu.Lock()
+	return s.mu.Unlock
+}
+
+func (s *sums) updateThroughHelper(data []byte) {
+	defer s.lock()() // want
+	s.latest = sha256.Sum256(data)
+}

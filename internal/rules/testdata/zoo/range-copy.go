@@ -25,3 +25,22 @@ func ofSmall(points []point) (sum int) {
 	}
 	return sum
 }
+
+func count[T any](items []T, accepted func(*T) bool) (n int) {
+	for _, item := range items { // want
+		if accepted(&item) {
+			n++
+		}
+	}
+	return n
+}
+
+func countOrders() int { return count(make([]order, 9), (*order).isSmall) }
+
+func discounted(orders []order) (sum int) {
+	for _, o := range orders {
+		o.amount /= 2
+		sum += o.amount
+	}
+	return sum
+}

@@ -52,3 +52,7 @@ type lookalike struct{}
 func (lookalike) MustCompile(string) bool { return true }
 
 func bySpellingOnly(regexp lookalike) bool { return regexp.MustCompile("a") }
+
+func Matches(pattern, s string) bool { return regexp.MustCompile(pattern).MatchString(s) } // want
+
+func throughExportedHelper(s string) bool { return Matches(`y+`, s) }

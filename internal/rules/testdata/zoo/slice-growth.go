@@ -23,3 +23,10 @@ func drained(c chan int) (out []int) {
 	}
 	return all
 }
+
+func halved(numbers []int) (out []int) { // want
+	for _, n := range numbers {
+		out = append(out, n/2)
+	}
+	return out
+}

@@ -34,3 +34,10 @@ func readBlocks(r io.Reader) {
 }
 
 func writeOnce(w io.Writer, s string) { io.WriteString(w, s) }
+
+func flushEach(w *bufio.Writer, lines []string) {
+	for _, line := range lines {
+		w.WriteString(line)
+		w.Flush() // want
+	}
+}
