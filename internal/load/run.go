@@ -12,6 +12,7 @@ import (
 
 	"example.com/hotpath/internal/capture"
 	"example.com/hotpath/internal/explain"
+	"example.com/hotpath/internal/recording"
 	"example.com/hotpath/internal/remote"
 	"example.com/hotpath/internal/term"
 )
@@ -132,6 +133,14 @@ func (r *Report) addProfiles(ctx context.Context, window *capture.Window, own []
 		return err
 	}
 	r.Recording, r.Server = recorded, &Server{Cost: cost}
+	recorded.Requests = map[recording.Type]float64{}
+	for t, p := range recorded.Profiles {
+		if t != recording.CPU {
+			recorded.Requests[t] = float64(window.Done())
+		} else if cost.CPUSeconds != nil { // it may cover only a part of the load
+			recorded.Requests[t] = time.Duration(p.Total("cpu")).Seconds() / *cost.CPUSeconds
+		}
+	}
 	explanation, err := explain.Recording(recorded, own)
 	if err != nil {
 		return err

@@ -70,6 +70,8 @@ type Recording struct {
 	Packages   []Package   `json:"packages,omitempty"`    // those that were asked for
 	Workspace  []Package   `json:"workspace,omitempty"`   // the root of each module of their go.work
 	Benchmarks []Benchmark `json:"benchmarks,omitempty"`
+	// Requests says how many each profile covers, if hotpath sent them.
+	Requests map[Type]float64 `json:"requests,omitempty"`
 	// Sources has the checksum of each source file, by its name in the profiles.
 	Sources  map[string]string `json:"sources,omitempty"`
 	Warnings []Warning         `json:"warnings,omitempty"` // found while capturing
