@@ -61,8 +61,15 @@ func (v *View) filterByLabel() error {
 		if !slices.Contains(matches, true) {
 			v.warn("%s=%s matches no sample; the report tags lists the labels", filter.option, filter.expression)
 		}
+		if v.decided.unwanted == nil {
+			v.decided.unwanted = make([]bool, len(v.LabelSets))
+		}
+		unwanted := v.decided.unwanted
+		for id, matched := range matches {
+			unwanted[id] = unwanted[id] || matched != filter.keep
+		}
 		v.edit()
-		v.Samples = v.Samples.Filter(func(i int) bool { return matches[v.Samples.Labels(i)] == filter.keep })
+		v.Samples = v.Samples.Filter(func(i int) bool { return !unwanted[v.Samples.Labels(i)] })
 	}
 	return nil
 }

@@ -93,8 +93,7 @@ func (v *View) filterByName() error {
 // selectSamples keeps the samples that have a focused frame and no ignored one.
 // Without a focus all frames are focused, so a sample with no frames goes.
 func (v *View) selectSamples(focus, ignore *nameFilter) {
-	const focused, ignored = 1, 2
-	marks := make([]byte, len(v.Locations))
+	marks := make([]Marks, len(v.Locations))
 	for id, loc := range v.Locations {
 		if ignore != nil && ignore.matches(loc) {
 			marks[id] = ignored
@@ -102,6 +101,7 @@ func (v *View) selectSamples(focus, ignore *nameFilter) {
 			marks[id] = focused
 		}
 	}
+	v.decided.marks = marks
 	v.edit()
 	v.Samples = v.Samples.Filter(func(i int) bool {
 		stack := v.Samples.Stored(i)
@@ -109,7 +109,7 @@ func (v *View) selectSamples(focus, ignore *nameFilter) {
 	})
 }
 
-func union[T profile.StackItem](marks []byte, stack []T) (all byte) {
+func union[T profile.StackItem](marks []Marks, stack []T) (all Marks) {
 	for _, id := range stack {
 		all |= marks[id]
 	}
@@ -131,6 +131,7 @@ func (v *View) hideFrames(hide, show *nameFilter) {
 			hidden[id] = len(loc.Lines) == 0
 		}
 	}
+	v.decided.hidden = hidden
 	v.Samples = v.Samples.MapStacks(func(_ int, stack []profile.LocationID) ([]profile.LocationID, bool) {
 		stack = slices.DeleteFunc(stack, func(id profile.LocationID) bool { return hidden[id] })
 		return stack, len(stack) > 0

@@ -26,6 +26,8 @@ type View struct {
 	LabelUnits map[string]string
 	// Warnings says what a user should know about this view.
 	Warnings []string
+
+	decided decisions
 }
 
 // New applies the options to p.

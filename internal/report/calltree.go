@@ -88,7 +88,7 @@ func (t *callTree) calls(roles []role) []call {
 func (t *callTree) Frames(sample int) []Frame {
 	t.path = t.path[:0]
 	for id := t.leaves[sample]; id != noBranch; id = t.branches[id].parent {
-		t.path = append(t.path, newFrame(NodeID(id), t.branches[id].frame.Inlined()))
+		t.path = append(t.path, NewFrame(NodeID(id), t.branches[id].frame.Inlined()))
 	}
 	return t.path
 }

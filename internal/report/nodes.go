@@ -67,7 +67,8 @@ type NodeID uint32
 // A Frame is a node in a stack.
 type Frame uint32
 
-func newFrame(node NodeID, inlined bool) Frame {
+// NewFrame returns the frame of a node.
+func NewFrame(node NodeID, inlined bool) Frame {
 	if inlined {
 		return Frame(node<<1 | 1)
 	}
@@ -141,7 +142,7 @@ func NewNodes(v *query.View, detail Detail) *Nodes {
 				n.nodes = append(n.nodes, node)
 			}
 		}
-		n.frames = append(n.frames, newFrame(NodeID(id), inlined))
+		n.frames = append(n.frames, NewFrame(NodeID(id), inlined))
 	}
 	for i := range v.Locations {
 		loc := &v.Locations[i]

@@ -1,0 +1,258 @@
+package calltree
+
+import (
+	"cmp"
+	"container/heap"
+	"slices"
+
+	"example.com/hotpath/internal/report"
+)
+
+// FlameOptions say which flame graph to grow, and how far.
+type FlameOptions struct {
+	// From, if not nil, has the nodes that make up the root. A stack is taken from
+	// the outermost of them on, or if Inverted from there back.
+	From     []bool
+	Inverted bool // go from callees to callers
+	// Collapsed leaves out a frame whose node is already on its path.
+	Collapsed bool
+
+	// Zoom leads from the root to the frame that fills the picture, by the Key of each node.
+	Zoom []uint32
+	Key  func(report.NodeID) uint32
+
+	Shallow   bool                     // stop at the children of the zoomed frame
+	Narrowest float64                  // the least share of the picture that a frame needs
+	Admit     func(report.NodeID) bool // is asked for each frame, the widest first, until it refuses
+}
+
+// A Flame is the part of a flame graph that can be seen.
+type Flame struct {
+	// Frames starts with the root and the path to the zoomed frame. The others
+	// follow from the widest down, so each comes after its parent.
+	Frames []FlameFrame
+	Zoomed int // less than asked if the path has ended before
+}
+
+// A FlameFrame is one box. The root's has no node or parent.
+type FlameFrame struct {
+	Node    report.NodeID
+	Parent  int
+	Cost    Cost
+	Self    Cost // of the stacks that end here
+	Inlined bool // in every sample
+}
+
+// A cursor is some samples, and how far their stacks have been followed.
+type cursor struct {
+	branch  uint32
+	frame   int32 // its position in the branch's frames
+	samples span
+}
+
+// A bud is a frame that may yet be added, with the samples in it.
+type bud struct {
+	FlameFrame
+	cursors []cursor
+}
+
+// A grower follows stacks a frame at a time, and only into frames that will be
+// seen. Its work depends on the picture more than on the size of the profile.
+type grower struct {
+	*Stacks
+	FlameOptions
+	flame  Flame
+	onPath []bool // by node; all false unless Collapsed
+
+	// The state of one call of branch.
+	steps []step
+	buds  []bud
+	count []int   // of steps, by bud
+	budOf []int32 // by node: its position plus one
+}
+
+type step struct {
+	cursor
+	bud int32
+}
+
+// Flame grows a flame graph.
+func (s *Stacks) Flame(options FlameOptions) Flame {
+	g := &grower{Stacks: s, FlameOptions: options, onPath: make([]bool, s.nodes), budOf: make([]int32, s.nodes)}
+	zoomed := g.root()
+	for _, key := range g.Zoom {
+		buds := g.add(zoomed, func(b *bud) bool { return g.Key(b.Node) == key })
+		if len(buds) == 0 {
+			g.flame.Frames = g.flame.Frames[:g.flame.Zoomed]
+			break
+		}
+		zoomed = buds[0]
+		g.flame.Zoomed++
+	}
+
+	least := int64(float64(zoomed.Cost.Size) * g.Narrowest)
+	isWide := func(b *bud) bool { return b.Cost.Size >= least }
+	waiting := widestFirst(g.add(zoomed, isWide))
+	for heap.Init(&waiting); len(waiting) > 0 && g.Admit(waiting[0].Node); {
+		for _, b := range g.add(heap.Pop(&waiting).(*bud), func(b *bud) bool { return !g.Shallow && isWide(b) }) {
+			heap.Push(&waiting, b)
+		}
+	}
+	return g.flame
+}
+
+func (g *grower) root() *bud {
+	root := new(bud)
+	switch t := g.tree; {
+	case g.From != nil:
+		root.cursors = g.outermost(g.From)
+	case g.Inverted:
+		root.cursors = make([]cursor, 0, len(t.leaf))
+		for i := uint32(0); int(i) < len(t.leaf); {
+			own := t.at(t.leaf[i])
+			if g.size(own) != 0 {
+				root.cursors = append(root.cursors, cursor{t.leaf[i], -1, own})
+			}
+			i = own.end
+		}
+	default:
+		root.cursors = []cursor{{samples: t.below(0)}}
+	}
+	for _, c := range root.cursors {
+		root.Cost.Add(g.cost(c.samples))
+	}
+	return root
+}
+
+// add makes a frame of b, and returns those of its children that are wanted.
+func (g *grower) add(b *bud, wanted func(*bud) bool) (children []*bud) {
+	position := len(g.flame.Frames)
+	g.flame.Frames = append(g.flame.Frames, b.FlameFrame)
+	g.steps, g.buds, g.count = g.steps[:0], g.buds[:0], g.count[:0]
+	g.markPath(position, true)
+	for _, c := range b.cursors {
+		if g.Inverted {
+			g.stepOut(c)
+		} else {
+			g.stepIn(c)
+		}
+	}
+	g.markPath(position, false)
+
+	self := b.Cost
+	for i := range g.buds {
+		child := &g.buds[i]
+		child.Parent, g.budOf[child.Node] = position, 0
+		if self.subtract(child.Cost); wanted(child) {
+			child.cursors = make([]cursor, 0, g.count[i])
+		}
+	}
+	g.flame.Frames[position].Self = self
+	for _, s := range g.steps {
+		if child := &g.buds[s.bud]; child.cursors != nil {
+			child.cursors = appendJoined(child.cursors, s.cursor)
+		}
+	}
+	for _, child := range g.buds {
+		if child.cursors != nil {
+			children = append(children, new(child))
+		}
+	}
+	return children
+}
+
+// appendJoined makes one cursor of neighbours that have met on their way to the root.
+func appendJoined(cursors []cursor, c cursor) []cursor {
+	if n := len(cursors); n > 0 {
+		if last := &cursors[n-1]; last.branch == c.branch && last.frame == c.frame && last.samples.end == c.samples.start {
+			last.samples.end = c.samples.end
+			return cursors
+		}
+	}
+	return append(cursors, c)
+}
+
+func (g *grower) markPath(position int, mark bool) {
+	if !g.Collapsed {
+		return
+	}
+	for node, isRoot := range g.From {
+		g.onPath[node] = mark && isRoot
+	}
+	for ; position > 0; position = g.flame.Frames[position].Parent {
+		g.onPath[g.flame.Frames[position].Node] = mark
+	}
+}
+
+// stepIn takes the samples of c to the next frame towards their leaves.
+func (g *grower) stepIn(c cursor) {
+	if g.enter(c) {
+		return
+	}
+	t := g.tree
+	for branch := c.branch + 1; branch < t.end[c.branch]; {
+		below := cursor{branch, int32(len(g.framesAt(branch))), t.below(branch)}
+		if g.size(below.samples) == 0 || g.enter(below) {
+			branch = t.end[branch]
+		} else {
+			branch++ // it shows no frame, so its children stand in for it
+		}
+	}
+}
+
+// enter steps to the next frame within the branch of c, if there is one.
+func (g *grower) enter(c cursor) bool {
+	for i, frame := range slices.Backward(g.framesAt(c.branch)[:c.frame]) {
+		if !g.onPath[frame.Node()] {
+			g.step(cursor{c.branch, int32(i), c.samples}, frame)
+			return true
+		}
+	}
+	return false
+}
+
+// stepOut takes the samples of c to the next frame towards their root.
+func (g *grower) stepOut(c cursor) {
+	for c.branch != 0 {
+		frames := g.framesAt(c.branch)
+		for c.frame++; int(c.frame) < len(frames); c.frame++ {
+			if frame := frames[c.frame]; !g.onPath[frame.Node()] {
+				g.step(c, frame)
+				return
+			}
+		}
+		c.branch, c.frame = g.tree.parent[c.branch], -1
+	}
+}
+
+func (g *grower) step(to cursor, frame report.Frame) {
+	node := frame.Node()
+	if g.budOf[node] == 0 {
+		g.buds, g.count = append(g.buds, bud{FlameFrame: FlameFrame{Node: node, Inlined: true}}), append(g.count, 0)
+		g.budOf[node] = int32(len(g.buds))
+	}
+	i := g.budOf[node] - 1
+	b := &g.buds[i]
+	b.Cost.Add(g.cost(to.samples))
+	b.Inlined = b.Inlined && frame.Inlined()
+	g.count[i]++
+	g.steps = append(g.steps, step{to, i})
+}
+
+type widestFirst []*bud
+
+func (h widestFirst) Len() int      { return len(h) }
+func (h widestFirst) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
+func (h *widestFirst) Push(b any)   { *h = append(*h, b.(*bud)) }
+
+func (h widestFirst) Less(i, j int) bool {
+	a, b := h[i], h[j]
+	return cmp.Or(cmp.Compare(b.Cost.Size, a.Cost.Size), cmp.Compare(a.Parent, b.Parent), cmp.Compare(a.Node, b.Node)) < 0
+}
+
+func (h *widestFirst) Pop() any {
+	last := len(*h) - 1
+	b := (*h)[last]
+	(*h)[last], *h = nil, (*h)[:last]
+	return b
+}
