@@ -16,6 +16,7 @@ import (
 	"example.com/hotpath/internal/shell"
 	"example.com/hotpath/internal/symbol"
 	"example.com/hotpath/internal/term"
+	"example.com/hotpath/internal/workbench"
 )
 
 const pprofHelp = `Examples:
@@ -25,6 +26,7 @@ const pprofHelp = `Examples:
   hotpath pprof -top -diff_base old.pb.gz new.pb.gz  what changed
   hotpath pprof -top -type heap before               one profile of a recording
   hotpath pprof -proto *.pb.gz >default.pgo          merge profiles
+  hotpath pprof -http=:8081 cpu.pb.gz                the workbench, in a browser
   hotpath pprof cpu.pb.gz                            an interactive shell
 
 Usage: hotpath pprof [REPORT] [FLAGS] [BINARY] SOURCE...
@@ -72,6 +74,7 @@ type pprofRequest struct {
 	seconds        int
 	timeout        int
 	http           string
+	noBrowser      bool
 }
 
 // A sampleTypeFlag is short for a -sample_index.
@@ -123,8 +126,8 @@ func (r *pprofRequest) define(flags *flag.FlagSet) {
 	flags.IntVar(&r.timeout, "timeout", -1, "how many seconds to wait for a server")
 	r.sources.Input.Remote.AddFlags(flags)
 	flags.String("tools", "", "has no effect, as in go tool pprof: no other tools are needed")
-	flags.StringVar(&r.http, "http", "", "not supported; -web, -weblist and -flame open or write pages")
-	flags.Bool("no_browser", false, "has no effect without -http")
+	flags.StringVar(&r.http, "http", "", "serve the workbench on this `host:port`; with no host, on localhost")
+	flags.BoolVar(&r.noBrowser, "no_browser", false, "with -http, only print the address")
 }
 
 func (r *pprofRequest) run(env environment, args []string) error {
@@ -136,6 +139,9 @@ func (r *pprofRequest) run(env environment, args []string) error {
 		return err
 	}
 	r.chooseSampleType(env)
+	if r.http != "" {
+		return r.serve(env)
+	}
 
 	// Listening for signals takes a twentieth of a small report's time, so it is
 	// left out where a sudden end would leave nothing behind.
@@ -159,11 +165,35 @@ func (r *pprofRequest) run(env environment, args []string) error {
 	return explorer.Report(ctx, *format, pattern, r.options)
 }
 
+// serve opens the workbench with pprof's numbers: a comparison is scaled only by -normalize.
+func (r *pprofRequest) serve(env environment) error {
+	o := r.options
+	for _, option := range []struct {
+		name  string
+		isSet bool
+	}{
+		{"mean", o.Mean}, {"call_tree", o.CallTree}, {"drop_negative", o.DropNegative}, {"output", o.Output != ""},
+		{"unit", o.Unit != query.Defaults().Unit}, {"tagshow", o.TagShow != ""}, {"taghide", o.TagHide != ""},
+	} {
+		if option.isSet {
+			env.console.Warn("-" + option.name + " has no effect with -http")
+		}
+	}
+	view := viewRequest{sources: r.sources, start: workbench.Query{Options: o}, address: r.http, noBrowser: r.noBrowser}
+	if r.sources.MarkBase {
+		view.base, view.sources.Base, view.start.Scale = r.sources.Base, nil, workbench.AsMeasured
+		if o.Normalize {
+			view.start.Scale = workbench.SameTotal
+		}
+	}
+	if len(view.sources.Base) == 0 {
+		view.start.Profile = string(r.sources.Input.Type)
+	}
+	return view.show(env)
+}
+
 // format returns the report that was asked for, or nil for the shell.
 func (r *pprofRequest) format() (chosen *explore.Format, pattern string, err error) {
-	if r.http != "" {
-		return nil, "", errors.New("-http is not supported; -web, -weblist and -flame open or write pages")
-	}
 	if *r.switches["json"] { // -top -json is a natural way to ask for it
 		*r.switches["top"], *r.switches["text"] = false, false
 	}
@@ -179,7 +209,10 @@ func (r *pprofRequest) format() (chosen *explore.Format, pattern string, err err
 		}
 		chosen = &format
 	}
-	if chosen == nil && slices.Contains(r.sources.Profiles, "-") {
+	if chosen != nil && r.http != "" {
+		return nil, "", fmt.Errorf("-http serves every report; leave it out to get -%s", chosen.Name)
+	}
+	if chosen == nil && r.http == "" && slices.Contains(r.sources.Profiles, "-") {
 		return nil, "", errors.New("the shell reads its commands from standard input; ask for a report, such as -top")
 	}
 	return chosen, pattern, nil

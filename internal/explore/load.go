@@ -29,17 +29,17 @@ type Sources struct {
 	Binaries  symbol.Search
 	Symbolize symbol.Mode
 	Comment   string
+
+	// Warned, if not nil, is told of each warning that the console gets.
+	Warned func(message string)
 }
 
 // Load reads the sources. As long as one can be read, the others only cause a
 // warning: one server that is down should not cost the profile of a fleet.
 func Load(ctx context.Context, sources Sources, console *term.Console) (*profile.Profile, error) {
-	sources.Input.Note = console.Note
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	l := loader{Sources: sources, console: console}
-	l.start(ctx)
-
+	l := startLoader(ctx, sources, console)
 	p, err := l.sum(ctx, len(sources.Profiles))
 	if err == nil && len(sources.Base) > 0 {
 		p, err = l.subtractBase(ctx, p)
@@ -47,24 +47,43 @@ func Load(ctx context.Context, sources Sources, console *term.Console) (*profile
 	if err != nil {
 		return nil, err
 	}
-	if p, err = symbol.Symbolize(ctx, p, sources.Symbolize, l.origins, console.Warn); err != nil {
+	return l.finish(ctx, p)
+}
+
+// LoadKinds is Load for profiles of several kinds, and no base. It adds up those
+// of each kind, in the order in which the kinds first occur.
+func LoadKinds(ctx context.Context, sources Sources, console *term.Console, kindOf func(*profile.Profile) string) ([]*profile.Profile, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	sources.Base = nil
+	l := startLoader(ctx, sources, console)
+	profiles, err := l.sumKinds(ctx, len(sources.Profiles), kindOf)
+	for i := 0; err == nil && i < len(profiles); i++ {
+		profiles[i], err = l.finish(ctx, profiles[i])
+	}
+	return profiles, err
+}
+
+func (l *loader) finish(ctx context.Context, p *profile.Profile) (*profile.Profile, error) {
+	p, err := symbol.Symbolize(ctx, p, l.Symbolize, l.origins, l.warn)
+	if err != nil {
 		return nil, err
 	}
 	if pruned, err := p.WithFramesDropped(); err != nil {
-		console.Warn(err.Error() + "; no frames are dropped")
+		l.warn(err.Error() + "; no frames are dropped")
 	} else {
 		p = pruned
 	}
-	if sources.Comment != "" {
+	if l.Comment != "" {
 		commented := *p
-		commented.Comments = append(slices.Clip(p.Comments), sources.Comment)
+		commented.Comments = append(slices.Clip(p.Comments), l.Comment)
 		p = &commented
 	}
 	if len(l.origins) > 0 {
 		if path, err := input.SaveCopy(p); err != nil {
-			console.Warn("the fetched profile was not saved: " + err.Error())
+			l.warn("the fetched profile was not saved: " + err.Error())
 		} else {
-			console.Note("Saved profile in " + path)
+			l.console.Note("Saved profile in " + path)
 		}
 	}
 	return p, nil
@@ -99,7 +118,9 @@ type opened struct {
 // that their CPU profiles cover the same seconds.
 const maxFetches = 128
 
-func (l *loader) start(ctx context.Context) {
+func startLoader(ctx context.Context, sources Sources, console *term.Console) *loader {
+	sources.Input.Note = console.Note
+	l := &loader{Sources: sources, console: console}
 	names := slices.Concat(l.Profiles, l.Base)
 	ahead := runtime.GOMAXPROCS(0)
 	if slices.ContainsFunc(names, input.IsURL) {
@@ -124,6 +145,13 @@ func (l *loader) start(ctx context.Context) {
 			}
 		}
 	}()
+	return l
+}
+
+func (l *loader) warn(message string) {
+	if l.console.Warn(message); l.Warned != nil {
+		l.Warned(message)
+	}
 }
 
 func (l *loader) next(ctx context.Context) (*input.Source, error) {
@@ -141,9 +169,9 @@ func (l *loader) next(ctx context.Context) (*input.Source, error) {
 	}
 
 	for _, defect := range source.Profile.Defects {
-		l.console.Warn(source.Name + ": " + defect)
+		l.warn(source.Name + ": " + defect)
 	}
-	source.Profile = symbol.Locate(source.Profile, l.Binaries, l.console.Warn)
+	source.Profile = symbol.Locate(source.Profile, l.Binaries, l.warn)
 	if source.Server != nil {
 		l.origins = append(l.origins, symbol.Origin{Server: source.Server, Mappings: source.Profile.Mappings})
 	}
@@ -159,26 +187,44 @@ func receive[T any](ctx context.Context, c <-chan T) (value T, err error) {
 	}
 }
 
-// sum adds up the next count sources. A lone profile stays exactly as it was read.
+// sum adds up the next count sources.
 func (l *loader) sum(ctx context.Context, count int) (*profile.Profile, error) {
-	var merger profile.Merger
-	var lone *profile.Profile
+	sums, err := l.sumKinds(ctx, count, func(*profile.Profile) string { return "" })
+	if err != nil {
+		return nil, err
+	}
+	return sums[0], nil
+}
+
+// A runningSum leaves a lone profile exactly as it was read.
+type runningSum struct {
+	kind   string
+	lone   *profile.Profile
+	merger profile.Merger
+}
+
+func (s *runningSum) add(p *profile.Profile) (err error) {
+	if s.lone != nil {
+		err, s.lone = s.merger.Absorb(s.lone), nil
+	}
+	return errors.Join(err, s.merger.Absorb(p))
+}
+
+func (l *loader) sumKinds(ctx context.Context, count int, kindOf func(*profile.Profile) string) ([]*profile.Profile, error) {
+	var sums []*runningSum
 	var failures []error
-	for i := range count {
+	for range count {
 		source, err := l.next(ctx)
-		switch {
-		case ctx.Err() != nil:
+		if ctx.Err() != nil {
 			return nil, ctx.Err()
-		case err != nil:
+		} else if err != nil {
 			failures = append(failures, err)
 			continue
-		case i == len(failures):
-			lone = source.Profile
-			continue
-		case lone != nil:
-			err, lone = merger.Absorb(lone), nil
 		}
-		if err := errors.Join(err, merger.Absorb(source.Profile)); err != nil {
+		kind := kindOf(source.Profile)
+		if i := slices.IndexFunc(sums, func(s *runningSum) bool { return s.kind == kind }); i < 0 {
+			sums = append(sums, &runningSum{kind: kind, lone: source.Profile})
+		} else if err := sums[i].add(source.Profile); err != nil {
 			return nil, fmt.Errorf("%s: %w", source.Name, err)
 		}
 	}
@@ -187,15 +233,21 @@ func (l *loader) sum(ctx context.Context, count int) (*profile.Profile, error) {
 		return nil, errors.Join(failures...)
 	}
 	for _, err := range failures {
-		l.console.Warn(err.Error())
+		l.warn(err.Error())
 	}
 	if len(failures) > 0 {
-		l.console.Warn(fmt.Sprintf("only %d of %d profiles could be read and are counted", count-len(failures), count))
+		l.warn(fmt.Sprintf("only %d of %d profiles could be read and are counted", count-len(failures), count))
 	}
-	if lone != nil {
-		return lone, nil
+	profiles := make([]*profile.Profile, len(sums))
+	for i, s := range sums {
+		var err error
+		if profiles[i] = s.lone; s.lone == nil {
+			if profiles[i], err = s.merger.Profile(); err != nil {
+				return nil, err
+			}
+		}
 	}
-	return merger.Profile()
+	return profiles, nil
 }
 
 func (l *loader) subtractBase(ctx context.Context, p *profile.Profile) (*profile.Profile, error) {

@@ -43,25 +43,39 @@ func (e *Explorer) show(ctx context.Context, format Format, draw drawing) error 
 	if e.Interactive {
 		ctx = context.WithoutCancel(ctx)
 	}
-	for _, command := range format.viewers {
-		words := strings.Fields(command)
-		if len(words) == 0 {
-			continue
-		}
-		viewer := exec.CommandContext(ctx, words[0], append(words[1:], file.Name())...)
-		if viewer.Start() != nil {
-			continue
-		}
-		if e.Interactive {
-			go viewer.Wait() //nolint:errcheck // the user sees the viewer, or its absence
-			e.Console.Note(fmt.Sprintf("Opening %s with %s", file.Name(), words[0]))
-			return nil
-		}
+	viewer, err := startViewer(ctx, format.viewers, file.Name())
+	switch {
+	case err != nil:
+		return err
+	case e.Interactive:
+		go viewer.Wait() //nolint:errcheck // the user sees the viewer, or its absence
+		e.Console.Note(fmt.Sprintf("Opening %s with %s", file.Name(), viewer.Args[0]))
+	default:
 		if err := viewer.Wait(); err != nil {
-			return fmt.Errorf("%s: %w; open %s yourself", words[0], err, file.Name())
+			return fmt.Errorf("%s: %w; open %s yourself", viewer.Args[0], err, file.Name())
 		}
-		return nil
 	}
-	tried := slices.DeleteFunc(slices.Clone(format.viewers), func(command string) bool { return command == "" })
-	return fmt.Errorf("no viewer is installed (tried %s); open %s yourself", strings.Join(tried, ", "), file.Name())
+	return nil
+}
+
+// Browse opens a URL in the user's browser, which may outlive hotpath.
+func Browse(url string) error {
+	browser, err := startViewer(context.Background(), browsers(), url)
+	if err == nil {
+		go browser.Wait() //nolint:errcheck // the user sees the browser, or its absence
+	}
+	return err
+}
+
+// startViewer starts the first of the commands that is installed.
+func startViewer(ctx context.Context, commands []string, target string) (*exec.Cmd, error) {
+	for _, command := range commands {
+		if words := strings.Fields(command); len(words) > 0 {
+			if viewer := exec.CommandContext(ctx, words[0], append(words[1:], target)...); viewer.Start() == nil {
+				return viewer, nil
+			}
+		}
+	}
+	tried := slices.DeleteFunc(slices.Clone(commands), func(command string) bool { return command == "" })
+	return nil, fmt.Errorf("no viewer is installed (tried %s); open %s yourself", strings.Join(tried, ", "), target)
 }

@@ -29,6 +29,9 @@ type Instruction struct {
 	sampled *profile.Location // nil if no sample has it on its stack
 }
 
+// Sampled returns a location of the profile that is at the instruction, or nil.
+func (in Instruction) Sampled() *profile.Location { return in.sampled }
+
 // A placedLocation is a location with its address in the file.
 type placedLocation struct {
 	id      int

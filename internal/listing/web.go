@@ -50,14 +50,35 @@ const maxProcedures = 100
 // which were sampled at the address that re spells. It works without a binary.
 func Web(v *query.View, re *regexp.Regexp, finder *source.Finder) (*WebListing, error) {
 	wanted := matchWidely(v, re)
-	table, routines := findRoutines(v, func(id profile.FunctionID) bool { return wanted[id] }, false)
-	if len(routines) == 0 {
+	l := unfold(v, func(id profile.FunctionID) bool { return wanted[id] }, finder)
+	if len(l.Sections) == 0 {
 		return nil, noMatch(re)
 	}
+	files := newReader(finder)
+	for _, s := range l.Sections {
+		s.readLines(files)
+	}
+	l.Pattern, l.Warnings = re.String(), slices.Concat(files.warnings, l.Warnings)
+	return l, nil
+}
+
+// Steps returns those of one line of the function of that name, and what kept any
+// from having a text. It reads no source.
+func Steps(v *query.View, function string, line int) (steps []Step, problems []string) {
+	l := unfold(v, func(id profile.FunctionID) bool { return v.Functions[id].Name == function }, nil)
+	for _, s := range l.Sections {
+		steps = append(steps, s.Steps[line]...)
+	}
+	return steps, l.Warnings
+}
+
+// unfold makes the sections of the wanted functions, with their steps. finder may be nil.
+func unfold(v *query.View, wanted func(profile.FunctionID) bool, finder *source.Finder) *WebListing {
+	table, routines := findRoutines(v, wanted, false)
 	slices.SortStableFunc(routines, func(a, b *Routine) int {
 		return cmp.Or(bySize(a.Flat, b.Flat), bySize(a.Cum, b.Cum))
 	})
-	l := &WebListing{View: v, Pattern: re.String()}
+	l := &WebListing{View: v}
 	u := unfolder{machine: newMachine(v), table: table, finder: finder, sections: map[*Routine]*Section{}}
 	defer u.close()
 	for _, r := range routines {
@@ -65,12 +86,13 @@ func Web(v *query.View, re *regexp.Regexp, finder *source.Finder) (*WebListing, 
 		l.Sections = append(l.Sections, u.sections[r])
 	}
 	u.unfold()
-	files := newReader(finder)
 	for _, s := range l.Sections {
-		s.readLines(files)
+		for _, steps := range s.Steps {
+			slices.SortStableFunc(steps, func(a, b Step) int { return cmp.Compare(a.Address, b.Address) })
+		}
 	}
-	l.Warnings = slices.Concat(files.warnings, u.problems)
-	return l, nil
+	l.Warnings = u.problems
+	return l
 }
 
 func bySize(a, b query.Weight) int {
@@ -117,9 +139,6 @@ func (s *Section) readLines(files *reader) {
 	slices.Sort(numbers)
 	for _, number := range slices.Compact(numbers) {
 		s.Lines = append(s.Lines, Line{number, lineOf(text, number), costs[number]})
-	}
-	for _, steps := range s.Steps {
-		slices.SortStableFunc(steps, func(a, b Step) int { return cmp.Compare(a.Address, b.Address) })
 	}
 }
 
@@ -245,11 +264,18 @@ func (u *unfolder) add(s *Section, in Instruction, frames []symbol.Frame) {
 	own := len(frames) - 1
 	for _, frame := range slices.Backward(frames[:own]) {
 		frame.Function = symbol.Demangle(frame.Function)
-		call := Call{Frame: frame}
-		if file, err := u.finder.Open(frame.File, source.Hint{Function: frame.Function}); err == nil {
-			call.Text = strings.TrimSpace(lineOf(file.Lines, frame.Line))
-		}
-		step.Calls = append(step.Calls, call)
+		step.Calls = append(step.Calls, Call{frame, u.textOf(frame)})
 	}
 	s.Steps[frames[own].Line] = append(s.Steps[frames[own].Line], step)
+}
+
+func (u *unfolder) textOf(frame symbol.Frame) string {
+	if u.finder == nil {
+		return ""
+	}
+	file, err := u.finder.Open(frame.File, source.Hint{Function: frame.Function})
+	if err != nil {
+		return ""
+	}
+	return strings.TrimSpace(lineOf(file.Lines, frame.Line))
 }

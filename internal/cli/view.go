@@ -1,0 +1,169 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+
+	"example.com/hotpath/internal/atomicfile"
+	"example.com/hotpath/internal/explore"
+	"example.com/hotpath/internal/query"
+	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/web"
+	"example.com/hotpath/internal/workbench"
+)
+
+const viewHelp = `Examples:
+  hotpath view                           the latest recording of explain, record or load
+  hotpath view cpu.pb.gz heap.pb.gz      profiles that you already have
+  hotpath view -base before after        what changed between two recordings or profiles
+  hotpath view -o report.html before     one file that works offline, for a ticket
+  hotpath view localhost:6060/debug/pprof/goroutine
+
+Usage: hotpath view [FLAGS] [[BINARY] SOURCE...]
+
+It opens the workbench in a browser: findings, flame graph, top, call graph, source
+and goroutines. A SOURCE is a file, a recording, - for standard input, or a URL.
+Profiles of one kind are added up.
+`
+
+func viewCommand() command {
+	return command{"view", "the workbench in a browser, or as one file", viewHelp, func(flags *flag.FlagSet) action {
+		r := &viewRequest{start: workbench.Query{Options: query.Defaults()}}
+		r.define(flags)
+		return r.run
+	}}
+}
+
+// A viewRequest is the command line of hotpath view, or of hotpath pprof -http.
+type viewRequest struct {
+	sources explore.Sources
+	base    listFlag // to compare with
+	own     listFlag
+	start   workbench.Query
+
+	address   string
+	noBrowser bool
+	output    string
+}
+
+func (r *viewRequest) define(flags *flag.FlagSet) {
+	flags.StringVar(&r.output, "o", "", "write the workbench to this HTML `file`, and serve nothing")
+	flags.StringVar(&r.address, "http", "", "listen on this `host:port` (default any free port of localhost)")
+	flags.BoolVar(&r.noBrowser, "no_browser", false, "only print the address")
+	flags.Var(&r.base, "base", "compare with this `source`; may be repeated")
+	flags.Var(&r.own, "own", "count the packages below this import `prefix` as your code; may be repeated")
+	flags.StringVar(&r.start.Profile, "type", "", "the `profile` to start with: cpu, heap, block, mutex or goroutine")
+	flags.StringVar((*string)(&r.start.Scale), "scale", "", "divide costs by this `measure`: operation, request, second, total or none")
+	for _, name := range []string{"sample_index", "focus", "ignore", "hide", "tagfocus", "tagignore", "source_path", "trim_path"} {
+		setting, _ := r.start.Setting(name)
+		flags.Func(name, setting.Help, setting.Set)
+	}
+	flags.Var((*secondsFlag)(&r.sources.Input.Seconds), "seconds", "have a server profile for `n` seconds")
+	r.sources.Input.Remote.AddFlags(flags)
+}
+
+func (r *viewRequest) run(env environment, args []string) (err error) {
+	if r.output != "" && r.address != "" {
+		return errors.New("-o writes a file and -http serves a page; give one of them")
+	}
+	if len(args) == 0 {
+		if args, err = latestRecording(); err != nil {
+			return err
+		}
+	}
+	r.sources.Binaries, r.sources.Profiles = splitBinary(args)
+	r.sources.Input.Stdin = env.stdin
+	r.own = strings.FieldsFunc(r.own.String(), func(r rune) bool { return r == ',' })
+	return r.show(env)
+}
+
+func latestRecording() ([]string, error) {
+	dir, err := recording.Latest()
+	if err == nil && !recording.Is(dir) {
+		err = errors.New("nothing has been recorded yet")
+	}
+	if err != nil {
+		return nil, fmt.Errorf(`%w; give a profile, or run "hotpath explain PACKAGE" first`, err)
+	}
+	return []string{dir}, nil
+}
+
+func (r *viewRequest) show(env environment) error {
+	ctx, stop := interruptible()
+	defer stop()
+	if r.output != "" {
+		return r.export(ctx, env)
+	}
+	// A port that is taken should not cost the user a profile that took 30 seconds.
+	listener, err := web.Listen(cmp.Or(r.address, ":"))
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	bench, err := r.open(ctx, env)
+	if err != nil {
+		return err
+	}
+	go bench.Prepare(r.start) // while the browser starts
+	if !listener.IsLocal() {
+		env.console.Warn("anyone who can reach " + listener.Addr().String() + " can read the profile and its source")
+	}
+	env.console.Note("Serving web UI on " + listener.URL()) // pprof's words, which scripts look for
+	if !r.noBrowser {
+		if err := explore.Browse(listener.URL()); err != nil {
+			env.console.Warn(err.Error())
+		}
+	}
+	return (&web.Server{Workbench: bench, Options: r.options(), Start: r.start}).Serve(ctx, listener)
+}
+
+func (r *viewRequest) options() workbench.Options {
+	return workbench.Options{Own: r.own, SourcePath: r.start.SourcePath, TrimPath: r.start.TrimPath}
+}
+
+func (r *viewRequest) open(ctx context.Context, env environment) (*workbench.Workbench, error) {
+	defer env.console.Progress("reading the profiles")()
+	var base *workbench.Input
+	in, err := workbench.Load(ctx, r.sources, env.console)
+	if err == nil && len(r.base) > 0 {
+		sources := r.sources
+		sources.Profiles, sources.Comment = r.base, ""
+		base, err = workbench.Load(ctx, sources, env.console)
+	}
+	if err != nil {
+		return nil, err
+	}
+	bench, err := workbench.New(ctx, in, base, r.options())
+	if err != nil {
+		return nil, err
+	}
+	r.start, err = bench.Resolve(r.start)
+	return bench, err
+}
+
+func (r *viewRequest) export(ctx context.Context, env environment) error {
+	bench, err := r.open(ctx, env)
+	if err != nil {
+		return err
+	}
+	stopProgress := env.console.Progress("drawing the views")
+	exported, err := web.Export(ctx, bench, r.start)
+	stopProgress()
+	if err != nil {
+		return err
+	}
+	if err := atomicfile.Write(r.output, exported.Write); err != nil {
+		return err
+	}
+	size := ""
+	if info, err := os.Stat(r.output); err == nil && info.Mode().IsRegular() {
+		size = fmt.Sprintf(" (%.1f MB)", float64(info.Size())/1e6)
+	}
+	env.console.Note(fmt.Sprintf("Wrote %s%s, with source from %d files.\nIt leaves out %s.", r.output, size, len(exported.Files), strings.Join(exported.LeftOut, "; ")))
+	return nil
+}

@@ -1,0 +1,248 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"example.com/hotpath/internal/workbench"
+)
+
+// An Exported is the workbench as one file: the page with the answers to the
+// questions that a reader is most likely to ask.
+type Exported struct {
+	Session session          `json:"session"`
+	Answers []exportedAnswer `json:"answers"`
+	LeftOut []string         `json:"leftOut"`
+	Files   []string         `json:"files"` // those of which it holds source
+}
+
+type exportedAnswer struct {
+	Topic  string          `json:"topic"`
+	Params string          `json:"params"`
+	Answer json.RawMessage `json:"answer"`
+}
+
+// Write writes the file.
+func (e *Exported) Write(w io.Writer) error {
+	report, err := json.Marshal(e)
+	if err != nil {
+		return err
+	}
+	return writePage(w, e.Session.After.Name+" · hotpath", report)
+}
+
+// An exporter asks questions in the order of their worth, while there is room.
+type exporter struct {
+	Exported
+	ctx     context.Context
+	bench   *workbench.Workbench
+	room    int
+	skipped map[string]int // by topic
+	// narrowest is the largest share of its picture below which a flame graph has no frames.
+	narrowest float64
+}
+
+// A page is a sample type of a profile.
+type page struct {
+	params    url.Values
+	isMain    bool // it is the one that the file opens with
+	isDefault bool // of its profile
+}
+
+// Export takes the answers to a query. Its filters then hold for the whole file.
+func Export(ctx context.Context, bench *workbench.Workbench, q workbench.Query) (*Exported, error) {
+	const fileBytes, pageBytes = 5_000_000, 400_000 // the latter for the script, the style and what is said of the rest
+	q, err := bench.Resolve(q)
+	if err != nil {
+		return nil, err
+	}
+	e := &exporter{ctx: ctx, bench: bench, skipped: map[string]int{}}
+	e.Session, e.Files = session{bench.Overview(), encodeQuery(q).Encode()}, []string{}
+	e.room = fileBytes - pageBytes - len(encodeAnswer(e.Session, nil))
+	if e.room < 0 {
+		return nil, fmt.Errorf("the description of %s is too long for a report; hotpath view shows it", e.Session.After.Name)
+	}
+	pages := e.pages(q)
+	defaults := slices.DeleteFunc(slices.Clone(pages), func(p page) bool { return !p.isDefault })
+
+	findings, _ := e.add(pages[0], "findings", 0).(*workbench.Findings)
+	for _, p := range defaults {
+		e.addPictures(p)
+	}
+	if slices.ContainsFunc(e.Session.Profiles, func(p workbench.ProfileInfo) bool { return p.IsGoroutines }) {
+		e.add(pages[0], "goroutines", 200_000)
+	}
+	for _, p := range defaults {
+		e.addSources(p, findings)
+	}
+	for _, p := range pages {
+		if !p.isDefault {
+			e.addPictures(p)
+		}
+	}
+	for _, p := range pages {
+		if !p.isDefault {
+			e.addSources(p, findings)
+		}
+		e.addDetails(p)
+	}
+	e.describeRest()
+	return &e.Exported, ctx.Err()
+}
+
+// pages lists the sample types of all profiles, that of the query first.
+func (e *exporter) pages(q workbench.Query) (pages []page) {
+	for _, info := range e.Session.Profiles {
+		for _, t := range info.Types {
+			p := page{params: encodeQuery(q), isMain: info.Kind == q.Profile && t.Index == q.SampleIndex}
+			p.isDefault = p.isMain || info.Kind != q.Profile && t.Index == info.Default
+			p.params.Set("p", info.Kind)
+			p.params.Set("si", t.Index)
+			if !slices.Contains(t.Scales, q.Scale) {
+				p.params.Del("scale")
+			}
+			if p.isMain {
+				pages = slices.Insert(pages, 0, p)
+			} else {
+				pages = append(pages, p)
+			}
+		}
+	}
+	return pages
+}
+
+// add asks a question, with some more parameters and their values. It returns
+// the answer if there is one and it has fitted.
+func (e *exporter) add(p page, topic string, bytes int, more ...string) any {
+	const notWorthAsking = 20_000
+	if e.room < notWorthAsking || e.ctx.Err() != nil {
+		e.skipped[topic]++
+		return nil
+	}
+	params := maps.Clone(p.params)
+	for pair := range slices.Chunk(more, 2) {
+		params.Set(pair[0], pair[1])
+	}
+	answer, err := question{topic: topic, params: params, bytes: min(bytes, e.room)}.ask(e.bench)
+	entry := exportedAnswer{topic, params.Encode(), encodeAnswer(answer, err)}
+	size := len(encodeAnswer(entry, nil)) + 1
+	if size > e.room {
+		e.skipped[topic]++
+		return nil
+	}
+	if e.room, e.Answers = e.room-size, append(e.Answers, entry); err != nil {
+		return nil
+	}
+	return answer
+}
+
+// share returns how many bytes an answer may take on a page, of so many on the main one.
+func (p page) share(bytes int) int {
+	if p.isMain {
+		return bytes
+	}
+	return bytes / 4
+}
+
+func (e *exporter) addFlame(p page, bytes int, more ...string) {
+	const pixels = "100000" // there is no server to ask for more when the reader zooms
+	if flame, ok := e.add(p, "flame", p.share(bytes), append(more, "px", pixels)...).(*workbench.Flame); ok && flame.Cut {
+		e.narrowest = max(e.narrowest, slices.Min(flame.Size.All)/flame.Size.All[0])
+	}
+}
+
+func (e *exporter) addPictures(p page) {
+	e.addFlame(p, 1_200_000)
+	e.add(p, "top", p.share(answerBytes))
+	e.add(p, "graph", 0)
+}
+
+// hottest names the functions with the most flat cost, and the user's own with the most cum.
+func (e *exporter) hottest(p page, count int) (names []string) {
+	q, _ := parseQuery(p.params)
+	q.Granularity = ""
+	if e.ctx.Err() != nil {
+		return nil
+	}
+	top, err := e.bench.Top(q, 500)
+	if err != nil {
+		return nil
+	}
+	own := slices.DeleteFunc(slices.Clone(top.Rows), func(r workbench.Row) bool { return !r.Name.Own })
+	slices.SortStableFunc(own, func(a, b workbench.Row) int { return cmp.Compare(b.Cum.Size(), a.Cum.Size()) })
+	for i := range top.Rows {
+		for _, rows := range [][]workbench.Row{own, top.Rows} {
+			if i < len(rows) && len(names) < count && !slices.Contains(names, rows[i].Name.ID) {
+				names = append(names, rows[i].Name.ID)
+			}
+		}
+	}
+	return names
+}
+
+const hotFunctions = 30
+
+func (e *exporter) addSources(p page, findings *workbench.Findings) {
+	const hotFindings = 10
+	names := []string{""} // what the view shows with nothing selected
+	if findings != nil {
+		for _, f := range findings.After.Findings[:min(len(findings.After.Findings), hotFindings)] {
+			names = append(names, f.Function)
+		}
+	}
+	for i, name := range append(names, e.hottest(p, hotFunctions)...) {
+		if slices.Contains(names[:min(i, len(names))], name) {
+			continue
+		}
+		if l, ok := e.add(p, "source", 0, "sel", name).(*workbench.Listing); ok && l.Path != "" {
+			e.addFile(l.Path)
+			e.add(p, "notes", 0, "sel", l.Name.ID)
+		}
+	}
+}
+
+func (e *exporter) addFile(path string) {
+	if !slices.Contains(e.Files, path) {
+		e.Files, e.room = append(e.Files, path), e.room-len(encodeAnswer(path, nil))-1
+	}
+}
+
+func (e *exporter) addDetails(p page) {
+	e.addFlame(p, 500_000, "inv", "1")
+	for _, granularity := range []string{"functions", "lines", "files", "packages"} {
+		if granularity != cmp.Or(p.params.Get("g"), "functions") {
+			e.add(p, "top", p.share(answerBytes)/4, "g", granularity)
+		}
+	}
+	if p.isDefault && p.params.Get("g") == "" {
+		for _, name := range e.hottest(p, hotFunctions) {
+			e.add(p, "flame", 12_000, "sel", name, "side", "callers", "px", "200")
+			e.add(p, "flame", 12_000, "sel", name, "side", "callees", "px", "200")
+		}
+	}
+}
+
+func (e *exporter) describeRest() {
+	e.LeftOut = []string{
+		"new filters, labels, collapsed recursion and assembly",
+		fmt.Sprintf("the source, callers and callees of all but the %d hottest functions", hotFunctions),
+		"all but the costliest rows of long tables",
+	}
+	if e.narrowest > 0 {
+		e.LeftOut = append(e.LeftOut, fmt.Sprintf("flame graph frames below %.2g%% of the whole, at worst", 100*e.narrowest))
+	}
+	var parts []string
+	for _, topic := range slices.Sorted(maps.Keys(e.skipped)) {
+		parts = append(parts, fmt.Sprintf("%d of %s", e.skipped[topic], topic))
+	}
+	if parts != nil {
+		e.LeftOut = append(e.LeftOut, "further views that did not fit in 5 MB ("+strings.Join(parts, ", ")+")")
+	}
+}

@@ -1,0 +1,167 @@
+package workbench
+
+import (
+	"slices"
+
+	"example.com/hotpath/internal/explain"
+	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/query"
+)
+
+// Findings is what explain says of the whole input, whatever the filters.
+type Findings struct {
+	After  Explanation  `json:"after"`
+	Before *Explanation `json:"before,omitempty"`
+	// Measure is that of each finding's Cost, in a comparison.
+	Measure *Measure `json:"measure,omitempty"`
+}
+
+// An Explanation is the report on one input.
+type Explanation struct {
+	Own        []string            `json:"own,omitempty"`
+	Benchmarks []explain.Benchmark `json:"benchmarks,omitempty"`
+	Summary    explain.Summary     `json:"summary"`
+	Findings   []Finding           `json:"findings"`
+	Count      int                 `json:"count"` // of all findings
+	Warnings   []string            `json:"warnings,omitempty"`
+}
+
+// A Finding is one of explain's, with what the page needs to show it and to link it.
+type Finding struct {
+	explain.Finding
+	Short  string  `json:"short"`
+	Shares []Share `json:"shares"`
+	Code   []Line  `json:"code,omitempty"`
+	Cost   *Amount `json:"cost,omitempty"` // the cum of its function, in a comparison
+}
+
+// A Share is a finding's part of one sample type.
+type Share struct {
+	Of      string  `json:"of"`
+	Share   float64 `json:"share"`
+	Profile string  `json:"profile"`
+	Type    string  `json:"type"`
+}
+
+type explanations struct{ after, before *explain.Report }
+
+func (w *Workbench) explain() (e explanations, err error) {
+	if e.after, err = w.explainInput(w.after); err == nil && w.before != nil {
+		e.before, err = w.explainInput(w.before)
+	}
+	return e, err
+}
+
+func (w *Workbench) explainInput(in *Input) (*explain.Report, error) {
+	if in.Recording != nil {
+		return explain.Recording(in.Recording, w.options.Own)
+	}
+	var profiles []*profile.Profile
+	for _, p := range in.Profiles {
+		profiles = append(profiles, p.Profile)
+	}
+	return explain.Profiles(profiles, w.options.Own)
+}
+
+// Findings explains the input when it is first called, which can take seconds.
+func (w *Workbench) Findings(q Query) (*Findings, error) {
+	reports, err := w.explanations()
+	if err != nil {
+		return nil, err
+	}
+	answer := &Findings{After: w.present(reports.after, w.after)}
+	if w.before == nil {
+		return answer, nil
+	}
+	answer.Before = new(w.present(reports.before, w.before))
+
+	// A share may rise while its cost falls, so a comparison needs the costs too.
+	whole := Query{Profile: q.Profile, Options: query.Defaults(), Scale: q.Scale}
+	whole.SampleIndex = q.SampleIndex
+	s, err := w.shoot(whole, "")
+	if err != nil {
+		return nil, err
+	}
+	answer.Measure = new(s.measure())
+	for _, findings := range [][]Finding{answer.After.Findings, answer.Before.Findings} {
+		for i := range findings {
+			s.Selected = findings[i].Function
+			findings[i].Cost = new(s.amount(s.Through(s.selected())))
+		}
+	}
+	return answer, nil
+}
+
+func (w *Workbench) present(r *explain.Report, in *Input) Explanation {
+	const mostFindings, mostBenchmarks = 50, 500
+	e := Explanation{
+		Own: r.Own, Benchmarks: r.Benchmarks[:min(len(r.Benchmarks), mostBenchmarks)], Summary: r.Summary,
+		Findings: []Finding{}, Count: len(r.Findings),
+	}
+	for _, warning := range r.Warnings {
+		if !slices.Contains(in.Warnings, warning.Message) && warning.Code != "few-samples" && warning.Code != "truncated-stacks" { // the overview has those
+			e.Warnings = append(e.Warnings, clip(warning.Message, longestName))
+		}
+	}
+	for _, f := range r.Findings[:min(len(r.Findings), mostFindings)] {
+		finding := Finding{Finding: f, Short: shortName(f.Function), Shares: in.shares(f.Share)}
+		if in == w.after {
+			finding.Code = w.excerpt(f)
+		}
+		for _, text := range []*string{&finding.Function, &finding.File, &finding.Why} {
+			*text = clip(*text, longestName)
+		}
+		e.Findings = append(e.Findings, finding)
+	}
+	return e
+}
+
+// shares finds the sample type behind each share, in the order in which explain tries them.
+func (in *Input) shares(share explain.Share) []Share {
+	type source struct{ sampleType, noun string }
+	shares := []Share{}
+	add := func(share float64, sources ...source) {
+		for _, s := range sources {
+			for _, p := range in.Profiles {
+				if share > 0 && p.TypeIndex(s.sampleType) >= 0 && p.Samples.Len() > 0 {
+					shares = append(shares, Share{s.noun, share, p.Kind, s.sampleType})
+					return
+				}
+			}
+		}
+	}
+	times := []source{{"cpu", "CPU"}}
+	for _, p := range in.Profiles {
+		if t, err := p.SelectType(""); err == nil && p.Kind == p.SampleTypes[len(p.SampleTypes)-1].Name && !isGauge(p.Kind) {
+			times = append(times, source{p.SampleTypes[t].Name, p.SampleTypes[t].Name})
+		}
+	}
+	add(share.CPU, times...)
+	add(share.AllocBytes, source{"alloc_space", "allocated bytes"}, source{"inuse_space", "live bytes"}, source{"space", "live bytes"})
+	add(share.AllocObjects, source{"alloc_objects", "allocations"}, source{"inuse_objects", "live objects"}, source{"objects", "live objects"})
+	add(share.Wait, source{"delay", "waiting"}, source{"goroutine", "goroutines"}, source{"goroutines", "goroutines"}, source{"goroutineleak", "goroutines"})
+	return shares
+}
+
+// excerpt returns a finding's statement between the lines around it, if the source still fits.
+func (w *Workbench) excerpt(f explain.Finding) []Line {
+	const context = 2
+	for _, p := range w.after.Profiles {
+		for i := range p.Functions {
+			function := &p.Functions[i]
+			if function.Name != f.Function || lastElements(function.File, 1) != lastElements(f.File, 1) || f.Line <= 0 {
+				continue
+			}
+			file, err := w.open(function)
+			if err != nil || file.Drift(f.Function, int(function.StartLine), []int{f.Line}) != "" {
+				return nil
+			}
+			var numbers []int
+			for number := max(1, f.Line-context); number <= min(f.EndLine+context, len(file.Lines)); number++ {
+				numbers = append(numbers, number)
+			}
+			return highlight(file, numbers)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,106 @@
+package workbench
+
+import (
+	"strconv"
+
+	"example.com/hotpath/internal/calltree"
+	"example.com/hotpath/internal/report"
+)
+
+// FlameOptions say which flame graph of a query to draw.
+type FlameOptions struct {
+	Inverted, Collapsed bool
+	FromSelected        bool     // its callees or, if inverted, its callers
+	Zoom                []string // the keys of the names from the root to the frame that fills it
+	Width               Width
+	Pixels              int // across the picture
+	Bytes               int // about the most that the answer may take
+}
+
+// A Flame is the frames that are wide enough to see, in columns. The root comes
+// first, then the path to the zoomed frame, then the rest from the widest down.
+type Flame struct {
+	Measure Measure `json:"measure"`
+	Names   []Name  `json:"names"`
+	Zoomed  int     `json:"zoomed"`
+	Matched *Amount `json:"matched,omitempty"`
+	// Cut says that frames which would have been wide enough did not fit the answer.
+	Cut bool `json:"cut,omitempty"`
+
+	Name    []int `json:"name"` // the root's is -1
+	Parent  []int `json:"parent"`
+	Inlined []int `json:"inlined"` // the frames that always are
+	// Size is the room that a frame takes, and Value its cost. In the mode Single they are the same.
+	Size   FlameColumns  `json:"size"`
+	Value  *FlameColumns `json:"value,omitempty"`
+	Before *FlameColumns `json:"before,omitempty"`
+}
+
+// FlameColumns has a number for all of each frame, and for the stacks that end in it.
+type FlameColumns struct {
+	All  []float64 `json:"all"`
+	Self []float64 `json:"self"`
+}
+
+// Flame grows a flame graph.
+func (w *Workbench) Flame(q Query, o FlameOptions) (*Flame, error) {
+	s, err := w.shoot(q, o.Width)
+	if err != nil {
+		return nil, err
+	}
+	answer, names := &Flame{Measure: s.measure(), Inlined: []int{}}, s.newNameTable()
+	const bytesInColumns, bytesInRest = 26, 10
+	frameBytes, frames := bytesInColumns+bytesInRest, 0
+	if answer.Measure.Mode != Single || s.Scale != AsMeasured {
+		frameBytes = 4*bytesInColumns + bytesInRest
+	}
+	options := calltree.FlameOptions{
+		Inverted: o.Inverted, Collapsed: o.Collapsed, Key: s.names.key, Narrowest: 1 / float64(o.Pixels),
+		Admit: func(id report.NodeID) bool {
+			names.position(id)
+			frames++
+			answer.Cut = names.bytes+frames*frameBytes > o.Bytes
+			return !answer.Cut
+		},
+	}
+	for _, text := range o.Zoom {
+		key, err := strconv.ParseUint(text, keyBase, 32)
+		if err != nil {
+			break
+		}
+		options.Zoom = append(options.Zoom, uint32(key))
+	}
+	if o.FromSelected {
+		if q.Selected == "" {
+			return nil, errNothingSelected
+		}
+		options.From = s.selected()
+	}
+
+	flame := s.Flame(options)
+	for i, frame := range flame.Frames {
+		name := -1
+		if i > 0 {
+			name = names.position(frame.Node)
+		}
+		if answer.Name, answer.Parent = append(answer.Name, name), append(answer.Parent, frame.Parent); frame.Inlined {
+			answer.Inlined = append(answer.Inlined, i)
+		}
+	}
+	columns := func(part func(calltree.Cost) int64) *FlameColumns {
+		c := &FlameColumns{make([]float64, len(flame.Frames)), make([]float64, len(flame.Frames))}
+		for i, frame := range flame.Frames {
+			c.All[i], c.Self[i] = s.value(part(frame.Cost)), s.value(part(frame.Self))
+		}
+		return c
+	}
+	answer.Size = *columns(func(c calltree.Cost) int64 { return c.Size })
+	if answer.Measure.Mode != Single {
+		answer.Value = columns(func(c calltree.Cost) int64 { return c.Value })
+	}
+	if answer.Measure.Mode == Comparison {
+		answer.Before = columns(func(c calltree.Cost) int64 { return c.Before })
+	}
+	answer.Names, answer.Zoomed, answer.Matched = names.list, flame.Zoomed, s.matched(names.matches)
+	return answer, nil
+}

@@ -1,0 +1,161 @@
+package workbench
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"example.com/hotpath/internal/calltree"
+	"example.com/hotpath/internal/layout"
+	"example.com/hotpath/internal/query"
+	"example.com/hotpath/internal/report"
+)
+
+// A Graph is a call graph, laid out for monospaced text. Lengths are in pixels.
+type Graph struct {
+	Measure Measure `json:"measure"`
+	Width   float64 `json:"width"`
+	Height  float64 `json:"height"`
+	Boxes   []Box   `json:"boxes"`
+	Arrows  []Arrow `json:"arrows"`
+	Count   int     `json:"count"` // of all nodes that have a cost
+	Matched *Amount `json:"matched,omitempty"`
+}
+
+// A Box has room for its title, and below that for two lines of costs.
+type Box struct {
+	Row
+	Title    []string   `json:"title"`
+	FontSize float64    `json:"fontSize"` // of the title
+	Rect     [4]float64 `json:"rect"`     // left, top, width and height
+}
+
+// An Arrow is the calls from one box to another.
+type Arrow struct {
+	From     int          `json:"from"`
+	To       int          `json:"to"`
+	Cost     Amount       `json:"cost"`
+	Inlined  bool         `json:"inlined,omitempty"`
+	Indirect bool         `json:"indirect,omitempty"`
+	Curve    [][2]float64 `json:"curve"` // as in layout.Route
+	Tip      [2]float64   `json:"tip"`
+	Label    [2]float64   `json:"label"` // its centre
+}
+
+// The page sets text with these measures.
+const (
+	letterWidth, lineHeight = 0.61, 1.25 // in font sizes
+	costFontSize            = 11
+	costLetters             = 22
+	arrowLetters            = 9
+)
+
+// Graph picks the nodes and calls that pprof's graph would. In a comparison it
+// goes by the two costs together, so that what has not changed gives the context.
+func (w *Workbench) Graph(q Query) (*Graph, error) {
+	s, err := w.shoot(q, "")
+	if err != nil {
+		return nil, err
+	}
+	answer := &Graph{Measure: s.measure(), Boxes: []Box{}, Arrows: []Arrow{}}
+	costs := make([]report.Cost, s.nodes.Len())
+	for id, sum := range s.sums() {
+		if costs[id].Flat.Sum, costs[id].Cum.Sum = sum.Flat.Size, sum.Cum.Size; sum.Cum.Size != 0 {
+			answer.Count++
+		}
+	}
+	calls := map[[2]report.NodeID]calltree.Cost{}
+	outline := report.NewOutline(s.nodes, graphOptions(q.Options), costs, func(present []bool) (list []report.Call) {
+		clear(calls)
+		for _, c := range s.Calls(present) {
+			calls[[2]report.NodeID{c.Caller, c.Callee}] = c.Cost
+			list = append(list, report.Call{Caller: c.Caller, Callee: c.Callee, Weight: c.Size, Inlined: c.Inlined, Indirect: c.Indirect})
+		}
+		return list
+	})
+
+	var geometry layout.Graph
+	var largestFlat int64 = 1
+	for _, v := range outline.Vertices {
+		largestFlat = max(largestFlat, v.Flat.Sum)
+	}
+	matches := s.matches()
+	for _, v := range outline.Vertices {
+		const smallestType, typeRange = 12, 12
+		box := Box{Row: s.row(v.ID()), FontSize: smallestType + math.Round(typeRange*math.Sqrt(float64(v.Flat.Sum)/float64(largestFlat)))}
+		box.Title, box.Name.Match = boxTitle(box.Name.Short), matches != nil && matches[v.ID()]
+		answer.Boxes, geometry.Boxes = append(answer.Boxes, box), append(geometry.Boxes, box.size())
+	}
+	whole := float64(s.Stacks.Total().Size)
+	for from, v := range outline.Vertices {
+		for _, e := range v.Out {
+			to := slices.Index(outline.Vertices, e.Callee)
+			cost := calls[[2]report.NodeID{v.ID(), e.Callee.ID()}]
+			answer.Arrows = append(answer.Arrows, Arrow{From: from, To: to, Cost: s.amount(cost), Inlined: e.Inlined, Indirect: e.Indirect})
+			geometry.Edges = append(geometry.Edges, layout.Edge{
+				From: from, To: to, Weight: 1 + int(100*float64(cost.Size)/whole),
+				Label: layout.Size{Width: arrowLetters * letterWidth * costFontSize, Height: lineHeight * costFontSize},
+			})
+		}
+	}
+	answer.Matched = s.matched(matches)
+	return answer, answer.arrange(geometry)
+}
+
+// graphOptions keeps the graph to a size that can be laid out while the user waits.
+func graphOptions(o query.Options) query.Options {
+	const usualBoxes, mostBoxes = 40, 300
+	if !o.Trim {
+		o.NodeCount, o.NodeFraction, o.EdgeFraction = 0, 0, 0
+	}
+	if o.NodeCount < 0 {
+		o.NodeCount = usualBoxes
+	}
+	o.NodeCount = min(cmp.Or(o.NodeCount, mostBoxes), mostBoxes)
+	return o
+}
+
+// boxTitle puts the package on a line of its own, and a place in a file on another.
+func boxTitle(short string) []string {
+	const longest = 40
+	lines := strings.SplitN(short, " ", 2)
+	if pkg, rest, found := strings.Cut(lines[0], "."); found && !strings.Contains(lines[0], "/") && rest != "go" {
+		lines = append([]string{pkg, rest}, lines[1:]...)
+	}
+	for i, line := range lines {
+		lines[i] = clip(line, longest)
+	}
+	return lines
+}
+
+func (b Box) size() layout.Size {
+	const padding = 8
+	width := costLetters * letterWidth * costFontSize
+	for _, line := range b.Title {
+		width = max(width, float64(utf8.RuneCountInString(line))*letterWidth*b.FontSize)
+	}
+	return layout.Size{Width: width + 2*padding, Height: lineHeight*(float64(len(b.Title))*b.FontSize+2*costFontSize) + 2*padding}
+}
+
+func (g *Graph) arrange(geometry layout.Graph) error {
+	drawing, err := layout.Arrange(geometry)
+	if err != nil {
+		return err
+	}
+	round := func(x float64) float64 { return math.Round(x*10) / 10 }
+	point := func(p layout.Point) [2]float64 { return [2]float64{round(p.X), round(p.Y)} }
+	g.Width, g.Height = round(drawing.Size.Width), round(drawing.Size.Height)
+	for i, rect := range drawing.Boxes {
+		g.Boxes[i].Rect = [4]float64{round(rect.Min.X), round(rect.Min.Y), round(rect.Size().Width), round(rect.Size().Height)}
+	}
+	for i, route := range drawing.Routes {
+		arrow := &g.Arrows[i]
+		arrow.Tip, arrow.Label = point(route.Tip), point(route.Label.Center())
+		for _, p := range route.Curve {
+			arrow.Curve = append(arrow.Curve, point(p))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,152 @@
+package workbench
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/hotpath/internal/explore"
+	"example.com/hotpath/internal/input"
+	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/remote"
+	"example.com/hotpath/internal/term"
+)
+
+// An Input is what was measured of one run: a recording, or some profiles.
+type Input struct {
+	Name      string               // fit to show
+	Recording *recording.Recording // nil for plain profiles
+	Profiles  []Profile
+	Warnings  []string
+}
+
+// A Profile is one of an input's. No two have the same kind.
+type Profile struct {
+	Kind string // cpu, heap and so on
+	*profile.Profile
+}
+
+// Load reads a recording, or profiles. Those of one kind are added up. If there
+// is a base, it is subtracted as in pprof, and all must be of one kind.
+func Load(ctx context.Context, sources explore.Sources, console *term.Console) (*Input, error) {
+	in := &Input{Name: nameOf(sources.Profiles)}
+	sources.Warned = func(message string) { in.Warnings = append(in.Warnings, message) }
+	var profiles []*profile.Profile
+	var err error
+	switch {
+	case len(sources.Base) > 0:
+		in.Name += " less " + nameOf(sources.Base)
+		profiles = make([]*profile.Profile, 1)
+		profiles[0], err = explore.Load(ctx, sources, console)
+	case len(sources.Profiles) == 1 && recording.Is(sources.Profiles[0]):
+		return in, in.openRecording(sources.Profiles[0], console)
+	default:
+		if sources.Input.Type == "" && slices.ContainsFunc(sources.Profiles, recording.Is) {
+			const message = "among several sources, a recording gives only its first profile; open it alone for the others"
+			console.Warn(message)
+			sources.Warned(message)
+		}
+		profiles, err = explore.LoadKinds(ctx, sources, console, kindOf)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range profiles {
+		in.Profiles = append(in.Profiles, Profile{kindOf(p), p})
+	}
+	return in, nil
+}
+
+func (in *Input) openRecording(dir string, console *term.Console) (err error) {
+	if in.Recording, err = recording.Open(dir); err != nil {
+		return err
+	}
+	for _, t := range recording.Types() {
+		if p := in.Recording.Profiles[t]; p != nil {
+			in.Profiles, in.Warnings = append(in.Profiles, Profile{string(t), p}), append(in.Warnings, p.Defects...)
+		}
+	}
+	if len(in.Profiles) == 0 {
+		return fmt.Errorf("the recording %s has no profiles; record it again", dir)
+	}
+	for _, warning := range in.Recording.Warnings {
+		in.Warnings = append(in.Warnings, warning.Message)
+	}
+	for _, warning := range in.Warnings {
+		console.Warn(warning)
+	}
+	return nil
+}
+
+// nameOf leaves out folders and queries, which a page that is passed on should not give away.
+func nameOf(sources []string) string {
+	name := sources[0]
+	if u, err := remote.ParseURL(name); err == nil && input.IsURL(name) {
+		name = u.Host + u.Path
+	} else if name == "-" {
+		name = "standard input"
+	} else if path, err := filepath.Abs(name); err == nil {
+		name = filepath.Base(path)
+	}
+	if len(sources) > 1 {
+		return fmt.Sprintf("%s and %d more", name, len(sources)-1)
+	}
+	return name
+}
+
+// kindOf names a profile as a recording would, or else by what it measures.
+func kindOf(p *profile.Profile) string {
+	has := func(names ...string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return p.TypeIndex(name) >= 0 })
+	}
+	switch {
+	case has("cpu"):
+		return string(recording.CPU)
+	case has("alloc_space", "inuse_space"):
+		return string(recording.Heap)
+	case has("delay") && blamesUnlock(p):
+		return string(recording.Mutex)
+	case has("delay"):
+		return string(recording.Block)
+	case len(p.SampleTypes) == 0:
+		return "empty"
+	}
+	return cmp.Or(clip(p.SampleTypes[len(p.SampleTypes)-1].Name, 160), "unnamed")
+}
+
+// blamesUnlock tells a mutex profile from a block profile, which has the same sample types.
+func blamesUnlock(p *profile.Profile) bool {
+	return slices.ContainsFunc(p.Functions, func(f profile.Function) bool {
+		inRuntime := strings.HasPrefix(f.Name, "runtime.") || strings.HasPrefix(f.Name, "sync.") || strings.HasPrefix(f.Name, "internal/sync.")
+		return inRuntime && (strings.HasSuffix(strings.ToLower(f.Name), "unlock") || f.Name == "runtime._LostContendedRuntimeLock")
+	})
+}
+
+func (in *Input) profile(kind string) *profile.Profile {
+	for _, p := range in.Profiles {
+		if p.Kind == kind {
+			return p.Profile
+		}
+	}
+	return nil
+}
+
+func (in *Input) kinds() string {
+	var kinds []string
+	for _, p := range in.Profiles {
+		kinds = append(kinds, p.Kind)
+	}
+	return strings.Join(kinds, ", ")
+}
+
+// checksums is nil if in is nil or no recording.
+func (in *Input) checksums() map[string]string {
+	if in == nil || in.Recording == nil {
+		return nil
+	}
+	return in.Recording.Sources
+}

@@ -1,0 +1,175 @@
+package workbench
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/recording"
+)
+
+// An Overview says what there is to look at.
+type Overview struct {
+	After       About         `json:"after"`
+	Before      *About        `json:"before,omitempty"`
+	IsRecording bool          `json:"isRecording"`
+	Profiles    []ProfileInfo `json:"profiles"`
+	Warnings    []string      `json:"warnings,omitempty"`
+}
+
+// About describes an input.
+type About struct {
+	Name  string      `json:"name"`
+	Facts [][2]string `json:"facts,omitempty"` // each a heading and a text
+}
+
+// ProfileInfo describes one profile.
+type ProfileInfo struct {
+	Kind         string       `json:"kind"`
+	Types        []SampleType `json:"types"`
+	Default      string       `json:"default"` // among Types
+	Seconds      Amount       `json:"seconds"` // for how long it was taken, or 0
+	HasLabels    bool         `json:"hasLabels"`
+	IsGoroutines bool         `json:"isGoroutines"`
+	Warnings     []string     `json:"warnings,omitempty"`
+}
+
+// A SampleType is one that a query can ask for.
+type SampleType struct {
+	Name   string  `json:"name"`
+	Index  string  `json:"index"`  // its SampleIndex: the name, unless that would give another
+	Scales []Scale `json:"scales"` // the default first
+}
+
+// Overview describes the workbench. It builds no call tree.
+func (w *Workbench) Overview() *Overview {
+	o := &Overview{After: w.after.about(), IsRecording: w.after.Recording != nil, Warnings: w.warnings}
+	if w.before != nil {
+		o.Before = new(w.before.about())
+	}
+	for _, s := range w.subjects {
+		info := ProfileInfo{Kind: s.kind, IsGoroutines: s.isGoroutines(), Seconds: Amount{Value: s.after.seconds()}, Warnings: s.after.doubts()}
+		for i, t := range s.SampleTypes {
+			info.Types = append(info.Types, SampleType{clip(t.Name, longestName), s.sampleIndex(i), s.scales(i)})
+		}
+		info.Default = s.sampleIndex(w.defaultType(s))
+		info.HasLabels = slices.ContainsFunc(s.LabelSets, func(set profile.LabelSet) bool {
+			return slices.ContainsFunc(set, func(l profile.Label) bool { return l.Key != profile.BaseLabel })
+		})
+		if w.before != nil {
+			info.Seconds.Before = s.before.seconds()
+			for _, doubt := range s.before.doubts() {
+				info.Warnings = append(info.Warnings, "in the base: "+doubt)
+			}
+		}
+		o.Profiles = append(o.Profiles, info)
+	}
+	return o
+}
+
+func (s *subject) sampleIndex(sampleType int) string {
+	name := clip(s.SampleTypes[sampleType].Name, longestName)
+	if found, err := s.SelectType(name); err != nil || found != sampleType || name == "" {
+		return fmt.Sprint(sampleType)
+	}
+	return name
+}
+
+// defaultType is the profile's own, except that a run which has ended holds no memory worth a look.
+func (w *Workbench) defaultType(s *subject) int {
+	if r, t := w.after.Recording, s.TypeIndex("alloc_space"); r != nil && r.Kind != recording.Service && t >= 0 {
+		return t
+	}
+	t, _ := s.SelectType("")
+	return t
+}
+
+func (one side) seconds() float64 { return time.Duration(one.DurationNanos).Seconds() }
+
+func (in *Input) about() About {
+	const mostComments = 20
+	about := About{Name: clip(in.Name, longestName)}
+	add := func(heading, text string) {
+		if text != "" {
+			about.Facts = append(about.Facts, [2]string{heading, clip(text, longestName)})
+		}
+	}
+	p := in.Profiles[0]
+	if r := in.Recording; r != nil {
+		add("Command", strings.Join(r.Command, " "))
+		add("Go", r.GoVersion)
+		if r.Modified {
+			add("Commit", r.Commit+", modified")
+		} else {
+			add("Commit", r.Commit)
+		}
+	} else if len(p.Mappings) > 0 && p.Mappings[0].File != "" {
+		add("Binary", filepath.Base(p.Mappings[0].File))
+		add("Build ID", p.Mappings[0].BuildID)
+	}
+	if p.TimeNanos != 0 {
+		add("Taken", time.Unix(0, p.TimeNanos).Format(time.DateTime+" MST"))
+	}
+	for _, comment := range p.Comments[:min(len(p.Comments), mostComments)] {
+		if !strings.HasPrefix(comment, "#") {
+			add("Comment", comment)
+		}
+	}
+	return about
+}
+
+// doubts says what makes the profile less than it seems.
+func (one side) doubts() (doubts []string) {
+	const fewSamples = 50
+	if one.Samples.Len() == 0 {
+		if one.TypeIndex("delay") >= 0 {
+			return []string{"there are no samples: nothing waited, or the program did not call runtime.SetBlockProfileRate or SetMutexProfileFraction"}
+		}
+		return []string{"there are no samples: the program was idle, sampling was off, or a base cancelled them all"}
+	}
+	if len(one.Functions) == 0 {
+		doubts = append(doubts, "the profile has addresses and no names; put its binary before it on the command line")
+	}
+	counts := one.TypeIndex("samples")
+	if one.TypeIndex("cpu") < 0 || counts < 0 {
+		return doubts
+	}
+	var all, cut int64
+	for batch := range one.Samples.Batches(counts) {
+		for i, count := range batch.Values {
+			stack := batch.Stack(i)
+			if all += abs(count); lostRoot(one.Profile, stack.Narrow) || lostRoot(one.Profile, stack.Wide) {
+				cut += abs(count)
+			}
+		}
+	}
+	if all < fewSamples {
+		doubts = append(doubts, fmt.Sprintf("there are only %d CPU samples, so the shares are mostly chance; profile for longer, while the program is busy", all))
+	}
+	if cut > all/20 {
+		doubts = append(doubts, fmt.Sprintf("%.0f%% of CPU is in stacks that the profiler cut at 64 frames, so their roots are false and their callers cost more than is shown",
+			100*float64(cut)/float64(all)))
+	}
+	return doubts
+}
+
+// lostRoot reports whether a stack is as deep as Go's CPU profiler goes, which leaves no other mark.
+func lostRoot[T profile.StackItem](p *profile.Profile, stack []T) bool {
+	const deepest, inlinedAtRoot, mostInlined = 64, 8, 2
+	if len(stack) < deepest/mostInlined {
+		return false
+	}
+	frames := 0
+	for _, id := range stack {
+		frames += len(p.Locations[id].Lines)
+	}
+	root := p.Locations[stack[len(stack)-1]].Lines
+	if frames < deepest || frames > deepest+inlinedAtRoot || len(root) == 0 {
+		return false
+	}
+	f := p.Functions[root[len(root)-1].Function]
+	return strings.HasSuffix(f.File, ".go") && f.Name != "runtime.main" && !strings.HasPrefix(f.Name, "testing.")
+}

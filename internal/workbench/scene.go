@@ -1,0 +1,109 @@
+package workbench
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"sync"
+
+	"example.com/hotpath/internal/calltree"
+	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/query"
+	"example.com/hotpath/internal/report"
+)
+
+// A selection is a subject after the filters and the scale of a query.
+type selection struct {
+	*calltree.Selection
+	subject  *subject
+	weighing *weighing
+	view     *query.View // has no samples
+}
+
+type selectionKey struct {
+	subject *subject
+	filters query.Options
+	scale   Scale
+	width   Width
+}
+
+// A scene is a selection at one granularity.
+type scene struct {
+	*calltree.Stacks
+	*selection
+	nodes *report.Nodes
+	names *namer
+	sums  func() []calltree.Sum
+}
+
+type sceneKey struct {
+	selectionKey
+	granularity query.Granularity
+}
+
+// A shot is a scene with the query that asked for it.
+type shot struct {
+	*scene
+	Query
+}
+
+func (w *Workbench) shoot(q Query, width Width) (shot, error) {
+	if !(q.DivideBy > 0) || math.IsInf(q.DivideBy, 0) {
+		return shot{}, errors.New("divide_by must be above 0")
+	}
+	s, err := w.subject(q.Profile)
+	if err != nil {
+		return shot{}, err
+	}
+	sampleType, err := s.SelectType(q.SampleIndex)
+	if err != nil {
+		return shot{}, err
+	}
+	if q.Scale, err = s.chooseScale(sampleType, q.Scale); err != nil {
+		return shot{}, err
+	}
+	filters := q.WithoutPresentation()
+	filters.Granularity, filters.DivideBy, filters.SourcePath, filters.TrimPath = "", 1, w.options.SourcePath, w.options.TrimPath
+	key := sceneKey{selectionKey{s, filters, q.Scale, width}, cmp.Or(q.Granularity, query.Functions)}
+	scene, err := w.scenes.get(key, func() (*scene, error) {
+		selected, err := w.selections.get(key.selectionKey, func() (*selection, error) { return newSelection(key.selectionKey, sampleType) })
+		if err != nil {
+			return nil, err
+		}
+		return w.newScene(selected, key.granularity), nil
+	})
+	return shot{scene, q}, err
+}
+
+func newSelection(key selectionKey, sampleType int) (*selection, error) {
+	p, tree, filters := key.subject.Profile, key.subject.tree, key.filters
+	var warnings []string
+	if filters.CutsStacks() { // these are rare, and get a tree of their own
+		v, err := query.New(p, filters)
+		if err != nil {
+			return nil, err
+		}
+		p, warnings, tree = v.Profile, v.Warnings, func() *calltree.Tree { return calltree.New(v.Profile) }
+		filters = query.Options{
+			SampleIndex: filters.SampleIndex, DivideBy: 1, ShowColumns: filters.ShowColumns, SourcePath: filters.SourcePath, TrimPath: filters.TrimPath,
+		}
+	}
+	sieve, err := query.NewSieve(p, filters)
+	if err != nil {
+		return nil, err
+	}
+	sieve.Warnings = append(warnings, sieve.Warnings...)
+	weighing := key.subject.weigh(sampleType, key.scale, key.width)
+	return &selection{tree().Select(sieve, weighing.Weighing), key.subject, weighing, sieve.View}, nil
+}
+
+func (w *Workbench) newScene(s *selection, granularity query.Granularity) *scene {
+	view := *s.view
+	view.Options.Granularity = granularity
+	nodes := report.NewNodes(&view, 0)
+	stacks := s.Selection.Stacks(nodes)
+	return &scene{stacks, s, nodes, w.newNamer(&view, nodes), sync.OnceValue(stacks.Sums)}
+}
+
+// function returns one of the functions that a node stands for, or nil.
+func (s *scene) function(id report.NodeID) *profile.Function { return s.names.functions[id] }

@@ -1,0 +1,155 @@
+// Package workbench answers the questions of the browser's views. Each answer is
+// a struct that holds only what can be seen, however large the profile is.
+//
+// A Workbench has a subject for each kind of profile. A Query turns one into a
+// scene: its call tree, filtered, weighed and named. The views draw on that.
+package workbench
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"example.com/hotpath/internal/gotool"
+	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/query"
+	"example.com/hotpath/internal/source"
+)
+
+// Options are the choices that hold for all queries.
+type Options struct {
+	Own                  []string // import path prefixes, as in explain
+	SourcePath, TrimPath string
+}
+
+// A Workbench is an input, or the comparison of two. It is safe for concurrent use.
+type Workbench struct {
+	options       Options
+	after, before *Input // before is nil unless they are compared
+	subjects      []*subject
+	warnings      []string
+	finder        *source.Finder
+
+	lifetime     context.Context // of the work that several queries may wait for
+	explanations func() (explanations, error)
+	selections   cache[selectionKey, *selection]
+	scenes       cache[sceneKey, *scene]
+	notes        cache[notesKey, []gotool.Note]
+}
+
+// New opens in, or compares it with a base that is not nil. Slow work is done
+// when it is first asked for, and given up when ctx ends.
+func New(ctx context.Context, in, base *Input, options Options) (*Workbench, error) {
+	w := &Workbench{options: options, after: in, before: base, warnings: slices.Clone(in.Warnings), lifetime: ctx}
+	w.selections.size, w.scenes.size, w.notes.size = 3, 4, 64
+	w.explanations = sync.OnceValues(w.explain)
+	search := source.Options{SearchPath: options.SourcePath, TrimPath: options.TrimPath, Checksums: in.checksums()}
+	if r := in.Recording; r != nil && len(r.Packages) > 0 {
+		search.BuildDir = r.Packages[0].Dir
+	}
+	w.finder = source.NewFinder(search)
+
+	if base != nil {
+		return w, w.compare()
+	}
+	for _, p := range in.Profiles {
+		if _, err := p.SelectType(""); err != nil {
+			return nil, fmt.Errorf("%s: %w", in.Name, err)
+		}
+		w.subjects = append(w.subjects, newSubject(p.Kind, p.Profile, side{in, p.Profile}, side{}))
+	}
+	return w, nil
+}
+
+// compare makes one profile of each pair, in the form of pprof's -diff_base.
+func (w *Workbench) compare() error {
+	for _, warning := range w.before.Warnings {
+		w.warnings = append(w.warnings, "in the base: "+warning)
+	}
+	for _, p := range w.after.Profiles {
+		base := w.before.profile(p.Kind)
+		if base == nil {
+			w.warnings = append(w.warnings, fmt.Sprintf("the base has no %s profile, so that of %s is left out", p.Kind, w.after.Name))
+			continue
+		}
+		negated := base.AsBase()
+		negated.Samples = negated.Samples.MapValues(func(_ int, value int64) int64 { return -value })
+		both, err := profile.Merge(p.Profile, negated)
+		if err != nil {
+			return fmt.Errorf("the base does not fit: %w", err)
+		}
+		w.subjects = append(w.subjects, newSubject(p.Kind, both, side{w.after, p.Profile}, side{w.before, base}))
+	}
+	if len(w.subjects) == 0 {
+		return fmt.Errorf("%s has %s and its base has %s; compare profiles of one kind", w.after.Name, w.after.kinds(), w.before.kinds())
+	}
+	return nil
+}
+
+// Input returns what the workbench shows, without its base.
+func (w *Workbench) Input() *Input { return w.after }
+
+// A Query says what all views show. Start from query.Defaults for its Options.
+type Query struct {
+	Profile string // its kind; "" is the first
+	query.Options
+	Scale Scale // "" is the one that suits the profile
+
+	Search   string
+	Selected string // the ID of a Name
+	Line     int64  // of the selected function, or 0
+}
+
+func (w *Workbench) subject(kind string) (*subject, error) {
+	for _, s := range w.subjects {
+		if s.kind == kind || kind == "" {
+			return s, nil
+		}
+	}
+	return nil, fmt.Errorf("there is no %s profile; choose one of %s", kind, w.after.kinds())
+}
+
+// Resolve spells out a query's profile and sample type as the Overview does, or
+// says what is wrong with it. It looks at no sample.
+func (w *Workbench) Resolve(q Query) (Query, error) {
+	s, err := w.subject(q.Profile)
+	if err != nil {
+		return q, err
+	}
+	if q.Profile == "" && q.SampleIndex != "" {
+		if i := slices.IndexFunc(w.subjects, func(s *subject) bool { return s.TypeIndex(q.SampleIndex) >= 0 }); i >= 0 {
+			s = w.subjects[i]
+		}
+	}
+	q.Profile, q.SampleIndex = s.kind, cmp.Or(q.SampleIndex, s.sampleIndex(w.defaultType(s)))
+	empty := *s.Profile
+	empty.Samples = profile.Samples{}
+	v, err := query.New(&empty, q.Options)
+	if err != nil {
+		return q, err
+	}
+	q.SampleIndex = s.sampleIndex(v.SampleType)
+	_, err = s.chooseScale(v.SampleType, q.Scale)
+	return q, err
+}
+
+// Prepare builds the call tree that a query will need.
+func (w *Workbench) Prepare(q Query) {
+	if s, err := w.subject(q.Profile); err == nil {
+		s.tree()
+	}
+}
+
+// Filtered returns the profile as the query's filters leave it, unscaled.
+func (w *Workbench) Filtered(q Query) (*query.View, error) {
+	s, err := w.subject(q.Profile)
+	if err != nil {
+		return nil, err
+	}
+	return query.New(s.Profile, q.Options)
+}
+
+var errNothingSelected = errors.New("no function is selected")

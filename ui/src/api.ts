@@ -1,0 +1,271 @@
+// The answers of package workbench, whose Go types say what each field means.
+
+export interface Amount {
+  value: number;
+  before?: number;
+}
+
+export type Mode = "single" | "difference" | "comparison";
+export type Scale = "none" | "operation" | "request" | "second" | "total";
+
+export interface Measure {
+  mode: Mode;
+  type: string;
+  unit: { name: string; kind: "time" | "memory" | "other"; size: number };
+  scale: Scale;
+  total: Amount;
+  whole: Amount;
+  kept: Amount;
+  grain: Amount;
+  warnings?: string[];
+}
+
+export interface Name {
+  id: string;
+  short: string;
+  key: string;
+  package?: string;
+  file?: string;
+  line?: number;
+  own?: boolean;
+  match?: boolean;
+}
+
+export interface About {
+  name: string;
+  facts?: [string, string][];
+}
+
+export interface SampleType {
+  name: string;
+  index: string;
+  scales: Scale[];
+}
+
+export interface Profile {
+  kind: string;
+  types: SampleType[];
+  default: string;
+  seconds: Amount;
+  hasLabels: boolean;
+  isGoroutines: boolean;
+  warnings?: string[];
+}
+
+export interface Session {
+  after: About;
+  before?: About;
+  isRecording: boolean;
+  profiles: Profile[];
+  warnings?: string[];
+  start: string;
+}
+
+export interface FlameColumns {
+  all: number[];
+  self: number[];
+}
+
+export interface Flame {
+  measure: Measure;
+  names: Name[];
+  zoomed: number;
+  matched?: Amount;
+  cut?: boolean;
+  name: number[];
+  parent: number[];
+  inlined: number[];
+  size: FlameColumns;
+  value?: FlameColumns;
+  before?: FlameColumns;
+}
+
+export interface Row {
+  name: Name;
+  flat: Amount;
+  cum: Amount;
+  inlining?: "inline" | "partial-inline";
+}
+
+export interface Top {
+  measure: Measure;
+  rows: Row[];
+  complete: number;
+  count: number;
+  matched?: Amount;
+}
+
+export type Point = [x: number, y: number];
+
+export interface Box extends Row {
+  title: string[];
+  fontSize: number;
+  rect: [left: number, top: number, width: number, height: number];
+}
+
+export interface Arrow {
+  from: number;
+  to: number;
+  cost: Amount;
+  inlined?: boolean;
+  indirect?: boolean;
+  curve: Point[];
+  tip: Point;
+  label: Point;
+}
+
+export interface Graph {
+  measure: Measure;
+  width: number;
+  height: number;
+  boxes: Box[];
+  arrows: Arrow[];
+  count: number;
+  matched?: Amount;
+}
+
+export interface Line {
+  number: number;
+  tokens?: [kind: string, text: string][];
+  flat?: Amount;
+  cum?: Amount;
+}
+
+export interface Listing extends Row {
+  measure: Measure;
+  path?: string;
+  missing?: string;
+  lines: Line[];
+  unaligned?: boolean;
+  warnings?: string[];
+}
+
+export interface LineDetail {
+  measure: Measure;
+  callees: { name: Name; cost: Amount }[];
+  instructions: { address: string; text: string; inlined?: string; flat?: Amount; cum?: Amount }[];
+  warnings?: string[];
+}
+
+export interface Note {
+  line: number;
+  kind: "escapes" | "inlined" | "notInlined";
+  text: string;
+  detail?: string[];
+}
+
+export interface Notes {
+  notes: Note[];
+  elsewhere?: boolean;
+  problem?: string;
+}
+
+export interface Benchmark {
+  package: string;
+  name: string;
+  ns_per_op: number;
+  bytes_per_op: number;
+  allocs_per_op: number;
+}
+
+export interface Share {
+  of: string;
+  share: number;
+  profile: string;
+  type: string;
+}
+
+export interface Finding {
+  file: string;
+  line: number;
+  end_line: number;
+  function: string;
+  cause: string;
+  rule: string;
+  why: string;
+  advice: string;
+  short: string;
+  shares: Share[];
+  code?: Line[];
+  cost?: Amount;
+}
+
+export interface Explanation {
+  own?: string[];
+  benchmarks?: Benchmark[];
+  summary: { of: string; causes: { cause: string; share: number }[] | null; in_tests: number; outside_own_code: number };
+  findings: Finding[];
+  count: number;
+  warnings?: string[];
+}
+
+export interface Findings {
+  after: Explanation;
+  before?: Explanation;
+  measure?: Measure;
+}
+
+export interface Labels {
+  measure: Measure;
+  keys: { key: string; count: number; values: { text: string; cost: Amount; filter: string }[] }[];
+}
+
+export interface Bin {
+  name: string;
+  count: Amount;
+}
+
+export interface Group {
+  count: Amount;
+  state: string;
+  wait?: string;
+  minutes: [least: number, most: number];
+  createdBy?: string;
+  stack: number[];
+}
+
+export interface Goroutines {
+  mode: Mode;
+  total: Amount;
+  names: Name[];
+  states: Bin[];
+  waits: Bin[];
+  inferred: boolean;
+  groups: Group[];
+  count: number;
+  warnings?: string[];
+}
+
+export interface Answers {
+  overview: Session;
+  findings: Findings;
+  flame: Flame;
+  top: Top;
+  graph: Graph;
+  source: Listing;
+  line: LineDetail;
+  notes: Notes;
+  labels: Labels;
+  goroutines: Goroutines;
+}
+
+export type Topic = keyof Answers;
+export type Params = Readonly<Record<string, string>>;
+
+/** A Backend answers the views' questions: a server, or the data in an exported file. */
+export interface Backend {
+  ask<T extends Topic>(topic: T, params: Params): Promise<Answers[T]>;
+}
+
+/** A Refusal is an answer that says why there is none. Its message is for the user. */
+export class Refusal extends Error {}
+
+/** unwrap trusts that the data has the type of its topic, as the page and the server are one program. */
+export function unwrap<T>(data: unknown): T {
+  if (typeof data === "object" && data !== null && "error" in data) throw new Refusal(String(data.error));
+  return data as T;
+}
+
+export function encode(params: Params): string {
+  return new URLSearchParams(Object.entries(params).filter(([, value]) => value !== "")).toString();
+}

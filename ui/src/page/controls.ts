@@ -1,0 +1,81 @@
+import type { Context } from "../context";
+import { type Child, type Choice, h, onKeys, rebuild, segments, select } from "../dom";
+import { scaleNames, typeName } from "../format";
+import { Filters } from "./filters";
+import { LabelPanel } from "./labels";
+
+/** Controls chooses the data that all views share: the profile, its sample type and scale, the filters and the search. */
+export class Controls {
+  readonly element: HTMLElement;
+  readonly search = h("input", {
+    id: "search",
+    type: "search",
+    placeholder: "Search names  ( / )",
+    "aria-label": "Search names",
+    spellcheck: "false",
+    autocomplete: "off",
+  });
+  readonly filters: Filters;
+  private readonly labels: LabelPanel;
+  private readonly choices = h("div", { class: "choices" });
+
+  constructor(private readonly context: Context) {
+    this.filters = new Filters(context);
+    this.labels = new LabelPanel(context);
+    this.element = h("div", { class: "controls" }, this.choices, this.search, this.filters.element, this.labels.element);
+    this.search.addEventListener("input", () => {
+      const change = { q: this.search.value };
+      if (context.state.q === "") context.store.go(change);
+      else context.store.amend(change);
+    });
+    const leave = (): void => {
+      this.search.blur();
+      context.store.amend({});
+    };
+    onKeys(this.search, {
+      Enter: leave,
+      Escape: () => {
+        context.store.go({ q: "" });
+        leave();
+      },
+    });
+  }
+
+  update(): void {
+    const { state, session, server, profile } = this.context;
+    if (this.search.value !== state.q) this.search.value = state.q;
+    // Findings are of all the profiles, unless they are compared. Goroutines have only the one.
+    const isFindings = state.view === "findings";
+    const choosesProfile = state.view !== "goroutines" && (!isFindings || (session.before && server));
+    this.element.hidden = isFindings && !choosesProfile;
+    this.search.hidden = isFindings;
+    rebuild(
+      this.choices,
+      ...(choosesProfile ? this.profileChoices() : []),
+      server && !isFindings && this.filters.opener(),
+      server && !isFindings && profile.hasLabels && state.view !== "goroutines" && this.labels.opener(),
+      ...(isFindings ? [] : this.filters.chips()),
+    );
+    this.labels.update();
+  }
+
+  private profileChoices(): Child[] {
+    const { store, session, profile, sampleType, server } = this.context;
+    const kinds = session.profiles.map(
+      ({ kind }): Choice => [kind, kind === "cpu" ? "CPU" : kind.charAt(0).toUpperCase() + kind.slice(1)],
+    );
+    const types = profile.types.map(
+      ({ index, name }): Choice => [index, typeName(name) === name ? name : `${typeName(name)} (${name})`],
+    );
+    const scales = sampleType.scales.map((scale): Choice => [scale, scaleNames[scale]]);
+    return [
+      kinds.length > 1 && segments("profile", "Profile", kinds, profile.kind, (p) => store.go({ p, si: "", z: "" })),
+      types.length > 1 && select("type", "Show", types, sampleType.index, (si) => store.go({ si })),
+      server &&
+        scales.length > 1 &&
+        select("scale", session.before ? "Compare" : "Scale", scales, this.context.params().scale ?? "", (scale) =>
+          store.go({ scale }),
+        ),
+    ];
+  }
+}

@@ -1,0 +1,100 @@
+import { Refusal } from "../api";
+import type { Context, View } from "../context";
+import { button, h, replace } from "../dom";
+import { notice } from "../widgets";
+import { Controls } from "./controls";
+import { acceptDrops } from "./drop";
+import { Header } from "./header";
+import { Help } from "./help";
+import { listenForKeys } from "./keys";
+import { SelectionBar } from "./selection";
+import { Summary } from "./summary";
+import { type Tab, tabsOf } from "./tabs";
+
+/** Page is the frame around the views: a column of bars, with the view between them. */
+export class Page {
+  readonly element: HTMLElement;
+  private readonly tabs: Tab[];
+  private readonly views = new Map<Tab, View>();
+  private readonly bars: { update(): void }[];
+  private readonly summary: Summary;
+  private readonly main = h("main");
+  private readonly problem = h("div", { class: "problem", hidden: true });
+  private readonly lifetime = new AbortController();
+  private showing = new AbortController();
+
+  constructor(private readonly context: Context) {
+    const { signal } = this.lifetime;
+    this.tabs = tabsOf(context.session);
+    const help = new Help(context);
+    const drop = acceptDrops(context, signal);
+    const header = new Header(context, this.tabs, help, drop);
+    const controls = new Controls(context);
+    const selection = new SelectionBar(context);
+    this.summary = new Summary(context, help);
+    this.bars = [header, controls, selection];
+    this.element = h(
+      "div",
+      { class: "page" },
+      header.element,
+      controls.element,
+      this.summary.element,
+      h("div", { class: "stage" }, this.main, this.problem),
+      selection.element,
+      ...[help.element, drop?.element, context.menu.element, context.tooltip.element],
+    );
+    listenForKeys(context, { tabs: this.tabs, help, controls }, signal);
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.show(), { signal });
+  }
+
+  close(): void {
+    this.lifetime.abort();
+    this.showing.abort();
+  }
+
+  async show(): Promise<void> {
+    const { context, main } = this;
+    this.showing.abort();
+    this.showing = new AbortController();
+    const { signal } = this.showing;
+
+    const tab = this.currentTab();
+    const view = this.views.get(tab) ?? tab.create(context);
+    this.views.set(tab, view);
+    const isNew = view.element.parentNode !== main;
+    if (isNew) {
+      context.tooltip.hide();
+      replace(main, view.element);
+    }
+    document.title = `${context.session.after.name} · ${tab.label} · hotpath`;
+    document.documentElement.dataset.theme = context.isDark ? "dark" : "light";
+    for (const bar of this.bars) bar.update();
+
+    main.ariaBusy = "true";
+    main.classList.toggle("stale", isNew);
+    try {
+      this.summary.update(await view.update(signal));
+      this.problem.hidden = true;
+    } catch (error) {
+      if (signal.aborted) return;
+      if (!(error instanceof Refusal)) throw error;
+      this.summary.update({});
+      this.problem.hidden = false;
+      replace(this.problem, notice(error.message, history.length > 1 && button({}, () => history.back(), "Go back")));
+    }
+    main.ariaBusy = "false";
+    main.classList.remove("stale");
+    main.inert = !this.problem.hidden;
+    if (document.activeElement === document.body) view.focus();
+  }
+
+  /** currentTab opens a recording with its findings, and a dump with its goroutines. */
+  private currentTab(): Tab {
+    const { store, session, profile } = this.context;
+    const usual = session.isRecording ? "findings" : profile.isGoroutines ? "goroutines" : "flame";
+    const [tab] = [store.state.view, usual].flatMap((id) => this.tabs.filter((tab) => tab.id === id));
+    if (!tab) throw new Error(`there is no tab ${usual}`);
+    if (tab.id !== store.state.view) store.correct({ view: tab.id });
+    return tab;
+  }
+}

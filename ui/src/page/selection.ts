@@ -1,0 +1,40 @@
+import { actionsFor } from "../actions";
+import type { Context } from "../context";
+import { button, h, rebuild } from "../dom";
+
+/** SelectionBar shows what is selected in all views, and what can be done with it. */
+export class SelectionBar {
+  readonly element = h("footer", { "aria-label": "Selection" });
+
+  constructor(private readonly context: Context) {}
+
+  update(): void {
+    const { context } = this;
+    const { sel, line, view } = context.state;
+    this.element.hidden = view === "findings";
+    if (sel === "") {
+      rebuild(
+        this.element,
+        h("span", { class: "faint" }, "Select a function to follow it through the views. Right-click one for its menu."),
+      );
+      return;
+    }
+    rebuild(
+      this.element,
+      h(
+        "span",
+        { id: "selected", class: "name", title: sel },
+        context.selectionLabel,
+        line && h("span", { class: "faint" }, ` line ${line}`),
+      ),
+      ...actionsFor(context, {}).map(({ label, key, hint, run }) =>
+        button({ id: `action-${key}`, class: "quiet", title: hint }, run, label, h("kbd", {}, key)),
+      ),
+      button(
+        { id: "unselect", class: "quiet", "aria-label": "Clear the selection" },
+        () => context.store.go({ sel: "", line: "" }),
+        "×",
+      ),
+    );
+  }
+}
