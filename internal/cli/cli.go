@@ -47,7 +47,7 @@ type command struct {
 type action func(env environment, args []string) error
 
 func commands() []command {
-	return []command{explainCommand(), pprofCommand(), recordCommand(), loadCommand()}
+	return []command{explainCommand(), viewCommand(), pprofCommand(), recordCommand(), loadCommand()}
 }
 
 // Run carries out a command line, given without the program's name, and returns
