@@ -63,6 +63,7 @@ type grower struct {
 	FlameOptions
 	flame  Flame
 	onPath []bool // by node; all false unless Collapsed
+	warmed int64  // keeps the loads of warm from being optimised away
 
 	// The state of one call of branch.
 	steps []step
@@ -129,22 +130,31 @@ func (g *grower) add(b *bud, wanted func(*bud) bool) (children []*bud) {
 	position := len(g.flame.Frames)
 	g.flame.Frames = append(g.flame.Frames, b.FlameFrame)
 	g.steps, g.buds, g.count = g.steps[:0], g.buds[:0], g.count[:0]
+	g.steps = slices.Grow(g.steps, len(b.cursors))
 	g.markPath(position, true)
-	for _, c := range b.cursors {
-		if g.Inverted {
-			g.stepOut(c)
-		} else {
-			g.stepIn(c)
+	follow := g.stepIn
+	if g.Inverted {
+		follow = g.stepOut
+	}
+	for cursors := range slices.Chunk(b.cursors, 256) {
+		g.warm(cursors)
+		for _, c := range cursors {
+			follow(c)
 		}
 	}
 	g.markPath(position, false)
 
-	self := b.Cost
+	self, room := b.Cost, b.cursors[:cap(b.cursors)] // its cursors are spent
 	for i := range g.buds {
 		child := &g.buds[i]
 		child.Parent, g.budOf[child.Node] = position, 0
-		if self.subtract(child.Cost); wanted(child) {
-			child.cursors = make([]cursor, 0, g.count[i])
+		if self = self.minus(child.Cost); !wanted(child) {
+			continue
+		}
+		if count := g.count[i]; count <= len(room) {
+			child.cursors, room = room[:0:count], room[count:]
+		} else {
+			child.cursors = make([]cursor, 0, count)
 		}
 	}
 	g.flame.Frames[position].Self = self
@@ -159,6 +169,17 @@ func (g *grower) add(b *bud, wanted func(*bud) bool) (children []*bud) {
 		}
 	}
 	return children
+}
+
+// warm fills the processor's cache. Cursors lie far apart in a large tree, so each
+// step would wait for memory; in a loop without branches, those waits overlap.
+func (g *grower) warm(cursors []cursor) {
+	t := g.tree
+	var sum int64
+	for _, c := range cursors {
+		sum += int64(t.location[c.branch]+t.location[t.parent[c.branch]]) + g.sizes[g.kept.rank(c.samples.start)]
+	}
+	g.warmed = sum
 }
 
 // appendJoined makes one cursor of neighbours that have met on their way to the root.

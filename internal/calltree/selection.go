@@ -2,6 +2,7 @@ package calltree
 
 import (
 	"math"
+	"slices"
 
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/query"
@@ -15,23 +16,31 @@ type Cost struct {
 	// Size is the room that it takes in a picture: the samples without their
 	// signs, so that nothing cancels out.
 	Size int64
+	// Spread is the size of each sample times its Weight.Coarseness. It measures the noise of the sum.
+	Spread int64
 }
 
 // Add adds other to c.
 func (c *Cost) Add(other Cost) {
-	c.Value, c.Before, c.Size = c.Value+other.Value, c.Before+other.Before, c.Size+other.Size
+	c.Value += other.Value
+	c.Before += other.Before
+	c.Size += other.Size
+	c.Spread += other.Spread
 }
 
-func (c *Cost) subtract(other Cost) { c.Add(Cost{-other.Value, -other.Before, -other.Size}) }
+func (c Cost) minus(other Cost) Cost {
+	return Cost{c.Value - other.Value, c.Before - other.Before, c.Size - other.Size, c.Spread - other.Spread}
+}
 
 // A Weighing says how a sample counts, by its label set. Nil counts each as it is.
 type Weighing []Weight
 
 // A Weight says how the samples of one label set count.
 type Weight struct {
-	Factor float64
-	IsBase bool // the sample is stored negated, and goes to Cost.Before
-	NoSize bool // it does not go to Cost.Size
+	Factor     float64
+	Coarseness float64 // the factor against the largest of all
+	IsBase     bool    // the sample is stored negated, and goes to Cost.Before
+	NoSize     bool    // it does not go to Cost.Size
 }
 
 // Apply multiplies a value by the factor.
@@ -50,6 +59,7 @@ func (w Weighing) Cost(value int64, labels profile.LabelSetID) Cost {
 	weight := &w[labels]
 	value = weight.Apply(value)
 	c := Cost{Value: value, Size: max(value, -value)}
+	c.Spread = int64(float64(c.Size) * weight.Coarseness)
 	if weight.IsBase {
 		c.Value, c.Before = 0, -value
 	}
@@ -63,51 +73,74 @@ func (w Weighing) Cost(value int64, labels profile.LabelSetID) Cost {
 type Selection struct {
 	tree  *Tree
 	marks []query.Marks // by location, with one for the root's
-	// Running sums over the samples, from zero. Most profiles need only sizes.
-	sizes, values, befores []int64
+	kept  sampleSet
+	// Running sums over the kept samples, from zero. Most profiles need only sizes.
+	sizes []int64
+	costs []Cost
 }
 
 // Select weighs the samples that the sieve keeps. It must be of the tree's profile.
 func (t *Tree) Select(sieve *query.Sieve, weighing Weighing) *Selection {
-	s := &Selection{tree: t, marks: append(sieve.Marks[:len(sieve.Marks):len(sieve.Marks)], 0)}
-	unions := make([]query.Marks, len(t.parent))
-	for branch, parent := range t.parent {
-		unions[branch] = unions[parent] | s.marks[t.location[branch]]
-	}
-	// Whether a sample stays cannot be predicted, so its value is masked.
-	var byUnion [math.MaxUint8 + 1]int64
-	for union := range byUnion {
-		byUnion[union] = mask(sieve.Keeps(query.Marks(union)))
-	}
-	values := t.values[sieve.SampleType]()
-	kept := func(i int) int64 { return values[i] & byUnion[unions[t.leaf[i]]] & mask(!sieve.Unwanted[t.labels[i]]) }
-
-	s.sizes = make([]int64, len(values)+1)
+	s := &Selection{tree: t, marks: append(slices.Clip(sieve.Marks), 0), kept: newSampleSet(len(t.leaf))}
+	s.sift(sieve)
+	values, count := t.values[sieve.SampleType](), s.kept.number()
+	s.sizes = make([]int64, count+1)
 	if weighing == nil {
 		var sum, signs int64
-		for i := range values {
-			value := kept(i)
-			sum, signs = sum+value, signs|value
-			s.sizes[i+1] = sum
+		for rank, i := range s.kept.all() {
+			sum, signs = sum+values[i], signs|values[i]
+			s.sizes[rank+1] = sum
 		}
 		if signs >= 0 {
 			return s
 		}
 	}
-	s.values, s.befores = make([]int64, len(s.sizes)), make([]int64, len(s.sizes))
+	s.costs = make([]Cost, count+1)
 	var sum Cost
-	for i, labels := range t.labels {
-		sum.Add(weighing.Cost(kept(i), labels))
-		s.sizes[i+1], s.values[i+1], s.befores[i+1] = sum.Size, sum.Value, sum.Before
+	for rank, i := range s.kept.all() {
+		sum.Add(weighing.Cost(values[i], t.labels[i]))
+		s.sizes[rank+1], s.costs[rank+1] = sum.Size, sum
 	}
 	return s
 }
 
-func mask(keep bool) (bits int64) {
-	if keep {
-		bits = -1
+// sift decides whole branches at a time.
+func (s *Selection) sift(sieve *query.Sieve) {
+	t := s.tree
+	if !sieve.Selects {
+		s.kept.put(t.below(0), true)
+	} else {
+		for branch := s.nextMarked(1, query.Focused); branch < t.end[0]; branch = s.nextMarked(t.end[branch], query.Focused) {
+			s.kept.put(t.below(branch), true)
+		}
+		if slices.ContainsFunc(s.marks, func(m query.Marks) bool { return m&query.Ignored != 0 }) {
+			for branch := s.nextMarked(1, query.Ignored); branch < t.end[0]; branch = s.nextMarked(t.end[branch], query.Ignored) {
+				s.kept.put(t.below(branch), false)
+			}
+		}
+		for branch := uint32(1); branch < t.end[0]; {
+			if s.marks[t.location[branch]]&query.Visible != 0 {
+				branch = t.end[branch]
+			} else { // nothing is left of the stacks that end here
+				s.kept.put(t.at(branch), false)
+				branch++
+			}
+		}
 	}
-	return bits
+	if sieve.Unwanted != nil {
+		s.kept.removeWhere(func(i int) bool { return sieve.Unwanted[t.labels[i]] })
+	}
+}
+
+// nextMarked returns the first branch from this one on whose location has a mark, or the tree's end.
+func (s *Selection) nextMarked(branch uint32, mark query.Marks) uint32 {
+	marks := s.marks
+	for i, location := range s.tree.location[branch:] {
+		if marks[location]&mark != 0 {
+			return branch + uint32(i)
+		}
+	}
+	return s.tree.end[0]
 }
 
 // Total returns the cost of all that is selected.
@@ -122,14 +155,16 @@ func (t *Tree) below(branch uint32) span { return span{t.first[branch], t.first[
 // at returns those that end there.
 func (t *Tree) at(branch uint32) span { return span{t.first[branch], t.first[branch+1]} }
 
-func (s *Selection) size(samples span) int64 { return s.sizes[samples.end] - s.sizes[samples.start] }
+func (s *Selection) size(samples span) int64 {
+	return s.sizes[s.kept.rank(samples.end)] - s.sizes[s.kept.rank(samples.start)]
+}
 
 func (s *Selection) cost(samples span) Cost {
-	size := s.size(samples)
-	if s.values == nil {
-		return Cost{Value: size, Size: size}
+	if s.costs != nil {
+		return s.costs[s.kept.rank(samples.end)].minus(s.costs[s.kept.rank(samples.start)])
 	}
-	return Cost{s.values[samples.end] - s.values[samples.start], s.befores[samples.end] - s.befores[samples.start], size}
+	size := s.size(samples)
+	return Cost{Value: size, Size: size}
 }
 
 // A Framer turns locations into frames, as report.Nodes does.

@@ -28,7 +28,7 @@ func (s *Stacks) Sums() []Sum {
 				sum.Inlined, sum.Called = sum.Inlined || frame.Inlined(), sum.Called || !frame.Inlined()
 			}
 		}
-		if own := t.at(branch); s.size(own) != 0 {
+		if own := t.at(branch); own.start < own.end && s.size(own) != 0 {
 			leaf := branch
 			for leaf != 0 && len(s.framesAt(leaf)) == 0 {
 				leaf = t.parent[leaf]

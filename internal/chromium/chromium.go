@@ -4,6 +4,7 @@ package chromium
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"time"
@@ -59,7 +60,8 @@ func Await(condition string, limit time.Duration) chromedp.Action[chromedp.Void]
 			if holds {
 				return nil
 			} else if ctx.Err() != nil || time.Now().After(deadline) {
-				return errors.Join(errors.New("this did not come true: "+condition), err)
+				page, _ := chromedp.Evaluate[string](`location.href + "\n" + document.body.innerText.slice(0, 1500)`)(ctx, target)
+				return errors.Join(fmt.Errorf("this did not come true: %s\nThe page is %s", condition, page), err)
 			}
 		}
 	})

@@ -164,6 +164,6 @@ func (r *viewRequest) export(ctx context.Context, env environment) error {
 	if info, err := os.Stat(r.output); err == nil && info.Mode().IsRegular() {
 		size = fmt.Sprintf(" (%.1f MB)", float64(info.Size())/1e6)
 	}
-	env.console.Note(fmt.Sprintf("Wrote %s%s, with source from %d files.\nIt leaves out %s.", r.output, size, len(exported.Files), strings.Join(exported.LeftOut, "; ")))
+	env.console.Note(fmt.Sprintf("Wrote %s%s. Source files quoted in it: %d.\nIt leaves out %s.", r.output, size, len(exported.Files), strings.Join(exported.LeftOut, "; ")))
 	return nil
 }

@@ -96,16 +96,16 @@ func (v *View) selectSamples(focus, ignore *nameFilter) {
 	marks := make([]Marks, len(v.Locations))
 	for id, loc := range v.Locations {
 		if ignore != nil && ignore.matches(loc) {
-			marks[id] = ignored
+			marks[id] = Ignored
 		} else if focus == nil || focus.matches(loc) {
-			marks[id] = focused
+			marks[id] = Focused
 		}
 	}
 	v.decided.marks = marks
 	v.edit()
 	v.Samples = v.Samples.Filter(func(i int) bool {
 		stack := v.Samples.Stored(i)
-		return union(marks, stack.Narrow)|union(marks, stack.Wide) == focused
+		return union(marks, stack.Narrow)|union(marks, stack.Wide) == Focused
 	})
 }
 

@@ -12,22 +12,22 @@ import (
 type Sieve struct {
 	// View has no samples. Its locations are as the filters leave them.
 	*View
-	// Marks has those of each location. See Keeps.
-	Marks []Marks
-	// Unwanted has the label sets whose samples go.
+	// Marks has those of each location. If Selects is set, a sample stays only if
+	// its stack has a Focused location, a Visible one and no Ignored one.
+	Marks   []Marks
+	Selects bool
+	// Unwanted has the label sets whose samples go. It is nil without a filter of labels.
 	Unwanted []bool
-
-	required Marks
 }
 
-// Marks says what the filters make of a location, or of all in a stack.
+// Marks says what the filters make of a location.
 type Marks uint8
 
+// The marks.
 const (
-	focused Marks = 1 << iota
-	ignored
-	// Visible is the mark of a location that stays in its stacks.
-	Visible
+	Focused Marks = 1 << iota
+	Ignored
+	Visible // it stays in its stacks
 )
 
 // decisions is what the filters of a view decided. A table is nil if no filter needed it.
@@ -56,20 +56,14 @@ func NewSieve(p *profile.Profile, options Options) (*Sieve, error) {
 		v.removeInlines()
 	}
 
-	s := &Sieve{View: v, Marks: v.decided.marks, Unwanted: v.decided.unwanted, required: focused | Visible}
-	if s.Marks == nil {
-		s.Marks, s.required = make([]Marks, len(p.Locations)), 0
+	s := &Sieve{View: v, Marks: v.decided.marks, Unwanted: v.decided.unwanted, Selects: v.decided.marks != nil}
+	if !s.Selects {
+		s.Marks = make([]Marks, len(p.Locations))
 	}
 	for id := range s.Marks {
 		if v.decided.hidden == nil || !v.decided.hidden[id] {
 			s.Marks[id] |= Visible
 		}
 	}
-	if s.Unwanted == nil {
-		s.Unwanted = make([]bool, len(p.LabelSets))
-	}
 	return s, nil
 }
-
-// Keeps reports whether a sample stays, given the union of the marks of its stack.
-func (s *Sieve) Keeps(union Marks) bool { return union&(s.required|ignored) == s.required }

@@ -45,8 +45,11 @@ func isBelowAny(path string, dirs []string) bool {
 // IsLibrary reports whether the names of a Go function and of its file in a
 // profile show it to be from the standard library or from a dependency.
 func IsLibrary(function, file string) bool {
-	pkg := parseFunctionName(function).pkg
+	name := parseFunctionName(function)
+	pkg := name.pkg
 	switch origin := parseOrigin(file, Hint{Function: function}); {
+	case name.isNested() && !isStandardPath(pkg) && parseOrigin(file, Hint{}).standard != "" && !strings.Contains(file, "cmd/"):
+		return true // a closure is named after the function that it was inlined into
 	case pkg == "main", strings.HasPrefix(pkg, "cmd/") && !strings.HasPrefix(pkg, "cmd/vendor/"):
 		return false
 	case origin.isLibrary(), strings.Contains("/"+origin.name, "/vendor/"):

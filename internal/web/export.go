@@ -45,8 +45,8 @@ type exporter struct {
 	bench   *workbench.Workbench
 	room    int
 	skipped map[string]int // by topic
-	// narrowest is the largest share of its picture below which a flame graph has no frames.
-	narrowest float64
+	// The shares of the whole below which the first flame graph has no frames, and any other.
+	firstCut, otherCut float64
 }
 
 // A page is a sample type of a profile.
@@ -154,7 +154,11 @@ func (p page) share(bytes int) int {
 func (e *exporter) addFlame(p page, bytes int, more ...string) {
 	const pixels = "100000" // there is no server to ask for more when the reader zooms
 	if flame, ok := e.add(p, "flame", p.share(bytes), append(more, "px", pixels)...).(*workbench.Flame); ok && flame.Cut {
-		e.narrowest = max(e.narrowest, slices.Min(flame.Size.All)/flame.Size.All[0])
+		if cut := slices.Min(flame.Size.All) / flame.Size.All[0]; p.isMain && len(more) == 0 {
+			e.firstCut = cut
+		} else {
+			e.otherCut = max(e.otherCut, cut)
+		}
 	}
 }
 
@@ -235,8 +239,11 @@ func (e *exporter) describeRest() {
 		fmt.Sprintf("the source, callers and callees of all but the %d hottest functions", hotFunctions),
 		"all but the costliest rows of long tables",
 	}
-	if e.narrowest > 0 {
-		e.LeftOut = append(e.LeftOut, fmt.Sprintf("flame graph frames below %.2g%% of the whole, at worst", 100*e.narrowest))
+	if e.firstCut > 0 {
+		e.LeftOut = append(e.LeftOut, fmt.Sprintf("frames below %.2g%% in the first flame graph", 100*e.firstCut))
+	}
+	if e.otherCut > 0 {
+		e.LeftOut = append(e.LeftOut, fmt.Sprintf("frames below %.2g%% in some further flame graphs", 100*e.otherCut))
 	}
 	var parts []string
 	for _, topic := range slices.Sorted(maps.Keys(e.skipped)) {

@@ -85,7 +85,7 @@ func (s *Server) read(lifetime context.Context, r *http.Request) (*workbench.Wor
 		}
 		base = open.Input()
 	}
-	content, err := inflated(r.Body)
+	content, err := inflated(r.Body, uploadBytes)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
@@ -93,6 +93,8 @@ func (s *Server) read(lifetime context.Context, r *http.Request) (*workbench.Wor
 	in, err := workbench.Load(r.Context(), sources, term.NewConsole(io.Discard))
 	if errors.Is(err, errTooLarge) {
 		return nil, fmt.Errorf("%s: %w", name, errTooLarge)
+	} else if errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil, fmt.Errorf("%s: the profile is cut short; check that it was written and copied to its end", name)
 	} else if err != nil {
 		return nil, errors.New(strings.Replace(err.Error(), stdin, name, 1))
 	}
@@ -104,10 +106,10 @@ func (s *Server) read(lifetime context.Context, r *http.Request) (*workbench.Wor
 }
 
 // inflated takes off every layer of gzip itself, so as to bound each.
-func inflated(r io.Reader) (io.Reader, error) {
+func inflated(r io.Reader, limit int64) (io.Reader, error) {
 	const mostLayers = 2
 	for range mostLayers + 1 {
-		buffered := bufio.NewReader(&bounded{r, uploadBytes})
+		buffered := bufio.NewReader(&bounded{r, limit})
 		if head, _ := buffered.Peek(len(gunzip.Magic)); string(head) != gunzip.Magic {
 			return buffered, nil
 		}

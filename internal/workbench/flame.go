@@ -24,7 +24,7 @@ type Flame struct {
 	Names   []Name  `json:"names"`
 	Zoomed  int     `json:"zoomed"`
 	Matched *Amount `json:"matched,omitempty"`
-	// Cut says that frames which would have been wide enough did not fit the answer.
+	// Cut says that some frames were too narrow, or did not fit the answer.
 	Cut bool `json:"cut,omitempty"`
 
 	Name    []int `json:"name"` // the root's is -1
@@ -34,6 +34,7 @@ type Flame struct {
 	Size   FlameColumns  `json:"size"`
 	Value  *FlameColumns `json:"value,omitempty"`
 	Before *FlameColumns `json:"before,omitempty"`
+	Noise  *FlameColumns `json:"noise,omitempty"`
 }
 
 // FlameColumns has a number for all of each frame, and for the stacks that end in it.
@@ -49,18 +50,13 @@ func (w *Workbench) Flame(q Query, o FlameOptions) (*Flame, error) {
 		return nil, err
 	}
 	answer, names := &Flame{Measure: s.measure(), Inlined: []int{}}, s.newNameTable()
-	const bytesInColumns, bytesInRest = 26, 10
-	frameBytes, frames := bytesInColumns+bytesInRest, 0
-	if answer.Measure.Mode != Single || s.Scale != AsMeasured {
-		frameBytes = 4*bytesInColumns + bytesInRest
-	}
+	frames, frameBytes := 0, s.frameBytes(answer.Measure)
 	options := calltree.FlameOptions{
 		Inverted: o.Inverted, Collapsed: o.Collapsed, Key: s.names.key, Narrowest: 1 / float64(o.Pixels),
 		Admit: func(id report.NodeID) bool {
 			names.position(id)
 			frames++
-			answer.Cut = names.bytes+frames*frameBytes > o.Bytes
-			return !answer.Cut
+			return names.bytes+frames*frameBytes <= o.Bytes
 		},
 	}
 	for _, text := range o.Zoom {
@@ -78,6 +74,11 @@ func (w *Workbench) Flame(q Query, o FlameOptions) (*Flame, error) {
 	}
 
 	flame := s.Flame(options)
+	unseen := flame.Frames[flame.Zoomed].Cost.Size
+	for _, frame := range flame.Frames[flame.Zoomed:] {
+		unseen -= frame.Self.Size
+	}
+	answer.Cut = unseen > 0
 	for i, frame := range flame.Frames {
 		name := -1
 		if i > 0 {
@@ -87,20 +88,37 @@ func (w *Workbench) Flame(q Query, o FlameOptions) (*Flame, error) {
 			answer.Inlined = append(answer.Inlined, i)
 		}
 	}
-	columns := func(part func(calltree.Cost) int64) *FlameColumns {
+	columns := func(part func(calltree.Cost) float64) *FlameColumns {
 		c := &FlameColumns{make([]float64, len(flame.Frames)), make([]float64, len(flame.Frames))}
 		for i, frame := range flame.Frames {
-			c.All[i], c.Self[i] = s.value(part(frame.Cost)), s.value(part(frame.Self))
+			c.All[i], c.Self[i] = part(frame.Cost), part(frame.Self)
 		}
 		return c
 	}
-	answer.Size = *columns(func(c calltree.Cost) int64 { return c.Size })
+	answer.Size = *columns(func(c calltree.Cost) float64 { return s.value(c.Size) })
 	if answer.Measure.Mode != Single {
-		answer.Value = columns(func(c calltree.Cost) int64 { return c.Value })
+		answer.Value = columns(func(c calltree.Cost) float64 { return s.value(c.Value) })
 	}
 	if answer.Measure.Mode == Comparison {
-		answer.Before = columns(func(c calltree.Cost) int64 { return c.Before })
+		answer.Before = columns(func(c calltree.Cost) float64 { return s.value(c.Before) })
+		answer.Noise = columns(func(c calltree.Cost) float64 { return float64(s.noise(c)) })
 	}
 	answer.Names, answer.Zoomed, answer.Matched = names.list, flame.Zoomed, s.matched(names.matches)
 	return answer, nil
+}
+
+// frameBytes returns about the most that one frame takes in JSON.
+func (s shot) frameBytes(m Measure) int {
+	const indexBytes, fractionBytes = 16, 22
+	numberBytes := len(strconv.FormatInt(s.Stacks.Total().Size, 10)) + 1
+	if m.Unit.Scaled || s.DivideBy != 1 {
+		numberBytes = fractionBytes
+	}
+	switch m.Mode {
+	case Difference:
+		return indexBytes + 4*numberBytes
+	case Comparison:
+		return indexBytes + 6*numberBytes + 2*fractionBytes
+	}
+	return indexBytes + 2*numberBytes
 }

@@ -120,7 +120,7 @@ func (s shot) group(v *query.View, infer bool) []*Group {
 		}
 		if infer || g.State == "" {
 			g.State = s.inferState(g.nodes)
-		} else {
+		} else if g.State != "running" && g.State != "runnable" {
 			minutes := minutesWaited(set)
 			g.Wait, g.Minutes = waitSpan(minutes), [2]int64{minutes, minutes}
 		}

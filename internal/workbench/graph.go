@@ -27,6 +27,7 @@ type Graph struct {
 // A Box has room for its title, and below that for two lines of costs.
 type Box struct {
 	Row
+	Lead     string     `json:"lead,omitempty"` // the package, in small type
 	Title    []string   `json:"title"`
 	FontSize float64    `json:"fontSize"` // of the title
 	Rect     [4]float64 `json:"rect"`     // left, top, width and height
@@ -83,9 +84,10 @@ func (w *Workbench) Graph(q Query) (*Graph, error) {
 	}
 	matches := s.matches()
 	for _, v := range outline.Vertices {
-		const smallestType, typeRange = 12, 12
+		const smallestType, typeRange = 13, 11
 		box := Box{Row: s.row(v.ID()), FontSize: smallestType + math.Round(typeRange*math.Sqrt(float64(v.Flat.Sum)/float64(largestFlat)))}
-		box.Title, box.Name.Match = boxTitle(box.Name.Short), matches != nil && matches[v.ID()]
+		box.Lead, box.Title = boxTitle(box.Name)
+		box.Name.Match = matches != nil && matches[v.ID()]
 		answer.Boxes, geometry.Boxes = append(answer.Boxes, box), append(geometry.Boxes, box.size())
 	}
 	whole := float64(s.Stacks.Total().Size)
@@ -117,26 +119,29 @@ func graphOptions(o query.Options) query.Options {
 	return o
 }
 
-// boxTitle puts the package on a line of its own, and a place in a file on another.
-func boxTitle(short string) []string {
+// boxTitle puts a function's package on a line of its own, and its place in a file on another.
+func boxTitle(name Name) (lead string, title []string) {
 	const longest = 40
-	lines := strings.SplitN(short, " ", 2)
-	if pkg, rest, found := strings.Cut(lines[0], "."); found && !strings.Contains(lines[0], "/") && rest != "go" {
-		lines = append([]string{pkg, rest}, lines[1:]...)
+	text := name.Short
+	if pkg, rest, found := strings.Cut(text, "."); found && name.Package != "" && strings.HasPrefix(name.ID, name.Package+".") {
+		lead, text = clip(pkg, costLetters), rest
 	}
-	for i, line := range lines {
-		lines[i] = clip(line, longest)
+	if i := strings.LastIndexByte(text, ' '); i >= 0 && name.Line != 0 {
+		return lead, []string{clip(text[:i], longest), clip(text[i+1:], longest)}
 	}
-	return lines
+	return lead, []string{clip(text, longest)}
 }
 
 func (b Box) size() layout.Size {
 	const padding = 8
-	width := costLetters * letterWidth * costFontSize
+	width, smallLines := costLetters*letterWidth*costFontSize, 2.0
 	for _, line := range b.Title {
 		width = max(width, float64(utf8.RuneCountInString(line))*letterWidth*b.FontSize)
 	}
-	return layout.Size{Width: width + 2*padding, Height: lineHeight*(float64(len(b.Title))*b.FontSize+2*costFontSize) + 2*padding}
+	if b.Lead != "" {
+		smallLines++
+	}
+	return layout.Size{Width: width + 2*padding, Height: lineHeight*(float64(len(b.Title))*b.FontSize+smallLines*costFontSize) + 2*padding}
 }
 
 func (g *Graph) arrange(geometry layout.Graph) error {

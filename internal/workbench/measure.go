@@ -13,12 +13,17 @@ import (
 type Amount struct {
 	Value  float64 `json:"value"`
 	Before float64 `json:"before,omitempty"` // in a comparison
+	// Noise is the largest change that sampling alone is likely to make, or 0 if that is not known.
+	Noise float32 `json:"noise,omitempty"`
 }
 
 // Size adds up both parts without their signs.
 func (a Amount) Size() float64 { return math.Abs(a.Value) + math.Abs(a.Before) }
 
-func (a *Amount) add(other Amount) { a.Value, a.Before = a.Value+other.Value, a.Before+other.Before }
+func (a *Amount) add(other Amount) {
+	a.Value, a.Before = a.Value+other.Value, a.Before+other.Before
+	a.Noise = float32(math.Hypot(float64(a.Noise), float64(other.Noise)))
+}
 
 // A Mode says what kind of values a profile has.
 type Mode string
@@ -37,43 +42,52 @@ type Measure struct {
 	Unit  Unit   `json:"unit"`
 	Scale Scale  `json:"scale"`
 	// Total is what percentages are taken of, as in pprof.
-	Total Amount `json:"total"`
-	Whole Amount `json:"whole"` // before the filters
-	Kept  Amount `json:"kept"`  // after them
-	// Grain is the most that one sample stands for, if that is known. A cost is
-	// uncertain by about the root of its product with this.
-	Grain    Amount   `json:"grain"`
+	Total    Amount   `json:"total"`
+	Whole    Amount   `json:"whole"` // before the filters
+	Kept     Amount   `json:"kept"`  // after them
 	Warnings []string `json:"warnings,omitempty"`
 }
 
 // A Unit is that of the profile.
 type Unit struct {
-	Name string  `json:"name"`
-	Kind string  `json:"kind"` // time, memory or other
-	Size float64 `json:"size"` // in nanoseconds or bytes
+	Name   string  `json:"name"`
+	Kind   string  `json:"kind"`             // time, memory or other
+	Size   float64 `json:"size"`             // in nanoseconds or bytes
+	Scaled bool    `json:"scaled,omitempty"` // values are quotients, and have more digits than mean anything
 }
 
 func unitOf(name string) Unit {
-	for _, base := range []Unit{{"nanoseconds", "time", 1}, {"bytes", "memory", 1}} {
-		if size, ok := unit.Ratio(name, base.Name); ok {
-			return Unit{name, base.Kind, size}
-		}
+	if size, ok := unit.Ratio(name, "nanoseconds"); ok {
+		return Unit{Name: name, Kind: "time", Size: size}
+	} else if size, ok := unit.Ratio(name, "bytes"); ok {
+		return Unit{Name: name, Kind: "memory", Size: size}
 	}
-	return Unit{name, "other", 1}
+	return Unit{Name: name, Kind: "other", Size: 1}
 }
 
 func (s shot) value(weight int64) float64 {
 	return float64(weight) / s.weighing.magnified / s.DivideBy
 }
 
-func (s shot) amount(c calltree.Cost) Amount { return Amount{s.value(c.Value), s.value(c.Before)} }
+func (s shot) amount(c calltree.Cost) Amount {
+	return Amount{s.value(c.Value), s.value(c.Before), s.noise(c)}
+}
+
+// noise is three standard deviations. The count of samples in a cost has a
+// Poisson distribution, so its variance is the count itself.
+func (s shot) noise(c calltree.Cost) float32 {
+	if !s.subject.compares {
+		return 0
+	}
+	return float32(3 * math.Sqrt(s.value(c.Spread)*s.weighing.coarsest*s.grain/s.DivideBy))
+}
 
 func (s shot) measure() Measure {
 	w, sampleType, kept := s.weighing, s.view.Type(), s.Stacks.Total()
 	m := Measure{
 		Mode: Single, Type: sampleType.Name, Unit: unitOf(sampleType.Unit), Scale: w.scale,
-		Total:    Amount{s.value(w.after.Size), s.value(w.before.Size)},
-		Whole:    Amount{s.value(w.after.Value), s.value(w.before.Value)},
+		Total:    s.total,
+		Whole:    s.amount(calltree.Cost{Value: w.after.Value, Before: w.before.Value, Spread: w.after.Spread + w.before.Spread}),
 		Kept:     s.amount(kept),
 		Warnings: slices.Concat(s.view.Warnings, w.warnings),
 	}
@@ -82,13 +96,7 @@ func (s shot) measure() Measure {
 	} else if w.hasNegatives {
 		m.Mode = Difference
 	}
-	if s.RelativePercentages {
-		if m.Total = m.Kept; m.Mode == Difference {
-			m.Total.Value = s.value(kept.Size)
-		}
-	}
-	grain := s.subject.grain(s.view.SampleType) / s.DivideBy
-	m.Grain = Amount{grain * w.factors.Value, grain * w.factors.Before}
+	m.Unit.Scaled = w.scale != AsMeasured
 	return m
 }
 

@@ -3,6 +3,8 @@ package workbench
 import (
 	"cmp"
 	"hash/fnv"
+	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -64,17 +66,22 @@ func (n *namer) id(id report.NodeID) string {
 	return clip(node.Name, longestName)
 }
 
-func (n *namer) key(id report.NodeID) uint32 {
+func (n *namer) key(id report.NodeID) uint32 { return keyOf(n.nodes.Node(id)) }
+
+// keyOf is the same under any filter, and in any run of hotpath.
+func keyOf(node report.Node) uint32 {
 	hash := fnv.New32a()
-	hash.Write([]byte(n.nodes.Node(id).String()))
+	hash.Write([]byte(node.String()))
 	return hash.Sum32()
 }
 
 const keyBase = 36
 
+func spellKey(key uint32) string { return strconv.FormatUint(uint64(key), keyBase) }
+
 func (n *namer) name(id report.NodeID) Name {
 	node := n.nodes.Node(id)
-	name := Name{ID: n.id(id), Key: strconv.FormatUint(uint64(n.key(id)), keyBase), Line: node.Line}
+	name := Name{ID: n.id(id), Key: spellKey(keyOf(node)), Line: node.Line}
 	if f := n.functions[id]; f != nil {
 		name.Package, name.Own = clip(funcname.Package(f.Name, f.File), longestName), n.isOwn(f.Name, f.File)
 		if n.granularity != query.Packages {
@@ -123,7 +130,10 @@ func (w *Workbench) isOwn(function, file string) bool {
 			return strings.HasPrefix(pkg+"/", strings.TrimSuffix(strings.TrimSuffix(prefix, "..."), "/")+"/")
 		})
 	}
-	if r := w.after.Recording; r != nil && slices.ContainsFunc(r.Packages, func(p recording.Package) bool { return p.ImportPath == pkg }) {
+	isMeasured := func(p recording.Package) bool {
+		return p.ImportPath == pkg && path.Base(path.Dir(file)) == filepath.Base(p.Dir)
+	}
+	if r := w.after.Recording; r != nil && slices.ContainsFunc(r.Packages, isMeasured) {
 		return true
 	}
 	return pkg != "" && lastElements(file, 1) != "_testmain.go" && !source.IsLibrary(function, file)

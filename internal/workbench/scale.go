@@ -97,7 +97,7 @@ type weighing struct {
 	magnified    float64
 	after        calltree.Cost // the whole profile, less its base
 	before       calltree.Cost
-	factors      Amount // the largest of each side
+	coarsest     float64 // the largest factor, before it is magnified
 	hasNegatives bool
 	warnings     []string
 }
@@ -112,6 +112,7 @@ func (s *subject) weigh(sampleType int, scale Scale, width Width) *weighing {
 		weight := calltree.Weight{Factor: factorOf(set), IsBase: set.IsBase()}
 		weight.NoSize = s.compares && (width == WidthAfter && weight.IsBase || width == WidthBefore && !weight.IsBase)
 		w.Weighing[id], size = weight, size+weight.Factor*float64(totals[id].size)
+		w.coarsest = max(w.coarsest, weight.Factor)
 	}
 	if scale != AsMeasured && size > 0 {
 		const room = 1 << 52 // what a float64 holds exactly
@@ -120,16 +121,17 @@ func (s *subject) weigh(sampleType int, scale Scale, width Width) *weighing {
 
 	for id, total := range totals {
 		weight := &w.Weighing[id]
-		whole, factor, sum := &w.after, &w.factors.Value, total.sum
+		whole, sum := &w.after, total.sum
 		if weight.IsBase {
-			whole, factor, sum = &w.before, &w.factors.Before, -sum
+			whole, sum = &w.before, -sum
 		}
-		if total.size != 0 {
-			*factor = max(*factor, weight.Factor)
+		if weight.Factor > 0 {
+			weight.Coarseness = weight.Factor / w.coarsest
 		}
 		weight.Factor *= w.magnified
 		w.hasNegatives = w.hasNegatives || sum != total.size
-		whole.Add(calltree.Cost{Value: weight.Apply(sum), Size: weight.Apply(total.size)})
+		size := weight.Apply(total.size)
+		whole.Add(calltree.Cost{Value: weight.Apply(sum), Size: size, Spread: int64(float64(size) * weight.Coarseness)})
 	}
 	if scale == AsMeasured && !s.compares {
 		w.Weighing = nil

@@ -17,6 +17,7 @@ type selection struct {
 	*calltree.Selection
 	subject  *subject
 	weighing *weighing
+	grain    float64
 	view     *query.View // has no samples
 }
 
@@ -45,6 +46,7 @@ type sceneKey struct {
 type shot struct {
 	*scene
 	Query
+	total Amount // what percentages are taken of
 }
 
 func (w *Workbench) shoot(q Query, width Width) (shot, error) {
@@ -65,14 +67,34 @@ func (w *Workbench) shoot(q Query, width Width) (shot, error) {
 	filters := q.WithoutPresentation()
 	filters.Granularity, filters.DivideBy, filters.SourcePath, filters.TrimPath = "", 1, w.options.SourcePath, w.options.TrimPath
 	key := sceneKey{selectionKey{s, filters, q.Scale, width}, cmp.Or(q.Granularity, query.Functions)}
+	selectSamples := func(key selectionKey) (*selection, error) {
+		return w.selections.get(key, func() (*selection, error) { return newSelection(key, sampleType) })
+	}
 	scene, err := w.scenes.get(key, func() (*scene, error) {
-		selected, err := w.selections.get(key.selectionKey, func() (*selection, error) { return newSelection(key.selectionKey, sampleType) })
+		selected, err := selectSamples(key.selectionKey)
 		if err != nil {
 			return nil, err
 		}
 		return w.newScene(selected, key.granularity), nil
 	})
-	return shot{scene, q}, err
+	if err != nil {
+		return shot{}, err
+	}
+
+	taken := shot{scene: scene, Query: q}
+	after, before := scene.weighing.after.Size, scene.weighing.before.Size
+	if kept := scene.Stacks.Total(); q.RelativePercentages && !scene.weighing.hasNegatives {
+		after, before = kept.Value, kept.Before
+	} else if q.RelativePercentages { // the sides are needed without their signs, which only their sizes are
+		for width, size := range map[Width]*int64{WidthAfter: &after, WidthBefore: &before} {
+			if key.width = width; s.compares || width == WidthAfter {
+				one, _ := selectSamples(key.selectionKey) // the same filters have just worked
+				*size = one.Total().Size
+			}
+		}
+	}
+	taken.total = Amount{Value: taken.value(after), Before: taken.value(before)}
+	return taken, nil
 }
 
 func newSelection(key selectionKey, sampleType int) (*selection, error) {
@@ -94,7 +116,7 @@ func newSelection(key selectionKey, sampleType int) (*selection, error) {
 	}
 	sieve.Warnings = append(warnings, sieve.Warnings...)
 	weighing := key.subject.weigh(sampleType, key.scale, key.width)
-	return &selection{tree().Select(sieve, weighing.Weighing), key.subject, weighing, sieve.View}, nil
+	return &selection{tree().Select(sieve, weighing.Weighing), key.subject, weighing, key.subject.grain(sampleType), sieve.View}, nil
 }
 
 func (w *Workbench) newScene(s *selection, granularity query.Granularity) *scene {

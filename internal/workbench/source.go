@@ -127,7 +127,7 @@ func (w *Workbench) Source(q Query) (*Listing, error) {
 			continue
 		}
 		flat.Add(sum.Flat)
-		f := r.scene.function(report.NodeID(id))
+		f := cmp.Or(r.scene.function(report.NodeID(id)), &profile.Function{})
 		if r.function != nil && f.File != r.function.File && (sum.Cum.Value != 0 || lastElements(f.File, 1) != lastElements(r.function.File, 1)) {
 			elsewhere = true
 			continue
@@ -170,7 +170,7 @@ func (w *Workbench) Source(q Query) (*Listing, error) {
 	for i := range l.Lines {
 		line := &l.Lines[i]
 		if line.Flat, line.Cum = r.amount(sums[line.Number].Flat), r.amount(sums[line.Number].Cum); l.Unaligned {
-			line.Flat.Before, line.Cum.Before = 0, 0
+			line.Flat, line.Cum = Amount{Value: line.Flat.Value}, Amount{Value: line.Cum.Value}
 		}
 	}
 	return l, nil

@@ -1,5 +1,6 @@
 import type { Name } from "./api";
 import type { Context } from "./context";
+import { patternFor } from "./pattern";
 import type { Change } from "./state";
 
 /** An Action is something to do with a name: from the menu, the selection bar or its key. */
@@ -60,16 +61,4 @@ export function withMenu<E extends HTMLElement | SVGElement>(context: Context, n
     openMenu(context, name, event.clientX, event.clientY);
   });
   return element;
-}
-
-/** patternFor returns a Go regexp for exactly that function, file or package. */
-function patternFor(id: string, granularity: string): string {
-  const quoted = id.replace(/[\\.+*?()|[\]{}^$]/g, "\\$&");
-  const binary = /^\[(.*)\]$/.exec(id)?.[1]; // what an address without a name is shown as
-  if (binary !== undefined) return `(^|/)${quoted.slice(2, -2)}$`;
-  if (granularity === "files") return `(^|/)${quoted}$`;
-  if (granularity !== "packages") return id.endsWith("…") ? `^${quoted.slice(0, -1)}` : `^${quoted}$`;
-  // The linker escapes the dots in the last element of a package's path.
-  const last = quoted.lastIndexOf("/") + 1;
-  return `^${quoted.slice(0, last)}${quoted.slice(last).replaceAll("\\.", "(\\.|%2e)")}(\\.|::)[^/]*($|[[(])`;
 }

@@ -3,6 +3,7 @@
 export interface Amount {
   value: number;
   before?: number;
+  noise?: number;
 }
 
 export type Mode = "single" | "difference" | "comparison";
@@ -11,12 +12,11 @@ export type Scale = "none" | "operation" | "request" | "second" | "total";
 export interface Measure {
   mode: Mode;
   type: string;
-  unit: { name: string; kind: "time" | "memory" | "other"; size: number };
+  unit: { name: string; kind: "time" | "memory" | "other"; size: number; scaled?: boolean };
   scale: Scale;
   total: Amount;
   whole: Amount;
   kept: Amount;
-  grain: Amount;
   warnings?: string[];
 }
 
@@ -78,6 +78,7 @@ export interface Flame {
   size: FlameColumns;
   value?: FlameColumns;
   before?: FlameColumns;
+  noise?: FlameColumns;
 }
 
 export interface Row {
@@ -98,6 +99,7 @@ export interface Top {
 export type Point = [x: number, y: number];
 
 export interface Box extends Row {
+  lead?: string;
   title: string[];
   fontSize: number;
   rect: [left: number, top: number, width: number, height: number];

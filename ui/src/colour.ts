@@ -43,7 +43,7 @@ export class Palette {
 /** changeRatio is for ofChange. In a difference, size is the cost that has changed either way. */
 export function changeRatio(amount: Amount, measure: Measure, size: number): number {
   if (measure.mode === "difference") return amount.value / (size || 1);
-  if (trend(amount, measure.grain) === "same") return 0;
+  if (trend(amount) === "same") return 0;
   return delta(amount) / Math.max(Math.abs(amount.value), Math.abs(amount.before ?? 0));
 }
 

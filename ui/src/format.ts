@@ -17,15 +17,17 @@ const steps: Record<"time" | "memory", Step[]> = {
 const twoDecimals = new Intl.NumberFormat("en-US", { maximumFractionDigits: 2 });
 const twoDigits = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 2 });
 
-export function number(value: number): string {
-  return (Math.abs(value) < 0.1 ? twoDigits : twoDecimals).format(value || 0).replace("-", "−");
+const threeDigits = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
+
+export function number(value: number, isRough = false): string {
+  return (isRough ? threeDigits : Math.abs(value) < 0.1 ? twoDigits : twoDecimals).format(value || 0).replace("-", "−");
 }
 
 export function quantity(value: number, unit: Measure["unit"]): string {
-  if (unit.kind === "other" || value === 0) return number(value);
+  if (unit.kind === "other" || value === 0) return number(value, unit.scaled);
   const amount = value * unit.size;
   const [size, symbol] = steps[unit.kind].findLast(([size], i) => i === 0 || size <= Math.abs(amount)) ?? [1, ""];
-  return `${number(amount / size)} ${symbol}`;
+  return `${number(amount / size, unit.scaled)} ${symbol}`;
 }
 
 export const nanoseconds: Measure["unit"] = { name: "nanoseconds", kind: "time", size: 1 };
@@ -64,11 +66,10 @@ export function relativeChange(amount: Amount): string {
 
 export type Trend = "more" | "less" | "same";
 
-/** trend takes a change for chance unless it is three standard deviations of the sampling. */
-export function trend(amount: Amount, grain: Amount): Trend {
-  const variance = Math.abs(amount.value) * grain.value + Math.abs(amount.before ?? 0) * (grain.before ?? 0);
+/** trend is "same" for a change that sampling alone could have made. */
+export function trend(amount: Amount): Trend {
   const change = delta(amount);
-  if (Math.abs(change) <= 3 * Math.sqrt(variance)) return "same";
+  if (Math.abs(change) <= (amount.noise ?? 0)) return "same";
   return change > 0 ? "more" : "less";
 }
 

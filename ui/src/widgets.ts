@@ -38,8 +38,8 @@ export function notice(message: string, ...more: Child[]): HTMLElement {
 }
 
 /** changeLabel is red for more, blue for less, and grey for what chance could explain. */
-export function changeLabel(amount: Amount, grain: Amount, text: string): HTMLElement {
-  const direction = trend(amount, grain);
+export function changeLabel(amount: Amount, text: string): HTMLElement {
+  const direction = trend(amount);
   const isChance = direction === "same" && delta(amount) !== 0;
   return h("span", { class: direction, title: isChance && "Within the noise of sampling" }, text);
 }
@@ -47,10 +47,10 @@ export function changeLabel(amount: Amount, grain: Amount, text: string): HTMLEl
 /** describe puts an amount into words: with its share, or as before, after and change. */
 export function describe(amount: Amount, measure: Measure): Child[] {
   if (measure.mode !== "comparison") return [cost(amount.value, measure)];
-  const isChance = trend(amount, measure.grain) === "same" && delta(amount) !== 0;
+  const isChance = trend(amount) === "same" && delta(amount) !== 0;
   return [
     `${quantity(amount.before ?? 0, measure.unit)} → ${quantity(amount.value, measure.unit)} `,
-    changeLabel(amount, measure.grain, change(amount, measure) + (isChance ? ", within noise" : "")),
+    changeLabel(amount, change(amount, measure) + (isChance ? ", within noise" : "")),
   ];
 }
 

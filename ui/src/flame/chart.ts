@@ -32,6 +32,7 @@ export class Chart {
   private rows: Box[][] = [];
   private hovered: Frame | undefined;
   private cursor: Frame | undefined;
+  private showsCursor = false;
 
   constructor(
     private readonly context: Context,
@@ -54,7 +55,11 @@ export class Chart {
       ArrowRight: () => this.moveAlong(1),
       Enter: () => this.cursor && options.activate(this.cursor),
     });
-    this.element.addEventListener("blur", () => this.hover(undefined));
+    this.element.addEventListener("blur", () => {
+      this.showsCursor = false;
+      this.hover(undefined);
+      this.draw();
+    });
   }
 
   get root(): Frame | undefined {
@@ -104,7 +109,7 @@ export class Chart {
       rootLabel: shown.rootLabel,
       isSearching: shown.flame.names.some((name) => name.match),
       isSelected: (name) => context.isSelected(name),
-      marked: [this.hovered, element.matches(":focus-visible") ? this.cursor : undefined],
+      marked: [this.hovered, this.showsCursor ? this.cursor : undefined],
       width: element.clientWidth,
       height: element.clientHeight,
       top: (depth) => origin + (upward ? -depth : depth) * rowHeight,
@@ -183,6 +188,7 @@ export class Chart {
     const box = frame && this.rows[frame.depth]?.find((box) => box.frame === frame);
     if (!frame || !box) return;
     this.cursor = frame;
+    this.showsCursor = true;
     this.options.visit?.(frame);
     this.reveal(frame.depth, 1);
     const { left, top, width } = this.canvas.getBoundingClientRect();

@@ -35,8 +35,8 @@ export function buildTree(flame: Flame): Frame {
       depth: parent ? parent.depth + 1 : 0,
       size: flame.size.all[i] ?? 0,
       selfSize: flame.size.self[i] ?? 0,
-      cost: { value: value.all[i] ?? 0, before: flame.before?.all[i] },
-      self: { value: value.self[i] ?? 0, before: flame.before?.self[i] },
+      cost: { value: value.all[i] ?? 0, before: flame.before?.all[i], noise: flame.noise?.all[i] },
+      self: { value: value.self[i] ?? 0, before: flame.before?.self[i], noise: flame.noise?.self[i] },
       inlined: inlined.has(i),
     };
     frames.push(frame);

@@ -1,5 +1,6 @@
 import type { Context } from "../context";
 import { button, h, replace } from "../dom";
+import { brief } from "../pattern";
 import { type Change, type FilterKey, filterKeys } from "../state";
 import { Panel } from "./panel";
 
@@ -80,15 +81,4 @@ export class Filters extends Panel {
 
 function isOn(value: string): boolean {
   return /^[1ty]/i.test(value);
-}
-
-/** brief shows a pattern that the menu has made as the names that it stands for. */
-function brief(pattern: string): string {
-  const exact = /\^((?:\\.|[^\\.+*?()|[\]{}^$])+)\$/g;
-  return pattern.replace(exact, (_, name: string) =>
-    name
-      .replace(/\\(\W)/g, "$1")
-      .replace(/\[.*\]/, "[…]")
-      .replace(/^([\w.~-]+\/)+(?=[\w-]+\.)/, ""),
-  );
 }

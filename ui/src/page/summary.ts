@@ -1,7 +1,7 @@
 import type { Measure } from "../api";
 import type { Context, Shown } from "../context";
 import { button, type Child, h, rebuild } from "../dom";
-import { count, nanoseconds, number, percent, quantity, scaleNames, sentence, typeName } from "../format";
+import { count, nanoseconds, percent, quantity, scaleNames, sentence, typeName } from "../format";
 import { describe } from "../widgets";
 import type { Help } from "./help";
 
@@ -79,7 +79,7 @@ export class Summary {
               "span",
               {},
               `profiled for ${duration(seconds.value)}`,
-              isCPU && `, ${number((whole.value * unit.size) / 1e9 / seconds.value)} cores busy`,
+              isCPU && `, ${count((whole.value * unit.size) / 1e9 / seconds.value, "core")} busy`,
             )),
       isFiltered &&
         fact("kept", "Filters keep", ...describe(kept, { ...measure, total: mode === "single" ? whole : measure.total })),

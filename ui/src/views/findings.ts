@@ -228,7 +228,7 @@ function benchmarks(after: Benchmark[] | undefined, before: Benchmark[] | undefi
   const measures: [string, (benchmark: Benchmark) => number, (value: number) => string][] = [
     ["time/op", (b) => b.ns_per_op, (value) => quantity(value, nanoseconds)],
     ["bytes/op", (b) => b.bytes_per_op, (value) => quantity(value, bytes)],
-    ["allocs/op", (b) => b.allocs_per_op, number],
+    ["allocs/op", (b) => b.allocs_per_op, (value) => number(value)],
   ];
   const row = (benchmark: Benchmark): HTMLElement => {
     const namesakes = before?.filter(({ name }) => name === benchmark.name) ?? [];

@@ -50,7 +50,7 @@ export class FunctionList {
       const amount = row[part];
       const figure =
         measure.mode === "comparison"
-          ? changeLabel(amount, measure.grain, relativeChange(amount))
+          ? changeLabel(amount, relativeChange(amount))
           : percent(amount.value, measure.total.value, 1);
       const element = link(
         context,

@@ -87,6 +87,8 @@ export class GoroutinesView implements View {
       meter(h("b", { class: "number" }, ...tally(group.count, answer)), group.count.value / answer.total.value),
       h("span", { class: "state" }, group.state),
       telling ? nameLabel(telling) : "no stack",
+      group.createdBy &&
+        h("span", { class: "name faint", title: group.createdBy }, `from ${group.createdBy.replace(/^[^[(]*\//, "")}`),
       most > 0 &&
         h("span", { class: "tag aside" }, least === most ? count(most, "minute") : `${number(least)} to ${number(most)} minutes`),
     );
@@ -122,6 +124,6 @@ function tally(amount: Amount, { mode }: Goroutines): Child[] {
   const change = delta(amount);
   return [
     `${number(amount.before ?? 0)} → ${number(amount.value)}`,
-    change !== 0 && changeLabel(amount, { value: 0 }, ` ${signed(number(change), change)}`),
+    change !== 0 && changeLabel(amount, ` ${signed(number(change), change)}`),
   ];
 }

@@ -95,7 +95,7 @@ export class GraphView implements View {
   private box(box: Box, index: number, { measure, arrows }: Graph): SVGElement {
     const { context } = this;
     const { palette, store } = context;
-    const { name, flat, cum, title, fontSize } = box;
+    const { name, flat, cum, lead, title, fontSize } = box;
     const [x, y, width, height] = box.rect;
     const fill =
       measure.mode === "single"
@@ -103,12 +103,14 @@ export class GraphView implements View {
         : palette.ofChange(changeRatio(cum, measure, measure.total.value));
     const line = (text: string, top: number, fontSize: number, kind: string): SVGElement =>
       svg("text", { x: x + width / 2, y: y + padding + top + fontSize * 0.95, "font-size": fontSize, class: kind }, text);
-    const below = title.length * fontSize * lineHeight;
+    const above = lead ? costFontSize * lineHeight : 0;
+    const below = above + title.length * fontSize * lineHeight;
     const element = svg(
       "g",
       { class: `box${name.own ? " own" : ""}`, tabindex: 0, role: "button", "aria-label": name.short },
       svg("rect", { x, y, width, height, rx: 6, fill: name.match ? palette.match : fill }),
-      ...title.map((text, i) => line(text, i * fontSize * lineHeight, fontSize, i === 0 && title.length > 1 ? "lead" : "title")),
+      lead && line(lead, 0, costFontSize, "lead"),
+      ...title.map((text, i) => line(text, above + i * fontSize * lineHeight, fontSize, "title")),
       line(`flat ${brief(flat, measure)}`, below, costFontSize, "cost"),
       line(`cum ${brief(cum, measure)}`, below + costFontSize * lineHeight, costFontSize, "cost"),
     );
@@ -155,7 +157,7 @@ export class GraphView implements View {
     const text = quantity(amount, measure.unit);
     const element = svg(
       "g",
-      { class: `arrow ${indirect ? "indirect" : inlined ? "inlined" : ""} ${isChange ? trend(cost, measure.grain) : ""}` },
+      { class: `arrow ${indirect ? "indirect" : inlined ? "inlined" : ""} ${isChange ? trend(cost) : ""}` },
       svg("title", {}, `${boxes[from]?.name.short} → ${boxes[to]?.name.short}`),
       svg("path", { d: `M${curve[0]}C${curve.slice(1).join(" ")}`, "stroke-width": width.toFixed(1) }),
       svg("polygon", { points: `${tip} ${x - dy},${y + dx} ${x + dy},${y - dx}` }),

@@ -37,7 +37,7 @@ export class Sandwich {
       replace(
         this.middle,
         h("b", { class: "name", title: sel }, label),
-        h("span", { class: "number" }, "cum ", ...describe(cum, callees.measure)),
+        h("span", {}, "cum ", ...describe(cum, callees.measure)),
       );
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;

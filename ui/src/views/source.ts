@@ -14,7 +14,7 @@ interface Column {
 }
 
 function columnsOf({ measure, unaligned }: Listing): Column[] {
-  const { unit, grain } = measure;
+  const { unit } = measure;
   const column = (title: string, part: "flat" | "cum", show: (amount: Amount) => Child): Column => ({
     title,
     hint: terms[part].replace("function", "line"),
@@ -32,7 +32,7 @@ function columnsOf({ measure, unaligned }: Listing): Column[] {
   return [
     column("cum before", "cum", ({ before = 0 }) => quantity(before, unit)),
     column("after", "cum", ({ value }) => quantity(value, unit)),
-    column("change", "cum", (amount) => changeLabel(amount, grain, signed(quantity(delta(amount), unit), delta(amount)))),
+    column("change", "cum", (amount) => changeLabel(amount, signed(quantity(delta(amount), unit), delta(amount)))),
   ];
 }
 

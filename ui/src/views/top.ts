@@ -1,5 +1,5 @@
 import { withMenu } from "../actions";
-import type { Amount, Measure, Row, Top } from "../api";
+import type { Amount, Row, Top } from "../api";
 import type { Context, Shown, View } from "../context";
 import { button, type Child, h, meter, onKeys, rebuild, replace } from "../dom";
 import { count, delta, number, percent, quantity, relativeChange, signed } from "../format";
@@ -18,8 +18,8 @@ interface Column {
   share?(row: Row): number;
 }
 
-function columnsOf(measure: Measure): Column[] {
-  const { unit, total, grain } = measure;
+function columnsOf({ measure, rows }: Top): Column[] {
+  const { unit, total } = measure;
   const value = (part: "flat" | "cum", title: string, sort: string, of: (amount: Amount) => number): Column => ({
     title,
     hint: terms[part],
@@ -33,22 +33,23 @@ function columnsOf(measure: Measure): Column[] {
       value(part, "after", `${part}-after`, (amount) => amount.value),
       {
         ...value(part, "change", part, delta),
-        cell: (row) => changeLabel(row[part], grain, signed(quantity(delta(row[part]), unit), delta(row[part]))),
+        cell: (row) => changeLabel(row[part], signed(quantity(delta(row[part]), unit), delta(row[part]))),
       },
       {
         title: "%",
         hint: "The change as a share of the cost before.",
-        cell: (row) => delta(row[part]) !== 0 && changeLabel(row[part], grain, relativeChange(row[part])),
+        cell: (row) => delta(row[part]) !== 0 && changeLabel(row[part], relativeChange(row[part])),
       },
     ]);
   }
+  const largest = { flat: Math.abs(rows[0]?.flat.value ?? 0), cum: total.value };
   const pair = (part: "flat" | "cum"): Column[] => [
     value(part, part, part, (amount) => amount.value),
     {
       title: `${part}%`,
       hint: terms[`${part}%`],
       cell: (row) => percent(row[part].value, total.value),
-      share: (row) => row[part].value / total.value,
+      share: (row) => row[part].value / largest[part],
     },
   ];
   return [
@@ -118,7 +119,7 @@ export class TopView implements View {
 
   private showTable(top: Top, sort: string): void {
     const { context } = this;
-    const columns = columnsOf(top.measure);
+    const columns = columnsOf(top);
     const rank =
       (columns.find((column) => column.sort === sort) ?? columns.find((column) => column.sort === "flat"))?.rank ?? (() => 0);
     const rows = top.rows.toSorted((a, b) => rank(b) - rank(a)).slice(0, top.complete);

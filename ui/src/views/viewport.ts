@@ -43,7 +43,7 @@ export class Viewport {
 
   /** open shows a new drawing: all of it if that can be read, and otherwise the part around a box. */
   open(width: number, height: number, anchor: Box["rect"] | undefined): void {
-    const readable = 0.75;
+    const readable = 0.85;
     this.size = { width, height };
     this.fit();
     if (this.scale >= readable || !anchor) return;

@@ -1,0 +1,88 @@
+package workbench
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"example.com/hotpath/internal/profile"
+)
+
+// sampledAt has one sample on a line of main.work, which starts at another.
+func sampledAt(file string, start, line int64) *Input {
+	b := profile.NewBuilder(profile.Header{SampleTypes: []profile.ValueType{{Name: "samples", Unit: "count"}}})
+	function := b.Function(profile.Function{Name: "main.work", File: file, StartLine: start})
+	location := b.Location(profile.Location{Lines: []profile.Line{{Function: function, Line: line}}, Mapping: profile.NoMapping})
+	b.Sample([]profile.LocationID{location}, []int64{1}, profile.NoLabels)
+	return inputOf(b.Profile())
+}
+
+const program = "package main\n\nvar secret = `a\nb`\n\nfunc work() string {\n\t/* one\r\n\ttwo */ n := len(`x\ny`) + 1 // \x1b\n\treturn \"é\"[n:]\n}\n"
+
+func writeProgram(t *testing.T) string {
+	path := filepath.Join(t.TempDir(), "main.go")
+	must(0, os.WriteFile(path, []byte(program), 0o666))
+	return path
+}
+
+func TestSourceIsTheFunctionHighlighted(t *testing.T) {
+	var got []string
+	for _, line := range must(benchOf(t, sampledAt(writeProgram(t), 6, 10), nil).Source(plainQuery())).Lines {
+		text := fmt.Sprint(line.Number, ":")
+		for _, token := range line.Tokens {
+			if token[0] != "" {
+				token[1] = token[0] + "<" + token[1] + ">"
+			}
+			text += token[1]
+		}
+		got = append(got, text)
+	}
+	want := []string{
+		"6:keyword<func> work() builtin<string> {",
+		"7:\tcomment</* one>",
+		"8:comment<\ttwo */> n := builtin<len>(string<`x>",
+		"9:string<y`>) + number<1> comment<// \\x1b>",
+		"10:\tkeyword<return> string<\"é\">[n:]",
+		"11:}",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got\n%s", strings.Join(got, "\n"))
+	}
+}
+
+func TestLinesAreComparedOnlyIfTheyAreOfTheSameSource(t *testing.T) {
+	path := writeProgram(t)
+	for start, wantBefore := range map[int64]float64{6: 1, 3: 0} {
+		l := must(benchOf(t, sampledAt(path, 6, 10), sampledAt("/elsewhere/main.go", start, 10)).Source(plainQuery()))
+		if line := l.Lines[4]; l.Cum.Before != 1 || line.Cum.Value != 1 || line.Cum.Before != wantBefore || l.Unaligned != (wantBefore == 0) {
+			t.Errorf("with the base's function on line %d: %+v", start, l)
+		}
+	}
+	if l := must(benchOf(t, sampledAt(path, 2, 4), nil).Source(plainQuery())); len(l.Warnings) != 1 {
+		t.Errorf("source that has changed gives the warnings %q", l.Warnings)
+	}
+}
+
+func TestOwnCodeIsSetApart(t *testing.T) {
+	w := benchOf(t, sampledAt("", 0, 0), nil)
+	for place, want := range map[string]bool{
+		"main.f /home/u/app/main.go":                               true,
+		"example.com/app/log.F /home/u/go/src/app/log/log.go":      true,
+		"example.com/app.F example.com/app/f.go":                   true,
+		"example.com/app.F ":                                       true,
+		"cmd/compile/internal/ssa.F cmd/compile/internal/ssa/f.go": true,
+		"net/http.F ": false,
+		"net/http.F /usr/local/go/src/net/http/server.go":              false,
+		"runtime.F runtime/proc.go":                                    false,
+		"github.com/a/b.F /root/go/pkg/mod/github.com/a/b@v1.2.3/f.go": false,
+		"github.com/a/b.F /app/vendor/github.com/a/b/f.go":             false,
+		"main.f.(*Logger).Printf.func1 /usr/local/go/src/log/log.go":   false,
+	} {
+		if function, file, _ := strings.Cut(place, " "); w.isOwn(function, file) != want {
+			t.Errorf("%s: want %v", place, want)
+		}
+	}
+}
