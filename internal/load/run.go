@@ -141,7 +141,7 @@ func (r *Report) addProfiles(ctx context.Context, window *capture.Window, own []
 			recorded.Requests[t] = time.Duration(p.Total("cpu")).Seconds() / *cost.CPUSeconds
 		}
 	}
-	explanation, err := explain.Recording(recorded, own)
+	explanation, err := explain.Recording(ctx, recorded, explain.Options{Own: own})
 	if err != nil {
 		return err
 	}

@@ -53,14 +53,15 @@ func (w *Workbench) explain() (e explanations, err error) {
 }
 
 func (w *Workbench) explainInput(in *Input) (*explain.Report, error) {
+	options := explain.Options{Own: w.options.Own}
 	if in.Recording != nil {
-		return explain.Recording(in.Recording, w.options.Own)
+		return explain.Recording(w.lifetime, in.Recording, options)
 	}
 	var profiles []*profile.Profile
 	for _, p := range in.Profiles {
 		profiles = append(profiles, p.Profile)
 	}
-	return explain.Profiles(profiles, w.options.Own)
+	return explain.Profiles(w.lifetime, profiles, options)
 }
 
 // Findings explains the input when it is first called, which can take seconds.
