@@ -21,6 +21,7 @@ type Explanation struct {
 	Own        []string            `json:"own,omitempty"`
 	Benchmarks []explain.Benchmark `json:"benchmarks,omitempty"`
 	Summary    explain.Summary     `json:"summary"`
+	Remarks    []explain.Remark    `json:"remarks,omitempty"`
 	Findings   []Finding           `json:"findings"`
 	Count      int                 `json:"count"` // of all findings
 	Warnings   []string            `json:"warnings,omitempty"`
@@ -32,6 +33,7 @@ type Finding struct {
 	Short  string  `json:"short"`
 	Shares []Share `json:"shares"`
 	Code   []Line  `json:"code,omitempty"`
+	Marked []int   `json:"marked"`         // the lines of Code that start the statement, or have its cost
 	Cost   *Amount `json:"cost,omitempty"` // the cum of its function, in a comparison
 }
 
@@ -96,7 +98,7 @@ func (w *Workbench) Findings(q Query) (*Findings, error) {
 func (w *Workbench) present(r *explain.Report, in *Input) Explanation {
 	const mostFindings, mostBenchmarks = 50, 500
 	e := Explanation{
-		Own: r.Own, Benchmarks: r.Benchmarks[:min(len(r.Benchmarks), mostBenchmarks)], Summary: r.Summary,
+		Own: r.Own, Benchmarks: r.Benchmarks[:min(len(r.Benchmarks), mostBenchmarks)], Summary: r.Summary, Remarks: r.Remarks,
 		Findings: []Finding{}, Count: len(r.Findings),
 	}
 	for _, warning := range r.Warnings {
@@ -108,6 +110,12 @@ func (w *Workbench) present(r *explain.Report, in *Input) Explanation {
 		finding := Finding{Finding: f, Short: shortName(f.Function), Shares: in.shares(f.Share)}
 		if in == w.after {
 			finding.Code = w.excerpt(f)
+		}
+		finding.Marked, finding.Lines, finding.Path = []int{f.Line}, nil, nil
+		for _, line := range f.Lines {
+			if line.File == f.File && f.Line < line.Line && line.Line <= f.EndLine {
+				finding.Marked = append(finding.Marked, line.Line)
+			}
 		}
 		for _, text := range []*string{&finding.Function, &finding.File, &finding.Why} {
 			*text = clip(*text, longestName)

@@ -180,7 +180,8 @@ export interface Share {
 export interface Finding {
   file: string;
   line: number;
-  end_line: number;
+  marked: number[];
+  goroutines?: number;
   function: string;
   cause: string;
   rule: string;
@@ -196,6 +197,7 @@ export interface Explanation {
   own?: string[];
   benchmarks?: Benchmark[];
   summary: { of: string; causes: { cause: string; share: number }[] | null; in_tests: number; outside_own_code: number };
+  remarks?: { rule: string; why: string; advice: string }[];
   findings: Finding[];
   count: number;
   warnings?: string[];

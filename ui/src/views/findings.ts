@@ -58,12 +58,15 @@ export class FindingsView implements View {
   }
 
   private sections({ after, before, measure }: Findings): Child[] {
-    const isSame = (a: Finding, b: Finding): boolean => a.function === b.function && a.cause === b.cause;
+    const isSame = (a: Finding, b: Finding): boolean => a.function === b.function && (a.rule || a.cause) === (b.rule || b.cause);
     const gone = before?.findings.filter((old) => !after.findings.some((finding) => isSame(finding, old))) ?? [];
     const card = (finding: Finding, i: number): HTMLElement =>
       this.card(finding, i + 1, measure, before && !before.findings.some((old) => isSame(finding, old)));
     return [
       h("div", { class: "overview" }, causes(after, before), benchmarks(after.benchmarks, before?.benchmarks)),
+      ...(after.remarks ?? []).map(({ rule, why, advice }) =>
+        h("section", { class: "card" }, h("span", { class: "tag" }, rule), ` ${why} ${advice}`),
+      ),
       after.findings.length === 0 && notice("no line of your code has a cost that could be measured"),
       ...after.findings.map(card),
       after.count > after.findings.length &&
@@ -118,7 +121,7 @@ export class FindingsView implements View {
               ...lines.map((line) =>
                 h(
                   "div",
-                  { class: classes({ fault: finding.line <= line.number && line.number <= finding.end_line }) },
+                  { class: classes({ fault: finding.marked.includes(line.number) }) },
                   h("span", { class: "line" }, String(line.number)),
                   code(line),
                 ),
@@ -131,6 +134,8 @@ export class FindingsView implements View {
         h(
           "div",
           { class: "shares" },
+          finding.goroutines !== undefined &&
+            link(context, into("goroutines"), {}, h("b", {}, number(finding.goroutines)), " goroutines"),
           ...shares.map((share) =>
             meter(
               link(
@@ -172,7 +177,7 @@ function goneItem(finding: Finding, measure: Measure | undefined): HTMLElement {
   return h(
     "li",
     {},
-    tinted(h("span", { class: "cause" }, finding.cause), finding.cause),
+    tinted(h("span", { class: "cause" }, finding.rule || finding.cause), finding.cause),
     h("span", { class: "name", title: finding.function }, finding.short),
     h("span", { class: "faint" }, placeOf(finding)),
     measure &&
