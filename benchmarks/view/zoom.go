@@ -30,7 +30,7 @@ func zooms(t *table, ours, _ server) error {
 	const patience, target = time.Minute, 100 * time.Millisecond
 	browser, stop, err := chromium.Start(context.Background())
 	if errors.Is(err, chromium.ErrMissing) {
-		t.row("Zoom", "not measured: "+err.Error(), "", 0, "", true)
+		t.row("Zoom", "not measured: "+err.Error(), "", 0, inTime(target), false)
 		return nil
 	} else if err != nil {
 		return err

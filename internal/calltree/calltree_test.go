@@ -133,11 +133,12 @@ func drawn(path []report.NodeID, o FlameOptions) (frames []report.NodeID, isTher
 	path = slices.Clone(path)
 	if o.From != nil {
 		i := slices.IndexFunc(path, func(id report.NodeID) bool { return o.From[id] })
-		if i < 0 {
+		switch {
+		case i < 0:
 			return nil, false
-		} else if o.Inverted {
+		case o.Inverted:
 			path = path[:i]
-		} else {
+		default:
 			path = path[i+1:]
 		}
 	}

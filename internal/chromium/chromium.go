@@ -46,7 +46,10 @@ func Start(ctx context.Context) (browser context.Context, stop func(), err error
 }
 
 // The size of the window: the least that the page is made for.
-const Width, Height = 1280, 800
+const (
+	Width  = 1280
+	Height = 800
+)
 
 // Idle is true in the page once the view shows the present state.
 const Idle = `document.querySelector("main")?.ariaBusy === "false"`

@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"example.com/hotpath/internal/atomicfile"
@@ -70,6 +71,9 @@ func (r *viewRequest) define(flags *flag.FlagSet) {
 func (r *viewRequest) run(env environment, args []string) (err error) {
 	if r.output != "" && r.address != "" {
 		return errors.New("-o writes a file and -http serves a page; give one of them")
+	}
+	if info, err := os.Stat(r.output); err == nil && info.Mode().IsRegular() && !strings.HasPrefix(strings.ToLower(filepath.Ext(r.output)), ".htm") && info.Size() > 0 {
+		return fmt.Errorf("-o would replace %s, which is not named like a page; give a name such as report.html", r.output)
 	}
 	if len(args) == 0 {
 		if args, err = latestRecording(); err != nil {

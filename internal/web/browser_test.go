@@ -1,7 +1,6 @@
 package web
 
 import (
-	"context"
 	"io"
 	"net/url"
 	"os"
@@ -22,18 +21,18 @@ import (
 
 func TestPage(t *testing.T) {
 	t.Parallel()
-	browser := startBrowser(t)
+	chrome := startBrowser(t)
 	address := serve(t, benchOf(t, inputOf(shop(1)), nil), plainQuery())
 	for name, steps := range map[string]func(tab){
 		"flame graph": useFlameGraph, "keyboard": useKeyboard, "top": useTop, "call graph": useCallGraph,
 		"filters": useFilters, "dropped files": dropFiles,
 	} {
-		t.Run(name, func(t *testing.T) { steps(openTab(t, browser, address)) })
+		t.Run(name, func(t *testing.T) { steps(chrome.open(t, address)) })
 	}
-	for name, test := range map[string]func(*testing.T, context.Context){
+	for name, test := range map[string]func(*testing.T, browser){
 		"recording": useRecording, "comparison": useComparison, "hostile names": showHostileNames,
 	} {
-		t.Run(name, func(t *testing.T) { test(t, browser) })
+		t.Run(name, func(t *testing.T) { test(t, chrome) })
 	}
 }
 
@@ -173,8 +172,8 @@ func dropFiles(b tab) {
 	b.sees("#total", "CPU time: 10 s")
 }
 
-func useComparison(t *testing.T, browser context.Context) {
-	b := openTab(t, browser, serve(t, benchOf(t, inputOf(shop(3)), inputOf(shop(1))), plainQuery()))
+func useComparison(t *testing.T, browser browser) {
+	b := browser.open(t, serve(t, benchOf(t, inputOf(shop(3)), inputOf(shop(1))), plainQuery()))
 	b.sees("#total", "CPU time per second: 1 s → 1 s no change")
 	b.painted(0.3, 2, grey)
 	b.choose("scale", "none")
@@ -191,7 +190,7 @@ func useComparison(t *testing.T, browser context.Context) {
 	b.sees(".finding", "6 s → 18 s")
 
 	gone := cpuProfile("/missing/shop.go", 10, sample{100, []string{"runtime.gcBgMarkWorker"}, nil})
-	openTab(t, browser, serve(t, benchOf(t, inputOf(gone), inputOf(shop(1))), plainQuery())).painted(0.3, 2, blue)
+	browser.open(t, serve(t, benchOf(t, inputOf(gone), inputOf(shop(1))), plainQuery())).painted(0.3, 2, blue)
 }
 
 func fileURL(t *testing.T, bench *workbench.Workbench) string {
@@ -219,7 +218,7 @@ func record(t *testing.T) *workbench.Input {
 	return must(workbench.Load(t.Context(), explore.Sources{Profiles: []string{dir}}, console))
 }
 
-func useRecording(t *testing.T, browser context.Context) {
+func useRecording(t *testing.T, browser browser) {
 	bench := benchOf(t, record(t), nil)
 	readFindings := func(b tab) {
 		b.sees(".causes", "CPU by cause")
@@ -230,7 +229,7 @@ func useRecording(t *testing.T, browser context.Context) {
 		b.click("footer button", "Source")
 		b.sees(".listing .keyword", "for")
 	}
-	b := openTab(t, browser, serve(t, bench, plainQuery()))
+	b := browser.open(t, serve(t, bench, plainQuery()))
 	readFindings(b)
 	b.click("#compile", "") // the module is outside the working folder
 	b.sees(".note", `" " + s escapes to the heap`)
@@ -243,13 +242,12 @@ func useRecording(t *testing.T, browser context.Context) {
 	b.click("nav a", "Goroutines")
 	b.sees(".bins", "inferred")
 
-	b = openTab(t, browser, fileURL(t, bench))
+	b = browser.open(t, fileURL(t, bench))
 	readFindings(b)
 	b.click("footer button", "Callers")
 	b.sees(".sandwich", "pad.Left cum")
 	b.choose("granularity", "lines")
 	b.sees("tbody tr", "pad.Left pad.go:6")
-	b.run("history.back()")
 	b.click("nav a", "Call graph")
 	b.sees(".box", "Left")
 	b.click("nav a", "Goroutines")
@@ -264,7 +262,7 @@ func useRecording(t *testing.T, browser context.Context) {
 	b.await(`performance.getEntriesByType("resource").length === 0`)
 }
 
-func showHostileNames(t *testing.T, browser context.Context) {
+func showHostileNames(t *testing.T, browser browser) {
 	const markup = `</script></title><img src=x onerror="window.ran=1"><!--<script>`
 	p := cpuProfile("/missing/"+markup+".go", 1,
 		sample{100, []string{"main." + markup, "__proto__", "main.\xff\u202e\x00"}, []profile.Label{{Key: markup, Text: markup}}})
@@ -273,7 +271,7 @@ func showHostileNames(t *testing.T, browser context.Context) {
 	in.Name, in.Warnings = markup, []string{markup}
 	bench := benchOf(t, in, nil)
 	for _, address := range []string{serve(t, bench, plainQuery()), fileURL(t, bench)} {
-		b := openTab(t, browser, address)
+		b := browser.open(t, address)
 		b.do(chromedp.MouseClickXY(b.frame(0.5, 1)))
 		b.sees("#selected", "</script>")
 		for _, view := range [][2]string{{"Top", "tbody"}, {"Call graph", ".box"}, {"Source", ".heading"}, {"Findings", ".warnings"}} {

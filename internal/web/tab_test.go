@@ -18,15 +18,17 @@ import (
 // patience is only ever used up by a test that fails.
 const patience = time.Minute
 
-func startBrowser(t *testing.T) context.Context {
-	browser, stop, err := chromium.Start(context.Background())
+type browser struct{ ctx context.Context }
+
+func startBrowser(t *testing.T) browser {
+	ctx, stop, err := chromium.Start(context.Background())
 	if errors.Is(err, chromium.ErrMissing) && os.Getenv("CI") != "true" {
 		t.Skipf("the tests of the page need a browser: %v", err)
 	} else if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(stop)
-	return browser
+	return browser{ctx}
 }
 
 // A tab is a page in the browser. Any message on its console fails the test.
@@ -35,8 +37,8 @@ type tab struct {
 	ctx context.Context
 }
 
-func openTab(t *testing.T, browser context.Context, url string) tab {
-	ctx, closeTab := chromedp.NewContext(browser)
+func (chrome browser) open(t *testing.T, url string) tab {
+	ctx, closeTab := chromedp.NewContext(chrome.ctx)
 	messages, drained := chromedp.Console(ctx), make(chan struct{})
 	go func() {
 		defer close(drained)

@@ -68,7 +68,7 @@ func (s *Server) upload(lifetime context.Context, w http.ResponseWriter, r *http
 	writeAnswer(w, opened, err)
 }
 
-var errTooLarge = fmt.Errorf("the page takes up to %d MB, once inflated; give this file on the command line", uploadBytes>>20)
+var errTooLarge = errors.New("the page takes up to 256 MB, once inflated; give this file on the command line")
 
 func (s *Server) read(lifetime context.Context, r *http.Request) (*workbench.Workbench, error) {
 	const stdin = "standard input"
@@ -91,11 +91,12 @@ func (s *Server) read(lifetime context.Context, r *http.Request) (*workbench.Wor
 	}
 	sources := explore.Sources{Profiles: []string{"-"}, Input: input.Options{Stdin: content}}
 	in, err := workbench.Load(r.Context(), sources, term.NewConsole(io.Discard))
-	if errors.Is(err, errTooLarge) {
+	switch {
+	case errors.Is(err, errTooLarge):
 		return nil, fmt.Errorf("%s: %w", name, errTooLarge)
-	} else if errors.Is(err, io.ErrUnexpectedEOF) {
+	case errors.Is(err, io.ErrUnexpectedEOF):
 		return nil, fmt.Errorf("%s: the profile is cut short; check that it was written and copied to its end", name)
-	} else if err != nil {
+	case err != nil:
 		return nil, errors.New(strings.Replace(err.Error(), stdin, name, 1))
 	}
 	in.Name = name

@@ -2,6 +2,7 @@ package workbench
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -90,17 +91,23 @@ func (w *Workbench) Graph(q Query) (*Graph, error) {
 		box.Name.Match = matches != nil && matches[v.ID()]
 		answer.Boxes, geometry.Boxes = append(answer.Boxes, box), append(geometry.Boxes, box.size())
 	}
-	whole := float64(s.Stacks.Total().Size)
-	for from, v := range outline.Vertices {
-		for _, e := range v.Out {
-			to := slices.Index(outline.Vertices, e.Callee)
-			cost := calls[[2]report.NodeID{v.ID(), e.Callee.ID()}]
-			answer.Arrows = append(answer.Arrows, Arrow{From: from, To: to, Cost: s.amount(cost), Inlined: e.Inlined, Indirect: e.Indirect})
-			geometry.Edges = append(geometry.Edges, layout.Edge{
-				From: from, To: to, Weight: 1 + int(100*float64(cost.Size)/whole),
-				Label: layout.Size{Width: arrowLetters * letterWidth * costFontSize, Height: lineHeight * costFontSize},
-			})
-		}
+	var edges []*report.Edge
+	for _, v := range outline.Vertices {
+		edges = append(edges, v.Out...)
+	}
+	if mostArrows := 800; len(edges) > mostArrows {
+		answer.Measure.Warnings = append(answer.Measure.Warnings, fmt.Sprintf("only the costliest %d of %d arrows are drawn", mostArrows, len(edges)))
+		slices.SortStableFunc(edges, func(a, b *report.Edge) int { return cmp.Compare(b.Weight.Sum, a.Weight.Sum) })
+		edges = edges[:mostArrows]
+	}
+	for _, e := range edges {
+		from, to := slices.Index(outline.Vertices, e.Caller), slices.Index(outline.Vertices, e.Callee)
+		cost := calls[[2]report.NodeID{e.Caller.ID(), e.Callee.ID()}]
+		answer.Arrows = append(answer.Arrows, Arrow{From: from, To: to, Cost: s.amount(cost), Inlined: e.Inlined, Indirect: e.Indirect})
+		geometry.Edges = append(geometry.Edges, layout.Edge{
+			From: from, To: to, Weight: 1 + int(100*float64(cost.Size)/float64(s.Stacks.Total().Size)),
+			Label: layout.Size{Width: arrowLetters * letterWidth * costFontSize, Height: lineHeight * costFontSize},
+		})
 	}
 	answer.Matched = s.matched(matches)
 	return answer, answer.arrange(geometry)

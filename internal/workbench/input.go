@@ -126,10 +126,13 @@ func blamesUnlock(p *profile.Profile) bool {
 	})
 }
 
-func (in *Input) profile(kind string) *profile.Profile {
-	for _, p := range in.Profiles {
-		if p.Kind == kind {
-			return p.Profile
+// counterpart returns the profile to compare with p, or nil.
+func (in *Input) counterpart(p Profile) *profile.Profile {
+	for _, own := range in.Profiles {
+		// Without samples, a mutex profile passes for a block profile.
+		mayBeSame := len(in.Profiles) == 1 && min(own.Samples.Len(), p.Samples.Len()) == 0 && slices.Equal(own.SampleTypes, p.SampleTypes)
+		if own.Kind == p.Kind || mayBeSame {
+			return own.Profile
 		}
 	}
 	return nil

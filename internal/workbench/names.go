@@ -33,7 +33,18 @@ type Name struct {
 }
 
 // size is about how many bytes the name takes in an answer.
-func (n Name) size() int { return 80 + len(n.ID) + len(n.Short) + len(n.Package) + len(n.File) }
+func (n Name) size() int {
+	const frame, escaped = 80, len(`\u003c`)
+	size := frame
+	for _, text := range []string{n.ID, n.Short, n.Package, n.File} {
+		for _, c := range []byte(text) {
+			if size++; c < ' ' || strings.IndexByte(`<>&"\`, c) >= 0 {
+				size += escaped - 1
+			}
+		}
+	}
+	return size
+}
 
 // A namer describes the nodes of a scene.
 type namer struct {

@@ -123,7 +123,7 @@ func (w *Workbench) newScene(s *selection, granularity query.Granularity) *scene
 	view := *s.view
 	view.Options.Granularity = granularity
 	nodes := report.NewNodes(&view, 0)
-	stacks := s.Selection.Stacks(nodes)
+	stacks := s.Stacks(nodes)
 	return &scene{stacks, s, nodes, w.newNamer(&view, nodes), sync.OnceValue(stacks.Sums)}
 }
 

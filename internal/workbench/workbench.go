@@ -70,7 +70,7 @@ func (w *Workbench) compare() error {
 		w.warnings = append(w.warnings, "in the base: "+warning)
 	}
 	for _, p := range w.after.Profiles {
-		base := w.before.profile(p.Kind)
+		base := w.before.counterpart(p)
 		if base == nil {
 			w.warnings = append(w.warnings, fmt.Sprintf("the base has no %s profile, so that of %s is left out", p.Kind, w.after.Name))
 			continue

@@ -63,6 +63,7 @@ export class Store {
 
   /** correct is amend for a state that has not been shown yet. */
   correct(change: Change): void {
+    if (this.address(change) === this.address({})) return;
     this.state = { ...this.state, ...change };
     history.replaceState(null, "", this.address({}));
   }

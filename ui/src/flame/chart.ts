@@ -33,6 +33,7 @@ export class Chart {
   private hovered: Frame | undefined;
   private cursor: Frame | undefined;
   private showsCursor = false;
+  private request: number | undefined; // of an animation frame
 
   constructor(
     private readonly context: Context,
@@ -44,8 +45,12 @@ export class Chart {
       this.sheet,
       this.speech,
     );
-    new ResizeObserver(() => this.layOut()).observe(this.element);
-    this.element.addEventListener("scroll", () => this.draw());
+    new ResizeObserver(() => {
+      this.layOut();
+      if (options.upward) this.element.scrollTop = this.element.scrollHeight;
+      this.draw(); // this comes after the frame's requests
+    }).observe(this.element);
+    this.element.addEventListener("scroll", () => this.redraw());
     this.listenToPointer();
     const [up, down] = [() => this.moveTo(this.cursor?.parent), () => this.moveDown()];
     onKeys(this.element, {
@@ -58,7 +63,7 @@ export class Chart {
     this.element.addEventListener("blur", () => {
       this.showsCursor = false;
       this.hover(undefined);
-      this.draw();
+      this.redraw();
     });
   }
 
@@ -89,15 +94,25 @@ export class Chart {
     this.rows = arrange(this.shown.zoomed, 1 / clientWidth);
     styled(this.sheet, { height: `${Math.max(clientHeight, (this.rows.length + 0.5) * rowHeight)}px` });
     styled(this.canvas, { height: `${clientHeight}px` });
-    this.canvas.width = Math.round(clientWidth * devicePixelRatio);
-    this.canvas.height = Math.round(clientHeight * devicePixelRatio);
-    this.draw();
+    this.redraw();
+  }
+
+  /** redraw draws once before the next frame, however often it is asked. */
+  private redraw(): void {
+    this.request ??= requestAnimationFrame(() => this.draw());
   }
 
   private draw(): void {
-    const pen = this.canvas.getContext("2d");
-    if (!pen || !this.shown) return;
-    const { context, element, shown } = this;
+    const { canvas, context, element, shown } = this;
+    if (this.request !== undefined) cancelAnimationFrame(this.request);
+    this.request = undefined;
+    const pen = canvas.getContext("2d");
+    if (!pen || !shown) return;
+    const [width, height] = [
+      Math.round(element.clientWidth * devicePixelRatio),
+      Math.round(element.clientHeight * devicePixelRatio),
+    ];
+    if (canvas.width !== width || canvas.height !== height) [canvas.width, canvas.height] = [width, height];
     const origin = this.top(0);
     const upward = this.options.upward ?? false;
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
@@ -129,7 +144,7 @@ export class Chart {
     const lowest = this.element.clientHeight * part - rowHeight;
     if (y < 0) this.element.scrollTop += y - (part < 1 ? 4 * rowHeight : 0);
     else if (y > lowest) this.element.scrollTop += part < 1 ? y - 4 * rowHeight : y - lowest;
-    this.draw();
+    this.redraw();
   }
 
   private listenToPointer(): void {
@@ -159,7 +174,7 @@ export class Chart {
     if (frame === this.hovered) return;
     this.hovered = frame;
     this.canvas.classList.toggle("pointing", frame !== undefined);
-    this.draw();
+    this.redraw();
   }
 
   private explain(frame: Frame, x: number, y: number): void {

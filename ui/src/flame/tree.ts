@@ -68,6 +68,7 @@ export function follow(root: Frame, path: string): Frame {
 export function arrange(zoomed: Frame, narrowest: number): Box[][] {
   const whole = (frame: Frame): Box => ({ frame, left: 0, width: 1, narrow: { left: 0, width: 0 } });
   const rows: Box[][] = [];
+  if (zoomed.size === 0) return rows;
   for (let frame = zoomed.parent; frame; frame = frame.parent) rows.push([whole(frame)]);
   rows.reverse();
   for (let row = [whole(zoomed)]; row.length > 0; ) {

@@ -53,7 +53,7 @@ export class Controls {
       this.choices,
       ...(choosesProfile ? this.profileChoices() : []),
       server && !isFindings && this.filters.opener(),
-      server && !isFindings && profile.hasLabels && state.view !== "goroutines" && this.labels.opener(),
+      server && !isFindings && profile.hasLabels && (choosesProfile || profile.isGoroutines) && this.labels.opener(),
       ...(isFindings ? [] : this.filters.chips()),
     );
     this.labels.update();

@@ -43,7 +43,7 @@ const keys: Entry[] = [
   ["f, i, h", "Focus on, ignore or hide the selection"],
   ["c, s, y", "Its callers and callees; its source; copy its name"],
   ["Arrows", "Move among frames, rows or lines; pan the call graph"],
-  ["Enter", "Zoom into a frame; unfold a line; focus on a box"],
+  ["Enter", "Zoom into a frame; focus on a box"],
   ["Backspace, 0", "Zoom out a level; zoom out altogether"],
   ["v, r", "Invert the flame graph; collapse its recursion"],
   ["+, −", "Zoom the call graph; Tab moves among its boxes"],

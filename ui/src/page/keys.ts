@@ -14,13 +14,7 @@ export function listenForKeys(
   const actionFor = (key: string): (() => void) | undefined => {
     const tab = parts.tabs[Number(key) - 1];
     const { profiles } = context.session;
-    if (tab) {
-      return () => {
-        if (document.activeElement instanceof HTMLElement) document.activeElement.blur(); // so that the view takes the keyboard
-        store.go({ view: tab.id });
-        store.amend({});
-      };
-    }
+    if (tab) return () => store.go({ view: tab.id });
     switch (key) {
       case "/":
         return () => {

@@ -1,6 +1,7 @@
 import { Refusal } from "../api";
 import type { Context, View } from "../context";
 import { button, h, replace } from "../dom";
+import { parseState, pick, sharedKeys } from "../state";
 import { notice } from "../widgets";
 import { Controls } from "./controls";
 import { acceptDrops } from "./drop";
@@ -59,6 +60,7 @@ export class Page {
     const { signal } = this.showing;
 
     const tab = this.currentTab();
+    if (!context.server) this.keepToReport();
     const view = this.views.get(tab) ?? tab.create(context);
     this.views.set(tab, view);
     const isNew = view.element.parentNode !== main;
@@ -85,7 +87,17 @@ export class Page {
     main.ariaBusy = "false";
     main.classList.remove("stale");
     main.inert = !this.problem.hidden;
-    if (document.activeElement === document.body) view.focus();
+    if (isNew || document.activeElement === document.body) view.focus();
+  }
+
+  /** keepToReport undoes what an address asks for and a file cannot give. Its chips must name the filters that it was made with. */
+  private keepToReport(): void {
+    const { context } = this;
+    const { view, g } = context.state;
+    const start = parseState(context.session.start);
+    const lacksGranularity = (view === "flame" || view === "graph") && !context.offers(view, { g });
+    const fixed = sharedKeys.filter((key) => key !== "p" && key !== "si");
+    context.store.correct({ ...pick(start, fixed), ...(lacksGranularity && { g: start.g, line: "" }) });
   }
 
   /** currentTab opens a recording with its findings, and a dump with its goroutines. */

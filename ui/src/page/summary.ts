@@ -1,7 +1,7 @@
 import type { Measure } from "../api";
 import type { Context, Shown } from "../context";
 import { button, type Child, h, rebuild } from "../dom";
-import { count, nanoseconds, percent, quantity, scaleNames, sentence, typeName } from "../format";
+import { count, nanoseconds, percent, quantity, scaleNames, sentence, signed, typeName } from "../format";
 import { describe } from "../widgets";
 import type { Help } from "./help";
 
@@ -59,7 +59,7 @@ export class Summary {
     const fact = (id: string, label: string, ...value: Child[]): HTMLElement =>
       h("span", { id }, label, " ", h("b", {}, ...value));
     const { whole, kept, mode, scale, unit } = measure;
-    const name = typeName(measure.type);
+    const name = (mode === "difference" ? "net change in " : "") + typeName(measure.type);
     const title = `${name.charAt(0).toUpperCase()}${name.slice(1)}${scale === "none" && mode !== "comparison" ? "" : ` ${scaleNames[scale]}`}:`;
     const isFiltered =
       Math.abs(kept.value - whole.value) + Math.abs((kept.before ?? 0) - (whole.before ?? 0)) > 1e-7 * Math.abs(whole.value);
@@ -69,9 +69,13 @@ export class Summary {
     return [
       mode === "comparison"
         ? fact("total", title, ...describe(whole, measure))
-        : fact("total", title, quantity(whole.value, unit)),
+        : fact(
+            "total",
+            title,
+            mode === "difference" ? signed(quantity(whole.value, unit), whole.value) : quantity(whole.value, unit),
+          ),
       mode === "difference" &&
-        h("span", {}, `net; percentages are of ${quantity(measure.total.value, unit)}, all that grew or shrank`),
+        h("span", {}, `percentages are of ${quantity(measure.total.value, unit)}, all that grew or shrank`),
       seconds.value > 0 &&
         (mode === "comparison"
           ? !!seconds.before && h("span", {}, `profiled for ${duration(seconds.before)} and ${duration(seconds.value)}`)

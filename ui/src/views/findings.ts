@@ -63,7 +63,12 @@ export class FindingsView implements View {
     const card = (finding: Finding, i: number): HTMLElement =>
       this.card(finding, i + 1, measure, before && !before.findings.some((old) => isSame(finding, old)));
     return [
-      h("div", { class: "overview" }, causes(after, before), benchmarks(after.benchmarks, before?.benchmarks)),
+      h(
+        "div",
+        { class: "overview" },
+        !!after.summary.causes && causes(after, before),
+        benchmarks(after.benchmarks, before?.benchmarks),
+      ),
       ...(after.remarks ?? []).map(({ rule, why, advice }) =>
         h("section", { class: "card" }, h("span", { class: "tag" }, rule), ` ${why} ${advice}`),
       ),

@@ -1,14 +1,15 @@
 import type { Flame } from "../api";
 import type { Context, Shown, View } from "../context";
-import { button, h, onKeys, rebuild, select } from "../dom";
+import { button, h, onKeys, rebuild, replace, select } from "../dom";
 import { Chart } from "../flame/chart";
 import { type Frame, matchedIn, pathOf } from "../flame/tree";
 import { pick } from "../state";
-import { changeKey, granularitySelect, swatch, toggle } from "../widgets";
+import { changeKey, granularitySelect, notice, swatch, toggle } from "../widgets";
 
 export class FlameView implements View {
   readonly element: HTMLElement;
   private readonly toolbar = h("div", { class: "toolbar" });
+  private readonly empty = h("div");
   private readonly chart: Chart;
   private held: { flame: Flame; question: string; zoom: string } | undefined;
 
@@ -20,7 +21,7 @@ export class FlameView implements View {
       activate: (frame) => store.go({ z: pathOf(frame), ...selecting(frame) }),
       visit: (frame) => store.amend(selecting(frame)),
     });
-    this.element = h("div", { class: "view flame" }, this.toolbar, this.chart.element);
+    this.element = h("div", { class: "view flame" }, this.toolbar, this.empty, this.chart.element);
     const press = (id: string) => (): void => document.getElementById(id)?.click();
     onKeys(this.chart.element, {
       Backspace: () => this.chart.zoomed?.parent && store.go({ z: pathOf(this.chart.zoomed.parent) }),
@@ -40,13 +41,14 @@ export class FlameView implements View {
     const params = pick(context.state, ["g", "inv", "rec", "w", "q"]);
     const question = JSON.stringify(context.params(params));
     const show = (flame: Flame): void => chart.show({ flame, zoom, rootLabel: "all", hasFlat: !inv && !rec });
+    const px = String(Math.ceil(innerWidth / 256) * 256);
+    const answer = context.ask("flame", { ...params, z: zoom, px }, signal);
     // A zoom shows at once what is here, and then the frames that were too narrow.
     if (held?.question === question && (held.zoom === "" || `${zoom}.`.startsWith(`${held.zoom}.`))) show(held.flame);
-
-    const px = String(Math.ceil(innerWidth / 256) * 256);
-    const flame = await context.ask("flame", { ...params, z: zoom, px }, signal);
+    const flame = await answer;
     this.held = { flame, question, zoom };
     this.showToolbar(flame);
+    replace(this.empty, !flame.size.all[0] && notice("nothing has a cost here"));
     show(flame);
     if (context.server || q === "" || !chart.root) return { measure: flame.measure, matched: flame.matched };
     return { measure: flame.measure, matched: matchedIn(chart.root), matchedAtLeast: flame.cut };

@@ -32,9 +32,11 @@ export class GoroutinesView implements View {
 
   private show(answer: Goroutines): void {
     const { state, wait } = this.context.state;
+    const kept = answer.states.reduce((sum, { count }) => sum + count.value, 0);
     rebuild(
       this.bins,
       h("h2", {}, ...tally(answer.total, answer), " goroutines"),
+      kept !== answer.total.value && h("p", { class: "faint" }, `The filters keep ${number(kept)}.`),
       ...this.section("State", "state", answer.states, answer),
       ...this.section("Waiting for", "wait", answer.waits, answer),
       answer.inferred &&

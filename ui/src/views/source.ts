@@ -111,7 +111,8 @@ export class SourceView implements View {
         h(
           "p",
           { class: "missing" },
-          `No source: ${sentence(missing)} Run hotpath in the program's checkout, or give -source_path.`,
+          `No source: ${missing}.`,
+          name.file && " Run hotpath in the program's checkout, or give -source_path.",
         ),
       listing.unaligned &&
         h("p", { class: "missing" }, "The base was built from other source, so only the function's totals are compared."),
