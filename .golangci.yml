@@ -56,6 +56,9 @@ linters:
             - "!**/internal/capture/*.go"
             - "!**/internal/explain/*.go"
             - "!**/internal/load/*.go"
+            - "!**/internal/calltree/*.go"
+            - "!**/internal/workbench/*.go"
+            - "!**/internal/web/*.go"
             - "!**/internal/shell/*.go"
             - "!**/internal/cli/*.go"
           deny: &ours
@@ -223,6 +226,48 @@ linters:
             - example.com/hotpath/internal/recording
             - example.com/hotpath/internal/capture
             - example.com/hotpath/internal/explain
+        calltree:
+          list-mode: lax
+          files: ["**/internal/calltree/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/intern
+            - example.com/hotpath/internal/profile
+            - example.com/hotpath/internal/query
+            - example.com/hotpath/internal/report
+        workbench:
+          list-mode: lax
+          files: ["**/internal/workbench/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/unit
+            - example.com/hotpath/internal/funcname
+            - example.com/hotpath/internal/profile
+            - example.com/hotpath/internal/term
+            - example.com/hotpath/internal/source
+            - example.com/hotpath/internal/remote
+            - example.com/hotpath/internal/recording
+            - example.com/hotpath/internal/input
+            - example.com/hotpath/internal/query
+            - example.com/hotpath/internal/gotool
+            - example.com/hotpath/internal/layout
+            - example.com/hotpath/internal/report
+            - example.com/hotpath/internal/listing
+            - example.com/hotpath/internal/calltree
+            - example.com/hotpath/internal/explore
+            - example.com/hotpath/internal/explain
+        web:
+          list-mode: lax
+          files: ["**/internal/web/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/gunzip
+            - example.com/hotpath/internal/term
+            - example.com/hotpath/internal/input
+            - example.com/hotpath/internal/query
+            - example.com/hotpath/internal/report
+            - example.com/hotpath/internal/explore
+            - example.com/hotpath/internal/workbench
         shell:
           list-mode: lax
           files: ["**/internal/shell/*.go", "!$test"]
@@ -250,6 +295,9 @@ linters:
             - example.com/hotpath/internal/explain
             - example.com/hotpath/internal/load
             - example.com/hotpath/internal/shell
+            - example.com/hotpath/internal/atomicfile
+            - example.com/hotpath/internal/workbench
+            - example.com/hotpath/internal/web
             - example.com/hotpath/internal/rules
             - example.com/hotpath/internal/escape
             - example.com/hotpath/internal/fix
