@@ -22,6 +22,12 @@ type Trail struct {
 	Returns []ast.Node
 }
 
+// Join adds the trail of another way to the same value.
+func (t *Trail) Join(other Trail) {
+	t.Uses, t.Holders = append(t.Uses, other.Uses...), append(t.Holders, other.Holders...)
+	t.Stores, t.Exits, t.Returns = append(t.Stores, other.Stores...), append(t.Exits, other.Exits...), append(t.Returns, other.Returns...)
+}
+
 // A tracer makes a Trail. An expression at depth 1 is a collection of the value.
 type tracer struct {
 	*Program
@@ -50,6 +56,9 @@ func (p *Program) Trace(e ast.Expr, alias func(use ast.Expr) ast.Expr) Trail {
 
 // TraceVar follows whatever is in a variable of the program.
 func (p *Program) TraceVar(v *types.Var, alias func(use ast.Expr) ast.Expr) Trail {
+	if p.Name(v) == nil {
+		return Trail{} // it has no name to be used by
+	}
 	t := tracer{Program: p, inTest: p.File(p.Name(v)).IsTest(), alias: alias, seen: map[step]bool{}}
 	t.hold(p.Name(v), v, 0)
 	return t.trail
@@ -107,7 +116,7 @@ func (t *tracer) follow(e ast.Expr, result, depth int) {
 		}
 	}
 	if call := t.MethodCall(e); call != nil && t.Target(call) != nil && t.isPlainReceiver(call) {
-		t.hold(e, t.Signature(t.Target(call)).Recv(), depth)
+		t.handTo(e, call, t.Signature(t.Target(call)).Recv(), depth)
 	} else if depth > 0 {
 		t.takeElement(e, depth-1)
 	} else {
@@ -218,6 +227,12 @@ func (t *tracer) returned(e ast.Expr, function ast.Node, result, depth int) {
 	}
 }
 
+func (t *tracer) handTo(e ast.Expr, call *ast.CallExpr, parameter *types.Var, depth int) {
+	if t.hold(e, parameter, depth); t.IsDelayed(call) {
+		t.exit(e)
+	}
+}
+
 // passed follows an argument, and reports whether the call only hands it on.
 func (t *tracer) passed(e ast.Expr, call *ast.CallExpr, depth int) bool {
 	index := indexOf(call.Args, e)
@@ -232,10 +247,7 @@ func (t *tracer) passed(e ast.Expr, call *ast.CallExpr, depth int) bool {
 	case t.Converted(call) != nil && types.Identical(Core(t.TypeOf(call)), Core(t.TypeOf(e))):
 		t.follow(call, 0, depth)
 	case t.Parameter(call, index) != nil:
-		t.hold(e, t.Parameter(call, index), depth)
-		if Is[*ast.GoStmt](t.Parent(call)) || Is[*ast.DeferStmt](t.Parent(call)) {
-			t.exit(e)
-		}
+		t.handTo(e, call, t.Parameter(call, index), depth)
 	default:
 		return false
 	}
