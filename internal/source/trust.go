@@ -6,12 +6,12 @@ import (
 	"strings"
 )
 
-// Vouches reports whether there is more reason to show a file than that a profile
-// names it: it is Go that has the function, or it lies in the user's project or
-// among Go's own files. A page that is passed on must not hold a stranger's pick
-// of, say, a settings.py.
+// Vouches reports whether there is more reason to show a function's file than that
+// a profile names it. Either it is Go in which the function has an Extent, which
+// is then all to show, or it lies in the user's project or among Go's own files.
+// A page that is passed on must not hold a stranger's pick of, say, a settings.py.
 func (f *Finder) Vouches(file *File, hint Hint) bool {
-	if file.isGo() && file.fit(hint) >= fitNamed || f.InProject(file.Path) {
+	if _, last := file.Extent(hint); last > 0 || f.InProject(file.Path) {
 		return true
 	}
 	return isBelowAny(file.Path, append(slices.Clip(f.toolchain().roots), f.toolchain().moduleCache))

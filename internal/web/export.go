@@ -130,7 +130,7 @@ func (e *exporter) add(p page, topic string, bytes int, more ...string) any {
 	for pair := range slices.Chunk(more, 2) {
 		params.Set(pair[0], pair[1])
 	}
-	answer, err := question{topic: topic, params: params, bytes: min(bytes, e.room)}.ask(e.bench)
+	answer, err := question{topic: topic, params: params, bytes: min(bytes, e.room), forReport: true}.ask(e.bench)
 	entry := exportedAnswer{topic, params.Encode(), encodeAnswer(answer, err)}
 	size := len(encodeAnswer(entry, nil)) + 1
 	if size > e.room {

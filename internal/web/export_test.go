@@ -36,10 +36,11 @@ func TestAProfileCannotPickFilesToShow(t *testing.T) {
 		link(key, "key.go"):                false,
 		settings:                           false,
 		link(settings, "local.py"):         false,
-		filepath.Join("..", filepath.Base(home), "settings.py"):                        false,
-		write(home, "keys.go", "package main\n\nconst key = \""+secret+"\"\n"):         false,
-		write(home, "work.go", "package main\n\nfunc work() { _ = \""+secret+"\" }\n"): true,
-		write(project, "tool.py", text):                                                true,
+		filepath.Join("..", filepath.Base(home), "settings.py"):                                false,
+		write(home, "keys.go", "package main\n\nconst key = \""+secret+"\"\n"):                 false,
+		write(home, "work.go", "package main\n\nfunc work() { _ = \""+secret+"\" }\n"):         true,
+		write(home, "near.go", "package main\n\nfunc work() {}\nconst key = \""+secret+"\"\n"): false,
+		write(project, "tool.py", text):                                                        true,
 	} {
 		// The profile names the file as its binary too.
 		bench := benchOf(t, inputOf(cpuProfile(file, 1, sample{100, []string{"main.work"}, nil})), nil)
@@ -49,7 +50,7 @@ func TestAProfileCannotPickFilesToShow(t *testing.T) {
 		for _, topic := range []string{"source", "line", "notes", "findings"} {
 			answers += get(t, address+"/api/"+topic+"?sel=main.work&line=3")
 		}
-		if strings.Contains(page, secret) != isShown || strings.Contains(answers, secret) != isShown || slices.Contains(report.Files, file) != isShown {
+		if strings.Contains(page, secret) != isShown || strings.Contains(answers, secret) != isShown || isShown && !slices.Contains(report.Files, file) {
 			t.Errorf("%s: it should be shown, exported and listed: %v\n%s", file, isShown, answers)
 		}
 	}

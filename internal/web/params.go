@@ -69,6 +69,8 @@ type question struct {
 	params  url.Values
 	bytes   int  // about the most that the answer may take
 	consent bool // the user has pressed a button for it
+	// forReport says that the answer will be passed on, so that a file which may be the wrong one stays out.
+	forReport bool
 }
 
 func (k question) ask(w *workbench.Workbench) (answer any, err error) {
@@ -85,7 +87,7 @@ func (k question) ask(w *workbench.Workbench) (answer any, err error) {
 	case "graph":
 		return w.Graph(q)
 	case "source":
-		return w.Source(q)
+		return w.Source(q, k.forReport)
 	case "line":
 		return w.LineDetail(q)
 	case "notes":

@@ -57,7 +57,7 @@ func (s *Server) routes(lifetime context.Context) http.Handler {
 	mux.HandleFunc("GET /api/overview", s.answer(s.overview))
 	for _, pattern := range []string{"GET /api/{topic}", "POST /api/{topic}"} {
 		mux.HandleFunc(pattern, s.answer(func(w *workbench.Workbench, r *http.Request) (any, error) {
-			return question{r.PathValue("topic"), r.URL.Query(), answerBytes, r.Method == http.MethodPost}.ask(w)
+			return question{topic: r.PathValue("topic"), params: r.URL.Query(), bytes: answerBytes, consent: r.Method == http.MethodPost}.ask(w)
 		}))
 	}
 	mux.HandleFunc("POST /api/open", func(w http.ResponseWriter, r *http.Request) { s.upload(lifetime, w, r) })

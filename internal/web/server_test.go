@@ -1,9 +1,11 @@
 package web
 
 import (
+	"bufio"
 	"bytes"
 	"compress/gzip"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -101,6 +103,9 @@ func TestPprofsAddressesLeadToTheViews(t *testing.T) {
 	if p := must(profile.Decode(strings.NewReader(get(t, address+"/ui/download?f=Render")))); p.Total("samples") != 300 {
 		t.Errorf("the download has %d samples", p.Total("samples"))
 	}
+	if page := get(t, address+"/report.html?f=Render&si=samples"); !strings.Contains(page, `"kept":{"value":300}`) {
+		t.Errorf("the report does not have the page's filters: %.200s", page)
+	}
 }
 
 func TestABadQuestionIsToldWhy(t *testing.T) {
@@ -165,6 +170,17 @@ func TestUploads(t *testing.T) {
 	}
 	if whole(first).Value != 0 || whole(compared).Value == 0 || whole("").Value != 10e9 {
 		t.Error("only the oldest upload should have gone")
+	}
+}
+
+func TestALargeUploadIsRefusedUnread(t *testing.T) {
+	t.Parallel()
+	host := strings.TrimPrefix(serve(t, benchOf(t, inputOf(shop(1)), nil), plainQuery()), "http://")
+	conn := must(net.Dial("tcp", host))
+	defer conn.Close()
+	fmt.Fprintf(conn, "POST /api/open HTTP/1.1\r\nHost: %s\r\nContent-Length: %d\r\n\r\n", host, uploadBytes+1)
+	if status := must(bufio.NewReader(conn).ReadString('\n')); !strings.Contains(status, "413") {
+		t.Error(status)
 	}
 }
 

@@ -1,6 +1,7 @@
 package workbench
 
 import (
+	"cmp"
 	"slices"
 
 	"example.com/hotpath/internal/explain"
@@ -166,10 +167,11 @@ func (w *Workbench) excerpt(f explain.Finding) []Line {
 				return nil
 			}
 			var numbers []int
-			for number := max(1, f.Line-context); number <= min(f.EndLine+context, len(file.Lines)); number++ {
+			first, last := file.Extent(hintOf(function))
+			for number := max(1, first, f.Line-context); number <= min(f.EndLine+context, cmp.Or(last, len(file.Lines))); number++ {
 				numbers = append(numbers, number)
 			}
-			return highlight(file, numbers)
+			return highlight(file, function, numbers)
 		}
 	}
 	return nil

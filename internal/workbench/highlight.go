@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"strings"
 
+	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/source"
 	"example.com/hotpath/internal/term"
 )
@@ -20,17 +21,23 @@ type Line struct {
 // A Token is a class, which is "" for plain text, and the text.
 type Token [2]string
 
-// highlight returns those lines of a file, which may be nil or too short for them.
-func highlight(file *source.File, numbers []int) []Line {
+// highlight returns those lines of a file, which may be nil. Only the function's own have a text.
+func highlight(file *source.File, f *profile.Function, numbers []int) []Line {
 	const longestLine = 1000
 	lines := make([]Line, len(numbers))
 	var spans map[int][]tokenSpan
-	if file != nil && strings.HasSuffix(file.Path, ".go") && len(numbers) > 0 {
-		spans = scan(file.Lines, numbers[0], numbers[len(numbers)-1])
+	first, last := 1, 0
+	if file != nil && len(numbers) > 0 {
+		if first, last = file.Extent(hintOf(f)); last == 0 {
+			first, last = 1, len(file.Lines)
+		}
+		if strings.HasSuffix(file.Path, ".go") {
+			spans = scan(file.Lines, numbers[0], numbers[len(numbers)-1])
+		}
 	}
 	for i, number := range numbers {
 		line := &lines[i]
-		if line.Number = number; file == nil || number < 1 || number > len(file.Lines) {
+		if line.Number = number; number < first || number > last {
 			continue
 		}
 		text, done := file.Lines[number-1], 0

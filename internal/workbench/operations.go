@@ -27,7 +27,10 @@ func (s *subject) perOperation() (factorOf func(profile.LabelSet) float64, warni
 				continue
 			}
 			count, excess := operations(r, b)
-			if s.kind == string(recording.Block) || s.kind == string(recording.Mutex) {
+			switch recording.Type(s.kind) {
+			case recording.Heap:
+				excess = excessBytes(b.Part(one.Profile), count*b.BytesPerOp)
+			case recording.Block, recording.Mutex:
 				count, excess = float64(cmp.Or(b.WaitIterations, b.Iterations)), 0
 			}
 			if count > 0 {
@@ -110,4 +113,13 @@ func operations(r *recording.Recording, b recording.Benchmark) (count, excess fl
 		excess = own / (count * b.NsPerOp)
 	}
 	return count, excess
+}
+
+// excessBytes returns the bytes in a heap profile against those expected, or 0 if they are too few to judge.
+func excessBytes(heap *profile.Profile, expected float64) float64 {
+	const enoughSamples = 200
+	if expected < enoughSamples*float64(max(1, heap.Period)) {
+		return 0
+	}
+	return float64(heap.Total("alloc_space")) / expected
 }

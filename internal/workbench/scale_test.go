@@ -140,3 +140,16 @@ func TestDoubtfulProfilesSaySo(t *testing.T) {
 		}
 	}
 }
+
+func TestSetUpThatAllocatesMuchIsFlagged(t *testing.T) {
+	for bytesPerOp, want := range map[float64]int{1e7: 0, 0.5e7: 1} {
+		b := recording.Benchmark{Name: "Load", Iterations: 1000, BytesPerOp: bytesPerOp}
+		heap := b.Mark(cpuProfile(0, map[string]int64{"m.load": 1000}))
+		heap.SampleTypes = []profile.ValueType{{Name: "alloc_objects", Unit: "count"}, {Name: "alloc_space", Unit: "bytes"}}
+		in, q := inputOf(heap), plainQuery()
+		in.Recording, q.Scale = &recording.Recording{Benchmarks: []recording.Benchmark{b}}, PerOperation
+		if m := must(benchOf(t, in, nil).Top(q, 1)).Measure; len(m.Warnings) != want || m.Whole.Value != 1e7 {
+			t.Errorf("at %v B/op: %+v", bytesPerOp, m)
+		}
+	}
+}

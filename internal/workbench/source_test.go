@@ -30,7 +30,7 @@ func writeProgram(t *testing.T) string {
 
 func TestSourceIsTheFunctionHighlighted(t *testing.T) {
 	var got []string
-	for _, line := range must(benchOf(t, sampledAt(writeProgram(t), 6, 10), nil).Source(plainQuery())).Lines {
+	for _, line := range must(benchOf(t, sampledAt(writeProgram(t), 6, 10), nil).Source(plainQuery(), false)).Lines {
 		text := fmt.Sprint(line.Number, ":")
 		for _, token := range line.Tokens {
 			if token[0] != "" {
@@ -56,13 +56,21 @@ func TestSourceIsTheFunctionHighlighted(t *testing.T) {
 func TestLinesAreComparedOnlyIfTheyAreOfTheSameSource(t *testing.T) {
 	path := writeProgram(t)
 	for start, wantBefore := range map[int64]float64{6: 1, 3: 0} {
-		l := must(benchOf(t, sampledAt(path, 6, 10), sampledAt("/elsewhere/main.go", start, 10)).Source(plainQuery()))
+		l := must(benchOf(t, sampledAt(path, 6, 10), sampledAt("/elsewhere/main.go", start, 10)).Source(plainQuery(), false))
 		if line := l.Lines[4]; l.Cum.Before != 1 || line.Cum.Value != 1 || line.Cum.Before != wantBefore || l.Unaligned != (wantBefore == 0) {
 			t.Errorf("with the base's function on line %d: %+v", start, l)
 		}
 	}
-	if l := must(benchOf(t, sampledAt(path, 2, 4), nil).Source(plainQuery())); len(l.Warnings) != 1 {
-		t.Errorf("source that has changed gives the warnings %q", l.Warnings)
+}
+
+func TestChangedSourceIsFlaggedOrLeftOut(t *testing.T) {
+	w := benchOf(t, sampledAt(writeProgram(t), 2, 3), nil)
+	// Line 3 is outside the function, and so not for the profile to pick.
+	if l := must(w.Source(plainQuery(), false)); len(l.Warnings) != 1 || l.Lines[0].Number != 3 || l.Lines[0].Tokens != nil || l.Lines[1].Tokens == nil {
+		t.Errorf("got %+v", l)
+	}
+	if l := must(w.Source(plainQuery(), true)); l.Path != "" || len(l.Lines) != 1 || !strings.Contains(l.Missing, "starts at line 6, not 2") {
+		t.Errorf("got %+v", l)
 	}
 }
 
