@@ -73,6 +73,11 @@ func Export(ctx context.Context, bench *workbench.Workbench, q workbench.Query) 
 	defaults := slices.DeleteFunc(slices.Clone(pages), func(p page) bool { return !p.isDefault })
 
 	findings, _ := e.add(pages[0], "findings", 0).(*workbench.Findings)
+	if findings != nil {
+		for _, f := range findings.After.Findings {
+			e.addFile(f.QuotedFrom)
+		}
+	}
 	for _, p := range defaults {
 		e.addPictures(p)
 	}
@@ -213,7 +218,7 @@ func (e *exporter) addSources(p page, findings *workbench.Findings) {
 }
 
 func (e *exporter) addFile(path string) {
-	if !slices.Contains(e.Files, path) {
+	if path != "" && !slices.Contains(e.Files, path) {
 		e.Files, e.room = append(e.Files, path), e.room-len(encodeAnswer(path, nil))-1
 	}
 }

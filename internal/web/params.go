@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"fmt"
 	"net/url"
 	"strconv"
 	"strings"
@@ -74,6 +75,11 @@ type question struct {
 }
 
 func (k question) ask(w *workbench.Workbench) (answer any, err error) {
+	defer func() { // one view must not take the others with it, least of all in an incident
+		if cause := recover(); cause != nil {
+			answer, err = nil, fmt.Errorf("this view met a bug in hotpath (%v); the others may still work", cause)
+		}
+	}()
 	q, err := parseQuery(k.params)
 	if err != nil {
 		return nil, err

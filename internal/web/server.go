@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"log"
 	"maps"
@@ -104,11 +103,6 @@ type failure struct {
 
 func (s *Server) answer(ask func(*workbench.Workbench, *http.Request) (any, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				writeAnswer(w, nil, fmt.Errorf("this view met a bug in hotpath (%v); the others may still work", cause))
-			}
-		}()
 		var answer any
 		bench, err := s.workbench(r.URL.Query().Get("doc"))
 		if err == nil {

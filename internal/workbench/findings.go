@@ -31,11 +31,12 @@ type Explanation struct {
 // A Finding is one of explain's, with what the page needs to show it and to link it.
 type Finding struct {
 	explain.Finding
-	Short  string  `json:"short"`
-	Shares []Share `json:"shares"`
-	Code   []Line  `json:"code,omitempty"`
-	Marked []int   `json:"marked"`         // the lines of Code that start the statement, or have its cost
-	Cost   *Amount `json:"cost,omitempty"` // the cum of its function, in a comparison
+	Short      string  `json:"short"`
+	Shares     []Share `json:"shares"`
+	Code       []Line  `json:"code,omitempty"`
+	QuotedFrom string  `json:"-"`              // the path of the file that has the Code
+	Marked     []int   `json:"marked"`         // the lines of Code that start the statement, or have its cost
+	Cost       *Amount `json:"cost,omitempty"` // the cum of its function, in a comparison
 }
 
 // A Share is a finding's part of one sample type.
@@ -110,7 +111,7 @@ func (w *Workbench) present(r *explain.Report, in *Input) Explanation {
 	for _, f := range r.Findings[:min(len(r.Findings), mostFindings)] {
 		finding := Finding{Finding: f, Short: shortName(f.Function), Shares: in.shares(f.Share)}
 		if in == w.after {
-			finding.Code = w.excerpt(f)
+			finding.Code, finding.QuotedFrom = w.excerpt(f)
 		}
 		finding.Marked, finding.Lines, finding.Path = []int{f.Line}, nil, nil
 		for _, line := range f.Lines {
@@ -154,7 +155,7 @@ func (in *Input) shares(share explain.Share) []Share {
 }
 
 // excerpt returns a finding's statement between the lines around it, if the source still fits.
-func (w *Workbench) excerpt(f explain.Finding) []Line {
+func (w *Workbench) excerpt(f explain.Finding) (lines []Line, path string) {
 	const context = 2
 	for _, p := range w.after.Profiles {
 		for i := range p.Functions {
@@ -164,15 +165,15 @@ func (w *Workbench) excerpt(f explain.Finding) []Line {
 			}
 			file, err := w.open(function)
 			if err != nil || file.Drift(f.Function, int(function.StartLine), []int{f.Line}) != "" {
-				return nil
+				return nil, ""
 			}
 			var numbers []int
 			first, last := file.Extent(hintOf(function))
 			for number := max(1, first, f.Line-context); number <= min(f.EndLine+context, cmp.Or(last, len(file.Lines))); number++ {
 				numbers = append(numbers, number)
 			}
-			return highlight(file, function, numbers)
+			return highlight(file, function, numbers), file.Path
 		}
 	}
-	return nil
+	return nil, ""
 }

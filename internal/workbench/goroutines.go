@@ -109,6 +109,11 @@ func (s shot) group(v *query.View, infer bool) []*Group {
 	var groups []*Group
 	byKey := map[string]*Group{}
 	var stack []profile.LocationID
+	// The text of debug=1 has none of the runtime's frames, so a goroutine that waits looks like one that runs.
+	otherwise := "unknown"
+	if slices.ContainsFunc(v.Functions, func(f profile.Function) bool { return f.Name == "runtime.gopark" }) {
+		otherwise = "running or runnable"
+	}
 	for i := range v.Samples.Len() {
 		set := v.LabelSets[v.Samples.Labels(i)]
 		g := &Group{State: clip(labelText(set, "state"), 160), CreatedBy: clip(labelText(set, "created_by"), longestName)}
@@ -119,7 +124,7 @@ func (s shot) group(v *query.View, infer bool) []*Group {
 			}
 		}
 		if infer || g.State == "" {
-			g.State = s.inferState(g.nodes)
+			g.State = cmp.Or(s.inferState(g.nodes), otherwise)
 		} else if g.State != "running" && g.State != "runnable" {
 			minutes := minutesWaited(set)
 			g.Wait, g.Minutes = waitSpan(minutes), [2]int64{minutes, minutes}
@@ -172,9 +177,8 @@ func bins(groups []*Group, nameOf func(*Group) string) []Bin {
 	return list
 }
 
-// inferState goes by the runtime's frames at the leaf, and uses the words of a dump.
-func (s shot) inferState(stack []report.NodeID) string {
-	state := "running or runnable"
+// inferState goes by the runtime's frames at the leaf, and uses the words of a dump. It is "" if they say nothing.
+func (s shot) inferState(stack []report.NodeID) (state string) {
 	for _, id := range stack {
 		name := s.nodes.Node(id).Name
 		switch name {

@@ -3,6 +3,7 @@ package workbench
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"runtime"
 	"runtime/pprof"
 	"slices"
@@ -72,16 +73,25 @@ func TestStatesAreInferredFromTheRuntimesOwnProfile(t *testing.T) {
 
 	q := plainQuery()
 	q.Search = t.Name()
-	want := []string{"chan receive", "running or runnable", "select", "sync.Mutex.Lock"}
+	for debug, want := range [][]string{
+		{"chan receive", "running or runnable", "select", "sync.Mutex.Lock"},
+		{"sync.Mutex.Lock", "unknown", "unknown", "unknown"},
+	} {
+		awaitStates(t, q, debug, want)
+	}
+}
+
+func awaitStates(t *testing.T, q Query, debug int, want []string) {
+	decode := []func(io.Reader) (*profile.Profile, error){profile.Decode, textprofile.Parse}[debug]
 	var states []string
 	for deadline := time.Now().Add(time.Minute); !slices.Equal(states, want); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			t.Fatalf("got %q, want %q", states, want)
+			t.Fatalf("debug=%d: got %q, want %q", debug, states, want)
 		}
 		var encoded bytes.Buffer
-		must(0, pprof.Lookup("goroutine").WriteTo(&encoded, 0))
+		must(0, pprof.Lookup("goroutine").WriteTo(&encoded, debug))
 		states = nil
-		for _, g := range must(benchOf(t, inputOf(must(profile.Decode(&encoded))), nil).Goroutines(q, GoroutineOptions{Bytes: 1 << 20})).Groups {
+		for _, g := range must(benchOf(t, inputOf(must(decode(&encoded))), nil).Goroutines(q, GoroutineOptions{Bytes: 1 << 20})).Groups {
 			states = append(states, g.State)
 		}
 		slices.Sort(states)

@@ -87,7 +87,7 @@ export const scaleNames: Record<Scale, string> = {
 };
 
 export function count(n: number, noun: string): string {
-  return `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
+  return `${number(n)} ${noun}${number(n) === "1" ? "" : "s"}`;
 }
 
 /** sentence turns a message of the command line's into one for a page. */
