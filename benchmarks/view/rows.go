@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"example.com/hotpath/benchmarks/internal/measure"
+	"example.com/hotpath/internal/measure"
 )
 
 const ourRuns = 3

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"time"
 
-	"example.com/hotpath/benchmarks/internal/measure"
+	"example.com/hotpath/internal/measure"
 )
 
 // A server is a program that takes pprof's -http.
