@@ -48,7 +48,7 @@ type action func(env environment, args []string) error
 
 func commands() []command {
 	return []command{
-		explainCommand(), viewCommand(), escapeCommand(), pprofCommand(), recordCommand(),
+		explainCommand(), fixCommand(), viewCommand(), escapeCommand(), pprofCommand(), recordCommand(),
 		benchCommand(), compareCommand(), timeCommand(), loadCommand(),
 	}
 }
