@@ -8,6 +8,8 @@ export class Palette {
   readonly neutral: string;
   readonly match: string;
   readonly narrow: string;
+  private readonly ownColours = new Map<string, string>();
+  private readonly otherColours = new Map<string, string>();
 
   constructor(private readonly dark: boolean) {
     this.ink = dark ? "#f2f4f8" : "#16191f";
@@ -18,7 +20,14 @@ export class Palette {
   }
 
   /** ofPackage is warm for the user's own code, cool for libraries and grey for the runtime. */
-  ofPackage({ package: pkg = "", own }: Pick<Name, "package" | "own">): string {
+  ofPackage({ package: pkg = "", own = false }: Pick<Name, "package" | "own">): string {
+    const known = own ? this.ownColours : this.otherColours;
+    const colour = known.get(pkg) ?? this.mix(pkg, own);
+    known.set(pkg, colour);
+    return colour;
+  }
+
+  private mix(pkg: string, own: boolean): string {
     const [hue, shade] = [scatter(pkg, 1), scatter(pkg, 2)];
     if (own) return this.dark ? hsl(12 + 28 * hue, 72, 35 + 6 * shade) : hsl(16 + 30 * hue, 96, 66 + 8 * shade);
     if (pkg === "" || pkg === "runtime" || pkg.startsWith("internal/")) return this.neutral;

@@ -4,6 +4,9 @@ import { percent, relativeChange } from "../format";
 import type { Box, Frame } from "./tree";
 
 export const rowHeight = 19;
+const [stubHeight, labelWidth] = [5, 26];
+
+type Rect = [x: number, y: number, width: number, height: number];
 
 export interface Scene {
   rows: Box[][];
@@ -23,41 +26,57 @@ export interface Scene {
 
 const font = `12px system-ui, -apple-system, "Segoe UI", "Liberation Sans", sans-serif`;
 
-/** paint draws the rows that are in sight. */
+/** paint draws the rows that are in sight. A canvas is slow to take a colour, so it fills all boxes of one at once. */
 export function paint(pen: CanvasRenderingContext2D, scene: Scene): void {
-  pen.clearRect(0, 0, scene.width, scene.height);
-  pen.textBaseline = "middle";
+  const height = rowHeight - 1;
+  const batches = new Map<string, { fill: string; alpha: number; rects: Rect[] }>();
+  const add = (fill: string, alpha: number, rect: Rect): void => {
+    const batch = batches.get(fill + alpha) ?? { fill, alpha, rects: [] };
+    if (batch.rects.push(rect) === 1) batches.set(fill + alpha, batch);
+  };
+  const decorated: [Frame, Rect][] = [];
   scene.rows.forEach((row, depth) => {
     const y = scene.top(depth);
     if (y < -2 * rowHeight || y > scene.height + rowHeight) return;
-    for (const box of row) paintBox(pen, scene, box, y);
+    for (const { frame, left, width: share, narrow } of row) {
+      const span = share * scene.width;
+      const rect: Rect = [left * scene.width, y, span > 3 ? span - 1 : span * 0.8, height];
+      add(fillOf(frame, scene), alphaOf(frame, scene), rect);
+      if (narrow.width * scene.width >= 1) {
+        const top = scene.upward ? y - stubHeight - 1 : y + rowHeight;
+        add(scene.palette.narrow, 1, [narrow.left * scene.width, top, narrow.width * scene.width - 0.5, stubHeight]);
+      }
+      if (span > labelWidth || outlineOf(frame, scene) > 0) decorated.push([frame, rect]);
+    }
   });
+
+  pen.clearRect(0, 0, scene.width, scene.height);
+  for (const { fill, alpha, rects } of batches.values()) {
+    [pen.fillStyle, pen.globalAlpha] = [fill, alpha];
+    for (const rect of rects) pen.fillRect(...rect);
+  }
+  pen.textBaseline = "middle";
+  pen.strokeStyle = scene.palette.ink;
+  for (const [frame, rect] of decorated) decorate(pen, scene, frame, rect);
 }
 
-function paintBox(pen: CanvasRenderingContext2D, scene: Scene, { frame, left, width: share, narrow }: Box, y: number): void {
-  const { palette } = scene;
-  const [x, span, height] = [left * scene.width, share * scene.width, rowHeight - 1];
-  const width = span > 3 ? span - 1 : span * 0.8;
-  pen.globalAlpha = frame.name?.match ? 1 : scene.isSearching ? 0.45 : frame.depth < scene.zoomed.depth ? 0.55 : 1;
-  pen.fillStyle = fillOf(frame, scene);
-  pen.fillRect(x, y, width, height);
-  if (narrow.width * scene.width >= 1) {
-    const stub = 5;
-    pen.fillStyle = palette.narrow;
-    pen.fillRect(narrow.left * scene.width, scene.upward ? y - stub - 1 : y + rowHeight, narrow.width * scene.width - 0.5, stub);
-  }
-  pen.globalAlpha = Math.min(1, pen.globalAlpha + 0.25);
-  if (width > 26) paintLabel(pen, scene, frame, x + 5, y + height / 2 + 0.5, width - 9);
+function decorate(pen: CanvasRenderingContext2D, scene: Scene, frame: Frame, [x, y, width, height]: Rect): void {
+  pen.globalAlpha = Math.min(1, alphaOf(frame, scene) + 0.25);
+  if (width > labelWidth) paintLabel(pen, scene, frame, x + 5, y + height / 2 + 0.5, width - 9);
+  const outline = outlineOf(frame, scene);
+  if (outline === 0) return;
+  [pen.globalAlpha, pen.lineWidth] = [1, outline];
+  pen.strokeRect(x + outline / 2, y + outline / 2, Math.max(0.5, width - outline), height - outline);
+}
 
-  const isSelected = frame.name !== undefined && scene.isSelected(frame.name);
-  const isMarked = scene.marked.includes(frame);
-  if (isSelected || isMarked) {
-    pen.globalAlpha = 1;
-    pen.strokeStyle = palette.ink;
-    pen.lineWidth = isMarked && isSelected ? 2 : 1;
-    const inset = pen.lineWidth / 2;
-    pen.strokeRect(x + inset, y + inset, Math.max(0.5, width - 2 * inset), height - 2 * inset);
-  }
+function outlineOf(frame: Frame, scene: Scene): number {
+  return Number(frame.name !== undefined && scene.isSelected(frame.name)) + Number(scene.marked.includes(frame));
+}
+
+/** alphaOf fades what a search has not found, and the callers of a zoom. */
+function alphaOf(frame: Frame, { isSearching, zoomed }: Scene): number {
+  if (frame.name?.match) return 1;
+  return isSearching ? 0.45 : frame.depth < zoomed.depth ? 0.55 : 1;
 }
 
 function fillOf(frame: Frame, { measure, palette }: Scene): string {
