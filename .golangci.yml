@@ -360,6 +360,7 @@ linters:
             - example.com/hotpath/internal/workbench
             - example.com/hotpath/internal/web
             - example.com/hotpath/internal/rules
+            - example.com/hotpath/internal/rewrite
             - example.com/hotpath/internal/escape
             - example.com/hotpath/internal/fix
   exclusions:
