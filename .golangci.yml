@@ -60,6 +60,9 @@ linters:
             - "!**/internal/compare/*.go"
             - "!**/internal/bench/*.go"
             - "!**/internal/stopwatch/*.go"
+            - "!**/internal/calltree/*.go"
+            - "!**/internal/workbench/*.go"
+            - "!**/internal/web/*.go"
             - "!**/internal/shell/*.go"
             - "!**/internal/cli/*.go"
           deny: &ours
@@ -281,6 +284,48 @@ linters:
             - example.com/hotpath/internal/measure
             - example.com/hotpath/internal/term
             - example.com/hotpath/internal/compare
+        calltree:
+          list-mode: lax
+          files: ["**/internal/calltree/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/intern
+            - example.com/hotpath/internal/profile
+            - example.com/hotpath/internal/query
+            - example.com/hotpath/internal/report
+        workbench:
+          list-mode: lax
+          files: ["**/internal/workbench/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/unit
+            - example.com/hotpath/internal/funcname
+            - example.com/hotpath/internal/profile
+            - example.com/hotpath/internal/term
+            - example.com/hotpath/internal/source
+            - example.com/hotpath/internal/remote
+            - example.com/hotpath/internal/recording
+            - example.com/hotpath/internal/input
+            - example.com/hotpath/internal/query
+            - example.com/hotpath/internal/gotool
+            - example.com/hotpath/internal/layout
+            - example.com/hotpath/internal/report
+            - example.com/hotpath/internal/listing
+            - example.com/hotpath/internal/calltree
+            - example.com/hotpath/internal/explore
+            - example.com/hotpath/internal/explain
+        web:
+          list-mode: lax
+          files: ["**/internal/web/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/gunzip
+            - example.com/hotpath/internal/term
+            - example.com/hotpath/internal/input
+            - example.com/hotpath/internal/query
+            - example.com/hotpath/internal/report
+            - example.com/hotpath/internal/explore
+            - example.com/hotpath/internal/workbench
         shell:
           list-mode: lax
           files: ["**/internal/shell/*.go", "!$test"]
@@ -312,6 +357,8 @@ linters:
             - example.com/hotpath/internal/bench
             - example.com/hotpath/internal/stopwatch
             - example.com/hotpath/internal/shell
+            - example.com/hotpath/internal/workbench
+            - example.com/hotpath/internal/web
             - example.com/hotpath/internal/rules
             - example.com/hotpath/internal/rewrite
             - example.com/hotpath/internal/escape

@@ -48,7 +48,8 @@ type action func(env environment, args []string) error
 
 func commands() []command {
 	return []command{
-		explainCommand(), fixCommand(), escapeCommand(), pprofCommand(), recordCommand(), benchCommand(), compareCommand(), timeCommand(), loadCommand(),
+		explainCommand(), fixCommand(), viewCommand(), escapeCommand(), pprofCommand(), recordCommand(),
+		benchCommand(), compareCommand(), timeCommand(), loadCommand(),
 	}
 }
 

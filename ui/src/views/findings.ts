@@ -1,0 +1,168 @@
+import type { Finding, Findings, Measure } from "../api";
+import type { Context, Shown, View } from "../context";
+import { type Child, classes, h, meter, replace } from "../dom";
+import { count, number, scaleNames, typeName } from "../format";
+import { type Change, filterKeys } from "../state";
+import { code, describe, link, notice } from "../widgets";
+import { benchmarks, causes, tinted, wholePercent } from "./causes";
+
+export class FindingsView implements View {
+  readonly element = h("div", { class: "view findings", tabindex: -1 });
+  private findings: Findings | undefined;
+
+  constructor(private readonly context: Context) {}
+
+  focus(): void {
+    this.element.focus();
+  }
+
+  async update(signal: AbortSignal): Promise<Shown> {
+    const { context } = this;
+    if (!this.findings) replace(this.element, h("div", { class: "notice waiting" }, "Reading the profiles and the source…"));
+    const findings = await context.ask("findings", {}, signal);
+    const { after, before, measure } = findings;
+    if (findings !== this.findings) replace(this.element, h("div", { class: "paper" }, ...this.sections(findings)));
+    this.findings = findings;
+    const isFiltered = filterKeys.some((key) => context.state[key] !== "");
+    const ofBase = (before?.warnings ?? [])
+      .filter((text) => !after.warnings?.includes(text))
+      .map((text) => `in the base: ${text}`);
+    return {
+      measure,
+      warnings: [
+        ...(after.warnings ?? []),
+        ...ofBase,
+        ...(isFiltered ? ["findings are of all the data; the filters apply to the other views"] : []),
+      ],
+    };
+  }
+
+  private sections({ after, before, measure }: Findings): Child[] {
+    const isSame = (a: Finding, b: Finding): boolean => a.function === b.function && (a.rule || a.cause) === (b.rule || b.cause);
+    const gone = before?.findings.filter((old) => !after.findings.some((finding) => isSame(finding, old))) ?? [];
+    const card = (finding: Finding, i: number): HTMLElement =>
+      this.card(finding, i + 1, measure, before && !before.findings.some((old) => isSame(finding, old)));
+    return [
+      h(
+        "div",
+        { class: "overview" },
+        !!after.summary.causes && causes(after, before),
+        benchmarks(after.benchmarks, before?.benchmarks),
+      ),
+      ...(after.remarks ?? []).map(({ rule, why, advice }) =>
+        h("section", { class: "card" }, h("span", { class: "tag" }, rule), ` ${why} ${advice}`),
+      ),
+      after.findings.length === 0 && notice("no line of your code has a cost that could be measured"),
+      ...after.findings.map(card),
+      after.count > after.findings.length &&
+        h("p", { class: "faint" }, `And ${count(after.count - after.findings.length, "smaller finding")}.`),
+      gone.length > 0 &&
+        h(
+          "section",
+          { class: "card gone" },
+          h("h2", {}, "No longer among the findings"),
+          h("ul", {}, ...gone.map((finding) => goneItem(finding, measure))),
+        ),
+    ];
+  }
+
+  private card(finding: Finding, rank: number, measure: Measure | undefined, isNew: boolean | undefined): HTMLElement {
+    const { context } = this;
+    const shares = finding.shares.filter(({ share }, i) => share >= 0.005 || i === 0);
+    const leading = shares.toSorted((a, b) => b.share - a.share)[0];
+    const name = { id: finding.function, short: finding.short };
+    const into =
+      (view: string, share = leading, line?: number) =>
+      (): Change => ({
+        view,
+        z: "",
+        ...context.selectingFunction({ ...name, line }),
+        ...(share && { p: share.profile, si: share.type }),
+      });
+    const lines = finding.code ?? [];
+    return h(
+      "section",
+      { class: "card finding" },
+      h(
+        "div",
+        { class: "title" },
+        h("span", { class: "rank" }, String(rank)),
+        h("h2", { class: "name", title: finding.function }, finding.short),
+        link(context, into("source", leading, finding.line), { class: "place", title: finding.file }, placeOf(finding)),
+        isNew && h("span", { class: "tag more" }, "new"),
+        finding.rule !== "" && h("span", { class: "tag" }, finding.rule),
+        tinted(h("span", { class: "cause" }, finding.cause), finding.cause),
+      ),
+      h(
+        "div",
+        { class: "body" },
+        h(
+          "div",
+          { class: "story" },
+          lines.length > 0 &&
+            h(
+              "div",
+              { class: "excerpt" },
+              ...lines.map((line) =>
+                h(
+                  "div",
+                  { class: classes({ fault: finding.marked.includes(line.number) }) },
+                  h("span", { class: "line" }, String(line.number)),
+                  code(line),
+                ),
+              ),
+            ),
+          h("p", {}, finding.why),
+          finding.advice !== "" && h("p", { class: "advice" }, finding.advice),
+          measure && finding.cost && h("p", { class: "number" }, functionCost(measure), ...describe(finding.cost, measure)),
+        ),
+        h(
+          "div",
+          { class: "shares" },
+          finding.goroutines !== undefined &&
+            link(context, into("goroutines"), {}, h("b", {}, number(finding.goroutines)), " goroutines"),
+          ...shares.map((share) =>
+            meter(
+              link(
+                context,
+                into("flame", share),
+                { title: "Show in the flame graph" },
+                h("b", {}, wholePercent(share.share)),
+                ` of ${share.of}`,
+              ),
+              share.share,
+            ),
+          ),
+          h(
+            "div",
+            { class: "links" },
+            link(context, into("source", leading, finding.line), {}, "Source"),
+            link(context, into("flame"), {}, "Flame graph"),
+            link(context, into("top"), {}, "Callers"),
+          ),
+        ),
+      ),
+    );
+  }
+}
+
+function placeOf({ file, line }: Finding): string {
+  return file.split("/").slice(-2).join("/") + (line > 0 ? `:${line}` : "");
+}
+
+function functionCost({ type, scale }: Measure): HTMLElement {
+  return h("span", { class: "faint" }, `The function's ${typeName(type)} ${scaleNames[scale]}: `);
+}
+
+function goneItem(finding: Finding, measure: Measure | undefined): HTMLElement {
+  return h(
+    "li",
+    {},
+    tinted(h("span", { class: "cause" }, finding.rule || finding.cause), finding.cause),
+    h("span", { class: "name", title: finding.function }, finding.short),
+    h("span", { class: "faint" }, placeOf(finding)),
+    measure &&
+      finding.cost &&
+      h("span", { class: "number aside", title: functionCost(measure).textContent }, ...describe(finding.cost, measure)),
+  );
+}
