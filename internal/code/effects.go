@@ -15,10 +15,15 @@ type Effects struct {
 	// Opaque says that it may do anything: it calls code that is not known, or synchronises.
 	Opaque   bool
 	MayPanic bool
+	// Varies says that it may give another result each time: it reads the clock, or ranges over a map.
+	Varies bool
 }
 
-// IsPure reports whether the code only computes. It may still panic.
-func (e Effects) IsPure() bool { return !e.Opaque && len(e.Stores) == 0 }
+// ChangesNothing reports whether the code only reads. It may still panic.
+func (e Effects) ChangesNothing() bool { return !e.Opaque && len(e.Stores) == 0 }
+
+// IsPure reports whether the code changes nothing, and gives the same result if it is run again.
+func (e Effects) IsPure() bool { return e.ChangesNothing() && !e.Varies }
 
 // IsInert reports whether nobody could tell if the code ran, or how often.
 func (e Effects) IsInert() bool { return e.IsPure() && !e.MayPanic }
@@ -76,7 +81,7 @@ func (p *Program) addEffects(e *Effects, n ast.Node) {
 		e.Stores = append(e.Stores, n.Key, n.Value)
 		ranged := Core(p.TypeOf(n.X))
 		e.Opaque = e.Opaque || Is[*types.Chan](ranged) || Is[*types.Signature](ranged) || Is[*types.Interface](ranged)
-		e.MayPanic = e.MayPanic || Is[*types.Pointer](ranged)
+		e.MayPanic, e.Varies = e.MayPanic || Is[*types.Pointer](ranged), e.Varies || Is[*types.Map](ranged)
 	case *ast.GoStmt, *ast.DeferStmt, *ast.SendStmt, *ast.SelectStmt:
 		e.Opaque = true
 	case *ast.UnaryExpr:
@@ -145,12 +150,25 @@ func (p *Program) addCall(e *Effects, call *ast.CallExpr) {
 		e.MayPanic = e.MayPanic || !neverPanics(name)
 	case matchesName(name, "strings.Builder.Write*") && p.Access(p.Receiver(call)) == Address && TypeName(p.TypeOf(p.Receiver(call))) == "strings.Builder":
 		e.Stores, e.MayPanic = append(e.Stores, p.Receiver(call)), true
+	case matchesName(name, "fmt.Fprint*") && p.builderAt(call.Args[0]) != nil && !slices.ContainsFunc(call.Args[1:], p.mayRunCode):
+		e.Stores, e.MayPanic = append(e.Stores, p.builderAt(call.Args[0])), true
+	case name == "time.Now", name == "time.Since":
+		e.Varies = true
 	case isDeclared:
 		inner := p.effectsOfFunction(decl)
-		e.Stores, e.Opaque, e.MayPanic = append(e.Stores, inner.Stores...), e.Opaque || inner.Opaque, e.MayPanic || inner.MayPanic
+		e.Stores, e.Opaque = append(e.Stores, inner.Stores...), e.Opaque || inner.Opaque
+		e.MayPanic, e.Varies = e.MayPanic || inner.MayPanic, e.Varies || inner.Varies
 	default:
 		e.Opaque = true
 	}
+}
+
+// builderAt returns the b of &b if that is a strings.Builder, or nil.
+func (p *Program) builderAt(e ast.Expr) ast.Expr {
+	if address, ok := ast.Unparen(e).(*ast.UnaryExpr); ok && address.Op == token.AND && TypeName(p.TypeOf(address.X)) == "strings.Builder" {
+		return address.X
+	}
+	return nil
 }
 
 func (p *Program) effectsOfFunction(decl *ast.FuncDecl) Effects {
@@ -166,11 +184,14 @@ func (p *Program) effectsOfFunction(decl *ast.FuncDecl) Effects {
 
 // mayRunCode reports whether a function could call back through an argument.
 func (p *Program) mayRunCode(arg ast.Expr) bool {
+	hasCode := func(t types.Type) bool {
+		return IsTypeParam(t) || HasMethod(t, "Format", "GoString", "Error", "String") && !strings.HasPrefix(TypeName(t), "time.")
+	}
 	t := p.TypeOf(arg)
-	if p.Slice(arg) != nil {
+	if p.Slice(arg) != nil && !hasCode(t) {
 		t = Element(t)
 	}
-	return !Is[*types.Basic](Core(t)) && TypeName(t) != "time.Time" || HasMethod(t, "Format", "GoString", "Error", "String") && !strings.HasPrefix(TypeName(t), "time.")
+	return !Is[*types.Basic](Core(t)) && TypeName(t) != "time.Time" || hasCode(t)
 }
 
 // isPureInLibrary reports whether a function of the standard library changes

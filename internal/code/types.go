@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"math"
+	"slices"
 )
 
 // Deref returns T for *T, and any other type as it is.
@@ -97,6 +98,23 @@ func Holds(t types.Type, accepted func(types.Type) bool) bool {
 
 // IsTypeParam reports whether t is a type parameter.
 func IsTypeParam(t types.Type) bool { return Is[*types.TypeParam](types.Unalias(t)) }
+
+// IsGeneric reports whether a type has a type parameter anywhere in it.
+func IsGeneric(t types.Type) bool {
+	switch t := types.Unalias(t).(type) {
+	case *types.Named:
+		return slices.ContainsFunc(slices.Collect(t.TypeArgs().Types()), IsGeneric)
+	case *types.Map:
+		return IsGeneric(t.Key()) || IsGeneric(t.Elem())
+	case interface{ Elem() types.Type }:
+		return IsGeneric(t.Elem())
+	case *types.Struct:
+		return slices.ContainsFunc(slices.Collect(t.Fields()), func(field *types.Var) bool { return IsGeneric(field.Type()) })
+	case *types.Signature:
+		return slices.ContainsFunc(slices.AppendSeq(slices.Collect(t.Params().Variables()), t.Results().Variables()), func(v *types.Var) bool { return IsGeneric(v.Type()) })
+	}
+	return IsTypeParam(t)
+}
 
 // Size returns the bytes of a value of type t, or 0 if that depends on a type parameter.
 func (p *Program) Size(t types.Type) int64 {

@@ -248,15 +248,20 @@ func (p *Program) Resolve(e ast.Expr) ast.Expr {
 
 // IsCaptured reports whether a function literal refers to a local variable from outside it.
 func (p *Program) IsCaptured(v *types.Var) bool {
-	return slices.ContainsFunc(p.Refs(v), func(ref ast.Expr) bool { return p.isForeign(ref, v) })
+	return slices.ContainsFunc(p.Refs(v), func(ref ast.Expr) bool { return !DeclaredIn(v, p.Func(ref)) })
 }
 
-func (p *Program) isForeign(ref ast.Expr, v *types.Var) bool { return !DeclaredIn(v, p.Func(ref)) }
-
-// IsSheltered reports whether v is a local variable that only the statements of
-// its own function can change: no call and no pointer can.
+// IsSheltered reports whether v is a local variable that no call and no pointer can
+// change. Seen from a closure, the function that declares v is such a call: it may
+// run while the closure waits. So a captured variable must never change at all.
 func (p *Program) IsSheltered(v *types.Var) bool {
-	return IsLocal(v) && !slices.ContainsFunc(p.Writes(v), func(w Write) bool { return w.Access == Address || p.isForeign(w.At, v) })
+	if !IsLocal(v) {
+		return false
+	}
+	isCaptured := p.IsCaptured(v)
+	return !slices.ContainsFunc(p.Writes(v), func(w Write) bool {
+		return w.Access == Address || isCaptured && (w.At != ast.Expr(p.Name(v)) || Is[*ast.RangeStmt](p.Parent(w.At)) && !p.Allows(w.At, "go1.22"))
+	})
 }
 
 // WrittenIn reports whether n has a write of v.

@@ -46,6 +46,20 @@ func Recording(ctx context.Context, r *recording.Recording, options Options) (*R
 	return report, err
 }
 
+// OwnCode returns the test by which Recording, or Profiles if r is nil, tells the
+// user's code from everyone else's.
+func OwnCode(r *recording.Recording, profiles []*profile.Profile, prefixes []string) func(function, file string) bool {
+	if r != nil && len(r.Packages) > 0 && len(prefixes) == 0 {
+		return ownPackages(r).contains
+	}
+	a := &analysis{runs: []*run{new(run)}, own: ownPrefixes(prefixes, "")} // stays if nothing matches
+	for _, p := range profiles {
+		a.runs[0].add(p)
+	}
+	_ = a.chooseOwnCode(prefixes) // an explanation reports that
+	return a.own.contains
+}
+
 // finderFor looks for source around the working folder, and then where it was built.
 func finderFor(r *recording.Recording, given Options) *source.Finder {
 	options := source.Options{Checksums: r.Sources}

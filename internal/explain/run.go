@@ -66,7 +66,7 @@ func (m measurement) noun() string {
 }
 
 // waitRank orders the profiles of waiting from the most telling, and is 0 for
-// others. A block profile and a mutex profile have the same sample types, and
+// others. A block profile and a mutex profile
 // see the same wait from its two ends.
 func waitRank(p *profile.Profile) int {
 	const block, mutex, goroutines = 1, 2, 3
@@ -77,16 +77,18 @@ func waitRank(p *profile.Profile) int {
 		return 0
 	case p.Samples.Len() == 0:
 		return goroutines + 1
-	}
-	for _, id := range p.Samples.Stack(0, nil) {
-		for _, line := range p.Locations[id].Lines {
-			if name := strings.ToLower(p.Functions[line.Function].Name); hasAnyPrefix(name, "sync.", "internal/sync.", "runtime.") &&
-				(strings.HasSuffix(name, "unlock") || strings.HasSuffix(name, "lostcontendedruntimelock")) {
-				return mutex
-			}
-		}
+	case BlamesUnlock(p):
+		return mutex
 	}
 	return block
+}
+
+// BlamesUnlock tells a mutex profile from a block profile, which has the same sample types.
+func BlamesUnlock(p *profile.Profile) bool {
+	return slices.ContainsFunc(p.Functions, func(f profile.Function) bool {
+		return hasAnyPrefix(f.Name, "sync.", "internal/sync.", "runtime.") &&
+			(strings.HasSuffix(strings.ToLower(f.Name), "unlock") || f.Name == "runtime._LostContendedRuntimeLock")
+	})
 }
 
 func isOfGoroutines(p *profile.Profile) bool {

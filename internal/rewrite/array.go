@@ -23,6 +23,7 @@ func mapToArray(d *draft, n ast.Node) {
 	if _, args := d.Builtin(made); len(args) > 1 {
 		d.require(d.Effects(args[1]).IsInert() && (d.IsConstant(args[1]) || d.IsBuiltin(args[1], "len")), "the size of the map might panic")
 	}
+	d.require(!d.mayRecurse(made), "the function may call itself, and each call would have the array on its stack")
 	a.requireByteKeys()
 	d.Summary = "use an array in place of the map"
 
@@ -47,6 +48,14 @@ func mapToArray(d *draft, n ast.Node) {
 	a.askPresence()
 }
 
+func (d *draft) mayRecurse(n ast.Node) bool {
+	if closure, ok := d.Func(n).(*ast.FuncLit); ok && d.AssignedTo(closure, 0) != nil && d.Value(d.AssignedTo(closure, 0)) == nil {
+		return true
+	}
+	function, ok := d.topLevel(n).(*ast.FuncDecl)
+	return ok && slices.Contains(d.reachable(function.Body), ast.Node(function))
+}
+
 type array struct {
 	*draft
 	mapUses
@@ -59,7 +68,7 @@ type array struct {
 func (a array) requireByteKeys() {
 	for _, index := range slices.Concat(a.reads, a.lookups, a.stores) {
 		a.require(a.FitsByte(index.Index), "%s may not fit a byte", index.Index)
-		a.require(a.isAlone(index) || a.isSteady(index.Index), "a call in the same statement might change %s", index.Index)
+		a.require(a.isAlone(index) || a.isOutOfReach(index.Index), "a call in the same statement might change %s", index.Index)
 	}
 	var changes []ast.Node
 	for _, store := range a.stores {
@@ -117,6 +126,7 @@ func (a array) askPresence() {
 	for _, lookup := range a.lookups {
 		assign, ok := a.Parent(lookup).(*ast.AssignStmt)
 		a.require(ok && !slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { return !code.Is[*ast.Ident](e) }), "a lookup is not assigned to plain variables")
+		a.require(code.IsBlank(assign.Lhs[1]) || code.TypeName(a.TypeOf(assign.Lhs[1])) == "", "%s has a type of its own", assign.Lhs[1])
 		mark := a.present + "[" + a.keyOf(lookup.Index) + "]"
 		if code.IsBlank(assign.Lhs[0]) {
 			a.replace(assign, a.Text(assign.Lhs[1])+" "+assign.Tok.String()+" "+mark)

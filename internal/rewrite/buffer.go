@@ -29,8 +29,9 @@ func bufferWrites(d *draft, n ast.Node) {
 	d.require(loop != nil && d.Effects(stream).IsPure(), "%s may differ from one pass to the next", stream)
 	d.require(d.canFinish(loop) && !code.Has(loop, d.waits), "the loop waits, and what is buffered would wait with it")
 	d.requirePlainExits(loop, nil)
+	d.requireNoOtherWriter(stream, loop)
 	d.Summary = "buffer the writes, and flush after the loop"
-	d.Condition = "nothing needs the writes to " + types.ExprString(stream) + " one by one or before the loop ends, and their errors may come later"
+	d.Condition = "nothing needs the writes to " + types.ExprString(stream) + " one by one or before the loop ends, nothing else writes there meanwhile, and errors may come later"
 
 	b := buffering{draft: d, loop: loop, name: d.localName(loop, "bw", "buffered")}
 	for use := range code.All[ast.Expr](loop) {
@@ -50,6 +51,17 @@ func bufferWrites(d *draft, n ast.Node) {
 	}
 	d.insertBefore(loop, d.write(loop.Pos(), "%s := bufio.NewWriter(%s)", b.name, d.copyTo(stream, loop.Pos())))
 	b.flush()
+}
+
+// requireNoOtherWriter refuses if the code that a loop calls can reach the stream's variable.
+func (d *draft) requireNoOtherWriter(stream ast.Expr, loop ast.Stmt) {
+	v := d.Var(stream)
+	d.require(!code.IsLocal(v) || d.IsSheltered(v) && !d.IsCaptured(v), "a closure or a pointer refers to %s", stream)
+	for _, decl := range d.reachable(loop)[1:] {
+		if function, ok := decl.(*ast.FuncDecl); ok && d.Mentions(function, v) {
+			d.refuseAt(function.Name, "%s is also used by %s", stream, function.Name)
+		}
+	}
 }
 
 func nameOf(e ast.Expr) *ast.Ident {
@@ -118,17 +130,28 @@ type buffering struct {
 }
 
 func (b buffering) flush() {
-	for _, jump := range b.Jumps(b.loop) {
-		r, ok := jump.(*ast.ReturnStmt)
+	for s := range code.All[ast.Stmt](code.Body(b.loop)) {
+		r, returns := s.(*ast.ReturnStmt)
+		call, calls := s.(*ast.ExprStmt)
 		switch {
-		case !ok || slices.ContainsFunc(b.checks, func(check *ast.IfStmt) bool { return check != nil && code.Within(r, check.Body) }):
-		case len(r.Results) > 0 && b.returnsError() && !b.Types[r.Results[len(r.Results)-1]].IsNil():
-			b.insertBefore(r, "_ = "+b.name+".Flush() // the error below comes first")
-		default:
+		case b.Func(s) != b.Func(b.loop) || slices.ContainsFunc(b.checks, func(check *ast.IfStmt) bool { return check != nil && code.Within(s, check.Body) }):
+		case returns && b.fails(r), calls && (b.IsBuiltin(call.X, "panic") || b.Calls(call.X, "os.Exit", "log.Fatal*", "log.Panic*", "log.Logger.Fatal*")):
+			b.insertBefore(s, "_ = "+b.name+".Flush() // the failure below comes first")
+		case returns:
 			b.insertBefore(r, b.checkedFlush(r.Pos()))
 		}
 	}
 	b.insertAfter(b.loop, b.checkedFlush(b.loop.Pos()))
+}
+
+// fails reports whether a statement surely returns an error.
+func (b buffering) fails(r *ast.ReturnStmt) bool {
+	if len(r.Results) == 0 || !b.returnsError() {
+		return false
+	}
+	err := r.Results[len(r.Results)-1]
+	check, ok := b.Parent(b.Parent(r)).(*ast.IfStmt)
+	return b.Calls(err, "errors.New", "fmt.Errorf") || ok && len(check.Body.List) == 1 && check.Body.List[0] == r && b.isErrorTest(check.Cond, b.Var(err))
 }
 
 func (b buffering) returnsError() bool {

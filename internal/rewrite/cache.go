@@ -16,7 +16,8 @@ type cache struct {
 	parameter string
 	result    string // a pointer type
 	fallible  bool
-	unless    string // a string whose result must not be kept, as a literal
+	unless    string     // a string whose result must not be kept, as a literal
+	file      *code.File // once it is declared
 }
 
 const cacheSize = "100"
@@ -35,7 +36,12 @@ func (d *draft) cached(n ast.Node, c cache) string {
 		}
 	}
 
+	if i := slices.IndexFunc(d.caches, func(other cache) bool { return other.of == c.of && other.file == d.File(n) }); i >= 0 {
+		return d.caches[i].name
+	}
 	name := d.globalName(n, nil, c.name)
+	c.name, c.file = name, d.File(n)
+	d.caches = append(d.caches, c)
 	results, found, made, keeps := c.result, "kept", "made", ""
 	if c.fallible {
 		results, found, made, keeps = "("+c.result+", error)", "kept, nil", "made, err", "err == nil && "

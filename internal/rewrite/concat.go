@@ -78,18 +78,23 @@ func (d *draft) isOnlyAppendedTo(v *types.Var) bool {
 	}
 	return !slices.ContainsFunc(d.Writes(v)[1:], func(w code.Write) bool {
 		a, ok := d.addition(d.Parent(w.At), v)
-		return (!ok || a.atFront) && !d.isReset(w)
+		return (!ok || a.atFront) && !d.isRestart(w, v)
 	})
 }
 
-func (d *draft) isReset(w code.Write) bool {
-	value, isConstant := d.String(w.Value)
-	return isConstant && value == "" && len(d.Parent(w.At).(*ast.AssignStmt).Lhs) == 1
+// isRestart reports whether a write is a statement that gives v a value which owes nothing to its last.
+func (d *draft) isRestart(w code.Write, v *types.Var) bool {
+	assign, ok := d.Parent(w.At).(*ast.AssignStmt)
+	if !ok || w.Value == nil || len(assign.Lhs) > 1 {
+		return false
+	}
+	_, index := d.Siblings(assign)
+	return d.isEmptyString(w.Value) || index >= 0 && !d.Mentions(w.Value, v) && !d.IsCaptured(v)
 }
 
 func declareBuilder(d *draft, v *types.Var) {
 	d.Summary = "build the string in a strings.Builder"
-	if !d.IsSheltered(v) { // a closure adds to it
+	if d.IsCaptured(v) {
 		for _, ref := range d.Refs(v) {
 			d.require(d.isAlone(ref), "a call beside %s might change it", ref)
 			d.require(code.Enclosing[*ast.GoStmt](d.Program, ref) == nil, "a goroutine uses %s", ref)
@@ -118,10 +123,14 @@ func useBuilder(d *draft, v *types.Var, builder string, scope ast.Node) {
 		}
 		if a, ok := d.addition(d.Parent(w.At), v); ok {
 			done = append(done, writeParts(d, a, v, builder))
-		} else {
-			d.replace(d.Parent(w.At), builder+".Reset()")
-			done = append(done, d.Parent(w.At))
+			continue
 		}
+		text := builder + ".Reset()"
+		if !d.isEmptyString(w.Value) {
+			text += "\n" + builder + ".WriteString(" + d.Text(w.Value) + ")"
+		}
+		d.replace(d.Parent(w.At), text)
+		done = append(done, d.Parent(w.At))
 	}
 	for _, ref := range d.Refs(v) {
 		if !code.Within(ref, scope) || slices.ContainsFunc(done, func(n ast.Node) bool { return code.Within(ref, n) }) {
@@ -195,7 +204,6 @@ func (d *draft) startsEmpty(v *types.Var, loop ast.Stmt) bool {
 	initial, _ := d.Assigned(d.Name(v))
 	outer := d.Loop(loop)
 	return (v.Kind() == types.ResultVar || d.definition(v) != nil && d.isEmptyString(initial)) && (outer == nil || code.DeclaredIn(v, code.Body(outer))) &&
-		!code.Has(d.Func(loop), func(branch *ast.BranchStmt) bool { return branch.Tok == token.GOTO }) &&
 		!slices.ContainsFunc(d.Writes(v), func(w code.Write) bool { return w.At != ast.Expr(d.Name(v)) && w.At.Pos() < loop.Pos() })
 }
 

@@ -21,6 +21,8 @@ type draft struct {
 	edits   []edit
 	imports []newImport
 	names   []reservation
+	caches  []cache  // that it declares
+	moving  []string // comments that go with the next package-level declaration
 }
 
 // An edit replaces some text, or inserts it if start equals end.
@@ -32,6 +34,7 @@ type edit struct {
 func (d *draft) fork() *draft {
 	forked := *d
 	forked.edits, forked.imports, forked.names = slices.Clone(d.edits), slices.Clone(d.imports), slices.Clone(d.names)
+	forked.caches = slices.Clone(d.caches)
 	return &forked
 }
 
@@ -141,13 +144,20 @@ func (d *draft) requireListed(s ast.Stmt) {
 // insertBefore puts statements above s, and above the comment that introduces it.
 func (d *draft) insertBefore(s ast.Stmt, text string) {
 	d.requireListed(s)
-	at := s.Pos()
+	d.require(!hasGoto(d.Func(s)), "a goto might jump over the new code")
+	at := d.withComments(s).Pos()
+	d.edit(at, at, text+"\n")
+}
+
+// withComments returns s with the comment that introduces it, and the one that ends its line.
+func (d *draft) withComments(s ast.Stmt) ast.Node {
+	start := s.Pos()
 	for _, group := range d.File(s).Syntax.Comments {
-		if start := d.Fset.Position(group.Pos()); d.Line(group.End()) == d.Line(s.Pos())-1 && start.Column == d.Fset.Position(s.Pos()).Column {
-			at = group.Pos()
+		if d.Line(group.End()) == d.Line(s.Pos())-1 && d.Fset.Position(group.Pos()).Column == d.Fset.Position(s.Pos()).Column {
+			start = group.Pos()
 		}
 	}
-	d.edit(at, at, text+"\n")
+	return code.Stretch(start, d.pastComment(s.End()))
 }
 
 // insertAfter puts statements below s, and below the comment that ends its line.

@@ -39,6 +39,7 @@ func dropFmt(d *draft, n ast.Node) {
 		}
 	}
 	d.requireSameReads(call, reads...)
+	d.requireOneWayToPanic(call.Args)
 	d.Summary = "use strconv and + in place of fmt"
 	if function[0] == 'F' {
 		writeToBuffer(d, call, pieces, texts)
@@ -47,10 +48,34 @@ func dropFmt(d *draft, n ast.Node) {
 	d.require(!code.Is[*ast.ExprStmt](d.Parent(call)), "the result is not used")
 	d.require(len(pieces) > 1 || pieces[0].Verb != 's' || d.Slice(pieces[0].Arg) != nil, "the call copies a string, which may be its purpose")
 	text := strings.Join(texts, " + ")
-	if parent := d.Parent(call); len(texts) > 1 && (code.Is[*ast.SliceExpr](parent) || code.Is[*ast.IndexExpr](parent) && parent.Pos() == call.Pos()) {
+	parent := d.Parent(call)
+	isSubscripted := len(texts) > 1 && (code.Is[*ast.SliceExpr](parent) || code.Is[*ast.IndexExpr](parent) && parent.Pos() == call.Pos())
+	// In the head of an if, a literal's brace would open the body.
+	if isSubscripted || code.Has(call, func(*ast.CompositeLit) bool { return true }) {
 		text = "(" + text + ")"
 	}
 	d.replace(call, text)
+}
+
+// requireOneWayToPanic refuses if it could matter which operand is evaluated first. Every nil pointer gives the same panic.
+func (d *draft) requireOneWayToPanic(operands []ast.Expr) {
+	risky := slices.DeleteFunc(slices.Clone(operands), func(e ast.Expr) bool { return !d.Effects(e).MayPanic })
+	allCalls := !slices.ContainsFunc(risky, func(e ast.Expr) bool { return d.Callee(e) == nil })
+	onlyNil := !slices.ContainsFunc(risky, func(e ast.Expr) bool {
+		return code.Has(e, func(part ast.Expr) bool {
+			return !code.Is[*ast.Ident](part) && !code.Is[*ast.SelectorExpr](part) && d.Converted(part) == nil
+		})
+	})
+	sameElement := !slices.ContainsFunc(risky, func(e ast.Expr) bool { return !d.Same(owner(e), owner(risky[0])) })
+	d.require(len(risky) < 2 || allCalls || onlyNil || sameElement, "several arguments may panic, and which does first could change")
+}
+
+// owner returns the x of x.a.b.
+func owner(e ast.Expr) ast.Expr {
+	if selector, ok := ast.Unparen(e).(*ast.SelectorExpr); ok {
+		return owner(selector.X)
+	}
+	return e
 }
 
 // printed spells a string with the text that fmt prints for a piece.

@@ -4,7 +4,9 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"example.com/hotpath/internal/code"
 )
@@ -29,42 +31,61 @@ func (d *draft) fileScope(n ast.Node) token.Pos { return d.File(n).Syntax.Name.E
 
 // declare adds package-level declarations that need no initialisation, for the code at n.
 func (d *draft) declare(n ast.Node, text string) {
-	d.Shares = true
-	d.edit(d.above(n), d.above(n), text+"\n\n")
+	comments := slices.DeleteFunc(d.moving, func(comment string) bool { return strings.Contains(text, comment) })
+	d.Shares, d.moving = true, nil
+	d.edit(d.above(n), d.above(n), strings.Join(append(comments, text), "\n")+"\n\n")
 }
 
 // initialise adds a package-level variable with a value, for the code at n.
 //
-// It must come before any variable whose own value may run n. Otherwise that one
+// It must be ready before any variable whose own value may run n. Otherwise that one
 // would wait for it and change the order of their effects; or, calling through an
-// interface, would not wait and find it nil.
+// interface, would not wait and find it nil. So it goes before them all, and then
+// must not itself wait for another variable.
 func (d *draft) initialise(n ast.Node, text string) {
+	target, needs := d.topLevel(n), d.reachable(d.namedIn(text, d.fileScope(n))...)
+	d.require(!slices.Contains(needs, target), "the new variable would depend on the code that uses it")
 	first := n
-search:
 	for _, file := range d.Files {
 		for _, decl := range file.Syntax.Decls {
-			if decl == d.topLevel(n) {
-				break search
+			if !isVariables(decl) || file.Package != d.File(n).Package || !d.mayRun(decl, target) {
+				continue
 			}
-			if group, ok := decl.(*ast.GenDecl); ok && group.Tok == token.VAR && file.Package == d.File(n).Package && !file.IsTest() && d.mayRun(group, d.topLevel(n)) {
-				if file != d.File(n) {
-					d.refuseAt(decl, "a new variable would upset the order of initialisation")
-				}
+			isEarlier := file == d.File(n) && decl.Pos() < first.Pos() || file != d.File(n) && !file.IsTest() && filepath.Base(file.Path) < filepath.Base(d.File(n).Path)
+			if slices.ContainsFunc(needs, isVariables) || isEarlier && file != d.File(n) {
+				d.refuseAt(decl, "a new variable would upset the order of initialisation")
+			} else if isEarlier {
 				first = decl
-				break search
 			}
 		}
 	}
 	d.declare(first, text)
 }
 
-// mayRun reports whether the variables of a declaration call anything, and refer
-// to target or to a type that leads to it by a method.
-func (d *draft) mayRun(variables *ast.GenDecl, target ast.Node) bool {
-	reached := []ast.Node{variables}
+func isVariables(decl ast.Node) bool {
+	group, ok := decl.(*ast.GenDecl)
+	return ok && group.Tok == token.VAR
+}
+
+// namedIn returns the package-level declarations that some new code at pos refers to.
+func (d *draft) namedIn(text string, pos token.Pos) (decls []ast.Node) {
+	for _, word := range freeNames(text) {
+		if object := d.lookUp(pos, word); object != nil && d.Name(object) != nil {
+			decls = append(decls, d.topLevel(d.Name(object)))
+		}
+	}
+	return decls
+}
+
+// reachable returns some nodes, the declarations that they refer to, those of the
+// methods of the types among them, and so on.
+func (d *draft) reachable(reached ...ast.Node) []ast.Node {
+	seen := map[ast.Node]bool{}
 	reach := func(object types.Object) {
-		if name := d.Name(object); name != nil && !slices.Contains(reached, d.topLevel(name)) {
-			reached = append(reached, d.topLevel(name))
+		if name := d.Name(object); name != nil && d.Func(name) != nil && !code.Is[*types.Func](object) {
+			return // a local name
+		} else if name != nil && !seen[d.topLevel(name)] {
+			seen[d.topLevel(name)], reached = true, append(reached, d.topLevel(name))
 		}
 	}
 	for i := 0; i < len(reached); i++ {
@@ -81,7 +102,13 @@ func (d *draft) mayRun(variables *ast.GenDecl, target ast.Node) bool {
 			}
 		}
 	}
+	return reached
+}
+
+// mayRun reports whether a declaration of variables leads to target, and calls anything on the way.
+func (d *draft) mayRun(variables, target ast.Node) bool {
+	reached := d.reachable(variables)
 	return slices.Contains(reached, target) && slices.ContainsFunc(reached, func(decl ast.Node) bool {
-		return code.Is[*ast.GenDecl](decl) && code.Has(decl, func(call *ast.CallExpr) bool { return d.Func(call) == nil && d.Converted(call) == nil })
+		return isVariables(decl) && code.Has(decl, func(call *ast.CallExpr) bool { return d.Func(call) == nil && d.Converted(call) == nil })
 	})
 }

@@ -5,7 +5,6 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-	"strconv"
 	"strings"
 
 	"example.com/hotpath/internal/code"
@@ -13,26 +12,41 @@ import (
 
 // These functions serve the rewrites that make a value once, at package level.
 
-// constantText spells a string at package level, if it is a constant or a local variable that holds one.
-func (d *draft) constantText(e ast.Expr) (text, value string, ok bool) {
-	for d.Local(e) != nil && d.Value(d.Local(e)) != nil {
-		e = d.Value(d.Local(e))
+// constantText spells a string at package level, if it is a constant or a local variable
+// that holds one. The value is known only if it is the same on every system.
+func (d *draft) constantText(e ast.Expr) (text string, value *string, ok bool) {
+	for v := d.Local(e); v != nil && d.Value(v) != nil; v = d.Local(e) {
+		e = d.Value(v)
 	}
-	if value, ok = d.String(e); !ok {
-		return "", "", false
+	constant, ok := d.String(e)
+	if !ok {
+		return "", nil, false
 	}
-	if named, isNamed := d.Object(e).(*types.Const); isNamed && d.Name(named) != nil && !d.meansTheSameAt(e, d.fileScope(e)) {
-		if spelled, _ := d.Assigned(d.Name(named)); code.Is[*ast.BasicLit](spelled) {
-			e = spelled
-		}
+	if d.isPortable(e) {
+		value = &constant
 	}
-	if d.meansTheSameAt(e, d.fileScope(e)) {
+	named, isNamed := d.Object(e).(*types.Const)
+	switch parts := code.Operands(e, token.ADD); {
+	case d.meansTheSameAt(e, d.fileScope(e)):
 		return d.Text(e), value, true
+	case isNamed && d.Name(named) != nil:
+		if spelled, _ := d.Assigned(d.Name(named)); spelled != nil && isPlainString(named.Type()) {
+			return d.constantText(spelled)
+		}
+	case len(parts) > 1:
+		texts := make([]string, len(parts))
+		for i, part := range parts {
+			if texts[i], _, ok = d.constantText(part); !ok {
+				return "", nil, false
+			}
+		}
+		return strings.Join(texts, " + "), value, true
 	}
-	return strconv.Quote(value), value, true
+	return "", nil, false
 }
 
 // dropUnused removes the declarations of the local names that only the moved code uses.
+// Their comments go with the next package-level declaration.
 func (d *draft) dropUnused(moved ast.Node) {
 	seen := map[types.Object]bool{}
 	for name := range code.All[*ast.Ident](moved) {
@@ -48,7 +62,11 @@ func (d *draft) dropUnused(moved ast.Node) {
 		} else if decl, ok := s.(*ast.DeclStmt); !ok || !code.Is[*types.Const](used) || len(decl.Decl.(*ast.GenDecl).Specs) > 1 || len(d.Parent(d.Name(used)).(*ast.ValueSpec).Names) > 1 {
 			continue
 		}
-		d.remove(s)
+		whole := d.withComments(s)
+		for _, comment := range d.commentsIn(whole) {
+			d.moving = append(d.moving, comment.Text)
+		}
+		d.remove(whole)
 		d.dropUnused(s)
 	}
 }
@@ -132,7 +150,8 @@ func (d *draft) errorCheck(assign *ast.AssignStmt) *ast.IfStmt {
 		used := d.Object(name)
 		v, isVar := used.(*types.Var)
 		if !isVar || v.Kind() != types.LocalVar || code.DeclaredIn(v, check) {
-			return code.Is[*types.Label](used)
+			imported, isImport := d.Uses[name].(*types.PkgName) // one that is dropped no longer initialises itself
+			return code.Is[*types.Label](used) || isImport && !slices.Contains([]string{"errors", "fmt", "log", "log/slog", "net/http", "os"}, imported.Imported().Path())
 		}
 		if v == err {
 			return slices.ContainsFunc(d.Refs(v), func(ref ast.Expr) bool { return !code.Within(ref, check) })

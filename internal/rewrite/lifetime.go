@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 
 	"example.com/hotpath/internal/code"
 )
@@ -92,13 +93,15 @@ func (l lifetime) onlyTouches(use ast.Expr) bool {
 	}
 	call, position := l.Argument(use)
 	switch {
-	case call == nil || l.IsDelayed(call):
+	case call == nil || l.IsDelayed(call) || l.extended(use) != nil:
 		return false
 	case l.Converted(call) != nil:
 		return l.IsString(call)
-	case l.IsBuiltin(call, "len", "cap", "copy", "clear", "append"):
+	case l.IsBuiltin(call, "len", "cap", "copy", "clear"):
 		return true
-	case l.Callee(call) == nil:
+	case l.IsBuiltin(call, "append"): // the trail follows its result
+		return position == 0 || call.Ellipsis.IsValid()
+	case l.Callee(call) == nil || strings.HasPrefix(l.Callee(call).Name(), "Append"):
 		return false
 	case l.Receiver(call) != nil && (l.Callee(call).Name() == "Write" || l.Callee(call).Name() == "Read"):
 		return l.keepsNothing(l.Receiver(call))
@@ -143,8 +146,12 @@ func (l lifetime) checkBuffer(trail code.Trail) {
 			}
 		case position == 0 && l.Calls(call, "fmt.Fprint*", "io.WriteString", "encoding/binary.Write", "text/template.Template.Execute*", "html/template.Template.Execute*"):
 			continue
-		case position == 0 && l.Calls(call, "encoding/json.NewEncoder") && l.MethodCall(call) != nil && !l.IsDelayed(l.MethodCall(call)):
-			continue
+		case position == 0 && l.Calls(call, "encoding/json.NewEncoder"):
+			encoder := l.Trace(call, nil)
+			l.checkHolders(encoder)
+			if !slices.ContainsFunc(encoder.Uses, func(e ast.Expr) bool { return l.MethodCall(e) == nil || l.IsDelayed(l.MethodCall(e)) }) {
+				continue
+			}
 		}
 		l.refuseAt(use, "the buffer may outlive the call: it is handed on")
 	}

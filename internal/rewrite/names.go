@@ -6,6 +6,7 @@ import (
 	"go/scanner"
 	"go/token"
 	"go/types"
+	"iter"
 	"os"
 	"path"
 	"slices"
@@ -32,22 +33,16 @@ type reservation struct {
 // that the format names, and sees that its built-in names are not shadowed there.
 // An argument that is a node stands for its text.
 func (d *draft) write(pos token.Pos, format string, args ...any) string {
-	var s scanner.Scanner
-	positions := token.NewFileSet().AddFile("", 1, len(format))
-	s.Init(positions, []byte(format), nil, 0)
 	var resolved strings.Builder
-	done, previous := 0, token.ILLEGAL
-	for at, kind, word := s.Scan(); kind != token.EOF; at, kind, word = s.Scan() {
-		start := positions.Offset(at)
+	done := 0
+	for start, word := range freeNames(format) {
 		switch {
-		case kind != token.IDENT || previous == token.PERIOD:
 		case slices.Contains([]string{"bufio", "bytes", "regexp", "slices", "strconv", "strings", "sync", "time"}, word) && strings.HasPrefix(format[start:], word+"."):
 			resolved.WriteString(format[done:start] + d.importName(pos, word))
 			done = start + len(word)
 		case types.Universe.Lookup(word) != nil:
 			d.require(d.lookUp(pos, word) == types.Universe.Lookup(word), "the name %s means something else here", word)
 		}
-		previous = kind
 	}
 	for i, arg := range args {
 		if n, ok := arg.(ast.Node); ok {
@@ -55,6 +50,22 @@ func (d *draft) write(pos token.Pos, format string, args ...any) string {
 		}
 	}
 	return fmt.Sprintf(resolved.String()+format[done:], args...)
+}
+
+// freeNames yields the identifiers of some code that do not follow a dot, with their offsets.
+func freeNames(text string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		var s scanner.Scanner
+		positions := token.NewFileSet().AddFile("", 1, len(text))
+		s.Init(positions, []byte(text), nil, 0)
+		previous := token.ILLEGAL
+		for at, kind, word := s.Scan(); kind != token.EOF; at, kind, word = s.Scan() {
+			if kind == token.IDENT && previous != token.PERIOD && !yield(positions.Offset(at), word) {
+				return
+			}
+			previous = kind
+		}
+	}
 }
 
 func (d *draft) lookUp(pos token.Pos, name string) types.Object {
@@ -143,6 +154,9 @@ func (d *draft) nameAfterFunc(n ast.Node, suffix string) string {
 		return "shared" + suffix
 	}
 	name := []rune(decl.Name.Name)
+	if len(name) > len("newT") && strings.EqualFold(string(name[:3]), "new") && unicode.IsUpper(name[3]) {
+		name = name[3:] // a constructor's value belongs to what it makes
+	}
 	for i := 0; i < len(name) && unicode.IsUpper(name[i]); i++ {
 		if i > 0 && i+1 < len(name) && unicode.IsLower(name[i+1]) {
 			break

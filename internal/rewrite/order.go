@@ -32,7 +32,7 @@ func (d *draft) isAlone(e ast.Expr) bool {
 		case n == e && code.Is[*ast.CallExpr](e): // the call that is being replaced
 			return true
 		}
-		alone = alone && d.Effects(n).IsPure()
+		alone = alone && d.Effects(n).ChangesNothing()
 		return false
 	})
 	return alone
@@ -44,8 +44,11 @@ func isReceive(n ast.Node) bool {
 }
 
 // isSteady reports whether e has the same value wherever in its statement it is evaluated, and cannot panic.
-func (d *draft) isSteady(e ast.Expr) bool {
-	return d.Effects(e).IsInert() && !code.Has(e, func(part ast.Expr) bool {
+func (d *draft) isSteady(e ast.Expr) bool { return d.Effects(e).IsInert() && d.isOutOfReach(e) }
+
+// isOutOfReach reports whether no call can change the value of e.
+func (d *draft) isOutOfReach(e ast.Expr) bool {
+	return d.Effects(e).IsPure() && !code.Has(e, func(part ast.Expr) bool {
 		if call, ok := part.(*ast.CallExpr); ok && d.Target(call) != nil {
 			return true // it may read anything
 		}
@@ -74,6 +77,32 @@ func (d *draft) leavesAlone(n ast.Node, e ast.Expr) bool {
 	effects := d.Effects(n)
 	return d.isSteady(e) || d.Local(e) != nil && d.IsSheltered(d.Local(e)) || !effects.Opaque &&
 		!slices.ContainsFunc(effects.Stores, func(place ast.Expr) bool { return !d.IsSheltered(d.Variable(place)) })
+}
+
+// isPortable reports whether e is a constant with the same value on every system:
+// it is made of literals, and of constants from files that are always built.
+func (d *draft) isPortable(e ast.Expr) bool {
+	return d.IsConstant(e) && !code.Has(e, func(name *ast.Ident) bool {
+		named, ok := d.Object(name).(*types.Const)
+		if !ok || named.Pkg() == nil {
+			return code.Is[*types.Builtin](d.Object(name)) && name.Name != "len" || name.Name == "uint" || name.Name == "uintptr"
+		}
+		if d.Name(named) == nil || !isAlwaysBuilt(d.File(d.Name(named))) && d.File(d.Name(named)) != d.File(e) {
+			return true
+		}
+		value, _ := d.Assigned(d.Name(named))
+		return value != nil && !d.isPortable(value)
+	})
+}
+
+// portableInt is Int for a constant that isPortable.
+func (d *draft) portableInt(e ast.Expr) (int64, bool) {
+	value, ok := d.Int(e)
+	return value, ok && d.isPortable(e)
+}
+
+func hasGoto(function ast.Node) bool {
+	return code.Has(function, func(branch *ast.BranchStmt) bool { return branch.Tok == token.GOTO })
 }
 
 func isInt(t types.Type) bool { return types.Identical(types.Default(t), types.Typ[types.Int]) }

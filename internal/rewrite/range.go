@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -18,11 +19,11 @@ func rangeByPointer(d *draft, n ast.Node) {
 	isArray := code.Is[*types.Array](code.Core(d.TypeOf(loop.X))) && d.Variable(loop.X) != nil && d.Effects(loop.X).IsInert()
 	d.require(loop.Tok == token.DEFINE && (d.Slice(loop.X) != nil || isArray), "only a slice or an array variable has elements to point at")
 	d.requireNoRedeclaration(loop)
-	d.require(len(d.Writes(v)) == 1 && !d.IsCaptured(v), "the loop changes its copy, or refers to it")
+	d.require(!slices.ContainsFunc(d.Writes(v)[1:], func(w code.Write) bool { return !d.isOnlyReadBy(d.MethodCall(w.At)) }) && !d.IsCaptured(v), "the loop changes its copy, or refers to it")
 	effects := d.Effects(loop.Body)
 	d.require(!effects.Opaque, "the loop calls code that might change the elements")
 	for _, place := range effects.Stores {
-		if !code.IsBlank(place) && d.mayOverlap(place, v.Type()) || isArray && d.Variable(place) == d.Variable(loop.X) {
+		if !code.IsBlank(place) && !d.isInOwnSlice(place, loop) && d.mayOverlap(place, v.Type()) || isArray && d.Variable(place) == d.Variable(loop.X) {
 			d.refuseAt(place, "an element might change")
 		}
 	}
@@ -45,6 +46,34 @@ func rangeByPointer(d *draft, n ast.Node) {
 			d.replace(ref, " *"+v.Name())
 		}
 	}
+}
+
+// isOnlyReadBy reports whether a call, which may be nil, is of a method that only reads the fields of its pointer receiver.
+func (d *draft) isOnlyReadBy(call *ast.CallExpr) bool {
+	if call == nil || d.Target(call) == nil || !d.Effects(d.Target(call)).ChangesNothing() {
+		return false
+	}
+	return !slices.ContainsFunc(d.Refs(d.Signature(d.Target(call)).Recv()), func(ref ast.Expr) bool {
+		field, ok := d.Parent(ref).(*ast.SelectorExpr)
+		return !ok || d.Var(field) == nil || d.Access(field) != code.Read
+	})
+}
+
+// isInOwnSlice reports whether a place is among the elements of a slice that the
+// loop's function has made, and has shown to no one before the loop ends.
+func (d *draft) isInOwnSlice(place ast.Expr, loop ast.Stmt) bool {
+	var v *types.Var
+	if index, ok := ast.Unparen(place).(*ast.IndexExpr); ok && d.Slice(index.X) != nil {
+		v = d.Local(index.X)
+	} else if name, args := d.Builtin(place); name == "append" {
+		v = d.Local(args[0])
+	}
+	if v == nil || d.Name(v) == nil || d.Func(d.Name(v)) != d.Func(loop) || d.definition(v) == nil && v.Kind() != types.ResultVar || hasGoto(d.Func(loop)) {
+		return false
+	}
+	initial, _ := d.Assigned(d.Name(v))
+	isNew := initial == nil || d.IsBuiltin(initial, "make") || code.Is[*ast.CompositeLit](initial)
+	return isNew && d.sharingOf(v, code.Stretch(v.Pos(), cmp.Or(d.outermostLoop(loop), loop).End())) == nil
 }
 
 // mayOverlap reports whether writing a place could change a value of some type that lies elsewhere.
@@ -104,6 +133,5 @@ func contains(outer, inner types.Type) bool {
 // alike errs towards true. Pointers convert between types with the same underlying
 // one, and the test variants of a package each have their own types.
 func alike(a, b types.Type) bool {
-	return slices.ContainsFunc([]types.Type{a, b}, func(t types.Type) bool { return code.Holds(t, code.IsTypeParam) }) ||
-		types.IdenticalIgnoreTags(a.Underlying(), b.Underlying()) || a.Underlying().String() == b.Underlying().String()
+	return code.IsGeneric(a) || code.IsGeneric(b) || types.IdenticalIgnoreTags(a.Underlying(), b.Underlying()) || a.Underlying().String() == b.Underlying().String()
 }

@@ -29,7 +29,12 @@ func hoistRegexp(d *draft, n ast.Node) {
 	if strings.HasSuffix(function, "POSIX") {
 		compile, must = regexp.CompilePOSIX, "MustCompilePOSIX"
 	}
-	if _, err := compile(pattern); !isConstant || err != nil || usesNewSyntax(pattern) {
+	isValid := isConstant && pattern != nil && !usesNewSyntax(*pattern)
+	if isValid {
+		_, err := compile(*pattern)
+		isValid = err == nil
+	}
+	if !isValid {
 		cacheRegexp(d, call, function)
 		return
 	}

@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strconv"
 	"unicode/utf8"
 
 	"example.com/hotpath/internal/code"
@@ -34,19 +35,24 @@ func repeatText(d *draft, a addition, v *types.Var) bool {
 		return false
 	}
 	d.Summary = "repeat the text with strings.Repeat"
-	d.replace(code.Stretch(loop.Pos(), code.Body(loop).Lbrace), head+" ")
+	format := "%s += strings.Repeat(%s, %s)"
 	if a.atFront {
-		d.replace(a.AssignStmt, d.write(a.Pos(), "%[1]s = strings.Repeat(%[2]s, %[3]s) + %[1]s", v.Name(), d.joined(a.parts), count))
-	} else {
-		d.replace(a.AssignStmt, d.write(a.Pos(), "%s += strings.Repeat(%s, %s)", v.Name(), d.joined(a.parts), count))
+		format = "%[1]s = strings.Repeat(%[2]s, %[3]s) + %[1]s"
 	}
+	text := d.write(a.Pos(), format, v.Name(), d.joined(a.parts), count)
+	if literal, err := strconv.Atoi(count); err == nil && literal > 0 {
+		d.replace(loop, text)
+		return true
+	}
+	d.replace(code.Stretch(loop.Pos(), code.Body(loop).Lbrace), head+" ")
+	d.replace(a.AssignStmt, text)
 	return true
 }
 
 // repetitions returns a head that holds if the loop runs, and its number of passes. The head is "" for any other loop.
 func (d *draft) repetitions(loop ast.Stmt, a addition, v *types.Var, isBound func(ast.Expr) bool) (head, count string) {
 	if c, ok := d.Counter(loop); ok && isBound(c.To) && isInt(c.Var.Type()) {
-		if from, isConstant := d.Int(c.From); isConstant && (from == 0 && !c.Inclusive || from == 1 && c.Inclusive) {
+		if from, isConstant := d.portableInt(c.From); isConstant && (from == 0 && !c.Inclusive || from == 1 && c.Inclusive) {
 			return "if " + d.Text(c.To) + " > 0", d.Text(c.To)
 		}
 		plain := loop.(*ast.ForStmt)
@@ -92,7 +98,7 @@ func (d *draft) growthOf(measure ast.Expr, a addition, v *types.Var) (step strin
 	case isLen && d.Var(call.Args[0]) == v:
 		if isConstant && len(text) == 1 && code.Is[*ast.BasicLit](a.parts[0]) {
 			return "1", false
-		} else if isFilled := isRune || isConstant && text != ""; isFilled || d.Allows(call, "go1.21") {
+		} else if isFilled := isRune || d.isPortable(a.parts[0]) && text != ""; isFilled || d.Allows(call, "go1.21") {
 			return d.write(a.Pos(), "len(%s)", a.parts[0]), !isFilled
 		}
 	case d.Calls(call, "unicode/utf8.RuneCountInString") && d.Callee(call) != nil && d.Var(call.Args[0]) == v,

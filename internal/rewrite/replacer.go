@@ -33,11 +33,13 @@ func hoistReplacer(d *draft, n ast.Node) {
 		}
 		texts = append(texts, text)
 	}
+	made := d.write(at, "strings.NewReplacer(%s)", strings.Join(texts, ", "))
 	if d.meansTheSameAt(call, at) {
-		d.hoist(call, "Replacer", d.Text(call))
-	} else {
-		d.hoist(call, "Replacer", d.write(at, "strings.NewReplacer(%s)", strings.Join(texts, ", ")))
+		made = d.Text(call)
+	} else if list, ok := d.Resolve(call.Args[0]).(*ast.CompositeLit); ok && d.meansTheSameAt(list, at) && len(list.Elts) > 0 {
+		made = d.write(at, "strings.NewReplacer(%s)", code.Stretch(list.Lbrace+1, list.Rbrace)) // with its layout and comments
 	}
+	d.hoist(call, "Replacer", made)
 }
 
 // fixedElements returns the elements of a slice that is a literal, and is only ever read.

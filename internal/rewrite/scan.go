@@ -140,6 +140,7 @@ func (s scan) rewrite() {
 	head += " {"
 	if isUsed(s.key) {
 		s.require(types.Identical(s.TypeOf(s.sought), s.key.Type()) && !s.IsConstant(s.sought) && s.Effects(nodes(s.further)...).IsPure(), "the key is used, and %s cannot stand for it", s.sought)
+		s.require(s.File(s.loop).Package.TypesInfo.Scopes[s.found].Lookup(s.key.Name()) == nil, "the loop declares %s twice", s.loop.Key)
 		head += "\n" + s.key.Name() + " := " + s.Text(s.sought)
 	}
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"go/ast"
 	"go/types"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,7 +22,7 @@ func sizeSlice(d *draft, n ast.Node) {
 	list, loop := call.Args[0], d.Loop(call)
 	v := d.Local(list)
 	d.require(v != nil && d.Name(v) != nil && loop != nil, "%s is not a local variable of the loop's function", list)
-	d.require(d.IsSheltered(v) && !d.IsCaptured(v), "a closure or a pointer refers to %s", list)
+	d.require(!slices.ContainsFunc(d.Writes(v), func(w code.Write) bool { return w.Access == code.Address }), "a pointer refers to %s", list)
 	d.require(len(call.Args) == 2 && !call.Ellipsis.IsValid(), "the number of elements is not known")
 	spelled, isNil := d.emptyAt(v, loop)
 	d.requireUnshared(v)
@@ -34,6 +35,11 @@ func sizeSlice(d *draft, n ast.Node) {
 	always := d.Parent(d.Stmt(call)) == code.Body(loop) && !slices.ContainsFunc(d.Jumps(loop), func(jump ast.Stmt) bool {
 		return jump.Pos() < call.Pos() && code.Is[*ast.BranchStmt](jump)
 	})
+	if isFilled := always && len(d.Jumps(loop)) == 0 && !d.Effects(call.Args[1]).MayPanic && len(code.Body(loop).List) == 1; !isFilled {
+		if most := d.mostRoom(loop, d.Slice(list).Elem()); most != "" {
+			test = cmp.Or(test, count+" > 0") + " && " + count + " <= " + most
+		}
+	}
 	siblings, index := d.Siblings(loop)
 	switch isNext := index > 0 && siblings[index-1] == d.definition(v) && len(d.edits) == earlier; {
 	case isNil && always:
@@ -56,11 +62,10 @@ func sizeSlice(d *draft, n ast.Node) {
 func (d *draft) emptyAt(v *types.Var, loop ast.Stmt) (spelled ast.Expr, isNil bool) {
 	name := d.Name(v)
 	initial, _ := d.Assigned(name)
-	block := d.Parent(d.Stmt(name))
 	switch parent := d.Parent(name).(type) {
 	case *ast.Field:
 		d.require(v.Kind() == types.ResultVar, "%s may not be empty", name)
-		spelled, isNil, block = parent.Type, true, code.Body(d.Func(name))
+		spelled, isNil = parent.Type, true
 	case *ast.ValueSpec:
 		spelled, isNil = parent.Type, initial == nil
 	}
@@ -71,8 +76,8 @@ func (d *draft) emptyAt(v *types.Var, loop ast.Stmt) (spelled ast.Expr, isNil bo
 	} else {
 		d.require(isNil, "%s may not be empty", name)
 	}
-	d.require(d.Parent(loop) == block && !slices.ContainsFunc(d.Refs(v), func(ref ast.Expr) bool { return ref.Pos() < code.Body(loop).Pos() }) &&
-		!code.Has(d.Func(loop), func(*ast.LabeledStmt) bool { return true }), "%s is used before the loop, or the loop is inside another statement", name)
+	d.require(d.Func(loop) == d.Func(name) && (d.Loop(loop) == nil || code.DeclaredIn(v, code.Body(d.Loop(loop)))) && !slices.ContainsFunc(d.Refs(v), func(ref ast.Expr) bool { return ref.Pos() < code.Body(loop).Pos() }) &&
+		!code.Has(d.Func(loop), func(*ast.LabeledStmt) bool { return true }), "%s is used before the loop, or the loop is inside another", name)
 	return spelled, isNil
 }
 
@@ -88,21 +93,12 @@ func (d *draft) requireUnshared(v *types.Var) {
 			growing = code.Stretch(v.Pos(), max(growing.End(), last.End()))
 		}
 	}
-	for _, ref := range d.Refs(v) {
-		call, position := d.Argument(ref)
-		index, isIndex := d.Parent(ref).(*ast.IndexExpr)
-		switch assign, isAssign := d.Parent(ref).(*ast.AssignStmt); {
-		case !code.Within(ref, growing), d.IsBuiltin(call, "len"):
-		case isIndex && d.Access(index) != code.Address:
-		case d.IsBuiltin(call, "append") && position == 0 && d.Var(d.Destination(call, 0)) == v:
-		case isAssign && len(assign.Lhs) == 1 && d.IsBuiltin(assign.Rhs[0], "append") && d.Var(code.AsCall(assign.Rhs[0]).Args[0]) == v:
-		default:
-			d.refuseAt(ref, "%s is shared while it grows", ref)
-		}
+	if ref := d.sharingOf(v, growing); ref != nil {
+		d.refuseAt(ref, "%s is shared while it grows", ref)
 	}
 	for _, use := range d.TraceVar(v, nil).Uses {
 		call, position := d.Argument(use)
-		if d.IsBuiltin(call, "cap") || d.IsBuiltin(call, "append") && position == 0 && (d.Destination(call, 0) == nil || !d.Same(d.Destination(call, 0), use)) {
+		if d.IsBuiltin(call, "cap") || d.IsBuiltin(call, "append") && position == 0 && (d.Var(use) != v || d.Var(d.Destination(call, 0)) != v) {
 			d.refuseAt(use, "the spare room of %s matters", d.Name(v))
 		}
 	}
@@ -119,7 +115,7 @@ func (d *draft) passesOf(loop ast.Stmt) (count, test string) {
 			return d.lengthOf(ranged), ""
 		}
 	} else if c, ok := d.Counter(loop); ok {
-		first, known := d.Int(c.From)
+		first, known := d.portableInt(c.From)
 		d.require(known && 0 <= first && first <= 1, "the loop does not count from 0 or 1")
 		if bound, from = c.To, first; c.Inclusive {
 			from--
@@ -127,19 +123,53 @@ func (d *draft) passesOf(loop ast.Stmt) (count, test string) {
 	}
 	d.require(bound != nil && isInt(d.TypeOf(bound)) && d.Effects(bound).IsPure(), "the length of the loop is not known before it")
 	count = d.copyTo(bound, loop.Pos())
-	isLength := d.IsBuiltin(bound, "len")
-	if value, ok := d.Int(bound); from == 0 && (isLength || ok && 0 < value && value <= mostRoom) {
+	if value, ok := d.portableInt(bound); from == 0 && (d.IsBuiltin(bound, "len") || ok && value > 0) {
 		return count, ""
 	}
-	test = count + " > " + strconv.FormatInt(from, 10)
-	// A count that a failure would cut short may be far more than the memory there is.
-	if !isLength && (d.Effects(code.Body(loop)).MayPanic || len(d.Jumps(loop)) > 0) {
-		test += " && " + count + " <= 1<<20"
-	}
-	return count + map[int64]string{-1: " + 1", 1: " - 1"}[from], test
+	return count + map[int64]string{-1: " + 1", 1: " - 1"}[from], count + " > " + strconv.FormatInt(from, 10)
 }
 
-const mostRoom = 1 << 20
+// mostRoom spells how many elements may be set aside for a loop that may add far
+// fewer. It is "" if they take little more than the collection that is there anyway.
+func (d *draft) mostRoom(loop ast.Stmt, element types.Type) string {
+	const mostBytes, fewTimes = 16 << 20, 4
+	size := cmp.Or(d.Size(element), 64)
+	bound := d.boundOf(loop)
+	if name, args := d.Builtin(bound); name == "len" {
+		bound = args[0]
+	}
+	if value, ok := d.Int(bound); ok && value <= mostBytes/size || size <= fewTimes*d.Size(code.Element(d.TypeOf(bound))) || d.Map(bound) != nil && size <= fewTimes*16 {
+		return ""
+	}
+	return "1<<" + strconv.Itoa(max(bits.Len64(uint64(mostBytes/size))-1, 0))
+}
+
+func (d *draft) boundOf(loop ast.Stmt) ast.Expr {
+	if ranged, ok := loop.(*ast.RangeStmt); ok {
+		return ranged.X
+	}
+	c, _ := d.Counter(loop)
+	return c.To
+}
+
+// sharingOf returns a reference in scope through which other code could get at the elements of a slice, or nil.
+func (d *draft) sharingOf(v *types.Var, scope ast.Node) ast.Expr {
+	for _, ref := range d.Refs(v) {
+		call, position := d.Argument(ref)
+		index, isIndex := d.Parent(ref).(*ast.IndexExpr)
+		switch assign, isAssign := d.Parent(ref).(*ast.AssignStmt); {
+		case !code.Within(ref, scope):
+		case !code.DeclaredIn(v, d.Func(ref)):
+			return ref
+		case d.IsBuiltin(call, "len"), isIndex && d.Access(index) != code.Address:
+		case d.IsBuiltin(call, "append") && position == 0 && d.Var(d.Destination(call, 0)) == v:
+		case isAssign && len(assign.Lhs) == 1 && d.IsBuiltin(assign.Rhs[0], "append") && d.Var(code.AsCall(assign.Rhs[0]).Args[0]) == v:
+		default:
+			return ref
+		}
+	}
+	return nil
+}
 
 // lengthOf names what a loop ranges over first, if evaluating that twice would cost or change anything.
 func (d *draft) lengthOf(loop *ast.RangeStmt) string {
@@ -162,34 +192,4 @@ func (d *draft) nameRanged(loop *ast.RangeStmt) string {
 	d.insertBefore(loop, name+" := "+d.Text(loop.X))
 	d.edit(loop.X.Pos(), loop.X.End(), name)
 	return name
-}
-
-// sizeMap accepts a local map that is made empty, and filled by a later loop of
-// the same block whose length is that of a collection. A map's size cannot be observed.
-func sizeMap(d *draft, n ast.Node) {
-	made := n.(ast.Expr)
-	v := d.AssignedTo(made, 0)
-	d.require(code.Within(made, d.definition(v)), "the map is not a local variable of its own")
-	list, start := d.Siblings(d.definition(v))
-	end := slices.IndexFunc(list, func(s ast.Stmt) bool { return s.Pos() > made.End() && d.Mentions(s, v) })
-	d.require(end >= 0 && code.Body(list[end]) != nil, "the map is not filled by the next loop")
-	loop, between := list[end], list[start+1:end]
-
-	var collection ast.Expr
-	if ranged, ok := loop.(*ast.RangeStmt); ok && (d.Slice(ranged.X) != nil || d.Map(ranged.X) != nil) {
-		collection = ranged.X
-	} else if c, ok := d.Counter(loop); ok && d.IsBuiltin(c.To, "len") {
-		collection = code.AsCall(c.To).Args[0]
-	}
-	d.require(collection != nil && !code.Has(collection, func(e ast.Expr) bool { return code.Is[*ast.CallExpr](e) || isReceive(e) }), "the length of the loop is not known before it")
-	// Only a panic could show that the length is taken early.
-	d.require(d.Effects(collection).IsInert() || len(between) == 0 && code.Is[*ast.RangeStmt](loop), "%s might panic", collection)
-	var spelled ast.Expr
-	if literal, ok := made.(*ast.CompositeLit); ok {
-		spelled = literal.Type
-	} else {
-		spelled = code.AsCall(made).Args[0]
-	}
-	d.Summary = "give the map its size before the loop"
-	d.replace(made, d.write(made.Pos(), "make(%s, len(%s))", spelled, d.copyTo(collection, made.Pos())))
 }

@@ -25,9 +25,13 @@ func mapToSlice(d *draft, n ast.Node) {
 	d.Summary = "index a slice in place of the map"
 	d.Condition = "no key of " + held + " is negative, or above a few million"
 
+	if slices.ContainsFunc(trail.Holders, (*types.Var).IsField) {
+		d.Condition += ", and nothing prints or compares its struct by reflection"
+	}
+
 	d.replace(made, "&"+t.name+"{}")
 	for _, holder := range trail.Holders {
-		t.retype(holder, made)
+		t.retype(holder, made, trail.Holders)
 	}
 	t.rewriteUses()
 	t.declareType(made)
@@ -41,11 +45,25 @@ type table struct {
 	updates bool // some store reads too
 }
 
-func (t *table) retype(holder *types.Var, made ast.Expr) {
+func (t *table) retype(holder *types.Var, made ast.Expr, all []*types.Var) {
+	isOurs := func(e ast.Expr) bool {
+		return ast.Unparen(e) == made || t.Types[e].IsNil() || slices.Contains(all, t.Var(e))
+	}
 	t.require(t.File(t.Name(holder)).Package == t.File(made).Package, "another package gets the map")
 	for _, w := range t.Writes(holder) {
-		if w.Access != code.Set || w.Value != nil && w.Value != made && t.Var(w.Value) == nil && !t.Types[w.Value].IsNil() {
+		if w.Access != code.Set || w.Value != nil && !isOurs(w.Value) {
 			t.refuseAt(w.At, "%s gets another map", holder.Name())
+		}
+	}
+	if holder.Kind() == types.ParamVar {
+		calls, isAll := t.Callers(t.Func(t.Name(holder)))
+		t.require(isAll, "other code may pass a map as %s", holder.Name())
+		for _, call := range calls {
+			for i, arg := range call.Args {
+				if t.Parameter(call, i) == holder && !isOurs(arg) {
+					t.refuseAt(arg, "%s gets another map", holder.Name())
+				}
+			}
 		}
 	}
 	var spelled ast.Expr

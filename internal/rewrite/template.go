@@ -35,10 +35,12 @@ func hoistTemplate(d *draft, n ast.Node) {
 	d.Summary = "parse the template once"
 
 	result := "*" + d.importName(at, pkg) + ".Template"
-	switch {
-	case parses && isMust:
+	if parses && isMust {
 		d.hoist(whole, "Template", chain)
 		return
+	}
+	d.dropUnused(whole)
+	switch {
 	case parses:
 		d.replaceInfallible(whole, d.global(whole, "Template", d.importName(at, pkg)+".Must("+chain+")"))
 	case isMust:
@@ -47,7 +49,6 @@ func hoistTemplate(d *draft, n ast.Node) {
 		d.require(d.Allows(n, "go1.21") || !strings.Contains(chain, ".Funcs(") && !strings.Contains(chain, ".Option("), "only sync.OnceValues, of Go 1.21, would repeat a panic")
 		d.once(whole, d.nameAfterFunc(n, "Template"), chain, result, "error")
 	}
-	d.dropUnused(whole)
 }
 
 // templateChain spells the calls at package level, and reports whether they surely succeed.
@@ -73,7 +74,7 @@ func (d *draft) templateChain(call *ast.CallExpr, pkg string) (text string, succ
 				"%s may differ from one time to the next", arg)
 			spelled = d.copyTo(arg, d.fileScope(call))
 		}
-		args, succeeds = append(args, spelled), succeeds && isConstant && (function == "New" || function == "Parse" && parsesAlone(value))
+		args, succeeds = append(args, spelled), succeeds && isConstant && (function == "New" || function == "Parse" && value != nil && parsesAlone(*value))
 	}
 	return text + "(" + strings.Join(args, ", ") + ")", succeeds
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"example.com/hotpath/internal/explain"
-	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/query"
 )
 
@@ -61,11 +60,7 @@ func (w *Workbench) explainInput(in *Input) (*explain.Report, error) {
 	if in.Recording != nil {
 		return explain.Recording(w.lifetime, in.Recording, options)
 	}
-	var profiles []*profile.Profile
-	for _, p := range in.Profiles {
-		profiles = append(profiles, p.Profile)
-	}
-	return explain.Profiles(w.lifetime, profiles, options)
+	return explain.Profiles(w.lifetime, in.profiles(), options)
 }
 
 // Findings explains the input when it is first called, which can take seconds.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hotpath/internal/explain"
 	"example.com/hotpath/internal/explore"
 	"example.com/hotpath/internal/input"
 	"example.com/hotpath/internal/profile"
@@ -108,7 +109,7 @@ func kindOf(p *profile.Profile) string {
 		return string(recording.CPU)
 	case has("alloc_space", "inuse_space"):
 		return string(recording.Heap)
-	case has("delay") && blamesUnlock(p):
+	case has("delay") && explain.BlamesUnlock(p):
 		return string(recording.Mutex)
 	case has("delay"):
 		return string(recording.Block)
@@ -118,12 +119,11 @@ func kindOf(p *profile.Profile) string {
 	return cmp.Or(clip(p.SampleTypes[len(p.SampleTypes)-1].Name, 160), "unnamed")
 }
 
-// blamesUnlock tells a mutex profile from a block profile, which has the same sample types.
-func blamesUnlock(p *profile.Profile) bool {
-	return slices.ContainsFunc(p.Functions, func(f profile.Function) bool {
-		inRuntime := strings.HasPrefix(f.Name, "runtime.") || strings.HasPrefix(f.Name, "sync.") || strings.HasPrefix(f.Name, "internal/sync.")
-		return inRuntime && (strings.HasSuffix(strings.ToLower(f.Name), "unlock") || f.Name == "runtime._LostContendedRuntimeLock")
-	})
+func (in *Input) profiles() (profiles []*profile.Profile) {
+	for _, p := range in.Profiles {
+		profiles = append(profiles, p.Profile)
+	}
+	return profiles
 }
 
 // counterpart returns the profile to compare with p, or nil.

@@ -3,8 +3,6 @@ package workbench
 import (
 	"cmp"
 	"hash/fnv"
-	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,9 +12,7 @@ import (
 	"example.com/hotpath/internal/funcname"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/query"
-	"example.com/hotpath/internal/recording"
 	"example.com/hotpath/internal/report"
-	"example.com/hotpath/internal/source"
 	"example.com/hotpath/internal/term"
 )
 
@@ -132,22 +128,6 @@ func clip(text string, limit int) string {
 		return string([]rune(text))
 	}
 	return text
-}
-
-func (w *Workbench) isOwn(function, file string) bool {
-	pkg := strings.TrimSuffix(funcname.Package(function, file), "_test")
-	if len(w.options.Own) > 0 {
-		return slices.ContainsFunc(w.options.Own, func(prefix string) bool {
-			return strings.HasPrefix(pkg+"/", strings.TrimSuffix(strings.TrimSuffix(prefix, "..."), "/")+"/")
-		})
-	}
-	isMeasured := func(p recording.Package) bool {
-		return p.ImportPath == pkg && path.Base(path.Dir(file)) == filepath.Base(p.Dir)
-	}
-	if r := w.after.Recording; r != nil && slices.ContainsFunc(r.Packages, isMeasured) {
-		return true
-	}
-	return pkg != "" && lastElements(file, 1) != "_testmain.go" && !source.IsLibrary(function, file)
 }
 
 // selected marks the nodes of the query's selection.

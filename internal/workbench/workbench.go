@@ -13,6 +13,7 @@ import (
 	"slices"
 	"sync"
 
+	"example.com/hotpath/internal/explain"
 	"example.com/hotpath/internal/gotool"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/query"
@@ -32,6 +33,7 @@ type Workbench struct {
 	subjects      []*subject
 	warnings      []string
 	finder        *source.Finder
+	isOwn         func(function, file string) bool // as the findings have it
 
 	lifetime     context.Context // of the work that several queries may wait for
 	explanations func() (explanations, error)
@@ -52,7 +54,10 @@ func New(ctx context.Context, in, base *Input, options Options) (*Workbench, err
 	}
 	w.finder = source.NewFinder(search)
 
+	w.isOwn = explain.OwnCode(in.Recording, in.profiles(), options.Own)
 	if base != nil {
+		isOwnNow, wasOwn := w.isOwn, explain.OwnCode(base.Recording, base.profiles(), options.Own)
+		w.isOwn = func(function, file string) bool { return isOwnNow(function, file) || wasOwn(function, file) }
 		return w, w.compare()
 	}
 	for _, p := range in.Profiles {

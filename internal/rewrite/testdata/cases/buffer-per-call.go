@@ -3,10 +3,12 @@ package cases
 import (
 	"bytes"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"io"
 	"sort"
 	"strconv"
+	"unicode/utf8"
 )
 
 func Distance(a, b string) int {
@@ -110,4 +112,19 @@ func MissSecondValue(s string) int {
 		buf = make([]byte, len(s))
 	}
 	return copy(buf, s)
+}
+
+func missFramed(s string) []byte {
+	var buf bytes.Buffer
+	buf.WriteString(s)
+	return utf8.AppendRune(buf.Bytes(), ';')
+}
+
+func MissAppendedTo(a, b string) ([]byte, []byte) { return missFramed(a), missFramed(b) }
+
+func Encoded(words []string) (string, error) {
+	buf := new(bytes.Buffer)
+	encoder := json.NewEncoder(buf)
+	err := encoder.Encode(words)
+	return buf.String(), err
 }

@@ -73,3 +73,20 @@ func MissHandedOut(data []byte) map[byte]int {
 	}
 	return counts
 }
+
+func MissRecursive(s string) int {
+	seen := map[byte]int{}
+	if s == "" {
+		return 0
+	}
+	seen[s[0]]++
+	return MissRecursive(s[1:]) + len(seen)
+}
+
+func Places(s string) []int {
+	places := map[byte][]int{}
+	for i := 0; i < len(s); i++ {
+		places[s[i]] = append(places[s[i]], i)
+	}
+	return places['a']
+}

@@ -1,5 +1,6 @@
 package cases
 
+import "sync"
 import "strconv"
 
 func Index(words []string) map[string]int {
@@ -16,4 +17,16 @@ func MissCount(n int) int {
 		seen[strconv.Itoa(i)] = true
 	}
 	return len(seen)
+}
+
+var registryLock sync.Mutex
+
+func Snapshot(registry map[string]int) map[string]int {
+	out := map[string]int{} // a copy
+	registryLock.Lock()
+	defer registryLock.Unlock()
+	for key, value := range registry {
+		out[key] = value
+	}
+	return out
 }

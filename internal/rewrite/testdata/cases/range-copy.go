@@ -74,3 +74,42 @@ func MissKeepsPointers(numbers []int) int {
 	last.balance = 7
 	return accounts[len(numbers)].balance
 }
+
+type pile[T any] struct{ items []T }
+
+func (p *pile[T]) drop() { p.items = nil }
+
+type worker struct {
+	todo pile[int]
+	log  [20]int
+}
+
+func MissGenericMethod(numbers []int) (n int) {
+	workers := []worker{{todo: pile[int]{numbers}}}
+	for i, w := range workers {
+		workers[i].todo.drop()
+		n += len(w.todo.items)
+	}
+	return n
+}
+
+func (a *account) isEmpty() bool { return a.balance == 0 }
+
+func Names(numbers []int) (names []string) {
+	for _, a := range accountsOf(numbers) {
+		if !a.isEmpty() {
+			names = append(names, a.name)
+		}
+	}
+	return names
+}
+
+func MissFilterInPlace(numbers []int) (sum int) {
+	accounts := accountsOf(append(numbers, 5))
+	kept := accounts[:0]
+	for _, a := range accounts {
+		kept = append(kept, account{})
+		sum += a.balance
+	}
+	return sum
+}

@@ -1,5 +1,6 @@
 package cases
 
+import "path/filepath"
 import "strings"
 
 type namer interface{ name() string }
@@ -34,4 +35,39 @@ var swaps = []string{"a", "b"}
 func MissChanged(s, to string) string {
 	swaps[1] = to
 	return strings.NewReplacer(swaps...).Replace(s)
+}
+
+type lateLabel string
+
+var late = namer(lateLabel("a")).name()
+
+func (l lateLabel) name() string { return strings.NewReplacer(latePairs...).Replace(string(l)) }
+
+var latePairs = []string{"a", "B"}
+
+func Slashes(s string) string {
+	// These are the system's own.
+	const separator = string(filepath.Separator)
+	pairs := []string{
+		"/", "|", // first
+		"a", "b",
+	}
+	return strings.NewReplacer("|", separator).Replace(s) + strings.NewReplacer(pairs...).Replace(s)
+}
+
+func MissSetMeanwhile(names []string) (out []string) {
+	var name string
+	texts, filled := make(chan string), make(chan string)
+	defer close(texts)
+	go func() {
+		for text := range texts {
+			filled <- strings.NewReplacer("$", name).Replace(text)
+		}
+	}()
+	for i := range names {
+		name = names[i]
+		texts <- "hi $"
+		out = append(out, <-filled)
+	}
+	return out
 }

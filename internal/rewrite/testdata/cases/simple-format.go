@@ -58,3 +58,7 @@ func MissWriter(s string) int {
 type countingWriter struct{ writes int }
 
 func (w *countingWriter) Write(p []byte) (int, error) { w.writes++; return len(p), nil }
+
+func MissTwoPanics(words []string, numbers []int) string {
+	return fmt.Sprintf("%s:%d", words[1], numbers[2])
+}

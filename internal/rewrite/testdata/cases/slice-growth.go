@@ -80,3 +80,23 @@ func MissForked(numbers []int) ([]int, []int) {
 	}
 	return append(out, 1), append(out, 2)
 }
+
+func Sparse(n int) (out []int) {
+	for i := 0; i < n; i++ {
+		if i%5 == 4 {
+			out = append(out, i)
+		}
+	}
+	return out
+}
+
+func SortedKeys(m map[string]int, wanted bool) []string {
+	var keys []string
+	if wanted {
+		for key := range m {
+			keys = append(keys, key)
+		}
+	}
+	sort.Slice(keys, func(i, j int) bool { return keys[i] < keys[j] })
+	return keys
+}

@@ -1,6 +1,7 @@
 package cases
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -150,4 +151,32 @@ func MissBareReturn(words []string) (all string) {
 		all += word
 	}
 	return all + "."
+}
+
+type queue []int
+
+func (q queue) String() string { q[0]++; return strconv.Itoa(q[0]) }
+
+func Drained(n int) string {
+	q, all := queue{0}, "="
+	for i := 0; i < n; i++ {
+		all += fmt.Sprint(q)
+	}
+	return all
+}
+
+func Ruler(words []string) (string, string) {
+	line := ""
+	for i := 0; i < 40; i++ {
+		line += "-"
+	}
+	var list string
+	for i, word := range words {
+		if i == 0 {
+			list = word
+		} else {
+			list += ", " + word
+		}
+	}
+	return line, list
 }

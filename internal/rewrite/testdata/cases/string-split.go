@@ -76,3 +76,16 @@ func MissBytes(data []byte) (sum int) {
 	}
 	return sum
 }
+
+func Base(path string) string {
+	parts := strings.Split(path, ",")
+	return parts[len(parts)-1]
+}
+
+func IsPair(s string) (bool, string) {
+	ok := len(strings.Split(s, "=")) == 2
+	if parts := strings.Split(s, ","); len(parts) == 2 {
+		return ok, parts[1]
+	}
+	return ok, ""
+}

@@ -48,3 +48,14 @@ func missSeeks(f *os.File, lines []string) {
 		f.WriteString(line)
 	}
 }
+
+type report struct{ out io.Writer }
+
+func (r *report) separate() { r.out.Write(nil) }
+
+func missAlsoInMethod(r *report, lines []string) {
+	for _, line := range lines {
+		io.WriteString(r.out, line)
+		r.separate()
+	}
+}
