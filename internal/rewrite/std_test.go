@@ -23,7 +23,7 @@ import (
 //nolint:gochecknoglobals // package flag must see them before the tests run
 var (
 	standard      = flag.String("std", "", "force the rewrites on these `packages` of the standard library, such as std")
-	standardPatch = flag.String("std.patch", "", "save what was changed in this `file`, and run no tests")
+	standardPatch = flag.String("std.patch", "", "save what was changed in this `file`")
 )
 
 func goList(t *testing.T, args ...string) []string {
@@ -66,13 +66,13 @@ func TestStandardLibrary(t *testing.T) {
 			patch = append(patch, diff.Diff(path, []byte(read(t, path)), path, edits[path])...)
 		}
 		write(t, *standardPatch, string(patch))
-		return
 	}
 
 	tests := gotool.Selection{Patterns: touched, Flags: []string{"-short"}, Edits: edits}
 	outcome, err := tests.Test(t.Context(), false, 15*time.Minute)
+	t.Log(outcome.Output)
 	if err != nil || !outcome.Passed || strings.Count("\n"+outcome.Output, "\nok") == 0 {
-		t.Errorf("%v\n%s", err, outcome.Output)
+		t.Errorf("the tests do not pass: %v", err)
 	}
 }
 
