@@ -73,6 +73,9 @@ func Compare(ctx context.Context, before, after *Suite, options Options, console
 	if len(m.Rows) == 0 {
 		return nil, errors.New("no benchmark gave a result twice; each must keep its name from run to run, and must not skip itself")
 	}
+	if before != nil && !m.HasPairs() {
+		m.Warn("nothing-in-common", "no benchmark ran on both sides, so nothing was compared")
+	}
 	if m.FindLines {
 		m.findLines(ctx)
 	}

@@ -135,7 +135,7 @@ func (s *side) typicalValues(unit string) (values []float64) {
 
 // series returns the rounds in which both sides reported the unit.
 func (b *benchmark) series(unit compare.Unit) compare.Series {
-	series := compare.Series{Unit: unit}
+	series := compare.Series{Unit: unit, Drifts: !unit.IsCount()}
 	if !b.isPaired() {
 		return series
 	}

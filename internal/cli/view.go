@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"example.com/hotpath/internal/atomicfile"
+	"example.com/hotpath/internal/explain"
 	"example.com/hotpath/internal/explore"
 	"example.com/hotpath/internal/query"
 	"example.com/hotpath/internal/recording"
@@ -168,6 +169,9 @@ func (r *viewRequest) export(ctx context.Context, env environment) error {
 	if info, err := os.Stat(r.output); err == nil && info.Mode().IsRegular() {
 		size = fmt.Sprintf(" (%.1f MB)", float64(info.Size())/1e6)
 	}
-	env.console.Note(fmt.Sprintf("Wrote %s%s. Source files quoted in it: %d.\nIt leaves out %s.", r.output, size, len(exported.Files), strings.Join(exported.LeftOut, "; ")))
+	env.console.Note(fmt.Sprintf("Wrote %s%s. It leaves out %s.\nSource files quoted in it: %d.", r.output, size, strings.Join(exported.LeftOut, "; "), len(exported.Files)))
+	for _, path := range exported.Files {
+		env.console.Note("  " + explain.DisplayPath(path))
+	}
 	return nil
 }

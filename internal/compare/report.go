@@ -86,6 +86,12 @@ func (r *Report) Warn(code, format string, args ...any) {
 // Add adds a row, and says if only its unit keeps it from a verdict.
 func (r *Report) Add(row Row) {
 	r.Rows = append(r.Rows, row)
+	if row.Unit.isGuess && (row.Verdict == Better || row.Verdict == Worse) {
+		r.Warn("unknown-direction", `less of %s is taken to be better; if more is, have the benchmark print "Unit %[1]s better=higher"`, row.Unit.Name)
+	}
+	if row.Unit.Name == Bytes && row.Verdict == Same && math.Abs(row.Ratio-1) > Tolerance {
+		r.Warn("few-bytes", "a change of less than %g B/op counts as same, as it may be a buffer that grew once", row.Unit.grain())
+	}
 	if row.Unit.Better == Neither && row.Verdict == Unsure && (row.Low > 1 || row.High < 1) {
 		r.Warn("unknown-direction", `%s changed, but is more of it better? Have the benchmark print "Unit %[1]s better=higher" or "better=lower"`, row.Unit.Name)
 	}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -26,6 +27,7 @@ type Results struct {
 	index      map[benchmarkKey]*benchmark
 	units      Units
 	machine    map[string]string
+	isMixed    bool // one benchmark has runs of several machines
 	warnings   []recording.Warning
 }
 
@@ -87,7 +89,11 @@ func (r *Results) add(result *benchfmt.Result) (ok bool) {
 		r.index[key], r.benchmarks = b, append(r.benchmarks, b)
 	}
 	for _, key := range machineKeys() {
-		r.machine[key] = cmp.Or(r.machine[key], result.GetConfig(key))
+		value := result.GetConfig(key)
+		if r.machine[key] = cmp.Or(r.machine[key], value); value != "" && value != r.machine[key] && len(b.values) > 0 && !r.isMixed {
+			r.isMixed = true
+			r.warn("other-machine", "%s has runs with %s %q and %q, and they are taken together; keep them in separate files", r.name, key, r.machine[key], value)
+		}
 	}
 	ok = true
 	for _, v := range result.Values {
@@ -137,27 +143,53 @@ func (r *Results) tidy(text string) []string {
 	const longestLine = 32 << 10
 	lines := strings.Split(text, "\n")
 	pending, failed := "", false // the name that has had no values yet
+	doubtful := -1               // a line of it that may be a result, or only what it printed
 	for i, line := range lines {
 		line = strings.TrimSpace(line[:min(len(line), longestLine)])
 		lines[i] = ""
-		switch words := strings.Fields(line); {
+		switch words, values := strings.Fields(line), valuesAtEnd(line); {
 		case len(words) == 0:
+		case isName(words[0]) && values != "" && !areValues(words[1:]):
+			lines[i], pending = words[0]+" "+values, ""
 		case isName(words[0]) && (len(words) == 1 || !isNumber(words[1]) || !strings.Contains(line, "/op") && !areValues(words[1:])):
-			pending = words[0]
+			pending, doubtful = words[0], -1
+		case isName(words[0]) && values == "" && !strings.Contains(line, "/op"):
+			lines[i], pending, doubtful = line, words[0], i
 		case isName(words[0]), strings.HasPrefix(line, "Benchmark") && areValues(words[1:]):
 			lines[i], pending = line, ""
-		case pending != "" && areValues(words) && strings.Contains(line, "\t") && strings.Contains(line, "/op"):
-			lines[i], pending = pending+" "+line, ""
+		case pending != "" && values != "":
+			if lines[i], pending = pending+" "+values, ""; doubtful >= 0 {
+				lines[doubtful] = ""
+			}
+		case words[0] == "pkg:" && pending != "" && doubtful < 0 && !strings.HasPrefix(lines[i-1], "goarch:"): // the benchmark printed it
 		case words[0] == "Unit" && strings.Contains(line, "="), words[0] == "pkg:", slices.Contains(machineKeys(), strings.TrimSuffix(words[0], ":")):
 			lines[i] = line
-		case words[0] == "FAIL":
-			failed = true
+		case words[0] == "FAIL", words[0] == "ok", words[0] == "PASS":
+			pending, failed = "", failed || words[0] == "FAIL"
 		}
 	}
 	if failed {
 		r.warn("failed", "%s is of a run that failed, so it may lack results", r.name)
 	}
 	return lines
+}
+
+// valuesAtEnd returns the "ITERATIONS VALUE UNIT..." with which go test ends a line,
+// or "". It puts a tab before each value, which tells those from what a benchmark prints.
+func valuesAtEnd(line string) string {
+	fields := strings.Split(line, "\t")
+	first := len(fields)
+	for ; first > 1; first-- {
+		if words := strings.Fields(fields[first-1]); len(words) != 2 || !isNumber(words[0]) {
+			break
+		}
+	}
+	before, values := fields[first-1], strings.Join(fields[first:], " ")
+	iterations := before[len(strings.TrimRight(before, "0123456789")):]
+	if iterations == "" || !strings.Contains(values, "/op") {
+		return ""
+	}
+	return iterations + " " + values
 }
 
 // isName tells a benchmark from a word such as "Benchmarking", by go test's rule.
@@ -178,6 +210,15 @@ func (r *Results) hasPackages() bool {
 	return slices.ContainsFunc(r.benchmarks, func(b *benchmark) bool { return b.pkg != "" })
 }
 
+// repeatsAName reports whether several packages have a benchmark of one name.
+func (r *Results) repeatsAName() bool {
+	names := map[string]bool{}
+	for _, b := range r.benchmarks {
+		names[b.name] = true
+	}
+	return len(names) < len(r.benchmarks)
+}
+
 func (r *Results) onlyPackage() string {
 	return r.common(func(b *benchmark) string { return b.pkg })
 }
@@ -185,7 +226,9 @@ func (r *Results) onlyPackage() string {
 // suffix returns the "-8" that all names end with, or "".
 func (r *Results) suffix() string {
 	return r.common(func(b *benchmark) string {
-		if stem := strings.TrimRight(b.name, "0123456789"); stem != b.name && strings.HasSuffix(stem, "-") {
+		const mostProcessors = 512 // a larger number is a size
+		stem := strings.TrimRight(b.name, "0123456789")
+		if processors, err := strconv.Atoi(b.name[len(stem):]); err == nil && processors <= mostProcessors && strings.HasSuffix(stem, "-") {
 			return b.name[len(stem)-1:]
 		}
 		return ""

@@ -105,7 +105,7 @@ func (m match) units() []string {
 
 // match pairs the benchmarks by package and name, as far as both sides spell them alike.
 func (r *Report) match(before, after *Results) []match {
-	usePackage := before.hasPackages() && after.hasPackages()
+	usePackage := before.hasPackages() && after.hasPackages() || before.repeatsAName() || after.repeatsAName()
 	if a, b := before.onlyPackage(), after.onlyPackage(); a != "" && b != "" && a != b {
 		r.Warn("other-package", "%s is of %s and %s of %s; their benchmarks are matched by name", before.name, a, after.name, b)
 		usePackage = false

@@ -62,7 +62,7 @@ func TestSavedVerdicts(t *testing.T) {
 		{"one run of many", runs("A", Bytes, 401490), runs("A", Bytes, 401600), "A 401490 401600 unsure"},
 		{"one more in a thousand", runs("A", Allocs, 1000, 1000), runs("A", Allocs, 1001, 1001), "A 1000 1001 worse"},
 		{"one more, with a stray", runs("A", Allocs, 1000, 1000, 1000, 1000, 1000, 1001), runs("A", Allocs, 1001, 1001, 1001, 1001, 1001, 1001), "A 1000 1001 worse"},
-		{"amortised bytes", runs("A", Bytes, 1, 1, 2, 1, 1), runs("A", Bytes, 3, 3, 4, 3, 3), "A 1 3 same"},
+		{"amortised bytes", runs("A", Bytes, 1, 1, 2, 1, 1), runs("A", Bytes, 3, 3, 4, 3, 3), "A 1 3 same; few-bytes"},
 		{"an exact unit", "Unit text-bytes assume=exact\n" + runs("A", "text-bytes", 100), runs("A", "text-bytes", 105), "A 100 105 worse"},
 		{"a declared direction", runs("A", "hits/op", 1, 2, 3, 4), "Unit hits/op better=higher\n" + runs("A", "hits/op", 5, 6, 7, 8), "A 2.5 6.5 better"},
 		{"no direction", runs("A", "score", 1, 2, 3, 4), runs("A", "score", 5, 6, 7, 8), "A 2.5 6.5 unsure; unknown-direction"},
@@ -75,6 +75,13 @@ func TestSavedVerdicts(t *testing.T) {
 			"one name in two packages", "pkg: a\n" + runs("A", Allocs, 1) + "pkg: b\n" + runs("A", Allocs, 2),
 			"pkg: b\n" + runs("A", Allocs, 2) + "pkg: a\n" + runs("A", Allocs, 3), "A 1 3 worse; A 2 2 same",
 		},
+		{"a guessed direction", runs("A", "hits/op", 1, 2, 3, 4), runs("A", "hits/op", 5, 6, 7, 8), "A 2.5 6.5 worse; unknown-direction"},
+		{"sizes, not processors", runs("A/n-1024", Allocs, 1), runs("A/n-4096", Allocs, 4), "A/n-1024 1 NaN missing; A/n-4096 NaN 4 missing; nothing-in-common"},
+		{
+			"one name in two packages, and in none", "pkg: a\n" + runs("A", Allocs, 1) + "pkg: b\n" + runs("A", Allocs, 9), runs("A", Allocs, 1),
+			"A 1 NaN missing; A 9 NaN missing; A NaN 1 missing; nothing-in-common",
+		},
+		{"two machines in a file", runs("A", Allocs, 1), "goarch: a\n" + runs("A", Allocs, 1) + "goarch: b\n" + runs("A", Allocs, 1), "A 1 1 same; other-machine"},
 		{"a damaged line", runs("A", Allocs, 1) + "BenchmarkA 100 1,5 allocs/op\n", runs("A", Allocs, 1, math.NaN()), "A 1 1 same; bad-line; bad-line"},
 	} {
 		if got := brief(compareTexts(t, test.before, test.after)); got != test.want {
@@ -91,14 +98,17 @@ func TestSpellingsOfOneResult(t *testing.T) {
 		return string(line) + "\n"
 	}
 	for name, text := range map[string]string{
-		"UTF-16":             wide,
-		"a byte-order mark":  "\ufeff" + strings.TrimPrefix(plain, "pkg: a\n"),
-		"indented":           "  pkg: a\n  BenchmarkA-8 100 7 allocs/op",
-		"-v":                 "pkg: a\nBenchmarkA\n    a_test.go:5: 3 4 five\nBenchmarkA-8 \t 100\t 7 allocs/op\n",
-		"parted by a log":    "pkg: a\nBenchmarkA-8 \t2026/01/02 15:04:05 up\nBenchmarking is on\n 100\t 7 allocs/op\n",
-		"parted by a number": "pkg: a\nBenchmarkA-8 \t42\n 100\t 7 allocs/op\n",
-		"a long line":        strings.Repeat("x", 1<<20) + "\n" + plain,
-		"events":             event("a", "BenchmarkA-8 \t") + event("b", "PASS\n") + "go: downloading\n" + event("a", " 100\t 7 allocs/op\n"),
+		"UTF-16":                   wide,
+		"a byte-order mark":        "\ufeff" + strings.TrimPrefix(plain, "pkg: a\n"),
+		"indented":                 "  pkg: a\n  BenchmarkA-8 100 7 allocs/op",
+		"-v":                       "pkg: a\nBenchmarkA\n    a_test.go:5: 3 4 five\nBenchmarkA-8 \t 100\t 7 allocs/op\n",
+		"parted by a log":          "pkg: a\nBenchmarkA-8 \t2026/01/02 15:04:05 up\nBenchmarking is on\n 100\t 7 allocs/op\n",
+		"parted by a number":       "pkg: a\nBenchmarkA-8 \t42\n 100\t 7 allocs/op\n",
+		"a log without a line end": "pkg: a\nBenchmarkA-8 \tloading... 100\t 7 allocs/op\n",
+		"a log like a result":      "pkg: a\nBenchmarkA-8 \t10 20 items\n 100\t 7 allocs/op\n",
+		"a log like a package":     "pkg: a\nBenchmarkA-8 \tup\npkg: b\n 100\t 7 allocs/op\n",
+		"a long line":              strings.Repeat("x", 1<<20) + "\n" + plain,
+		"events":                   event("a", "BenchmarkA-8 \t") + event("b", "PASS\n") + "go: downloading\n" + event("a", " 100\t 7 allocs/op\n"),
 	} {
 		if got := brief(compareTexts(t, plain, text)); got != "A-8 7 7 same" {
 			t.Errorf("%s: got %q", name, got)

@@ -40,6 +40,9 @@ type Series struct {
 	// Amortised is the part of the difference in a count that comes from
 	// dividing a one-time cost among the iterations.
 	Amortised float64
+	// Drifts asks for medians with the drift between rounds taken out. Each side's
+	// own would move with the load that it happened to meet.
+	Drifts bool
 }
 
 // Judge returns the row for the series so far, without its names.
@@ -108,7 +111,11 @@ func (s Series) estimate(row Row, standard Standard, isPositive bool) Row {
 	}
 	row.Ratio, row.Low, row.High = math.Exp(centre.Estimate), math.Exp(centre.Low), math.Exp(centre.High)
 
-	// Each side's own median would move with the load that it happened to meet.
+	if !s.Drifts {
+		row.Ratio = row.New.Median / row.Old.Median
+		row.Low, row.High = min(row.Low, row.Ratio), max(row.High, row.Ratio)
+		return row
+	}
 	_, levels := s.changes(func(p Pair) float64 { return math.Sqrt(p.Old) * math.Sqrt(p.New) })
 	level := stats.Median(levels)
 	row.Old.Median, row.New.Median = level/math.Sqrt(row.Ratio), level*math.Sqrt(row.Ratio)

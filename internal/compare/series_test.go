@@ -45,7 +45,7 @@ func machines() []machine {
 
 // measure adds blocks until the row is settled, as a runner does.
 func (m machine) measure(r *rand.Rand, ratio float64, standard Standard, mostBlocks int) (row Row, blocks int) {
-	series := Series{Unit: Unit{Name: Time, Better: Lower}}
+	series := Series{Unit: Unit{Name: Time, Better: Lower}, Drifts: true}
 	for isLoaded := r.IntN(2) == 0; blocks < mostBlocks; {
 		isLoaded = isLoaded != (r.IntN(4) == 0)
 		oldLuck, newLuck := m.luck(r, blocks), m.luck(r, blocks)
@@ -158,5 +158,15 @@ func TestCounts(t *testing.T) {
 				break
 			}
 		}
+	}
+}
+
+func TestWithoutDriftTheMediansAreThoseOfTheRuns(t *testing.T) {
+	series := Series{Unit: Units{}.Unit("peak-bytes")}
+	for _, after := range []float64{60, 60, 60, 200, 200} {
+		series.Blocks = append(series.Blocks, []Pair{{Old: 60, New: after}})
+	}
+	if row := series.Judge(Standard{OneLook: true}); row.Old.Median != 60 || row.New.Median != 60 || row.Ratio != 1 || row.Verdict != Unsure {
+		t.Errorf("got %+v", row)
 	}
 }

@@ -30,6 +30,8 @@ type Unit struct {
 	Name   string // as the input spells it
 	Better Direction
 	Exact  bool // one run gives its true value
+
+	isGuess bool // only its "/op" suggests that less is better
 }
 
 // Units is what the "Unit" lines of benchmark text have declared.
@@ -55,10 +57,10 @@ func (u Units) Unit(name string) Unit {
 	quantity, per, _ := strings.Cut(name, "/")
 	isCost := slices.Contains([]string{"ns", "us", "µs", "ms", "s", "sec", "B", "kB", "KB", "MB", "bytes", "allocs"}, lastWord(quantity))
 	switch better := declared("better"); {
-	case better == "higher", better == "" && (per == "s" || per == "sec"):
+	case better == "higher", better == "" && slices.Contains([]string{"s", "sec", "ms", "us", "µs", "ns"}, per):
 		unit.Better = Higher
 	case better == "lower", better == "" && (isCost || per == "op"):
-		unit.Better = Lower
+		unit.Better, unit.isGuess = Lower, better == "" && !isCost
 	}
 	return unit
 }

@@ -74,7 +74,7 @@ func (a *analysis) perOperation(f *Finding, s *subject) string {
 	if b := r.benchmark; b != nil {
 		f.PerOp, subject = &PerOp{b.Name, roughly(shares[allocObjects] * b.AllocsPerOp), roughly(shares[allocBytes] * b.BytesPerOp)}, b.Name
 		if f.PerOp.Allocs >= 0.1 || f.PerOp.Bytes >= 1 {
-			cost = fmt.Sprintf("In %s it is about %s allocs/op and %s B/op.", b.Name, number(f.PerOp.Allocs), number(f.PerOp.Bytes))
+			cost = fmt.Sprintf("In %s, it accounts for about %s allocs/op and %s B/op.", b.Name, number(f.PerOp.Allocs), number(f.PerOp.Bytes))
 			subject = "the benchmark"
 		}
 	}

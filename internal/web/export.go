@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -136,6 +138,9 @@ func (e *exporter) add(p page, topic string, bytes int, more ...string) any {
 		params.Set(pair[0], pair[1])
 	}
 	answer, err := question{topic: topic, params: params, bytes: min(bytes, e.room), forReport: true}.ask(e.bench)
+	if err == nil {
+		answer, err = onlyGoSource(answer)
+	}
 	entry := exportedAnswer{topic, params.Encode(), encodeAnswer(answer, err)}
 	size := len(encodeAnswer(entry, nil)) + 1
 	if size > e.room {
@@ -146,6 +151,25 @@ func (e *exporter) add(p page, topic string, bytes int, more ...string) any {
 		return nil
 	}
 	return answer
+}
+
+// onlyGoSource keeps the source of other languages out of a file that is passed on.
+// Nothing there shows that the lines are a function's, and not a stranger's pick of a settings.py.
+func onlyGoSource(answer any) (any, error) {
+	isOther := func(path string) bool { return path != "" && filepath.Ext(path) != ".go" && filepath.Ext(path) != ".s" }
+	switch answer := answer.(type) {
+	case *workbench.Listing:
+		if isOther(answer.Path) {
+			return nil, errors.New("a report quotes only Go source; hotpath view on the profile itself shows this")
+		}
+	case *workbench.Findings:
+		for i := range answer.After.Findings {
+			if f := &answer.After.Findings[i]; isOther(f.QuotedFrom) {
+				f.Code, f.QuotedFrom = nil, ""
+			}
+		}
+	}
+	return answer, nil
 }
 
 // share returns how many bytes an answer may take on a page, of so many on the main one.

@@ -50,8 +50,9 @@ func TestAProfileCannotPickFilesToShow(t *testing.T) {
 		for _, topic := range []string{"source", "line", "notes", "findings"} {
 			answers += get(t, address+"/api/"+topic+"?sel=main.work&line=3")
 		}
-		if strings.Contains(page, secret) != isShown || strings.Contains(answers, secret) != isShown || isShown && !slices.Contains(report.Files, file) {
-			t.Errorf("%s: it should be shown, exported and listed: %v\n%s", file, isShown, answers)
+		isExported := isShown && filepath.Ext(file) == ".go"
+		if strings.Contains(answers, secret) != isShown || strings.Contains(page, secret) != isExported || isExported && !slices.Contains(report.Files, file) {
+			t.Errorf("%s: it should be shown: %v; exported and listed: %v\n%s", file, isShown, isExported, answers)
 		}
 	}
 }

@@ -106,9 +106,22 @@ func (s *subject) grain(sampleType int) float64 {
 	switch {
 	case t.Name == "samples":
 		return 1
+	case strings.HasSuffix(t.Name, "_objects") && s.Period > 1:
+		return s.objectsInASample(sampleType, s.TypeIndex(strings.TrimSuffix(t.Name, "objects")+"space"))
 	case t.Unit == "count" || s.Period <= 1 || t.Name != s.PeriodType.Name && !strings.HasSuffix(t.Name, "_"+s.PeriodType.Name):
 		return 0
 	}
 	ratio, _ := unit.Ratio(s.PeriodType.Unit, t.Unit)
 	return float64(s.Period) * ratio
+}
+
+// objectsInASample is a mean over all objects: one sample stands for many that are small, or for few that are large.
+func (s *subject) objectsInASample(objects, bytes int) float64 {
+	var all, weighted float64
+	for i := 0; bytes >= 0 && i < s.Samples.Len(); i++ {
+		if count, size := math.Abs(float64(s.Samples.Value(i, objects))), math.Abs(float64(s.Samples.Value(i, bytes))); size > 0 {
+			all, weighted = all+count, weighted+count*max(1, float64(s.Period)*count/size)
+		}
+	}
+	return weighted / max(all, 1)
 }

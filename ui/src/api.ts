@@ -93,6 +93,8 @@ export interface Top {
   rows: Row[];
   complete: number;
   count: number;
+  /** In a report that left rows out, how many a search could look at. */
+  among?: number;
   matched?: Amount;
 }
 

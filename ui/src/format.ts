@@ -26,7 +26,8 @@ export function number(value: number, isRough = false): string {
 export function quantity(value: number, unit: Measure["unit"]): string {
   if (unit.kind === "other" || value === 0) return number(value, unit.scaled);
   const amount = value * unit.size;
-  const [size, symbol] = steps[unit.kind].findLast(([size], i) => i === 0 || size <= Math.abs(amount)) ?? [1, ""];
+  // What rounds up to the next unit is shown in that.
+  const [size, symbol] = steps[unit.kind].findLast(([size], i) => i === 0 || size <= Math.abs(amount) * 1.0005) ?? [1, ""];
   return `${number(amount / size, unit.scaled)} ${symbol}`;
 }
 

@@ -75,7 +75,13 @@ function applySearch(topic: Topic, answer: unknown, matches: (name: Name) => boo
     case "top": {
       const top = unwrap<Answers["top"]>(answer);
       const rows = top.rows.filter((row) => matches(row.name));
-      return { ...top, rows, complete: rows.length, count: rows.length };
+      return {
+        ...top,
+        rows,
+        complete: rows.length,
+        count: rows.length,
+        among: top.rows.length < top.count ? top.rows.length : 0,
+      };
     }
     case "graph": {
       const graph = unwrap<Answers["graph"]>(answer);

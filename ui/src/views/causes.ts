@@ -10,14 +10,14 @@ const causeHues: Record<string, number> = {
   gc: 350,
   copy: 48,
   map: 160,
-  string: 275,
-  format: 315,
+  string: 268,
+  format: 322,
   regexp: 95,
   reflect: 245,
   encoding: 185,
   scheduler: 70,
   syscall: 198,
-  lock: 0,
+  lock: 295,
   channel: 130,
 };
 

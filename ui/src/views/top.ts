@@ -100,7 +100,7 @@ export class TopView implements View {
     const sort = context.state.sort || "flat";
     if (this.drawn?.top !== top || this.drawn.sort !== sort) this.showTable(top, sort);
     this.drawn = { top, sort };
-    const noun = count(top.count, rowNoun(context));
+    const noun = count(top.count, rowNoun(context)) + (top.among ? ` among the ${number(top.among)} in this file` : "");
     rebuild(
       this.toolbar,
       granularitySelect(context, "top"),
