@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"example.com/hotpath/internal/capture"
 	"example.com/hotpath/internal/recording"
 	"example.com/hotpath/internal/remote"
+	"example.com/hotpath/internal/term"
 )
 
 const recordHelp = `Examples:
@@ -90,9 +90,7 @@ func (r *recordRequest) run(env environment, args []string) error {
 }
 
 func (r *recordRequest) writeJSON(w io.Writer, recorded *recording.Recording) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(struct {
+	return term.WriteJSON(w, struct {
 		Version    int                   `json:"version"`
 		Path       string                `json:"path"`
 		Kind       recording.Kind        `json:"kind"`

@@ -2,7 +2,6 @@ package compare
 
 import (
 	"encoding/csv"
-	"encoding/json"
 	"io"
 	"strconv"
 	"strings"
@@ -49,9 +48,7 @@ func (r *Report) WriteJSON(w io.Writer) error {
 			orNull(row.Old.Spread), orNull(row.New.Spread), row.Old.Runs, row.New.Runs, row.Old.AtMost, row.New.AtMost,
 		})
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(struct {
+	return term.WriteJSON(w, struct {
 		Version    int                 `json:"version"`
 		Rows       []jsonRow           `json:"rows"`
 		Means      []Mean              `json:"geomeans,omitempty"`

@@ -116,7 +116,9 @@ func values(program *code.Program, path string, line int, all bool) []Value {
 			v.Value, v.OnHeap, v.Chain = e.Value, true, append(v.Chain, e.Chain...)
 		}
 		// Generic code has a note for each instance, and the first on the heap counts.
-		if !slices.ContainsFunc(list, func(other Value) bool { return other.String() == v.String() || other.Column == v.Column && other.Value == v.Value }) {
+		if !slices.ContainsFunc(list, func(other Value) bool {
+			return other.String() == v.String() || other.Column == v.Column && other.Value == v.Value
+		}) {
 			list = append(list, v)
 		}
 	}

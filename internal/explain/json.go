@@ -1,17 +1,16 @@
 package explain
 
 import (
-	"encoding/json"
 	"io"
+
+	"example.com/hotpath/internal/term"
 )
 
 // WriteJSON prints the report as one JSON document. An empty list is [], never null.
 func (r Report) WriteJSON(w io.Writer) error {
 	r.Own, r.Benchmarks, r.Summary.Causes = orEmpty(r.Own), orEmpty(r.Benchmarks), orEmpty(r.Summary.Causes)
 	r.Remarks, r.Findings, r.Warnings = orEmpty(r.Remarks), orEmpty(r.Findings), orEmpty(r.Warnings)
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(struct {
+	return term.WriteJSON(w, struct {
 		Version int `json:"version"`
 		Report
 	}{1, r})

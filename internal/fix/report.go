@@ -1,7 +1,6 @@
 package fix
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -13,6 +12,7 @@ import (
 	"example.com/hotpath/internal/explain"
 	"example.com/hotpath/internal/gotool"
 	"example.com/hotpath/internal/rewrite"
+	"example.com/hotpath/internal/term"
 )
 
 // A Report is the outcome of the loop.
@@ -75,9 +75,7 @@ func (r *Report) Write() error {
 
 // WriteJSON prints the report as one JSON document.
 func (r Report) WriteJSON(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(struct {
+	return term.WriteJSON(w, struct {
 		Version int `json:"version"`
 		Report
 	}{1, r})

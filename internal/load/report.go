@@ -2,7 +2,6 @@ package load
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -13,6 +12,7 @@ import (
 	"example.com/hotpath/internal/capture"
 	"example.com/hotpath/internal/explain"
 	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/term"
 )
 
 // A Report is what a run measured.
@@ -68,9 +68,7 @@ type Server struct {
 
 // WriteJSON prints the report as one JSON document.
 func (r *Report) WriteJSON(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(struct {
+	return term.WriteJSON(w, struct {
 		Version int `json:"version"`
 		*Report
 	}{1, r})

@@ -44,6 +44,7 @@ func rewriterFor(rule string) rewriter {
 		"location-load":      cacheLocation,
 		"hostname-lookup":    hoistHostname,
 		"string-concat-loop": buildString,
+		"string-pieces":      joinPieces,
 		"simple-format":      dropFmt,
 		"string-split":       avoidSplit,
 		"slice-growth":       sizeSlice,

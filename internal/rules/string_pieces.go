@@ -84,6 +84,9 @@ func (p *pass) collectSteps(e ast.Expr, steps *[]ast.Node, seen map[ast.Node]boo
 		*steps, parts = append(*steps, e), code.AsCall(e).Args[:1]
 	case p.Converted(e) != nil && p.IsString(p.Converted(e)) && p.Slice(e) != nil:
 		*steps, parts = append(*steps, e), []ast.Expr{p.Converted(e)}
+		if p.Allows(e, "go1.24") { // which joins strings straight into bytes
+			parts = code.Operands(parts[0], token.ADD)
+		}
 	case name == "append" && code.IsBasic(code.Element(p.TypeOf(e)), types.IsString):
 		parts = args
 	case code.Is[*ast.CompositeLit](e) && p.Slice(e) != nil:
