@@ -11,10 +11,11 @@ import (
 )
 
 func writeOverview(w io.Writer) {
-	fmt.Fprint(w, `hotpath finds out why a Go program is slow.
+	fmt.Fprint(w, `hotpath finds out why a Go program is slow, fixes it, and proves the gain.
 
   hotpath explain ./parser        run a package's benchmarks and name its costly lines
   hotpath explain cpu.pb.gz       the same for a profile
+  hotpath fix ./parser            rewrite what is safe to rewrite, and measure it
   hotpath pprof -top cpu.pb.gz    go tool pprof, faster
 
 Commands:

@@ -201,11 +201,25 @@ func (p *Program) Target(n ast.Node) ast.Node {
 
 // Callers returns the calls whose Target is a function, and whether there can be no others.
 func (p *Program) Callers(function ast.Node) (calls []*ast.CallExpr, all bool) {
+	known, ok := p.callers[function]
+	if !ok {
+		known.calls, known.all = p.findCallers(function)
+		p.callers[function] = known
+	}
+	return slices.Clone(known.calls), known.all
+}
+
+type callers struct {
+	calls []*ast.CallExpr
+	all   bool
+}
+
+func (p *Program) findCallers(function ast.Node) (calls []*ast.CallExpr, all bool) {
 	var refs []ast.Expr
 	switch f := function.(type) {
 	case *ast.FuncDecl:
 		// A method may be called through an interface, if one has a method of its name.
-		refs, all = p.Refs(p.Defs[f.Name]), p.IsPrivate(p.Defs[f.Name]) && (f.Recv == nil || !f.Name.IsExported() && !p.isInInterface(f))
+		refs, all = p.Refs(p.Defs[f.Name]), p.IsPrivate(p.Defs[f.Name]) && (f.Recv == nil || !f.Name.IsExported() && !p.abstract[f.Name.Name])
 	case *ast.FuncLit:
 		refs, all = []ast.Expr{f}, true
 		if v := p.AssignedTo(f, 0); v != nil && p.Value(v) == f {
@@ -221,17 +235,6 @@ func (p *Program) Callers(function ast.Node) (calls []*ast.CallExpr, all bool) {
 		}
 	}
 	return calls, all
-}
-
-func (p *Program) isInInterface(method *ast.FuncDecl) bool {
-	for _, file := range p.Files {
-		if file.Package == p.File(method).Package && Has(file.Syntax, func(i *ast.InterfaceType) bool {
-			return Has(i, func(name *ast.Ident) bool { return name.Name == method.Name.Name })
-		}) {
-			return true
-		}
-	}
-	return false
 }
 
 // Parameter returns the parameter that takes an argument of a call whose Target

@@ -41,7 +41,12 @@ type Program struct {
 	notes   map[fileLine][]gotool.Note
 	writes  map[*types.Var][]Write
 	effects map[*ast.FuncDecl]*Effects
-	structs []*ast.CompositeLit // those without field names
+	callers map[ast.Node]callers
+	unread  map[*packages.Package]map[string]bool
+
+	structs  []*ast.CompositeLit     // those without field names
+	fields   map[string][]*ast.Ident // their declarations, by name
+	abstract map[string]bool         // the names of the methods of interfaces
 }
 
 // A File is a source file of a Program.
@@ -101,7 +106,8 @@ func newProgram(loaded gotool.Loaded) *Program {
 		},
 		files: map[*token.File]*File{}, parents: map[ast.Node]ast.Node{},
 		names: map[token.Pos]*ast.Ident{}, uses: map[token.Pos][]*ast.Ident{}, notes: map[fileLine][]gotool.Note{},
-		writes: map[*types.Var][]Write{}, effects: map[*ast.FuncDecl]*Effects{},
+		writes: map[*types.Var][]Write{}, effects: map[*ast.FuncDecl]*Effects{}, unread: map[*packages.Package]map[string]bool{},
+		fields: map[string][]*ast.Ident{}, abstract: map[string]bool{}, callers: map[ast.Node]callers{},
 	}
 	// Of a package's variants, take the one with its tests unless those are broken.
 	variants := slices.Clone(loaded.Packages)
@@ -161,6 +167,11 @@ func (p *Program) index(n ast.Node) {
 	case *ast.Ident:
 		if p.Defs[n] != nil {
 			p.names[n.Pos()] = n
+		}
+		if v, ok := p.Defs[n].(*types.Var); ok && v.IsField() {
+			p.fields[n.Name] = append(p.fields[n.Name], n)
+		} else if Is[*types.Func](p.Defs[n]) && Is[*ast.Field](p.parents[n]) {
+			p.abstract[n.Name] = true
 		}
 		if used := p.Uses[n]; used != nil && used.Pos().IsValid() {
 			p.uses[used.Pos()] = append(p.uses[used.Pos()], n)

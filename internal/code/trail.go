@@ -167,14 +167,11 @@ func (t *tracer) hold(from ast.Expr, v *types.Var, depth int) {
 
 // hasTwin reports whether a conversion between struct types could move a field's value to another field.
 func (t *tracer) hasTwin(field *types.Var) bool {
-	for _, name := range t.names {
-		if other, ok := t.Defs[name].(*types.Var); ok && other.IsField() && other != field && other.Name() == field.Name() && other.Pkg() == field.Pkg() {
-			if fields := Enclosing[*ast.FieldList](t.Program, name); fields.NumFields() == Enclosing[*ast.FieldList](t.Program, t.Name(field)).NumFields() {
-				return true
-			}
-		}
-	}
-	return false
+	width := func(name *ast.Ident) int { return Enclosing[*ast.FieldList](t.Program, name).NumFields() }
+	own := t.Name(field)
+	return own != nil && slices.ContainsFunc(t.fields[field.Name()], func(other *ast.Ident) bool {
+		return other != own && t.File(other).Package == t.File(own).Package && width(other) == width(own)
+	})
 }
 
 // collect puts the value in a collection. The other names of that are not known.

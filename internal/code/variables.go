@@ -1,13 +1,15 @@
 package code
 
 import (
-	"bytes"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"os"
 	"slices"
 	"strings"
+	"unicode"
+
+	"golang.org/x/tools/go/packages"
 )
 
 // An Access is what an expression does with the memory that it names.
@@ -212,21 +214,22 @@ func (p *Program) IsPrivate(object types.Object) bool {
 	if object.Exported() && pkg.Name != "main" {
 		return false
 	}
-	// Files for other systems are not type-checked, so there only the spelling can tell.
-	return !slices.ContainsFunc(slices.Concat(pkg.IgnoredFiles, pkg.OtherFiles), func(path string) bool {
-		text, err := os.ReadFile(path)
-		return !strings.HasSuffix(path, "_test.go") && (err != nil || HasWord(text, object.Name()))
-	})
+	return !p.IsInUnreadFile(pkg, object.Name())
 }
 
-// HasWord reports whether text has an identifier that is spelled so.
-func HasWord(text []byte, word string) bool {
-	for field := range bytes.FieldsFuncSeq(text, func(r rune) bool { return !token.IsIdentifier("_" + string(r)) }) {
-		if string(field) == word {
-			return true
+// IsInUnreadFile reports whether a package's files for other systems, or its assembly, have a
+// word. Those are not type-checked, so only the spelling can tell.
+func (p *Program) IsInUnreadFile(pkg *packages.Package, word string) bool {
+	if p.unread[pkg] == nil {
+		p.unread[pkg] = map[string]bool{}
+		for _, path := range slices.Concat(pkg.IgnoredFiles, pkg.OtherFiles) {
+			text, _ := os.ReadFile(path) // go has just read it
+			for field := range strings.FieldsFuncSeq(string(text), func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+				p.unread[pkg][field] = true
+			}
 		}
 	}
-	return false
+	return p.unread[pkg][word]
 }
 
 // Value returns what v is declared with, if it surely never gets another value. Otherwise it is nil.

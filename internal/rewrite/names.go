@@ -3,11 +3,11 @@ package rewrite
 import (
 	"fmt"
 	"go/ast"
+	"go/parser"
 	"go/scanner"
 	"go/token"
 	"go/types"
 	"iter"
-	"os"
 	"path"
 	"slices"
 	"strconv"
@@ -83,7 +83,7 @@ func (d *draft) importName(pos token.Pos, importPath string) string {
 		}
 	}
 	name := path.Base(importPath)
-	if d.lookUp(pos, name) != nil || d.isInUnreadFile(file, name, false) {
+	if d.lookUp(pos, name) != nil || d.IsInUnreadFile(file.Package, name) && isDeclaredElsewhere(file, name) {
 		name = "std" + name
 		d.require(d.lookUp(pos, name) == nil, "the name %s means something else here", importPath)
 	}
@@ -93,15 +93,11 @@ func (d *draft) importName(pos token.Pos, importPath string) string {
 	return name
 }
 
-// isInUnreadFile looks in the files of a package that are for other systems. A
-// name before a dot counts only if asked for, as that is how an import is used.
-func (d *draft) isInUnreadFile(file *code.File, name string, orQualifier bool) bool {
+// isDeclaredElsewhere reports whether a file of the package that is for another system declares a name at package level.
+func isDeclaredElsewhere(file *code.File, name string) bool {
 	return slices.ContainsFunc(file.Package.IgnoredFiles, func(path string) bool {
-		text, _ := os.ReadFile(path)
-		if !orQualifier {
-			text = []byte(strings.NewReplacer(name+".", "", name+`"`, "").Replace(string(text)))
-		}
-		return code.HasWord(text, name)
+		syntax, _ := parser.ParseFile(token.NewFileSet(), path, nil, 0)
+		return syntax != nil && syntax.Scope != nil && syntax.Scope.Lookup(name) != nil //nolint:staticcheck // it has no types, and this needs none
 	})
 }
 
@@ -117,7 +113,7 @@ func (d *draft) localName(n ast.Node, names ...string) string {
 func (d *draft) globalName(n ast.Node, except types.Object, names ...string) string {
 	file := d.File(n)
 	return d.reserve(nil, names, func(name string) bool {
-		return d.isInUnreadFile(file, name, true) || slices.ContainsFunc(d.Files, func(other *code.File) bool {
+		return d.IsInUnreadFile(file.Package, name) || slices.ContainsFunc(d.Files, func(other *code.File) bool {
 			return other.Package == file.Package && (d.lookUp(other.Syntax.Name.End(), name) != nil ||
 				code.Has(other.Syntax, func(used *ast.Ident) bool { return used.Name == name && (except == nil || d.Object(used) != except) }))
 		})
