@@ -22,6 +22,7 @@ func bufferWrites(d *draft, n ast.Node) {
 		d.require(stream != nil && depth < 2, "the writes are not in one loop, so there is no place to flush them")
 	}
 	d.require(code.TypeName(code.Deref(d.TypeOf(stream))) != "bufio.Writer", "%s has a buffer already", stream)
+	d.require(isWriter(d.TypeOf(stream)), "%s is not an io.Writer", stream)
 	var loop ast.Stmt
 	for outer := d.Loop(stream); outer != nil && d.SeemsInvariant(stream, outer); outer = d.Loop(outer) {
 		loop = outer
@@ -62,6 +63,15 @@ func (d *draft) requireNoOtherWriter(stream ast.Expr, loop ast.Stmt) {
 			d.refuseAt(function.Name, "%s is also used by %s", stream, function.Name)
 		}
 	}
+}
+
+func isWriter(t types.Type) bool {
+	write := types.NewMethodSet(t).Lookup(nil, "Write")
+	if write == nil {
+		return false
+	}
+	signature := write.Type().(*types.Signature)
+	return signature.Params().Len() == 1 && signature.Results().Len() == 2 && code.IsKind(code.Element(signature.Params().At(0).Type()), types.Byte)
 }
 
 func nameOf(e ast.Expr) *ast.Ident {

@@ -97,7 +97,7 @@ func (d *draft) importName(pos token.Pos, importPath string) string {
 func isDeclaredElsewhere(file *code.File, name string) bool {
 	return slices.ContainsFunc(file.Package.IgnoredFiles, func(path string) bool {
 		syntax, _ := parser.ParseFile(token.NewFileSet(), path, nil, 0)
-		return syntax != nil && syntax.Scope != nil && syntax.Scope.Lookup(name) != nil //nolint:staticcheck // it has no types, and this needs none
+		return syntax != nil && syntax.Scope != nil && syntax.Scope.Lookup(name) != nil
 	})
 }
 

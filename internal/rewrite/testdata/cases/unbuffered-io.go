@@ -59,3 +59,9 @@ func missAlsoInMethod(r *report, lines []string) {
 		r.separate()
 	}
 }
+
+func missOnlyStrings(w io.StringWriter, lines []string) {
+	for _, line := range lines {
+		w.WriteString(line)
+	}
+}
