@@ -65,21 +65,29 @@ func poolSlice(d *draft, made *ast.CallExpr, v *types.Var) {
 	} else {
 		text += "\n"
 	}
-	lacks := d.write(at, "cap(*%s) < %s", pooled, room)
+	size, start, fresh := d.Text(room), d.Text(length), d.Text(made)
+	if !d.IsConstant(room) && d.Var(room) == nil && !d.IsBuiltin(room, "len") {
+		size = d.localName(made, "size", v.Name()+"Size")
+		text += size + " := " + d.Text(room) + "\n"
+		if fresh = d.write(at, "make(%s, 0, %s)", made.Args[0], size); length == room {
+			start, fresh = size, d.write(at, "make(%s, %s)", made.Args[0], size)
+		}
+	}
+	lacks := d.write(at, "cap(*%s) < %s", pooled, size)
 	if slices.ContainsFunc(code.Operands(room, token.ADD), func(term ast.Expr) bool {
 		value, isConstant := d.Int(term)
 		return (!isConstant || value < 0) && !d.IsBuiltin(term, "len")
 	}) {
-		lacks = d.Text(room) + " < 0 || " + lacks // for make to panic as it did
+		lacks = size + " < 0 || " + lacks // for make to panic as it did
 	}
-	text += d.write(at, "if %s {\n*%s = %s\n}\n", lacks, pooled, made)
+	text += d.write(at, "if %s {\n*%s = %s\n}\n", lacks, pooled, fresh)
 	if d.Allows(made, "go1.21") {
-		text += d.write(at, "clear((*%s)[:%s])\n", pooled, room)
+		text += d.write(at, "clear((*%s)[:%s])\n", pooled, size)
 	} else {
 		zero := d.zero(d.Slice(made).Elem(), d.elementType(made.Args[0]), at)
-		text += d.write(at, "for %[1]s := range (*%[2]s)[:%[3]s] {\n(*%[2]s)[:%[3]s][%[1]s] = %[4]s\n}\n", d.localName(made, "i", "j", "index"), pooled, room, zero)
+		text += d.write(at, "for %[1]s := range (*%[2]s)[:%[3]s] {\n(*%[2]s)[:%[3]s][%[1]s] = %[4]s\n}\n", d.localName(made, "i", "j", "index"), pooled, size, zero)
 	}
-	d.replace(s, text+d.write(at, "%s := (*%s)[:%s:%s]", v.Name(), pooled, length, room))
+	d.replace(s, text+d.write(at, "%s := (*%s)[:%s:%s]", v.Name(), pooled, start, size))
 }
 
 func (d *draft) elementType(slice ast.Expr) ast.Expr {

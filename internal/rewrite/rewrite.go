@@ -102,6 +102,7 @@ func (d *draft) try(rewrite rewriter, n ast.Node) (err error) {
 			}
 		}()
 		d.requireEditable(n.Pos())
+		d.requireOrdinary(n)
 		rewrite(d, n)
 	})
 	return errors.Join(err, failure)

@@ -34,32 +34,48 @@ func goList(t *testing.T, args ...string) []string {
 	return strings.Fields(string(out))
 }
 
-// TestStandardLibrary applies every rewrite, hot or not and offers too, to a copy
-// of the standard library in an overlay. The packages that it touches must pass their tests.
+// TestStandardLibrary applies every rewrite, hot or not, to a copy of the standard
+// library in an overlay. The packages that it touches must pass their tests. The
+// condition of an offer may be false, so one that fails is tried again without the offers.
 func TestStandardLibrary(t *testing.T) {
 	if *standard == "" {
 		t.Skip("it takes a quarter of an hour; run it with -std std -timeout 1h")
 	}
-	edits, applied := gotool.Edits{}, map[string]int{}
-	var touched []string
-	for _, pkg := range goList(t, "-f", "{{if and .GoFiles (not .CgoFiles)}}{{.ImportPath}}{{end}}", *standard) {
-		selection := gotool.Selection{Patterns: []string{pkg}}
-		if strings.HasPrefix(pkg, "vendor/") || pkg == "unsafe" || !hasAnythingToRewrite(t, selection) {
-			continue
-		}
-		var f forced
+	forcedIn := map[string]forced{}
+	apply := func(pkg string, wanted func(rule, file string) bool) {
 		t.Run(pkg, func(t *testing.T) {
-			f = force(t, selection, everywhere, func(c *Change) bool { return importsItself(t, pkg, c) })
+			forcedIn[pkg] = force(t, gotool.Selection{Patterns: []string{pkg}}, wanted, func(c *Change) bool { return importsItself(t, pkg, c) })
 		})
-		if len(f.edits) > 0 {
-			touched = append(touched, pkg)
+	}
+	for _, pkg := range goList(t, "-f", "{{if and .GoFiles (not .CgoFiles)}}{{.ImportPath}}{{end}}", *standard) {
+		if !strings.HasPrefix(pkg, "vendor/") && pkg != "unsafe" && hasAnythingToRewrite(t, gotool.Selection{Patterns: []string{pkg}}) {
+			apply(pkg, everywhere)
 		}
+	}
+	maps.DeleteFunc(forcedIn, func(_ string, f forced) bool { return len(f.edits) == 0 })
+	failed := failingTests(t, forcedIn, slices.Sorted(maps.Keys(forcedIn)))
+	if len(failed) == 0 {
+		return
+	}
+	t.Logf("with the offers, these fail: %v", failed)
+	for _, pkg := range failed {
+		apply(pkg, func(rule, _ string) bool { return !slices.Contains(Offers(), rule) })
+	}
+	if failed = failingTests(t, forcedIn, failed); len(failed) > 0 {
+		t.Errorf("these fail without the offers too: %v", failed)
+	}
+}
+
+// failingTests tests some packages with the edits of all.
+func failingTests(t *testing.T, forcedIn map[string]forced, packages []string) (failed []string) {
+	edits, applied := gotool.Edits{}, map[string]int{}
+	for _, f := range forcedIn {
 		maps.Copy(edits, f.edits)
 		for rule, places := range f.applied {
 			applied[rule] += places
 		}
 	}
-	t.Logf("%d files of %d packages have changed: %v", len(edits), len(touched), applied)
+	t.Logf("%d files of %d packages have changed: %v", len(edits), len(forcedIn), applied)
 	if *standardPatch != "" {
 		var patch []byte
 		for _, path := range slices.Sorted(maps.Keys(edits)) {
@@ -67,13 +83,17 @@ func TestStandardLibrary(t *testing.T) {
 		}
 		write(t, *standardPatch, string(patch))
 	}
-
-	tests := gotool.Selection{Patterns: touched, Flags: []string{"-short"}, Edits: edits}
-	outcome, err := tests.Test(t.Context(), false, 15*time.Minute)
+	outcome, err := gotool.Selection{Patterns: packages, Flags: []string{"-short"}, Edits: edits}.Test(t.Context(), false, 15*time.Minute)
 	t.Log(outcome.Output)
-	if err != nil || !outcome.Passed || strings.Count("\n"+outcome.Output, "\nok") == 0 {
-		t.Errorf("the tests do not pass: %v", err)
+	for line := range strings.Lines(outcome.Output) {
+		if words := strings.Fields(line); strings.HasPrefix(line, "FAIL\t") {
+			failed = append(failed, words[1])
+		}
 	}
+	if err != nil || !outcome.Passed && failed == nil {
+		t.Fatalf("the tests did not run: %v", err)
+	}
+	return failed
 }
 
 // hasAnythingToRewrite saves compiling the tests of most packages. It also gives every rule all of the code.

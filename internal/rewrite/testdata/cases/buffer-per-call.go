@@ -128,3 +128,9 @@ func Encoded(words []string) (string, error) {
 	err := encoder.Encode(words)
 	return buf.String(), err
 }
+
+//go:nosplit
+func MissNoSplit(s string) int {
+	buf := make([]byte, 8)
+	return copy(buf, s)
+}
