@@ -82,12 +82,18 @@ func (a *analysis) perOperation(f *Finding, s *subject) string {
 	if !r.spends(cpu) || r.relevance(wait) > 0 || r.busy() < 0.5 || shares[cpu] < 2*worthShowing {
 		return cost
 	}
-	share := shares[cpu]
+	// The change that a rule asks for often removes the rest of its lines too.
+	share, rests := shares[cpu], map[*tally]bool{}
+	for _, t := range s.lines {
+		if rest := a.unexplained[t.site.whole]; rest != nil && s.verdicts != nil && !rests[rest] {
+			share, rests[rest] = share+rest.inRun(r)[cpu], true
+		}
+	}
 	if outside := r.ledgers[cpu].accounts[nil]; outside != nil && r.benchmark != nil {
 		share /= 1 - outside.amount/r.ledgers[cpu].total // the scheduler works for the benchmark, and would have less to do
 	}
 	// Beyond this, a few samples more or less would double the gain.
-	const mostKnown = 0.85
+	const mostKnown = 0.8
 	if share > mostKnown {
 		return sentences(cost, "It is nearly all of the CPU time of "+subject+".")
 	}

@@ -45,9 +45,10 @@ type analysis struct {
 	// drifted says, for each file that has changed since it was profiled, how that shows.
 	drifted map[string]string
 
-	paths   map[string]string // on this machine, by name in the profiles
-	matches []*match
-	claims  map[string][]*claim // by path
+	paths       map[string]string // on this machine, by name in the profiles
+	matches     []*match
+	unexplained map[*site]*tally    // what no rule took of the lines that one explains
+	claims      map[string][]*claim // by path
 }
 
 // ErrNoOwnCode is the error for an Options.Own that is not in the profiles.

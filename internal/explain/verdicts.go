@@ -76,7 +76,9 @@ func (a *analysis) giveBack(tallies map[*site]*tally, taken map[*site]bool) {
 			}
 		}
 	}
+	a.unexplained = map[*site]*tally{}
 	for line, score := range explained {
+		a.unexplained[line] = tallies[line]
 		if rest := tallies[line]; rest != nil && rest.score() < min(score/2, 10*worthShowing) {
 			delete(tallies, line)
 		}

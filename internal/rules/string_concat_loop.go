@@ -40,7 +40,7 @@ copied once it is in use.`,
 				} else if atFront {
 					advice = "Collect the parts in a slice and join them in reverse, or fill a buffer from its end."
 				}
-				claim := p.claim(assign, allocating("concatstring"))
+				claim := p.claim(assign, allocating("concatstring", "intstring"))
 				if call := code.AsCall(assign.Rhs[0]); call != nil && assign.Tok == token.ASSIGN {
 					claim = p.claim(assign, anything).deep()
 				}
