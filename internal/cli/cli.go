@@ -153,6 +153,11 @@ type listFlag []string
 
 func (l *listFlag) String() string { return strings.Join(*l, ",") }
 
+// split returns the values of a flag that also takes several at once, with commas.
+func (l *listFlag) split() []string {
+	return strings.FieldsFunc(l.String(), func(r rune) bool { return r == ',' })
+}
+
 func (l *listFlag) Set(value string) error {
 	if value != "" {
 		*l = append(*l, value)

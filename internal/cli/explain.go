@@ -67,7 +67,7 @@ func (r *explainRequest) run(env environment, args []string) error {
 	if !r.target.main && len(args) > 0 && isSource(args[0]) { // "--" then only guards odd names
 		r.target.names, r.target.programArgs = args, nil
 	}
-	r.own = strings.FieldsFunc(r.own.String(), func(r rune) bool { return r == ',' })
+	r.own = r.own.split()
 	report, err := r.explain(env)
 	if err != nil {
 		return err

@@ -51,7 +51,7 @@ type fixRequest struct {
 }
 
 func (r *fixRequest) run(env environment, args []string) error {
-	options := fix.Options{Bench: r.target.bench, Budget: cmp.Or(r.budget, 3*time.Minute), Accept: strings.FieldsFunc(r.accept.String(), func(r rune) bool { return r == ',' })}
+	options := fix.Options{Bench: r.target.bench, Budget: cmp.Or(r.budget, 3*time.Minute), Accept: r.accept.split()}
 	for _, rule := range options.Accept {
 		if !rewrite.Exists(rule) {
 			return fmt.Errorf("-accept: no rewrite is called %q; those with offers are %s", rule, strings.Join(rewrite.Offers(), ", "))

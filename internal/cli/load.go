@@ -196,7 +196,7 @@ func readInput[T any](stdin io.Reader, name string, parse func(io.Reader) (T, er
 // profiling returns nil if the server is not to be profiled.
 func (r *loadRequest) profiling() (*load.Profiling, error) {
 	p := &load.Profiling{Required: r.pprof != "" || r.output != "", Short: r.shortProfiles}
-	p.Own = strings.FieldsFunc(r.own.String(), func(r rune) bool { return r == ',' })
+	p.Own = r.own.split()
 	if r.noProfile && p.Required {
 		return nil, errors.New("-no-profile leaves nothing for -pprof or -o to do; drop one side")
 	} else if r.noProfile {

@@ -83,7 +83,7 @@ func (r *viewRequest) run(env environment, args []string) (err error) {
 	}
 	r.sources.Binaries, r.sources.Profiles = splitBinary(args)
 	r.sources.Input.Stdin = env.stdin
-	r.own = strings.FieldsFunc(r.own.String(), func(r rune) bool { return r == ',' })
+	r.own = r.own.split()
 	return r.show(env)
 }
 

@@ -13,7 +13,7 @@ type Allocation struct {
 	PerOp *PerOp // nil without benchmarks
 }
 
-// allocations lists the lines that themselves allocate, from the costliest down.
+// allocations lists the lines that themselves allocate, in no order.
 func (a *analysis) allocations(tallies map[*site]*tally) (list []Allocation) {
 	for s, t := range tallies {
 		bytes, objects := &t.accounts[allocBytes], &t.accounts[allocObjects]
@@ -28,9 +28,5 @@ func (a *analysis) allocations(tallies map[*site]*tally) (list []Allocation) {
 		}
 		list = append(list, found)
 	}
-	slices.SortFunc(list, func(a, b Allocation) int {
-		return cmp.Or(cmp.Compare(max(b.Share.AllocBytes, b.Share.AllocObjects), max(a.Share.AllocBytes, a.Share.AllocObjects)),
-			cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line))
-	})
 	return list
 }

@@ -21,7 +21,7 @@ type Report struct {
 	Hint func(Finding) string `json:"-"`
 	// Program is the source that the rules have read, or nil.
 	Program *code.Program `json:"-"`
-	// Allocations is set if the rules were not asked for. The costliest is first.
+	// Allocations is set if the rules were not asked for.
 	Allocations []Allocation `json:"-"`
 
 	nouns [resourceCount]string // what each share is a share of

@@ -37,7 +37,6 @@ type session struct {
 	scope    scope
 	checker  *checker
 
-	edits          gotool.Edits // all that has been kept
 	original, best *bench.Suite // without and with the edits
 	tried          map[attemptKey]attempt
 	steps          int // kept
@@ -88,7 +87,6 @@ func Run(ctx context.Context, packages []gotool.Package, options Options, consol
 	if err := s.total(ctx); err != nil {
 		return nil, err
 	}
-	s.edited = s.edits
 	s.Patch, s.PatchDir = patch(s.originals, s.edits, s.scope.root())
 	return &s.Report, nil
 }

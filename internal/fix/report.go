@@ -27,7 +27,7 @@ type Report struct {
 
 	Left []string `json:"-"` // the costs that remain and have no rewrite
 
-	originals, edited gotool.Edits
+	originals, edits gotool.Edits // the files before, and with all that has been kept
 }
 
 // A Verdict is what became of a change.
@@ -63,8 +63,8 @@ func (s *session) leftOver(f explain.Finding) string {
 // Write saves the changes that are applied: in all files or in none.
 func (r *Report) Write() error {
 	var files []atomicfile.Replacement
-	for _, path := range slices.Sorted(maps.Keys(r.edited)) {
-		files = append(files, atomicfile.Replacement{Path: path, Old: r.originals[path], New: r.edited[path]})
+	for _, path := range slices.Sorted(maps.Keys(r.edits)) {
+		files = append(files, atomicfile.Replacement{Path: path, Old: r.originals[path], New: r.edits[path]})
 	}
 	if err := atomicfile.ReplaceAll(files); err != nil {
 		return fmt.Errorf("no file was written, as %w; apply the patch yourself, or run it again", err)
