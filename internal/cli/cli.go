@@ -8,11 +8,8 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	"example.com/hotpath/internal/term"
 )
@@ -50,7 +47,17 @@ func commands() []command {
 	return []command{
 		explainCommand(), fixCommand(), viewCommand(), escapeCommand(), pprofCommand(), recordCommand(),
 		benchCommand(), compareCommand(), timeCommand(), loadCommand(),
+		versionCommand(), completionCommand(),
 	}
+}
+
+func findCommand(name string) (command, bool) {
+	for _, c := range commands() {
+		if c.name == name {
+			return c, true
+		}
+	}
+	return command{}, false
 }
 
 // Run carries out a command line, given without the program's name, and returns
@@ -67,6 +74,9 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	}
 	if status, ok := errors.AsType[programStatus](err); ok {
 		return int(status)
+	}
+	if isOnlyClosedPipe(err) {
+		return exitClosedPipe
 	}
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
@@ -86,19 +96,21 @@ func dispatch(env environment, name string, args []string) error {
 		}
 		name, args = args[0], []string{"-help"}
 	}
-	all := commands()
-	i := slices.IndexFunc(all, func(c command) bool { return c.name == name })
-	if i < 0 {
+	if name == "-version" || name == "--version" {
+		name = "version"
+	}
+	c, ok := findCommand(name)
+	if !ok {
 		return fmt.Errorf(`there is no command %q; "hotpath help" lists them`, name)
 	}
 
 	flags := flag.NewFlagSet(name, flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	flags.Usage = func() {}
-	run := all[i].define(flags)
+	run := c.define(flags)
 	args, last, err := parseFlags(flags, separateNumbers(flags, args))
 	if errors.Is(err, flag.ErrHelp) {
-		writeHelp(env.stdout, all[i], flags)
+		writeHelp(env.stdout, c, flags)
 		return nil
 	} else if err != nil {
 		return fmt.Errorf(`%w; "hotpath help %s" lists the flags`, err, name)
@@ -134,18 +146,6 @@ func parseFlags(flags *flag.FlagSet, words []string) (args, last []string, err e
 		}
 		args, words = append(args, rest[0]), rest[1:]
 	}
-}
-
-// interruptible returns a context that ends on Ctrl-C, SIGTERM or SIGHUP, so that a job
-// can clean up. A second signal ends the process at once.
-func interruptible() (context.Context, context.CancelFunc) {
-	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
-		signals = append(signals, syscall.SIGHUP)
-	}
-	ctx, stop := signal.NotifyContext(context.Background(), signals...)
-	context.AfterFunc(ctx, stop)
-	return ctx, stop
 }
 
 // A listFlag gathers the values of a flag that may be repeated.

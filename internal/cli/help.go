@@ -21,7 +21,7 @@ func writeOverview(w io.Writer) {
 Commands:
 `)
 	for _, c := range commands() {
-		fmt.Fprintf(w, "  %-9s %s\n", c.name, c.summary)
+		fmt.Fprintf(w, "  %-11s %s\n", c.name, c.summary)
 	}
 	fmt.Fprint(w, "\n\"hotpath help COMMAND\" shows a command's examples and flags.\n\"hotpath help rule\" lists the reasons for being slow that it knows.\n")
 }

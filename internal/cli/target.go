@@ -6,14 +6,12 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/signal"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"example.com/hotpath/internal/capture"
@@ -148,13 +146,6 @@ func (t *target) measure(ctx context.Context, env environment) (r *recording.Rec
 		r.KeepAsLatest()
 	}
 	return r, err
-}
-
-// holdSignals keeps a second Ctrl-C from ending hotpath before it has cleaned up.
-func holdSignals() (release func()) {
-	held := make(chan os.Signal, 1)
-	signal.Notify(held, os.Interrupt, syscall.SIGTERM)
-	return func() { signal.Stop(held) }
 }
 
 func (t *target) measureService(ctx context.Context, env environment) (*recording.Recording, error) {
