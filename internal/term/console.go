@@ -15,7 +15,7 @@ type Console struct {
 
 	mu       sync.Mutex
 	activity string
-	drawn    bool // the last line on the screen is the activity
+	drawn    int // how many of the last lines on the screen are to be erased
 }
 
 // NewConsole returns a console that writes to w.
@@ -42,48 +42,11 @@ func (c *Console) Doing(activity string) {
 // Progress shows the activity and the time spent, from when the work has taken
 // noticeably long until stop is called.
 func (c *Console) Progress(activity string) (stop func()) {
-	if !understandsEscapes(c.w) {
-		return func() {}
-	}
 	c.Doing(activity)
-	start, ticker, done := time.Now(), time.NewTicker(500*time.Millisecond), make(chan struct{})
-	var drawing sync.WaitGroup
-	drawing.Go(func() {
-		for {
-			select {
-			case <-ticker.C:
-				c.draw(time.Since(start))
-			case <-done:
-				return
-			}
-		}
-	})
-	return sync.OnceFunc(func() {
-		ticker.Stop()
-		close(done)
-		drawing.Wait()
+	start := time.Now()
+	return c.redraw(func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.erase()
+		c.draw([]string{fmt.Sprintf("%3.0fs  %s", time.Since(start).Seconds(), c.activity)})
 	})
-}
-
-func (c *Console) draw(elapsed time.Duration) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	line := []rune(fmt.Sprintf("%3.0fs  %s", elapsed.Seconds(), Escape(c.activity)))
-	if width := Width(c.w); width > 1 && len(line) >= width {
-		line = line[:width-1] // a line that wraps could not be erased
-	}
-	fmt.Fprint(c.w, eraseLine, string(line))
-	c.drawn = true
-}
-
-const eraseLine = "\r\x1b[K"
-
-func (c *Console) erase() {
-	if c.drawn {
-		fmt.Fprint(c.w, eraseLine)
-		c.drawn = false
-	}
 }

@@ -16,15 +16,17 @@ func IsTerminal(stream any) bool {
 
 // Width returns the number of columns of w, or 0 if it is not a terminal.
 func Width(w io.Writer) int {
-	file, ok := w.(*os.File)
-	if !ok {
-		return 0
-	}
-	width, _, err := term.GetSize(int(file.Fd()))
-	if err != nil {
-		return 0
-	}
+	width, _ := size(w)
 	return width
+}
+
+func size(w io.Writer) (width, height int) {
+	if file, ok := w.(*os.File); ok {
+		if width, height, err := term.GetSize(int(file.Fd())); err == nil {
+			return width, height
+		}
+	}
+	return 0, 0
 }
 
 // A Palette marks up text for a terminal. The zero value leaves it plain.
