@@ -93,6 +93,7 @@ linters:
           files: ["**/internal/recording/*.go", "!$test"]
           deny: *ours
           allow:
+            - example.com/hotpath/internal/memory
             - example.com/hotpath/internal/profile
         input:
           list-mode: lax
@@ -188,6 +189,8 @@ linters:
           files: ["**/internal/capture/*.go", "!$test"]
           deny: *ours
           allow:
+            - example.com/hotpath/internal/gunzip
+            - example.com/hotpath/internal/memory
             - example.com/hotpath/internal/profile
             - example.com/hotpath/internal/child
             - example.com/hotpath/internal/term
@@ -200,6 +203,7 @@ linters:
           files: ["**/internal/explain/*.go", "!$test"]
           deny: *ours
           allow:
+            - example.com/hotpath/internal/memory
             - example.com/hotpath/internal/funcname
             - example.com/hotpath/internal/profile
             - example.com/hotpath/internal/term

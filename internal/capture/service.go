@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"example.com/hotpath/internal/memory"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/recording"
 	"example.com/hotpath/internal/remote"
@@ -21,6 +22,7 @@ type ServiceOptions struct {
 	Seconds time.Duration //nolint:staticcheck // named after the flag; rounded up to whole seconds, and 10 if it is zero
 	Trace   bool
 	Remote  remote.Options
+	PID     int // of the service, if it runs on this machine
 }
 
 // Service profiles a running service over one window of time. url is its base
@@ -34,6 +36,17 @@ func Service(ctx context.Context, url string, o ServiceOptions, console *term.Co
 		return nil, fmt.Errorf("%w; give the address that serves them, or add them.\n%s", err, HowToServePprof)
 	} else if err != nil {
 		return nil, err
+	}
+
+	var process *memory.Process
+	if o.PID != 0 {
+		if process, err = memory.OpenProcess(o.PID); err != nil {
+			return nil, err
+		}
+		defer process.Close()
+		if err := process.CheckRuns(s.program); err != nil {
+			return nil, err
+		}
 	}
 
 	console.Doing(fmt.Sprintf("profiling %s for %v", s, length))
@@ -55,10 +68,12 @@ func Service(ctx context.Context, url string, o ServiceOptions, console *term.Co
 		s.warn("trace-short", "the execution trace covers only the first %v, as traces cannot be merged", c.traced)
 	}
 	s.checkIdle(c.cpu)
+	breakdown := s.measureMemory(ctx, process) // before the last profiles collect the garbage
 	r, err := s.finish(ctx, c.before, c.cpu)
 	if err != nil {
 		return nil, err
 	}
+	r.Memory = breakdown
 	if c.trace != nil {
 		if err := r.SetTrace(bytes.NewReader(c.trace)); err != nil {
 			r.Close()

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/hotpath/internal/gunzip"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/recording"
 	"example.com/hotpath/internal/remote"
@@ -39,6 +40,8 @@ type service struct {
 	client   *remote.Client
 	root     url.URL    // the folder of the handlers
 	tokens   url.Values // what the user's URL had in its query
+	program  string     // the path of its binary, if it says
+	patience time.Duration
 	warnings []recording.Warning
 }
 
@@ -52,16 +55,17 @@ func connect(ctx context.Context, text string, o remote.Options, patience time.D
 	if err != nil {
 		return nil, err
 	}
-	s := &service{client: client, tokens: u.Query()}
+	s := &service{client: client, tokens: u.Query(), patience: fetchPatience}
 	for name := range s.tokens {
 		if remote.IsProfileParameter(name) {
 			delete(s.tokens, name)
 		}
 	}
 	roots := pprofRoots(u.Path)
+	var heap *profile.Profile
 	for _, root := range roots {
 		s.root = url.URL{Scheme: u.Scheme, Host: u.Host, Path: root}
-		if _, err = s.decode(s.client.Get(ctx, s.url("heap"), patience)); !isMissing(err) {
+		if heap, err = s.decode(s.client.Get(ctx, s.url("heap"), patience)); !isMissing(err) {
 			break
 		}
 	}
@@ -70,6 +74,9 @@ func connect(ctx context.Context, text string, o remote.Options, patience time.D
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s, err)
+	}
+	if len(heap.Mappings) > 0 {
+		s.program = heap.Mappings[0].File
 	}
 	return s, nil
 }
@@ -125,8 +132,11 @@ func isMissing(err error) bool {
 }
 
 func (s *service) fetch(ctx context.Context, handler string, parameters ...string) (*profile.Profile, error) {
-	return s.decode(s.client.Get(ctx, s.url(handler, parameters...), fetchPatience))
+	return s.decode(s.client.Get(ctx, s.url(handler, parameters...), s.patience))
 }
+
+// longestProfile keeps an endless answer from taking our memory. It is some 400,000 stacks.
+const longestProfile = 64 << 20
 
 // decode reads the outcome of a request as a profile.
 func (s *service) decode(body io.ReadCloser, err error) (*profile.Profile, error) {
@@ -141,38 +151,34 @@ func (s *service) decode(body io.ReadCloser, err error) (*profile.Profile, error
 	} else if string(magic) != "\x1f\x8b" {
 		return nil, errOtherAnswer
 	}
-	p, err := profile.Decode(content)
-	if errors.Is(err, profile.ErrNotProtobuf) {
+	var inflater gunzip.Reader
+	inflater.Reset(content)
+	inflated := &io.LimitedReader{R: &inflater, N: longestProfile}
+	p, err := profile.Decode(inflated)
+	switch {
+	case inflated.N == 0:
+		return nil, fmt.Errorf("the profile is longer than %d MB; fetch it with hotpath pprof if it is sound", longestProfile>>20)
+	case errors.Is(err, profile.ErrNotProtobuf):
 		return nil, errOtherAnswer
-	} else if err != nil {
+	case err != nil:
 		return nil, errors.New(s.client.Hide(err.Error()))
 	}
 	return p, nil
 }
 
-// readNumbers returns the numbers that follow some prefixes in the text form of a profile.
-func (s *service) readNumbers(ctx context.Context, handler string, prefixes ...string) ([]int64, error) {
-	const longestLine, longestText = 1 << 20, 1 << 30
+// readSamplingPeriod returns that of the mutex profile, which only its text form has.
+func (s *service) readSamplingPeriod(ctx context.Context) (int64, error) {
+	const longestHeading = 4 << 10
 
-	body, err := s.client.Get(ctx, s.url(handler, "debug=1"), fetchPatience)
+	body, err := s.client.Get(ctx, s.url("mutex", "debug=1"), s.patience)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
 	defer body.Close()
-	numbers, found := make([]int64, len(prefixes)), 0
-	lines := bufio.NewScanner(io.LimitReader(body, longestText))
-	lines.Buffer(nil, longestLine)
-	for lines.Scan() {
-		for i, prefix := range prefixes {
-			if digits, ok := strings.CutPrefix(lines.Text(), prefix); ok {
-				if numbers[i], err = strconv.ParseInt(digits, 10, 64); err == nil {
-					found++
-				}
-			}
+	for lines := bufio.NewScanner(io.LimitReader(body, longestHeading)); lines.Scan(); {
+		if digits, ok := strings.CutPrefix(lines.Text(), "sampling period="); ok {
+			return strconv.ParseInt(digits, 10, 64)
 		}
 	}
-	if lines.Err() == nil && found != len(prefixes) {
-		return nil, errOtherAnswer
-	}
-	return numbers, lines.Err()
+	return 0, errOtherAnswer
 }

@@ -116,9 +116,13 @@ func subtract(after, before *profile.Profile) (*profile.Profile, error) {
 // withoutProfiler drops the samples that are there only because we asked for profiles.
 // They would be charged to whatever middleware of the user's the handlers run under.
 func withoutProfiler(p *profile.Profile) *profile.Profile {
+	profiler := make([]bool, len(p.Functions))
+	for i, f := range p.Functions {
+		profiler[i] = isProfiler(f.Name)
+	}
 	observes := make([]bool, len(p.Locations))
 	for i, location := range p.Locations {
-		observes[i] = slices.ContainsFunc(location.Lines, func(l profile.Line) bool { return isProfiler(p.Functions[l.Function].Name) })
+		observes[i] = slices.ContainsFunc(location.Lines, func(l profile.Line) bool { return profiler[l.Function] })
 	}
 	var stack []profile.LocationID
 	kept := *p
@@ -147,7 +151,7 @@ func (s *service) checkSampling(ctx context.Context, after snapshot) {
 		s.warn("block-sampling-off", "block sampling is off, so waits are not shown; call runtime.SetBlockProfileRate(100_000) as the service starts")
 	}
 	if isEmpty(recording.Mutex) {
-		if period, err := s.readNumbers(ctx, "mutex", "sampling period="); err == nil && period[0] == 0 {
+		if period, err := s.readSamplingPeriod(ctx); err == nil && period == 0 {
 			s.warn("mutex-sampling-off", "mutex sampling is off, so lock holders are not shown; call runtime.SetMutexProfileFraction(10) as the service starts")
 		}
 	}

@@ -145,11 +145,11 @@ func (w *Window) samplePiece(ctx, enough context.Context, length time.Duration) 
 }
 
 func (s *service) readCounters(ctx context.Context) (allocation, error) {
-	numbers, err := s.readNumbers(ctx, "heap", "# TotalAlloc = ", "# Mallocs = ")
+	m, err := s.readMemory(ctx, nil)
 	if err != nil {
 		return allocation{}, err
 	}
-	return allocation{numbers[0], numbers[1]}, nil
+	return allocation{m.TotalAlloc, m.Mallocs}, nil
 }
 
 // Close ends the window, once the work has ended. ctx must end no later than that of OpenWindow.

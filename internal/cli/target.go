@@ -31,6 +31,7 @@ type target struct {
 	seconds    secondsFlag
 	buildFlags []string
 	remote     remote.Options
+	pid        int
 	json       bool // standard output is kept for the result
 }
 
@@ -40,8 +41,11 @@ func (t *target) define(flags *flag.FlagSet) {
 	flags.Var(&t.seconds, "seconds", "profile a service for `n` seconds (default 10), or end a program after as many")
 	flags.BoolVar(&t.bench.Trace, "trace", false, "also take an execution trace, for go tool trace")
 	flags.BoolVar(&t.json, "json", false, "print the result as JSON; a program's own output goes to standard error")
+	flags.IntVar(&t.pid, "pid", 0, pidUsage)
 	t.remote.AddFlags(flags)
 }
+
+const pidUsage = "the process `id` of the service, to show its memory outside Go too (Linux)"
 
 // defineBenchmarks adds just the flags for building packages and running their benchmarks.
 func (t *target) defineBenchmarks(flags *flag.FlagSet) {
@@ -139,6 +143,8 @@ func isRecording(name string) bool {
 func (t *target) measure(ctx context.Context, env environment) (r *recording.Recording, err error) {
 	if slices.ContainsFunc(t.names, input.IsURL) {
 		r, err = t.measureService(ctx, env)
+	} else if t.pid != 0 {
+		err = errors.New("-pid is for a service; give its URL, or leave -pid out")
 	} else {
 		r, err = t.measurePackages(ctx, env)
 	}
@@ -153,7 +159,7 @@ func (t *target) measureService(ctx context.Context, env environment) (*recordin
 		return nil, errors.New("a service is measured by itself; give its URL and no other target, -main or arguments")
 	}
 	defer env.console.Progress("connecting")()
-	options := capture.ServiceOptions{Seconds: time.Duration(t.seconds), Trace: t.bench.Trace, Remote: t.remote}
+	options := capture.ServiceOptions{Seconds: time.Duration(t.seconds), Trace: t.bench.Trace, Remote: t.remote, PID: t.pid}
 	return capture.Service(ctx, t.names[0], options, env.console)
 }
 

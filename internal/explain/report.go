@@ -2,6 +2,7 @@ package explain
 
 import (
 	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/memory"
 	"example.com/hotpath/internal/rules"
 	"example.com/hotpath/internal/source"
 )
@@ -14,6 +15,8 @@ type Report struct {
 	Remarks    []Remark    `json:"remarks"`
 	Findings   []Finding   `json:"findings"` // the costliest first
 	Warnings   []Warning   `json:"warnings"`
+	// Memory is known only of a service.
+	Memory *memory.Breakdown `json:"memory,omitempty"`
 
 	// InFullFlag is the flag that shows more findings in full, if that is not -n.
 	InFullFlag string `json:"-"`
@@ -85,6 +88,7 @@ type Finding struct {
 	Matches []rules.Match `json:"-"`
 
 	reason, evidence string // the two halves of Why
+	cost             string // shown in place of the shares, if it is set
 	score            float64
 	leading          resource     // what it ranks by
 	source           *source.File // nil if it was not found, or no longer fits

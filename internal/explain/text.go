@@ -16,10 +16,11 @@ import (
 
 // WriteText prints the summary, the first findings in full, and a few more a line each.
 func (r Report) WriteText(w io.Writer, inFull int) error {
-	const widest, briefly = 100, 7
-	p := page{Report: r, out: bufio.NewWriter(w), Palette: term.PaletteFor(w), width: min(cmp.Or(term.Width(w), widest), widest)}
+	const briefly = 7
+	p := newPage(r, w)
 	p.benchmarks()
 	p.summary()
+	p.memory()
 	p.remarks()
 	inFull = min(inFull, len(r.Findings))
 	for i, f := range r.Findings[:inFull] {
@@ -43,6 +44,11 @@ type page struct {
 	term.Palette
 	out   *bufio.Writer
 	width int
+}
+
+func newPage(r Report, w io.Writer) *page {
+	const widest = 100
+	return &page{Report: r, out: bufio.NewWriter(w), Palette: term.PaletteFor(w), width: min(cmp.Or(term.Width(w), widest), widest)}
 }
 
 func (p *page) println(line string) { fmt.Fprintln(p.out, strings.TrimRight(line, " ")) }
@@ -105,6 +111,17 @@ func (p *page) summary() {
 	}
 }
 
+func (p *page) memory() {
+	if p.Memory == nil {
+		return
+	}
+	heading, parts := p.Memory.Table()
+	p.println("\n" + p.Strong("Memory:") + " " + heading)
+	for _, part := range parts {
+		p.println("   " + part)
+	}
+}
+
 func (p *page) remarks() {
 	for _, r := range p.Remarks {
 		p.println("")
@@ -143,6 +160,9 @@ func (f Finding) Label() string { return cmp.Or(f.Rule, f.Cause.String()) }
 
 // shares returns a finding's shares that are worth a mention, its leading one first.
 func (p *page) shares(f Finding) []string {
+	if f.cost != "" {
+		return []string{f.cost}
+	}
 	if f.Goroutines > 0 {
 		return []string{number(float64(f.Goroutines)) + " goroutines"}
 	}

@@ -12,6 +12,10 @@ func (a *analysis) checkTrust(tallies map[*site]*tally) {
 	if !slices.ContainsFunc(a.Warnings, func(w Warning) bool { return w.Code == "few-samples" }) {
 		a.checkCoverage(tallies)
 	}
+	a.checkSources()
+}
+
+func (a *analysis) checkSources() {
 	for _, path := range slices.Sorted(maps.Keys(a.drifted)) {
 		if slices.ContainsFunc(a.Findings, func(f Finding) bool { return f.File == DisplayPath(path) }) {
 			a.warn("source-changed", "%s has changed since it was profiled (%s), so its lines are not shown; check out the version that ran",

@@ -1,6 +1,11 @@
 // Package memory says where the memory of a Go process is.
 package memory
 
+import (
+	"cmp"
+	"slices"
+)
+
 // A Breakdown divides the memory of a process, in bytes.
 type Breakdown struct {
 	Live    int64 `json:"live_heap"`
@@ -16,4 +21,44 @@ type Breakdown struct {
 // Total is the sum of the parts.
 func (b Breakdown) Total() int64 {
 	return b.Live + b.Garbage + b.Idle + b.Stacks + b.Runtime + b.Outside
+}
+
+// Divide says where the memory is that the runtime holds. live is the size of the
+// reachable objects, which its statistics do not have.
+func Divide(s *Stats, live int64) Breakdown {
+	live = max(0, min(live, s.HeapAlloc))
+	return Breakdown{
+		Live:    live,
+		Garbage: s.HeapAlloc - live,
+		Idle:    max(0, s.HeapSys-s.HeapReleased-s.HeapAlloc), // free spans, and the free slots of the others
+		Stacks:  s.StackSys,
+		Runtime: max(0, s.Sys-s.HeapSys-s.StackSys),
+	}
+}
+
+// DivideResident is Divide for the memory that a process has in RAM. The runtime
+// also counts pages that were never touched, or are in swap.
+func DivideResident(s *Stats, live int64, r *Residence) Breakdown {
+	b := Divide(s, live)
+	b.RSS = r.total
+	if heap, found := r.ofGoHeap(s.HeapSys + s.StackSys); found {
+		inHeap := fit(heap, &b.Live, &b.Garbage, &b.Idle, &b.Stacks)
+		b.Idle += heap - inHeap // released, but not yet taken back by the kernel
+		fit(r.anonymous-heap, &b.Runtime)
+	} else {
+		fit(r.anonymous, &b.Live, &b.Garbage, &b.Idle, &b.Stacks, &b.Runtime)
+	}
+	b.Outside = b.RSS - b.Total()
+	return b
+}
+
+// fit cuts parts down until they fit in room, and returns their sum. It takes from
+// the largest, since it is large allocations that go untouched.
+func fit(room int64, parts ...*int64) (sum int64) {
+	slices.SortStableFunc(parts, func(a, b *int64) int { return cmp.Compare(*a, *b) })
+	for i, part := range parts {
+		*part = min(*part, max(0, room-sum)/int64(len(parts)-i))
+		sum += *part
+	}
+	return sum
 }

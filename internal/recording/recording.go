@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/hotpath/internal/memory"
 	"example.com/hotpath/internal/profile"
 )
 
@@ -72,6 +73,8 @@ type Recording struct {
 	Benchmarks []Benchmark `json:"benchmarks,omitempty"`
 	// Requests says how many each profile covers, if hotpath sent them.
 	Requests map[Type]float64 `json:"requests,omitempty"`
+	// Memory says where that of a Service was, at the end.
+	Memory *memory.Breakdown `json:"memory,omitempty"`
 	// Sources has the checksum of each source file, by its name in the profiles.
 	Sources  map[string]string `json:"sources,omitempty"`
 	Warnings []Warning         `json:"warnings,omitempty"` // found while capturing

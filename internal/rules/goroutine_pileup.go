@@ -30,20 +30,22 @@ type Pile struct {
 // Judge says what to do about the goroutines, if there are many.
 func (p Pile) Judge() (Words, bool) {
 	const many, dominant = 100, 0.25
-	words := Words{Why: fmt.Sprintf("%.0f goroutines, %s of all, are at this line", p.Count, percent(p.Share)),
-		Advice: "Give the wait a deadline or a context, and bound how many may start."}
-	switch {
-	case hasPrefix(p.Call, "runtime.chansend"):
-		words.Why += ", and wait to send"
-		words.Advice = "See that something receives on every path, give the channel room for the result, or select on ctx.Done() too."
-	case hasPrefix(p.Call, "runtime.chanrecv", "runtime.select"):
-		words.Why += ", and wait to receive"
-		words.Advice = "Close the channel when the sender is done, or select on ctx.Done() too."
-	case hasPrefix(p.Call, "sync.(*Mutex)", "sync.(*RWMutex)"):
-		words.Why += ", and wait for a lock"
-		words.Advice = "Find the goroutine that holds the lock, and what it waits for."
-	}
+	waiting, advice := WaitIn(p.Call)
+	words := Words{fmt.Sprintf("%.0f goroutines, %s of all, are at this line%s", p.Count, percent(p.Share), waiting), advice}
 	words.Why += ". Each keeps its stack and all that it refers to."
 	words.Advice += " If they are a pool of idle workers, the number will not grow."
 	return words, p.Count >= many && p.Share >= dominant
+}
+
+// WaitIn returns a clause on what goroutines wait for in a call, if that is known, and how to end the wait.
+func WaitIn(call string) (clause, advice string) {
+	switch {
+	case hasPrefix(call, "runtime.chansend"):
+		return ", and wait to send", "See that something receives on every path, give the channel room for the result, or select on ctx.Done() too."
+	case hasPrefix(call, "runtime.chanrecv", "runtime.select"):
+		return ", and wait to receive", "Close the channel when the sender is done, or select on ctx.Done() too."
+	case hasPrefix(call, "sync.(*Mutex)", "sync.(*RWMutex)"):
+		return ", and wait for a lock", "Find the goroutine that holds the lock, and what it waits for."
+	}
+	return "", "Give the wait a deadline or a context, and bound how many may start."
 }

@@ -43,6 +43,7 @@ func Families() []Family {
 		{"Contention", []Rule{contendedLock(), channelBottleneck()}},
 		{"Reflection", []Rule{reflection(), reflectiveEncoding(), interfaceSort()}},
 		{"The whole program", []Rule{gcPressure(), goroutinePileup()}},
+		{"Leaks", []Rule{heapGrowth(), goroutineGrowth()}},
 	}
 }
 
