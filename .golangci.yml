@@ -41,6 +41,10 @@ linters:
             - "!**/internal/symbol/*.go"
             - "!**/internal/textprofile/*.go"
             - "!**/internal/recording/*.go"
+            - "!**/internal/snapshot/*.go"
+            - "!**/internal/filestore/*.go"
+            - "!**/internal/clickhouse/*.go"
+            - "!**/internal/store/*.go"
             - "!**/internal/input/*.go"
             - "!**/internal/query/*.go"
             - "!**/internal/gotool/*.go"
@@ -95,6 +99,41 @@ linters:
           allow:
             - example.com/hotpath/internal/memory
             - example.com/hotpath/internal/profile
+        snapshot:
+          list-mode: lax
+          files: ["**/internal/snapshot/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/profile
+            - example.com/hotpath/internal/memory
+        filestore:
+          list-mode: lax
+          files: ["**/internal/filestore/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/profile
+            - example.com/hotpath/internal/atomicfile
+            - example.com/hotpath/internal/snapshot
+        clickhouse:
+          list-mode: lax
+          files: ["**/internal/clickhouse/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/profile
+            - example.com/hotpath/internal/remote
+            - example.com/hotpath/internal/snapshot
+        store:
+          list-mode: lax
+          files: ["**/internal/store/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/profile
+            - example.com/hotpath/internal/memory
+            - example.com/hotpath/internal/remote
+            - example.com/hotpath/internal/recording
+            - example.com/hotpath/internal/snapshot
+            - example.com/hotpath/internal/filestore
+            - example.com/hotpath/internal/clickhouse
         input:
           list-mode: lax
           files: ["**/internal/input/*.go", "!$test"]
@@ -105,6 +144,7 @@ linters:
             - example.com/hotpath/internal/remote
             - example.com/hotpath/internal/textprofile
             - example.com/hotpath/internal/recording
+            - example.com/hotpath/internal/store
         query:
           list-mode: lax
           files: ["**/internal/query/*.go", "!$test"]
@@ -349,6 +389,7 @@ linters:
             - example.com/hotpath/internal/symbol
             - example.com/hotpath/internal/remote
             - example.com/hotpath/internal/recording
+            - example.com/hotpath/internal/store
             - example.com/hotpath/internal/input
             - example.com/hotpath/internal/query
             - example.com/hotpath/internal/gotool

@@ -125,27 +125,34 @@ func (b *Builder) LabelSet(set LabelSet) LabelSetID {
 }
 
 // Sample adds values, one for each sample type, to the sample with that stack
-// (leaf first) and those labels. Samples keep the order of their first mention.
-func (b *Builder) Sample(stack []LocationID, values []int64, labels LabelSetID) {
+// (leaf first) and those labels, and returns its number. Samples keep the order
+// of their first mention.
+func (b *Builder) Sample(stack []LocationID, values []int64, labels LabelSetID) int {
 	var hash stackHash
 	for _, id := range stack {
 		hash = hash.with(id)
 	}
-	b.sample(hash.withLabels(labels), stack, values[:b.samples.width], labels)
+	return b.sample(hash.withLabels(labels), stack, values[:b.samples.width], labels)
 }
 
-func (b *Builder) sample(hash intern.Hash, stack []LocationID, values []int64, labels LabelSetID) {
+func (b *Builder) sample(hash intern.Hash, stack []LocationID, values []int64, labels LabelSetID) int {
 	row, added := b.sampleIndex.Number(hash, func(row uint32) bool {
 		b.stack = b.samples.Stack(int(row), b.stack)
 		return b.samples.Labels(int(row)) == labels && slices.Equal(b.stack, stack)
 	})
 	if added {
 		b.samples.add(stack, values, labels)
-		return
+		return int(row)
 	}
 	for t, v := range values {
 		*b.samples.values.at(int(row)*len(values) + t) += v
 	}
+	return int(row)
+}
+
+// Add adds to one value of the sample of that number.
+func (b *Builder) Add(sample, sampleType int, value int64) {
+	*b.samples.values.at(sample*b.samples.width + sampleType) += value
 }
 
 // AppendSample adds a sample even if there is one with the same stack and labels.

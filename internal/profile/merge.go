@@ -112,6 +112,19 @@ func (m *Merger) Profile() (*Profile, error) {
 	return p, nil
 }
 
+// WithTypes returns p with only the sample types of those names.
+func (p *Profile) WithTypes(names ...string) *Profile {
+	narrowed, keep := *p, make([]bool, len(p.SampleTypes))
+	narrowed.SampleTypes, narrowed.DefaultSampleType = nil, ""
+	for i, t := range p.SampleTypes {
+		if keep[i] = slices.Contains(names, t.Name); keep[i] {
+			narrowed.SampleTypes = append(narrowed.SampleTypes, t)
+		}
+	}
+	narrowed.Samples = keepColumns(&p.Samples, keep)
+	return &narrowed
+}
+
 func keepColumns(s *Samples, keep []bool) Samples {
 	narrowed := *s
 	narrowed.values, narrowed.width = column[int64]{}, 0

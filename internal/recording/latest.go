@@ -15,17 +15,23 @@ const CacheVariable = "HOTPATH_CACHE"
 // cacheLimit bounds the cache, in bytes.
 const cacheLimit = 256 << 20
 
-// Latest returns the folder in which KeepAsLatest keeps a recording.
-func Latest() (string, error) {
+// CacheDir returns hotpath's folder in the user's cache.
+func CacheDir() (string, error) {
 	switch dir := os.Getenv(CacheVariable); dir {
 	case "off":
 		return "", errors.New(CacheVariable + " is off, so no recording is kept")
 	case "":
 		dir, err := os.UserCacheDir()
-		return filepath.Join(dir, "hotpath", "latest"), err
+		return filepath.Join(dir, "hotpath"), err
 	default:
-		return filepath.Join(dir, "latest"), nil
+		return dir, nil
 	}
+}
+
+// Latest returns the folder in which KeepAsLatest keeps a recording.
+func Latest() (string, error) {
+	dir, err := CacheDir()
+	return filepath.Join(dir, "latest"), err
 }
 
 // KeepAsLatest saves the recording in the user's cache, in place of the last.

@@ -1,0 +1,64 @@
+// Package store keeps the snapshots of watched services, in a folder or in
+// ClickHouse, and makes one profile of any range of time.
+package store
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"example.com/hotpath/internal/clickhouse"
+	"example.com/hotpath/internal/filestore"
+	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/remote"
+	"example.com/hotpath/internal/snapshot"
+)
+
+// A Target is one instance of a service.
+type Target = snapshot.Target
+
+// A Filter chooses snapshots. Its zero value chooses all.
+type Filter = snapshot.Filter
+
+// Is reports whether a source names a store.
+func Is(location string) bool { return clickhouse.Is(location) || filestore.Is(location) }
+
+// Name returns a location without the secrets that a slip may have put in it.
+func Name(location string) string {
+	if strings.Contains(location, "://") {
+		return remote.ShowUnparsed(location)
+	}
+	return location
+}
+
+// typeOf names a kind as a recording does.
+func typeOf(kind snapshot.Kind) recording.Type { return recording.Type(kind.String()) }
+
+// A Store is open for reading, beside any writers. It is safe for concurrent use,
+// holds nothing that needs closing, and always gives what is there at the time.
+type Store struct {
+	name   string
+	source snapshot.Source
+}
+
+// Open opens the store at a location: a folder, or clickhouse://HOST:8123/DATABASE.
+func Open(ctx context.Context, location string) (*Store, error) {
+	source, err := openSource(ctx, location)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", Name(location), err)
+	}
+	return &Store{Name(location), source}, nil
+}
+
+func openSource(ctx context.Context, location string) (snapshot.Source, error) {
+	if !clickhouse.Is(location) {
+		return filestore.Open(location)
+	}
+	db, err := clickhouse.Parse(location)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := withPatience(ctx)
+	defer cancel()
+	return db.Open(ctx)
+}

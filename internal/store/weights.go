@@ -1,0 +1,105 @@
+package store
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"example.com/hotpath/internal/snapshot"
+)
+
+// An interval is a time in which a stretch counts as present.
+type interval struct {
+	*snapshot.Stretch
+	start, end time.Time
+}
+
+// overlap returns how much of the interval lies between two times.
+func (in interval) overlap(from, to time.Time) time.Duration {
+	return max(0, min(in.end.Sub(from), to.Sub(from))-max(in.start.Sub(from), 0))
+}
+
+// presence says when each stretch was there, and when any was. A gauge of a fleet is the sum
+// of each stretch's own mean, times the part of the watched time in which it was there.
+// So two instances side by side add up, and one that replaces another does not.
+func (c contents) presence() (present, watched []interval) {
+	for i := range c {
+		present = append(present, interval{&c[i], c[i].Start, c[i].Last})
+	}
+	slices.SortFunc(present, func(a, b interval) int {
+		return cmp.Or(a.start.Compare(b.start), b.end.Compare(a.end), cmp.Compare(a.ID, b.ID))
+	})
+	for rest := present; len(rest) > 0; {
+		count, start, end := firstBlock(rest)
+		removeOverlaps(rest[:count])
+		extendToEdges(rest[:count], start, end)
+		rest, watched = rest[count:], append(watched, interval{start: start, end: end})
+	}
+	return present, watched
+}
+
+// parts returns for each stretch the part of the watched time in which it was there.
+func (c contents) parts() map[uint64]float64 {
+	present, watched := c.presence()
+	var whole time.Duration
+	for _, in := range watched {
+		whole += in.end.Sub(in.start)
+	}
+	parts := map[uint64]float64{}
+	for _, in := range present {
+		parts[in.ID] = float64(in.end.Sub(in.start)) / float64(whole)
+	}
+	return parts
+}
+
+// firstBlock finds the intervals at the front that leave no gap between them.
+func firstBlock(intervals []interval) (count int, start, end time.Time) {
+	start, end = intervals[0].start, intervals[0].end
+	for count = 1; count < len(intervals) && intervals[count].start.Before(end); count++ {
+		end = later(end, intervals[count].end)
+	}
+	return count, start, end
+}
+
+// removeOverlaps keeps a target from being there twice at once, as it seems to be when its watcher is restarted.
+func removeOverlaps(block []interval) {
+	until := map[uint64]time.Time{}
+	for i := range block {
+		in := &block[i]
+		in.start = later(in.start, until[in.Target])
+		in.end = later(in.end, in.start)
+		until[in.Target] = in.end
+	}
+}
+
+// extendToEdges makes up for the spreading of scrapes. A target whose first snapshot comes
+// less than one span after the others' was there all along, and so at the other end.
+func extendToEdges(block []interval, start, end time.Time) {
+	first, last := map[uint64]*interval{}, map[uint64]*interval{}
+	for i := range block {
+		in := &block[i]
+		if first[in.Target] == nil {
+			first[in.Target] = in
+		}
+		if in.end.After(in.start) {
+			last[in.Target] = in
+		}
+	}
+	for _, in := range first {
+		if in.start.Sub(start) < in.LongestSpan {
+			in.start = start
+		}
+	}
+	for _, in := range last {
+		if end.Sub(in.end) < in.LongestSpan {
+			in.end = end
+		}
+	}
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
