@@ -16,6 +16,7 @@ import (
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/recording"
 	"example.com/hotpath/internal/remote"
+	"example.com/hotpath/internal/store"
 	"example.com/hotpath/internal/symbol"
 )
 
@@ -25,11 +26,12 @@ const explainHelp = `Examples:
   hotpath explain -main ./cmd/tool -- -v in.txt  run a program, with its arguments
   hotpath explain http://localhost:6060          profile a service
   hotpath explain before                         a recording from hotpath record
+  hotpath explain -service api -from -1h store   the last hour, from hotpath watch
   hotpath explain cpu.pb.gz heap.pb.gz           profiles that you already have
   hotpath explain -own example.com/app cpu.pb.gz say which code is yours
 
 Usage: hotpath explain [FLAGS] PACKAGE... [-- ARGUMENT...]
-       hotpath explain [FLAGS] URL | RECORDING
+       hotpath explain [FLAGS] URL | RECORDING | STORE
        hotpath explain [FLAGS] [BINARY] PROFILE...
 
 It charges each cost to the nearest line of your own code, ranks the lines, and
@@ -44,6 +46,8 @@ func explainCommand() command {
 		flags.Var(&r.own, "own", "count the packages below this import `prefix` as your code; may be repeated")
 		flags.IntVar(&r.inFull, "n", 3, "show this many findings in full")
 		flags.BoolVar(&r.rules, "rules", true, "type-check the source and apply the rules; -rules=false goes by the profile alone")
+		flags.StringVar(&r.only, "type", "", "take only this `profile` from a store: cpu, heap, goroutine, or inuse for the live heap")
+		addFilterFlags(flags, &r.filter)
 		return r.run
 	}}
 }
@@ -54,6 +58,8 @@ type explainRequest struct {
 	own    listFlag
 	inFull int
 	rules  bool
+	only   string
+	filter store.Filter
 
 	benchmarked []string // the packages, if their benchmarks have just run in the user's own module
 }
@@ -66,6 +72,12 @@ func (r *explainRequest) run(env environment, args []string) error {
 	r.target.setArgs(env, args)
 	if !r.target.main && len(args) > 0 && isSource(args[0]) { // "--" then only guards odd names
 		r.target.names, r.target.programArgs = args, nil
+	}
+	if err := checkFilter(r.filter, r.target.names); err != nil {
+		return err
+	}
+	if r.only != "" && !slices.ContainsFunc(r.target.names, store.Is) {
+		return errors.New("-type picks a profile from a store, and none is given; of a recording, name the profile's file")
 	}
 	r.own = r.own.split()
 	report, err := r.explain(env)
@@ -108,6 +120,9 @@ func (r *explainRequest) explain(env environment) (*explain.Report, error) {
 
 func (r *explainRequest) explainSource(ctx context.Context, env environment) (*explain.Report, error) {
 	names := r.target.names
+	if slices.ContainsFunc(names, store.Is) {
+		return r.explainStore(ctx, env)
+	}
 	if !slices.ContainsFunc(names, isRecording) {
 		return r.explainProfiles(ctx, env, names)
 	}
@@ -118,6 +133,32 @@ func (r *explainRequest) explainSource(ctx context.Context, env environment) (*e
 	recorded, err := recording.Open(names[0])
 	if err != nil {
 		return nil, err
+	}
+	return explain.Recording(ctx, recorded, r.options())
+}
+
+func (r *explainRequest) explainStore(ctx context.Context, env environment) (*explain.Report, error) {
+	if len(r.target.names) > 1 {
+		return nil, errors.New("a store is explained by itself; give it alone")
+	}
+	only, isLive := recording.Type(r.only), r.only == "inuse"
+	if isLive {
+		only = recording.Heap
+	} else if _, err := recording.ParseType(r.only); r.only != "" && err != nil {
+		return nil, errors.New("-type must be cpu, heap, goroutine or inuse")
+	}
+	defer env.console.Progress("reading " + store.Name(r.target.names[0]))()
+	s, err := store.Open(ctx, r.target.names[0])
+	if err != nil {
+		return nil, err
+	}
+	recorded, err := s.Read(ctx, r.filter, only)
+	if err != nil {
+		return nil, err
+	}
+	// The first snapshot of a process has no earlier one to count allocations from.
+	if heap := recorded.Profiles[recording.Heap]; heap != nil && (isLive || heap.DurationNanos == 0) {
+		recorded.Profiles[recording.Heap] = heap.WithTypes("inuse_objects", "inuse_space")
 	}
 	return explain.Recording(ctx, recorded, r.options())
 }

@@ -14,6 +14,7 @@ import (
 	"example.com/hotpath/internal/query"
 	"example.com/hotpath/internal/recording"
 	"example.com/hotpath/internal/shell"
+	"example.com/hotpath/internal/store"
 	"example.com/hotpath/internal/symbol"
 	"example.com/hotpath/internal/term"
 	"example.com/hotpath/internal/workbench"
@@ -25,14 +26,15 @@ const pprofHelp = `Examples:
   hotpath pprof -web localhost:6060                  profile a service, and draw the call graph
   hotpath pprof -top -diff_base old.pb.gz new.pb.gz  what changed
   hotpath pprof -top -type heap before               one profile of a recording
+  hotpath pprof -top -service api -from -1h store    the last hour, from hotpath watch
   hotpath pprof -proto *.pb.gz >default.pgo          merge profiles
   hotpath pprof -http=:8081 cpu.pb.gz                the workbench, in a browser
   hotpath pprof cpu.pb.gz                            an interactive shell
 
 Usage: hotpath pprof [REPORT] [FLAGS] [BINARY] SOURCE...
 
-It takes what go tool pprof takes. A SOURCE is a file, a recording, - for standard
-input, or a URL. Several are added up. Without a REPORT, it opens the shell.
+It takes what go tool pprof takes. A SOURCE is a file, a recording, a store, - for
+standard input, or a URL. Several are added up. Without a REPORT, it opens the shell.
 
 Environment:
   PPROF_BINARY_PATH        where to look for binaries (default $HOME/pprof/binaries)
@@ -113,10 +115,11 @@ func (r *pprofRequest) define(flags *flag.FlagSet) {
 		flags.BoolVar(&f.set, f.name, false, usage)
 	}
 
-	flags.Func("type", "the `profile` to take from a recording: cpu (the default), heap, block, mutex or goroutine", func(name string) (err error) {
+	flags.Func("type", "the `profile` to take from a recording or a store: cpu (the default), heap, block, mutex or goroutine", func(name string) (err error) {
 		r.sources.Input.Type, err = recording.ParseType(name)
 		return err
 	})
+	addFilterFlags(flags, &r.sources.Input.Filter)
 	flags.Var(&r.base, "base", "subtract this `source`; percentages are of the difference")
 	flags.Var(&r.diffBase, "diff_base", "compare with this `source`; percentages are of its total")
 	flags.StringVar(&r.symbolize, "symbolize", "", "where names come from: none, local, fastlocal or remote, then :force or :demangle=none|templates|full")
@@ -235,8 +238,12 @@ func (r *pprofRequest) finishSources(env environment, args []string) error {
 		env.console.Warn("as in go tool pprof, only the last base counts; to subtract several, merge them with -proto first")
 	}
 	s.MarkBase, s.Normalize = len(r.diffBase) > 0, r.options.Normalize
-	if s.Input.Type != "" && !slices.ContainsFunc(slices.Concat(s.Profiles, s.Base), recording.Is) {
-		return errors.New("-type picks a profile from a recording, and no source is one; -sample_index picks a value from a profile")
+	all := slices.Concat(s.Profiles, s.Base)
+	if s.Input.Type != "" && !slices.ContainsFunc(all, recording.Is) && !slices.ContainsFunc(all, store.Is) {
+		return errors.New("-type picks a profile from a recording or a store, and no source is one; -sample_index picks a value from a profile")
+	}
+	if err := checkFilter(s.Input.Filter, all); err != nil {
+		return err
 	}
 	s.Input.Stdin = env.stdin
 	s.Input.Seconds, s.Input.Timeout = time.Duration(r.seconds)*time.Second, time.Duration(r.timeout)*time.Second

@@ -19,6 +19,7 @@ import (
 	"example.com/hotpath/internal/input"
 	"example.com/hotpath/internal/recording"
 	"example.com/hotpath/internal/remote"
+	"example.com/hotpath/internal/store"
 )
 
 // A target is something to measure now, with the flags of every command that takes one.
@@ -116,6 +117,9 @@ func (t *target) setArgs(env environment, args []string) {
 // isSource tells data that exists from something to measure. A file that is
 // missing goes by its extension, so that a slip gets the right error.
 func isSource(name string) bool {
+	if store.Is(name) {
+		return true
+	}
 	if info, err := os.Stat(name); err == nil {
 		return isRecording(name) || !info.IsDir() && filepath.Ext(name) != ".go"
 	}

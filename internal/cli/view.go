@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"example.com/hotpath/internal/atomicfile"
@@ -67,6 +68,7 @@ func (r *viewRequest) define(flags *flag.FlagSet) {
 	}
 	flags.Var((*secondsFlag)(&r.sources.Input.Seconds), "seconds", "have a server profile for `n` seconds")
 	r.sources.Input.Remote.AddFlags(flags)
+	addFilterFlags(flags, &r.sources.Input.Filter)
 }
 
 func (r *viewRequest) run(env environment, args []string) (err error) {
@@ -80,6 +82,9 @@ func (r *viewRequest) run(env environment, args []string) (err error) {
 		if args, err = latestRecording(); err != nil {
 			return err
 		}
+	}
+	if err := checkFilter(r.sources.Input.Filter, slices.Concat(args, r.base)); err != nil {
+		return err
 	}
 	r.sources.Binaries, r.sources.Profiles = splitBinary(args)
 	r.sources.Input.Stdin = env.stdin

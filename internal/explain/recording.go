@@ -34,8 +34,11 @@ func Recording(ctx context.Context, r *recording.Recording, options Options) (*R
 		a.runs[0].addRecorded(r.Kind, r.Profiles, 1)
 		a.goroutines = r.Profiles[recording.Goroutine]
 	}
+	if len(a.runs[0].measurements) == 0 && a.goroutines != nil {
+		a.runs[0].add(a.goroutines)
+	}
 	if len(a.runs[0].measurements) == 0 {
-		return nil, errors.New("the recording has no profile of CPU, heap or waiting; record it again")
+		return nil, errors.New("the recording has no profile of CPU, heap, waiting or goroutines; record it again")
 	}
 	if len(options.Own) > 0 || len(r.Packages) == 0 {
 		if err := a.chooseOwnCode(options.Own); err != nil {

@@ -1,5 +1,5 @@
-// Package input opens a source, which is a file, a recording, standard input or
-// a URL, and tells its format by its content.
+// Package input opens a source, which is a file, a recording, a store, standard
+// input or a URL, and tells its format by its content.
 package input
 
 import (
@@ -14,6 +14,7 @@ import (
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/recording"
 	"example.com/hotpath/internal/remote"
+	"example.com/hotpath/internal/store"
 )
 
 // Options say how sources are read.
@@ -22,7 +23,8 @@ type Options struct {
 	// These are pprof's -seconds and -timeout; zero or less is unset.
 	Seconds, Timeout time.Duration //nolint:staticcheck // named after the flag
 	Remote           remote.Options
-	Type             recording.Type // the profile to take from a recording; "" is its first
+	Type             recording.Type // the profile to take from a recording or a store; "" is its first
+	Filter           store.Filter   // the snapshots to take from a store
 	Note             func(string)   // progress and warnings for standard error; may be nil
 }
 
@@ -66,6 +68,8 @@ func (o *Opener) Open(ctx context.Context, source string) (*Source, error) {
 		p, err = o.readStdin(ctx)
 	} else if recording.Is(source) {
 		return o.openRecording(source)
+	} else if store.Is(source) {
+		return o.openStore(ctx, source)
 	} else if _, missing := os.Lstat(source); missing == nil {
 		p, err = o.readFile(ctx, source)
 	} else if u, notURL := remote.ParseURL(source); notURL == nil {
@@ -88,6 +92,21 @@ func (o *Opener) openRecording(dir string) (*Source, error) {
 		p.Defects = append(p.Defects, warning.Message)
 	}
 	return &Source{Name: dir, Profile: p}, nil
+}
+
+func (o *Opener) openStore(ctx context.Context, location string) (*Source, error) {
+	s, err := store.Open(ctx, location)
+	if err != nil {
+		return nil, err
+	}
+	p, warnings, err := s.ReadFirst(ctx, o.Filter, o.Type)
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range warnings {
+		p.Defects = append(p.Defects, warning.Message)
+	}
+	return &Source{Name: store.Name(location), Profile: p}, nil
 }
 
 func (o *Opener) readStdin(ctx context.Context) (*profile.Profile, error) {
