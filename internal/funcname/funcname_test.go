@@ -1,6 +1,10 @@
 package funcname
 
-import "testing"
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
 
 func TestNames(t *testing.T) {
 	for _, c := range []struct{ name, file, pkg, short, unqualified string }{
@@ -18,4 +22,33 @@ func TestNames(t *testing.T) {
 			t.Errorf("%s: package %q, short %q, unqualified %q", c.name, pkg, short, unqualified)
 		}
 	}
+}
+
+func TestGoNamesSplitWhereTheyWereJoined(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	pick := func(choices ...string) string { return choices[r.IntN(len(choices))] }
+	for range 500 {
+		dir, last := pick("", "net/", "example.com/a.b/"), pick("main", "yaml.v3", "é-x")
+		rest := pick("F", "T.M", "(*T).M", "F[go.shape.*a.org/b.C]", "(*T[a/b.C]).M") + pick("", ".func1", "-range1")
+		name := dir + strings.ReplaceAll(last, ".", "%2e") + "." + rest
+		if gotPkg, gotRest := Split(name); gotPkg != dir+last || gotRest != rest {
+			t.Fatalf("%s splits into %s and %s", name, gotPkg, gotRest)
+		}
+	}
+}
+
+// FuzzNames checks that no part of a name is made up.
+func FuzzNames(f *testing.F) {
+	f.Add("a.org/b/v2.(*T[go.shape.*c.org/d.E]).F", "t.go")
+	f.Add("ns::Map::find<a::b>(int)", "m.cc")
+	f.Add("java.util.List.add(int)", "")
+	f.Fuzz(func(t *testing.T, name, file string) {
+		pkg, rest := Split(name)
+		if escaped := strings.Contains(name, "%"); !strings.HasSuffix(name, rest) || !escaped && !strings.HasPrefix(name, Package(name, file)) {
+			t.Fatalf("it splits into %q and %q, and is in %q", pkg, rest, Package(name, file))
+		}
+		if short := Short(name); pkg == "" && short != name || len(Unqualified(name)) > len(name) {
+			t.Fatalf("it shortens to %q and %q", short, Unqualified(name))
+		}
+	})
 }
