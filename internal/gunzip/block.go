@@ -178,8 +178,14 @@ func (b *buffers) inflate(position, limit, written, floor uint) (_, _ uint, last
 			}
 			continue
 		}
-		for ; to < written; to++ {
+		// A short pattern repeats at any multiple of its length, so after the
+		// first bytes it too goes by words. That makes quick work of a bomb.
+		stride := distance << 3
+		for bytewise := min(written, to+stride); to < bytewise; to++ {
 			b.output[to%outputSize] = b.output[(to-distance)%outputSize]
+		}
+		for ; to < written; to += 8 {
+			b.copyWord(to, stride)
 		}
 	}
 	return position, written, 0

@@ -18,6 +18,8 @@ var (
 	ErrHeader   = errors.New("gzip: invalid header")
 	ErrCorrupt  = errors.New("gzip: invalid compressed data")
 	ErrChecksum = errors.New("gzip: invalid checksum")
+	// ErrTrailing comes after all of the data, which has passed its check.
+	ErrTrailing = errors.New("gzip: something else follows the compressed data")
 )
 
 // Magic is how gzip data begins.
@@ -186,6 +188,8 @@ func (r *Reader) trailer() error {
 		return ErrChecksum
 	case r.position == 8*r.available:
 		return r.sourceErr
+	case byte(r.peek(r.position)) != Magic[0]:
+		return ErrTrailing
 	}
 	r.next = (*Reader).header
 	return nil
