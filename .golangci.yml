@@ -77,6 +77,7 @@ linters:
           files: ["**/internal/profile/*.go", "!$test"]
           deny: *ours
           allow:
+            - example.com/hotpath/internal/limit
             - example.com/hotpath/internal/intern
             - example.com/hotpath/internal/unit
             - example.com/hotpath/internal/gunzip
@@ -91,6 +92,7 @@ linters:
           files: ["**/internal/textprofile/*.go", "!$test"]
           deny: *ours
           allow:
+            - example.com/hotpath/internal/limit
             - example.com/hotpath/internal/profile
         recording:
           list-mode: lax
@@ -139,6 +141,8 @@ linters:
           files: ["**/internal/input/*.go", "!$test"]
           deny: *ours
           allow:
+            - example.com/hotpath/internal/limit
+            - example.com/hotpath/internal/unzstd
             - example.com/hotpath/internal/gunzip
             - example.com/hotpath/internal/profile
             - example.com/hotpath/internal/remote
@@ -244,6 +248,7 @@ linters:
           deny: *ours
           allow:
             - example.com/hotpath/internal/memory
+            - example.com/hotpath/internal/unit
             - example.com/hotpath/internal/funcname
             - example.com/hotpath/internal/profile
             - example.com/hotpath/internal/term
@@ -363,7 +368,7 @@ linters:
           files: ["**/internal/web/*.go", "!$test"]
           deny: *ours
           allow:
-            - example.com/hotpath/internal/gunzip
+            - example.com/hotpath/internal/limit
             - example.com/hotpath/internal/term
             - example.com/hotpath/internal/input
             - example.com/hotpath/internal/query

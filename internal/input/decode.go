@@ -1,97 +1,105 @@
 package input
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
+	"strings"
 
-	"example.com/hotpath/internal/gunzip"
+	"example.com/hotpath/internal/limit"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/textprofile"
 )
 
 // decode reads a profile in any format.
 func (o *Opener) decode(r rewinder) (*profile.Profile, error) {
-	p, err := o.decoder.Decode(r)
-	if err == nil {
-		return p, nil
-	}
-	if again, ok := r.rewind(); ok && r.failure() == nil {
-		p, err = o.decodeOther(again, err)
-	}
+	p, err := o.decodePacked(r, true)
 	if r.failure() != nil { // the true cause, which a parser takes for damage
 		return nil, r.failure()
 	}
 	return p, err
 }
 
-// decodeOther reads input that the protobuf decoder refused with protobufErr.
-func (o *Opener) decodeOther(r io.Reader, protobufErr error) (*profile.Profile, error) {
-	content, head, layers, err := inflate(r)
+func (o *Opener) decodePacked(r rewinder, mayBeBase64 bool) (*profile.Profile, error) {
+	size, err := limit.MaxSize()
 	if err != nil {
 		return nil, err
 	}
-	if err := refuseForeign(head); err != nil {
+	c, err := unpack(r, size, &o.inflater)
+	if err != nil {
 		return nil, err
 	}
-	switch {
-	case isLegacyCPU(head):
-		return o.decodeLegacyCPU(content)
-	case isText(head):
-		return o.decodeText(content, head)
-	case layers > 1: // the decoder inflates only once
-		p, err := o.decoder.Decode(content)
+	c.original = r
+	p, err := o.decodeContent(c, mayBeBase64)
+	if err == nil && c.hasTrailer {
+		p.Defects = append(p.Defects, "something else follows the compressed profile, and is left out")
+	}
+	return p, err
+}
+
+func (o *Opener) decodeContent(c *content, mayBeBase64 bool) (*profile.Profile, error) {
+	if isLegacyCPU(c.head) {
+		return o.decodeLegacyCPU(c)
+	}
+	// Protobuf may have so many names in its head that it passes for text, but it has some control character.
+	var r io.Reader = c
+	protobufErr := profile.ErrNotProtobuf
+	if countControls(c.head) > 0 {
+		var tried bytes.Buffer
+		if isText(c.head) {
+			r = io.TeeReader(c, &tried)
+		}
+		o.decoder.Salvage = true
+		p, err := o.decoder.Decode(r)
 		if err == nil {
 			return p, nil
 		}
-		protobufErr = err
+		r, protobufErr = io.MultiReader(&tried, c), err
+	}
+	if err := refuseForeign(c.head); err != nil {
+		return nil, c.explain(err)
+	}
+	if isText(c.head) {
+		if p, err := o.decodeText(r, mayBeBase64); !errors.Is(err, errUnknownFormat) {
+			return p, err
+		}
 	}
 	if errors.Is(protobufErr, profile.ErrNotProtobuf) {
-		return nil, errUnknownFormat
+		return nil, c.explain(errUnknownFormat)
 	}
 	return nil, protobufErr
 }
 
-// inflate removes the layers of gzip from r, and shows the head of what is left.
-// A second layer is the work of a proxy, or of gzip run on a .pb.gz file.
-func inflate(r io.Reader) (content io.Reader, head []byte, layers int, err error) {
-	const maxLayers = 2
-
-	for ; ; layers++ {
-		buffered := bufio.NewReader(r)
-		head, err = buffered.Peek(headLength)
-		if err != nil && !errors.Is(err, io.EOF) {
-			return nil, nil, 0, readError(err)
-		}
-		if layers == maxLayers || !bytes.HasPrefix(head, []byte(gunzip.Magic)) {
-			return buffered, bytes.Clone(head), layers, nil
-		}
-		inflater := new(gunzip.Reader)
-		inflater.Reset(buffered)
-		r = inflater
+func (o *Opener) decodeText(r io.Reader, mayBeBase64 bool) (*profile.Profile, error) {
+	text, err := textprofile.ReadText(r)
+	isCut := errors.Is(err, io.ErrUnexpectedEOF)
+	if isCut {
+		text = text[:strings.LastIndexByte(text, '\n')+1] // half of a count would be another count
+	} else if err != nil {
+		return nil, readError(err)
 	}
-}
-
-// readError adds the next step to the inflater's errors.
-func readError(err error) error {
+	p, err := o.parseText(text, mayBeBase64)
 	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return errors.New("the profile is cut short; check that it was written and copied to its end")
-	case errors.Is(err, gunzip.ErrCorrupt), errors.Is(err, gunzip.ErrHeader), errors.Is(err, gunzip.ErrChecksum):
-		return fmt.Errorf("the profile is damaged: %w; record or copy it again", err)
+	case isCut && err != nil:
+		return nil, profile.ErrCutShort
+	case isCut:
+		p.Defects = append(p.Defects, "the profile is cut short; its whole lines are saved and any number may be lost, so totals and shares may be wrong")
 	}
-	return err
+	return p, err
 }
 
-func (o *Opener) decodeText(r io.Reader, head []byte) (*profile.Profile, error) {
-	p, err := textprofile.Parse(r)
+func (o *Opener) parseText(text string, mayBeBase64 bool) (*profile.Profile, error) {
+	p, err := textprofile.ParseText(text)
 	if legacy, ok := errors.AsType[*textprofile.LegacyError](err); ok {
 		return o.decodeLegacy([]byte(legacy.Text))
 	}
-	if errors.Is(err, textprofile.ErrUnknownFormat) {
-		return nil, refuseText(head)
+	if !errors.Is(err, textprofile.ErrUnknownFormat) {
+		return p, err
 	}
-	return p, readError(err)
+	if err = refuseText(text); errors.Is(err, errUnknownFormat) && mayBeBase64 {
+		if data := findBase64(text); data != nil {
+			return o.decodePacked(inMemory{bytes.NewReader(data)}, false)
+		}
+	}
+	return nil, err
 }

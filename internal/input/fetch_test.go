@@ -1,6 +1,7 @@
 package input
 
 import (
+	"compress/gzip"
 	"fmt"
 	"io"
 	"net/http"
@@ -123,7 +124,7 @@ func TestBaseURLThenSymbolsThenCopy(t *testing.T) {
 
 	t.Setenv("PPROF_TMPDIR", t.TempDir())
 	path := must(SaveCopy(source.Profile))
-	content, _, _, err := inflate(strings.NewReader(string(must(os.ReadFile(path)))))
+	content, err := gzip.NewReader(strings.NewReader(string(must(os.ReadFile(path)))))
 	if err != nil {
 		t.Fatal(err)
 	}

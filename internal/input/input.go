@@ -11,6 +11,7 @@ import (
 	"os"
 	"time"
 
+	"example.com/hotpath/internal/gunzip"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/recording"
 	"example.com/hotpath/internal/remote"
@@ -38,7 +39,8 @@ func (o *Options) note(message string) {
 // The zero value with Options set is ready for use.
 type Opener struct {
 	Options
-	decoder profile.Decoder
+	decoder  profile.Decoder
+	inflater gunzip.Reader
 }
 
 // A Source is a profile and where it came from.

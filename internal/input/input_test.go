@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +15,10 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
 
 	"example.com/hotpath/internal/profile"
 )
@@ -52,6 +57,29 @@ func gzipped(content string) string {
 	return packed.String()
 }
 
+// stored is gzip that leaves the content as it is, from byte 15 on.
+func stored(content string) string {
+	var packed strings.Builder
+	w := must(gzip.NewWriterLevel(&packed, gzip.NoCompression))
+	must(io.WriteString(w, content))
+	w.Close()
+	return packed.String()
+}
+
+func zstandard(content string) string {
+	w := must(zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1)))
+	return string(w.EncodeAll([]byte(content), nil))
+}
+
+// asText does to bytes what PowerShell does with a code page.
+func asText(content string) string {
+	return strings.ReplaceAll(must(charmap.CodePage437.NewDecoder().String(content)), "\n", "\r\n")
+}
+
+func utf16(text string) string {
+	return must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text))
+}
+
 func writeFile(t *testing.T, content string) string {
 	path := filepath.Join(t.TempDir(), "a profilé")
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
@@ -65,7 +93,8 @@ func outcome(source *Source, err error) string {
 	if err != nil {
 		return err.Error()
 	}
-	return fmt.Sprintf("%d %s", source.Profile.Samples.Sum(0), source.Profile.SampleTypes[0].Name)
+	p := source.Profile
+	return strings.Join(append([]string{fmt.Sprintf("%d %s", p.Samples.Sum(0), p.SampleTypes[0].Name)}, p.Defects...), ": ")
 }
 
 func TestFormatsAreToldByContent(t *testing.T) {
@@ -83,6 +112,11 @@ func TestFormatsAreToldByContent(t *testing.T) {
 		{"big protobuf", big, "280000 samples"},
 		{"gzip", gzipped(protobuf(2)), "14 samples"},
 		{"gzip twice", gzipped(gzipped(protobuf(2))), "14 samples"},
+		{"zstd", zstandard(protobuf(2)), "14 samples"},
+		{"zstd of gzip", zstandard(gzipped(dump)), "1 goroutine"},
+		{"gzip and a prompt", gzipped(protobuf(2)) + "\n$ ", `14 samples: something else follows`},
+		{"base64 of text", "$ base64 dump.txt\n" + base64.StdEncoding.EncodeToString([]byte(dump)), "1 goroutine"},
+		{"protobuf that is mostly names", "\n\x02\b\x012\x002\xe8\x07" + strings.Repeat("n", 1000) + "\x12\x02\x10\x09", "9 nnn"},
 		{"dump", dump, "1 goroutine"},
 		{"gzipped dump", gzipped(dump), "1 goroutine"},
 		{"UTF-16", "\xff\xfea\x00;\x00b\x00 \x003\x00", "3 samples"},
@@ -90,9 +124,12 @@ func TestFormatsAreToldByContent(t *testing.T) {
 		{"legacy", legacyCPU(), "5 samples"},
 
 		{"cut protobuf", protobuf(50)[:301], "cut short"},
-		{"cut big protobuf", big[:len(big)-3], "cut short"},
+		{"cut big protobuf", big[:len(big)-3], `280000 samples: the profile is cut short, in the part that follows its 40000 samples`},
 		{"cut gzip", gzipped(big)[:9000], "cut short"},
 		{"cut gzipped text", packedText[:len(packedText)-20], "cut short"},
+		{"cut in a count", stored("a;b 10\na;c 25\n")[:27], `10 samples: the profile is cut short`},
+		{"damaged gzip", strings.Replace(stored("a;b 10\n"), "10", "11", 1), "damaged: gzip: invalid checksum"},
+		{"endless layers", gzipped(gzipped(gzipped(gzipped(gzipped(dump))))), "over and over"},
 		{"damaged legacy", "heap profile: 1: 8 [1: 8] @ heap/2\nnonsense\n", "legacy format, and damaged"},
 		{"empty", "", "it is empty"},
 		{"empty gzip", gzipped(""), "it is empty"},
@@ -103,6 +140,17 @@ func TestFormatsAreToldByContent(t *testing.T) {
 		{"trace", executionTrace.String(), "an execution trace"},
 		{"jemalloc", "heap_v2/524288\n  t*: 1: 2 [0: 0]\n", "jemalloc"},
 		{"PowerShell", "\xff\xfe\x1f\x009\x20\x08\x00", "saved as text"},
+		{"PowerShell 7", "\x1f\u00ef\b\x00\x00\x00", "saved as text"},
+		{"PowerShell with UTF-8", "\ufeff\x1f\ufffd\b\x00\x00\x00", "saved as text"},
+		{"PowerShell with ASCII", "\x1f?\b\x00\x00\x00", "saved as text"},
+		{"PowerShell on plain protobuf", asText(protobuf(50)), "saved as text"},
+		{"PowerShell on plain protobuf, in UTF-16", utf16(asText(protobuf(50))), "saved as text"},
+		{"PowerShell on an array", utf16("31\r\n139\r\n8\r\n0\r\n"), "saved as text"},
+		{"HTML in UTF-16", utf16("<html><body>502"), "an HTML page"},
+		{"redirect", `<a href="/login">Found</a>.`, "an HTML page"},
+		{"OpenTelemetry", "\n\x08\n\x00\x12\x04\n\x00\x12\x00", "OpenTelemetry"},
+		{"OpenTelemetry in JSON", `{"resourceProfiles": []}`, "OpenTelemetry"},
+		{"base64 of something else", "c29tZSB3b3JkcyBhbmQgbm8gcHJvZmlsZQ==", "not a profile in any known format"},
 		{"zeros", gzipped(strings.Repeat("\x00", 1<<20)), "not a profile in any known format"},
 		{"prose", "Dear reader,\nthis is a letter.\n", "not a profile in any known format"},
 	} {

@@ -2,31 +2,34 @@ package input
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
 
 	pprof "github.com/google/pprof/profile"
 
+	"example.com/hotpath/internal/limit"
 	"example.com/hotpath/internal/profile"
 )
 
 func (o *Opener) decodeLegacyCPU(r io.Reader) (*profile.Profile, error) {
-	const maxLength = 2 << 30
-
-	data, err := io.ReadAll(io.LimitReader(r, maxLength))
+	data, err := io.ReadAll(r)
 	if err != nil {
 		return nil, readError(err)
-	}
-	if int64(len(data)) == maxLength {
-		return nil, errors.New("the profile is longer than 2 GiB; record a shorter one")
 	}
 	return o.decodeLegacy(data)
 }
 
 // decodeLegacy has pprof's library read one of its old formats.
 func (o *Opener) decodeLegacy(data []byte) (p *profile.Profile, err error) {
+	// The library makes an object of each sample, and a profile goes through it twice.
+	const growth = 32
+	size, err := limit.MaxSize()
+	if err != nil {
+		return nil, err
+	} else if limit.Size(len(data)) > size/growth {
+		return nil, size.Exceeded("in memory, this legacy format may take")
+	}
 	defer func() {
 		if cause := recover(); cause != nil { // the library trusts the numbers in its input
 			p, err = nil, legacyError(fmt.Errorf("%v", cause))

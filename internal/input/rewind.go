@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
 	"os"
 )
 
-// A rewinder is input that can be read a second time, so that the protobuf
-// decoder may try it first, with nothing in its way.
+// A rewinder is input that can be read a second time, while the first reading waits.
 type rewinder interface {
 	io.Reader
 	// rewind returns a reader of all the input, if that is still possible.
@@ -32,41 +32,54 @@ func (f regularFile) Read(buffer []byte) (int, error) {
 }
 
 func (f regularFile) rewind() (io.Reader, bool) {
-	_, err := f.file.Seek(0, io.SeekStart)
-	return f, err == nil
+	return io.NewSectionReader(f.file, 0, math.MaxInt64), true
 }
 
 func (f regularFile) failure() error { return context.Cause(f.ctx) }
 
-// A recorder makes a stream a rewinder by keeping its start. Binary input that
-// the decoder accepts for longer than maxRecorded bytes is protobuf. Text is kept
-// whole, as a letter beyond ASCII can look like the length of a huge field.
+// inMemory is a rewinder that never fails.
+type inMemory struct{ *bytes.Reader }
+
+func (m inMemory) rewind() (io.Reader, bool) { return io.NewSectionReader(m, 0, m.Size()), true }
+func (inMemory) failure() error              { return nil }
+
+// A recorder makes a stream a rewinder by keeping its start, and all that a
+// second reading takes ahead of the first.
 type recorder struct {
 	source   io.Reader
-	start    []byte
+	kept     []byte
+	position int // of the first reading, in kept
 	overflow bool
-	rewound  bool
 	err      error
 }
 
-const maxRecorded = 256 << 10
+// maxRecorded is more than it takes to notice a bomb.
+const maxRecorded = 1 << 20
 
-func (r *recorder) Read(buffer []byte) (n int, err error) {
-	if r.err != nil { // a terminal would go on after its end
+func (r *recorder) Read(buffer []byte) (int, error) {
+	if r.position == len(r.kept) && r.position > maxRecorded {
+		r.kept, r.position, r.overflow = nil, 0, true
+	}
+	return r.readAt(&r.position, buffer)
+}
+
+func (r *recorder) readAt(position *int, buffer []byte) (n int, err error) {
+	switch {
+	case *position < len(r.kept):
+		n = copy(buffer, r.kept[*position:])
+	case r.err != nil: // a terminal would go on after its end
 		return 0, r.err
+	default:
+		if n, r.err = r.source.Read(buffer); r.overflow {
+			return n, r.err
+		}
+		r.kept = append(r.kept, buffer[:n]...)
 	}
-	n, r.err = r.source.Read(buffer)
-	if !r.overflow && !r.rewound {
-		r.start = append(r.start, buffer[:n]...)
-		r.overflow = len(r.start) > maxRecorded && !isText(r.start[:headLength])
-	}
-	return n, r.err
+	*position += n
+	return n, nil
 }
 
-func (r *recorder) rewind() (io.Reader, bool) {
-	r.rewound = true
-	return io.MultiReader(bytes.NewReader(r.start), r), !r.overflow
-}
+func (r *recorder) rewind() (io.Reader, bool) { return &replay{recorder: r}, !r.overflow }
 
 func (r *recorder) failure() error {
 	if errors.Is(r.err, io.EOF) {
@@ -74,3 +87,11 @@ func (r *recorder) failure() error {
 	}
 	return r.err
 }
+
+// A replay is the second reading of a recorder.
+type replay struct {
+	recorder *recorder
+	position int
+}
+
+func (r *replay) Read(buffer []byte) (int, error) { return r.recorder.readAt(&r.position, buffer) }

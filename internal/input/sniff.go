@@ -5,6 +5,12 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"example.com/hotpath/internal/profile"
 )
 
 // This file tells from the head of an input what it is.
@@ -34,59 +40,92 @@ func isLegacyCPU(head []byte) bool {
 
 // isText allows for a few control characters, which logs do have.
 func isText(head []byte) bool {
-	if hasPrefix(head, "\xff\xfe", "\xfe\xff") {
-		return true
-	}
-	controls := 0
+	text := asUTF8(head)
+	return countControls(text) <= len(text)/50
+}
+
+// countControls counts the control characters that are not usual in text.
+func countControls(head []byte) (count int) {
 	for _, c := range head {
-		if c < ' ' && !strings.ContainsRune("\t\n\r\f\x1b", rune(c)) {
-			controls++
+		if c < ' ' && c != '\t' && c != '\n' && c != '\r' && c != '\f' && c != '\x1b' {
+			count++
 		}
 	}
-	return controls <= len(head)/50
+	return count
+}
+
+// asUTF8 takes off a byte-order mark, and decodes what it marks.
+func asUTF8(head []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), head) // a character may be cut at the end
+	return text
+}
+
+// isMangled recognises binary data that went through a conversion of text. Before
+// version 7.4, PowerShell decodes a program's output by the console's code page,
+// changes its line ends, and writes UTF-16 or UTF-8.
+func isMangled(head []byte) bool {
+	text := asUTF8(head)
+	if rest, ok := bytes.CutPrefix(text, []byte{0x1f}); ok { // gzip begins with 1f 8b 08
+		if _, size := utf8.DecodeRune(rest); hasPrefix(rest[size:], "\b") {
+			return true
+		}
+	}
+	if hasPrefix(text, "31\r\n139\r\n8\r\n", "31\n139\n8\n") { // how it prints an array of bytes
+		return true
+	}
+	whole := text[:max(0, len(text)-utf8.UTFMax)]
+	isUTF8 := len(bytes.ToValidUTF8(whole, nil)) > len(whole)-utf8.UTFMax
+	wasConverted := len(text) != len(head) || bytes.Contains(text, []byte("\r\n")) || bytes.Contains(text, []byte("\ufffd"))
+	return !isText(head) && isUTF8 && wasConverted
 }
 
 // refuseForeign returns an error that says what the input is, if it is something
 // that people mistake for a profile.
 func refuseForeign(head []byte) error {
-	page := bytes.ToLower(trimText(head))
+	page := bytes.ToLower(bytes.TrimSpace(asUTF8(head)))
 	switch {
 	case len(head) == 0:
 		return errors.New("it is empty; check that the program stopped its profile and closed the file, or that the download worked")
 	case hasPrefix(head, "PERFILE2"):
 		return errPerfData
-	case hasPrefix(page, "<!doctype html", "<html", "<head>"):
+	case hasPrefix(page, "<") && containsAny(page, "<!doctype html", "<html", "<head>", "<body", "<title>", "<a href=", "<h1>", "<script"):
 		return errors.New("this is an HTML page, such as an index or a login page; " +
 			"use the URL of one profile, such as /debug/pprof/heap, with credentials if it needs them")
 	case hasPrefix(head, "\x7fELF", "\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe", "\xca\xfe\xba\xbe"), hasPrefix(head, "MZ") && !isText(head):
 		return errors.New("this is an executable, not a profile; give a profile after it")
 	case hasPrefix(head, "go 1.") && bytes.Contains(head[:min(len(head), 16)], []byte(" trace\x00")):
 		return errors.New("this is an execution trace; open it with go tool trace, whose -pprof flag makes profiles from it")
-	case hasPrefix(head, "heap_v2/"):
+	case hasPrefix(page, "heap_v2/"):
 		return errors.New("this is a jemalloc heap profile; convert it with jeprof --collapsed, which writes folded stacks")
-	case hasPrefix(head, "\xff\xfe\x1f\x00", "\xef\xbb\xbf\x1f", "\x1f\xef\xbf\xbd"):
+	case hasPrefix(head, "\xfd7zXZ\x00", "PK\x03\x04", "7z\xbc\xaf", "\x04\x22\x4d\x18"), !isText(head) && hasPrefix(head, "BZh"),
+		len(head) > 262 && hasPrefix(head[257:], "ustar"):
+		return errors.New("this is an archive, or is compressed with something other than gzip or zstd; unpack it first")
+	case hasPrefix(head, "FLR\x00"):
+		return errors.New("this is a Java Flight Recorder file; convert it to pprof's format or to folded stacks")
+	case isMangled(head):
 		return errors.New("this profile was ruined by being saved as text, as PowerShell's > does; fetch it again with curl -o, or give its URL")
-	case hasPrefix(head, "\x28\xb5\x2f\xfd", "\xfd7zXZ\x00", "PK\x03\x04"), len(head) > 262 && hasPrefix(head[257:], "ustar"):
-		return errors.New("this is an archive, or is compressed with something other than gzip; unpack it first")
 	}
 	return nil
 }
 
 // refuseText returns the error for text that no parser knows.
-func refuseText(head []byte) error {
-	switch text := trimText(head); {
-	case len(text) == 0:
+func refuseText(text string) error {
+	text = strings.TrimSpace(text)
+	switch head := []byte(text[:min(len(text), headLength)]); {
+	case text == "":
 		return errors.New("it holds only blank lines; check that the program wrote its profile there")
-	case hasPrefix(text, "{", "[{"):
+	case hasPrefix(head, "{") && containsAny(head, `"resourceProfiles"`, `"resource_profiles"`, `"dictionary"`):
+		return profile.ErrOpenTelemetry
+	case hasPrefix(head, "{", "[{"):
 		return errors.New("this is JSON, not a profile; if another profiler wrote it, export it in pprof's format or as folded stacks")
-	case hasPrefix(text, "goos: ", "Benchmark"):
+	case hasPrefix(head, "goos: ", "Benchmark"):
 		return errors.New("these are benchmark results, not a profile; run go test with -cpuprofile FILE to get one")
 	}
 	return errUnknownFormat
 }
 
-func trimText(head []byte) []byte {
-	return bytes.TrimSpace(bytes.TrimPrefix(head, []byte("\ufeff")))
+func containsAny(head []byte, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return bytes.Contains(head, []byte(part)) })
 }
 
 func hasPrefix(head []byte, prefixes ...string) bool {

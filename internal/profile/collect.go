@@ -7,6 +7,8 @@ import (
 	"iter"
 	"math"
 	"strings"
+
+	"example.com/hotpath/internal/limit"
 )
 
 // A rawProfile gathers a profile as it streams by. Any field may refer to one
@@ -16,6 +18,15 @@ type rawProfile struct {
 	header   []byte // the header's fields, encoded again
 	seenTime bool
 	seenType bool
+
+	// The order of the records tells what an input that is cut short has lost.
+	cut                  bool
+	locationFirst        bool // before any sample, as Go writes it
+	samplesBeforeStrings int
+
+	maxSize limit.Size
+	// extra is the memory that is not told by the number of rows in a table.
+	extra int64
 
 	mappings, functions, locations records
 
@@ -56,6 +67,7 @@ func (r *rawProfile) collect(m *message) {
 	case profileMapping:
 		r.mappings.add(m.bytes())
 	case profileLocation:
+		r.locationFirst = r.locationFirst || r.samples.Len() == 0
 		r.locations.add(m.bytes())
 	case profileFunction:
 		r.functions.add(m.bytes())
@@ -73,6 +85,9 @@ func (r *rawProfile) collectHeader(m *message) {
 	case profileSampleType:
 		var f [typeUnit + 1]uint64
 		r.seenType = readNumbers(m.bytes(), f[:]) == nil && f[typeName] != 0 || r.seenType
+		if !r.seenType && isResource(m.bytes()) {
+			m.fail(ErrOpenTelemetry)
+		}
 	case profileTime:
 		if r.seenTime {
 			m.fail(errors.New("it holds several profiles end to end, which must be separate files"))
@@ -86,15 +101,34 @@ func (r *rawProfile) collectHeader(m *message) {
 	}
 }
 
+// isResource reports whether data is what OpenTelemetry has in place of a sample
+// type: a resource, its scopes and the URL of a schema.
+func isResource(data []byte) bool {
+	const scopes, schema = 2, 3
+	hasScope := false
+	m := message{rest: data}
+	for m.next() {
+		if m.wire != wireBytes || m.field > schema {
+			return false
+		}
+		hasScope = hasScope || m.field == scopes
+	}
+	return hasScope && m.err == nil
+}
+
 func (r *rawProfile) collectString(m *message) {
 	data := m.bytes()
 	if r.strings.size == 0 && (len(data) > 0 || m.err != nil) {
 		m.fail(errors.New("its first string is not the empty one"))
 		return
 	}
+	if r.strings.size == 0 {
+		r.samplesBeforeStrings = r.samples.Len()
+	}
 	if r.text.Cap()-r.text.Len() < len(data) {
 		r.text.Reset()
 		r.text.Grow(max(len(data), recordChunk))
+		r.extra += int64(r.text.Cap())
 	}
 	start := r.text.Len()
 	r.text.Write(data)
@@ -187,6 +221,7 @@ func (r *rawProfile) provisionalID(serial uint64) LocationID {
 		}
 		id = firstAlias + LocationID(len(r.aliases))
 		r.aliases[serial] = id
+		r.extra += mapEntrySize
 	}
 	return id
 }
@@ -205,6 +240,7 @@ func (r *rawProfile) labelSet() LabelSetID {
 		r.labelSets.add(r.labels)
 		id = LabelSetID(r.labelSets.count)
 		r.labelIDs[string(r.labels)] = id
+		r.extra += int64(len(r.labels))
 	}
 	return id
 }
@@ -213,6 +249,7 @@ func (r *rawProfile) labelSet() LabelSetID {
 type records struct {
 	chunks [][]byte
 	count  int
+	size   int64 // of the chunks
 }
 
 const recordChunk = 16 << 10
@@ -223,6 +260,7 @@ func (r *records) add(data []byte) {
 	if last < 0 || cap(r.chunks[last])-len(r.chunks[last]) < need {
 		r.chunks = append(r.chunks, make([]byte, 0, max(need, recordChunk)))
 		last++
+		r.size += int64(max(need, recordChunk))
 	}
 	r.chunks[last] = append(binary.AppendUvarint(r.chunks[last], uint64(len(data))), data...)
 	r.count++

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"example.com/hotpath/internal/gunzip"
+	"example.com/hotpath/internal/limit"
 )
 
 var (
@@ -15,6 +16,10 @@ var (
 	// ErrNotProtobuf is the error for input that does not even begin like a
 	// profile in pprof's protobuf format. It may be in another format.
 	ErrNotProtobuf = errors.New("not a profile in pprof's protobuf format")
+	// ErrOpenTelemetry is the error for OTLP, which is protobuf too.
+	ErrOpenTelemetry = errors.New("this is OpenTelemetry data (OTLP); have the profiler or its backend export it in pprof's format, or as folded stacks")
+	// ErrCutShort is the error for a profile that lacks its end.
+	ErrCutShort = errors.New("the profile is cut short; check that it was written and copied to its end")
 
 	errNoSampleTypes = errors.New("it has no sample types")
 )
@@ -27,6 +32,10 @@ func Decode(r io.Reader) (*Profile, error) {
 // A Decoder reads one profile after another and reuses its buffers.
 // The zero value is ready for use.
 type Decoder struct {
+	// Salvage asks for what is left of a profile that is cut short, with the
+	// loss among its Defects.
+	Salvage bool
+
 	input    *bufio.Reader
 	inflater gunzip.Reader
 	window   []byte
@@ -46,21 +55,28 @@ func (d *Decoder) Decode(r io.Reader) (*Profile, error) {
 		}
 		return nil, err
 	}
-	r = d.input
+	size, err := limit.MaxSize()
+	if err != nil {
+		return nil, err
+	}
+	r = size.Reader(d.input, "it is")
 	if string(magic) == gunzip.Magic {
-		d.inflater.Reset(d.input)
-		r = &d.inflater
+		d.inflater.Reset(r)
+		r = size.Reader(&d.inflater, "it inflates to")
 	}
 
-	var raw rawProfile
-	if err := streamFields(r, d.window, raw.collect); err != nil {
-		if !raw.plausible() && !errors.Is(err, io.ErrUnexpectedEOF) {
-			return nil, fmt.Errorf("%w: %w", ErrNotProtobuf, err)
-		}
-		return nil, damaged(err)
-	}
-	if !raw.plausible() {
+	raw := rawProfile{maxSize: size}
+	err = streamFields(r, d.window, raw.collect, raw.checkSize)
+	raw.cut = errors.Is(err, io.ErrUnexpectedEOF)
+	switch {
+	case errors.Is(err, ErrOpenTelemetry):
+		return nil, err
+	case !raw.plausible() && err == nil:
 		return nil, ErrNotProtobuf
+	case !raw.plausible():
+		return nil, fmt.Errorf("%w: %w", ErrNotProtobuf, damaged(err))
+	case err != nil && (!raw.cut || !d.Salvage):
+		return nil, damaged(err)
 	}
 	p, err := raw.link()
 	if err != nil {
@@ -70,8 +86,11 @@ func (d *Decoder) Decode(r io.Reader) (*Profile, error) {
 }
 
 func damaged(cause error) error {
+	if past, ok := errors.AsType[*limit.Error](cause); ok {
+		return past
+	}
 	if errors.Is(cause, io.ErrUnexpectedEOF) || errors.Is(cause, errCutShort) {
-		return errors.New("the profile is cut short; check that it was written and copied to its end")
+		return ErrCutShort
 	}
 	return fmt.Errorf("the profile is damaged: %w; record or copy it again", cause)
 }

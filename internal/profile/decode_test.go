@@ -82,7 +82,7 @@ func large(seed uint64, locations int) *pprof.Profile {
 	}
 	p.Location[0].Line = []pprof.Line{{Function: f}}
 	for i := range 6000 {
-		s := &pprof.Sample{Value: []int64{r.Int64N(9), r.Int64(), -r.Int64N(9)}}
+		s := &pprof.Sample{Value: []int64{r.Int64N(9), r.Int64N(1 << 48), -r.Int64N(9)}}
 		depth, reach := r.IntN(30), min(locations, proftest.Pick(r, 2, 200, 1<<14+2, 1<<16, 1<<16+1, locations))
 		if i%1500 == 700 {
 			depth = 70000
@@ -170,7 +170,9 @@ func TestDamagedProfiles(t *testing.T) {
 		{"string -1 is missing", minimal(field(13, -1))},
 		{"a label: string 7", minimal(field(2, field(2, 1), field(3, field(1, 1), field(2, 7))))},
 		{"id 1 is used twice", minimal(field(5, field(1, 1)))},
-		{"mapping 1: its id is 0", minimal(field(3, field(2, 1)))},
+		{"id 0 is used twice", minimal(field(5, field(2, 1)), field(5, field(2, 1)))},
+		{"OpenTelemetry", field(1, field(1, field(1, []byte{})), field(2, field(2, []byte{})))},
+		{"OpenTelemetry", slices.Concat(field(2, field(1, []byte{}), field(5, []byte("f"))), field(1, field(2, field(2, []byte{}))))},
 		{"wrong encoding", minimal(field(2, 3))},
 		{"several profiles", minimal(field(9, 1), field(9, 2))},
 		{"first string", slices.Concat(field(1, field(1, 1)), field(6, []byte("x")))},
@@ -187,6 +189,43 @@ func TestMissingMappingIsADefect(t *testing.T) {
 	if len(p.Defects) != 1 || p.Locations[1].Mapping != profile.NoMapping {
 		t.Errorf("defects %q, mapping %d", p.Defects, p.Locations[1].Mapping)
 	}
+}
+
+func TestReservedIDs(t *testing.T) {
+	head := slices.Concat(field(1, field(1, 1)), field(6, []byte{}), field(6, []byte("f")), field(6, []byte("g")))
+	function := func(id, name int) []byte { return field(5, field(1, id), field(2, name)) }
+	location := func(id, function int) []byte { return field(4, field(1, id), field(4, field(1, function))) }
+	sample := func(stack ...byte) []byte { return field(2, field(1, stack), field(2, 1)) }
+	for name, c := range map[string]struct {
+		tables [][]byte
+		want   string
+	}{
+		"functions without ids": {[][]byte{function(0, 1), function(0, 2), location(1, 2), location(2, 1), sample(1, 2)}, "g f"},
+		"functions from zero":   {[][]byte{function(0, 1), function(1, 2), location(1, 1), location(2, 0), sample(1, 2)}, "g f"},
+		"a lone function":       {[][]byte{function(0, 1), location(1, 0), location(2, 1), sample(1, 2)}, "f f"},
+		"locations without ids": {[][]byte{function(1, 1), function(2, 2), location(0, 1), location(0, 2), sample(2, 1)}, "g f"},
+		"locations from zero":   {[][]byte{function(1, 1), function(2, 2), location(0, 1), location(1, 2), sample(1, 0)}, "g f"},
+		"mappings from zero":    {[][]byte{field(3, field(1, 0)), field(3, field(1, 1)), function(1, 1), location(1, 1), sample(1)}, "f"},
+	} {
+		p := decode(t, slices.Concat(head, slices.Concat(c.tables...)))
+		if got := strings.Join(namesOn(p, 0), " "); got != c.want || len(p.Defects) != 1 {
+			t.Errorf("%s: the stack is %s, and the defects %q", name, got, p.Defects)
+		}
+		dump(t, p) // pprof reads what we write of it
+	}
+}
+
+// namesOn returns the functions of a sample, with "?" for a location that has none.
+func namesOn(p *profile.Profile, sample int) (names []string) {
+	for _, id := range p.Samples.Stack(sample, nil) {
+		if len(p.Locations[id].Lines) == 0 {
+			names = append(names, "?")
+		}
+		for _, line := range p.Locations[id].Lines {
+			names = append(names, p.Functions[line.Function].Name)
+		}
+	}
+	return names
 }
 
 func TestLengthIsNotTrusted(t *testing.T) {
@@ -216,7 +255,7 @@ func FuzzDecode(f *testing.F) {
 			return
 		}
 		theirs, err := pprof.ParseData(data)
-		if err != nil {
+		if err != nil || slices.ContainsFunc(p.Defects, func(d string) bool { return strings.Contains(d, "overflow") }) {
 			return // we do not check the parts of a label that are never read
 		}
 		if got, want := dump(t, p), dumpData(t, proftest.Encode(t, theirs)); got != want {

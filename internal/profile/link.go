@@ -1,9 +1,10 @@
 package profile
 
 import (
-	"errors"
 	"fmt"
 	"slices"
+
+	"example.com/hotpath/internal/limit"
 )
 
 // A linker turns a rawProfile into a Profile. It decodes the tables, and checks
@@ -12,11 +13,17 @@ type linker struct {
 	raw *rawProfile
 	*Profile
 	mappingIndex, functionIndex, locationIndex serialIndex
+
+	mostLines int // of a location
+	losses    losses
 }
 
 func (r *rawProfile) link() (*Profile, error) {
 	l := linker{raw: r, Profile: new(Profile)}
-	for _, step := range []func() error{l.header, l.mappings, l.functions, l.locations, l.labelSets, l.samples} {
+	for _, step := range []func() error{
+		l.header, l.numberByPosition, l.mappings, l.functions, l.locations, l.labelSets, l.samples,
+		l.replaceZeroSerials, l.reportCut, l.checkDepth, l.fitSums,
+	} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -29,18 +36,23 @@ func (l *linker) string(m *message) string { return l.stringAt(m, m.uint()) }
 
 func (l *linker) stringAt(m *message, index uint64) string {
 	if index >= uint64(l.raw.strings.size) {
-		m.fail(fmt.Errorf("string %d is missing", int64(index)))
+		if l.losses.strings++; !l.raw.cut {
+			m.fail(fmt.Errorf("string %d is missing", int64(index)))
+		}
 		return ""
 	}
 	return *l.raw.strings.at(int(index))
 }
 
 func (l *linker) header() error {
+	l.inferLostTypes()
 	m := message{rest: l.raw.header}
 	for m.next() {
 		switch m.field {
 		case profileSampleType:
-			l.SampleTypes = append(l.SampleTypes, l.valueType(&m))
+			if l.SampleTypes = append(l.SampleTypes, l.valueType(&m)); len(l.SampleTypes) > limit.SampleTypes {
+				return limit.Errorf("it has more than %d sample types, which is the limit; check that this is a profile", limit.SampleTypes)
+			}
 		case profileDropFrames:
 			l.DropFrames = l.string(&m)
 		case profileKeepFrames:
@@ -86,7 +98,7 @@ func (l *linker) mappings() error {
 			HasFunctions: f[mappingHasFunctions] != 0, HasFiles: f[mappingHasFiles] != 0,
 			HasLines: f[mappingHasLines] != 0, HasInlineFrames: f[mappingHasInlineFrames] != 0,
 		}
-		if m.fail(l.mappingIndex.add(f[mappingSerial])); m.err != nil {
+		if m.fail(l.mappingIndex.add(&l.Mappings[i].Serial)); m.err != nil {
 			return fmt.Errorf("mapping %d: %w", i+1, m.err)
 		}
 	}
@@ -102,7 +114,7 @@ func (l *linker) functions() error {
 			Serial: f[functionSerial], Name: l.stringAt(&m, f[functionName]), SystemName: l.stringAt(&m, f[functionSystemName]),
 			File: l.stringAt(&m, f[functionFile]), StartLine: int64(f[functionStartLine]),
 		}
-		if m.fail(l.functionIndex.add(f[functionSerial])); m.err != nil {
+		if m.fail(l.functionIndex.add(&l.Functions[i].Serial)); m.err != nil {
 			return fmt.Errorf("function %d: %w", i+1, m.err)
 		}
 	}
@@ -113,10 +125,11 @@ func (l *linker) locations() error {
 	l.Locations = make([]Location, l.raw.locations.count)
 	var storage slab[Line]
 	var lines []Line
-	unmapped := 0
+	unmapped, room := 0, l.raw.room()
 	for i, data := range l.raw.locations.all() {
 		location := &l.Locations[i]
 		location.Mapping, lines = NoMapping, lines[:0]
+		lost := l.losses.lines
 		m := message{rest: data}
 		for m.next() {
 			switch m.field {
@@ -125,7 +138,7 @@ func (l *linker) locations() error {
 			case locationMapping:
 				if index, ok := l.mappingIndex.find(m.uint()); ok {
 					location.Mapping = MappingID(index)
-				} else if m.uint() != 0 {
+				} else if m.uint() != 0 && !l.raw.cut {
 					unmapped++
 				}
 			case locationAddress:
@@ -136,8 +149,13 @@ func (l *linker) locations() error {
 				location.Folded = m.bool()
 			}
 		}
-		location.Lines = storage.clone(lines)
-		if m.fail(l.locationIndex.add(location.Serial)); m.err != nil {
+		if l.losses.lines == lost { // or else it is as good as an address that was never named
+			location.Lines, l.mostLines = storage.clone(lines), max(l.mostLines, len(lines))
+		}
+		if room -= int64(len(lines)) * lineSize; room < 0 {
+			return l.raw.tooLarge()
+		}
+		if m.fail(l.locationIndex.add(&location.Serial)); m.err != nil {
 			return fmt.Errorf("location %d: %w", i+1, m.err)
 		}
 	}
@@ -154,7 +172,9 @@ func (l *linker) line(m *message) Line {
 		m.fail(err)
 	}
 	index, ok := l.functionIndex.find(f[lineFunction])
-	if !ok {
+	if l.raw.cut && (!ok || l.Functions[index].Name == "") {
+		l.losses.lines++
+	} else if !ok {
 		m.fail(fmt.Errorf("function %d is missing", f[lineFunction]))
 	}
 	return Line{FunctionID(index), int64(f[lineNumber]), int64(f[lineColumn])}
@@ -164,13 +184,20 @@ func (l *linker) labelSets() error {
 	l.LabelSets = make([]LabelSet, 1+l.raw.labelSets.count)
 	var storage slab[Label]
 	var labels []Label
+	room := l.raw.room()
 	for i, data := range l.raw.labelSets.all() {
 		labels = labels[:0]
 		m := message{rest: data}
 		for m.next() {
-			if label, ok := l.label(&m); ok {
+			lost := l.losses.strings
+			if label, ok := l.label(&m); l.losses.strings > lost {
+				l.losses.labels = true
+			} else if ok {
 				labels = append(labels, label)
 			}
+		}
+		if room -= int64(len(labels)) * labelSize; room < 0 {
+			return l.raw.tooLarge()
 		}
 		if m.err != nil {
 			return fmt.Errorf("a label: %w", m.err)
@@ -219,7 +246,9 @@ func (l *linker) samples() error {
 				serial = aliased[id-firstAlias]
 			}
 			index, ok := l.locationIndex.find(serial)
-			if !ok && err == nil {
+			if !ok && l.raw.cut {
+				index = l.lostLocation()
+			} else if !ok && err == nil {
 				err = fmt.Errorf("sample %d: location %d is missing", sample+1, serial)
 			}
 			stack[i] = LocationID(index)
@@ -227,38 +256,4 @@ func (l *linker) samples() error {
 		return stack, err == nil
 	})
 	return err
-}
-
-// A serialIndex finds a table's rows by their serials. These nearly always
-// count up from one, and then it needs no memory.
-type serialIndex struct {
-	dense  uint64 // the first rows have the serials 1 to dense
-	sparse map[uint64]uint32
-}
-
-// add records the serial of the next row.
-func (x *serialIndex) add(serial uint64) error {
-	if x.sparse == nil && serial == x.dense+1 {
-		x.dense++
-		return nil
-	}
-	if serial == 0 {
-		return errors.New("its id is 0, which is reserved")
-	}
-	if _, taken := x.find(serial); taken {
-		return fmt.Errorf("its id %d is used twice", serial)
-	}
-	if x.sparse == nil {
-		x.sparse = map[uint64]uint32{}
-	}
-	x.sparse[serial] = uint32(x.dense) + uint32(len(x.sparse))
-	return nil
-}
-
-func (x *serialIndex) find(serial uint64) (row uint32, ok bool) {
-	if serial-1 < x.dense {
-		return uint32(serial - 1), true
-	}
-	row, ok = x.sparse[serial]
-	return row, ok
 }

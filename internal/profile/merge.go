@@ -30,6 +30,9 @@ type Merger struct {
 	shared   []bool // for each sample type: did every profile have it?
 	mappings map[mappingIdentity]MappingID
 	defects  []string
+
+	magnitudes []float64 // for each sample type: of all values so far, without their signs
+	duration   float64
 }
 
 // A mappingIdentity is what stays the same of a mapping from one run to the
@@ -53,10 +56,13 @@ func (m *Merger) add(p *Profile, sign int64, reuse bool) error {
 	if m.builder == nil {
 		m.builder = NewBuilder(Header{SampleTypes: slices.Clone(p.SampleTypes), PeriodType: p.PeriodType})
 		m.shared = slices.Repeat([]bool{true}, len(p.SampleTypes))
-		m.mappings = map[mappingIdentity]MappingID{}
+		m.mappings, m.magnitudes = map[mappingIdentity]MappingID{}, make([]float64, len(p.SampleTypes))
 	}
 	columns, err := m.align(&p.Header)
 	if err != nil {
+		return err
+	}
+	if err := m.checkSums(p, columns); err != nil {
 		return err
 	}
 	m.headers = append(m.headers, p.mapText(strings.Clone)) // or it would keep p's strings alive
@@ -106,7 +112,11 @@ func (m *Merger) Profile() (*Profile, error) {
 	for i := range p.Samples.Len() {
 		if p.Samples.isZero(i) {
 			// Once more, to shed it along with the table rows that only it used.
-			return Merge(p)
+			p, err := Merge(p)
+			if err == nil {
+				p.cancelled = true
+			}
+			return p, err
 		}
 	}
 	return p, nil

@@ -64,6 +64,7 @@ func (m *Merger) refine(sampleType int, finer string) {
 	t, samples := &m.builder.SampleTypes[sampleType], &m.builder.samples
 	ratio, _ := unit.Ratio(t.Unit, finer)
 	t.Unit = finer
+	m.magnitudes[sampleType] *= ratio
 	for i := sampleType; i < samples.values.size; i += samples.width {
 		*samples.values.at(i) = scale(*samples.values.at(i), ratio)
 	}

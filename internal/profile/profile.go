@@ -28,6 +28,8 @@ type Profile struct {
 
 	// Defects lists what was wrong with the input but did not stop its reading.
 	Defects []string
+
+	cancelled bool // a merge has dropped samples that added up to zero
 }
 
 // A Header says what a profile measures.

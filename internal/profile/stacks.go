@@ -73,6 +73,7 @@ type arena[T StackItem] struct {
 	chunks [][]T
 	used   int   // of the last chunk
 	spare  [][]T // to fill before allocating more
+	size   int64 // of all chunks, in frames
 }
 
 // arenaChunk is the usual length of a chunk. A longer stack has a chunk to
@@ -93,6 +94,7 @@ func (a *arena[T]) grow(depth int) {
 	} else {
 		a.chunks = append(a.chunks, make([]T, max(depth, arenaChunk)))
 	}
+	a.size += int64(max(depth, arenaChunk))
 }
 
 func (a *arena[T]) keep(depth int) stackRef {

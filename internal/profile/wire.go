@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"slices"
+
+	"example.com/hotpath/internal/limit"
 )
 
 // Wire types of the protocol buffer encoding.
@@ -222,24 +224,32 @@ func readNumbersInGeneral(data []byte, fields []uint64) error {
 // is longer. It fits the processor's cache beside the inflater's own window.
 const streamWindow = 64 << 10
 
-// streamFields calls visit for each field of the message in r. The field's
-// bytes are valid only during the call. The window grows as data arrives, and
-// never on the word of a length field.
-func streamFields(r io.Reader, window []byte, visit func(*message)) error {
+// streamFields calls visit for each field of the message in r, and check after
+// each window of them. The field's bytes are valid only during the call. The window
+// grows as data arrives, and never on the word of a length field.
+func streamFields(r io.Reader, window []byte, visit func(*message), check func() error) error {
 	var m message
 	for {
+		if len(m.rest) >= limit.Line {
+			return limit.Errorf("a record in it is longer than %v, which is the limit; check that this is a profile", limit.Size(limit.Line))
+		}
 		window = append(window[:0], m.rest...)
 		if len(window) == cap(window) {
 			window = slices.Grow(window, max(len(window), streamWindow))
 		}
-		n, readErr := fill(r, window[len(window):cap(window)])
+		n, readErr := fill(r, window[len(window):min(cap(window), limit.Line)])
 		m = message{rest: window[:len(window)+n]}
 		for m.next() {
 			if visit(&m); m.err != nil {
 				return m.err
 			}
 		}
+		if err := check(); err != nil {
+			return err
+		}
 		switch {
+		case errors.Is(m.err, errCutShort) && errors.Is(readErr, io.EOF):
+			return io.ErrUnexpectedEOF
 		case m.err != nil && !errors.Is(m.err, errCutShort), errors.Is(readErr, io.EOF):
 			return m.err
 		case readErr != nil:

@@ -1,9 +1,11 @@
 package textprofile
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
+	"example.com/hotpath/internal/limit"
 	"example.com/hotpath/internal/profile"
 )
 
@@ -35,6 +37,7 @@ type dumpParser struct {
 	section section
 	prefix  logPrefix
 	current goroutine
+	depth   int
 	labels  []profile.Label
 	inlined []profile.Line // frames that wait for the function they were inlined into
 
@@ -44,16 +47,24 @@ type dumpParser struct {
 	afterBlank bool
 }
 
-func parseDump(text lines) *profile.Profile {
+func parseDump(text lines) (*profile.Profile, error) {
 	p := dumpParser{builder: newBuilder(countHeader("goroutine"), true), seen: map[int64]int{}}
 	for number, line := range text {
-		p.read(number, line)
+		if p.read(number, line); p.depth > limit.Depth {
+			return nil, fmt.Errorf("line %d: %w", number, limit.TooDeep())
+		}
 	}
 	p.endStack()
+	p.endDump()
+	return p.finish(), nil
+}
+
+// endDump counts the goroutines, now that none can be printed again.
+func (p *dumpParser) endDump() {
 	for _, g := range p.goroutines {
 		p.Sample(g.stack, []int64{1}, g.labels)
 	}
-	return p.finish()
+	p.goroutines, p.seen = p.goroutines[:0], map[int64]int{}
 }
 
 func (p *dumpParser) read(number int, line string) {
@@ -131,9 +142,9 @@ func (p *dumpParser) startGoroutine(number int, header goroutineHeader) {
 	// Under GOTRACEBACK=crash, each thread prints again the goroutine that it runs.
 	if place, again := p.seen[header.id]; again && !p.nextThread && !p.goroutines[place].unavailable {
 		p.defects.add(number, "has goroutine %d again, so a further dump begins near it; the dumps are added up", header.id)
-		p.seen = map[int64]int{}
+		p.endDump()
 	}
-	p.section, p.nextThread = ownStack, false
+	p.section, p.nextThread, p.depth = ownStack, false, 0
 	p.current, p.labels = goroutine{id: header.id}, header.allLabels()
 }
 
@@ -156,7 +167,7 @@ func (p *dumpParser) addFrame(at position) {
 		p.endStack()
 	case p.call.function == "runtime.goexit": // other profiles leave it out too
 	default:
-		p.inlined = append(p.inlined, p.goLine(p.call.function, at.file, at.line))
+		p.inlined, p.depth = append(p.inlined, p.goLine(p.call.function, at.file, at.line)), p.depth+1
 		if !p.call.noArguments || at.hasOffset {
 			p.endLocation()
 		}
@@ -170,7 +181,7 @@ func (p *dumpParser) addMarker(name string) {
 	p.defects.reportSuspects()
 	p.endLocation()
 	p.current.stack = append(p.current.stack, p.location(0, p.goLine(name, "", 0)))
-	p.current.unavailable = name == unavailableFrame
+	p.current.unavailable, p.depth = name == unavailableFrame, p.depth+1
 }
 
 func (p *dumpParser) endLocation() {

@@ -6,7 +6,9 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unsafe"
 
+	"example.com/hotpath/internal/limit"
 	"example.com/hotpath/internal/profile"
 )
 
@@ -50,6 +52,9 @@ func parseFolded(text lines) (*profile.Profile, error) {
 			}
 			stack = append(stack, id)
 		}
+		if len(stack) > limit.Depth {
+			return nil, fmt.Errorf("line %d: %w", s.line, limit.TooDeep())
+		}
 		slices.Reverse(stack)
 		value, exact := s.count.at(scale)
 		if !exact && !rounded {
@@ -79,9 +84,17 @@ func findStacks(text lines, faults *defects) ([]foldedStack, error) {
 		nearly    int // stacks whose count is written in some other way
 		strays    int // lines that are neither stacks nor a title above them
 	)
+	size, err := limit.MaxSize()
+	if err != nil {
+		return nil, err
+	}
 	for number, line := range text {
 		if line == "" {
 			continue
+		}
+		// A line of four bytes makes a stack of forty, and a list that grows is there twice.
+		if limit.Size(2*len(stacks)) > size/limit.Size(unsafe.Sizeof(foldedStack{})) {
+			return nil, size.Exceeded("in memory it takes")
 		}
 		frames, word := cutLastWord(line)
 		count, ok := parseCount(word)

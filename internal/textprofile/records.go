@@ -3,8 +3,10 @@ package textprofile
 import (
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 
+	"example.com/hotpath/internal/limit"
 	"example.com/hotpath/internal/profile"
 )
 
@@ -25,13 +27,16 @@ type recordParser struct {
 	prefix  logPrefix
 	sum     int64 // to check heading.total
 
+	magnitudes [4]float64 // of each sample type, to check for overflow
+
 	cyclesPerSecond, samplingPeriod int64
 
 	// The record that is being read.
-	values    []int64 // empty before the first
-	addresses string
-	labels    []profile.Label
-	frames    []namedFrame
+	values       []int64 // empty before the first
+	addresses    string
+	addressCount int
+	labels       []profile.Label
+	frames       []namedFrame
 }
 
 // A namedFrame is the comment for a frame.
@@ -63,12 +68,27 @@ func parseRecords(h heading, text lines) (*profile.Profile, error) {
 		} else if err := p.read(number, line); err != nil {
 			return nil, fmt.Errorf("line %d %w", number, err)
 		}
+		if err := p.checkLimits(); err != nil {
+			return nil, fmt.Errorf("line %d: %w", number, err)
+		}
 	}
 	p.endRecord()
 	if h.kind != contentionRecords && p.sum != h.total {
 		p.defects.add(first, "gives a total of %d, but the records add up to %d; the text may be cut short", h.total, p.sum)
 	}
 	return p.finish(), nil
+}
+
+func (p *recordParser) checkLimits() error {
+	if max(len(p.frames), p.addressCount) > limit.Depth {
+		return limit.TooDeep()
+	}
+	for t, magnitude := range p.magnitudes[:len(p.values)] {
+		if !profile.Fits(magnitude) {
+			return profile.Overflow(p.SampleTypes[t], "copy the profile again, as Go wrote it")
+		}
+	}
+	return nil
 }
 
 func (p *recordParser) read(number int, line string) error {
@@ -126,7 +146,7 @@ func (p *recordParser) startRecord(number int, text, addresses string) error {
 		return fmt.Errorf("is a record with the malformed numbers %s; copy the profile again, as Go wrote it", quote(text))
 	}
 	p.sum += n[0]
-	p.addresses, p.labels = addresses, nil
+	p.addresses, p.addressCount, p.labels = addresses, strings.Count(addresses, "0x"), nil
 	switch p.heading.kind {
 	case countRecords:
 		p.values = append(p.values[:0], n[0])
@@ -148,6 +168,9 @@ func (p *recordParser) startRecord(number int, text, addresses string) error {
 		}
 		gigahertz := float64(p.cyclesPerSecond) / 1e9
 		p.values = append(p.values[:0], n[1], int64(float64(n[0])/gigahertz))
+	}
+	for t, value := range p.values { // one that was too large to convert is at an end of the range
+		p.magnitudes[t] += math.Abs(float64(value))
 	}
 	return nil
 }

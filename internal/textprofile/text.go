@@ -5,22 +5,12 @@
 package textprofile
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"iter"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"example.com/hotpath/internal/profile"
-)
-
-const (
-	maxLineLength = 16 << 20
-	maxTextLength = 2<<30 - 1
 )
 
 // ErrUnknownFormat is the error for text that is in none of the formats.
@@ -40,14 +30,19 @@ func Parse(r io.Reader) (*profile.Profile, error) {
 	if err != nil {
 		return nil, err
 	}
+	return ParseText(text)
+}
+
+// ParseText is Parse for what ReadText has returned.
+func ParseText(text string) (*profile.Profile, error) {
 	// The first heading decides. Folded stacks have none.
 	rest := text
 	for number, line := range numberLines(text, 1) {
 		if field := dumpField(line); field != "" {
-			return parseDump(jsonLines(text, field)), nil
+			return parseDump(jsonLines(text, field))
 		}
 		if _, ok := parseGoroutineHeader(line); ok {
-			return parseDump(numberLines(text, 1)), nil
+			return parseDump(numberLines(text, 1))
 		}
 		heading, isGo := parseHeading(line)
 		if isGo && hasNamedFrames(rest) {
@@ -72,66 +67,6 @@ func isLegacyHeading(line string) bool {
 		}
 	}
 	return false
-}
-
-// ReadText returns all of r as UTF-8, with "\n" for line ends, plain spaces and
-// no colours.
-func ReadText(r io.Reader) (string, error) {
-	var buffer textBuffer
-	if _, err := io.Copy(&buffer, transform.NewReader(r, unicode.BOMOverride(transform.Nop))); err != nil {
-		return "", err
-	}
-	text := strings.ReplaceAll(buffer.text.String(), "\r\n", "\n")
-	text = strings.ReplaceAll(text, "\r", "\n")
-	text = strings.ReplaceAll(text, "\u00a0", " ") // from a web page
-	return withoutColours(text), nil
-}
-
-// A textBuffer refuses text as soon as it passes a limit.
-type textBuffer struct {
-	text      strings.Builder
-	lineStart int
-}
-
-func (b *textBuffer) Write(chunk []byte) (int, error) {
-	lineEnd := bytes.IndexAny(chunk, "\r\n")
-	if lineEnd < 0 {
-		lineEnd = len(chunk)
-	}
-	if b.text.Len()+lineEnd-b.lineStart > maxLineLength {
-		return 0, fmt.Errorf("line %d is longer than %d MiB; check that this is a profile and has kept its line ends",
-			strings.Count(b.text.String(), "\n")+1, maxLineLength>>20)
-	}
-	if len(chunk) > maxTextLength-b.text.Len() {
-		return 0, errors.New("the text is longer than 2 GiB; cut it down to the part that holds the profile")
-	}
-	if lineEnd < len(chunk) {
-		b.lineStart = b.text.Len() + bytes.LastIndexAny(chunk, "\r\n") + 1
-	}
-	b.text.Grow(len(chunk)) // doubles, where Write would grow in many small steps
-	return b.text.Write(chunk)
-}
-
-// withoutColours removes the escape sequences that coloured logs carry.
-func withoutColours(text string) string {
-	const escape = "\x1b["
-	if !strings.Contains(text, escape) {
-		return text
-	}
-	var plain strings.Builder
-	for {
-		before, after, found := strings.Cut(text, escape)
-		plain.WriteString(before)
-		if !found {
-			return plain.String()
-		}
-		if text = strings.TrimLeft(after, digits+";"); strings.HasPrefix(text, "m") || strings.HasPrefix(text, "K") {
-			text = text[1:]
-		} else {
-			plain.WriteString(escape)
-			text = after
-		}
-	}
 }
 
 // lines yields lines of text with their numbers in the input. Space is trimmed

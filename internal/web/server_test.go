@@ -4,15 +4,14 @@ import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
-	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"net/url"
 	"strings"
 	"testing"
 
+	"example.com/hotpath/internal/limit"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/workbench"
 )
@@ -157,8 +156,8 @@ func TestUploads(t *testing.T) {
 	file := encoded(shop(1))
 	for want, content := range map[string][]byte{
 		"new.pb: it is empty":        nil,
-		"new.pb: the profile is cut": file[:len(file)/2],
-		"over and over":              gzipped(gzipped(file)),
+		"new.pb: the profile is cut": file[:30],
+		"over and over":              gzipped(gzipped(gzipped(gzipped(file)))),
 		"new.pb: ":                   []byte("<html>"),
 	} {
 		if _, problem := open("", content); !strings.Contains(problem, want) {
@@ -178,22 +177,20 @@ func TestALargeUploadIsRefusedUnread(t *testing.T) {
 	host := strings.TrimPrefix(serve(t, benchOf(t, inputOf(shop(1)), nil), plainQuery()), "http://")
 	conn := must(net.Dial("tcp", host))
 	defer conn.Close()
-	fmt.Fprintf(conn, "POST /api/open HTTP/1.1\r\nHost: %s\r\nContent-Length: %d\r\n\r\n", host, uploadBytes+1)
+	fmt.Fprintf(conn, "POST /api/open HTTP/1.1\r\nHost: %s\r\nContent-Length: %d\r\n\r\n", host, 2<<30+1)
 	if status := must(bufio.NewReader(conn).ReadString('\n')); !strings.Contains(status, "413") {
 		t.Error(status)
 	}
 }
 
 func TestAnUploadIsBoundedOnceInflated(t *testing.T) {
-	t.Parallel()
-	const limit = 1 << 16
-	for size, want := range map[int]error{limit: nil, limit + 1: errTooLarge} {
-		content := make([]byte, size)
-		for layers := range 3 {
-			if _, err := io.Copy(io.Discard, must(inflated(bytes.NewReader(content), limit))); !errors.Is(err, want) {
-				t.Errorf("%d bytes in %d layers: %v", size, layers, err)
-			}
-			content = gzipped(content)
+	t.Setenv(limit.SizeVariable, "1MiB")
+	address := serve(t, benchOf(t, inputOf(shop(1)), nil), plainQuery())
+	line := []byte(strings.Repeat("a", 1019) + ";b 1\n")
+	for lines, want := range map[int]string{1024: `"doc"`, 1025: "the file: it inflates to more than 1 MiB"} {
+		answer := send(t, http.MethodPost, address+"/api/open", bytes.NewReader(gzipped(gzipped(bytes.Repeat(line, lines)))))
+		if !strings.Contains(string(answer.body), want) {
+			t.Errorf("%d KiB gives %s", lines, answer.body)
 		}
 	}
 }

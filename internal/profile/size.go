@@ -1,0 +1,66 @@
+package profile
+
+import (
+	"unsafe"
+
+	"example.com/hotpath/internal/limit"
+)
+
+// Two bytes of input can make a row of sixty, so a bound on the input is none on
+// the memory. This file reckons what a profile will take before it is linked.
+
+const (
+	lineSize     = int64(unsafe.Sizeof(Line{}))
+	labelSize    = int64(unsafe.Sizeof(Label{}))
+	mapEntrySize = 48 // with the room that a map keeps free
+)
+
+// room returns how many more bytes the profile may take.
+func (r *rawProfile) room() int64 {
+	rows := func(count int, size uintptr) int64 { return int64(count) * int64(size) }
+	table := func(t *records, rowSize uintptr) int64 { return t.size + rows(t.count, rowSize) }
+	const headerGrowth = 32 // a comment takes one byte, and becomes a string
+	return int64(r.maxSize) - r.extra - rows(len(r.header), headerGrowth) - rows(r.strings.size, unsafe.Sizeof("")) -
+		rows(r.samples.rows.size, unsafe.Sizeof(sampleRow{})) - rows(r.samples.values.size, 8) -
+		2*r.samples.stacks.narrow.size - 4*r.samples.stacks.wide.size -
+		table(&r.mappings, unsafe.Sizeof(Mapping{})) - table(&r.functions, unsafe.Sizeof(Function{})) -
+		table(&r.locations, unsafe.Sizeof(Location{})) - table(&r.labelSets, unsafe.Sizeof(LabelSet{})+mapEntrySize)
+}
+
+func (r *rawProfile) checkSize() error {
+	if r.room() < 0 {
+		return r.tooLarge()
+	}
+	return nil
+}
+
+func (r *rawProfile) tooLarge() error { return r.maxSize.Exceeded("in memory it takes") }
+
+// checkDepth counts the inlined calls too, as reports do. Few profiles could be
+// too deep, so it mostly has no need to look at a sample.
+func (l *linker) checkDepth() error {
+	stacks := &l.Samples.stacks
+	if int64(max(stacks.narrow.longestChunk(), stacks.wide.longestChunk()))*int64(max(1, l.mostLines)) <= limit.Depth {
+		return nil
+	}
+	for i := range l.Samples.Len() {
+		if stack := l.Samples.Stored(i); countFrames(l.Profile, stack.Narrow)+countFrames(l.Profile, stack.Wide) > limit.Depth {
+			return limit.TooDeep()
+		}
+	}
+	return nil
+}
+
+func (a *arena[T]) longestChunk() (length int) {
+	for _, chunk := range a.chunks {
+		length = max(length, len(chunk))
+	}
+	return length
+}
+
+func countFrames[T StackItem](p *Profile, stack []T) (frames int64) {
+	for _, id := range stack {
+		frames += int64(max(1, len(p.Locations[id].Lines)))
+	}
+	return frames
+}
