@@ -61,7 +61,8 @@ type explainRequest struct {
 	only   string
 	filter store.Filter
 
-	benchmarked []string // the packages, if their benchmarks have just run in the user's own module
+	shown       []explain.Warning // while the profiles were read
+	benchmarked []string          // the packages, if their benchmarks have just run in the user's own module
 }
 
 func (r *explainRequest) options() explain.Options {
@@ -88,7 +89,9 @@ func (r *explainRequest) run(env environment, args []string) error {
 		report.Hint = fix.Hint(report, r.benchmarked)
 	}
 	if r.target.json {
-		err = report.WriteJSON(env.stdout)
+		whole := *report
+		whole.Warnings = slices.Concat(r.shown, report.Warnings)
+		err = whole.WriteJSON(env.stdout)
 	} else {
 		err = report.WriteText(env.stdout, max(0, r.inFull))
 	}
@@ -189,6 +192,7 @@ func (r *explainRequest) explainProfiles(ctx context.Context, env environment, n
 	defer env.console.Progress("reading the profiles")()
 	sources := explore.Sources{Input: input.Options{Stdin: env.stdin, Seconds: time.Duration(r.target.seconds), Remote: r.target.remote}}
 	sources.Binaries, names = splitBinary(names)
+	sources.Warned = func(message string) { r.shown = append(r.shown, explain.Warning{Code: "input", Message: message}) }
 	var profiles []*profile.Profile
 	for _, name := range names {
 		sources.Profiles = []string{name}

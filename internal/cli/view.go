@@ -152,8 +152,13 @@ func (r *viewRequest) open(ctx context.Context, env environment) (*workbench.Wor
 	if err != nil {
 		return nil, err
 	}
-	r.start, err = bench.Resolve(r.start)
-	return bench, err
+	if r.start, err = bench.Resolve(r.start); err != nil {
+		return nil, err
+	}
+	for _, doubt := range bench.Doubts(r.start) {
+		env.console.Warn(doubt)
+	}
+	return bench, nil
 }
 
 func (r *viewRequest) export(ctx context.Context, env environment) error {

@@ -68,7 +68,7 @@ func Profiles(ctx context.Context, profiles []*profile.Profile, options Options)
 	if slices.ContainsFunc(profiles, func(p *profile.Profile) bool { return !slices.Contains(usable, p) && p != a.goroutines }) {
 		a.warn("unused-profile", "block and mutex profiles show the same waiting, so only the block profile counts; explain the other by itself")
 	}
-	if err := a.chooseOwnCode(options.Own); err != nil {
+	if err := errors.Join(a.findChanges(r), a.chooseOwnCode(options.Own)); err != nil {
 		return nil, err
 	}
 	return a.report(ctx)

@@ -214,6 +214,20 @@ func TestWarnings(t *testing.T) {
 	}
 }
 
+func TestADifferenceShowsGrowthShrinkageAndNet(t *testing.T) {
+	report := explained(t, stacks("heap", "3 main.a:1", "4 main.b:2", "-5 main.c:3"))
+	if want := []Change{{"alloc_objects", "", 7, -5, 2}, {"alloc_space", "", 7e7, -5e7, 2e7}}; !slices.Equal(report.Changes, want) {
+		t.Errorf("got %v, want %v", report.Changes, want)
+	}
+	var text strings.Builder
+	if err := report.WriteText(&text, 1); err != nil || !strings.Contains(strings.Join(strings.Fields(text.String()), " "), "alloc_objects: growth +7 shrinkage -5 net +2") {
+		t.Errorf("got %v\n%s", err, &text)
+	}
+	if report := explained(t, stacks("heap", "3 main.a:1")); report.Changes != nil {
+		t.Errorf("a plain profile has the changes %v", report.Changes)
+	}
+}
+
 func TestLinesOfAStatementAreOneFinding(t *testing.T) {
 	t.Chdir(t.TempDir())
 	path, _ := filepath.Abs("a.go")

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -84,9 +85,9 @@ type ledger struct {
 	total    float64 // of the accounts
 	samples  float64
 
-	background float64 // collection that has not been shared out; not in total
-	excluded   float64 // set-up
-	truncated  float64 // part of total whose stacks lack their roots
+	background float64            // collection that has not been shared out; not in total
+	excluded   float64            // set-up
+	truncated  profile.Truncation // its Share leaves out the set-up
 	negative   bool
 }
 
@@ -147,6 +148,8 @@ func (a *analysis) charge(m measurement, r *run) *ledger {
 	}
 	counts := m.TypeIndex("samples")
 	l := &ledger{accounts: map[*site]*account{}}
+	l.truncated = m.Truncation(m.sampleType)
+	var size, truncated float64
 	sorter := newSorter(m)
 	each(func(sample int, value float64, stack []*frame, inlined int) {
 		has := func(r role) bool { return slices.ContainsFunc(stack, func(f *frame) bool { return f.role == r }) }
@@ -163,13 +166,13 @@ func (a *analysis) charge(m measurement, r *run) *ledger {
 			}
 		}
 		l.samples += count
-		l.negative = l.negative || value < 0
+		l.negative, size = l.negative || value < 0, size+math.Abs(value)
+		if _, isCut := slices.BinarySearch(l.truncated.Samples, sample); isCut {
+			truncated += math.Abs(value)
+		}
 		if m.resource == cpu && has(collects) {
 			l.background += value
 			return
-		}
-		if m.resource == cpu && isTruncated(stack) {
-			l.truncated += value
 		}
 		var owner *site
 		depth := slices.IndexFunc(stack, func(f *frame) bool { return f.site != nil })
@@ -180,6 +183,8 @@ func (a *analysis) charge(m measurement, r *run) *ledger {
 			l.account(owner).direct += value
 		}
 	})
+
+	l.truncated.Share = truncated / max(size, 1)
 
 	// In a comparison, a line that shrank on the whole is no cost.
 	l.background = max(0, l.background)
@@ -192,16 +197,6 @@ func (a *analysis) charge(m measurement, r *run) *ledger {
 		}
 	}
 	return l
-}
-
-// isTruncated reports whether a stack is as deep as the CPU profiler goes.
-// It then lost its root without a mark, unless that happened to fit.
-func isTruncated(stack []*frame) bool {
-	const cpuDepth, inlinedAtRoot = 64, 8
-	if len(stack) < cpuDepth || len(stack) > cpuDepth+inlinedAtRoot {
-		return false
-	}
-	return !hasAnyPrefix(stack[len(stack)-1].Name, "runtime.main", "runtime.goexit", "testing.(*B)")
 }
 
 func isRuntime(function string) bool { return hasAnyPrefix(function, "runtime.", "internal/runtime/") }

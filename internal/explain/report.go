@@ -12,6 +12,7 @@ type Report struct {
 	Own        []string    `json:"own"` // what was taken for the user's code
 	Benchmarks []Benchmark `json:"benchmarks"`
 	Summary    Summary     `json:"summary"`
+	Changes    []Change    `json:"changes,omitempty"` // if the profile is a difference
 	Remarks    []Remark    `json:"remarks"`
 	Findings   []Finding   `json:"findings"` // the costliest first
 	Warnings   []Warning   `json:"warnings"`

@@ -38,6 +38,11 @@ func (r *run) add(p *profile.Profile) {
 		try(wait, "delay", "goroutine", "goroutines", "goroutineleak")
 	}
 	if t, err := p.SelectType(""); len(r.measurements) == found && err == nil {
+		for other := range p.SampleTypes { // there is no flag to choose one with
+			if !p.HasValues(t) && p.HasValues(other) {
+				t = other
+			}
+		}
 		r.measurements = append(r.measurements, measurement{p, t, cpu}) // samples of time, by whatever name
 	}
 	r.isBenchmark = r.isBenchmark || slices.ContainsFunc(p.Functions, func(f profile.Function) bool { return roleOf(f.Name) == runsBench })

@@ -19,6 +19,7 @@ func (r Report) WriteText(w io.Writer, inFull int) error {
 	const briefly = 7
 	p := newPage(r, w)
 	p.benchmarks()
+	p.changes()
 	p.summary()
 	p.memory()
 	p.remarks()

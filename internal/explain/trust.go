@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"example.com/hotpath/internal/profile"
 )
 
 // checkTrust warns of whatever makes the report less than it seems.
@@ -28,7 +30,7 @@ func (a *analysis) checkSources() {
 }
 
 func (a *analysis) checkSamples() {
-	var samples, cpuSamples, truncated float64
+	var samples, cpuSamples float64
 	var negative, measuredCPU, tiny bool
 	var idle []string
 	for _, r := range a.runs {
@@ -42,9 +44,6 @@ func (a *analysis) checkSamples() {
 			continue
 		}
 		measuredCPU, cpuSamples = true, cpuSamples+l.samples
-		if l.total > 0 {
-			truncated += l.truncated / l.total / float64(len(a.runs))
-		}
 		tiny = tiny || r.missesObjects()
 		if r.busy() < 0.2 {
 			idle = append(idle, r.benchmark.Name)
@@ -55,11 +54,11 @@ func (a *analysis) checkSamples() {
 	if a.Benchmarks != nil {
 		remedy = "run for longer, as with -benchtime 3s"
 	}
-	switch {
+	switch first := a.runs[0].measurements[0]; {
+	case samples == 0 && a.Benchmarks == nil && !first.HasValues(first.sampleType):
+		a.warn("few-samples", "%s", first.WhyEmpty(first.sampleType))
 	case measuredCPU && cpuSamples < fewSamples:
 		a.warn("few-samples", "there are only %.0f CPU samples, so the shares are mostly chance; %s", cpuSamples, remedy)
-	case samples == 0 && a.nouns[wait] == "waiting":
-		a.warn("few-samples", "there are no samples; the program must turn them on with runtime.SetBlockProfileRate or SetMutexProfileFraction")
 	case samples == 0:
 		a.warn("few-samples", "there are no samples; %s", remedy)
 	}
@@ -67,14 +66,27 @@ func (a *analysis) checkSamples() {
 		a.warn("mostly-waiting", "most of the time of %s is spent waiting, or the machine is too busy to run it; a CPU profile shows neither, so for more than locks use hotpath record, then hotpath pprof -type block",
 			strings.Join(idle, ", "))
 	}
-	if truncated >= 0.05 {
-		a.warn("truncated-stacks", "%s of CPU is in stacks that the profiler cut at 64 frames; the lines that started them are not known", percent(truncated))
-	}
+	a.checkTruncation()
 	if tiny {
 		a.warn("tiny-allocations", "many allocations are below 16 bytes; a heap profile counts several of those as one, so their lines' shares of allocations are too low")
 	}
 	if negative {
 		a.warn("negative-values", "the profile is a difference; shares are of the lines that grew, and hotpath pprof -top also shows those that shrank")
+	}
+}
+
+func (a *analysis) checkTruncation() {
+	for _, resource := range []resource{cpu, allocBytes, wait} {
+		var mean profile.Truncation
+		for _, r := range a.runs {
+			if l := r.ledgers[resource]; l != nil && l.truncated.Share > 0 && r.relevance(resource) > 0 {
+				mean.Depth, mean.Share = l.truncated.Depth, mean.Share+l.truncated.Share/float64(len(a.runs))
+			}
+		}
+		if mean.Matters() {
+			a.warn("truncated-stacks", "%s of %s is in stacks that the profiler cut at %d frames; the lines that started them are not known",
+				percent(mean.Share), a.nouns[resource], mean.Depth)
+		}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"slices"
 
 	"example.com/hotpath/internal/atomicfile"
 	"example.com/hotpath/internal/profile"
@@ -29,6 +30,7 @@ type Explorer struct {
 
 	escaped           *profile.Profile // Profile for a terminal
 	memo, escapedMemo report.Memo
+	checked           []int // the sample types whose truncation has been looked at
 }
 
 // Report makes one report. It returns as soon as ctx is cancelled.
@@ -64,7 +66,20 @@ func (e *Explorer) Report(ctx context.Context, format Format, pattern string, op
 	if err := errors.Join(err, result.err); err != nil {
 		return err
 	}
+	e.warnOfTruncation(options)
 	return e.deliver(ctx, format, options.Output, func(w io.Writer) error { return result.draw(cancellable{ctx, w}) })
+}
+
+// warnOfTruncation does so once for each sample type, and not for each report in the shell.
+func (e *Explorer) warnOfTruncation(options query.Options) {
+	sampleType, err := e.Profile.SelectType(options.SampleIndex)
+	if err != nil || slices.Contains(e.checked, sampleType) {
+		return
+	}
+	e.checked = append(e.checked, sampleType)
+	if t := e.Profile.Truncation(sampleType); t.Matters() {
+		e.Console.Warn(t.Warning(e.Profile.SampleTypes[sampleType].Name))
+	}
 }
 
 type computed struct {

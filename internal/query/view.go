@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/unit"
@@ -42,8 +41,11 @@ func New(p *profile.Profile, options Options) (*View, error) {
 	v := &View{Profile: p, Options: options, SampleType: sampleType}
 	v.findLabelUnits()
 	v.addLabelFrames()
-	if v.Total = v.total(); v.Total == 0 {
-		v.explainZeroTotal()
+	if v.Total = v.total(); v.Total == 0 && !v.HasValues(sampleType) {
+		v.warn("%s", v.WhyEmpty(sampleType))
+	}
+	if options.DivideBy > 0 && options.DivideBy < 1 && !profile.Fits(v.Samples.Magnitude(sampleType)/options.DivideBy) {
+		return nil, profile.Overflow(v.Type(), "choose a larger divide_by")
 	}
 	for _, filter := range []func() error{v.filterByName, v.showFrom, v.filterByLabel, v.hideLabels, v.pruneFrom} {
 		if err := filter(); err != nil {
@@ -139,23 +141,6 @@ func (v *View) total() int64 {
 		return base.Value()
 	}
 	return all.Value()
-}
-
-func (v *View) explainZeroTotal() {
-	var others []string
-	for t, sampleType := range v.SampleTypes {
-		for i := range v.Samples.Len() {
-			if v.Samples.Value(i, t) != 0 {
-				others = append(others, sampleType.Name)
-				break
-			}
-		}
-	}
-	if name := v.SampleTypes[v.SampleType].Name; len(others) == 0 {
-		v.warn("there are no samples to show: the program was idle, sampling was off, or a base cancelled them all")
-	} else if !slices.Contains(others, name) {
-		v.warn("%s is zero in every sample; set sample_index to one of %s", name, strings.Join(others, ", "))
-	}
 }
 
 // edit makes v's profile a copy whose fields may be replaced.

@@ -189,6 +189,12 @@ func useComparison(t *testing.T, browser browser) {
 	b.click("nav a", "Findings")
 	b.sees(".finding", "6 s → 18 s")
 
+	delta := cpuProfile("/missing/shop.go", 10, sample{300, []string{"main.grew"}, nil}, sample{-100, []string{"main.shrank"}, nil})
+	b = browser.open(t, serve(t, benchOf(t, inputOf(delta), nil), plainQuery()))
+	b.sees("#growth", "Growth +3 s")
+	b.sees("#shrinkage", "1 s")
+	b.sees("#total", "Net change in CPU time: +2 s")
+
 	gone := cpuProfile("/missing/shop.go", 10, sample{100, []string{"runtime.gcBgMarkWorker"}, nil})
 	browser.open(t, serve(t, benchOf(t, inputOf(gone), inputOf(shop(1))), plainQuery())).painted(0.3, 2, blue)
 }

@@ -43,9 +43,16 @@ type Measure struct {
 	Scale Scale  `json:"scale"`
 	// Total is what percentages are taken of, as in pprof.
 	Total    Amount   `json:"total"`
-	Whole    Amount   `json:"whole"` // before the filters
-	Kept     Amount   `json:"kept"`  // after them
+	Whole    Amount   `json:"whole"`            // before the filters
+	Kept     Amount   `json:"kept"`             // after them
+	Change   *Change  `json:"change,omitempty"` // in a Difference
 	Warnings []string `json:"warnings,omitempty"`
+}
+
+// A Change is the two parts of a Measure's Whole.
+type Change struct {
+	Growth    float64 `json:"growth"`
+	Shrinkage float64 `json:"shrinkage"` // negative
 }
 
 // A Unit is that of the profile.
@@ -94,7 +101,8 @@ func (s shot) measure() Measure {
 	if s.subject.compares {
 		m.Mode = Comparison
 	} else if w.hasNegatives {
-		m.Mode = Difference
+		size := s.value(w.after.Size)
+		m.Mode, m.Change = Difference, &Change{(m.Whole.Value + size) / 2, (m.Whole.Value - size) / 2}
 	}
 	m.Unit.Scaled = w.scale != AsMeasured
 	return m

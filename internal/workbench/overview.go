@@ -70,6 +70,19 @@ func (w *Workbench) Overview() *Overview {
 	return o
 }
 
+// Doubts says why the profile and sample type of a resolved query may be less than they seem.
+func (w *Workbench) Doubts(q Query) []string {
+	s, err := w.subject(q.Profile)
+	if err != nil {
+		return nil
+	}
+	doubts := s.after.doubts()
+	if t, err := s.after.SelectType(q.SampleIndex); err == nil && s.after.Samples.Len() > 0 && !s.after.HasValues(t) {
+		doubts = append(doubts, s.after.WhyEmpty(t))
+	}
+	return doubts
+}
+
 func (s *subject) sampleIndex(sampleType int) string {
 	name := clip(s.SampleTypes[sampleType].Name, longestName)
 	if found, err := s.SelectType(name); err != nil || found != sampleType || name == "" {
@@ -125,51 +138,22 @@ func (in *Input) about() About {
 func (one side) doubts() (doubts []string) {
 	const fewSamples = 50
 	if one.Samples.Len() == 0 {
-		if one.TypeIndex("delay") >= 0 {
-			return []string{"there are no samples: nothing waited, or the program did not call runtime.SetBlockProfileRate or SetMutexProfileFraction"}
-		}
-		return []string{"there are no samples: the program was idle, sampling was off, or a base cancelled them all"}
+		return []string{one.WhyEmpty(0)}
 	}
 	if len(one.Functions) == 0 {
 		doubts = append(doubts, "the profile has addresses and no names; put its binary before it on the command line")
 	}
-	counts := one.TypeIndex("samples")
-	if one.TypeIndex("cpu") < 0 || counts < 0 {
-		return doubts
+	if counts := one.TypeIndex("samples"); counts >= 0 && one.TypeIndex("cpu") >= 0 {
+		if all := one.Samples.Magnitude(counts); all < fewSamples {
+			doubts = append(doubts, fmt.Sprintf("there are only %.0f CPU samples, so the shares are mostly chance; profile for longer, while the program is busy", all))
+		}
 	}
-	var all, cut int64
-	for batch := range one.Samples.Batches(counts) {
-		for i, count := range batch.Values {
-			stack := batch.Stack(i)
-			if all += abs(count); lostRoot(one.Profile, stack.Narrow) || lostRoot(one.Profile, stack.Wide) {
-				cut += abs(count)
+	for t, sampleType := range one.SampleTypes {
+		if isCost := sampleType.Unit != "count" || len(one.SampleTypes) == 1; isCost {
+			if cut := one.Truncation(t); cut.Matters() {
+				doubts = append(doubts, cut.Warning(clip(sampleType.Name, longestName)))
 			}
 		}
 	}
-	if all < fewSamples {
-		doubts = append(doubts, fmt.Sprintf("there are only %d CPU samples, so the shares are mostly chance; profile for longer, while the program is busy", all))
-	}
-	if cut > all/20 {
-		doubts = append(doubts, fmt.Sprintf("%.0f%% of CPU is in stacks that the profiler cut at 64 frames, so their roots are false and their callers cost more than is shown",
-			100*float64(cut)/float64(all)))
-	}
 	return doubts
-}
-
-// lostRoot reports whether a stack is as deep as Go's CPU profiler goes, which leaves no other mark.
-func lostRoot[T profile.StackItem](p *profile.Profile, stack []T) bool {
-	const deepest, inlinedAtRoot, mostInlined = 64, 8, 2
-	if len(stack) < deepest/mostInlined {
-		return false
-	}
-	frames := 0
-	for _, id := range stack {
-		frames += len(p.Locations[id].Lines)
-	}
-	root := p.Locations[stack[len(stack)-1]].Lines
-	if frames < deepest || frames > deepest+inlinedAtRoot || len(root) == 0 {
-		return false
-	}
-	f := p.Functions[root[len(root)-1].Function]
-	return strings.HasSuffix(f.File, ".go") && f.Name != "runtime.main" && !strings.HasPrefix(f.Name, "testing.")
 }

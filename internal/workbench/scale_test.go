@@ -141,6 +141,13 @@ func TestDoubtfulProfilesSaySo(t *testing.T) {
 	}
 }
 
+func TestADifferenceHasGrowthAndShrinkage(t *testing.T) {
+	delta := cpuProfile(time.Second, map[string]int64{"main.a": 30, "main.b": 10, "main.c": -15})
+	if m := must(benchOf(t, inputOf(delta), nil).Top(plainQuery(), 9)).Measure; *m.Change != (Change{40e7, -15e7}) || m.Whole.Value != 25e7 {
+		t.Errorf("got %+v of %+v", m.Change, m.Whole)
+	}
+}
+
 func TestSetUpThatAllocatesMuchIsFlagged(t *testing.T) {
 	for bytesPerOp, want := range map[float64]int{1e7: 0, 0.5e7: 1} {
 		b := recording.Benchmark{Name: "Load", Iterations: 1000, BytesPerOp: bytesPerOp}

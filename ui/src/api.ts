@@ -17,6 +17,7 @@ export interface Measure {
   total: Amount;
   whole: Amount;
   kept: Amount;
+  change?: { growth: number; shrinkage: number };
   warnings?: string[];
 }
 

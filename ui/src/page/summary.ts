@@ -58,7 +58,7 @@ export class Summary {
   private facts(measure: Measure, { matched, matchedAtLeast }: Shown): Child[] {
     const fact = (id: string, label: string, ...value: Child[]): HTMLElement =>
       h("span", { id }, label, " ", h("b", {}, ...value));
-    const { whole, kept, mode, scale, unit } = measure;
+    const { whole, kept, change, mode, scale, unit } = measure;
     const name = (mode === "difference" ? "net change in " : "") + typeName(measure.type);
     const title = `${name.charAt(0).toUpperCase()}${name.slice(1)}${scale === "none" && mode !== "comparison" ? "" : ` ${scaleNames[scale]}`}:`;
     const isFiltered =
@@ -74,6 +74,8 @@ export class Summary {
             title,
             mode === "difference" ? signed(quantity(whole.value, unit), whole.value) : quantity(whole.value, unit),
           ),
+      change && fact("growth", "Growth", signed(quantity(change.growth, unit), change.growth)),
+      change && fact("shrinkage", "Shrinkage", signed(quantity(change.shrinkage, unit), change.shrinkage)),
       mode === "difference" &&
         h("span", {}, `percentages are of ${quantity(measure.total.value, unit)}, all that grew or shrank`),
       seconds.value > 0 &&
