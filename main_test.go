@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,7 +20,7 @@ func TestMain(m *testing.M) {
 
 // TestScripts runs the scripts in testdata/script, which use hotpath as a user does.
 func TestScripts(t *testing.T) {
-	goEnv := []string{"GOCACHE", "GOMODCACHE", "GOROOT", "GOFLAGS", "GOTOOLCHAIN"}
+	goEnv := []string{"GOCACHE", "GOMODCACHE", "GOROOT", "GOFLAGS", "GOTOOLCHAIN", "GOPROXY", "GOSUMDB"}
 	values, err := exec.Command("go", append([]string{"env"}, goEnv...)...).Output()
 	if err != nil {
 		t.Fatal(err)
@@ -28,7 +29,7 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	pgo := proftest.CompilerProfile(t)
+	pgo, newerGo := proftest.CompilerProfile(t), os.Getenv("HOTPATH_TEST_NEWER_GO")
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
@@ -38,8 +39,15 @@ func TestScripts(t *testing.T) {
 			env.Setenv("HOME", env.WorkDir)
 			env.Setenv("CHECKOUT", checkout)
 			env.Setenv("PGO", pgo)
+			env.Setenv("NEWER_GO", newerGo)
 			env.Setenv("PATH_OF_HOTPATH", filepath.SplitList(env.Getenv("PATH"))[0])
 			return nil
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "newer-go" {
+				return false, errors.New("there is no such condition")
+			}
+			return newerGo != "", nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"await": await},
 	})

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"example.com/hotpath/internal/source"
 )
 
 //go:embed probe/*.go
@@ -136,8 +138,8 @@ func prefixed(text []byte, names map[string]bool) []byte {
 // It returns nil for a file that needs no change.
 func instrument(text []byte) (changed []byte, lends bool) {
 	files := token.NewFileSet()
-	syntax, err := parser.ParseFile(files, "", text, 0)
-	if err != nil {
+	syntax := source.ParseGo(files, "", text, 0)
+	if syntax == nil {
 		return nil, false // the compiler has the better words for it
 	}
 	var insertions []insertion

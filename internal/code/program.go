@@ -122,7 +122,7 @@ func newProgram(loaded gotool.Loaded) *Program {
 			taken[pkg.PkgPath] = true
 			p.add(pkg, loaded.Texts)
 		case pkg.ID == pkg.PkgPath || pkg.PkgPath == "":
-			p.Broken = append(p.Broken, firstError(pkg))
+			p.Broken = append(p.Broken, cmp.Or(loaded.TooNew[pkg], firstError(pkg)))
 		}
 	}
 	return p

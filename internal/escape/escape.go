@@ -5,6 +5,7 @@ package escape
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"go/ast"
 	"slices"
@@ -57,10 +58,12 @@ func Analyse(ctx context.Context, packages []gotool.Package, measured *explain.R
 	}
 	for _, selection := range gotool.Selections(packages) {
 		program, err := code.Load(ctx, selection, code.Options{Notes: true, TestNotes: true})
-		if err == nil && len(program.Broken) > 0 {
-			err = program.Broken[0]
+		if err == nil {
+			err = r.leaveOut(program.Broken)
 		}
-		if err != nil {
+		if errors.As(err, new(*gotool.TooNewError)) {
+			return nil, err
+		} else if err != nil {
 			return nil, fmt.Errorf("%s does not compile; mend this first: %w", strings.Join(selection.Patterns, " "), err)
 		}
 		for _, file := range program.Files {
@@ -71,6 +74,17 @@ func Analyse(ctx context.Context, packages []gotool.Package, measured *explain.R
 		return cmp.Or(cmp.Compare(b.weight(), a.weight()), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 	})
 	return r, nil
+}
+
+// leaveOut warns of the packages that are too new to read. Any other fault is the user's to mend.
+func (r *Report) leaveOut(broken []error) error {
+	for _, err := range broken {
+		if !errors.As(err, new(*gotool.TooNewError)) {
+			return err
+		}
+		r.Warnings = append(r.Warnings, explain.Warning{Code: "no-types", Message: "a package is left out, as " + err.Error()})
+	}
+	return nil
 }
 
 func (f Finding) weight() float64 { return max(f.Share.AllocBytes, f.Share.AllocObjects) }

@@ -66,10 +66,23 @@ func isMajorVersion(element string) bool {
 	return ok && digits != "" && digits != "1" && digits[0] != '0' && strings.Trim(digits, "0123456789") == ""
 }
 
+// elideTypeArguments leaves what is between the lists: a generic method has two.
 func elideTypeArguments(name string) string {
-	open, end := strings.IndexByte(name, '['), strings.LastIndexByte(name, ']')
-	if open < 0 || end < open {
-		return name
+	depth, open := 0, 0
+	for i := 0; i < len(name); i++ {
+		switch {
+		case name[i] == '[':
+			if depth++; depth == 1 {
+				open = i
+			}
+		case name[i] == ']' && depth > 0:
+			if depth--; depth == 0 {
+				return name[:open] + "[…]" + elideTypeArguments(name[i+1:])
+			}
+		}
 	}
-	return name[:open] + "[…]" + name[end+1:]
+	if end := strings.LastIndexByte(name, ']'); depth > 0 && end > open { // a struct's tag has a bracket
+		return name[:open] + "[…]" + name[end+1:]
+	}
+	return name
 }

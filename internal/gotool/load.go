@@ -79,6 +79,8 @@ func offline() []string { return []string{"GOPROXY=off", "GONOPROXY=none"} }
 type Loaded struct {
 	Packages []*packages.Package // one that has errors is here with them
 	Texts    map[string][]byte   // what was parsed, by path
+	// TooNew has a *TooNewError for each package whose errors are only hotpath's.
+	TooNew map[*packages.Package]error
 }
 
 // Load parses and type-checks the packages. With its tests, a package comes
@@ -87,11 +89,31 @@ func (s Selection) Load(ctx context.Context, withTests bool) (Loaded, error) {
 	if _, err := exec.LookPath("go"); err != nil {
 		return Loaded{}, ErrNoGo
 	}
+	loaded, err := s.load(ctx, withTests, nil)
+	if slices.ContainsFunc(loaded.Packages, func(p *packages.Package) bool { return p.IllTyped }) {
+		if newer := s.newerGo(ctx); newer != "" {
+			return s.reconsider(ctx, loaded, withTests, newer)
+		}
+	}
+	return loaded, err
+}
+
+// load takes the types of dependencies from the compiler. Given the files that
+// are not theirs, it takes them from their source, which is slower.
+func (s Selection) load(ctx context.Context, withTests bool, ownFiles map[string][]byte) (Loaded, error) {
+	mode := packages.NeedName | packages.NeedFiles | packages.NeedCompiledGoFiles | packages.NeedImports | packages.NeedModule |
+		packages.NeedSyntax | packages.NeedTypes | packages.NeedTypesInfo | packages.NeedTypesSizes
+	if ownFiles != nil {
+		mode |= packages.NeedDeps | packages.NeedExportFile // the latter, so that go still reports what does not compile
+	}
 	var mutex sync.Mutex
 	loaded := Loaded{Texts: map[string][]byte{}}
 	parse := func(files *token.FileSet, path string, text []byte) (*ast.File, error) {
 		if edited, ok := s.Edits[path]; ok {
 			text = edited
+		}
+		if ownFiles != nil && ownFiles[path] == nil {
+			return parseDeclarations(files, path, text), nil
 		}
 		mutex.Lock()
 		loaded.Texts[path] = text
@@ -101,8 +123,7 @@ func (s Selection) Load(ctx context.Context, withTests bool) (Loaded, error) {
 	// Given the edits as its Overlay, go/packages would check every dependency from source.
 	err := s.Edits.inScratch(func(overlay, env []string) (err error) {
 		loaded.Packages, err = packages.Load(&packages.Config{
-			Mode: packages.NeedName | packages.NeedFiles | packages.NeedCompiledGoFiles | packages.NeedImports | packages.NeedModule |
-				packages.NeedSyntax | packages.NeedTypes | packages.NeedTypesInfo | packages.NeedTypesSizes,
+			Mode:       mode,
 			Context:    ctx,
 			Dir:        s.WorkDir,
 			Env:        slices.Concat(os.Environ(), env, offline(), []string{"GOPACKAGESDRIVER=off"}),

@@ -1,14 +1,17 @@
 package source
 
 import (
+	"errors"
 	"go/ast"
 	"go/parser"
+	"go/scanner"
 	"go/token"
 	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -52,11 +55,22 @@ func (f *File) parse() (*token.FileSet, *ast.File) {
 		return nil, nil
 	}
 	positions := token.NewFileSet()
-	syntax, err := parser.ParseFile(positions, f.Path, f.text, parser.ParseComments|parser.SkipObjectResolution)
-	if err != nil {
+	syntax := ParseGo(positions, f.Path, []byte(f.text), parser.ParseComments|parser.SkipObjectResolution)
+	if syntax == nil {
 		return nil, nil
 	}
 	return positions, syntax
+}
+
+// ParseGo returns nil for text that is not valid Go. It also takes the generic
+// methods of Go 1.27, which an older parser objects to but reads, less their type parameters.
+func ParseGo(positions *token.FileSet, path string, text []byte, mode parser.Mode) *ast.File {
+	syntax, err := parser.ParseFile(positions, path, text, mode|parser.AllErrors)
+	objections, _ := errors.AsType[scanner.ErrorList](err)
+	if slices.ContainsFunc(objections, func(e *scanner.Error) bool { return e.Msg != "method must have no type parameters" }) {
+		return nil
+	}
+	return syntax
 }
 
 func (f *File) isGo() bool { return strings.HasSuffix(f.Path, ".go") }
