@@ -125,6 +125,7 @@ func (r *pprofRequest) define(flags *flag.FlagSet) {
 	flags.StringVar(&r.symbolize, "symbolize", "", "where names come from: none, local, fastlocal or remote, then :force or :demangle=none|templates|full")
 	flags.StringVar(&r.buildID, "buildid", "", "the build `id` of the main binary, if the profile has none")
 	flags.StringVar(&r.sources.Comment, "add_comment", "", "add this `text` to the profile's comments")
+	flags.BoolVar(&r.sources.AllFrames, "all_frames", false, "keep the frames that the profile itself says to drop")
 	flags.IntVar(&r.seconds, "seconds", -1, "how long a server should profile for")
 	flags.IntVar(&r.timeout, "timeout", -1, "how many seconds to wait for a server")
 	r.sources.Input.Remote.AddFlags(flags)

@@ -57,3 +57,22 @@ func TestFetchedProfilesAreMergedAndSaved(t *testing.T) {
 		t.Errorf("a refusal gives status %d and %q", status, stderr)
 	}
 }
+
+func TestAllFramesIgnoresTheProfilesOwnList(t *testing.T) {
+	everDropped := false
+	for seed := range uint64(10) {
+		p := proftest.Random(seed, 0)
+		p.DropFrames, p.KeepFrames = "", ""
+		want, _, _ := hotpath("", "pprof", "-traces", proftest.Save(t, p))
+		p.DropFrames = `runtime\..*|.*[27]`
+		file := proftest.Save(t, p)
+		if got, stderr, _ := hotpath("", "pprof", "-traces", "-all_frames", file); got != want {
+			t.Errorf("seed %d: got\n%s%s\nwant\n%s", seed, stderr, got, want)
+		}
+		dropped, _, _ := hotpath("", "pprof", "-traces", file)
+		everDropped = everDropped || dropped != want
+	}
+	if !everDropped {
+		t.Error("the list drops nothing")
+	}
+}

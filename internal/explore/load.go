@@ -29,6 +29,7 @@ type Sources struct {
 	Binaries  symbol.Search
 	Symbolize symbol.Mode
 	Comment   string
+	AllFrames bool // ignore the profile's own list of frames to drop
 
 	// Warned, if not nil, is told of each warning that the console gets.
 	Warned func(message string)
@@ -68,6 +69,11 @@ func (l *loader) finish(ctx context.Context, p *profile.Profile) (*profile.Profi
 	p, err := symbol.Symbolize(ctx, p, l.Symbolize, l.origins, l.warn)
 	if err != nil {
 		return nil, err
+	}
+	if l.AllFrames {
+		whole := *p
+		whole.DropFrames, whole.KeepFrames = "", ""
+		p = &whole
 	}
 	if pruned, err := p.WithFramesDropped(); err != nil {
 		l.warn(err.Error() + "; no frames are dropped")

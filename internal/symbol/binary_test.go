@@ -85,9 +85,14 @@ func agreeWithObjdump(t *testing.T, b *Binary, name string) {
 	if len(rows) != len(instructions) {
 		t.Fatalf("%s has %d instructions, and for objdump %d", name, len(instructions), len(rows))
 	}
-	// Data can have several names, and versions of the decoder differ on the sign here.
-	loose := regexp.MustCompile(`\S+\(SB\),|FS:\S+`)
-	blur := func(text string) string { return loose.ReplaceAllString(strings.TrimSpace(text), "operand") }
+	// Data can have several names, and versions of the decoder differ on the sign of an offset.
+	loose, unsigned := regexp.MustCompile(`\S+\(SB\),|FS:\S+`), regexp.MustCompile(`0xf{4}[0-9a-f]{4}\(`)
+	blur := func(text string) string {
+		return unsigned.ReplaceAllStringFunc(loose.ReplaceAllString(strings.TrimSpace(text), "operand"), func(offset string) string {
+			bits, _ := strconv.ParseUint(strings.TrimSuffix(offset, "("), 0, 32)
+			return "-0x" + strconv.FormatUint(1<<32-bits, 16) + "("
+		})
+	}
 	for i, row := range rows {
 		in, columns := instructions[i], strings.Fields(row) // place, address, bytes, text
 		if columns[1] != "0x"+strconv.FormatUint(in.Address, 16) || blur(strings.Join(columns[3:], " ")) != blur(in.Text) ||
