@@ -70,7 +70,7 @@ func functions(t *testing.T, text string) map[string]string {
 // patch, and the reason for each refusal. No function named Miss may change.
 // Then the old and the new code run on the same inputs.
 func TestCases(t *testing.T) {
-	for _, goVersion := range []string{"1.26", "1.18"} {
+	for _, goVersion := range []string{"1.26", "1.21", "1.18"} {
 		t.Run(goVersion, func(t *testing.T) {
 			t.Parallel()
 			dir := module(t, goVersion)
@@ -118,6 +118,13 @@ func TestCases(t *testing.T) {
 			run.Dir = dir
 			if out, err := run.CombinedOutput(); err != nil || !strings.HasSuffix(string(out), fmt.Sprintln(len(pairs), "agree")) {
 				t.Errorf("%v\n%s", err, out)
+			}
+			if goVersion == "1.21" { // the oldest for which vet knows what the library had
+				vet := exec.Command("go", "vet", "-stdversion", "./new")
+				vet.Dir = dir
+				if out, err := vet.CombinedOutput(); err != nil {
+					t.Errorf("%v\n%s", err, out)
+				}
 			}
 		})
 	}
