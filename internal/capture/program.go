@@ -155,7 +155,7 @@ func (p *program) run(ctx context.Context) (err error) {
 	if p.exit, err = child.RunInForeground(ctx, cmd, patience); err != nil {
 		return err
 	}
-	if p.exit.Interrupted || p.happened("timed-out") {
+	if p.exit.Interrupted || p.exit.LostItsReader() || p.happened("timed-out") {
 		p.exit.EndOrphans()
 	}
 	if !p.happened("timed-out") {
@@ -220,6 +220,8 @@ func (p *program) whyUnfinished() string {
 	switch {
 	case !p.happened("started"):
 		return "it ended while the packages that it imports were initialised"
+	case p.exit.LostItsReader():
+		return "the pipe that it wrote to was closed, as by head; send its output to a file"
 	case p.publicOnly:
 		return fmt.Sprintf("with %s, hotpath may miss os.Exit and signals; let main return, give -seconds, or install a newer hotpath", p.recording.GoVersion)
 	}

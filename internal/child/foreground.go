@@ -27,6 +27,9 @@ func (e Exit) String() string {
 	return fmt.Sprintf("exited with status %d", e.Status)
 }
 
+// LostItsReader reports whether the program died of writing to a closed pipe.
+func (e Exit) LostItsReader() bool { return e.signal == syscall.SIGPIPE }
+
 // EndOrphans ends the processes that the program has left behind, where they
 // can be told from others.
 func (e Exit) EndOrphans() { e.relay.endOrphans() }

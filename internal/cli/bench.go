@@ -14,6 +14,7 @@ import (
 	"example.com/hotpath/internal/atomicfile"
 	"example.com/hotpath/internal/bench"
 	"example.com/hotpath/internal/capture"
+	"example.com/hotpath/internal/gotool"
 )
 
 const benchHelp = `Examples:
@@ -66,9 +67,16 @@ func (r *benchRequest) run(env environment, args []string) error {
 	defer holdSignals()()
 	ctx, stop := interruptible()
 	defer stop()
-	result, err := r.measure(ctx, env, args)
-	if errors.Is(err, capture.ErrNoBenchmarks) {
-		return fmt.Errorf("%s has no benchmarks; add one to a _test.go file:\n%s", strings.Join(r.target.names, " "), exampleBenchmark)
+	defer r.target.ensureBuildCache(ctx, env)()
+	stopProgress := env.console.Progress("loading")
+	defer stopProgress()
+	packages, err := r.target.listPackages(ctx, args)
+	if err != nil {
+		return err
+	}
+	result, err := r.measure(ctx, env, packages)
+	if stopProgress(); errors.Is(err, capture.ErrNoBenchmarks) {
+		return fmt.Errorf("%s has no benchmarks; add one to a _test.go file:\n%s", strings.Join(r.target.names, " "), exampleBenchmark(packages))
 	} else if err != nil {
 		return err
 	}
@@ -84,12 +92,7 @@ func (r *benchRequest) run(env environment, args []string) error {
 	return cmp.Or(saveErr, err)
 }
 
-func (r *benchRequest) measure(ctx context.Context, env environment, names []string) (*bench.Result, error) {
-	defer env.console.Progress("loading")()
-	packages, err := r.target.listPackages(ctx, names)
-	if err != nil {
-		return nil, err
-	}
+func (r *benchRequest) measure(ctx context.Context, env environment, packages []gotool.Package) (*bench.Result, error) {
 	working := bench.NewSuite("", r.target.bench.Pattern, packages...)
 	defer working.Close()
 	if r.base == "" {

@@ -62,6 +62,7 @@ func (r *escapeRequest) run(env environment, args []string) error {
 func (r *escapeRequest) analyse(env environment, args []string) (*escape.Report, error) {
 	ctx, stop := interruptible()
 	defer stop()
+	defer r.target.ensureBuildCache(ctx, env)()
 	defer env.console.Progress("loading")()
 	packages, err := r.target.listPackages(ctx, args)
 	if err != nil {

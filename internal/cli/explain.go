@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/hotpath/internal/capture"
 	"example.com/hotpath/internal/explain"
 	"example.com/hotpath/internal/explore"
 	"example.com/hotpath/internal/fix"
@@ -18,6 +19,7 @@ import (
 	"example.com/hotpath/internal/remote"
 	"example.com/hotpath/internal/store"
 	"example.com/hotpath/internal/symbol"
+	"example.com/hotpath/internal/term"
 )
 
 const explainHelp = `Examples:
@@ -174,8 +176,11 @@ func mayBeProfileURL(name string) bool {
 
 func (r *explainRequest) explainTarget(ctx context.Context, env environment) (*explain.Report, error) {
 	defer holdSignals()()
+	defer r.target.ensureBuildCache(ctx, env)()
 	recorded, err := r.target.measure(ctx, env)
-	if err != nil {
+	if errors.As(err, new(*capture.NoProfileError)) && term.StdoutHasNoReader() { // the program was writing there too
+		return nil, programStatus(exitClosedPipe)
+	} else if err != nil {
 		return nil, err
 	}
 	defer recorded.Close()

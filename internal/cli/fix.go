@@ -90,6 +90,7 @@ func (r *fixRequest) run(env environment, args []string) error {
 func (r *fixRequest) fix(env environment, args []string, options fix.Options) (*fix.Report, error) {
 	ctx, stop := interruptible()
 	defer stop()
+	defer r.target.ensureBuildCache(ctx, env)()
 	defer env.console.Progress("loading")()
 	packages, err := r.target.listPackages(ctx, args)
 	if err != nil {
@@ -97,7 +98,7 @@ func (r *fixRequest) fix(env environment, args []string, options fix.Options) (*
 	}
 	report, err := fix.Run(ctx, packages, options, env.console)
 	if errors.Is(err, capture.ErrNoBenchmarks) {
-		return nil, fmt.Errorf("%s has no benchmarks, so no gain could be proved; add one to a _test.go file:\n%s", strings.Join(r.target.names, " "), exampleBenchmark)
+		return nil, fmt.Errorf("%s has no benchmarks, so no gain could be proved; add one to a _test.go file:\n%s", strings.Join(r.target.names, " "), exampleBenchmark(packages))
 	}
 	return report, err
 }

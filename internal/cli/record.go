@@ -63,6 +63,7 @@ func (r *recordRequest) run(env environment, args []string) error {
 	defer holdSignals()()
 	ctx, stop := interruptible()
 	defer stop()
+	defer r.target.ensureBuildCache(ctx, env)()
 	recorded, err := r.target.measure(ctx, env)
 	if lost, ok := errors.AsType[*capture.NoProfileError](err); ok && lost.Status != 0 {
 		env.console.Note("hotpath: " + lost.Error())

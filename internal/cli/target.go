@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"go/version"
 	"os"
 	"path"
 	"path/filepath"
@@ -82,10 +83,29 @@ func (t *target) listPackages(ctx context.Context, args []string) ([]gotool.Pack
 	return packages, err
 }
 
-const (
-	everyBenchmark   = "."
-	exampleBenchmark = "    func BenchmarkWork(b *testing.B) { for b.Loop() { Work() } }"
-)
+// ensureBuildCache lets go build even without a home folder, until done is called.
+func (t *target) ensureBuildCache(ctx context.Context, env environment) (done func()) {
+	if !slices.ContainsFunc(t.names, input.IsURL) {
+		if remove := gotool.LendBuildCache(ctx); remove != nil {
+			env.console.Warn("go cannot write to its build cache, so everything is compiled afresh; set GOCACHE to a folder that can be written")
+			return remove
+		}
+	}
+	return func() {}
+}
+
+const everyBenchmark = "."
+
+// exampleBenchmark returns one that the packages' version of Go allows.
+func exampleBenchmark(packages []gotool.Package) string {
+	loop := "b.Loop()"
+	if slices.ContainsFunc(packages, func(p gotool.Package) bool {
+		return p.Module != nil && version.Compare("go"+p.Module.GoVersion, "go1.24") < 0
+	}) {
+		loop = "i := 0; i < b.N; i++"
+	}
+	return "    func BenchmarkWork(b *testing.B) { for " + loop + " { Work() } }"
+}
 
 // A secondsFlag is a number of seconds, or a duration with its unit.
 type secondsFlag time.Duration
@@ -193,7 +213,7 @@ func (t *target) measurePackages(ctx context.Context, env environment) (*recordi
 		case !errors.Is(err, capture.ErrNoBenchmarks):
 			return nil, err
 		case len(packages) != 1 || packages[0].Name != "main":
-			return nil, fmt.Errorf("%s has no benchmarks; give a profile, or add one to a _test.go file:\n%s", named, exampleBenchmark)
+			return nil, fmt.Errorf("%s has no benchmarks; give a profile, or add one to a _test.go file:\n%s", named, exampleBenchmark(packages))
 		}
 	}
 	stopProgress()

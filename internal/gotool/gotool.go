@@ -51,6 +51,7 @@ const fileList = "command-line-arguments"
 // A Module is the module that holds a package.
 type Module struct {
 	Path, Dir string
+	GoVersion string // as in its go line
 	Main      bool
 }
 

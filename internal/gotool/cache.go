@@ -1,0 +1,45 @@
+package gotool
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// LendBuildCache gives go a temporary build cache if its own is out of reach, as
+// with a home folder that is missing or read-only. go builds nothing without one.
+// It returns what removes the cache again, or nil if go needs none.
+func LendBuildCache(ctx context.Context) (remove func()) {
+	if os.Getenv("GOCACHE") != "" {
+		return nil
+	}
+	out, err := runGo(ctx, "", "", []string{"GOTOOLCHAIN=local"}, "env", "GOCACHE")
+	if err != nil || isWritable(strings.TrimSpace(string(out))) {
+		return nil
+	}
+	parent, _ := filepath.Abs(os.TempDir())
+	dir, err := os.MkdirTemp(parent, "hotpath-")
+	if err != nil {
+		return nil // go will say what it lacks
+	}
+	os.Setenv("GOCACHE", dir)
+	return func() {
+		os.Unsetenv("GOCACHE")
+		os.RemoveAll(dir)
+	}
+}
+
+// isWritable makes the folder if need be, as go would.
+func isWritable(dir string) bool {
+	if !filepath.IsAbs(dir) || os.MkdirAll(dir, 0o777) != nil { // go says "off" if it has no home
+		return false
+	}
+	file, err := os.CreateTemp(dir, "hotpath-")
+	if err != nil {
+		return false
+	}
+	file.Close()
+	os.Remove(file.Name())
+	return true
+}
