@@ -1,0 +1,84 @@
+package trend
+
+import "time"
+
+// FewestReadings is how many it takes to judge a process that still runs.
+const FewestReadings = 6
+
+// Options say how to judge a series.
+type Options struct {
+	Least float64 // the smallest gain that matters
+	// Died says that the process has died. Less evidence then suffices, as no more will come.
+	Died bool
+}
+
+// A Growth is the part of a series, up to its end, in which it has leaked.
+type Growth struct {
+	From, To float64 // levels
+	Duration time.Duration
+	Rate     float64 // in a second
+	Readings int
+	// Stepwise says that it grows in steps, and Pause how long ago the last one ended.
+	Stepwise bool
+	Pause    time.Duration
+}
+
+// Leak returns the longest growth that looks like a leak.
+func (s *Series) Leak(o Options) (Growth, bool) {
+	// What begins late is more often a burst, so it has to last longer.
+	all := s.Readings()
+	fewest, fewestIfLate := FewestReadings, max(20, min(all/4, 60))
+	if o.Died {
+		fewest, fewestIfLate = 4, 5
+	}
+	if s.last.Level < o.Least {
+		return Growth{}, false
+	}
+	floor := s.floor()
+	whole := window{spells: s.spells, floor: floor}
+	var before float64
+	for first := range s.spells {
+		w := window{spells: s.spells[first:], floor: floor[first:], before: before, grain: s.last.Grain, least: o.Least}
+		readings := readingsIn(w.spells)
+		if readings < fewest || readings < fewestIfLate && readings < all*3/5 || w.gain() < o.Least {
+			break
+		}
+		w.slowed = first > 0 && whole.rateUntil(w.spells[0].time, w.length()) > w.rate()
+		before = max(before, float64(s.spells[first].high))
+		if w.isErratic() || w.slowed && (readings < all*3/5 || w.gain() < 2*o.Least) {
+			continue
+		}
+		g := Growth{From: float64(w.spells[0].level), To: s.last.Level, Duration: w.length(), Readings: readings}
+		if w.risesSteadily() {
+			g.Rate = medianSlope(w.spells)
+			return g, g.Rate > 0
+		}
+		if g.Pause, g.Stepwise = w.risesInSteps(); g.Stepwise {
+			g.Rate = w.gain() / g.Duration.Seconds()
+			return g, true
+		}
+	}
+	return Growth{}, false
+}
+
+// Filled reports whether the series rose steadily, and stopped at some time within its last part.
+func (s *Series) Filled(within time.Duration, o Options) bool {
+	for end := len(s.spells) - 1; end >= 0 && s.spells[end].time >= s.last.Time-within; end-- {
+		then := Series{spells: s.spells[:end+1], last: Reading{Level: float64(s.spells[end].level), Grain: s.last.Grain}}
+		if g, leaked := then.Leak(o); leaked && !g.Stepwise {
+			return end < len(s.spells)-1 && s.last.Level > g.To*3/4
+		}
+	}
+	return false
+}
+
+// floor returns, for each spell, the lowest level from then on.
+func (s *Series) floor() []float64 {
+	floor := make([]float64, len(s.spells))
+	lowest := s.last.Level
+	for i := len(floor) - 1; i >= 0; i-- {
+		lowest = min(lowest, float64(s.spells[i].level))
+		floor[i] = lowest
+	}
+	return floor
+}
