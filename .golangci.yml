@@ -60,6 +60,7 @@ linters:
             - "!**/internal/capture/*.go"
             - "!**/internal/explain/*.go"
             - "!**/internal/load/*.go"
+            - "!**/internal/watch/*.go"
             - "!**/internal/revision/*.go"
             - "!**/internal/compare/*.go"
             - "!**/internal/bench/*.go"
@@ -294,6 +295,24 @@ linters:
             - example.com/hotpath/internal/recording
             - example.com/hotpath/internal/capture
             - example.com/hotpath/internal/explain
+        watch:
+          list-mode: lax
+          files: ["**/internal/watch/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/intern
+            - example.com/hotpath/internal/funcname
+            - example.com/hotpath/internal/profile
+            - example.com/hotpath/internal/memory
+            - example.com/hotpath/internal/trend
+            - example.com/hotpath/internal/term
+            - example.com/hotpath/internal/remote
+            - example.com/hotpath/internal/textprofile
+            - example.com/hotpath/internal/recording
+            - example.com/hotpath/internal/store
+            - example.com/hotpath/internal/rules
+            - example.com/hotpath/internal/capture
+            - example.com/hotpath/internal/explain
         revision:
           list-mode: lax
           files: ["**/internal/revision/*.go", "!$test"]
@@ -402,6 +421,8 @@ linters:
             - example.com/hotpath/internal/capture
             - example.com/hotpath/internal/explain
             - example.com/hotpath/internal/load
+            - example.com/hotpath/internal/memory
+            - example.com/hotpath/internal/watch
             - example.com/hotpath/internal/atomicfile
             - example.com/hotpath/internal/compare
             - example.com/hotpath/internal/bench

@@ -167,8 +167,6 @@ func isRecording(name string) bool {
 func (t *target) measure(ctx context.Context, env environment) (r *recording.Recording, err error) {
 	if slices.ContainsFunc(t.names, input.IsURL) {
 		r, err = t.measureService(ctx, env)
-	} else if t.pid != 0 {
-		err = errors.New("-pid is for a service; give its URL, or leave -pid out")
 	} else {
 		r, err = t.measurePackages(ctx, env)
 	}
@@ -188,6 +186,9 @@ func (t *target) measureService(ctx context.Context, env environment) (*recordin
 }
 
 func (t *target) measurePackages(ctx context.Context, env environment) (*recording.Recording, error) {
+	if t.pid != 0 {
+		return nil, errors.New("-pid is for a service; give its URL, or leave -pid out")
+	}
 	if err := checkBenchOptions(t.bench); err != nil {
 		return nil, err
 	}

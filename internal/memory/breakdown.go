@@ -42,14 +42,23 @@ func DivideResident(s *Stats, live int64, r *Residence) Breakdown {
 	b := Divide(s, live)
 	b.RSS = r.total
 	if heap, found := r.ofGoHeap(s.HeapSys + s.StackSys); found {
-		inHeap := fit(heap, &b.Live, &b.Garbage, &b.Idle, &b.Stacks)
+		inHeap := b.fitBesideLive(heap, &b.Garbage, &b.Idle, &b.Stacks)
 		b.Idle += heap - inHeap // released, but not yet taken back by the kernel
 		fit(r.anonymous-heap, &b.Runtime)
 	} else {
-		fit(r.anonymous, &b.Live, &b.Garbage, &b.Idle, &b.Stacks, &b.Runtime)
+		b.fitBesideLive(r.anonymous, &b.Garbage, &b.Idle, &b.Stacks, &b.Runtime)
 	}
 	b.Outside = b.RSS - b.Total()
 	return b
+}
+
+// fitBesideLive is fit for the live heap and some other parts. Live objects are the
+// likeliest to have been touched, so they are cut only if they alone are too much.
+func (b *Breakdown) fitBesideLive(room int64, others ...*int64) (sum int64) {
+	if b.Live < room {
+		return b.Live + fit(room-b.Live, others...)
+	}
+	return fit(room, append(others, &b.Live)...)
 }
 
 // fit cuts parts down until they fit in room, and returns their sum. It takes from

@@ -1,0 +1,189 @@
+package cli
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"maps"
+	"strconv"
+	"strings"
+	"time"
+
+	"example.com/hotpath/internal/memory"
+	"example.com/hotpath/internal/store"
+	"example.com/hotpath/internal/watch"
+)
+
+const watchHelp = `Examples:
+  hotpath watch -store profiles localhost:6060             until Ctrl-C, or until it dies
+  hotpath watch -every 1s -for 1m -fail-on-leak localhost:6060    a soak test
+  hotpath watch -store profiles -pid 4242 -limit 1GB localhost:6060
+  hotpath watch -store clickhouse://db:8123/hotpath -keep 7d -targets fleet.txt
+
+Usage: hotpath watch [FLAGS] URL...
+       hotpath watch [FLAGS] -targets FILE
+
+It takes heap, goroutine and CPU profiles from each service's /debug/pprof, keeps
+them in a store, and names your lines whose memory or goroutines grow steadily.
+A line of FILE is: URL [SERVICE] [NAME=VALUE]...
+`
+
+func watchCommand() command {
+	return command{"watch", "keep profiles of services over time, and find leaks", watchHelp, func(flags *flag.FlagSet) action {
+		r := &watchRequest{options: watch.Options{Every: 30 * time.Second, Timeout: 30 * time.Second}}
+		r.write.MaxSize = store.DefaultMaxSize
+		flags.StringVar(&r.store, "store", "", "keep the snapshots in this `folder`, or in clickhouse://HOST:8123/DB")
+		flags.Var((*longTimeFlag)(&r.write.Keep), "keep", "drop snapshots after this `time`, as in 12h or 7d (default never)")
+		flags.Var((*sizeFlag)(&r.write.MaxSize), "max-size", "drop the oldest snapshots to keep the folder, or the spool, below this `size`")
+		flags.StringVar(&r.write.Spool, "spool", "", "the `folder` in which snapshots wait for ClickHouse (default in the cache folder)")
+		flags.Var((*longTimeFlag)(&r.options.Every), "every", "take a snapshot at this `interval`, and more often when memory climbs fast")
+		flags.Var((*longTimeFlag)(&r.options.For), "for", "stop after this `time` (default at Ctrl-C)")
+		flags.Var((*longTimeFlag)(&r.options.Wait), "wait", "stop when no target has answered for this `time` (default 10 intervals, from 10s to 10m)")
+		flags.Var((*longTimeFlag)(&r.options.Timeout), "timeout", "give up a request after this `time`")
+		flags.BoolVar(&r.options.NoGC, "no-gc", false, "never force a collection, even if the heap profile is stale")
+		flags.StringVar(&r.targetFile, "targets", "", "watch the targets in this `file`; - is standard input")
+		flags.StringVar(&r.usual.Service, "service", "", "the `name` of the service in the store (default its host and port)")
+		flags.Func("label", "give the targets this `name=value` in the store; may be repeated", r.addLabel)
+		flags.IntVar(&r.usual.PID, "pid", 0, pidUsage)
+		flags.Var((*sizeFlag)(&r.usual.Limit), "limit", "say how long a leak takes to reach this `size`, as in 512MB")
+		flags.Var(&r.own, "own", "count the packages below this import `prefix` as your code; may be repeated")
+		flags.IntVar(&r.inFull, "n", 3, "show this many findings in full")
+		flags.BoolVar(&r.failOnLeak, "fail-on-leak", false, "exit with status 1 if there is a finding")
+		flags.BoolVar(&r.json, "json", false, "print one report as JSON, at the end")
+		r.options.Remote.AddFlags(flags)
+		return r.run
+	}}
+}
+
+// A watchRequest is the command line of hotpath watch.
+type watchRequest struct {
+	options    watch.Options
+	usual      watch.Target // what the flags say of every target
+	targetFile string
+	store      string
+	write      store.WriteOptions
+
+	own              listFlag
+	inFull           int
+	failOnLeak, json bool
+}
+
+func (r *watchRequest) addLabel(pair string) error {
+	name, value, _ := strings.Cut(pair, "=")
+	if err := r.usual.Label(name, value); err != nil {
+		return fmt.Errorf("it %w", err)
+	}
+	return nil
+}
+
+func (r *watchRequest) run(env environment, args []string) error {
+	targets, err := r.targets(env.stdin, args)
+	if err != nil {
+		return err
+	}
+	report, err := r.watch(env, targets)
+	if report == nil {
+		return err
+	}
+	if r.json {
+		err = errors.Join(err, report.WriteJSON(env.stdout))
+	} else {
+		err = errors.Join(err, report.WriteText(env.stdout, max(0, r.inFull)))
+	}
+	if err == nil && r.failOnLeak && len(report.Findings) > 0 {
+		return programStatus(1)
+	}
+	return err
+}
+
+// watch returns a report even if the store then fails to close.
+func (r *watchRequest) watch(env environment, targets []watch.Target) (report *watch.Report, err error) {
+	const shortest = 10 * time.Millisecond
+
+	options := r.options
+	if options.Own = r.own.split(); options.Every < shortest {
+		return nil, fmt.Errorf("-every must be at least %v", shortest)
+	}
+	if !r.json {
+		options.Ended = func(report *watch.Report) {
+			env.console.Aside(func() { _ = report.WriteText(env.stdout, max(0, r.inFull)) }) // the last report fails likewise
+		}
+	}
+	ctx, stop := interruptible()
+	defer stop()
+	if r.store == "" {
+		env.console.Note("No snapshot is kept; -store FOLDER keeps them.")
+		return watch.Run(ctx, targets, options, env.console)
+	}
+	r.write.Every, r.write.Warn = options.Every, env.console.Warn
+	writer, err := store.NewWriter(ctx, r.store, r.write)
+	if err != nil {
+		return nil, err
+	}
+	options.Store = writer
+	report, err = watch.Run(ctx, targets, options, env.console)
+	return report, errors.Join(err, writer.Close())
+}
+
+func (r *watchRequest) targets(stdin io.Reader, args []string) (targets []watch.Target, err error) {
+	r.usual.Socket = r.options.Remote.Socket
+	if r.targetFile != "" {
+		targets, err = readInput(stdin, r.targetFile, func(file io.Reader) ([]watch.Target, error) { return watch.ReadTargets(file, r.usual) })
+		if err != nil {
+			return nil, err
+		}
+	}
+	for i, arg := range args {
+		t := r.usual
+		t.Address, t.Labels = arg, maps.Clone(t.Labels)
+		if err := t.Name(); err != nil {
+			// It is not quoted, as it may be half of a header that lacks its quotes.
+			return nil, fmt.Errorf("argument %d: %w", i+1, err)
+		}
+		targets = append(targets, t)
+	}
+	switch {
+	case len(targets) == 0:
+		return nil, errors.New("watch needs a URL or -targets, as in: hotpath watch -store profiles http://localhost:6060")
+	case len(targets) > 1 && r.usual.PID != 0:
+		return nil, errors.New("-pid is for one target; give each its pid=ID in a -targets file")
+	}
+	return targets, watch.CheckDistinct(targets)
+}
+
+// A longTimeFlag is a timeFlag that takes days too.
+type longTimeFlag time.Duration
+
+func (t *longTimeFlag) String() string { return (*timeFlag)(t).String() }
+
+func (t *longTimeFlag) Set(text string) error {
+	if digits, ok := strings.CutSuffix(text, "d"); ok {
+		if days, err := strconv.ParseFloat(digits, 64); err == nil {
+			text = strconv.FormatFloat(24*days, 'f', -1, 64) + "h"
+		}
+	}
+	if (*timeFlag)(t).Set(text) != nil {
+		return errors.New("give a time above zero, such as 500ms, 30s, 12h or 7d")
+	}
+	return nil
+}
+
+// A sizeFlag is a number of bytes.
+type sizeFlag int64
+
+func (s *sizeFlag) String() string {
+	if *s == 0 {
+		return ""
+	}
+	return memory.Size(float64(*s))
+}
+
+func (s *sizeFlag) Set(text string) error {
+	bytes, ok := memory.ParseSize(text)
+	if !ok {
+		return errors.New("give a size above zero, such as 512MB, 2GiB or 512Mi")
+	}
+	*s = sizeFlag(bytes)
+	return nil
+}

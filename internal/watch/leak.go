@@ -1,0 +1,122 @@
+package watch
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/hotpath/internal/rules"
+	"example.com/hotpath/internal/trend"
+)
+
+// A leak is a line that has grown in the life of one process.
+type leak struct {
+	site
+	trend.Growth
+	rule      string
+	share     float64 // of the live heap, or of the goroutines
+	bytesRate float64 // what it ranks by
+	forecast  *forecast
+	ended     bool // its process has
+}
+
+// A forecast says when a process reaches its limit, counting from its last snapshot.
+type forecast struct {
+	limit, used, rate, seconds float64
+}
+
+func (l leak) isAt(other leak) bool {
+	return l.rule == other.rule && l.File == other.File && l.Line == other.Line
+}
+
+// The least growth that is reported.
+const (
+	leastBytes      = 2 << 20
+	leastSamples    = 8
+	leastGoroutines = 8
+)
+
+// leaks judges each line.
+func (l *life) leaks(died bool, limit int64) []leak {
+	goroutines := l.goroutines.leaks(rules.GoroutineGrowth, trend.Options{Least: leastGoroutines, Died: died})
+	heap := l.heap.leaks(rules.HeapGrowth, trend.Options{Least: leastBytes, Died: died})
+	if len(goroutines) > 0 { // the runtime's records of them are no further leak
+		heap = slices.DeleteFunc(heap, func(k leak) bool { return strings.HasPrefix(k.Function, "runtime.") })
+	}
+	for i := range goroutines {
+		goroutines[i].bytesRate *= l.stackSize()
+	}
+	leaks := slices.Concat(heap, goroutines)
+	expected := l.forecast(leaks, limit)
+	for i := range leaks {
+		leaks[i].forecast, leaks[i].ended = expected, died
+	}
+	return leaks
+}
+
+func (s *lineSet) leaks(rule string, o trend.Options) (leaks []leak) {
+	optionsFor := func(l *line) trend.Options {
+		return trend.Options{Least: max(o.Least, leastSamples*l.grain), Died: o.Died}
+	}
+	// A map that rests between two steps looks like one that is full. The lines that
+	// fill it tell which it is, if they stopped meanwhile.
+	hasFilled := func(within time.Duration) bool {
+		for _, l := range s.lines {
+			if l.series.Filled(within, optionsFor(l)) {
+				return true
+			}
+		}
+		return false
+	}
+	for _, l := range s.lines {
+		g, leaked := l.series.Leak(optionsFor(l))
+		if !leaked || g.Stepwise && hasFilled(g.Pause) {
+			continue
+		}
+		found := leak{site: l.site, Growth: g, rule: rule, share: g.To / s.total, bytesRate: g.Rate}
+		if g.From > g.To/2 {
+			found.callers = nil // they may be those of what was there before
+		}
+		leaks = append(leaks, found)
+	}
+	return leaks
+}
+
+// stackSize returns the mean size of a goroutine's stack.
+func (l *life) stackSize() float64 {
+	const smallest = 2 << 10
+
+	if l.memory == nil {
+		return smallest
+	}
+	return max(smallest, float64(l.memory.Stacks)/l.goroutines.total)
+}
+
+// forecast goes by all the memory of the process. The collector lets garbage grow in
+// step with the live heap, so that rises faster than the leaks, by default twice as fast.
+func (l *life) forecast(leaks []leak, limit int64) *forecast {
+	if limit == 0 || len(leaks) == 0 {
+		return nil
+	}
+	f := &forecast{limit: float64(limit), used: l.used()}
+	for _, k := range leaks {
+		f.rate += k.bytesRate
+	}
+	longest := slices.MaxFunc(leaks, func(a, b leak) int { return cmp.Compare(a.Duration, b.Duration) })
+	f.rate = max(f.rate, l.held.Rate(longest.Duration))
+	f.seconds = max(0, f.limit-f.used) / f.rate
+	return f
+}
+
+// warnOfOtherGrowth speaks of memory that grows and is no line's.
+func (l *life) warnOfOtherGrowth(leaks []leak, died bool, warn func(code, format string, args ...any)) {
+	o := trend.Options{Least: 8 * leastBytes, Died: died}
+	if g, grows := l.outside.Leak(o); grows {
+		warn("outside-growth", "memory outside Go grew by %s, which no profile shows; look at cgo and mmap", formatRate(g.Rate, rules.HeapGrowth))
+	}
+	if g, grows := l.live.Leak(o); grows && len(leaks) == 0 {
+		warn("diffuse-growth", "the live heap grew by %s, but no one line grew steadily; watch for longer, or compare two times with hotpath view",
+			formatRate(g.Rate, rules.HeapGrowth))
+	}
+}

@@ -1,0 +1,150 @@
+package watch
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/hotpath/internal/explain"
+	"example.com/hotpath/internal/memory"
+	"example.com/hotpath/internal/rules"
+	"example.com/hotpath/internal/term"
+)
+
+// A Report is what a watch has found.
+type Report struct {
+	Seconds  float64   `json:"seconds"`
+	Findings []Finding `json:"findings"` // the fastest first, and the user's lines before others
+	Targets  []Status  `json:"targets"`
+	Warnings []Warning `json:"warnings"`
+
+	event string // what has just happened to its one target, if it is not the last report
+}
+
+// A Finding is a line that leaks in one target.
+type Finding struct {
+	explain.Finding
+	Target   string `json:"target"` // its URL
+	Service  string `json:"service"`
+	Instance string `json:"instance"`
+
+	Unit    string  `json:"unit"` // "bytes" or "goroutines"
+	Rate    float64 `json:"rate_per_second"`
+	From    float64 `json:"from"`
+	To      float64 `json:"to"`
+	Seconds float64 `json:"seconds"` // that it took
+	// SecondsToLimit counts from the last snapshot of the process. It is nil without a limit.
+	SecondsToLimit *float64        `json:"seconds_to_limit,omitempty"`
+	StartedAs      *explain.Caller `json:"started_as,omitempty"` // the function that the goroutines run
+	Ended          bool            `json:"process_ended"`
+}
+
+// A State says whether a target answers.
+type State string
+
+// The states of a target.
+const (
+	Up          State = "up"
+	Dead        State = "dead"        // it has answered, and does not now
+	Unreachable State = "unreachable" // it never has
+)
+
+// A Status is how a target stood at its last snapshot.
+type Status struct {
+	URL      string            `json:"url"`
+	Service  string            `json:"service"`
+	Instance string            `json:"instance"`
+	Labels   map[string]string `json:"labels,omitempty"`
+
+	State    State     `json:"state"`
+	Error    string    `json:"error,omitempty"`
+	LastSeen time.Time `json:"last_seen,omitzero"`
+	Restarts int       `json:"restarts"`
+
+	Snapshots int `json:"snapshots"`
+	Saved     int `json:"saved"`
+	Lost      int `json:"lost"`
+
+	Goroutines int64             `json:"goroutines"`
+	Memory     *memory.Breakdown `json:"memory,omitempty"`
+	Limit      int64             `json:"limit,omitempty"`
+
+	failingSince time.Time // zero unless the last scrape failed
+	recentRate   float64   // of its memory, in bytes a second
+}
+
+// name tells a target from all others, in the user's own terms where those do.
+func (s Status) name() string {
+	if strings.Contains(s.Instance, "/unix:") || strings.Contains(s.URL, "?") {
+		return s.Instance
+	}
+	return s.URL
+}
+
+func (s Status) cause() string { return cmp.Or(s.Error, "no answer came before the watch ended") }
+
+// report may be called only by the watchers themselves, or when they have stopped.
+func (s *session) report(watchers ...*watcher) *Report {
+	type targetLeak struct {
+		leak
+		status Status
+	}
+	r := &Report{Seconds: time.Since(s.began).Seconds(), Findings: []Finding{}}
+	var leaks []targetLeak
+	for _, w := range watchers {
+		status := w.current()
+		r.Targets = append(r.Targets, status)
+		for _, k := range w.leaks(status.State == Dead) {
+			leaks = append(leaks, targetLeak{k, status})
+		}
+	}
+	slices.SortStableFunc(leaks, func(a, b targetLeak) int { return a.compare(b.leak) })
+
+	var suspects []explain.Suspect
+	for _, k := range leaks {
+		suspects = append(suspects, k.suspect(k.status.name()))
+	}
+	findings, warnings := explain.Accuse(suspects)
+	for _, w := range warnings {
+		s.warnings.add(w.Code, "", "%s", w.Message)
+	}
+	for i, k := range leaks {
+		r.Findings = append(r.Findings, k.finding(findings[i], k.status))
+	}
+	return r
+}
+
+func (k leak) compare(other leak) int {
+	switch {
+	case k.own == other.own:
+		return cmp.Or(cmp.Compare(other.bytesRate, k.bytesRate), cmp.Compare(k.File, other.File), cmp.Compare(k.Line, other.Line))
+	case k.own:
+		return -1
+	}
+	return 1
+}
+
+func (k leak) finding(explained explain.Finding, target Status) Finding {
+	f := Finding{
+		Finding: explained, Target: target.URL, Service: target.Service, Instance: target.Instance,
+		Unit: "bytes", Rate: k.Rate, From: k.From, To: k.To, Seconds: k.Duration.Seconds(), Ended: k.ended,
+	}
+	if k.forecast != nil {
+		f.SecondsToLimit = &k.forecast.seconds
+	}
+	if k.rule == rules.GoroutineGrowth {
+		f.Unit, f.Goroutines = "goroutines", int(k.To)
+		f.StartedAs = &explain.Caller{Function: k.root.Function, File: explain.DisplayPath(k.root.File), Line: k.root.Line}
+	}
+	return f
+}
+
+// WriteJSON prints the report as one JSON document.
+func (r *Report) WriteJSON(w io.Writer) error {
+	return term.WriteJSON(w, struct {
+		Version int `json:"version"`
+		*Report
+	}{1, r})
+}

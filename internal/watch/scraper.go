@@ -1,0 +1,199 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"example.com/hotpath/internal/capture"
+	"example.com/hotpath/internal/memory"
+	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/remote"
+)
+
+// A scrape is what a service said at one time.
+type scrape struct {
+	time       time.Time
+	heap       *profile.Profile
+	goroutines *profile.Profile  // or nil
+	memory     *memory.Breakdown // or nil
+	change     change
+	// fresh says that the heap profile has something new, and lag how old that is.
+	fresh bool
+	lag   time.Duration
+}
+
+// A scraper asks one service for its profiles, as cheaply for the service as it can.
+type scraper struct {
+	Options
+	address  string
+	warn     func(code, format string, args ...any)
+	endpoint *capture.Endpoint // nil until it has been found
+	process  *memory.Process   // or nil
+
+	known     identity
+	statsDue  time.Time
+	cpuLength time.Duration // zero if the interval has no room
+	stale     int           // heap profiles
+}
+
+func newScraper(t Target, o Options, warn func(code, format string, args ...any)) (*scraper, error) {
+	const shortestCPU, longestCPU = time.Second, 10 * time.Second
+
+	o.Remote.Socket = t.Socket
+	s := &scraper{Options: o, address: t.Address, warn: warn}
+	if o.Every >= 2*shortestCPU {
+		s.cpuLength = min(max(o.Every/10, shortestCPU), longestCPU).Truncate(time.Second)
+	}
+	// A slip in a header or a certificate is the user's to mend, and no failure of the target.
+	u, err := remote.ParseURL(t.Address)
+	if err == nil {
+		_, err = remote.NewClient(u, o.Remote)
+	}
+	return s, err
+}
+
+func (s *scraper) scrape(ctx context.Context) (result scrape, err error) {
+	defer func() { s.known.interrupted = err != nil }()
+	if err := s.connect(ctx); err != nil {
+		return result, err
+	}
+	reading, statsErr := s.readMemory(ctx)
+	h, err := s.takeHeap(ctx, reading)
+	if err != nil {
+		return result, err
+	}
+	result = scrape{time: time.Now(), heap: h.Profile}
+	result.change, result.lag, result.fresh = s.known.learn(h)
+	if !result.fresh {
+		s.stale++
+	}
+	if result.change != sameProcess && s.process != nil {
+		reading.Residence, reading.ProcessErr = nil, errors.New("-pid was that of the process before")
+	}
+	if reading.Stats != nil {
+		result.memory = new(reading.Divide(h.Profile, h.collected))
+	}
+	var goroutinesErr error
+	if result.goroutines, goroutinesErr = s.endpoint.Goroutines(ctx); ctx.Err() == nil {
+		s.warnOfGaps(h.Profile, statsErr, reading.ProcessErr, goroutinesErr)
+	}
+	return result, nil
+}
+
+func (s *scraper) connect(ctx context.Context) (err error) {
+	if s.endpoint != nil {
+		return nil
+	}
+	if s.endpoint, err = capture.Connect(ctx, s.address, s.Remote, s.Timeout); errors.Is(err, capture.ErrNoPprof) {
+		return errors.New(capture.ErrNoPprof.Error() + "; give the address that serves net/http/pprof")
+	} else if err != nil {
+		return errors.Unwrap(err) // without the URL
+	}
+	if s.process != nil {
+		s.warnOfProcess(s.endpoint.CheckProcess(s.process))
+	}
+	return nil
+}
+
+func (s *scraper) warnOfGaps(heap *profile.Profile, statsErr, processErr, goroutinesErr error) {
+	s.warnOfProcess(processErr)
+	if heap.Period == 0 {
+		s.warn("heap-sampling-off", "heap sampling is off, so no line can be named; do not set runtime.MemProfileRate to 0")
+	}
+	if statsErr != nil {
+		s.warn("memory-missing", "a snapshot has no breakdown of memory: %s", withoutAdvice(statsErr))
+	}
+	if goroutinesErr != nil {
+		s.warn("goroutines-missing", "a snapshot has no goroutine profile: %s", withoutAdvice(goroutinesErr))
+	}
+}
+
+func (s *scraper) warnOfProcess(err error) {
+	if err != nil {
+		s.warn("process-unreadable", "memory outside Go is not shown: %v", err)
+		s.forgetProcess()
+	}
+}
+
+func (s *scraper) forgetProcess() {
+	if s.process != nil {
+		s.process.Close()
+		s.process = nil
+	}
+}
+
+// The statistics come only after the text of the whole heap profile, which costs the
+// service in proportion to its length. A long one is therefore read less often.
+const (
+	shortText      = 1 << 20
+	textEachSecond = 128 << 10
+)
+
+// readMemory returns a reading without Stats if they are not due.
+func (s *scraper) readMemory(ctx context.Context) (capture.MemoryReading, error) {
+	if time.Now().Before(s.statsDue) {
+		return capture.MemoryReading{}, nil
+	}
+	reading, err := s.endpoint.Memory(ctx, s.process, false)
+	if reading.Bytes > shortText {
+		s.statsDue = time.Now().Add(time.Duration(reading.Bytes/textEachSecond) * time.Second)
+	}
+	return reading, err
+}
+
+// takeHeap forces a collection if none has run since the last scrape.
+func (s *scraper) takeHeap(ctx context.Context, reading capture.MemoryReading) (h heapReading, err error) {
+	h.stats = reading.Stats
+	ran, known := s.known.hasCollected(h.stats, s.Every)
+	if ran || !known || s.NoGC {
+		// Without the statistics, only a profile that has moved shows a collection.
+		if err := h.fetch(ctx, s.endpoint, false); err != nil || ran || s.NoGC || s.known.hasMoved(h.counts) {
+			return h, err
+		}
+	}
+	h.forced = true
+	if h.stats != nil && reading.Bytes <= shortText { // these tell the live heap exactly
+		after, err := s.endpoint.Memory(ctx, nil, true)
+		if err != nil {
+			return h, err
+		}
+		h.collected = after.Stats
+	}
+	return h, h.fetch(ctx, s.endpoint, h.collected == nil)
+}
+
+// addCPU adds a CPU profile, if there is room for one and the service gives it.
+func (s *scraper) addCPU(ctx context.Context, profiles map[recording.Type]*profile.Profile) {
+	if s.cpuLength == 0 {
+		return
+	}
+	p, err := s.endpoint.CPU(ctx, s.cpuLength)
+	_, refused := errors.AsType[*remote.Refusal](err)
+	switch {
+	case err == nil:
+		profiles[recording.CPU] = p
+	case ctx.Err() != nil:
+	case errors.Is(err, capture.ErrProfilerBusy):
+		s.warn("cpu-profile-busy", "a snapshot has no CPU profile, as %v", err)
+	case s.cpuLength > time.Second: // the server's WriteTimeout or a proxy may allow a shorter one
+		s.cpuLength = time.Second
+		s.addCPU(ctx, profiles)
+	case refused || s.answers(ctx):
+		s.warn("cpu-profile-missing", "a snapshot has no CPU profile: %s", withoutAdvice(err))
+	}
+}
+
+// answers tells a profile that was cut off from a service that has died.
+func (s *scraper) answers(ctx context.Context) bool {
+	_, err := s.endpoint.Goroutines(ctx)
+	return err == nil
+}
+
+// withoutAdvice drops the next step from an error, for a message that needs none.
+func withoutAdvice(err error) string {
+	cause, _, _ := strings.Cut(err.Error(), "; ")
+	return cause
+}

@@ -1,0 +1,88 @@
+package watch
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"example.com/hotpath/internal/explain"
+	"example.com/hotpath/internal/term"
+)
+
+// WriteText prints the targets, the first findings in full, and the others a line each.
+func (r *Report) WriteText(w io.Writer, inFull int) error {
+	const mostBreakdowns = 3
+
+	out, palette := bufio.NewWriter(w), term.PaletteFor(w)
+	fmt.Fprintln(out, palette.Strong(term.Escape(r.headline())))
+	if r.event == "" {
+		fmt.Fprintln(out)
+		for _, line := range table(r.Targets) {
+			fmt.Fprintln(out, term.Escape(line))
+		}
+	}
+	shown := 0
+	for _, t := range r.Targets {
+		leaks := slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Instance == t.Instance })
+		if t.Memory != nil && shown < mostBreakdowns && (leaks || len(r.Targets) <= mostBreakdowns) {
+			heading, parts := t.Memory.Table()
+			fmt.Fprintf(out, "\n%s %s, at %s\n   %s\n", palette.Strong("Memory of "+term.Escape(t.name())+":"), heading, formatClock(t.LastSeen), strings.Join(parts, "\n   "))
+			shown++
+		}
+	}
+	if len(r.Findings) == 0 {
+		fmt.Fprintln(out, "\nNo line was seen to grow steadily.")
+	}
+	if err := out.Flush(); err != nil {
+		return err
+	}
+	return r.writeFindings(w, inFull)
+}
+
+func (r *Report) headline() string {
+	if t := r.Targets[0]; r.event != "" {
+		cause, _, _ := strings.Cut(t.Error, "; ")
+		return strings.TrimSuffix(fmt.Sprintf("%s %s after %s: %s", t.name(), r.event, formatTime(r.Seconds), cause), ": ")
+	}
+	var snapshots, saved, lost int
+	for _, t := range r.Targets {
+		snapshots, saved, lost = snapshots+t.Snapshots, saved+t.Saved, lost+t.Lost
+	}
+	text := fmt.Sprintf("Watched %s for %s: %s", count(len(r.Targets), "target"), formatTime(r.Seconds), count(snapshots, "snapshot"))
+	if saved+lost == 0 {
+		return text + ", not kept."
+	}
+	return fmt.Sprintf("%s, %d saved, %d lost.", text, saved, lost)
+}
+
+// writeFindings shows a line once, for the target in which it leaks fastest.
+func (r *Report) writeFindings(w io.Writer, inFull int) error {
+	var distinct []explain.Finding
+	var targets []int
+	for _, f := range r.Findings {
+		i := slices.IndexFunc(distinct, func(d explain.Finding) bool { return d.Rule == f.Rule && d.File == f.File && d.Line == f.Line })
+		if i < 0 {
+			i, distinct, targets = len(distinct), append(distinct, f.Finding), append(targets, 0)
+		}
+		targets[i]++
+	}
+	for i, n := range targets {
+		if n > 1 {
+			distinct[i].Advice += fmt.Sprintf(" The line leaks in %s too; -json lists them.", count(n-1, "other target"))
+		}
+	}
+	err := explain.WriteFindings(w, distinct, inFull)
+	if err == nil && r.event != "" {
+		_, err = fmt.Fprintln(w)
+	}
+	return err
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
