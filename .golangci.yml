@@ -379,6 +379,8 @@ linters:
             - example.com/hotpath/internal/layout
             - example.com/hotpath/internal/report
             - example.com/hotpath/internal/listing
+            - example.com/hotpath/internal/snapshot
+            - example.com/hotpath/internal/store
             - example.com/hotpath/internal/calltree
             - example.com/hotpath/internal/explore
             - example.com/hotpath/internal/explain

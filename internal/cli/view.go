@@ -24,14 +24,15 @@ const viewHelp = `Examples:
   hotpath view                           the latest recording of explain, record or load
   hotpath view cpu.pb.gz heap.pb.gz      profiles that you already have
   hotpath view -base before after        what changed between two recordings or profiles
+  hotpath view -service api store        what hotpath watch has kept, with a timeline
   hotpath view -o report.html before     one file that works offline, for a ticket
   hotpath view localhost:6060/debug/pprof/goroutine
 
 Usage: hotpath view [FLAGS] [[BINARY] SOURCE...]
 
 It opens the workbench in a browser: findings, flame graph, top, call graph, source
-and goroutines. A SOURCE is a file, a recording, - for standard input, or a URL.
-Profiles of one kind are added up.
+and goroutines. A SOURCE is a file, a recording, a store, - for standard input, or
+a URL. Profiles of one kind are added up.
 `
 
 func viewCommand() command {

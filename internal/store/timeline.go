@@ -14,12 +14,12 @@ import (
 
 // A Timeline is how the chosen targets did over time, all together.
 type Timeline struct {
-	Start time.Time
+	Start time.Time // of the first step
+	Last  time.Time // of the snapshots
 	Step  time.Duration
 	// Lines has a value for each step and measure, which is NaN where nothing was measured.
 	// Allocation is in bytes a second.
-	Lines    [snapshot.Measures][]float64
-	Services []string
+	Lines [snapshot.Measures][]float64
 }
 
 // Timeline divides the time of the chosen snapshots into about that many steps, or fewer if there are not enough.
@@ -32,7 +32,7 @@ func (s *Store) Timeline(ctx context.Context, f Filter, steps int) (*Timeline, e
 		return nil, fmt.Errorf("%s: %w", s.name, err)
 	}
 	first, last := c.times()
-	// In a step shorter than a span, some targets would have no snapshot, and the total would dip.
+	// A step is longer than any span, so that each target has a snapshot in it, and a whole number of milliseconds.
 	longest := slices.MaxFunc(c, func(a, b snapshot.Stretch) int { return cmp.Compare(a.LongestSpan, b.LongestSpan) }).LongestSpan
 	step := max(last.Sub(first)/time.Duration(steps), longest).Truncate(time.Millisecond) + time.Millisecond
 	cells, err := s.source.Cells(ctx, f, step)
@@ -41,7 +41,7 @@ func (s *Store) Timeline(ctx context.Context, f Filter, steps int) (*Timeline, e
 	}
 
 	firstStep := first.UnixNano() / int64(step)
-	t := &Timeline{Start: time.Unix(0, firstStep*int64(step)), Step: step, Services: c.services()}
+	t := &Timeline{Start: time.Unix(0, firstStep*int64(step)), Last: last, Step: step}
 	t.Lines = unknownLines(int(last.Sub(t.Start)/step) + 1)
 	present, watched := c.presence()
 	whole := t.coverage(watched)

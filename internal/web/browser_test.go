@@ -30,7 +30,7 @@ func TestPage(t *testing.T) {
 		t.Run(name, func(t *testing.T) { steps(chrome.open(t, address)) })
 	}
 	for name, test := range map[string]func(*testing.T, browser){
-		"recording": useRecording, "comparison": useComparison, "hostile names": showHostileNames,
+		"recording": useRecording, "comparison": useComparison, "hostile names": showHostileNames, "timeline": useTimeline,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, chrome) })
 	}

@@ -80,6 +80,9 @@ func Export(ctx context.Context, bench *workbench.Workbench, q workbench.Query) 
 			e.addFile(f.QuotedFrom)
 		}
 	}
+	if e.Session.After.Range != (workbench.Range{}) {
+		e.add(pages[0], "timeline", 0)
+	}
 	for _, p := range defaults {
 		e.addPictures(p)
 	}

@@ -64,6 +64,17 @@ func number(params url.Values, name string, otherwise int) int {
 	return otherwise
 }
 
+// parseRange reads two times in milliseconds, with a dash between them, or "".
+func parseRange(text string) (r workbench.Range, err error) {
+	if text == "" {
+		return r, nil
+	}
+	if _, err := fmt.Sscanf(text, "%d-%d", &r.From, &r.To); err != nil || r.From < 0 || r.To <= r.From {
+		return r, fmt.Errorf("%.40q is not a range of time", text)
+	}
+	return r, nil
+}
+
 // A question is a request for the data of a view.
 type question struct {
 	topic   string
@@ -102,6 +113,12 @@ func (k question) ask(w *workbench.Workbench) (answer any, err error) {
 		return w.Findings(q)
 	case "labels":
 		return w.Labels(q)
+	case "timeline":
+		zoom, err := parseRange(k.params.Get("tz"))
+		if err != nil {
+			return nil, err
+		}
+		return w.Timeline(zoom)
 	case "goroutines":
 		return w.Goroutines(q, workbench.GoroutineOptions{State: k.params.Get("state"), Wait: k.params.Get("wait"), Bytes: k.bytes})
 	}

@@ -3,6 +3,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -82,6 +83,19 @@ func (s *Server) routes(lifetime context.Context) http.Handler {
 	return mux
 }
 
+// workbench returns the one that a question is about: a dropped file, ranges of a store, or what was opened first.
+func (s *Server) workbench(params url.Values) (*workbench.Workbench, error) {
+	if doc := params.Get("doc"); doc != "" {
+		return s.uploads.find(doc)
+	}
+	chosen, err := parseRange(params.Get("range"))
+	base, baseErr := parseRange(params.Get("base"))
+	if err := cmp.Or(err, baseErr); err != nil {
+		return nil, err
+	}
+	return s.Workbench.Between(chosen, base)
+}
+
 // A session is an overview with the state to start from.
 type session struct {
 	*workbench.Overview
@@ -104,7 +118,7 @@ type failure struct {
 func (s *Server) answer(ask func(*workbench.Workbench, *http.Request) (any, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var answer any
-		bench, err := s.workbench(r.URL.Query().Get("doc"))
+		bench, err := s.workbench(r.URL.Query())
 		if err == nil {
 			answer, err = ask(bench, r)
 		}
@@ -133,7 +147,7 @@ func encodeAnswer(answer any, err error) (encoded []byte) {
 
 func (s *Server) download(write func(http.ResponseWriter, *workbench.Workbench, workbench.Query) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		bench, benchErr := s.workbench(r.URL.Query().Get("doc"))
+		bench, benchErr := s.workbench(r.URL.Query())
 		q, err := parseQuery(r.URL.Query())
 		if err = errors.Join(benchErr, err); err == nil {
 			err = write(w, bench, q)

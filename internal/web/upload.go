@@ -33,14 +33,11 @@ type upload struct {
 	bench *workbench.Workbench
 }
 
-func (s *Server) workbench(doc string) (*workbench.Workbench, error) {
-	if doc == "" {
-		return s.Workbench, nil
-	}
-	s.uploads.mutex.Lock()
-	defer s.uploads.mutex.Unlock()
-	if i := slices.IndexFunc(s.uploads.list, func(u upload) bool { return u.Doc == doc }); i >= 0 {
-		return s.uploads.list[i].bench, nil
+func (u *uploads) find(doc string) (*workbench.Workbench, error) {
+	u.mutex.Lock()
+	defer u.mutex.Unlock()
+	if i := slices.IndexFunc(u.list, func(one upload) bool { return one.Doc == doc }); i >= 0 {
+		return u.list[i].bench, nil
 	}
 	return nil, errors.New("that file is no longer open; drop it on the page again")
 }
@@ -72,7 +69,7 @@ func (s *Server) read(lifetime context.Context, r *http.Request) (*workbench.Wor
 	}
 	var base *workbench.Input
 	if params.Has("compare") {
-		open, err := s.workbench(params.Get("doc"))
+		open, err := s.workbench(params)
 		if err != nil {
 			return nil, err
 		}

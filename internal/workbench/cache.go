@@ -31,3 +31,9 @@ func (c *cache[K, V]) get(key K, compute func() (V, error)) (V, error) {
 	c.mutex.Unlock()
 	return entry.result()
 }
+
+func (c *cache[K, V]) forget(key K) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.entries = slices.DeleteFunc(c.entries, func(e cacheEntry[K, V]) bool { return e.key == key })
+}

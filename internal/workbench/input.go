@@ -14,6 +14,7 @@ import (
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/recording"
 	"example.com/hotpath/internal/remote"
+	"example.com/hotpath/internal/store"
 	"example.com/hotpath/internal/term"
 )
 
@@ -23,6 +24,9 @@ type Input struct {
 	Recording *recording.Recording // nil for plain profiles
 	Profiles  []Profile
 	Warnings  []string
+
+	history *history // nil unless it is read from a store
+	shown   Range
 }
 
 // A Profile is one of an input's. No two have the same kind.
@@ -31,7 +35,7 @@ type Profile struct {
 	*profile.Profile
 }
 
-// Load reads a recording, or profiles. Those of one kind are added up. If there
+// Load reads a recording, a store, or profiles. Those of one kind are added up. If there
 // is a base, it is subtracted as in pprof, and all must be of one kind.
 func Load(ctx context.Context, sources explore.Sources, console *term.Console) (*Input, error) {
 	in := &Input{Name: nameOf(sources.Profiles)}
@@ -44,10 +48,12 @@ func Load(ctx context.Context, sources explore.Sources, console *term.Console) (
 		profiles = make([]*profile.Profile, 1)
 		profiles[0], err = explore.Load(ctx, sources, console)
 	case len(sources.Profiles) == 1 && recording.Is(sources.Profiles[0]):
-		return in, in.openRecording(sources.Profiles[0], console)
+		return in.openRecording(sources.Profiles[0], console)
+	case len(sources.Profiles) == 1 && store.Is(sources.Profiles[0]):
+		return openStore(ctx, sources, console)
 	default:
-		if sources.Input.Type == "" && slices.ContainsFunc(sources.Profiles, recording.Is) {
-			const message = "among several sources, a recording gives only its first profile; open it alone for the others"
+		if sources.Input.Type == "" && (slices.ContainsFunc(sources.Profiles, recording.Is) || slices.ContainsFunc(sources.Profiles, store.Is)) {
+			const message = "among several sources, a recording or a store gives only its first profile; open it alone for the others"
 			console.Warn(message)
 			sources.Warned(message)
 		}
@@ -62,25 +68,47 @@ func Load(ctx context.Context, sources explore.Sources, console *term.Console) (
 	return in, nil
 }
 
-func (in *Input) openRecording(dir string, console *term.Console) (err error) {
-	if in.Recording, err = recording.Open(dir); err != nil {
-		return err
+func (in *Input) openRecording(dir string, console *term.Console) (*Input, error) {
+	r, err := recording.Open(dir)
+	if err != nil {
+		return nil, err
 	}
+	if in.setRecording(r); len(in.Profiles) == 0 {
+		return nil, fmt.Errorf("the recording %s has no profiles; record it again", dir)
+	}
+	in.warn(console)
+	return in, nil
+}
+
+func openStore(ctx context.Context, sources explore.Sources, console *term.Console) (*Input, error) {
+	s, err := store.Open(ctx, sources.Profiles[0])
+	if err != nil {
+		return nil, err
+	}
+	h := &history{cmp.Or(sources.Input.Filter.Service, nameOf(sources.Profiles)), s, sources.Input.Filter}
+	in, err := h.read(ctx, Range{}, h.name)
+	if err == nil {
+		in.warn(console)
+	}
+	return in, err
+}
+
+func (in *Input) setRecording(r *recording.Recording) {
+	in.Recording = r
 	for _, t := range recording.Types() {
-		if p := in.Recording.Profiles[t]; p != nil {
+		if p := r.Profiles[t]; p != nil {
 			in.Profiles, in.Warnings = append(in.Profiles, Profile{string(t), p}), append(in.Warnings, p.Defects...)
 		}
 	}
-	if len(in.Profiles) == 0 {
-		return fmt.Errorf("the recording %s has no profiles; record it again", dir)
-	}
-	for _, warning := range in.Recording.Warnings {
+	for _, warning := range r.Warnings {
 		in.Warnings = append(in.Warnings, warning.Message)
 	}
+}
+
+func (in *Input) warn(console *term.Console) {
 	for _, warning := range in.Warnings {
 		console.Warn(warning)
 	}
-	return nil
 }
 
 // nameOf leaves out folders and queries, which a page that is passed on should not give away.

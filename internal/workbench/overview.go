@@ -24,6 +24,7 @@ type Overview struct {
 type About struct {
 	Name  string      `json:"name"`
 	Facts [][2]string `json:"facts,omitempty"` // each a heading and a text
+	Range Range       `json:"range,omitzero"`  // if it is part of a store
 }
 
 // ProfileInfo describes one profile.
@@ -104,7 +105,7 @@ func (one side) seconds() float64 { return time.Duration(one.DurationNanos).Seco
 
 func (in *Input) about() About {
 	const mostComments = 20
-	about := About{Name: clip(in.Name, longestName)}
+	about := About{Name: clip(in.Name, longestName), Range: in.shown}
 	add := func(heading, text string) {
 		if text != "" {
 			about.Facts = append(about.Facts, [2]string{heading, clip(text, longestName)})
@@ -112,7 +113,9 @@ func (in *Input) about() About {
 	}
 	p := in.Profiles[0]
 	if r := in.Recording; r != nil {
-		add("Command", strings.Join(r.Command, " "))
+		if in.history == nil { // a store's folder is nothing for a page that is passed on
+			add("Command", strings.Join(r.Command, " "))
+		}
 		add("Go", r.GoVersion)
 		if r.Modified {
 			add("Commit", r.Commit+", modified")

@@ -40,13 +40,14 @@ type Workbench struct {
 	selections   cache[selectionKey, *selection]
 	scenes       cache[sceneKey, *scene]
 	notes        cache[notesKey, []gotool.Note]
+	ranges       cache[[2]Range, *Workbench]
 }
 
 // New opens in, or compares it with a base that is not nil. Slow work is done
 // when it is first asked for, and given up when ctx ends.
 func New(ctx context.Context, in, base *Input, options Options) (*Workbench, error) {
 	w := &Workbench{options: options, after: in, before: base, warnings: slices.Clone(in.Warnings), lifetime: ctx}
-	w.selections.size, w.scenes.size, w.notes.size = 3, 4, 64
+	w.selections.size, w.scenes.size, w.notes.size, w.ranges.size = 3, 4, 64, 4
 	w.explanations = sync.OnceValues(w.explain)
 	search := source.Options{SearchPath: options.SourcePath, TrimPath: options.TrimPath, Checksums: in.checksums()}
 	if r := in.Recording; r != nil && len(r.Packages) > 0 {

@@ -35,6 +35,23 @@ export interface Name {
 export interface About {
   name: string;
   facts?: [string, string][];
+  range?: Range;
+}
+
+export interface Range {
+  from: number;
+  to: number;
+}
+
+export interface Lane {
+  name: string;
+  unit: "bytes" | "bytes/s" | "cores" | "count";
+  values: (number | null)[];
+}
+
+export interface Timeline extends Range {
+  step: number;
+  lanes: Lane[];
 }
 
 export interface SampleType {
@@ -254,6 +271,7 @@ export interface Answers {
   notes: Notes;
   labels: Labels;
   goroutines: Goroutines;
+  timeline: Timeline;
 }
 
 export type Topic = keyof Answers;

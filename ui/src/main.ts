@@ -1,10 +1,10 @@
-import { Refusal } from "./api";
+import { encode, Refusal } from "./api";
 import { Context } from "./context";
 import { h, replace } from "./dom";
 import { Page } from "./page/page";
 import { Report } from "./report";
 import { Server } from "./server";
-import { parseState, Store } from "./state";
+import { documentKeys, parseState, pick, Store } from "./state";
 import { notice } from "./widgets";
 
 const exported = document.getElementById("report")?.textContent;
@@ -15,13 +15,14 @@ let open: { doc: string; page: Page } | undefined;
 
 /** show follows the state, to another document if need be. */
 async function show(): Promise<void> {
-  const { doc } = store.state;
+  const wanted = (): Record<string, string> => (exported ? {} : pick(store.state, documentKeys));
+  const doc = encode(wanted());
   if (open?.doc === doc) return open.page.show();
   open?.page.close();
   open = undefined;
   try {
-    const session = await backend.ask("overview", { doc });
-    if (store.state.doc !== doc || open) return;
+    const session = await backend.ask("overview", wanted());
+    if (encode(wanted()) !== doc || open) return;
     if (store.state.view === "" && session.start !== "")
       store.correct({ ...parseState(session.start), theme: store.state.theme });
     const page = new Page(new Context(store, backend, session));

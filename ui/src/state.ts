@@ -3,13 +3,27 @@ import { encode } from "./api";
 /** The filters, under pprof's names for them in an address. */
 export const filterKeys = ["f", "i", "h", "s", "sf", "prunefrom", "tf", "ti", "tagroot", "tagleaf"] as const;
 
+/** These say which data is open: a dropped file, or ranges of a store. */
+export const documentKeys = ["doc", "range", "base"] as const;
+
 /** These bear on every number, and go with every question. */
-export const sharedKeys = ["doc", "p", "si", "scale", ...filterKeys, "rel", "noinlines", "showcolumns", "divide"] as const;
+export const sharedKeys = [
+  ...documentKeys,
+  "p",
+  "si",
+  "scale",
+  ...filterKeys,
+  "rel",
+  "noinlines",
+  "showcolumns",
+  "divide",
+] as const;
 
 const keys = [
   "view",
   ...sharedKeys,
   ...(["g", "q", "sel", "line", "theme"] as const), // granularity, search, selection
+  "tz", // the timeline's zoom
   ...(["inv", "rec", "w", "z"] as const), // flame graph: inverted, recursion collapsed, width, zoom
   ...(["sort", "n", "nf", "ef", "trim", "intel", "state", "wait"] as const), // the other views
 ] as const;

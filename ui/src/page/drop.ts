@@ -1,7 +1,7 @@
 import { Refusal } from "../api";
 import type { Context } from "../context";
 import { button, h, replace } from "../dom";
-import { parseState } from "../state";
+import { documentKeys, parseState, pick } from "../state";
 import { notice } from "../widgets";
 import type { MenuItem } from "./menu";
 
@@ -27,7 +27,7 @@ export function acceptDrops(context: Context, signal: AbortSignal): Drop | undef
       if (!file) return hide();
       if (files.length > 1) throw new Refusal("drop one file at a time; hotpath view adds up several");
       show(h("div", { class: "notice" }, `Reading ${file.name}…`));
-      const doc = await server.open(file, compare ? { compare: "1", doc: store.state.doc } : {});
+      const doc = await server.open(file, compare ? { compare: "1", ...pick(store.state, documentKeys) } : {});
       hide();
       store.go({ ...parseState(""), doc, theme: store.state.theme });
     } catch (error) {

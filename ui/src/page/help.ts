@@ -47,6 +47,7 @@ const keys: Entry[] = [
   ["Backspace, 0", "Zoom out a level; zoom out altogether"],
   ["v, r", "Invert the flame graph; collapse its recursion"],
   ["+, −", "Zoom the call graph; Tab moves among its boxes"],
+  ["Shift+Arrows, Enter, b", "In a timeline: mark a range; show it; make it the base"],
   ["Escape", "Clear the search, and then the selection"],
   ["Back", "The browser's Back undoes any step"],
 ];

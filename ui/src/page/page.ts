@@ -11,6 +11,7 @@ import { listenForKeys } from "./keys";
 import { SelectionBar } from "./selection";
 import { Summary } from "./summary";
 import { type Tab, tabsOf } from "./tabs";
+import { TimelineBar } from "./timeline";
 
 /** Page is the frame around the views: a column of bars, with the view between them. */
 export class Page {
@@ -33,11 +34,13 @@ export class Page {
     const controls = new Controls(context);
     const selection = new SelectionBar(context);
     this.summary = new Summary(context, help);
-    this.bars = [header, controls, selection];
+    const timeline = context.session.after.range && new TimelineBar(context);
+    this.bars = [header, controls, selection, ...(timeline ? [timeline] : [])];
     this.element = h(
       "div",
       { class: "page" },
       header.element,
+      timeline?.element,
       controls.element,
       this.summary.element,
       h("div", { class: "stage" }, this.main, this.problem),
