@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -20,11 +21,15 @@ func (l *lab) compare(w workload, budget time.Duration) (ours, theirs measure.Us
 	if err != nil {
 		return ours, theirs, err
 	}
-	args := append(strings.Fields(w.flags), inputs...)
+	ourInputs := inputs
+	if w.fromStore {
+		ourInputs, inputs = []string{"-type", filepath.Base(filepath.Dir(inputs[1])), inputs[0]}, inputs[1:]
+	}
+	flags := strings.Fields(w.flags)
 	var ourRuns, theirRuns []measure.Usage
 	for start := time.Now(); len(ourRuns) < 3 || time.Since(start) < budget; {
-		our, ourOutput, ourErr := w.measure(l.hotpath, append([]string{"pprof"}, args...))
-		their, theirOutput, theirErr := w.measure(l.pprof, append(strings.Fields(w.pprofFlags), args...))
+		our, ourOutput, ourErr := w.measure(l.hotpath, slices.Concat([]string{"pprof"}, flags, ourInputs))
+		their, theirOutput, theirErr := w.measure(l.pprof, slices.Concat(strings.Fields(w.pprofFlags), flags, inputs))
 		if err := errors.Join(ourErr, theirErr); err != nil {
 			return ours, theirs, err
 		}
@@ -41,13 +46,17 @@ func (w workload) measure(program string, args []string) (measure.Usage, string,
 	once := func(commands ...string) (measure.Usage, string, error) {
 		cmd := exec.Command(program, args...)
 		digest := sha256.New()
-		var stderr strings.Builder
+		var stdout, stderr strings.Builder
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(strings.Join(commands, "\n")), digest, &stderr
+		if w.fromStore {
+			cmd.Stdout = &stdout
+		}
 		usage, err := measure.Run(cmd)
+		_, table, _ := strings.Cut(stdout.String(), "Showing nodes")
 		if err != nil {
 			err = fmt.Errorf("%s: %w\n%s", program, err, &stderr)
 		}
-		return usage, string(digest.Sum(nil)), err
+		return usage, string(digest.Sum(nil)) + table, err
 	}
 	if w.shellQueries == nil {
 		return once()

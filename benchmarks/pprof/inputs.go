@@ -91,6 +91,28 @@ func (l *lab) compilerHeaps(packages ...string) func() ([]string, error) {
 	})
 }
 
+// day gives a store with a day of snapshots, and then the files of one type that went into it.
+func (l *lab) day(name string, stacks func() ([]string, error), profileType string) func() ([]string, error) {
+	return func() ([]string, error) {
+		dir := filepath.Join(l.dir, "day-"+name)
+		if _, err := os.Stat(dir); err != nil {
+			cpu, err := stacks()
+			if err != nil {
+				return nil, err
+			}
+			heap := filepath.Join(l.dir, "day-heap.pb.gz")
+			if _, err := output(l.genprofile, "-kind=heap", "-samples=500", "-o", heap); err != nil {
+				return nil, err
+			}
+			if _, err := output("go", "run", "example.com/hotpath/benchmarks/genday", "-cpu", cpu[0], "-heap", heap, "-o", dir); err != nil {
+				return nil, err
+			}
+		}
+		files, err := filepath.Glob(filepath.Join(dir, profileType, "*"))
+		return append([]string{filepath.Join(dir, "store")}, files...), err
+	}
+}
+
 func (l *lab) compilerCPU() ([]string, error) {
 	goroot, err := output("go", "env", "GOROOT")
 	return []string{filepath.Join(goroot, "src", "cmd", "compile", "default.pgo")}, err

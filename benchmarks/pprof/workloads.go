@@ -11,6 +11,9 @@ type workload struct {
 	cpuTarget, memoryTarget float64
 
 	pprofFlags string // more flags, for pprof alone
+	// fromStore says that the first input is a store, for hotpath, and the others are the files that went into it.
+	// It has a header of its own, and only the tables are compared.
+	fromStore bool
 	// differs says that the outputs are not meant to be the same bytes.
 	differs bool
 	// shellQueries measures a query in the shell, less the cost of starting it.
@@ -56,6 +59,11 @@ func workloads(l *lab) []workload {
 			workload{name: "`" + w.name + "`, heap", flags: "-alloc_space " + w.heapFlags, inputs: heapInputs, cpuTarget: w.heapTarget, memoryTarget: w.inMemory, differs: w.differs})
 	}
 	return append(list,
+		workload{name: "a day in a store: CPU, stacks of default.pgo", flags: "-top", inputs: l.day("pgo", l.compilerCPU, "cpu"), fromStore: true, cpuTarget: 20},
+		workload{name: "a day in a store: CPU, 100,000 stacks", flags: "-top", inputs: l.day("wide", cpu, "cpu"), fromStore: true, cpuTarget: 20},
+		workload{ // pprof adds up what should be subtracted or averaged
+			name: "a day in a store: heap, 500 stacks", flags: "-top", inputs: l.day("pgo", l.compilerCPU, "heap"), fromStore: true, cpuTarget: 20, differs: true,
+		},
 		workload{name: "`-proto`, 200 files", flags: "-proto", inputs: fleet, cpuTarget: 5, memoryTarget: 5, differs: true}, // another deflater
 		workload{name: "a further `top` in the shell, 1,000,000 stacks", inputs: huge, cpuTarget: 200, shellQueries: []string{"top", "top -cum", "top20"}},
 		workload{name: "the same, each with a new filter", inputs: huge, shellQueries: []string{"top", "top codec9", "top -query5"}})
