@@ -29,6 +29,9 @@ type allocation struct {
 	objects, bytes int64
 }
 
+// slowAnswer is how late a busy service may make a snapshot, however short the interval.
+const slowAnswer = 5 * time.Second
+
 // Reduce takes the next snapshot. restarted says that the process began after the last one.
 func (r *Reducer) Reduce(at time.Time, restarted bool, profiles [Kinds]*profile.Profile) (*Record, error) {
 	if restarted && !r.last.IsZero() {
@@ -47,7 +50,7 @@ func (r *Reducer) Reduce(at time.Time, restarted bool, profiles [Kinds]*profile.
 	}
 
 	// After a pause, or if the clock was set back, nothing is known of the time between.
-	if record.Span <= 0 || record.Span > 2*r.Every {
+	if record.Span <= 0 || record.Span > 2*r.Every+slowAnswer {
 		record.Span, r.stretch = r.Every, 0
 	}
 	if r.stretch == 0 {

@@ -97,6 +97,9 @@ func TestGaugesAreAveragedOverTime(t *testing.T) {
 		"instances add up, however their scrapes are spread": {
 			[]run{steady("a", 0, 60, 100), steady("b", 29, 59, 10), steady("c", 15, 75, 1)}, stacks{"a": {100}, "b": {10}, "c": {1}},
 		},
+		"and however unevenly they come": {
+			[]run{steady("a", 0, 60, 100), {goroutines("b", 32, 10), goroutines("b", 50, 10), goroutines("b", 92, 10)}}, stacks{"a": {100}, "b": {10}},
+		},
 		"one that replaces another does not": {[]run{steady("a", 0, 270, 100), steady("b", 300, 570, 60)}, stacks{"a": {50}, "b": {30}}},
 		"one that dies counts for its time":  {[]run{steady("a", 0, 270, 100), steady("b", 0, 120, 60)}, stacks{"a": {100}, "b": {30}}},
 		"time without a watcher is left out": {[]run{steady("a", 0, 60, 100), steady("a", 9000, 9000, 500)}, stacks{"a": {200}}},

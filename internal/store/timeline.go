@@ -93,7 +93,7 @@ func (t *Timeline) add(cells []snapshot.Cell, present, whole []time.Duration) {
 	for m, line := range t.Lines {
 		for i, value := range own[m] {
 			// A target is there from a span before its first snapshot, and at the edges a little longer.
-			for _, near := range []int{i + 1, i - 1, i + 2} {
+			for _, near := range []int{i + 1, i - 1, i + 2, i - 2, i + 3} {
 				if math.IsNaN(value) && 0 <= near && near < len(line) {
 					value = own[m][near]
 				}

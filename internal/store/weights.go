@@ -72,10 +72,11 @@ func removeOverlaps(block []interval) {
 	}
 }
 
-// extendToEdges makes up for the spreading of scrapes. A target whose first snapshot comes
-// less than one span after the others' was there all along, and so at the other end.
+// extendToEdges makes up for the spreading of scrapes. A target was there from the start if it was
+// when the first snapshot of any was taken, and to the end if its next one was not yet overdue.
 func extendToEdges(block []interval, start, end time.Time) {
 	first, last := map[uint64]*interval{}, map[uint64]*interval{}
+	earliest := slices.MinFunc(block, func(a, b interval) int { return a.First.Compare(b.First) }).First
 	for i := range block {
 		in := &block[i]
 		if first[in.Target] == nil {
@@ -86,12 +87,12 @@ func extendToEdges(block []interval, start, end time.Time) {
 		}
 	}
 	for _, in := range first {
-		if in.start.Sub(start) < in.LongestSpan {
+		if in.start.Sub(earliest) < in.LongestSpan/2 {
 			in.start = start
 		}
 	}
 	for _, in := range last {
-		if end.Sub(in.end) < in.LongestSpan {
+		if end.Sub(in.end) < in.LongestSpan*3/2 {
 			in.end = end
 		}
 	}
