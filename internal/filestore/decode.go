@@ -102,19 +102,26 @@ type decoder struct {
 	labels []profile.Label
 }
 
+// forget empties the dictionary, and keeps its memory for the next file.
+func (d *decoder) forget() {
+	d.texts, d.frames, d.stacks, d.totals = d.texts[:0], d.frames[:0], d.stacks[:0], nil
+}
+
 // next takes the next body, which must stay as it is while its tables are used.
 func (d *decoder) next(body []byte) error {
 	c := cursor{rest: body}
 	switch c.number() {
 	case 0:
-		d.texts, d.frames, d.stacks, d.totals = nil, nil, nil, nil
+		d.forget()
 	case int64(len(d.texts) + len(d.frames) + len(d.stacks)):
 	default:
 		return errDamaged
 	}
 	texts := cursor{rest: c.section()}
-	for texts.more() {
-		d.texts = append(d.texts, texts.text())
+	for all := string(texts.rest); texts.more(); { // one allocation for them all
+		length := len(texts.section())
+		end := len(all) - len(texts.rest)
+		d.texts = append(d.texts, all[end-length:end])
 	}
 	failed := texts.failed
 	for _, list := range []*[][]byte{&d.frames, &d.stacks} {

@@ -50,7 +50,7 @@ func (r *Reader) sendPartition(ctx context.Context, p partition, send func([]*sn
 	var batch []*snapshot.Record
 	var size int64
 	for _, path := range paths {
-		err := r.scanFile(ctx, path, func(file *scanner, s *snapshot.Summary) error {
+		err := r.scanFile(ctx, new(scanner), path, func(file *scanner, s *snapshot.Summary) error {
 			if err := file.body(); err != nil {
 				return err
 			}

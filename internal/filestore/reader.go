@@ -103,6 +103,7 @@ func (r *Reader) scan(ctx context.Context, f snapshot.Filter, visit func(*scanne
 	if err != nil {
 		return err
 	}
+	s := new(scanner)
 	for _, p := range partitions {
 		if !p.overlaps(f.From, f.To) {
 			continue
@@ -114,7 +115,7 @@ func (r *Reader) scan(ctx context.Context, f snapshot.Filter, visit func(*scanne
 			}
 		}
 		for _, path := range paths {
-			if err := r.scanFile(ctx, path, visit); err != nil {
+			if err := r.scanFile(ctx, s, path, visit); err != nil {
 				return err
 			}
 		}
@@ -122,7 +123,7 @@ func (r *Reader) scan(ctx context.Context, f snapshot.Filter, visit func(*scanne
 	return nil
 }
 
-func (r *Reader) scanFile(ctx context.Context, path string, visit func(*scanner, *snapshot.Summary) error) error {
+func (r *Reader) scanFile(ctx context.Context, s *scanner, path string, visit func(*scanner, *snapshot.Summary) error) error {
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) { // it has expired, or the service was not watched then
 		return nil
@@ -134,7 +135,8 @@ func (r *Reader) scanFile(ctx context.Context, path string, visit func(*scanner,
 	if err != nil {
 		return err
 	}
-	s := &scanner{file: file, size: info.Size()}
+	s.file, s.size, s.end = file, info.Size(), 0
+	s.forget()
 	r.mutex.Lock()
 	if d, known := r.damage[path]; known { // all passes must see the same snapshots
 		s.size = d.offset
