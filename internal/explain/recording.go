@@ -21,7 +21,7 @@ func Recording(ctx context.Context, r *recording.Recording, options Options) (*R
 		options.BuildFlags = slices.DeleteFunc(slices.Clone(r.Command), func(word string) bool { return !strings.HasPrefix(word, "-tags=") })
 	}
 	a := &analysis{options: options, own: ownPackages(r), finder: finderFor(r, options)}
-	a.Memory = r.Memory
+	a.Memory, a.MemoryIsMean = r.Memory, r.Averaged
 	for _, w := range r.Warnings {
 		a.Warnings = append(a.Warnings, Warning(w))
 	}

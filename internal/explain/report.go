@@ -17,7 +17,8 @@ type Report struct {
 	Findings   []Finding   `json:"findings"` // the costliest first
 	Warnings   []Warning   `json:"warnings"`
 	// Memory is known only of a service.
-	Memory *memory.Breakdown `json:"memory,omitempty"`
+	Memory       *memory.Breakdown `json:"memory,omitempty"`
+	MemoryIsMean bool              `json:"memory_is_mean,omitempty"` // over a range of a store
 
 	// InFullFlag is the flag that shows more findings in full, if that is not -n.
 	InFullFlag string `json:"-"`

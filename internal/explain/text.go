@@ -117,6 +117,9 @@ func (p *page) memory() {
 		return
 	}
 	heading, parts := p.Memory.Table()
+	if p.MemoryIsMean {
+		heading += ", as a mean over the range"
+	}
 	p.println("\n" + p.Strong("Memory:") + " " + heading)
 	for _, part := range parts {
 		p.println("   " + part)

@@ -75,6 +75,8 @@ type Recording struct {
 	Requests map[Type]float64 `json:"requests,omitempty"`
 	// Memory says where that of a Service was, at the end.
 	Memory *memory.Breakdown `json:"memory,omitempty"`
+	// Averaged says that Memory and the gauges are means over a range of a store.
+	Averaged bool `json:"-"`
 	// Sources has the checksum of each source file, by its name in the profiles.
 	Sources  map[string]string `json:"sources,omitempty"`
 	Warnings []Warning         `json:"warnings,omitempty"` // found while capturing

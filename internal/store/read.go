@@ -36,7 +36,7 @@ func (s *Store) read(ctx context.Context, f Filter, only recording.Type, most in
 	if only == recording.Block || only == recording.Mutex {
 		return nil, fmt.Errorf("%s: a store has no %s profiles; give -type cpu, heap or goroutine", s.name, only)
 	}
-	r := &recording.Recording{Kind: recording.Service, Command: []string{s.name}, Profiles: map[recording.Type]*profile.Profile{}}
+	r := &recording.Recording{Kind: recording.Service, Averaged: true, Command: []string{s.name}, Profiles: map[recording.Type]*profile.Profile{}}
 	var all contents
 	for kind := snapshot.CPU; kind < snapshot.Kinds && len(r.Profiles) < most; kind++ {
 		if only != "" && only != typeOf(kind) {

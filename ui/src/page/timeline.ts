@@ -15,7 +15,7 @@ export class TimelineBar {
   private readonly draft = h("div", { class: "mark draft", hidden: true });
   private readonly chart = h(
     "div",
-    { id: "timeline", class: "chart", tabindex: 0, role: "application", "aria-label": keysHint },
+    { id: "timeline", class: "lanes", tabindex: 0, role: "application", "aria-label": keysHint },
     ...[this.lanes, this.marks, this.draft],
   );
   private readonly axis = h("div", { class: "axis" });
@@ -64,8 +64,9 @@ export class TimelineBar {
       );
     replace(this.names, ...lanes.map(name));
     replace(this.lanes, ...lanes.map(picture));
-    const ticks = [0, 0.25, 0.5, 0.75, 1].map((share) => from + share * stepCount(timeline) * step);
-    replace(this.axis, ...ticks.map((time, i) => h("span", {}, clock(time, i === 0 || !isOneDay(from, to)))));
+    const tick = (share: number): HTMLElement =>
+      h("span", {}, clock(from + share * stepCount(timeline) * step, share === 0 || !isOneDay(from, to)));
+    replace(this.axis, ...[0, 0.2, 0.4, 0.6, 0.8].map(tick));
 
     const { after, before } = this.context.session;
     const mark = (range: Range | undefined, kind: string): HTMLElement | undefined => {
