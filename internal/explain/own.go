@@ -78,15 +78,23 @@ func isDependency(file string) bool {
 // ownPrefixes is the packages at or below some import paths. A prefix may also
 // reach into a function's name, or be an absolute folder.
 func ownPrefixes(prefixes []string, goroot string) ownCode {
+	// Inferred ones can be as many as the functions, but they have few lengths.
+	isPrefix, lengths := map[string]bool{}, []int(nil)
+	for _, prefix := range prefixes {
+		prefix = strings.TrimSuffix(strings.TrimSuffix(filepath.ToSlash(prefix), "..."), "/")
+		if isPrefix[prefix] = true; !slices.Contains(lengths, len(prefix)) {
+			lengths = append(lengths, len(prefix))
+		}
+	}
 	return ownCode{prefixes, func(function, file string) bool {
 		pkg := packageOf(function)
 		if isBorrowed(pkg, file, goroot) {
 			return false
 		}
-		return slices.ContainsFunc(prefixes, func(prefix string) bool {
-			prefix = strings.TrimSuffix(strings.TrimSuffix(filepath.ToSlash(prefix), "..."), "/")
-			return isWithin(pkg, prefix) && !strings.Contains(pkg[len(prefix):], "/vendor/") || len(prefix) > len(pkg) && strings.HasPrefix(function, prefix) ||
-				filepath.IsAbs(prefix) && isWithin(file, prefix)
+		return slices.ContainsFunc(lengths, func(n int) bool {
+			begins := func(name string) bool { return n <= len(name) && isPrefix[name[:n]] }
+			return begins(pkg) && isWithin(pkg, pkg[:n]) && !strings.Contains(pkg[n:], "/vendor/") || n > len(pkg) && begins(function) ||
+				begins(file) && filepath.IsAbs(file[:n]) && isWithin(file, file[:n])
 		})
 	}}
 }

@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"cmp"
 	"hash/maphash"
 	"slices"
 	"strings"
@@ -58,8 +59,7 @@ func (b *Builder) Mapping(m Mapping) MappingID {
 
 // Function returns the id of f.
 func (b *Builder) Function(f Function) FunctionID {
-	hash := b.hashString(0, f.Name).With(uint64(f.StartLine))
-	hash = b.hashString(hash, f.File[max(0, len(f.File)-16):]) // enough to tell namesakes apart
+	hash := b.hashString(b.hashString(0, cmp.Or(f.Name, f.SystemName)), f.File).With(uint64(f.StartLine))
 	id, added := b.functionIndex.Number(hash, func(id uint32) bool {
 		f.Serial = uint64(id) + 1
 		return f == *b.functions.at(int(id))

@@ -275,6 +275,9 @@ func (n *namer) number(symbol Symbol) uint32 {
 	if symbol.File != "" {
 		hash = hash.With(maphash.String(n.seed, symbol.File))
 	}
+	if symbol.Binary != "" {
+		hash = hash.With(maphash.String(n.seed, symbol.Binary))
+	}
 	id, added := n.index.Number(hash, func(id uint32) bool { return n.symbols[id] == symbol })
 	if added {
 		n.symbols = append(n.symbols, symbol)
