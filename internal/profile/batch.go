@@ -21,23 +21,40 @@ func (b *Batch) Labels(i int) LabelSetID { return b.rows[i].labels }
 func (s *Samples) Batches(sampleType int) iter.Seq[*Batch] {
 	return func(yield func(*Batch) bool) {
 		b := &Batch{stacks: &s.stacks}
-		values, gathered := make([]int64, columnBlock), []sampleRow(nil)
-		for ; b.First < s.Len(); b.First += columnBlock {
-			b.Values = values[:min(columnBlock, s.Len()-b.First)]
+		buffer := make([]int64, columnBlock)
+		for first, rows := range s.rowBlocks() {
+			values := buffer[:len(rows)]
+			b.First, b.rows, b.Values = first, rows, values
 			if s.filtered {
-				gathered = gathered[:0]
-				for i := range b.Values {
-					gathered = append(gathered, *s.rows.at(s.row(b.First + i)))
-					b.Values[i] = s.Value(b.First+i, sampleType)
+				for i := range values {
+					values[i] = s.Value(first+i, sampleType)
 				}
-				b.rows = gathered
 			} else {
-				b.rows = s.rows.blocks[b.First/columnBlock][:len(b.Values)]
-				for i := range b.Values {
-					b.Values[i] = *s.values.at((b.First+i)*s.width + sampleType)
+				for i := range values {
+					values[i] = *s.values.at((first+i)*s.width + sampleType)
 				}
 			}
 			if !yield(b) {
+				return
+			}
+		}
+	}
+}
+
+// rowBlocks yields the rows of a batch, and the number of the first.
+func (s *Samples) rowBlocks() iter.Seq2[int, []sampleRow] {
+	return func(yield func(int, []sampleRow) bool) {
+		var rows []sampleRow
+		for first := 0; first < s.Len(); first += columnBlock {
+			if count := min(columnBlock, s.Len()-first); s.filtered {
+				rows = rows[:0]
+				for i := range count {
+					rows = append(rows, *s.rows.at(s.row(first + i)))
+				}
+			} else {
+				rows = s.rows.blocks[first/columnBlock][:count]
+			}
+			if !yield(first, rows) {
 				return
 			}
 		}

@@ -249,6 +249,7 @@ func TestReadErrorIsKept(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	f.Add(minimal(field(2, field(1, []byte{1, 1}), field(2, 5), field(3, field(1, 1), field(3, 4)))))
 	f.Add(proftest.Encode(f, proftest.Random(3, 0)))
+	f.Add(minimal(field(3, field(1, 1)), field(4, field(1, 2), field(2, 1), field(2, 9)))) // two mappings for a location
 	f.Fuzz(func(t *testing.T, data []byte) {
 		p, err := profile.Decode(bytes.NewReader(data))
 		if err != nil {

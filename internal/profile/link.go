@@ -14,12 +14,13 @@ type linker struct {
 	*Profile
 	mappingIndex, functionIndex, locationIndex serialIndex
 
-	mostLines int // of a location
+	room      int64 // in memory
+	mostLines int   // of a location
 	losses    losses
 }
 
 func (r *rawProfile) link() (*Profile, error) {
-	l := linker{raw: r, Profile: new(Profile)}
+	l := linker{raw: r, Profile: new(Profile), room: r.room()}
 	for _, step := range []func() error{
 		l.header, l.numberByPosition, l.mappings, l.functions, l.locations, l.labelSets, l.samples,
 		l.replaceZeroSerials, l.reportCut, l.checkDepth, l.fitSums,
@@ -125,17 +126,17 @@ func (l *linker) locations() error {
 	l.Locations = make([]Location, l.raw.locations.count)
 	var storage slab[Line]
 	var lines []Line
-	unmapped, room := 0, l.raw.room()
+	unmapped := 0
 	for i, data := range l.raw.locations.all() {
 		location := &l.Locations[i]
 		location.Mapping, lines = NoMapping, lines[:0]
-		lost := l.losses.lines
 		m := message{rest: data}
 		for m.next() {
 			switch m.field {
 			case locationSerial:
 				location.Serial = m.uint()
 			case locationMapping:
+				location.Mapping = NoMapping // of a field that repeats, the last counts
 				if index, ok := l.mappingIndex.find(m.uint()); ok {
 					location.Mapping = MappingID(index)
 				} else if m.uint() != 0 && !l.raw.cut {
@@ -149,12 +150,12 @@ func (l *linker) locations() error {
 				location.Folded = m.bool()
 			}
 		}
-		if l.losses.lines == lost { // or else it is as good as an address that was never named
-			location.Lines, l.mostLines = storage.clone(lines), max(l.mostLines, len(lines))
+		if l.losses.line { // it is then as good as an address that was never named
+			lines, l.losses.line, l.losses.names = lines[:0], false, true
+		} else if len(lines) > 1 {
+			m.fail(l.admitLines(len(lines)))
 		}
-		if room -= int64(len(lines)) * lineSize; room < 0 {
-			return l.raw.tooLarge()
-		}
+		location.Lines = storage.clone(lines)
 		if m.fail(l.locationIndex.add(&location.Serial)); m.err != nil {
 			return fmt.Errorf("location %d: %w", i+1, m.err)
 		}
@@ -173,7 +174,7 @@ func (l *linker) line(m *message) Line {
 	}
 	index, ok := l.functionIndex.find(f[lineFunction])
 	if l.raw.cut && (!ok || l.Functions[index].Name == "") {
-		l.losses.lines++
+		l.losses.line = true
 	} else if !ok {
 		m.fail(fmt.Errorf("function %d is missing", f[lineFunction]))
 	}
@@ -184,7 +185,6 @@ func (l *linker) labelSets() error {
 	l.LabelSets = make([]LabelSet, 1+l.raw.labelSets.count)
 	var storage slab[Label]
 	var labels []Label
-	room := l.raw.room()
 	for i, data := range l.raw.labelSets.all() {
 		labels = labels[:0]
 		m := message{rest: data}
@@ -196,10 +196,7 @@ func (l *linker) labelSets() error {
 				labels = append(labels, label)
 			}
 		}
-		if room -= int64(len(labels)) * labelSize; room < 0 {
-			return l.raw.tooLarge()
-		}
-		if m.err != nil {
+		if m.fail(l.claim(int64(len(labels)) * labelSize)); m.err != nil {
 			return fmt.Errorf("a label: %w", m.err)
 		}
 		slices.SortStableFunc(labels, compareLabels)

@@ -31,7 +31,7 @@ type Merger struct {
 	mappings map[mappingIdentity]MappingID
 	defects  []string
 
-	magnitudes []float64 // for each sample type: of all values so far, without their signs
+	magnitudes []float64 // for each sample type: no less than that of the sums so far
 	duration   float64
 }
 

@@ -52,7 +52,9 @@ func (m *Merger) align(h *Header) ([]sourceColumn, error) {
 	for c := range columns {
 		m.shared[c] = columns[c].index >= 0
 		if m.shared[c] && columns[c].ratio < 1 {
-			m.refine(c, h.SampleTypes[columns[c].index].Unit)
+			if err := m.refine(c, h.SampleTypes[columns[c].index].Unit); err != nil {
+				return nil, err
+			}
 			columns[c].ratio = 1
 		}
 	}
@@ -60,14 +62,17 @@ func (m *Merger) align(h *Header) ([]sourceColumn, error) {
 }
 
 // refine converts a sample type of the sums so far to a finer unit.
-func (m *Merger) refine(sampleType int, finer string) {
+func (m *Merger) refine(sampleType int, finer string) error {
 	t, samples := &m.builder.SampleTypes[sampleType], &m.builder.samples
 	ratio, _ := unit.Ratio(t.Unit, finer)
+	if m.magnitudes[sampleType] = samples.Magnitude(sampleType) * ratio; !Fits(m.magnitudes[sampleType]) {
+		return Overflow(ValueType{t.Name, finer}, "give fewer profiles at a time")
+	}
 	t.Unit = finer
-	m.magnitudes[sampleType] *= ratio
 	for i := sampleType; i < samples.values.size; i += samples.width {
 		*samples.values.at(i) = scale(*samples.values.at(i), ratio)
 	}
+	return nil
 }
 
 // header combines the headers of all the profiles.

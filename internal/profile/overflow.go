@@ -21,21 +21,32 @@ func Overflow(t ValueType, advice string) error {
 
 // Magnitude adds up one sample type without the signs.
 func (s *Samples) Magnitude(sampleType int) (sum float64) {
-	for i := range s.Len() {
-		sum += math.Abs(float64(s.Value(i, sampleType)))
+	if s.filtered {
+		for i := range s.Len() {
+			sum += math.Abs(float64(s.Value(i, sampleType)))
+		}
+		return sum
+	}
+	next, width := sampleType, s.width
+	for b, block := range s.values.blocks {
+		for values := block[:min(columnBlock, s.values.size-b*columnBlock)]; uint(next) < uint(len(values)); next += width {
+			sum += math.Abs(float64(values[next]))
+		}
+		next -= columnBlock
 	}
 	return sum
 }
 
-// ceiling returns a bound on the magnitude of every sample type. It is loose, and far quicker.
+// ceiling returns a bound on the magnitude of every sample type. It is far
+// quicker and loose, and of no use if some value is negative.
 func (s *Samples) ceiling() float64 {
 	var bits int64
-	for _, block := range s.values.blocks {
-		for _, v := range block {
-			bits |= v ^ v>>63
+	for _, b := range s.values.blocks {
+		for i := 0; i < columnBlock-3; i += 4 {
+			bits |= b[i] | b[i+1] | b[i+2] | b[i+3]
 		}
 	}
-	return (float64(bits) + 1) * float64(s.Len())
+	return float64(uint64(bits)) * float64(s.Len())
 }
 
 func (l *linker) fitSums() error {
@@ -62,11 +73,19 @@ func (l *linker) fitSums() error {
 
 // checkSums fails unless p can be added to the sums so far.
 func (m *Merger) checkSums(p *Profile, columns []sourceColumn) error {
+	ceiling := p.Samples.ceiling()
 	for c, column := range columns {
 		if column.index < 0 {
 			continue
 		}
-		if m.magnitudes[c] += p.Samples.Magnitude(column.index) * column.ratio; !Fits(m.magnitudes[c]) {
+		sum, added := m.magnitudes[c], ceiling*column.ratio
+		if !Fits(sum + added) {
+			added = p.Samples.Magnitude(column.index) * column.ratio
+		}
+		if !Fits(sum + added) {
+			sum = m.builder.samples.Magnitude(c)
+		}
+		if m.magnitudes[c] = sum + added; !Fits(sum + added) {
 			return Overflow(m.builder.SampleTypes[c], "give fewer profiles at a time")
 		}
 	}

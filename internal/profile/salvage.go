@@ -12,10 +12,11 @@ import (
 
 // losses counts the references to what a cut profile lacks.
 type losses struct {
-	strings, lines int
-	labels         bool
-	location       bool   // the last location stands for all that are lost
-	layout         string // of Go's, if the names of the sample types come from it
+	strings       int
+	line          bool // of the location that is being read
+	names, labels bool
+	location      bool   // the last location stands for all that are lost
+	layout        string // of Go's, if the names of the sample types come from it
 }
 
 // lostLocation returns a location of which nothing is known.
@@ -95,8 +96,11 @@ func (l *linker) reportCut() error {
 	} else {
 		report("the profile is cut short; %d samples are saved and any number may be lost, so totals and shares may be wrong", l.Samples.Len())
 	}
-	if l.losses.lines > 0 || l.losses.location {
+	if l.losses.names || l.losses.location {
 		report("%d of its %d locations have no names left; to name them, put the binary before the profile", unnamed, len(l.Locations))
+		if len(l.Mappings) == 0 {
+			report("its mappings are lost, so those names are right only for the very build that ran, and one that is not position-independent")
+		}
 		for i := range l.Mappings {
 			m := &l.Mappings[i]
 			m.HasFunctions, m.HasFiles, m.HasLines, m.HasInlineFrames = false, false, false, false

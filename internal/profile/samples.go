@@ -103,6 +103,8 @@ func (s *Samples) MapValues(change func(sampleType int, value int64) int64) Samp
 	return mapped
 }
 
+func (s *Samples) root(i int) LocationID { return s.stacks.root(&s.rows.at(s.row(i)).stack) }
+
 func (s *Samples) row(i int) int {
 	if s.filtered {
 		return int(*s.subset.at(i))

@@ -24,7 +24,7 @@ func (r *rawProfile) room() int64 {
 		rows(r.samples.rows.size, unsafe.Sizeof(sampleRow{})) - rows(r.samples.values.size, 8) -
 		2*r.samples.stacks.narrow.size - 4*r.samples.stacks.wide.size -
 		table(&r.mappings, unsafe.Sizeof(Mapping{})) - table(&r.functions, unsafe.Sizeof(Function{})) -
-		table(&r.locations, unsafe.Sizeof(Location{})) - table(&r.labelSets, unsafe.Sizeof(LabelSet{})+mapEntrySize)
+		table(&r.locations, unsafe.Sizeof(Location{})+unsafe.Sizeof(Line{})) - table(&r.labelSets, unsafe.Sizeof(LabelSet{})+mapEntrySize)
 }
 
 func (r *rawProfile) checkSize() error {
@@ -36,6 +36,19 @@ func (r *rawProfile) checkSize() error {
 
 func (r *rawProfile) tooLarge() error { return r.maxSize.Exceeded("in memory it takes") }
 
+// admitLines keeps account of a location that has inlined calls. The first line is in the room already.
+func (l *linker) admitLines(count int) error {
+	l.mostLines = max(l.mostLines, count)
+	return l.claim(int64(count-1) * lineSize)
+}
+
+func (l *linker) claim(bytes int64) error {
+	if l.room -= bytes; l.room < 0 {
+		return l.raw.tooLarge()
+	}
+	return nil
+}
+
 // checkDepth counts the inlined calls too, as reports do. Few profiles could be
 // too deep, so it mostly has no need to look at a sample.
 func (l *linker) checkDepth() error {
@@ -44,7 +57,7 @@ func (l *linker) checkDepth() error {
 		return nil
 	}
 	for i := range l.Samples.Len() {
-		if stack := l.Samples.Stored(i); countFrames(l.Profile, stack.Narrow)+countFrames(l.Profile, stack.Wide) > limit.Depth {
+		if l.countFrames(l.Samples.Stored(i)) > limit.Depth {
 			return limit.TooDeep()
 		}
 	}
@@ -58,9 +71,13 @@ func (a *arena[T]) longestChunk() (length int) {
 	return length
 }
 
-func countFrames[T StackItem](p *Profile, stack []T) (frames int64) {
+func (p *Profile) countFrames(stack Stack) int64 {
+	return countFrames(p.Locations, stack.Narrow) + countFrames(p.Locations, stack.Wide)
+}
+
+func countFrames[T StackItem](locations []Location, stack []T) (frames int64) {
 	for _, id := range stack {
-		frames += int64(max(1, len(p.Locations[id].Lines)))
+		frames += int64(max(1, len(locations[id].Lines)))
 	}
 	return frames
 }

@@ -55,6 +55,15 @@ func (s *stackStore) get(ref stackRef) Stack {
 	return Stack{Narrow: s.narrow.get(ref)}
 }
 
+// root returns the last location of a stack that is not empty.
+func (s *stackStore) root(ref *stackRef) LocationID {
+	last := uint32(ref.start) + ref.depth - 1
+	if ref.wide {
+		return s.wide.chunks[ref.chunk][last]
+	}
+	return LocationID(s.narrow.chunks[ref.chunk][last])
+}
+
 // load returns a copy of the stack at ref, reusing buffer.
 func (s *stackStore) load(ref stackRef, buffer []LocationID) []LocationID {
 	if ref.wide {

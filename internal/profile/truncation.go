@@ -3,6 +3,7 @@ package profile
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -33,24 +34,18 @@ func (p *Profile) Truncation(sampleType int) Truncation {
 	// Only the CPU profiler keeps all of the runtime's frames at the leaf.
 	const cpuDepth, otherDepth, depthBeforeGo123, hiddenAtLeaf = 64, 128, 32, 8
 
-	if p.TypeIndex("cpu") >= 0 {
-		return p.truncation(sampleType, cpuDepth, p.stacksAsDeepAs(cpuDepth, 0))
-	}
-	if p.TypeIndex("alloc_space") < 0 && p.TypeIndex("inuse_space") < 0 && p.TypeIndex("delay") < 0 && p.TypeIndex("goroutine") < 0 {
-		return Truncation{}
-	}
-	for _, depth := range []int{otherDepth, depthBeforeGo123} {
-		// A whole stack may be nearly that deep too, so its root must be one that has callers.
-		if t := p.truncation(sampleType, depth, p.stacksAsDeepAs(depth, hiddenAtLeaf)); t.Matters() {
-			return p.truncation(sampleType, depth, p.withFalseRoots(t.Samples, depth == otherDepth))
+	has := func(name string) bool { return p.TypeIndex(name) >= 0 }
+	var t Truncation
+	switch {
+	case has("cpu"):
+		t = Truncation{Depth: cpuDepth, Samples: p.stacksAsDeepAs(cpuDepth, 0)}
+	case has("alloc_space"), has("inuse_space"), has("delay"), has("goroutine"):
+		t = Truncation{Depth: otherDepth, Samples: p.withFalseRoots(p.stacksAsDeepAs(otherDepth, hiddenAtLeaf))}
+		if len(t.Samples) == 0 { // whole stacks are often as deep as that, so it takes more evidence
+			t = Truncation{Depth: depthBeforeGo123, Samples: p.withCalledRoots(p.withFalseRoots(p.stacksAsDeepAs(depthBeforeGo123, hiddenAtLeaf)))}
 		}
 	}
-	return Truncation{}
-}
-
-func (p *Profile) truncation(sampleType, depth int, samples []int) Truncation {
-	t := Truncation{Depth: depth, Samples: samples}
-	for _, i := range samples {
+	for _, i := range t.Samples {
 		t.Share += math.Abs(float64(p.Samples.Value(i, sampleType)))
 	}
 	if t.Share > 0 {
@@ -64,66 +59,72 @@ func (p *Profile) truncation(sampleType, depth int, samples []int) Truncation {
 func (p *Profile) stacksAsDeepAs(depth, slack int) (samples []int) {
 	const inlinedAtRoot = 16 // the callers that the last frame was inlined into are added
 
-	for i := range p.Samples.Len() {
-		ref := p.Samples.rows.at(p.Samples.row(i)).stack
-		if int(ref.depth) < depth/2 { // inlining hardly makes up for more
-			continue
-		}
-		if int(ref.depth) > depth+inlinedAtRoot {
-			return nil
-		}
-		stack := p.Samples.stacks.get(ref)
-		if root := p.rootOf(stack); root == nil || root.Name == "runtime.main" {
-			continue
-		} else if frames := int(countFrames(p, stack.Narrow) + countFrames(p, stack.Wide)); frames >= depth-slack && mayHaveCaller(root) {
-			samples = append(samples, i)
+	// What is known of a root saves counting the frames of most stacks. With
+	// slack the depth is only a hint, and the root is checked afterwards.
+	isTrueRoot, isSuspect := make([]bool, len(p.Locations)), make([]bool, len(p.Locations))
+	for first, rows := range p.Samples.rowBlocks() {
+		for i := range rows {
+			ref := &rows[i].stack
+			if int(ref.depth) < depth/2 { // inlining hardly makes up for more
+				continue
+			}
+			root := p.Samples.stacks.root(ref)
+			switch {
+			case isTrueRoot[root] && int(ref.depth) < depth:
+			case int(ref.depth) > depth+inlinedAtRoot:
+				return nil
+			case isSuspect[root], p.mayHaveCaller(root) && p.countFrames(p.Samples.stacks.get(*ref)) >= int64(depth-slack):
+				samples, isSuspect[root] = append(samples, first+i), slack > 0
+			default:
+				isTrueRoot[root] = true
+			}
 		}
 	}
 	return samples
 }
 
-func mayHaveCaller(f *Function) bool {
-	return (strings.HasSuffix(f.File, ".go") || strings.HasSuffix(f.File, ".s")) && f.Name != "runtime.goexit" && !strings.HasPrefix(f.Name, "testing.")
+// mayHaveCaller reports whether a location is in Go code that does not begin a goroutine by its nature.
+func (p *Profile) mayHaveCaller(id LocationID) bool {
+	lines := p.Locations[id].Lines
+	if len(lines) == 0 {
+		return false
+	}
+	f := &p.Functions[lines[len(lines)-1].Function]
+	return f.Name != "runtime.main" && f.Name != "runtime.goexit" && !strings.HasPrefix(f.Name, "testing.") &&
+		(strings.HasSuffix(f.File, ".go") || strings.HasSuffix(f.File, ".s"))
 }
 
-// rootOf returns the outermost function of a stack that is not empty, or nil if it has no name.
-func (p *Profile) rootOf(stack Stack) *Function {
-	lines := p.Locations[stack.root()].Lines
-	if len(lines) == 0 {
+// withFalseRoots keeps the samples whose root begins no stack but theirs.
+func (p *Profile) withFalseRoots(samples []int) []int {
+	if len(samples) == 0 {
 		return nil
 	}
-	return &p.Functions[lines[len(lines)-1].Function]
-}
-
-func (s Stack) root() LocationID {
-	if len(s.Wide) > 0 {
-		return s.Wide[len(s.Wide)-1]
-	}
-	return LocationID(s.Narrow[len(s.Narrow)-1])
-}
-
-// withFalseRoots keeps the samples whose root begins no stack but theirs. Unless
-// their depth is telling enough, some stack must also show a caller of it.
-func (p *Profile) withFalseRoots(samples []int, depthTells bool) (kept []int) {
-	begins, called := make([]bool, len(p.Locations)), make([]bool, len(p.Locations))
-	var stack []LocationID
-	for i, rest := 0, samples; i < p.Samples.Len(); i++ {
-		if len(rest) > 0 && rest[0] == i {
-			rest = rest[1:]
-		} else if stored := p.Samples.Stored(i); len(stored.Narrow)+len(stored.Wide) > 0 {
-			begins[stored.root()] = true
-		}
-		if !depthTells {
-			stack = p.Samples.Stack(i, stack)
-			for _, id := range stack[:max(0, len(stack)-1)] {
-				called[id] = true
+	begun := make([]int32, len(p.Locations))
+	for _, rows := range p.Samples.rowBlocks() {
+		for i := range rows {
+			if ref := &rows[i].stack; ref.depth > 0 {
+				begun[p.Samples.stacks.root(ref)]++
 			}
 		}
 	}
 	for _, i := range samples {
-		if root := p.Samples.Stored(i).root(); !begins[root] && (depthTells || called[root]) {
-			kept = append(kept, i)
+		begun[p.Samples.root(i)]--
+	}
+	return slices.DeleteFunc(samples, func(i int) bool { return begun[p.Samples.root(i)] > 0 })
+}
+
+// withCalledRoots keeps the samples whose root has a caller in some stack.
+func (p *Profile) withCalledRoots(samples []int) []int {
+	if len(samples) == 0 {
+		return nil
+	}
+	called := make([]bool, len(p.Locations))
+	var stack []LocationID
+	for i := range p.Samples.Len() {
+		stack = p.Samples.Stack(i, stack)
+		for _, id := range stack[:max(0, len(stack)-1)] {
+			called[id] = true
 		}
 	}
-	return kept
+	return slices.DeleteFunc(samples, func(i int) bool { return !called[p.Samples.root(i)] })
 }

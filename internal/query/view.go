@@ -44,8 +44,8 @@ func New(p *profile.Profile, options Options) (*View, error) {
 	if v.Total = v.total(); v.Total == 0 && !v.HasValues(sampleType) {
 		v.warn("%s", v.WhyEmpty(sampleType))
 	}
-	if options.DivideBy > 0 && options.DivideBy < 1 && !profile.Fits(v.Samples.Magnitude(sampleType)/options.DivideBy) {
-		return nil, profile.Overflow(v.Type(), "choose a larger divide_by")
+	if factor := v.magnification(); factor > 1 && !profile.Fits(v.Samples.Magnitude(sampleType)*factor) {
+		return nil, profile.Overflow(v.Type(), "choose a larger divide_by or unit")
 	}
 	for _, filter := range []func() error{v.filterByName, v.showFrom, v.filterByLabel, v.hideLabels, v.pruneFrom} {
 		if err := filter(); err != nil {
@@ -106,6 +106,12 @@ func (v *View) Divide(value int64) int64 {
 		return int64(float64(value) * ratio)
 	}
 	return value
+}
+
+// magnification returns the most that the options multiply a value by.
+func (v *View) magnification() float64 {
+	finer, _ := unit.Ratio(v.SampleTypes[v.SampleType].Unit, v.Options.Unit)
+	return max(1, finer) * max(1, 1/v.Options.DivideBy)
 }
 
 // Format prints a value in the unit of the options.
