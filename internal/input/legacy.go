@@ -23,7 +23,7 @@ func (o *Opener) decodeLegacyCPU(r io.Reader) (*profile.Profile, error) {
 // decodeLegacy has pprof's library read one of its old formats.
 func (o *Opener) decodeLegacy(data []byte) (p *profile.Profile, err error) {
 	// The library makes an object of each sample, and a profile goes through it twice.
-	const growth = 32
+	const growth = 6
 	size, err := limit.MaxSize()
 	if err != nil {
 		return nil, err

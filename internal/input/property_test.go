@@ -110,7 +110,7 @@ func TestLimits(t *testing.T) {
 	for _, c := range []struct{ size, content, want string }{
 		{"64KiB", strings.Repeat("a;b 1\n", 20000), "it is more than 64 KiB"},
 		{"1MiB", strings.Repeat("a 1\n", 100_000), "in memory it takes more than 1 MiB"},
-		{"1MiB", legacyCPU() + strings.Repeat("\n", 100_000), "this legacy format may take more than 1 MiB"},
+		{"1MiB", legacyCPU() + strings.Repeat("\n", 200_000), "this legacy format may take more than 1 MiB"},
 		{"", strings.Repeat("a;", limit.Depth) + "a 1", "line 1: a stack has more than 1048576 frames"},
 		{"", "goroutine 1 [running]:\n" + strings.Repeat("a.f()\n\ta.go:1 +0x1\n", limit.Depth+1), "a stack has more than"},
 		{"", heap + "1: 1 [1: 1] @" + strings.Repeat(" 0x2", limit.Depth+1) + "\n" + record, "line 2: a stack has more than"},
