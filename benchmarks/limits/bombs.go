@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -56,7 +57,7 @@ func (b bomb) write(w io.Writer) error {
 	}
 	head, headErr := pack(b.layers[0], []byte(b.head))
 	part, partErr := pack(b.layers[0], bytes.Repeat([]byte(b.piece), partSize<<20/len(b.piece)))
-	data, err := append(head, bytes.Repeat(part, b.mebibytes/partSize)...), errors.Join(headErr, partErr)
+	data, err := slices.Concat(head, bytes.Repeat(part, b.mebibytes/partSize)), errors.Join(headErr, partErr)
 	for i := 1; i < len(b.layers) && err == nil; i++ {
 		data, err = pack(b.layers[i], data)
 	}

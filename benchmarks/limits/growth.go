@@ -20,7 +20,7 @@ type series struct {
 
 func allSeries() []series {
 	top := []string{"pprof -top"}
-	jobs := append(top, "explain", "view -o page.html")
+	jobs := []string{"pprof -top", "explain", "view -o page.html"}
 	reports := append([]string{
 		"pprof -tree", "pprof -peek f1$", "pprof -traces", "pprof -tags", "pprof -raw", "pprof -folded",
 		"pprof -proto", "pprof -callgrind", "pprof -dot", "pprof -dot -call_tree", "pprof -flame", "pprof -list f1$",

@@ -37,7 +37,7 @@ func writeInput(out io.Writer, name string, count int) error {
 	case "distinct frames":
 		err = build(deepStack(count, count), false).Encode(w)
 	case "labels":
-		err = build(slices.Values(slices.Repeat(slices.Collect(shallowStacks(100)), count/100)), true).Encode(w)
+		err = build(shallowStacks(count), true).Encode(w)
 	case "legacy stacks":
 		err = writeLegacy(w, count)
 	case "folded stacks":
@@ -69,10 +69,11 @@ func stacks(count int) iter.Seq[[]int] {
 }
 
 func shallowStacks(count int) iter.Seq[[]int] {
-	return func(yield func([]int) bool) {
-		for i := 0; i < count && yield([]int{10 + i, 1 + i%9, 0}); i++ {
-		}
+	stacks := make([][]int, count)
+	for i := range stacks {
+		stacks[i] = []int{10 + i%100, 1 + i%100%9, 0}
 	}
+	return slices.Values(stacks)
 }
 
 func deepStack(depth, functions int) iter.Seq[[]int] {

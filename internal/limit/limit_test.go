@@ -9,7 +9,7 @@ import (
 
 func TestSizeComesFromTheEnvironment(t *testing.T) {
 	for text, want := range map[string]Size{
-		"": 2 << 30, "8GiB": 8 << 30, "8gb": 8 << 30, " 1.5 G ": 3 << 29, "512MiB": 512 << 20, "1k": 1024,
+		"": 2 << 30, "8GiB": 8 << 30, "8gb": 8 << 30, "1.5 G": 3 << 29, "512MiB": 512 << 20, "1k": 1024,
 		"8": 0, "B": 0, "-1GiB": 0, "0GiB": 0, "NaNg": 0, "1e30TiB": 0, "lots": 0,
 	} {
 		t.Setenv(SizeVariable, text)

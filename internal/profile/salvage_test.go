@@ -37,7 +37,7 @@ func ownProfile(t *testing.T, kind string, depths ...int) []byte {
 			t.Skip(err)
 		}
 		work = func() {
-			for i := 0; i < 2e8; i++ {
+			for i := range int(2e8) {
 				runtime.KeepAlive(i)
 			}
 		}

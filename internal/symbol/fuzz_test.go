@@ -1,7 +1,9 @@
 package symbol
 
 import (
+	"bytes"
 	"encoding/base64"
+	"encoding/binary"
 	"go/build"
 	"os"
 	"path/filepath"
@@ -46,6 +48,25 @@ func FuzzBinary(f *testing.F) {
 				if !function.Contains(in.Address) {
 					t.Fatalf("%+v is not in %+v", in, function)
 				}
+			}
+		}
+	})
+}
+
+// FuzzGoTable gives anything as Go's table of lines, which no small executable has.
+func FuzzGoTable(f *testing.F) {
+	for _, magic := range []uint64{0xfffffff1, 0xfffffffa, 0xfffffffb} {
+		header, _ := binary.Append(nil, binary.LittleEndian, []uint64{magic | 1<<48 | 8<<56, 1, 1, 0, 72, 80, 88, 96, 104})
+		f.Add(append(header, make([]byte, 100)...))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		b := &Binary{symbols: func() symbolTable { return nil }, debug: func() *debugInfo { return nil }}
+		b.sections = []section{{name: ".gopclntab", size: uint64(len(data)), content: bytes.NewReader(data)}}
+		b.goTable = lazily(b, b.readGoTable)
+		for _, address := range []uint64{0, 1, 100, 1 << 20} {
+			b.FrameAt(address)
+			if function, found := b.FunctionAt(address); found && !function.Contains(address) {
+				t.Fatalf("%+v does not hold %#x", function, address)
 			}
 		}
 	})

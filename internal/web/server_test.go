@@ -189,7 +189,7 @@ func TestAnUploadIsBoundedOnceInflated(t *testing.T) {
 	line := []byte(strings.Repeat("a", 1019) + ";b 1\n")
 	for lines, want := range map[int]string{1024: `"doc"`, 1025: "the file: it inflates to more than 1 MiB"} {
 		answer := send(t, http.MethodPost, address+"/api/open", bytes.NewReader(gzipped(gzipped(bytes.Repeat(line, lines)))))
-		if !strings.Contains(string(answer.body), want) {
+		if !strings.Contains(answer.body, want) {
 			t.Errorf("%d KiB gives %s", lines, answer.body)
 		}
 	}
