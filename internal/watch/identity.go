@@ -2,10 +2,8 @@ package watch
 
 import (
 	"cmp"
-	"context"
 	"time"
 
-	"example.com/hotpath/internal/capture"
 	"example.com/hotpath/internal/intern"
 	"example.com/hotpath/internal/memory"
 	"example.com/hotpath/internal/profile"
@@ -24,17 +22,9 @@ const (
 // A heapReading is a heap profile, and what shows when and where it was made.
 type heapReading struct {
 	*profile.Profile
-	counts    counts
 	stats     *memory.Stats // from just before, or nil
 	forced    bool
 	collected *memory.Stats // from the end of the forced collection, or nil
-}
-
-func (h *heapReading) fetch(ctx context.Context, endpoint *capture.Endpoint, collect bool) (err error) {
-	if h.Profile, err = endpoint.Heap(ctx, collect); err == nil {
-		h.counts = countsOf(h.Profile)
-	}
-	return err
 }
 
 // counts are those of a heap profile that never fall while a process lives.
@@ -46,8 +36,12 @@ type counts struct {
 	period    int64
 }
 
+func totalsOf(heap *profile.Profile) [2]int64 {
+	return [2]int64{heap.Total("alloc_space"), heap.Total("inuse_space")}
+}
+
 func countsOf(heap *profile.Profile) counts {
-	c := counts{map[intern.Hash]int64{}, [2]int64{heap.Total("alloc_space"), heap.Total("inuse_space")}, heap.Period}
+	c := counts{map[intern.Hash]int64{}, totalsOf(heap), heap.Period}
 	column := heap.TypeIndex("alloc_space")
 	var stack []profile.LocationID
 	for i := 0; column >= 0 && i < heap.Samples.Len(); i++ {
@@ -97,15 +91,17 @@ func (id *identity) hasCollected(stats *memory.Stats, interval time.Duration) (r
 	return id.counted && stats.NumGC > id.collections, id.counted
 }
 
-func (id *identity) hasMoved(c counts) bool { return !id.seen.IsZero() && c.totals != id.counts.totals }
+func (id *identity) hasMoved(heap *profile.Profile) bool {
+	return !id.seen.IsZero() && totalsOf(heap) != id.counts.totals
+}
 
 // learn takes in a reading. It returns whose that is, whether it is new, and how old.
 func (id *identity) learn(h heapReading) (c change, lag time.Duration, fresh bool) {
-	now := time.Unix(0, h.TimeNanos)
-	if !h.counts.follows(id.counts) || h.stats != nil && id.stats != nil && !h.stats.Follows(id.stats) {
+	now, counts := time.Unix(0, h.TimeNanos), countsOf(h.Profile)
+	if !counts.follows(id.counts) || h.stats != nil && id.stats != nil && !h.stats.Follows(id.stats) {
 		c, *id = id.successor(h.stats), identity{}
 	}
-	fresh = h.forced || id.seen.IsZero() || id.hasMoved(h.counts)
+	fresh = h.forced || id.seen.IsZero() || id.hasMoved(h.Profile)
 	if s := h.stats; s != nil && !h.forced {
 		// The runtime publishes the heap as one collection found it at the end of the
 		// next, unless runtime.GC ran it.
@@ -117,7 +113,7 @@ func (id *identity) learn(h heapReading) (c change, lag time.Duration, fresh boo
 		lag, fresh = max(0, now.Sub(end)), known && (fresh || id.counted && s.NumGC > id.collections)
 	}
 
-	id.counts, id.seen, id.counted = h.counts, now, h.stats != nil
+	id.counts, id.seen, id.counted = counts, now, h.stats != nil
 	if h.stats != nil {
 		id.stats = cmp.Or(h.collected, h.stats)
 		id.collections, id.forced = id.stats.NumGC, id.stats.NumForcedGC

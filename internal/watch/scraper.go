@@ -150,7 +150,7 @@ func (s *scraper) takeHeap(ctx context.Context, reading capture.MemoryReading) (
 	ran, known := s.known.hasCollected(h.stats, s.Every)
 	if ran || !known || s.NoGC {
 		// Without the statistics, only a profile that has moved shows a collection.
-		if err := h.fetch(ctx, s.endpoint, false); err != nil || ran || s.NoGC || s.known.hasMoved(h.counts) {
+		if h.Profile, err = s.endpoint.Heap(ctx, false); err != nil || ran || s.NoGC || s.known.hasMoved(h.Profile) {
 			return h, err
 		}
 	}
@@ -162,7 +162,8 @@ func (s *scraper) takeHeap(ctx context.Context, reading capture.MemoryReading) (
 		}
 		h.collected = after.Stats
 	}
-	return h, h.fetch(ctx, s.endpoint, h.collected == nil)
+	h.Profile, err = s.endpoint.Heap(ctx, h.collected == nil)
+	return h, err
 }
 
 // addCPU adds a CPU profile, if there is room for one and the service gives it.
