@@ -3,7 +3,7 @@ package trend
 import "time"
 
 // FewestReadings is how many it takes to judge a process that still runs.
-const FewestReadings = 6
+const FewestReadings = 5
 
 // Options say how to judge a series.
 type Options struct {
@@ -41,6 +41,9 @@ func (s *Series) Leak(o Options) (Growth, bool) {
 		w := window{spells: s.spells[first:], floor: floor[first:], before: before, grain: s.last.Grain, least: o.Least}
 		readings := readingsIn(w.spells)
 		if readings < fewest || readings < fewestIfLate && readings < all*3/5 || w.gain() < o.Least {
+			break
+		}
+		if first > 0 && readings == fewest && !o.Died { // a part of the series is one chance in many
 			break
 		}
 		w.slowed = first > 0 && whole.rateUntil(w.spells[0].time, w.length()) > w.rate()

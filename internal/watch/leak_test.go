@@ -80,7 +80,7 @@ func testLeaks(t *testing.T, p program) {
 	}{
 		"map":        {"heap-growth", 100_000 * 41 * 1.6, 0.5}, // a table is from 44% to 88% full
 		"slice":      {"heap-growth", 100_000 * 32 * 1.12, 0.25},
-		"subslices":  {"heap-growth", 100 * 64 << 10, 0.45},
+		"subslices":  {"heap-growth", 100 * 64 << 10, 0.05},
 		"goroutines": {"goroutine-growth", 100, 0.01},
 	} {
 		report := drive(t, p.start(t, "-driven", behaviour, "garbage", "warm-up"), 20, limit)

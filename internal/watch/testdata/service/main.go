@@ -14,6 +14,7 @@ import (
 	"net/http"
 	_ "net/http/pprof"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"time"
 )
@@ -110,6 +111,9 @@ func main() {
 	network, address := flag.String("network", "tcp", ""), flag.String("address", "127.0.0.1:0", "")
 	driven := flag.Bool("driven", false, "let half a second pass at each request for /advance, and none otherwise")
 	flag.Parse()
+	if *driven {
+		runtime.MemProfileRate = 16 << 10 // sampling takes no seed
+	}
 	listener, err := net.Listen(*network, *address)
 	if err != nil {
 		log.Fatal(err)
