@@ -82,10 +82,11 @@ func ownPrefixes(prefixes []string, goroot string) ownCode {
 	isPrefix, lengths := map[string]bool{}, []int(nil)
 	for _, prefix := range prefixes {
 		prefix = strings.TrimSuffix(strings.TrimSuffix(filepath.ToSlash(prefix), "..."), "/")
-		if isPrefix[prefix] = true; !slices.Contains(lengths, len(prefix)) {
+		if isPrefix[strings.Clone(prefix)] = true; !slices.Contains(lengths, len(prefix)) {
 			lengths = append(lengths, len(prefix))
 		}
 	}
+	goroot = strings.Clone(goroot) // like the prefixes, a piece of a profile, which a watch must not keep alive
 	return ownCode{prefixes, func(function, file string) bool {
 		pkg := packageOf(function)
 		if isBorrowed(pkg, file, goroot) {

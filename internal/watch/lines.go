@@ -31,7 +31,7 @@ type lineSet struct {
 
 // add adds a reading to each line.
 func (s *lineSet) add(at time.Duration, stacks *stackReader, of measure) {
-	const mostLines = 100
+	const mostLines = 40
 
 	amounts := amountsOf(stacks, of)
 	s.total = 0
