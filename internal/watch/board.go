@@ -38,7 +38,7 @@ func table(targets []Status) []string {
 		if t.Memory != nil {
 			held, live = memory.Size(float64(t.Memory.Total())), memory.Size(float64(t.Memory.Live))
 		}
-		name := t.name()
+		name := t.name
 		if !strings.Contains(name, t.Service) {
 			name = t.Service + " " + name
 		}
@@ -66,8 +66,8 @@ func (s Status) summary() string {
 	if s.Restarts > 0 {
 		text += ", " + count(s.Restarts, "restart")
 	}
-	if cause, _, _ := strings.Cut(s.Error, "; "); cause != "" {
-		text += ": " + cause
+	if s.Error != "" {
+		text += ": " + withoutAdvice(s.Error)
 	}
 	return text
 }

@@ -3,18 +3,11 @@ package watch
 import (
 	"io"
 	"math"
-	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
-	"runtime"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
-	"example.com/hotpath/internal/memory"
 	"example.com/hotpath/internal/term"
 )
 
@@ -62,7 +55,7 @@ func TestRealServices(t *testing.T) {
 	p := buildService(t)
 	for name, test := range map[string]func(*testing.T, program){
 		"leaks": testLeaks, "steady": testSteady, "collections": testCollections, "identity": testIdentity, "pid": testPID,
-		"death": testDeath, "trouble": testTrouble,
+		"death": testDeath, "trouble": testTrouble, "awkward": testAwkwardService,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -78,7 +71,7 @@ func testLeaks(t *testing.T, p program) {
 		rule         string
 		rate, within float64
 	}{
-		"map":        {"heap-growth", 100_000 * 41 * 1.6, 0.5}, // a table is from 44% to 88% full
+		"map":        {"heap-growth", 100_000 * 48 / 0.55, 0.5}, // a table is from 44% to 88% full
 		"slice":      {"heap-growth", 100_000 * 32 * 1.12, 0.25},
 		"subslices":  {"heap-growth", 100 * 64 << 10, 0.05},
 		"goroutines": {"goroutine-growth", 100, 0.01},
@@ -104,103 +97,5 @@ func testLeaks(t *testing.T, p program) {
 func testSteady(t *testing.T, p program) {
 	if report := drive(t, p.start(t, "-driven", "garbage", "sawtooth", "cache", "warm-up", "pool", "bursts"), 30, 0); len(report.Findings) > 0 {
 		t.Errorf("got %q: %s", places(report.Findings), report.Findings[0].Why)
-	}
-}
-
-func (s service) forcedCollections(t *testing.T) int64 {
-	stats, err := memory.ReadStats(strings.NewReader(s.get(t, "/debug/pprof/heap?debug=1")))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return stats.NumForcedGC
-}
-
-func testCollections(t *testing.T, p program) {
-	const scrapes = 3
-
-	for name, c := range map[string]struct {
-		behaviour string
-		noGC      bool
-		forced    int64
-		stale     bool
-	}{
-		"a quiet service":            {behaviour: "uncollected", forced: scrapes},
-		"a quiet service and -no-gc": {behaviour: "uncollected", noGC: true, stale: true},
-		"a busy service":             {behaviour: "collected"},
-	} {
-		s := p.start(t, "-driven", c.behaviour)
-		w := watcherOf(t, targetAt(t, s.url), Options{NoGC: c.noGC})
-		w.scraper.Every = time.Hour
-		for range scrapes {
-			s.get(t, "/advance")
-			w.mustScrape(t)
-		}
-		if forced := s.forcedCollections(t); forced != c.forced || w.scraper.stale > 0 != c.stale {
-			t.Errorf("%s: %d collections were forced, and %d profiles stale", name, forced, w.scraper.stale)
-		}
-	}
-}
-
-// frontOf serves whichever service is behind it. The guard reports whether a request may pass.
-func frontOf(t *testing.T, behind *atomic.Pointer[service], guard func(http.ResponseWriter, *http.Request) bool) string {
-	proxy := &httputil.ReverseProxy{
-		Rewrite: func(r *httputil.ProxyRequest) {
-			target, _ := url.Parse(behind.Load().url)
-			r.SetURL(target)
-		},
-		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) },
-	}
-	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.FormValue("debug") == "2" {
-			t.Error("debug=2 stops the world")
-		}
-		if guard(w, r) {
-			proxy.ServeHTTP(w, r)
-		}
-	}))
-	t.Cleanup(front.Close)
-	return front.URL
-}
-
-func testIdentity(t *testing.T, p program) {
-	older := p.start(t, "-driven", "collected")
-	older.get(t, "/advance")
-	first := p.start(t, "-driven", "collected", "subslices")
-	var behind atomic.Pointer[service]
-	var hideStats atomic.Bool
-	w := watcherOf(t, targetAt(t, frontOf(t, &behind, func(_ http.ResponseWriter, r *http.Request) bool {
-		return !hideStats.Load() || r.FormValue("debug") == ""
-	})), Options{})
-	expect := func(s service, steps int, want change) {
-		t.Helper()
-		for range steps {
-			s.get(t, "/advance")
-		}
-		behind.Store(&s)
-		if got := w.mustScrape(t).change; got != want {
-			t.Errorf("got change %d, want %d", got, want)
-		}
-	}
-	expect(first, 1, sameProcess)
-	expect(first, 1, sameProcess)
-	expect(p.start(t, "-driven", "collected", "subslices"), 4, restarted) // and has already allocated more
-	expect(older, 1, otherProcess)
-	hideStats.Store(true)
-	expect(older, 1, sameProcess)
-	expect(p.start(t, "-driven", "warm-up"), 1, replaced)
-}
-
-func testPID(t *testing.T, p program) {
-	if runtime.GOOS != "linux" {
-		t.Skip("-pid needs Linux")
-	}
-	s := p.start(t, "-driven", "uncollected", "warm-up")
-	s.get(t, "/advance")
-	target := targetAt(t, s.url)
-	target.PID = s.pid
-	b := watcherOf(t, target, Options{}).mustScrape(t).memory
-	const live = 50 * 200 << 10
-	if b.RSS == 0 || b.Total() != b.RSS || b.Live < live || b.Live > live+2<<20 {
-		t.Errorf("got %+v, want %d live", b, live)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"example.com/hotpath/internal/explain"
@@ -69,18 +68,12 @@ type Status struct {
 
 	Goroutines int64             `json:"goroutines"`
 	Memory     *memory.Breakdown `json:"memory,omitempty"`
+	MemoryTime time.Time         `json:"memory_time,omitzero"`
 	Limit      int64             `json:"limit,omitempty"`
 
+	name         string    // in the user's own terms, where those tell it from the others
 	failingSince time.Time // zero unless the last scrape failed
 	recentRate   float64   // of its memory, in bytes a second
-}
-
-// name tells a target from all others, in the user's own terms where those do.
-func (s Status) name() string {
-	if strings.Contains(s.Instance, "/unix:") || strings.Contains(s.URL, "?") {
-		return s.Instance
-	}
-	return s.URL
 }
 
 func (s Status) cause() string { return cmp.Or(s.Error, "no answer came before the watch ended") }
@@ -104,7 +97,7 @@ func (s *session) report(watchers ...*watcher) *Report {
 
 	var suspects []explain.Suspect
 	for _, k := range leaks {
-		suspects = append(suspects, k.suspect(k.status.name()))
+		suspects = append(suspects, k.suspect(k.status.name))
 	}
 	findings, warnings := explain.Accuse(suspects)
 	for _, w := range warnings {

@@ -3,7 +3,6 @@ package watch
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"example.com/hotpath/internal/capture"
@@ -70,8 +69,10 @@ func (s *scraper) scrape(ctx context.Context) (result scrape, err error) {
 	if !result.fresh {
 		s.stale++
 	}
-	if result.change != sameProcess && s.process != nil {
-		reading.Residence, reading.ProcessErr = nil, errors.New("-pid was that of the process before")
+	if result.change != sameProcess {
+		if s.statsDue = result.time; s.process != nil {
+			reading.Residence, reading.ProcessErr = nil, errors.New("-pid was that of the process before")
+		}
 	}
 	if reading.Stats != nil {
 		result.memory = new(reading.Divide(h.Profile, h.collected))
@@ -104,10 +105,10 @@ func (s *scraper) warnOfGaps(heap *profile.Profile, statsErr, processErr, gorout
 		s.warn("heap-sampling-off", "heap sampling is off, so no line can be named; do not set runtime.MemProfileRate to 0")
 	}
 	if statsErr != nil {
-		s.warn("memory-missing", "a snapshot has no breakdown of memory: %s", withoutAdvice(statsErr))
+		s.warn("memory-missing", "a snapshot has no breakdown of memory: %s", withoutAdvice(statsErr.Error()))
 	}
 	if goroutinesErr != nil {
-		s.warn("goroutines-missing", "a snapshot has no goroutine profile: %s", withoutAdvice(goroutinesErr))
+		s.warn("goroutines-missing", "a snapshot has no goroutine profile: %s", withoutAdvice(goroutinesErr.Error()))
 	}
 }
 
@@ -137,10 +138,16 @@ func (s *scraper) readMemory(ctx context.Context) (capture.MemoryReading, error)
 	if time.Now().Before(s.statsDue) {
 		return capture.MemoryReading{}, nil
 	}
+	began := time.Now()
 	reading, err := s.endpoint.Memory(ctx, s.process, false)
+	var rest time.Duration
 	if reading.Bytes > shortText {
-		s.statsDue = time.Now().Add(time.Duration(reading.Bytes/textEachSecond) * time.Second)
+		rest = time.Duration(reading.Bytes/textEachSecond) * time.Second
 	}
+	if err != nil && time.Since(began) >= s.Timeout {
+		rest = max(rest, 10*s.Timeout)
+	}
+	s.statsDue = time.Now().Add(rest)
 	return reading, err
 }
 
@@ -183,7 +190,7 @@ func (s *scraper) addCPU(ctx context.Context, profiles map[recording.Type]*profi
 		s.cpuLength = time.Second
 		s.addCPU(ctx, profiles)
 	case refused || s.answers(ctx):
-		s.warn("cpu-profile-missing", "a snapshot has no CPU profile: %s", withoutAdvice(err))
+		s.warn("cpu-profile-missing", "a snapshot has no CPU profile: %s", withoutAdvice(err.Error()))
 	}
 }
 
@@ -191,10 +198,4 @@ func (s *scraper) addCPU(ctx context.Context, profiles map[recording.Type]*profi
 func (s *scraper) answers(ctx context.Context) bool {
 	_, err := s.endpoint.Goroutines(ctx)
 	return err == nil
-}
-
-// withoutAdvice drops the next step from an error, for a message that needs none.
-func withoutAdvice(err error) string {
-	cause, _, _ := strings.Cut(err.Error(), "; ")
-	return cause
 }

@@ -66,6 +66,14 @@ func (t *Target) URL() string {
 	return remote.ShowUnparsed(t.Address)
 }
 
+// displayName is the URL, unless the instance says more.
+func (t *Target) displayName() string {
+	if plain := (Target{Address: t.Address}); plain.Name() != nil || plain.Instance != t.Instance {
+		return t.Instance
+	}
+	return t.URL()
+}
+
 // CheckDistinct returns an error if two targets would be stored as one.
 func CheckDistinct(targets []Target) error {
 	seen := map[string]bool{}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"example.com/hotpath/internal/explain"
 	"example.com/hotpath/internal/term"
@@ -28,7 +29,8 @@ func (r *Report) WriteText(w io.Writer, inFull int) error {
 		leaks := slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Instance == t.Instance })
 		if t.Memory != nil && shown < mostBreakdowns && (leaks || len(r.Targets) <= mostBreakdowns) {
 			heading, parts := t.Memory.Table()
-			fmt.Fprintf(out, "\n%s %s, at %s\n   %s\n", palette.Strong("Memory of "+term.Escape(t.name())+":"), heading, formatClock(t.LastSeen), strings.Join(parts, "\n   "))
+			fmt.Fprintln(out, "\n"+palette.Strong("Memory of "+term.Escape(t.name)+":"), heading, "at", t.MemoryTime.Format(time.DateTime))
+			fmt.Fprintln(out, "  ", strings.Join(parts, "\n   "))
 			shown++
 		}
 	}
@@ -43,8 +45,7 @@ func (r *Report) WriteText(w io.Writer, inFull int) error {
 
 func (r *Report) headline() string {
 	if t := r.Targets[0]; r.event != "" {
-		cause, _, _ := strings.Cut(t.Error, "; ")
-		return strings.TrimSuffix(fmt.Sprintf("%s %s after %s: %s", t.name(), r.event, formatTime(r.Seconds), cause), ": ")
+		return strings.TrimSuffix(fmt.Sprintf("%s %s after %s: %s", t.name, r.event, formatTime(r.Seconds), withoutAdvice(t.Error)), ": ")
 	}
 	var snapshots, saved, lost int
 	for _, t := range r.Targets {

@@ -74,7 +74,7 @@ func Run(ctx context.Context, targets []Target, o Options, console *term.Console
 
 	if answered, _ := s.silence(); !answered {
 		first := s.watchers[0].current()
-		err := fmt.Errorf("%s: %s", first.name(), first.cause())
+		err := fmt.Errorf("%s: %s", first.name, first.cause())
 		if len(targets) > 1 {
 			err = fmt.Errorf("none of the %d targets answered. %w", len(targets), err)
 		}

@@ -129,8 +129,10 @@ func testTrouble(t *testing.T, p program) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if want := []string{"cpu-profile-busy", "few-snapshots", "never-answered", "not-saved"}; !slices.Equal(codes(report.Warnings), want) && snapshots < 6 {
-		t.Errorf("got %v, want %v", report.Warnings, want)
+	for _, want := range []string{"cpu-profile-busy", "never-answered", "not-saved"} {
+		if !slices.Contains(codes(report.Warnings), want) {
+			t.Errorf("got %v, and no %s", report.Warnings, want)
+		}
 	}
 	if sound := report.Targets[3]; sound.Lost < 2 || sound.Lost != sound.Snapshots || sound.Saved != 0 {
 		t.Errorf("got %+v", sound)
@@ -177,10 +179,10 @@ func TestPace(t *testing.T) {
 func TestBoardShowsTheTroubledFirst(t *testing.T) {
 	s := new(session)
 	for range 50 {
-		s.watchers = append(s.watchers, &watcher{status: Status{URL: "calm", State: Up, Memory: &memory.Breakdown{Live: 1}}})
+		s.watchers = append(s.watchers, &watcher{status: Status{name: "calm", State: Up, Memory: &memory.Breakdown{Live: 1}}})
 	}
-	s.watchers[30].status = Status{URL: "growing", State: Up, recentRate: 1e6}
-	s.watchers[40].status = Status{URL: "gone", Service: "a\nb", State: Dead}
+	s.watchers[30].status = Status{name: "growing", State: Up, recentRate: 1e6}
+	s.watchers[40].status = Status{name: "gone", Service: "a\nb", State: Dead}
 	lines := s.board(10)
 	if len(lines) != 10 || !strings.HasPrefix(lines[1], `a\nb gone`) || !strings.HasPrefix(lines[2], "growing") || lines[9] != "and 42 more" {
 		t.Errorf("got\n%s", strings.Join(lines, "\n"))

@@ -29,7 +29,7 @@ type watcher struct {
 
 func newWatcher(s *session, t Target) (w *watcher, err error) {
 	w = &watcher{session: s, target: t, life: newLife(s.Own)}
-	w.status = Status{URL: t.URL(), Service: t.Service, Instance: t.Instance, Labels: t.Labels, State: Unreachable, Limit: t.Limit}
+	w.status = Status{URL: t.URL(), Service: t.Service, Instance: t.Instance, Labels: t.Labels, State: Unreachable, Limit: t.Limit, name: t.displayName()}
 	if w.scraper, err = newScraper(t, s.Options, w.warn); err == nil && t.PID != 0 {
 		w.scraper.process, err = memory.OpenProcess(t.PID)
 	}
@@ -37,7 +37,7 @@ func newWatcher(s *session, t Target) (w *watcher, err error) {
 }
 
 func (w *watcher) warn(code, format string, args ...any) {
-	w.session.warnings.add(code, w.current().name(), format, args...)
+	w.session.warnings.add(code, w.current().name, format, args...)
 }
 
 func (w *watcher) current() Status {
@@ -97,8 +97,9 @@ func earlier(a, b time.Time) time.Time {
 func (w *watcher) visit(ctx context.Context) (store.Snapshot, bool) {
 	const again = 100 * time.Millisecond
 
+	began := time.Now()
 	s, err := w.scraper.scrape(ctx)
-	if err != nil && w.current().State == Up && sleepUntil(ctx, time.Now().Add(again)) {
+	if err != nil && w.current().State == Up && time.Since(began) < w.session.Timeout && sleepUntil(ctx, time.Now().Add(again)) {
 		s, err = w.scraper.scrape(ctx) // one lost connection is no death
 	}
 	if err != nil {
@@ -118,6 +119,9 @@ func (w *watcher) visit(ctx context.Context) (store.Snapshot, bool) {
 		status.Snapshots++
 		status.LastSeen, status.Goroutines = s.time, w.life.goroutineCount
 		status.Memory, status.recentRate = w.life.memory, w.life.held.Rate(10*w.session.Every)
+		if s.memory != nil {
+			status.MemoryTime = s.time
+		}
 	})
 
 	snapshot := store.Snapshot{Target: w.target.Target, Time: s.time, Restarted: s.change == restarted,

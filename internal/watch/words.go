@@ -6,7 +6,6 @@ import (
 	"path"
 	"strconv"
 	"strings"
-	"time"
 
 	"example.com/hotpath/internal/explain"
 	"example.com/hotpath/internal/funcname"
@@ -54,9 +53,9 @@ func (k leak) evidence(target string) string {
 	f := k.forecast
 	switch {
 	case k.ended && f != nil:
-		return fmt.Sprintf("%s, whose process then ended with %s of its %s in use.", text, memory.Size(f.used), memory.Size(f.limit))
+		return fmt.Sprintf("%s, until that process stopped answering with %s of its %s in use.", text, memory.Size(f.used), memory.Size(f.limit))
 	case k.ended:
-		return text + ", whose process then ended."
+		return text + ", until that process stopped answering."
 	case f == nil:
 		return text + "."
 	case f.seconds == 0:
@@ -97,4 +96,8 @@ func formatTime(seconds float64) string {
 	return fmt.Sprintf("%.0f days", seconds/day)
 }
 
-func formatClock(t time.Time) string { return t.Format(time.DateTime) }
+// withoutAdvice drops the next step from an error's message, where none is needed.
+func withoutAdvice(message string) string {
+	cause, _, _ := strings.Cut(message, "; ")
+	return cause
+}
