@@ -234,6 +234,7 @@ linters:
           files: ["**/internal/capture/*.go", "!$test"]
           deny: *ours
           allow:
+            - example.com/hotpath/internal/limit
             - example.com/hotpath/internal/gunzip
             - example.com/hotpath/internal/memory
             - example.com/hotpath/internal/profile

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"example.com/hotpath/internal/limit"
 	"example.com/hotpath/internal/memory"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/recording"
@@ -125,7 +126,11 @@ func (s *service) fetchTrace(ctx context.Context, length time.Duration) ([]byte,
 		return nil, err
 	}
 	defer body.Close()
-	trace, err := io.ReadAll(body)
+	size, err := limit.MaxSize()
+	if err != nil {
+		return nil, err
+	}
+	trace, err := io.ReadAll(size.Reader(body, "the trace is"))
 	if err != nil {
 		return nil, err
 	}
