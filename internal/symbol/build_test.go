@@ -20,9 +20,6 @@ func buildGo(t *testing.T, program, target string, flags ...string) string {
 	t.Helper()
 	out := filepath.Join(t.TempDir(), program)
 	goos, goarch, _ := strings.Cut(target, "/")
-	if target != runtime.GOOS+"/"+runtime.GOARCH {
-		flags = append(flags, "-trimpath") // as a release has it, so that the two share go's cache
-	}
 	command := exec.CommandContext(t.Context(), "go", slices.Concat([]string{"build", "-buildvcs=false", "-o", out}, flags)...)
 	command.Dir = filepath.Join("testdata", program)
 	command.Env = append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch)
