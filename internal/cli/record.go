@@ -82,7 +82,7 @@ func (r *recordRequest) run(env environment, args []string) error {
 		err = r.writeJSON(env.stdout, recorded)
 	} else {
 		// Standard output is the program's, and may be on its way into a file.
-		env.console.Note(fmt.Sprintf("Recorded %s in %s. Next: hotpath explain %[2]s", strings.Join(recorded.Files(), ", "), r.output))
+		env.console.Note(fmt.Sprintf("Recorded %s in %s. Next: hotpath explain %s", strings.Join(recorded.Files(), ", "), r.output, term.ShellWords(r.output)))
 	}
 	if err == nil && recorded.ExitStatus != 0 {
 		return programStatus(recorded.ExitStatus)

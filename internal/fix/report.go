@@ -5,7 +5,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strings"
 
 	"example.com/hotpath/internal/atomicfile"
 	"example.com/hotpath/internal/code"
@@ -90,6 +89,6 @@ func Hint(explained *explain.Report, packages []string) func(explain.Finding) st
 		if _, err := rewrite.Apply(explained.Program, f.Matches, func(*code.File) error { return nil }); err != nil {
 			return ""
 		}
-		return "hotpath fix " + strings.Join(packages, " ") + "   tries this change and measures it"
+		return "hotpath fix " + term.ShellWords(packages...) + "   tries this change and measures it"
 	}
 }
