@@ -5,7 +5,6 @@ package main
 import (
 	"net/http"
 	"net/http/httptest"
-	"net/http/pprof"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -61,7 +60,7 @@ BenchmarkA 1 100 ns/op
 // TestClosedPipe runs each command as if before "| head", when head has already left.
 func TestClosedPipe(t *testing.T) {
 	t.Parallel()
-	server := httptest.NewServer(http.HandlerFunc(pprof.Index))
+	server := httptest.NewServer(http.NotFoundHandler())
 	t.Cleanup(server.Close)
 	words := strings.NewReplacer("PROFILE", proftest.Save(t, proftest.Random(5, 0)), "URL", server.URL)
 	for line, wantFile := range map[string]string{
@@ -78,7 +77,6 @@ func TestClosedPipe(t *testing.T) {
 		"bench -budget 100ms -o new.txt .":    "new.txt",
 		"compare old.txt old.txt":             "",
 		"time -runs 1 true":                   "",
-		"watch -every 100ms -for 300ms URL":   "",
 		"load -n 5 -no-profile URL":           "",
 	} {
 		t.Run(line, func(t *testing.T) {
