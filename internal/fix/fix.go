@@ -39,7 +39,6 @@ type session struct {
 
 	original, best *bench.Suite // without and with the edits
 	tried          map[attemptKey]attempt
-	steps          int // kept
 }
 
 // An attemptKey names a finding in a way that outlasts changes to other lines.
@@ -164,14 +163,13 @@ func (s *session) step(ctx context.Context, explained *explain.Report) (kept boo
 		s.tried[key], s.Changes = now, append(s.Changes, change)
 		if change.Applied {
 			s.edits, s.Left = edits, nil
-			s.steps++
 			return true, nil
 		}
 	}
 	return false, nil
 }
 
-// try takes one finding through all the checks, and returns the edits with its own added.
+// try takes one finding through all the checks, and if it is applied returns the edits with its own added.
 func (s *session) try(ctx context.Context, program *code.Program, f explain.Finding) (c Change, edits gotool.Edits, err error) {
 	c = Change{File: f.File, Line: s.originalLine(f), Function: f.Function, Rule: f.Rule, Verdict: Rejected}
 	rewritten, err := rewrite.Apply(program, f.Matches, s.scope.mayEdit)
@@ -212,11 +210,11 @@ func (s *session) try(ctx context.Context, program *code.Program, f explain.Find
 	}
 	if !c.Applied {
 		candidate.Close()
-	} else if s.best != s.original {
+		return c, nil, nil
+	}
+	if s.best != s.original {
 		s.best.Close()
 	}
-	if c.Applied {
-		s.best = candidate
-	}
+	s.best = candidate
 	return c, edits, nil
 }

@@ -128,11 +128,12 @@ func (s *session) measure(ctx context.Context, candidate *bench.Suite, c *Change
 // total measures all the changes together, since the errors of their own figures would multiply.
 func (s *session) total(ctx context.Context) error {
 	s.Changes = slices.DeleteFunc(s.Changes, func(c Change) bool { return c.Rule == "" })
-	switch s.steps {
+	applied := slices.DeleteFunc(slices.Clone(s.Changes), func(c Change) bool { return !c.Applied })
+	switch len(applied) {
 	case 0:
 		return nil
 	case 1:
-		s.Benchmarks = s.Changes[slices.IndexFunc(s.Changes, func(c Change) bool { return c.Applied })].Gains
+		s.Benchmarks = applied[0].Gains
 	default:
 		s.console.Doing("measuring all the changes together")
 		rows, err := s.compareWithin(ctx, s.original, s.best, false)
