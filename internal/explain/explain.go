@@ -29,7 +29,7 @@ type Options struct {
 	// BuildFlags and Edits are those with which the program was built.
 	BuildFlags []string
 	Edits      gotool.Edits
-	// Patient waits for go however long it takes to compile.
+	// Patient waits for go however long it takes to compile, even the toolchain's own commands.
 	Patient bool
 }
 
@@ -129,5 +129,5 @@ func (a *analysis) report(ctx context.Context) (*Report, error) {
 }
 
 func (a *analysis) warn(code, format string, args ...any) {
-	a.Warnings = append(a.Warnings, Warning{code, fmt.Sprintf(format, args...)})
+	a.Warnings = append(a.Warnings, Warning{Code: code, Message: fmt.Sprintf(format, args...)})
 }

@@ -22,9 +22,7 @@ func Recording(ctx context.Context, r *recording.Recording, options Options) (*R
 	}
 	a := &analysis{options: options, own: ownPackages(r), finder: finderFor(r, options)}
 	a.Memory, a.MemoryIsMean = r.Memory, r.Averaged
-	for _, w := range r.Warnings {
-		a.Warnings = append(a.Warnings, Warning(w))
-	}
+	a.Warnings = slices.Clone(r.Warnings)
 	for _, b := range r.Benchmarks {
 		a.runs = append(a.runs, benchmarkRun(r, b))
 		a.Benchmarks = append(a.Benchmarks, Benchmark{b.Package, b.Name, b.Iterations, b.NsPerOp, b.BytesPerOp, b.AllocsPerOp})

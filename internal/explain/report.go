@@ -3,6 +3,7 @@ package explain
 import (
 	"example.com/hotpath/internal/code"
 	"example.com/hotpath/internal/memory"
+	"example.com/hotpath/internal/recording"
 	"example.com/hotpath/internal/rules"
 	"example.com/hotpath/internal/source"
 )
@@ -126,7 +127,4 @@ type Share struct {
 }
 
 // A Warning says why the report should not be trusted, or is less than it could be.
-type Warning struct {
-	Code    string `json:"code"`
-	Message string `json:"message"`
-}
+type Warning = recording.Warning

@@ -71,8 +71,7 @@ func (m measurement) noun() string {
 }
 
 // waitRank orders the profiles of waiting from the most telling, and is 0 for
-// others. A block profile and a mutex profile
-// see the same wait from its two ends.
+// others. A block profile and a mutex profile see the same wait from its two ends.
 func waitRank(p *profile.Profile) int {
 	const block, mutex, goroutines = 1, 2, 3
 	switch {

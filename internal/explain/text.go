@@ -154,8 +154,11 @@ func (p *page) finding(rank int, f Finding) {
 	}
 	p.println("")
 	p.paragraph("   ", f.Label()+":", term.Escape(f.Advice))
-	if p.Hint != nil && p.Hint(f) != "" {
-		p.println("   " + p.Faint(term.Escape(p.Hint(f))))
+	if p.Hint == nil {
+		return
+	}
+	if hint := p.Hint(f); hint != "" {
+		p.println("   " + p.Faint(term.Escape(hint)))
 	}
 }
 

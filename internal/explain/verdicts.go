@@ -18,8 +18,7 @@ type verdict struct {
 	took  *tally
 }
 
-// ruleSubjects gives each claimed sample to one match, and makes subjects of the
-// matches.
+// ruleSubjects gives each claimed sample to one match, and makes subjects of the matches.
 func (a *analysis) ruleSubjects(tallies map[*site]*tally, testsAreSubject bool) (subjects []*subject) {
 	type group struct {
 		rule string
