@@ -11,7 +11,7 @@ import (
 )
 
 // At returns the suite as it was at a git revision. Close it.
-func (s *Suite) At(ctx context.Context, rev string, console *term.Console) (_ *Suite, err error) {
+func (s *Suite) At(ctx context.Context, rev string, console *term.Console) (*Suite, error) {
 	console.Doing("copying " + rev)
 	tree, err := revision.Export(ctx, s.packages[0].Dir, rev)
 	if err != nil {
@@ -30,7 +30,7 @@ func (s *Suite) At(ctx context.Context, rev string, console *term.Console) (_ *S
 		}
 		old, exists, err := p.In(ctx, gotool.Copy{Original: tree.Checkout, Dir: tree.Dir})
 		if err != nil {
-			defer base.Close()
+			base.Close()
 			return nil, base.blame(err)
 		} else if exists {
 			base.packages, base.aliases[old.ImportPath] = append(base.packages, old), p.ImportPath

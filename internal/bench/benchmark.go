@@ -206,8 +206,8 @@ func (b *benchmark) mainRow() compare.Row {
 	return b.rows[max(0, slices.IndexFunc(b.rows, func(r compare.Row) bool { return r.Unit.Name == compare.Time }))]
 }
 
-func (b *benchmark) has(verdict compare.Verdict) bool {
-	return slices.ContainsFunc(b.rows, func(r compare.Row) bool { return r.Verdict == verdict })
+func (b *benchmark) hasLoss() bool {
+	return slices.ContainsFunc(b.rows, func(r compare.Row) bool { return r.Verdict == compare.Worse })
 }
 
 // noise returns how much each run's time differed from that of the run before.

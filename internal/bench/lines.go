@@ -24,7 +24,7 @@ func (m *measurement) findLines(ctx context.Context) {
 	const mostBenchmarks = 3
 	var losses, gains []*benchmark
 	for _, b := range m.benchmarks {
-		if len(b.changedRows()) > 0 && b.has(compare.Worse) {
+		if len(b.changedRows()) > 0 && b.hasLoss() {
 			losses = append(losses, b)
 		} else if len(b.changedRows()) > 0 {
 			gains = append(gains, b)

@@ -23,7 +23,7 @@ const (
 // intervals valid, as they hold at every number of blocks at once.
 func (m *measurement) markDone() {
 	hasGain := slices.ContainsFunc(m.benchmarks, func(b *benchmark) bool { return b.mainRow().Verdict == compare.Better })
-	hasLoss := slices.ContainsFunc(m.benchmarks, func(b *benchmark) bool { return b.has(compare.Worse) && b.blocks() >= fewestBlocks })
+	hasLoss := slices.ContainsFunc(m.benchmarks, func(b *benchmark) bool { return b.hasLoss() && b.blocks() >= fewestBlocks })
 	for _, b := range m.benchmarks {
 		row, blocks := b.mainRow(), b.blocks()
 		switch {

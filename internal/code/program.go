@@ -217,8 +217,8 @@ func (p *Program) Allows(n ast.Node, goVersion string) bool {
 // Notes returns the compiler's notes on a line.
 func (p *Program) Notes(file string, line int) []gotool.Note { return p.notes[fileLine{file, line}] }
 
-// NotesIn returns the compiler's notes on n and its parts.
-func (p *Program) NotesIn(n ast.Node) (notes []gotool.Note) {
+// notesIn returns the compiler's notes on n and its parts.
+func (p *Program) notesIn(n ast.Node) (notes []gotool.Note) {
 	start, end := p.Fset.Position(n.Pos()), p.Fset.Position(n.End())
 	for line := start.Line; line <= end.Line; line++ {
 		for _, note := range p.Notes(start.Filename, line) {
@@ -232,5 +232,5 @@ func (p *Program) NotesIn(n ast.Node) (notes []gotool.Note) {
 
 // OnHeap reports whether the compiler says that n, or a part of it, goes to the heap.
 func (p *Program) OnHeap(n ast.Node) bool {
-	return slices.ContainsFunc(p.NotesIn(n), func(note gotool.Note) bool { return note.Kind == gotool.Escapes || note.Kind == gotool.Moved })
+	return slices.ContainsFunc(p.notesIn(n), func(note gotool.Note) bool { return note.Kind == gotool.Escapes || note.Kind == gotool.Moved })
 }

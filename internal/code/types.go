@@ -33,7 +33,7 @@ func Core(t types.Type) types.Type {
 	if t == nil {
 		return types.Typ[types.Invalid]
 	}
-	if constraint, ok := t.Underlying().(*types.Interface); ok && Is[*types.TypeParam](types.Unalias(t)) && constraint.NumEmbeddeds() == 1 {
+	if constraint, ok := t.Underlying().(*types.Interface); ok && IsTypeParam(t) && constraint.NumEmbeddeds() == 1 {
 		if union, ok := constraint.EmbeddedType(0).(*types.Union); ok && union.Len() == 1 {
 			return union.Term(0).Type().Underlying()
 		}
@@ -55,7 +55,7 @@ func IsKind(t types.Type, kind types.BasicKind) bool {
 
 // IsInterface reports whether a value of type t is held in an interface.
 func IsInterface(t types.Type) bool {
-	return t != nil && types.IsInterface(t) && !Is[*types.TypeParam](types.Unalias(t))
+	return t != nil && types.IsInterface(t) && !IsTypeParam(t)
 }
 
 // IsString reports whether e is a string.

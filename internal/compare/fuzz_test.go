@@ -2,6 +2,7 @@ package compare
 
 import (
 	"io"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -17,7 +18,7 @@ func FuzzRead(f *testing.F) {
 			return
 		}
 		report := Saved(results, results)
-		if report.Has(Better) || report.Has(Worse) || report.Has(Missing) {
+		if slices.ContainsFunc(report.Rows, func(row Row) bool { return row.Verdict != Same && row.Verdict != Unsure }) {
 			t.Fatalf("it differs from itself: %s", brief(report))
 		}
 		if err := report.WriteJSON(io.Discard); err != nil {

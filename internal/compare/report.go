@@ -97,11 +97,6 @@ func (r *Report) Add(row Row) {
 	}
 }
 
-// Has reports whether any row has the verdict.
-func (r *Report) Has(verdict Verdict) bool {
-	return slices.ContainsFunc(r.Rows, func(row Row) bool { return row.Verdict == verdict })
-}
-
 // HasPairs reports whether anything was measured on both sides.
 func (r *Report) HasPairs() bool {
 	return slices.ContainsFunc(r.Rows, func(row Row) bool { return row.Verdict != Missing })

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -101,7 +100,7 @@ func (r *Results) add(result *benchfmt.Result) (ok bool) {
 		if v.OrigUnit != "" {
 			value, unit = v.OrigValue, v.OrigUnit
 		}
-		if math.IsNaN(value) || math.IsInf(value, 0) {
+		if !isFinite(value) {
 			ok = false
 			continue
 		}

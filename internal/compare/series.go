@@ -185,8 +185,7 @@ func Alone(unit Unit, values []float64) Row {
 }
 
 // IsSettled reports whether more rounds would add little: the row has a verdict that
-// is not a narrow one, and its interval lies on one
-// side of the threshold, if that is above zero.
+// is not a narrow one, and its interval lies on one side of the threshold, if that is above zero.
 func (r Row) IsSettled(threshold float64) bool {
 	if least, most := r.Loss(); threshold > 0 && least <= threshold && threshold < most {
 		return false

@@ -50,11 +50,6 @@ type Step struct {
 	How  string // in the compiler's words, such as "call parameter"
 }
 
-// Notes compiles the package, and returns its notes in the order of the source.
-func (p *Package) Notes(ctx context.Context) ([]Note, error) {
-	return p.Selection().Notes(ctx, false)
-}
-
 // Notes compiles the packages, and returns their notes in the order of the source.
 // Generic code has notes only where it is instantiated, which may be in the tests.
 //

@@ -63,7 +63,7 @@ func (d *draft) madeType(made ast.Expr) *ast.MapType {
 		d.require(len(literal.Elts) == 0, "the map does not start empty")
 		spelled = literal.Type
 	} else if name, args := d.Builtin(made); name == "make" {
-		d.require(d.Effects(made.(*ast.CallExpr).Args[len(args)-1]).IsPure(), "the size of the map has effects")
+		d.require(d.Effects(args[len(args)-1]).IsPure(), "the size of the map has effects")
 		spelled = args[0]
 	}
 	mapType, ok := spelled.(*ast.MapType)

@@ -80,19 +80,19 @@ func (t *table) retype(holder *types.Var, made ast.Expr, all []*types.Var) {
 	}
 }
 
-// callOn turns "m[k]" into "m.method(k" and then end. It leaves m and k to their own edits.
-func (t *table) callOn(index *ast.IndexExpr, method, end string) {
+// callOn turns "m[k]" into "m.method(k)". It leaves m and k to their own edits.
+func (t *table) callOn(index *ast.IndexExpr, method string) {
 	t.requireSameReads(index, index)
 	t.edit(index.Lbrack, index.Lbrack+1, "."+method+"(")
-	t.edit(index.Rbrack, index.Rbrack+1, end)
+	t.edit(index.Rbrack, index.Rbrack+1, ")")
 }
 
 func (t *table) rewriteUses() {
 	for _, index := range t.reads {
-		t.callOn(index, "get", ")")
+		t.callOn(index, "get")
 	}
 	for _, index := range t.lookups {
-		t.callOn(index, "lookup", ")")
+		t.callOn(index, "lookup")
 	}
 	for _, index := range t.stores {
 		t.rewriteStore(index)
