@@ -70,5 +70,6 @@ func (l lab) fix(checkout, example string) (result fixed, err error) {
 	if err != nil {
 		return result, err
 	}
-	return result, json.Unmarshal(out, &result)
+	err = json.Unmarshal(out, &result)
+	return result, err
 }

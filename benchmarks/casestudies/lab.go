@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+
+	"example.com/hotpath/internal/stats"
 )
 
 // lab builds the programs and collects the results.
@@ -60,8 +62,7 @@ func medians[R any](slow, fast []R, figure func(R) float64) pair[float64] {
 		for i, result := range results {
 			values[i] = figure(result)
 		}
-		slices.Sort(values)
-		return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+		return stats.Median(values)
 	}
 	return pair[float64]{median(slow), median(fast)}
 }

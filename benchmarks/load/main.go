@@ -12,8 +12,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"time"
+
+	"example.com/hotpath/internal/stats"
 )
 
 // The targets, as hotpath's figure over wrk's.
@@ -74,19 +75,26 @@ func run(s settings, rounds int) error {
 func report(all []client, results [][]result) error {
 	rate := func(r result) float64 { return r.perSecond }
 	cpu := func(r result) float64 { return r.cpuEach.Seconds() }
+	figures := func(client int, figure func(result) float64) (byRound []float64) {
+		for _, r := range results[client] {
+			byRound = append(byRound, figure(r))
+		}
+		return byRound
+	}
 	// A ratio is taken within a round, so that a noisy spell hits both of its sides.
 	overWrk := func(client int, figure func(result) float64) float64 {
-		return median(len(results[client]), func(round int) float64 { return figure(results[client][round]) / figure(results[1][round]) })
+		ratios := figures(client, figure)
+		for round, wrk := range figures(1, figure) {
+			ratios[round] /= wrk
+		}
+		return stats.Median(ratios)
 	}
 
 	fmt.Println("| Program | Requests a second | Over wrk | CPU time for a request | Over wrk |")
 	fmt.Println("|---|--:|--:|--:|--:|")
 	for i, c := range all {
-		typical := func(figure func(result) float64) float64 {
-			return median(len(results[i]), func(round int) float64 { return figure(results[i][round]) })
-		}
 		fmt.Printf("| %s | %.0f | %.2fx | %.1f µs | %.2fx |\n",
-			c.name, typical(rate), overWrk(i, rate), typical(cpu)/time.Microsecond.Seconds(), overWrk(i, cpu))
+			c.name, stats.Median(figures(i, rate)), overWrk(i, rate), stats.Median(figures(i, cpu))/time.Microsecond.Seconds(), overWrk(i, cpu))
 	}
 	fmt.Printf("| Target for hotpath | | at least %.2fx | | at most %.2fx |\n", leastRate, mostCPU)
 	fmt.Printf("\nMedians of %d rounds.\n", len(results[0]))
@@ -94,13 +102,4 @@ func report(all []client, results [][]result) error {
 		return errors.New("a target was missed")
 	}
 	return nil
-}
-
-func median(count int, value func(int) float64) float64 {
-	values := make([]float64, count)
-	for i := range values {
-		values[i] = value(i)
-	}
-	slices.Sort(values)
-	return (values[(count-1)/2] + values[count/2]) / 2
 }
