@@ -198,6 +198,7 @@ linters:
             - example.com/hotpath/internal/unit
             - example.com/hotpath/internal/funcname
             - example.com/hotpath/internal/profile
+            - example.com/hotpath/internal/term
             - example.com/hotpath/internal/source
             - example.com/hotpath/internal/query
             - example.com/hotpath/internal/picture

@@ -22,7 +22,7 @@ type Profiling struct {
 	URL      *url.URL // of the profiles; nil looks for them on the server under load
 	Required bool     // a server that cannot be profiled is an error, and gets no load
 	Short    bool     // as in capture.WindowOptions
-	Own      []string // as in explain.Recording
+	Own      []string // as in explain.Options
 }
 
 // Run sends the load of a plan, and profiles the server unless profiling is nil.

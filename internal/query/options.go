@@ -2,6 +2,8 @@
 // profile to give a View: the samples that a report is made from.
 package query
 
+import "example.com/hotpath/internal/unit"
+
 // Options says which part of a profile to report, and how. Start from Defaults.
 // Settings describes each field.
 type Options struct {
@@ -47,7 +49,7 @@ func Defaults() Options {
 		NodeFraction: 0.005,
 		EdgeFraction: 0.001,
 		Sort:         ByFlat,
-		Unit:         "minimum",
+		Unit:         unit.Minimum,
 	}
 }
 
@@ -80,18 +82,4 @@ func (o Options) WithoutPresentation() Options {
 	o.Trim, o.NodeCount, o.NodeFraction, o.EdgeFraction, o.DropNegative, o.Sort = false, 0, 0, 0, false, ""
 	o.DivideBy, o.RelativePercentages, o.CompactLabels = 0, false, false
 	return o
-}
-
-// activeFilters lists the filters that a report's header mentions.
-func (o *Options) activeFilters() []string {
-	var active []string
-	for _, filter := range [][2]string{
-		{"focus", o.Focus}, {"ignore", o.Ignore}, {"hide", o.Hide}, {"show", o.Show}, {"show_from", o.ShowFrom},
-		{"tagfocus", o.TagFocus}, {"tagignore", o.TagIgnore}, {"tagshow", o.TagShow}, {"taghide", o.TagHide},
-	} {
-		if filter[1] != "" {
-			active = append(active, filter[0]+"="+filter[1])
-		}
-	}
-	return active
 }

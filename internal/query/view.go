@@ -119,8 +119,20 @@ func (v *View) Format(value int64) string {
 	return unit.Format(v.Divide(value), v.SampleTypes[v.SampleType].Unit, v.Options.Unit)
 }
 
-// ActiveFilters lists the filters in force, each as name=value.
-func (v *View) ActiveFilters() []string { return v.Options.activeFilters() }
+// ActiveFilters lists the filters that a report's header mentions, each as name=value.
+func (v *View) ActiveFilters() []string {
+	o := &v.Options
+	var active []string
+	for _, filter := range [][2]string{
+		{"focus", o.Focus}, {"ignore", o.Ignore}, {"hide", o.Hide}, {"show", o.Show}, {"show_from", o.ShowFrom},
+		{"tagfocus", o.TagFocus}, {"tagignore", o.TagIgnore}, {"tagshow", o.TagShow}, {"taghide", o.TagHide},
+	} {
+		if filter[1] != "" {
+			active = append(active, filter[0]+"="+filter[1])
+		}
+	}
+	return active
+}
 
 func (v *View) total() int64 {
 	isBase := make([]bool, len(v.LabelSets))

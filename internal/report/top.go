@@ -24,9 +24,6 @@ func NewTop(v *query.View, memo *Memo) Top {
 	return Top{g, findInlining(g, nodes)}
 }
 
-// Inlining says whether the callers of v inlined it.
-func (t Top) Inlining(v *Vertex) Inlining { return t.inlining[v.id] }
-
 // Write prints the table as pprof's -top does.
 func (t Top) Write(w io.Writer) error {
 	out := bufio.NewWriter(w)
@@ -37,7 +34,7 @@ func (t Top) Write(w io.Writer) error {
 		sum += v.Flat.Value()
 		t.writeCosts(out, v, sum)
 		out.WriteString("  " + v.Title)
-		if inlining := t.Inlining(v); inlining != NotInlined {
+		if inlining := t.inlining[v.id]; inlining != NotInlined {
 			fmt.Fprintf(out, " (%s)", inlining)
 		}
 		out.WriteByte('\n')

@@ -1,9 +1,10 @@
 package report
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
+
+	"example.com/hotpath/internal/term"
 )
 
 type topDocument struct {
@@ -55,7 +56,7 @@ func (t Top) WriteJSON(w io.Writer) error {
 	for i, vertex := range t.Vertices {
 		flat, cum := vertex.Flat.Value(), vertex.Cum.Value()
 		document.Rows[i] = topRow{
-			Name: vertex.Title, Function: vertex.Name, File: vertex.File, Line: vertex.Line, Inline: t.Inlining(vertex),
+			Name: vertex.Title, Function: vertex.Name, File: vertex.File, Line: vertex.Line, Inline: t.inlining[vertex.id],
 			Flat: v.Divide(flat), FlatShare: share(flat), Cum: v.Divide(cum), CumShare: share(cum),
 		}
 		if vertex.Address != 0 {
@@ -68,7 +69,5 @@ func (t Top) WriteJSON(w io.Writer) error {
 	for _, warning := range v.Warnings {
 		document.Warnings = append(document.Warnings, topWarning{"query", warning})
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(document)
+	return term.WriteJSON(w, document)
 }

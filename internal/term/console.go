@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// A Console is standard error: notes for the user and, on a terminal, one line
-// below them that shows what is going on. It is safe for concurrent use.
+// A Console is standard error: notes for the user and, on a terminal, a line or
+// a board below them that shows what is going on. It is safe for concurrent use.
 type Console struct {
 	w io.Writer
 

@@ -1,6 +1,7 @@
 package workbench
 
 import (
+	"errors"
 	"strconv"
 
 	"example.com/hotpath/internal/calltree"
@@ -68,7 +69,7 @@ func (w *Workbench) Flame(q Query, o FlameOptions) (*Flame, error) {
 	}
 	if o.FromSelected {
 		if q.Selected == "" {
-			return nil, errNothingSelected
+			return nil, errors.New("no function is selected")
 		}
 		options.From = s.selected()
 	}

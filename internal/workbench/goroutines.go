@@ -78,7 +78,7 @@ func (w *Workbench) Goroutines(q Query, o GoroutineOptions) (*Goroutines, error)
 	measure := s.measure()
 	answer := &Goroutines{Mode: measure.Mode, Total: measure.Whole, Warnings: measure.Warnings, Groups: []*Group{}}
 	answer.Inferred = !slices.ContainsFunc(v.LabelSets, func(set profile.LabelSet) bool { return labelText(set, "state") != "" })
-	groups := s.group(v, answer.Inferred)
+	groups := s.group(v)
 	answer.States = bins(groups, func(g *Group) string { return g.State })
 	slices.SortStableFunc(answer.States, func(a, b Bin) int { return cmp.Compare(b.Count.Size(), a.Count.Size()) })
 	answer.Waits = bins(groups, func(g *Group) string { return g.Wait })
@@ -105,7 +105,7 @@ func (w *Workbench) Goroutines(q Query, o GoroutineOptions) (*Goroutines, error)
 }
 
 // group needs v to have the locations of the scene, as a view of the same query does.
-func (s shot) group(v *query.View, infer bool) []*Group {
+func (s shot) group(v *query.View) []*Group {
 	var groups []*Group
 	byKey := map[string]*Group{}
 	var stack []profile.LocationID
@@ -123,7 +123,7 @@ func (s shot) group(v *query.View, infer bool) []*Group {
 				g.nodes = append(g.nodes, frame.Node())
 			}
 		}
-		if infer || g.State == "" {
+		if g.State == "" {
 			g.State = cmp.Or(s.inferState(g.nodes), otherwise)
 		} else if g.State != "running" && g.State != "runnable" {
 			minutes := minutesWaited(set)

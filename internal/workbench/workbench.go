@@ -8,7 +8,6 @@ package workbench
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -157,5 +156,3 @@ func (w *Workbench) Filtered(q Query) (*query.View, error) {
 	}
 	return query.New(s.Profile, q.Options)
 }
-
-var errNothingSelected = errors.New("no function is selected")
