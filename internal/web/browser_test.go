@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,6 +32,7 @@ func TestPage(t *testing.T) {
 	}
 	for name, test := range map[string]func(*testing.T, browser){
 		"recording": useRecording, "comparison": useComparison, "hostile names": showHostileNames, "timeline": useTimeline,
+		"long inlined name": showLongInlinedName,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, chrome) })
 	}
@@ -113,6 +115,16 @@ func useTop(b tab) {
 	b.sees("#kept", "3 s")
 	b.search("strc")
 	b.sees(".toolbar", "1 package")
+}
+
+func showLongInlinedName(t *testing.T, chrome browser) {
+	p := cpuProfile("/missing/shop.go", 1, sample{100, []string{"main.main", "main." + strings.Repeat("long", 35)}, nil})
+	leaf, root := &p.Locations[0], &p.Locations[1]
+	leaf.Lines = slices.Concat(leaf.Lines, root.Lines)
+	b := chrome.open(t, serve(t, benchOf(t, inputOf(p), nil), plainQuery()))
+	b.click("nav a", "Top")
+	b.sees("td .tag", "inlined")
+	b.await(`[...document.querySelectorAll("td .tag")].every((tag) => tag.getBoundingClientRect().right <= tag.closest("td").getBoundingClientRect().right)`)
 }
 
 func useCallGraph(b tab) {

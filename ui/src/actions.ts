@@ -1,15 +1,11 @@
 import type { Name } from "./api";
 import type { Context } from "./context";
+import type { MenuItem } from "./page/menu";
 import { patternFor } from "./pattern";
 import type { Change } from "./state";
 
 /** An Action is something to do with a name: from the menu, the selection bar or its key. */
-export interface Action {
-  label: string;
-  key: string;
-  hint: string;
-  run(): void;
-}
+export type Action = Required<MenuItem>;
 
 /** actionsFor lists what can be done with a selection. */
 export function actionsFor(context: Context, selection: Change): Action[] {

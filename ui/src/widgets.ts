@@ -67,7 +67,7 @@ const granularities: Choice[] = [
   ["packages", "package"],
 ];
 
-export function granularityOf(context: Context): string {
+function granularityOf(context: Context): string {
   return context.state.g === "functions" ? "" : context.state.g;
 }
 
@@ -93,7 +93,7 @@ export function swatch(colour: string, label: string): HTMLElement {
   return h("span", { class: "key" }, styled(h("i", { class: "swatch" }), { background: colour }), label);
 }
 
-/** colourKey explains the colours of a comparison or a difference. */
+/** changeKey explains the colours of a comparison or a difference. */
 export function changeKey(context: Context): HTMLElement[] {
   const { palette } = context;
   return [

@@ -4,6 +4,7 @@ import { button, h, rebuild } from "../dom";
 import { link } from "../widgets";
 import type { Drop } from "./drop";
 import type { Help } from "./help";
+import type { MenuItem } from "./menu";
 import type { Tab } from "./tabs";
 
 export class Header {
@@ -56,14 +57,14 @@ export class Header {
     );
   }
 
-  private offer(event: MouseEvent, title: string, items: { label: string; run(): void }[]): void {
+  private offer(event: MouseEvent, title: string, items: MenuItem[]): void {
     if (!(event.currentTarget instanceof Element)) return;
     const { left, bottom } = event.currentTarget.getBoundingClientRect();
     this.context.menu.open(title, items, left, bottom + 4);
   }
 
-  private downloads(): { label: string; run(): void }[] {
-    const download = (label: string, path: string) => ({
+  private downloads(): MenuItem[] {
+    const download = (label: string, path: string): MenuItem => ({
       label,
       run: () => h("a", { href: `${path}?${encode(this.context.params())}`, download: path }).click(),
     });

@@ -17,7 +17,7 @@ export class Sandwich {
     const activate = ({ name }: Frame): void => name && context.store.go(context.selecting(name));
     this.callers = new Chart(context, { label: "Callers", upward: true, activate });
     this.callees = new Chart(context, { label: "Callees", activate });
-    this.layers = [h("h3", {}, "Callers"), this.callers.element, this.middle, this.callees.element, h("h3", {}, "Callees")];
+    this.layers = [h("h3", {}, "Callers"), this.callers.element, this.middle, h("h3", {}, "Callees"), this.callees.element];
   }
 
   /** update shows the selection or, without one, the first row. */

@@ -127,7 +127,7 @@ export class SourceView implements View {
       const text = h("td", { class: "text" }, code(line));
       const row = h(
         "tr",
-        { class: classes({ costly: !!line.cum, apart: !follows }) },
+        { class: classes({ apart: !follows }) },
         ...columns.map(({ cell }) => h("td", {}, cell(line))),
         h("td", { class: "line" }, line.number > 0 ? String(line.number) : "?"),
         line.cum ? meter(text, heat(line, measure) / hottest) : text,

@@ -136,7 +136,7 @@ export class TopView implements View {
       const element = withMenu(
         context,
         row.name,
-        h("tr", {}, ...cells, h("td", { class: "label" }, nameLabel(row.name), inlining)),
+        h("tr", {}, ...cells, h("td", { class: "label" }, h("div", {}, nameLabel(row.name), inlining))),
       );
       element.addEventListener("click", () => context.store.go(context.selecting(row.name)));
       element.addEventListener("dblclick", () => context.store.go({ view: "source" }));
