@@ -16,9 +16,13 @@ func (w *Writer) IsEmpty() bool {
 	return len(w.partitions) == 0
 }
 
+// A progress is how many records of a partition have been sent.
+type progress struct{ serial, records int }
+
 // Drain moves the snapshots elsewhere, the oldest first, which makes the store a spool.
-// A partition goes only when send has taken all of it, so after an error or a crash
-// some snapshots are sent again. It returns what it found to be damaged.
+// After an error, the next call goes on with the batch that failed. A partition goes only
+// when send has taken all of it, so after a crash some snapshots are sent again.
+// It returns what it found to be damaged. One call may run at a time.
 func (w *Writer) Drain(ctx context.Context, send func([]*snapshot.Record) error) (warnings []string, err error) {
 	w.mutex.Lock()
 	partitions := slices.Clone(w.partitions)
@@ -27,7 +31,17 @@ func (w *Writer) Drain(ctx context.Context, send func([]*snapshot.Record) error)
 
 	reader := &Reader{dir: w.dir}
 	for _, p := range partitions {
-		if err = reader.sendPartition(ctx, p.partition, send); err != nil {
+		if w.drained.serial != p.serial {
+			w.drained = progress{serial: p.serial}
+		}
+		err = reader.sendPartition(ctx, p.partition, w.drained.records, func(batch []*snapshot.Record) error {
+			err := send(batch)
+			if err == nil {
+				w.drained.records += len(batch)
+			}
+			return err
+		})
+		if err != nil {
 			break
 		}
 		if err = os.RemoveAll(filepath.Join(w.dir, p.name())); err != nil {
@@ -40,7 +54,7 @@ func (w *Writer) Drain(ctx context.Context, send func([]*snapshot.Record) error)
 	return reader.Warnings(), err
 }
 
-func (r *Reader) sendPartition(ctx context.Context, p partition, send func([]*snapshot.Record) error) error {
+func (r *Reader) sendPartition(ctx context.Context, p partition, skip int, send func([]*snapshot.Record) error) error {
 	const batchBytes = 1 << 20 // in memory, records are some tens of times larger
 
 	paths, err := p.files(r.dir)
@@ -53,6 +67,9 @@ func (r *Reader) sendPartition(ctx context.Context, p partition, send func([]*sn
 		err := r.scanFile(ctx, new(scanner), path, func(file *scanner, s *snapshot.Summary) error {
 			if err := file.body(); err != nil {
 				return err
+			}
+			if skip--; skip >= 0 {
+				return nil
 			}
 			record, err := file.record(s)
 			if err != nil {

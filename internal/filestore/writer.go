@@ -40,6 +40,8 @@ type Writer struct {
 	// files has those of the last partition, by service, while that takes snapshots. What
 	// an earlier writer left is never added to, as it may end in half a record.
 	files map[string]*openFile
+
+	drained progress // only Drain uses it
 }
 
 type sizedPartition struct {

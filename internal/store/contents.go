@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -10,6 +11,7 @@ import (
 
 	"example.com/hotpath/internal/recording"
 	"example.com/hotpath/internal/snapshot"
+	"example.com/hotpath/internal/unit"
 )
 
 // contents is what a store has of some range.
@@ -49,25 +51,26 @@ func (c contents) times() (first, last time.Time) {
 	return first, slices.MaxFunc(c, func(a, b snapshot.Stretch) int { return a.Last.Compare(b.Last) }).Last
 }
 
-func (c contents) String() string {
+func (c contents) instances() int {
 	targets := map[uint64]bool{}
 	for _, stretch := range c {
 		targets[stretch.Target] = true
 	}
-	return fmt.Sprintf("%s of %s of %s, %s", counted(c.snapshots(), "snapshot"), counted(len(targets), "instance"), listed(c.services()), c.period())
+	return len(targets)
+}
+
+func (c contents) longestSpan() time.Duration {
+	return slices.MaxFunc(c, func(a, b snapshot.Stretch) int { return cmp.Compare(a.LongestSpan, b.LongestSpan) }).LongestSpan
+}
+
+func (c contents) String() string {
+	return fmt.Sprintf("%s of %s of %s, %s", unit.Count(c.snapshots(), "snapshot"), unit.Count(c.instances(), "instance"), listed(c.services()), c.period())
 }
 
 // period writes times that -from and -to take.
 func (c contents) period() string {
 	first, last := c.times()
 	return "from " + first.Format(time.RFC3339) + " to " + last.Format(time.RFC3339)
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // listed quotes names, as they may hold anything.

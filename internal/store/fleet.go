@@ -12,10 +12,13 @@ import (
 	"example.com/hotpath/internal/snapshot"
 )
 
-// withPatience bounds a request that should be quick.
-func withPatience(ctx context.Context) (context.Context, context.CancelFunc) {
-	const patience = 10 * time.Second
+// These bound requests. Nothing waits for the spool, so it can be sent to a server that is slow.
+const (
+	usualPatience = 10 * time.Second
+	spoolPatience = 2 * time.Minute
+)
 
+func withPatience(ctx context.Context, patience time.Duration) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(ctx, patience, fmt.Errorf("ClickHouse has not answered for %v", patience))
 }
 
@@ -99,7 +102,7 @@ func (f *fleetSink) sendWithOthers(r *snapshot.Record) error {
 		f.mutex.Lock()
 		f.open = nil
 		f.mutex.Unlock()
-		b.err = f.insert(context.Background(), b.records)
+		b.err = f.insert(context.Background(), b.records, usualPatience)
 		close(b.done)
 	}
 	<-b.done
@@ -107,13 +110,13 @@ func (f *fleetSink) sendWithOthers(r *snapshot.Record) error {
 }
 
 func (f *fleetSink) prepare(ctx context.Context) error {
-	ctx, cancel := withPatience(ctx)
+	ctx, cancel := withPatience(ctx, usualPatience)
 	defer cancel()
 	return f.server.DB.Prepare(ctx)
 }
 
-func (f *fleetSink) insert(ctx context.Context, records []*snapshot.Record) error {
-	ctx, cancel := withPatience(ctx)
+func (f *fleetSink) insert(ctx context.Context, records []*snapshot.Record, patience time.Duration) error {
+	ctx, cancel := withPatience(ctx, patience)
 	defer cancel()
 	return f.server.Insert(ctx, records)
 }
@@ -127,10 +130,17 @@ func (f *fleetSink) goDown(cause error) {
 // tend empties the spool whenever it can, and drops old partitions.
 func (f *fleetSink) tend(ctx context.Context) {
 	var expired time.Time
+	var isRefused bool
 	for {
-		if f.catchUp(ctx) == nil && f.Keep > 0 && time.Since(expired) > time.Hour {
-			f.expire(ctx)
-			expired = time.Now()
+		switch err := f.catchUp(ctx); {
+		case err == nil:
+			if isRefused = false; f.Keep > 0 && time.Since(expired) > time.Hour {
+				f.expire(ctx)
+				expired = time.Now()
+			}
+		case clickhouse.IsLasting(err) && !isRefused:
+			isRefused = true
+			f.Warn(fmt.Sprintf("%s: %v; until that is mended, snapshots wait in %s", f.name, err, f.spool.dir))
 		}
 		select {
 		case <-time.After(max(f.pause(), 100*time.Millisecond)):
@@ -141,7 +151,7 @@ func (f *fleetSink) tend(ctx context.Context) {
 }
 
 func (f *fleetSink) expire(ctx context.Context) {
-	limited, cancel := withPatience(ctx)
+	limited, cancel := withPatience(ctx, usualPatience)
 	defer cancel()
 	if err := f.server.DB.Expire(limited, time.Now().Add(-f.Keep)); err != nil && ctx.Err() == nil {
 		f.Warn(fmt.Sprintf("%s: old snapshots were not dropped: %v", f.name, err))
@@ -157,7 +167,7 @@ func (f *fleetSink) catchUp(ctx context.Context) error {
 	if err := f.prepare(ctx); err != nil {
 		return err
 	}
-	if err := f.spool.drain(ctx, func(records []*snapshot.Record) error { return f.insert(ctx, records) }); err != nil {
+	if err := f.spool.drain(ctx, func(records []*snapshot.Record) error { return f.insert(ctx, records, spoolPatience) }); err != nil {
 		return err
 	}
 	if f.isDown.Swap(false) {
@@ -170,7 +180,7 @@ func (f *fleetSink) Close() error {
 	f.stopTending()
 	f.tending.Wait()
 	if !f.spool.isEmpty() {
-		ctx, cancel := withPatience(context.Background())
+		ctx, cancel := withPatience(context.Background(), usualPatience)
 		defer cancel()
 		if err := f.catchUp(ctx); err != nil {
 			f.Warn(fmt.Sprintf("%s: %v; snapshots still wait in %s, and the next watcher with this store and spool sends them", f.name, err, f.spool.dir))

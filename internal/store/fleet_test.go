@@ -27,6 +27,9 @@ type flakyProxy struct {
 	location     string
 	isDown       atomic.Bool
 	loseReceipts atomic.Int64 // so many inserts of snapshots are carried out, and seem to fail
+	failEvery    atomic.Int64 // of so many inserts of snapshots, one is refused
+	inserts      atomic.Int64
+	isLockedOut  atomic.Bool
 }
 
 func newFlakyProxy(t *testing.T, database string) *flakyProxy {
@@ -35,6 +38,10 @@ func newFlakyProxy(t *testing.T, database string) *flakyProxy {
 		switch {
 		case p.isDown.Load():
 			panic(http.ErrAbortHandler)
+		case p.isLockedOut.Load():
+			http.Error(w, "Code: 193, e.displayText() = DB::Exception: Wrong password", http.StatusUnauthorized)
+		case strings.Contains(r.URL.RawQuery, "hotpath_snapshots") && p.failEvery.Load() > 0 && p.inserts.Add(1)%p.failEvery.Load() == 0:
+			http.Error(w, "Code: 252, e.displayText() = DB::Exception: Too many parts", http.StatusInternalServerError)
 		case strings.Contains(r.URL.RawQuery, "hotpath_snapshots") && p.loseReceipts.Add(-1) >= 0:
 			forward.ServeHTTP(httptest.NewRecorder(), r)
 			http.Error(w, "upstream timed out", http.StatusGatewayTimeout)
@@ -129,6 +136,44 @@ func TestSnapshotsWaitInTheSpool(t *testing.T) {
 	if size := sizeOf(t, spool); size > 0 {
 		t.Errorf("%d bytes are left in the spool", size)
 	}
+}
+
+func TestALargeSpoolGetsThroughToAServerThatOftenFails(t *testing.T) {
+	const snapshots = 100 // of 36 kB, which is four batches
+
+	database := newDatabase(t)
+	proxy, warned := newFlakyProxy(t, database), new(warnings)
+	proxy.isDown.Store(true)
+	options := WriteOptions{Every: time.Second, Spool: t.TempDir(), Warn: warned.add}
+	w, large := newWriter(t, proxy.location, options), stacks{}
+	for i := range 3000 {
+		large[fmt.Sprint("f", i)] = []int64{1 << 30, 1 << 30}
+	}
+	s := snap(instance("a"), 0, snapshot.CPU, large)
+	for i := range snapshots {
+		s.Time = at(float64(i) / 10)
+		save(t, w, s)
+	}
+	closeWriter(t, w)
+
+	w = newWriter(t, proxy.location, options)
+	proxy.failEvery.Store(2)
+	proxy.isDown.Store(false)
+	eventually(t, func() bool { return warned.has("takes snapshots again") })
+	closeWriter(t, w)
+	if got := stacksOf(read(t, locationOf(database), Filter{}, snapshot.CPU))["f7"][0]; got != snapshots<<30 || proxy.inserts.Load() < 4 {
+		t.Errorf("%d snapshots arrived, in %d tries", got>>30, proxy.inserts.Load())
+	}
+}
+
+func TestAServerThatComesBackWithAnotherPassword(t *testing.T) {
+	proxy, warned := newFlakyProxy(t, newDatabase(t)), new(warnings)
+	proxy.isDown.Store(true)
+	w := newWriter(t, proxy.location, WriteOptions{Every: time.Second, Warn: warned.add})
+	proxy.isLockedOut.Store(true)
+	proxy.isDown.Store(false)
+	eventually(t, func() bool { return warned.has("CLICKHOUSE_PASSWORD") })
+	closeWriter(t, w)
 }
 
 func TestTheSpoolIsBounded(t *testing.T) {

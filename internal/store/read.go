@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"time"
 
 	"example.com/hotpath/internal/memory"
 	"example.com/hotpath/internal/profile"
@@ -54,11 +55,39 @@ func (s *Store) read(ctx context.Context, f Filter, only recording.Type, most in
 	if services := all.services(); len(services) > 1 {
 		r.Warn("several-services", "%d services are added up (%s); choose one with -service", len(services), listed(services))
 	}
+	if err := s.warnIfShort(ctx, f, all, r); err != nil {
+		return nil, fmt.Errorf("%s: %w", s.name, err)
+	}
 	for _, warning := range s.source.Warnings() {
 		r.Warn("store-damaged", "%s", warning)
 	}
 	_, r.Time = all.times()
 	return r, nil
+}
+
+// warnIfShort warns of a range that is so short that some instances had no turn in it.
+func (s *Store) warnIfShort(ctx context.Context, f Filter, chosen contents, r *recording.Recording) error {
+	first, last := chosen.times()
+	round := chosen.longestSpan() * 3 / 2 // scrapes come unevenly
+	if last.Sub(first) >= round || f.From.IsZero() && f.To.IsZero() {
+		return nil
+	}
+	f.From, f.To = last.Add(-round), first.Add(round)
+	for kind := range snapshot.Kinds {
+		if r.Profiles[typeOf(kind)] == nil {
+			continue
+		}
+		near, err := s.source.Stretches(ctx, f, kind)
+		if err != nil {
+			return err
+		}
+		if all := append(contents(near), chosen...).instances(); all > chosen.instances() {
+			r.Warn("short-range", "only %d of the %d instances of about that time have a snapshot in the range, and the others are left out; choose %v or more",
+				chosen.instances(), all, (round + time.Second).Truncate(time.Second))
+			break
+		}
+	}
+	return nil
 }
 
 // combine adds the profile of a kind to r, if there is one.

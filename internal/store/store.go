@@ -58,7 +58,7 @@ func openSource(ctx context.Context, location string) (snapshot.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := withPatience(ctx)
+	ctx, cancel := withPatience(ctx, usualPatience)
 	defer cancel()
 	return db.Open(ctx)
 }

@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"runtime/pprof"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -117,6 +118,33 @@ func TestGaugesAreAveragedOverTime(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestARarelyScrapedTargetTiltsNoOther(t *testing.T) {
+	inBothStores(t, func(t *testing.T, newLocation func() string) {
+		store := newLocation()
+		write(t, store, goroutines("a", 0, 1000), restarted(goroutines("a", 30, 200)), goroutines("a", 60, 200), goroutines("a", 90, 200))
+		rarely := newWriter(t, store, WriteOptions{Every: 10 * time.Minute})
+		save(t, rarely, goroutines("b", 5, 1))
+		closeWriter(t, rarely)
+		expect(t, store, Filter{}, snapshot.Goroutine, stacks{"a": {400}, "b": {1}})
+	})
+}
+
+func TestARangeThatMissesInstancesSaysSo(t *testing.T) {
+	inBothStores(t, func(t *testing.T, newLocation func() string) {
+		store := newLocation()
+		var snapshots []Snapshot
+		for turn := range 30 {
+			snapshots = append(snapshots, goroutines(fmt.Sprint("i", turn%3), float64(10*turn), 100))
+		}
+		write(t, store, snapshots...)
+		r, err := tryRead(store, Filter{From: at(95), To: at(115)}, "")
+		if err != nil || len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0].Message, "only 2 of the 3 instances") {
+			t.Errorf("got %+v, %v", r, err)
+		}
+		expect(t, store, Filter{From: at(95), To: at(125)}, snapshot.Goroutine, stacks{"i0": {100}, "i1": {100}, "i2": {100}})
+	})
 }
 
 func TestRareStacksKeepTheTotal(t *testing.T) {

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -33,8 +32,7 @@ func (s *Store) Timeline(ctx context.Context, f Filter, steps int) (*Timeline, e
 	}
 	first, last := c.times()
 	// A step is longer than any span, so that each target has a snapshot in it, and a whole number of milliseconds.
-	longest := slices.MaxFunc(c, func(a, b snapshot.Stretch) int { return cmp.Compare(a.LongestSpan, b.LongestSpan) }).LongestSpan
-	step := max(last.Sub(first)/time.Duration(steps), longest).Truncate(time.Millisecond) + time.Millisecond
+	step := max(last.Sub(first)/time.Duration(steps), c.longestSpan()).Truncate(time.Millisecond) + time.Millisecond
 	cells, err := s.source.Cells(ctx, f, step)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.name, err)

@@ -30,7 +30,8 @@ func (c contents) presence() (present, watched []interval) {
 		return cmp.Or(a.start.Compare(b.start), b.end.Compare(a.end), cmp.Compare(a.ID, b.ID))
 	})
 	for rest := present; len(rest) > 0; {
-		count, start, end := firstBlock(rest)
+		count, end := firstBlock(rest)
+		start := trimStarts(rest[:count])
 		removeOverlaps(rest[:count])
 		extendToEdges(rest[:count], start, end)
 		rest, watched = rest[count:], append(watched, interval{start: start, end: end})
@@ -53,12 +54,27 @@ func (c contents) parts() map[uint64]float64 {
 }
 
 // firstBlock finds the intervals at the front that leave no gap between them.
-func firstBlock(intervals []interval) (count int, start, end time.Time) {
-	start, end = intervals[0].start, intervals[0].end
+func firstBlock(intervals []interval) (count int, end time.Time) {
+	end = intervals[0].end
 	for count = 1; count < len(intervals) && intervals[count].start.Before(end); count++ {
 		end = later(end, intervals[count].end)
 	}
-	return count, start, end
+	return count, end
+}
+
+// trimStarts returns the start of a block. A target that is rarely scraped reaches far back
+// with its first span, and would stretch the first snapshots of all others over that time.
+func trimStarts(block []interval) time.Time {
+	shortest := slices.MinFunc(block, func(a, b interval) int { return cmp.Compare(a.LongestSpan, b.LongestSpan) }).LongestSpan
+	bound := firstSnapshot(block).Add(-shortest)
+	for i := range block {
+		block[i].start = later(block[i].start, bound)
+	}
+	return block[0].start
+}
+
+func firstSnapshot(block []interval) time.Time {
+	return slices.MinFunc(block, func(a, b interval) int { return a.First.Compare(b.First) }).First
 }
 
 // removeOverlaps keeps a target from being there twice at once, as it seems to be when its watcher is restarted.
@@ -76,7 +92,7 @@ func removeOverlaps(block []interval) {
 // when the first snapshot of any was taken, and to the end if its next one was not yet overdue.
 func extendToEdges(block []interval, start, end time.Time) {
 	first, last := map[uint64]*interval{}, map[uint64]*interval{}
-	earliest := slices.MinFunc(block, func(a, b interval) int { return a.First.Compare(b.First) }).First
+	earliest := firstSnapshot(block)
 	for i := range block {
 		in := &block[i]
 		if first[in.Target] == nil {
