@@ -65,11 +65,16 @@ func (s *Series) Leak(o Options) (Growth, bool) {
 }
 
 // Filled reports whether the series rose steadily, and stopped at some time within its last part.
+// Storage that threw away what it outgrew does not count: it may only rest until its next step.
 func (s *Series) Filled(within time.Duration, o Options) bool {
+	const mostFreed = 0.6 // of the gain; a map frees about 1, and a slice more
+
 	for end := len(s.spells) - 1; end >= 0 && s.spells[end].time >= s.last.Time-within; end-- {
 		then := Series{spells: s.spells[:end+1], last: Reading{Level: float64(s.spells[end].level), Grain: s.last.Grain}}
 		if g, leaked := then.Leak(o); leaked && !g.Stepwise {
-			return end < len(s.spells)-1 && s.last.Level > g.To*3/4
+			w := window{spells: then.spells}
+			freed := w.freed(w.index(w.end()-g.Duration), end)
+			return end < len(s.spells)-1 && s.last.Level > g.To*3/4 && freed < mostFreed*(g.To-g.From)
 		}
 	}
 	return false

@@ -112,3 +112,17 @@ func TestFilled(t *testing.T) {
 		t.Errorf("recently: %v; just now: %v; while it still fills: %v", recently, justNow, still)
 	}
 }
+
+// A large map splits its tables one by one, so up to the end of a step it can look like a steady rise.
+func TestAMapThatRestsHasNotFilled(t *testing.T) {
+	megabytes := []float64{3, 19, 31, 44, 46, 71, 93, 93, 93, 138, 170, 196, 196, 196, 196, 196, 196, 214, 330, 437, 449, 449, 449, 449, 449, 449, 449, 449}
+	s := new(Series)
+	for i, level := range megabytes {
+		s.Add(Reading{Time: time.Duration(2*i) * time.Second, Level: level * megabyte, Freed: 0.85 * level * megabyte, Grain: grain})
+		if o := (Options{Least: leastBytes, Died: true}); i >= 20 {
+			if g, leaks := s.Leak(o); !leaks || s.Filled(g.Pause, o) {
+				t.Errorf("after %d readings: got %+v, %v", i+1, g, leaks)
+			}
+		}
+	}
+}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"example.com/hotpath/internal/rules"
 	"example.com/hotpath/internal/trend"
@@ -60,10 +59,11 @@ func (s *lineSet) leaks(rule string, o trend.Options) (leaks []leak) {
 		return trend.Options{Least: max(o.Least, leastSamples*l.grain), Died: o.Died}
 	}
 	// A map that rests between two steps looks like one that is full. The lines that
-	// fill it tell which it is, if they stopped meanwhile.
-	hasFilled := func(within time.Duration) bool {
+	// fill it tell which it is, if they stopped meanwhile. A far smaller line is not one of them.
+	hasFilled := func(g trend.Growth) bool {
 		for _, l := range s.lines {
-			if l.series.Filled(within, optionsFor(l)) {
+			filler := optionsFor(l)
+			if filler.Least = max(filler.Least, g.To/8); l.series.Filled(g.Pause, filler) {
 				return true
 			}
 		}
@@ -71,7 +71,7 @@ func (s *lineSet) leaks(rule string, o trend.Options) (leaks []leak) {
 	}
 	for _, l := range s.lines {
 		g, leaked := l.series.Leak(optionsFor(l))
-		if !leaked || g.Stepwise && hasFilled(g.Pause) {
+		if !leaked || g.Stepwise && hasFilled(g) {
 			continue
 		}
 		found := leak{site: l.site, Growth: g, rule: rule, share: g.To / s.total, bytesRate: g.Rate}
@@ -115,8 +115,12 @@ func (l *life) warnOfOtherGrowth(leaks []leak, died bool, warn func(code, format
 	if g, grows := l.outside.Leak(o); grows {
 		warn("outside-growth", "memory outside Go grew by %s, which no profile shows; look at cgo and mmap", formatRate(g.Rate, rules.HeapGrowth))
 	}
-	if g, grows := l.live.Leak(o); grows && len(leaks) == 0 {
-		warn("diffuse-growth", "the live heap grew by %s, but no one line grew steadily; watch for longer, or compare two times with hotpath view",
+	var explained float64
+	for _, k := range leaks {
+		explained += k.bytesRate
+	}
+	if g, grows := l.live.Leak(o); grows && explained < g.Rate/3 {
+		warn("diffuse-growth", "the live heap grew by %s, mostly on lines that did not grow steadily; watch for longer, or compare two times with hotpath view",
 			formatRate(g.Rate, rules.HeapGrowth))
 	}
 }
