@@ -37,6 +37,7 @@ linters:
             - "!$test"
             - "!**/examples/**"
             - "!**/benchmarks/**"
+            - "!**/internal/limit/*.go"
             - "!**/internal/profile/*.go"
             - "!**/internal/symbol/*.go"
             - "!**/internal/textprofile/*.go"
@@ -73,6 +74,12 @@ linters:
           deny: &ours
             - pkg: example.com/hotpath
               desc: this breaks the layers of docs/architecture.md
+        limit:
+          list-mode: lax
+          files: ["**/internal/limit/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/unit
         profile:
           list-mode: lax
           files: ["**/internal/profile/*.go", "!$test"]
@@ -130,6 +137,7 @@ linters:
           files: ["**/internal/store/*.go", "!$test"]
           deny: *ours
           allow:
+            - example.com/hotpath/internal/unit
             - example.com/hotpath/internal/profile
             - example.com/hotpath/internal/memory
             - example.com/hotpath/internal/remote
@@ -302,6 +310,7 @@ linters:
           files: ["**/internal/watch/*.go", "!$test"]
           deny: *ours
           allow:
+            - example.com/hotpath/internal/unit
             - example.com/hotpath/internal/intern
             - example.com/hotpath/internal/funcname
             - example.com/hotpath/internal/profile
@@ -326,6 +335,7 @@ linters:
           files: ["**/internal/compare/*.go", "!$test"]
           deny: *ours
           allow:
+            - example.com/hotpath/internal/unit
             - example.com/hotpath/internal/stats
             - example.com/hotpath/internal/term
             - example.com/hotpath/internal/textprofile
@@ -412,6 +422,7 @@ linters:
           files: ["**/internal/cli/*.go", "!$test"]
           deny: *ours
           allow:
+            - example.com/hotpath/internal/unit
             - example.com/hotpath/internal/profile
             - example.com/hotpath/internal/term
             - example.com/hotpath/internal/symbol

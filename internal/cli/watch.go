@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"strconv"
 	"strings"
 	"time"
 
 	"example.com/hotpath/internal/memory"
 	"example.com/hotpath/internal/store"
+	"example.com/hotpath/internal/unit"
 	"example.com/hotpath/internal/watch"
 )
 
@@ -158,10 +158,8 @@ type longTimeFlag time.Duration
 func (t *longTimeFlag) String() string { return (*timeFlag)(t).String() }
 
 func (t *longTimeFlag) Set(text string) error {
-	if digits, ok := strings.CutSuffix(text, "d"); ok {
-		if days, err := strconv.ParseFloat(digits, 64); err == nil {
-			text = strconv.FormatFloat(24*days, 'f', -1, 64) + "h"
-		}
+	if length, err := parseDuration(text); err == nil {
+		text = length.String()
 	}
 	if (*timeFlag)(t).Set(text) != nil {
 		return errors.New("give a time above zero, such as 500ms, 30s, 12h or 7d")
@@ -180,7 +178,7 @@ func (s *sizeFlag) String() string {
 }
 
 func (s *sizeFlag) Set(text string) error {
-	bytes, ok := memory.ParseSize(text)
+	bytes, ok := unit.ParseBytes(text)
 	if !ok {
 		return errors.New("give a size above zero, such as 512MB, 2GiB or 512Mi")
 	}

@@ -98,10 +98,3 @@ func (s Summary) formatSpread() string {
 	}
 	return fmt.Sprintf("±%.1f%%", 100*s.Spread)
 }
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}

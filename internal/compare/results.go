@@ -17,6 +17,7 @@ import (
 
 	"example.com/hotpath/internal/recording"
 	"example.com/hotpath/internal/textprofile"
+	"example.com/hotpath/internal/unit"
 )
 
 // Results are the benchmarks of one file.
@@ -70,7 +71,7 @@ func Read(input io.Reader, name string) (*Results, error) {
 	case len(r.benchmarks) == 0:
 		return nil, errors.New("there is no benchmark result in it; save some with go test -bench . -count 10, or hotpath bench -o")
 	case len(damaged) > 0:
-		r.warn("bad-line", "%s has %s that cannot be read and stayed out; the first is %s", name, count(len(damaged), "line"), damaged[0])
+		r.warn("bad-line", "%s has %s that cannot be read and stayed out; the first is %s", name, unit.Count(len(damaged), "line"), damaged[0])
 	}
 	return r, nil
 }

@@ -4,10 +4,10 @@ package limit
 import (
 	"fmt"
 	"io"
-	"math"
 	"os"
-	"strconv"
 	"strings"
+
+	"example.com/hotpath/internal/unit"
 )
 
 const (
@@ -47,23 +47,11 @@ func MaxSize() (Size, error) {
 	if text == "" {
 		return defaultSize, nil
 	}
-	size, ok := parseSize(text)
-	if !ok {
+	size, ok := unit.ParseBytes(text)
+	if !ok || size < 1024 { // "8" is not meant as bytes
 		return 0, fmt.Errorf("%s is %q, which is not a size; write it like 512MiB or 8GiB", SizeVariable, text)
 	}
-	return size, nil
-}
-
-// parseSize takes GB for GiB, as pprof does. It wants a unit: "8" is not meant as bytes.
-func parseSize(text string) (Size, bool) {
-	text = strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(strings.TrimSpace(text)), "b"), "i")
-	if text == "" {
-		return 0, false
-	}
-	power := 1 + strings.IndexByte("kmgt", text[len(text)-1])
-	number, err := strconv.ParseFloat(strings.TrimSpace(text[:len(text)-1]), 64)
-	size := math.Ldexp(number, 10*power)
-	return Size(size), err == nil && power > 0 && 1 <= size && size < 1<<60
+	return Size(size), nil
 }
 
 func (s Size) String() string {

@@ -144,14 +144,6 @@ func TestFollows(t *testing.T) {
 }
 
 func TestSizes(t *testing.T) {
-	for text, want := range map[string]int64{
-		"512MB": 512 << 20, "2GiB": 2 << 30, "512Mi": 512 << 20, "1.5g": 3 << 29, "100": 100, "64 kB": 64 << 10, "7B": 7,
-		"": 0, "MB": 0, "-1GB": 0, "0": 0, "NaN": 0, "1e30": 0, "5 parsecs": 0, "1,5GB": 0, "5i": 0,
-	} {
-		if got, ok := ParseSize(text); got != want || ok != (want > 0) {
-			t.Errorf("ParseSize(%q) = %d, %v; want %d", text, got, ok, want)
-		}
-	}
 	for bytes, want := range map[float64]string{0: "0 B", 999: "999 B", 1000: "0.98 kB", 300 << 20: "300 MB", 12.34 * (1 << 30): "12.3 GB"} {
 		if got := Size(bytes); got != want {
 			t.Errorf("Size(%v) = %q, want %q", bytes, got, want)

@@ -3,7 +3,6 @@ package memory
 import (
 	"fmt"
 	"strconv"
-	"strings"
 )
 
 // Size prints bytes with three digits. As in pprof, a kB is 1,024 bytes.
@@ -19,24 +18,6 @@ func Size(bytes float64) string {
 		decimals = 1
 	}
 	return strconv.FormatFloat(bytes, 'f', decimals, 64) + " " + units[0]
-}
-
-// ParseSize reads a size such as 512MB, 2GiB or 512Mi. Each spelling of a unit
-// means the power of 1,024, as it does for pprof, Docker and systemd.
-func ParseSize(text string) (bytes int64, ok bool) {
-	digits := strings.TrimSuffix(strings.ToLower(strings.TrimSpace(text)), "b")
-	scale := 1.0
-	for i, prefix := range []string{"k", "m", "g", "t"} {
-		if rest, found := strings.CutSuffix(strings.TrimSuffix(digits, "i"), prefix); found {
-			digits, scale = rest, float64(int64(1)<<(10*(i+1)))
-			break
-		}
-	}
-	number, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
-	if number *= scale; err == nil && 1 <= number && number <= mostBytes {
-		return int64(number), true
-	}
-	return 0, false
 }
 
 // Table returns a heading, and a line for each part that says what it is.

@@ -10,6 +10,7 @@ import (
 	"example.com/hotpath/internal/memory"
 	"example.com/hotpath/internal/rules"
 	"example.com/hotpath/internal/term"
+	"example.com/hotpath/internal/unit"
 )
 
 // board returns the live lines. If not all targets fit, those in trouble do.
@@ -64,7 +65,7 @@ func (s Status) summary() string {
 		text = "no answer yet"
 	}
 	if s.Restarts > 0 {
-		text += ", " + count(s.Restarts, "restart")
+		text += ", " + unit.Count(s.Restarts, "restart")
 	}
 	if s.Error != "" {
 		text += ": " + withoutAdvice(s.Error)

@@ -10,9 +10,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"example.com/hotpath/internal/memory"
 	"example.com/hotpath/internal/remote"
 	"example.com/hotpath/internal/textprofile"
+	"example.com/hotpath/internal/unit"
 )
 
 // ReadTargets reads a line "URL [SERVICE] [NAME=VALUE]..." for each target. What a
@@ -121,7 +121,7 @@ func (t *Target) set(name, value string) error {
 			return errors.New("is not a process id, such as pid=4242")
 		}
 	case "limit":
-		if t.Limit, _ = memory.ParseSize(value); t.Limit == 0 {
+		if t.Limit, _ = unit.ParseBytes(value); t.Limit == 0 {
 			return errors.New("is not a size, such as limit=512MB")
 		}
 	default:

@@ -10,6 +10,7 @@ import (
 
 	"example.com/hotpath/internal/explain"
 	"example.com/hotpath/internal/term"
+	"example.com/hotpath/internal/unit"
 )
 
 // WriteText prints the targets, the first findings in full, and the others a line each.
@@ -51,7 +52,7 @@ func (r *Report) headline() string {
 	for _, t := range r.Targets {
 		snapshots, saved, lost = snapshots+t.Snapshots, saved+t.Saved, lost+t.Lost
 	}
-	text := fmt.Sprintf("Watched %s for %s: %s", count(len(r.Targets), "target"), formatTime(r.Seconds), count(snapshots, "snapshot"))
+	text := fmt.Sprintf("Watched %s for %s: %s", unit.Count(len(r.Targets), "target"), formatTime(r.Seconds), unit.Count(snapshots, "snapshot"))
 	if saved+lost == 0 {
 		return text + ", not kept."
 	}
@@ -71,7 +72,7 @@ func (r *Report) writeFindings(w io.Writer, inFull int) error {
 	}
 	for i, n := range targets {
 		if n > 1 {
-			distinct[i].Advice += fmt.Sprintf(" The line leaks in %s too; -json lists them.", count(n-1, "other target"))
+			distinct[i].Advice += fmt.Sprintf(" The line leaks in %s too; -json lists them.", unit.Count(n-1, "other target"))
 		}
 	}
 	err := explain.WriteFindings(w, distinct, inFull)
@@ -79,11 +80,4 @@ func (r *Report) writeFindings(w io.Writer, inFull int) error {
 		_, err = fmt.Fprintln(w)
 	}
 	return err
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

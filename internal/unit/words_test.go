@@ -1,0 +1,14 @@
+package unit
+
+import "testing"
+
+func TestParseBytes(t *testing.T) {
+	for text, want := range map[string]int64{
+		"512MB": 512 << 20, "2GiB": 2 << 30, "512Mi": 512 << 20, "1.5g": 3 << 29, "100": 100, "64 kB": 64 << 10, "7B": 7,
+		"": 0, "MB": 0, "-1GB": 0, "0": 0, "NaN": 0, "1e30": 0, "5 parsecs": 0, "1,5GB": 0, "5i": 0,
+	} {
+		if got, ok := ParseBytes(text); got != want || ok != (want > 0) {
+			t.Errorf("ParseBytes(%q) = %d, %v; want %d", text, got, ok, want)
+		}
+	}
+}
