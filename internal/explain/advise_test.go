@@ -49,10 +49,11 @@ func untilFound(t *testing.T, missing []string, try func(missing []string, bench
 // The rules' claims must fit the frames that this toolchain really has.
 func TestEveryRuleIsBorneOutByARealProfile(t *testing.T) {
 	t.Parallel()
+	withoutSource := []string{rules.GCPressure, rules.GoroutinePileup, rules.HeapGrowth, rules.GoroutineGrowth}
 	var names []string
 	for _, family := range rules.Families() {
 		for _, rule := range family.Rules {
-			if rule.Name != rules.GCPressure && rule.Name != rules.GoroutinePileup {
+			if !slices.Contains(withoutSource, rule.Name) {
 				names = append(names, rule.Name)
 			}
 		}

@@ -125,7 +125,7 @@ func read(t testing.TB, location string, f Filter, kind snapshot.Kind) *profile.
 		t.Fatal(err)
 	}
 	for _, warning := range r.Warnings {
-		if warning.Code != "several-services" {
+		if warning.Code != "several-services" && warning.Code != "short-range" { // these are about the filter
 			t.Error("warning: ", warning.Message)
 		}
 	}
