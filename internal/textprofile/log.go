@@ -51,14 +51,20 @@ func dumpField(line string) string {
 	}
 	record := jsonRecord(line)
 	for _, field := range slices.Sorted(maps.Keys(record)) {
-		text, _ := record[field].(string)
-		for _, line := range numberLines(text, 1) {
-			if _, ok := parseGoroutineHeader(line); ok {
-				return field
-			}
+		if text, _ := record[field].(string); hasGoroutineHeader(text) {
+			return field
 		}
 	}
 	return ""
+}
+
+func hasGoroutineHeader(text string) bool {
+	for _, line := range numberLines(text, 1) {
+		if _, ok := parseGoroutineHeader(line); ok {
+			return true
+		}
+	}
+	return false
 }
 
 func jsonRecord(line string) (record map[string]any) {
@@ -72,12 +78,19 @@ func jsonRecord(line string) (record map[string]any) {
 // jsonLines yields the text in one field of each record of a log in JSON. Lines
 // that are not records pass as they are, for a crash bypasses the logger.
 func jsonLines(log, field string) lines {
+	return unwrapLines(log, func(line string) string {
+		if record := jsonRecord(line); record != nil {
+			line, _ = record[field].(string)
+		}
+		return line
+	})
+}
+
+// unwrapLines yields the lines that each line of a log holds, under that line's number.
+func unwrapLines(log string, unwrap func(line string) string) lines {
 	return func(yield func(int, string) bool) {
-		for number, text := range numberLines(log, 1) {
-			if record := jsonRecord(text); record != nil {
-				text, _ = record[field].(string)
-			}
-			for line := range strings.SplitSeq(strings.TrimSuffix(text, "\n"), "\n") {
+		for number, wrapped := range numberLines(log, 1) {
+			for line := range strings.SplitSeq(strings.TrimSuffix(unwrap(wrapped), "\n"), "\n") {
 				if !yield(number, trimEnd(line)) {
 					return
 				}

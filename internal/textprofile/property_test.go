@@ -3,6 +3,7 @@ package textprofile
 import (
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -157,6 +158,24 @@ func TestRandomDumps(t *testing.T) {
 		record, _ := json.Marshal(map[string]string{"log": line + "\n", "stream": "stderr"})
 		return string(record)
 	})
+	all["slog's text"] = func(text string) string {
+		var log strings.Builder
+		logger := slog.New(slog.NewTextHandler(&log, nil))
+		logger.Info("listening", "on", "127.0.0.1:80")
+		logger.Error(`a "goroutine 1" failed`, "stack", text, "path", "/a b")
+		logger.Info("stopped")
+		return log.String()
+	}
+	all["slog's JSON, in a group"] = func(text string) string {
+		var log strings.Builder
+		slog.New(slog.NewJSONHandler(&log, nil)).Error("panic", slog.Group("error", "stack", text))
+		return log.String()
+	}
+	all["indented JSON that escapes slashes"] = func(text string) string {
+		record, _ := json.MarshalIndent([]map[string]string{{"payload": text}}, "", "  ")
+		return strings.ReplaceAll(string(record), "/", `\/`)
+	}
+	all["logfmt"] = eachLine(func(_ int, line string) string { return fmt.Sprintf("level=error msg=%q app=api", line) })
 	checkProperty(t, randomDump, all)
 }
 

@@ -44,6 +44,9 @@ func ParseText(text string) (*profile.Profile, error) {
 		if _, ok := parseGoroutineHeader(line); ok {
 			return parseDump(numberLines(text, 1))
 		}
+		if key := quotedDumpKey(line); key != "" {
+			return parseDump(quotedLines(text, key))
+		}
 		heading, isGo := parseHeading(line)
 		if isGo && hasNamedFrames(rest) {
 			return parseRecords(heading, numberLines(rest, number))
