@@ -65,7 +65,7 @@ func (o *Opener) decodeContent(c *content, mayBeBase64 bool) (*profile.Profile, 
 		}
 	}
 	if errors.Is(protobufErr, profile.ErrNotProtobuf) {
-		return nil, c.explain(errUnknownFormat)
+		return nil, c.explain(refuseUnknown(c.head))
 	}
 	return nil, protobufErr
 }

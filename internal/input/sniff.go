@@ -15,12 +15,16 @@ import (
 
 // This file tells from the head of an input what it is.
 
-const headLength = 512
+const (
+	headLength = 512
+	httpReply  = "HTTP/"
+)
 
 var (
 	errUnknownFormat = errors.New("this is not a profile in any known format; " +
 		"give a pprof profile, a goroutine dump, Go's debug=1 text or folded stacks")
-	errPerfData = errors.New("this is perf.data, which can be converted only from a plain file; save it as one first")
+	errHTTPHeader = errors.New("this begins with the header of an HTTP reply, as curl -i saves it; fetch it again without -i, or give its URL")
+	errPerfData   = errors.New("this is perf.data, which can be converted only from a plain file; save it as one first")
 )
 
 // isLegacyCPU recognises gperftools' binary format. It begins with the words 0,
@@ -102,6 +106,8 @@ func refuseForeign(head []byte) error {
 		return errors.New("this is an archive, or is compressed with something other than gzip or zstd; unpack it first")
 	case hasPrefix(head, "FLR\x00"):
 		return errors.New("this is a Java Flight Recorder file; convert it to pprof's format or to folded stacks")
+	case hasPrefix(head, httpReply) && !isText(head):
+		return errHTTPHeader
 	case isMangled(head):
 		return errors.New("this profile was ruined by being saved as text, as PowerShell's > does; fetch it again with curl -o, or give its URL")
 	}
@@ -118,8 +124,20 @@ func refuseText(text string) error {
 		return profile.ErrOpenTelemetry
 	case hasPrefix(head, "{", "[{"):
 		return errors.New("this is JSON, not a profile; if another profiler wrote it, export it in pprof's format or as folded stacks")
+	case hasPrefix(head, httpReply):
+		return errHTTPHeader
 	case hasPrefix(head, "goos: ", "Benchmark"):
 		return errors.New("these are benchmark results, not a profile; run go test with -cpuprofile FILE to get one")
+	}
+	return errUnknownFormat
+}
+
+// refuseUnknown returns the error for what nothing has recognised. It quotes
+// none of it, as a file of one line may well be a token.
+func refuseUnknown(head []byte) error {
+	if len(head) < headLength && isText(head) && !bytes.Contains(bytes.TrimSpace(asUTF8(head)), []byte("\n")) {
+		return errors.New("this is not a profile in any known format, but one line of text; " +
+			"read it, as it may be a server's error that was saved in place of the profile")
 	}
 	return errUnknownFormat
 }

@@ -88,8 +88,10 @@ func findStacks(text lines, faults *defects) ([]foldedStack, error) {
 	if err != nil {
 		return nil, err
 	}
+	inHeader := false // of an HTTP reply, as "curl -i" prints it; its Content-Length would pass for a stack
 	for number, line := range text {
-		if line == "" {
+		inHeader = inHeader && isHeaderField(line) || len(stacks) == 0 && isStatusLine(line)
+		if line == "" || inHeader {
 			continue
 		}
 		// A line of four bytes makes a stack of forty, and a list that grows is there twice.
@@ -129,14 +131,30 @@ func findStacks(text lines, faults *defects) ([]foldedStack, error) {
 	return nil, ErrUnknownFormat
 }
 
-// isPrompt reports whether line is a comment, or was typed at a shell.
+func isStatusLine(line string) bool {
+	protocol, rest := cutFirstWord(line)
+	status, _ := cutFirstWord(rest)
+	version, isHTTP := strings.CutPrefix(protocol, "HTTP/")
+	return isHTTP && consistsOf(version, digits+".") && len(status) == 3 && consistsOf(status, digits)
+}
+
+func isHeaderField(line string) bool {
+	name, _ := cutFirstWord(line)
+	return strings.HasSuffix(name, ":") && !strings.Contains(name, ";")
+}
+
+// isPrompt reports whether line is a comment or a fence of Markdown, or was typed at a shell.
 func isPrompt(line string) bool {
-	first, _ := cutFirstWord(line)
-	if first == "#" {
+	first, rest := cutFirstWord(line)
+	if first == "#" || strings.HasPrefix(first, "```") {
 		return true
 	}
 	if strings.Contains(line, ";") && !strings.Contains(line, "; ") { // as only a stack is written
 		return false
+	}
+	// Python's environments put "(name)" before the prompt.
+	if strings.HasPrefix(first, "(") && strings.HasSuffix(first, ")") && rest != "" {
+		first, _ = cutFirstWord(rest)
 	}
 	switch line += " "; {
 	case first == "$" || first == "%" || first == ">" || first == "❯":
