@@ -115,7 +115,7 @@ func (a *analysis) eachStack(m measurement) func(visit func(sample int, value fl
 	options := query.Defaults()
 	options.Granularity = query.Lines
 	nodes := report.NewNodes(&query.View{Profile: m.Profile, Options: options}, report.KeepPaths|report.KeepBinaries)
-	frames := a.newFrames(nodes)
+	frames, waits := a.newFrames(nodes), hiddenWaits(m.Profile)
 	return func(visit func(int, float64, []*frame, int)) {
 		var stack []*frame
 		for i := range m.Samples.Len() {
@@ -134,6 +134,9 @@ func (a *analysis) eachStack(m measurement) func(visit func(sample int, value fl
 				if stack = append(stack, &frames[f.Node()]); depth == inlined && (f.Inlined() || isRuntime(stack[depth].Name)) {
 					inlined++
 				}
+			}
+			if wait := waits[m.Samples.Labels(i)]; wait != nil && len(stack) > 0 && !isRuntime(stack[0].Name) {
+				stack, inlined = slices.Insert(stack, 0, wait), inlined+1
 			}
 			visit(i, float64(value), stack, inlined)
 		}

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -8,6 +9,7 @@ import (
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/recording"
 	"example.com/hotpath/internal/rules"
+	"example.com/hotpath/internal/textprofile"
 )
 
 func TestCollectorGetsARemarkOnlyWhereItCosts(t *testing.T) {
@@ -51,6 +53,32 @@ func TestGoroutinesPileUp(t *testing.T) {
 	}
 	if few := explained(t, goroutines("50 main.work:9 runtime.chanrecv1")); slices.ContainsFunc(few.Findings, func(f Finding) bool { return f.Rule != "" }) {
 		t.Errorf("a small pool is %+v", few.Findings)
+	}
+}
+
+func TestADumpsStateSaysWhatGoroutinesWaitFor(t *testing.T) {
+	for _, c := range []struct {
+		state string
+		count int
+		cause Cause
+		why   string
+	}{
+		{"chan receive, 5 minutes", 1, Channel, "runtime.chanrecv1"},
+		{"select", 1, Channel, "runtime.selectgo"},
+		{"chan send (nil chan)", 200, Channel, "wait to send"},
+		{"runnable", 1, Compute, "It runs here"},
+	} {
+		var dump strings.Builder
+		for id := range c.count {
+			fmt.Fprintf(&dump, "goroutine %d [%s]:\nmain.work()\n\t/missing/main.go:9 +0x1d\n\n", id+1, c.state)
+		}
+		p, err := textprofile.ParseText(dump.String())
+		if err != nil {
+			t.Fatal(err)
+		}
+		if findings := explained(t, p).Findings; len(findings) != 1 || findings[0].Cause != c.cause || !strings.Contains(findings[0].Why, c.why) {
+			t.Errorf("%s: the findings are %+v", c.state, findings)
+		}
 	}
 }
 

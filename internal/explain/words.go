@@ -39,6 +39,10 @@ func advice(s *subject, cause Cause) string {
 		return "Call " + library + " less often, reuse what it returns, or look for a variant that fills your own buffer."
 	case cause == Alloc && s.grows():
 		return "Give the slice its capacity at the start, or keep it between calls and cut it back with s[:0]."
+	case cause == Compute && calls == "time.Sleep":
+		return "If it polls, wait on a channel for the event instead. If it only marks time, this is idle time."
+	case cause == Compute && calls == "" && s.evidence() == wait:
+		return "A dump, as from /debug/pprof/goroutine?debug=2, has each goroutine's state; hotpath view groups them by it."
 	case cause == Compute && library != "":
 		return "Call " + library + " less often or with less data, or keep its result. hotpath pprof -peek shows what it does."
 	case cause == Compute && s.edge != inside:
@@ -88,6 +92,8 @@ func whereItGoes(s *subject, cause Cause) string {
 		return subject + " a deferred call, of " + calls + "."
 	case cause == Compute && calls != "":
 		return subject + " " + calls + "."
+	case cause == Compute && s.evidence() == wait:
+		return "It runs here, or waits in a call of the runtime that the profile does not show."
 	case cause == Compute && s.edge != inside:
 		return "The time goes to entering and leaving the function, which is called very often."
 	case cause == Compute:
