@@ -45,7 +45,7 @@ func (a *analysis) advise(ctx context.Context, tallies map[*site]*tally) (bool, 
 		a.warn("no-types", `go did not compile the source within %v, %s; run "go build ./..." in %s and try again`, patience, instead, DisplayPath(selection.WorkDir))
 	case errors.Is(err, gotool.ErrNoGo):
 		a.warn("no-types", "there is no go command on PATH to read the source with, %s; install Go from go.dev/dl", instead)
-	case errors.As(err, new(*gotool.TooNewError)):
+	case errors.As(err, new(*gotool.TooNewError)), errors.Is(err, gotool.ErrNoBuildCache):
 		a.warn("no-types", "the findings come from the profile alone, as %v", err)
 	case err != nil:
 		a.warn("no-types", "the source does not type-check, %s: %s", instead, firstLine(err))

@@ -2,20 +2,20 @@ package gotool
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 )
 
+// ErrNoBuildCache is the error for source that go cannot compile for lack of a cache.
+var ErrNoBuildCache = errors.New("go cannot write to its build cache; set GOCACHE to a folder that can be written")
+
 // LendBuildCache gives go a temporary build cache if its own is out of reach, as
 // with a home folder that is missing or read-only. go builds nothing without one.
 // It returns what removes the cache again, or nil if go needs none.
 func LendBuildCache(ctx context.Context) (remove func()) {
-	if os.Getenv("GOCACHE") != "" {
-		return nil
-	}
-	out, err := runGo(ctx, "", "", []string{"GOTOOLCHAIN=local"}, "env", "GOCACHE")
-	if err != nil || isWritable(strings.TrimSpace(string(out))) {
+	if os.Getenv("GOCACHE") != "" || !lacksBuildCache(ctx) {
 		return nil
 	}
 	parent, _ := filepath.Abs(os.TempDir())
@@ -28,6 +28,11 @@ func LendBuildCache(ctx context.Context) (remove func()) {
 		os.Unsetenv("GOCACHE")
 		os.RemoveAll(dir)
 	}
+}
+
+func lacksBuildCache(ctx context.Context) bool {
+	out, err := runGo(ctx, "", "", []string{"GOTOOLCHAIN=local"}, "env", "GOCACHE")
+	return err == nil && !isWritable(strings.TrimSpace(string(out)))
 }
 
 // isWritable makes the folder if need be, as go would.

@@ -90,6 +90,9 @@ func (s Selection) Load(ctx context.Context, withTests bool) (Loaded, error) {
 		return Loaded{}, ErrNoGo
 	}
 	loaded, err := s.load(ctx, withTests, nil)
+	if len(loaded.Packages) == 0 && lacksBuildCache(ctx) { // go/packages drops go's own complaint
+		return Loaded{}, ErrNoBuildCache
+	}
 	if slices.ContainsFunc(loaded.Packages, func(p *packages.Package) bool { return p.IllTyped }) {
 		if newer := s.newerGo(ctx); newer != "" {
 			return s.reconsider(ctx, loaded, withTests, newer)
