@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"example.com/hotpath/internal/workbench"
@@ -184,9 +185,13 @@ func (p page) share(bytes int) int {
 }
 
 func (e *exporter) addFlame(p page, bytes int, more ...string) {
-	const pixels = "100000" // there is no server to ask for more when the reader zooms
-	if flame, ok := e.add(p, "flame", p.share(bytes), append(more, "px", pixels)...).(*workbench.Flame); ok && flame.Cut {
-		if cut := slices.Min(flame.Size.All) / flame.Size.All[0]; p.isMain && len(more) == 0 {
+	const pixels = 100_000 // there is no server to ask for more when the reader zooms
+	if flame, ok := e.add(p, "flame", p.share(bytes), append(more, "px", strconv.Itoa(pixels))...).(*workbench.Flame); ok && flame.Cut {
+		cut := 1.0 / pixels
+		if flame.Full {
+			cut = slices.Min(flame.Size.All) / flame.Size.All[0]
+		}
+		if p.isMain && len(more) == 0 {
 			e.firstCut = cut
 		} else {
 			e.otherCut = max(e.otherCut, cut)
@@ -272,10 +277,10 @@ func (e *exporter) describeRest() {
 		"all but the costliest rows of long tables",
 	}
 	if e.firstCut > 0 {
-		e.LeftOut = append(e.LeftOut, fmt.Sprintf("frames below %.2g%% in the first flame graph", 100*e.firstCut))
+		e.LeftOut = append(e.LeftOut, fmt.Sprintf("frames below %.3g%% in the first flame graph", 100*e.firstCut))
 	}
 	if e.otherCut > 0 {
-		e.LeftOut = append(e.LeftOut, fmt.Sprintf("frames below %.2g%% in some further flame graphs", 100*e.otherCut))
+		e.LeftOut = append(e.LeftOut, fmt.Sprintf("frames below %.3g%% in some further flame graphs", 100*e.otherCut))
 	}
 	var parts []string
 	for _, topic := range slices.Sorted(maps.Keys(e.skipped)) {

@@ -57,6 +57,14 @@ func TestAProfileCannotPickFilesToShow(t *testing.T) {
 	}
 }
 
+func TestAReportSaysHowNarrowItsLostFramesAre(t *testing.T) {
+	lopsided := cpuProfile("/missing/a.go", 1, sample{1_000_000, []string{"main.big"}, nil}, sample{1, []string{"main.small"}, nil})
+	report, _ := exported(t, benchOf(t, inputOf(lopsided), nil))
+	if !slices.Contains(report.LeftOut, "frames below 0.001% in the first flame graph") {
+		t.Errorf("it leaves out %q", report.LeftOut)
+	}
+}
+
 func TestAnswersAndReportsAreBounded(t *testing.T) {
 	t.Parallel()
 	r := rand.New(rand.NewPCG(1, 1))

@@ -27,6 +27,8 @@ type Flame struct {
 	Matched *Amount `json:"matched,omitempty"`
 	// Cut says that some frames were too narrow, or did not fit the answer.
 	Cut bool `json:"cut,omitempty"`
+	// Full says that it was the latter.
+	Full bool `json:"-"`
 
 	Name    []int `json:"name"` // the root's is -1
 	Parent  []int `json:"parent"`
@@ -57,7 +59,8 @@ func (w *Workbench) Flame(q Query, o FlameOptions) (*Flame, error) {
 		Admit: func(id report.NodeID) bool {
 			names.position(id)
 			frames++
-			return names.bytes+frames*frameBytes <= o.Bytes
+			answer.Full = names.bytes+frames*frameBytes > o.Bytes
+			return !answer.Full
 		},
 	}
 	for _, text := range o.Zoom {
