@@ -48,7 +48,7 @@ func Read(input io.Reader, name string) (*Results, error) {
 		return nil, err
 	}
 	r := &Results{name: name, index: map[benchmarkKey]*benchmark{}, machine: map[string]string{}}
-	lines := r.tidy(withoutEvents(text))
+	lines := r.tidy(withoutEvents(withoutStamps(text)))
 	reader := benchfmt.NewReader(strings.NewReader(strings.Join(lines, "\n")), name)
 	var damaged []string
 	for reader.Scan() {
@@ -68,6 +68,8 @@ func Read(input io.Reader, name string) (*Results, error) {
 		return nil, reader.Err()
 	case len(r.benchmarks) == 0 && len(damaged) > 0:
 		return nil, fmt.Errorf("no benchmark result can be read (%s); give the output of go test -bench as it was printed", damaged[0])
+	case len(r.benchmarks) == 0 && strings.ContainsRune(text, 0):
+		return nil, errors.New("this is not text; unpack it if it is compressed, or compare profiles with hotpath view -base OLD NEW")
 	case len(r.benchmarks) == 0:
 		return nil, errors.New("there is no benchmark result in it; save some with go test -bench . -count 10, or hotpath bench -o")
 	case len(damaged) > 0:

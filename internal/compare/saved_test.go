@@ -90,6 +90,12 @@ func TestSavedVerdicts(t *testing.T) {
 	}
 }
 
+func TestAProfileIsNoResult(t *testing.T) {
+	if _, err := Read(strings.NewReader("\x1f\x8b\x08\x00\x00"), "cpu.pb.gz"); err == nil || !strings.Contains(err.Error(), "view -base") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestSpellingsOfOneResult(t *testing.T) {
 	const plain = "pkg: a\nBenchmarkA-8 \t 100\t 7 allocs/op\n"
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(plain, "\n", "\r\n"))
@@ -107,6 +113,9 @@ func TestSpellingsOfOneResult(t *testing.T) {
 		"a log without a line end": "pkg: a\nBenchmarkA-8 \tloading... 100\t 7 allocs/op\n",
 		"a log like a result":      "pkg: a\nBenchmarkA-8 \t10 20 items\n 100\t 7 allocs/op\n",
 		"a log like a package":     "pkg: a\nBenchmarkA-8 \tup\npkg: b\n 100\t 7 allocs/op\n",
+		"a log of CI":              "[2026-01-02T03:04:05.1Z] pkg: a\n[2026-01-02T03:04:06.1Z] BenchmarkA-8 \t 100\t 7 allocs/op\n",
+		"a job named Benchmark":    "Benchmark\tRun it\t2026-01-02T03:04:05.1234567Z BenchmarkA-8 \t 100\t 7 allocs/op\n",
+		"a log with times":         "pkg: a\nBenchmarkA-8 \t2026-01-02T03:04:05Z up\n 100\t 7 allocs/op\n",
 		"a long line":              strings.Repeat("x", 1<<20) + "\n" + plain,
 		"events":                   event("a", "BenchmarkA-8 \t") + event("b", "PASS\n") + "go: downloading\n" + event("a", " 100\t 7 allocs/op\n"),
 	} {
