@@ -146,6 +146,9 @@ func randomOptions(r *rand.Rand, words vocabulary) []string {
 // compareAtRandom tries count command lines, each a subtest named by its seed.
 func compareAtRandom(t *testing.T, count int, commandLine func(t *testing.T, r *rand.Rand) []string) {
 	oracle := proftest.FindPprof(t)
+	if testing.Short() {
+		count /= 4
+	}
 	unsteady := 0
 	for seed := range uint64(count) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {

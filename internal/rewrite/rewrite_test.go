@@ -70,7 +70,11 @@ func functions(t *testing.T, text string) map[string]string {
 // patch, and the reason for each refusal. No function named Miss may change.
 // Then the old and the new code run on the same inputs.
 func TestCases(t *testing.T) {
-	for _, goVersion := range []string{"1.26", "1.21", "1.18"} {
+	goVersions := []string{"1.26", "1.21", "1.18"}
+	if testing.Short() {
+		goVersions = goVersions[:1]
+	}
+	for _, goVersion := range goVersions {
 		t.Run(goVersion, func(t *testing.T) {
 			t.Parallel()
 			dir := module(t, goVersion)

@@ -17,7 +17,11 @@ import (
 )
 
 func TestGoBinaries(t *testing.T) {
-	for _, target := range []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64", "windows/arm64"} {
+	targets := []string{"linux/amd64", "darwin/arm64", "windows/amd64", "linux/arm64", "darwin/amd64", "windows/arm64"}
+	if testing.Short() {
+		targets = targets[:3] // each format and each architecture
+	}
+	for _, target := range targets {
 		t.Run(target, func(t *testing.T) {
 			t.Parallel()
 			path := buildGo(t, "tiny", target)
