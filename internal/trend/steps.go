@@ -16,33 +16,60 @@ func (w *window) steps() (steps []step) {
 			to++
 		}
 		if rise := w.floor[to] - w.floor[from]; rise >= max(leastInStep*w.gain(), w.least/4) {
-			steps = append(steps, step{from, to})
+			steps = w.join(steps, step{from, to})
 		}
 		from = to + 1
 	}
 	return steps
 }
 
+// join adds a step, as a part of the last one if it follows far sooner than that one did.
+// A map doubles table by table, and sampling breaks such a rise into pieces.
+func (w *window) join(steps []step, next step) []step {
+	if n := len(steps); n > 0 {
+		last, rested := &steps[n-1], 0
+		if n > 1 {
+			rested = steps[n-2].to
+		}
+		if 4*w.between(last.to, next.from) < w.between(rested, last.from) {
+			last.to = next.to
+			return steps
+		}
+	}
+	return append(steps, next)
+}
+
+func (w *window) between(from, to int) time.Duration { return w.spells[to].time - w.spells[from].time }
+
 func (w *window) rise(s step) float64 { return w.floor[s.to] - w.floor[s.from] }
+
+// replaces reports whether a step threw away what it had outgrown. Sampling can make
+// the rise of a doubling look larger than all that there was.
+func (w *window) replaces(s step) bool {
+	return w.freed(s.from, s.to) >= min(w.rise(s), max(w.floor[s.from], w.rise(s)/2))/2
+}
 
 // risesInSteps reports whether the floor is a staircase whose next step is not yet overdue.
 func (w *window) risesInSteps() (pause time.Duration, ok bool) {
+	const leastOfPrevious = 0.7
+
 	steps := w.steps()
+	if n := len(steps); n > 2 && w.rise(steps[n-1]) < leastOfPrevious*w.rise(steps[n-2]) && w.replaces(steps[n-2]) {
+		steps = steps[:n-1] // a doubling that has only begun
+	}
 	if len(steps) < 2 {
 		return 0, false
 	}
 	previous, last := steps[len(steps)-2], steps[len(steps)-1]
-	if w.rise(last) < 0.7*w.rise(previous) || w.floor[last.to]-w.highest(last.from) < max(w.rise(last), w.least)/2 {
+	if w.rise(last) < leastOfPrevious*w.rise(previous) || w.floor[last.to]-w.highest(last.from) < max(w.rise(last), w.least)/2 {
 		return 0, false
 	}
 	pause = w.end() - w.spells[last.to].time
-	rest := w.spells[last.from].time - w.spells[previous.to].time
-	gap := w.spells[last.to].time - w.spells[previous.to].time
+	rest, gap := w.between(previous.to, last.from), w.between(previous.to, last.to)
 
 	// Storage that grows by a factor, and throws away what it has outgrown, waits
 	// longer by that factor for each step.
-	replaces := func(s step) bool { return w.freed(s.from, s.to) >= w.rise(s)/2 }
-	if replaces(last) && replaces(previous) && w.freed(previous.to, last.from) < w.rise(last)/2 {
+	if w.replaces(last) && w.replaces(previous) && w.freed(previous.to, last.from) < w.rise(last)/2 {
 		factor := min(2, w.floor[last.to]/w.floor[last.from])
 		return pause, rest >= gap/3 && float64(pause) <= slack*factor*float64(gap)
 	}
