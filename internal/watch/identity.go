@@ -79,14 +79,14 @@ type identity struct {
 	interrupted         bool // a scrape has failed since
 }
 
-// hasCollected reports whether a collection has run since the last scrape or, for the first, within an interval.
+// hasCollected reports whether a collection has run since the last scrape or, for the first, two within an interval.
 func (id *identity) hasCollected(stats *memory.Stats, interval time.Duration) (ran, known bool) {
 	switch {
 	case stats == nil:
 		return false, false
 	case id.seen.IsZero() || id.stats != nil && !stats.Follows(id.stats):
-		end, _ := stats.Collection(stats.NumGC)
-		return stats.NumGC > 1 && time.Since(end) < interval, true // the first collection publishes nothing
+		end, ran := stats.Collection(stats.NumGC - 1) // a collection publishes what the one before found
+		return ran && time.Since(end) < interval, true
 	}
 	return id.counted && stats.NumGC > id.collections, id.counted
 }
