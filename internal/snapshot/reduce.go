@@ -82,10 +82,13 @@ func (r *Reducer) subtractEarlier(heap *Table, at time.Time) time.Duration {
 	earlier, window := r.allocated, at.Sub(r.allocatedAt)
 	isComparable, found := !r.allocatedAt.IsZero() && window > 0, 0
 
-	r.allocated, r.allocatedAt = make([]allocation, len(heap.IDs)), at
+	r.allocated, r.allocatedAt = make([]allocation, 0, len(heap.IDs)), at
 	for row, stack := range heap.IDs {
 		values := heap.Values(row)
-		r.allocated[row] = allocation{stack, values[0], values[1]}
+		// Until a collection counts a stack, Go lists it with zeros and no size label, so under another id.
+		if values[0] > 0 || values[1] > 0 {
+			r.allocated = append(r.allocated, allocation{stack, values[0], values[1]})
+		}
 		if i, ok := slices.BinarySearchFunc(earlier, stack, byStack); ok {
 			values[0], values[1] = values[0]-earlier[i].objects, values[1]-earlier[i].bytes
 			isComparable = isComparable && values[0] >= 0 && values[1] >= 0

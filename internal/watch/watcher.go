@@ -125,7 +125,7 @@ func (w *watcher) visit(ctx context.Context) (store.Snapshot, bool) {
 	})
 
 	snapshot := store.Snapshot{Target: w.target.Target, Time: s.time, Restarted: s.change == restarted,
-		Profiles: map[recording.Type]*profile.Profile{recording.Heap: withoutUncounted(s.heap)}}
+		Profiles: map[recording.Type]*profile.Profile{recording.Heap: s.heap}}
 	if s.goroutines != nil {
 		snapshot.Profiles[recording.Goroutine] = s.goroutines
 	}
