@@ -15,10 +15,10 @@ import (
 type Endpoint struct{ service *service }
 
 // Connect finds the handlers at or below a URL.
-func Connect(ctx context.Context, url string, o remote.Options, patience time.Duration) (*Endpoint, error) {
+func (c *Connector) Connect(ctx context.Context, url string, o remote.Options, patience time.Duration) (*Endpoint, error) {
 	ctx, cancel := within(ctx, patience)
 	defer cancel()
-	s, err := connect(ctx, url, o, patience)
+	s, err := c.connect(ctx, url, o, patience)
 	if err != nil {
 		return nil, err
 	}

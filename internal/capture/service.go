@@ -32,7 +32,7 @@ func Service(ctx context.Context, url string, o ServiceOptions, console *term.Co
 	const usualLength = 10 * time.Second
 
 	length := (cmp.Or(max(o.Seconds, 0), usualLength) + time.Second - 1).Truncate(time.Second)
-	s, err := connect(ctx, url, o.Remote, fetchPatience)
+	s, err := new(Connector).connect(ctx, url, o.Remote, fetchPatience)
 	if errors.Is(err, ErrNoPprof) {
 		return nil, fmt.Errorf("%w; give the address that serves them, or add them.\n%s", err, HowToServePprof)
 	} else if err != nil {

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"example.com/hotpath/internal/gunzip"
@@ -42,11 +43,21 @@ type service struct {
 	tokens   url.Values // what the user's URL had in its query
 	program  string     // the path of its binary, if it says
 	patience time.Duration
+	decoders *sync.Pool // of *decoder
 	warnings []recording.Warning
 }
 
+// A decoder has the buffers for reading one answer, which are larger than most profiles.
+type decoder struct {
+	inflater gunzip.Reader
+	profile.Decoder
+}
+
+// A Connector finds services, which then share their buffers. The zero value is ready for use.
+type Connector struct{ decoders sync.Pool }
+
 // connect finds the handlers at or below a URL. It waits for a first sign of life for patience.
-func connect(ctx context.Context, text string, o remote.Options, patience time.Duration) (*service, error) {
+func (c *Connector) connect(ctx context.Context, text string, o remote.Options, patience time.Duration) (*service, error) {
 	u, err := remote.ParseURL(text)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w; give the service's address, as in http://localhost:6060", remote.ShowUnparsed(text), err)
@@ -55,7 +66,7 @@ func connect(ctx context.Context, text string, o remote.Options, patience time.D
 	if err != nil {
 		return nil, err
 	}
-	s := &service{client: client, tokens: u.Query(), patience: fetchPatience}
+	s := &service{client: client, tokens: u.Query(), patience: fetchPatience, decoders: &c.decoders}
 	for name := range s.tokens {
 		if remote.IsProfileParameter(name) {
 			delete(s.tokens, name)
@@ -151,10 +162,14 @@ func (s *service) decode(body io.ReadCloser, err error) (*profile.Profile, error
 	} else if string(magic) != "\x1f\x8b" {
 		return nil, errOtherAnswer
 	}
-	var inflater gunzip.Reader
-	inflater.Reset(content)
-	inflated := &io.LimitedReader{R: &inflater, N: longestProfile}
-	p, err := profile.Decode(inflated)
+	d, reused := s.decoders.Get().(*decoder)
+	if !reused {
+		d = new(decoder)
+	}
+	defer s.decoders.Put(d)
+	d.inflater.Reset(content)
+	inflated := &io.LimitedReader{R: &d.inflater, N: longestProfile}
+	p, err := d.Decode(inflated)
 	switch {
 	case inflated.N == 0:
 		return nil, fmt.Errorf("the profile is longer than %d MB; fetch it with hotpath pprof if it is sound", longestProfile>>20)

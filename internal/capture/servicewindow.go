@@ -63,7 +63,7 @@ type allocation struct{ bytes, objects int64 }
 func OpenWindow(ctx context.Context, url string, o WindowOptions) (*Window, error) {
 	const profilerStart = 50 * time.Millisecond // the handler gives no sign of it
 
-	s, err := connect(ctx, url, o.Remote, o.Patience)
+	s, err := new(Connector).connect(ctx, url, o.Remote, o.Patience)
 	if err != nil {
 		return nil, err
 	}

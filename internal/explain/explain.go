@@ -78,8 +78,10 @@ func (a *analysis) chooseOwnCode(prefixes []string) error {
 	var functions []profile.Function
 	samples := 0
 	for _, r := range a.runs {
-		for _, m := range r.measurements {
-			functions, samples = append(functions, m.Functions...), samples+m.Samples.Len()
+		for i, m := range r.measurements {
+			if i == 0 || m.Profile != r.measurements[i-1].Profile {
+				functions, samples = append(functions, m.Functions...), samples+m.Samples.Len()
+			}
 		}
 	}
 	goroot := findGoroot(functions)

@@ -38,13 +38,15 @@ func NewTable(kind Kind, p *profile.Profile) (*Table, error) {
 		columns = append(columns, column)
 	}
 
+	most := p.Samples.Len()
 	t := &Table{width: len(columns), profile: p}
+	t.IDs, t.samples, t.values = make([]uint64, 0, most), make([]int, 0, most), make([]int64, 0, most*t.width)
 	t.identifyFrames()
 	labelIDs := identifyLabels(p.LabelSets)
-	rows := make(map[uint64]int, p.Samples.Len())
+	rows := make(map[uint64]int, most)
 	var stack []profile.LocationID
 	var content identity
-	for i := range p.Samples.Len() {
+	for i := range most {
 		content = append(content[:0], stackDomain).number(labelIDs[p.Samples.Labels(i)])
 		stack = p.Samples.Stack(i, stack)
 		for _, frame := range stack {

@@ -56,8 +56,9 @@ func measureGoroutines(p *profile.Profile) measure {
 	}
 }
 
-func amountsOf(stacks *stackReader, of measure) map[place]amount {
-	amounts := map[place]amount{}
+// amountsOf sums the samples by line, of which it expects about so many.
+func amountsOf(stacks *stackReader, of measure, lines int) map[place]amount {
+	amounts := make(map[place]amount, lines)
 	for i := range stacks.Samples.Len() {
 		where, one := stacks.placeOf(i), of(i)
 		a := amounts[where]

@@ -27,14 +27,15 @@ type lineSet struct {
 	lines map[place]*line
 	blank trend.Series // of a line that has never had any
 	total float64
+	seen  int // lines in the latest profile
 }
 
 // add adds a reading to each line.
 func (s *lineSet) add(at time.Duration, stacks *stackReader, of measure) {
 	const mostLines = 40
 
-	amounts := amountsOf(stacks, of)
-	s.total = 0
+	amounts := amountsOf(stacks, of, s.seen)
+	s.seen, s.total = len(amounts), 0
 	for _, a := range amounts {
 		s.total += a.level
 	}

@@ -27,10 +27,11 @@ type scrape struct {
 // A scraper asks one service for its profiles, as cheaply for the service as it can.
 type scraper struct {
 	Options
-	address  string
-	warn     func(code, format string, args ...any)
-	endpoint *capture.Endpoint // nil until it has been found
-	process  *memory.Process   // or nil
+	address   string
+	warn      func(code, format string, args ...any)
+	connector *capture.Connector
+	endpoint  *capture.Endpoint // nil until it has been found
+	process   *memory.Process   // or nil
 
 	known     identity
 	statsDue  time.Time
@@ -38,11 +39,11 @@ type scraper struct {
 	stale     int           // heap profiles
 }
 
-func newScraper(t Target, o Options, warn func(code, format string, args ...any)) (*scraper, error) {
+func newScraper(t Target, o Options, connector *capture.Connector, warn func(code, format string, args ...any)) (*scraper, error) {
 	const shortestCPU, longestCPU = time.Second, 10 * time.Second
 
 	o.Remote.Socket = t.Socket
-	s := &scraper{Options: o, address: t.Address, warn: warn}
+	s := &scraper{Options: o, address: t.Address, warn: warn, connector: connector}
 	if o.Every >= 2*shortestCPU {
 		s.cpuLength = min(max(o.Every/10, shortestCPU), longestCPU).Truncate(time.Second)
 	}
@@ -88,7 +89,7 @@ func (s *scraper) connect(ctx context.Context) (err error) {
 	if s.endpoint != nil {
 		return nil
 	}
-	if s.endpoint, err = capture.Connect(ctx, s.address, s.Remote, s.Timeout); errors.Is(err, capture.ErrNoPprof) {
+	if s.endpoint, err = s.connector.Connect(ctx, s.address, s.Remote, s.Timeout); errors.Is(err, capture.ErrNoPprof) {
 		return errors.New(capture.ErrNoPprof.Error() + "; give the address that serves net/http/pprof")
 	} else if err != nil {
 		return errors.Unwrap(err) // without the URL

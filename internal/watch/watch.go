@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"example.com/hotpath/internal/capture"
 	"example.com/hotpath/internal/remote"
 	"example.com/hotpath/internal/store"
 	"example.com/hotpath/internal/term"
@@ -43,9 +44,10 @@ type Options struct {
 // A session is what the watchers share.
 type session struct {
 	Options
-	began    time.Time
-	warnings *warningList
-	watchers []*watcher
+	began     time.Time
+	connector capture.Connector
+	warnings  *warningList
+	watchers  []*watcher
 }
 
 // Run watches until the time is up, ctx ends, or no target has answered for long.

@@ -30,7 +30,7 @@ type watcher struct {
 func newWatcher(s *session, t Target) (w *watcher, err error) {
 	w = &watcher{session: s, target: t, life: newLife(s.Own)}
 	w.status = Status{URL: t.URL(), Service: t.Service, Instance: t.Instance, Labels: t.Labels, State: Unreachable, Limit: t.Limit, name: t.displayName()}
-	if w.scraper, err = newScraper(t, s.Options, w.warn); err == nil && t.PID != 0 {
+	if w.scraper, err = newScraper(t, s.Options, &s.connector, w.warn); err == nil && t.PID != 0 {
 		w.scraper.process, err = memory.OpenProcess(t.PID)
 	}
 	return w, err
