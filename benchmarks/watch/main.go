@@ -49,7 +49,7 @@ func main() {
 	flag.IntVar(&s.targets, "targets", 200, "the `number` of services in the fleet")
 	flag.IntVar(&s.stacks, "stacks", 1500, "about the `number` of stacks in a service's heap profile")
 	flag.DurationVar(&s.length, "for", 150*time.Second, "watch the fleet for this `time`")
-	flag.IntVar(&s.rounds, "rounds", 3, "measure throughput in this `number` of rounds, of a minute each")
+	flag.IntVar(&s.rounds, "rounds", 7, "measure throughput in this `number` of rounds, of a minute each")
 	only := flag.String("run", "", "run only the parts that match this `regexp`")
 	flag.Parse()
 	if err := run(s, *only); err != nil {

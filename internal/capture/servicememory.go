@@ -34,7 +34,7 @@ func (s *service) readMemory(ctx context.Context, process *memory.Process, param
 		return m, err
 	}
 	defer body.Close()
-	text := &io.LimitedReader{R: body, N: longestText}
+	text := &io.LimitedReader{R: &batchReader{source: body}, N: longestText}
 	m.Stats, err = memory.ReadStats(text)
 	if m.Bytes = longestText - text.N; errors.Is(err, memory.ErrNoStats) {
 		err = errOtherAnswer
