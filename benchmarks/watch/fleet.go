@@ -41,7 +41,7 @@ func (l *lab) fleet() ([]row, error) {
 	growth := median(resident[2*third:]) / median(resident[third:2*third])
 	name := fmt.Sprintf("%d targets of %d stacks, every %v: ", l.targets, l.stacks, fleetInterval)
 	return []row{
-		{name + "CPU", fmt.Sprintf("%.2f cores", cores), fmt.Sprint("under ", mostCores), cores < mostCores},
+		{name + "CPU", fmt.Sprintf("%.3f cores", cores), fmt.Sprint("under ", mostCores), cores < mostCores},
 		{name + "peak memory", fmt.Sprintf("%.0f MB", peak), fmt.Sprint("under ", mostMegabytes), 0 < peak && peak < mostMegabytes},
 		{name + "memory in the last third over the second", fmt.Sprintf("%.2fx", growth), fmt.Sprintf("under %.2fx", mostGrowth), growth < mostGrowth},
 	}, nil
