@@ -1,6 +1,6 @@
 // Verdicts tries hotpath bench -base on known changes while a load comes and goes,
 // beside go test -count 10 with benchstat, and prints a table in Markdown.
-// Run it in the checkout. It needs git, and takes about 20 minutes.
+// Run it in the checkout. It needs git, and takes about 25 minutes.
 package main
 
 import (
