@@ -40,7 +40,8 @@ type Database struct {
 }
 
 // Parse reads clickhouse://[USER@]HOST[:PORT]/DATABASE. It does not contact the server.
-func Parse(location string) (*Database, error) {
+// Of the options it takes only the TLS files: headers and sockets are meant for services.
+func Parse(location string, o remote.Options) (*Database, error) {
 	u, err := url.Parse(location)
 	if err != nil || u.Hostname() == "" || !regexp.MustCompile(`^/[\w-]+/?$`).MatchString(u.Path) {
 		return nil, errors.New("write it as clickhouse://HOST:8123/DATABASE, with only letters, digits, - and _ in the last part")
@@ -61,7 +62,8 @@ func Parse(location string) (*Database, error) {
 	if password := os.Getenv(PasswordVariable); user != "" || password != "" {
 		login.User = url.UserPassword(cmp.Or(user, "default"), password)
 	}
-	db.client, err = remote.NewClient(&login, remote.Options{})
+	o.Headers, o.Socket = nil, ""
+	db.client, err = remote.NewClient(&login, o)
 	return db, err
 }
 

@@ -46,7 +46,7 @@ type batch struct {
 }
 
 func newFleetSink(ctx context.Context, location string, o WriteOptions) (sink, error) {
-	db, err := clickhouse.Parse(location)
+	db, err := clickhouse.Parse(location, o.TLS)
 	if err != nil {
 		return nil, err
 	}

@@ -19,6 +19,7 @@ import (
 	"example.com/hotpath/internal/clickhouse"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/remote"
 	"example.com/hotpath/internal/snapshot"
 )
 
@@ -243,7 +244,7 @@ func TestTenThousandInstances(t *testing.T) {
 	const instances = 10_000
 	location := locationOf(newDatabase(t))
 	write(t, location)
-	db, err := clickhouse.Parse(location)
+	db, err := clickhouse.Parse(location, remote.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

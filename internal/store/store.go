@@ -43,18 +43,23 @@ type Store struct {
 
 // Open opens the store at a location: a folder, or clickhouse://HOST:8123/DATABASE.
 func Open(ctx context.Context, location string) (*Store, error) {
-	source, err := openSource(ctx, location)
+	return OpenWith(ctx, location, remote.Options{})
+}
+
+// OpenWith is Open with the user's TLS files.
+func OpenWith(ctx context.Context, location string, tls remote.Options) (*Store, error) {
+	source, err := openSource(ctx, location, tls)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", Name(location), err)
 	}
 	return &Store{Name(location), source}, nil
 }
 
-func openSource(ctx context.Context, location string) (snapshot.Source, error) {
+func openSource(ctx context.Context, location string, tls remote.Options) (snapshot.Source, error) {
 	if !clickhouse.Is(location) {
 		return filestore.Open(location)
 	}
-	db, err := clickhouse.Parse(location)
+	db, err := clickhouse.Parse(location, tls)
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"example.com/hotpath/internal/memory"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/remote"
 	"example.com/hotpath/internal/snapshot"
 )
 
@@ -33,11 +34,12 @@ type Snapshot struct {
 
 // WriteOptions say how a store is written.
 type WriteOptions struct {
-	Every   time.Duration // the longest that is planned between a target's snapshots
-	Keep    time.Duration // 0 is for ever
-	MaxSize int64         // of the folder, or of the spool; 0 is DefaultMaxSize
-	Spool   string        // where snapshots wait for ClickHouse; "" is in the user's cache
-	Warn    func(string)  // may be nil, and is called from any goroutine
+	Every   time.Duration  // the longest that is planned between a target's snapshots
+	Keep    time.Duration  // 0 is for ever
+	MaxSize int64          // of the folder, or of the spool; 0 is DefaultMaxSize
+	Spool   string         // where snapshots wait for ClickHouse; "" is in the user's cache
+	TLS     remote.Options // its files are for ClickHouse
+	Warn    func(string)   // may be nil, and is called from any goroutine
 }
 
 // A Writer saves snapshots.
