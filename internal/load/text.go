@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"example.com/hotpath/internal/term"
+	"example.com/hotpath/internal/unit"
 )
 
 // WriteText prints the report, with the first findings in full.
@@ -50,7 +51,7 @@ func (p page) headline() {
 		failed = p.Hot(failed)
 	}
 	p.printf("%s\n%s in %s on %s · %s · %s of bodies read\n", rate,
-		count(p.Requests, "request"), duration(p.Seconds), count(p.Connections, "connection"), failed, size(float64(p.BodyBytes)))
+		count(p.Requests, "request"), duration(p.Seconds), count(p.Connections, "connection"), failed, unit.Size(float64(p.BodyBytes)))
 }
 
 func (p page) latency() {
@@ -115,9 +116,9 @@ func (p page) server() {
 		costs = append(costs, cpu)
 	}
 	if cost.Bytes != nil && cost.Exact {
-		costs = append(costs, size(*cost.Bytes)+" in "+figure(*cost.Objects)+" allocations")
+		costs = append(costs, unit.Size(*cost.Bytes)+" in "+figure(*cost.Objects)+" allocations")
 	} else if cost.Bytes != nil {
-		costs = append(costs, "about "+size(*cost.Bytes)+" allocated, going by samples")
+		costs = append(costs, "about "+unit.Size(*cost.Bytes)+" allocated, going by samples")
 	}
 	if len(costs) > 0 {
 		p.printf("\n%s %s\n", p.Strong("Server, for each request:"), strings.Join(costs, " · "))
@@ -159,12 +160,4 @@ func duration(seconds float64) string {
 		return figure(seconds*1e3) + " ms"
 	}
 	return figure(seconds) + " s"
-}
-
-func size(bytes float64) string {
-	units := []string{"B", "kB", "MB", "GB", "TB"}
-	for ; bytes >= nextUnit && len(units) > 1; units = units[1:] {
-		bytes /= 1000
-	}
-	return figure(bytes) + " " + units[0]
 }

@@ -12,3 +12,11 @@ func TestParseBytes(t *testing.T) {
 		}
 	}
 }
+
+func TestSize(t *testing.T) {
+	for bytes, want := range map[float64]string{0: "0 B", 999: "999 B", 1000: "0.98 kB", 1024: "1.00 kB", 100 << 10: "100 kB", 25 << 19: "12.5 MB"} {
+		if got := Size(bytes); got != want {
+			t.Errorf("Size(%v) = %s, want %s", bytes, got, want)
+		}
+	}
+}
