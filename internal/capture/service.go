@@ -23,7 +23,8 @@ type ServiceOptions struct {
 	Seconds time.Duration //nolint:staticcheck // named after the flag; rounded up to whole seconds, and 10 if it is zero
 	Trace   bool
 	Remote  remote.Options
-	PID     int // of the service, if it runs on this machine
+	PID     int  // of the service, if it runs on this machine
+	NoGC    bool // never force a collection
 }
 
 // Service profiles a running service over one window of time. url is its base
@@ -38,6 +39,8 @@ func Service(ctx context.Context, url string, o ServiceOptions, console *term.Co
 	} else if err != nil {
 		return nil, err
 	}
+
+	s.noGC = o.NoGC
 
 	var process *memory.Process
 	if o.PID != 0 {

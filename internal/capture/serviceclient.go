@@ -43,6 +43,7 @@ type service struct {
 	tokens   url.Values // what the user's URL had in its query
 	program  string     // the path of its binary, if it says
 	patience time.Duration
+	noGC     bool       // it is never made to collect
 	decoders *sync.Pool // of *decoder
 	warnings []recording.Warning
 }

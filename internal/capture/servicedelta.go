@@ -35,7 +35,7 @@ func (s *service) snapshot(ctx context.Context, types []recording.Type) snapshot
 			if t == recording.Heap {
 				// The profile is as of the last collection, which may be minutes ago.
 				// The server's own ?seconds= does not collect.
-				parameters = []string{"gc=1"}
+				parameters = collection(!s.noGC)
 			}
 			results[i].Profile, results[i].err = s.fetch(ctx, string(t), parameters...)
 		})
@@ -72,6 +72,10 @@ func (s *service) finish(ctx context.Context, before snapshot, cpu *profile.Prof
 		profiles[t] = withoutProfiler(p)
 	}
 	s.checkSampling(ctx, after)
+	if s.noGC && profiles[recording.Heap] != nil {
+		s.warn("heap-stale", "with -no-gc, the heap profile runs from the service's last collection before the window to its last one "+
+			"before the end, and lacks all that was allocated since; leave -no-gc out to have it cover the window")
+	}
 	switch {
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)

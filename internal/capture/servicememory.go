@@ -66,7 +66,7 @@ func (s *service) measureMemory(ctx context.Context, process *memory.Process) *m
 	reading, err := s.readMemory(ctx, process)
 	var collected MemoryReading
 	var heap *profile.Profile
-	if err == nil {
+	if err == nil && !s.noGC {
 		collected, err = s.readMemory(ctx, nil, "gc=1")
 	}
 	if err == nil {

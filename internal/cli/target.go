@@ -34,6 +34,7 @@ type target struct {
 	buildFlags []string
 	remote     remote.Options
 	pid        int
+	noGC       bool
 	json       bool // standard output is kept for the result
 }
 
@@ -44,8 +45,11 @@ func (t *target) define(flags *flag.FlagSet) {
 	flags.BoolVar(&t.bench.Trace, "trace", false, "also take an execution trace, for go tool trace")
 	flags.BoolVar(&t.json, "json", false, "print the result as JSON; a program's own output goes to standard error")
 	flags.IntVar(&t.pid, "pid", 0, pidUsage)
+	flags.BoolVar(&t.noGC, "no-gc", false, noGCUsage)
 	t.remote.AddFlags(flags)
 }
+
+const noGCUsage = "never force a collection in the service; its heap profile is then as old as its last one"
 
 const pidUsage = "the process `id` of the service, to show its memory outside Go too (Linux)"
 
@@ -181,7 +185,7 @@ func (t *target) measureService(ctx context.Context, env environment) (*recordin
 		return nil, errors.New("a service is measured by itself; give its URL and no other target, -main or arguments")
 	}
 	defer env.console.Progress("connecting")()
-	options := capture.ServiceOptions{Seconds: time.Duration(t.seconds), Trace: t.bench.Trace, Remote: t.remote, PID: t.pid}
+	options := capture.ServiceOptions{Seconds: time.Duration(t.seconds), Trace: t.bench.Trace, Remote: t.remote, PID: t.pid, NoGC: t.noGC}
 	return capture.Service(ctx, t.names[0], options, env.console)
 }
 
