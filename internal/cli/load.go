@@ -174,6 +174,9 @@ func (r *loadRequest) urls(stdin io.Reader, args []string) ([]*url.URL, error) {
 		return nil, errors.New("-urls takes one URL beside it, as the server of the paths in the file; put the others in the file")
 	}
 	base := cmp.Or(urls...)
+	if base != nil {
+		r.plan.Remote.AimAt(base)
+	}
 	return readInput(stdin, r.urlFile, func(file io.Reader) ([]*url.URL, error) { return load.ReadURLs(file, base) })
 }
 

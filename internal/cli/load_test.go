@@ -125,3 +125,39 @@ func TestLoadNamesTheCostsOfLeftpad(t *testing.T) {
 		t.Errorf("the report is %+v, and the recording %+v (%v)", got, saved, err)
 	}
 }
+
+func TestLoadSendsCredentialsOnlyWhereTheyAreAimed(t *testing.T) {
+	var got [2]atomic.Value
+	var urls [2]string
+	for i := range urls {
+		s := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+			_, password, _ := r.BasicAuth()
+			got[i].Store(r.Header.Get("Accept") + r.Header.Get("X-Key") + password)
+		}))
+		defer s.Close()
+		urls[i] = s.URL
+	}
+	both, withPassword := urls[0]+"\n"+urls[1], strings.Replace(urls[0], "//", "//me:P@", 1)
+	for _, c := range []struct {
+		list string
+		args []string
+		want [2]string // nothing arrives if the command is refused
+	}{
+		{both, []string{"-urls", "-"}, [2]string{}},
+		{"", urls[:], [2]string{}},
+		{urls[1], []string{"-urls", "-", urls[0]}, [2]string{}},
+		{urls[1], []string{"-urls", "-"}, [2]string{"", "AK"}},
+		{"/\n" + urls[1], []string{"-urls", "-", withPassword}, [2]string{"AKP", "A"}},
+		{both, []string{"-urls", "-", "-credentials-for", urls[1]}, [2]string{"A", "AK"}},
+		{both, []string{"-urls", "-", "-credentials-for", "*"}, [2]string{"AK", "AK"}},
+	} {
+		got[0].Store("")
+		got[1].Store("")
+		_, stderr, status := runLoad(t, c.list, append([]string{"-n", "2", "-no-profile", "-H", "X-Key: K", "-H", "Accept: A"}, c.args...)...)
+		isRefused, isWithheld := c.want == [2]string{}, slices.Contains(c.want[:], "A")
+		if got[0].Load() != c.want[0] || got[1].Load() != c.want[1] || (status == 2) != isRefused ||
+			strings.Contains(stderr, "-credentials-for") != (isRefused || isWithheld) {
+			t.Errorf("%q: the servers got %q and %q, with status %d\n%s", c.args, got[0].Load(), got[1].Load(), status, stderr)
+		}
+	}
+}

@@ -94,10 +94,11 @@ func TestEachRequestArrivesOnceAsGiven(t *testing.T) {
 		p := planFor(t, strings.Replace(serve(t, handler), "//", "//me:pw@", 1)+"/a?q=é x", serve(t, handler)+"/b")
 		p.Method, p.Body, p.KeepAlive, p.Requests = http.MethodPut, []byte("text"), keepAlive, 41
 		p.Remote.Headers = []string{"x-tag: 7", "Host: shop.example"}
+		p.Remote.AimAt(p.URLs[0])
 		r := mustRun(t.Context(), t, p)
 
 		mu.Lock() // the race detector does not see that the replies came after the writes
-		want := map[string]int{"PUT shop.example /a?q=%C3%A9%20x 7 mepw text": 21, "PUT shop.example /b 7  text": 20}
+		want := map[string]int{"PUT shop.example /a?q=%C3%A9%20x 7 mepw text": 21, "PUT shop.example /b   text": 20}
 		if !maps.Equal(seen, want) || !maps.Equal(r.Statuses, map[int]int64{200: 21, 302: 20}) || !warns(r, "redirects") {
 			t.Errorf("the servers saw %v, and the report is %+v", seen, r)
 		}

@@ -107,6 +107,7 @@ func (g *generator) report() *Report {
 		r.warn("gave-up", "the run ended after %s of %s requests, as the server had not answered for %v", commas(r.Requests), commas(g.Requests), g.patience)
 	}
 	r.checkStatuses()
+	g.checkWithheld(r)
 	if g.Rate > 0 {
 		g.checkRate(r)
 	}
@@ -155,6 +156,20 @@ func (r *Report) checkStatuses() {
 	}
 	if refusals > 0 {
 		r.warn("error-statuses", "%s of %s replies have a status of 400 or more, and count in the rate and the latency", commas(refusals), commas(r.Replies))
+	}
+}
+
+// checkWithheld warns of servers that may have answered otherwise for lack of credentials.
+func (g *generator) checkWithheld(r *Report) {
+	var without []string
+	for _, s := range g.servers {
+		if g.Remote.Withholds(s.url) {
+			without = append(without, s.url.Scheme+"://"+s.url.Host)
+		}
+	}
+	if len(without) > 0 {
+		r.warn("credentials-withheld", "-H and -tls_cert were not sent to %s, such as %s; -credentials-for names all those that may have them",
+			count(int64(len(without)), "server"), without[0])
 	}
 }
 

@@ -68,7 +68,7 @@ func (p *Plan) server(u *url.URL) (server, error) {
 	}
 	config, err := p.Remote.TLSConfig(u)
 	if err == nil && u.Scheme != "http" {
-		config.ServerName, config.NextProtos = u.Hostname(), []string{"http/1.1"}
+		config.NextProtos = []string{"http/1.1"}
 		s.tls = config
 	}
 	return s, err

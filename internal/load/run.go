@@ -33,6 +33,9 @@ func Run(ctx context.Context, plan Plan, profiling *Profiling, console *term.Con
 	if err != nil {
 		return nil, err
 	}
+	if err := g.checkCredentials(profiling); err != nil {
+		return nil, err
+	}
 	profilingCtx, abandon := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer abandon(nil)
 
@@ -73,6 +76,19 @@ func Run(ctx context.Context, plan Plan, profiling *Profiling, console *term.Con
 	return report, nil
 }
 
+// checkCredentials returns an error if it is not clear which servers they are for.
+// A separate server of profiles gets them only if the user has named it.
+func (g *generator) checkCredentials(profiling *Profiling) error {
+	var servers []remote.Server
+	for _, s := range g.servers {
+		servers = append(servers, remote.Server{URL: s.url.String()})
+	}
+	if profiling != nil && profiling.URL != nil && len(g.Remote.For) > 0 {
+		servers = append(servers, remote.Server{URL: profiling.URL.String()})
+	}
+	return g.Remote.CheckServers(servers)
+}
+
 // limitWait abandons the profiles if they take too long, as the load may have frozen the server.
 func (g *generator) limitWait(ctx context.Context, abandon context.CancelCauseFunc) (stop func()) {
 	const healthy, failing, interrupted = 30 * time.Second, 5 * time.Second, 2 * time.Second
@@ -101,15 +117,21 @@ func withRemedy(err error) error {
 func (g *generator) openWindow(ctx context.Context, p *Profiling) (*capture.Window, error) {
 	loaded := g.servers[0].url
 	target, options := p.URL, g.Remote
+	// These headers are about the load's own requests or replies, and would garble those for profiles.
+	loadOnly := []string{"accept-encoding", "content-type", "content-encoding", "range"}
 	switch {
 	case target == nil && len(g.servers) > 1:
 		return nil, errors.New("the URLs are of several servers; name the one to profile with -pprof URL, or use -no-profile")
 	case target == nil:
 		target = &url.URL{Scheme: loaded.Scheme, User: loaded.User, Host: loaded.Host}
 	case !remote.SameOrigin(target, loaded):
-		options.Headers, options.Socket = nil, "" // they are meant for the server under load
+		options.AimAt(loaded)
+		options.Socket, loadOnly = "", append(loadOnly, "host")
 	}
-	options.Headers = slices.DeleteFunc(slices.Clone(options.Headers), shapesExchange)
+	options.Headers = slices.DeleteFunc(slices.Clone(options.Headers), func(header string) bool {
+		name, _, _ := strings.Cut(header, ":")
+		return slices.Contains(loadOnly, strings.ToLower(strings.TrimSpace(name)))
+	})
 	o := capture.WindowOptions{
 		Remote: options, Patience: min(max(g.Timeout, 2*time.Second), 5*time.Second), Short: p.Short,
 		Done: g.tally.delivered,
@@ -118,13 +140,6 @@ func (g *generator) openWindow(ctx context.Context, p *Profiling) (*capture.Wind
 		o.Longest = g.Duration + g.Timeout
 	}
 	return capture.OpenWindow(ctx, target.String(), o)
-}
-
-// shapesExchange reports whether a header is about the load's own requests or
-// replies, and would garble those for profiles.
-func shapesExchange(header string) bool {
-	name, _, _ := strings.Cut(header, ":")
-	return slices.Contains([]string{"accept-encoding", "content-type", "content-encoding", "range"}, strings.ToLower(strings.TrimSpace(name)))
 }
 
 func (r *Report) addProfiles(ctx context.Context, window *capture.Window, own []string) error {

@@ -22,7 +22,9 @@ type Client struct {
 	origin  url.URL
 	header  http.Header
 	secrets secrets
-	http    http.Client
+	// withheld says that the user has credentials, but not for this server.
+	withheld bool
+	http     http.Client
 }
 
 // NewClient returns a client for the server in u, which came from ParseURL.
@@ -35,7 +37,7 @@ func NewClient(u *url.URL, o Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{origin: url.URL{Scheme: u.Scheme, Host: u.Host}, header: header, secrets: secretsOf(u, header)}
+	c := &Client{origin: url.URL{Scheme: u.Scheme, Host: u.Host}, header: header, secrets: secretsOf(u, header), withheld: o.Withholds(u)}
 	if u.Scheme == insecureScheme {
 		c.origin.Scheme = "https"
 	}

@@ -3,7 +3,6 @@ package remote
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"html"
 	"io"
@@ -22,10 +21,8 @@ import (
 
 // get fetches address as a command with those flags would.
 func get(ctx context.Context, address string, patience time.Duration, flags ...string) (string, error) {
-	var options Options
-	set := flag.NewFlagSet("", flag.ContinueOnError)
-	options.AddFlags(set)
-	if err := set.Parse(flags); err != nil {
+	options, err := parseFlags(flags...)
+	if err != nil {
 		return "", err
 	}
 	u, err := ParseURL(address)

@@ -2,6 +2,7 @@ package remote
 
 import (
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"html"
@@ -34,13 +35,16 @@ func (c *Client) Explain(err error) error {
 	cause, advice := clip(plain(c.Hide(err.Error()))), "check the server and try again"
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
+	_, otherName := errors.AsType[x509.HostnameError](err)
 	switch {
+	case otherName:
+		return tlsError(cause + "; give a name that it is valid for, in the URL or with -H 'Host: NAME'")
 	case untrusted:
-		advice = "name its authority with -tls_ca, or skip the check with https+insecure://"
+		return tlsError(cause + "; name its authority with -tls_ca, or skip the check with https+insecure://")
 	case notTLS, errors.Is(err, http.ErrSchemeMismatch):
-		advice = "use http://"
+		return tlsError(cause + "; use http://")
 	case operation != nil && operation.Op == "remote error":
-		advice = "the server may want a client certificate that it trusts, from -tls_cert and -tls_key"
+		return tlsError(cause + "; " + c.adviceOnAlert(operation.Err.Error()))
 	case operation != nil && operation.Op == "proxyconnect":
 		advice = "check HTTP_PROXY, HTTPS_PROXY and NO_PROXY"
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
@@ -49,10 +53,43 @@ func (c *Client) Explain(err error) error {
 	return errors.New(cause + "; " + advice)
 }
 
+// ErrTLS matches the failures that come of how TLS is set up, which waiting will not mend.
+var ErrTLS = errors.New("TLS is set up wrongly")
+
+type tlsError string
+
+func (e tlsError) Error() string      { return string(e) }
+func (tlsError) Is(target error) bool { return target == ErrTLS }
+
+// adviceOnAlert goes by the words of a TLS alert, as package tls does not export its number.
+func (c *Client) adviceOnAlert(alert string) string {
+	const name = "give a name that the server knows, in the URL or with -H 'Host: NAME'"
+
+	certificate := "give a client certificate that the server trusts, with -tls_cert and -tls_key"
+	if c.withheld {
+		certificate = withheldAdvice
+	}
+	switch {
+	case strings.Contains(alert, "certificate"), strings.Contains(alert, "access denied"):
+		return certificate
+	case strings.Contains(alert, "unrecognized name"), strings.Contains(alert, "internal error"):
+		return name
+	case strings.Contains(alert, "handshake failure"): // servers send it for either
+		return name + ", or " + certificate
+	case strings.Contains(alert, "application protocol"):
+		return "the server must offer HTTP/1.1"
+	}
+	return "check the server's TLS settings"
+}
+
+const withheldAdvice = "-H and -tls_cert are not for this server; name it with -credentials-for to send them"
+
 // A Refusal is an answer other than "200 OK".
 type Refusal struct {
 	Status  int
 	Message string // the server's own, as one short line of plain text without secrets
+
+	withheld bool // as in Client
 }
 
 func (r *Refusal) Error() string {
@@ -62,6 +99,9 @@ func (r *Refusal) Error() string {
 	}
 	switch r.Status {
 	case http.StatusUnauthorized, http.StatusForbidden:
+		if r.withheld {
+			return text + "; " + withheldAdvice
+		}
 		text += "; give credentials that it accepts, with -H 'Name: value' or as user:password@ in the URL"
 	case http.StatusNotFound:
 		text += "; check the path, and that the program serves net/http/pprof on this port"
@@ -83,7 +123,7 @@ func (c *Client) refusal(response *http.Response) *Refusal {
 		message = html.UnescapeString(markup.ReplaceAllString(message, " "))
 	}
 	// Decoding may have brought another spelling of a secret to light.
-	return &Refusal{response.StatusCode, clip(c.Hide(plain(message)))}
+	return &Refusal{response.StatusCode, clip(c.Hide(plain(message))), c.withheld}
 }
 
 // plain makes text one line that a terminal will only print.

@@ -4,6 +4,7 @@
 package remote
 
 import (
+	"cmp"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/base64"
@@ -22,13 +23,26 @@ type Options struct {
 	Socket  string   // a Unix socket to dial in place of the URL's host
 
 	CAFile, CertFile, KeyFile string // in PEM format
+	SystemCAs                 bool   // trust the system's authorities beside those of CAFile
+
+	For []Pattern // the servers that get the credentials; empty if there is only one
 }
 
-// AddFlags defines -H, -unix, -tls_ca, -tls_cert and -tls_key.
+// AddFlags defines -H, -credentials-for, -unix, -tls_ca, -tls_cert and -tls_key.
 func (o *Options) AddFlags(fs *flag.FlagSet) {
 	// Package flag quotes a value that is refused, so headers are checked later.
 	fs.Func("H", "send the `header` 'Name: value' with each request; may be repeated", func(header string) error {
 		o.Headers = append(o.Headers, header)
+		return nil
+	})
+	fs.Func("credentials-for", "of several servers, send -H and -tls_cert to these `hosts`, as in api:8080,*.corp.example or *", func(list string) error {
+		for text := range strings.SplitSeq(list, ",") {
+			pattern, err := ParsePattern(strings.TrimSpace(text))
+			if err != nil {
+				return err
+			}
+			o.For = append(o.For, pattern)
+		}
 		return nil
 	})
 	fs.StringVar(&o.Socket, "unix", "", "reach the server through this Unix `socket`")
@@ -37,8 +51,8 @@ func (o *Options) AddFlags(fs *flag.FlagSet) {
 	fs.StringVar(&o.KeyFile, "tls_key", "", "the PEM `file` with the private key for -tls_cert")
 }
 
-// Header returns o.Headers with the credentials in u. An error quotes no part of
-// a header, as a malformed one may be all secret.
+// Header returns those of o.Headers that are for u, with the credentials in u. An
+// error quotes no part of a header, as a malformed one may be all secret.
 func (o *Options) Header(u *url.URL) (http.Header, error) {
 	header := http.Header{}
 	for i, line := range o.Headers {
@@ -47,7 +61,9 @@ func (o *Options) Header(u *url.URL) (http.Header, error) {
 		if !found || !IsToken(name) || strings.ContainsFunc(value, isControl) {
 			return nil, fmt.Errorf("-H number %d is not a header; write it on one line as -H 'Name: value'", i+1)
 		}
-		header.Add(name, value)
+		if isHarmless(line) || o.isFor(u) {
+			header.Add(name, value)
+		}
 	}
 	if u.User != nil && header.Get("Authorization") == "" {
 		password, _ := u.User.Password()
@@ -67,7 +83,13 @@ func isControl(r rune) bool { return r < ' ' && r != '\t' || r == 0x7f }
 
 // TLSConfig returns the settings for a connection to the server in u.
 func (o *Options) TLSConfig(u *url.URL) (*tls.Config, error) {
-	config := &tls.Config{InsecureSkipVerify: u.Scheme == insecureScheme}
+	header, err := o.Header(u)
+	if err != nil {
+		return nil, err
+	}
+	// A server picks its certificate by the name in the handshake, before it sees a header.
+	named := url.URL{Host: cmp.Or(header.Get("Host"), u.Host)}
+	config := &tls.Config{ServerName: named.Hostname(), InsecureSkipVerify: u.Scheme == insecureScheme}
 	if (o.CertFile == "") != (o.KeyFile == "") {
 		return nil, errors.New("-tls_cert and -tls_key work only as a pair; give both")
 	}
@@ -76,7 +98,9 @@ func (o *Options) TLSConfig(u *url.URL) (*tls.Config, error) {
 		if err != nil {
 			return nil, fmt.Errorf("cannot load -tls_cert and -tls_key: %w; give a PEM certificate and its key", err)
 		}
-		config.Certificates = []tls.Certificate{pair}
+		if o.isFor(u) {
+			config.Certificates = []tls.Certificate{pair}
+		}
 	}
 	if o.CAFile != "" {
 		pem, err := os.ReadFile(o.CAFile)
@@ -84,6 +108,11 @@ func (o *Options) TLSConfig(u *url.URL) (*tls.Config, error) {
 			return nil, fmt.Errorf("cannot load -tls_ca: %w", err)
 		}
 		config.RootCAs = x509.NewCertPool()
+		if o.SystemCAs {
+			if config.RootCAs, err = x509.SystemCertPool(); err != nil {
+				return nil, err
+			}
+		}
 		if !config.RootCAs.AppendCertsFromPEM(pem) {
 			return nil, fmt.Errorf("-tls_ca %s holds no certificate; give a file in PEM format", o.CAFile)
 		}

@@ -7,6 +7,7 @@ import (
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -60,6 +61,9 @@ func TestTLS(t *testing.T) {
 
 	wantError(t, "-tls_ca", open.URL)
 	wantError(t, "-tls_ca", open.URL, "-tls_ca", certFile)
+	if _, err := get(t.Context(), open.URL, time.Minute); !errors.Is(err, ErrTLS) {
+		t.Errorf("%v is not ErrTLS", err)
+	}
 	wantAnswer(t, "0", open.URL, "-tls_ca", authority)
 	wantAnswer(t, "0", insecure(open)+"/moved")
 
@@ -70,8 +74,30 @@ func TestTLS(t *testing.T) {
 		t.Error("got an answer without a client certificate")
 	}
 
+	asks := start(tls.RequestClientCert)
+	wantAnswer(t, "1", insecure(asks), "-tls_cert", certFile, "-tls_key", keyFile, "-credentials-for", "*")
+	wantAnswer(t, "0", insecure(asks), "-tls_cert", certFile, "-tls_key", keyFile, "-credentials-for", "other.example")
+
 	wantError(t, "give both", mutual.URL, "-tls_cert", certFile)
 	wantError(t, "cannot load -tls_cert", mutual.URL, "-tls_cert", keyFile, "-tls_key", certFile)
 	wantError(t, "holds no certificate", open.URL, "-tls_ca", keyFile)
 	wantError(t, "use http://", strings.Replace(serve(t, http.NotFound).URL, "http", "https", 1))
+}
+
+func TestTheHostHeaderNamesTheServerInTheHandshake(t *testing.T) {
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.TLS.ServerName) }))
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.TLS = &tls.Config{GetConfigForClient: func(hello *tls.ClientHelloInfo) (*tls.Config, error) {
+		if hello.ServerName == "" {
+			return nil, io.EOF
+		}
+		return nil, nil
+	}}
+	server.StartTLS()
+	defer server.Close()
+	authority := writePEM(t, "CERTIFICATE", server.Certificate().Raw) // valid for example.com
+
+	wantAnswer(t, "example.com", server.URL, "-tls_ca", authority, "-H", "host: example.com:8443")
+	wantError(t, "valid for, in the URL or with -H 'Host: NAME'", server.URL, "-tls_ca", authority, "-H", "Host: shop.example")
+	wantError(t, "internal error; give a name that the server knows", server.URL, "-tls_ca", authority)
 }
