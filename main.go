@@ -6,10 +6,12 @@ import (
 	"runtime"
 	"runtime/debug"
 
+	"example.com/hotpath/internal/child"
 	"example.com/hotpath/internal/cli"
 )
 
 func main() {
+	child.ServeAsKeeper()
 	delayFirstCollection()
 	os.Exit(cli.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

@@ -11,10 +11,12 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"example.com/hotpath/internal/child"
 	"example.com/hotpath/internal/proftest"
 )
 
 func TestMain(m *testing.M) {
+	child.ServeAsKeeper()
 	testscript.Main(m, map[string]func(){"hotpath": main})
 }
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"example.com/hotpath/internal/capture"
+	"example.com/hotpath/internal/child"
 	"example.com/hotpath/internal/gotool"
 	"example.com/hotpath/internal/revision"
 	"example.com/hotpath/internal/term"
@@ -39,7 +40,8 @@ func NewSuite(name, pattern string, packages ...gotool.Package) *Suite {
 
 // Close removes the binaries.
 func (s *Suite) Close() {
-	if os.RemoveAll(s.scratch); s.tree != nil {
+	os.RemoveAll(s.scratch)
+	if s.tree != nil {
 		s.tree.Close()
 	}
 }
@@ -49,10 +51,7 @@ func (s *Suite) build(ctx context.Context, console *term.Console) (err error) {
 		return nil
 	}
 	os.RemoveAll(s.scratch)
-	if s.scratch, err = os.MkdirTemp("", "hotpath-"); err != nil {
-		return err
-	}
-	if s.scratch, err = filepath.Abs(s.scratch); err != nil {
+	if s.scratch, err = child.Scratch(ctx); err != nil {
 		return err
 	}
 	programs := []*program{}

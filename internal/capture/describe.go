@@ -103,6 +103,15 @@ func ofBinary(p *profile.Profile, binary string) *profile.Profile {
 	return &renamed
 }
 
+// scratchOf returns the recording's temporary folder, which goes even if hotpath is killed.
+func scratchOf(ctx context.Context, r *recording.Recording) (string, error) {
+	folder, err := r.Scratch()
+	if err == nil {
+		child.RemoveAtEnd(ctx, folder)
+	}
+	return folder, err
+}
+
 func closeOnError(r *recording.Recording, err *error) {
 	if *err != nil {
 		r.Close()

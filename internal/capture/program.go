@@ -84,7 +84,7 @@ type program struct {
 }
 
 func (p *program) build(ctx context.Context) error {
-	scratch, err := p.recording.Scratch()
+	scratch, err := scratchOf(ctx, p.recording)
 	if err != nil {
 		return err
 	}
@@ -155,8 +155,10 @@ func (p *program) run(ctx context.Context) (err error) {
 	if p.exit, err = child.RunInForeground(ctx, cmd, patience); err != nil {
 		return err
 	}
-	if p.exit.Interrupted || p.exit.LostItsReader() || p.happened("timed-out") {
+	if p.exit.Interrupted || p.exit.LostItsReader() || p.happened("timed-out") || !p.happened("finished") && p.exit.Status != 0 {
 		p.exit.EndOrphans()
+	} else {
+		p.exit.SpareOrphans() // they may be the point of the program, or be finishing its output
 	}
 	if !p.happened("timed-out") {
 		p.recording.ExitStatus = p.exit.Status

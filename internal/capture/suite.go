@@ -87,7 +87,7 @@ func (s *suite) run(ctx context.Context, packages []gotool.Package) ([]Benchmark
 
 func (s *suite) build(ctx context.Context, p gotool.Package, earlier []TestBinary) (TestBinary, error) {
 	s.console.Doing("building " + p.ImportPath)
-	scratch, err := s.recording.Scratch()
+	scratch, err := scratchOf(ctx, s.recording)
 	if err != nil {
 		return TestBinary{}, err
 	}

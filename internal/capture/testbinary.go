@@ -111,13 +111,13 @@ func takeProfile(path string) (*profile.Profile, error) {
 	return profile.Decode(file)
 }
 
-func (b TestBinary) command(ctx context.Context, args ...string) *exec.Cmd {
+func (b TestBinary) command(ctx context.Context, args ...string) *child.Cmd {
 	cmd := child.Command(ctx, b.Path, args...)
 	cmd.Dir = b.Dir // as go test does, for testdata
 	return cmd
 }
 
-func (b TestBinary) benchCommand(ctx context.Context, env []string, args ...string) *exec.Cmd {
+func (b TestBinary) benchCommand(ctx context.Context, env []string, args ...string) *child.Cmd {
 	cmd := b.command(ctx, append([]string{"-test.run=^$", "-test.v=test2json", "-test.paniconexit0"}, args...)...)
 	cmd.Env = append(cmd.Environ(), env...)
 	return cmd
@@ -129,7 +129,7 @@ func (b TestBinary) run(ctx context.Context, env []string, args ...string) (*tra
 }
 
 // follow runs a command of the binary to its end.
-func (b TestBinary) follow(ctx context.Context, cmd *exec.Cmd, output *transcript) error {
+func (b TestBinary) follow(ctx context.Context, cmd *child.Cmd, output *transcript) error {
 	cmd.Stdout, cmd.Stderr = output, output
 	err := cmd.Run()
 	switch {

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"runtime"
 	"slices"
 	"syscall"
 	"time"
@@ -17,7 +16,7 @@ type Exit struct {
 	Status      int  // as a shell has it: 128 and the number, for a signal
 	Interrupted bool // it was sent a signal that was meant for us too
 	signal      syscall.Signal
-	relay       *relay
+	family      *Family
 }
 
 func (e Exit) String() string {
@@ -30,9 +29,11 @@ func (e Exit) String() string {
 // LostItsReader reports whether the program died of writing to a closed pipe.
 func (e Exit) LostItsReader() bool { return e.signal == syscall.SIGPIPE }
 
-// EndOrphans ends the processes that the program has left behind, where they
-// can be told from others.
-func (e Exit) EndOrphans() { e.relay.endOrphans() }
+// EndOrphans ends the processes that the program has left behind.
+func (e Exit) EndOrphans() { e.family.End() }
+
+// SpareOrphans lets those processes live on. Call either this or EndOrphans.
+func (e Exit) SpareOrphans() { e.family.release() }
 
 // RunInForeground runs a program as if the user had started it and not us: it
 // may read the terminal, and it gets each signal that asks for an end exactly
@@ -47,12 +48,10 @@ func RunInForeground(ctx context.Context, cmd *exec.Cmd, patience time.Duration)
 		return Exit{}, err
 	}
 
-	runtime.LockOSThread() // dieWithParent goes by the thread that started the program
-	defer runtime.UnlockOSThread()
-	exit := Exit{relay: newRelay(cmd)}
-	defer exit.relay.close()
-	cmd.WaitDelay = time.Second
-	if err := cmd.Start(); err != nil {
+	exit, relay := Exit{family: NewFamily(ctx)}, newRelay(cmd)
+	defer relay.close()
+	cmd.Env, cmd.WaitDelay = append(cmd.Environ(), exit.family.Mark()), time.Second
+	if err := exit.family.start(cmd); err != nil {
 		return Exit{}, err
 	}
 	if patience > 0 {
@@ -64,7 +63,7 @@ func RunInForeground(ctx context.Context, cmd *exec.Cmd, patience time.Duration)
 		select {
 		case sig := <-signals:
 			exit.Interrupted = true
-			exit.relay.pass(sig.(syscall.Signal))
+			relay.pass(sig.(syscall.Signal))
 		case err := <-done:
 			if cmd.ProcessState == nil {
 				return Exit{}, err

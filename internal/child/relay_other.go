@@ -13,5 +13,4 @@ type relay struct{}
 func newRelay(*exec.Cmd) *relay { return nil }
 
 func (*relay) pass(syscall.Signal) {}
-func (*relay) endOrphans()         {}
 func (*relay) close()              {}

@@ -31,7 +31,6 @@ func newRelay(cmd *exec.Cmd) *relay {
 		r.ownGroup, r.witness = false, newWitness()
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: r.ownGroup}
-	dieWithParent(cmd.SysProcAttr)
 	return r
 }
 
@@ -52,12 +51,6 @@ func (r *relay) pass(sig syscall.Signal) {
 		}
 	}
 	_ = r.program.Process.Signal(sig)
-}
-
-func (r *relay) endOrphans() {
-	if r.ownGroup {
-		_ = syscall.Kill(-r.program.Process.Pid, syscall.SIGKILL) // mostly, there are none
-	}
 }
 
 func (r *relay) close() { r.witness.wasSignalled() }

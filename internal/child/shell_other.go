@@ -2,10 +2,7 @@
 
 package child
 
-import (
-	"context"
-	"os/exec"
-)
+import "context"
 
 // Shell is Command for a line in the language of the system's shell.
-func Shell(ctx context.Context, line string) *exec.Cmd { return Command(ctx, "/bin/sh", "-c", line) }
+func Shell(ctx context.Context, line string) *Cmd { return Command(ctx, "/bin/sh", "-c", line) }

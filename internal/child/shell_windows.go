@@ -1,14 +1,10 @@
 package child
 
-import (
-	"context"
-	"os/exec"
-	"syscall"
-)
+import "context"
 
 // Shell is Command for a line in the language of the system's shell.
-func Shell(ctx context.Context, line string) *exec.Cmd {
+func Shell(ctx context.Context, line string) *Cmd {
 	cmd := Command(ctx, "cmd")
-	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd /d /s /c "` + line + `"`} // cmd has its own rules for quotes
+	cmd.SysProcAttr.CmdLine = `cmd /d /s /c "` + line + `"` // cmd has its own rules for quotes
 	return cmd
 }

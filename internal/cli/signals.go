@@ -8,6 +8,7 @@ import (
 	"slices"
 	"syscall"
 
+	"example.com/hotpath/internal/child"
 	"example.com/hotpath/internal/term"
 )
 
@@ -16,6 +17,7 @@ const exitClosedPipe = 128 + int(syscall.SIGPIPE)
 
 // interruptible returns a context that ends on Ctrl-C, SIGTERM, SIGHUP or a write
 // to a closed pipe, so that a job can clean up. A second signal ends the process at once.
+// However the job ends, its processes and scratch folders end with it.
 func interruptible() (context.Context, context.CancelFunc) {
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
@@ -24,7 +26,9 @@ func interruptible() (context.Context, context.CancelFunc) {
 	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	context.AfterFunc(ctx, stop)
 	release := term.OnClosedStdout(stop)
+	ctx, clearAway := child.WithKeeper(ctx)
 	return ctx, func() {
+		clearAway()
 		stop()
 		release()
 	}

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"example.com/hotpath/internal/child"
 )
 
 // ErrNoBuildCache is the error for source that go cannot compile for lack of a cache.
@@ -18,8 +20,7 @@ func LendBuildCache(ctx context.Context) (remove func()) {
 	if os.Getenv("GOCACHE") != "" || !lacksBuildCache(ctx) {
 		return nil
 	}
-	parent, _ := filepath.Abs(os.TempDir())
-	dir, err := os.MkdirTemp(parent, "hotpath-")
+	dir, err := child.Scratch(ctx)
 	if err != nil {
 		return nil // go will say what it lacks
 	}

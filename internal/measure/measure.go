@@ -28,6 +28,11 @@ func Run(cmd *exec.Cmd) (Usage, error) {
 	if err := cmd.Start(); err != nil {
 		return Usage{}, err
 	}
+	return Wait(cmd, start)
+}
+
+// Wait is Run for a command that was started at that time.
+func Wait(cmd *exec.Cmd, start time.Time) (Usage, error) {
 	peak, err := waitForPeak(cmd)
 	if cmd.ProcessState == nil {
 		return Usage{}, fmt.Errorf("waiting for %s: %w", cmd.Path, err)

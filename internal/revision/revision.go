@@ -46,7 +46,7 @@ func Export(ctx context.Context, dir, revision string) (_ *Tree, err error) {
 		return nil, fmt.Errorf("%s has no commit %q; give a branch, a tag or a hash, and in a shallow clone fetch it first", t.Checkout, revision)
 	}
 
-	if t.scratch, err = os.MkdirTemp("", "hotpath-"); err != nil {
+	if t.scratch, err = child.Scratch(ctx); err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -54,10 +54,7 @@ func Export(ctx context.Context, dir, revision string) (_ *Tree, err error) {
 			t.Close()
 		}
 	}()
-	if t.Dir, err = filepath.Abs(t.scratch); err != nil {
-		return nil, err
-	}
-	if t.Dir, err = filepath.EvalSymlinks(t.Dir); err != nil {
+	if t.Dir, err = filepath.EvalSymlinks(t.scratch); err != nil {
 		return nil, err
 	}
 	t.Dir = filepath.Join(t.Dir, "tree", filepath.Base(t.Checkout))

@@ -7,15 +7,17 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"time"
 
 	"example.com/hotpath/internal/child"
 	"example.com/hotpath/internal/measure"
 )
 
-// run runs a command line once, with no input, and drops its output.
-func run(ctx context.Context, line string) (measure.Usage, error) {
+// run runs a command line once, with no input, and drops its output. It ends what
+// the command leaves running, which would disturb the next run.
+func (t *timing) run(ctx context.Context, line string) (usage measure.Usage, err error) {
 	// A file, as a pipe would make us run beside the command, and wait for what it leaves behind.
-	stderr, err := os.CreateTemp("", "hotpath-")
+	stderr, err := os.CreateTemp(t.scratch, "")
 	if err != nil {
 		return measure.Usage{}, err
 	}
@@ -24,7 +26,13 @@ func run(ctx context.Context, line string) (measure.Usage, error) {
 
 	cmd := command(ctx, line)
 	cmd.Stderr = stderr
-	usage, err := measure.Run(cmd)
+	start := time.Now()
+	if err = cmd.Start(); err == nil {
+		usage, err = measure.Wait(cmd.Cmd, start)
+	}
+	if cmd.End() {
+		t.leftRunning[line] = true
+	}
 	switch {
 	case ctx.Err() != nil:
 		return usage, ctx.Err()
@@ -35,7 +43,7 @@ func run(ctx context.Context, line string) (measure.Usage, error) {
 }
 
 // command leaves out the shell where it has nothing to do, as its time would count.
-func command(ctx context.Context, line string) *exec.Cmd {
+func command(ctx context.Context, line string) *child.Cmd {
 	words := strings.Fields(line)
 	if len(words) > 0 && !strings.ContainsAny(line, "|&;<>()$`\\\"'*?[]{}#~%!^\n") && !strings.Contains(words[0], "=") {
 		if _, err := exec.LookPath(words[0]); err == nil {

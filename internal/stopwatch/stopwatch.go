@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"time"
 
+	"example.com/hotpath/internal/child"
 	"example.com/hotpath/internal/compare"
 	"example.com/hotpath/internal/measure"
 	"example.com/hotpath/internal/stats"
@@ -48,7 +50,15 @@ func valueOf(u measure.Usage, unit string) float64 {
 
 // Time runs the commands in rounds, each in a random order.
 func Time(ctx context.Context, commands []string, options Options, console *term.Console) (*compare.Report, error) {
-	t := timing{Options: options, commands: commands, runs: make([][]measure.Usage, len(commands))}
+	scratch, err := child.Scratch(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	t := timing{
+		Options: options, commands: commands, scratch: scratch,
+		runs: make([][]measure.Usage, len(commands)), leftRunning: map[string]bool{},
+	}
 	start := time.Now()
 	for round := -options.WarmUp; round <= 0 || !t.isDone(round, time.Since(start)); round++ {
 		for _, i := range rand.Perm(len(commands)) {
@@ -57,7 +67,7 @@ func Time(ctx context.Context, commands []string, options Options, console *term
 			} else {
 				console.Doing(fmt.Sprintf("run %d of %s", round+1, commands[i]))
 			}
-			usage, err := run(ctx, commands[i])
+			usage, err := t.run(ctx, commands[i])
 			if err != nil {
 				return nil, err
 			} else if round >= 0 {
@@ -70,8 +80,10 @@ func Time(ctx context.Context, commands []string, options Options, console *term
 
 type timing struct {
 	Options
-	commands []string
-	runs     [][]measure.Usage // by command
+	commands    []string
+	scratch     string
+	runs        [][]measure.Usage // by command
+	leftRunning map[string]bool   // the commands that have left a process behind
 }
 
 func (t *timing) isDone(rounds int, spent time.Duration) bool {
@@ -132,6 +144,12 @@ func (t *timing) report() *compare.Report {
 	}
 	if steps := stats.Steps(t.values(0, Wall)); len(steps) > 0 {
 		report.NoiseFloor = stats.Median(steps)
+	}
+	for _, line := range t.commands {
+		if t.leftRunning[line] {
+			report.Warn("left-running", `%q left processes running, which were ended and not timed; `+
+				`to time them, end it with "wait", and to keep a server, start that beforehand`, line)
+		}
 	}
 	return report
 }
