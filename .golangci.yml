@@ -150,6 +150,7 @@ linters:
           files: ["**/internal/input/*.go", "!$test"]
           deny: *ours
           allow:
+            - example.com/hotpath/internal/child
             - example.com/hotpath/internal/limit
             - example.com/hotpath/internal/unzstd
             - example.com/hotpath/internal/gunzip
@@ -345,6 +346,7 @@ linters:
           files: ["**/internal/bench/*.go", "!$test"]
           deny: *ours
           allow:
+            - example.com/hotpath/internal/child
             - example.com/hotpath/internal/stats
             - example.com/hotpath/internal/funcname
             - example.com/hotpath/internal/term
@@ -422,6 +424,7 @@ linters:
           files: ["**/internal/cli/*.go", "!$test"]
           deny: *ours
           allow:
+            - example.com/hotpath/internal/child
             - example.com/hotpath/internal/unit
             - example.com/hotpath/internal/profile
             - example.com/hotpath/internal/term
