@@ -18,6 +18,8 @@ type WindowOptions struct {
 	Longest time.Duration
 	// Short takes the CPU profile in short pieces, even where a long one seems to work.
 	Short bool
+	// NoGC never forces a collection.
+	NoGC bool
 	// Done returns how many requests the service has been sent and is done with.
 	Done func() int64
 }
@@ -67,6 +69,7 @@ func OpenWindow(ctx context.Context, url string, o WindowOptions) (*Window, erro
 	if err != nil {
 		return nil, err
 	}
+	s.noGC = o.NoGC
 	w := &Window{WindowOptions: o, service: s, sampled: make(chan struct{})}
 	w.enough, w.end = context.WithCancel(ctx)
 	began := time.Now()

@@ -29,7 +29,7 @@ Usage: hotpath load [FLAGS] URL...
 
 It sends HTTP/1.1 requests, and reports their rate, latency, statuses and errors.
 If the server has /debug/pprof, it is profiled meanwhile, and its costly lines
-are named. No request is sent twice, and no redirect is followed.
+are named. No redirect is followed. A line of FILE is: [METHOD] URL
 `
 
 func loadCommand() command {
@@ -51,6 +51,7 @@ func loadCommand() command {
 		flags.StringVar(&r.pprof, "pprof", "", "the `URL` of the server's profiles, if they are on another port or path")
 		flags.BoolVar(&r.noProfile, "no-profile", false, "do not profile the server")
 		flags.BoolVar(&r.shortProfiles, "short-profiles", false, "take the CPU profile a second at a time, for a server that cuts long replies")
+		flags.BoolVar(&r.noGC, "no-gc", false, noGCUsage)
 		flags.Var(&r.own, "own", "count the packages below this import `prefix` as your code; may be repeated")
 		flags.IntVar(&r.inFull, "findings", 3, "show this `number` of findings in full")
 		flags.StringVar(&r.output, "o", "", "keep the profiles as a recording in this `folder`")
@@ -67,11 +68,11 @@ type loadRequest struct {
 
 	body, bodyFile, contentType, urlFile string
 
-	pprof, output            string
-	noProfile, shortProfiles bool
-	own                      listFlag
-	inFull                   int
-	json                     bool
+	pprof, output                  string
+	noProfile, shortProfiles, noGC bool
+	own                            listFlag
+	inFull                         int
+	json                           bool
 }
 
 func (r *loadRequest) run(env environment, args []string) error {
@@ -151,33 +152,33 @@ func (r *loadRequest) completePlan(stdin io.Reader, args []string) (err error) {
 	if r.contentType != "" {
 		p.Remote.Headers = append(p.Remote.Headers, "Content-Type: "+r.contentType)
 	}
-	p.URLs, err = r.urls(stdin, args)
+	p.Targets, err = r.targets(stdin, args)
 	return err
 }
 
-func (r *loadRequest) urls(stdin io.Reader, args []string) ([]*url.URL, error) {
-	var urls []*url.URL
+func (r *loadRequest) targets(stdin io.Reader, args []string) ([]load.Target, error) {
+	var targets []load.Target
 	for i, arg := range args {
 		u, err := load.ParseURL(arg)
 		if err != nil {
 			// It is not quoted, as it may be half of a header that lacks its quotes.
 			return nil, fmt.Errorf("argument %d: %w", i+1, err)
 		}
-		urls = append(urls, u)
+		targets = append(targets, load.Target{URL: u})
 	}
+	var base *url.URL
 	switch {
-	case r.urlFile == "" && len(urls) == 0:
+	case r.urlFile == "" && len(targets) == 0:
 		return nil, errors.New("load needs a URL, as in: hotpath load http://localhost:8080/")
 	case r.urlFile == "":
-		return urls, nil
-	case len(urls) > 1:
+		return targets, nil
+	case len(targets) > 1:
 		return nil, errors.New("-urls takes one URL beside it, as the server of the paths in the file; put the others in the file")
-	}
-	base := cmp.Or(urls...)
-	if base != nil {
+	case len(targets) == 1:
+		base = targets[0].URL
 		r.plan.Remote.AimAt(base)
 	}
-	return readInput(stdin, r.urlFile, func(file io.Reader) ([]*url.URL, error) { return load.ReadURLs(file, base) })
+	return readInput(stdin, r.urlFile, func(file io.Reader) ([]load.Target, error) { return load.ReadTargets(file, base) })
 }
 
 // readInput parses a file, or standard input for "-".
@@ -198,7 +199,7 @@ func readInput[T any](stdin io.Reader, name string, parse func(io.Reader) (T, er
 
 // profiling returns nil if the server is not to be profiled.
 func (r *loadRequest) profiling() (*load.Profiling, error) {
-	p := &load.Profiling{Required: r.pprof != "" || r.output != "", Short: r.shortProfiles}
+	p := &load.Profiling{Required: r.pprof != "" || r.output != "", Short: r.shortProfiles, NoGC: r.noGC}
 	p.Own = r.own.split()
 	if r.noProfile && p.Required {
 		return nil, errors.New("-no-profile leaves nothing for -pprof or -o to do; drop one side")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/tls"
 	"net"
+	"net/http"
 	"time"
 )
 
@@ -12,11 +13,14 @@ import (
 type connection struct {
 	server *server
 	conn   net.Conn // nil while it is closed
+	socket net.Conn // the same, below any TLS
 	reader *bufio.Reader
 	// hasInput reports whether the socket has been closed, or has bytes to read.
 	hasInput func() bool
 	unwatch  func() bool // ends the watch for an interruption
 	lastUsed time.Time
+	replies  int64 // since it was dialled
+	held     []held
 
 	// A large body is written while the reply is read: a server may refuse it
 	// early, or echo it.
@@ -36,7 +40,7 @@ func newConnection(s *server) *connection {
 	return c
 }
 
-// exchange sends a request, once, and reads its reply.
+// exchange sends a request, once, and reads its reply. Call finish after it.
 func (c *connection) exchange(ctx context.Context, r *request, now, deadline time.Time) (reply, error) {
 	// A server may close a connection that lies idle, which is nobody's failure.
 	const idle = 5 * time.Millisecond
@@ -49,32 +53,66 @@ func (c *connection) exchange(ctx context.Context, r *request, now, deadline tim
 			return reply{}, err
 		}
 	}
-	p, err := c.roundTrip(r, deadline)
-	// Bytes after the reply would be taken for the answer to the next request.
-	if err != nil || p.isLast || r.isLast || c.reader.Buffered() > 0 {
-		c.close()
+	if err := c.begin(r, deadline); err != nil {
+		return reply{}, c.asLoss(err)
 	}
-	return p, err
+	return readReply(c.reader, r.isHead)
 }
 
-func (c *connection) roundTrip(r *request, deadline time.Time) (reply, error) {
+// begin sends a request, and waits for the first byte of its reply.
+func (c *connection) begin(r *request, deadline time.Time) error {
 	if err := c.conn.SetDeadline(deadline); err != nil {
-		return reply{}, err
+		return err
 	}
 	if _, err := c.conn.Write(r.head); err != nil {
-		return reply{}, err
+		return err
 	}
-	if r.body == nil {
-		return readReply(c.reader, r.isHead)
+	if r.body != nil {
+		c.uploading = r
+		go c.upload()
 	}
-	c.uploading = r
-	go c.upload()
-	p, err := readReply(c.reader, r.isHead)
-	if err != nil || p.isLast {
-		_ = c.conn.SetWriteDeadline(time.Now()) // if this fails, so does the upload
+	_, err := c.reader.Peek(1)
+	return err
+}
+
+// asLoss returns a *lostError if the server closed a kept connection, or else err.
+func (c *connection) asLoss(err error) error {
+	kind := kindOf(err)
+	if c.replies == 0 || kind != Closed && kind != Reset {
+		return err
 	}
-	p.isLast = <-c.uploaded != nil || p.isLast
-	return p, err
+	lost := &lostError{error: err, replies: c.replies, after: time.Since(c.lastUsed), unread: kind == Reset}
+	if kind == Closed && c.uploading == nil {
+		// A kernel resets a connection that was closed with a request unread, and a write then fails.
+		_, err := c.socket.Write([]byte("\n"))
+		lost.unread = kindOf(err) == Reset
+	}
+	return lost
+}
+
+// finish readies the connection for the next request, or closes it.
+func (c *connection) finish(a *attempt) {
+	// Bytes after the reply would be taken for the answer to the next request.
+	isLast := a.err != nil || a.reply.isLast || a.request.isLast || c.reader.Buffered() > 0
+	if c.uploading != nil {
+		// A server that accepts a request early may still read its body. One that refuses it need not.
+		if a.err != nil || a.reply.isLast || a.reply.status >= http.StatusMultipleChoices {
+			_ = c.conn.SetWriteDeadline(time.Now()) // if this fails, so does the upload
+		}
+		isLast = <-c.uploaded != nil || isLast
+		c.uploading = nil
+	}
+	if isLast {
+		c.close()
+	}
+}
+
+// isClosedWithin reports whether the server closes the connection while it lies idle.
+func (c *connection) isClosedWithin(wait time.Duration) bool {
+	_ = c.conn.SetReadDeadline(time.Now().Add(wait)) // if this fails, so does the read
+	_, err := c.reader.Peek(1)
+	kind := kindOf(err)
+	return kind == Closed || kind == Reset
 }
 
 func (c *connection) dial(ctx context.Context, deadline time.Time) error {
@@ -94,7 +132,7 @@ func (c *connection) dial(ctx context.Context, deadline time.Time) error {
 		}
 		conn = secure
 	}
-	c.conn, c.hasInput = conn, inputProbe(socket)
+	c.conn, c.socket, c.hasInput, c.replies = conn, socket, inputProbe(socket), 0
 	c.unwatch = context.AfterFunc(ctx, func() { socket.Close() })
 	c.reader.Reset(conn)
 	return nil

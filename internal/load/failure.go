@@ -38,15 +38,12 @@ func kindOf(err error) ErrorKind {
 	network, _ := errors.AsType[net.Error](err)
 	operation, _ := errors.AsType[*net.OpError](err)
 	_, inHandshake := errors.AsType[handshakeError](err)
+	errno, _ := errors.AsType[syscall.Errno](err)
 	switch {
 	case network != nil && network.Timeout():
 		return Timeout
-	case errors.Is(err, errRefused):
-		return Refused
-	case errors.Is(err, syscall.EMFILE), errors.Is(err, syscall.ENFILE), errors.Is(err, syscall.EADDRNOTAVAIL):
-		return Exhausted
-	case errors.Is(err, errReset), errors.Is(err, syscall.EPIPE):
-		return Reset
+	case kindOfErrno(errno) != Other:
+		return kindOfErrno(errno)
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return Closed
 	case operation != nil && operation.Op == "dial":
@@ -68,6 +65,9 @@ type failure struct {
 
 // describe words a failure, with a next step and no secret.
 func (p *Plan) describe(kind ErrorKind, f *failure) string {
+	if _, isLost := errors.AsType[*lostError](f.first); isLost {
+		return "the server closed a kept connection and did not answer; if it had not read the request, -k=false avoids this"
+	}
 	switch kind {
 	case Timeout:
 		return "no whole reply within " + p.Timeout.String() + "; -timeout allows longer"

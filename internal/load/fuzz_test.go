@@ -5,8 +5,6 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
-	"net/url"
-	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -42,29 +40,6 @@ func FuzzReply(f *testing.F) {
 		length, err := io.Copy(io.Discard, response.Body)
 		if err == nil && response.StatusCode >= http.StatusOK && response.ContentLength >= 0 && !got.chunked && length != got.length {
 			t.Fatalf("the body has %d bytes, and %d for net/http", got.length, length)
-		}
-	})
-}
-
-// FuzzURLs checks that a list which is written out again reads the same.
-func FuzzURLs(f *testing.F) {
-	f.Add("# pages\r\n\r\n  http://a:1/x?q=1 \r\n/é\r\nb:2")
-	f.Add("\xff\xfea\x00:\x001\x00")
-	base := &url.URL{Scheme: "https", Host: "c:3", User: url.UserPassword("me", "pw")}
-	show := func(urls []*url.URL) (lines []string) {
-		for _, u := range urls {
-			lines = append(lines, u.String())
-		}
-		return lines
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		urls, err := ReadURLs(strings.NewReader(text), base)
-		if err != nil {
-			return
-		}
-		again, err := ReadURLs(strings.NewReader(strings.Join(show(urls), "\n")), nil)
-		if err != nil || !slices.Equal(show(urls), show(again)) {
-			t.Fatalf("%q became %q, %v", show(urls), show(again), err)
 		}
 	})
 }

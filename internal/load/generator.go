@@ -15,6 +15,7 @@ type generator struct {
 
 	start  time.Time
 	issued atomic.Int64 // requests that were handed to a connection
+	resent atomic.Int64 // requests that were lost on a connection which the server had closed
 	gaveUp atomic.Bool
 	// patience is how long a run with no set duration goes on with errors alone.
 	patience time.Duration
@@ -55,14 +56,16 @@ func (g *generator) send(ctx context.Context) error {
 	// The clock starts when every worker is ready.
 	var ready sync.WaitGroup
 	started := make(chan struct{})
+	var all []*connection
 	for range min(int64(g.Connections), g.planned()) {
+		connections := make([]*connection, len(g.servers))
+		for i := range connections {
+			connections[i] = newConnection(&g.servers[i])
+			defer connections[i].close()
+		}
+		all = append(all, connections...)
 		ready.Add(1)
 		workers.Go(func() {
-			connections := make([]*connection, len(g.servers))
-			for i := range connections {
-				connections[i] = newConnection(&g.servers[i])
-				defer connections[i].close()
-			}
 			ready.Done()
 			<-started
 			g.work(ctx, connections, next)
@@ -76,6 +79,7 @@ func (g *generator) send(ctx context.Context) error {
 		g.pace(ctx)
 	}
 	workers.Wait()
+	g.settleAll(ctx, all)
 	g.elapsed, g.cpu, g.interrupted = time.Since(g.start), processTime()-cpu, ctx.Err() != nil
 	return nil
 }
@@ -99,18 +103,47 @@ func (g *generator) work(ctx context.Context, connections []*connection, next fu
 		if a.due = a.sent; g.Rate > 0 {
 			a.due = g.due(i)
 		}
-		c, now := connections[a.request.server], g.start.Add(a.sent)
-		a.reply, a.err = c.exchange(ctx, a.request, now, now.Add(g.Timeout))
-		a.ended = time.Since(g.start)
-		c.lastUsed = g.start.Add(a.ended)
+		c := connections[a.request.server]
+		if i == g.Requests-1 && !a.request.isIdempotent && c.server.reuse.most.Load() == 1 {
+			c.close() // no connection has yet been kept, and a trial would need a new one
+		}
+		g.exchange(ctx, c, &a)
+		if a.err == nil || !g.holdOrResend(ctx, c, &a) {
+			g.count(ctx, &a)
+		}
 		if a.err != nil && ctx.Err() != nil {
 			return
 		}
-		if g.tally.add(&a) >= g.patience && g.Duration == 0 {
-			g.gaveUp.Store(true)
+		c.server.reuse.retire(c)
+		if len(c.held) > 0 {
+			g.settle(ctx, c, false)
 		}
 		if a.err != nil && g.Rate == 0 && g.Duration > 0 && kindOf(a.err).isBeforeSending() {
 			time.Sleep(redial)
 		}
+	}
+}
+
+// exchange makes an attempt on a connection.
+func (g *generator) exchange(ctx context.Context, c *connection, a *attempt) {
+	now := g.start.Add(a.sent)
+	a.reply, a.err = c.exchange(ctx, a.request, now, now.Add(g.Timeout))
+	a.ended = time.Since(g.start) // before the rest of an upload
+	c.lastUsed = g.start.Add(a.ended)
+	if most := &c.server.reuse.most; a.err == nil {
+		if c.replies++; c.replies > most.Load() {
+			most.Store(c.replies)
+		}
+	}
+	c.finish(a)
+}
+
+// count adds an attempt to the tally, unless an interruption ended it.
+func (g *generator) count(ctx context.Context, a *attempt) {
+	if a.err != nil && ctx.Err() != nil {
+		return
+	}
+	if g.tally.add(a) >= g.patience && g.Duration == 0 {
+		g.gaveUp.Store(true)
 	}
 }

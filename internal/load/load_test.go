@@ -11,7 +11,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -34,7 +33,7 @@ func planFor(t *testing.T, urls ...string) Plan {
 		if err != nil {
 			t.Fatal(err)
 		}
-		p.URLs = append(p.URLs, u)
+		p.Targets = append(p.Targets, Target{URL: u})
 	}
 	return p
 }
@@ -94,7 +93,7 @@ func TestEachRequestArrivesOnceAsGiven(t *testing.T) {
 		p := planFor(t, strings.Replace(serve(t, handler), "//", "//me:pw@", 1)+"/a?q=é x", serve(t, handler)+"/b")
 		p.Method, p.Body, p.KeepAlive, p.Requests = http.MethodPut, []byte("text"), keepAlive, 41
 		p.Remote.Headers = []string{"x-tag: 7", "Host: shop.example"}
-		p.Remote.AimAt(p.URLs[0])
+		p.Remote.AimAt(p.Targets[0].URL)
 		r := mustRun(t.Context(), t, p)
 
 		mu.Lock() // the race detector does not see that the replies came after the writes
@@ -273,7 +272,7 @@ func TestHTTPS(t *testing.T) {
 	p.Remote.CAFile = authority
 	for _, p := range []Plan{p, planFor(t, strings.Replace(s.URL, "https", "https+insecure", 1))} {
 		if r := mustRun(t.Context(), t, p); r.Statuses[404] != 20 || !warns(r, "error-statuses") {
-			t.Errorf("for %s, the report is %+v", p.URLs[0], r)
+			t.Errorf("for %s, the report is %+v", p.Targets[0].URL, r)
 		}
 	}
 }
@@ -338,7 +337,7 @@ func TestABadPlanSendsNothing(t *testing.T) {
 		"needs an end":   func(p *Plan) { p.Requests = 0 },
 		"-rate":          func(p *Plan) { p.Rate = -1 },
 		"30 days":        func(p *Plan) { p.Rate = 1e-12 },
-		"no URL":         func(p *Plan) { p.URLs = []*url.URL{} },
+		"no URL":         func(p *Plan) { p.Targets = nil },
 	} {
 		p := planFor(t, address)
 		change(&p)

@@ -1,15 +1,14 @@
 // Package load sends HTTP load, and measures what the server makes of it.
 //
 // Requests are encoded once. Each connection has a goroutine that writes one and
-// reads past its reply, in place and without allocating. Nothing is ever sent
-// twice: an attempt ends as one reply or as one error.
+// reads past its reply, in place and without allocating. A request ends as
+// one reply or as one error.
 package load
 
 import (
 	"errors"
 	"fmt"
 	"math"
-	"net/url"
 	"time"
 
 	"example.com/hotpath/internal/remote"
@@ -17,7 +16,7 @@ import (
 
 // A Plan is the load to send. Its errors name the flags of hotpath load.
 type Plan struct {
-	URLs        []*url.URL // from remote.ParseURL; they are requested in turn
+	Targets     []Target // they are requested in turn
 	Method      string
 	Body        []byte
 	Remote      remote.Options
@@ -40,7 +39,7 @@ func (p *Plan) check() error {
 	const mostConnections = 100_000
 
 	switch {
-	case len(p.URLs) == 0:
+	case len(p.Targets) == 0:
 		return errors.New("there is no URL to request")
 	case !remote.IsToken(p.Method):
 		return fmt.Errorf("-method cannot be %q; give one word, such as POST", p.Method)

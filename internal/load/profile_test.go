@@ -41,7 +41,7 @@ func TestHeadersDoNotReachAnotherServerOfProfiles(t *testing.T) {
 		}
 		profiles(w, r)
 	}))
-	if r := runProfiled(t.Context(), t, p, Profiling{URL: other.URLs[0]}); r.Server == nil || r.Server.Cost.CPUSeconds != nil && r.Server.Cost.CPUSamples < 10 {
+	if r := runProfiled(t.Context(), t, p, Profiling{URL: other.Targets[0].URL}); r.Server == nil || r.Server.Cost.CPUSeconds != nil && r.Server.Cost.CPUSamples < 10 {
 		t.Errorf("the report is %+v", r)
 	} else if covered := r.Recording.Requests["heap"]; covered != float64(r.Requests) {
 		t.Errorf("the heap profile covers %v of %d requests", covered, r.Requests)

@@ -12,8 +12,6 @@ import (
 	"testing"
 	"testing/iotest"
 	"time"
-
-	"golang.org/x/text/encoding/unicode"
 )
 
 // randomResponse is a valid response, in one of the many ways to write one.
@@ -107,29 +105,6 @@ func TestPercentilesAgreeWithSorting(t *testing.T) {
 		}
 		if counted != len(all) {
 			t.Errorf("the buckets hold %d of %d times", counted, len(all))
-		}
-	}
-}
-
-func TestFilesOfURLs(t *testing.T) {
-	const text = "# pages\r\n\r\n  http://a:1/x?q=1 \r\n/é\r\nb:2"
-	base := planFor(t, "https://me:pw@c:3/ignored?token=1").URLs[0]
-	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
-	for _, file := range []string{text, "\ufeff" + text, wide, strings.ReplaceAll(text, "\r", ""), strings.ReplaceAll(text, "\n", "")} {
-		urls, err := ReadURLs(strings.NewReader(file), base)
-		if got, want := fmt.Sprint(urls), "[http://a:1/x?q=1 https://me:pw@c:3/%C3%A9 http://b:2]"; err != nil || got != want {
-			t.Errorf("%q gives %s, %v", file, got, err)
-		}
-	}
-	for file, want := range map[string]string{
-		"\n#\n":                     "no URL",
-		"\n/path":                   "line 2: this path has no server",
-		"POST http://a:1/":          "line 1: a line holds one URL",
-		"http://a:1/\xe9":           "UTF-8",
-		"a:1\nftp://me:secret@a:1/": "line 2: this is not an HTTP URL",
-	} {
-		if _, err := ReadURLs(strings.NewReader(file), nil); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
-			t.Errorf("%q gives %v, and not %q", file, err, want)
 		}
 	}
 }

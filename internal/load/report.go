@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"runtime"
 	"slices"
 	"time"
@@ -20,6 +21,7 @@ type Report struct {
 	Requests int64 `json:"requests"` // replies and errors
 	Replies  int64 `json:"replies"`  // with any status
 	Errors   int64 `json:"errors"`
+	Resent   int64 `json:"resent"` // after the server had closed their connection; each counts once
 	// Seconds lasts until the last reply, or the planned end if that is later.
 	Seconds           float64 `json:"seconds"`
 	RequestsPerSecond float64 `json:"requests_per_second"` // of those with a reply
@@ -82,7 +84,7 @@ func (r *Report) warn(code, format string, args ...any) {
 func (g *generator) report() *Report {
 	t := g.tally
 	r := &Report{
-		Requests: t.replies + t.errors, Replies: t.replies, Errors: t.errors, Seconds: g.measured().Seconds(),
+		Requests: t.replies + t.errors, Replies: t.replies, Errors: t.errors, Resent: g.resent.Load(), Seconds: g.measured().Seconds(),
 		Connections: min(int64(g.Connections), g.planned()), BodyBytes: t.bytes,
 		Latency: t.latency.percentiles(), Histogram: t.latency.buckets(), Statuses: map[int]int64{},
 		ErrorKinds: []ErrorCount{}, Findings: []explain.Finding{}, Warnings: []explain.Warning{},
@@ -106,12 +108,16 @@ func (g *generator) report() *Report {
 	case g.gaveUp.Load() && r.Requests < g.Requests:
 		r.warn("gave-up", "the run ended after %s of %s requests, as the server had not answered for %v", commas(r.Requests), commas(g.Requests), g.patience)
 	}
+	if r.Resent > 0 {
+		r.warn("silent-close", "the server closes connections without saying so, and %s that met a closed one went again on a new one; "+
+			"the latency includes connecting", count(r.Resent, "request"))
+	}
 	r.checkStatuses()
 	g.checkWithheld(r)
 	if g.Rate > 0 {
 		g.checkRate(r)
 	}
-	g.checkOwnLimit(r)
+	g.checkOwnLimit(r, cpuQuota(os.DirFS("/")))
 	return r
 }
 
@@ -206,15 +212,18 @@ func (g *generator) checkRate(r *Report) {
 }
 
 // checkOwnLimit warns if the figures are of hotpath as much as of the server.
-func (g *generator) checkOwnLimit(r *Report) {
+func (g *generator) checkOwnLimit(r *Report, quota float64) {
 	const saturated, longEnough = 0.85, 200 * time.Millisecond
 
-	processors := min(runtime.GOMAXPROCS(0), int(r.Connections))
-	busy := g.cpu.Seconds() / g.elapsed.Seconds() / float64(processors)
+	processors := min(int64(runtime.GOMAXPROCS(0)), r.Connections)
+	busy, means := g.cpu.Seconds()/g.elapsed.Seconds()/min(float64(processors), quota), count(processors, "processor")
+	if quota < float64(processors) {
+		means = "quota of " + figure(quota) + " processors"
+	}
 	switch s := &g.schedule; {
 	case busy >= saturated && g.elapsed >= longEnough && r.Replies > 0:
 		r.warn("generator-limit", "hotpath itself was the limit: it kept its %s %.0f%% busy, so the server may be faster than this; send the load from a larger machine",
-			count(int64(processors), "processor"), 100*min(busy, 1))
+			means, 100*min(busy, 1))
 	case s.lateByUs*100 > g.issued.Load():
 		r.warn("generator-limit", "hotpath itself sent %s late, by up to %s, as it did not get the CPU in time; the latency includes that, and the service time does not",
 			count(s.lateByUs, "request"), duration(s.overslept.Seconds()))

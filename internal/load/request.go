@@ -2,9 +2,11 @@ package load
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -18,18 +20,21 @@ import (
 // A server is where a connection goes.
 type server struct {
 	url              *url.URL
+	host             string // that a list names for its requests, if any
 	network, address string
 	tls              *tls.Config // nil for plain HTTP
+	reuse            *reuse
 }
 
 // A request is ready to be written.
 type request struct {
-	url    *url.URL
-	server int    // its position in the script
-	head   []byte // with the body, if that is small
-	body   []byte // a large one, which all requests share
-	isHead bool   // the method is HEAD, so the reply has no body
-	isLast bool   // it asks the server to close the connection
+	url          *url.URL
+	server       int    // its position in the script
+	head         []byte // with the body, if that is small
+	body         []byte // a large one, which all requests share
+	isHead       bool   // the method is HEAD, so the reply has no body
+	isLast       bool   // it asks the server to close the connection
+	isIdempotent bool
 }
 
 // smallBody is what a socket surely takes without the server reading.
@@ -43,14 +48,15 @@ type script struct {
 
 func (p *Plan) script() (script, error) {
 	var s script
-	for _, u := range p.URLs {
-		r, err := p.request(u)
+	for _, t := range p.Targets {
+		r, err := p.request(t)
 		if err != nil {
 			return s, err
 		}
-		r.server = slices.IndexFunc(s.servers, func(known server) bool { return remote.SameOrigin(known.url, u) })
+		host := t.Header.Get("Host")
+		r.server = slices.IndexFunc(s.servers, func(known server) bool { return remote.SameOrigin(known.url, t.URL) && known.host == host })
 		if r.server < 0 {
-			added, err := p.server(u)
+			added, err := p.server(t.URL, host)
 			if err != nil {
 				return s, err
 			}
@@ -61,12 +67,16 @@ func (p *Plan) script() (script, error) {
 	return s, nil
 }
 
-func (p *Plan) server(u *url.URL) (server, error) {
-	s := server{url: u, network: "tcp", address: remote.Address(u)}
+func (p *Plan) server(u *url.URL, host string) (server, error) {
+	s := server{url: u, host: host, network: "tcp", address: remote.Address(u), reuse: new(reuse)}
 	if p.Remote.Socket != "" {
 		s.network, s.address = "unix", p.Remote.Socket
 	}
-	config, err := p.Remote.TLSConfig(u)
+	options := p.Remote
+	if host != "" {
+		options.Headers = []string{"Host: " + host}
+	}
+	config, err := options.TLSConfig(u)
 	if err == nil && u.Scheme != "http" {
 		config.NextProtos = []string{"http/1.1"}
 		s.tls = config
@@ -74,16 +84,21 @@ func (p *Plan) server(u *url.URL) (server, error) {
 	return s, err
 }
 
-func (p *Plan) request(u *url.URL) (request, error) {
+func (p *Plan) request(t Target) (request, error) {
+	u, method, body := t.URL, cmp.Or(t.Method, p.Method), t.Body
+	if body == nil && t.Method != http.MethodGet && t.Method != http.MethodHead {
+		body = p.Body
+	}
 	header, err := p.Remote.Header(u)
 	if err != nil {
 		return request{}, err
 	}
-	length := strconv.Itoa(len(p.Body))
+	maps.Copy(header, t.Header)
+	length := strconv.Itoa(len(body))
 	if given := header.Get("Content-Length"); given != "" && given != length || header.Get("Transfer-Encoding") != "" {
-		return request{}, errors.New("the length of a request comes from its body; leave Content-Length and Transfer-Encoding out of -H")
+		return request{}, errors.New("the length of a request comes from its body; leave Content-Length and Transfer-Encoding out of the headers")
 	}
-	if len(p.Body) > 0 || slices.Contains([]string{http.MethodPost, http.MethodPut, http.MethodPatch}, p.Method) {
+	if len(body) > 0 || slices.Contains([]string{http.MethodPost, http.MethodPut, http.MethodPatch}, method) {
 		header.Set("Content-Length", length)
 	}
 	if !p.KeepAlive {
@@ -99,14 +114,17 @@ func (p *Plan) request(u *url.URL) (request, error) {
 	header.Del("Host")
 
 	var head bytes.Buffer
-	fmt.Fprintf(&head, "%s %s HTTP/1.1\r\nHost: %s\r\n", p.Method, escapeTarget(u.RequestURI()), host)
+	fmt.Fprintf(&head, "%s %s HTTP/1.1\r\nHost: %s\r\n", method, escapeTarget(u.RequestURI()), host)
 	_ = header.Write(&head) // a buffer cannot fail
 	head.WriteString("\r\n")
-	r := request{url: u, isHead: p.Method == http.MethodHead, isLast: hasToken([]byte(header.Get("Connection")), "close")}
-	if len(p.Body) <= smallBody {
-		head.Write(p.Body)
+	r := request{url: u, isHead: method == http.MethodHead, isLast: hasToken([]byte(header.Get("Connection")), "close")}
+	r.isIdempotent = slices.Contains([]string{
+		http.MethodGet, http.MethodHead, http.MethodOptions, http.MethodTrace, http.MethodPut, http.MethodDelete,
+	}, method)
+	if len(body) <= smallBody {
+		head.Write(body)
 	} else {
-		r.body = p.Body
+		r.body = body
 	}
 	r.head = head.Bytes()
 	return r, nil

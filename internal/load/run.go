@@ -22,6 +22,7 @@ type Profiling struct {
 	URL      *url.URL // of the profiles; nil looks for them on the server under load
 	Required bool     // a server that cannot be profiled is an error, and gets no load
 	Short    bool     // as in capture.WindowOptions
+	NoGC     bool     // likewise
 	Own      []string // as in explain.Options
 }
 
@@ -120,7 +121,7 @@ func (g *generator) openWindow(ctx context.Context, p *Profiling) (*capture.Wind
 	// These headers are about the load's own requests or replies, and would garble those for profiles.
 	loadOnly := []string{"accept-encoding", "content-type", "content-encoding", "range"}
 	switch {
-	case target == nil && len(g.servers) > 1:
+	case target == nil && slices.ContainsFunc(g.servers, func(s server) bool { return !remote.SameOrigin(s.url, loaded) }):
 		return nil, errors.New("the URLs are of several servers; name the one to profile with -pprof URL, or use -no-profile")
 	case target == nil:
 		target = &url.URL{Scheme: loaded.Scheme, User: loaded.User, Host: loaded.Host}
@@ -133,7 +134,7 @@ func (g *generator) openWindow(ctx context.Context, p *Profiling) (*capture.Wind
 		return slices.Contains(loadOnly, strings.ToLower(strings.TrimSpace(name)))
 	})
 	o := capture.WindowOptions{
-		Remote: options, Patience: min(max(g.Timeout, 2*time.Second), 5*time.Second), Short: p.Short,
+		Remote: options, Patience: min(max(g.Timeout, 2*time.Second), 5*time.Second), Short: p.Short, NoGC: p.NoGC,
 		Done: g.tally.delivered,
 	}
 	if g.Duration > 0 {

@@ -9,7 +9,17 @@ import (
 	"time"
 )
 
-const errRefused, errReset = syscall.ECONNREFUSED, syscall.ECONNRESET
+func kindOfErrno(errno syscall.Errno) ErrorKind {
+	switch errno {
+	case syscall.ECONNREFUSED:
+		return Refused
+	case syscall.EMFILE, syscall.ENFILE, syscall.EADDRNOTAVAIL, syscall.EADDRINUSE, syscall.ENOBUFS:
+		return Exhausted
+	case syscall.ECONNRESET, syscall.ECONNABORTED, syscall.EPIPE:
+		return Reset
+	}
+	return Other
+}
 
 // inputProbe returns a test of whether a socket is closed or readable. It does not wait.
 func inputProbe(socket net.Conn) func() bool {

@@ -4,12 +4,27 @@ import (
 	"errors"
 	"net"
 	"os"
+	"syscall"
 	"time"
 
 	"golang.org/x/sys/windows"
 )
 
-const errRefused, errReset = windows.WSAECONNREFUSED, windows.WSAECONNRESET
+// kindOfErrno knows Winsock's numbers, and those of Win32 that overlapped calls give in their place.
+// Names such as syscall.EMFILE compile here, but Windows never returns them.
+func kindOfErrno(errno syscall.Errno) ErrorKind {
+	switch errno {
+	case windows.WSAECONNREFUSED, windows.ERROR_CONNECTION_REFUSED:
+		return Refused
+	case windows.WSAEMFILE, windows.WSAENOBUFS, windows.WSAEADDRINUSE, windows.ERROR_TOO_MANY_OPEN_FILES, windows.ERROR_NO_SYSTEM_RESOURCES:
+		return Exhausted
+	case windows.WSAECONNRESET, windows.WSAECONNABORTED, windows.WSAENETRESET, windows.ERROR_NETNAME_DELETED, windows.ERROR_CONNECTION_ABORTED:
+		return Reset
+	case windows.WSAETIMEDOUT, windows.ERROR_SEM_TIMEOUT:
+		return Timeout
+	}
+	return Other
+}
 
 // inputProbe returns a test of whether a socket is closed or readable. Windows
 // has no read that does not wait, so it waits as briefly as it can.

@@ -56,13 +56,12 @@ func (o *Options) AddFlags(fs *flag.FlagSet) {
 func (o *Options) Header(u *url.URL) (http.Header, error) {
 	header := http.Header{}
 	for i, line := range o.Headers {
-		name, value, found := strings.Cut(line, ":")
-		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
-		if !found || !IsToken(name) || strings.ContainsFunc(value, isControl) {
-			return nil, fmt.Errorf("-H number %d is not a header; write it on one line as -H 'Name: value'", i+1)
+		into := header
+		if !isHarmless(line) && !o.isFor(u) {
+			into = http.Header{} // it is still checked
 		}
-		if isHarmless(line) || o.isFor(u) {
-			header.Add(name, value)
+		if AddHeader(into, line) != nil {
+			return nil, fmt.Errorf("-H number %d is not a header; write it on one line as -H 'Name: value'", i+1)
 		}
 	}
 	if u.User != nil && header.Get("Authorization") == "" {
@@ -70,6 +69,17 @@ func (o *Options) Header(u *url.URL) (http.Header, error) {
 		header.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(u.User.Username()+":"+password)))
 	}
 	return header, nil
+}
+
+// AddHeader adds a line "Name: value" to a header.
+func AddHeader(header http.Header, line string) error {
+	name, value, found := strings.Cut(line, ":")
+	name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+	if !found || !IsToken(name) || strings.ContainsFunc(value, isControl) {
+		return errors.New("this is not a header; write it as Name: value")
+	}
+	header.Add(name, value)
+	return nil
 }
 
 // IsToken reports whether text can be a method, or the name of a header.
