@@ -16,6 +16,7 @@ import (
 	"sync"
 	"time"
 
+	"example.com/hotpath/internal/capture"
 	"example.com/hotpath/internal/compare"
 	"example.com/hotpath/internal/stats"
 	"example.com/hotpath/internal/term"
@@ -26,6 +27,8 @@ type Options struct {
 	// Budget bounds the time after the first build, though each benchmark gets one short block.
 	// 0 is a minute, or 5 seconds for each benchmark if that is more.
 	Budget time.Duration
+	// Patience bounds the wait for one run. By default it follows from the budget.
+	Patience capture.Patience
 	// Threshold, if above 0, keeps a benchmark going while its loss may be on either side of it.
 	Threshold float64
 	// Quick asks only whether something is better and nothing worse. It ends at the first
@@ -57,6 +60,12 @@ func Compare(ctx context.Context, before, after *Suite, options Options, console
 	suites := slices.Compact(slices.DeleteFunc([]*Suite{after, before}, func(s *Suite) bool { return s == nil }))
 	if err := inParallel(suites, func(s *Suite) error { return s.build(ctx, console) }); err != nil {
 		return nil, err
+	}
+	if m.Patience.Limit == 0 {
+		m.Patience = capture.WithinBudget(cmp.Or(m.Budget, time.Minute))
+	}
+	for _, s := range suites {
+		s.patience = m.Patience
 	}
 	start := time.Now()
 	if err := m.findBenchmarks(ctx); err != nil {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"example.com/hotpath/internal/capture"
 	"example.com/hotpath/internal/child"
@@ -26,6 +27,7 @@ type Suite struct {
 	packages []gotool.Package
 	pattern  string
 	scratch  string
+	patience capture.Patience
 	programs []*program // nil until it is built
 
 	// Of a git revision:
@@ -96,8 +98,9 @@ type program struct {
 	sources   gotool.Sources
 	checksum  uint64
 
-	names        []string // of its benchmarks
-	runsParallel bool     // some benchmark may call RunParallel
+	names        []string      // of its benchmarks
+	longest      time.Duration // that one of them took for an iteration and its set-up
+	runsParallel bool          // some benchmark may call RunParallel
 	paces        map[string]pace
 }
 
@@ -127,7 +130,10 @@ func (p *program) binary(layout int) capture.TestBinary {
 	if runtime.GOOS == "windows" {
 		name += ".exe"
 	}
-	return capture.TestBinary{Package: p.Package, Path: filepath.Join(p.folder, name)}
+	return capture.TestBinary{
+		Package: p.Package, Toolchain: p.toolchain, Path: filepath.Join(p.folder, name),
+		Patience: p.suite.patience.Expecting("", p.longest),
+	}
 }
 
 // keptLayouts bounds the binaries on the disk.
@@ -172,9 +178,9 @@ func (p *program) discover(ctx context.Context) error {
 	if p.names != nil {
 		return nil
 	}
-	names, err := p.binary(0).Discover(ctx, p.suite.pattern)
+	names, longest, err := p.binary(0).Discover(ctx, p.suite.pattern)
 	if err == nil {
-		p.names = append([]string{}, names...)
+		p.names, p.longest = append([]string{}, names...), longest
 	}
 	return p.suite.blame(err)
 }

@@ -41,6 +41,8 @@ type BenchOptions struct {
 	Brief bool
 	// EveryProfile takes the profiles of waiting also where nothing seems to wait.
 	EveryProfile bool
+	// Budget, if not 0, is the -budget of a job that has one. It bounds the wait for a result.
+	Budget time.Duration
 }
 
 // ErrNoBenchmarks is the error for packages without a benchmark.

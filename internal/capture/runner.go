@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -55,14 +55,10 @@ type Runner struct {
 	name, benchtime string
 	warmUps         int
 
-	orders  io.WriteCloser // nil if there is no process
+	orders  *os.File // nil if there is no process
+	output  *transcript
 	timings chan Timing
-	ended   chan ending
-}
-
-type ending struct {
-	output *transcript
-	err    error
+	ended   chan error
 }
 
 // Runner returns a runner for the benchmark of that full name. Each of its
@@ -88,11 +84,12 @@ func (r *Runner) Run(ctx context.Context) (t Timing, err error) {
 				r.order()
 				continue
 			}
-		case end := <-r.ended:
-			if r.orders = nil; end.err != nil {
-				return t, end.err
+		case err := <-r.ended:
+			r.orders.Close()
+			if r.orders = nil; err != nil {
+				return t, err
 			}
-			t = end.output.takeTiming()
+			t = r.output.takeTiming()
 		}
 		if t.Iterations == 0 {
 			err = cmp.Or(r.Close(), fmt.Errorf("%s %w", r.name, ErrDidNotRun)) // a panic also gives an empty result
@@ -102,19 +99,32 @@ func (r *Runner) Run(ctx context.Context) (t Timing, err error) {
 }
 
 // order ignores errors: a process that has ended says why by itself.
-func (r *Runner) order() { _, _ = r.orders.Write([]byte{1}) }
+func (r *Runner) order() {
+	r.output.restart()
+	_, _ = r.orders.Write([]byte{1})
+}
 
-func (r *Runner) start(ctx context.Context) (err error) {
+func (r *Runner) start(ctx context.Context) error {
 	exact := exactly(r.name)
 	cmd := r.binary.benchCommand(ctx, nil, "-test.bench=^"+gateBenchmark+"$|"+exact, "-test.skip="+exact+"/.",
-		"-test.benchmem", "-test.benchtime="+r.benchtime, fmt.Sprint("-test.count=", 1+r.warmUps))
-	cmd.Env = append(cmd.Env, gateVariable+"=1")
-	if r.orders, err = cmd.StdinPipe(); err != nil {
+		"-test.benchtime="+r.benchtime, fmt.Sprint("-test.count=", 1+r.warmUps))
+	// Not standard input, which go test leaves empty.
+	theirs, ours, err := os.Pipe()
+	if err != nil {
 		return err
 	}
-	r.timings, r.ended = make(chan Timing), make(chan ending, 1)
-	output := &transcript{timings: r.timings}
-	go func() { r.ended <- ending{output, r.binary.follow(ctx, cmd, output)} }()
+	descriptor, err := cmd.Inherit(theirs)
+	if err != nil {
+		return errors.Join(err, theirs.Close(), ours.Close())
+	}
+	cmd.Env = append(cmd.Env, fmt.Sprint(gateVariable, "=", descriptor))
+	r.orders, r.timings, r.ended = ours, make(chan Timing), make(chan error, 1)
+	r.output = transcriptOf(r.name, r.benchtime)
+	r.output.timings = r.timings
+	go func() {
+		defer theirs.Close()
+		r.ended <- r.binary.follow(ctx, cmd, r.output)
+	}()
 	return nil
 }
 
@@ -125,10 +135,11 @@ func (r *Runner) Close() error {
 	}
 	r.orders.Close()
 	for r.orders = nil; ; {
+		r.output.restart()
 		select {
 		case <-r.timings:
-		case end := <-r.ended:
-			return end.err
+		case err := <-r.ended:
+			return err
 		}
 	}
 }

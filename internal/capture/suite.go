@@ -27,8 +27,9 @@ type suite struct {
 
 func (s *suite) run(ctx context.Context, packages []gotool.Package) ([]Benchmark, error) {
 	type job struct {
-		binary TestBinary
-		name   string
+		binary  TestBinary
+		name    string
+		longest time.Duration
 	}
 	var jobs []job
 	var binaries []TestBinary
@@ -41,13 +42,13 @@ func (s *suite) run(ctx context.Context, packages []gotool.Package) ([]Benchmark
 			return nil, err
 		}
 		s.console.Doing("trying the benchmarks of " + p.ImportPath)
-		names, err := binary.Discover(ctx, s.Pattern)
+		names, longest, err := binary.Discover(ctx, s.Pattern)
 		if err != nil {
 			return nil, err
 		}
 		binaries = append(binaries, binary)
 		for _, name := range names {
-			jobs = append(jobs, job{binary, name})
+			jobs = append(jobs, job{binary, name, longest})
 		}
 		if len(names) > 0 {
 			s.recording.Binaries = append(s.recording.Binaries, binary.Path)
@@ -67,6 +68,7 @@ func (s *suite) run(ctx context.Context, packages []gotool.Package) ([]Benchmark
 	var benchmarks []Benchmark
 	for i, job := range jobs {
 		s.console.Doing(fmt.Sprintf("running %s (%d of %d)", job.name, i+1, len(jobs)))
+		job.binary.Patience = job.binary.Patience.Expecting(benchtime, job.longest)
 		benchmark, err := s.measure(ctx, job.binary, job.name, benchtime)
 		if errors.Is(err, ErrDidNotRun) && (len(benchmarks) > 0 || i < len(jobs)-1) {
 			s.recording.Warn("benchmark-skipped", "%v", err)
@@ -79,8 +81,10 @@ func (s *suite) run(ctx context.Context, packages []gotool.Package) ([]Benchmark
 	if s.Trace {
 		s.console.Doing("tracing the benchmarks")
 		s.recording.Trace = jobs[0].binary.Path + ".trace"
-		_, err := jobs[0].binary.run(ctx, nil, "-test.bench="+s.Pattern, "-test.benchtime="+shorter(benchtime), "-test.trace="+s.recording.Trace)
-		return benchmarks, err
+		binary := jobs[0].binary
+		binary.Patience = binary.Patience.Expecting(shorter(benchtime), jobs[0].longest)
+		cmd := binary.benchCommand(ctx, nil, "-test.bench="+s.Pattern, "-test.benchtime="+shorter(benchtime), "-test.trace="+s.recording.Trace)
+		return benchmarks, binary.follow(ctx, cmd, new(transcript))
 	}
 	return benchmarks, nil
 }
@@ -109,7 +113,12 @@ func (s *suite) build(ctx context.Context, p gotool.Package, earlier []TestBinar
 	if err := p.BuildTest(ctx, toolchain, build); err != nil {
 		return TestBinary{}, fmt.Errorf("%s does not build with its tests; mend this first:\n%w", p.ImportPath, err)
 	}
-	return TestBinary{p, build.Output}, nil
+	patience := Patience{Limit: toolchain.LongTimeout(), Advice: "set GOFLAGS=-timeout=0"}
+	if s.Budget > 0 {
+		patience = WithinBudget(s.Budget)
+	}
+	patience.Warn = s.console.Warn
+	return TestBinary{p, toolchain, build.Output, patience, build.Overlay != nil}, nil
 }
 
 func (s *suite) measure(ctx context.Context, binary TestBinary, name, benchtime string) (Benchmark, error) {

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -21,7 +22,11 @@ import (
 // A TestBinary is the tests of a package, built.
 type TestBinary struct {
 	gotool.Package
-	Path string
+	Toolchain gotool.Toolchain
+	Path      string
+	Patience  Patience
+
+	hasProbe bool // that takes goroutine profiles
 }
 
 // heapSampleBytes is a quarter of the runtime's usual distance between samples.
@@ -31,20 +36,9 @@ const heapSampleBytes = 128 << 10
 // ErrDidNotRun is the error for a benchmark that was there, and then was not.
 var ErrDidNotRun = errors.New("gave no result when asked for by name; it must not skip itself, and must keep its name from run to run")
 
-// Discover returns the full names of the benchmarks that match. Sub-benchmarks
-// exist only once their parent runs, so it runs each for one iteration.
-func (b TestBinary) Discover(ctx context.Context, pattern string) ([]string, error) {
-	output, err := b.run(ctx, nil, "-test.bench="+pattern, "-test.benchtime=1x")
-	var names []string
-	for _, result := range output.results {
-		names = append(names, result.Name)
-	}
-	return names, err
-}
-
 func (b TestBinary) profile(ctx context.Context, name, benchtime string) (Benchmark, error) {
 	cpuPath, heapPath := b.Path+".cpu", b.Path+".heap"
-	output, err := b.runOne(ctx, nil, name, "-test.benchtime="+benchtime, "-test.benchmem",
+	output, err := b.runOne(ctx, nil, name, benchtime,
 		"-test.cpuprofile="+cpuPath, "-test.memprofile="+heapPath, fmt.Sprint("-test.memprofilerate=", heapSampleBytes))
 	if err != nil {
 		return Benchmark{}, err
@@ -54,7 +48,7 @@ func (b TestBinary) profile(ctx context.Context, name, benchtime string) (Benchm
 	if err := errors.Join(cpuErr, heapErr); err != nil {
 		return Benchmark{}, fmt.Errorf("%s left no profile; if its tests profile themselves, turn that off: %w", name, err)
 	}
-	return Benchmark{Package: b.ImportPath, Result: output.results[0], CPU: cpu, Heap: heap, binary: b.Path, config: output.config}, nil
+	return Benchmark{Package: b.ImportPath, Result: output.result, CPU: cpu, Heap: heap, binary: b.Path, config: output.config}, nil
 }
 
 // shortRun is about how long a benchmark runs for its waiting, or for a trace.
@@ -75,25 +69,40 @@ func (b TestBinary) sampleWaiting(ctx context.Context, benchmark *Benchmark) err
 	if benchmark.NsPerOp > 0 {
 		count = max(1, min(count, int64(float64(shortRun)/benchmark.NsPerOp)))
 	}
-	output, err := b.runOne(ctx, []string{probeVariable + "=" + folder}, benchmark.Name, fmt.Sprintf("-test.benchtime=%dx", count),
+	var env []string
+	if b.hasProbe { // which hides the variable again
+		env = []string{probeVariable + "=" + folder}
+	}
+	output, err := b.runOne(ctx, env, benchmark.Name, fmt.Sprintf("%dx", count),
 		"-test.blockprofile="+filepath.Join(folder, "block"), fmt.Sprint("-test.blockprofilerate=", blockRate.Nanoseconds()),
 		"-test.mutexprofile="+filepath.Join(folder, "mutex"), fmt.Sprint("-test.mutexprofilefraction=", mutexFraction))
 	if err != nil {
 		return err
 	}
-	benchmark.WaitIterations = output.results[0].Iterations
+	benchmark.WaitIterations = output.result.Iterations
 	benchmark.Waiting, err = readSnapshots(folder, recording.Block, recording.Mutex, recording.Goroutine)
 	return err
 }
 
 // runOne runs the benchmark of that full name, and no other.
-func (b TestBinary) runOne(ctx context.Context, env []string, name string, args ...string) (*transcript, error) {
-	exact := exactly(name)
-	output, err := b.run(ctx, env, append(args, "-test.bench="+exact, "-test.skip="+exact+"/.")...)
-	if err == nil && len(output.results) == 0 {
+func (b TestBinary) runOne(ctx context.Context, env []string, name, benchtime string, args ...string) (*transcript, error) {
+	exact, output := exactly(name), transcriptOf(name, benchtime)
+	args = append(args, "-test.bench="+exact, "-test.skip="+exact+"/.", "-test.benchtime="+benchtime)
+	err := b.follow(ctx, b.benchCommand(ctx, env, args...), output)
+	if err == nil && output.result.Iterations == 0 {
 		err = fmt.Errorf("%s %w", name, ErrDidNotRun)
 	}
 	return output, err
+}
+
+func transcriptOf(name, benchtime string) *transcript {
+	return &transcript{name: name, count: countOf(benchtime)}
+}
+
+// countOf returns the iterations that a -benchtime asks for, or 0 if it is a time.
+func countOf(benchtime string) int64 {
+	count, _ := strconv.ParseInt(strings.TrimSuffix(benchtime, "x"), 10, 64)
+	return count
 }
 
 func exactly(name string) string {
@@ -111,58 +120,70 @@ func takeProfile(path string) (*profile.Profile, error) {
 	return profile.Decode(file)
 }
 
-func (b TestBinary) command(ctx context.Context, args ...string) *child.Cmd {
-	cmd := child.Command(ctx, b.Path, args...)
-	cmd.Dir = b.Dir // as go test does, for testdata
-	return cmd
-}
-
 func (b TestBinary) benchCommand(ctx context.Context, env []string, args ...string) *child.Cmd {
-	cmd := b.command(ctx, append([]string{"-test.run=^$", "-test.v=test2json", "-test.paniconexit0"}, args...)...)
-	cmd.Env = append(cmd.Environ(), env...)
+	cmd := b.TestCommand(ctx, b.Toolchain, b.Path, append([]string{"-test.run=^$", "-test.benchmem"}, args...)...)
+	cmd.Env = append(cmd.Env, env...)
 	return cmd
 }
 
-func (b TestBinary) run(ctx context.Context, env []string, args ...string) (*transcript, error) {
-	output := new(transcript)
-	return output, b.follow(ctx, b.benchCommand(ctx, env, args...), output)
-}
-
-// follow runs a command of the binary to its end.
+// follow runs a command of the binary to its end, or to that of our patience.
 func (b TestBinary) follow(ctx context.Context, cmd *child.Cmd, output *transcript) error {
-	cmd.Stdout, cmd.Stderr = output, output
-	err := cmd.Run()
+	cmd.Stdout, cmd.Stderr, output.since = output, output, time.Now()
+	if err := cmd.Start(); err != nil {
+		return cmp.Or(ctx.Err(), fmt.Errorf("running the tests of %s: %w", b.ImportPath, err))
+	}
+	running, ended := context.WithCancel(ctx)
+	late := make(chan bool)
+	go func() {
+		isLate := b.awaitPatience(running, output)
+		if isLate {
+			_ = cmd.Cancel() // it may just have ended
+		}
+		late <- isLate
+	}()
+	err := cmd.Wait()
+	ended()
+	isLate := <-late
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case output.failed == "" && (err == nil || errors.Is(err, exec.ErrWaitDelay)):
 		return nil
-	case output.current == "":
-		return fmt.Errorf("the tests of %s fail before any benchmark runs (%w); mend this first:\n%s", b.ImportPath, err, output.evidence())
 	}
-	return fmt.Errorf("%s of %s fails; mend it, or choose others with -bench:\n%s",
-		output.culprit(), b.ImportPath, cmp.Or(output.evidence(), fmt.Sprint(err)))
+	return &runError{b, cmp.Or(output.failed, output.name), isLate && output.failed == "", output.evidence(), err}
 }
 
-// WhyNothingRan tells a pattern that matches nothing from a lack of benchmarks.
-func WhyNothingRan(ctx context.Context, binaries []TestBinary, pattern string) error {
-	var names []string
-	for _, b := range binaries {
-		out, err := b.command(ctx, "-test.list=^Benchmark").Output()
-		if err != nil {
-			return fmt.Errorf("listing the benchmarks of %s: %w", b.ImportPath, err)
+// awaitPatience reports whether our patience has run out before ctx ended.
+func (b TestBinary) awaitPatience(ctx context.Context, output *transcript) bool {
+	p := b.Patience
+	if p.Warn != nil {
+		soon := p.Expected + min(p.Limit/2, 30*time.Second)
+		if !output.await(ctx, soon) {
+			return false
 		}
-		for line := range strings.Lines(string(out)) {
-			if strings.HasPrefix(line, "Benchmark") && !strings.HasPrefix(line, gateBenchmark) {
-				names = append(names, strings.TrimSpace(line))
-			}
-		}
+		p.Warn(fmt.Sprintf("%s of %s has given no result for %v; Ctrl-C stops the wait, and -bench chooses others",
+			cmp.Or(output.name, "a benchmark"), b.ImportPath, soon.Round(time.Second)))
 	}
-	if len(names) == 0 {
-		return ErrNoBenchmarks
+	return output.await(ctx, p.total())
+}
+
+// A runError is that of a test binary that failed, or that we ended.
+type runError struct {
+	binary   TestBinary
+	culprit  string // "" if no benchmark is known to be
+	isLate   bool
+	evidence string
+	exit     error
+}
+
+func (e *runError) Error() string {
+	pkg, patience := e.binary.ImportPath, e.binary.Patience
+	switch {
+	case e.isLate:
+		return fmt.Sprintf("%s of %s did not finish in %v and was ended; if it needs longer, %s, or else choose others with -bench",
+			cmp.Or(e.culprit, "the test binary"), pkg, patience.total().Round(time.Second), patience.Advice)
+	case e.culprit == "":
+		return fmt.Sprintf("the tests of %s fail outside any benchmark (%v); mend this first:\n%s", pkg, e.exit, e.evidence)
 	}
-	if shown := 8; len(names) > shown {
-		names = append(names[:shown], fmt.Sprintf("and %d more", len(names)-shown))
-	}
-	return fmt.Errorf("no benchmark that matches -bench %s runs without being skipped; there are %s", pattern, strings.Join(names, ", "))
+	return fmt.Sprintf("%s of %s fails; mend it, or choose others with -bench:\n%s", e.culprit, pkg, cmp.Or(e.evidence, fmt.Sprint(e.exit)))
 }

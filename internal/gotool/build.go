@@ -29,20 +29,30 @@ func (p *Package) Toolchain(ctx context.Context) (t Toolchain, err error) {
 	return t, json.Unmarshal(out, &t)
 }
 
-// flag returns the value that GOFLAGS gives a flag, or "".
+// flag returns the value that GOFLAGS gives a flag, or "". One without a value is "true".
 func (t Toolchain) flag(name string) (value string) {
-	for rest := strings.TrimSpace(t.GOFLAGS); rest != ""; rest = strings.TrimSpace(rest) {
+	for _, word := range splitQuoted(t.GOFLAGS) {
+		if given, ok := strings.CutPrefix(strings.TrimLeft(word, "-"), name+"="); ok {
+			value = given
+		} else if strings.TrimLeft(word, "-") == name {
+			value = "true"
+		}
+	}
+	return value
+}
+
+// splitQuoted splits a list of words as go does: quotes count only around a whole word.
+func splitQuoted(list string) (words []string) {
+	for rest := strings.TrimSpace(list); rest != ""; rest = strings.TrimSpace(rest) {
 		var word string
 		if quote := rest[:1]; quote == `"` || quote == "'" {
 			word, rest, _ = strings.Cut(rest[1:], quote)
 		} else {
 			word, rest, _ = strings.Cut(rest, " ")
 		}
-		if given, ok := strings.CutPrefix(strings.TrimLeft(word, "-"), name+"="); ok {
-			value = given
-		}
+		words = append(words, word)
 	}
-	return value
+	return words
 }
 
 // CanOverlay reports whether a build of the package can take an Overlay as it is.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"reflect"
+	"strconv"
 	"testing"
 	"time"
 	"unsafe"
@@ -15,12 +16,11 @@ import (
 // orders has a byte for each further run, and ends when there are to be no more.
 var orders *os.File
 
-// takeOrders leaves the program the empty input that go test gives it.
+// takeOrders opens the pipe whose descriptor is in the environment.
 func takeOrders() bool {
-	if os.Getenv("HOTPATH_GATE") != "" {
+	if descriptor, err := strconv.Atoi(os.Getenv("HOTPATH_GATE")); err == nil {
 		os.Unsetenv("HOTPATH_GATE")
-		orders = os.Stdin
-		os.Stdin, _ = os.Open(os.DevNull)
+		orders = os.NewFile(uintptr(descriptor), "orders")
 	}
 	return true
 }
@@ -50,10 +50,10 @@ type gate struct {
 func (g *gate) Write(p []byte) (int, error) {
 	cpu, wall := cpuTime()-g.spent, time.Since(g.opened)
 	n, err := g.out.Write(p)
-	if bytes.Contains(p, []byte("--- FAIL: ")) {
+	if bytes.HasPrefix(p, []byte("--- FAIL: ")) {
 		_ = flag.Set("test.count", "1")
-	} else if bytes.HasSuffix(p, []byte(" allocs/op\n")) {
-		fmt.Fprintf(g.out, "\x16=== GATE %d %d\n", cpu, wall)
+	} else if bytes.HasSuffix(p, []byte(" allocs/op\n")) && bytes.Count(p, []byte("\n")) == 1 { // a log has more lines
+		fmt.Fprintf(g.out, "\n\x16=== GATE %d %d\n", cpu, wall)
 		count := "1000000000"
 		if _, err := orders.Read([]byte{0}); err != nil {
 			count = "1" // and not an exit, so that the tests clean up

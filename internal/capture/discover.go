@@ -1,0 +1,111 @@
+package capture
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Discover returns the full names of the benchmarks that match. Sub-benchmarks
+// exist only once their parent runs, so it runs each for one iteration. It also
+// returns the longest that one took, with its set-up.
+func (b TestBinary) Discover(ctx context.Context, pattern string) (names []string, longest time.Duration, err error) {
+	args := []string{"-test.bench=" + pattern, "-test.benchtime=1x"}
+	output := new(transcript)
+	err = b.follow(ctx, b.benchCommand(ctx, nil, args...), output)
+	if failure, ok := errors.AsType[*runError](err); ok && failure.culprit == "" {
+		failure.culprit = b.findCulprit(ctx, args, output, failure.isLate)
+	}
+	if err != nil {
+		return nil, 0, err
+	}
+	for _, candidates := range readings(output.printed, runtime.GOMAXPROCS(0)) {
+		// Where there is a doubt, the right name is the one that runs.
+		last := len(candidates) - 1
+		i := slices.IndexFunc(candidates[:last], func(name string) bool {
+			_, err := b.runOne(ctx, nil, name, "1x")
+			return !errors.Is(err, ErrDidNotRun)
+		})
+		if i < 0 {
+			i = last
+		}
+		names = append(names, candidates[i])
+	}
+	return names, output.longest, ctx.Err()
+}
+
+// readings returns the names that each header may stand for. It may begin with a
+// benchmark's own output, and "-8" may be part of the name if GOMAXPROCS is 1.
+func readings(headers []string, usualProcs int) (list [][]string) {
+	if len(headers) == 0 {
+		return nil
+	}
+	_, procs := cutProcs(headers[0])
+	hasSuffix := !slices.ContainsFunc(headers, func(header string) bool { return !strings.HasSuffix(header, "-"+procs) })
+	isSure := usualProcs > 1 && procs == strconv.Itoa(usualProcs)
+	for _, header := range headers {
+		var names []string
+		for i := range header {
+			// After a slash it is most likely a sub-benchmark that is named so.
+			if !strings.HasPrefix(header[i:], "Benchmark") || i > 0 && header[i-1] == '/' {
+				continue
+			}
+			if bare, _ := cutProcs(header[i:]); hasSuffix {
+				names = append(names, bare)
+			}
+			if !hasSuffix || !isSure && strings.Contains(header[i:], "/") {
+				names = append(names, header[i:])
+			}
+		}
+		list = append(list, names[max(0, len(names)-mostReadings):])
+	}
+	return list
+}
+
+const mostReadings = 8
+
+// findCulprit returns the benchmark in which a run crashed or was ended, or "". A name is
+// printed only after the first iteration, so it takes another run, with -test.v.
+func (b TestBinary) findCulprit(ctx context.Context, args []string, first *transcript, isLate bool) string {
+	output := new(transcript)
+	if isLate {
+		// All before the culprit were quicker than this. It is not known how long the tests take to start.
+		const least, toStart = 2 * time.Second, 20 * time.Second
+		head := min(b.Patience.total(), toStart)
+		b.Patience = Patience{Limit: min(b.Patience.total(), max(least, 3*first.longest))}
+		output.waited.Store(-int64(head))
+	}
+	err := b.follow(ctx, b.benchCommand(ctx, nil, append(args, "-test.v=test2json")...), output)
+	if failure, ok := errors.AsType[*runError](err); !ok || failure.isLate != isLate || len(output.printed) < len(first.printed) {
+		return ""
+	}
+	return output.current
+}
+
+// WhyNothingRan tells a pattern that matches nothing from a lack of benchmarks.
+func WhyNothingRan(ctx context.Context, binaries []TestBinary, pattern string) error {
+	var names []string
+	for _, b := range binaries {
+		out, err := b.TestCommand(ctx, b.Toolchain, b.Path, "-test.list=^Benchmark").Output()
+		if err != nil {
+			return fmt.Errorf("listing the benchmarks of %s: %w", b.ImportPath, err)
+		}
+		for line := range strings.Lines(string(out)) {
+			if strings.HasPrefix(line, "Benchmark") && !strings.HasPrefix(line, gateBenchmark) {
+				names = append(names, strings.TrimSpace(line))
+			}
+		}
+	}
+	if len(names) == 0 {
+		return ErrNoBenchmarks
+	}
+	if shown := 8; len(names) > shown {
+		names = append(names[:shown], fmt.Sprintf("and %d more", len(names)-shown))
+	}
+	return fmt.Errorf("no benchmark that matches -bench %s runs without being skipped; there are %s", pattern, strings.Join(names, ", "))
+}
