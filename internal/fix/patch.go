@@ -17,13 +17,14 @@ import (
 // working folder if all the files lie below it, and else the nearest above root that has them.
 func patch(before, after gotool.Edits, root string) (text, dir string) {
 	paths := slices.Sorted(maps.Keys(after))
-	name, dir := explain.DisplayPath, "."
+	// A module may be reached through a symbolic link, which git would not follow.
+	name, dir := func(path string) string { return explain.DisplayPath(resolved(path)) }, "."
 	if slices.ContainsFunc(paths, func(path string) bool { return filepath.IsAbs(name(path)) }) {
-		for dir = root; slices.ContainsFunc(paths, func(path string) bool { return !isBelow(path, dir) }) && dir != filepath.Dir(dir); {
+		for dir = resolved(root); slices.ContainsFunc(paths, func(path string) bool { return !isBelow(resolved(path), dir) }) && dir != filepath.Dir(dir); {
 			dir = filepath.Dir(dir)
 		}
 		name = func(path string) string {
-			relative, _ := filepath.Rel(dir, path)
+			relative, _ := filepath.Rel(dir, resolved(path))
 			return filepath.ToSlash(relative)
 		}
 	}

@@ -1,9 +1,11 @@
 package fix
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -50,11 +52,44 @@ func (s scope) mayEdit(file *code.File) error {
 	if !slices.Contains(file.Package.GoFiles, file.Path) {
 		return errors.New("the file uses cgo")
 	}
-	if slices.Contains(s.folders, dir) || module != nil && module.Main && slices.Contains(s.trees, module.Dir) &&
-		!strings.Contains(filepath.ToSlash(strings.TrimPrefix(dir, module.Dir))+"/", "/vendor/") {
-		return nil
+	root := dir
+	if !slices.Contains(s.folders, dir) {
+		if module == nil || !module.Main || !slices.Contains(s.trees, module.Dir) || strings.Contains(filepath.ToSlash(strings.TrimPrefix(dir, module.Dir))+"/", "/vendor/") {
+			return errors.New("the file is not in your module")
+		}
+		root = module.Dir
 	}
-	return errors.New("the file is not in your module")
+	// What a link leads to is also built somewhere else, or is not the user's at all. And git applies no patch through one.
+	if resolved(file.Path) != filepath.Join(resolved(root), strings.TrimPrefix(file.Path, root)) {
+		return errors.New("the file is behind a symbolic link")
+	}
+	if link := linkTo(file.Path, root); link != "" {
+		return fmt.Errorf("the file is also built as %s, through a symbolic link", explain.DisplayPath(link))
+	}
+	return nil
+}
+
+// linkTo returns a symbolic link below root that is a Go file and leads to path, or "".
+func linkTo(path, root string) (link string) {
+	path = resolved(path)
+	_ = filepath.WalkDir(resolved(root), func(name string, entry fs.DirEntry, err error) error { // go cannot read what this cannot
+		switch {
+		case err != nil:
+		case entry.IsDir() && (entry.Name() == ".git" || entry.Name() == "node_modules"):
+			return fs.SkipDir
+		case entry.Type() == fs.ModeSymlink && strings.HasSuffix(name, ".go") && resolved(name) == path:
+			link = name
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return link
+}
+
+// resolved returns a path without symbolic links, or as it is if it cannot be read.
+func resolved(path string) string {
+	target, _ := filepath.EvalSymlinks(path)
+	return cmp.Or(target, path)
 }
 
 func isBelow(path, dir string) bool {
