@@ -55,6 +55,46 @@ func (c *checker) objection(ctx context.Context, edits gotool.Edits, change *rew
 	return "", nil
 }
 
+// objectionElsewhere returns why a change must be rejected for another platform or build tag, or "".
+func (c *checker) objectionElsewhere(ctx context.Context, edits gotool.Edits, change *rewrite.Change) (string, error) {
+	var dirs []string
+	for _, path := range slices.Sorted(maps.Keys(change.Edited)) {
+		dirs = append(dirs, filepath.Dir(path))
+	}
+	plain := gotool.Selection{WorkDir: dirs[0], Patterns: slices.Compact(dirs), Flags: c.packages[0].Selection().Flags}
+	targets, err := gotool.OtherTargets(ctx, plain.Patterns)
+	if err != nil {
+		return "", err
+	}
+	for _, target := range targets {
+		c.console.Doing("checking the types for " + target.String())
+		now, before, err := c.run(target.String(), plain, edits, func(s gotool.Selection) (gotool.Outcome, error) { return s.TypeCheck(ctx, target) })
+		if err != nil {
+			return "", err
+		}
+		if remark := newRemark(before.Output, now.Output); remark != "" {
+			return fmt.Sprintf("it does not build for %s: %s", target, remark), nil
+		}
+	}
+	return "", nil
+}
+
+// run returns the outcome of a check with the edits and, if that is a failure, the one without.
+func (c *checker) run(name string, plain gotool.Selection, edits gotool.Edits, check func(gotool.Selection) (gotool.Outcome, error)) (now, before gotool.Outcome, err error) {
+	edited := plain
+	edited.Edits = edits
+	if now, err = check(edited); err != nil || now.Passed {
+		return now, before, err
+	}
+	key := checkKey{name, plain.WorkDir + strings.Join(plain.Patterns, " ")}
+	before, known := c.without[key]
+	if !known {
+		before, err = check(plain)
+		c.without[key] = before
+	}
+	return now, before, err
+}
+
 // affected returns the packages that were asked for, and those that a change edits.
 func (c *checker) affected(edited gotool.Edits) []gotool.Selection {
 	selections := gotool.Selections(c.packages)
@@ -71,28 +111,14 @@ func (c *checker) affected(edited gotool.Edits) []gotool.Selection {
 func (c *checker) objectionIn(ctx context.Context, plain gotool.Selection, edits gotool.Edits, shares bool) (string, error) {
 	edited := plain
 	edited.Edits = edits
-	// run returns the outcome with the edits and, if that is a failure, the one without.
-	run := func(name string, check func(gotool.Selection) (gotool.Outcome, error)) (now, before gotool.Outcome, err error) {
-		if now, err = check(edited); err != nil || now.Passed {
-			return now, before, err
-		}
-		key := checkKey{name, plain.WorkDir + strings.Join(plain.Patterns, " ")}
-		before, known := c.without[key]
-		if !known {
-			before, err = check(plain)
-			c.without[key] = before
-		}
-		return now, before, err
-	}
-
 	if built, err := edited.Build(ctx); err != nil || !built.Passed {
 		return "it does not build: " + firstComplaint(built.Output), err
 	}
-	now, before, err := run("vet", func(s gotool.Selection) (gotool.Outcome, error) { return s.Vet(ctx) })
+	now, before, err := c.run("vet", plain, edits, func(s gotool.Selection) (gotool.Outcome, error) { return s.Vet(ctx) })
 	if remark := newRemark(before.Output, now.Output); err != nil || !now.Passed && remark != "" {
 		return "vet objects: " + remark, err
 	}
-	now, before, err = run("test", func(s gotool.Selection) (gotool.Outcome, error) { return s.Test(ctx, false, c.testLimit) })
+	now, before, err = c.run("test", plain, edits, func(s gotool.Selection) (gotool.Outcome, error) { return s.Test(ctx, false, c.testLimit) })
 	switch {
 	case err != nil || !now.Passed && before.Passed:
 		return "a test failed: " + firstComplaint(now.Output), err
@@ -102,7 +128,7 @@ func (c *checker) objectionIn(ctx context.Context, plain gotool.Selection, edits
 		return "", nil
 	}
 	c.console.Doing("testing under the race detector")
-	now, before, err = run("race", func(s gotool.Selection) (gotool.Outcome, error) { return s.Test(ctx, true, 5*c.testLimit) })
+	now, before, err = c.run("race", plain, edits, func(s gotool.Selection) (gotool.Outcome, error) { return s.Test(ctx, true, 5*c.testLimit) })
 	if err != nil || !now.Passed && before.Passed {
 		return "a test failed under the race detector: " + firstComplaint(now.Output), err
 	} else if !now.Passed {
@@ -111,7 +137,7 @@ func (c *checker) objectionIn(ctx context.Context, plain gotool.Selection, edits
 	return "", nil
 }
 
-// newRemark returns a remark of vet's that it did not make before, or "". Lines move, so only the words count.
+// newRemark returns a remark of vet's or the type checker's that it did not make before, or "". Lines move, so only the words count.
 func newRemark(before, now string) string {
 	remarks := func(output string) (list []string) {
 		for line := range strings.Lines(output) {

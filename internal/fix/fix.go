@@ -197,7 +197,10 @@ func (s *session) try(ctx context.Context, program *code.Program, f explain.Find
 		return c, nil, err
 	}
 	candidate := bench.NewSuite("after", s.Bench.Pattern, s.with(edits)...)
-	if c.Reason, err = s.measure(ctx, candidate, &c); err != nil || c.Reason != "" {
+	if c.Reason, err = s.measure(ctx, candidate, &c); err == nil && c.Reason == "" {
+		c.Reason, err = s.checker.objectionElsewhere(ctx, edits, rewritten)
+	}
+	if err != nil || c.Reason != "" {
 		candidate.Close()
 		return c, nil, err
 	}
