@@ -190,7 +190,7 @@ func (p *Program) Target(n ast.Node) ast.Node {
 		return nil
 	}
 	if callee := p.Callee(call); callee != nil {
-		if decl, ok := p.parents[p.Name(callee)].(*ast.FuncDecl); ok && decl.Body != nil {
+		if decl, ok := p.parents[p.Name(callee)].(*ast.FuncDecl); ok && decl.Body != nil && !p.hasOtherBody(call, decl) && !p.isInDoubt(decl) {
 			return decl
 		}
 	} else if literal, ok := p.Resolve(call.Fun).(*ast.FuncLit); ok {

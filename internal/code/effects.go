@@ -182,10 +182,13 @@ func (p *Program) effectsOfFunction(decl *ast.FuncDecl) Effects {
 	return *p.effects[decl]
 }
 
+// formattingMethods are those that package fmt looks for.
+func formattingMethods() []string { return []string{"Format", "GoString", "Error", "String"} }
+
 // mayRunCode reports whether a function could call back through an argument.
 func (p *Program) mayRunCode(arg ast.Expr) bool {
 	hasCode := func(t types.Type) bool {
-		return IsTypeParam(t) || HasMethod(t, "Format", "GoString", "Error", "String") && !strings.HasPrefix(TypeName(t), "time.")
+		return IsTypeParam(t) || HasMethod(t, formattingMethods()...) && !strings.HasPrefix(TypeName(t), "time.")
 	}
 	t := p.TypeOf(arg)
 	if p.Slice(arg) != nil && !hasCode(t) {

@@ -42,7 +42,14 @@ type Program struct {
 	writes  map[*types.Var][]Write
 	effects map[*ast.FuncDecl]*Effects
 	callers map[ast.Node]callers
-	unread  map[*packages.Package]map[string]bool
+
+	// What other builds have, as far as it has been asked for.
+	packages   map[string]*packages.Package // by path, with the dependencies
+	unread     map[*packages.Package]map[string]bool
+	declared   map[*packages.Package]*declarations
+	varies     map[qualifiedName]bool
+	specific   map[ast.Node]ast.Expr
+	everyBuild *Program
 
 	structs  []*ast.CompositeLit     // those without field names
 	fields   map[string][]*ast.Ident // their declarations, by name
@@ -55,6 +62,8 @@ type File struct {
 	Text    []byte
 	Syntax  *ast.File
 	Package *packages.Package
+	// IsExcluded marks a file of another build. It has no Text and no types, and is not among the Files.
+	IsExcluded bool
 }
 
 // IsTest reports whether only tests are built with the file.
@@ -108,6 +117,11 @@ func newProgram(loaded gotool.Loaded) *Program {
 		names: map[token.Pos]*ast.Ident{}, uses: map[token.Pos][]*ast.Ident{}, notes: map[fileLine][]gotool.Note{},
 		writes: map[*types.Var][]Write{}, effects: map[*ast.FuncDecl]*Effects{}, unread: map[*packages.Package]map[string]bool{},
 		fields: map[string][]*ast.Ident{}, abstract: map[string]bool{}, callers: map[ast.Node]callers{},
+		packages: map[string]*packages.Package{}, declared: map[*packages.Package]*declarations{},
+		varies: map[qualifiedName]bool{}, specific: map[ast.Node]ast.Expr{},
+	}
+	for pkg := range packages.Postorder(loaded.Packages) {
+		p.packages[pkg.PkgPath] = pkg
 	}
 	// Of a package's variants, take the one with its tests unless those are broken.
 	variants := slices.Clone(loaded.Packages)
@@ -150,7 +164,7 @@ func (p *Program) add(pkg *packages.Package, texts map[string][]byte) {
 	maps.Copy(p.FileVersions, pkg.TypesInfo.FileVersions)
 	for _, syntax := range pkg.Syntax {
 		positions := p.Fset.File(syntax.FileStart)
-		file := &File{positions.Name(), texts[positions.Name()], syntax, pkg}
+		file := &File{Path: positions.Name(), Text: texts[positions.Name()], Syntax: syntax, Package: pkg}
 		p.Files, p.files[positions] = append(p.Files, file), file
 		ast.PreorderStack(syntax, nil, func(n ast.Node, stack []ast.Node) bool {
 			if len(stack) > 0 {
@@ -210,8 +224,14 @@ func (p *Program) Line(pos token.Pos) int { return p.Fset.Position(pos).Line }
 // Allows reports whether the file of n may use what a Go version, such as "go1.21", brought.
 func (p *Program) Allows(n ast.Node, goVersion string) bool {
 	file := p.File(n)
-	declared := p.FileVersions[file.Syntax]
-	return !version.IsValid(declared) || version.Compare(declared, goVersion) >= 0
+	// The type checker raises a file with a go1.N build line to 1.21, so the module's line counts too.
+	limits := []string{p.FileVersions[file.Syntax]}
+	if module := file.Package.Module; module != nil {
+		limits = append(limits, "go"+cmp.Or(module.GoVersion, "1.16")) // what go takes for a go.mod without the line
+	}
+	return !slices.ContainsFunc(limits, func(limit string) bool {
+		return version.IsValid(limit) && version.Compare(version.Lang(limit), goVersion) < 0
+	})
 }
 
 // Notes returns the compiler's notes on a line.

@@ -80,6 +80,16 @@ func Enclosing[N ast.Node](p *Program, n ast.Node) (none N) {
 	return none
 }
 
+// TopLevel returns the package-level declaration that n is or is in.
+func (p *Program) TopLevel(n ast.Node) ast.Node {
+	for ancestor := range p.Ancestors(n) {
+		if !Is[*ast.File](ancestor) {
+			n = ancestor
+		}
+	}
+	return n
+}
+
 // Func returns the declaration or literal of the function that n is in, or nil.
 func (p *Program) Func(n ast.Node) ast.Node {
 	for ancestor := range p.Ancestors(n) {

@@ -76,6 +76,9 @@ func (t *tracer) follow(e ast.Expr, result, depth int) {
 	if !t.isNew(step{e, result, depth}) {
 		return
 	}
+	if t.isInDoubt(e) {
+		t.exit(e)
+	}
 	if v := t.AssignedTo(e, result); v != nil {
 		t.hold(e, v, depth)
 		return

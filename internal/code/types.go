@@ -206,7 +206,7 @@ func (p *Program) wantedByCall(call *ast.CallExpr, index int) types.Type {
 
 // FitsByte reports whether an integer is surely from 0 to 255.
 func (p *Program) FitsByte(e ast.Expr) bool {
-	if value, ok := p.Int(e); ok {
+	if value, ok := p.PortableInt(e); ok {
 		return 0 <= value && value <= math.MaxUint8
 	}
 	if IsKind(p.TypeOf(e), types.Byte) {
@@ -219,9 +219,9 @@ func (p *Program) FitsByte(e ast.Expr) bool {
 		return p.Value(v) != nil && p.FitsByte(p.Value(v))
 	}
 	if binary, ok := ast.Unparen(e).(*ast.BinaryExpr); ok {
-		divisor, _ := p.Int(binary.Y)
+		divisor, isFixed := p.PortableInt(binary.Y)
 		return binary.Op == token.AND && (p.FitsByte(binary.X) || p.FitsByte(binary.Y)) ||
-			binary.Op == token.REM && IsBasic(p.TypeOf(e), types.IsUnsigned) && 0 < divisor && divisor <= math.MaxUint8+1
+			binary.Op == token.REM && IsBasic(p.TypeOf(e), types.IsUnsigned) && isFixed && 0 < divisor && divisor <= math.MaxUint8+1
 	}
 	return p.Converted(e) != nil && p.FitsByte(p.Converted(e))
 }

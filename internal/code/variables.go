@@ -4,12 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"os"
 	"slices"
-	"strings"
-	"unicode"
-
-	"golang.org/x/tools/go/packages"
 )
 
 // An Access is what an expression does with the memory that it names.
@@ -217,25 +212,10 @@ func (p *Program) IsPrivate(object types.Object) bool {
 	return !p.IsInUnreadFile(pkg, object.Name())
 }
 
-// IsInUnreadFile reports whether a package's files for other systems, or its assembly, have a
-// word. Those are not type-checked, so only the spelling can tell.
-func (p *Program) IsInUnreadFile(pkg *packages.Package, word string) bool {
-	if p.unread[pkg] == nil {
-		p.unread[pkg] = map[string]bool{}
-		for _, path := range slices.Concat(pkg.IgnoredFiles, pkg.OtherFiles) {
-			text, _ := os.ReadFile(path) // go has just read it
-			for field := range strings.FieldsFuncSeq(string(text), func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-				p.unread[pkg][field] = true
-			}
-		}
-	}
-	return p.unread[pkg][word]
-}
-
 // Value returns what v is declared with, if it surely never gets another value. Otherwise it is nil.
 func (p *Program) Value(v *types.Var) ast.Expr {
 	writes := p.Writes(v)
-	if len(writes) != 1 || writes[0].At != ast.Expr(p.Name(v)) || writes[0].Result > 0 || !p.IsPrivate(v) {
+	if len(writes) != 1 || writes[0].At != ast.Expr(p.Name(v)) || writes[0].Result > 0 || !p.IsPrivate(v) || p.isInDoubt(p.Name(v)) {
 		return nil
 	}
 	return writes[0].Value

@@ -52,7 +52,7 @@ func (d *draft) mayRecurse(n ast.Node) bool {
 	if closure, ok := d.Func(n).(*ast.FuncLit); ok && d.AssignedTo(closure, 0) != nil && d.Value(d.AssignedTo(closure, 0)) == nil {
 		return true
 	}
-	function, ok := d.topLevel(n).(*ast.FuncDecl)
+	function, ok := d.TopLevel(n).(*ast.FuncDecl)
 	return ok && slices.Contains(d.reachable(function.Body), ast.Node(function))
 }
 

@@ -10,7 +10,8 @@ import (
 
 // A cache is a function that stands in for one of the standard library, and
 // keeps what that makes of each string. It keeps no error, so a failure is tried
-// again, and it is bounded, so it is right whatever strings come.
+// again. It is bounded in number and in the length of the strings, and copies them
+// out of any larger text, so it is right whatever strings come.
 type cache struct {
 	name, of  string // of the new function, and of the one that it calls
 	parameter string
@@ -29,7 +30,8 @@ func (d *draft) cached(n ast.Node, c cache) string {
 		for _, decl := range file.Syntax.Decls {
 			// One that an earlier rewrite made can serve again, if it is built wherever n is.
 			if f, ok := decl.(*ast.FuncDecl); ok && f.Doc.Text() == f.Name.Name+doc+"\n" && file.Package == d.File(n).Package &&
-				(file == d.File(n) || isAlwaysBuilt(file)) && d.lookUp(n.Pos(), f.Name.Name) == d.Defs[f.Name] && strings.Contains(d.Text(f), "RUnlock") {
+				(file == d.File(n) || file.IsAlwaysBuilt()) && d.lookUp(n.Pos(), f.Name.Name) == d.Defs[f.Name] && strings.Contains(d.Text(f), "RUnlock") {
+				d.require(!code.Within(n, f), "the call fills a cache")
 				d.Shares = true
 				return f.Name.Name
 			}
@@ -62,24 +64,17 @@ func (d *draft) cached(n ast.Node, c cache) string {
 		if kept != nil {
 			return `+found+`
 		}
+		%[4]s = string([]byte(%[4]s)) // it may be part of a large text
 		`+made+` := `+c.of+`(%[4]s)
 		%[1]s.Lock()
 		defer %[1]s.Unlock()
 		if %[1]s.results == nil {
 			%[1]s.results = make(map[string]`+c.result+`)
 		}
-		if `+keeps+`len(%[1]s.results) < `+cacheSize+` {
+		if `+keeps+`len(%[4]s) <= 1024 && len(%[1]s.results) < `+cacheSize+` {
 			%[1]s.results[%[4]s] = made
 		}
 		return `+made+`
 	}`, d.globalName(n, nil, name+"Cache"), name, doc, c.parameter))
 	return name
-}
-
-// isAlwaysBuilt reports whether a file surely has no build constraint, in its text or in its name.
-func isAlwaysBuilt(file *code.File) bool {
-	name := file.Path[strings.LastIndexAny(file.Path, `/\`)+1:]
-	return !strings.Contains(name, "_") && !slices.ContainsFunc(file.Syntax.Comments, func(group *ast.CommentGroup) bool {
-		return strings.HasPrefix(group.List[0].Text, "//go:build")
-	})
 }

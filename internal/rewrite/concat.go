@@ -22,6 +22,7 @@ func buildString(d *draft, n ast.Node) {
 	d.require(v != nil && d.Name(v) != nil, "%s is not a local variable, so other code may read it at any time", assign.Lhs[0])
 	d.require(isPlainString(v.Type()), "%s has a type of its own", assign.Lhs[0])
 	d.require(!slices.ContainsFunc(d.Writes(v), func(w code.Write) bool { return w.Access == code.Address }), "the address of %s is taken", assign.Lhs[0])
+	d.require(d.Allows(n, "go1.10"), "strings.Builder needs Go 1.10")
 	first, ok := d.addition(assign, v)
 	d.require(ok, "it is not a plain addition at one end of %s", assign.Lhs[0])
 
@@ -106,7 +107,7 @@ func declareBuilder(d *draft, v *types.Var) {
 		declaration += "\n" + v.Name() + ".WriteString(" + d.Text(initial) + ")"
 	}
 	d.replace(s, declaration)
-	useBuilder(d, v, v.Name(), d.topLevel(s))
+	useBuilder(d, v, v.Name(), d.TopLevel(s))
 }
 
 func (d *draft) isEmptyString(e ast.Expr) bool {

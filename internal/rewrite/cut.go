@@ -41,7 +41,7 @@ func (s split) indexAt(use ast.Expr) (int, bool) {
 	if !ok || s.Access(index) != code.Read {
 		return 0, false
 	}
-	i, ok := s.portableInt(index.Index)
+	i, ok := s.PortableInt(index.Index)
 	return int(i), ok
 }
 
@@ -51,7 +51,7 @@ func (s split) comparisonAt(n ast.Node) (op token.Token, count int, ok bool) {
 	if !ok || !s.IsBuiltin(test.X, "len") || !slices.Contains(s.uses, ast.Unparen(code.AsCall(test.X).Args[0])) {
 		return 0, 0, false
 	}
-	value, ok := s.portableInt(test.Y)
+	value, ok := s.PortableInt(test.Y)
 	return test.Op, int(value), ok && value >= 0 && test.Op.Precedence() == token.EQL.Precedence()
 }
 

@@ -75,7 +75,7 @@ func (d *draft) requireEditable(pos token.Pos) {
 // requireOrdinary refuses a function with a directive such as go:nosplit. It may run
 // where a call, a defer or a larger frame is fatal, as between fork and exec.
 func (d *draft) requireOrdinary(n ast.Node) {
-	if function, ok := d.topLevel(n).(*ast.FuncDecl); ok && function.Doc != nil {
+	if function, ok := d.TopLevel(n).(*ast.FuncDecl); ok && function.Doc != nil {
 		for _, comment := range function.Doc.List {
 			directive, _, _ := strings.Cut(comment.Text, " ")
 			d.require(!strings.HasPrefix(directive, "//go:") || slices.Contains([]string{"//go:noinline", "//go:generate", "//go:fix"}, directive),

@@ -13,7 +13,7 @@ import (
 
 // above returns the place above the declaration that n is in, and above its comment.
 func (d *draft) above(n ast.Node) token.Pos {
-	switch decl := d.topLevel(n).(type) {
+	switch decl := d.TopLevel(n).(type) {
 	case *ast.FuncDecl:
 		if decl.Doc != nil {
 			return decl.Doc.Pos()
@@ -23,7 +23,7 @@ func (d *draft) above(n ast.Node) token.Pos {
 			return decl.Doc.Pos()
 		}
 	}
-	return d.topLevel(n).Pos()
+	return d.TopLevel(n).Pos()
 }
 
 // fileScope returns a position in n's file at which only package-level names are known.
@@ -43,10 +43,10 @@ func (d *draft) declare(n ast.Node, text string) {
 // interface, would not wait and find it nil. So it goes before them all, and then
 // must not itself wait for another variable.
 func (d *draft) initialise(n ast.Node, text string) {
-	target, needs := d.topLevel(n), d.reachable(d.namedIn(text, d.fileScope(n))...)
+	target, needs := d.TopLevel(n), d.reachable(d.namedIn(text, d.fileScope(n))...)
 	d.require(!slices.Contains(needs, target), "the new variable would depend on the code that uses it")
 	first := n
-	for _, file := range d.Files {
+	for _, file := range slices.Concat(d.Files, d.ExcludedFiles(d.File(n).Package)) {
 		for _, decl := range file.Syntax.Decls {
 			if !isVariables(decl) || file.Package != d.File(n).Package || !d.mayRun(decl, target) {
 				continue
@@ -71,26 +71,36 @@ func isVariables(decl ast.Node) bool {
 func (d *draft) namedIn(text string, pos token.Pos) (decls []ast.Node) {
 	for _, word := range freeNames(text) {
 		if object := d.lookUp(pos, word); object != nil && d.Name(object) != nil {
-			decls = append(decls, d.topLevel(d.Name(object)))
+			decls = append(decls, d.TopLevel(d.Name(object)))
 		}
 	}
 	return decls
 }
 
 // reachable returns some nodes, the declarations that they refer to, those of the
-// methods of the types among them, and so on.
+// methods of the types among them, and so on, in any build.
 func (d *draft) reachable(reached ...ast.Node) []ast.Node {
 	seen := map[ast.Node]bool{}
+	add := func(decl ast.Node) {
+		if !seen[decl] {
+			seen[decl], reached = true, append(reached, decl)
+		}
+	}
 	reach := func(object types.Object) {
-		if name := d.Name(object); name != nil && d.Func(name) != nil && !code.Is[*types.Func](object) {
-			return // a local name
-		} else if name != nil && !seen[d.topLevel(name)] {
-			seen[d.topLevel(name)], reached = true, append(reached, d.topLevel(name))
+		if name := d.Name(object); name != nil && (d.Func(name) == nil || code.Is[*types.Func](object)) { // not a local name
+			add(d.TopLevel(name))
 		}
 	}
 	for i := 0; i < len(reached); i++ {
+		file := d.File(reached[i])
 		for name := range code.All[*ast.Ident](reached[i]) {
+			for _, sibling := range d.ExcludedDeclarations(file.Package, name.Name) {
+				add(sibling)
+			}
 			used := d.Uses[name]
+			if file.IsExcluded {
+				used = file.Package.Types.Scope().Lookup(name.Name)
+			}
 			if used == nil {
 				continue
 			}

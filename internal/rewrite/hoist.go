@@ -22,7 +22,7 @@ func (d *draft) constantText(e ast.Expr) (text string, value *string, ok bool) {
 	if !ok {
 		return "", nil, false
 	}
-	if d.isPortable(e) {
+	if d.IsPortable(e) {
 		value = &constant
 	}
 	named, isNamed := d.Object(e).(*types.Const)

@@ -41,7 +41,7 @@ func (l lifetime) checkHolders(trail code.Trail) {
 		if name == nil { // an unnamed parameter
 			continue
 		}
-		if l.topLevel(name) == l.topLevel(l.owner) && !code.DeclaredIn(holder, l.scope) {
+		if l.TopLevel(name) == l.TopLevel(l.owner) && !code.DeclaredIn(holder, l.scope) {
 			l.refuseAt(name, "the buffer may outlive the call, in %s", name)
 		}
 		// A helper's closure could set a variable that lasts from one call of it to the next.

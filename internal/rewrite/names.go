@@ -3,7 +3,6 @@ package rewrite
 import (
 	"fmt"
 	"go/ast"
-	"go/parser"
 	"go/scanner"
 	"go/token"
 	"go/types"
@@ -41,7 +40,7 @@ func (d *draft) write(pos token.Pos, format string, args ...any) string {
 			resolved.WriteString(format[done:start] + d.importName(pos, word))
 			done = start + len(word)
 		case types.Universe.Lookup(word) != nil:
-			d.require(d.lookUp(pos, word) == types.Universe.Lookup(word), "the name %s means something else here", word)
+			d.require(d.isPredeclared(pos, word), "the name %s means something else here", word)
 		}
 	}
 	for i, arg := range args {
@@ -73,6 +72,11 @@ func (d *draft) lookUp(pos token.Pos, name string) types.Object {
 	return object
 }
 
+// isPredeclared reports whether a name means at pos, in every build, what the language gives it.
+func (d *draft) isPredeclared(pos token.Pos, name string) bool {
+	return d.lookUp(pos, name) == types.Universe.Lookup(name) && d.ExcludedDeclarations(d.fileAt(pos).Package, name) == nil
+}
+
 // importName returns the name by which code at pos can refer to a package of the standard library.
 func (d *draft) importName(pos token.Pos, importPath string) string {
 	file := d.fileAt(pos)
@@ -83,7 +87,7 @@ func (d *draft) importName(pos token.Pos, importPath string) string {
 		}
 	}
 	name := path.Base(importPath)
-	if d.lookUp(pos, name) != nil || d.IsInUnreadFile(file.Package, name) && isDeclaredElsewhere(file, name) {
+	if d.lookUp(pos, name) != nil || d.ExcludedDeclarations(file.Package, name) != nil {
 		name = "std" + name
 		d.require(d.lookUp(pos, name) == nil, "the name %s means something else here", importPath)
 	}
@@ -93,17 +97,9 @@ func (d *draft) importName(pos token.Pos, importPath string) string {
 	return name
 }
 
-// isDeclaredElsewhere reports whether a file of the package that is for another system declares a name at package level.
-func isDeclaredElsewhere(file *code.File, name string) bool {
-	return slices.ContainsFunc(file.Package.IgnoredFiles, func(path string) bool {
-		syntax, _ := parser.ParseFile(token.NewFileSet(), path, nil, 0)
-		return syntax != nil && syntax.Scope != nil && syntax.Scope.Lookup(name) != nil
-	})
-}
-
 // localName returns the first of some names that is free in the declaration around n.
 func (d *draft) localName(n ast.Node, names ...string) string {
-	decl := d.topLevel(n)
+	decl := d.TopLevel(n)
 	return d.reserve(decl, names, func(name string) bool {
 		return code.Has(decl, func(used *ast.Ident) bool { return used.Name == name }) || d.lookUp(n.Pos(), name) != nil
 	})
@@ -134,18 +130,9 @@ func (d *draft) reserve(in ast.Node, names []string, isTaken func(string) bool) 
 	}
 }
 
-func (d *draft) topLevel(n ast.Node) ast.Node {
-	for ancestor := range d.Ancestors(n) {
-		if !code.Is[*ast.File](ancestor) {
-			n = ancestor
-		}
-	}
-	return n
-}
-
 // nameAfterFunc returns "parseLine" + suffix inside ParseLine, and "urlOf" + suffix inside URLOf.
 func (d *draft) nameAfterFunc(n ast.Node, suffix string) string {
-	decl, ok := d.topLevel(n).(*ast.FuncDecl)
+	decl, ok := d.TopLevel(n).(*ast.FuncDecl)
 	if !ok {
 		return "shared" + suffix
 	}

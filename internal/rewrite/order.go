@@ -79,28 +79,6 @@ func (d *draft) leavesAlone(n ast.Node, e ast.Expr) bool {
 		!slices.ContainsFunc(effects.Stores, func(place ast.Expr) bool { return !d.IsSheltered(d.Variable(place)) })
 }
 
-// isPortable reports whether e is a constant with the same value on every system:
-// it is made of literals, and of constants from files that are always built.
-func (d *draft) isPortable(e ast.Expr) bool {
-	return d.IsConstant(e) && !code.Has(e, func(name *ast.Ident) bool {
-		named, ok := d.Object(name).(*types.Const)
-		if !ok || named.Pkg() == nil {
-			return code.Is[*types.Builtin](d.Object(name)) && name.Name != "len" || name.Name == "uint" || name.Name == "uintptr"
-		}
-		if d.Name(named) == nil || !isAlwaysBuilt(d.File(d.Name(named))) && d.File(d.Name(named)) != d.File(e) {
-			return true
-		}
-		value, _ := d.Assigned(d.Name(named))
-		return value != nil && !d.isPortable(value)
-	})
-}
-
-// portableInt is Int for a constant that isPortable.
-func (d *draft) portableInt(e ast.Expr) (int64, bool) {
-	value, ok := d.Int(e)
-	return value, ok && d.isPortable(e)
-}
-
 func hasGoto(function ast.Node) bool {
 	return code.Has(function, func(branch *ast.BranchStmt) bool { return branch.Tok == token.GOTO })
 }

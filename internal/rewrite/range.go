@@ -53,7 +53,9 @@ func (d *draft) isOnlyReadBy(call *ast.CallExpr) bool {
 	if call == nil || d.Target(call) == nil || !d.Effects(d.Target(call)).ChangesNothing() {
 		return false
 	}
-	return !slices.ContainsFunc(d.Refs(d.Signature(d.Target(call)).Recv()), func(ref ast.Expr) bool {
+	receiver := d.Signature(d.Target(call)).Recv()
+	// A closure would read the element later, when it may have changed.
+	return !d.IsCaptured(receiver) && !slices.ContainsFunc(d.Refs(receiver), func(ref ast.Expr) bool {
 		field, ok := d.Parent(ref).(*ast.SelectorExpr)
 		return !ok || d.Var(field) == nil || d.Access(field) != code.Read
 	})

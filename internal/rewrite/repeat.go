@@ -52,7 +52,7 @@ func repeatText(d *draft, a addition, v *types.Var) bool {
 // repetitions returns a head that holds if the loop runs, and its number of passes. The head is "" for any other loop.
 func (d *draft) repetitions(loop ast.Stmt, a addition, v *types.Var, isBound func(ast.Expr) bool) (head, count string) {
 	if c, ok := d.Counter(loop); ok && isBound(c.To) && isInt(c.Var.Type()) {
-		if from, isConstant := d.portableInt(c.From); isConstant && (from == 0 && !c.Inclusive || from == 1 && c.Inclusive) {
+		if from, isConstant := d.PortableInt(c.From); isConstant && (from == 0 && !c.Inclusive || from == 1 && c.Inclusive) {
 			return "if " + d.Text(c.To) + " > 0", d.Text(c.To)
 		}
 		plain := loop.(*ast.ForStmt)
@@ -98,7 +98,7 @@ func (d *draft) growthOf(measure ast.Expr, a addition, v *types.Var) (step strin
 	case isLen && d.Var(call.Args[0]) == v:
 		if isConstant && len(text) == 1 && code.Is[*ast.BasicLit](a.parts[0]) {
 			return "1", false
-		} else if isFilled := isRune || d.isPortable(a.parts[0]) && text != ""; isFilled || d.Allows(call, "go1.21") {
+		} else if isFilled := isRune || d.IsPortable(a.parts[0]) && text != ""; isFilled || d.Allows(call, "go1.21") {
 			return d.write(a.Pos(), "len(%s)", a.parts[0]), !isFilled
 		}
 	case d.Calls(call, "unicode/utf8.RuneCountInString") && d.Callee(call) != nil && d.Var(call.Args[0]) == v,

@@ -66,7 +66,7 @@ func hoistFromLoop(d *draft, call *ast.CallExpr) {
 	made := d.copyTo(call, loop.Pos())
 	v := d.AssignedTo(call, 0)
 	if s := d.definition(v); s != nil && d.Value(v) == call && !d.hasComment(s) && types.Identical(v.Type(), d.TypeOf(call)) &&
-		!code.Has(d.topLevel(call), func(name *ast.Ident) bool { return name.Name == v.Name() && d.Object(name) != v }) {
+		!code.Has(d.TopLevel(call), func(name *ast.Ident) bool { return name.Name == v.Name() && d.Object(name) != v }) {
 		d.insertBefore(loop, v.Name()+" := "+made)
 		d.remove(s)
 		return

@@ -69,7 +69,7 @@ func Offers() []string { return []string{"map-scan-field", "dense-int-keys", "un
 // two would edit the same text, the later is left out. Only files that mayEdit
 // accepts are changed. If there is nothing to do, the error is why the first was refused.
 func Apply(program *code.Program, matches []rules.Match, mayEdit func(*code.File) error) (*Change, error) {
-	all := &draft{Program: program, mayEdit: mayEdit}
+	all := &draft{Program: program.ForEveryBuild(), mayEdit: mayEdit}
 	var firstRefusal error
 	for _, m := range matches {
 		d := all.fork()
@@ -103,6 +103,9 @@ func (d *draft) try(rewrite rewriter, n ast.Node) (err error) {
 		}()
 		d.requireEditable(n.Pos())
 		d.requireOrdinary(n)
+		if e := d.BuildSpecific(n); e != nil {
+			d.refuseAt(e, "another platform or build tag may give a different meaning to %s", e)
+		}
 		rewrite(d, n)
 	})
 	return errors.Join(err, failure)

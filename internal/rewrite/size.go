@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"go/ast"
 	"go/types"
-	"math/bits"
 	"slices"
 	"strconv"
-	"strings"
 
 	"example.com/hotpath/internal/code"
 )
@@ -30,31 +28,45 @@ func sizeSlice(d *draft, n ast.Node) {
 	d.Summary = "give the slice its size before the loop"
 
 	earlier := len(d.edits)
-	count, test := d.passesOf(loop)
-	made := d.write(loop.Pos(), "make(%s, 0, %s)", d.copyTo(spelled, loop.Pos()), count)
+	p := d.passesOf(loop)
+	isExact := d.isExact(p, d.Stmt(call), loop)
+	prelude, room, test := "", p.count(), ""
+	if p.mayBeNegative() {
+		test = p.runs()
+	}
+	if !isExact {
+		switch most := d.mostElements(mostGuessed, d.Slice(list).Elem()); {
+		case p.most >= 0:
+			d.require(p.most <= most, "the loop may add far fewer than %d elements", p.most)
+		case p.isLength:
+			prelude, room = d.atMost(loop, room, most)
+		default: // a larger number is often a limit that is never reached
+			test += " && " + p.bound + " <= " + strconv.FormatInt(most, 10)
+		}
+	}
+	made := d.write(loop.Pos(), "make(%s, 0, %s)", d.copyTo(spelled, loop.Pos()), room)
 	always := d.Parent(d.Stmt(call)) == code.Body(loop) && !slices.ContainsFunc(d.Jumps(loop), func(jump ast.Stmt) bool {
 		return jump.Pos() < call.Pos() && code.Is[*ast.BranchStmt](jump)
 	})
-	if isFilled := always && len(d.Jumps(loop)) == 0 && !d.Effects(call.Args[1]).MayPanic && len(code.Body(loop).List) == 1; !isFilled {
-		if most := d.mostRoom(loop, d.Slice(list).Elem()); most != "" {
-			test = cmp.Or(test, count+" > 0") + " && " + count + " <= " + most
-		}
+	if isNil && always {
+		test = cmp.Or(test, p.runs())
 	}
 	siblings, index := d.Siblings(loop)
-	switch isNext := index > 0 && siblings[index-1] == d.definition(v) && len(d.edits) == earlier; {
-	case isNil && always:
-		test = cmp.Or(test, count+" > 0")
-	case test == "" && isNext:
-		d.replace(d.definition(v), v.Name()+" := "+made)
-		made = ""
-	}
-	if test != "" {
-		d.insertBefore(loop, "if "+test+" {\n"+v.Name()+" = "+made+"\n}")
-	} else if made != "" {
-		d.insertBefore(loop, v.Name()+" = "+made)
+	isNext := index > 0 && siblings[index-1] == d.definition(v) && len(d.edits) == earlier
+	switch {
+	case test != "":
+		d.insertBefore(loop, "if "+test+" {\n"+prelude+v.Name()+" = "+made+"\n}")
+	case isNext:
+		d.replace(d.definition(v), prelude+v.Name()+" := "+made)
+	default:
+		d.insertBefore(loop, prelude+v.Name()+" = "+made)
 	}
 	if isNil && !always {
 		d.insertAfter(loop, d.write(loop.Pos(), "if len(%[1]s) == 0 {\n%[1]s = nil\n}", v.Name()))
+	}
+	if !isExact && d.canFinish(loop) && len(d.TraceVar(v, nil).Exits) > 0 && !d.WrittenIn(v, code.Stretch(loop.End(), d.Func(loop).End())) {
+		// Two appends to the result would otherwise share the room that is left.
+		d.insertAfter(loop, d.write(loop.Pos(), "%[1]s = %[1]s[:len(%[1]s):len(%[1]s)]", v.Name()))
 	}
 }
 
@@ -104,54 +116,6 @@ func (d *draft) requireUnshared(v *types.Var) {
 	}
 }
 
-// passesOf spells at most how often a loop runs, for use just before it; that is
-// above 0 if the loop runs at all. The test, if not "", must hold before the count
-// is used as a size.
-func (d *draft) passesOf(loop ast.Stmt) (count, test string) {
-	var bound ast.Expr
-	var from int64
-	if ranged, ok := loop.(*ast.RangeStmt); ok {
-		if bound = ranged.X; !code.IsBasic(d.TypeOf(bound), types.IsInteger) {
-			return d.lengthOf(ranged), ""
-		}
-	} else if c, ok := d.Counter(loop); ok {
-		first, known := d.portableInt(c.From)
-		d.require(known && 0 <= first && first <= 1, "the loop does not count from 0 or 1")
-		if bound, from = c.To, first; c.Inclusive {
-			from--
-		}
-	}
-	d.require(bound != nil && isInt(d.TypeOf(bound)) && d.Effects(bound).IsPure(), "the length of the loop is not known before it")
-	count = d.copyTo(bound, loop.Pos())
-	if value, ok := d.portableInt(bound); from == 0 && (d.IsBuiltin(bound, "len") || ok && value > 0) {
-		return count, ""
-	}
-	return count + map[int64]string{-1: " + 1", 1: " - 1"}[from], count + " > " + strconv.FormatInt(from, 10)
-}
-
-// mostRoom spells how many elements may be set aside for a loop that may add far
-// fewer. It is "" if they take little more than the collection that is there anyway.
-func (d *draft) mostRoom(loop ast.Stmt, element types.Type) string {
-	const mostBytes, fewTimes = 16 << 20, 4
-	size := cmp.Or(d.Size(element), 64)
-	bound := d.boundOf(loop)
-	if name, args := d.Builtin(bound); name == "len" {
-		bound = args[0]
-	}
-	if value, ok := d.Int(bound); ok && value <= mostBytes/size || size <= fewTimes*d.Size(code.Element(d.TypeOf(bound))) || d.Map(bound) != nil && size <= fewTimes*16 {
-		return ""
-	}
-	return "1<<" + strconv.Itoa(max(bits.Len64(uint64(mostBytes/size))-1, 0))
-}
-
-func (d *draft) boundOf(loop ast.Stmt) ast.Expr {
-	if ranged, ok := loop.(*ast.RangeStmt); ok {
-		return ranged.X
-	}
-	c, _ := d.Counter(loop)
-	return c.To
-}
-
 // sharingOf returns a reference in scope through which other code could get at the elements of a slice, or nil.
 func (d *draft) sharingOf(v *types.Var, scope ast.Node) ast.Expr {
 	for _, ref := range d.Refs(v) {
@@ -169,27 +133,4 @@ func (d *draft) sharingOf(v *types.Var, scope ast.Node) ast.Expr {
 		}
 	}
 	return nil
-}
-
-// lengthOf names what a loop ranges over first, if evaluating that twice would cost or change anything.
-func (d *draft) lengthOf(loop *ast.RangeStmt) string {
-	d.require(d.Slice(loop.X) != nil || d.Map(loop.X) != nil || d.IsString(loop.X) || code.Is[*types.Array](code.Core(d.TypeOf(loop.X))) && d.Var(loop.X) != nil,
-		"the length of the loop is not known before it")
-	if !code.Has(loop.X, func(e ast.Expr) bool {
-		return code.Is[*ast.CallExpr](e) || code.Is[*ast.CompositeLit](e) || isReceive(e)
-	}) {
-		return d.write(loop.Pos(), "len(%s)", loop.X)
-	}
-	return d.write(loop.Pos(), "len(%s)", d.nameRanged(loop))
-}
-
-func (d *draft) nameRanged(loop *ast.RangeStmt) string {
-	name := "items"
-	if element, ok := loop.Value.(*ast.Ident); ok && len(element.Name) > 2 && !strings.HasSuffix(element.Name, "s") {
-		name = element.Name + "s"
-	}
-	name = d.localName(loop, name, "items")
-	d.insertBefore(loop, name+" := "+d.Text(loop.X))
-	d.edit(loop.X.Pos(), loop.X.End(), name)
-	return name
 }

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 
 	"example.com/hotpath/internal/code"
 )
@@ -39,14 +40,35 @@ func sizeMap(d *draft, n ast.Node) {
 		spelled = code.AsCall(made).Args[0]
 	}
 	d.Summary = "give the map its size before the loop"
-	sized := d.write(loop.Pos(), "make(%s, len(%s))", d.copyTo(spelled, loop.Pos()), d.copyTo(collection, loop.Pos()))
+	prelude, room := "", d.write(loop.Pos(), "len(%s)", d.copyTo(collection, loop.Pos()))
+	if !d.storesEachKey(loop, v) {
+		// A map's table has up to twice the slots that were asked for.
+		prelude, room = d.atMost(loop, room, d.mostElements(mostGuessed/2, d.Map(made).Key(), d.Map(made).Elem()))
+	}
+	sized := d.write(loop.Pos(), "make(%s, %s)", d.copyTo(spelled, loop.Pos()), room)
 	if end == start+1 {
 		d.require(d.meansTheSameAt(collection, made.Pos()), "the map hides a name that the loop uses")
+		if prelude != "" {
+			d.insertBefore(definition, strings.TrimSuffix(prelude, "\n"))
+		}
 		d.replace(made, sized)
 		return
 	}
 	whole := d.withComments(definition)
 	d.require(d.meansTheSameAt(definition, loop.Pos()), "the declaration of the map cannot move to the loop")
 	d.remove(whole)
-	d.insertBefore(loop, d.Text(code.Stretch(whole.Pos(), made.Pos()))+sized+d.Text(code.Stretch(made.End(), whole.End())))
+	d.insertBefore(loop, prelude+d.Text(code.Stretch(whole.Pos(), made.Pos()))+sized+d.Text(code.Stretch(made.End(), whole.End())))
+}
+
+// storesEachKey reports whether a loop over a collection puts all its keys or indexes in
+// a map, and leaves them there. Any other keys may repeat.
+func (d *draft) storesEachKey(loop ast.Stmt, m *types.Var) bool {
+	ranged, ok := loop.(*ast.RangeStmt)
+	if !ok || code.IsBlank(ranged.Key) || d.Local(ranged.Key) == nil || len(d.Writes(d.Local(ranged.Key))) > 1 || d.mayDelete(loop) {
+		return false
+	}
+	return code.Has(ranged.Body, func(store *ast.IndexExpr) bool {
+		return d.Var(store.X) == m && d.Var(store.Index) == d.Var(ranged.Key) && d.Access(store) != code.Read &&
+			d.isExact(passes{isLength: true, isFixed: true}, d.Stmt(store), loop)
+	})
 }

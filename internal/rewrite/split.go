@@ -37,13 +37,13 @@ func avoidSplit(d *draft, n ast.Node) {
 	}
 	s := split{draft: d, call: call, uses: uses, limit: -1}
 	if selector.Sel.Name == "SplitN" {
-		limit, known := d.portableInt(call.Args[2])
+		limit, known := d.PortableInt(call.Args[2])
 		s.limit = int(limit)
 		d.require(known && limit != 0 && limit != 1, "the number of parts is not a constant")
 	}
 	separator, _ := d.String(call.Args[1])
 	needed := s.partsNeeded()
-	if separator != "" && d.isPortable(call.Args[1]) && d.Allows(call, "go1.18") && s.areAllPresent() && s.cut(v) {
+	if separator != "" && d.IsPortable(call.Args[1]) && d.Allows(call, "go1.18") && s.areAllPresent() && s.cut(v) {
 		d.Summary = "cut the string, without a slice"
 		return
 	}
@@ -69,7 +69,7 @@ func rangeOverSeq(d *draft, call *ast.CallExpr, function *ast.Ident, loop *ast.R
 // takeLastPart rewrites a variable of which only parts[len(parts)-1] is read, and reports whether it is one.
 func takeLastPart(d *draft, call *ast.CallExpr, v *types.Var, uses []ast.Expr) bool {
 	separator, _ := d.String(call.Args[1])
-	if v == nil || len(call.Args) > 2 || len(separator) != 1 || !d.isPortable(call.Args[1]) || code.Has(call.Args[0], func(*ast.CallExpr) bool { return true }) || !d.Effects(call.Args[0]).IsPure() {
+	if v == nil || len(call.Args) > 2 || len(separator) != 1 || !d.IsPortable(call.Args[1]) || code.Has(call.Args[0], func(*ast.CallExpr) bool { return true }) || !d.Effects(call.Args[0]).IsPure() {
 		return false
 	}
 	var lasts []*ast.IndexExpr

@@ -1,5 +1,6 @@
 // Differ calls each function of two versions of a package with the same seeded
-// inputs, and reports where results, panics or the inputs afterwards differ.
+// inputs, and reports where results, panics or the inputs afterwards differ,
+// and where the new version allocates or keeps much more memory.
 // The test adds the list of pairs.
 package main
 
@@ -9,6 +10,7 @@ import (
 	"math/rand"
 	"os"
 	"reflect"
+	"runtime"
 )
 
 type pair struct {
@@ -19,7 +21,16 @@ type pair struct {
 func main() {
 	failed := false
 	for _, p := range pairs {
-		for seed := int64(0); seed < 400; seed++ {
+		oldAllocated, oldKept := memory(p.old)
+		if allocated, kept := memory(p.new); allocated > oldAllocated+100<<10 || kept > oldKept+200<<10 {
+			fmt.Printf("%s allocated %d bytes and kept %d, and now %d and %d\n", p.name, oldAllocated, oldKept, allocated, kept)
+			failed = true
+		}
+		seeds := int64(400)
+		if reflect.TypeOf(p.old).NumIn() == 0 {
+			seeds = 1
+		}
+		for seed := int64(0); seed < seeds; seed++ {
 			if before, after := outcome(p.old, seed), outcome(p.new, seed); before != after {
 				fmt.Printf("%s differs for seed %d:\n  old: %s\n  new: %s\n", p.name, seed, before, after)
 				failed = true
@@ -31,6 +42,18 @@ func main() {
 		os.Exit(1)
 	}
 	fmt.Println(len(pairs), "agree")
+}
+
+// memory returns the bytes that a call allocates, and those that outlast a collection, as a pool's do.
+func memory(function any) (allocated, kept int64) {
+	var before, after runtime.MemStats
+	runtime.GC()
+	runtime.GC()
+	runtime.ReadMemStats(&before)
+	outcome(function, 1)
+	runtime.GC()
+	runtime.ReadMemStats(&after)
+	return int64(after.TotalAlloc - before.TotalAlloc), int64(after.HeapAlloc) - int64(before.HeapAlloc)
 }
 
 func outcome(function any, seed int64) (text string) {

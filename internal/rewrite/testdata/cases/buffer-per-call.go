@@ -134,3 +134,54 @@ func MissNoSplit(s string) int {
 	buf := make([]byte, 8)
 	return copy(buf, s)
 }
+
+func Lines(rows []string) (size int) {
+	for _, row := range rows {
+		var line bytes.Buffer
+		fmt.Fprintf(&line, "%*s", 10000*len(row), row)
+		size += line.Len()
+	}
+	return size
+}
+
+func Sizes(n int) (sum int) {
+	for _, size := range []int{n, 1000 * n, 2 * n} {
+		sum += Triangle(size)
+	}
+	return sum
+}
+
+func OneLargeInput() int {
+	large := []string{string(make([]byte, 1<<19)), ""}
+	return len(Report(large)) + len(Medians(large[1:])) + len(List(nil, 1<<19))
+}
+
+func Triangle(size int) (sum int) {
+	counts := make([]int, size)
+	for i := range counts {
+		counts[i] += i
+		sum += counts[i]
+	}
+	return sum
+}
+
+func missMethodValue(s string) func() string {
+	var buf bytes.Buffer
+	buf.WriteString(s)
+	return buf.String
+}
+
+func MissMethodValues(a, b string) string {
+	first, second := missMethodValue(a), missMethodValue(b)
+	return first() + second()
+}
+
+func MissGoroutine(s string) string {
+	done := make(chan string)
+	func() {
+		buf := make([]byte, len(s)+1)
+		copy(buf, s)
+		go func(text []byte) { done <- string(text) }(buf)
+	}()
+	return <-done
+}

@@ -30,3 +30,23 @@ func Snapshot(registry map[string]int) map[string]int {
 	}
 	return out
 }
+
+func Pairs(text string) map[string]int {
+	counts := map[string]int{}
+	for i := 1; i < len(text); i++ {
+		counts[text[i-1:i+1]]++
+	}
+	return counts
+}
+
+func Positives(all map[string]int) map[string]int {
+	out := map[string]int{}
+	for key, value := range all {
+		if value > 0 {
+			out[key] = value
+		}
+	}
+	return out
+}
+
+func FewKeys() int { return len(Pairs(string(make([]byte, 1<<14)))) }

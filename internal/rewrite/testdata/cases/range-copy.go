@@ -113,3 +113,47 @@ func MissFilterInPlace(numbers []int) (sum int) {
 	}
 	return sum
 }
+
+func (a *account) reader() func() int { return func() int { return a.balance } }
+
+func missReaderOf(accounts []account) func() int {
+	for _, a := range accounts {
+		return a.reader()
+	}
+	return func() int { return 0 }
+}
+
+func MissClosureOfMethod(numbers []int) int {
+	accounts := accountsOf(append(numbers, 1))
+	read := missReaderOf(accounts)
+	accounts[0].balance++
+	return read()
+}
+
+func (a *account) owner() string { return a.name }
+
+func (a *account) ownerLater() func() string { return a.owner }
+
+func MissMethodValue(numbers []int) string {
+	accounts := accountsOf(append(numbers, 1))
+	var direct, indirect func() string
+	for _, a := range accounts {
+		direct = a.owner
+	}
+	for _, a := range accounts {
+		indirect = a.ownerLater()
+	}
+	accounts[len(numbers)].name = "changed"
+	return direct() + indirect()
+}
+
+func (a *account) report(to *int) { *to = a.balance }
+
+func MissDeferredMethod(numbers []int) (first int) {
+	accounts := accountsOf(append(numbers, 1))
+	for _, a := range accounts[:1] {
+		defer a.report(&first)
+	}
+	accounts[0].balance++
+	return 0
+}

@@ -100,3 +100,58 @@ func SortedKeys(m map[string]int, wanted bool) []string {
 	sort.Slice(keys, func(i, j int) bool { return keys[i] < keys[j] })
 	return keys
 }
+
+func halfway(n, maxSteps int) int {
+	var path []int
+	for i := 0; i <= maxSteps; i++ {
+		path = append(path, n)
+		if n <= 1 {
+			return path[len(path)/2]
+		}
+		n /= 2
+	}
+	return -1
+}
+
+func NoLimit(n int) []int {
+	const largest = int(^uint(0) >> 1)
+	return []int{halfway(n, n), halfway(n, largest), halfway(n, largest-1), halfway(n, -largest-1)}
+}
+
+func ClaimedLength(numbers []int) []int { return Take(numbers, 1<<30) }
+
+func TwoEndings(numbers []int) ([]int, []int) {
+	filters := []func([]int) []int{Positive} // out of sight
+	kept := filters[0]([]int{1, -1, 2, -2, 3, -3, 4})
+	return append(kept, numbers...), append(kept, 9)
+}
+
+func Runes(s string) []rune {
+	var out []rune
+	for _, r := range s {
+		out = append(out, r)
+	}
+	return out
+}
+
+func missFilter[T any](all []T, wanted func(T) bool) (out []T) {
+	for _, one := range all {
+		if wanted(one) {
+			out = append(out, one)
+		}
+	}
+	return out
+}
+
+func MissLargeConstant(n int) (out []int) {
+	for i := 0; i < 100000; i++ {
+		if i == n {
+			out = append(out, i)
+		}
+	}
+	return out
+}
+
+var negatives = make([]int, 1<<15)
+
+func FewOfMany(n int) int { return len(Positive(negatives)) + halfway(n, 1000000) }
