@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"example.com/hotpath/internal/memory"
-	"example.com/hotpath/internal/store"
 	"example.com/hotpath/internal/unit"
 	"example.com/hotpath/internal/watch"
 )
@@ -32,11 +31,7 @@ A line of FILE is: URL [SERVICE] [NAME=VALUE]...
 func watchCommand() command {
 	return command{"watch", "keep profiles of services over time, and find leaks", watchHelp, func(flags *flag.FlagSet) action {
 		r := &watchRequest{options: watch.Options{Every: 30 * time.Second, Timeout: 30 * time.Second}}
-		r.write.MaxSize = store.DefaultMaxSize
-		flags.StringVar(&r.store, "store", "", "keep the snapshots in this `folder`, or in clickhouse://HOST:8123/DB")
-		flags.Var((*longTimeFlag)(&r.write.Keep), "keep", "drop snapshots after this `time`, as in 12h or 7d (default never)")
-		flags.Var((*sizeFlag)(&r.write.MaxSize), "max-size", "drop the oldest snapshots to keep the folder, or the spool, below this `size`")
-		flags.StringVar(&r.write.Spool, "spool", "", "the `folder` in which snapshots wait for ClickHouse (default in the cache folder)")
+		r.store.define(flags)
 		flags.Var((*longTimeFlag)(&r.options.Every), "every", "take a snapshot at this `interval`, and more often when memory climbs fast")
 		flags.Var((*longTimeFlag)(&r.options.For), "for", "stop after this `time` (default at Ctrl-C)")
 		flags.Var((*longTimeFlag)(&r.options.Wait), "wait", "stop when no target has answered for this `time` (default 10 intervals, from 10s to 10m)")
@@ -61,8 +56,7 @@ type watchRequest struct {
 	options    watch.Options
 	usual      watch.Target // what the flags say of every target
 	targetFile string
-	store      string
-	write      store.WriteOptions
+	store      storeFlags
 
 	own              listFlag
 	inFull           int
@@ -82,6 +76,9 @@ func (r *watchRequest) run(env environment, args []string) error {
 	if err != nil {
 		return err
 	}
+	if err := r.store.checkCredentials(r.options.Remote, targets); err != nil {
+		return err
+	}
 	report, err := r.watch(env, targets)
 	if report == nil {
 		return err
@@ -97,7 +94,7 @@ func (r *watchRequest) run(env environment, args []string) error {
 	return err
 }
 
-// watch returns a report even if the store then fails to close.
+// watch returns a report even if the store has failed.
 func (r *watchRequest) watch(env environment, targets []watch.Target) (report *watch.Report, err error) {
 	const shortest = 10 * time.Millisecond
 
@@ -112,18 +109,21 @@ func (r *watchRequest) watch(env environment, targets []watch.Target) (report *w
 	}
 	ctx, stop := interruptible()
 	defer stop()
-	if r.store == "" {
+	if r.store.location == "" {
 		env.console.Note("No snapshot is kept; -store FOLDER keeps them.")
 		return watch.Run(ctx, targets, options, env.console)
 	}
-	r.write.Every, r.write.Warn = options.Every, env.console.Warn
-	writer, err := store.NewWriter(ctx, r.store, r.write)
+	writer, err := r.store.open(ctx, targets, options, env.console)
 	if err != nil {
 		return nil, err
 	}
 	options.Store = writer
 	report, err = watch.Run(ctx, targets, options, env.console)
-	return report, errors.Join(err, writer.Close())
+	err = errors.Join(err, writer.Close())
+	if report != nil {
+		err = errors.Join(err, report.CountStored(writer))
+	}
+	return report, err
 }
 
 func (r *watchRequest) targets(stdin io.Reader, args []string) (targets []watch.Target, err error) {

@@ -6,10 +6,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net"
-	"net/http"
 	"net/url"
 	"os"
 	"regexp"
@@ -67,47 +65,11 @@ func Parse(location string, o remote.Options) (*Database, error) {
 	return db, err
 }
 
+// URL returns the address of the server.
+func (db *Database) URL() string { return db.server.String() }
+
 // String names the database in one way, however it was written.
 func (db *Database) String() string { return db.server.String() + db.name }
-
-// An Exception is an error that ClickHouse itself has raised.
-type Exception struct {
-	Code    int
-	Message string
-}
-
-// The codes that we act on.
-const (
-	unknownTable    = 60
-	unknownDatabase = 81
-)
-
-func (e *Exception) Error() string {
-	if e.isLogin() {
-		return fmt.Sprintf("ClickHouse refuses the login (%s); set %s and %s", e.Message, UserVariable, PasswordVariable)
-	}
-	return "ClickHouse says: " + e.Message
-}
-
-func (e *Exception) isLogin() bool { return 192 <= e.Code && e.Code <= 195 || e.Code == 516 }
-
-// IsLasting reports whether an error comes from how things are set up, so that waiting will not help.
-func IsLasting(err error) bool {
-	const readOnly, accessDenied = 164, 497
-
-	if e, ok := errors.AsType[*Exception](err); ok {
-		return e.isLogin() || e.Code == readOnly || e.Code == accessDenied
-	}
-	_, isMisfit := errors.AsType[misfit](err)
-	return isMisfit
-}
-
-// A misfit is a server or a database that is not one for us.
-type misfit string
-
-func (m misfit) Error() string { return string(m) }
-
-const notClickHouse = "; check that this is the port of ClickHouse's HTTP interface, usually 8123"
 
 // post sends a request. ctx alone bounds it, as a large sum may take minutes.
 func (db *Database) post(ctx context.Context, parameters url.Values, content string) (io.ReadCloser, error) {
@@ -116,56 +78,34 @@ func (db *Database) post(ctx context.Context, parameters url.Values, content str
 	u := db.server
 	u.RawQuery = parameters.Encode()
 	body, err := db.client.Post(ctx, &u, content, 24*time.Hour)
-	refusal, ok := errors.AsType[*remote.Refusal](err)
-	if !ok {
-		return body, err
-	}
-	if match := regexp.MustCompile(`^Code: (\d+)`).FindStringSubmatch(refusal.Message); match != nil {
-		code, _ := strconv.Atoi(match[1])
-		return nil, &Exception{code, refusal.Message}
-	}
-	text := fmt.Sprintf("the server answered %d %s: %s", refusal.Status, http.StatusText(refusal.Status), refusal.Message)
-	if refusal.Status < http.StatusInternalServerError && refusal.Status != http.StatusTooManyRequests {
-		return nil, misfit(text + notClickHouse)
-	}
-	return nil, errors.New(text) // a proxy, perhaps, with nothing behind it for now
+	return body, classify(err)
 }
 
-// execute runs a statement that has no result.
+// statement sends one that may be longer than the server takes unasked.
+func (db *Database) statement(ctx context.Context, text string) (io.ReadCloser, error) {
+	const usualLongest = 256 << 10
+
+	parameters := url.Values{}
+	if len(text) >= usualLongest {
+		parameters.Set("max_query_size", strconv.Itoa(len(text)+1))
+	}
+	return db.post(ctx, parameters, text)
+}
+
+// execute changes tables. Its answer is no receipt: a Replicated database sends a row for each replica, and others nothing.
 func (db *Database) execute(ctx context.Context, statement string) error {
-	return discard(db.post(ctx, url.Values{}, statement))
-}
-
-// insert adds rows in RowBinary form to some columns of a table.
-func (db *Database) insert(ctx context.Context, t table, content rows) error {
-	if len(content) == 0 {
-		return nil
-	}
-	statement := fmt.Sprintf("INSERT INTO %s (%s) FORMAT RowBinary", db.table(t.name), t.columnNames())
-	// A cluster would otherwise say yes before the rows have reached their shards.
-	return discard(db.post(ctx, url.Values{"query": {statement}, "insert_distributed_sync": {"1"}}, string(content)))
-}
-
-func discard(body io.ReadCloser, err error) error {
+	body, err := db.statement(ctx, statement)
 	if err != nil {
 		return err
 	}
 	defer body.Close()
-	if n, err := io.Copy(io.Discard, io.LimitReader(body, 1)); n == 0 {
-		return err
-	}
-	return misfit("the answer is not ClickHouse's" + notClickHouse) // and must not pass for a receipt
+	_, err = io.Copy(io.Discard, body)
+	return err
 }
 
 // query calls read for each row of the result.
 func (db *Database) query(ctx context.Context, statement string, read func(*scanner)) error {
-	const usualLongest = 256 << 10
-
-	parameters := url.Values{}
-	if statement += " FORMAT RowBinary"; len(statement) >= usualLongest {
-		parameters.Set("max_query_size", strconv.Itoa(len(statement)+1))
-	}
-	body, err := db.post(ctx, parameters, statement)
+	body, err := db.statement(ctx, statement+" FORMAT RowBinary")
 	if err != nil {
 		return err
 	}

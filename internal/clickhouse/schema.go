@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
-	"time"
 
 	"example.com/hotpath/internal/snapshot"
 )
@@ -62,7 +60,7 @@ func snapshotsTable() table {
 	return table{"hotpath_snapshots", columns, "toYYYYMMDD(day)", "(service, nanos, stretch)", 64}
 }
 
-// Stacks and frames are kept for each month, so that they too can expire by partition.
+// Stacks and frames are kept for each month, so that they too can expire.
 func stacksTable() table {
 	return table{"hotpath_stacks", []string{
 		"month Date", "service String", "id UInt64", "frames Array(UInt64)",
@@ -84,7 +82,7 @@ var errNoStore = errors.New("the database has no store; check its name, or start
 func (db *Database) checkVersion(ctx context.Context) error {
 	var found []uint64
 	err := db.query(ctx, "SELECT toUInt64(version) FROM "+db.table(versionView), func(s *scanner) { found = append(found, s.uint64()) })
-	if e, ok := errors.AsType[*Exception](err); ok && (e.Code == unknownTable || e.Code == unknownDatabase) {
+	if hasCode(err, unknownTable, unknownDatabase) {
 		return errNoStore
 	}
 	switch {
@@ -104,11 +102,23 @@ func (db *Database) Prepare(ctx context.Context) error {
 	if err := db.checkVersion(ctx); !errors.Is(err, errNoStore) {
 		return err
 	}
-	statements := []string{"CREATE DATABASE IF NOT EXISTS `" + db.name + "`"}
+	// A user may have the right to make tables in a database, and not to make the database.
+	var statements []string
+	var definition string
+	err := db.query(ctx, "SHOW CREATE DATABASE `"+db.name+"`", func(s *scanner) { definition = s.text() })
+	if hasCode(err, unknownDatabase) {
+		statements = append(statements, "CREATE DATABASE IF NOT EXISTS `"+db.name+"`")
+	} else if err != nil {
+		return err
+	}
+	engine := "ReplacingMergeTree"
+	if strings.Contains(definition, "ENGINE = Replicated(") { // otherwise each replica would have only the rows that it was sent
+		engine = "Replicated" + engine
+	}
 	for _, t := range []table{framesTable(), stacksTable(), snapshotsTable()} {
 		statements = append(statements, fmt.Sprintf(
-			"CREATE TABLE IF NOT EXISTS %s (%s) ENGINE = ReplacingMergeTree PARTITION BY %s ORDER BY %s SETTINGS index_granularity = %d",
-			db.table(t.name), strings.Join(t.columns, ", "), t.partition, t.order, t.rowsInGranule))
+			"CREATE TABLE IF NOT EXISTS %s (%s) ENGINE = %s PARTITION BY %s ORDER BY %s SETTINGS index_granularity = %d",
+			db.table(t.name), strings.Join(t.columns, ", "), engine, t.partition, t.order, t.rowsInGranule))
 	}
 	// Last, as it vouches for the others.
 	statements = append(statements, fmt.Sprintf("CREATE VIEW IF NOT EXISTS %s AS SELECT %d AS version", db.table(versionView), version))
@@ -117,29 +127,5 @@ func (db *Database) Prepare(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
-}
-
-// Expire drops the days that ended before a time, of all services, and the stacks of the months that did.
-func (db *Database) Expire(ctx context.Context, before time.Time) error {
-	first := dayOf(before).time()
-	month := uint64(first.Year()*100 + int(first.Month()))
-	for _, t := range []table{snapshotsTable(), stacksTable(), framesTable()} {
-		oldest := month
-		if t.name == snapshotsTable().name {
-			oldest = month*100 + uint64(first.Day())
-		}
-		var partitions []uint64
-		err := db.query(ctx, fmt.Sprintf("SELECT DISTINCT toUInt64OrZero(partition) FROM system.parts WHERE active AND database = %s AND table = %s",
-			quote(db.name), quote(t.name)), func(s *scanner) { partitions = append(partitions, s.uint64()) })
-		if err != nil {
-			return err
-		}
-		for _, partition := range slices.DeleteFunc(partitions, func(p uint64) bool { return p == 0 || p >= oldest }) {
-			if err := db.execute(ctx, fmt.Sprintf("ALTER TABLE %s DROP PARTITION %d", db.table(t.name), partition)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return db.checkVersion(ctx)
 }

@@ -2,7 +2,10 @@ package clickhouse
 
 import (
 	"context"
+	"net/http"
+	"net/url"
 	"sync"
+	"sync/atomic"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -13,6 +16,9 @@ import (
 // A Writer inserts snapshots, with the stacks that it has not sent before. It is safe for concurrent use.
 type Writer struct {
 	DB *Database
+
+	largest  atomic.Int64 // bytes in a request; 0 until a proxy has refused one for its size
+	settings atomic.Pointer[url.Values]
 
 	mutex sync.Mutex
 	sent  map[uint64]struct{} // frames and stacks, each mixed with its service and month
@@ -31,18 +37,15 @@ func (w *Writer) Insert(ctx context.Context, records []*snapshot.Record) error {
 	}
 	w.mutex.Unlock()
 
-	// In this order, a reader never finds a name for something that is not there.
-	err := w.DB.insert(ctx, framesTable(), b.frames)
-	if err == nil {
-		err = w.DB.insert(ctx, stacksTable(), b.stacks)
-	}
-	if err == nil {
-		err = w.DB.insert(ctx, snapshotsTable(), b.snapshots)
-	}
+	err := w.send(ctx, &b)
 
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	if err != nil || w.sent == nil || len(w.sent) > maxSent { // the server that comes back may be an empty one
+	if err != nil && !hasStatus(err, http.StatusRequestEntityTooLarge) { // the server that comes back may be a newer or an empty one
+		w.sent = nil
+		w.settings.Store(nil)
+	}
+	if w.sent == nil || len(w.sent) > maxSent {
 		w.sent = map[uint64]struct{}{}
 	}
 	if err == nil {
@@ -53,9 +56,29 @@ func (w *Writer) Insert(ctx context.Context, records []*snapshot.Record) error {
 	return err
 }
 
+func (w *Writer) send(ctx context.Context, b *batch) error {
+	settings := w.settings.Load()
+	if settings == nil {
+		found, err := w.DB.insertSettings(ctx)
+		if err != nil {
+			return err
+		}
+		settings = &found
+		w.settings.Store(settings)
+	}
+	// In this order, a reader never finds a name for something that is not there.
+	if err := w.insert(ctx, *settings, framesTable(), b.frames); err != nil {
+		return err
+	}
+	if err := w.insert(ctx, *settings, stacksTable(), b.stacks); err != nil {
+		return err
+	}
+	return w.insert(ctx, *settings, snapshotsTable(), b.snapshots)
+}
+
 // A batch is the rows for one insert into each table.
 type batch struct {
-	frames, stacks, snapshots rows
+	frames, stacks, snapshots block
 	sent, brings              map[uint64]struct{}
 
 	// Of the record that is being added.
@@ -69,7 +92,8 @@ func (b *batch) add(r *snapshot.Record) {
 	b.month, b.service = dayOf(r.Time).month(), r.Target.Service
 	b.scope = xxhash.Sum64String(b.month.String() + b.service)
 
-	row := &b.snapshots
+	row := &b.snapshots.rows
+	defer b.snapshots.endRow()
 	row.date(dayOf(r.Time))
 	row.text(b.service)
 	row.int64(r.Time.UnixNano())
@@ -121,7 +145,7 @@ func (b *batch) begin(row *rows, id uint64) (isNew bool) {
 }
 
 func (b *batch) addStack(table *snapshot.Table, i int) {
-	row := &b.stacks
+	row := &b.stacks.rows
 	if !b.begin(row, table.IDs[i]) {
 		return
 	}
@@ -135,10 +159,11 @@ func (b *batch) addStack(table *snapshot.Table, i int) {
 	array(row, labels, func(l profile.Label) { row.text(l.Text) })
 	array(row, labels, func(l profile.Label) { row.int64(l.Number) })
 	array(row, labels, func(l profile.Label) { row.text(l.Unit) })
+	b.stacks.endRow()
 }
 
 func (b *batch) addFrame(table *snapshot.Table, frame profile.LocationID) {
-	row := &b.frames
+	row := &b.frames.rows
 	if !b.begin(row, table.FrameID(frame)) {
 		return
 	}
@@ -147,4 +172,5 @@ func (b *batch) addFrame(table *snapshot.Table, frame profile.LocationID) {
 	array(row, lines, func(l snapshot.Line) { row.text(l.File) })
 	array(row, lines, func(l snapshot.Line) { row.int64(l.Line) })
 	array(row, lines, func(l snapshot.Line) { row.int64(l.StartLine) })
+	b.frames.endRow()
 }

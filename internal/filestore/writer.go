@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
@@ -17,21 +16,11 @@ import (
 // ErrBusy is the error for a store that has a writer already.
 var ErrBusy = errors.New("another hotpath watch is writing to it; stop that one, or give another folder")
 
-// Limits say how much a store keeps. Zero is no limit.
-type Limits struct {
-	Keep    time.Duration
-	MaxSize int64
-	// Overflowed, if not nil, is called when snapshots are dropped for the sake of MaxSize.
-	Overflowed func()
-}
-
-// slack is into how many partitions a limit is divided, at least. They go whole, so this is how closely it is kept.
-const slack = 8
-
 // A Writer adds to a store. It is safe for concurrent use.
 type Writer struct {
 	dir    string
 	limits Limits
+	owned  map[string]bool // the names of the files of limits.Services
 	lock   *flock.Flock
 
 	mutex      sync.Mutex
@@ -46,7 +35,7 @@ type Writer struct {
 
 type sizedPartition struct {
 	partition
-	size int64
+	size int64 // of the files that the limits apply to
 }
 
 type openFile struct {
@@ -60,6 +49,10 @@ func Create(dir string, limits Limits) (_ *Writer, err error) {
 		return nil, err
 	}
 	w := &Writer{dir: dir, limits: limits, lock: flock.New(filepath.Join(dir, lockName))}
+	w.owned = map[string]bool{}
+	for _, service := range limits.Services {
+		w.owned[fileName(service)] = true
+	}
 	if locked, err := w.lock.TryLock(); err != nil {
 		return nil, err
 	} else if !locked {
@@ -85,7 +78,7 @@ func (w *Writer) open() error {
 		return err
 	}
 	for _, p := range partitions {
-		paths, err := p.files(w.dir)
+		paths, err := w.ownFiles(p)
 		if err != nil {
 			return err
 		}
@@ -168,7 +161,7 @@ func (w *Writer) write(r *snapshot.Record) (_ *os.File, isNew bool, err error) {
 func (w *Writer) choosePartition(at time.Time) error {
 	if w.files != nil {
 		current := w.partitions[len(w.partitions)-1]
-		if current.overlaps(at, at.Add(1)) && (w.limits.MaxSize == 0 || current.size < w.limits.MaxSize/slack) {
+		if current.overlaps(at, at.Add(1)) && !w.limits.fills(current.size) {
 			return nil
 		}
 	}
@@ -187,29 +180,4 @@ func (w *Writer) choosePartition(at time.Time) error {
 	}
 	w.partitions, w.serial, w.files = append(w.partitions, sizedPartition{partition: next}), next.serial, map[string]*openFile{}
 	return nil
-}
-
-// expire removes the partitions that are too old, and the oldest of those that leave no room for more bytes.
-func (w *Writer) expire(more int64) {
-	size, now := w.size()+more, time.Now()
-	w.partitions = slices.DeleteFunc(w.partitions, func(p sizedPartition) bool {
-		isOld := w.limits.Keep > 0 && now.Sub(p.end) > w.limits.Keep
-		isExcess := w.limits.MaxSize > 0 && size > w.limits.MaxSize
-		isCurrent := w.files != nil && p.serial == w.serial
-		// Windows cannot remove a file while it is being read; the next snapshot tries again.
-		if !isOld && !isExcess || isCurrent || os.RemoveAll(filepath.Join(w.dir, p.name())) != nil {
-			return false
-		}
-		if size -= p.size; !isOld && w.limits.Overflowed != nil {
-			w.limits.Overflowed()
-		}
-		return true
-	})
-}
-
-func (w *Writer) size() (size int64) {
-	for _, p := range w.partitions {
-		size += p.size
-	}
-	return size
 }

@@ -76,6 +76,9 @@ func newWriter(t testing.TB, location string, o WriteOptions) *Writer {
 	ctx, hurry := context.WithCancel(context.Background())
 	defer hurry()
 	o.Every, o.Spool = cmp.Or(o.Every, every), cmp.Or(o.Spool, t.TempDir())
+	if o.Services == nil {
+		o.Services = []string{"api"}
+	}
 	if o.Warn == nil {
 		o.Warn = func(message string) { t.Error("warning: ", message) }
 	}
@@ -105,7 +108,7 @@ func closeWriter(t testing.TB, w *Writer) {
 // write is one run of a watcher.
 func write(t testing.TB, location string, snapshots ...Snapshot) {
 	t.Helper()
-	w := newWriter(t, location, WriteOptions{})
+	w := newWriter(t, location, WriteOptions{KeepLabels: []string{"route"}})
 	save(t, w, snapshots...)
 	closeWriter(t, w)
 }

@@ -1,15 +1,19 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"example.com/hotpath/internal/clickhouse"
 	"example.com/hotpath/internal/snapshot"
+	"example.com/hotpath/internal/unit"
 )
 
 // These bound requests. Nothing waits for the spool, so it can be sent to a server that is slow.
@@ -22,40 +26,33 @@ func withPatience(ctx context.Context, patience time.Duration) (context.Context,
 	return context.WithTimeoutCause(ctx, patience, fmt.Errorf("ClickHouse has not answered for %v", patience))
 }
 
-// A fleetSink sends records to ClickHouse in batches, and keeps them in a spool while it is down.
+// A fleetSink sends records to ClickHouse in batches, and keeps in a spool those that it does not take.
 type fleetSink struct {
 	WriteOptions
-	name   string
-	server clickhouse.Writer
-	spool  *spool
-	hurry  <-chan struct{}
-	isDown atomic.Bool
-
-	mutex sync.Mutex
-	open  *batch // nil unless one is gathering records
+	name    string
+	server  clickhouse.Writer
+	batcher batcher
+	spool   *spool
+	ledger  *ledger
+	notices *notices
+	isDown  atomic.Bool
 
 	stopTending context.CancelFunc
 	tending     sync.WaitGroup
 }
 
-// A batch is records that go in one insert. ClickHouse makes a file of each insert, and cannot take many a second.
-type batch struct {
-	records []*snapshot.Record
-	done    chan struct{}
-	err     error
-}
-
-func newFleetSink(ctx context.Context, location string, o WriteOptions) (sink, error) {
+func newFleetSink(ctx context.Context, location string, o WriteOptions, ledger *ledger, notices *notices) (sink, error) {
 	db, err := clickhouse.Parse(location, o.TLS)
 	if err != nil {
 		return nil, err
 	}
-	f := &fleetSink{WriteOptions: o, name: Name(location), server: clickhouse.Writer{DB: db}, hurry: ctx.Done()}
+	f := &fleetSink{WriteOptions: o, name: Name(location), server: clickhouse.Writer{DB: db}, ledger: ledger, notices: notices}
+	f.batcher = batcher{pause: f.pause(), hurry: ctx.Done(), send: f.sendNew}
 	unready := f.prepare(ctx)
 	if clickhouse.IsLasting(unready) || ctx.Err() != nil {
 		return nil, errors.Join(unready, ctx.Err())
 	}
-	if f.spool, err = openSpool(db.String(), o); err != nil {
+	if f.spool, err = openSpool(db.String(), o, notices); err != nil {
 		return nil, err
 	}
 	if unready != nil {
@@ -63,50 +60,58 @@ func newFleetSink(ctx context.Context, location string, o WriteOptions) (sink, e
 	}
 	ctx, f.stopTending = context.WithCancel(context.WithoutCancel(ctx))
 	f.tending.Go(func() { f.tend(ctx) })
+	if f.Keep > 0 {
+		f.tending.Go(func() { f.expireHourly(ctx) })
+	}
 	return f, nil
 }
 
 // pause is how long a batch gathers records, and how soon a server that is down is tried again.
-func (f *fleetSink) pause() time.Duration { return min(f.Every/6, 5*time.Second) }
+func (f *fleetSink) pause() time.Duration {
+	return min(max(f.Every/6, 20*time.Millisecond), 5*time.Second)
+}
 
 func (f *fleetSink) Append(r *snapshot.Record) error {
-	if !f.isDown.Load() {
-		err := f.sendWithOthers(r)
-		if err == nil {
-			return nil
-		}
-		f.goDown(err)
+	if !f.isDown.Load() && f.batcher.add(r) {
+		return nil
 	}
-	if err := f.spool.own.Append(r); err != nil {
-		return fmt.Errorf("ClickHouse is down, and the spool cannot take the snapshot: %w", err)
+	if err := f.spool.add(r); err != nil {
+		return fmt.Errorf("neither ClickHouse nor the spool takes the snapshot: %w", err)
 	}
 	return nil
 }
 
-// sendWithOthers adds a record to the open batch. Whoever opens a batch sends it.
-func (f *fleetSink) sendWithOthers(r *snapshot.Record) error {
-	f.mutex.Lock()
-	b, isSender := f.open, f.open == nil
-	if isSender {
-		b = &batch{done: make(chan struct{})}
-		f.open = b
+// sendNew returns the records that have to wait.
+func (f *fleetSink) sendNew(records []*snapshot.Record) []*snapshot.Record {
+	ctx, cancel := withPatience(context.Background(), usualPatience)
+	defer cancel()
+	left, err := f.deliver(ctx, records)
+	if err != nil {
+		f.goDown(err)
 	}
-	b.records = append(b.records, r)
-	f.mutex.Unlock()
+	return left
+}
 
-	if isSender {
-		select {
-		case <-time.After(f.pause()):
-		case <-f.hurry:
-		}
-		f.mutex.Lock()
-		f.open = nil
-		f.mutex.Unlock()
-		b.err = f.insert(context.Background(), b.records, usualPatience)
-		close(b.done)
+// deliver returns the records that are not stored. It returns an error only if the server
+// takes none for now: a batch that a sound server refuses is halved, down to the records at fault.
+func (f *fleetSink) deliver(ctx context.Context, records []*snapshot.Record) (left []*snapshot.Record, err error) {
+	refusal := f.server.Insert(ctx, records)
+	switch {
+	case refusal == nil:
+		f.ledger.stored(records...)
+		return nil, nil
+	case clickhouse.RefusesAll(refusal) || f.prepare(ctx) != nil:
+		return records, refusal
+	case len(records) == 1:
+		f.notices.add("store-refused", "", "%s: a snapshot of %q was refused: %v; such snapshots wait in %s, and are offered again",
+			f.name, records[0].Target.Service, refusal, f.spool.dir)
+		return records, nil
 	}
-	<-b.done
-	return b.err
+	first, second := records[:len(records)/2], records[len(records)/2:]
+	if first, err = f.deliver(ctx, first); err == nil {
+		second, err = f.deliver(ctx, second)
+	}
+	return slices.Concat(first, second), err
 }
 
 func (f *fleetSink) prepare(ctx context.Context) error {
@@ -115,65 +120,87 @@ func (f *fleetSink) prepare(ctx context.Context) error {
 	return f.server.DB.Prepare(ctx)
 }
 
-func (f *fleetSink) insert(ctx context.Context, records []*snapshot.Record, patience time.Duration) error {
-	ctx, cancel := withPatience(ctx, patience)
-	defer cancel()
-	return f.server.Insert(ctx, records)
-}
-
 func (f *fleetSink) goDown(cause error) {
 	if !f.isDown.Swap(true) {
 		f.Warn(fmt.Sprintf("%s: %v; meanwhile snapshots wait in %s", f.name, cause, f.spool.dir))
 	}
 }
 
-// tend empties the spool whenever it can, and drops old partitions.
+// tend empties the spool whenever it can. What a sound server refuses is offered ever less often.
 func (f *fleetSink) tend(ctx context.Context) {
-	var expired time.Time
-	var isRefused bool
+	var nextOffer time.Time
+	backOff := f.pause()
 	for {
-		switch err := f.catchUp(ctx); {
-		case err == nil:
-			if isRefused = false; f.Keep > 0 && time.Since(expired) > time.Hour {
-				f.expire(ctx)
-				expired = time.Now()
+		if f.isDown.Load() || time.Now().After(nextOffer) {
+			switch refused, err := f.catchUp(ctx); {
+			case clickhouse.IsLasting(err):
+				f.notices.add("store-refused", "all", "%s: %v; until that is mended, snapshots wait in %s", f.name, err, f.spool.dir)
+			case refused:
+				backOff = min(2*backOff, time.Hour)
+				nextOffer = time.Now().Add(backOff)
+			case err == nil:
+				backOff = f.pause()
 			}
-		case clickhouse.IsLasting(err) && !isRefused:
-			isRefused = true
-			f.Warn(fmt.Sprintf("%s: %v; until that is mended, snapshots wait in %s", f.name, err, f.spool.dir))
 		}
-		select {
-		case <-time.After(max(f.pause(), 100*time.Millisecond)):
-		case <-ctx.Done():
+		if !sleep(ctx, f.pause()) {
 			return
 		}
 	}
 }
 
-func (f *fleetSink) expire(ctx context.Context) {
-	limited, cancel := withPatience(ctx, usualPatience)
-	defer cancel()
-	if err := f.server.DB.Expire(limited, time.Now().Add(-f.Keep)); err != nil && ctx.Err() == nil {
-		f.Warn(fmt.Sprintf("%s: old snapshots were not dropped: %v", f.name, err))
+// catchUp sends what is in the spool, and reports whether some of it was refused. New snapshots join
+// the spool until that has worked, so that a server that answers but takes no rows is not called well again.
+func (f *fleetSink) catchUp(ctx context.Context) (refused bool, err error) {
+	if f.spool.isEmpty() && !f.isDown.Load() {
+		return false, nil
+	}
+	if err := f.prepare(ctx); err != nil {
+		return false, err
+	}
+	err = f.spool.drain(ctx, func(records []*snapshot.Record) ([]*snapshot.Record, error) {
+		ctx, cancel := withPatience(ctx, spoolPatience)
+		defer cancel()
+		left, err := f.deliver(ctx, records)
+		refused = refused || err == nil && len(left) > 0
+		return left, err
+	})
+	if err == nil && f.isDown.Swap(false) {
+		f.Warn(f.name + " takes snapshots again, and gets those that have waited")
+	}
+	return refused, err
+}
+
+// expireHourly makes its first try even if the watch is over by then.
+func (f *fleetSink) expireHourly(ctx context.Context) {
+	for {
+		for f.isDown.Load() {
+			if !sleep(ctx, f.pause()) {
+				return
+			}
+		}
+		limited, cancel := withPatience(context.WithoutCancel(ctx), usualPatience)
+		expiry, err := f.server.DB.Expire(limited, f.Services, time.Now().Add(-f.Keep))
+		cancel()
+		if expiry.Snapshots > 0 {
+			f.notices.add("deleted", "", "%s: for -keep, ClickHouse is deleting %s of %s, from before %s",
+				f.name, unit.Count(expiry.Snapshots, "snapshot"), listed(expiry.Services), expiry.Before.Format(time.RFC3339))
+		}
+		if err != nil {
+			f.notices.add("not-deleted", "", "%s: -keep could not delete old snapshots: %v", f.name, err)
+		}
+		if !sleep(ctx, time.Hour) {
+			return
+		}
 	}
 }
 
-// catchUp sends what is in the spool. New snapshots join the spool until that has worked,
-// so that a server that answers but takes no rows is not called well again.
-func (f *fleetSink) catchUp(ctx context.Context) error {
-	if f.spool.isEmpty() && !f.isDown.Load() {
-		return nil
+// sleep reports whether the time passed before ctx ended.
+func sleep(ctx context.Context, length time.Duration) bool {
+	select {
+	case <-time.After(length):
+	case <-ctx.Done():
 	}
-	if err := f.prepare(ctx); err != nil {
-		return err
-	}
-	if err := f.spool.drain(ctx, func(records []*snapshot.Record) error { return f.insert(ctx, records, spoolPatience) }); err != nil {
-		return err
-	}
-	if f.isDown.Swap(false) {
-		f.Warn(f.name + " takes snapshots again, and gets those that have waited")
-	}
-	return nil
+	return ctx.Err() == nil
 }
 
 func (f *fleetSink) Close() error {
@@ -182,9 +209,13 @@ func (f *fleetSink) Close() error {
 	if !f.spool.isEmpty() {
 		ctx, cancel := withPatience(context.Background(), usualPatience)
 		defer cancel()
-		if err := f.catchUp(ctx); err != nil {
-			f.Warn(fmt.Sprintf("%s: %v; snapshots still wait in %s, and the next watcher with this store and spool sends them", f.name, err, f.spool.dir))
+		if _, err := f.catchUp(ctx); !f.spool.isEmpty() {
+			f.notices.add("spooled", "", "%s: %v; snapshots still wait in %s, and the next watcher with this -store and -spool %s sends them",
+				f.name, cmp.Or(err, errors.New("some snapshots are refused")), f.spool.dir, filepath.Dir(f.spool.dir))
 		}
+	}
+	if f.spool.isEmpty() {
+		f.ledger.losePending()
 	}
 	return f.spool.close()
 }

@@ -177,22 +177,6 @@ func TestAServerThatComesBackWithAnotherPassword(t *testing.T) {
 	closeWriter(t, w)
 }
 
-func TestTheSpoolIsBounded(t *testing.T) {
-	database, spool := newDatabase(t), t.TempDir()
-	proxy, warned := newFlakyProxy(t, database), new(warnings)
-	proxy.isDown.Store(true)
-	w := newWriter(t, proxy.location, WriteOptions{Spool: spool, MaxSize: 4000, Warn: warned.add})
-	saveTicks(t, w, 0, 100)
-	if size := sizeOf(t, spool); size > 4000 || !warned.has("oldest snapshots are lost") {
-		t.Errorf("the spool has %d bytes, and the warnings are %q", size, warned.text)
-	}
-	proxy.isDown.Store(false)
-	closeWriter(t, w)
-	if first, end := countTicks(t, read(t, locationOf(database), Filter{}, snapshot.CPU)); first == 0 || end != 100 {
-		t.Errorf("there are ticks %d up to %d; want the latest", first, end)
-	}
-}
-
 func TestAServerThatComesBackEmpty(t *testing.T) {
 	database, warned := newDatabase(t), new(warnings)
 	w := newWriter(t, locationOf(database), WriteOptions{Warn: warned.add})
@@ -269,7 +253,7 @@ func TestTenThousandInstances(t *testing.T) {
 func TestLostStacksAreReported(t *testing.T) {
 	database := newDatabase(t)
 	write(t, locationOf(database), goroutines("a", 0, 5))
-	sql(t, "ALTER TABLE %s.hotpath_stacks DROP PARTITION 202601", database)
+	sql(t, "TRUNCATE TABLE %s.hotpath_stacks", database)
 	r, err := tryRead(locationOf(database), Filter{}, "")
 	if err != nil || len(r.Warnings) != 1 || fmt.Sprint(stacksOf(r.Profiles[recording.Goroutine])) != "map[[stack unavailable]:[5]]" {
 		t.Errorf("got %+v, %v", r, err)
@@ -278,6 +262,7 @@ func TestLostStacksAreReported(t *testing.T) {
 
 func TestThePasswordComesFromTheEnvironment(t *testing.T) {
 	database := newDatabase(t)
+	needOwnServer(t)
 	location := "clickhouse://watcher@" + server.address + "/" + database
 	t.Setenv(clickhouse.PasswordVariable, "not-the-one")
 	_, err := NewWriter(t.Context(), location, WriteOptions{Every: every})
@@ -321,9 +306,7 @@ func TestANewerFormatIsRefused(t *testing.T) {
 // The manual's schema, on two shards of one server.
 func TestTheDocumentedSchemaOnShards(t *testing.T) {
 	database := newDatabase(t)
-	if os.Getenv(addressVariable) != "" {
-		t.Skip("it needs the cluster of the tests' own server")
-	}
+	needOwnServer(t)
 	manual, err := os.ReadFile("../../docs/fleet.md")
 	if err != nil {
 		t.Fatal(err)

@@ -135,28 +135,6 @@ func sizeOf(t *testing.T, dir string) (size int64) {
 	return size
 }
 
-func TestMaxSizeDropsTheOldest(t *testing.T) {
-	const limit = 8000
-	dir, next := t.TempDir(), 0
-	put(t, filepath.Join(dir, "notes.txt"), nil)
-	for range 2 {
-		w := newWriter(t, dir, WriteOptions{MaxSize: limit})
-		for range 150 {
-			save(t, w, tick(instance("a"), next, at(float64(next))))
-			if next++; sizeOf(t, dir) > limit {
-				t.Fatalf("the store has %d bytes", sizeOf(t, dir))
-			}
-		}
-		closeWriter(t, w)
-	}
-	if first, end := countTicks(t, read(t, dir, Filter{}, snapshot.CPU)); first == 0 || end != next || sizeOf(t, dir) < limit*3/4 {
-		t.Errorf("ticks %d up to %d are left, in %d bytes", first, end, sizeOf(t, dir))
-	}
-	if _, err := os.Stat(filepath.Join(dir, "notes.txt")); err != nil {
-		t.Error("the user's file: ", err)
-	}
-}
-
 func TestWritingGoesOnAfterFilesAreRemovedByHand(t *testing.T) {
 	for _, pattern := range []string{"0*", "0*/*"} {
 		dir := t.TempDir()

@@ -58,6 +58,10 @@ func (s *Store) read(ctx context.Context, f Filter, only recording.Type, most in
 	if err := s.warnIfShort(ctx, f, all, r); err != nil {
 		return nil, fmt.Errorf("%s: %w", s.name, err)
 	}
+	if keys := partlyStored(r.Profiles); len(keys) > 0 {
+		r.Warn("labels-held-back", "on some samples, the labels %s have the value %s, so a filter on them counts too little; watch -keep-label stores every value",
+			listed(keys), withheld)
+	}
 	for _, warning := range s.source.Warnings() {
 		r.Warn("store-damaged", "%s", warning)
 	}

@@ -21,13 +21,16 @@ import (
 // The tests start their own ClickHouse, unless this has the HOST:PORT of one to use.
 const addressVariable = "HOTPATH_TEST_CLICKHOUSE"
 
+// With this set to a folder that has the Python package chdb-core, they start its engine instead.
+const chdbVariable = "HOTPATH_TEST_CHDB"
+
 const testPassword = `s3cret &'"+%`
 
 const serverConfig = `<yandex>
 	<logger><level>warning</level><log>%[1]s/log</log></logger>
 	<listen_host>127.0.0.1</listen_host> <http_port>%[2]d</http_port> <tcp_port>%[3]d</tcp_port>
 	<path>%[1]s/data/</path> <users_config>users.xml</users_config> <mark_cache_size>5368709120</mark_cache_size>
-	<timezone>Asia/Tokyo</timezone>
+	<max_partition_size_to_drop>1</max_partition_size_to_drop> <timezone>Asia/Tokyo</timezone>
 	<remote_servers><pair>
 		<shard><replica><host>127.0.0.1</host><port>%[3]d</port><default_database>shard1</default_database></replica></shard>
 		<shard><replica><host>127.0.0.1</host><port>%[3]d</port><default_database>shard2</default_database></replica></shard>
@@ -83,6 +86,10 @@ func startServer(program string) error {
 	}
 	command := child.Command(context.Background(), program, "--config-file="+filepath.Join(dir, "config.xml"))
 	command.Dir = dir
+	if packages := os.Getenv(chdbVariable); packages != "" {
+		command = child.Command(context.Background(), program, "testdata/chdb_server.py", fmt.Sprint(port), filepath.Join(dir, "data"))
+		command.Env, command.Stderr = append(os.Environ(), "PYTHONPATH="+packages), os.Stderr
+	}
 	if err := command.Start(); err != nil {
 		return err
 	}
@@ -108,6 +115,9 @@ func newDatabase(t testing.TB) string {
 	if missing != nil {
 		program, missing = exec.LookPath("/usr/sbin/clickhouse-server")
 	}
+	if os.Getenv(chdbVariable) != "" {
+		program, missing = "python3", nil
+	}
 	if missing != nil && os.Getenv(addressVariable) == "" && os.Getenv("HOTPATH_TEST_REQUIRE_CLICKHOUSE") == "" {
 		t.Skip("clickhouse-server is not installed")
 	}
@@ -122,6 +132,12 @@ func newDatabase(t testing.TB) string {
 		t.Fatal("ClickHouse did not start: ", server.err)
 	}
 	return fmt.Sprintf("test_%d_%d", os.Getpid(), server.databases.Add(1))
+}
+
+func needOwnServer(t *testing.T) {
+	if os.Getenv(addressVariable) != "" || os.Getenv(chdbVariable) != "" {
+		t.Skip("it needs the users and the cluster of the tests' own server")
+	}
 }
 
 func locationOf(database string) string { return "clickhouse://" + server.address + "/" + database }

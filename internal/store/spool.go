@@ -1,22 +1,23 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"sync"
 
 	"example.com/hotpath/internal/filestore"
 	"example.com/hotpath/internal/recording"
 	"example.com/hotpath/internal/snapshot"
+	"example.com/hotpath/internal/unit"
 )
 
-// A spool is where records wait for one database. It is a folder store, and so is
-// bounded, survives a crash, and can be read while the database cannot.
+// A spool is where records wait for one database. It is a folder store, and so survives a crash,
+// and can be read while the database cannot. Nothing leaves it but for the database: when it
+// is full, it takes no more.
 //
 // Several watchers on one machine each take the first numbered folder that is free.
 type spool struct {
@@ -24,15 +25,19 @@ type spool struct {
 	own         *filestore.Writer
 	adopted     []*filestore.Writer // left by watchers that are gone
 	isTemporary bool
-	warn        func(string)
+	capacity    int64
+	notices     *notices
 }
 
-func openSpool(database string, o WriteOptions) (*spool, error) {
+// usualCapacity keeps a long outage from filling a disk that the user has not chosen.
+const usualCapacity = 2 << 30
+
+func openSpool(database string, o WriteOptions, notices *notices) (*spool, error) {
 	if o.Spool != "" {
-		return openSpoolIn(o.Spool, database, o)
+		return openSpoolIn(o.Spool, database, o, notices)
 	}
 	if cache, err := recording.CacheDir(); err == nil {
-		if s, err := openSpoolIn(filepath.Join(cache, "spool"), database, o); err == nil {
+		if s, err := openSpoolIn(filepath.Join(cache, "spool"), database, o, notices); err == nil {
 			return s, nil
 		}
 	}
@@ -41,7 +46,7 @@ func openSpool(database string, o WriteOptions) (*spool, error) {
 	if err != nil {
 		return nil, fmt.Errorf("there is no place for snapshots to wait while ClickHouse is down: %w; give a folder with -spool", err)
 	}
-	s, err := openSpoolIn(parent, database, o)
+	s, err := openSpoolIn(parent, database, o, notices)
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(parent))
 	}
@@ -49,14 +54,12 @@ func openSpool(database string, o WriteOptions) (*spool, error) {
 	return s, nil
 }
 
-func openSpoolIn(parent, database string, o WriteOptions) (*spool, error) {
+func openSpoolIn(parent, database string, o WriteOptions, notices *notices) (*spool, error) {
 	if err := os.MkdirAll(parent, 0o700); err != nil {
 		return nil, fmt.Errorf("-spool: %w", err)
 	}
-	s, hash := &spool{warn: o.Warn}, sha256.Sum256([]byte(database))
-	limits := filestore.Limits{Keep: o.Keep, MaxSize: o.MaxSize, Overflowed: sync.OnceFunc(func() {
-		o.Warn("the spool is full, so its oldest snapshots are lost; -max-size sets its size")
-	})}
+	s, hash := &spool{capacity: cmp.Or(o.MaxSize, usualCapacity), notices: notices}, sha256.Sum256([]byte(database))
+	limits := filestore.Limits{PartitionSize: s.capacity / 8} // room comes free a partition at a time
 	for number := 1; ; number++ {
 		dir := filepath.Join(parent, fmt.Sprintf("%x-%d", hash[:8], number))
 		if s.own != nil && !filestore.Is(dir) {
@@ -78,11 +81,26 @@ func openSpoolIn(parent, database string, o WriteOptions) (*spool, error) {
 
 func (s *spool) isEmpty() bool { return s.own.IsEmpty() && len(s.adopted) == 0 }
 
-func (s *spool) drain(ctx context.Context, send func([]*snapshot.Record) error) error {
-	for _, w := range append(slices.Clone(s.adopted), s.own) {
-		warnings, err := w.Drain(ctx, send)
+func (s *spool) add(r *snapshot.Record) error {
+	if s.own.Size() >= s.capacity {
+		return fmt.Errorf("%s is full, at %s; -max-size sets its size", s.dir, unit.Size(float64(s.capacity)))
+	}
+	return s.own.Append(r)
+}
+
+// drain offers each record once. Those that send leaves go to the back, so that they hold up no others.
+func (s *spool) drain(ctx context.Context, send func([]*snapshot.Record) (left []*snapshot.Record, err error)) error {
+	offer := func(records []*snapshot.Record) error {
+		left, err := send(records)
+		for i := 0; err == nil && i < len(left); i++ {
+			err = s.own.Append(left[i])
+		}
+		return err
+	}
+	for _, w := range append([]*filestore.Writer{s.own}, s.adopted...) {
+		warnings, err := w.Drain(ctx, offer)
 		for _, warning := range warnings {
-			s.warn("in the spool, " + warning)
+			s.notices.add("store-damaged", warning, "in the spool, %s", warning)
 		}
 		if err != nil {
 			return err

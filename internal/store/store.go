@@ -31,6 +31,14 @@ func Name(location string) string {
 	return location
 }
 
+// Server returns the URL of a store's server, or "" if it has none.
+func Server(location string) string {
+	if db, err := clickhouse.Parse(location, remote.Options{}); err == nil && clickhouse.Is(location) {
+		return db.URL()
+	}
+	return ""
+}
+
 // typeOf names a kind as a recording does.
 func typeOf(kind snapshot.Kind) recording.Type { return recording.Type(kind.String()) }
 

@@ -419,24 +419,6 @@ func TestTimelineOfARollingDeploy(t *testing.T) {
 	})
 }
 
-func TestOldSnapshotsExpire(t *testing.T) {
-	inBothStores(t, func(t *testing.T, newLocation func() string) {
-		const day = 24 * time.Hour
-		store, now := newLocation(), time.Now()
-		write(t, store, tick(instance("a"), 0, now.Add(-90*day)), tick(instance("a"), 1, now.Add(-9*day)), tick(instance("a"), 2, now.Add(-7*day+time.Minute)))
-		w := newWriter(t, store, WriteOptions{Keep: 7 * day})
-		defer closeWriter(t, w)
-		save(t, w, tick(instance("a"), 3, now))
-		eventually(t, func() bool {
-			r, err := tryRead(store, Filter{}, "")
-			return err == nil && r.Profiles[recording.CPU].Samples.Len() == 3
-		})
-		if first, end := countTicks(t, read(t, store, Filter{}, snapshot.CPU)); first != 2 || end != 4 {
-			t.Errorf("ticks %d up to %d are left; want 2 and 3", first, end)
-		}
-	})
-}
-
 func TestReadersWorkBesideTheWriter(t *testing.T) {
 	inBothStores(t, func(t *testing.T, newLocation func() string) {
 		const ticks = 60

@@ -4,22 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 	"sync"
 	"time"
 
 	"example.com/hotpath/internal/clickhouse"
-	"example.com/hotpath/internal/filestore"
 	"example.com/hotpath/internal/memory"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/recording"
 	"example.com/hotpath/internal/remote"
 	"example.com/hotpath/internal/snapshot"
 )
-
-// DefaultMaxSize is the usual bound on a folder or a spool, in bytes.
-const DefaultMaxSize = 2 << 30
 
 // A Snapshot is what was taken of a target at one time.
 type Snapshot struct {
@@ -32,26 +27,35 @@ type Snapshot struct {
 	Memory   memory.Breakdown
 }
 
-// WriteOptions say how a store is written.
+// WriteOptions say how a store is written. By default, nothing is ever deleted.
 type WriteOptions struct {
-	Every   time.Duration  // the longest that is planned between a target's snapshots
-	Keep    time.Duration  // 0 is for ever
-	MaxSize int64          // of the folder, or of the spool; 0 is DefaultMaxSize
-	Spool   string         // where snapshots wait for ClickHouse; "" is in the user's cache
-	TLS     remote.Options // its files are for ClickHouse
-	Warn    func(string)   // may be nil, and is called from any goroutine
+	Every time.Duration // the longest that is planned between a target's snapshots
+
+	Services []string      // the only ones whose snapshots Keep and MaxSize delete
+	Keep     time.Duration // 0 is for ever
+	MaxSize  int64         // in a folder, 0 is no bound; in a spool, 2 GiB
+
+	KeepLabels, DropLabels []string // keys of profile labels that are always stored, and never
+
+	Spool string         // where snapshots wait for ClickHouse; "" is in the user's cache
+	TLS   remote.Options // its files are for ClickHouse
+	Warn  func(string)   // may be nil, and is called from any goroutine
 }
 
 // A Writer saves snapshots.
 type Writer struct {
-	name  string
-	every time.Duration
-	sink  sink
+	name    string
+	every   time.Duration
+	sink    sink
+	labels  *labelFilter
+	ledger  *ledger
+	notices *notices
 
 	mutex    sync.Mutex
 	reducers map[uint64]*snapshot.Reducer // by target
 }
 
+// A sink tells the ledger when a record is in the store, which may be after Append has returned.
 type sink interface {
 	Append(*snapshot.Record) error
 	Close() error
@@ -63,46 +67,45 @@ func NewWriter(ctx context.Context, location string, o WriteOptions) (*Writer, e
 	if o.Every <= 0 {
 		return nil, errors.New("the time between snapshots must be more than zero")
 	}
-	if o.MaxSize == 0 {
-		o.MaxSize = DefaultMaxSize
+	if len(o.Services) == 0 && (o.Keep > 0 || o.MaxSize > 0) {
+		return nil, errors.New("a limit on a store needs the services that it is for")
 	}
 	if o.Warn == nil {
 		o.Warn = func(string) {}
 	}
-	sink, err := openSink(ctx, location, o)
+	w := &Writer{name: Name(location), every: o.Every, ledger: newLedger(), notices: &notices{print: o.Warn}, reducers: map[uint64]*snapshot.Reducer{}}
+	w.labels = newLabelFilter(o.KeepLabels, o.DropLabels, w.notices)
+	var err error
+	switch {
+	case clickhouse.Is(location):
+		w.sink, err = newFleetSink(ctx, location, o, w.ledger, w.notices)
+	case strings.Contains(location, "://"):
+		err = errors.New("a store is a folder, or clickhouse://HOST:8123/DATABASE")
+	default:
+		w.sink, err = newFolderSink(location, o, w.ledger, w.notices)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", Name(location), err)
+		return nil, fmt.Errorf("%s: %w", w.name, err)
 	}
-	return &Writer{name: Name(location), every: o.Every, sink: sink, reducers: map[uint64]*snapshot.Reducer{}}, nil
+	return w, nil
 }
 
-func openSink(ctx context.Context, location string, o WriteOptions) (sink, error) {
-	if clickhouse.Is(location) {
-		return newFleetSink(ctx, location, o)
-	}
-	if strings.Contains(location, "://") {
-		return nil, errors.New("a store is a folder, or clickhouse://HOST:8123/DATABASE")
-	}
-	// Its name could then mean two things.
-	if code, _ := filepath.Glob(filepath.Join(location, "*.go")); len(code) > 0 || recording.Is(location) {
-		return nil, errors.New("this folder is a package or a recording; give the store a folder of its own")
-	}
-	return filestore.Create(location, filestore.Limits{Keep: o.Keep, MaxSize: o.MaxSize})
-}
-
-// Save returns nil once the snapshot would outlive a crash. Any number of targets
-// may be saved at once, but the snapshots of each must come one after the other.
+// Save returns nil once the snapshot would outlive a crash, in the store or in its spool.
+// Any number of targets may be saved at once, but the snapshots of each must come one after the other.
 func (w *Writer) Save(s Snapshot) error {
 	var profiles [snapshot.Kinds]*profile.Profile
 	for kind := range snapshot.Kinds {
 		profiles[kind] = s.Profiles[typeOf(kind)]
 	}
+	profiles = w.labels.apply(s.Target.Service, profiles)
 	record, err := w.reducer(s.Target).Reduce(s.Time, s.Restarted, profiles)
 	if err != nil {
 		return err
 	}
 	record.Memory = s.Memory
+	w.ledger.begin(record)
 	if err := w.sink.Append(record); err != nil {
+		w.ledger.lost(record)
 		return fmt.Errorf("%s: %w", w.name, err)
 	}
 	return nil
@@ -119,4 +122,14 @@ func (w *Writer) reducer(target Target) *snapshot.Reducer {
 }
 
 // Close ends the writing, after the last Save has returned.
-func (w *Writer) Close() error { return w.sink.Close() }
+func (w *Writer) Close() error {
+	defer w.notices.flush()
+	w.labels.sayWhatWasHeldBack()
+	return w.sink.Close()
+}
+
+// Tally is final after Close, which sends what it can of the spool.
+func (w *Writer) Tally(target Target) Tally { return w.ledger.tally(target) }
+
+// Warnings says what was deleted, left out or held up so far.
+func (w *Writer) Warnings() []recording.Warning { return w.notices.all() }

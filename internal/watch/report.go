@@ -64,6 +64,7 @@ type Status struct {
 
 	Snapshots int `json:"snapshots"`
 	Saved     int `json:"saved"`
+	Spooled   int `json:"spooled"` // they wait for ClickHouse
 	Lost      int `json:"lost"`
 
 	Goroutines int64             `json:"goroutines"`

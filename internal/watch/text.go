@@ -48,15 +48,15 @@ func (r *Report) headline() string {
 	if t := r.Targets[0]; r.event != "" {
 		return strings.TrimSuffix(fmt.Sprintf("%s %s after %s: %s", t.name, r.event, formatTime(r.Seconds), withoutAdvice(t.Error)), ": ")
 	}
-	var snapshots, saved, lost int
-	for _, t := range r.Targets {
-		snapshots, saved, lost = snapshots+t.Snapshots, saved+t.Saved, lost+t.Lost
-	}
-	text := fmt.Sprintf("Watched %s for %s: %s", unit.Count(len(r.Targets), "target"), formatTime(r.Seconds), unit.Count(snapshots, "snapshot"))
-	if saved+lost == 0 {
+	all := r.sum()
+	text := fmt.Sprintf("Watched %s for %s: %s", unit.Count(len(r.Targets), "target"), formatTime(r.Seconds), unit.Count(all.Snapshots, "snapshot"))
+	switch {
+	case all.Spooled > 0:
+		return fmt.Sprintf("%s, %d saved, %d in the spool, %d lost.", text, all.Saved, all.Spooled, all.Lost)
+	case all.Saved+all.Lost == 0:
 		return text + ", not kept."
 	}
-	return fmt.Sprintf("%s, %d saved, %d lost.", text, saved, lost)
+	return fmt.Sprintf("%s, %d saved, %d lost.", text, all.Saved, all.Lost)
 }
 
 // writeFindings shows a line once, for the target in which it leaks fastest.

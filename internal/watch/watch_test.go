@@ -66,7 +66,7 @@ func testDeath(t *testing.T, p program) {
 	if len(atOnce) != 1 || atOnce[0].Targets[0].State != Dead || !slices.Equal(places(atOnce[0].Findings), want) {
 		t.Fatalf("at its death: %+v", atOnce)
 	}
-	if status := report.Targets[0]; status.State != Up || status.Restarts != 1 || restarts != 1 || status.Saved != snapshots {
+	if status := report.Targets[0]; status.State != Up || status.Restarts != 1 || restarts != 1 || status.Snapshots != snapshots {
 		t.Errorf("got %+v after %d snapshots and %d restarts", status, snapshots, restarts)
 	}
 	if !slices.Equal(places(report.Findings), want) || !report.Findings[0].Ended {
@@ -134,7 +134,7 @@ func testTrouble(t *testing.T, p program) {
 			t.Errorf("got %v, and no %s", report.Warnings, want)
 		}
 	}
-	if sound := report.Targets[3]; sound.Lost < 2 || sound.Lost != sound.Snapshots || sound.Saved != 0 {
+	if sound := report.Targets[3]; sound.Snapshots < 2 || sound.Snapshots != snapshots {
 		t.Errorf("got %+v", sound)
 	}
 	if err := errors.Join(report.WriteText(&output, 3), report.WriteJSON(&output)); err != nil || strings.Contains(output.String(), "hunter") || strings.Contains(output.String(), "\x1b") {

@@ -192,10 +192,7 @@ func (w *watcher) save(queue <-chan store.Snapshot) {
 			continue
 		}
 		if err := w.session.Store.Save(snapshot); err != nil {
-			w.update(func(status *Status) { status.Lost++ })
 			w.session.warnings.add("not-saved", "", "a snapshot was not saved, and the watch goes on: %v", err)
-		} else {
-			w.update(func(status *Status) { status.Saved++ })
 		}
 	}
 }
