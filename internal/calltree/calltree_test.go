@@ -146,7 +146,10 @@ func drawn(path []report.NodeID, o FlameOptions) (frames []report.NodeID, isTher
 		slices.Reverse(path)
 	}
 	for _, id := range path {
-		if !o.Collapsed || !slices.Contains(frames, id) && (o.From == nil || !o.From[id]) {
+		isRoot := o.From != nil && o.From[id]
+		recurs := isRoot || slices.Contains(frames, id)
+		repeats := len(frames) == 0 && isRoot || len(frames) > 0 && frames[len(frames)-1] == id
+		if isLeftOut := o.Collapsed && recurs || o.Merged && repeats; !isLeftOut {
 			frames = append(frames, id)
 		}
 	}
@@ -157,7 +160,7 @@ func TestFlameHasEveryFrameThatIsWideEnough(t *testing.T) {
 	forRandomProfiles(t, func(t *testing.T, one trial) {
 		o := FlameOptions{
 			From: proftest.Pick(one.Rand, nil, one.someNodes(5)), Inverted: one.IntN(2) == 0, Collapsed: one.IntN(2) == 0,
-			Narrowest: proftest.Pick(one.Rand, 0, 0.05), Key: func(id report.NodeID) uint32 { return uint32(id) },
+			Merged: one.IntN(2) == 0, Narrowest: proftest.Pick(one.Rand, 0, 0.05), Key: func(id report.NodeID) uint32 { return uint32(id) },
 			Admit: func(report.NodeID) bool { return true },
 		}
 		all, self, byKey := map[string]Cost{}, map[string]Cost{}, map[string][]report.NodeID{}
@@ -173,9 +176,9 @@ func TestFlameHasEveryFrameThatIsWideEnough(t *testing.T) {
 			}
 		}
 		for _, id := range zoom {
-			o.Zoom = append(o.Zoom, uint32(id))
+			o.Zoom = append(o.Zoom, ZoomStep{Key: uint32(id)})
 		}
-		o.Zoom = append(o.Zoom, proftest.Pick(one.Rand, nil, []uint32{1 << 30, 0})...) // a path that a filter has cut short
+		o.Zoom = append(o.Zoom, proftest.Pick(one.Rand, nil, []ZoomStep{{Key: 1 << 30}, {}}, []ZoomStep{{From: 1, To: 2}})...) // a path that a filter has cut short
 		least := int64(float64(all[fmt.Sprint(zoom)].Size) * o.Narrowest)
 		for key, path := range byKey {
 			if shared := min(len(path), len(zoom)); !slices.Equal(path[:shared], zoom[:shared]) || all[key].Size < least {
@@ -202,6 +205,67 @@ func TestFlameHasEveryFrameThatIsWideEnough(t *testing.T) {
 		}
 		expectSame(t, gotAll, all)
 		expectSame(t, gotSelf, self)
+	})
+}
+
+func TestBundlesDivideTheChildrenOfAFrame(t *testing.T) {
+	forRandomProfiles(t, func(t *testing.T, one trial) {
+		o := FlameOptions{Inverted: one.IntN(2) == 0, Collapsed: one.IntN(2) == 0, Admit: func(report.NodeID) bool { return true }}
+		collect := func(costs map[string]Cost, flame Flame) {
+			paths := make([][]report.NodeID, len(flame.Frames))
+			for i, frame := range flame.Frames {
+				if i > flame.Zoomed {
+					paths[i] = append(slices.Clone(paths[frame.Parent]), frame.Node)
+					addTo(costs, fmt.Sprint(paths[i]), Cost{Value: frame.Cost.Value, Size: frame.Cost.Size})
+				}
+			}
+		}
+		got, want := map[string]Cost{}, map[string]Cost{}
+		collect(want, one.stacks.Flame(o))
+		outer, inner := 0.1+0.8*one.Float64(), 0.1+0.8*one.Float64()
+		for _, o.Zoom = range [][]ZoomStep{{{To: outer}}, {{From: outer, To: 1}, {To: inner}}, {{From: outer, To: 1}, {From: inner, To: 1}}} {
+			if flame := one.stacks.Flame(o); flame.Zoomed == len(o.Zoom) {
+				collect(got, flame)
+			}
+		}
+		expectSame(t, got, want)
+	})
+}
+
+func TestFlameLeadsToMatchesOfAnyWidth(t *testing.T) {
+	forRandomProfiles(t, func(t *testing.T, one trial) {
+		o := FlameOptions{
+			Inverted: one.IntN(2) == 0, Collapsed: one.IntN(2) == 0, Matches: one.someNodes(8),
+			Narrowest: proftest.Pick(one.Rand, 0.2, 2), Admit: func(report.NodeID) bool { return one.IntN(9) > 0 },
+		}
+		isMatch := func(id report.NodeID) bool { return o.Matches[id] }
+		matched, firsts := map[string]int64{}, map[string]Cost{}
+		for i, path := range one.paths {
+			frames, _ := drawn(path, o)
+			if first := slices.IndexFunc(frames, isMatch); first >= 0 {
+				addTo(firsts, fmt.Sprint(frames[:first+1]), one.costs[i])
+				for depth := range len(frames) + 1 {
+					matched[fmt.Sprint(frames[:depth])] += one.costs[i].Size
+				}
+			}
+		}
+		flame, got := one.stacks.Flame(o), map[string]Cost{}
+		paths := make([][]report.NodeID, len(flame.Frames))
+		for i, frame := range flame.Frames {
+			if i > 0 {
+				paths[i] = append(slices.Clone(paths[frame.Parent]), frame.Node)
+			}
+			if want := matched[fmt.Sprint(paths[i])]; frame.Matched != want {
+				t.Errorf("%v has %d in matches, want %d", paths[i], frame.Matched, want)
+			}
+			if i > 0 && slices.IndexFunc(paths[i], isMatch) == len(paths[i])-1 {
+				addTo(got, fmt.Sprint(paths[i]), frame.Cost)
+			}
+		}
+		if len(got) >= mostPaths {
+			maps.DeleteFunc(firsts, func(path string, _ Cost) bool { return got[path] == Cost{} })
+		}
+		expectSame(t, got, firsts)
 	})
 }
 

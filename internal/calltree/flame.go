@@ -16,10 +16,16 @@ type FlameOptions struct {
 	Inverted bool // go from callees to callers
 	// Collapsed leaves out a frame whose node is already on its path.
 	Collapsed bool
+	// Merged leaves out a frame whose node is that of the one before it.
+	Merged bool
 
-	// Zoom leads from the root to the frame that fills the picture, by the Key of each node.
-	Zoom []uint32
+	// Zoom leads from the root to the frame that fills the picture.
+	Zoom []ZoomStep
 	Key  func(report.NodeID) uint32
+
+	// Matches, if not nil, has the nodes that a search has found. The paths to
+	// some of them are added, however narrow they are.
+	Matches []bool
 
 	Shallow   bool                     // stop at the children of the zoomed frame
 	Narrowest float64                  // the least share of the picture that a frame needs
@@ -29,7 +35,8 @@ type FlameOptions struct {
 // A Flame is the part of a flame graph that can be seen.
 type Flame struct {
 	// Frames starts with the root and the path to the zoomed frame. The others
-	// follow from the widest down, so each comes after its parent.
+	// follow from the widest down, and then the paths to narrow matches. So each
+	// comes after its parent.
 	Frames []FlameFrame
 	Zoomed int // less than asked if the path has ended before
 }
@@ -41,6 +48,10 @@ type FlameFrame struct {
 	Cost    Cost
 	Self    Cost // of the stacks that end here
 	Inlined bool // in every sample
+	// Matched is the size of its samples that have a match anywhere in their stacks.
+	Matched int64
+	// Bundled is how many frames it stands for if a ZoomStep has made it. It then has no node.
+	Bundled int
 }
 
 // A cursor is some samples, and how far their stacks have been followed.
@@ -53,7 +64,9 @@ type cursor struct {
 // A bud is a frame that may yet be added, with the samples in it.
 type bud struct {
 	FlameFrame
-	cursors []cursor
+	cursors     []cursor
+	children    []*bud // if they are known already, in place of the cursors
+	isPastMatch bool   // an earlier frame of its path is one
 }
 
 // A grower follows stacks a frame at a time, and only into frames that will be
@@ -61,9 +74,10 @@ type bud struct {
 type grower struct {
 	*Stacks
 	FlameOptions
-	flame  Flame
-	onPath []bool // by node; all false unless Collapsed
-	warmed int64  // keeps the loads of warm from being optimised away
+	flame   Flame
+	matched *Selection // the samples that have a match; nil without a search
+	onPath  []bool     // by node: those that the present frame passes over
+	warmed  int64      // keeps the loads of warm from being optimised away
 
 	// The state of one call of branch.
 	steps []step
@@ -80,25 +94,29 @@ type step struct {
 // Flame grows a flame graph.
 func (s *Stacks) Flame(options FlameOptions) Flame {
 	g := &grower{Stacks: s, FlameOptions: options, onPath: make([]bool, s.nodes), budOf: make([]int32, s.nodes)}
-	zoomed := g.root()
-	for _, key := range g.Zoom {
-		buds := g.add(zoomed, func(b *bud) bool { return g.Key(b.Node) == key })
-		if len(buds) == 0 {
-			g.flame.Frames = g.flame.Frames[:g.flame.Zoomed]
-			break
-		}
-		zoomed = buds[0]
-		g.flame.Zoomed++
+	if g.Matches != nil {
+		g.matched = s.having(g.Matches)
 	}
+	zoomed := g.zoom()
 
 	least := int64(float64(zoomed.Cost.Size) * g.Narrowest)
-	isWide := func(b *bud) bool { return b.Cost.Size >= least }
-	waiting := widestFirst(g.add(zoomed, isWide))
-	for heap.Init(&waiting); len(waiting) > 0 && g.Admit(waiting[0].Node); {
-		for _, b := range g.add(heap.Pop(&waiting).(*bud), func(b *bud) bool { return !g.Shallow && isWide(b) }) {
-			heap.Push(&waiting, b)
+	var waiting widestFirst
+	var narrow []*bud
+	grow := func(b *bud, isLast bool) {
+		isWide := func(b *bud) bool { return !isLast && b.Cost.Size >= least }
+		for _, child := range g.add(b, func(b *bud) bool { return isWide(b) || g.leadsToMatch(b) }) {
+			if isWide(child) {
+				heap.Push(&waiting, child)
+			} else {
+				narrow = append(narrow, child)
+			}
 		}
 	}
+	grow(zoomed, false)
+	for len(waiting) > 0 && g.Admit(waiting[0].Node) {
+		grow(heap.Pop(&waiting).(*bud), g.Shallow)
+	}
+	g.addMatches(append(narrow, waiting...))
 	return g.flame
 }
 
@@ -120,15 +138,30 @@ func (g *grower) root() *bud {
 		root.cursors = []cursor{{samples: t.below(0)}}
 	}
 	for _, c := range root.cursors {
-		root.Cost.Add(g.cost(c.samples))
+		g.charge(root, c.samples)
 	}
 	return root
+}
+
+func (g *grower) charge(b *bud, samples span) {
+	b.Cost.Add(g.cost(samples))
+	if g.matched != nil {
+		b.Matched += g.matched.size(samples)
+	}
 }
 
 // add makes a frame of b, and returns those of its children that are wanted.
 func (g *grower) add(b *bud, wanted func(*bud) bool) (children []*bud) {
 	position := len(g.flame.Frames)
 	g.flame.Frames = append(g.flame.Frames, b.FlameFrame)
+	if b.children != nil {
+		for _, child := range b.children {
+			if child.Parent = position; wanted(child) {
+				children = append(children, child)
+			}
+		}
+		return children
+	}
 	g.steps, g.buds, g.count = g.steps[:0], g.buds[:0], g.count[:0]
 	g.steps = slices.Grow(g.steps, len(b.cursors))
 	g.markPath(position, true)
@@ -148,6 +181,7 @@ func (g *grower) add(b *bud, wanted func(*bud) bool) (children []*bud) {
 	for i := range g.buds {
 		child := &g.buds[i]
 		child.Parent, g.budOf[child.Node] = position, 0
+		child.isPastMatch = b.isPastMatch || position > 0 && g.isMatch(b.Node)
 		if self = self.minus(child.Cost); !wanted(child) {
 			continue
 		}
@@ -194,14 +228,18 @@ func appendJoined(cursors []cursor, c cursor) []cursor {
 }
 
 func (g *grower) markPath(position int, mark bool) {
-	if !g.Collapsed {
-		return
+	if g.Collapsed || g.Merged && position == 0 {
+		for node, isRoot := range g.From {
+			g.onPath[node] = mark && isRoot
+		}
 	}
-	for node, isRoot := range g.From {
-		g.onPath[node] = mark && isRoot
-	}
-	for ; position > 0; position = g.flame.Frames[position].Parent {
+	if g.Merged && position > 0 {
 		g.onPath[g.flame.Frames[position].Node] = mark
+	}
+	for ; g.Collapsed && position > 0; position = g.flame.Frames[position].Parent {
+		if frame := &g.flame.Frames[position]; frame.Bundled == 0 {
+			g.onPath[frame.Node] = mark
+		}
 	}
 }
 
@@ -254,7 +292,7 @@ func (g *grower) step(to cursor, frame report.Frame) {
 	}
 	i := g.budOf[node] - 1
 	b := &g.buds[i]
-	b.Cost.Add(g.cost(to.samples))
+	g.charge(b, to.samples)
 	b.Inlined = b.Inlined && frame.Inlined()
 	g.count[i]++
 	g.steps = append(g.steps, step{to, i})
@@ -266,9 +304,10 @@ func (h widestFirst) Len() int      { return len(h) }
 func (h widestFirst) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
 func (h *widestFirst) Push(b any)   { *h = append(*h, b.(*bud)) }
 
-func (h widestFirst) Less(i, j int) bool {
-	a, b := h[i], h[j]
-	return cmp.Or(cmp.Compare(b.Cost.Size, a.Cost.Size), cmp.Compare(a.Parent, b.Parent), cmp.Compare(a.Node, b.Node)) < 0
+func (h widestFirst) Less(i, j int) bool { return byWidth(h[i], h[j]) < 0 }
+
+func byWidth(a, b *bud) int {
+	return cmp.Or(cmp.Compare(b.Cost.Size, a.Cost.Size), cmp.Compare(a.Parent, b.Parent), cmp.Compare(a.Node, b.Node))
 }
 
 func (h *widestFirst) Pop() any {

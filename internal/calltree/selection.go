@@ -79,10 +79,19 @@ type Selection struct {
 	costs []Cost
 }
 
-// Select weighs the samples that the sieve keeps. It must be of the tree's profile.
-func (t *Tree) Select(sieve *query.Sieve, weighing Weighing) *Selection {
+// A Condition keeps the samples whose stacks have any of some locations, or else those that have none.
+type Condition struct {
+	Locations []bool
+	IsWanted  bool
+}
+
+// Select weighs the samples that the sieve and all conditions keep. They must be of the tree's profile.
+func (t *Tree) Select(sieve *query.Sieve, weighing Weighing, conditions ...Condition) *Selection {
 	s := &Selection{tree: t, marks: append(slices.Clip(sieve.Marks), 0), kept: newSampleSet(len(t.leaf))}
 	s.sift(sieve)
+	for _, c := range conditions {
+		s.require(c)
+	}
 	values, count := t.values[sieve.SampleType](), s.kept.number()
 	s.sizes = make([]int64, count+1)
 	if weighing == nil {
@@ -129,6 +138,26 @@ func (s *Selection) sift(sieve *query.Sieve) {
 	}
 	if sieve.Unwanted != nil {
 		s.kept.removeWhere(func(i int) bool { return sieve.Unwanted[t.labels[i]] })
+	}
+}
+
+// require removes the branches that a condition rules out, or the gaps between those that it asks for.
+func (s *Selection) require(c Condition) {
+	t, gap := s.tree, s.tree.below(0)
+	for branch := uint32(1); branch < t.end[0]; {
+		if !c.Locations[t.location[branch]] {
+			branch++
+			continue
+		}
+		unwanted := t.below(branch)
+		if c.IsWanted {
+			unwanted, gap.start = span{gap.start, unwanted.start}, unwanted.end
+		}
+		s.kept.put(unwanted, false)
+		branch = t.end[branch]
+	}
+	if c.IsWanted {
+		s.kept.put(gap, false)
 	}
 }
 

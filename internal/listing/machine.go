@@ -27,6 +27,8 @@ type Instruction struct {
 	symbol.Instruction
 	report.Cost
 	sampled *profile.Location // nil if no sample has it on its stack
+	// Procedure names the function of the binary that holds it, if it was disassembled.
+	Procedure string
 }
 
 // Sampled returns a location of the profile that is at the instruction, or nil.
@@ -144,7 +146,7 @@ func (m *machine) disassemble(procedures []*Procedure) error {
 		}
 		p.Instructions = make([]Instruction, len(decoded))
 		for i, in := range decoded {
-			p.Instructions[i].Instruction = in
+			p.Instructions[i] = Instruction{Instruction: in, Procedure: p.Name}
 		}
 		m.post(t, p)
 		m.checkBuild(p)

@@ -35,6 +35,8 @@ type Section struct {
 type Step struct {
 	Instruction
 	Calls []Call // the inlined calls between the line and the instruction, outermost first
+	// Sites are the calls by which the line itself was inlined, innermost first, as far as they are known.
+	Sites []symbol.Frame
 }
 
 // A Call is a line of a function that was inlined.
@@ -212,8 +214,10 @@ func (u *unfolder) addSampled(in Instruction) {
 	for depth, line := range in.sampled.Lines {
 		f := &u.view.Functions[line.Function]
 		frames[depth] = symbol.Frame{Function: f.Name, File: f.File, Line: int(line.Line)}
+	}
+	for depth, line := range in.sampled.Lines {
 		if s := u.sectionOf(line); s != nil {
-			u.add(s, in, frames[:depth+1])
+			u.add(s, in, frames, depth)
 		}
 	}
 }
@@ -236,11 +240,11 @@ func (u *unfolder) addProcedure(p *Procedure) {
 		frames := p.binary.CallsAt(in.Address)
 		for _, s := range present {
 			if len(frames) == 0 && s.shows(in.File, in.Line) {
-				u.add(s, in, []symbol.Frame{{Line: in.Line}})
+				u.add(s, in, []symbol.Frame{{Line: in.Line}}, 0)
 			}
 			for depth, frame := range frames {
 				if frame.File == s.recordedFile && frame.Line > 0 && s.isCalled(frame.Function) {
-					u.add(s, in, frames[:depth+1])
+					u.add(s, in, frames, depth)
 				}
 			}
 		}
@@ -258,10 +262,9 @@ func (r *Routine) isCalled(name string) bool {
 	return name == r.Name || strings.Contains(name, "[") && funcname.Short(name) == funcname.Short(r.Name)
 }
 
-// add puts an instruction under the line of the last of its frames.
-func (u *unfolder) add(s *Section, in Instruction, frames []symbol.Frame) {
-	step := Step{Instruction: in}
-	own := len(frames) - 1
+// add puts an instruction under the line of one of its frames.
+func (u *unfolder) add(s *Section, in Instruction, frames []symbol.Frame, own int) {
+	step := Step{Instruction: in, Sites: frames[own+1:]}
 	for _, frame := range slices.Backward(frames[:own]) {
 		frame.Function = symbol.Demangle(frame.Function)
 		step.Calls = append(step.Calls, Call{frame, u.textOf(frame)})

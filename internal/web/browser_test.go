@@ -61,7 +61,7 @@ func useFlameGraph(b tab) {
 	b.click(".menu button", "Ignore")
 	b.sees("#kept", "7 s (70.00%)")
 	b.sees(".chip", "ignore page.(*Page[…]).Render")
-	b.click("#clear-i", "")
+	b.click("#clear-row-0", "")
 	b.misses("#kept", "")
 
 	b.search("parse|ATOI")
@@ -138,7 +138,7 @@ func useCallGraph(b tab) {
 	x, y := b.point(".box", "Render", 0.5, "10")
 	b.do(chromedp.DragAndDropXY(x, y, x+50, y))
 	b.await("Math.round(drawn().left - first.left) === 50")
-	b.has("f", "")
+	b.has("rows", "")
 	b.click(".box", "Render")
 	b.sees("#kept", "3 s")
 	b.misses(".box", "parse")
@@ -294,7 +294,7 @@ func showHostileNames(t *testing.T, browser browser) {
 		b.sees("#selected", "</script>")
 		for _, view := range [][2]string{{"Top", "tbody"}, {"Call graph", ".box"}, {"Source", ".heading"}, {"Findings", ".warnings"}} {
 			b.click("nav a", view[0])
-			b.sees(view[1], "<img src=x")
+			b.sees(view[1], `ran=1"><!--<script>`)
 			b.await(`!window.ran && !document.querySelector("img") && document.scripts.length === 2`)
 		}
 		b.click("#about", "")

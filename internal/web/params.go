@@ -2,6 +2,8 @@ package web
 
 import (
 	"cmp"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"net/url"
 	"strconv"
@@ -25,7 +27,10 @@ func settingsByParameter() map[string]string {
 func parseQuery(params url.Values) (workbench.Query, error) {
 	q := workbench.Query{
 		Profile: params.Get("p"), Options: query.Defaults(), Scale: workbench.Scale(params.Get("scale")),
-		Search: params.Get("q"), Selected: params.Get("sel"), Line: int64(number(params, "line", 0)),
+		Search: params.Get("q"), Selected: params.Get("sel"), Line: int64(number(params, "line", 0)), Key: params.Get("key"),
+	}
+	if err := json.Unmarshal([]byte(cmp.Or(params.Get("rows"), "null")), &q.Rows); err != nil {
+		return q, errors.New("the filters in this address are damaged; clear them, or copy the whole address again")
 	}
 	for parameter, name := range settingsByParameter() {
 		if value := params.Get(parameter); value != "" {
@@ -38,7 +43,7 @@ func parseQuery(params url.Values) (workbench.Query, error) {
 	return q, nil
 }
 
-// encodeQuery is the reverse of parseQuery, for what a command line can say.
+// encodeQuery is the reverse of parseQuery, for the data that a query is about.
 func encodeQuery(q workbench.Query) url.Values {
 	params, defaults := url.Values{}, query.Defaults()
 	set := func(parameter, value string) {
@@ -51,6 +56,9 @@ func encodeQuery(q workbench.Query) url.Values {
 		if usual, _ := defaults.Setting(name); setting.String() != usual.String() {
 			set(parameter, setting.String())
 		}
+	}
+	if len(q.Rows) > 0 {
+		set("rows", string(encodeAnswer(q.Rows, nil)))
 	}
 	set("p", q.Profile)
 	set("scale", string(q.Scale))

@@ -44,6 +44,12 @@ func (u *uploads) find(doc string) (*workbench.Workbench, error) {
 
 // upload opens the body of a request. With "compare", what is open now is its base.
 func (s *Server) upload(lifetime context.Context, w http.ResponseWriter, r *http.Request) {
+	// A browser reads no reply until it has sent the whole file, so what is refused is still taken in.
+	stream := http.NewResponseController(w)
+	stream.EnableFullDuplex()         //nolint:errcheck // net/http's own writer has it
+	defer io.Copy(io.Discard, r.Body) //nolint:errcheck // the browser has gone
+	defer stream.Flush()              //nolint:errcheck // the same
+
 	s.uploads.reading.Lock()
 	defer s.uploads.reading.Unlock()
 	bench, err := s.read(lifetime, r)

@@ -83,9 +83,26 @@ func expectTop(t *testing.T, w *Workbench, q Query, p *profile.Profile) {
 	}
 	q.NodeCount, q.NodeFraction = 0, 0
 	v := must(query.New(p, q.Options))
+	nodes, rows := report.NewNodes(v, 0), map[uint32]int{}
+	for id := range report.NodeID(nodes.Len()) {
+		rows[keyOf(nodes.Node(id))]++
+	}
 	for _, vertex := range report.NewTop(v, new(report.Memo)).Vertices {
-		add(want, "flat "+spellKey(keyOf(vertex.Node)), float64(vertex.Flat.Sum))
-		add(want, "cum "+spellKey(keyOf(vertex.Node)), float64(vertex.Cum.Sum))
+		key := keyOf(vertex.Node)
+		add(want, "flat "+spellKey(key), float64(vertex.Flat.Sum))
+		if rows[key] == 1 {
+			add(want, "cum "+spellKey(key), float64(vertex.Cum.Sum))
+		}
+	}
+	// Where pprof has several rows that read the same, the workbench has one, for which a sample counts once.
+	for i := range v.Samples.Len() {
+		seen := map[uint32]bool{}
+		for _, frame := range nodes.Frames(i) {
+			if key := keyOf(nodes.Node(frame.Node())); rows[key] > 1 && !seen[key] {
+				seen[key] = true
+				add(want, "cum "+spellKey(key), float64(v.Weight(i).Sum))
+			}
+		}
 	}
 	if !maps.Equal(got, want) {
 		t.Fatalf("%+v\ngot  %v\nwant %v", q, got, want)

@@ -3,6 +3,7 @@ package workbench
 import (
 	"errors"
 	"strconv"
+	"strings"
 
 	"example.com/hotpath/internal/calltree"
 	"example.com/hotpath/internal/report"
@@ -19,7 +20,8 @@ type FlameOptions struct {
 }
 
 // A Flame is the frames that are wide enough to see, in columns. The root comes
-// first, then the path to the zoomed frame, then the rest from the widest down.
+// first, then the path to the zoomed frame, then the rest from the widest down,
+// and last the paths to some matches that are too narrow to see.
 type Flame struct {
 	Measure Measure `json:"measure"`
 	Names   []Name  `json:"names"`
@@ -38,6 +40,8 @@ type Flame struct {
 	Value  *FlameColumns `json:"value,omitempty"`
 	Before *FlameColumns `json:"before,omitempty"`
 	Noise  *FlameColumns `json:"noise,omitempty"`
+	// Found is how much of each frame's size has a match of the search in its stacks.
+	Found []float64 `json:"found,omitempty"`
 }
 
 // FlameColumns has a number for all of each frame, and for the stacks that end in it.
@@ -55,7 +59,8 @@ func (w *Workbench) Flame(q Query, o FlameOptions) (*Flame, error) {
 	answer, names := &Flame{Measure: s.measure(), Inlined: []int{}}, s.newNameTable()
 	frames, frameBytes := 0, s.frameBytes(answer.Measure)
 	options := calltree.FlameOptions{
-		Inverted: o.Inverted, Collapsed: o.Collapsed, Key: s.names.key, Narrowest: 1 / float64(o.Pixels),
+		Inverted: o.Inverted, Collapsed: o.Collapsed, Merged: groupsFunctions(s.names.granularity),
+		Key: s.names.key, Matches: names.matches, Narrowest: 1 / float64(o.Pixels),
 		Admit: func(id report.NodeID) bool {
 			names.position(id)
 			frames++
@@ -64,11 +69,11 @@ func (w *Workbench) Flame(q Query, o FlameOptions) (*Flame, error) {
 		},
 	}
 	for _, text := range o.Zoom {
-		key, err := strconv.ParseUint(text, keyBase, 32)
+		step, err := parseZoomStep(text)
 		if err != nil {
 			break
 		}
-		options.Zoom = append(options.Zoom, uint32(key))
+		options.Zoom = append(options.Zoom, step)
 	}
 	if o.FromSelected {
 		if q.Selected == "" {
@@ -85,10 +90,16 @@ func (w *Workbench) Flame(q Query, o FlameOptions) (*Flame, error) {
 	answer.Cut = unseen > 0
 	for i, frame := range flame.Frames {
 		name := -1
-		if i > 0 {
+		if frame.Bundled > 0 {
+			name = len(names.list)
+			names.list = append(names.list, Name{Key: o.Zoom[i-1], Bundled: frame.Bundled})
+		} else if i > 0 {
 			name = names.position(frame.Node)
 		}
-		if answer.Name, answer.Parent = append(answer.Name, name), append(answer.Parent, frame.Parent); frame.Inlined {
+		if names.matches != nil {
+			answer.Found = append(answer.Found, s.value(frame.Matched))
+		}
+		if answer.Name, answer.Parent = append(answer.Name, name), append(answer.Parent, frame.Parent); frame.Inlined && !options.Merged {
 			answer.Inlined = append(answer.Inlined, i)
 		}
 	}
@@ -109,6 +120,17 @@ func (w *Workbench) Flame(q Query, o FlameOptions) (*Flame, error) {
 	}
 	answer.Names, answer.Zoomed, answer.Matched = names.list, flame.Zoomed, s.matched(names.matches)
 	return answer, nil
+}
+
+// parseZoomStep reads the key of a name, or FROM-TO for a bundle, in millionths of its parent's width.
+func parseZoomStep(text string) (calltree.ZoomStep, error) {
+	if from, to, isBundle := strings.Cut(text, "-"); isBundle {
+		left, leftErr := strconv.Atoi(from)
+		right, rightErr := strconv.Atoi(to)
+		return calltree.ZoomStep{From: float64(left) / 1e6, To: float64(right) / 1e6}, errors.Join(leftErr, rightErr)
+	}
+	key, err := strconv.ParseUint(text, keyBase, 32)
+	return calltree.ZoomStep{Key: uint32(key)}, err
 }
 
 // frameBytes returns about the most that one frame takes in JSON.

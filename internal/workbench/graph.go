@@ -69,7 +69,7 @@ func (w *Workbench) Graph(q Query) (*Graph, error) {
 		}
 	}
 	calls := map[[2]report.NodeID]calltree.Cost{}
-	outline := report.NewOutline(s.nodes, graphOptions(q.Options), costs, func(present []bool) (list []report.Call) {
+	outline := report.NewOutline(s.nodes.Nodes, graphOptions(q.Options), costs, func(present []bool) (list []report.Call) {
 		clear(calls)
 		for _, c := range s.Calls(present) {
 			calls[[2]report.NodeID{c.Caller, c.Callee}] = c.Cost
@@ -130,13 +130,13 @@ func graphOptions(o query.Options) query.Options {
 func boxTitle(name Name) (lead string, title []string) {
 	const longest = 40
 	text := name.Short
-	if pkg, rest, found := strings.Cut(text, "."); found && name.Package != "" && strings.HasPrefix(name.ID, name.Package+".") {
-		lead, text = clip(pkg, costLetters), rest
+	if pkg, rest, found := strings.Cut(text, "."); found && !groupsFunctions(name.By) && name.Package != "" && strings.HasPrefix(name.ID, name.Package+".") {
+		lead, text = abridge(pkg, costLetters), rest
 	}
 	if i := strings.LastIndexByte(text, ' '); i >= 0 && name.Line != 0 {
-		return lead, []string{clip(text[:i], longest), clip(text[i+1:], longest)}
+		return lead, []string{abridge(text[:i], longest), abridge(text[i+1:], longest)}
 	}
-	return lead, []string{clip(text, longest)}
+	return lead, []string{abridge(text, longest)}
 }
 
 func (b Box) size() layout.Size {

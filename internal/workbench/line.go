@@ -3,14 +3,17 @@ package workbench
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"example.com/hotpath/internal/calltree"
 	"example.com/hotpath/internal/listing"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/query"
 	"example.com/hotpath/internal/report"
+	"example.com/hotpath/internal/term"
 )
 
 // A LineDetail says what one line of a function does.
@@ -32,8 +35,11 @@ type Instruction struct {
 	Address string `json:"address"`
 	Text    string `json:"text"`
 	Inlined string `json:"inlined,omitempty"` // the function and line that it comes from, if that is another
-	Flat    Amount `json:"flat,omitzero"`
-	Cum     Amount `json:"cum,omitzero"`
+	// Copy says where this copy of the line is in the binary, on the first instruction of each.
+	Copy  string `json:"copy,omitempty"`
+	Apart bool   `json:"apart,omitempty"` // instructions of other lines come before it
+	Flat  Amount `json:"flat,omitzero"`
+	Cum   Amount `json:"cum,omitzero"`
 }
 
 // LineDetail unfolds the selected line of the selected function.
@@ -105,11 +111,17 @@ func (r routine) disassemble(detail *LineDetail) error {
 	for _, problem := range problems {
 		detail.Warnings = append(detail.Warnings, clip(problem, longestName))
 	}
-	for _, step := range steps[:min(len(steps), most)] {
-		if step.Text == "" {
-			continue
-		}
+	steps = slices.DeleteFunc(steps, func(step listing.Step) bool { return step.Text == "" })
+	if len(steps) > most {
+		detail.Warnings = append(detail.Warnings, fmt.Sprintf("only the first %d of %d instructions are listed", most, len(steps)))
+	}
+	for i, step := range steps[:min(len(steps), most)] {
 		in := Instruction{Address: strconv.FormatUint(step.Address, 16), Text: clip(step.Text, 300)}
+		if i == 0 || copyOf(step) != copyOf(steps[i-1]) {
+			in.Copy = copyOf(step)
+		} else {
+			in.Apart = steps[i-1].Address+uint64(steps[i-1].Size) != step.Address
+		}
 		if n := len(step.Calls); n > 0 {
 			call := step.Calls[n-1]
 			in.Inlined = shortName(call.Function) + " " + clip(lastElements(call.File, 1), 160) + ":" + strconv.Itoa(call.Line)
@@ -123,4 +135,17 @@ func (r routine) disassemble(detail *LineDetail) error {
 		detail.Instructions = append(detail.Instructions, in)
 	}
 	return nil
+}
+
+// copyOf tells apart the copies of a line that inlining and generics have made.
+func copyOf(step listing.Step) string {
+	procedure := term.Escape(abridge(strings.TrimSuffix(step.Procedure, ".abi0"), longestLabel))
+	if len(step.Sites) == 0 {
+		return "in " + procedure
+	}
+	var sites []string
+	for _, site := range slices.Backward(step.Sites) {
+		sites = append(sites, lastElements(site.File, 1)+":"+strconv.Itoa(site.Line))
+	}
+	return "inlined into " + procedure + " at " + term.Escape(abridge(strings.Join(sites, " → "), longestLabel))
 }

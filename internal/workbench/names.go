@@ -3,10 +3,10 @@ package workbench
 import (
 	"cmp"
 	"hash/fnv"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"example.com/hotpath/internal/funcname"
@@ -26,13 +26,17 @@ type Name struct {
 	Line    int64  `json:"line,omitempty"`
 	Own     bool   `json:"own,omitempty"`   // it is the user's code
 	Match   bool   `json:"match,omitempty"` // of the search
+
+	By       query.Granularity `json:"by,omitempty"`       // what it stands for, unless that is a function
+	Function string            `json:"function,omitempty"` // the short name of the function that it is a part of
+	Bundled  int               `json:"bundled,omitempty"`  // in a flame graph: it has only a key, and stands for so many frames
 }
 
 // size is about how many bytes the name takes in an answer.
 func (n Name) size() int {
 	const frame, escaped = 80, len(`\u003c`)
 	size := frame
-	for _, text := range []string{n.ID, n.Short, n.Package, n.File} {
+	for _, text := range []string{n.ID, n.Short, n.Package, n.File, n.Function, string(n.By)} {
 		for _, c := range []byte(text) {
 			if size++; c < ' ' || strings.IndexByte(`<>&"\`, c) >= 0 {
 				size += escaped - 1
@@ -44,28 +48,40 @@ func (n Name) size() int {
 
 // A namer describes the nodes of a scene.
 type namer struct {
-	nodes       *report.Nodes
+	nodes       nodes
 	granularity query.Granularity
 	functions   []*profile.Function // by node: one that it stands for, or nil
 	isOwn       func(function, file string) bool
+	shorts      func() []string // by node; a search needs all at each key that is typed
 }
 
-func (w *Workbench) newNamer(v *query.View, nodes *report.Nodes) *namer {
-	n := &namer{nodes, v.Options.Granularity, make([]*profile.Function, nodes.Len()), w.isOwn}
+func (w *Workbench) newNamer(v *query.View, granularity query.Granularity, nodes nodes) *namer {
+	n := &namer{nodes: nodes, granularity: granularity, functions: make([]*profile.Function, nodes.Len()), isOwn: w.isOwn}
 	// Backwards, so that in a comparison the base's functions give way.
 	for id, loc := range slices.Backward(v.Locations) {
+		frames := nodes.At(profile.LocationID(id))
 		for i, line := range loc.Lines {
-			n.functions[nodes.At(profile.LocationID(id))[i].Node()] = &v.Functions[line.Function]
+			n.functions[frames[i].Node()] = &v.Functions[line.Function]
 		}
 	}
+	n.shorts = sync.OnceValue(func() []string {
+		shorts := make([]string, nodes.Len())
+		for id := range shorts {
+			shorts[id] = n.short(nodes.Node(report.NodeID(id)))
+		}
+		return shorts
+	})
 	return n
 }
 
-// longestName is past any real name, and keeps an absurd one from filling an answer.
-const longestName = 4000
+const (
+	longestName  = 4000 // is past any real name, and keeps an absurd one from filling an answer
+	longestLabel = 160
+)
 
-func (n *namer) id(id report.NodeID) string {
-	node := n.nodes.Node(id)
+func (n *namer) id(id report.NodeID) string { return idOf(n.nodes.Node(id)) }
+
+func idOf(node report.Node) string {
 	if node.Name == "" {
 		node.Line, node.Column, node.Address = 0, 0, 0
 		return clip(node.String(), longestName)
@@ -88,13 +104,23 @@ func spellKey(key uint32) string { return strconv.FormatUint(uint64(key), keyBas
 
 func (n *namer) name(id report.NodeID) Name {
 	node := n.nodes.Node(id)
-	name := Name{ID: n.id(id), Key: spellKey(keyOf(node)), Line: node.Line}
+	name := Name{ID: idOf(node), Short: n.short(node), Key: spellKey(keyOf(node)), Line: node.Line}
+	if n.granularity != query.Functions {
+		name.By = n.granularity
+	}
+	if function := shortName(name.ID); !groupsFunctions(n.granularity) && function != name.Short {
+		name.Function = function
+	}
 	if f := n.functions[id]; f != nil {
 		name.Package, name.Own = clip(funcname.Package(f.Name, f.File), longestName), n.isOwn(f.Name, f.File)
 		if n.granularity != query.Packages {
 			name.File = clip(cmp.Or(node.File, f.File), longestName)
 		}
 	}
+	return name
+}
+
+func (n *namer) short(node report.Node) string {
 	switch n.granularity {
 	case query.Packages:
 	case query.Files:
@@ -102,11 +128,12 @@ func (n *namer) name(id report.NodeID) Name {
 	default:
 		node.Name, node.File = funcname.Short(node.Name), lastElements(node.File, 1)
 	}
-	name.Short = term.Escape(clip(node.String(), 160))
-	return name
+	return term.Escape(abridge(node.String(), longestLabel))
 }
 
-func shortName(function string) string { return term.Escape(clip(funcname.Short(function), 160)) }
+func shortName(function string) string {
+	return term.Escape(abridge(funcname.Short(function), longestLabel))
+}
 
 func lastElements(path string, count int) string {
 	start := len(path)
@@ -130,36 +157,43 @@ func clip(text string, limit int) string {
 	return text
 }
 
-// selected marks the nodes of the query's selection.
-func (s shot) selected() []bool {
-	chosen := make([]bool, s.nodes.Len())
+// abridge is clip for a label. It takes out the middle, as names differ most at their ends.
+func abridge(text string, letters int) string {
+	if len(text) <= letters && utf8.ValidString(text) {
+		return text
+	}
+	runes := []rune(text)
+	if len(runes) <= letters {
+		return string(runes)
+	}
+	head := letters / 3
+	return string(runes[:head]) + "…" + string(runes[len(runes)-(letters-head-1):])
+}
+
+// A Pick says which nodes the user means, in the terms of a Name.
+type Pick struct {
+	ID   string `json:"id"`
+	Line int64  `json:"line,omitempty"` // 0 is all lines
+	Key  string `json:"key,omitempty"`  // tells apart the rows that agree in the others, such as namesakes in two files
+}
+
+// choose marks the nodes of a pick.
+func (n nodes) choose(pick Pick) []bool {
+	chosen := make([]bool, n.Len())
 	for id := range chosen {
-		line := s.nodes.Node(report.NodeID(id)).Line
-		chosen[id] = s.names.id(report.NodeID(id)) == s.Selected && (s.Line == 0 || line == 0 || line == s.Line)
+		node := n.Node(report.NodeID(id))
+		chosen[id] = (pick.Line == 0 || node.Line == pick.Line) && idOf(node) == pick.ID && (pick.Key == "" || spellKey(keyOf(node)) == pick.Key)
 	}
 	return chosen
 }
 
-// matches marks the nodes that the search finds, and is nil without one. Case does
-// not count. Go's names are full of brackets and stars, so a search is tried both
-// as plain text and as a regexp.
-func (s shot) matches() []bool {
-	if s.Search == "" {
-		return nil
+// selected marks the nodes of the query's selection.
+func (s shot) selected() []bool {
+	pick := Pick{s.Selected, s.Line, s.Key}
+	if g := s.names.granularity; g != query.Lines && g != query.Addresses {
+		pick.Line = 0
 	}
-	plain := strings.ToLower(s.Search)
-	var pattern *regexp.Regexp
-	if regexp.QuoteMeta(s.Search) != s.Search {
-		pattern, _ = regexp.Compile("(?i)" + s.Search)
-	}
-	found := make([]bool, s.nodes.Len())
-	for id := range found {
-		node := s.nodes.Node(report.NodeID(id))
-		title := node.String()
-		found[id] = strings.Contains(strings.ToLower(title), plain) || pattern != nil && pattern.MatchString(title) ||
-			strings.Contains(strings.ToLower(funcname.Short(node.Name)), plain)
-	}
-	return found
+	return s.nodes.choose(pick)
 }
 
 // A nameTable lists each name of an answer once.
@@ -184,12 +218,4 @@ func (t *nameTable) position(id report.NodeID) int {
 		t.list, t.bytes = append(t.list, name), t.bytes+name.size()
 	}
 	return position
-}
-
-// matched returns the cost of the samples in which the search finds a frame, or nil.
-func (s shot) matched(matches []bool) *Amount {
-	if matches == nil {
-		return nil
-	}
-	return new(s.amount(s.Through(matches)))
 }

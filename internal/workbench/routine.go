@@ -26,7 +26,7 @@ type routine struct {
 // findRoutine takes the selected function, or the costliest one in the selected
 // file or package, or else the costliest that is in focus or the user's own.
 func (w *Workbench) findRoutine(q Query) (routine, error) {
-	q.Granularity, q.ShowColumns, q.Line = query.Lines, false, 0
+	q.Granularity, q.ShowColumns, q.Line, q.Key = query.Lines, false, 0, ""
 	s, err := w.shoot(q, "")
 	if err != nil {
 		return routine{}, err

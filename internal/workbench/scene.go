@@ -3,6 +3,7 @@ package workbench
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"math"
 	"sync"
 
@@ -24,6 +25,7 @@ type selection struct {
 type selectionKey struct {
 	subject *subject
 	filters query.Options
+	rows    string
 	scale   Scale
 	width   Width
 }
@@ -32,7 +34,7 @@ type selectionKey struct {
 type scene struct {
 	*calltree.Stacks
 	*selection
-	nodes *report.Nodes
+	nodes nodes
 	names *namer
 	sums  func() []calltree.Sum
 }
@@ -66,9 +68,9 @@ func (w *Workbench) shoot(q Query, width Width) (shot, error) {
 	}
 	filters := q.WithoutPresentation()
 	filters.Granularity, filters.DivideBy, filters.SourcePath, filters.TrimPath = "", 1, w.options.SourcePath, w.options.TrimPath
-	key := sceneKey{selectionKey{s, filters, q.Scale, width}, cmp.Or(q.Granularity, query.Functions)}
+	key := sceneKey{selectionKey{s, filters, fmt.Sprintf("%#v", q.Rows), q.Scale, width}, cmp.Or(q.Granularity, query.Functions)}
 	selectSamples := func(key selectionKey) (*selection, error) {
-		return w.selections.get(key, func() (*selection, error) { return newSelection(key, sampleType) })
+		return w.selections.get(key, func() (*selection, error) { return newSelection(key, q.Rows, sampleType) })
 	}
 	scene, err := w.scenes.get(key, func() (*scene, error) {
 		selected, err := selectSamples(key.selectionKey)
@@ -97,34 +99,24 @@ func (w *Workbench) shoot(q Query, width Width) (shot, error) {
 	return taken, nil
 }
 
-func newSelection(key selectionKey, sampleType int) (*selection, error) {
-	p, tree, filters := key.subject.Profile, key.subject.tree, key.filters
-	var warnings []string
-	if filters.CutsStacks() { // these are rare, and get a tree of their own
-		v, err := query.New(p, filters)
-		if err != nil {
-			return nil, err
-		}
-		p, warnings, tree = v.Profile, v.Warnings, func() *calltree.Tree { return calltree.New(v.Profile) }
-		filters = query.Options{
-			SampleIndex: filters.SampleIndex, DivideBy: 1, ShowColumns: filters.ShowColumns, SourcePath: filters.SourcePath, TrimPath: filters.TrimPath,
-		}
-	}
-	sieve, err := query.NewSieve(p, filters)
+func newSelection(key selectionKey, rows []RowFilter, sampleType int) (*selection, error) {
+	s, err := sift(key.subject.Profile, key.filters, rows)
 	if err != nil {
 		return nil, err
 	}
-	sieve.Warnings = append(warnings, sieve.Warnings...)
+	tree := key.subject.tree
+	if key.filters.CutsStacks() {
+		tree = func() *calltree.Tree { return calltree.New(s.source) }
+	}
 	weighing := key.subject.weigh(sampleType, key.scale, key.width)
-	return &selection{tree().Select(sieve, weighing.Weighing), key.subject, weighing, key.subject.grain(sampleType), sieve.View}, nil
+	selected := tree().Select(s.Sieve, weighing.Weighing, s.conditions...)
+	return &selection{selected, key.subject, weighing, key.subject.grain(sampleType), s.View}, nil
 }
 
 func (w *Workbench) newScene(s *selection, granularity query.Granularity) *scene {
-	view := *s.view
-	view.Options.Granularity = granularity
-	nodes := report.NewNodes(&view, 0)
+	nodes := newNodes(s.view, granularity)
 	stacks := s.Stacks(nodes)
-	return &scene{stacks, s, nodes, w.newNamer(&view, nodes), sync.OnceValue(stacks.Sums)}
+	return &scene{stacks, s, nodes, w.newNamer(s.view, granularity, nodes), sync.OnceValue(stacks.Sums)}
 }
 
 // function returns one of the functions that a node stands for, or nil.

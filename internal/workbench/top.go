@@ -68,9 +68,11 @@ func (w *Workbench) Top(q Query, rows int) (*Top, error) {
 func (s shot) row(id report.NodeID) Row {
 	sum := s.sums()[id]
 	row := Row{Name: s.names.name(id), Flat: s.amount(sum.Flat), Cum: s.amount(sum.Cum)}
-	if sum.Inlined && sum.Called {
+	switch {
+	case !sum.Inlined || groupsFunctions(s.names.granularity): // only a function is inlined
+	case sum.Called:
 		row.Inlining = report.PartlyInlined
-	} else if sum.Inlined {
+	default:
 		row.Inlining = report.Inlined
 	}
 	return row

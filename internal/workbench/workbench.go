@@ -101,11 +101,13 @@ func (w *Workbench) Input() *Input { return w.after }
 type Query struct {
 	Profile string // its kind; "" is the first
 	query.Options
-	Scale Scale // "" is the one that suits the profile
+	Rows  []RowFilter // in the order in which they were set
+	Scale Scale       // "" is the one that suits the profile
 
 	Search   string
 	Selected string // the ID of a Name
 	Line     int64  // of the selected function, or 0
+	Key      string // of the selected Name, if that is of the query's granularity
 }
 
 func (w *Workbench) subject(kind string) (*subject, error) {
@@ -154,5 +156,15 @@ func (w *Workbench) Filtered(q Query) (*query.View, error) {
 	if err != nil {
 		return nil, err
 	}
-	return query.New(s.Profile, q.Options)
+	if len(q.Rows) == 0 {
+		return query.New(s.Profile, q.Options)
+	}
+	q.SourcePath, q.TrimPath = w.options.SourcePath, w.options.TrimPath
+	sifted, err := sift(s.Profile, q.Options, q.Rows)
+	if err != nil {
+		return nil, err
+	}
+	rest := namingOnly(q.Options)
+	rest.DivideBy = q.DivideBy
+	return query.New(sifted.apply(), rest)
 }

@@ -1,8 +1,8 @@
-import type { Name } from "./api";
+import type { Name, RowFilter } from "./api";
 import type { Context } from "./context";
 import type { MenuItem } from "./page/menu";
-import { patternFor } from "./pattern";
-import type { Change } from "./state";
+import { rowFilters, selectedRow, spellRowFilters } from "./rows";
+import { type Change, unselected } from "./state";
 
 /** An Action is something to do with a name: from the menu, the selection bar or its key. */
 export type Action = Required<MenuItem>;
@@ -10,20 +10,20 @@ export type Action = Required<MenuItem>;
 /** actionsFor lists what can be done with a selection. */
 export function actionsFor(context: Context, selection: Change): Action[] {
   const state = { ...context.state, ...selection };
-  const pattern = patternFor(state.sel, state.g);
-  const also = (filter: string): string =>
-    filter.split("|").includes(pattern) ? filter : filter ? `${filter}|${pattern}` : pattern;
+  const filter = (verb: RowFilter["verb"]): Change => ({
+    rows: spellRowFilters([...rowFilters(state), { verb, ...selectedRow(state) }]),
+    ...(verb !== "focus" && { ...unselected, z: "" }),
+  });
   const step = (label: string, key: string, hint: string, change: Change): Action => ({
     label,
     key,
     hint,
     run: () => context.store.go({ ...selection, ...change }),
   });
-  const unselect = { sel: "", line: "", z: "" };
   const filters = [
-    step("Focus", "f", "Keep only the samples that pass through it", { f: pattern }),
-    step("Ignore", "i", "Drop the samples that pass through it", { i: also(state.i), ...unselect }),
-    step("Hide", "h", "Take it out of every stack, and charge its own cost to its caller", { h: also(state.h), ...unselect }),
+    step("Focus", "f", "Keep only the samples that pass through it", filter("focus")),
+    step("Ignore", "i", "Drop the samples that pass through it", filter("ignore")),
+    step("Hide", "h", "Take it out of every stack, and charge its own cost to its caller", filter("hide")),
   ];
   return [
     ...(context.server ? filters : []),

@@ -30,6 +30,18 @@ export interface Name {
   line?: number;
   own?: boolean;
   match?: boolean;
+  by?: string;
+  function?: string;
+  bundled?: number;
+}
+
+export interface RowFilter {
+  verb: "focus" | "ignore" | "hide";
+  by: string;
+  id: string;
+  line?: number;
+  key?: string;
+  label: string;
 }
 
 export interface About {
@@ -97,6 +109,7 @@ export interface Flame {
   value?: FlameColumns;
   before?: FlameColumns;
   noise?: FlameColumns;
+  found?: number[];
 }
 
 export interface Row {
@@ -165,7 +178,15 @@ export interface Listing extends Row {
 export interface LineDetail {
   measure: Measure;
   callees: { name: Name; cost: Amount }[];
-  instructions: { address: string; text: string; inlined?: string; flat?: Amount; cum?: Amount }[];
+  instructions: {
+    address: string;
+    text: string;
+    inlined?: string;
+    copy?: string;
+    apart?: boolean;
+    flat?: Amount;
+    cum?: Amount;
+  }[];
   warnings?: string[];
 }
 

@@ -7,6 +7,7 @@ export class Palette {
   readonly faintInk: string;
   readonly neutral: string;
   readonly match: string;
+  readonly narrowMatch: string;
   readonly narrow: string;
   private readonly ownColours = new Map<string, string>();
   private readonly otherColours = new Map<string, string>();
@@ -16,6 +17,7 @@ export class Palette {
     this.faintInk = dark ? "#f2f4f8b0" : "#16191fa8";
     this.neutral = dark ? "#373d48" : "#dfe2e8";
     this.match = dark ? "#9147d8" : "#d7a8ff";
+    this.narrowMatch = dark ? "#c58aff" : "#9b3df0";
     this.narrow = dark ? "#ffffff2b" : "#00000024";
   }
 

@@ -12,6 +12,12 @@ export interface View {
   /** update shows the state. It must touch nothing once the signal is aborted. */
   update(signal: AbortSignal): Promise<Shown>;
   focus(): void;
+  /** reveal brings the selection into sight. isNew says that the user has just come to the view. */
+  reveal?(isNew: boolean): void;
+  /** step goes to the next match of the search, or by −1 to the one before. It returns what to say of that. */
+  step?(by: number): Promise<string>;
+  /** remember returns a way back to how the view is panned, for one that does not scroll. */
+  remember?(): () => void;
 }
 
 /** Shown is what the summary above a view says. */
@@ -26,7 +32,6 @@ export interface Shown {
 export class Context {
   readonly tooltip = new Tooltip();
   readonly menu = new Menu();
-  private readonly shortNames = new Map<string, string>();
 
   constructor(
     readonly store: Store,
@@ -83,24 +88,28 @@ export class Context {
     return !(this.backend instanceof Report) || this.backend.has(topic, this.params(more));
   }
 
-  /** selecting returns the change that selects a name. */
-  selecting(name: Pick<Name, "id" | "short" | "line">): Change {
-    if (!name.line) this.shortNames.set(name.id, name.short);
-    return { sel: name.id, line: name.line ? String(name.line) : "" };
+  /** selecting returns the change that selects a row. A function takes the other views out of files or packages. */
+  selecting(name: Pick<Name, "id" | "short"> & Partial<Name>): Change {
+    const { id, line, by = "", key = "" } = name;
+    return {
+      sel: id,
+      line: line ? String(line) : "",
+      by,
+      key: by && key, // a function needs only its name
+      name: name.function ?? name.short,
+      ...(groupsFunctions(this.state.g) && !groupsFunctions(by) && { g: "", z: "" }),
+    };
   }
 
-  /** selectingFunction is for a view that always shows functions, whatever the others group by. */
-  selectingFunction(name: Pick<Name, "id" | "short" | "line">): Change {
-    return { ...this.selecting(name), ...(groupsFunctions(this.state.g) && { g: "", z: "" }) };
+  /** selectingFunction selects a function or one of its lines, whichever row the name has come from. */
+  selectingFunction(name: Pick<Name, "id" | "short" | "line" | "function">): Change {
+    return this.selecting({ id: name.id, short: name.function ?? name.short, line: name.line });
   }
 
   isSelected(name: Name): boolean {
-    const { sel, line } = this.state;
+    const { sel, line, by, key } = this.state;
+    if (key !== "" && name.by === by) return name.key === key && name.id === sel;
     return name.id === sel && (!name.line || line === "" || String(name.line) === line);
-  }
-
-  get selectionLabel(): string {
-    return this.shortNames.get(this.state.sel) ?? this.state.sel;
   }
 }
 

@@ -93,14 +93,14 @@ export function segments(
 }
 
 /** onKeys runs the action for a key that is pressed without Ctrl, Alt or Command. */
-export function onKeys(element: HTMLElement | SVGElement, actions: Record<string, () => void>): void {
+export function onKeys(element: HTMLElement | SVGElement, actions: Record<string, (event: KeyboardEvent) => void>): void {
   const target: GlobalEventHandlers = element;
   target.addEventListener("keydown", (event) => {
     const action = actions[event.key];
     if (!action || event.ctrlKey || event.altKey || event.metaKey) return;
     event.preventDefault();
     event.stopPropagation();
-    action();
+    action(event);
   });
 }
 

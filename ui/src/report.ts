@@ -1,4 +1,5 @@
 import { type Answers, type Backend, type Name, type Params, Refusal, type Session, type Topic, unwrap } from "./api";
+import { matcher } from "./search";
 
 interface Exported {
   session: Session;
@@ -31,10 +32,10 @@ export class Report implements Backend {
   async ask<T extends Topic>(topic: T, params: Params): Promise<Answers[T]> {
     const answer = this.answers.get(identity(topic, params));
     if (answer === undefined) throw new Refusal("this file leaves that out; hotpath view on the profile itself shows it");
-    const search = params.q ?? "";
+    const search = params.q?.trim() ?? "";
     if (search === "") return unwrap(answer);
     if (this.searched.get(answer)?.search !== search) {
-      this.searched.set(answer, { search, answer: applySearch(topic, unwrap(answer), matcher(search)) });
+      this.searched.set(answer, { search, answer: applySearch(topic, unwrap(answer), search) });
     }
     return unwrap(this.searched.get(answer)?.answer);
   }
@@ -53,19 +54,9 @@ function identity(topic: Topic, params: Params): string {
   return JSON.stringify([topic, ...(keys[topic] ?? []).map(value)]);
 }
 
-/** matcher searches as the server does: for the text, or for it as a regexp. */
-function matcher(search: string): (name: Name) => boolean {
-  const plain = search.toLowerCase();
-  let pattern: RegExp | undefined;
-  try {
-    pattern = new RegExp(search, "i");
-  } catch {
-    // Then it is only text.
-  }
-  return (name) => name.id.toLowerCase().includes(plain) || name.short.toLowerCase().includes(plain) || !!pattern?.test(name.id);
-}
-
-function applySearch(topic: Topic, answer: unknown, matches: (name: Name) => boolean): unknown {
+function applySearch(topic: Topic, answer: unknown, search: string): unknown {
+  const { names, rows, boxes } = unwrap<Partial<Answers["flame"] & Answers["top"] & Answers["graph"]>>(answer);
+  const matches = matcher(search, names ?? (rows ?? boxes ?? []).map((row) => row.name));
   const mark = (name: Name): Name => ({ ...name, match: matches(name) });
   switch (topic) {
     case "flame": {

@@ -13,6 +13,7 @@ export const sharedKeys = [
   "si",
   "scale",
   ...filterKeys,
+  "rows", // the filters that act on exactly one row
   "rel",
   "noinlines",
   "showcolumns",
@@ -22,7 +23,8 @@ export const sharedKeys = [
 const keys = [
   "view",
   ...sharedKeys,
-  ...(["g", "q", "sel", "line", "theme"] as const), // granularity, search, selection
+  ...(["g", "q", "theme"] as const), // granularity, search
+  ...(["sel", "line", "by", "key", "name"] as const), // the selection: parts of a Name
   "tz", // the timeline's zoom
   ...(["inv", "rec", "w", "z"] as const), // flame graph: inverted, recursion collapsed, width, zoom
   ...(["sort", "n", "nf", "ef", "trim", "intel", "state", "wait"] as const), // the other views
@@ -34,6 +36,8 @@ export type FilterKey = (typeof filterKeys)[number];
 /** State is all that the page shows. "" is a key's default. */
 export type State = Readonly<Record<Key, string>>;
 export type Change = Partial<State>;
+
+export const unselected = { sel: "", line: "", by: "", key: "", name: "" } satisfies Change;
 
 export function parseState(text: string): State {
   const params = new URLSearchParams(text);
@@ -47,13 +51,20 @@ export function pick(state: State, wanted: readonly Key[]): Record<string, strin
 /** Store keeps the state in the address, after the "#", which also works for a file. */
 export class Store {
   state: State = parseState(location.hash.slice(1));
+  /** step tells the present entry of the history from the others. */
+  step: number = history.state?.step ?? Math.random();
   private unwritten: number | undefined;
 
-  constructor(private readonly changed: () => void) {
-    addEventListener("popstate", () => {
+  constructor(private readonly changed: () => Promise<void>) {
+    history.replaceState({ step: this.step }, "");
+    addEventListener("popstate", ({ state: entry }) => {
       clearTimeout(this.unwritten);
       this.unwritten = undefined;
-      this.state = parseState(location.hash.slice(1));
+      const state = parseState(location.hash.slice(1));
+      // The theme is no step: only an address that was typed can change it.
+      this.state = { ...state, theme: (!entry && state.theme) || this.state.theme };
+      this.step = entry?.step ?? Math.random();
+      history.replaceState({ step: this.step }, "", this.address({}));
       changed();
     });
   }
@@ -63,23 +74,24 @@ export class Store {
     const address = this.address(change);
     if (address === this.address({})) return;
     this.write();
-    history.pushState(null, "", address);
+    this.step = Math.random();
+    history.pushState({ step: this.step }, "", address);
     this.state = { ...this.state, ...change };
     this.changed();
   }
 
   /** amend changes the present step. Browsers limit how often, so typing is written once it pauses. */
-  amend(change: Change): void {
+  amend(change: Change): Promise<void> {
     this.state = { ...this.state, ...change };
     this.unwritten ??= setTimeout(() => this.write(), 150);
-    this.changed();
+    return this.changed();
   }
 
   /** correct is amend for a state that has not been shown yet. */
   correct(change: Change): void {
     if (this.address(change) === this.address({})) return;
     this.state = { ...this.state, ...change };
-    history.replaceState(null, "", this.address({}));
+    history.replaceState({ step: this.step }, "", this.address({}));
   }
 
   address(change: Change): string {
@@ -90,6 +102,6 @@ export class Store {
     if (this.unwritten === undefined) return;
     clearTimeout(this.unwritten);
     this.unwritten = undefined;
-    history.replaceState(null, "", this.address({}));
+    history.replaceState({ step: this.step }, "", this.address({}));
   }
 }

@@ -2,7 +2,7 @@ import type { Amount, Line, Measure, Name } from "./api";
 import { type Context, groupsFunctions } from "./context";
 import { type Attributes, button, type Child, type Choice, classes, h, select, styled } from "./dom";
 import { change, cost, delta, quantity, sentence, trend } from "./format";
-import type { Change, Key } from "./state";
+import { type Change, type Key, unselected } from "./state";
 
 /** link leads to another state. It can be opened in a new tab, like any link. */
 export function link(context: Context, to: () => Change, attributes: Attributes, ...children: Child[]): HTMLAnchorElement {
@@ -18,11 +18,24 @@ export function link(context: Context, to: () => Change, attributes: Attributes,
 
 /** nameLabel is a short name, with the full one on hover. */
 export function nameLabel(name: Name): HTMLElement {
-  return h("span", { class: classes({ name: true, own: name.own, match: name.match }), title: fullName(name) }, name.short);
+  return abridged({ class: classes({ own: name.own, match: name.match }), title: fullName(name) }, name.short);
+}
+
+/** abridged is a name that loses its middle where it does not fit. The style sheet swaps the whole for its two ends. */
+export function abridged(attributes: Attributes, text: string): HTMLElement {
+  const letters = [...text];
+  const cut = letters.length - Math.min(16, Math.floor(letters.length / 2));
+  const ends = { "data-head": letters.slice(0, cut).join(""), "data-tail": letters.slice(cut).join(""), "aria-hidden": "true" };
+  return h("span", { ...attributes, class: `name abridged ${attributes.class ?? ""}` }, h("span", {}, text), h("i", ends));
 }
 
 export function fullName(name: Name): string {
   return name.file && name.file !== name.id ? `${name.id}\n${placeOf(name)}` : name.id;
+}
+
+/** titleOf heads the costs of a row, which must not pass for those of its whole function. */
+export function titleOf({ id, line }: Name): string {
+  return line ? `${id} line ${line}` : id;
 }
 
 export function placeOf({ file = "", line }: Name): string {
@@ -84,7 +97,8 @@ export function granularitySelect(context: Context, topic: "flame" | "top" | "gr
     choices.length > 1 &&
     select("granularity", "By", choices, chosen, (g) => {
       const keepsSelection = !groupsFunctions(g) && !groupsFunctions(chosen);
-      context.store.go({ g, z: "", line: "", ...(!keepsSelection && { sel: "" }) });
+      const { sel, name } = context.state;
+      context.store.go({ g, z: "", ...unselected, ...(keepsSelection && { sel, name }) });
     })
   );
 }

@@ -4,9 +4,9 @@ import type { Context } from "../context";
 import { h, onKeys, styled } from "../dom";
 import { percent } from "../format";
 import type { Fact } from "../page/tooltip";
-import { describe, placeOf } from "../widgets";
-import { paint, rowHeight } from "./paint";
-import { arrange, type Box, buildTree, type Frame, follow, pathOf } from "./tree";
+import { describe, placeOf, titleOf } from "../widgets";
+import { leastMatchWidth, paint, rowHeight } from "./paint";
+import { arrange, type Box, buildTree, type Frame, follow, labelOf, pathOf } from "./tree";
 
 export interface ChartOptions {
   label: string;
@@ -81,20 +81,45 @@ export class Chart {
     const zoomed = follow(root, picture.zoom);
     const hasMoved = !before || pathOf(before.zoomed) !== pathOf(zoomed);
     this.shown = { ...picture, root, zoomed };
-    this.cursor = hasMoved || !this.cursor ? zoomed : follow(root, pathOf(this.cursor));
+    if (hasMoved) this.cursor = zoomed;
     if (hasMoved || root !== before.root) this.hover(undefined);
     this.layOut();
     if (this.options.upward && root !== before?.root) this.element.scrollTop = this.element.scrollHeight;
     else if (hasMoved) this.reveal(zoomed.depth, 0.5);
   }
 
+  /** bring scrolls to the widest frame of a kind, unless one is in sight. */
+  bring(isWanted: (box: Box) => boolean | undefined): void {
+    this.layOut();
+    const boxes = this.rows.flat().filter(isWanted);
+    const isInSight = ({ frame }: Box): boolean =>
+      this.top(frame.depth) >= 0 && this.top(frame.depth) <= this.element.clientHeight - rowHeight;
+    const widest = boxes.toSorted((a, b) => b.width - a.width)[0];
+    if (widest && !boxes.some(isInSight)) this.reveal(widest.frame.depth, 0.5);
+  }
+
+  /** point puts the cursor on the frame at a path. */
+  point(path: string): void {
+    const frame = this.drawnAt(path);
+    if (!frame) return;
+    this.cursor = frame;
+    this.showsCursor = true;
+    this.reveal(this.cursor.depth, 0.8);
+  }
+
   private layOut(): void {
     const { clientWidth, clientHeight } = this.element;
     if (!this.shown || clientWidth === 0) return;
     this.rows = arrange(this.shown.zoomed, 1 / clientWidth);
+    this.cursor = this.drawnAt(this.cursor ? pathOf(this.cursor) : "") ?? this.shown.zoomed;
     styled(this.sheet, { height: `${Math.max(clientHeight, (this.rows.length + 0.5) * rowHeight)}px` });
     styled(this.canvas, { height: `${clientHeight}px` });
     this.redraw();
+  }
+
+  private drawnAt(path: string): Frame | undefined {
+    const keys = path === "" ? [] : path.split(".");
+    return this.rows[keys.length]?.find(({ frame }) => frame.name?.key === keys.at(-1) && pathOf(frame) === path)?.frame;
   }
 
   /** redraw draws once before the next frame, however often it is asked. */
@@ -122,7 +147,7 @@ export class Chart {
       measure: shown.flame.measure,
       palette: context.palette,
       rootLabel: shown.rootLabel,
-      isSearching: shown.flame.names.some((name) => name.match),
+      isSearching: shown.root.found > 0,
       isSelected: (name) => context.isSelected(name),
       marked: [this.hovered, this.showsCursor ? this.cursor : undefined],
       width: element.clientWidth,
@@ -152,7 +177,13 @@ export class Chart {
     const frameAt = ({ clientX, clientY }: MouseEvent): Frame | undefined => {
       const { left, top, width } = canvas.getBoundingClientRect();
       const [x, rows] = [(clientX - left) / width, Math.floor((clientY - top - this.top(0)) / rowHeight)];
-      return this.rows[this.options.upward ? -rows : rows]?.find((box) => box.left <= x && x < box.left + box.width)?.frame;
+      const row = this.rows[this.options.upward ? -rows : rows] ?? [];
+      const covers = (box: Box, least: number): boolean => box.left <= x && x < box.left + Math.max(box.width, least);
+      // The mark of a narrow match lies over its neighbours.
+      const mark = row.find(
+        (box) => (box.isStub ? box.frame.found > 0 : box.frame.name?.match) && covers(box, leastMatchWidth / width),
+      );
+      return (mark ?? row.find((box) => covers(box, 0)))?.frame;
     };
     canvas.addEventListener("mousemove", (event) => this.hover(frameAt(event), event.clientX, event.clientY));
     canvas.addEventListener("mouseleave", () => this.hover(undefined));
@@ -162,7 +193,7 @@ export class Chart {
     });
     element.addEventListener("contextmenu", (event) => {
       const name = (event.target === canvas ? frameAt(event) : this.cursor)?.name; // or else it came from the menu key
-      if (!name) return;
+      if (!name?.id) return;
       event.preventDefault();
       openMenu(this.context, name, event.clientX, event.clientY);
     });
@@ -181,12 +212,23 @@ export class Chart {
     if (!this.shown) return;
     const { flame, hasFlat, rootLabel, zoomed } = this.shown;
     const { name } = frame;
+    if (name?.bundled === 0) {
+      const advice = this.context.server ? "Click to open them." : "Click to open those that this report has.";
+      this.context.tooltip.show(
+        x,
+        y,
+        labelOf(name),
+        `${frame.found > 0 ? "The search matches some of them. " : ""}${advice}`,
+        [],
+      );
+      return;
+    }
     const facts: Fact[] = [[hasFlat ? "cum here" : "this path", ...describe(frame.cost, flame.measure)]];
     if (hasFlat && frame.selfSize > 0) facts.push(["flat here", ...describe(frame.self, flame.measure)]);
     if (flame.measure.mode === "single" && zoomed.parent && frame.depth > zoomed.depth)
       facts.push(["of the zoom", percent(frame.size, zoomed.size)]);
     const place = [name && placeOf(name), frame.inlined && "inlined"].filter(Boolean).join(" · ");
-    this.context.tooltip.show(x, y, name?.id ?? rootLabel, place, facts);
+    this.context.tooltip.show(x, y, name ? titleOf(name) || labelOf(name) : rootLabel, place, facts);
   }
 
   private moveDown(): void {
@@ -208,6 +250,6 @@ export class Chart {
     this.reveal(frame.depth, 1);
     const { left, top, width } = this.canvas.getBoundingClientRect();
     this.explain(frame, left + box.left * width, top + this.top(frame.depth) + rowHeight / 2);
-    this.speech.textContent = `${frame.name?.short ?? "all"}, ${this.context.tooltip.element.querySelector("dd")?.textContent}`;
+    this.speech.textContent = `${frame.name ? labelOf(frame.name) : "all"}, ${this.context.tooltip.element.querySelector("dd")?.textContent ?? ""}`;
   }
 }

@@ -1,9 +1,11 @@
 import type { Measure, Name } from "../api";
 import { changeRatio, type Palette } from "../colour";
+import { groupsFunctions } from "../context";
 import { percent, relativeChange } from "../format";
-import type { Box, Frame } from "./tree";
+import { type Box, type Frame, labelOf } from "./tree";
 
 export const rowHeight = 19;
+export const leastMatchWidth = 3;
 const [stubHeight, labelWidth] = [5, 26];
 
 type Rect = [x: number, y: number, width: number, height: number];
@@ -35,17 +37,21 @@ export function paint(pen: CanvasRenderingContext2D, scene: Scene): void {
     if (batch.rects.push(rect) === 1) batches.set(fill + alpha, batch);
   };
   const decorated: [Frame, Rect][] = [];
+  const marks: Rect[] = [];
   scene.rows.forEach((row, depth) => {
     const y = scene.top(depth);
     if (y < -2 * rowHeight || y > scene.height + rowHeight) return;
-    for (const { frame, left, width: share, narrow } of row) {
+    for (const { frame, left, width: share, isStub } of row) {
       const span = share * scene.width;
       const rect: Rect = [left * scene.width, y, span > 3 ? span - 1 : span * 0.8, height];
-      add(fillOf(frame, scene), alphaOf(frame, scene), rect);
-      if (narrow.width * scene.width >= 1) {
-        const top = scene.upward ? y - stubHeight - 1 : y + rowHeight;
-        add(scene.palette.narrow, 1, [narrow.left * scene.width, top, narrow.width * scene.width - 0.5, stubHeight]);
+      if (frame.name?.match || (isStub && frame.found > 0)) {
+        // However narrow a match is, it must catch the eye.
+        const width = Math.max(leastMatchWidth, isStub ? (span * frame.found) / frame.size : rect[2]);
+        if (isStub || span < leastMatchWidth) marks.push([Math.min(rect[0], scene.width - width), y, width, height]);
       }
+      if (!isStub) add(fillOf(frame, scene), alphaOf(frame, scene), rect);
+      else if (span > labelWidth || scene.marked.includes(frame)) add(scene.palette.narrow, 0.5, rect);
+      else add(scene.palette.narrow, 1, [rect[0], scene.upward ? y + height - stubHeight : y, rect[2], stubHeight]);
       if (span > labelWidth || outlineOf(frame, scene) > 0) decorated.push([frame, rect]);
     }
   });
@@ -55,6 +61,8 @@ export function paint(pen: CanvasRenderingContext2D, scene: Scene): void {
     [pen.fillStyle, pen.globalAlpha] = [fill, alpha];
     for (const rect of rects) pen.fillRect(...rect);
   }
+  [pen.fillStyle, pen.globalAlpha] = [scene.palette.narrowMatch, 1];
+  for (const rect of marks) pen.fillRect(...rect);
   pen.textBaseline = "middle";
   pen.strokeStyle = scene.palette.ink;
   for (const [frame, rect] of decorated) decorate(pen, scene, frame, rect);
@@ -70,7 +78,7 @@ function decorate(pen: CanvasRenderingContext2D, scene: Scene, frame: Frame, [x,
 }
 
 function outlineOf(frame: Frame, scene: Scene): number {
-  return Number(frame.name !== undefined && scene.isSelected(frame.name)) + Number(scene.marked.includes(frame));
+  return Number(!!frame.name?.id && scene.isSelected(frame.name)) + Number(scene.marked.includes(frame));
 }
 
 /** alphaOf fades what a search has not found, and the callers of a zoom. */
@@ -88,7 +96,12 @@ function fillOf(frame: Frame, { measure, palette }: Scene): string {
 function paintLabel(pen: CanvasRenderingContext2D, scene: Scene, frame: Frame, x: number, y: number, room: number): void {
   const { measure, palette } = scene;
   pen.font = frame.name?.own && measure.mode !== "single" ? `600 ${font}` : font;
-  const label = fit(pen, frame.name?.short ?? scene.rootLabel, room);
+  if (frame.name?.bundled === 0) {
+    pen.fillStyle = palette.faintInk;
+    pen.fillText(["narrow frames: click to open", "more…"].find((text) => pen.measureText(text).width <= room) ?? "…", x, y);
+    return;
+  }
+  const label = fit(pen, frame.name ? labelOf(frame.name) : scene.rootLabel, room, !groupsFunctions(frame.name?.by ?? ""));
   pen.fillStyle = palette.ink;
   pen.fillText(label, x, y);
   const spare = room - pen.measureText(label).width;
@@ -99,13 +112,17 @@ function paintLabel(pen: CanvasRenderingContext2D, scene: Scene, frame: Frame, x
   pen.fillText(figure, x + room - pen.measureText(figure).width, y);
 }
 
-/** fit gives up the package, then the receiver, and then the end of the name. */
-function fit(pen: CanvasRenderingContext2D, name: string, room: number): string {
-  const bare = name.replace(/^[\w-]+\.(?!go$)/, "");
-  const method = bare.replace(/^\(.*?\)\./, "");
-  const fitting = [name, bare, method].find((text) => pen.measureText(text).width <= room);
+/** fit gives up a function's package and then its receiver, or a path's folders, and then the middle of what is left. */
+function fit(pen: CanvasRenderingContext2D, name: string, room: number, isFunction: boolean): string {
+  const fits = (text: string): boolean => pen.measureText(text).width <= room;
+  const bare = isFunction ? name.replace(/^[\w-]+\.(?!go\b)/, "") : name.replace(/^.*\/(?=.*\/)/, "…/");
+  const last = isFunction ? bare.replace(/^\(.*?\)\./, "") : name.replace(/^.*\/(?!v\d+$)/, "");
+  const fitting = [name, bare, last].find(fits);
   if (fitting !== undefined) return fitting;
-  let letters = Math.floor((method.length * room) / pen.measureText(method).width);
-  while (letters > 1 && pen.measureText(`${method.slice(0, letters)}…`).width > room) letters--;
-  return letters > 1 ? `${method.slice(0, letters)}…` : "";
+  const letters = [...last];
+  for (let kept = Math.floor((letters.length * room) / pen.measureText(last).width); kept > 1; kept--) {
+    const text = `${letters.slice(0, Math.ceil(kept / 2)).join("")}…${letters.slice(-Math.floor(kept / 2)).join("")}`;
+    if (fits(text)) return text;
+  }
+  return "";
 }

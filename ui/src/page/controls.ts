@@ -1,54 +1,33 @@
 import type { Context } from "../context";
-import { type Child, type Choice, h, onKeys, rebuild, segments, select } from "../dom";
+import { type Child, type Choice, h, rebuild, segments, select } from "../dom";
 import { scaleNames, typeName } from "../format";
 import { Filters } from "./filters";
 import { LabelPanel } from "./labels";
+import type { SearchBox } from "./search";
 
 /** Controls chooses the data that all views share: the profile, its sample type and scale, the filters and the search. */
 export class Controls {
   readonly element: HTMLElement;
-  readonly search = h("input", {
-    id: "search",
-    type: "search",
-    placeholder: "Search names  ( / )",
-    "aria-label": "Search names",
-    spellcheck: "false",
-    autocomplete: "off",
-  });
   readonly filters: Filters;
   private readonly labels: LabelPanel;
   private readonly choices = h("div", { class: "choices" });
 
-  constructor(private readonly context: Context) {
+  constructor(
+    private readonly context: Context,
+    readonly search: SearchBox,
+  ) {
     this.filters = new Filters(context);
     this.labels = new LabelPanel(context);
-    this.element = h("div", { class: "controls" }, this.choices, this.search, this.filters.element, this.labels.element);
-    this.search.addEventListener("input", () => {
-      const change = { q: this.search.value };
-      if (context.state.q === "") context.store.go(change);
-      else context.store.amend(change);
-    });
-    const leave = (): void => {
-      this.search.blur();
-      context.store.amend({});
-    };
-    onKeys(this.search, {
-      Enter: leave,
-      Escape: () => {
-        context.store.go({ q: "" });
-        leave();
-      },
-    });
+    this.element = h("div", { class: "controls" }, this.choices, search.element, this.filters.element, this.labels.element);
   }
 
   update(): void {
     const { state, session, server, profile } = this.context;
-    if (this.search.value !== state.q) this.search.value = state.q;
     // Findings are of all the profiles, unless they are compared. Goroutines have only the one.
     const isFindings = state.view === "findings";
     const choosesProfile = state.view !== "goroutines" && (!isFindings || (session.before && server));
     this.element.hidden = isFindings && !choosesProfile;
-    this.search.hidden = isFindings;
+    this.search.element.hidden = isFindings;
     rebuild(
       this.choices,
       ...(choosesProfile ? this.profileChoices() : []),

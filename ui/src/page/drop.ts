@@ -26,6 +26,12 @@ export function acceptDrops(context: Context, signal: AbortSignal): Drop | undef
     try {
       if (!file) return hide();
       if (files.length > 1) throw new Refusal("drop one file at a time; hotpath view adds up several");
+      // Sending what cannot be read fails just as if the server had gone.
+      const reader = file.stream().getReader();
+      await reader.read().catch(() => {
+        throw new Refusal(`${file.name} is a folder, or cannot be read; to open a recording or a store, run hotpath view on it`);
+      });
+      await reader.cancel();
       show(h("div", { class: "notice" }, `Reading ${file.name}…`));
       const doc = await server.open(file, compare ? { compare: "1", ...pick(store.state, documentKeys) } : {});
       hide();

@@ -1,7 +1,8 @@
 import type { Context } from "../context";
 import { button, h, replace } from "../dom";
-import { brief } from "../pattern";
-import { type Change, type FilterKey, filterKeys } from "../state";
+import { rowFilters, spellRowFilters } from "../rows";
+import { type Change, type FilterKey, filterKeys, type Key } from "../state";
+import { abridged } from "../widgets";
 import { Panel } from "./panel";
 
 const filters: Record<FilterKey, [name: string, hint: string]> = {
@@ -30,19 +31,22 @@ export class Filters extends Panel {
 
   chips(): HTMLElement[] {
     const { state, store, server } = this.context;
-    const chip = (key: keyof typeof state, name: string, value: string): HTMLElement =>
+    const chip = (id: string, name: string, value: string, full: string, removal: Change): HTMLElement =>
       h(
         "span",
-        { class: "chip", title: `${name} ${state[key]}` },
+        { class: "chip", title: `${name} ${full}` },
         h("b", {}, name),
-        value !== "" && h("span", {}, value),
-        server && button({ id: `clear-${key}`, "aria-label": `Remove ${name}` }, () => store.go({ [key]: "" }), "×"),
+        value !== "" && abridged({}, value),
+        server && button({ id: `clear-${id}`, "aria-label": `Remove ${name}` }, () => store.go(removal), "×"),
       );
+    const option = (key: Key, name: string, value: string): HTMLElement => chip(key, name, value, value, { [key]: "" });
+    const rows = rowFilters(state);
     return [
-      ...filterKeys.filter((key) => state[key] !== "").map((key) => chip(key, filters[key][0], brief(state[key]))),
-      ...(isOn(state.noinlines) ? [chip("noinlines", "no inlined frames", "")] : []),
-      ...(isOn(state.rel) ? [chip("rel", "% of what is kept", "")] : []),
-      ...(state.divide ? [chip("divide", "divided by", state.divide)] : []),
+      ...filterKeys.filter((key) => state[key] !== "").map((key) => option(key, filters[key][0], state[key])),
+      ...rows.map(({ verb, label, id }, i) => chip(`row-${i}`, verb, label, id, { rows: spellRowFilters(rows.toSpliced(i, 1)) })),
+      ...(isOn(state.noinlines) ? [option("noinlines", "no inlined frames", "")] : []),
+      ...(isOn(state.rel) ? [option("rel", "% of what is kept", "")] : []),
+      ...(state.divide ? [option("divide", "divided by", state.divide)] : []),
     ];
   }
 
@@ -52,10 +56,10 @@ export class Filters extends Panel {
       h("input", { name: key, value: state[key], placeholder: filters[key][1], spellcheck: "false", autocomplete: "off" }),
     );
     const boxes = switches.map(([key]) => h("input", { name: key, type: "checkbox", checked: isOn(state[key]) }));
-    const apply = (read: (input: HTMLInputElement) => string): void => {
+    const apply = (read: (input: HTMLInputElement) => string, also: Change = {}): void => {
       const change: Change = Object.fromEntries([...fields, ...boxes].map((input) => [input.name, read(input)]));
       this.element.hidePopover();
-      store.go(change);
+      store.go({ ...change, ...also });
     };
     const form = h(
       "form",
@@ -66,7 +70,7 @@ export class Filters extends Panel {
       h(
         "div",
         { class: "buttons" },
-        button({}, () => apply(() => ""), "Clear all"),
+        button({}, () => apply(() => "", { rows: "" }), "Clear all"),
         h("button", { class: "primary" }, "Apply"),
       ),
     );

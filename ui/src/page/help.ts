@@ -39,11 +39,12 @@ const otherTerms: Entry[] = [
 const keys: Entry[] = [
   ["1 to 6", "Go to a view"],
   ["/", "Search, by text or regexp"],
+  ["Enter; n, N", "In the search box, and outside it: go to the next match; with Shift, to the one before"],
   ["Shift+F, p", "The filters; the next profile"],
   ["f, i, h", "Focus on, ignore or hide the selection"],
   ["c, s, y", "Its callers and callees; its source; copy its name"],
   ["Arrows", "Move among frames, rows or lines; pan the call graph"],
-  ["Enter", "Zoom into a frame; focus on a box"],
+  ["Enter", "Zoom into a frame; open a stub; focus on a box"],
   ["Backspace, 0", "Zoom out a level; zoom out altogether"],
   ["v, r", "Invert the flame graph; collapse its recursion"],
   ["+, −", "Zoom the call graph; Tab moves among its boxes"],

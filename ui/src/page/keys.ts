@@ -1,5 +1,6 @@
 import { actionsFor } from "../actions";
 import type { Context } from "../context";
+import { unselected } from "../state";
 import type { Controls } from "./controls";
 import type { Help } from "./help";
 import type { Tab } from "./tabs";
@@ -17,10 +18,10 @@ export function listenForKeys(
     if (tab) return () => store.go({ view: tab.id });
     switch (key) {
       case "/":
-        return () => {
-          parts.controls.search.focus();
-          parts.controls.search.select();
-        };
+        return () => parts.controls.search.focus();
+      case "n":
+      case "N":
+        return () => parts.controls.search.step(key === "n" ? 1 : -1);
       case "?":
         return () => parts.help.open("keys");
       case "F":
@@ -28,7 +29,7 @@ export function listenForKeys(
       case "p":
         return () => store.go({ p: profiles[(profiles.indexOf(context.profile) + 1) % profiles.length]?.kind, si: "", z: "" });
       case "Escape":
-        return () => store.go(store.state.q ? { q: "" } : { sel: "", line: "" });
+        return () => store.go(store.state.q ? { q: "" } : unselected);
       default:
         return store.state.sel ? actionsFor(context, {}).find((action) => action.key === key)?.run : undefined;
     }

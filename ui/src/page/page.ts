@@ -1,13 +1,15 @@
 import { Refusal } from "../api";
-import type { Context, View } from "../context";
+import { type Context, groupsFunctions, type View } from "../context";
 import { button, h, replace } from "../dom";
-import { parseState, pick, sharedKeys } from "../state";
+import { parseState, pick, sharedKeys, unselected } from "../state";
 import { notice } from "../widgets";
 import { Controls } from "./controls";
 import { acceptDrops } from "./drop";
 import { Header } from "./header";
 import { Help } from "./help";
 import { listenForKeys } from "./keys";
+import { Places } from "./places";
+import { SearchBox } from "./search";
 import { SelectionBar } from "./selection";
 import { Summary } from "./summary";
 import { type Tab, tabsOf } from "./tabs";
@@ -21,9 +23,12 @@ export class Page {
   private readonly bars: { update(): void }[];
   private readonly summary: Summary;
   private readonly main = h("main");
+  private readonly places = new Places(this.main);
+  private readonly search: SearchBox;
   private readonly problem = h("div", { class: "problem", hidden: true });
   private readonly lifetime = new AbortController();
   private showing = new AbortController();
+  private shown: Promise<View | undefined> | undefined;
 
   constructor(private readonly context: Context) {
     const { signal } = this.lifetime;
@@ -31,7 +36,8 @@ export class Page {
     const help = new Help(context);
     const drop = acceptDrops(context, signal);
     const header = new Header(context, this.tabs, help, drop);
-    const controls = new Controls(context);
+    this.search = new SearchBox(context, async () => this.shown);
+    const controls = new Controls(context, this.search);
     const selection = new SelectionBar(context);
     this.summary = new Summary(context, help);
     const timeline = context.session.after.range && new TimelineBar(context);
@@ -57,7 +63,14 @@ export class Page {
   }
 
   async show(): Promise<void> {
+    this.shown = this.update();
+    await this.shown;
+  }
+
+  /** update returns the view if it has come to show the state. */
+  private async update(): Promise<View | undefined> {
     const { context, main } = this;
+    this.places.leave();
     this.showing.abort();
     this.showing = new AbortController();
     const { signal } = this.showing;
@@ -74,14 +87,18 @@ export class Page {
     document.title = `${context.session.after.name} · ${tab.label} · hotpath`;
     document.documentElement.dataset.theme = context.isDark ? "dark" : "light";
     for (const bar of this.bars) bar.update();
+    this.search.update(view);
 
     main.ariaBusy = "true";
     main.classList.toggle("stale", isNew);
     try {
-      this.summary.update(await view.update(signal));
+      const shown = await view.update(signal);
+      this.summary.update(shown);
+      view.reveal?.(isNew); // only now, as the summary takes room from it
+      this.places.arrive(view, context.store.step, context.store.address({}));
       this.problem.hidden = true;
     } catch (error) {
-      if (signal.aborted) return;
+      if (signal.aborted) return undefined;
       if (!(error instanceof Refusal)) throw error;
       this.summary.update({});
       this.problem.hidden = false;
@@ -91,6 +108,7 @@ export class Page {
     main.classList.remove("stale");
     main.inert = !this.problem.hidden;
     if (isNew || document.activeElement === document.body) view.focus();
+    return this.problem.hidden ? view : undefined;
   }
 
   /** keepToReport undoes what an address asks for and a file cannot give. Its chips must name the filters that it was made with. */
@@ -100,7 +118,10 @@ export class Page {
     const start = parseState(context.session.start);
     const lacksGranularity = (view === "flame" || view === "graph") && !context.offers(view, { g });
     const fixed = sharedKeys.filter((key) => key !== "p" && key !== "si");
-    context.store.correct({ ...pick(start, fixed), ...(lacksGranularity && { g: start.g, line: "" }) });
+    context.store.correct({
+      ...pick(start, fixed),
+      ...(lacksGranularity && { g: start.g, ...(groupsFunctions(g) && unselected) }),
+    });
   }
 
   /** currentTab opens a recording with its findings, and a dump with its goroutines. */

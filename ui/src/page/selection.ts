@@ -1,6 +1,9 @@
 import { actionsFor } from "../actions";
 import type { Context } from "../context";
 import { button, h, rebuild } from "../dom";
+import { selectedRow } from "../rows";
+import { unselected } from "../state";
+import { abridged } from "../widgets";
 
 /** SelectionBar shows what is selected in all views, and what can be done with it. */
 export class SelectionBar {
@@ -10,7 +13,7 @@ export class SelectionBar {
 
   update(): void {
     const { context } = this;
-    const { sel, line, view } = context.state;
+    const { sel, view } = context.state;
     this.element.hidden = view === "findings";
     if (sel === "") {
       rebuild(
@@ -21,20 +24,11 @@ export class SelectionBar {
     }
     rebuild(
       this.element,
-      h(
-        "span",
-        { id: "selected", class: "name", title: sel },
-        context.selectionLabel,
-        line && h("span", { class: "faint" }, ` line ${line}`),
-      ),
+      abridged({ id: "selected", title: sel }, selectedRow(context.state).label),
       ...actionsFor(context, {}).map(({ label, key, hint, run }) =>
         button({ id: `action-${key}`, class: "quiet", title: hint }, run, label, h("kbd", {}, key)),
       ),
-      button(
-        { id: "unselect", class: "quiet", "aria-label": "Clear the selection" },
-        () => context.store.go({ sel: "", line: "" }),
-        "×",
-      ),
+      button({ id: "unselect", class: "quiet", "aria-label": "Clear the selection" }, () => context.store.go(unselected), "×"),
     );
   }
 }

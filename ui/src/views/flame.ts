@@ -1,9 +1,10 @@
-import type { Flame } from "../api";
+import type { Flame, Params } from "../api";
 import type { Context, Shown, View } from "../context";
 import { button, h, onKeys, rebuild, replace, select } from "../dom";
 import { Chart } from "../flame/chart";
-import { type Frame, matchedIn, pathOf } from "../flame/tree";
-import { pick } from "../state";
+import { buildTree, type Frame, matchedIn, outermost, pathOf } from "../flame/tree";
+import { nextIndex } from "../page/search";
+import { pick, unselected } from "../state";
 import { changeKey, granularitySelect, notice, swatch, toggle } from "../widgets";
 
 export class FlameView implements View {
@@ -12,10 +13,12 @@ export class FlameView implements View {
   private readonly empty = h("div");
   private readonly chart: Chart;
   private held: { flame: Flame; question: string; zoom: string } | undefined;
+  private revealed = ""; // the search that the graph was last scrolled for
+  private match: { question: string; path: string } | undefined; // the one that was last stepped to
 
   constructor(private readonly context: Context) {
     const { store } = context;
-    const selecting = ({ name }: Frame) => (name ? context.selecting(name) : { sel: "", line: "" });
+    const selecting = ({ name }: Frame) => (name?.id ? context.selecting(name) : name ? {} : unselected);
     this.chart = new Chart(context, {
       label: "Flame graph. Arrows move, Enter zooms.",
       activate: (frame) => store.go({ z: pathOf(frame), ...selecting(frame) }),
@@ -38,11 +41,10 @@ export class FlameView implements View {
   async update(signal: AbortSignal): Promise<Shown> {
     const { context, chart, held } = this;
     const { z: zoom, inv, rec, q } = context.state;
-    const params = pick(context.state, ["g", "inv", "rec", "w", "q"]);
+    const params = this.params();
     const question = JSON.stringify(context.params(params));
     const show = (flame: Flame): void => chart.show({ flame, zoom, rootLabel: "all", hasFlat: !inv && !rec });
-    const px = String(Math.ceil(innerWidth / 256) * 256);
-    const answer = context.ask("flame", { ...params, z: zoom, px }, signal);
+    const answer = context.ask("flame", { ...params, z: zoom }, signal);
     // A zoom shows at once what is here, and then the frames that were too narrow.
     if (held?.question === question && (held.zoom === "" || `${zoom}.`.startsWith(`${held.zoom}.`))) show(held.flame);
     const flame = await answer;
@@ -52,6 +54,41 @@ export class FlameView implements View {
     show(flame);
     if (context.server || q === "" || !chart.root) return { measure: flame.measure, matched: flame.matched };
     return { measure: flame.measure, matched: matchedIn(chart.root), matchedAtLeast: flame.cut };
+  }
+
+  reveal(isNew: boolean): void {
+    const { context, chart } = this;
+    const { q, sel } = context.state;
+    if (isNew && sel !== "") chart.bring(({ frame }) => frame.name && context.isSelected(frame.name));
+    else if (q !== this.revealed) chart.bring(({ frame, isStub }) => (isStub ? frame.found > 0 : frame.name?.match));
+    this.revealed = q;
+  }
+
+  /** step goes through the matches of the whole graph, the widest first. It zooms into one that is too narrow to read. */
+  async step(by: number): Promise<string> {
+    const { context, chart } = this;
+    const [params, signal] = [this.params(), new AbortController().signal];
+    const question = JSON.stringify(context.params(params));
+    const root = buildTree(await context.ask("flame", params, signal));
+    const matches = outermost(root, (name) => name.match);
+    const last = this.match?.question === question ? this.match.path : undefined;
+    const index = nextIndex(matches.map(pathOf).indexOf(last ?? ""), by, matches.length);
+    const frame = matches[index];
+    if (!frame?.name) return "No frame matches";
+    const path = pathOf(frame);
+    this.match = { question, path };
+
+    const readable = 60 / chart.element.clientWidth;
+    let zoom = frame;
+    while (zoom.parent && frame.size >= zoom.parent.size * readable) zoom = zoom.parent;
+    await context.store.amend({ z: pathOf(zoom), ...context.selecting(frame.name) });
+    chart.point(path);
+    const isAll = matches.reduce((sum, { size }) => sum + size, 0) >= root.found * (1 - 1e-9);
+    return `${index + 1} of ${isAll ? "" : "the widest "}${matches.length}`;
+  }
+
+  private params(): Params {
+    return { ...pick(this.context.state, ["g", "inv", "rec", "w", "q"]), px: String(Math.ceil(innerWidth / 256) * 256) };
   }
 
   private showToolbar({ measure }: Flame): void {

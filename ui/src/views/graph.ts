@@ -4,8 +4,9 @@ import { changeRatio } from "../colour";
 import type { Context, Shown, View } from "../context";
 import { button, type Choice, h, onKeys, rebuild, replace, select, styled, svg } from "../dom";
 import { count, delta, percent, quantity, relativeChange, signed, trend } from "../format";
+import { nextIndex } from "../page/search";
 import { pick } from "../state";
-import { changeKey, describe, granularitySelect, notice, placeOf, rowNoun, swatch } from "../widgets";
+import { changeKey, describe, granularitySelect, notice, placeOf, rowNoun, swatch, titleOf } from "../widgets";
 import { Viewport } from "./viewport";
 
 // The server has laid the graph out for text of these measures.
@@ -20,6 +21,7 @@ export class GraphView implements View {
   private drawn: { graph: Graph; isDark: boolean; layout: string } | undefined;
   private boxes: SVGElement[] = [];
   private arrows: SVGElement[] = [];
+  private revealed = ""; // the search that the graph was last panned for
 
   constructor(private readonly context: Context) {
     this.element = h("div", { class: "view graph" }, this.toolbar, this.empty, this.viewport.element, this.legend);
@@ -49,6 +51,38 @@ export class GraphView implements View {
       this.boxes[i]?.classList.toggle("selected", context.isSelected(box.name));
     });
     return { measure: graph.measure, matched: graph.matched };
+  }
+
+  reveal(isNew: boolean): void {
+    const { context, viewport } = this;
+    const { q } = context.state;
+    const boxes = isNew ? (this.drawn?.graph.boxes ?? []).filter(({ name }) => context.isSelected(name)) : [];
+    const wanted = boxes.length === 0 && q !== this.revealed ? this.matches() : boxes;
+    if (wanted[0] && !wanted.some(({ rect }) => viewport.shows(rect))) viewport.centre(wanted[0].rect);
+    this.revealed = q;
+  }
+
+  async step(by: number): Promise<string> {
+    const { context } = this;
+    const matches = this.matches();
+    const index = nextIndex(
+      matches.findIndex(({ name }) => context.isSelected(name)),
+      by,
+      matches.length,
+    );
+    const box = matches[index];
+    if (!box) return "No box matches";
+    await context.store.amend(context.selecting(box.name));
+    this.viewport.centre(box.rect);
+    return `${index + 1} of ${matches.length}`;
+  }
+
+  remember(): () => void {
+    return this.viewport.remember();
+  }
+
+  private matches(): Box[] {
+    return (this.drawn?.graph.boxes ?? []).filter(({ name }) => name.match).sort((a, b) => size(b.cum) - size(a.cum));
   }
 
   private showBars({ measure, boxes, count: all }: Graph): void {
@@ -135,7 +169,7 @@ export class GraphView implements View {
     });
     element.addEventListener("mousemove", ({ clientX, clientY }) => {
       trace(true);
-      context.tooltip.show(clientX, clientY, name.id, placeOf(name), [
+      context.tooltip.show(clientX, clientY, titleOf(name), placeOf(name), [
         ["flat", ...describe(flat, measure)],
         ["cum", ...describe(cum, measure)],
       ]);

@@ -15,17 +15,24 @@ export function lineDetail(context: Context, { measure, callees, instructions, w
     ),
   );
   const cell = (amount: Amount | undefined): HTMLElement => h("td", {}, amount && quantity(amount.value, measure.unit));
-  const rows = instructions.map(({ address, text, inlined, flat, cum }, i) =>
+  // The one copy of a line that was not inlined needs no heading.
+  const hasCopies = instructions.some(({ copy }, i) => copy && (i > 0 || !copy.startsWith("in ")));
+  const rows = instructions.flatMap(({ address, text, inlined, copy, apart, flat, cum }, i) => [
+    hasCopies && copy && h("tr", {}, h("th", { colspan: 5 }, copy)),
     h(
       "tr",
-      { class: classes({ costly: !!cum }) },
+      { class: classes({ costly: !!cum, apart }) },
       cell(flat),
       cell(cum),
       h("td", { class: "faint" }, address),
       h("td", { class: "text" }, text),
-      h("td", { class: "text faint" }, inlined !== instructions[i - 1]?.inlined && inlined && `inlined from ${inlined}`),
+      h(
+        "td",
+        { class: "text faint" },
+        (copy || inlined !== instructions[i - 1]?.inlined) && inlined && `inlined from ${inlined}`,
+      ),
     ),
-  );
+  ]);
   const problems = warnings.length === 0 && rows.length === 0 ? ["no instruction belongs to this line"] : warnings;
   return h(
     "div",

@@ -90,6 +90,11 @@ export class SourceView implements View {
     }
   }
 
+  reveal(): void {
+    this.scroller.querySelector("[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
+    this.functions.mark(this.listing?.name.id ?? "");
+  }
+
   private showListing(listing: Listing): void {
     const { context } = this;
     const { name, measure, lines, missing } = listing;

@@ -4,6 +4,7 @@ import type { Context, Shown, View } from "../context";
 import { button, type Child, h, meter, onKeys, rebuild, replace } from "../dom";
 import { count, delta, number, percent, quantity, relativeChange, signed } from "../format";
 import { terms } from "../page/help";
+import { nextIndex } from "../page/search";
 import { pick } from "../state";
 import { changeLabel, granularitySelect, nameLabel, notice, rowNoun } from "../widgets";
 import { Sandwich } from "./sandwich";
@@ -112,9 +113,26 @@ export class TopView implements View {
       ),
     );
     for (const { row, element } of this.rows) element.ariaSelected = String(context.isSelected(row.name));
-    this.scroller.querySelector("[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
+    this.reveal(false); // at once, for the arrow keys
     await this.sandwich.update(this.rows[0]?.row.name, signal);
     return { measure: top.measure, matched: top.matched };
+  }
+
+  reveal(isNew: boolean): void {
+    this.scroller.querySelector("[aria-selected=true]")?.scrollIntoView({ block: isNew ? "center" : "nearest" });
+  }
+
+  async step(by: number): Promise<string> {
+    const { context, rows } = this;
+    const index = nextIndex(
+      rows.findIndex(({ row }) => context.isSelected(row.name)),
+      by,
+      rows.length,
+    );
+    const name = rows[index]?.row.name;
+    if (!name) return "";
+    await context.store.amend(context.selecting(name));
+    return `${index + 1} of ${rows.length}`;
   }
 
   private showTable(top: Top, sort: string): void {

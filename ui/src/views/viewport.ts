@@ -77,6 +77,26 @@ export class Viewport {
     this.moveTo(shift(this.x, left, width, this.element.clientWidth), shift(this.y, top, height, this.element.clientHeight));
   }
 
+  shows([left, top, width, height]: Box["rect"]): boolean {
+    const holds = (offset: number, start: number, length: number, room: number): boolean =>
+      offset + start * this.scale >= 0 && offset + (start + length) * this.scale <= room;
+    return holds(this.x, left, width, this.element.clientWidth) && holds(this.y, top, height, this.element.clientHeight);
+  }
+
+  centre([left, top, width, height]: Box["rect"]): void {
+    const { clientWidth, clientHeight } = this.element;
+    this.moveTo(clientWidth / 2 - (left + width / 2) * this.scale, clientHeight / 2 - (top + height / 2) * this.scale);
+  }
+
+  /** remember returns a way back to the present pan and zoom. */
+  remember(): () => void {
+    const { x, y, scale } = this;
+    return () => {
+      this.scale = scale;
+      this.moveTo(x, y);
+    };
+  }
+
   private moveTo(x: number, y: number): void {
     [this.x, this.y] = [x, y];
     this.content.setAttribute("transform", `translate(${x} ${y}) scale(${this.scale})`);
