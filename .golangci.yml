@@ -100,6 +100,7 @@ linters:
           files: ["**/internal/textprofile/*.go", "!$test"]
           deny: *ours
           allow:
+            - example.com/hotpath/internal/logtext
             - example.com/hotpath/internal/limit
             - example.com/hotpath/internal/profile
         recording:
@@ -336,6 +337,7 @@ linters:
           files: ["**/internal/compare/*.go", "!$test"]
           deny: *ours
           allow:
+            - example.com/hotpath/internal/logtext
             - example.com/hotpath/internal/unit
             - example.com/hotpath/internal/stats
             - example.com/hotpath/internal/term

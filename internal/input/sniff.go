@@ -51,7 +51,7 @@ func isText(head []byte) bool {
 // countControls counts the control characters that are not usual in text.
 func countControls(head []byte) (count int) {
 	for _, c := range head {
-		if c < ' ' && c != '\t' && c != '\n' && c != '\r' && c != '\f' && c != '\x1b' {
+		if c < ' ' && !strings.ContainsRune("\t\n\r\f\a\x1b", rune(c)) { // the last two frame a terminal's sequences
 			count++
 		}
 	}

@@ -3,6 +3,8 @@ package textprofile
 import (
 	"fmt"
 	"strings"
+
+	"example.com/hotpath/internal/logtext"
 )
 
 // defects collects what was wrong with a text, and keeps the list short.
@@ -23,6 +25,16 @@ func (d *defects) add(line int, format string, args ...any) {
 		return
 	}
 	d.shown = append(d.shown, fmt.Sprintf("line %d ", line)+fmt.Sprintf(format, args...))
+}
+
+func (d *defects) addCut(log logtext.Log) {
+	if log.CutLine > 0 {
+		d.add(log.CutLine, "ends within its quoted text, so the log has cut it short")
+	}
+}
+
+func (d *defects) addSources(secondStart, sources int) {
+	d.add(secondStart, "is from another source in the log; the profiles of %d sources are added up", sources)
 }
 
 func (d *defects) suspect(line int) {

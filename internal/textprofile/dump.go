@@ -1,11 +1,13 @@
 package textprofile
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
 
 	"example.com/hotpath/internal/limit"
+	"example.com/hotpath/internal/logtext"
 	"example.com/hotpath/internal/profile"
 )
 
@@ -32,31 +34,60 @@ type dumpParser struct {
 	goroutines []goroutine
 	seen       map[int64]int // the place in goroutines of each id in this dump
 	nextThread bool          // a crash has moved on to the stack of another thread
+	mixing     mixing
 
 	// The stack that is being read.
 	section section
-	prefix  logPrefix
 	current goroutine
 	depth   int
 	labels  []profile.Label
 	inlined []profile.Line // frames that wait for the function they were inlined into
 
-	call       call
-	callLine   int    // the number of the line of call, until its position is read
-	unknown    string // the previous line, if it was not understood
-	afterBlank bool
+	call     call
+	callLine int    // the number of the line of call, until its position is read
+	unknown  string // the previous line, if it was not understood
+
+	afterBlank, callAfterBlank bool
 }
 
-func parseDump(text lines) (*profile.Profile, error) {
+// parseDump adds up the sources of a log.
+func parseDump(sources []logtext.Text, faults defects) (*profile.Profile, error) {
 	p := dumpParser{builder: newBuilder(countHeader("goroutine"), true), seen: map[int64]int{}}
-	for number, line := range text {
-		if p.read(number, line); p.depth > limit.Depth {
-			return nil, fmt.Errorf("line %d: %w", number, limit.TooDeep())
+	p.defects = faults
+	for i, source := range sources {
+		if i == 1 {
+			number, _ := firstLine(fromStart(source))
+			p.defects.addSources(number, len(sources))
+		}
+		p.mixing, p.nextThread = mixing{}, false
+		for number, line := range source.Lines {
+			if p.read(number, line); p.depth > limit.Depth {
+				return nil, fmt.Errorf("line %d: %w", number, limit.TooDeep())
+			}
+		}
+		p.endStack()
+		p.endDump()
+		if err := p.mixing.err(); err != nil {
+			return nil, err
 		}
 	}
-	p.endStack()
-	p.endDump()
 	return p.finish(), nil
+}
+
+// mixing gathers the signs that several dumps were printed at once. Each alone
+// has other causes, such as a line that a log has lost.
+type mixing struct {
+	repeat int // the first line that has a goroutine again
+	abrupt int // how often such a line broke into a stack
+	broken int // frames that lack a half or a goroutine, and goroutines that lack frames
+}
+
+func (m mixing) err() error {
+	if m.repeat == 0 || m.broken == 0 || m.broken+m.abrupt < 2 {
+		return nil
+	}
+	return fmt.Errorf("line %d begins a second dump whose lines are mixed with the first's, and no prefix says whose each is; "+
+		"save the log of each process by itself, or with its name before each line", m.repeat)
 }
 
 // endDump counts the goroutines, now that none can be printed again.
@@ -76,27 +107,35 @@ func (p *dumpParser) read(number int, line string) {
 	p.afterBlank, p.unknown = false, ""
 
 	if header, ok := parseGoroutineHeader(line); ok {
-		p.startGoroutine(number, header)
+		p.startGoroutine(number, header, afterBlank)
 		return
 	}
-	if call, ok := parseCall(line, p.prefix); ok {
+	if call, ok := parseCall(line); ok {
+		if p.callLine > 0 && p.section == ownStack {
+			p.mixing.broken++
+		}
 		p.dropCall()
-		p.call, p.callLine = call, number
+		p.call, p.callLine, p.callAfterBlank = call, number, afterBlank
 		return
 	}
 	marker := markerFrame(line)
-	switch position, isPosition := parsePosition(line, p.call.prefixWords); {
+	switch position, isPosition := parsePosition(line); {
 	case marker != "":
 		p.addMarker(marker)
 	case isPosition && p.callLine > 0:
+		if afterBlank && !p.callAfterBlank {
+			p.mixing.broken++
+		}
 		p.addFrame(position)
 	case isPosition && position.hasPC && unknown != "": // C functions are printed without arguments
 		p.defects.clearLastSuspect()
-		words := p.call.prefixWords
-		p.call, p.callLine = call{function: skipWords(unknown, words), prefixWords: words}, number-1
+		p.call, p.callLine = call{function: strings.TrimLeft(unknown, blanks)}, number-1
 		p.addFrame(position)
 	case isPosition && position.hasOffset && p.section != otherStack:
 		p.defects.add(number, "is a position without a function, and is left out")
+		if p.section == ownStack {
+			p.mixing.broken++
+		}
 	default:
 		p.readOther(number, line, afterBlank)
 	}
@@ -113,11 +152,9 @@ func (p *dumpParser) readOther(number int, line string, afterBlank bool) {
 	case likeHeader, isHeading:
 		p.endStack()
 		p.defects.add(number, "begins a goroutine or a profile that cannot be read with this dump, and is left out")
-	case p.prefix.trim(lastWord) == "-----":
+	case lastWord == "-----":
 		p.endStack()
 		p.nextThread = true
-	case p.isBarePrefix(line):
-		p.afterBlank = true
 	case afterBlank && p.callLine == 0:
 		p.endStack()
 	case p.section == ownStack:
@@ -126,15 +163,12 @@ func (p *dumpParser) readOther(number int, line string, afterBlank bool) {
 	}
 }
 
-// isBarePrefix reports whether line is an empty line in a log.
-func (p *dumpParser) isBarePrefix(line string) bool {
-	return countWords(line) <= min(p.prefix.words, p.call.prefixWords)
-}
-
-func (p *dumpParser) startGoroutine(number int, header goroutineHeader) {
+func (p *dumpParser) startGoroutine(number int, header goroutineHeader, afterBlank bool) {
+	isAbrupt := p.section == ownStack && !afterBlank
+	if isAbrupt && p.depth == 0 {
+		p.mixing.broken++
+	}
 	p.endStack()
-	p.prefix = newLogPrefix(header.prefix)
-	p.call.prefixWords = p.prefix.words
 	if header.id == 0 { // the scheduler's stack of a thread
 		p.section = otherStack
 		return
@@ -143,6 +177,10 @@ func (p *dumpParser) startGoroutine(number int, header goroutineHeader) {
 	if place, again := p.seen[header.id]; again && !p.nextThread && !p.goroutines[place].unavailable {
 		p.defects.add(number, "has goroutine %d again, so a further dump begins near it; the dumps are added up", header.id)
 		p.endDump()
+		p.mixing.repeat = cmp.Or(p.mixing.repeat, number)
+		if isAbrupt {
+			p.mixing.abrupt++
+		}
 	}
 	p.section, p.nextThread, p.depth = ownStack, false, 0
 	p.current, p.labels = goroutine{id: header.id}, header.allLabels()
@@ -154,6 +192,9 @@ func (p *dumpParser) addFrame(at position) {
 	if p.section == betweenStacks {
 		p.defects.add(number, "is a frame outside any goroutine, and is left out")
 		p.section = otherStack // one report will do for this stack
+		if len(p.seen) > 0 {
+			p.mixing.broken++
+		}
 	}
 	if p.section == otherStack {
 		return

@@ -7,12 +7,11 @@ import (
 	"example.com/hotpath/internal/profile"
 )
 
-// This file reads single lines of a goroutine dump. Any of them may follow the
-// prefix of a log.
+// This file reads single lines of a goroutine dump.
 
 // A goroutineHeader is a line such as "goroutine 7 [select, 3 minutes]:".
 type goroutineHeader struct {
-	prefix string
+	start  int // a logger may have put words before it
 	id     int64
 	status string // all between the brackets, but for the labels
 	labels []profile.Label
@@ -26,7 +25,7 @@ func parseGoroutineHeader(line string) (h goroutineHeader, ok bool) {
 	if !ok {
 		return h, false
 	}
-	h.prefix = line[:start]
+	h.start = start
 	id, _ := cutFirstWord(line[start+len("goroutine "):])
 	if h.id, ok = parseDecimal(id); !ok {
 		return h, false
@@ -123,15 +122,14 @@ func (h *goroutineHeader) allLabels() []profile.Label {
 // A call is the first line of a frame, such as "main.(*T).run(0x1, {0x2, 0x3})".
 type call struct {
 	function    string
-	prefixWords int  // how many words the log has put before it
 	noArguments bool // it reads "(...)", as an inlined call does
 	isCreator   bool // it reads "created by FUNCTION"
 }
 
-func parseCall(line string, prefix logPrefix) (c call, ok bool) {
-	if before, function, found := strings.Cut(line, "created by "); found {
+func parseCall(line string) (c call, ok bool) {
+	if _, function, found := strings.Cut(line, "created by "); found {
 		function, _, _ = strings.Cut(function, " in goroutine ")
-		return call{function: function, prefixWords: countWords(before), isCreator: true}, nameStart(function) == 0
+		return call{function: function, isCreator: true}, nameStart(function) == 0
 	}
 	open := strings.LastIndexByte(line, '(')
 	if open <= 0 || line[len(line)-1] != ')' {
@@ -142,8 +140,7 @@ func parseCall(line string, prefix logPrefix) (c call, ok bool) {
 		return c, false
 	}
 	start := nameStart(line[:open])
-	c.function, c.noArguments = prefix.trim(line[start:open]), arguments == "..."
-	c.prefixWords = countWords(line[:open-len(c.function)])
+	c.function, c.noArguments = line[start:open], arguments == "..."
 	if c.function == "panic" {
 		c.function = "runtime.gopanic" // its name in other profiles
 	}
@@ -177,8 +174,7 @@ type position struct {
 	hasPC     bool
 }
 
-// parsePosition reads a position after that many words of prefix.
-func parsePosition(line string, prefixWords int) (p position, ok bool) {
+func parsePosition(line string) (p position, ok bool) {
 	for {
 		rest, word := cutLastWord(line)
 		name, _, isHex := strings.Cut(word, "0x")
@@ -189,15 +185,7 @@ func parsePosition(line string, prefixWords int) (p position, ok bool) {
 		line = rest
 	}
 	// A path may hold spaces, so the tab before it is the best sign of its start.
-	if tab := strings.LastIndexByte(line, '\t'); tab >= 0 && countWords(line[:tab]) >= prefixWords {
-		line = strings.TrimLeft(line[tab:], blanks)
-	} else if _, after, found := strings.Cut(line, syslogTab); found {
-		line = after
-	} else if after := skipWords(line, prefixWords); after != "" {
-		line = after
-	} else {
-		_, line = cutLastWord(line)
-	}
+	line = strings.TrimLeft(line[strings.LastIndexByte(line, '\t')+1:], blanks)
 	if p.file, p.line, ok = parseFileLine(line); !ok {
 		p.file = ""
 		return p, p.hasPC && !p.hasOffset // C code may have no more than that

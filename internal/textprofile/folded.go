@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"example.com/hotpath/internal/limit"
+	"example.com/hotpath/internal/logtext"
 	"example.com/hotpath/internal/profile"
 )
 
@@ -20,9 +21,9 @@ type foldedStack struct {
 	count  count
 }
 
-func parseFolded(text lines) (*profile.Profile, error) {
+func parseFolded(text logtext.Text) (*profile.Profile, error) {
 	var faults defects
-	stacks, err := findStacks(text, &faults)
+	stacks, err := findStacks(stacksInLog(text, &faults), &faults)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +78,7 @@ func foldedFunction(name string) profile.Function {
 
 // findStacks returns the lines that are stacks. Nearly any text has a line that
 // ends in a number, so it takes most of the lines to make the format.
-func findStacks(text lines, faults *defects) ([]foldedStack, error) {
+func findStacks(text logtext.Lines, faults *defects) ([]foldedStack, error) {
 	var (
 		stacks    []foldedStack
 		malformed error

@@ -23,7 +23,7 @@ func (k recordKind) width() int { return [...]int{1, 4, 2}[k] }
 
 // A heading is the first line of debug=1 text.
 type heading struct {
-	prefix   string // what a log has put before it
+	start    int // a logger may have put words before it
 	kind     recordKind
 	name     string // of what countRecords count
 	total    int64  // of the first numbers of all records; contentionRecords have none
@@ -33,7 +33,7 @@ type heading struct {
 func parseHeading(line string) (h heading, ok bool) {
 	if strings.HasSuffix(line, "--- mutex:") || strings.HasSuffix(line, "--- contention:") {
 		start := strings.LastIndex(line, "--- ")
-		return heading{prefix: line[:start], kind: contentionRecords}, true
+		return heading{start: start, kind: contentionRecords}, true
 	}
 	before, after, found := strings.Cut(line, " profile: ")
 	if !found {
@@ -49,12 +49,12 @@ func parseHeading(line string) (h heading, ok bool) {
 		h.heapRate, ok = parseDecimal(rate)
 		h.heapRate /= 2 // Go prints twice the rate, for the sake of an old C++ tool
 	}
-	h.prefix = before[:len(before)-len(h.name)]
+	h.start = len(before) - len(h.name)
 	return h, ok && h.name != ""
 }
 
-// profileName finds the name at the end of text that may begin with the prefix
-// of a log. A program is free to put spaces in the name of its own profile.
+// profileName finds the name at the end of text that may begin with the words
+// of a logger. A program is free to put spaces in the name of its own profile.
 func profileName(text string) string {
 	for _, name := range [...]string{"goroutine", "goroutineleak", "threadcreate"} {
 		if before, found := strings.CutSuffix(text, name); found && (before == "" || strings.ContainsAny(before[len(before)-1:], blanks+":|]>")) {

@@ -88,6 +88,7 @@ func TestOtherTextIsRefused(t *testing.T) {
 	for _, text := range []string{
 		"hello\n", "exit status 2\n", "404 page not found\n", "\n\n", "12\n",
 		"int a;\nint b;\nfor (;;) x = 1\nreturn a;\n", "pages 12\nthat is all, folks\n",
+		"10:11:12 up\n10:11:12 dial failed;attempt 3\n10:11:13 down\n", `{"msg":"up"}` + "\n" + `{"msg":"dial failed;attempt 3"}`,
 	} {
 		if _, err := Parse(strings.NewReader(text)); !errors.Is(err, ErrUnknownFormat) {
 			t.Errorf("%q: got %v", text, err)

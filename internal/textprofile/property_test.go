@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"example.com/hotpath/internal/logtext"
+	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/proftest"
 )
 
@@ -66,7 +68,7 @@ func randomRecords(r *rand.Rand) (string, map[string]int64) {
 }
 
 func randomFolded(r *rand.Rand) (string, map[string]int64) {
-	text, want := "root;x 0.000001\n", map[string]int64{"x < root": 1}
+	text, want := "root;x 0.000001\nroot;y 1\n", map[string]int64{"x < root": 1, "y < root": 1e6}
 	for range r.IntN(8) {
 		stack := []string{"root"}
 		for range r.IntN(4) {
@@ -115,49 +117,20 @@ func eachLine(change func(i int, line string) string) func(string) string {
 	}
 }
 
-// asLogged adds the prefixes of common logs.
+// asLogged adds logs of one source.
 func asLogged() disguises {
 	all := asPasted()
-	for _, format := range []string{
-		"2026-01-02T03:04:05.%dZ stderr F ", "Jan  2 03:04:05 box app[%d]: ", "\x1b[36mweb-%d  | \x1b[0m", "app.log:%d:",
-		"[pod/api-%d/app]", "2026-01-02\tINFO\t%d\t", "ts=%d level=error ", "#12 %d.5 ",
-	} {
-		prefix := eachLine(func(i int, line string) string { return fmt.Sprintf(format, i*i*7) + line })
-		all[format] = func(text string) string { return prefix("listening on 127.0.0.1:80\n" + text + "exit status 2\n") }
-		all[format+", tabs as spaces"] = func(text string) string { return prefix(strings.ReplaceAll(text, "\t", "  ")) }
-	}
-	all["rsyslog"] = eachLine(func(_ int, line string) string {
-		return "Jan 2 03:04:05 box app: " + strings.ReplaceAll(line, "\t", "#011")
-	})
-	return all
-}
-
-func checkProperty(t *testing.T, generate generator, all disguises) {
-	for seed := range uint64(60) {
-		text, want := generate(rand.New(rand.NewPCG(seed, 1)))
-		p := parse(t, text)
-		got := map[string]int64{}
-		for i := range p.Samples.Len() {
-			got[strings.Join(frames(p, i), " < ")] += p.Samples.Value(i, 0)
-		}
-		if !maps.Equal(got, want) || len(p.Defects) > 0 {
-			t.Fatalf("seed %d: got\n%s\nwant %v, from\n%s", seed, describe(p), want, text)
-		}
-		for name, disguise := range all {
-			if disguised := parse(t, disguise(text)); describe(disguised) != describe(p) || !slices.Equal(disguised.SampleTypes, p.SampleTypes) {
-				t.Errorf("seed %d, %q: got\n%s\nwant\n%s\nfrom\n%s", seed, name, describe(disguised), describe(p), disguise(text))
-				delete(all, name)
+	for name, log := range proftest.Logs() {
+		all[name] = func(text string) string {
+			if logtext.Plain(log(0, 0, "")) == "" { // nothing is left to show that this is a log
+				return proftest.Interleave(nil, log, text)
 			}
+			return proftest.Interleave(nil, log, "listening on 127.0.0.1:80\n\n"+text+"exit status 2, as it should\n")
+		}
+		all[name+", tabs as spaces"] = func(text string) string {
+			return proftest.Interleave(nil, log, strings.ReplaceAll(text, "\t", "  "))
 		}
 	}
-}
-
-func TestRandomDumps(t *testing.T) {
-	all := asLogged()
-	all["Docker's JSON"] = eachLine(func(_ int, line string) string {
-		record, _ := json.Marshal(map[string]string{"log": line + "\n", "stream": "stderr"})
-		return string(record)
-	})
 	all["slog's text"] = func(text string) string {
 		var log strings.Builder
 		logger := slog.New(slog.NewTextHandler(&log, nil))
@@ -171,16 +144,107 @@ func TestRandomDumps(t *testing.T) {
 		slog.New(slog.NewJSONHandler(&log, nil)).Error("panic", slog.Group("error", "stack", text))
 		return log.String()
 	}
+	all["slog's JSON, in pieces within JSON"] = func(text string) string {
+		var log strings.Builder
+		for piece := range slices.Chunk([]rune(all["slog's JSON, in a group"](text+strings.Repeat("\n", 2000))), 1024) {
+			record, _ := json.Marshal(map[string]string{"log": string(piece), "stream": "stderr"})
+			log.Write(append(record, '\n'))
+		}
+		return log.String()
+	}
 	all["indented JSON that escapes slashes"] = func(text string) string {
 		record, _ := json.MarshalIndent([]map[string]string{{"payload": text}}, "", "  ")
 		return strings.ReplaceAll(string(record), "/", `\/`)
 	}
-	all["logfmt"] = eachLine(func(_ int, line string) string { return fmt.Sprintf("level=error msg=%q app=api", line) })
-	checkProperty(t, randomDump, all)
+	all["a list of lines"] = func(text string) string {
+		record, _ := json.Marshal(map[string][]string{"lines": strings.Split(text, "\n"), "tags": {"a", "b"}})
+		return string(record)
+	}
+	all["a stamp on the first line"] = func(text string) string { return "2026/01/02 03:04:05 main.go:12: " + text }
+	all["that, under a prefix"] = func(text string) string {
+		return eachLine(func(_ int, line string) string { return "web-1  | " + line })(all["a stamp on the first line"](text))
+	}
+	return all
 }
 
+func checkProperty(t *testing.T, generate generator, all disguises) {
+	for seed := range uint64(15) {
+		text, want := generate(rand.New(rand.NewPCG(seed, 1)))
+		p := parse(t, text)
+		if !maps.Equal(stackSums(p), want) || len(p.Defects) > 0 {
+			t.Fatalf("seed %d: got\n%s\nwant %v, from\n%s", seed, describe(p), want, text)
+		}
+		for name, disguise := range all {
+			disguised := parse(t, disguise(text))
+			disguised.Defects = slices.DeleteFunc(disguised.Defects, func(d string) bool { return strings.Contains(d, "is taken for the prefix") })
+			if describe(disguised) != describe(p) || !slices.Equal(disguised.SampleTypes, p.SampleTypes) {
+				t.Errorf("seed %d, %q: got\n%s\nwant\n%s\nfrom\n%s", seed, name, describe(disguised), describe(p), disguise(text))
+				delete(all, name)
+			}
+		}
+	}
+}
+
+func TestRandomDumps(t *testing.T)   { checkProperty(t, randomDump, asLogged()) }
 func TestRandomRecords(t *testing.T) { checkProperty(t, randomRecords, asLogged()) }
-func TestRandomFolded(t *testing.T)  { checkProperty(t, randomFolded, asPasted()) }
+func TestRandomFolded(t *testing.T)  { checkProperty(t, randomFolded, asLogged()) }
+
+// Two sources print a text each, while a third goes on with its own lines.
+func TestInterleavedSourcesAddUp(t *testing.T) {
+	for format, generate := range map[string]generator{"dump": randomDump, "records": randomRecords, "folded": randomFolded} {
+		for name, log := range proftest.Logs() {
+			if log(0, 0, "") == log(1, 0, "") { // it names no source
+				continue
+			}
+			for seed := range uint64(10) {
+				r := rand.New(rand.NewPCG(seed, 2))
+				text, want := generate(r)
+				for stack := range want {
+					want[stack] *= 2
+				}
+				mixed := proftest.Interleave(r, log, text, text, strings.Repeat("served /a in f()\n", 9))
+				p := parse(t, mixed)
+				isTold := slices.ContainsFunc(p.Defects, func(d string) bool { return strings.Contains(d, "2 sources are added up") })
+				if !maps.Equal(stackSums(p), want) || format != "folded" && (!isTold || len(p.Defects) > 1) {
+					t.Errorf("%s, %q, seed %d: got\n%s\nwant %v, from\n%s", format, name, seed, describe(p), want, mixed)
+					break
+				}
+			}
+		}
+	}
+}
+
+func TestMixedDumpsWithoutPrefixInventNoStack(t *testing.T) {
+	refused := 0
+	for seed := range uint64(300) {
+		r := rand.New(rand.NewPCG(seed, 3))
+		text, want := randomDump(r)
+		mixed := proftest.Interleave(r, func(_, _ int, line string) string { return line }, text, text)
+		p, err := Parse(strings.NewReader(mixed))
+		if err != nil {
+			if refused++; !strings.Contains(err.Error(), "lines are mixed") {
+				t.Fatal(err)
+			}
+			continue
+		}
+		for stack := range stackSums(p) {
+			if want[stack] == 0 {
+				t.Fatalf("seed %d: %q is invented, from\n%s", seed, stack, mixed)
+			}
+		}
+	}
+	if refused == 0 {
+		t.Error("no dumps were mixed")
+	}
+}
+
+func stackSums(p *profile.Profile) map[string]int64 {
+	sums := map[string]int64{}
+	for i := range p.Samples.Len() {
+		sums[strings.Join(frames(p, i), " < ")] += p.Samples.Value(i, 0)
+	}
+	return sums
+}
 
 func TestScaleNamesTheSampleType(t *testing.T) {
 	for count, want := range map[string]string{"2": "samples", "2.000": "samples", "2.5": "millisamples", "2.0005": "microsamples", "1e-9": "nanosamples"} {

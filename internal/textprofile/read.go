@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"example.com/hotpath/internal/limit"
+	"example.com/hotpath/internal/logtext"
 )
 
 // ReadText returns all of r as UTF-8, with "\n" for line ends, plain spaces and
@@ -24,10 +25,7 @@ func ReadText(r io.Reader) (string, error) {
 	if _, isPast := errors.AsType[*limit.Error](err); isPast {
 		return "", err
 	}
-	text := strings.ReplaceAll(buffer.String(), "\r\n", "\n")
-	text = strings.ReplaceAll(text, "\r", "\n")
-	text = strings.ReplaceAll(text, "\u00a0", " ") // from a web page
-	return withoutColours(text), err
+	return logtext.Plain(buffer.String()), err
 }
 
 // A textBuffer refuses a line as soon as it is too long. It grows in pieces, as
@@ -74,26 +72,4 @@ func (b *textBuffer) String() string {
 		text.Write(piece)
 	}
 	return text.String()
-}
-
-// withoutColours removes the escape sequences that coloured logs carry.
-func withoutColours(text string) string {
-	const escape = "\x1b["
-	if !strings.Contains(text, escape) {
-		return text
-	}
-	var plain strings.Builder
-	for {
-		before, after, found := strings.Cut(text, escape)
-		plain.WriteString(before)
-		if !found {
-			return plain.String()
-		}
-		if text = strings.TrimLeft(after, digits+";"); strings.HasPrefix(text, "m") || strings.HasPrefix(text, "K") {
-			text = text[1:]
-		} else {
-			plain.WriteString(escape)
-			text = after
-		}
-	}
 }

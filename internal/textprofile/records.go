@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.com/hotpath/internal/limit"
+	"example.com/hotpath/internal/logtext"
 	"example.com/hotpath/internal/profile"
 )
 
@@ -24,7 +25,6 @@ import (
 type recordParser struct {
 	builder
 	heading heading
-	prefix  logPrefix
 	sum     int64 // to check heading.total
 
 	magnitudes [4]float64 // of each sample type, to check for overflow
@@ -49,8 +49,8 @@ type namedFrame struct {
 }
 
 // hasNamedFrames tells Go's text from the legacy formats that it imitates.
-func hasNamedFrames(text string) bool {
-	for _, line := range numberLines(text, 1) {
+func hasNamedFrames(text logtext.Text) bool {
+	for _, line := range fromStart(text) {
 		if _, ok := parseNamedFrame(line); ok {
 			return true
 		}
@@ -58,25 +58,47 @@ func hasNamedFrames(text string) bool {
 	return false
 }
 
-// parseRecords reads text whose first line is h.
-func parseRecords(h heading, text lines) (*profile.Profile, error) {
-	p := recordParser{builder: newBuilder(h.header(), true), heading: h, prefix: newLogPrefix(h.prefix)}
-	first := 0
+var errSecondProfile = errors.New("begins a second profile; put each in a file of its own")
+
+// parseRecords adds up the sources of a log, of which the first has the heading h.
+func parseRecords(h heading, sources []logtext.Text, faults defects) (*profile.Profile, error) {
+	p := recordParser{builder: newBuilder(h.header(), true)}
+	p.defects = faults
+	for i, source := range sources {
+		first, line := firstLine(fromStart(source))
+		own, ok := parseHeading(line)
+		if !ok || own.kind != h.kind || own.name != h.name {
+			return nil, fmt.Errorf("line %d %w", first, errSecondProfile)
+		}
+		if i == 1 {
+			p.defects.addSources(first, len(sources))
+		}
+		p.heading, p.sum, p.cyclesPerSecond, p.samplingPeriod = own, 0, 0, 0
+		if err := p.readSource(first, fromStart(source)); err != nil {
+			return nil, err
+		}
+	}
+	return p.finish(), nil
+}
+
+func (p *recordParser) readSource(first int, text logtext.Lines) error {
+	isHeading := true
 	for number, line := range text {
-		if first == 0 {
-			first = number
+		if isHeading {
+			isHeading = false
 		} else if err := p.read(number, line); err != nil {
-			return nil, fmt.Errorf("line %d %w", number, err)
+			return fmt.Errorf("line %d %w", number, err)
 		}
 		if err := p.checkLimits(); err != nil {
-			return nil, fmt.Errorf("line %d: %w", number, err)
+			return fmt.Errorf("line %d: %w", number, err)
 		}
 	}
 	p.endRecord()
-	if h.kind != contentionRecords && p.sum != h.total {
-		p.defects.add(first, "gives a total of %d, but the records add up to %d; the text may be cut short", h.total, p.sum)
+	p.defects.forgetSuspects()
+	if p.heading.kind != contentionRecords && p.sum != p.heading.total {
+		p.defects.add(first, "gives a total of %d, but the records add up to %d; the text may be cut short", p.heading.total, p.sum)
 	}
-	return p.finish(), nil
+	return nil
 }
 
 func (p *recordParser) checkLimits() error {
@@ -109,7 +131,7 @@ func (p *recordParser) read(number int, line string) error {
 	}
 	_, isHeading := parseHeading(line)
 	if _, isDump := parseGoroutineHeader(line); isHeading || isDump {
-		return errors.New("begins a second profile; put each in a file of its own")
+		return errSecondProfile
 	}
 	if numbers, addresses, found := cutRecord(line); found {
 		return p.startRecord(number, numbers, addresses)
@@ -122,7 +144,7 @@ func (p *recordParser) read(number int, line string) error {
 		p.samplingPeriod, _ = parseDecimal(setting)
 	case strings.Contains(line, "#\t0x"):
 		p.defects.add(number, "is a frame that was not understood, and is left out")
-	case countWords(line) > p.prefix.words: // more than an empty line
+	case line != "":
 		p.defects.suspect(number) // the memory statistics end a heap profile, so they pass
 	}
 	return nil
@@ -179,27 +201,18 @@ func (p *recordParser) startRecord(number int, text, addresses string) error {
 func (p *recordParser) parseNumbers(text string) (numbers [4]int64, ok bool) {
 	for i := p.heading.kind.width() - 1; i >= 0; i-- {
 		var word string
-		if text, word = cutLastWord(text); i == 0 {
-			word = p.prefix.trim(word)
-		}
+		text, word = cutLastWord(text)
 		if numbers[i], ok = parseDecimal(strings.Trim(word, "[:]")); !ok {
 			return numbers, false
 		}
 	}
-	return numbers, text == "" || p.prefix.words > 0
+	return numbers, text == ""
 }
 
 // parseNamedFrame reads "# ADDRESS FUNCTION+OFFSET FILE:LINE", or "# ADDRESS".
 func parseNamedFrame(line string) (f namedFrame, ok bool) {
-	if strings.Contains(line, "#"+syslogTab) {
-		line = strings.ReplaceAll(line, syslogTab, "\t")
-	}
-	for !ok { // a prefix may have a "#" too
-		var found bool
-		if _, line, found = strings.Cut(line, "#"); !found {
-			return f, false
-		}
-		ok = strings.HasPrefix(strings.TrimLeft(line, blanks), "0x")
+	if line, ok = strings.CutPrefix(strings.TrimLeft(line, blanks), "#"); !ok {
+		return f, false
 	}
 	address, rest := cutFirstWord(line)
 	if f.address, ok = parseHex(address); !ok || rest == "" {

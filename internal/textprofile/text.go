@@ -1,15 +1,17 @@
 // Package textprofile reads the profiles that come as text: goroutine dumps, the
 // debug=1 form of Go's profiles, and folded stacks. People paste these and cut
-// them out of logs, so the parsers look past titles, prefixes and blank lines,
-// and report any data that they have to leave out.
+// them out of logs. Package logtext takes the log off; the parsers look past titles
+// and blank lines, and report any data that they have to leave out.
 package textprofile
 
 import (
 	"errors"
+	"fmt"
 	"io"
-	"iter"
+	"slices"
 	"strings"
 
+	"example.com/hotpath/internal/logtext"
 	"example.com/hotpath/internal/profile"
 )
 
@@ -35,31 +37,84 @@ func Parse(r io.Reader) (*profile.Profile, error) {
 
 // ParseText is Parse for what ReadText has returned.
 func ParseText(text string) (*profile.Profile, error) {
-	// The first heading decides. Folded stacks have none.
-	rest := text
-	for number, line := range numberLines(text, 1) {
-		if field := dumpField(line); field != "" {
-			return parseDump(jsonLines(text, field))
-		}
-		if _, ok := parseGoroutineHeader(line); ok {
-			return parseDump(numberLines(text, 1))
-		}
-		if key := quotedDumpKey(line); key != "" {
-			return parseDump(quotedLines(text, key))
-		}
-		heading, isGo := parseHeading(line)
-		if isGo && hasNamedFrames(rest) {
-			return parseRecords(heading, numberLines(rest, number))
-		}
-		if isGo {
-			return nil, &LegacyError{rest[len(heading.prefix):]}
-		}
-		if isLegacyHeading(strings.TrimLeft(line, blanks)) {
-			return nil, &LegacyError{strings.TrimLeft(rest, blanks)}
-		}
-		_, rest, _ = strings.Cut(rest, "\n")
+	log := logtext.Unwrap(logtext.NewText(text), logtext.Format{
+		Clues:  []string{"goroutine ", " profile:", "--- "},
+		Start:  findStart,
+		IsBody: isFrame,
+	})
+	if len(log.Sources) == 0 { // folded stacks have no heading
+		return parseFolded(logtext.NewText(text))
 	}
-	return parseFolded(numberLines(text, 1))
+	var faults defects
+	faults.addCut(log)
+	for _, other := range log.Others {
+		for number, line := range other.Lines {
+			if isFrame(line) {
+				faults.add(number, "is a frame, but no goroutine or profile begins with the same prefix in the log; that source is left out")
+				break
+			}
+		}
+	}
+	// The first heading decides.
+	_, first := firstLine(fromStart(log.Sources[0]))
+	if _, isDump := parseGoroutineHeader(first); isDump {
+		return parseDump(log.Sources, faults)
+	}
+	h, isGo := parseHeading(first)
+	if isGo && slices.ContainsFunc(log.Sources, hasNamedFrames) {
+		return parseRecords(h, log.Sources, faults)
+	}
+	if len(log.Sources) > 1 {
+		number, _ := firstLine(fromStart(log.Sources[1]))
+		return nil, fmt.Errorf("line %d %w", number, errSecondProfile)
+	}
+	if !isGo {
+		h.start = 0
+	}
+	var legacy strings.Builder
+	for _, line := range fromStart(log.Sources[0]) {
+		legacy.WriteString(line + "\n")
+	}
+	return nil, &LegacyError{strings.TrimLeft(legacy.String()[h.start:], blanks)}
+}
+
+// findStart finds the header of a goroutine, or the heading of a profile.
+func findStart(line string) (at int, ok bool) {
+	if h, ok := parseGoroutineHeader(line); ok {
+		return h.start, true
+	}
+	if h, ok := parseHeading(line); ok {
+		// Of a name with spaces, all but the last word may be the log's.
+		return h.start + strings.LastIndexByte(h.name, ' ') + 1, true
+	}
+	return 0, isLegacyHeading(strings.TrimLeft(line, blanks))
+}
+
+// isFrame knows the lines that give the offset or the address of a frame.
+func isFrame(line string) bool {
+	return strings.Contains(line, "+0x") || strings.Contains(line, "#\t0x")
+}
+
+// fromStart leaves out what stands above the first heading.
+func fromStart(text logtext.Text) logtext.Lines {
+	return func(yield func(int, string) bool) {
+		started := false
+		for number, line := range text.Lines {
+			if !started {
+				_, started = findStart(line)
+			}
+			if started && !yield(number, line) {
+				return
+			}
+		}
+	}
+}
+
+func firstLine(text logtext.Lines) (number int, line string) {
+	for number, line = range text {
+		break
+	}
+	return number, line
 }
 
 // isLegacyHeading reports whether line begins a profile of C++ or Java.
@@ -70,20 +125,4 @@ func isLegacyHeading(line string) bool {
 		}
 	}
 	return false
-}
-
-// lines yields lines of text with their numbers in the input. Space is trimmed
-// from the end of a line, and not from its start.
-type lines = iter.Seq2[int, string]
-
-func numberLines(text string, first int) lines {
-	return func(yield func(int, string) bool) {
-		number := first
-		for line := range strings.Lines(text) {
-			if !yield(number, trimEnd(line)) {
-				return
-			}
-			number++
-		}
-	}
 }

@@ -3,7 +3,6 @@ package textprofile
 import (
 	"strconv"
 	"strings"
-	"unicode"
 
 	"example.com/hotpath/internal/profile"
 )
@@ -16,8 +15,6 @@ const (
 
 func isBlank(c byte) bool { return c == ' ' || c == '\t' }
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
-
-func trimEnd(s string) string { return strings.TrimRightFunc(s, unicode.IsSpace) }
 
 // consistsOf reports whether s has characters, and only those in set.
 func consistsOf(s, set string) bool { return s != "" && strings.Trim(s, set) == "" }
@@ -48,13 +45,6 @@ func countWords(s string) (n int) {
 		}
 	}
 	return n
-}
-
-func skipWords(s string, n int) string {
-	for ; n > 0 && s != ""; n-- {
-		_, s = cutFirstWord(s)
-	}
-	return strings.TrimLeft(s, blanks)
 }
 
 func parseHex(s string) (uint64, bool) {

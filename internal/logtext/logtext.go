@@ -1,0 +1,133 @@
+// Package logtext takes a log's wrapping off the text that a program printed:
+// a prefix on each line, quotation marks as in JSON, or layers of both. It knows
+// no log by name. A format points out the line with which it starts, and what
+// surrounds that line is taken off the others too.
+package logtext
+
+import (
+	"iter"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Lines yields lines with their numbers in the input. Space is trimmed from the
+// end of a line, and not from its start.
+type Lines = iter.Seq2[int, string]
+
+// A Text is the input, or the lines of it that one source wrote.
+type Text struct {
+	text    string
+	numbers []int32 // of each line in the input; nil if this is the input
+}
+
+// NewText takes what Plain has returned.
+func NewText(text string) Text { return Text{text: text} }
+
+// Lines has the type Lines.
+func (t Text) Lines(yield func(int, string) bool) {
+	i := 0
+	for line := range strings.Lines(t.text) {
+		number := i + 1
+		if t.numbers != nil {
+			number = int(t.numbers[i])
+		}
+		if i++; !yield(number, trimEnd(line)) {
+			return
+		}
+	}
+}
+
+// linesWith yields the lines that have a clue, clue by clue. It is much faster
+// than looking at each line.
+func (t Text) linesWith(clues []string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, clue := range clues {
+			for rest := t.text; ; {
+				at := strings.Index(rest, clue)
+				if at < 0 {
+					break
+				}
+				var line string
+				line, rest, _ = strings.Cut(rest[strings.LastIndexByte(rest[:at], '\n')+1:], "\n")
+				if !yield(trimEnd(line)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func trimEnd(line string) string { return strings.TrimRightFunc(line, unicode.IsSpace) }
+
+// A Format tells its lines from a log's other lines, whatever stands before them.
+type Format struct {
+	// Clues spare most lines a closer look: each starting line contains one.
+	Clues []string
+	// Start reports whether line starts the text or a part of it, and at which byte.
+	Start func(line string) (at int, ok bool)
+	// IsBody reports whether line is surely a further line. It need not know them all.
+	IsBody func(line string) bool
+}
+
+func (f *Format) start(line string) (at int, ok bool) {
+	if !slices.ContainsFunc(f.Clues, func(clue string) bool { return strings.Contains(line, clue) }) {
+		return 0, false
+	}
+	return f.Start(line)
+}
+
+// A Log is text without its wrapping.
+type Log struct {
+	// Sources has the lines of each pod, process or stream that has a starting line.
+	Sources []Text
+	// Others has the lines of the rest. Body lines among them have lost their start.
+	Others []Text
+	// CutLine is the number of the first line that ends within the quoted text, or 0.
+	CutLine   int
+	IsWrapped bool
+}
+
+// Unwrap finds the text of a format in a log. Plain text is not copied.
+func Unwrap(text Text, f Format) Log {
+	var log Log
+	log.unwrap(text, &f, 0)
+	return log
+}
+
+// maxLayers keeps the time in step with the input.
+const maxLayers = 8
+
+func (log *Log) unwrap(text Text, f *Format, layer int) {
+	hasStart, hasPrefix := false, false
+	for line := range text.linesWith(f.Clues) {
+		if at, ok := f.Start(line); ok {
+			hasStart, hasPrefix = true, hasPrefix || at > 0
+		} else if key, ok := f.quotedStart(line, maxLayers-layer); ok {
+			log.IsWrapped = true
+			for _, source := range log.unquote(text.Lines, f, key) {
+				log.unwrap(source, f, layer+1)
+			}
+			return
+		}
+	}
+	var found *shape
+	if hasPrefix {
+		found = learnPrefixes(text.Lines, f)
+	}
+	switch {
+	case !hasStart:
+		log.Others = append(log.Others, text)
+	case found == nil:
+		log.Sources = append(log.Sources, text)
+	default:
+		log.IsWrapped = true
+		for _, s := range bySource(found.records(text.Lines, f), false) {
+			if s.hasStart {
+				log.Sources = append(log.Sources, s.whole())
+			} else {
+				log.Others = append(log.Others, s.whole())
+			}
+		}
+	}
+}

@@ -1,0 +1,169 @@
+package logtext
+
+import (
+	"iter"
+	"strconv"
+	"strings"
+)
+
+// A shape is the beginning of a prefix, with one space for each gap and "0" for
+// each word that has a digit, as those may differ from line to line:
+//
+//	[pod/web-1/app]  10:11:00.5 INFO    is    [pod/0/app] 0:0:0 INFO
+//
+// Shapes form a tree, with a branch for each token.
+type shape struct {
+	parent *shape
+	token  string
+	next   []*shape
+
+	isStart  bool // it is all that stands before a starting line
+	isShared bool // a further line has it too
+	isPrefix bool // it is the longest that a starting line shares
+}
+
+// learnPrefixes returns the tree of what stands before the lines, or nil. A starting
+// line may have more than the rest, as a logger marks only the first line of a message.
+func learnPrefixes(lines Lines, f *Format) *shape {
+	root := new(shape)
+	var starts []*shape
+	var previous *shape
+	for _, line := range lines {
+		if previous != nil { // a text may have no line that is surely its body
+			for s := range root.walk(line, false) {
+				s.isShared = s.isShared || s == previous
+			}
+			previous = nil
+		}
+		if at, ok := f.start(line); ok {
+			for previous = range root.walk(line[:at], true) {
+				continue
+			}
+			if previous != nil && !previous.isStart {
+				previous.isStart, starts = true, append(starts, previous)
+			}
+		}
+	}
+	for _, line := range lines {
+		if f.IsBody(line) {
+			for s := range root.walk(line, false) {
+				s.isShared = s.isShared || s.isStart || s.token == " "
+			}
+		}
+	}
+	var found *shape
+	for _, s := range starts {
+		for s != root && !s.isShared {
+			s = s.parent
+		}
+		if s != root {
+			s.isPrefix, found = true, root
+		}
+	}
+	return found
+}
+
+// walk yields each longer shape that line has, and where in line that ends. Of a
+// gap it takes one byte, since the rest may be the text's own.
+func (s *shape) walk(line string, add bool) iter.Seq2[*shape, int] {
+	const longestPrefix = 512
+
+	return func(yield func(*shape, int) bool) {
+		s, at := s, 0
+		for at < min(len(line), longestPrefix) {
+			token, hasDigit := nextToken(line[at:])
+			end := at + len(token)
+			at = end
+			switch {
+			case hasDigit:
+				token = "0"
+			case !isGap(token[0]):
+			case s.parent == nil || s.token == "[": // it aligns a number
+				continue
+			default:
+				token, end = " ", end-len(token)+1
+			}
+			if s = s.branch(token, add); s == nil || !yield(s, end) {
+				return
+			}
+		}
+		if s = s.branch(" ", false); s != nil && !add { // an empty line has lost the gap after its prefix
+			yield(s, at)
+		}
+	}
+}
+
+func (s *shape) branch(token string, add bool) *shape {
+	const mostBranches = 1000 // which keeps the time in step with the input
+
+	for _, next := range s.next {
+		if next.token == token {
+			return next
+		}
+	}
+	if !add || len(s.next) == mostBranches {
+		return nil
+	}
+	s.next = append(s.next, &shape{parent: s, token: token})
+	return s.next[len(s.next)-1]
+}
+
+// records splits each line after the longest prefix that it has.
+func (s *shape) records(lines Lines, f *Format) iter.Seq[record] {
+	return func(yield func(record) bool) {
+		var fields []field
+		for number, line := range lines {
+			r := record{number: number, text: line, isBody: f.IsBody(line)}
+			for longer, end := range s.walk(line, false) {
+				if longer.isPrefix {
+					r.shape, r.text = longer, line[end:]
+				}
+			}
+			fields = appendFields(fields[:0], line[:len(line)-len(r.text)])
+			if r.fields = fields; r.shape != nil {
+				r.text = strings.ReplaceAll(r.text, "#011", "\t") // syslog writes control characters in octal
+			}
+			if _, r.isStart = f.start(line); !yield(r) {
+				return
+			}
+		}
+	}
+}
+
+// appendFields adds the words of prefix that its shape hides.
+func appendFields(fields []field, prefix string) []field {
+	for start, end := 0, 0; start < len(prefix); start = end {
+		token, hasDigit := nextToken(prefix[start:])
+		if end += len(token); !hasDigit {
+			continue
+		}
+		for end+1 < len(prefix) && strings.IndexByte(":/,", prefix[end]) >= 0 && isDigit(prefix[end+1]) { // a time is one field
+			token, _ = nextToken(prefix[end+1:])
+			end += 1 + len(token)
+		}
+		fields = append(fields, field{strconv.Itoa(len(fields)), prefix[start:end]})
+	}
+	return fields
+}
+
+// nextToken returns the word, the gap or the one other byte with which s begins.
+func nextToken(s string) (token string, hasDigit bool) {
+	n := 0
+	for ; n < len(s) && isWordByte(s[n]); n++ {
+		hasDigit = hasDigit || isDigit(s[n])
+	}
+	for n < len(s) && isGap(s[0]) && isGap(s[n]) {
+		n++
+	}
+	return s[:max(n, 1)], hasDigit
+}
+
+const digits = "0123456789"
+
+func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
+func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+func isGap(c byte) bool    { return c == ' ' || c == '\t' }
+
+func isWordByte(c byte) bool {
+	return isDigit(c) || isLetter(c) || c == '-' || c == '_' || c == '.'
+}

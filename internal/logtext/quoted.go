@@ -1,0 +1,153 @@
+package logtext
+
+import (
+	"cmp"
+	"encoding/json"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// This file reads text between quotation marks, as in JSON or in key="value".
+
+// quotedStart returns the key of the value in line that holds a starting line,
+// within at most that many layers of quotation marks.
+func (f *Format) quotedStart(line string, layers int) (key string, ok bool) {
+	if layers == 0 || !strings.Contains(line, `"`) {
+		return "", false
+	}
+	for v := range values(line) {
+		if v.isQuoted && f.hasStart(Plain(v.value), layers-1) {
+			return v.key, true
+		}
+	}
+	return "", false
+}
+
+func (f *Format) hasStart(text string, layers int) bool {
+	for line := range NewText(text).linesWith(f.Clues) {
+		if _, ok := f.Start(line); ok {
+			return true
+		}
+		if _, ok := f.quotedStart(line, layers); ok {
+			return true
+		}
+	}
+	return false
+}
+
+// unquote returns the values of key, source by source. The lines without that key
+// are a source too, for a crash bypasses the logger.
+func (log *Log) unquote(lines Lines, f *Format, key string) (sources []Text) {
+	const shortestPiece = 1000 // of a line that is split for its length
+
+	var records []record
+	var rest source
+	ended, unended := 0, 0 // a log that keeps the end of each line may also split one
+	for number, line := range lines {
+		var texts []string
+		var fields []field
+		for v := range values(line) {
+			if v.key != key {
+				fields = append(fields, v.field)
+				continue
+			}
+			if texts = append(texts, Plain(v.value)); v.isCut {
+				log.CutLine = cmp.Or(log.CutLine, number)
+			}
+		}
+		if len(texts) == 0 {
+			rest.add(&record{number: number, text: line}, false)
+		}
+		slices.SortStableFunc(fields, func(a, b field) int { return strings.Compare(a.key, b.key) })
+		if len(texts) > 1 { // several records, and nothing says which has which field
+			fields = nil
+		}
+		for _, text := range texts {
+			records = append(records, record{number, text, nil, fields, f.hasStart(text, maxLayers), f.IsBody(strings.TrimSpace(text))})
+			if end := strings.IndexByte(text, '\n'); end >= 0 && end == len(text)-1 {
+				ended++
+			} else if end >= 0 || len(text) < shortestPiece {
+				unended++
+			}
+		}
+	}
+	for _, s := range bySource(slices.Values(records), ended > 0 && ended >= unended) {
+		sources = append(sources, s.whole())
+	}
+	return append(sources, rest.whole())
+}
+
+// A value is a word or a string in a line of a log.
+type value struct {
+	field
+	isQuoted bool
+	isCut    bool // the line ends within it, so only its whole lines are kept
+}
+
+// values yields the values in line. One that has no key goes by its place, but
+// all strings in a list go by the key of the list.
+func values(line string) iter.Seq[value] {
+	const separators = " \t,{}[]="
+
+	return func(yield func(value) bool) {
+		key, inList, place := "", false, 0
+		for rest := line; ; {
+			next := strings.TrimLeft(rest, separators)
+			if next == "" {
+				return
+			}
+			gap := rest[:len(rest)-len(next)]
+			inList = (inList || key != "" && strings.Contains(gap, "[")) && !strings.ContainsAny(gap, "]{")
+
+			var v value
+			if next[0] == '"' {
+				v, rest = cutQuoted(next)
+			} else {
+				end := strings.IndexAny(next, separators+`"`)
+				if end < 0 {
+					end = len(next)
+				}
+				v.value, rest = next[:end], next[end:]
+			}
+			if after := strings.TrimLeft(rest, " "); strings.HasPrefix(rest, "=") || v.isQuoted && strings.HasPrefix(after, ":") {
+				key, inList, rest = v.value+"=", false, after[1:]
+				continue
+			}
+			if v.key = key; key == "" || strings.Contains(gap, "]") {
+				v.key = strconv.Itoa(place)
+				place++
+			}
+			if !yield(v) {
+				return
+			}
+			if !inList {
+				key = ""
+			}
+		}
+	}
+}
+
+// cutQuoted reads the string at the start of text, with the escapes of Go or of JSON.
+func cutQuoted(text string) (v value, rest string) {
+	end, lastLineEnd := 1, 1
+	for ; end < len(text) && text[end] != '"'; end++ {
+		if text[end] == '\\' {
+			if end++; end < len(text) && text[end] == 'n' {
+				lastLineEnd = end + 1
+			}
+		}
+	}
+	quoted := ""
+	if v.isQuoted, v.isCut = true, end >= len(text); v.isCut {
+		quoted = text[:lastLineEnd] + `"`
+	} else {
+		quoted, rest = text[:end+1], text[end+1:]
+	}
+	var err error
+	if v.value, err = strconv.Unquote(quoted); err != nil && json.Unmarshal([]byte(quoted), &v.value) != nil {
+		v.value = quoted[1 : len(quoted)-1]
+	}
+	return v, rest
+}
