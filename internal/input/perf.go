@@ -1,6 +1,7 @@
 package input
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -8,8 +9,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"time"
 
+	"example.com/hotpath/internal/child"
 	"example.com/hotpath/internal/profile"
 )
 
@@ -21,7 +22,7 @@ func (o *Opener) convertPerfData(ctx context.Context, path string) (*profile.Pro
 		return nil, errors.New("this is perf.data, and perf_to_profile is not on the PATH to convert it; " +
 			"install it from github.com/google/perf_data_converter, or give folded stacks")
 	}
-	folder, err := os.MkdirTemp("", "hotpath-perf-")
+	folder, err := child.Scratch(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -29,12 +30,13 @@ func (o *Opener) convertPerfData(ctx context.Context, path string) (*profile.Pro
 	output := filepath.Join(folder, "profile.pb.gz")
 
 	o.note(fmt.Sprintf("Converting %s with perf_to_profile, which may take a few minutes", path))
-	command := exec.CommandContext(ctx, converter, "-i", path, "-o", output, "-f")
-	command.WaitDelay = time.Second
-	if log, err := command.CombinedOutput(); ctx.Err() != nil {
+	command := child.Command(ctx, converter, "-i", path, "-o", output, "-f")
+	var log bytes.Buffer
+	command.Stdout, command.Stderr = &log, &log
+	if err := command.Run(); ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	} else if err != nil {
-		said := strings.TrimSpace(string(log))
+		said := strings.TrimSpace(log.String())
 		lastLine := said[strings.LastIndexByte(said, '\n')+1:]
 		return nil, fmt.Errorf("perf_to_profile failed (%w) with %.300q; check that perf report can read the file", err, lastLine)
 	}
