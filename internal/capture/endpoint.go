@@ -62,11 +62,15 @@ func (e *Endpoint) Goroutines(ctx context.Context) (*profile.Profile, error) {
 
 // CPU returns a CPU profile of a length in whole seconds. It does not wait for another to end.
 func (e *Endpoint) CPU(ctx context.Context, length time.Duration) (*profile.Profile, error) {
-	p, err := e.fetch(ctx, length, "profile", "cpu", secondsParameter(length))
-	if isBusy(err) {
+	p, _, err := remote.SampleFor(length, func(left time.Duration) (*profile.Profile, error) {
+		return e.fetch(ctx, left, "profile", "cpu", secondsParameter(left))
+	})
+	if p != nil && !errors.Is(err, remote.ErrEndsEarly) {
+		return p, nil // its duration says what it covers
+	} else if isBusy(err) {
 		return nil, ErrProfilerBusy
 	}
-	return p, err
+	return nil, err
 }
 
 // ErrProfilerBusy is the error for a service of which someone else is taking a CPU profile.

@@ -55,12 +55,21 @@ func Service(ctx context.Context, url string, o ServiceOptions, console *term.Co
 
 	console.Doing(fmt.Sprintf("profiling %s for %v", s, length))
 	c := s.capture(ctx, length, length, o.Trace)
-	if tooLong := c.cpuErr; length > shortCapture && mayBeTooLong(tooLong) && ctx.Err() == nil {
+	tooLong := c.cpuErr
+	for _, piece := range []time.Duration{shortCapture, briefestCapture} {
+		// A refusal of a whole second is not about its length.
+		_, isRefusal := errors.AsType[*remote.Refusal](c.cpuErr)
+		if piece >= length || !mayBeTooLong(c.cpuErr) || ctx.Err() != nil || piece < shortCapture && (isRefusal || c.cpu != nil) {
+			continue
+		}
 		// From the start again, so that all profiles are of one window.
 		console.Doing(fmt.Sprintf("profiling %s for %v, in short captures", s, length))
-		if c = s.capture(ctx, length, shortCapture, o.Trace); c.cpu != nil {
-			s.warnTooLong(tooLong)
-		}
+		c = s.capture(ctx, length, piece, o.Trace)
+	}
+	if tooLong != nil && c.cpuErr == nil {
+		s.warnTooLong(tooLong)
+	} else if c.pieces > 1 && tooLong == nil {
+		s.warn("capture-too-long", "the server ended the CPU profile early, as it does if requests have a time-out, so %d pieces were merged", c.pieces)
 	}
 	if c.cpuErr != nil {
 		s.warnNoCPU(c.cpuErr, c.cpu)
@@ -79,7 +88,10 @@ func Service(ctx context.Context, url string, o ServiceOptions, console *term.Co
 	}
 	r.Memory = breakdown
 	if c.trace != nil {
-		if err := r.SetTrace(bytes.NewReader(c.trace)); err != nil {
+		if _, err = scratchOf(ctx, r); err == nil {
+			err = r.SetTrace(bytes.NewReader(c.trace))
+		}
+		if err != nil {
 			r.Close()
 			return nil, err
 		}
@@ -94,6 +106,7 @@ type serviceCapture struct {
 
 	cpu    *profile.Profile // nil if no piece came
 	cpuErr error            // why the last pieces did not
+	pieces int
 
 	trace    []byte
 	traced   time.Duration
@@ -107,18 +120,17 @@ func (s *service) capture(ctx context.Context, length, piece time.Duration, trac
 	var tracing sync.WaitGroup
 	if trace {
 		tracing.Go(func() {
-			c.traced = piece
+			began := time.Now()
 			c.trace, c.traceErr = s.fetchTrace(ctx, piece)
+			c.traced = min(piece, time.Since(began).Round(100*time.Millisecond)) // the server may end it early
 		})
 	}
-	var sum cpuSum
-	for left := length; left > 0 && c.cpuErr == nil; left -= piece {
-		var p *profile.Profile
-		if p, c.cpuErr = s.fetchCPU(ctx, nil, piece); c.cpuErr == nil {
-			c.cpuErr = sum.add(p)
-		}
+	c.cpu, c.pieces, c.cpuErr = remote.SampleFor(length, func(left time.Duration) (*profile.Profile, error) {
+		return s.fetchCPU(ctx, nil, min(left, piece))
+	})
+	if c.cpu != nil {
+		c.cpu = withoutProfiler(c.cpu)
 	}
-	c.cpu = sum.profile()
 	tracing.Wait()
 	return c
 }

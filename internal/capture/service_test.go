@@ -3,6 +3,7 @@ package capture_test
 import (
 	"bufio"
 	"context"
+	"crypto/tls"
 	"errors"
 	"io"
 	"log"
@@ -31,9 +32,10 @@ import (
 
 // A liveService is a process of testdata/service.
 type liveService struct {
-	url  string
-	done atomic.Int64
-	stop func() (cpu time.Duration)
+	url    string
+	client http.Client
+	done   atomic.Int64
+	stop   func() (cpu time.Duration)
 }
 
 type serviceProgram string
@@ -51,6 +53,7 @@ func (p serviceProgram) start(t *testing.T, args ...string) *liveService {
 		_ = cmd.Wait()
 		return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	})}
+	s.client.Transport = &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}
 	t.Cleanup(func() { s.stop() })
 	line, err := bufio.NewReader(stdout).ReadString('\n')
 	if err != nil {
@@ -62,7 +65,7 @@ func (p serviceProgram) start(t *testing.T, args ...string) *liveService {
 
 func (s *liveService) request(path string, times int) {
 	for range times {
-		if response, err := http.Get(s.url + path); err == nil {
+		if response, err := s.client.Get(strings.Replace(s.url, "+insecure", "", 1) + path); err == nil {
 			response.Body.Close()
 			s.done.Add(1)
 		}
@@ -176,6 +179,11 @@ func TestLiveService(t *testing.T) {
 		"restart":     testServiceRestarted,
 		"bytes":       testBytesForEachRequest,
 		"CPU":         testCPUForEachRequest,
+		"ended early": testProfileEndedEarly,
+		"cut at once": testEvenASecondCut,
+		"no GC":       testNoCollectionIsForced,
+		"HTTP/2":      testAllocationsOverTLS,
+		"load cut":    testWindowOutlastsWriteTimeout,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -218,6 +226,88 @@ func testLongCaptureCut(t *testing.T, program serviceProgram) {
 	r := recordService(t, program.start(t, "-write-timeout=2.9s").url, capture.ServiceOptions{Seconds: 3 * time.Second}, "capture-too-long")
 	if cpu := r.Profiles[recording.CPU]; cpu == nil || time.Duration(cpu.DurationNanos) < 2500*time.Millisecond {
 		t.Errorf("the CPU profile is %+v", cpu)
+	}
+}
+
+func testEvenASecondCut(t *testing.T, program serviceProgram) {
+	r := recordService(t, program.start(t, "-write-timeout=1s").url, capture.ServiceOptions{Seconds: time.Second}, "capture-too-long")
+	if cpu := r.Profiles[recording.CPU]; cpu == nil || time.Duration(cpu.DurationNanos) < 700*time.Millisecond {
+		t.Errorf("the CPU profile is %+v", cpu)
+	}
+}
+
+func testProfileEndedEarly(t *testing.T, program serviceProgram) {
+	s := program.start(t, "-timeout=600ms")
+	r := recordService(t, s.url, capture.ServiceOptions{Seconds: 3 * time.Second, Trace: true}, "capture-too-long", "trace-short")
+	endpoint, err := new(capture.Connector).Connect(t.Context(), s.url, remote.Options{}, time.Minute)
+	if err != nil {
+		t.Fatal(err)
+	}
+	watched, err := endpoint.CPU(t.Context(), 3*time.Second)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, cpu := range []*profile.Profile{r.Profiles[recording.CPU], watched} {
+		if covered := time.Duration(cpu.DurationNanos); covered < 2500*time.Millisecond {
+			t.Errorf("the CPU profile covers %v", covered)
+		}
+	}
+}
+
+func testNoCollectionIsForced(t *testing.T, program serviceProgram) {
+	s := program.start(t)
+	forced := func() string {
+		response, err := s.client.Get(s.url + "/collections")
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer response.Body.Close()
+		count, _ := io.ReadAll(response.Body)
+		return string(count)
+	}
+	r := recordService(t, s.url, capture.ServiceOptions{Seconds: time.Second, NoGC: true}, "heap-stale")
+	w, err := capture.OpenWindow(t.Context(), s.url, capture.WindowOptions{Patience: time.Minute, Done: s.done.Load, NoGC: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.request("/allocate", 50)
+	if _, cost, err := w.Close(t.Context()); err != nil || r.Memory == nil || !isNear(cost.Bytes, 1<<20, 0.01) || forced() != "0" {
+		t.Errorf("%s collections were forced; the memory is %v, and the cost %+v (%v)", forced(), r.Memory, cost, err)
+	}
+	if s.measure(t, s.url, "/nothing", 1); forced() == "0" {
+		t.Error("no collection is forced by default")
+	}
+}
+
+func testAllocationsOverTLS(t *testing.T, program serviceProgram) {
+	s := program.start(t, "-tls")
+	if _, cost := s.measure(t, s.url, "/allocate", 100); !cost.Exact || !isNear(cost.Bytes, 1<<20, 0.01) || cost.Objects == nil {
+		t.Errorf("the cost is %+v", cost)
+	}
+}
+
+func testWindowOutlastsWriteTimeout(t *testing.T, program serviceProgram) {
+	s := program.start(t, "-write-timeout=1900ms")
+	_, short := s.measure(t, s.url, "/nothing", 2000)
+	s.done.Store(0)
+	w, err := capture.OpenWindow(t.Context(), s.url, capture.WindowOptions{Patience: time.Minute, Done: s.done.Load})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for start := time.Now(); time.Since(start) < 4*time.Second || s.done.Load() < 2000; time.Sleep(time.Millisecond) {
+		s.request("/nothing", 4)
+	}
+	r, cost, err := w.Close(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkServiceWarnings(t, r, "capture-too-long")
+	if cpu := r.Profiles[recording.CPU]; cpu == nil || cpu.DurationNanos < 1e9 {
+		t.Errorf("the CPU profile is %+v", cpu)
+	}
+	// The profiler has allocated more for its pieces than the requests have.
+	if short.Bytes == nil || !isNear(cost.Bytes, *short.Bytes, 0.15) || !isNear(cost.Objects, *short.Objects, 0.1) {
+		t.Errorf("the cost is %+v, and %+v in a short window", cost, short)
 	}
 }
 
@@ -303,7 +393,7 @@ func testBytesForEachRequest(t *testing.T, program serviceProgram) {
 	if !isNear(cost.Bytes, 1<<20, 0.01) || !isNear(&sampled, 1<<20, 0.15) {
 		t.Errorf("a request of 1 MiB takes %v bytes by the counters, and %v by the profile", *cost.Bytes, sampled)
 	}
-	if _, cost := s.measure(t, s.behindProxy(t, refuseLong), "/allocate", 300); cost.Exact || !isNear(cost.Bytes, 1<<20, 0.15) {
+	if _, cost := s.measure(t, s.behindProxy(t, refuseLong), "/allocate", 300); !isNear(cost.Bytes, 1<<20, 0.01) || !isNear(cost.Objects, *many.Objects+2, 0.25) {
 		t.Errorf("behind a proxy, the cost is %+v", cost)
 	}
 }

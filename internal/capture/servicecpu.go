@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -14,18 +15,16 @@ import (
 // shortCapture is the shortest CPU profile that can be asked for.
 const shortCapture = time.Second
 
+// briefestCapture is the shortest that is taken by ending one early, for a server that cuts even a second.
+const briefestCapture = shortCapture / 4
+
 // fetchCPU takes one CPU profile of a length. If enough is not nil, its end ends
 // the profile early. It waits a little for another profile to finish.
 func (s *service) fetchCPU(ctx, enough context.Context, length time.Duration) (p *profile.Profile, err error) {
 	const retryFor, retryEvery = 2 * time.Second, 100 * time.Millisecond
 
-	u := s.url("profile", secondsParameter(length))
 	for start := time.Now(); ; sleep(ctx, retryEvery) {
-		if enough == nil {
-			p, err = s.decode(s.client.Get(ctx, u, length+fetchPatience))
-		} else {
-			p, err = s.decode(s.client.GetUntil(ctx, enough, u, length+fetchPatience))
-		}
+		p, err = s.requestCPU(ctx, enough, length)
 		if err == nil && p.TypeIndex("cpu") < 0 {
 			return nil, errOtherAnswer
 		}
@@ -33,6 +32,19 @@ func (s *service) fetchCPU(ctx, enough context.Context, length time.Duration) (p
 			return p, err
 		}
 	}
+}
+
+func (s *service) requestCPU(ctx, enough context.Context, length time.Duration) (*profile.Profile, error) {
+	u := s.url("profile", secondsParameter(length))
+	if length < shortCapture {
+		var cancel context.CancelFunc
+		enough, cancel = context.WithTimeout(cmp.Or(enough, ctx), length)
+		defer cancel()
+	}
+	if enough == nil {
+		return s.decode(s.client.Get(ctx, u, length+fetchPatience))
+	}
+	return s.decode(s.client.GetUntil(ctx, enough, u, length+fetchPatience))
 }
 
 // isBusy reports whether an error says that someone else is taking a CPU profile.
@@ -43,7 +55,9 @@ func isBusy(err error) bool {
 
 // mayBeTooLong reports whether a shorter capture could succeed where one failed.
 // Servers and proxies have many ways to refuse or to cut it.
-func mayBeTooLong(err error) bool { return err != nil && !isBusy(err) && !isMissing(err) }
+func mayBeTooLong(err error) bool {
+	return err != nil && !isBusy(err) && !isMissing(err) && !errors.Is(err, remote.ErrEndsEarly)
+}
 
 func (s *service) warnTooLong(cause error) {
 	s.warn("capture-too-long", "a long CPU profile failed, so short ones were merged; the server's WriteTimeout or a proxy may limit it (%s)", withoutAdvice(cause))
@@ -53,13 +67,15 @@ func (s *service) warnTooLong(cause error) {
 func (s *service) warnNoCPU(cause error, part *profile.Profile) {
 	loss := "there is no CPU profile"
 	if part != nil {
-		loss = "the CPU profile covers only " + time.Duration(part.DurationNanos).Round(100*time.Millisecond).String()
+		loss = "the CPU profile covers only " + time.Duration(part.DurationNanos).Round(10*time.Millisecond).String()
 	}
 	switch {
 	case isBusy(cause):
 		s.warn("cpu-profile-busy", "%s, as another one is running and Go allows one at a time; try again when it has ended, or pause the service's continuous profiler", loss)
 	case isMissing(cause):
 		s.warn("profile-missing", `%s, as the server has no handler for it; add mux.HandleFunc("/debug/pprof/profile", pprof.Profile)`, loss)
+	case errors.Is(cause, remote.ErrEndsEarly):
+		s.warn("profile-missing", "%s: %v", loss, cause)
 	default:
 		s.warn("profile-missing", "%s: %s", loss, withoutAdvice(cause))
 	}

@@ -115,10 +115,17 @@ func (p page) server() {
 		}
 		costs = append(costs, cpu)
 	}
-	if cost.Bytes != nil && cost.Exact {
-		costs = append(costs, unit.Size(*cost.Bytes)+" in "+figure(*cost.Objects)+" allocations")
-	} else if cost.Bytes != nil {
-		costs = append(costs, "about "+unit.Size(*cost.Bytes)+" allocated, going by samples")
+	about := "about "
+	if cost.Exact {
+		about = ""
+	}
+	switch {
+	case cost.Bytes != nil && cost.Objects != nil:
+		costs = append(costs, about+unit.Size(*cost.Bytes)+" in "+figure(*cost.Objects)+" allocations")
+	case cost.Bytes != nil:
+		costs = append(costs, about+unit.Size(*cost.Bytes)+" allocated")
+	case cost.Objects != nil:
+		costs = append(costs, about+figure(*cost.Objects)+" allocations")
 	}
 	if len(costs) > 0 {
 		p.printf("\n%s %s\n", p.Strong("Server, for each request:"), strings.Join(costs, " · "))

@@ -76,8 +76,15 @@ func (c *Client) GetUntil(ctx, enough context.Context, u *url.URL, patience time
 	// The transport reports a request as written before it has flushed it.
 	const flushing = 5 * time.Millisecond
 
+	// HTTP/2 has no such thing: its server drops all replies when the connection ends.
+	transport := c.http.Transport.(*http.Transport).Clone()
+	transport.Protocols, transport.TLSClientConfig.NextProtos = new(http.Protocols), nil
+	transport.Protocols.SetHTTP1(true)
+	plain := *c
+	plain.http.Transport = transport
+
 	var latest atomic.Pointer[net.Conn]
-	return c.Get(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+	return plain.Get(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
 		GotConn: func(info httptrace.GotConnInfo) { latest.Store(&info.Conn) },
 		WroteRequest: func(httptrace.WroteRequestInfo) {
 			if conn, ok := (*latest.Load()).(interface{ CloseWrite() error }); ok {

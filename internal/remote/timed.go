@@ -8,6 +8,9 @@ import (
 	"example.com/hotpath/internal/profile"
 )
 
+// BriefestPiece is the least that a profile must cover for another like it to be worth asking for.
+const BriefestPiece = 50 * time.Millisecond
+
 // ErrEndsEarly is the error for a server whose profiles are too brief to add up.
 var ErrEndsEarly = errors.New("the server ends each profile at once; serve net/http/pprof outside any middleware that sets a time-out")
 
@@ -17,8 +20,6 @@ var ErrEndsEarly = errors.New("the server ends each profile at once; serve net/h
 //
 // fetch is given whole seconds. An error may come with the sum of the pieces before it.
 func SampleFor(length time.Duration, fetch func(time.Duration) (*profile.Profile, error)) (sum *profile.Profile, pieces int, err error) {
-	const briefest = 50 * time.Millisecond
-
 	var latest int64
 	for left := max(length, time.Second); ; {
 		p, err := fetch(max(left.Round(time.Second), time.Second))
@@ -37,7 +38,7 @@ func SampleFor(length time.Duration, fetch func(time.Duration) (*profile.Profile
 		switch {
 		case covered == 0, left < min(length/4, time.Second/2): // without a duration, there is nothing to compare
 			return sum, pieces, nil
-		case covered < briefest:
+		case covered < BriefestPiece:
 			return sum, pieces, ErrEndsEarly
 		}
 	}

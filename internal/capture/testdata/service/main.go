@@ -3,16 +3,19 @@
 package main
 
 import (
+	"cmp"
+	"context"
+	"crypto/tls"
 	"flag"
 	"fmt"
 	"io"
-	"log"
-	"net"
 	"net/http"
+	"net/http/httptest"
 	_ "net/http/pprof"
 	"os"
 	"runtime"
 	"runtime/pprof"
+	"strings"
 	"sync/atomic"
 	"time"
 )
@@ -21,6 +24,8 @@ var (
 	sampling     = flag.Bool("sampling", true, "sample blocking and mutexes")
 	busy         = flag.Bool("busy", false, "keep a CPU profile running")
 	writeTimeout = flag.Duration("write-timeout", 0, "cut every reply after this time")
+	timeout      = flag.Duration("timeout", 0, "end every request's context after this time")
+	secure       = flag.Bool("tls", false, "serve HTTPS, with HTTP/2 on offer")
 
 	kept atomic.Pointer[[]byte]
 	sum  atomic.Uint64
@@ -45,19 +50,34 @@ func main() {
 	http.HandleFunc("/compute", compute)
 	http.HandleFunc("/queue", queue)
 	http.HandleFunc("/nothing", func(http.ResponseWriter, *http.Request) {})
+	http.HandleFunc("/collections", collections)
 
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		log.Fatal(err)
+	server := httptest.NewUnstartedServer(nil)
+	if server.Config.WriteTimeout = *writeTimeout; *writeTimeout > 0 || *timeout > 0 {
+		server.Config.Handler = http.HandlerFunc(middleware)
 	}
-	fmt.Printf("http://%s\n", listener.Addr())
-	go (&http.Server{Handler: http.HandlerFunc(middleware), WriteTimeout: *writeTimeout}).Serve(listener)
+	if *secure {
+		server.TLS = &tls.Config{NextProtos: []string{"h2", "http/1.1"}}
+		server.StartTLS()
+	} else {
+		server.Start()
+	}
+	fmt.Println(strings.Replace(server.URL, "https", "https+insecure", 1))
 	_, _ = io.Copy(io.Discard, os.Stdin)
 }
 
 // middleware hides the connection, so that the profiling handlers cannot extend their deadline.
 func middleware(w http.ResponseWriter, r *http.Request) {
-	http.DefaultServeMux.ServeHTTP(struct{ http.ResponseWriter }{w}, r)
+	ctx, cancel := context.WithTimeout(r.Context(), cmp.Or(*timeout, time.Hour))
+	defer cancel()
+	http.DefaultServeMux.ServeHTTP(struct{ http.ResponseWriter }{w}, r.WithContext(ctx))
+}
+
+// collections answers with the number that were forced.
+func collections(w http.ResponseWriter, _ *http.Request) {
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	fmt.Fprint(w, stats.NumForcedGC)
 }
 
 func allocateAtStart() { kept.Store(new(make([]byte, 32<<20))) }

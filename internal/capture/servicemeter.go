@@ -1,0 +1,143 @@
+package capture
+
+import (
+	"context"
+	"math"
+	"slices"
+)
+
+// A meter finds what a service allocates for some work, from the runtime's counters.
+//
+// Starting and stopping the CPU profiler takes megabytes. If one profile covers the
+// work, the meter reads the counters inside it. Otherwise it reads them outside, and
+// takes off what the profiler needed for each piece.
+type meter struct {
+	service *service
+	failed  bool // a reading did
+
+	readings float64    // so far
+	reading  allocation // what one allocates, after it has read the counters
+	outside  allocation
+	inside   []allocation
+	emptyRun *estimate // of a profile with no samples, from its request to its reply
+}
+
+type allocation struct{ bytes, objects float64 }
+
+func (a allocation) plus(times float64, b allocation) allocation {
+	return allocation{a.bytes + times*b.bytes, a.objects + times*b.objects}
+}
+
+// An estimate may be off by its doubt.
+type estimate struct {
+	allocation
+	doubt allocation
+}
+
+// read returns the counters, less what our own readings have allocated.
+func (m *meter) read(ctx context.Context) allocation {
+	if m.failed {
+		return allocation{}
+	}
+	stats, err := m.service.readMemory(ctx, nil)
+	if m.failed = err != nil; m.failed {
+		return allocation{}
+	}
+	m.readings++
+	return allocation{float64(stats.TotalAlloc), float64(stats.Mallocs)}.plus(1-m.readings, m.reading)
+}
+
+// measureReading finds what a reading allocates, which grows with the heap profile, and returns the counters.
+func (m *meter) measureReading(ctx context.Context) allocation {
+	m.reading = allocation{}
+	first := m.read(ctx)
+	second := m.read(ctx)
+	m.reading, m.readings = second.plus(-1, first), 1
+	return second
+}
+
+// begin is called before the sampler runs.
+func (m *meter) begin(ctx context.Context, c *sampler) {
+	if c.inOnePiece || c.err != nil {
+		m.outside = m.measureReading(ctx)
+	} else {
+		m.outside = m.measureEmptyRuns(ctx, c)
+	}
+}
+
+// measureEmptyRuns finds what a profile with no samples allocates, and returns the counters.
+// Two rounds differ by what else the service allocates meanwhile.
+func (m *meter) measureEmptyRuns(ctx context.Context, c *sampler) allocation {
+	// A reading takes up to this much more when a collection has emptied the server's pools.
+	const pooledBytes = 24 << 10
+
+	var enough context.Context
+	runs := 1.0
+	if c.endsEarly { // they then take no time
+		enough, runs = ended(ctx), 4
+	}
+	counters := m.measureReading(ctx)
+	var rounds [2]allocation
+	for i := range rounds {
+		for run := 0.0; run < runs && !m.failed; run++ {
+			_, err := m.service.fetchCPU(ctx, enough, shortCapture)
+			m.failed = err != nil
+		}
+		before := counters
+		counters = m.read(ctx)
+		rounds[i] = allocation{}.plus(1/runs, counters.plus(-1, before))
+	}
+	a, b := rounds[0], rounds[1]
+	m.emptyRun = &estimate{
+		allocation{min(a.bytes, b.bytes), min(a.objects, b.objects)},
+		allocation{math.Abs(a.bytes-b.bytes) + pooledBytes/runs, math.Abs(a.objects - b.objects)},
+	}
+	return counters
+}
+
+// readInside is called at each end of the work, if one profile is to cover it.
+func (m *meter) readInside(ctx context.Context) { m.inside = append(m.inside, m.read(ctx)) }
+
+// end is called when the sampler has stopped. It returns nil if the allocations are not known.
+func (m *meter) end(ctx context.Context, c *sampler) *estimate {
+	var e estimate
+	if c.inOnePiece && len(c.pieces) == 1 && c.pieces[0].isLast {
+		e.allocation = m.inside[1].plus(-1, m.inside[0])
+		return m.checked(e)
+	}
+	e.allocation = m.read(ctx).plus(-1, m.outside)
+	runs, mostLocations := slices.DeleteFunc(slices.Clone(c.pieces), piece.wasRefused), 0
+	for _, p := range runs {
+		mostLocations = max(mostLocations, p.locations)
+	}
+	if m.emptyRun == nil && len(runs) > 0 {
+		m.measureEmptyRuns(ctx, c)
+	}
+	for _, p := range runs {
+		samples, doubt := costOfSamples(p.locations), 0.5
+		if p.err != nil {
+			samples, doubt = costOfSamples(mostLocations), 1
+		}
+		e.allocation = e.plus(-1, m.emptyRun.allocation).plus(-1, samples)
+		e.doubt = e.doubt.plus(1, m.emptyRun.doubt).plus(doubt, samples)
+		if p.err != nil && c.err != nil { // it may have failed before it reached the handler
+			e.doubt = e.doubt.plus(1, m.emptyRun.allocation)
+		}
+	}
+	return m.checked(e)
+}
+
+// costOfSamples is what runtime/pprof allocates for a profile's content, as measured with Go 1.26.
+// It varies with the names and the release, so half of it counts as doubt.
+func costOfSamples(locations int) allocation {
+	tables, location := allocation{bytes: 17 << 10, objects: 20}, allocation{bytes: 1150, objects: 6}
+	return allocation{}.plus(float64(min(locations, 1)), tables).plus(float64(locations), location)
+}
+
+func (m *meter) checked(e estimate) *estimate {
+	if m.failed {
+		return nil
+	}
+	e.bytes, e.objects = max(0, e.bytes), max(0, e.objects)
+	return &e
+}
