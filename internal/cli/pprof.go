@@ -13,6 +13,7 @@ import (
 	"example.com/hotpath/internal/input"
 	"example.com/hotpath/internal/query"
 	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/report"
 	"example.com/hotpath/internal/shell"
 	"example.com/hotpath/internal/store"
 	"example.com/hotpath/internal/symbol"
@@ -143,6 +144,7 @@ func (r *pprofRequest) run(env environment, args []string) error {
 		return err
 	}
 	r.chooseSampleType(env)
+	r.sources.SampleIndex = r.options.SampleIndex
 	if r.http != "" {
 		return r.serve(env)
 	}
@@ -156,12 +158,14 @@ func (r *pprofRequest) run(env environment, args []string) error {
 	}
 	defer stop()
 	stopProgress := env.console.Progress("reading the profile")
+	var doubts []report.Warning
+	r.sources.Doubted = func(w report.Warning) { doubts = append(doubts, w) }
 	p, err := explore.Load(ctx, r.sources, env.console)
 	stopProgress()
 	if err != nil {
 		return err
 	}
-	explorer := &explore.Explorer{Profile: p, Checksums: r.sources.Checksums(), Stdout: env.stdout, Console: env.console}
+	explorer := &explore.Explorer{Profile: p, Checksums: r.sources.Checksums(), Doubts: doubts, Stdout: env.stdout, Console: env.console}
 	if format == nil {
 		stop() // the shell has its own use for Ctrl-C
 		return shell.Run(context.Background(), explorer, r.options, env.stdin, env.stderr)

@@ -22,8 +22,10 @@ type Explorer struct {
 	Profile *profile.Profile
 	// Checksums has those of the profile's source files, if they were recorded.
 	Checksums map[string]string
-	Stdout    io.Writer
-	Console   *term.Console
+	// Doubts came up while it was loaded. JSON repeats them.
+	Doubts  []report.Warning
+	Stdout  io.Writer
+	Console *term.Console
 	// Interactive says that more reports may follow: a viewer is then not waited
 	// for, and standard output takes only text.
 	Interactive bool
@@ -90,7 +92,7 @@ type computed struct {
 
 func (e *Explorer) compute(ctx context.Context, p *profile.Profile, memo *report.Memo, format Format, pattern string, options query.Options) (result computed) {
 	finder := source.NewFinder(source.Options{SearchPath: options.SourcePath, TrimPath: options.TrimPath, Checksums: e.Checksums})
-	r := request{ctx: ctx, memo: memo, finder: finder}
+	r := request{ctx: ctx, memo: memo, finder: finder, doubts: e.Doubts}
 	if format.TakesPattern {
 		if r.pattern, result.err = regexp.Compile(pattern); result.err != nil {
 			return computed{err: fmt.Errorf("%s: %w; %s", format.Name, result.err, query.RegexpHint)}

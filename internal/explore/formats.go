@@ -32,6 +32,7 @@ type request struct {
 	ctx     context.Context
 	pattern *regexp.Regexp
 	finder  *source.Finder
+	doubts  []report.Warning
 	memo    *report.Memo
 }
 
@@ -75,7 +76,8 @@ func tableFormats() []Format {
 		{Name: "top", Help: "the costliest functions, as a table", adjust: allRows, compute: top},
 		{Name: "text", Help: "the same as top", adjust: allRows, compute: top},
 		{Name: "json", Help: "the table of top, as JSON", adjust: allRows, compute: func(r *request) (drawing, error) {
-			return report.NewTop(r.View, r.memo).WriteJSON, nil
+			table := report.NewTop(r.View, r.memo)
+			return func(w io.Writer) error { return table.WriteJSON(w, r.doubts...) }, nil
 		}},
 		{Name: "tree", Help: "the costliest functions, each with its callers and callees", compute: tree},
 		{Name: "peek", Help: "the callers and callees of the functions that match", TakesPattern: true, adjust: untrimmed, compute: tree},

@@ -13,6 +13,8 @@ import (
 	"example.com/hotpath/internal/input"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/remote"
+	"example.com/hotpath/internal/report"
 	"example.com/hotpath/internal/symbol"
 	"example.com/hotpath/internal/term"
 )
@@ -22,8 +24,9 @@ type Sources struct {
 	Profiles []string // are added up
 	Base     []string // are subtracted
 	// MarkBase keeps the samples of the base apart, so that percentages are of its total.
-	MarkBase  bool
-	Normalize bool // scale the profiles to the base first
+	MarkBase    bool
+	Normalize   bool   // scale the profiles to the base first
+	SampleIndex string // what will be compared
 
 	Input     input.Options
 	Binaries  symbol.Search
@@ -33,6 +36,8 @@ type Sources struct {
 
 	// Warned, if not nil, is told of each warning that the console gets.
 	Warned func(message string)
+	// Doubted, if not nil, is told of those that say why the figures may mislead.
+	Doubted func(report.Warning)
 }
 
 // Load reads the sources. As long as one can be read, the others only cause a
@@ -40,6 +45,9 @@ type Sources struct {
 func Load(ctx context.Context, sources Sources, console *term.Console) (*profile.Profile, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	if err := CheckServers(sources.Input.Remote, slices.Concat(sources.Profiles, sources.Base)); err != nil {
+		return nil, err
+	}
 	l := startLoader(ctx, sources, console)
 	p, err := l.sum(ctx, len(sources.Profiles))
 	if err == nil && len(sources.Base) > 0 {
@@ -57,12 +65,26 @@ func LoadKinds(ctx context.Context, sources Sources, console *term.Console, kind
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	sources.Base = nil
+	if err := CheckServers(sources.Input.Remote, sources.Profiles); err != nil {
+		return nil, err
+	}
 	l := startLoader(ctx, sources, console)
 	profiles, err := l.sumKinds(ctx, len(sources.Profiles), kindOf)
 	for i := 0; err == nil && i < len(profiles); i++ {
 		profiles[i], err = l.finish(ctx, profiles[i])
 	}
 	return profiles, err
+}
+
+// CheckServers returns an error if it is not clear which of some sources the credentials are for.
+func CheckServers(options remote.Options, names []string) error {
+	var servers []remote.Server
+	for _, name := range names {
+		if input.IsURL(name) {
+			servers = append(servers, remote.Server{URL: name})
+		}
+	}
+	return options.CheckServers(servers)
 }
 
 func (l *loader) finish(ctx context.Context, p *profile.Profile) (*profile.Profile, error) {
@@ -112,6 +134,8 @@ type loader struct {
 	queue   chan chan opened
 	openers chan *input.Opener // taken to read a source, and put back once it is handed on
 	origins []symbol.Origin
+
+	saidStale bool
 }
 
 type opened struct {
@@ -177,6 +201,7 @@ func (l *loader) next(ctx context.Context) (*input.Source, error) {
 	for _, defect := range source.Profile.Defects {
 		l.warn(source.Name + ": " + defect)
 	}
+	l.checkAge(source.Source)
 	source.Profile = symbol.Locate(source.Profile, l.Binaries, l.warn)
 	if source.Server != nil {
 		l.origins = append(l.origins, symbol.Origin{Server: source.Server, Mappings: source.Profile.Mappings})
@@ -261,6 +286,7 @@ func (l *loader) subtractBase(ctx context.Context, p *profile.Profile) (*profile
 	if err != nil {
 		return nil, err
 	}
+	l.checkBase(p, base)
 	if l.MarkBase {
 		base = base.AsBase()
 	}

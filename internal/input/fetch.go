@@ -2,6 +2,7 @@ package input
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/remote"
 )
 
@@ -34,16 +36,7 @@ func (o *Opener) fetch(ctx context.Context, u *url.URL) (*Source, error) {
 	if o.Seconds > 0 {
 		o.note(fmt.Sprintf("Please wait... (%v)", o.Seconds))
 	}
-	body, err := client.Get(ctx, u, patience)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", source.Name, err)
-	}
-	defer body.Close()
-	stream := &recorder{source: body}
-	if source.Profile, err = o.decode(stream); err != nil {
-		if stream.failure() == nil {
-			err = errors.New(client.Hide(err.Error())) // it may quote the answer
-		}
+	if source.Profile, err = o.sample(ctx, source); err != nil {
 		return nil, fmt.Errorf("%s: %w", source.Name, err)
 	}
 
@@ -56,6 +49,50 @@ func (o *Opener) fetch(ctx context.Context, u *url.URL) (*Source, error) {
 		p.DefaultSampleType = "alloc_space"
 	}
 	return source, nil
+}
+
+// sample asks again for the rest of a profile of some seconds, if the server ends it early.
+func (o *Opener) sample(ctx context.Context, source *Source) (*profile.Profile, error) {
+	s, query := source.Server, source.Server.profile.Query()
+	seconds, _ := strconv.ParseInt(query.Get("seconds"), 10, 32)
+	if !query.Has("seconds") && strings.HasSuffix(s.profile.Path, "/debug/pprof/profile") {
+		seconds = 30 // net/http/pprof's default
+	}
+	if seconds <= 0 {
+		return o.download(ctx, s, s.profile)
+	}
+	length := time.Duration(seconds) * time.Second
+	p, pieces, err := remote.SampleFor(length, func(rest time.Duration) (*profile.Profile, error) {
+		u := *s.profile
+		if rest != length {
+			query.Set("seconds", strconv.FormatInt(int64(rest/time.Second), 10))
+			u.RawQuery = query.Encode()
+		}
+		return o.download(ctx, s, &u)
+	})
+	switch {
+	case p == nil || ctx.Err() != nil:
+		return nil, cmp.Or(err, ctx.Err())
+	case err != nil:
+		p.Defects = append(p.Defects, fmt.Sprintf("it covers only %v of %v: %v", time.Duration(p.DurationNanos).Round(time.Millisecond), length, err))
+	case pieces > 1:
+		o.note(fmt.Sprintf("%s ended the profile early, so %d pieces were added up", source.Name, pieces))
+	}
+	return p, nil
+}
+
+func (o *Opener) download(ctx context.Context, s *Server, u *url.URL) (*profile.Profile, error) {
+	body, err := s.client.Get(ctx, u, s.patience)
+	if err != nil {
+		return nil, err
+	}
+	defer body.Close()
+	stream := &recorder{source: body}
+	p, err := o.decode(stream)
+	if err != nil && stream.failure() == nil {
+		err = errors.New(s.client.Hide(err.Error())) // it may quote the answer
+	}
+	return p, err
 }
 
 // request applies the options and pprof's defaults to u. It returns the URL to
@@ -82,6 +119,14 @@ func (o *Options) request(u *url.URL) (*url.URL, time.Duration) {
 		timeout = time.Duration(seconds) * (3 * time.Second / 2)
 	}
 	return &full, timeout + grace
+}
+
+// HeapIsStale reports whether the URL is that of a heap profile, and did not make the
+// server collect garbage first. Only /heap heeds gc, and not together with seconds.
+func (s *Server) HeapIsStale() bool {
+	kind, query := path.Base(s.profile.Path), s.profile.Query()
+	collections, _ := strconv.Atoi(query.Get("gc"))
+	return kind == "allocs" || kind == "heap" && (collections <= 0 || query.Has("seconds"))
 }
 
 // Symbols asks the server for the names of the functions at those addresses.

@@ -45,7 +45,7 @@ func (v *View) labelKeys(option, list string) []string {
 		return slices.ContainsFunc(set, func(l profile.Label) bool { return slices.Contains(keys, l.Key) })
 	}
 	if list != "" && !slices.ContainsFunc(v.LabelSets, hasKey) {
-		v.warn("%s=%s names no label of the profile; the report tags lists them", option, list)
+		v.warn("%s=%s names no label of the profile; %s", option, list, v.labelsAtHand())
 	}
 	return keys
 }

@@ -59,7 +59,7 @@ func (v *View) filterByLabel() error {
 			matches[id] = match(set)
 		}
 		if !slices.Contains(matches, true) {
-			v.warn("%s=%s matches no sample; the report tags lists the labels", filter.option, filter.expression)
+			v.warn("%s=%s matches no sample; %s", filter.option, filter.expression, v.labelsAtHand())
 		}
 		if v.decided.unwanted == nil {
 			v.decided.unwanted = make([]bool, len(v.LabelSets))
@@ -72,6 +72,23 @@ func (v *View) filterByLabel() error {
 		v.Samples = v.Samples.Filter(func(i int) bool { return !unwanted[v.Samples.Labels(i)] })
 	}
 	return nil
+}
+
+// labelsAtHand says what a filter that found nothing could have gone by.
+func (v *View) labelsAtHand() string {
+	const elsewhere = "; Go keeps the labels of pprof.Do only in CPU and goroutine profiles"
+	hasLabels := slices.ContainsFunc(v.LabelSets, func(set profile.LabelSet) bool {
+		return slices.ContainsFunc(set, func(l profile.Label) bool { return l.Key != "bytes" && !(profile.LabelSet{l}).IsBase() })
+	})
+	switch {
+	case hasLabels:
+		return "the report tags lists the labels"
+	case v.TypeIndex("alloc_space") >= 0 || v.TypeIndex("inuse_space") >= 0:
+		return "a heap profile has no such labels, only the size of its objects as bytes" + elsewhere
+	case v.TypeIndex("delay") >= 0:
+		return "a block or mutex profile has no labels" + elsewhere
+	}
+	return "the profile has no such labels"
 }
 
 // labelMatcher reads [KEY=]RANGE or [KEY=]REGEXP[,REGEXP...]. With a key, one of
@@ -158,6 +175,7 @@ func (v *View) hideLabels() error {
 		return err
 	}
 	var anyShown, anyHidden bool
+	atHand := v.labelsAtHand()
 	v.Profile = v.MapLabels(func(set profile.LabelSet) profile.LabelSet {
 		return set.Without(func(l profile.Label) bool {
 			shown, hidden := show == nil || show.MatchString(l.Key), hide != nil && hide.MatchString(l.Key)
@@ -166,10 +184,10 @@ func (v *View) hideLabels() error {
 		})
 	})
 	if show != nil && !anyShown {
-		v.warn("tagshow=%s matches no label's key", show)
+		v.warn("tagshow=%s matches no label's key; %s", show, atHand)
 	}
 	if hide != nil && !anyHidden {
-		v.warn("taghide=%s matches no label's key", hide)
+		v.warn("taghide=%s matches no label's key; %s", hide, atHand)
 	}
 	return nil
 }

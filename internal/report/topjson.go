@@ -8,13 +8,13 @@ import (
 )
 
 type topDocument struct {
-	Version  int          `json:"version"`
-	Type     string       `json:"type"`
-	Unit     string       `json:"unit"`
-	Total    int64        `json:"total"`
-	Rows     []topRow     `json:"rows"`
-	Omitted  int          `json:"omitted"`
-	Warnings []topWarning `json:"warnings"`
+	Version  int       `json:"version"`
+	Type     string    `json:"type"`
+	Unit     string    `json:"unit"`
+	Total    int64     `json:"total"`
+	Rows     []topRow  `json:"rows"`
+	Omitted  int       `json:"omitted"`
+	Warnings []Warning `json:"warnings"`
 }
 
 type topRow struct {
@@ -30,13 +30,14 @@ type topRow struct {
 	CumShare  float64  `json:"cum_share"`
 }
 
-type topWarning struct {
+// A Warning is one of the JSON document's.
+type Warning struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
 }
 
 // WriteJSON prints the table as one JSON document, in the profile's own unit.
-func (t Top) WriteJSON(w io.Writer) error {
+func (t Top) WriteJSON(w io.Writer, warnings ...Warning) error {
 	v := t.View
 	document := topDocument{
 		Version:  1,
@@ -45,7 +46,7 @@ func (t Top) WriteJSON(w io.Writer) error {
 		Total:    v.Divide(v.Total),
 		Rows:     make([]topRow, len(t.Vertices)),
 		Omitted:  t.droppedNodes + t.eligible - len(t.Vertices),
-		Warnings: []topWarning{},
+		Warnings: append([]Warning{}, warnings...),
 	}
 	share := func(value int64) float64 {
 		if v.Total == 0 {
@@ -64,10 +65,10 @@ func (t Top) WriteJSON(w io.Writer) error {
 		}
 	}
 	for _, defect := range v.Defects {
-		document.Warnings = append(document.Warnings, topWarning{"damaged-input", defect})
+		document.Warnings = append(document.Warnings, Warning{"damaged-input", defect})
 	}
 	for _, warning := range v.Warnings {
-		document.Warnings = append(document.Warnings, topWarning{"query", warning})
+		document.Warnings = append(document.Warnings, Warning{"query", warning})
 	}
 	return term.WriteJSON(w, document)
 }
