@@ -153,7 +153,7 @@ func (r *explainRequest) explainStore(ctx context.Context, env environment) (*ex
 		return nil, errors.New("-type must be cpu, heap, goroutine or inuse")
 	}
 	defer env.console.Progress("reading " + store.Name(r.target.names[0]))()
-	s, err := store.Open(ctx, r.target.names[0])
+	s, err := store.OpenWith(ctx, r.target.names[0], r.target.remote)
 	if err != nil {
 		return nil, err
 	}
@@ -198,8 +198,14 @@ func (r *explainRequest) explainProfiles(ctx context.Context, env environment, n
 	sources := explore.Sources{Input: input.Options{Stdin: env.stdin, Seconds: time.Duration(r.target.seconds), Remote: r.target.remote}}
 	sources.Binaries, names = splitBinary(names)
 	sources.Warned = func(message string) { r.shown = append(r.shown, explain.Warning{Code: "input", Message: message}) }
+	if err := explore.CheckServers(sources.Input.Remote, names); err != nil {
+		return nil, err
+	}
 	var profiles []*profile.Profile
 	for _, name := range names {
+		if !r.target.noGC {
+			name = afterCollection(name)
+		}
 		sources.Profiles = []string{name}
 		p, err := explore.Load(ctx, sources, env.console)
 		if err != nil {
@@ -208,6 +214,16 @@ func (r *explainRequest) explainProfiles(ctx context.Context, env environment, n
 		profiles = append(profiles, p)
 	}
 	return explain.Profiles(ctx, profiles, r.options())
+}
+
+// afterCollection makes the URL of a service's heap profile ask for a current one.
+func afterCollection(name string) string {
+	u, err := remote.ParseURL(name)
+	if err != nil || !input.IsURL(name) || !strings.HasSuffix(u.Path, "/pprof/heap") || u.Query().Has("gc") {
+		return name
+	}
+	u.RawQuery = strings.TrimPrefix(u.RawQuery+"&gc=1", "&")
+	return u.String()
 }
 
 // splitBinary takes the binary off the front of "[BINARY] SOURCE...".

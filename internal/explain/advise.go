@@ -19,7 +19,7 @@ import (
 const patience = 15 * time.Second
 
 // advise reads the source of the costly lines, and applies the rules to it.
-// It reports whether any has a claim.
+// It reports whether there is more to charge the samples by.
 func (a *analysis) advise(ctx context.Context, tallies map[*site]*tally) (bool, error) {
 	heat := a.heatOf(tallies)
 	files := heat.worthReading()
@@ -59,11 +59,13 @@ func (a *analysis) advise(ctx context.Context, tallies map[*site]*tally) (bool, 
 	}
 	a.Program = program
 	matches, err := rules.Find(program, heat.covers)
-	if err != nil {
+	allocators, allocatorsErr := rules.Allocators(program, heat.covers)
+	if err := errors.Join(err, allocatorsErr); err != nil {
 		a.warn("rule-failed", "%s", firstLine(err))
 	}
+	a.identify(allocators)
 	a.register(matches)
-	return len(a.matches) > 0, nil
+	return len(a.matches)+len(a.allocators) > 0, nil
 }
 
 func firstLine(err error) string {
@@ -84,11 +86,15 @@ func (a *analysis) heatOf(tallies map[*site]*tally) heat {
 	h := heat{lines: map[string][]int{}, shares: map[string]float64{}}
 	stale := map[string]bool{}
 	for s, t := range tallies {
-		if s == nil || s.Line <= 0 || !strings.HasSuffix(s.File, ".go") {
+		if s == nil || s.Line <= 0 {
 			continue
 		}
 		file, err := a.open(s.Node)
-		if err != nil {
+		if folder := a.packageFolder(packageOf(s.Name)); filepath.IsAbs(folder) && (isRenamed(s.File) || err != nil) {
+			h.addRenamed(a, s, t, folder)
+			continue
+		}
+		if err != nil || !strings.HasSuffix(s.File, ".go") {
 			continue
 		}
 		path := file.Path
@@ -111,6 +117,17 @@ func (a *analysis) heatOf(tallies map[*site]*tally) heat {
 		}
 	}
 	return h
+}
+
+// addRenamed adds a line that has its name from a //line directive, which is in some file of the package.
+func (h heat) addRenamed(a *analysis, s *site, t *tally, folder string) {
+	path := filepath.FromSlash(s.File)
+	sources, _ := filepath.Glob(filepath.Join(folder, "*.go"))
+	if len(sources) == 0 || strings.HasSuffix(path, ".s") {
+		return
+	}
+	a.paths[s.File], h.lines[path] = path, append(h.lines[path], int(s.Line))
+	h.shares[sources[0]] = max(h.shares[sources[0]], t.largestShare())
 }
 
 func (h heat) covers(span rules.Span) bool {

@@ -27,13 +27,14 @@ const (
 	Lock
 	Channel
 	GC
+	Sleep // only in wall time
 	causeCount
 )
 
 func (c Cause) String() string {
 	return [causeCount]string{
 		"compute", "alloc", "copy", "map", "string", "format", "regexp", "reflect", "encoding",
-		"scheduler", "syscall", "lock", "channel", "gc",
+		"scheduler", "syscall", "lock", "channel", "gc", "sleep",
 	}[c]
 }
 

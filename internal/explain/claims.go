@@ -64,11 +64,14 @@ func newSorter(m measurement) *sorter {
 }
 
 // siteFor returns the site to charge a sample to, given its frame that is the user's and nearest to the leaf.
-func (s *sorter) siteFor(sample int, stack []*frame, depth int) *site {
+func (s *sorter) siteFor(sample int, stack []*frame, depth int, candidates []*rules.Allocator) *site {
 	s.calls, s.taken = s.calls[:0], s.taken[:0]
-	for i := depth; i < len(stack); i++ {
+	if claims := stack[depth].claims; len(claims) > 0 {
+		s.take(claims, s.describe(sample, stack, depth, depth), candidates)
+	}
+	for i := depth + 1; i < len(stack); i++ {
 		for _, c := range stack[i].claims {
-			if (i == depth || c.Deep) && !slices.Contains(s.taken, c) && c.Test(s.describe(sample, stack, i, depth)) {
+			if c.Deep && !slices.Contains(s.taken, c) && c.Test(s.describe(sample, stack, i, depth)) {
 				s.taken = append(s.taken, c)
 			}
 		}
@@ -95,20 +98,41 @@ func (s *sorter) siteFor(sample int, stack []*frame, depth int) *site {
 	return part
 }
 
+// take applies the claims on a sample's own line. If it can be from several parts
+// of that line, a rule gets it only if it explains them all.
+func (s *sorter) take(claims []*claim, sample rules.Sample, candidates []*rules.Allocator) {
+	if len(candidates) == 0 {
+		candidates = []*rules.Allocator{nil}
+	}
+	takes := func(c *claim, from *rules.Allocator) bool {
+		sample.Allocator = from
+		return c.Test(sample)
+	}
+	for _, c := range claims {
+		isLeftOut := func(from *rules.Allocator) bool {
+			return !slices.ContainsFunc(claims, func(kin *claim) bool { return kin.match.Rule.Name == c.match.Rule.Name && takes(kin, from) })
+		}
+		if slices.ContainsFunc(candidates, func(from *rules.Allocator) bool { return takes(c, from) }) && !slices.ContainsFunc(candidates, isLeftOut) {
+			s.taken = append(s.taken, c)
+		}
+	}
+}
+
 // describe gives a sample as it looks from one of its frames.
-func (s *sorter) describe(sample int, stack []*frame, from, ownDepth int) rules.Sample {
+func (s *sorter) describe(sample int, stack []*frame, from, depth int) rules.Sample {
 	if len(s.calls) == 0 {
 		for _, f := range slices.Backward(stack) {
 			s.calls = append(s.calls, f.Name)
 		}
 	}
-	described := rules.Sample{Calls: s.calls[len(stack)-from:], InOwnCode: ownDepth == 0}
+	described := rules.Sample{Calls: s.calls[len(stack)-from:], InOwnCode: depth == 0}
 	switch s.resource {
 	case wait:
 		described.Kind = rules.Waiting
 	case allocBytes, allocObjects:
 		described.Kind = rules.OnHeap
-		if s.bytes >= 0 && s.objects >= 0 && s.Samples.Value(sample, s.objects) != 0 {
+		described.ObjectSize = float64(s.objectSize(sample))
+		if described.ObjectSize == 0 && s.bytes >= 0 && s.objects >= 0 && s.Samples.Value(sample, s.objects) != 0 {
 			described.ObjectSize = float64(s.Samples.Value(sample, s.bytes)) / float64(s.Samples.Value(sample, s.objects))
 		}
 	}

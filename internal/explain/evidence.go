@@ -18,7 +18,7 @@ import (
 // addEvidence adds to a finding what was measured beside its shares, and what the compiler says.
 func (a *analysis) addEvidence(f *Finding, s *subject) {
 	if s.verdicts == nil && a.Program != nil && s.file != nil {
-		f.reason = sentences(f.reason, a.whatEscapes(s), a.loopsAround(s, f.Cause), a.whyNotInlined(s, f.Cause))
+		f.reason = sentences(f.reason, whatAllocates(s, a.nouns), a.whatEscapes(s), a.loopsAround(s, f.Cause), a.whyNotInlined(s, f.Cause))
 	}
 	f.Lines, f.Path = a.costlyLines(s), callPath(s)
 	var collection string
@@ -79,13 +79,13 @@ func (a *analysis) perOperation(f *Finding, s *subject) string {
 		}
 	}
 	// Amdahl's law holds for the CPU alone.
-	if !r.spends(cpu) || r.relevance(wait) > 0 || r.busy() < 0.5 || shares[cpu] < 2*worthShowing {
+	if a.nouns[cpu] != "CPU" || !r.spends(cpu) || r.relevance(wait) > 0 || r.busy() < 0.5 || shares[cpu] < 2*worthShowing {
 		return cost
 	}
-	// The change that a rule asks for often removes the rest of its lines too.
+	// The change that a rule asks for often removes the rest of its lines too, but not their other allocations.
 	share, rests := shares[cpu], map[*tally]bool{}
 	for _, t := range s.lines {
-		if rest := a.unexplained[t.site.whole]; rest != nil && s.verdicts != nil && !rests[rest] {
+		if rest := a.unexplained[t.site.whole]; rest != nil && s.verdicts != nil && !rests[rest] && !rest.allocatesElsewhere(t) {
 			share, rests[rest] = share+rest.inRun(r)[cpu], true
 		}
 	}
@@ -166,6 +166,9 @@ func (a *analysis) whatEscapes(s *subject) string {
 	var reasons []string
 	for _, note := range a.Program.Notes(s.path, int(s.site.Line)) {
 		if note.Kind != gotool.Escapes && note.Kind != gotool.Moved {
+			continue
+		}
+		if note.Subject == "append" && len(s.accounts[allocBytes].makers) > 0 && !s.grows() {
 			continue
 		}
 		if e := a.Program.Escape(note); len(e.Chain) > 0 && e.Chain[0] != code.KeptByCallee && len(reasons) < named && !a.Program.IsMoot(note) && !slices.Contains(reasons, e.String()) {

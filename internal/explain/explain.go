@@ -45,6 +45,8 @@ type analysis struct {
 	// drifted says, for each file that has changed since it was profiled, how that shows.
 	drifted map[string]string
 
+	folders     map[string]string // as the profiles have them, by import path
+	allocators  map[instruction]origin
 	paths       map[string]string // on this machine, by name in the profiles
 	matches     []*match
 	unexplained map[*site]*tally    // what no rule took of the lines that one explains
@@ -66,7 +68,7 @@ func Profiles(ctx context.Context, profiles []*profile.Profile, options Options)
 		a.goroutines = profiles[i]
 	}
 	if slices.ContainsFunc(profiles, func(p *profile.Profile) bool { return !slices.Contains(usable, p) && p != a.goroutines }) {
-		a.warn("unused-profile", "block and mutex profiles show the same waiting, so only the block profile counts; explain the other by itself")
+		a.warn("unused-profile", "wall-clock, block and mutex profiles show the same waiting, so only the first of these kinds counts; explain the other by itself")
 	}
 	if err := errors.Join(a.findChanges(r), a.chooseOwnCode(options.Own)); err != nil {
 		return nil, err
@@ -76,11 +78,12 @@ func Profiles(ctx context.Context, profiles []*profile.Profile, options Options)
 
 func (a *analysis) chooseOwnCode(prefixes []string) error {
 	var functions []profile.Function
-	samples := 0
+	samples, isDamaged := 0, false
 	for _, r := range a.runs {
 		for i, m := range r.measurements {
 			if i == 0 || m.Profile != r.measurements[i-1].Profile {
 				functions, samples = append(functions, m.Functions...), samples+m.Samples.Len()
+				isDamaged = isDamaged || len(m.Defects) > 0
 			}
 		}
 	}
@@ -90,7 +93,12 @@ func (a *analysis) chooseOwnCode(prefixes []string) error {
 	case samples == 0:
 		a.own = ownPrefixes(prefixes, goroot)
 	case !slices.ContainsFunc(functions, func(f profile.Function) bool { return f.Name != "" }):
-		return errors.New("the profile has addresses and no names; put its binary before it: hotpath explain BINARY PROFILE")
+		const noNames = "the profile has addresses and no names; put its binary before it: hotpath explain BINARY PROFILE"
+		if !isDamaged {
+			return errors.New(noNames)
+		}
+		a.own = ownPrefixes(prefixes, goroot)
+		a.warn("no-names", noNames)
 	case len(prefixes) > 0:
 		a.own = ownPrefixes(prefixes, goroot)
 		if !slices.ContainsFunc(functions, func(f profile.Function) bool { return a.own.contains(f.Name, f.File) }) {
@@ -126,6 +134,7 @@ func (a *analysis) report(ctx context.Context) (*Report, error) {
 	if a.goroutines != nil {
 		a.findPiles(a.goroutines)
 	}
+	a.findLive()
 	a.checkTrust(lines)
 	return &a.Report, nil
 }

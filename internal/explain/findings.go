@@ -23,6 +23,7 @@ type subject struct {
 	*tally    // of them all
 	statement // the one to point at
 	lines     []*tally
+	isWall    bool // its waiting is wall time
 
 	// These are set if a rule explains the lines.
 	rule     rules.Rule
@@ -140,6 +141,7 @@ func (a *analysis) isHarness(s *site) bool {
 }
 
 func (a *analysis) finding(s *subject) Finding {
+	s.isWall = a.isWall()
 	cause := s.cause()
 	if known, ok := causeNamed(s.rule.Cause); ok {
 		cause = known
@@ -162,6 +164,7 @@ func (a *analysis) finding(s *subject) Finding {
 	for _, v := range s.verdicts {
 		f.Matches = append(f.Matches, v.Match)
 	}
+	a.allowForSkid(&f, s)
 	a.addEvidence(&f, s)
 	return f
 }

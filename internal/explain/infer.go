@@ -31,12 +31,23 @@ func isGo(functions []profile.Function) bool {
 // inferProjects works out which import paths are the program's own. It returns
 // none if all the code belongs to the standard library and to dependencies.
 func inferProjects(functions []profile.Function, goroot string) []string {
-	var local, tested, fetched []string
+	var local, tested, fetched, renamed []string
 	var mainFile string
+	// A file with its name from a //line directive does not show that it was fetched; its neighbours do.
+	isFetched := map[string]bool{}
+	for _, f := range functions {
+		if pkg := packageOf(f.Name); isDependency(f.File) && !isClosure(f.Name) {
+			isFetched[pkg] = true
+		}
+	}
 	for _, f := range functions {
 		pkg := packageOf(f.Name)
 		switch {
-		case pkg == "" || !strings.HasSuffix(f.File, ".go") && f.File != "":
+		case pkg == "" || !strings.HasSuffix(f.File, ".go") && f.File != "" && !isRenamed(f.File):
+		case isRenamed(f.File):
+			if !isStandard(pkg) && !isFetched[pkg] && !isForeign(f.File) {
+				renamed = append(renamed, projectOf(pkg))
+			}
 		case strings.HasSuffix(f.File, "_test.go") && (isStandardCode(pkg, f.File, goroot) || isDependency(f.File)):
 			tested = append(tested, pkg)
 		case isStandardCode(pkg, f.File, goroot) || isBorrowed(pkg, f.File, goroot) || path.Base(f.File) == "_testmain.go":
@@ -45,12 +56,13 @@ func inferProjects(functions []profile.Function, goroot string) []string {
 				mainFile = f.File
 			}
 			local = append(local, pkg)
-		case isDependency(f.File):
+		case isDependency(f.File), isFetched[pkg]:
 			fetched = append(fetched, projectOf(pkg))
 		default:
 			local = append(local, projectOf(pkg))
 		}
 	}
+	local = append(local, slices.DeleteFunc(renamed, func(project string) bool { return slices.Contains(fetched, project) })...)
 
 	// With modules, whatever was not fetched is the user's. That says nothing in a
 	// GOPATH or in Go's own tree, or of a program from "go install path@version".
@@ -64,6 +76,11 @@ func inferProjects(functions []profile.Function, goroot string) []string {
 		}
 	}
 	return distinct(append(local, tested...))
+}
+
+// isForeign reports whether a file is of the C code in a Go program, whose names may have dots too.
+func isForeign(file string) bool {
+	return slices.Contains([]string{".c", ".h", ".cc", ".cpp", ".hpp", ".S", ".rs"}, path.Ext(file))
 }
 
 // projectOf cuts an import path to the part that names a repository.

@@ -36,6 +36,8 @@ func (a *analysis) siteAt(node report.Node) *site {
 	key := siteKey{file: node.File, line: node.Line}
 	if node.Line == 0 {
 		key.function = node.Name
+	} else if isRenamed(node.File) {
+		key.function = packageOf(node.Name)
 	}
 	if a.sites[key] == nil {
 		a.sites[key] = &site{Node: node, inTest: isTestFile(node.File), parts: map[string]*site{}}
@@ -57,12 +59,14 @@ type account struct {
 	direct  float64 // the part without a call that was not inlined
 	samples float64 // how many observations the amount rests on
 	through float64 // spent by other sites that it calls
+	serving float64 // the part of its waiting that is within a request
 
 	byCause    byCause
 	allocating byCause // the part that was spent in the allocator
 	collection float64 // the part that is its estimated share of the background collection
 	callees    map[callee]float64
 	callers    map[callers]float64
+	makers     map[maker]float64 // of its own objects, where the source is known
 
 	stamp int
 }
@@ -87,12 +91,15 @@ type ledger struct {
 
 	background float64            // collection that has not been shared out; not in total
 	excluded   float64            // set-up
+	idle       float64            // waits for work; not in total
+	tiny       float64            // objects of the size of a tinyBlock
+	leaves     map[uint64]leaf    // by address
 	truncated  profile.Truncation // its Share leaves out the set-up
 	negative   bool
 }
 
 func newAccount() account {
-	return account{callees: map[callee]float64{}, callers: map[callers]float64{}}
+	return account{callees: map[callee]float64{}, callers: map[callers]float64{}, makers: map[maker]float64{}}
 }
 
 func (l *ledger) account(s *site) *account {
@@ -107,6 +114,7 @@ type measurement struct {
 	*profile.Profile
 	sampleType int
 	resource   resource
+	isWall     bool // the waiting includes the time on a processor
 }
 
 // eachStack visits the samples that have a value. The stack is leaf first,
@@ -115,7 +123,13 @@ func (a *analysis) eachStack(m measurement) func(visit func(sample int, value fl
 	options := query.Defaults()
 	options.Granularity = query.Lines
 	nodes := report.NewNodes(&query.View{Profile: m.Profile, Options: options}, report.KeepPaths|report.KeepBinaries)
+	a.notePackageFolders(m.Functions)
 	frames, waits := a.newFrames(nodes), hiddenWaits(m.Profile)
+	for i := range frames {
+		if m.isWall && frames[i].Name == "time.Sleep" {
+			frames[i].cause = Sleep
+		}
+	}
 	return func(visit func(int, float64, []*frame, int)) {
 		var stack []*frame
 		for i := range m.Samples.Len() {
@@ -150,10 +164,10 @@ func (a *analysis) charge(m measurement, r *run) *ledger {
 		each(func(_ int, _ float64, stack []*frame, _ int) { r.loopSeen = r.loopSeen || a.phaseOf(stack) == measured })
 	}
 	counts := m.TypeIndex("samples")
-	l := &ledger{accounts: map[*site]*account{}}
+	l := &ledger{accounts: map[*site]*account{}, leaves: map[uint64]leaf{}}
 	l.truncated = m.Truncation(m.sampleType)
 	var size, truncated float64
-	sorter := newSorter(m)
+	sorter, hasIdleWaits := newSorter(m), r.hasIdleWaits(m)
 	each(func(sample int, value float64, stack []*frame, inlined int) {
 		has := func(r role) bool { return slices.ContainsFunc(stack, func(f *frame) bool { return f.role == r }) }
 		count := 1.0
@@ -169,6 +183,14 @@ func (a *analysis) charge(m measurement, r *run) *ledger {
 			}
 		}
 		l.samples += count
+		if hasIdleWaits && m.isIdle(value, stack) {
+			l.idle += value
+			return
+		}
+		if m.resource == allocObjects && m.objectSize(sample) == tinyBlock {
+			l.tiny += value
+			value *= max(1, r.packing)
+		}
 		l.negative, size = l.negative || value < 0, size+math.Abs(value)
 		if _, isCut := slices.BinarySearch(l.truncated.Samples, sample); isCut {
 			truncated += math.Abs(value)
@@ -178,9 +200,25 @@ func (a *analysis) charge(m measurement, r *run) *ledger {
 			return
 		}
 		var owner *site
-		depth := slices.IndexFunc(stack, func(f *frame) bool { return f.site != nil })
+		var from origin
+		depth := ownDepth(stack)
+		if len(a.allocators) > 0 {
+			at, _ := m.instructionAt(sample, stack, depth)
+			from = a.allocators[at]
+		}
 		if depth >= 0 {
-			owner = sorter.siteFor(sample, stack, depth)
+			owner = sorter.siteFor(sample, stack, depth, from.candidates)
+		}
+		if m.resource == wait && inRequest(namesOf(stack)) {
+			l.account(owner).serving += value
+		}
+		if from.candidates != nil {
+			l.account(owner).makers[from.maker] += value
+		}
+		if depth == 0 && m.resource == cpu {
+			if address := m.locationOf(sample, len(stack)-1).Address; address != 0 {
+				l.leaves[address] = leaf{stack[0].site, l.leaves[address].samples + count}
+			}
 		}
 		if l.record(owner, sample+1, value, count, stack, depth); depth <= inlined {
 			l.account(owner).direct += value

@@ -15,11 +15,12 @@ import (
 type ownCode struct {
 	names    []string // what to call it
 	contains func(function, file string) bool
+	folder   func(pkg string) string // where it was built, or ""; may be nil
 }
 
 // ownPackages is the packages that were measured, and the user's modules. It goes
 // by files: a library's closure that was inlined into the user's function has a
-// name in the user's package.
+// name in the user's package. Where a //line directive may have named the file, the package counts too.
 func ownPackages(r *recording.Recording) ownCode {
 	var names, trees, folders []string
 	for _, p := range slices.Concat(r.Packages, r.Workspace) {
@@ -31,23 +32,48 @@ func ownPackages(r *recording.Recording) ownCode {
 			names = append(names, p.ImportPath)
 		}
 	}
-	return ownCode{distinct(names), func(_, file string) bool {
+	return ownCode{distinct(names), func(function, file string) bool {
 		folder := path.Dir(file)
+		if mayBeRenamed(function, file) && folderOf(r, packageOf(function)) != "" {
+			return true
+		}
 		return slices.Contains(folders, folder) || slices.Contains(folders, withoutVersion(folder)) ||
 			slices.ContainsFunc(trees, func(tree string) bool {
 				return isWithin(folder, tree) && !isDependency(file[len(tree):]) && !inNestedModule(folder, tree)
 			})
-	}}
+	}, func(pkg string) string { return folderOf(r, pkg) }}
+}
+
+// folderOf returns the folder of one of the user's packages, or "" for any other.
+func folderOf(r *recording.Recording, pkg string) string {
+	for _, p := range slices.Concat(r.Packages, r.Workspace) {
+		if pkg == p.ImportPath || pkg == "main" && r.Kind == recording.Program {
+			return filepath.ToSlash(p.Dir)
+		}
+		if root := filepath.ToSlash(p.ModuleDir); p.Module != "" && isWithin(pkg, p.Module) {
+			folder := root + pkg[len(p.Module):]
+			// A module such as m/v2 has no folder here. On another machine, none has.
+			if (exists(folder) || !exists(root)) && !inNestedModule(folder, root) {
+				return folder
+			}
+		}
+	}
+	return ""
 }
 
 // inNestedModule reports whether a folder below a module's root has a module of its own.
 func inNestedModule(folder, root string) bool {
 	for ; len(folder) > len(root); folder = path.Dir(folder) {
-		if _, err := os.Stat(folder + "/go.mod"); err == nil {
+		if exists(folder + "/go.mod") {
 			return true
 		}
 	}
 	return false
+}
+
+func exists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
 }
 
 // withoutVersion turns "example.com/m@v1.2.3/pkg" into "example.com/m/pkg".
@@ -87,7 +113,7 @@ func ownPrefixes(prefixes []string, goroot string) ownCode {
 		}
 	}
 	goroot = strings.Clone(goroot) // like the prefixes, a piece of a profile, which a watch must not keep alive
-	return ownCode{prefixes, func(function, file string) bool {
+	return ownCode{names: prefixes, contains: func(function, file string) bool {
 		pkg := packageOf(function)
 		if isBorrowed(pkg, file, goroot) {
 			return false

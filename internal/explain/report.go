@@ -30,7 +30,8 @@ type Report struct {
 	// Allocations is set if the rules were not asked for.
 	Allocations []Allocation `json:"-"`
 
-	nouns [resourceCount]string // what each share is a share of
+	nouns    [resourceCount]string // what each share is a share of
+	liveHeap string                // where it was allocated
 }
 
 // A Benchmark is the result of a benchmark while it was profiled.
@@ -50,6 +51,8 @@ type Summary struct {
 	// These parts can be in no finding.
 	InTests float64 `json:"in_tests"`
 	Outside float64 `json:"outside_own_code"`
+	// Idle is the part of the waiting or the wall time that is left out of all shares.
+	Idle float64 `json:"idle,omitempty"`
 }
 
 // A CauseShare is the part of a resource that has one cause.
@@ -86,12 +89,14 @@ type Finding struct {
 	PerOp      *PerOp   `json:"per_op,omitempty"`
 	MaxSpeedup float64  `json:"max_speedup,omitempty"` // if it cost nothing
 	Goroutines int      `json:"goroutines,omitempty"`
+	LiveBytes  int64    `json:"live_bytes,omitempty"` // what its lines allocated and is still in use
 
 	// Matches are the places in the Program that have the shape of the Rule.
 	Matches []rules.Match `json:"-"`
 
 	reason, evidence string // the two halves of Why
 	cost             string // shown in place of the shares, if it is set
+	suspect          int    // a line that may be the cause, and has few samples
 	score            float64
 	leading          resource     // what it ranks by
 	source           *source.File // nil if it was not found, or no longer fits

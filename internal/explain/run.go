@@ -17,6 +17,8 @@ type run struct {
 	isBenchmark bool // the profiles are of a test binary that ran benchmarks
 	loopSeen    bool // some sample is surely from an iteration
 
+	packing float64 // see objectsPerBlock; 0 until that is known
+
 	ledgers [resourceCount]*ledger // nil for a resource that was not measured
 }
 
@@ -26,24 +28,24 @@ func (r *run) add(p *profile.Profile) {
 	try := func(resource resource, names ...string) {
 		for _, name := range names {
 			if t := p.TypeIndex(name); t >= 0 {
-				r.measurements = append(r.measurements, measurement{p, t, resource})
+				r.measurements = append(r.measurements, measurement{p, t, resource, false})
 				return
 			}
 		}
 	}
-	try(cpu, "cpu")
-	if len(r.measurements) == found {
+	if p.TypeIndex("cpu") < 0 {
 		try(allocBytes, "alloc_space", "inuse_space", "space")
 		try(allocObjects, "alloc_objects", "inuse_objects", "objects")
 		try(wait, "delay", "goroutine", "goroutines", "goroutineleak")
 	}
-	if t, err := p.SelectType(""); len(r.measurements) == found && err == nil {
-		for other := range p.SampleTypes { // there is no flag to choose one with
-			if !p.HasValues(t) && p.HasValues(other) {
-				t = other
-			}
+	if len(r.measurements) == found {
+		switch t := timeType(p); {
+		case t < 0:
+		case isWallType(p, t):
+			r.measurements = append(r.measurements, measurement{p, t, wait, true})
+		default:
+			r.measurements = append(r.measurements, measurement{p, t, cpu, false}) // samples of time, by whatever name
 		}
-		r.measurements = append(r.measurements, measurement{p, t, cpu}) // samples of time, by whatever name
 	}
 	r.isBenchmark = r.isBenchmark || slices.ContainsFunc(p.Functions, func(f profile.Function) bool { return roleOf(f.Name) == runsBench })
 }
@@ -51,7 +53,9 @@ func (r *run) add(p *profile.Profile) {
 // noun returns what a share of the measurement is a share of.
 func (m measurement) noun() string {
 	switch name := m.SampleTypes[m.sampleType].Name; {
-	case name == "cpu":
+	case m.isWall:
+		return "wall time"
+	case namesCPU(name), isTimeOrSamples(name) && namesCPU(m.PeriodType.Name):
 		return "CPU"
 	case name == "alloc_space":
 		return "allocated bytes"
@@ -73,10 +77,12 @@ func (m measurement) noun() string {
 // waitRank orders the profiles of waiting from the most telling, and is 0 for
 // others. A block profile and a mutex profile see the same wait from its two ends.
 func waitRank(p *profile.Profile) int {
-	const block, mutex, goroutines = 1, 2, 3
+	const wall, block, mutex, goroutines = 1, 2, 3, 4
 	switch {
 	case isOfGoroutines(p):
 		return goroutines
+	case WallType(p) >= 0:
+		return wall
 	case p.TypeIndex("delay") < 0:
 		return 0
 	case p.Samples.Len() == 0:
@@ -142,6 +148,16 @@ func (a *analysis) chargeRun(r *run) {
 	for _, m := range r.measurements {
 		r.ledgers[m.resource] = a.charge(m, r)
 		a.nouns[m.resource] = m.noun()
+		if m.isWall && r.ledgers[wait].idle > 0 {
+			a.nouns[wait] = "non-idle " + m.noun()
+		}
+	}
+	if r.packing == 0 {
+		r.packing = r.objectsPerBlock()
+		if r.packing > 1 {
+			a.chargeRun(r)
+			return
+		}
 	}
 	if r.ledgers[cpu] == nil {
 		return
@@ -153,6 +169,8 @@ func (a *analysis) chargeRun(r *run) {
 		r.ledgers[cpu].shareOutCollection(nil)
 	}
 }
+
+func (a *analysis) isWall() bool { return strings.HasSuffix(a.nouns[wait], "wall time") }
 
 // fewSamples is the count below which shares of CPU are mostly chance: with 50
 // samples, a share of one half is only good to about 14 points either way.
@@ -192,15 +210,22 @@ func (r *run) relevance(resource resource) float64 {
 	return min(max((part-negligible)/(substantial-negligible), 0), 1)
 }
 
-// missesObjects reports whether the heap profile's objects are much larger, on
-// average, than the benchmark's exact counters say.
-func (r *run) missesObjects() bool {
-	if r.benchmark == nil || r.benchmark.AllocsPerOp == 0 || r.relevance(allocObjects) == 0 {
-		return false
+// tinyBlock is the size in which the runtime packs smaller objects that have no pointers.
+const tinyBlock = 16
+
+// objectsPerBlock returns how many allocations each of the heap profile's smallest objects must
+// stand for, to agree with a benchmark's exact counters. Otherwise other lines would get those.
+func (r *run) objectsPerBlock() float64 {
+	const noise = 1.25
+	if r.benchmark == nil || r.benchmark.BytesPerOp == 0 || !r.spends(allocBytes) || !r.spends(allocObjects) || r.ledgers[allocObjects].tiny <= 0 {
+		return 1
 	}
-	const tinyBlock = 16
-	exact := r.benchmark.BytesPerOp / r.benchmark.AllocsPerOp
-	return exact < 4*tinyBlock && r.ledgers[allocBytes].total/r.ledgers[allocObjects].total > 2*exact
+	objects := r.ledgers[allocObjects]
+	exact := r.ledgers[allocBytes].total * r.benchmark.AllocsPerOp / r.benchmark.BytesPerOp
+	if exact < noise*objects.total {
+		return 1
+	}
+	return min(1+(exact-objects.total)/objects.tiny, tinyBlock)
 }
 
 // busy returns how many processors a benchmark kept at work, or 1 if that is not known.

@@ -44,6 +44,7 @@ const (
 	inside edge = iota
 	entry
 	exit
+	deferred // the exit of a function that defers calls
 )
 
 // linesOfStatement returns the lines of the innermost statement at line. Of a loop or
@@ -66,6 +67,9 @@ func linesOfStatement(file *source.File, line int) (first, last int, at edge) {
 			} else if start < line && end == line {
 				at = exit
 			}
+			if n.Body != nil && at == exit && mentions(n.Body, isDefer) {
+				at = deferred
+			}
 			return true
 		case *ast.FuncLit:
 			if start < line {
@@ -78,9 +82,12 @@ func linesOfStatement(file *source.File, line int) (first, last int, at edge) {
 			end = lineOf(files, n.Body.Lbrace)
 		case *ast.IfStmt:
 			end = lineOf(files, n.Body.Lbrace)
-		case *ast.AssignStmt, *ast.ExprStmt, *ast.ReturnStmt, *ast.DeclStmt, *ast.SendStmt, *ast.GoStmt, *ast.DeferStmt:
+		case *ast.AssignStmt, *ast.ExprStmt, *ast.ReturnStmt, *ast.DeclStmt, *ast.SendStmt, *ast.GoStmt, *ast.DeferStmt, *ast.IncDecStmt:
 		default:
 			return true
+		}
+		if line <= end {
+			at = inside // code that is not formatted has statements beside a brace
 		}
 		if line <= end && end-start < rules.LongestSpan {
 			first, last = start, end
@@ -88,4 +95,9 @@ func linesOfStatement(file *source.File, line int) (first, last int, at edge) {
 		return true
 	})
 	return first, last, at
+}
+
+func isDefer(n ast.Node) bool {
+	_, ok := n.(*ast.DeferStmt)
+	return ok
 }

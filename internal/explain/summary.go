@@ -13,6 +13,9 @@ func (a *analysis) summaryResource() resource {
 			return resource
 		}
 	}
+	if a.nouns[wait] != "" && a.nouns[cpu] == "" {
+		return wait
+	}
 	return cpu
 }
 
@@ -35,6 +38,9 @@ func (a *analysis) summarise(tallies map[*site]*tally) {
 		causes[Alloc], causes[Compute] = causes[Alloc]+causes[Compute], 0
 	}
 	a.Summary = Summary{Of: a.nouns[resource], InTests: round(inTests), Outside: round(outside)}
+	if l := a.runs[0].ledgers[wait]; l != nil && l.idle > 0 {
+		a.Summary.Idle = round(l.idle / (l.idle + l.total))
+	}
 	for cause, share := range causes {
 		if share > 0 {
 			a.Summary.Causes = append(a.Summary.Causes, CauseShare{Cause(cause), round(share / causes.sum())})

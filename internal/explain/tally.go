@@ -64,6 +64,7 @@ func (a *account) add(other *account, scale float64) {
 	a.raw += other.raw
 	a.direct += other.direct * scale
 	a.samples += other.samples
+	a.serving += other.serving * scale
 	a.through += other.through * scale
 	a.collection += other.collection * scale
 	for cause := range causeCount {
@@ -75,6 +76,9 @@ func (a *account) add(other *account, scale float64) {
 	}
 	for caller, amount := range other.callers {
 		a.callers[caller] += amount * scale
+	}
+	for maker, amount := range other.makers {
+		a.makers[maker] += amount * scale
 	}
 }
 
@@ -169,10 +173,7 @@ func (t *tally) cause() Cause {
 func (t *tally) allocationCause() Cause {
 	inCPU := t.accounts[cpu].allocating
 	inCPU[GC] = 0
-	heap := &t.accounts[allocBytes]
-	if t.leading() == allocObjects {
-		heap = &t.accounts[allocObjects]
-	}
+	heap := &t.accounts[t.memory()]
 	// A call such as Sprintf also makes the line itself allocate, to box its arguments.
 	inHeap := heap.byCause
 	inOtherCalls := inHeap[Compute] - heap.direct

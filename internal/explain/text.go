@@ -22,6 +22,10 @@ func (r Report) WriteText(w io.Writer, inFull int) error {
 	p.changes()
 	p.summary()
 	p.memory()
+	if r.liveHeap != "" {
+		p.println("")
+		p.paragraph("", "", r.liveHeap)
+	}
 	p.remarks()
 	inFull = min(inFull, len(r.Findings))
 	for i, f := range r.Findings[:inFull] {
@@ -103,6 +107,12 @@ func (p *page) summary() {
 	}
 	if p.Summary.InTests >= 0.02 {
 		notes = append(notes, percent(p.Summary.InTests)+" is in test code.")
+	}
+	if strings.HasSuffix(p.nouns[wait], "wall time") {
+		notes = append(notes, "Wall time is summed over all goroutines or threads, whether they run or wait.")
+	}
+	if p.Summary.Idle >= 0.005 {
+		notes = append(notes, percent(p.Summary.Idle)+" of the "+strings.TrimPrefix(p.nouns[wait], "non-idle ")+" is idle, and is left out.")
 	}
 	if len(p.Benchmarks) > 1 {
 		notes = append(notes, "Each benchmark weighs the same.")
@@ -213,7 +223,7 @@ func (p *page) excerpt(f Finding) {
 
 // marks reports whether a line starts the finding, or is one of its costly ones.
 func (f Finding) marks(line int) bool {
-	return line == f.Line || f.Line < line && line <= f.EndLine && slices.ContainsFunc(f.Lines, func(l Line) bool { return l.File == f.File && l.Line == line })
+	return line == f.Line || line == f.suspect || f.Line < line && line <= f.EndLine && slices.ContainsFunc(f.Lines, func(l Line) bool { return l.File == f.File && l.Line == line })
 }
 
 func (p *page) brief(firstRank int, findings []Finding) {

@@ -11,7 +11,7 @@ import (
 // checkTrust warns of whatever makes the report less than it seems.
 func (a *analysis) checkTrust(tallies map[*site]*tally) {
 	a.checkSamples()
-	if !slices.ContainsFunc(a.Warnings, func(w Warning) bool { return w.Code == "few-samples" }) {
+	if !slices.ContainsFunc(a.Warnings, func(w Warning) bool { return w.Code == "few-samples" || w.Code == "no-names" }) {
 		a.checkCoverage(tallies)
 	}
 	a.checkSources()
@@ -44,7 +44,7 @@ func (a *analysis) checkSamples() {
 			continue
 		}
 		measuredCPU, cpuSamples = true, cpuSamples+l.samples
-		tiny = tiny || r.missesObjects()
+		tiny = tiny || r.packing > 2 && r.relevance(allocObjects) > 0
 		if r.busy() < 0.2 {
 			idle = append(idle, r.benchmark.Name)
 		}
@@ -54,11 +54,15 @@ func (a *analysis) checkSamples() {
 	if a.Benchmarks != nil {
 		remedy = "run for longer, as with -benchtime 3s"
 	}
+	kind := "samples"
+	if a.nouns[cpu] == "CPU" {
+		kind = "CPU samples"
+	}
 	switch first := a.runs[0].measurements[0]; {
 	case samples == 0 && a.Benchmarks == nil && !first.HasValues(first.sampleType):
 		a.warn("few-samples", "%s", first.WhyEmpty(first.sampleType))
 	case measuredCPU && cpuSamples < fewSamples:
-		a.warn("few-samples", "there are only %.0f CPU samples, so the shares are mostly chance; %s", cpuSamples, remedy)
+		a.warn("few-samples", "there are only %.0f %s, so the shares are mostly chance; %s", cpuSamples, kind, remedy)
 	case samples == 0:
 		a.warn("few-samples", "there are no samples; %s", remedy)
 	}
@@ -68,7 +72,7 @@ func (a *analysis) checkSamples() {
 	}
 	a.checkTruncation()
 	if tiny {
-		a.warn("tiny-allocations", "many allocations are below 16 bytes; a heap profile counts several of those as one, so their lines' shares of allocations are too low")
+		a.warn("tiny-allocations", "many allocations are below 16 bytes; a heap profile counts several of those as one, so their number is from the benchmark's counters and its division among their lines is an estimate")
 	}
 	if negative {
 		a.warn("negative-values", "the profile is a difference; shares are of the lines that grew, and hotpath pprof -top also shows those that shrank")

@@ -27,6 +27,7 @@ func (c Cause) activity() string {
 		Lock:      "locks",
 		Channel:   "channel operations",
 		GC:        "garbage collection",
+		Sleep:     "sleeping",
 	}[c]
 }
 
@@ -34,14 +35,17 @@ func advice(s *subject, cause Cause) string {
 	allocates := s.accounts[allocBytes].amount > 0 || s.accounts[cpu].allocating.sum() > 0
 	calls := mainCallees(&s.accounts[s.evidence()], cause, isTelling)
 	library := mainCallees(&s.accounts[s.evidence()], Compute, isLibrary)
+	holdsUpRequest := s.evidence() == wait && s.accounts[wait].serving > s.accounts[wait].amount/2
 	switch {
 	case cause == Alloc && library != "":
 		return "Call " + library + " less often, reuse what it returns, or look for a variant that fills your own buffer."
 	case cause == Alloc && s.grows():
 		return "Give the slice its capacity at the start, or keep it between calls and cut it back with s[:0]."
+	case holdsUpRequest && cause == Sleep, holdsUpRequest && cause == Channel && !strings.Contains(calls, "chansend"):
+		return "A request waits here. Make what it waits for faster, start that earlier, or do it after the reply."
 	case cause == Compute && calls == "time.Sleep":
 		return "If it polls, wait on a channel for the event instead. If it only marks time, this is idle time."
-	case cause == Compute && calls == "" && s.evidence() == wait:
+	case cause == Compute && calls == "" && s.waits():
 		return "A dump, as from /debug/pprof/goroutine?debug=2, has each goroutine's state; hotpath view groups them by it."
 	case cause == Compute && library != "":
 		return "Call " + library + " less often or with less data, or keep its result. hotpath pprof -peek shows what it does."
@@ -74,11 +78,15 @@ func advice(s *subject, cause Cause) string {
 		Lock:     "Hold the lock for less time, take it less often, or split what it guards.",
 		Channel:  "Send work in batches, or give the channel a buffer. If it only waits for work, this is idle time.",
 		GC:       "Do not force collections, and store fewer pointers while the collector runs.",
+		Sleep:    "If it polls, wait on a channel for the event instead. If it only marks time, this is idle time.",
 	}[cause]
 }
 
 func whereItGoes(s *subject, cause Cause) string {
 	subject := [resourceCount]string{"The time goes to", "It allocates for", "It allocates for", "It waits in"}[s.evidence()]
+	if s.isWall && s.evidence() == wait {
+		subject = "The wall time goes to"
+	}
 	calls := mainCallees(&s.accounts[s.evidence()], cause, isTelling)
 	if calls == "" && cause == Alloc {
 		calls = mainCallees(&s.accounts[allocBytes], Compute, isLibrary)
@@ -88,10 +96,12 @@ func whereItGoes(s *subject, cause Cause) string {
 	switch {
 	case cause == Alloc && calls == "" && s.grows():
 		return "It allocates as a slice grows, which also copies the slice."
-	case s.edge == exit && calls != "":
+	case s.edge == deferred && calls != "":
 		return subject + " a deferred call, of " + calls + "."
 	case cause == Compute && calls != "":
 		return subject + " " + calls + "."
+	case cause == Compute && s.evidence() == wait && s.isWall:
+		return subject + " this line, which may be running or waiting."
 	case cause == Compute && s.evidence() == wait:
 		return "It runs here, or waits in a call of the runtime that the profile does not show."
 	case cause == Compute && s.edge != inside:
@@ -109,16 +119,8 @@ func whereItGoes(s *subject, cause Cause) string {
 	return sentence + "."
 }
 
-// grows reports whether most of a line's time in the allocator is for append.
-func (t *tally) grows() bool {
-	var growing float64
-	for c, amount := range t.accounts[cpu].callees {
-		if hasAnyPrefix(c.name, "runtime.growslice") {
-			growing += amount
-		}
-	}
-	return growing > t.accounts[cpu].allocating.sum()/2
-}
+// waits reports whether the evidence is of goroutines that may not be running.
+func (s *subject) waits() bool { return s.evidence() == wait && !s.isWall }
 
 // isTelling leaves out the allocator's entries, which say no more than "it allocates".
 func isTelling(function string) bool {

@@ -28,7 +28,7 @@ A reused buffer has its old contents, and nothing may use it after Put.`,
 				if !ok || p.runsOnce(e) || !p.isTemporary(trail, 2) {
 					continue
 				}
-				filling := either(allocating("growslice"), under("bytes.(*Buffer).grow", "bytes.(*Buffer).Grow"), mapGrowing())
+				filling := either(allocating("growslice"), objectsOf("mapassign"), under("bytes.(*Buffer).grow", "bytes.(*Buffer).Grow"), mapGrowing())
 				claims := []Claim{p.claim(e, either(making(), directly("runtime.makemap", "bufio.New", "compress/")))}
 				for _, use := range trail.Uses {
 					index, isIndex := p.Parent(use).(*ast.IndexExpr)

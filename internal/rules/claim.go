@@ -27,8 +27,12 @@ type Sample struct {
 	Kind  Kind
 	// ObjectSize is the bytes of each allocation in a sample of the heap.
 	ObjectSize float64
+	// Allocator is the part of the line that called the runtime, if that is known.
+	Allocator *Allocator
 	// InOwnCode says that the leaf is a line of the user's.
 	InOwnCode bool
+
+	isForeign bool // the Allocator is not in the code that is claimed
 }
 
 // A Kind is the profile that a sample is from.
@@ -94,29 +98,32 @@ func hasPrefix(name string, prefixes ...string) bool {
 // ownInstructions picks the time of the line itself.
 func ownInstructions(s Sample) bool { return s.Kind == OnCPU && len(s.Calls) == 0 }
 
-// ownObjects picks what the line itself puts on the heap. A heap profile lacks
-// the runtime's frames, so it does not say which part of the line that was.
-func ownObjects(s Sample) bool {
-	return s.Kind == OnHeap && (len(s.Calls) == 0 || hasPrefix(s.Calls[0], "runtime.", "internal/runtime/"))
+// objectsOf picks what the claimed code itself puts on the heap by these functions of the runtime.
+func objectsOf(functions ...string) Test {
+	return func(s Sample) bool {
+		isOwn := s.Kind == OnHeap && (len(s.Calls) == 0 || hasPrefix(s.Calls[0], "runtime.", "internal/runtime/"))
+		return isOwn && !s.isForeign && (s.Allocator == nil || hasPrefix(s.Allocator.entries[0], functions...))
+	}
 }
 
-// allocating picks the line's own objects, and the time in these functions of the runtime.
+// allocating is objectsOf, with the time in those functions.
 func allocating(functions ...string) Test {
 	prefixes := make([]string, len(functions))
 	for i, name := range functions {
 		prefixes[i] = "runtime." + name
 	}
-	return either(ownObjects, directly(prefixes...))
+	return either(objectsOf(functions...), directly(prefixes...).unless(func(s Sample) bool { return s.isForeign }))
 }
 
 // making picks the allocation of a new object.
-func making() Test { return allocating("newobject", "mallocgc", "makeslice", "newarray") }
+func making() Test {
+	return either(allocating("newobject", "mallocgc", "makeslice", "newarray"), objectsOf("makemap"))
+}
 
 // sized leaves out the objects that are not of a size, as rounded up by the allocator.
 func (t Test) sized(bytes int64) Test {
-	const tinyBlock = 16
 	return t.and(func(s Sample) bool {
-		return s.Kind != OnHeap || bytes == 0 || float64(bytes)*0.98 <= s.ObjectSize && s.ObjectSize <= float64(bytes)*1.25+tinyBlock
+		return s.Kind != OnHeap || bytes == 0 || isRoundedUp(s.ObjectSize, bytes)
 	})
 }
 

@@ -27,7 +27,7 @@ If many keys repeat, the full size wastes memory, as a map never shrinks. So the
 					}
 					p.report(Match{
 						Node: m.made, Group: m.made,
-						Claims: []Claim{p.claim(store, either(ownObjects, mapGrowing()))},
+						Claims: []Claim{p.claim(store, either(objectsOf("mapassign"), mapGrowing()))},
 						Judge: sayIf(func(c Measured) bool { return c.takes(0.03) && (c.ObjectSize == 0 || c.ObjectSize > p.smallMapSize(m)) },
 							m.name+" starts with no room, so it is rebuilt again and again as the loop at "+p.Where(loop)+" fills it.",
 							"Make it with room for "+p.passes(loop)+" entries. If many keys repeat, a smaller guess saves memory."),

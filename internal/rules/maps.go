@@ -56,8 +56,8 @@ func (p *pass) operations(m *mapValue) []Claim {
 	}
 	for _, use := range m.trail.Uses {
 		test := inMap()
-		if index, ok := p.Parent(use).(*ast.IndexExpr); ok && p.Access(index) != code.Read && !p.allocatesToo(p.Stmt(use)) {
-			test = either(test, ownObjects)
+		if index, ok := p.Parent(use).(*ast.IndexExpr); ok && p.Access(index) != code.Read {
+			test = either(test, objectsOf("mapassign"))
 		}
 		claims = append(claims, p.claim(p.Parent(use), test))
 	}
@@ -65,14 +65,6 @@ func (p *pass) operations(m *mapValue) []Claim {
 }
 
 const mapHeaderSize = 48
-
-// allocatesToo reports whether a statement has a way to allocate other than a map's growth.
-func (p *pass) allocatesToo(s ast.Stmt) bool {
-	return code.Has(s, func(e ast.Expr) bool {
-		unary, ok := e.(*ast.UnaryExpr)
-		return ok && unary.Op == token.AND || p.IsBuiltin(e, "append", "make", "new") || code.Is[*ast.BinaryExpr](e) && p.IsString(e) && !p.IsConstant(e)
-	})
-}
 
 // reportMap points at where a map is made if hot code does that, and else at its costliest use.
 func (p *pass) reportMap(m *mapValue, match Match) {

@@ -25,14 +25,7 @@ type pass struct {
 
 func newPass(program *code.Program, isHot func(Span) bool) *pass {
 	p := &pass{Program: program, isHot: isHot}
-	var decls []ast.Node
-	for _, file := range p.Files {
-		for _, decl := range file.Syntax.Decls {
-			if p.hot(decl) {
-				decls = append(decls, decl)
-			}
-		}
-	}
+	decls := p.hotDecls()
 	// A constructor may have no samples of its own, though what it makes has many.
 	for call := range code.All[*ast.CallExpr](decls...) {
 		if callee, ok := p.Target(call).(*ast.FuncDecl); ok && !slices.Contains(decls, ast.Node(callee)) {
@@ -42,6 +35,17 @@ func newPass(program *code.Program, isHot func(Span) bool) *pass {
 	p.nodes = slices.Collect(code.All[ast.Node](decls...))
 	p.maps = p.findMaps()
 	return p
+}
+
+func (p *pass) hotDecls() (decls []ast.Node) {
+	for _, file := range p.Files {
+		for _, decl := range file.Syntax.Decls {
+			if p.hot(decl) {
+				decls = append(decls, decl)
+			}
+		}
+	}
+	return decls
 }
 
 // each yields the nodes of one kind that the rules look at.
@@ -66,7 +70,14 @@ func (p *pass) calls(names ...string) iter.Seq[*ast.CallExpr] {
 	}
 }
 
-func (p *pass) hot(n ast.Node) bool { return n != nil && p.isHot(p.lines(n)) }
+func (p *pass) hot(n ast.Node) bool {
+	if n == nil {
+		return false
+	}
+	// After a //line directive, its lines may be anywhere.
+	isScattered := p.Fset.Position(n.End()) != p.Fset.PositionFor(n.End(), false)
+	return p.isHot(p.lines(n)) || isScattered && code.Has(n, func(s ast.Stmt) bool { return p.isHot(p.head(s)) })
+}
 
 // report adds a match that points at the code from the first of some nodes to the last.
 func (p *pass) report(m Match, at ...ast.Node) {
@@ -83,8 +94,12 @@ func (p *pass) report(m Match, at ...ast.Node) {
 }
 
 func (p *pass) between(start, end token.Pos) Span {
-	first := p.Fset.Position(start)
-	return Span{first.Filename, first.Line, max(first.Line, p.Line(end))}
+	first, last := p.Fset.Position(start), p.Fset.Position(end)
+	written := p.Fset.PositionFor(end, false).Line - p.Fset.PositionFor(start, false).Line
+	if last.Filename != first.Filename || last.Line < first.Line || last.Line > first.Line+written { // a //line directive lies between
+		return Span{first.Filename, first.Line, first.Line}
+	}
+	return Span{first.Filename, first.Line, last.Line}
 }
 
 func (p *pass) lines(n ast.Node) Span { return p.between(n.Pos(), n.End()) }
@@ -121,7 +136,12 @@ func (p *pass) statement(n ast.Node) Span {
 	return span
 }
 
-func (p *pass) claim(n ast.Node, test Test) Claim { return Claim{Span: p.head(n), Test: test} }
+func (p *pass) claim(n ast.Node, test Test) Claim {
+	return Claim{Span: p.head(n), Test: func(s Sample) bool {
+		s.isForeign = s.Allocator != nil && !s.Allocator.isPartOf(p, n)
+		return test(s)
+	}}
+}
 
 // show returns an expression as a sentence can quote it.
 func (p *pass) show(e ast.Expr) string {

@@ -25,7 +25,7 @@ for the one hot type. An encoder of your own must escape text as the library doe
 				if p.Calls(call, "encoding/json.Marshal*", "encoding/xml.Marshal*") {
 					value = call.Args[0]
 				}
-				encoding := either(directly("encoding/"), allocating("convT")).unless(either(inSystemCall(), under("net/http.")))
+				encoding := either(directly("encoding/"), allocating("convT")).unless(either(inSystemCall(), under("net/http.", "net/http/internal/")))
 				p.report(Match{Node: call, Group: p.Func(call), Claims: []Claim{p.claim(call, encoding)}, Judge: say(
 					p.calleeName(call)+" goes through "+p.show(value)+" by reflection, on every call.",
 					p.withoutReflection(call, value))}, call)

@@ -26,7 +26,7 @@ where every argument is a string, number or boolean without methods, and no verb
 				if !ok || !slices.ContainsFunc(pieces, func(piece code.Piece) bool { return piece.Arg != nil }) {
 					continue
 				}
-				formatting := either(directly("fmt."), allocating("convT")).unless(either(inSystemCall(), under("net/http.")))
+				formatting := either(directly("fmt."), allocating("convT")).unless(either(inSystemCall(), under("net/http.", "net/http/internal/")))
 				p.report(Match{Node: call, Group: p.Func(call), Claims: []Claim{p.claim(call, formatting)}, Judge: say(
 					p.calleeName(call)+" reads its format and boxes its arguments on every call, to print plain strings and numbers.",
 					p.withoutFmt(call, pieces))}, call)

@@ -27,7 +27,7 @@ A slice does not drop duplicates by itself, and searching it gets slow beyond a 
 				claims := p.operations(m)
 				for _, index := range m.indexes {
 					if p.Access(index) != code.Read {
-						large := func(s Sample) bool { return ownObjects(s) && s.ObjectSize > p.smallMapSize(m) }
+						large := func(s Sample) bool { return objectsOf("mapassign")(s) && s.ObjectSize > p.smallMapSize(m) }
 						claims = append(claims, p.claim(index, either(mapGrowing(), large)).as("growing"), p.claim(index, inMap()).as("storing"))
 					}
 				}

@@ -35,7 +35,7 @@ Bytes that are used in place of a copy change when their buffer is reused.`,
 				converting := directly("runtime.slicebytetostring", "runtime.stringtoslice", "runtime.slicerunetostring")
 				p.report(Match{
 					Node: call, Group: p.Func(call),
-					Claims: []Claim{p.claim(call, converting), p.claim(call, either(ownObjects, converting.and(under("runtime.mallocgc")))).as("allocating")},
+					Claims: []Claim{p.claim(call, converting), p.claim(call, either(objectsOf("slicebytetostring", "stringtoslice", "slicerunetostring"), converting.and(under("runtime.mallocgc")))).as("allocating")},
 					Judge: sayIf(func(m Measured) bool { return m.Parts["allocating"].largest() > 0 },
 						p.show(call)+" allocates a copy of the text.", p.withoutConversion(call, trail)),
 				}, call)

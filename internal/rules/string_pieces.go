@@ -57,7 +57,7 @@ func (p *pass) reportPieces(text ast.Expr, advice string, fewest int) {
 	}
 	var claims []Claim
 	for _, step := range steps {
-		claims = append(claims, p.claim(step, either(allocating("concat", "stringtoslicebyte", "growslice"), directly("strings.Join"))))
+		claims = append(claims, p.claim(step, either(allocating("concat", "stringtoslice", "growslice"), directly("strings.Join"))))
 	}
 	why := "The text is joined into a new string, only to be copied again."
 	if len(steps) > 1 {

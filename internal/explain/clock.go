@@ -1,0 +1,73 @@
+package explain
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/hotpath/internal/profile"
+)
+
+// timeType returns the sample type to take from a profile that has none of Go's types for
+// the heap or for waiting, or -1. One of CPU time comes first, then one of wall time.
+func timeType(p *profile.Profile) int {
+	for _, clock := range []func(string) bool{namesCPU, namesWall} {
+		for t, sampleType := range slices.Backward(p.SampleTypes) { // a count comes before its time
+			if clock(sampleType.Name) && p.HasValues(t) {
+				return t
+			}
+		}
+	}
+	if t := p.TypeIndex("cpu"); t >= 0 {
+		return t
+	}
+	t, err := p.SelectType("")
+	if err != nil {
+		return -1
+	}
+	for other := range p.SampleTypes { // there is no flag to choose one with
+		if !p.HasValues(t) && p.HasValues(other) {
+			t = other
+		}
+	}
+	return t
+}
+
+// Profilers spell these in many ways: cpu-time, wallclock, wall_time, off_cpu.
+func namesCPU(name string) bool { return strings.HasPrefix(strings.ToLower(name), "cpu") }
+
+func namesWall(name string) bool {
+	name = strings.ToLower(name)
+	return strings.Contains(name, "wall") || hasAnyPrefix(name, "off", "elapsed", "real")
+}
+
+// isTimeOrSamples reports whether a sample type leaves it to the period to say what the clock is.
+func isTimeOrSamples(name string) bool { return hasAnyPrefix(strings.ToLower(name), "sample", "time") }
+
+// isWallType reports whether a sample type counts goroutines or threads that are not running.
+// Folded text has no names for its types, and converters call everything cpu, so the stacks have a say.
+func isWallType(p *profile.Profile, t int) bool {
+	name := p.SampleTypes[t].Name
+	if namesWall(name) || isTimeOrSamples(name) && namesWall(p.PeriodType.Name) {
+		return true
+	}
+	if namesCPU(name) && namesWall(p.PeriodType.Name) && !slices.ContainsFunc(p.TypeNames(), namesWall) {
+		return true
+	}
+	if !namesCPU(name) && !isTimeOrSamples(name) {
+		return false
+	}
+	// A CPU profile catches a goroutine in the act of parking now and then.
+	const tooMany = 10
+	parked := withFrame(p, isParked).Samples
+	return parked.Magnitude(t) > p.Samples.Magnitude(t)/2 && (p.Total("samples") >= tooMany || p.TypeIndex("samples") < 0)
+}
+
+// WallType returns the sample type of wall time whose shares a report gives as Share.Wait, or -1.
+func WallType(p *profile.Profile) int {
+	r := new(run)
+	r.add(p)
+	if len(r.measurements) == 1 && r.measurements[0].isWall {
+		return r.measurements[0].sampleType
+	}
+	return -1
+}

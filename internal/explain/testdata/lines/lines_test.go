@@ -1,0 +1,32 @@
+package lines
+
+import (
+	"strings"
+	"testing"
+)
+
+var sink any
+
+func BenchmarkLine(b *testing.B) {
+	var texts []string
+	for i := range 100 {
+		texts = append(texts, strings.Repeat("x", 3000+50*i))
+	}
+	for name, f := range map[string]func(int, []string) any{
+		"Make": Make, "Convert": Convert, "Concatenate": Concatenate, "Clone": Clone, "Literal": Literal, "Store": Store, "Spread": Spread, "Grow": Grow,
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				sink = f(len(texts), texts)
+			}
+		})
+	}
+}
+
+func BenchmarkTiny(b *testing.B) {
+	text := []byte("abcdefgh")
+	for b.Loop() {
+		Block()
+		Words(text)
+	}
+}
