@@ -10,28 +10,27 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
-// The types of a Program are those of one build. Under another GOOS, GOARCH or tag, a name
-// may have another type, other methods or another body. Advice is about the build that was
-// measured, but a rewrite goes into all of them.
+// builds knows what else a name may mean. The types of a Program are those of one build, and under
+// another GOOS, GOARCH or tag a name may have another type, other methods or another body.
+// Advice is about the build that was measured, but a rewrite goes into all of them.
+type builds struct {
+	values
+	isForAll bool                         // see ForEveryBuild
+	packages map[string]*packages.Package // by path, with the dependencies
 
-// ForEveryBuild returns a view of the program that knows only what holds in every build. It
-// does not look into a function that has another body elsewhere, or that has a BuildSpecific name.
-func (p *Program) ForEveryBuild() *Program {
-	if p.everyBuild == nil {
-		view := *p
-		view.effects, view.callers = map[*ast.FuncDecl]*Effects{}, map[ast.Node]callers{}
-		view.everyBuild, p.everyBuild = &view, &view
-	}
-	return p.everyBuild
+	unread   map[*packages.Package]map[string]bool
+	declared map[*packages.Package]*declarations
+	varies   map[qualifiedName]bool
+	specific map[ast.Node]ast.Expr
 }
 
 // isInDoubt reports whether this view must not rely on the types in the declaration around n.
-func (p *Program) isInDoubt(n ast.Node) bool { return p.everyBuild == p && p.BuildSpecific(n) != nil }
+func (p *builds) isInDoubt(n ast.Node) bool { return p.isForAll && p.BuildSpecific(n) != nil }
 
 // hasOtherBody reports whether this view must not rely on a call reaching a function.
-func (p *Program) hasOtherBody(call *ast.CallExpr, decl *ast.FuncDecl) bool {
+func (p *builds) hasOtherBody(call *ast.CallExpr, decl *ast.FuncDecl) bool {
 	file := p.File(decl)
-	if p.everyBuild != p || file == p.File(call) {
+	if !p.isForAll || file == p.File(call) {
 		return false
 	}
 	if decl.Recv != nil { // where it is left out, an embedded type's method may take its place
@@ -42,7 +41,7 @@ func (p *Program) hasOtherBody(call *ast.CallExpr, decl *ast.FuncDecl) bool {
 
 // BuildSpecific returns an expression in the declaration around n whose type or
 // meaning may differ in another build, or nil.
-func (p *Program) BuildSpecific(n ast.Node) ast.Expr {
+func (p *builds) BuildSpecific(n ast.Node) ast.Expr {
 	decl := p.TopLevel(n)
 	found, known := p.specific[decl]
 	if !known {
@@ -57,7 +56,7 @@ func (p *Program) BuildSpecific(n ast.Node) ast.Expr {
 	return found
 }
 
-func (p *Program) isBuildSpecific(e ast.Expr) bool {
+func (p *builds) isBuildSpecific(e ast.Expr) bool {
 	switch e := e.(type) {
 	case *ast.Ident:
 		used := p.Uses[e]
@@ -76,7 +75,7 @@ func (p *Program) isBuildSpecific(e ast.Expr) bool {
 }
 
 // selectionVaries looks for a method of the name on each type that a selection goes through.
-func (p *Program) selectionVaries(selection *types.Selection) bool {
+func (p *builds) selectionVaries(selection *types.Selection) bool {
 	t := selection.Recv()
 	for step, index := range selection.Index() {
 		if p.typeVaries(t, false) {
@@ -95,7 +94,7 @@ func (p *Program) selectionVaries(selection *types.Selection) bool {
 
 // typeVaries looks at the fields of a struct only where it is held whole. Through a
 // pointer, each field that is used is an expression of its own.
-func (p *Program) typeVaries(t types.Type, isWhole bool) bool {
+func (p *builds) typeVaries(t types.Type, isWhole bool) bool {
 	switch t := t.(type) {
 	case *types.Alias:
 		return p.objectVaries(t.Obj()) || p.typeVaries(t.Rhs(), isWhole)
@@ -119,7 +118,7 @@ func (p *Program) typeVaries(t types.Type, isWhole bool) bool {
 	return false
 }
 
-func (p *Program) objectVaries(object types.Object) bool {
+func (p *builds) objectVaries(object types.Object) bool {
 	pkg := object.Pkg()
 	return pkg != nil && object.Parent() == pkg.Scope() && p.nameVaries(p.packages[pkg.Path()], object.Name())
 }
@@ -130,7 +129,7 @@ type qualifiedName struct {
 }
 
 // nameVaries reports whether a "name" or "Type.method" of a package may have another type in another build.
-func (p *Program) nameVaries(pkg *packages.Package, name string) bool {
+func (p *builds) nameVaries(pkg *packages.Package, name string) bool {
 	switch {
 	case pkg == nil, pkg.PkgPath == "syscall", strings.HasPrefix(name, "_Ctype_"):
 		return true
@@ -147,7 +146,7 @@ func (p *Program) nameVaries(pkg *packages.Package, name string) bool {
 	return varies
 }
 
-func (p *Program) declarationVaries(pkg *packages.Package, name string) bool {
+func (p *builds) declarationVaries(pkg *packages.Package, name string) bool {
 	all := p.declarationsOf(pkg)
 	for _, method := range formattingMethods() {
 		if all.excluded[name+"."+method] != nil {
@@ -163,7 +162,7 @@ func (p *Program) declarationVaries(pkg *packages.Package, name string) bool {
 }
 
 // spellingVaries follows the names in syntax that has no types, as that of a dependency.
-func (p *Program) spellingVaries(e ast.Expr, file *ast.File, pkg *packages.Package) (varies bool) {
+func (p *builds) spellingVaries(e ast.Expr, file *ast.File, pkg *packages.Package) (varies bool) {
 	ast.Inspect(e, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.StructType, *ast.InterfaceType, *ast.BlockStmt:

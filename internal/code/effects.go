@@ -50,26 +50,6 @@ func (p *Program) Effects(nodes ...ast.Node) (effects Effects) {
 	return effects
 }
 
-// Variable returns the variable whose own memory a place is in, as for v, v.field
-// and v[i] of an array. It is nil if the way there has a pointer.
-func (p *Program) Variable(place ast.Expr) *types.Var {
-	switch e := ast.Unparen(place).(type) {
-	case *ast.Ident:
-		return p.Var(e)
-	case *ast.SelectorExpr:
-		if selection := p.Selections[e]; selection == nil {
-			return p.Var(e)
-		} else if !selection.Indirect() {
-			return p.Variable(e.X)
-		}
-	case *ast.IndexExpr:
-		if Is[*types.Array](Core(p.TypeOf(e.X))) {
-			return p.Variable(e.X)
-		}
-	}
-	return nil
-}
-
 func (p *Program) addEffects(e *Effects, n ast.Node) {
 	switch n := n.(type) {
 	case *ast.AssignStmt:

@@ -29,7 +29,7 @@ func (e Escape) String() string {
 // Escape reads a note of the kind Escapes or Moved. The compiler's account has
 // its own temporaries and the bodies of inlined calls, so the words come from
 // the syntax at each of its steps.
-func (p *Program) Escape(note gotool.Note) Escape {
+func (p *compiler) Escape(note gotool.Note) Escape {
 	const longestChain = 3
 	e, made := Escape{Value: p.Subject(note)}, p.nodeAt(note.Place)
 	for i, step := range note.Flow {
@@ -63,7 +63,7 @@ func (p *Program) Escape(note gotool.Note) Escape {
 }
 
 // outlivedBy returns the variable that a statement assigns, if that is declared outside the loop which made a value.
-func (p *Program) outlivedBy(made, statement ast.Node) *types.Var {
+func (p *compiler) outlivedBy(made, statement ast.Node) *types.Var {
 	assign, ok := statement.(*ast.AssignStmt)
 	if !ok || made == nil || len(assign.Lhs) != 1 || p.Loop(made) == nil {
 		return nil
@@ -75,10 +75,10 @@ func (p *Program) outlivedBy(made, statement ast.Node) *types.Var {
 }
 
 // isBoxed reports whether a note is on the result of a call, as it goes into an interface.
-func (p *Program) isBoxed(note gotool.Note) bool { return strings.HasPrefix(note.Subject, "~r") }
+func (p *compiler) isBoxed(note gotool.Note) bool { return strings.HasPrefix(note.Subject, "~r") }
 
 // Subject names what a note is about.
-func (p *Program) Subject(note gotool.Note) string {
+func (p *compiler) Subject(note gotool.Note) string {
 	const longest = 60
 	subject := note.Subject
 	at := p.nodeAt(note.Place)
@@ -110,11 +110,11 @@ func shortCallee(call *ast.CallExpr) string {
 	return strings.Replace(types.ExprString(ast.Unparen(call.Fun)), "_Cfunc_", "C.", 1)
 }
 
-func (p *Program) isInlinedAt(at gotool.Place) bool {
+func (p *compiler) isInlinedAt(at gotool.Place) bool {
 	return slices.ContainsFunc(p.Notes(at.File, at.Line), func(n gotool.Note) bool { return n.Kind == gotool.Inlined && n.Place == at })
 }
 
-func (p *Program) describeStep(at ast.Node, flow []gotool.Step, isLast bool) string {
+func (p *compiler) describeStep(at ast.Node, flow []gotool.Step, isLast bool) string {
 	how := flow[len(flow)-1].How
 	switch at := at.(type) {
 	case *ast.ReturnStmt:
@@ -145,7 +145,7 @@ func (p *Program) describeStep(at ast.Node, flow []gotool.Step, isLast bool) str
 	return ""
 }
 
-func (p *Program) describeCall(call *ast.CallExpr, flow []gotool.Step) string {
+func (p *compiler) describeCall(call *ast.CallExpr, flow []gotool.Step) string {
 	how := flow[len(flow)-1].How
 	switch {
 	case p.Converted(call) != nil, how == "interface-converted", p.IsBuiltin(call, "make", "new"):
@@ -172,7 +172,7 @@ func (p *Program) describeCall(call *ast.CallExpr, flow []gotool.Step) string {
 
 // IsMoot reports whether a note is on something that is never allocated, as a
 // constant or an empty literal, or is in a wrapper that the compiler wrote.
-func (p *Program) IsMoot(note gotool.Note) bool {
+func (p *compiler) IsMoot(note gotool.Note) bool {
 	at := p.nodeAt(note.Place)
 	if literal, ok := at.(*ast.CompositeLit); ok && len(literal.Elts) == 0 && p.Slice(literal) != nil || Is[*ast.FuncDecl](p.Parent(at)) {
 		return true

@@ -5,7 +5,6 @@ import (
 	"go/build"
 	"go/build/constraint"
 	"go/parser"
-	"go/token"
 	"go/types"
 	"io"
 	"os"
@@ -35,7 +34,7 @@ type declarations struct {
 	excludedFiles   []*File
 }
 
-func (p *Program) declarationsOf(pkg *packages.Package) *declarations {
+func (p *builds) declarationsOf(pkg *packages.Package) *declarations {
 	if known := p.declared[pkg]; known != nil {
 		return known
 	}
@@ -140,17 +139,17 @@ func typedParts(spec *ast.ValueSpec) (parts []ast.Expr) {
 }
 
 // ExcludedFiles returns the Go files of a package that this build leaves out, but for tests.
-func (p *Program) ExcludedFiles(pkg *packages.Package) []*File {
+func (p *builds) ExcludedFiles(pkg *packages.Package) []*File {
 	return p.declarationsOf(pkg).excludedFiles
 }
 
 // ExcludedDeclarations returns what those files declare under a name, with the methods of a type of that name.
-func (p *Program) ExcludedDeclarations(pkg *packages.Package, name string) []ast.Decl {
+func (p *builds) ExcludedDeclarations(pkg *packages.Package, name string) []ast.Decl {
 	return p.declarationsOf(pkg).excludedByOwner[name]
 }
 
 // IsInUnreadFile reports whether a package's files for other builds, or its assembly, have a word.
-func (p *Program) IsInUnreadFile(pkg *packages.Package, word string) bool {
+func (p *builds) IsInUnreadFile(pkg *packages.Package, word string) bool {
 	if p.unread[pkg] == nil {
 		p.unread[pkg] = map[string]bool{}
 		for _, path := range slices.Concat(pkg.IgnoredFiles, pkg.OtherFiles) {
@@ -176,41 +175,4 @@ func (f *File) IsAlwaysBuilt() bool {
 	nowhere := build.Context{OpenFile: func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("package p")), nil }}
 	matches, _ := nowhere.MatchFile("", filepath.Base(f.Path))
 	return matches && slices.Contains(f.Package.GoFiles, f.Path) // else cgo wrote it
-}
-
-// IsPortable reports whether e is a constant with the same value in every build: it is made of
-// literals, and of constants from files that are always built.
-func (p *Program) IsPortable(e ast.Expr) bool {
-	complement := func(unary *ast.UnaryExpr) bool { return unary.Op == token.XOR } // its value depends on the width of its type
-	return p.IsConstant(e) && !Has(e, complement) && !Has(e, func(name *ast.Ident) bool {
-		switch named := p.Object(name).(type) {
-		case *types.Builtin:
-			return name.Name != "len"
-		case *types.Var: // an array, for its length
-			return true
-		case *types.Const:
-			return named.Pkg() != nil && !p.isPortableName(named, p.File(e))
-		}
-		return false
-	})
-}
-
-func (p *Program) isPortableName(constant *types.Const, usedIn *File) bool {
-	name := p.Name(constant)
-	if name == nil || p.File(name) != usedIn && !p.File(name).IsAlwaysBuilt() {
-		return false
-	}
-	spec := p.Parent(name).(*ast.ValueSpec)
-	specs := p.Parent(spec).(*ast.GenDecl).Specs
-	for i := slices.Index(specs, ast.Spec(spec)); ; i-- { // without a value, it repeats the last one
-		if values := specs[i].(*ast.ValueSpec).Values; values != nil {
-			return p.IsPortable(values[slices.Index(spec.Names, name)])
-		}
-	}
-}
-
-// PortableInt is Int for a constant that IsPortable.
-func (p *Program) PortableInt(e ast.Expr) (int64, bool) {
-	value, ok := p.Int(e)
-	return value, ok && p.IsPortable(e)
 }

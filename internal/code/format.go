@@ -18,7 +18,7 @@ type Piece struct {
 // Format takes apart a call of fmt's Sprintf, Fprintf, Appendf, or their kin
 // without a format. It accepts only what package strconv prints in the same way:
 // strings, numbers and booleans without methods, and verbs without flags or width.
-func (p *Program) Format(call *ast.CallExpr) (pieces []Piece, ok bool) {
+func (p *callGraph) Format(call *ast.CallExpr) (pieces []Piece, ok bool) {
 	name, args := p.CalleeName(call), call.Args
 	if !matchesName(name, "fmt.Sprint*", "fmt.Fprint*", "fmt.Append*") || call.Ellipsis.IsValid() || len(args) == 0 || Is[*types.Tuple](p.TypeOf(args[0])) {
 		return nil, false
@@ -63,7 +63,7 @@ func (p *Program) Format(call *ast.CallExpr) (pieces []Piece, ok bool) {
 }
 
 // impliedFormat returns the format that Sprint or Sprintln follows.
-func (p *Program) impliedFormat(args []ast.Expr, isLine bool) string {
+func (p *callGraph) impliedFormat(args []ast.Expr, isLine bool) string {
 	var format strings.Builder
 	for i, arg := range args {
 		if i > 0 && (isLine || !p.IsString(arg) && !p.IsString(args[i-1])) {
@@ -78,7 +78,7 @@ func (p *Program) impliedFormat(args []ast.Expr, isLine bool) string {
 }
 
 // cutVerb reads what follows a percent sign.
-func (p *Program) cutVerb(format string, arg ast.Expr) (piece Piece, rest string, ok bool) {
+func (p *callGraph) cutVerb(format string, arg ast.Expr) (piece Piece, rest string, ok bool) {
 	piece = Piece{Arg: arg, Precision: -1}
 	t := types.Default(p.TypeOf(arg))
 	if digits, isPrecise := strings.CutPrefix(format, "."); isPrecise {

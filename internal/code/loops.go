@@ -14,7 +14,7 @@ type Counter struct {
 }
 
 // Counter reads the head of a loop whose body leaves its counter alone.
-func (p *Program) Counter(n ast.Node) (c Counter, ok bool) {
+func (p *variables) Counter(n ast.Node) (c Counter, ok bool) {
 	loop, ok := n.(*ast.ForStmt)
 	if !ok {
 		return c, false
@@ -31,7 +31,7 @@ func (p *Program) Counter(n ast.Node) (c Counter, ok bool) {
 
 // Jumps returns the statements in a loop's body that end a pass early: returns,
 // and the branches that go to the loop or out of it.
-func (p *Program) Jumps(loop ast.Stmt) (jumps []ast.Stmt) {
+func (p *names) Jumps(loop ast.Stmt) (jumps []ast.Stmt) {
 	for s := range All[ast.Stmt](Body(loop)) {
 		if p.Func(s) != p.Func(loop) {
 			continue
@@ -44,7 +44,7 @@ func (p *Program) Jumps(loop ast.Stmt) (jumps []ast.Stmt) {
 }
 
 // BranchTarget returns the statement that a break ends, a continue repeats, or a goto goes to.
-func (p *Program) BranchTarget(branch *ast.BranchStmt) ast.Node {
+func (p *names) BranchTarget(branch *ast.BranchStmt) ast.Node {
 	if branch.Label != nil {
 		return p.Parent(p.Name(p.Object(branch.Label))).(*ast.LabeledStmt).Stmt
 	}
@@ -62,7 +62,7 @@ func (p *Program) BranchTarget(branch *ast.BranchStmt) ast.Node {
 }
 
 // Leaves reports whether a jump of a loop ends the loop, and not just the pass.
-func (p *Program) Leaves(jump, loop ast.Stmt) bool {
+func (p *names) Leaves(jump, loop ast.Stmt) bool {
 	branch, ok := jump.(*ast.BranchStmt)
 	return !ok || branch.Tok != token.CONTINUE || p.BranchTarget(branch) != loop
 }

@@ -13,7 +13,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"go/version"
 	"maps"
 	"slices"
 	"strings"
@@ -24,54 +23,18 @@ import (
 )
 
 // A Program is some packages that type-check. It is not safe for concurrent use.
+//
+// Its knowledge is in layers, each with a file, and each embeds the one that it builds on:
+// tree, names, values, builds, variables, callGraph, compiler. On top of them stand
+// the analyses that cross functions: Effects, Trace and Origins.
 type Program struct {
-	Fset  *token.FileSet
-	Files []*File
-	*types.Info
+	compiler
 	// Broken has the first error of each package that was left out.
 	Broken []error
 
-	sizes   types.Sizes
-	files   map[*token.File]*File
-	parents map[ast.Node]ast.Node
-	// Objects go by where they are declared, as generic code and the test
-	// variants of a package have several objects for one declaration.
-	names   map[token.Pos]*ast.Ident
-	uses    map[token.Pos][]*ast.Ident
-	notes   map[fileLine][]gotool.Note
-	writes  map[*types.Var][]Write
-	effects map[*ast.FuncDecl]*Effects
-	callers map[ast.Node]callers
-
-	// What other builds have, as far as it has been asked for.
-	packages   map[string]*packages.Package // by path, with the dependencies
-	unread     map[*packages.Package]map[string]bool
-	declared   map[*packages.Package]*declarations
-	varies     map[qualifiedName]bool
-	specific   map[ast.Node]ast.Expr
+	fields     map[string][]*ast.Ident // their declarations, by name
+	effects    map[*ast.FuncDecl]*Effects
 	everyBuild *Program
-
-	structs  []*ast.CompositeLit     // those without field names
-	fields   map[string][]*ast.Ident // their declarations, by name
-	abstract map[string]bool         // the names of the methods of interfaces
-}
-
-// A File is a source file of a Program.
-type File struct {
-	Path    string
-	Text    []byte
-	Syntax  *ast.File
-	Package *packages.Package
-	// IsExcluded marks a file of another build. It has no Text and no types, and is not among the Files.
-	IsExcluded bool
-}
-
-// IsTest reports whether only tests are built with the file.
-func (f *File) IsTest() bool { return strings.HasSuffix(f.Path, "_test.go") }
-
-type fileLine struct {
-	file string
-	line int
 }
 
 // Options says what Load reads beside the packages' own files.
@@ -108,18 +71,17 @@ func Load(ctx context.Context, s gotool.Selection, options Options) (*Program, e
 }
 
 func newProgram(loaded gotool.Loaded) *Program {
-	p := &Program{
-		Info: &types.Info{
-			Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
-			Selections: map[*ast.SelectorExpr]*types.Selection{}, FileVersions: map[*ast.File]string{},
-		},
-		files: map[*token.File]*File{}, parents: map[ast.Node]ast.Node{},
-		names: map[token.Pos]*ast.Ident{}, uses: map[token.Pos][]*ast.Ident{}, notes: map[fileLine][]gotool.Note{},
-		writes: map[*types.Var][]Write{}, effects: map[*ast.FuncDecl]*Effects{}, unread: map[*packages.Package]map[string]bool{},
-		fields: map[string][]*ast.Ident{}, abstract: map[string]bool{}, callers: map[ast.Node]callers{},
-		packages: map[string]*packages.Package{}, declared: map[*packages.Package]*declarations{},
-		varies: map[qualifiedName]bool{}, specific: map[ast.Node]ast.Expr{},
+	p := &Program{fields: map[string][]*ast.Ident{}, effects: map[*ast.FuncDecl]*Effects{}}
+	p.files, p.parents = map[*token.File]*File{}, map[ast.Node]ast.Node{}
+	p.Info = &types.Info{
+		Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
+		Selections: map[*ast.SelectorExpr]*types.Selection{}, FileVersions: map[*ast.File]string{},
 	}
+	p.declaring, p.uses = map[token.Pos]*ast.Ident{}, map[token.Pos][]*ast.Ident{}
+	p.packages, p.unread = map[string]*packages.Package{}, map[*packages.Package]map[string]bool{}
+	p.declared, p.varies, p.specific = map[*packages.Package]*declarations{}, map[qualifiedName]bool{}, map[ast.Node]ast.Expr{}
+	p.writes, p.abstract, p.callers = map[*types.Var][]Write{}, map[string]bool{}, map[ast.Node]callers{}
+	p.notes = map[fileLine][]gotool.Note{}
 	for pkg := range packages.Postorder(loaded.Packages) {
 		p.packages[pkg.PkgPath] = pkg
 	}
@@ -180,7 +142,7 @@ func (p *Program) index(n ast.Node) {
 	switch n := n.(type) {
 	case *ast.Ident:
 		if p.Defs[n] != nil {
-			p.names[n.Pos()] = n
+			p.declaring[n.Pos()] = n
 		}
 		if v, ok := p.Defs[n].(*types.Var); ok && v.IsField() {
 			p.fields[n.Name] = append(p.fields[n.Name], n)
@@ -209,48 +171,14 @@ func Guard(what string, analyse func()) (err error) {
 	return nil
 }
 
-// File returns the file that n is in.
-func (p *Program) File(n ast.Node) *File { return p.files[p.Fset.File(n.Pos())] }
-
-// Text returns n as it is written.
-func (p *Program) Text(n ast.Node) string {
-	positions := p.Fset.File(n.Pos())
-	return string(p.files[positions].Text[positions.Offset(n.Pos()):positions.Offset(n.End())])
-}
-
-// Line returns the line of a position, as a profile would give it.
-func (p *Program) Line(pos token.Pos) int { return p.Fset.Position(pos).Line }
-
-// Allows reports whether the file of n may use what a Go version, such as "go1.21", brought.
-func (p *Program) Allows(n ast.Node, goVersion string) bool {
-	file := p.File(n)
-	// The type checker raises a file with a go1.N build line to 1.21, so the module's line counts too.
-	limits := []string{p.FileVersions[file.Syntax]}
-	if module := file.Package.Module; module != nil {
-		limits = append(limits, "go"+cmp.Or(module.GoVersion, "1.16")) // what go takes for a go.mod without the line
+// ForEveryBuild returns a view of the program that knows only what holds in every build. It
+// does not look into a function that has another body elsewhere, or that has a BuildSpecific name.
+func (p *Program) ForEveryBuild() *Program {
+	if p.everyBuild == nil {
+		view := *p
+		view.effects, view.callers = map[*ast.FuncDecl]*Effects{}, map[ast.Node]callers{}
+		view.isForAll = true
+		view.everyBuild, p.everyBuild = &view, &view
 	}
-	return !slices.ContainsFunc(limits, func(limit string) bool {
-		return version.IsValid(limit) && version.Compare(version.Lang(limit), goVersion) < 0
-	})
-}
-
-// Notes returns the compiler's notes on a line.
-func (p *Program) Notes(file string, line int) []gotool.Note { return p.notes[fileLine{file, line}] }
-
-// notesIn returns the compiler's notes on n and its parts.
-func (p *Program) notesIn(n ast.Node) (notes []gotool.Note) {
-	start, end := p.Fset.Position(n.Pos()), p.Fset.Position(n.End())
-	for line := start.Line; line <= end.Line; line++ {
-		for _, note := range p.Notes(start.Filename, line) {
-			if (line > start.Line || note.Column >= start.Column) && (line < end.Line || note.Column < end.Column) {
-				notes = append(notes, note)
-			}
-		}
-	}
-	return notes
-}
-
-// OnHeap reports whether the compiler says that n, or a part of it, goes to the heap.
-func (p *Program) OnHeap(n ast.Node) bool {
-	return slices.ContainsFunc(p.notesIn(n), func(note gotool.Note) bool { return note.Kind == gotool.Escapes || note.Kind == gotool.Moved })
+	return p.everyBuild
 }

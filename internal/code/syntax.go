@@ -1,60 +1,28 @@
 package code
 
 import (
+	"fmt"
 	"go/ast"
-	"go/constant"
 	"go/token"
-	"go/types"
 	"iter"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/packages"
 )
 
-// Is reports whether x holds a T.
-func Is[T any](x any) bool {
-	_, ok := x.(T)
-	return ok
-}
+// A tree answers what syntax alone can: what is around a node, and where it stands.
+type tree struct {
+	Fset  *token.FileSet
+	Files []*File
 
-// All yields the nodes of one kind in the trees, in the order of the source.
-func All[N ast.Node](roots ...ast.Node) iter.Seq[N] {
-	return func(yield func(N) bool) {
-		for _, root := range roots {
-			if root == nil {
-				continue
-			}
-			for n := range ast.Preorder(root) {
-				if n, ok := n.(N); ok && !yield(n) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// Has reports whether a tree has a node of one kind that is accepted.
-func Has[N ast.Node](root ast.Node, accepted func(N) bool) bool {
-	for n := range All[N](root) {
-		if accepted(n) {
-			return true
-		}
-	}
-	return false
-}
-
-// Within reports whether inner is outer or a part of it.
-func Within(inner, outer ast.Node) bool {
-	return outer != nil && outer.Pos() <= inner.Pos() && inner.End() <= outer.End()
-}
-
-// Stretch returns a stand-in for the source between two positions, to test with Within and its kin.
-func Stretch(start, end token.Pos) ast.Node { return &ast.BadStmt{From: start, To: end} }
-
-// DeclaredIn reports whether the declaration of an object is a part of n.
-func DeclaredIn(object types.Object, n ast.Node) bool {
-	return n != nil && n.Pos() <= object.Pos() && object.Pos() < n.End()
+	files   map[*token.File]*File
+	parents map[ast.Node]ast.Node
 }
 
 // Parent returns the node around n, looking past parentheses.
-func (p *Program) Parent(n ast.Node) ast.Node {
+func (p *tree) Parent(n ast.Node) ast.Node {
 	for n = p.parents[n]; Is[*ast.ParenExpr](n); {
 		n = p.parents[n]
 	}
@@ -62,7 +30,7 @@ func (p *Program) Parent(n ast.Node) ast.Node {
 }
 
 // Ancestors yields the nodes around n, from the inside out.
-func (p *Program) Ancestors(n ast.Node) iter.Seq[ast.Node] {
+func (p *tree) Ancestors(n ast.Node) iter.Seq[ast.Node] {
 	return func(yield func(ast.Node) bool) {
 		for n := p.parents[n]; n != nil && yield(n); {
 			n = p.parents[n]
@@ -71,7 +39,9 @@ func (p *Program) Ancestors(n ast.Node) iter.Seq[ast.Node] {
 }
 
 // Enclosing returns the innermost N around n, or nil.
-func Enclosing[N ast.Node](p *Program, n ast.Node) (none N) {
+func Enclosing[N ast.Node](p interface {
+	Ancestors(ast.Node) iter.Seq[ast.Node]
+}, n ast.Node) (none N) {
 	for ancestor := range p.Ancestors(n) {
 		if found, ok := ancestor.(N); ok {
 			return found
@@ -81,7 +51,7 @@ func Enclosing[N ast.Node](p *Program, n ast.Node) (none N) {
 }
 
 // TopLevel returns the package-level declaration that n is or is in.
-func (p *Program) TopLevel(n ast.Node) ast.Node {
+func (p *tree) TopLevel(n ast.Node) ast.Node {
 	for ancestor := range p.Ancestors(n) {
 		if !Is[*ast.File](ancestor) {
 			n = ancestor
@@ -91,7 +61,7 @@ func (p *Program) TopLevel(n ast.Node) ast.Node {
 }
 
 // Func returns the declaration or literal of the function that n is in, or nil.
-func (p *Program) Func(n ast.Node) ast.Node {
+func (p *tree) Func(n ast.Node) ast.Node {
 	for ancestor := range p.Ancestors(n) {
 		if Is[*ast.FuncDecl](ancestor) || Is[*ast.FuncLit](ancestor) {
 			return ancestor
@@ -100,31 +70,8 @@ func (p *Program) Func(n ast.Node) ast.Node {
 	return nil
 }
 
-// Body returns the body of a function or a loop, or nil.
-func Body(n ast.Node) *ast.BlockStmt {
-	switch n := n.(type) {
-	case *ast.FuncDecl:
-		return n.Body
-	case *ast.FuncLit:
-		return n.Body
-	case *ast.ForStmt:
-		return n.Body
-	case *ast.RangeStmt:
-		return n.Body
-	}
-	return nil
-}
-
-// Signature returns the signature of a function's declaration or literal.
-func (p *Program) Signature(function ast.Node) *types.Signature {
-	if decl, ok := function.(*ast.FuncDecl); ok {
-		return p.Defs[decl.Name].Type().(*types.Signature)
-	}
-	return p.TypeOf(function.(*ast.FuncLit)).(*types.Signature)
-}
-
 // Loop returns the innermost loop of n's function that repeats n, or nil.
-func (p *Program) Loop(n ast.Node) ast.Stmt {
+func (p *tree) Loop(n ast.Node) ast.Stmt {
 	for ancestor := range p.Ancestors(n) {
 		switch a := ancestor.(type) {
 		case *ast.FuncLit:
@@ -143,7 +90,7 @@ func (p *Program) Loop(n ast.Node) ast.Stmt {
 }
 
 // Stmt returns n if it is a statement, or else the innermost one around it, or nil.
-func (p *Program) Stmt(n ast.Node) ast.Stmt {
+func (p *tree) Stmt(n ast.Node) ast.Stmt {
 	if s, ok := n.(ast.Stmt); ok {
 		return s
 	}
@@ -151,7 +98,7 @@ func (p *Program) Stmt(n ast.Node) ast.Stmt {
 }
 
 // Siblings returns the list of statements that s is in, and its index there, or -1.
-func (p *Program) Siblings(s ast.Stmt) (list []ast.Stmt, index int) {
+func (p *tree) Siblings(s ast.Stmt) (list []ast.Stmt, index int) {
 	switch parent := p.parents[s].(type) {
 	case *ast.BlockStmt:
 		list = parent.List
@@ -168,49 +115,109 @@ func (p *Program) Siblings(s ast.Stmt) (list []ast.Stmt, index int) {
 	return nil, -1
 }
 
-// Operands returns a, b and c for "a op b op c", and e alone for anything else.
-func Operands(e ast.Expr, op token.Token) []ast.Expr {
-	if binary, ok := ast.Unparen(e).(*ast.BinaryExpr); ok && binary.Op == op {
-		return append(Operands(binary.X, op), Operands(binary.Y, op)...)
-	}
-	return []ast.Expr{ast.Unparen(e)}
+// A File is a source file of a Program.
+type File struct {
+	Path    string
+	Text    []byte
+	Syntax  *ast.File
+	Package *packages.Package
+	// IsExcluded marks a file of another build. It has no Text and no types, and is not among the Files.
+	IsExcluded bool
 }
 
-// IsBlank reports whether e is missing or "_".
-func IsBlank(e ast.Expr) bool {
-	name, ok := e.(*ast.Ident)
-	return e == nil || ok && name.Name == "_"
+// File returns the file that n is in.
+func (p *tree) File(n ast.Node) *File { return p.files[p.Fset.File(n.Pos())] }
+
+// IsTest reports whether only tests are built with the file.
+func (f *File) IsTest() bool { return strings.HasSuffix(f.Path, "_test.go") }
+
+// Text returns n as it is written.
+func (p *tree) Text(n ast.Node) string {
+	positions := p.Fset.File(n.Pos())
+	return string(p.files[positions].Text[positions.Offset(n.Pos()):positions.Offset(n.End())])
 }
 
-// IsConstant reports whether e is a constant.
-func (p *Program) IsConstant(e ast.Expr) bool { return p.Types[e].Value != nil }
+// Line returns the line of a position, as a profile would give it.
+func (p *tree) Line(pos token.Pos) int { return p.Fset.Position(pos).Line }
 
-// Int returns the value of an integer constant.
-func (p *Program) Int(e ast.Expr) (int64, bool) {
-	if value := p.Types[e].Value; value != nil && constant.ToInt(value).Kind() == constant.Int {
-		return constant.Int64Val(constant.ToInt(value))
-	}
-	return 0, false
+// Where returns "file.go:12" for a node.
+func (p *tree) Where(n ast.Node) string {
+	at := p.Fset.Position(n.Pos())
+	return fmt.Sprintf("%s:%d", filepath.Base(at.Filename), at.Line)
 }
 
-// String returns the value of a string constant.
-func (p *Program) String(e ast.Expr) (string, bool) {
-	if value := p.Types[e].Value; value != nil && value.Kind() == constant.String {
-		return constant.StringVal(value), true
+// FuncAt returns the declaration of the function at a place, or nil.
+func (p *tree) FuncAt(path string, line int) *ast.FuncDecl {
+	for _, file := range p.Files {
+		if p.Fset.Position(file.Syntax.Package).Filename != path {
+			continue
+		}
+		for _, decl := range file.Syntax.Decls {
+			if decl, ok := decl.(*ast.FuncDecl); ok && p.Line(decl.Pos()) <= line && line <= p.Line(decl.End()) {
+				return decl
+			}
+		}
 	}
-	return "", false
+	return nil
 }
 
-// Same reports whether two expressions are written alike and name the same things.
-func (p *Program) Same(a, b ast.Expr) bool {
-	a, b = ast.Unparen(a), ast.Unparen(b)
-	if types.ExprString(a) != types.ExprString(b) {
-		return false
+// IsDelayed reports whether a call is that of a go or defer statement.
+func (p *tree) IsDelayed(call *ast.CallExpr) bool {
+	return Is[*ast.GoStmt](p.Parent(call)) || Is[*ast.DeferStmt](p.Parent(call))
+}
+
+// Argument returns the call of which e is an argument, and its index there.
+func (p *tree) Argument(e ast.Expr) (*ast.CallExpr, int) {
+	if call, ok := p.Parent(e).(*ast.CallExpr); ok {
+		if i := indexOf(call.Args, e); i >= 0 {
+			return call, i
+		}
 	}
-	next, stop := iter.Pull(All[*ast.Ident](b))
-	defer stop()
-	return !Has(a, func(name *ast.Ident) bool {
-		other, ok := next()
-		return !ok || p.Object(name) != p.Object(other)
-	}) && !Has(a, func(e ast.Expr) bool { return Is[*ast.CompositeLit](e) || Is[*ast.FuncLit](e) }) // ExprString abridges those
+	return nil, -1
+}
+
+// Returns lists the return statements of a function, without those of its literals.
+func (p *tree) Returns(function ast.Node) (returns []*ast.ReturnStmt) {
+	for r := range All[*ast.ReturnStmt](Body(function)) {
+		if p.Func(r) == function {
+			returns = append(returns, r)
+		}
+	}
+	return returns
+}
+
+// Assigned returns the expression that is assigned to target, and which of its results.
+func (p *tree) Assigned(target ast.Expr) (value ast.Expr, result int) {
+	var values []ast.Expr
+	var index, targets int
+	switch parent := p.Parent(target).(type) {
+	case *ast.AssignStmt:
+		values, index, targets = parent.Rhs, indexOf(parent.Lhs, target), len(parent.Lhs)
+	case *ast.ValueSpec:
+		values, index, targets = parent.Values, slices.Index(parent.Names, target.(*ast.Ident)), len(parent.Names)
+	case *ast.KeyValueExpr:
+		return ast.Unparen(parent.Value), 0
+	}
+	switch {
+	case len(values) == 0 || index < 0:
+		return nil, 0
+	case len(values) < targets:
+		return ast.Unparen(values[0]), index
+	}
+	return ast.Unparen(values[index]), 0
+}
+
+// Destination returns what a result of e is assigned to, or nil.
+func (p *tree) Destination(e ast.Expr, result int) ast.Expr {
+	switch parent := p.Parent(e).(type) {
+	case *ast.AssignStmt:
+		if i := indexOf(parent.Rhs, e); i >= 0 && i+result < len(parent.Lhs) && (parent.Tok == token.ASSIGN || parent.Tok == token.DEFINE) {
+			return ast.Unparen(parent.Lhs[i+result])
+		}
+	case *ast.ValueSpec:
+		if i := indexOf(parent.Values, e); i >= 0 && i+result < len(parent.Names) {
+			return parent.Names[i+result]
+		}
+	}
+	return nil
 }

@@ -4,85 +4,15 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"math"
 	"slices"
 )
 
-// An Access is what an expression does with the memory that it names.
-type Access int
-
-// The kinds of access.
-const (
-	Read    Access = iota
-	Set            // x = y, or a declaration
-	Update         // x += y, x++, or x.f = y
-	Address        // &x, x[:] of an array, or a method with a pointer receiver; also of a part
-)
-
-// Access says what is done with e.
-func (p *Program) Access(e ast.Expr) Access {
-	switch parent := p.Parent(e).(type) {
-	case *ast.AssignStmt:
-		switch {
-		case indexOf(parent.Lhs, e) < 0:
-		case parent.Tok == token.ASSIGN || parent.Tok == token.DEFINE:
-			return Set
-		default:
-			return Update
-		}
-	case *ast.IncDecStmt:
-		return Update
-	case *ast.RangeStmt:
-		if ast.Unparen(parent.X) != e {
-			return Set
-		}
-	case *ast.ValueSpec:
-		if name, ok := e.(*ast.Ident); ok && slices.Contains(parent.Names, name) {
-			return Set
-		}
-	case *ast.KeyValueExpr:
-		if v := p.Var(e); parent.Key == e && Is[*ast.Ident](e) && v != nil && v.IsField() {
-			return Set
-		}
-	case *ast.UnaryExpr:
-		if parent.Op == token.AND {
-			return Address
-		}
-	case *ast.SliceExpr:
-		if ast.Unparen(parent.X) == e && mayBeArray(p.TypeOf(e)) {
-			return Address
-		}
-	case *ast.IndexExpr:
-		if ast.Unparen(parent.X) == e && mayBeArray(p.TypeOf(e)) {
-			return ofPart(p.Access(parent))
-		}
-	case *ast.SelectorExpr:
-		return p.accessBySelector(e, parent)
-	}
-	return Read
-}
-
-func mayBeArray(t types.Type) bool {
-	return Is[*types.Array](Core(t)) || Is[*types.Interface](Core(t))
-}
-
-func ofPart(access Access) Access {
-	if access == Set {
-		return Update
-	}
-	return access
-}
-
-func (p *Program) accessBySelector(e ast.Expr, selector *ast.SelectorExpr) Access {
-	selection := p.Selections[selector]
-	switch {
-	case selection == nil || Is[*types.Pointer](Core(p.TypeOf(e))):
-		return Read
-	case selection.Kind() == types.FieldVal && !selection.Indirect():
-		return ofPart(p.Access(selector))
-	case selection.Kind() == types.MethodVal && Is[*types.Pointer](types.Unalias(selection.Obj().(*types.Func).Signature().Recv().Type())):
-		return Address
-	}
-	return Read
+// variables knows where each variable gets its values.
+type variables struct {
+	builds
+	structs []*ast.CompositeLit // those without field names
+	writes  map[*types.Var][]Write
 }
 
 // A Write is a place where a variable gets a value, or may get one.
@@ -97,7 +27,7 @@ type Write struct {
 
 // Writes lists the writes of a variable or field, with its declaration. For a
 // parameter, the calls are not among them.
-func (p *Program) Writes(v *types.Var) []Write {
+func (p *variables) Writes(v *types.Var) []Write {
 	if writes, known := p.writes[v]; known {
 		return writes
 	}
@@ -127,44 +57,8 @@ func (p *Program) Writes(v *types.Var) []Write {
 	return writes
 }
 
-// Assigned returns the expression that is assigned to target, and which of its results.
-func (p *Program) Assigned(target ast.Expr) (value ast.Expr, result int) {
-	var values []ast.Expr
-	var index, targets int
-	switch parent := p.Parent(target).(type) {
-	case *ast.AssignStmt:
-		values, index, targets = parent.Rhs, indexOf(parent.Lhs, target), len(parent.Lhs)
-	case *ast.ValueSpec:
-		values, index, targets = parent.Values, slices.Index(parent.Names, target.(*ast.Ident)), len(parent.Names)
-	case *ast.KeyValueExpr:
-		return ast.Unparen(parent.Value), 0
-	}
-	switch {
-	case len(values) == 0 || index < 0:
-		return nil, 0
-	case len(values) < targets:
-		return ast.Unparen(values[0]), index
-	}
-	return ast.Unparen(values[index]), 0
-}
-
-// Destination returns what a result of e is assigned to, or nil.
-func (p *Program) Destination(e ast.Expr, result int) ast.Expr {
-	switch parent := p.Parent(e).(type) {
-	case *ast.AssignStmt:
-		if i := indexOf(parent.Rhs, e); i >= 0 && i+result < len(parent.Lhs) && (parent.Tok == token.ASSIGN || parent.Tok == token.DEFINE) {
-			return ast.Unparen(parent.Lhs[i+result])
-		}
-	case *ast.ValueSpec:
-		if i := indexOf(parent.Values, e); i >= 0 && i+result < len(parent.Names) {
-			return parent.Names[i+result]
-		}
-	}
-	return nil
-}
-
 // AssignedTo returns the variable or field that a result of e is put in, or nil.
-func (p *Program) AssignedTo(e ast.Expr, result int) *types.Var {
+func (p *variables) AssignedTo(e ast.Expr, result int) *types.Var {
 	switch parent := p.Parent(e).(type) {
 	case *ast.KeyValueExpr:
 		if ast.Unparen(parent.Value) == e {
@@ -182,25 +76,12 @@ func (p *Program) AssignedTo(e ast.Expr, result int) *types.Var {
 }
 
 // Reads returns the references to v that do more than give it a new value.
-func (p *Program) Reads(v *types.Var) []ast.Expr {
+func (p *variables) Reads(v *types.Var) []ast.Expr {
 	return slices.DeleteFunc(p.Refs(v), func(ref ast.Expr) bool { return p.Access(ref) == Set })
 }
 
-// IsLocal reports whether v belongs to one call of a function.
-func IsLocal(v *types.Var) bool {
-	return v != nil && !v.IsField() && v.Kind() != types.PackageVar
-}
-
-// Local returns the local variable that e names, or nil.
-func (p *Program) Local(e ast.Expr) *types.Var {
-	if v := p.Var(e); IsLocal(v) {
-		return v
-	}
-	return nil
-}
-
 // IsPrivate reports whether all code that can name an object is in the program.
-func (p *Program) IsPrivate(object types.Object) bool {
+func (p *variables) IsPrivate(object types.Object) bool {
 	name := p.Name(object)
 	if v, ok := object.(*types.Var); name == nil || ok && IsLocal(v) {
 		return name != nil
@@ -213,7 +94,7 @@ func (p *Program) IsPrivate(object types.Object) bool {
 }
 
 // Value returns what v is declared with, if it surely never gets another value. Otherwise it is nil.
-func (p *Program) Value(v *types.Var) ast.Expr {
+func (p *variables) Value(v *types.Var) ast.Expr {
 	writes := p.Writes(v)
 	if len(writes) != 1 || writes[0].At != ast.Expr(p.Name(v)) || writes[0].Result > 0 || !p.IsPrivate(v) || p.isInDoubt(p.Name(v)) {
 		return nil
@@ -222,7 +103,7 @@ func (p *Program) Value(v *types.Var) ast.Expr {
 }
 
 // Resolve follows e back through the variables that have a Value.
-func (p *Program) Resolve(e ast.Expr) ast.Expr {
+func (p *variables) Resolve(e ast.Expr) ast.Expr {
 	for e = ast.Unparen(e); p.Var(e) != nil && p.Value(p.Var(e)) != nil; {
 		e = p.Value(p.Var(e))
 	}
@@ -230,14 +111,14 @@ func (p *Program) Resolve(e ast.Expr) ast.Expr {
 }
 
 // IsCaptured reports whether a function literal refers to a local variable from outside it.
-func (p *Program) IsCaptured(v *types.Var) bool {
+func (p *variables) IsCaptured(v *types.Var) bool {
 	return slices.ContainsFunc(p.Refs(v), func(ref ast.Expr) bool { return !DeclaredIn(v, p.Func(ref)) })
 }
 
 // IsSheltered reports whether v is a local variable that no call and no pointer can
 // change. Seen from a closure, the function that declares v is such a call: it may
 // run while the closure waits. So a captured variable must never change at all.
-func (p *Program) IsSheltered(v *types.Var) bool {
+func (p *variables) IsSheltered(v *types.Var) bool {
 	if !IsLocal(v) {
 		return false
 	}
@@ -248,12 +129,54 @@ func (p *Program) IsSheltered(v *types.Var) bool {
 }
 
 // WrittenIn reports whether n has a write of v.
-func (p *Program) WrittenIn(v *types.Var, n ast.Node) bool {
+func (p *variables) WrittenIn(v *types.Var, n ast.Node) bool {
 	return DeclaredIn(v, n) || slices.ContainsFunc(p.Writes(v), func(w Write) bool { return Within(w.At, n) })
 }
 
 // SeemsInvariant reports whether a loop writes none of the variables in e. It
 // does not look for writes through pointers or in calls.
-func (p *Program) SeemsInvariant(e ast.Expr, loop ast.Node) bool {
+func (p *variables) SeemsInvariant(e ast.Expr, loop ast.Node) bool {
 	return !Has(e, func(name *ast.Ident) bool { return p.Var(name) != nil && p.WrittenIn(p.Var(name), loop) })
+}
+
+// FitsByte reports whether an integer is surely from 0 to 255.
+func (p *variables) FitsByte(e ast.Expr) bool {
+	if value, ok := p.PortableInt(e); ok {
+		return 0 <= value && value <= math.MaxUint8
+	}
+	if IsKind(p.TypeOf(e), types.Byte) {
+		return true
+	}
+	if !IsBasic(p.TypeOf(e), types.IsInteger) || IsKind(p.TypeOf(e), types.Int8) || IsTypeParam(p.TypeOf(e)) {
+		return false
+	}
+	if v := p.Local(e); v != nil {
+		return p.Value(v) != nil && p.FitsByte(p.Value(v))
+	}
+	if binary, ok := ast.Unparen(e).(*ast.BinaryExpr); ok {
+		divisor, isFixed := p.PortableInt(binary.Y)
+		return binary.Op == token.AND && (p.FitsByte(binary.X) || p.FitsByte(binary.Y)) ||
+			binary.Op == token.REM && IsBasic(p.TypeOf(e), types.IsUnsigned) && isFixed && 0 < divisor && divisor <= math.MaxUint8+1
+	}
+	return p.Converted(e) != nil && p.FitsByte(p.Converted(e))
+}
+
+// Variable returns the variable whose own memory a place is in, as for v, v.field
+// and v[i] of an array. It is nil if the way there has a pointer.
+func (p *variables) Variable(place ast.Expr) *types.Var {
+	switch e := ast.Unparen(place).(type) {
+	case *ast.Ident:
+		return p.Var(e)
+	case *ast.SelectorExpr:
+		if selection := p.Selections[e]; selection == nil {
+			return p.Var(e)
+		} else if !selection.Indirect() {
+			return p.Variable(e.X)
+		}
+	case *ast.IndexExpr:
+		if Is[*types.Array](Core(p.TypeOf(e.X))) {
+			return p.Variable(e.X)
+		}
+	}
+	return nil
 }
