@@ -114,7 +114,7 @@ func (s *session) with(edits gotool.Edits) (packages []gotool.Package) {
 // profile explains the code as it is with the edits so far.
 func (s *session) profile(ctx context.Context) (*explain.Report, error) {
 	options := s.Bench
-	options.Brief = true
+	options.Brief, options.Budget = true, s.Budget
 	recorded, err := capture.RecordBenchmarks(ctx, s.with(s.edits), options, s.console)
 	if err != nil {
 		return nil, err

@@ -3,7 +3,6 @@ package fix
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"time"
 
 	"example.com/hotpath/internal/bench"
+	"example.com/hotpath/internal/capture"
 	"example.com/hotpath/internal/compare"
 )
 
@@ -87,15 +87,9 @@ func (gains Gains) sentence() string {
 
 // compareWithin gives a comparison its share of what is left of the budget.
 func (s *session) compareWithin(ctx context.Context, before, after *bench.Suite, quick bool) ([]compare.Row, error) {
-	const least, grace = 5 * time.Second, 5 * time.Minute
+	const least = 5 * time.Second
 	budget := max(least, min(s.Budget/12, time.Until(s.deadline)))
-	// Both sides run at once, so one that waits for the other's lock would never end.
-	bounded, cancel := context.WithTimeout(ctx, budget+grace)
-	defer cancel()
-	result, err := bench.Compare(bounded, before, after, bench.Options{Budget: budget, Quick: quick}, s.console)
-	if errors.Is(err, context.DeadlineExceeded) {
-		err = errors.New("they did not end")
-	}
+	result, err := bench.Compare(ctx, before, after, bench.Options{Budget: budget, Quick: quick, Patience: capture.WithinBudget(s.Budget)}, s.console)
 	if err != nil {
 		return nil, err
 	}
