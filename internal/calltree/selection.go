@@ -175,6 +175,17 @@ func (s *Selection) nextMarked(branch uint32, mark query.Marks) uint32 {
 // Total returns the cost of all that is selected.
 func (s *Selection) Total() Cost { return s.cost(s.tree.below(0)) }
 
+// ByLabels returns the cost of each label set that is selected.
+func (s *Selection) ByLabels() map[profile.LabelSetID]Cost {
+	costs := map[profile.LabelSetID]Cost{}
+	for _, i := range s.kept.all() {
+		cost := s.cost(span{uint32(i), uint32(i) + 1})
+		cost.Add(costs[s.tree.labels[i]])
+		costs[s.tree.labels[i]] = cost
+	}
+	return costs
+}
+
 // A span is a range of samples.
 type span struct{ start, end uint32 }
 

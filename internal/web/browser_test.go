@@ -32,7 +32,8 @@ func TestPage(t *testing.T) {
 	}
 	for name, test := range map[string]func(*testing.T, browser){
 		"recording": useRecording, "comparison": useComparison, "hostile names": showHostileNames, "timeline": useTimeline,
-		"long inlined name": showLongInlinedName,
+		"long inlined name": showLongInlinedName, "rows": filterRows, "narrow frames": reachNarrowFrames, "history": goBack,
+		"narrow window": useNarrowWindow, "refused drops": dropWhatIsNoProfile, "inlined copies": unfoldInlinedLine,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, chrome) })
 	}

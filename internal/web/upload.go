@@ -86,7 +86,9 @@ func (s *Server) read(lifetime context.Context, r *http.Request) (*workbench.Wor
 	if past, ok := errors.AsType[*limit.Error](err); ok {
 		return nil, fmt.Errorf("%s: %w", name, past)
 	} else if err != nil {
-		return nil, errors.New(strings.Replace(err.Error(), stdin, name, 1))
+		// What is dropped comes alone, so the command line's advice on an executable does not hold.
+		forPage := strings.NewReplacer(stdin, name, "give a profile after it", "drop a profile of it, or run hotpath view BINARY PROFILE")
+		return nil, errors.New(forPage.Replace(err.Error()))
 	}
 	in.Name = name
 	for i, warning := range in.Warnings {

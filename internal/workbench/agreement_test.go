@@ -204,9 +204,10 @@ func TestEachLabelsFilterKeepsItsCost(t *testing.T) {
 			return text
 		})
 		w := benchOf(t, inputOf(p), nil)
-		for _, key := range must(w.Labels(plainQuery())).Keys {
+		q := plainQuery()
+		q.Focus = []string{"", "main"}[seed%2]
+		for _, key := range must(w.Labels(q)).Keys {
 			for _, value := range key.Values {
-				q := plainQuery()
 				q.TagFocus = value.Filter
 				if kept := must(w.Top(q, 1)).Measure.Kept; kept.Value != value.Cost.Value {
 					t.Errorf("%d: %s keeps %v, and its label costs %v", seed, value.Filter, kept, value.Cost)

@@ -78,39 +78,75 @@ func (w *Workbench) Graph(q Query) (*Graph, error) {
 		return list
 	})
 
-	var geometry layout.Graph
-	var largestFlat int64 = 1
+	var ids []report.NodeID
+	var arrows []calltree.Call
 	for _, v := range outline.Vertices {
-		largestFlat = max(largestFlat, v.Flat.Sum)
+		ids = append(ids, v.ID())
+		for _, e := range v.Out {
+			arrows = append(arrows, calltree.Call{
+				Caller: v.ID(), Callee: e.Callee.ID(), Cost: calls[[2]report.NodeID{v.ID(), e.Callee.ID()}], Inlined: e.Inlined, Indirect: e.Indirect,
+			})
+		}
+	}
+	if mostArrows := 800; len(arrows) > mostArrows {
+		answer.Measure.Warnings = append(answer.Measure.Warnings, fmt.Sprintf("only the costliest %d of %d arrows are drawn", mostArrows, len(arrows)))
+		slices.SortStableFunc(arrows, costlierCall)
+		arrows = arrows[:mostArrows]
 	}
 	matches := s.matches()
-	for _, v := range outline.Vertices {
+	if matches != nil && !slices.ContainsFunc(ids, func(id report.NodeID) bool { return matches[id] }) {
+		ids, arrows = s.addMatches(ids, arrows, matches)
+	}
+
+	var geometry layout.Graph
+	var largestFlat int64 = 1
+	for _, id := range ids {
+		largestFlat = max(largestFlat, costs[id].Flat.Sum)
+	}
+	for _, id := range ids {
 		const smallestType, typeRange = 13, 11
-		box := Box{Row: s.row(v.ID()), FontSize: smallestType + math.Round(typeRange*math.Sqrt(float64(v.Flat.Sum)/float64(largestFlat)))}
+		box := Box{Row: s.row(id), FontSize: smallestType + math.Round(typeRange*math.Sqrt(float64(costs[id].Flat.Sum)/float64(largestFlat)))}
 		box.Lead, box.Title = boxTitle(box.Name)
-		box.Name.Match = matches != nil && matches[v.ID()]
+		box.Name.Match = matches != nil && matches[id]
 		answer.Boxes, geometry.Boxes = append(answer.Boxes, box), append(geometry.Boxes, box.size())
 	}
-	var edges []*report.Edge
-	for _, v := range outline.Vertices {
-		edges = append(edges, v.Out...)
-	}
-	if mostArrows := 800; len(edges) > mostArrows {
-		answer.Measure.Warnings = append(answer.Measure.Warnings, fmt.Sprintf("only the costliest %d of %d arrows are drawn", mostArrows, len(edges)))
-		slices.SortStableFunc(edges, func(a, b *report.Edge) int { return cmp.Compare(b.Weight.Sum, a.Weight.Sum) })
-		edges = edges[:mostArrows]
-	}
-	for _, e := range edges {
-		from, to := slices.Index(outline.Vertices, e.Caller), slices.Index(outline.Vertices, e.Callee)
-		cost := calls[[2]report.NodeID{e.Caller.ID(), e.Callee.ID()}]
-		answer.Arrows = append(answer.Arrows, Arrow{From: from, To: to, Cost: s.amount(cost), Inlined: e.Inlined, Indirect: e.Indirect})
+	for _, c := range arrows {
+		from, to := slices.Index(ids, c.Caller), slices.Index(ids, c.Callee)
+		answer.Arrows = append(answer.Arrows, Arrow{From: from, To: to, Cost: s.amount(c.Cost), Inlined: c.Inlined, Indirect: c.Indirect})
 		geometry.Edges = append(geometry.Edges, layout.Edge{
-			From: from, To: to, Weight: 1 + int(100*float64(cost.Size)/float64(s.Stacks.Total().Size)),
+			From: from, To: to, Weight: 1 + int(100*float64(c.Size)/float64(s.Stacks.Total().Size)),
 			Label: layout.Size{Width: arrowLetters * letterWidth * costFontSize, Height: lineHeight * costFontSize},
 		})
 	}
 	answer.Matched = s.matched(matches)
 	return answer, answer.arrange(geometry)
+}
+
+func costlierCall(a, b calltree.Call) int { return cmp.Compare(b.Size, a.Size) }
+
+// addMatches gives a graph that would mark nothing the costliest matches, each with its costliest callers.
+func (s shot) addMatches(ids []report.NodeID, arrows []calltree.Call, matches []bool) ([]report.NodeID, []calltree.Call) {
+	const mostBoxes, mostCallers = 5, 3
+	sums := s.sums()
+	var found []report.NodeID
+	for id, sum := range sums {
+		if matches[id] && sum.Cum.Size != 0 {
+			found = append(found, report.NodeID(id))
+		}
+	}
+	slices.SortStableFunc(found, func(a, b report.NodeID) int { return cmp.Compare(sums[b].Cum.Size, sums[a].Cum.Size) })
+	ids = append(ids, found[:min(len(found), mostBoxes)]...)
+
+	present, callers := make([]bool, len(sums)), map[report.NodeID]int{}
+	for _, id := range ids {
+		present[id] = true
+	}
+	for _, c := range slices.SortedStableFunc(slices.Values(s.Calls(present)), costlierCall) {
+		if callers[c.Callee]++; matches[c.Callee] && callers[c.Callee] <= mostCallers {
+			arrows = append(arrows, c)
+		}
+	}
+	return ids, arrows
 }
 
 // graphOptions keeps the graph to a size that can be laid out while the user waits.

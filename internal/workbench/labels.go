@@ -13,10 +13,12 @@ import (
 	"example.com/hotpath/internal/unit"
 )
 
-// Labels is the cost of each label in the whole profile, whatever the filters.
+// Labels is the cost of each label in the samples that the filters of frames keep.
+// Filters of labels do not count, so that the others stay on offer.
 type Labels struct {
 	Measure Measure    `json:"measure"`
 	Keys    []LabelKey `json:"keys"`
+	Count   int        `json:"count"` // of all keys
 }
 
 // A LabelKey has the costliest values of one key.
@@ -36,16 +38,16 @@ type LabelValue struct {
 // Labels sums the samples by label.
 func (w *Workbench) Labels(q Query) (*Labels, error) {
 	const mostKeys, mostValues = 40, 30
-	q.RelativePercentages = false
+	q.TagFocus, q.TagIgnore = "", ""
 	s, err := w.shoot(q, "")
 	if err != nil {
 		return nil, err
 	}
 	costs := map[string]map[profile.Label]calltree.Cost{}
-	for id, total := range s.subject.totals[s.view.SampleType]() {
+	for id, total := range s.Stacks.ByLabels() {
 		set := s.subject.LabelSets[id]
 		for i, label := range set {
-			if label.Key == profile.BaseLabel || total.size == 0 || slices.Contains(set[:i], label) {
+			if label.Key == profile.BaseLabel || total.Size == 0 || slices.Contains(set[:i], label) {
 				continue
 			}
 			if costs[label.Key] == nil {
@@ -53,13 +55,14 @@ func (w *Workbench) Labels(q Query) (*Labels, error) {
 			}
 			label.Unit = s.view.LabelUnits[label.Key]
 			cost := costs[label.Key][label]
-			cost.Add(s.weighing.Cost(total.sum, profile.LabelSetID(id)))
+			cost.Add(total)
 			costs[label.Key][label] = cost
 		}
 	}
 
 	answer := &Labels{Measure: s.measure(), Keys: []LabelKey{}}
 	keys := slices.Sorted(maps.Keys(costs))
+	answer.Count = len(keys)
 	for _, key := range keys[:min(len(keys), mostKeys)] {
 		byLabel := costs[key]
 		labels := slices.SortedFunc(maps.Keys(byLabel), func(a, b profile.Label) int {

@@ -6,14 +6,12 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"example.com/hotpath/internal/calltree"
 	"example.com/hotpath/internal/listing"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/query"
 	"example.com/hotpath/internal/report"
-	"example.com/hotpath/internal/term"
 )
 
 // A LineDetail says what one line of a function does.
@@ -115,10 +113,11 @@ func (r routine) disassemble(detail *LineDetail) error {
 	if len(steps) > most {
 		detail.Warnings = append(detail.Warnings, fmt.Sprintf("only the first %d of %d instructions are listed", most, len(steps)))
 	}
+	copies := sortByCopy(steps)
 	for i, step := range steps[:min(len(steps), most)] {
 		in := Instruction{Address: strconv.FormatUint(step.Address, 16), Text: clip(step.Text, 300)}
-		if i == 0 || copyOf(step) != copyOf(steps[i-1]) {
-			in.Copy = copyOf(step)
+		if i == 0 || copies[step.Address] != copies[steps[i-1].Address] {
+			in.Copy = copies[step.Address]
 		} else {
 			in.Apart = steps[i-1].Address+uint64(steps[i-1].Size) != step.Address
 		}
@@ -135,17 +134,4 @@ func (r routine) disassemble(detail *LineDetail) error {
 		detail.Instructions = append(detail.Instructions, in)
 	}
 	return nil
-}
-
-// copyOf tells apart the copies of a line that inlining and generics have made.
-func copyOf(step listing.Step) string {
-	procedure := term.Escape(abridge(strings.TrimSuffix(step.Procedure, ".abi0"), longestLabel))
-	if len(step.Sites) == 0 {
-		return "in " + procedure
-	}
-	var sites []string
-	for _, site := range slices.Backward(step.Sites) {
-		sites = append(sites, lastElements(site.File, 1)+":"+strconv.Itoa(site.Line))
-	}
-	return "inlined into " + procedure + " at " + term.Escape(abridge(strings.Join(sites, " → "), longestLabel))
 }

@@ -44,3 +44,14 @@ func TestALabelLosesItsMiddle(t *testing.T) {
 		}
 	}
 }
+
+func TestTheCallGraphMakesRoomForAMatch(t *testing.T) {
+	t.Parallel()
+	w, q := benchOf(t, inputOf(compilerProfile(t)), nil), plainQuery()
+	q.NodeCount, q.Search = 5, `^runtime\.memclrHasPointers$`
+	graph := must(w.Graph(q))
+	i := slices.IndexFunc(graph.Boxes, func(b Box) bool { return b.Name.Match })
+	if i < 0 || graph.Boxes[i].Cum != *graph.Matched || !slices.ContainsFunc(graph.Arrows, func(a Arrow) bool { return a.To == i }) {
+		t.Errorf("the match is box %d of %+v", i, graph)
+	}
+}

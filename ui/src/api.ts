@@ -253,6 +253,7 @@ export interface Findings {
 export interface Labels {
   measure: Measure;
   keys: { key: string; count: number; values: { text: string; cost: Amount; filter: string }[] }[];
+  count: number;
 }
 
 export interface Bin {

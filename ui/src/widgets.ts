@@ -24,7 +24,7 @@ export function nameLabel(name: Name): HTMLElement {
 /** abridged is a name that loses its middle where it does not fit. The style sheet swaps the whole for its two ends. */
 export function abridged(attributes: Attributes, text: string): HTMLElement {
   const letters = [...text];
-  const cut = letters.length - Math.min(16, Math.floor(letters.length / 2));
+  const cut = letters.length - Math.min(14, Math.ceil(letters.length / 3));
   const ends = { "data-head": letters.slice(0, cut).join(""), "data-tail": letters.slice(cut).join(""), "aria-hidden": "true" };
   return h("span", { ...attributes, class: `name abridged ${attributes.class ?? ""}` }, h("span", {}, text), h("i", ends));
 }

@@ -6,7 +6,7 @@ import { percent } from "../format";
 import type { Fact } from "../page/tooltip";
 import { describe, placeOf, titleOf } from "../widgets";
 import { leastMatchWidth, paint, rowHeight } from "./paint";
-import { arrange, type Box, buildTree, type Frame, follow, labelOf, pathOf } from "./tree";
+import { arrange, type Box, buildTree, type Frame, follow, labelOf, pathOf, spread } from "./tree";
 
 export interface ChartOptions {
   label: string;
@@ -189,7 +189,8 @@ export class Chart {
     canvas.addEventListener("mouseleave", () => this.hover(undefined));
     canvas.addEventListener("click", (event) => {
       const frame = frameAt(event);
-      if (frame) this.options.activate(frame);
+      const around = event.offsetX / canvas.clientWidth;
+      if (frame) this.options.activate(frame === this.zoomed ? spread(frame, around) : frame);
     });
     element.addEventListener("contextmenu", (event) => {
       const name = (event.target === canvas ? frameAt(event) : this.cursor)?.name; // or else it came from the menu key

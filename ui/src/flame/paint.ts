@@ -2,7 +2,7 @@ import type { Measure, Name } from "../api";
 import { changeRatio, type Palette } from "../colour";
 import { groupsFunctions } from "../context";
 import { percent, relativeChange } from "../format";
-import { type Box, type Frame, labelOf } from "./tree";
+import { type Box, type Frame, isCrowded, labelOf } from "./tree";
 
 export const rowHeight = 19;
 export const leastMatchWidth = 3;
@@ -101,7 +101,8 @@ function paintLabel(pen: CanvasRenderingContext2D, scene: Scene, frame: Frame, x
     pen.fillText(["narrow frames: click to open", "more…"].find((text) => pen.measureText(text).width <= room) ?? "…", x, y);
     return;
   }
-  const label = fit(pen, frame.name ? labelOf(frame.name) : scene.rootLabel, room, !groupsFunctions(frame.name?.by ?? ""));
+  const hint = frame === scene.zoomed && isCrowded(frame) ? ": click this bar to spread out those below the pointer" : "";
+  const label = fit(pen, frame.name ? labelOf(frame.name) + hint : scene.rootLabel, room, !groupsFunctions(frame.name?.by ?? ""));
   pen.fillStyle = palette.ink;
   pen.fillText(label, x, y);
   const spare = room - pen.measureText(label).width;
@@ -121,7 +122,8 @@ function fit(pen: CanvasRenderingContext2D, name: string, room: number, isFuncti
   if (fitting !== undefined) return fitting;
   const letters = [...last];
   for (let kept = Math.floor((letters.length * room) / pen.measureText(last).width); kept > 1; kept--) {
-    const text = `${letters.slice(0, Math.ceil(kept / 2)).join("")}…${letters.slice(-Math.floor(kept / 2)).join("")}`;
+    const tail = kept < 6 ? 0 : Math.floor(kept / 2); // two stumps would say less than one
+    const text = `${letters.slice(0, kept - tail).join("")}…${letters.slice(letters.length - tail).join("")}`;
     if (fits(text)) return text;
   }
   return "";

@@ -83,6 +83,19 @@ function bundle(parent: Frame, key: string, bundled = 0): Frame {
   return { name, parent, children: [], depth: parent.depth + 1, size: 0, selfSize: 0, cost, self, inlined: false, found: 0 };
 }
 
+/** spread returns the part of a crowded bundle around a share of its width. It leaves any other frame as it is. */
+export function spread(frame: Frame, around: number): Frame {
+  if (!isCrowded(frame)) return frame;
+  const part = million / 12;
+  const from = Math.max(0, Math.min(million * around - part / 2, million - part));
+  return bundle(frame, `${Math.floor(from)}-${Math.ceil(from + part)}`);
+}
+
+/** isCrowded reports whether a bundle has too many frames to show their names. */
+export function isCrowded({ name }: Frame): boolean {
+  return (name?.bundled ?? 0) > 24;
+}
+
 /** gather fills a bundle with the frames that are at hand, as the server would. A report has no others. */
 function gather(parent: Frame, key: string): Frame | undefined {
   const [from = 0, to = 0] = key.split("-").map(Number);

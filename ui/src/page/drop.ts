@@ -29,7 +29,9 @@ export function acceptDrops(context: Context, signal: AbortSignal): Drop | undef
       // Sending what cannot be read fails just as if the server had gone.
       const reader = file.stream().getReader();
       await reader.read().catch(() => {
-        throw new Refusal(`${file.name} is a folder, or cannot be read; to open a recording or a store, run hotpath view on it`);
+        throw new Refusal(
+          `${file.name}: this is a folder, or cannot be read; to open a recording or a store, run hotpath view on it`,
+        );
       });
       await reader.cancel();
       show(h("div", { class: "notice" }, `Reading ${file.name}…`));

@@ -2,7 +2,7 @@ import { type Labels, Refusal } from "../api";
 import type { Context } from "../context";
 import { button, h, meter, rebuild } from "../dom";
 import { count } from "../format";
-import { describe, notice } from "../widgets";
+import { abridged, describe, notice } from "../widgets";
 import { Panel } from "./panel";
 
 /** LabelPanel lists what each label costs. A click keeps only its samples. */
@@ -24,6 +24,8 @@ export class LabelPanel extends Panel {
     try {
       const labels = await this.context.ask("labels", {}, signal);
       const sections = labels.keys.map((key, i) => this.section(labels, key, i));
+      const rest = labels.count - sections.length;
+      if (rest > 0) sections.push(h("section", { class: "faint" }, `and ${count(rest, "more key")}, which Filter can name`));
       rebuild(this.element, ...(sections.length > 0 ? sections : [notice("no sample with a label has a cost")]));
       if (!this.element.contains(document.activeElement)) this.element.querySelector("button")?.focus();
     } catch (error) {
@@ -39,7 +41,7 @@ export class LabelPanel extends Panel {
       const keep = button(
         { id: `label-${position}-${i}`, class: "value", "aria-pressed": String(state.tf === filter), title: text },
         flip("tf"),
-        h("span", { class: "name" }, text),
+        abridged({}, text),
         h("span", { class: "number" }, ...describe(cost, measure)),
       );
       const drop = button(

@@ -22,13 +22,19 @@ export class SelectionBar {
       );
       return;
     }
+    const actions = actionsFor(context, {}).map(({ label, key, hint, run }) =>
+      button({ id: `action-${key}`, class: "quiet", title: hint }, run, label, h("kbd", {}, key)),
+    );
+    const clear = { id: "unselect", class: "quiet", "aria-label": "Clear the selection" };
     rebuild(
       this.element,
       abridged({ id: "selected", title: sel }, selectedRow(context.state).label),
-      ...actionsFor(context, {}).map(({ label, key, hint, run }) =>
-        button({ id: `action-${key}`, class: "quiet", title: hint }, run, label, h("kbd", {}, key)),
+      h(
+        "div",
+        {},
+        ...actions,
+        button(clear, () => context.store.go(unselected), "×"),
       ),
-      button({ id: "unselect", class: "quiet", "aria-label": "Clear the selection" }, () => context.store.go(unselected), "×"),
     );
   }
 }

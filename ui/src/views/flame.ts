@@ -84,7 +84,7 @@ export class FlameView implements View {
     await context.store.amend({ z: pathOf(zoom), ...context.selecting(frame.name) });
     chart.point(path);
     const isAll = matches.reduce((sum, { size }) => sum + size, 0) >= root.found * (1 - 1e-9);
-    return `${index + 1} of ${isAll ? "" : "the widest "}${matches.length}`;
+    return `${index + 1} of ${matches.length}${isAll ? "" : "+"}`;
   }
 
   private params(): Params {

@@ -25,16 +25,16 @@ export class Sandwich {
     };
     this.callers = new Chart(context, { label: "Callers", upward: true, activate: activate("callers") });
     this.callees = new Chart(context, { label: "Callees", activate: activate("callees") });
-    this.layers = [h("h3", {}, "Callers"), this.callers.element, this.middle, this.callees.element, h("h3", {}, "Callees")];
+    this.layers = [this.callers.element, h("h3", {}, "↑ Callers"), this.middle, h("h3", {}, "↓ Callees"), this.callees.element];
   }
 
   /** update shows the selection or, without one, the first row. */
   async update(first: Name | undefined, signal: AbortSignal): Promise<void> {
     const { context } = this;
-    const { g, rec } = context.state;
+    const { g } = context.state;
     const row = selectedRow({ ...context.state, ...(!context.state.sel && first && context.selecting(first)) });
     const { id: sel, label } = row;
-    const params = { g, sel, line: String(row.line ?? ""), key: row.key ?? "", rec, px: "1024" };
+    const params = { g, sel, line: String(row.line ?? ""), key: row.key ?? "", px: "1024" };
     const of = JSON.stringify(context.params(params));
     if (this.opened.of !== of) this.opened = { of, callers: "", callees: "" };
     const { opened } = this;
@@ -43,7 +43,7 @@ export class Sandwich {
       const [callers, callees] = await Promise.all([ask("callers"), ask("callees")]);
       if (!this.middle.isConnected) replace(this.element, ...this.layers);
       this.callers.show({ flame: callers, zoom: opened.callers, rootLabel: label, hasFlat: false });
-      this.callees.show({ flame: callees, zoom: opened.callees, rootLabel: label, hasFlat: !rec });
+      this.callees.show({ flame: callees, zoom: opened.callees, rootLabel: label, hasFlat: true });
       const cum = this.callees.root?.cost ?? { value: 0 };
       replace(this.middle, abridged({ title: sel }, label), h("span", {}, "cum ", ...describe(cum, callees.measure)));
     } catch (error) {
