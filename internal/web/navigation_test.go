@@ -121,7 +121,7 @@ func dropWhatIsNoProfile(t *testing.T, chrome browser) {
 		zeros:  "zeros: ",
 		folder: "this is a folder",
 	} {
-		for _, step := range []input.DispatchDragEventType{"dragEnter", "dragOver", "drop"} {
+		for _, step := range []input.DispatchDragEventType{"dragEnter", "dragOver", "dragOver", "drop"} { // the first brings up the zones
 			b.do(chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
 				data := &input.DragData{Items: []*input.DragDataItem{}, Files: []string{path}, DragOperationsMask: 1}
 				_, err := cdp.Call(ctx, target, input.DispatchDragEvent, input.DispatchDragEventParams{Type: step, X: 300, Y: 300, Data: data})
