@@ -90,16 +90,25 @@ func (r *Report) leaveOut(broken []error) error {
 func (f Finding) weight() float64 { return max(f.Share.AllocBytes, f.Share.AllocObjects) }
 
 func (r *Report) addFile(program *code.Program, file *code.File, costs map[gotool.Place]explain.Allocation, all bool) {
-	path := program.Fset.Position(file.Syntax.Package).Filename // cgo's output says where it came from
-	lines := strings.Split(string(file.Text), "\n")
+	positions := program.Fset.File(file.Syntax.Package)
+	isCgo := !slices.Contains(file.Package.GoFiles, file.Path)
+	lines, seen := strings.Split(string(file.Text), "\n"), map[gotool.Place]bool{}
 	for _, decl := range file.Syntax.Decls {
-		first, last := program.Line(decl.Pos()), program.Line(decl.End())
-		if function, ok := decl.(*ast.FuncDecl); ok && function.Body != nil && function.Type.TypeParams != nil && program.Notes(path, first) == nil {
+		start := positions.Position(decl.Pos())
+		if function, ok := decl.(*ast.FuncDecl); ok && isGeneric(program, function) && program.Notes(start.Filename, start.Line) == nil {
 			r.Warnings = append(r.Warnings, explain.Warning{Code: "not-instantiated", Message: fmt.Sprintf(
 				"%s is generic, and is compiled only where it is used; call it from a test to see what escapes", function.Name.Name)})
 		}
-		for line := first; line <= last; line++ {
-			cost := costs[gotool.Place{File: path, Line: line}]
+		for written := positions.PositionFor(decl.Pos(), false).Line; written <= positions.PositionFor(decl.End(), false).Line; written++ {
+			// The compiler and the profiles follow //line directives, as in the output of cgo and goyacc.
+			at := positions.Position(positions.LineStart(written))
+			path, line := at.Filename, at.Line
+			place := gotool.Place{File: path, Line: line}
+			if seen[place] || strings.HasPrefix(lines[written-1], "//line ") {
+				continue
+			}
+			seen[place] = true
+			cost := costs[place]
 			f := Finding{Values: values(program, path, line, all), Finding: explain.Finding{
 				File: explain.DisplayPath(path), Line: line, EndLine: line, Function: program.FuncName(decl),
 				Cause: explain.Alloc, Share: cost.Share, PerOp: cost.PerOp,
@@ -107,8 +116,8 @@ func (r *Report) addFile(program *code.Program, file *code.File, costs map[gotoo
 			if len(f.Values) == 0 && f.weight() == 0 {
 				continue
 			}
-			if path == file.Path && line <= len(lines) {
-				f.text = strings.TrimSpace(lines[line-1])
+			if !isCgo {
+				f.text = strings.TrimSpace(lines[written-1])
 			}
 			f.Why, f.Advice = f.why(), f.advice()
 			r.Findings = append(r.Findings, f)
@@ -116,10 +125,15 @@ func (r *Report) addFile(program *code.Program, file *code.File, costs map[gotoo
 	}
 }
 
+func isGeneric(program *code.Program, function *ast.FuncDecl) bool {
+	signature := program.Signature(function)
+	return function.Body != nil && signature.TypeParams().Len()+signature.RecvTypeParams().Len() > 0
+}
+
 func values(program *code.Program, path string, line int, all bool) []Value {
 	list := []Value{}
 	for _, note := range program.Notes(path, line) {
-		v := Value{Column: note.Column, Chain: []string{}}
+		v := Value{Column: max(0, note.Column), Chain: []string{}}
 		switch {
 		case note.Kind > gotool.Stays || program.IsMoot(note) || note.Kind == gotool.Stays && !all:
 			continue

@@ -90,7 +90,11 @@ func (a *analysis) heatOf(tallies map[*site]*tally) heat {
 			continue
 		}
 		file, err := a.open(s.Node)
-		if folder := a.packageFolder(packageOf(s.Name)); filepath.IsAbs(folder) && (isRenamed(s.File) || err != nil) {
+		folder := a.packageFolder(packageOf(s.Name))
+		if !filepath.IsAbs(folder) && err == nil {
+			folder = filepath.Dir(file.Path)
+		}
+		if filepath.IsAbs(folder) && (isRenamed(s.File) || err != nil) {
 			h.addRenamed(a, s, t, folder)
 			continue
 		}

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 )
 
@@ -17,10 +18,17 @@ type Allocation struct {
 func (a *analysis) allocations(tallies map[*site]*tally) (list []Allocation) {
 	for s, t := range tallies {
 		bytes, objects := &t.accounts[allocBytes], &t.accounts[allocObjects]
-		if s == nil || a.paths[s.File] == "" || bytes.direct <= 0 {
+		if s == nil || bytes.direct <= 0 {
 			continue
 		}
-		found := Allocation{Path: a.paths[s.File], Line: int(s.Line), Share: Share{AllocBytes: round(bytes.direct), AllocObjects: round(objects.direct)}}
+		path := a.paths[s.File]
+		if path == "" && isRenamed(s.File) {
+			path = filepath.FromSlash(s.File)
+		}
+		if path == "" {
+			continue
+		}
+		found := Allocation{Path: path, Line: int(s.Line), Share: Share{AllocBytes: round(bytes.direct), AllocObjects: round(objects.direct)}}
 		r := slices.MaxFunc(a.runs, func(x, y *run) int { return cmp.Compare(t.inRun(x)[allocBytes], t.inRun(y)[allocBytes]) })
 		if b := r.benchmark; b != nil && objects.amount > 0 {
 			found.PerOp = &PerOp{b.Name, roughly(t.inRun(r)[allocObjects] * b.AllocsPerOp * objects.direct / objects.amount),

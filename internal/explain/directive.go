@@ -40,11 +40,13 @@ func isClosure(function string) bool {
 // notePackageFolders remembers where the packages of some functions were compiled.
 func (a *analysis) notePackageFolders(functions []profile.Function) {
 	if a.folders == nil {
-		a.folders = map[string]string{}
+		a.folders, a.renamers = map[string]string{}, map[string]string{}
 	}
 	for _, f := range functions {
 		if file := strings.ReplaceAll(f.File, `\`, "/"); strings.HasSuffix(file, ".go") && !isRenamed(file) && !isClosure(f.Name) {
 			a.folders[packageOf(f.Name)] = path.Dir(file)
+		} else if isRenamed(file) && !isClosure(f.Name) {
+			a.renamers[file] = packageOf(f.Name)
 		}
 	}
 }
@@ -64,6 +66,9 @@ func (a *analysis) placeRenamed(n report.Symbol) string {
 		return n.File
 	}
 	pkg := packageOf(n.Name)
+	if isClosure(n.Name) && !strings.HasPrefix(n.Name, a.renamers[n.File]+".") { // it was inlined, under its caller's name
+		pkg = cmp.Or(a.renamers[n.File], pkg)
+	}
 	folder := cmp.Or(a.packageFolder(pkg), pkg) // the finder knows import paths, from -trimpath
 	// A generator that ran in the module's root writes the way from there.
 	for _, name := range []string{path.Join(folder, n.File), path.Join(folder, path.Base(n.File))} {

@@ -46,6 +46,7 @@ type analysis struct {
 	drifted map[string]string
 
 	folders     map[string]string // as the profiles have them, by import path
+	renamers    map[string]string // a package that has each file name from a directive
 	allocators  map[instruction]origin
 	paths       map[string]string // on this machine, by name in the profiles
 	matches     []*match

@@ -96,7 +96,7 @@ type Finding struct {
 
 	reason, evidence string // the two halves of Why
 	cost             string // shown in place of the shares, if it is set
-	suspect          int    // a line that may be the cause, and has few samples
+	suspects         []int  // lines that may be the cause, and have few samples
 	score            float64
 	leading          resource     // what it ranks by
 	source           *source.File // nil if it was not found, or no longer fits

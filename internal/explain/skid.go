@@ -8,6 +8,7 @@ import (
 	"go/types"
 	"path"
 	"slices"
+	"strings"
 
 	"example.com/hotpath/internal/rules"
 	"example.com/hotpath/internal/source"
@@ -67,22 +68,26 @@ func (a *analysis) allowForSkid(f *Finding, s *subject) {
 		return
 	}
 	const skid = "A sample lands on the instruction after the slow one"
-	earlier, isSlowItself := slowStepBefore(s.file, int(line.Line))
+	earlier, isSlowItself := slowStepsBefore(s.file, int(line.Line))
 	switch {
-	case earlier > 0 && !isSlowItself:
-		f.reason = fmt.Sprintf("The time probably goes to line %d, which may wait for memory, a division or a call. "+
-			"%s, and these are on line %d, which has nothing as slow.", earlier, skid, line.Line)
+	case earlier != nil && !isSlowItself:
+		f.reason = fmt.Sprintf("The time probably goes to line %s, which may wait for memory, a division or a call. "+
+			"%s, and these are on line %d, which has nothing as slow.", eitherOf(earlier), skid, line.Line)
 		f.Advice = "If it waits for memory, touch less of it, or in the order in which it lies. Otherwise run it less often."
-		if first, last := min(f.Line, earlier), max(f.EndLine, earlier); last-first < rules.LongestSpan {
-			f.Line, f.EndLine, f.suspect = first, last, earlier
+		if first, last := min(f.Line, slices.Min(earlier)), max(f.EndLine, slices.Max(earlier)); last-first < rules.LongestSpan {
+			f.Line, f.EndLine, f.suspects = first, last, earlier
 		}
 	case before != nil && before != line:
 		f.reason += fmt.Sprintf(" %s, so the cause may be the code before it, at %s:%d.", skid, path.Base(before.File), before.Line)
-	case earlier > 0:
-		f.reason += fmt.Sprintf(" %s, so the cause may be the code before it, on line %d.", skid, earlier)
+	case earlier != nil:
+		f.reason += fmt.Sprintf(" %s, so the cause may be the code before it, on line %s.", skid, eitherOf(earlier))
 	case s.file == nil || !isSlowItself:
 		f.reason += " " + skid + ", so the cause may be the line that runs before it."
 	}
+}
+
+func eitherOf(lines []int) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(lines), "[]"), " ", " or ")
 }
 
 // A step is a simple statement, or the head of one that has a body.
@@ -92,8 +97,8 @@ type step struct {
 	isSlow      bool
 }
 
-// slowStepBefore returns the nearest line that runs just before line and can stall, or 0.
-func slowStepBefore(file *source.File, line int) (earlier int, isSlowItself bool) {
+// slowStepsBefore returns the lines that run just before line and can stall.
+func slowStepsBefore(file *source.File, line int) (earlier []int, isSlowItself bool) {
 	const nearest = 3 // the compiler moves cheap instructions past each other
 	steps := stepsAround(file, line)
 	end := 0
@@ -110,12 +115,12 @@ func slowStepBefore(file *source.File, line int) (earlier int, isSlowItself bool
 			end++
 		}
 	}
-	for _, s := range slices.Backward(steps[max(0, end-nearest):end]) {
+	for _, s := range steps[max(0, end-nearest):end] {
 		if s.isSlow && (line < s.first || s.last < line) {
-			return s.first, isSlowItself
+			earlier = append(earlier, s.first)
 		}
 	}
-	return 0, isSlowItself
+	return earlier, isSlowItself
 }
 
 func isLoop(s ast.Stmt) bool {

@@ -53,7 +53,7 @@ func f(a []int, p *node, x int) {
 	}{
 		{map[uint64][2]int64{100: {5, 2}, 104: {6, 90}, 108: {7, 3}}, 5, "probably goes to line 5"},
 		{map[uint64][2]int64{108: {7, 90}}, 5, "probably goes to line 5"},
-		{map[uint64][2]int64{130: {4, 90}}, 4, "probably goes to line 9"},
+		{map[uint64][2]int64{130: {4, 90}}, 4, "probably goes to line 8 or 9"},
 		{map[uint64][2]int64{112: {8, 2}, 116: {9, 90}}, 9, "may be the code before it, at a.go:8"},
 		{map[uint64][2]int64{100: {6, 30}, 104: {6, 31}, 108: {6, 29}}, 6, "or to the memory that they read. It is"},
 	} {

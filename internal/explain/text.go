@@ -223,7 +223,7 @@ func (p *page) excerpt(f Finding) {
 
 // marks reports whether a line starts the finding, or is one of its costly ones.
 func (f Finding) marks(line int) bool {
-	return line == f.Line || line == f.suspect || f.Line < line && line <= f.EndLine && slices.ContainsFunc(f.Lines, func(l Line) bool { return l.File == f.File && l.Line == line })
+	return line == f.Line || slices.Contains(f.suspects, line) || f.Line < line && line <= f.EndLine && slices.ContainsFunc(f.Lines, func(l Line) bool { return l.File == f.File && l.Line == line })
 }
 
 func (p *page) brief(firstRank int, findings []Finding) {

@@ -90,17 +90,18 @@ func parseStep(message string) (Step, bool) {
 	return Step{Place: at, Expr: rest[:max(start, 0)], How: rest[min(start+len(" ("), end):end]}, start >= 0
 }
 
-// cutPlace reads "FILE:LINE:COLUMN: MESSAGE".
+// cutPlace reads "FILE:LINE:COLUMN: MESSAGE", where the column may be missing.
 func cutPlace(line string) (at Place, message string, ok bool) {
 	place, message, ok := strings.Cut(line, ": ")
-	for _, number := range []*int{&at.Column, &at.Line} {
-		i := strings.LastIndexByte(place, ':')
-		value, err := strconv.Atoi(place[i+1:])
-		if i < 0 || err != nil {
-			return Place{}, "", false
+	at = Place{File: place, Line: NoColumn, Column: NoColumn}
+	for range 2 {
+		i := strings.LastIndexByte(at.File, ':')
+		if number, err := strconv.Atoi(at.File[i+1:]); i >= 0 && err == nil {
+			at = Place{File: at.File[:i], Line: number, Column: at.Line}
 		}
-		place, *number = place[:i], value
 	}
-	at.File = place
+	if at.File == place {
+		return Place{}, "", false
+	}
 	return at, message, ok
 }
