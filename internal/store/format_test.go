@@ -1,8 +1,10 @@
 package store
 
 import (
+	"bytes"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -63,14 +65,62 @@ func checkSample(t *testing.T, location string) {
 	check(2)
 }
 
+func copyOfFolder(t *testing.T, sample string) string {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS(sample)); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+func copyOfTables(t *testing.T, sample string) (database string) {
+	database = newDatabase(t)
+	statements, err := os.ReadFile(sample)
+	if err != nil {
+		t.Fatal(err)
+	}
+	sql(t, "CREATE DATABASE %s", database)
+	for statement := range strings.Lines(strings.ReplaceAll(string(statements), "DATABASE", database)) {
+		sql(t, "%s", statement)
+	}
+	return database
+}
+
+// The first release watched a real service, whose samples have ids for labels. The profiles are what it then read.
+func TestWhatTheFirstReleaseWatchedOpensWhole(t *testing.T) {
+	const sample = "testdata/watched-v1/"
+	for name, restore := range map[string]func(*testing.T) string{
+		"folder":     func(t *testing.T) string { return copyOfFolder(t, sample+"folder") },
+		"clickhouse": func(t *testing.T) string { return locationOf(copyOfTables(t, sample+"clickhouse.sql")) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			location := restore(t)
+			write(t, location, tick(Target{Service: "shop"}, 0, at(0)))
+			expect(t, location, Filter{To: at(1)}, snapshot.CPU, stacks{"tick0;main": {1, 10}, "shared;main": {1, 10}})
+			for kind := range snapshot.Kinds {
+				encoded, err := os.ReadFile(fmt.Sprint(sample, name, "-", kind, ".pb.gz"))
+				if err != nil {
+					t.Fatal(err)
+				}
+				want, err := profile.Decode(bytes.NewReader(encoded))
+				if err != nil {
+					t.Fatal(err)
+				}
+				got := read(t, location, Filter{Service: "shop", From: at(1)}, kind)
+				for column := range kind.Width() {
+					if got, want := byLines(t, got, column), byLines(t, want, column); len(want) == 0 || !maps.Equal(got, want) {
+						t.Errorf("%v, value %d:\n got %v\nwant %v", kind, column, got, want)
+					}
+				}
+			}
+		})
+	}
+}
+
 func TestStoredFoldersStillOpen(t *testing.T) {
 	samples, _ := filepath.Glob("testdata/v*/folder")
 	for _, sample := range samples {
-		dir := t.TempDir()
-		if err := os.CopyFS(dir, os.DirFS(sample)); err != nil {
-			t.Fatal(err)
-		}
-		checkSample(t, dir)
+		checkSample(t, copyOfFolder(t, sample))
 	}
 	if len(samples) == 0 {
 		t.Error("there are no samples")
@@ -80,15 +130,7 @@ func TestStoredFoldersStillOpen(t *testing.T) {
 func TestStoredTablesStillOpen(t *testing.T) {
 	samples, _ := filepath.Glob("testdata/v*/clickhouse.sql")
 	for _, sample := range samples {
-		database := newDatabase(t)
-		statements, err := os.ReadFile(sample)
-		if err != nil {
-			t.Fatal(err)
-		}
-		sql(t, "CREATE DATABASE %s", database)
-		for statement := range strings.Lines(strings.ReplaceAll(string(statements), "DATABASE", database)) {
-			sql(t, "%s", statement)
-		}
+		database := copyOfTables(t, sample)
 		checkSample(t, locationOf(database))
 		if stacks := sql(t, "SELECT uniqExact(id) FROM %s.hotpath_stacks", database); stacks != "3" {
 			t.Errorf("there are %s stacks, so their ids have changed", stacks)

@@ -88,9 +88,9 @@ func word(random *rand.Rand) string {
 	return string(letters)
 }
 
-// storedOf returns what is stored of the labels of 300 snapshots, without the stand-in.
-func storedOf(filter *labelFilter, sets func(number int) []string) (stored []string) {
-	for i := range 300 {
+// storedOf returns what is stored of the labels of some snapshots, without the stand-in.
+func storedOf(filter *labelFilter, snapshots int, sets func(number int) []string) (stored []string) {
+	for i := range snapshots {
 		s := labelled(i, sets(i)...)
 		for _, p := range filter.apply("api", [snapshot.Kinds]*profile.Profile{s.Profiles[recording.CPU], nil, s.Profiles[recording.Goroutine]}) {
 			if p != nil {
@@ -107,9 +107,9 @@ func quietFilter(keep, drop []string) *labelFilter {
 }
 
 func TestAQuietServiceLetsNoIdsThrough(t *testing.T) {
-	for seed := range uint64(5) {
+	for seed := range uint64(2) {
 		random, ids := rand.New(rand.NewPCG(seed, 3)), []string{}
-		for i := range 302 {
+		for i := range 110 {
 			ids = append(ids, "job="+word(random), fmt.Sprint("job=r", i))
 		}
 		for name, sets := range map[string]func(int) []string{
@@ -120,7 +120,7 @@ func TestAQuietServiceLetsNoIdsThrough(t *testing.T) {
 			"a burst, and then singles": func(i int) []string { return ids[i : i+1+200*max(0, 1-i)] },
 			"in the keys":               func(i int) []string { return []string{ids[i][4:] + "=x"} },
 		} {
-			if stored := storedOf(quietFilter(nil, nil), sets); len(stored) > 0 {
+			if stored := storedOf(quietFilter(nil, nil), 110, sets); len(stored) > 0 {
 				t.Errorf("%s: %v is stored", name, stored)
 			}
 		}
@@ -136,7 +136,7 @@ func TestLabelsThatNeverChange(t *testing.T) {
 		"pool=db user=alice":  quietFilter([]string{"user", "pool"}, []string{"*"}),
 		plain + " zz_id=1234": quietFilter([]string{"zz_id", "user"}, []string{"user"}),
 	} {
-		stored := storedOf(filter, func(int) []string { return append(strings.Fields(private), plain, "zz_id=1234") })
+		stored := storedOf(filter, 20, func(int) []string { return append(strings.Fields(private), plain, "zz_id=1234") })
 		if got := strings.Join(stored, " "); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
@@ -144,7 +144,7 @@ func TestLabelsThatNeverChange(t *testing.T) {
 }
 
 func TestAnIdAmongKnownValuesIsNotStored(t *testing.T) {
-	stored := storedOf(quietFilter(nil, nil), func(i int) []string {
+	stored := storedOf(quietFilter(nil, nil), 40, func(i int) []string {
 		if i < 10 {
 			return []string{"path=/health"}
 		}

@@ -217,32 +217,33 @@ func TestRandomHistories(t *testing.T) {
 	})
 }
 
+func byLines(t *testing.T, p *profile.Profile, column int) map[string]int64 {
+	var encoded bytes.Buffer
+	if err := p.Encode(&encoded); err != nil {
+		t.Fatal(err)
+	}
+	parsed, err := oracle.Parse(&encoded)
+	if err != nil {
+		t.Fatal(err)
+	}
+	sums := map[string]int64{}
+	for _, s := range parsed.Sample {
+		key := fmt.Sprint(s.Label, s.NumLabel)
+		for _, location := range s.Location {
+			for _, line := range location.Line {
+				key += fmt.Sprint(line.Function.Name, line.Function.Filename, line.Function.StartLine, line.Line, "+")
+			}
+			key += ";"
+		}
+		if s.Value[column] != 0 {
+			sums[key] += s.Value[column]
+		}
+	}
+	return sums
+}
+
 // Lines, inlining and labels of the runtime's own profiles come back as pprof's library has them.
 func TestRealProfilesComeBackWhole(t *testing.T) {
-	byLines := func(p *profile.Profile, column int) map[string]int64 {
-		var encoded bytes.Buffer
-		if err := p.Encode(&encoded); err != nil {
-			t.Fatal(err)
-		}
-		parsed, err := oracle.Parse(&encoded)
-		if err != nil {
-			t.Fatal(err)
-		}
-		sums := map[string]int64{}
-		for _, s := range parsed.Sample {
-			key := fmt.Sprint(s.Label, s.NumLabel)
-			for _, location := range s.Location {
-				for _, line := range location.Line {
-					key += fmt.Sprint(line.Function.Name, line.Function.Filename, line.Function.StartLine, line.Line, "+")
-				}
-				key += ";"
-			}
-			if s.Value[column] != 0 {
-				sums[key] += s.Value[column]
-			}
-		}
-		return sums
-	}
 	held := make([][]byte, 64)
 	for i := range held {
 		held[i] = bytes.Repeat([]byte{1}, 1<<18+i<<12)
@@ -267,7 +268,7 @@ func TestRealProfilesComeBackWhole(t *testing.T) {
 		store := newLocation()
 		write(t, store, Snapshot{Target: instance("a"), Time: at(0), Profiles: profiles})
 		for _, kind := range []snapshot.Kind{snapshot.Heap, snapshot.Goroutine} {
-			got, want := byLines(read(t, store, Filter{}, kind), kind.Width()-1), byLines(profiles[typeOf(kind)], kind.Width()-1)
+			got, want := byLines(t, read(t, store, Filter{}, kind), kind.Width()-1), byLines(t, profiles[typeOf(kind)], kind.Width()-1)
 			if len(want) == 0 || !maps.Equal(got, want) {
 				t.Errorf("%v:\n got %v\nwant %v", kind, got, want)
 			}

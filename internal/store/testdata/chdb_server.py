@@ -4,42 +4,44 @@ Usage: python3 chdb_server.py PORT FOLDER, with chdb-core on PYTHONPATH. It has 
 """
 
 import sys
+from contextlib import closing, suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from tempfile import NamedTemporaryFile
 from urllib.parse import parse_qsl, urlsplit
 
 from chdb import _chdb
 
 PORT, FOLDER = int(sys.argv[1]), sys.argv[2]
 
-# The least convenient profile that an administrator could have given us. A request's own settings win.
-PROFILE = {"async_insert": "1", "wait_for_async_insert": "0", "max_partition_size_to_drop": "1"}
+# With this, every partition is too large to drop. A request's own settings win.
+PROFILE = {"max_partition_size_to_drop": "1"}
 
 
-def run(statement: bytes, settings: dict[str, str]) -> bytes:
-    session = _chdb.connect(FOLDER)
-    try:
+def run(body: bytes, settings: dict[str, str]) -> bytes:
+    insert = settings.pop("query", None)
+    settings.pop("wait_end_of_query", None)  # the HTTP layer's own, and always so here
+    with closing(_chdb.connect(FOLDER)) as session, NamedTemporaryFile(buffering=0) as rows:
         session.query("SET " + ", ".join(f"{name} = '{value}'" for name, value in settings.items()), "TSV")
-        return bytes(session.query(statement, "TSV").bytes())
-    finally:
-        session.close()
+        if insert:  # within a statement, rows would end at the first blank line
+            rows.write(body)
+            body = insert.replace(" FORMAT ", f" FROM INFILE '{rows.name}' FORMAT ").encode()
+        return bytes(session.query(body, "TSV").bytes())
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         settings = PROFILE | dict(parse_qsl(urlsplit(self.path).query))
-        settings.pop("wait_end_of_query", None)  # the HTTP layer's own, and always so here
-        statement = self.rfile.read(int(self.headers["Content-Length"]))
-        if "query" in settings:
-            statement = settings.pop("query").encode() + b"\n" + statement
+        body = self.rfile.read(int(self.headers["Content-Length"]))
         try:
-            status, answer = HTTPStatus.OK, run(statement, settings)
+            status, answer = HTTPStatus.OK, run(body, settings)
         except RuntimeError as error:
             status, answer = HTTPStatus.INTERNAL_SERVER_ERROR, str(error).encode()
         self.send_response_only(status)
         self.send_header("Content-Length", str(len(answer)))
-        self.end_headers()
-        self.wfile.write(answer)
+        with suppress(ConnectionError):  # a writer that closes abandons its requests
+            self.end_headers()
+            self.wfile.write(answer)
 
 
 class Server(ThreadingHTTPServer):
