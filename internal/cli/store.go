@@ -32,8 +32,12 @@ func (s *storeFlags) open(ctx context.Context, targets []watch.Target, watching 
 	o := s.write
 	o.Every, o.Warn, o.TLS = watching.Every, console.Warn, storeTLS(watching.Remote, targets)
 	o.KeepLabels, o.DropLabels = s.keepLabels.split(), s.dropLabels.split()
+	o.Instances = map[string][]string{}
 	for _, t := range targets {
 		o.Services = append(o.Services, t.Service)
+		if u, err := remote.ParseURL(t.Address); err == nil && t.Service == remote.Address(u) {
+			o.Instances[t.Service] = append(o.Instances[t.Service], t.Instance)
+		}
 	}
 	o.Services = slices.Compact(slices.Sorted(slices.Values(o.Services)))
 	return store.NewWriter(ctx, s.location, o)

@@ -70,26 +70,31 @@ type stackSum struct {
 func (r *Reader) Sum(ctx context.Context, f snapshot.Filter, weights map[uint64]snapshot.Weight, totals *snapshot.Totals) (count int, err error) {
 	kind := totals.Kind
 	ids := slices.Sorted(maps.Keys(weights))
-	byStretch := func(value func(snapshot.Weight) string, otherwise string) string {
+	byStretch := func(ids []uint64, value func(snapshot.Weight) string, otherwise string) string {
 		return fmt.Sprintf("transform(stretch, [%s], [%s], %s)",
 			list(ids, decimal), list(ids, func(id uint64) string { return value(weights[id]) }), otherwise)
 	}
-	weight := byStretch(func(w snapshot.Weight) string { return strconv.FormatFloat(w.PerNanos, 'e', -1, 64) }, "0.0")
-	last := byStretch(func(w snapshot.Weight) string { return decimal(w.Last.UnixNano()) }, "toUInt64(0)")
+	weight := byStretch(ids, func(w snapshot.Weight) string { return strconv.FormatFloat(w.PerNanos, 'e', -1, 64) }, "0.0")
+	last := byStretch(ids, func(w snapshot.Weight) string { return decimal(w.Last.UnixNano()) }, "toUInt64(0)")
+	counts := "1" // snapshot.Weight.Counts
+	if later := slices.DeleteFunc(ids, func(id uint64) bool { return weights[id].CountedUntil.IsZero() }); len(later) > 0 {
+		until := byStretch(later, func(w snapshot.Weight) string { return decimal(w.CountedUntil.UnixNano()) }, "toUInt64(0)")
+		counts = fmt.Sprintf("nanos - intDiv(%v_window, 2) > toInt64(%s)", kind, until)
+	}
 	chosen := fmt.Sprintf("%s AND %v_taken AND nanos <= toInt64(%s)", r.chosen(f), kind, last)
 
 	var sums, joined []string
 	for i, name := range valueColumns(kind) {
 		if joined = append(joined, name+" AS each_"+name); i < kind.Counters() {
-			sums = append(sums, "sum(each_"+name+")")
+			sums = append(sums, "sum(each_"+name+" * counts)")
 		} else {
 			sums = append(sums, "sum(each_"+name+" * weight)")
 		}
 	}
 	// A row holds thousands of stacks, so a block of the usual 65,536 rows would take gigabytes.
-	statement := fmt.Sprintf(`SELECT stack, %[2]s FROM (SELECT %[1]v_stacks, %[3]s, span * %[4]s AS weight FROM %[5]s)
+	statement := fmt.Sprintf(`SELECT stack, %[2]s FROM (SELECT %[1]v_stacks, %[3]s, span * %[4]s AS weight, %[7]s AS counts FROM %[5]s)
 		ARRAY JOIN %[1]v_stacks AS stack, %[6]s GROUP BY stack ORDER BY stack SETTINGS max_block_size = 256`,
-		kind, strings.Join(sums, ", "), strings.Join(valueColumns(kind), ", "), weight, chosen, strings.Join(joined, ", "))
+		kind, strings.Join(sums, ", "), strings.Join(valueColumns(kind), ", "), weight, chosen, strings.Join(joined, ", "), counts)
 	var rows []stackSum
 	err = r.db.query(ctx, statement, func(s *scanner) {
 		row := stackSum{id: s.uint64()}
@@ -102,7 +107,9 @@ func (r *Reader) Sum(ctx context.Context, f snapshot.Filter, weights map[uint64]
 		rows = append(rows, row)
 	})
 	if err == nil {
-		err = r.db.query(ctx, "SELECT count() FROM "+chosen, func(s *scanner) { count = int(s.int64()) })
+		err = r.db.query(ctx, fmt.Sprintf("SELECT count(), sumIf(%v_window, NOT (%s)) FROM %s", kind, counts, chosen), func(s *scanner) {
+			count, totals.Repeated = int(s.int64()), time.Duration(s.int64())
+		})
 	}
 	if err != nil {
 		return 0, err

@@ -112,7 +112,7 @@ func (db *Database) Prepare(ctx context.Context) error {
 		return err
 	}
 	engine := "ReplacingMergeTree"
-	if strings.Contains(definition, "ENGINE = Replicated(") { // otherwise each replica would have only the rows that it was sent
+	if strings.Contains(definition, "ENGINE = Replicated") { // otherwise each replica would have only the rows that it was sent
 		engine = "Replicated" + engine
 	}
 	for _, t := range []table{framesTable(), stacksTable(), snapshotsTable()} {

@@ -140,8 +140,8 @@ func (d *decoder) next(body []byte) error {
 	return nil
 }
 
-// addTo adds the latest body to totals, with its gauges multiplied by weight.
-func (d *decoder) addTo(totals *snapshot.Totals, weight float64) error {
+// addTo adds the latest body to totals, with its gauges multiplied by weight, and its counters only if they count.
+func (d *decoder) addTo(totals *snapshot.Totals, weight float64, counts bool) error {
 	if d.totals != totals {
 		d.totals, d.locations, d.rows = totals, d.locations[:0], d.rows[:0]
 	}
@@ -157,7 +157,9 @@ func (d *decoder) addTo(totals *snapshot.Totals, weight float64) error {
 		}
 		row := d.rows[stack] - 1
 		for i := range counters {
-			totals.AddCounter(row, i, c.amount())
+			if amount := c.amount(); counts {
+				totals.AddCounter(row, i, amount)
+			}
 		}
 		for i := range gauges {
 			totals.AddGauge(row, i, float64(c.amount())*weight)
@@ -212,7 +214,7 @@ func (d *decoder) record(s *snapshot.Summary) (*snapshot.Record, error) {
 			continue
 		}
 		totals := snapshot.NewTotals(kind)
-		err := d.addTo(totals, 1)
+		err := d.addTo(totals, 1, true)
 		if err == nil {
 			r.Tables[kind], err = snapshot.NewTable(kind, totals.Profile())
 		}

@@ -59,7 +59,12 @@ func (r *Reader) Sum(ctx context.Context, f snapshot.Filter, weights map[uint64]
 		if !isWanted || s.Time.After(weight.Last) || !s.Parts[totals.Kind].Taken || !f.Matches(s) {
 			return nil
 		}
-		err := file.addTo(totals, weight.PerNanos*float64(s.Span))
+		window := s.Parts[totals.Kind].Window
+		counts := weight.Counts(s.Time, window)
+		if !counts {
+			totals.Repeated += window
+		}
+		err := file.addTo(totals, weight.PerNanos*float64(s.Span), counts)
 		if err == nil {
 			count++
 		}

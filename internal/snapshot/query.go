@@ -92,6 +92,13 @@ func (s *Stretch) Add(summary *Summary, kind Kind) {
 type Weight struct {
 	Last     time.Time // later ones came while we were reading, and do not count
 	PerNanos float64   // times the span of a snapshot, this is the factor for its gauges
+	// CountedUntil, unless it is zero, is how far other stretches have counted the same counters.
+	CountedUntil time.Time
+}
+
+// Counts reports whether a snapshot's counters count: most of their window must be new.
+func (w Weight) Counts(at time.Time, window time.Duration) bool {
+	return at.Add(-window / 2).After(w.CountedUntil)
 }
 
 // A Measure is one line of a timeline.

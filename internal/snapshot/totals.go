@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"time"
 
 	"example.com/hotpath/internal/profile"
 )
@@ -11,6 +12,8 @@ import (
 // Totals gathers the sums for each stack, and makes a profile of them.
 type Totals struct {
 	Kind Kind
+	// Repeated is the windows of the snapshots whose counters were left out, by Weight.Counts.
+	Repeated time.Duration
 
 	builder *profile.Builder
 	gauges  [][]float64 // for each gauge and row

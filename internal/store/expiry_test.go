@@ -139,6 +139,25 @@ func TestExpiryNeedsNoSystemTableAndTakesStacksToo(t *testing.T) {
 	}
 }
 
+func TestKeepLeavesAnotherMachinesLocalhost(t *testing.T) {
+	const service = "localhost:6060"
+
+	location, snapshots := locationOf(newDatabase(t)), aged(service, service, "api")
+	for i := range snapshots {
+		snapshots[i].Target.Instance = []string{"mine", "theirs", "gone"}[i%3]
+	}
+	write(t, location, snapshots...)
+	closeWriter(t, newWriter(t, location, WriteOptions{
+		Keep: 7 * day, Services: []string{service, "api"}, Instances: map[string][]string{service: {"mine"}}, Warn: func(string) {},
+	}))
+	awaitExpiry(t, location)
+	for name, want := range map[string]string{"mine": "2 3", "theirs": "0 3", "gone": "2 3"} {
+		if got := fmt.Sprint(countTicks(t, read(t, location, Filter{Labels: map[string][]string{"instance": {name}}}, snapshot.CPU))); got != want {
+			t.Errorf("%s has the ticks %s; want %s", name, got, want)
+		}
+	}
+}
+
 func TestAnExpiryThatFailsSaysSo(t *testing.T) {
 	database, warned := newDatabase(t), new(warnings)
 	write(t, locationOf(database), aged("api")...)

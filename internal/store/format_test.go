@@ -46,7 +46,7 @@ func checkSample(t *testing.T, location string) {
 		t.Helper()
 		expect(t, location, f, snapshot.CPU, stacks{"work;main": {9 * times, 9e7 * times}})
 		expect(t, location, f, snapshot.Goroutine, stacks{"wait;main": {20}})
-		expect(t, location, f, snapshot.Heap, stacks{"grow;main;[libc.so.6]": {2 * times, 128 * times, 2, 128}})
+		expect(t, location, f, snapshot.Heap, stacks{"grow;main;[libc.so.6]": {2, 128, 2, 128}})
 	}
 	check(1)
 	r, err := tryRead(location, f, recording.Heap)

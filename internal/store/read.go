@@ -107,9 +107,13 @@ func (s *Store) combine(ctx context.Context, f Filter, kind snapshot.Kind, r *re
 		}
 		c := contents(stretches)
 		parts := c.parts()
+		var until map[uint64]time.Time
+		if kind == snapshot.Heap { // a process takes one CPU profile at a time, so two watchers never see the same samples
+			until = c.countedUntil()
+		}
 		weights, counted := map[uint64]snapshot.Weight{}, 0.0
 		for _, stretch := range c {
-			weights[stretch.ID] = snapshot.Weight{Last: stretch.Last, PerNanos: parts[stretch.ID] / float64(stretch.Spans)}
+			weights[stretch.ID] = snapshot.Weight{Last: stretch.Last, PerNanos: parts[stretch.ID] / float64(stretch.Spans), CountedUntil: until[stretch.ID]}
 			counted += stretch.Counted
 		}
 		if counted >= math.MaxInt64 {
@@ -128,6 +132,7 @@ func (s *Store) combine(ctx context.Context, f Filter, kind snapshot.Kind, r *re
 		}
 		p := totals.Profile()
 		c.describe(p)
+		p.DurationNanos -= int64(totals.Repeated)
 		if r.Profiles[typeOf(kind)] = p; kind == snapshot.Heap {
 			r.Memory = c.meanMemory(parts)
 		}

@@ -79,6 +79,36 @@ func TestAllocationsBecomeDeltas(t *testing.T) {
 	}
 }
 
+// The process allocates one object a second.
+func TestTwoWatchersCountAllocationsOnce(t *testing.T) {
+	for name, c := range map[string]struct {
+		watchers [][2]int64 // from and to
+		want     int64
+	}{
+		"side by side":       {[][2]int64{{0, 300}, {7, 307}}, 300},
+		"one within another": {[][2]int64{{70, 130}, {0, 300}, {200, 260}}, 300},
+		"one takes over":     {[][2]int64{{0, 150}, {90, 300}}, 300},
+		"one after another":  {[][2]int64{{0, 150}, {151, 301}}, 300},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inBothStores(t, func(t *testing.T, newLocation func() string) {
+				store := newLocation()
+				for _, watcher := range c.watchers {
+					var snapshots []Snapshot
+					for second := watcher[0]; second <= watcher[1]; second += 30 {
+						snapshots = append(snapshots, snap(instance("a"), float64(second), snapshot.Heap, stacks{"f": {second + 1, 8 * (second + 1), 1, 8}}))
+					}
+					write(t, store, snapshots...)
+				}
+				expect(t, store, Filter{}, snapshot.Heap, stacks{"f": {c.want, 8 * c.want, 1, 8}})
+				if got := read(t, store, Filter{}, snapshot.Heap).DurationNanos; got != c.want*1e9 {
+					t.Errorf("they are of %v", time.Duration(got))
+				}
+			})
+		})
+	}
+}
+
 func TestGaugesAreAveragedOverTime(t *testing.T) {
 	type run = []Snapshot
 	steady := func(name string, from, to float64, count int64) (r run) {

@@ -53,6 +53,20 @@ func (c contents) parts() map[uint64]float64 {
 	return parts
 }
 
+// countedUntil returns for each stretch the end of those of its target that began before it.
+// Two watchers of one process both see its allocations, which must count once.
+func (c contents) countedUntil() map[uint64]time.Time {
+	inOrder := slices.SortedFunc(slices.Values(c), func(a, b snapshot.Stretch) int {
+		return cmp.Or(a.First.Compare(b.First), cmp.Compare(a.ID, b.ID))
+	})
+	byStretch, byTarget := map[uint64]time.Time{}, map[uint64]time.Time{}
+	for _, stretch := range inOrder {
+		byStretch[stretch.ID] = byTarget[stretch.Target]
+		byTarget[stretch.Target] = later(byTarget[stretch.Target], stretch.Last)
+	}
+	return byStretch
+}
+
 // firstBlock finds the intervals at the front that leave no gap between them.
 func firstBlock(intervals []interval) (count int, end time.Time) {
 	end = intervals[0].end

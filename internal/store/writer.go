@@ -34,6 +34,9 @@ type WriteOptions struct {
 	Services []string      // the only ones whose snapshots Keep and MaxSize delete
 	Keep     time.Duration // 0 is for ever
 	MaxSize  int64         // in a folder, 0 is no bound; in a spool, 2 GiB
+	// Instances narrows Keep in ClickHouse, for the services whose name is only an address
+	// such as localhost:6060. Other watchers may mean something else by it.
+	Instances map[string][]string
 
 	KeepLabels, DropLabels []string // keys of profile labels that are always stored, and never
 
