@@ -182,6 +182,8 @@ func TestLiveService(t *testing.T) {
 		"ended early": testProfileEndedEarly,
 		"cut at once": testEvenASecondCut,
 		"no GC":       testNoCollectionIsForced,
+		"replicas":    testReplicasHaveNoCost,
+		"other work":  testOtherWorkIsNamed,
 		"HTTP/2":      testAllocationsOverTLS,
 		"load cut":    testWindowOutlastsWriteTimeout,
 	} {
@@ -276,6 +278,33 @@ func testNoCollectionIsForced(t *testing.T, program serviceProgram) {
 	}
 	if s.measure(t, s.url, "/nothing", 1); forced() == "0" {
 		t.Error("no collection is forced by default")
+	}
+}
+
+func testReplicasHaveNoCost(t *testing.T, program serviceProgram) {
+	first, second := program.start(t), program.start(t)
+	first.request("/allocate", 100)
+	target, _ := url.Parse(second.url)
+	var readings atomic.Int64
+	address := first.behindProxy(t, func(w http.ResponseWriter, r *http.Request) bool {
+		if r.FormValue("debug") == "" || readings.Add(1)%2 == 1 {
+			return true
+		}
+		httputil.NewSingleHostReverseProxy(target).ServeHTTP(w, r)
+		return false
+	})
+	r, cost := first.measure(t, address, "/compute", 100)
+	if checkServiceWarnings(t, r, "profile-missing"); cost != (capture.Cost{}) {
+		t.Errorf("the cost is %+v", cost)
+	}
+}
+
+func testOtherWorkIsNamed(t *testing.T, program serviceProgram) {
+	s := program.start(t, "-spin")
+	// Behind a proxy the look before the work takes a second, in which even a starved service has samples.
+	r, cost := s.measure(t, s.behindProxy(t, refuseLong), "/compute", 100)
+	if checkServiceWarnings(t, r, "other-work"); cost.Exact {
+		t.Errorf("the cost is %+v", cost)
 	}
 }
 

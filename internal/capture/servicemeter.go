@@ -12,8 +12,10 @@ import (
 // work, the meter reads the counters inside it. Otherwise it reads them outside, and
 // takes off what the profiler needed for each piece.
 type meter struct {
-	service *service
-	failed  bool // a reading did
+	service  *service
+	failed   bool  // a reading did
+	latest   int64 // the bytes of the last reading
+	wentDown bool  // so the readings are of several processes
 
 	readings float64    // so far
 	reading  allocation // what one allocates, after it has read the counters
@@ -43,7 +45,7 @@ func (m *meter) read(ctx context.Context) allocation {
 	if m.failed = err != nil; m.failed {
 		return allocation{}
 	}
-	m.readings++
+	m.readings, m.latest, m.wentDown = m.readings+1, stats.TotalAlloc, m.wentDown || stats.TotalAlloc < m.latest
 	return allocation{float64(stats.TotalAlloc), float64(stats.Mallocs)}.plus(1-m.readings, m.reading)
 }
 
@@ -74,13 +76,18 @@ func (m *meter) measureEmptyRuns(ctx context.Context, c *sampler) allocation {
 	var enough context.Context
 	runs := 1.0
 	if c.endsEarly { // they then take no time
-		enough, runs = ended(ctx), 4
+		atOnce, end := context.WithCancel(ctx)
+		end()
+		enough, runs = atOnce, 4
 	}
 	counters := m.measureReading(ctx)
 	var rounds [2]allocation
 	for i := range rounds {
 		for run := 0.0; run < runs && !m.failed; run++ {
-			_, err := m.service.fetchCPU(ctx, enough, shortCapture)
+			p, err := m.service.fetchCPU(ctx, enough, shortCapture)
+			if c.idle == nil && err == nil && !c.endsEarly {
+				c.idle = withoutProfiler(p)
+			}
 			m.failed = err != nil
 		}
 		before := counters

@@ -26,6 +26,7 @@ type sampler struct {
 	endsEarly  bool // a profile can be ended at will
 	inOnePiece bool // that is the plan
 	roundTrip  time.Duration
+	idle       *profile.Profile // of a moment before the work; nil if there is none
 
 	enough  context.Context // ends with the work
 	end     context.CancelFunc
@@ -54,20 +55,17 @@ func newSampler(ctx context.Context, s *service, o WindowOptions) *sampler {
 	c := &sampler{service: s, options: o, stopped: make(chan struct{})}
 	c.enough, c.end = context.WithCancel(ctx)
 	began := time.Now()
-	p, err := s.fetchCPU(ctx, ended(ctx), shortCapture)
-	c.roundTrip = min(time.Since(began), shortCapture/4)
+	p, err := s.fetchCPU(ctx, nil, briefestCapture)
+	c.roundTrip = min(max(0, time.Since(began)-briefestCapture), shortCapture/4)
+	if err == nil {
+		c.idle = withoutProfiler(p)
+	}
 	if isBusy(err) || isMissing(err) {
 		c.err = err
 	}
 	c.endsEarly = err == nil && time.Duration(p.DurationNanos) < shortCapture*9/10
 	c.inOnePiece = c.endsEarly && !o.Short && !s.hasMiddleware(ctx)
 	return c
-}
-
-func ended(ctx context.Context) context.Context {
-	ctx, end := context.WithCancel(ctx)
-	end()
-	return ctx
 }
 
 // hasMiddleware reports whether any code runs between the server and the profiling handlers.

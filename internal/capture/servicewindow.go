@@ -2,6 +2,7 @@ package capture
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"example.com/hotpath/internal/profile"
@@ -79,10 +80,37 @@ func (w *Window) Close(ctx context.Context) (*recording.Recording, Cost, error) 
 	if err != nil {
 		return nil, Cost{}, err
 	}
-	return r, w.cost(cpu, r.Profiles[recording.Heap], allocated), nil
+	warn := func(code, message string) {
+		r.Warnings = append(r.Warnings, recording.Warning{Code: code, Message: message})
+	}
+	// A heap profile is missing if its counts went down. One of several processes has had only some of the requests.
+	heap := r.Profiles[recording.Heap]
+	if heap == nil || w.meter.wentDown {
+		if heap != nil {
+			warn("profile-missing", "there is no cost for each request, as "+errOtherProcess.Error())
+		}
+		return r, Cost{}, nil
+	}
+	cost := w.cost(cpu, heap, allocated)
+	if before, during := busyness(w.sampler.idle), busyness(cpu); cost.CPUSeconds != nil && before > during/5 {
+		cost.Exact = false
+		warn("other-work", fmt.Sprintf("the server used about %.1f processors before the load and %.1f during it; its other work is "+
+			"in the findings and in the cost of each request, which is too high; use a server with no other work", before, during))
+	}
+	return r, cost, nil
 }
 
-// cost divides what was measured by the requests of the same time. Any argument may be nil.
+// busyness returns how many processors a CPU profile shows in use, or zero if it has too few samples to tell.
+func busyness(cpu *profile.Profile) float64 {
+	const few = 3
+
+	if cpu == nil || cpu.Total("samples") < few || cpu.DurationNanos == 0 {
+		return 0
+	}
+	return float64(cpuTime(cpu)) / float64(cpu.DurationNanos)
+}
+
+// cost divides what was measured by the requests of the same time. cpu and allocated may be nil.
 func (w *Window) cost(cpu, heap *profile.Profile, allocated *estimate) (cost Cost) {
 	const handful, heapSamples = 10, 100
 	const exact, usable = 0.01, 0.1
@@ -92,9 +120,8 @@ func (w *Window) cost(cpu, heap *profile.Profile, allocated *estimate) (cost Cos
 			cost.CPUSeconds = new(cpuTime(cpu).Seconds() / w.sampler.covered)
 		}
 	}
-	// Without a heap profile, the readings of the counters may be of different processes.
 	requests := float64(w.Done())
-	if heap == nil || requests == 0 {
+	if requests == 0 {
 		return cost
 	}
 	if a := allocated; a != nil {

@@ -35,7 +35,7 @@ are named. No redirect is followed. A line of FILE is: [METHOD] URL
 func loadCommand() command {
 	return command{"load", "send HTTP load, and profile the server meanwhile", loadHelp, func(flags *flag.FlagSet) action {
 		r := &loadRequest{flags: flags, plan: load.Plan{Timeout: 10 * time.Second}}
-		flags.IntVar(&r.plan.Connections, "c", 10, "keep this `number` of connections")
+		flags.IntVar(&r.plan.Connections, "c", 10, "keep this `number` of connections; without it, -rate adds as many as it needs, up to 500")
 		flags.Int64Var(&r.plan.Requests, "n", 0, "stop after this `number` of requests")
 		flags.Var((*timeFlag)(&r.plan.Duration), "d", "stop after this `time`, as in 30 or 2m (default 10s, unless -n is given)")
 		flags.Float64Var(&r.plan.Rate, "rate", 0, "send this `number` of requests a second, and count latency from the planned time")
@@ -137,6 +137,10 @@ func (r *loadRequest) completePlan(stdin io.Reader, args []string) (err error) {
 		return errors.New("-body-file and -urls cannot both be standard input; put one in a file")
 	case p.Requests == 0 && p.Duration == 0:
 		p.Duration = 10 * time.Second
+	}
+
+	if !given["c"] {
+		p.MostConnections = 500 // within the usual limit of 1,024 open files
 	}
 
 	if p.Body = []byte(r.body); r.bodyFile != "" {

@@ -80,7 +80,9 @@ func (p *Plan) describe(kind ErrorKind, f *failure) string {
 	case Exhausted:
 		return "this machine ran out of files or ports; lower -c, keep connections alive, or raise ulimit -n"
 	}
-	client, err := remote.NewClient(f.request.url, p.Remote)
+	options := p.Remote
+	options.Direct = true
+	client, err := remote.NewClient(f.request.url, options)
 	if err != nil {
 		return err.Error()
 	}

@@ -21,6 +21,7 @@ type generator struct {
 	patience time.Duration
 
 	// These are known once the load has ended.
+	workers     int64
 	elapsed     time.Duration
 	cpu         time.Duration // our own
 	interrupted bool
@@ -55,15 +56,19 @@ func (g *generator) send(ctx context.Context) error {
 
 	// The clock starts when every worker is ready.
 	var ready sync.WaitGroup
-	started := make(chan struct{})
 	var all []*connection
-	for range min(int64(g.Connections), g.planned()) {
+	defer func() {
+		for _, c := range all {
+			c.close()
+		}
+	}()
+	started := make(chan struct{})
+	addWorker := func() {
 		connections := make([]*connection, len(g.servers))
 		for i := range connections {
 			connections[i] = newConnection(&g.servers[i])
-			defer connections[i].close()
 		}
-		all = append(all, connections...)
+		all, g.workers = append(all, connections...), g.workers+1
 		ready.Add(1)
 		workers.Go(func() {
 			ready.Done()
@@ -71,12 +76,15 @@ func (g *generator) send(ctx context.Context) error {
 			g.work(ctx, connections, next)
 		})
 	}
+	for range min(int64(g.Connections), g.planned()) {
+		addWorker()
+	}
 	ready.Wait()
 	cpu := processTime()
 	g.start = time.Now()
 	close(started)
 	if g.Rate > 0 {
-		g.pace(ctx)
+		g.pace(ctx, addWorker)
 	}
 	workers.Wait()
 	g.settleAll(ctx, all)
@@ -118,7 +126,9 @@ func (g *generator) work(ctx context.Context, connections []*connection, next fu
 		if len(c.held) > 0 {
 			g.settle(ctx, c, false)
 		}
-		if a.err != nil && g.Rate == 0 && g.Duration > 0 && kindOf(a.err).isBeforeSending() {
+		if g.Rate > 0 {
+			g.schedule.finished.Add(1)
+		} else if a.err != nil && g.Duration > 0 && kindOf(a.err).isBeforeSending() {
 			time.Sleep(redial)
 		}
 	}

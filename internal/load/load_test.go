@@ -217,6 +217,30 @@ func TestARateThatIsNotReachedIsNamed(t *testing.T) {
 	}
 }
 
+func TestAFixedRateGetsTheConnectionsThatItNeeds(t *testing.T) {
+	t.Parallel()
+	p := planFor(t, serve(t, func(http.ResponseWriter, *http.Request) { time.Sleep(time.Second) }))
+	p.MostConnections, p.Rate, p.Requests = 500, 20, 40
+	// Two connections would take 20 s.
+	if r := mustRun(t.Context(), t, p); r.Replies != 40 || r.Latency.P90 > 3 || r.Connections < 20 || r.Connections > 40 {
+		t.Errorf("the report is %+v", r)
+	}
+}
+
+func TestARateIsNotReachedIfRequestsPileUpInTheServer(t *testing.T) {
+	t.Parallel()
+	var mu sync.Mutex
+	p := planFor(t, serve(t, func(http.ResponseWriter, *http.Request) {
+		mu.Lock()
+		defer mu.Unlock()
+		time.Sleep(50 * time.Millisecond)
+	}))
+	p.Connections, p.Rate, p.Requests = 40, 40, 40
+	if r := mustRun(t.Context(), t, p); r.Rate.Reached || r.RequestsPerSecond > 22 || !warns(r, "rate-not-reached") {
+		t.Errorf("the report is %+v, and the rate %+v", r, r.Rate)
+	}
+}
+
 func TestSlowRepliesThatKeepUpHaveThePlannedRate(t *testing.T) {
 	t.Parallel()
 	p := planFor(t, serve(t, func(http.ResponseWriter, *http.Request) { time.Sleep(2 * time.Second) }))

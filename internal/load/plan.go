@@ -22,6 +22,8 @@ type Plan struct {
 	Remote      remote.Options
 	KeepAlive   bool
 	Connections int
+	// MostConnections is how many there may come to be, to keep a fixed rate. Zero adds none.
+	MostConnections int
 
 	// The run ends at the first of these that is reached. Zero is unset, and one must be set.
 	Requests int64

@@ -85,7 +85,7 @@ func (g *generator) report() *Report {
 	t := g.tally
 	r := &Report{
 		Requests: t.replies + t.errors, Replies: t.replies, Errors: t.errors, Resent: g.resent.Load(), Seconds: g.measured().Seconds(),
-		Connections: min(int64(g.Connections), g.planned()), BodyBytes: t.bytes,
+		Connections: g.workers, BodyBytes: t.bytes,
 		Latency: t.latency.percentiles(), Histogram: t.latency.buckets(), Statuses: map[int]int64{},
 		ErrorKinds: []ErrorCount{}, Findings: []explain.Finding{}, Warnings: []explain.Warning{},
 	}
@@ -191,7 +191,11 @@ func (g *generator) checkRate(r *Report) {
 	// This goes by sending: the last replies of a slow server come after the end, whatever the rate.
 	behind := t.lastSent - g.due(g.issued.Load())
 	keptUp := float64(r.Rate.Unsent) <= (1-nearly)*float64(due) && behind.Seconds() <= (1-nearly)*t.lastSent.Seconds()+noticeable.Seconds()
-	r.Rate.Reached = keptUp && float64(r.Errors) <= (1-nearly)*float64(r.Requests)
+	// With connections to spare, the backlog is in the server. It delays most replies, where a slow one at the end does not.
+	backlog := r.Rate.Service.P50 - time.Duration(t.service.histogram.Min()).Seconds()
+	piledUp := float64(r.Requests) < nearly*g.Rate*r.Seconds && backlog > (1-nearly)/2*t.lastSent.Seconds()+noticeable.Seconds()
+	fewErrors := float64(r.Errors) <= (1-nearly)*float64(r.Requests)
+	r.Rate.Reached = keptUp && !piledUp && fewErrors
 
 	unsent := ""
 	if r.Rate.Unsent > 0 {
@@ -199,8 +203,10 @@ func (g *generator) checkRate(r *Report) {
 	}
 	missed := fmt.Sprintf("the rate of %s a second was not reached: %s were answered%s", figure(g.Rate), figure(r.RequestsPerSecond), unsent)
 	switch {
-	case keptUp && !r.Rate.Reached:
+	case keptUp && !fewErrors:
 		r.warn("rate-not-reached", "%s, and the rest were errors", missed)
+	case keptUp && piledUp:
+		r.warn("rate-not-reached", "%s; the requests went out in time, and piled up in the server", missed)
 	case !keptUp && s.lateByWaiting >= s.lateByUs:
 		r.warn("rate-not-reached", "%s; every connection was busy, so the server is at its limit or -c %d is too few", missed, r.Connections)
 	case !keptUp:

@@ -118,6 +118,7 @@ func withRemedy(err error) error {
 func (g *generator) openWindow(ctx context.Context, p *Profiling) (*capture.Window, error) {
 	loaded := g.servers[0].url
 	target, options := p.URL, g.Remote
+	options.Direct = true // as the load goes
 	// These headers are about the load's own requests or replies, and would garble those for profiles.
 	loadOnly := []string{"accept-encoding", "content-type", "content-encoding", "range"}
 	switch {
@@ -127,7 +128,7 @@ func (g *generator) openWindow(ctx context.Context, p *Profiling) (*capture.Wind
 		target = &url.URL{Scheme: loaded.Scheme, User: loaded.User, Host: loaded.Host}
 	case !remote.SameOrigin(target, loaded):
 		options.AimAt(loaded)
-		options.Socket, loadOnly = "", append(loadOnly, "host")
+		options.Socket, options.Direct, loadOnly = "", false, append(loadOnly, "host")
 	}
 	options.Headers = slices.DeleteFunc(slices.Clone(options.Headers), func(header string) bool {
 		name, _, _ := strings.Cut(header, ":")

@@ -2,6 +2,7 @@ package load
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 )
 
@@ -9,6 +10,7 @@ import (
 type schedule struct {
 	alarm    *alarm
 	requests chan int64
+	finished atomic.Int64 // requests whose workers are free again
 
 	overslept     time.Duration // the longest that we woke up late
 	lateByUs      int64         // requests that were late because we did
@@ -25,7 +27,7 @@ func (g *generator) nextOnSchedule() (int64, bool) {
 
 // pace gives each request, when it is due, to the first connection that is free.
 // The requests that wait are only a number, so a backlog takes no memory.
-func (g *generator) pace(ctx context.Context) {
+func (g *generator) pace(ctx context.Context, addWorker func()) {
 	// The last requests are due just before the end, and may be a little late.
 	const grace = 250 * time.Millisecond
 
@@ -50,6 +52,10 @@ func (g *generator) pace(ctx context.Context) {
 		}
 		if g.gaveUp.Load() {
 			return
+		}
+		// Our own lack of connections would otherwise count as the server's latency.
+		if g.workers < int64(g.MostConnections) && i-s.finished.Load() >= g.workers {
+			addWorker()
 		}
 		select {
 		case s.requests <- i:

@@ -2,6 +2,7 @@ package remote
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -33,19 +34,19 @@ func NewClient(u *url.URL, o Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	transport, err := o.transport(u)
-	if err != nil {
-		return nil, err
-	}
 	c := &Client{origin: url.URL{Scheme: u.Scheme, Host: u.Host}, header: header, secrets: secretsOf(u, header), withheld: o.Withholds(u)}
 	if u.Scheme == insecureScheme {
 		c.origin.Scheme = "https"
+	}
+	transport, err := o.transport(u, &c.origin)
+	if err != nil {
+		return nil, err
 	}
 	c.http = http.Client{Transport: transport, CheckRedirect: c.checkRedirect}
 	return c, nil
 }
 
-func (o *Options) transport(u *url.URL) (*http.Transport, error) {
+func (o *Options) transport(u, origin *url.URL) (*http.Transport, error) {
 	config, err := o.TLSConfig(u)
 	if err != nil {
 		return nil, err
@@ -56,10 +57,24 @@ func (o *Options) transport(u *url.URL) (*http.Transport, error) {
 		transport.DialContext = func(ctx context.Context, _, _ string) (net.Conn, error) {
 			return new(net.Dialer).DialContext(ctx, "unix", socket)
 		}
-	} else {
-		transport.Proxy = http.ProxyFromEnvironment
+	} else if !o.Direct {
+		proxy, err := http.ProxyFromEnvironment(&http.Request{URL: origin})
+		if err != nil {
+			return nil, errors.New("the proxy cannot be used; check HTTP_PROXY, HTTPS_PROXY and NO_PROXY")
+		}
+		useProxy(transport, proxy)
 	}
 	return transport, nil
+}
+
+// useProxy sends the requests of a transport through a proxy, which may be nil.
+func useProxy(transport *http.Transport, proxy *url.URL) {
+	if transport.Proxy = http.ProxyURL(proxy); proxy != nil && proxy.Scheme == "https" {
+		// The transport would greet the proxy with the server's name, and show it the client certificate.
+		server := transport.TLSClientConfig
+		dialer := tls.Dialer{Config: &tls.Config{RootCAs: server.RootCAs, InsecureSkipVerify: server.InsecureSkipVerify}}
+		transport.DialTLSContext = dialer.DialContext
+	}
 }
 
 // Get requests the path and query of u from the client's server, and returns the

@@ -21,6 +21,7 @@ import (
 type Options struct {
 	Headers []string // each is "Name: value"
 	Socket  string   // a Unix socket to dial in place of the URL's host
+	Direct  bool     // pass by any proxy that the environment names
 
 	CAFile, CertFile, KeyFile string // in PEM format
 	SystemCAs                 bool   // trust the system's authorities beside those of CAFile

@@ -101,3 +101,22 @@ func TestTheHostHeaderNamesTheServerInTheHandshake(t *testing.T) {
 	wantError(t, "valid for, in the URL or with -H 'Host: NAME'", server.URL, "-tls_ca", authority, "-H", "Host: shop.example")
 	wantError(t, "internal error; give a name that the server knows", server.URL, "-tls_ca", authority)
 }
+
+func TestAProxyIsNotTakenForTheServerInTheHandshake(t *testing.T) {
+	proxy := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, "%s %q %d", r.URL, r.TLS.ServerName, len(r.TLS.PeerCertificates))
+	}))
+	proxy.TLS = &tls.Config{ClientAuth: tls.RequestClientCert}
+	proxy.StartTLS()
+	defer proxy.Close()
+	u := must(ParseURL("http://localhost:1/heap"))
+	client := must(NewClient(u, Options{CAFile: writePEM(t, "CERTIFICATE", proxy.Certificate().Raw)}))
+	transport := client.http.Transport.(*http.Transport)
+	transport.TLSClientConfig.Certificates = proxy.TLS.Certificates
+	useProxy(transport, must(ParseURL(proxy.URL)))
+	body := must(client.Get(t.Context(), u, time.Minute))
+	defer body.Close()
+	if got := string(must(io.ReadAll(body))); got != `http://localhost:1/heap "" 0` {
+		t.Errorf("the proxy saw %s", got)
+	}
+}

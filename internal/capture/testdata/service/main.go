@@ -25,6 +25,7 @@ var (
 	busy         = flag.Bool("busy", false, "keep a CPU profile running")
 	writeTimeout = flag.Duration("write-timeout", 0, "cut every reply after this time")
 	timeout      = flag.Duration("timeout", 0, "end every request's context after this time")
+	spin         = flag.Bool("spin", false, "keep a processor busy")
 	secure       = flag.Bool("tls", false, "serve HTTPS, with HTTP/2 on offer")
 
 	kept atomic.Pointer[[]byte]
@@ -41,6 +42,13 @@ func main() {
 	}
 	if *busy {
 		_ = pprof.StartCPUProfile(io.Discard)
+	}
+	if *spin {
+		go func() {
+			for {
+				sum.Add(1)
+			}
+		}()
 	}
 	allocateAtStart()
 	for range 50 {
