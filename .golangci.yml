@@ -38,6 +38,7 @@ linters:
             - "!**/examples/**"
             - "!**/benchmarks/**"
             - "!**/internal/limit/*.go"
+            - "!**/internal/memory/*.go"
             - "!**/internal/profile/*.go"
             - "!**/internal/symbol/*.go"
             - "!**/internal/textprofile/*.go"
@@ -89,6 +90,12 @@ linters:
             - example.com/hotpath/internal/intern
             - example.com/hotpath/internal/unit
             - example.com/hotpath/internal/gunzip
+        memory:
+          list-mode: lax
+          files: ["**/internal/memory/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - example.com/hotpath/internal/unit
         symbol:
           list-mode: lax
           files: ["**/internal/symbol/*.go", "!$test"]

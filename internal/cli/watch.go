@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"example.com/hotpath/internal/memory"
 	"example.com/hotpath/internal/unit"
 	"example.com/hotpath/internal/watch"
 )
@@ -28,6 +27,9 @@ them in a store, and names your lines whose memory or goroutines grow steadily.
 A line of FILE is: URL [SERVICE] [NAME=VALUE]...
 `
 
+// exitUndecided is the status for a gate that could not be decided.
+const exitUndecided = 3
+
 func watchCommand() command {
 	return command{"watch", "keep profiles of services over time, and find leaks", watchHelp, func(flags *flag.FlagSet) action {
 		r := &watchRequest{options: watch.Options{Every: 30 * time.Second, Timeout: 30 * time.Second}}
@@ -37,6 +39,7 @@ func watchCommand() command {
 		flags.Var((*longTimeFlag)(&r.options.Wait), "wait", "stop when no target has answered for this `time` (default 10 intervals, from 10s to 10m)")
 		flags.Var((*longTimeFlag)(&r.options.Timeout), "timeout", "give up a request after this `time`")
 		flags.BoolVar(&r.options.NoGC, "no-gc", false, "never force a collection, even if the heap profile is stale")
+		flags.BoolVar(&r.options.NoCPU, "no-cpu", false, "take no CPU profiles, which leaves the CPU profiler to others")
 		flags.StringVar(&r.targetFile, "targets", "", "watch the targets in this `file`; - is standard input")
 		flags.StringVar(&r.usual.Service, "service", "", "the `name` of the service in the store (default its host and port)")
 		flags.Func("label", "give the targets this `name=value` in the store; may be repeated", r.addLabel)
@@ -44,7 +47,7 @@ func watchCommand() command {
 		flags.Var((*sizeFlag)(&r.usual.Limit), "limit", "say how long a leak takes to reach this `size`, as in 512MB")
 		flags.Var(&r.own, "own", "count the packages below this import `prefix` as your code; may be repeated")
 		flags.IntVar(&r.inFull, "n", 3, "show this many findings in full")
-		flags.BoolVar(&r.failOnLeak, "fail-on-leak", false, "exit with status 1 if there is a finding")
+		flags.BoolVar(&r.failOnLeak, "fail-on-leak", false, "exit with status 1 if there is a finding, and 3 if a target could not be judged")
 		flags.BoolVar(&r.json, "json", false, "print one report as JSON, at the end")
 		r.options.Remote.AddFlags(flags)
 		return r.run
@@ -88,10 +91,18 @@ func (r *watchRequest) run(env environment, args []string) error {
 	} else {
 		err = errors.Join(err, report.WriteText(env.stdout, max(0, r.inFull)))
 	}
-	if err == nil && r.failOnLeak && len(report.Findings) > 0 {
-		return programStatus(1)
+	switch {
+	case err != nil:
+		return err
+	case r.failOnLeak && len(report.Findings) > 0: // a leak that has killed its process is still a leak
+		return programStatus(exitTripped)
+	case report.Silence() != nil:
+		return report.Silence()
+	case r.failOnLeak && report.Undecided() != "":
+		env.console.Note("hotpath: -fail-on-leak cannot be decided. " + report.Undecided())
+		return programStatus(exitUndecided)
 	}
-	return err
+	return nil
 }
 
 // watch returns a report even if the store has failed.
@@ -174,7 +185,7 @@ func (s *sizeFlag) String() string {
 	if *s == 0 {
 		return ""
 	}
-	return memory.Size(float64(*s))
+	return unit.Size(float64(*s))
 }
 
 func (s *sizeFlag) Set(text string) error {

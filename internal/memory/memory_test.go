@@ -142,11 +142,3 @@ func TestFollows(t *testing.T) {
 		}
 	}
 }
-
-func TestSizes(t *testing.T) {
-	for bytes, want := range map[float64]string{0: "0 B", 999: "999 B", 1000: "0.98 kB", 300 << 20: "300 MB", 12.34 * (1 << 30): "12.3 GB"} {
-		if got := Size(bytes); got != want {
-			t.Errorf("Size(%v) = %q, want %q", bytes, got, want)
-		}
-	}
-}

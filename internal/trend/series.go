@@ -77,11 +77,13 @@ func (s *Series) coarsen(now time.Duration) {
 	s.spells = slices.Replace(s.spells, best, best+2, joined)
 }
 
-// Fork returns a copy that goes its own way, and whose count of Freed stands at freed.
-func (s *Series) Fork(freed float64) Series {
-	fork := *s
-	fork.spells = append(make([]spell, 0, mostSpells), s.spells...)
-	fork.last.Freed = freed
+// Fork returns a series of the same times that has always been at a level, and
+// whose count of Freed stands at freed.
+func (s *Series) Fork(level, freed float64) Series {
+	fork := Series{spells: make([]spell, 0, mostSpells), last: Reading{Time: s.last.Time, Level: level, Freed: freed}, peak: level}
+	for _, p := range s.spells {
+		fork.spells = append(fork.spells, spell{time: p.time, level: float32(level), high: float32(level), readings: p.readings})
+	}
 	return fork
 }
 

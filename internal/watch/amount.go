@@ -2,7 +2,6 @@ package watch
 
 import (
 	"math"
-	"slices"
 
 	"example.com/hotpath/internal/profile"
 )
@@ -10,7 +9,7 @@ import (
 // An amount is what the samples of one profile have at a line.
 type amount struct {
 	level, freed, variance float64
-	blocks                 []float64 // the sizes of some of its largest objects
+	blocks                 []blockCount // its large objects
 
 	heaviest int // sample
 	most     float64
@@ -19,16 +18,12 @@ type amount struct {
 // A measure returns the amount of one sample.
 type measure func(sample int) amount
 
-// mostCopies is how many generations of a slice may be in one profile.
-const mostCopies = 3
-
 // measureHeap measures the memory in use.
 func measureHeap(p *profile.Profile) measure {
-	const block = 1 << 20
-
 	allocated, objects, inUse := p.TypeIndex("alloc_space"), p.TypeIndex("inuse_objects"), p.TypeIndex("inuse_space")
+	blocksOf := measureBlocks(p)
 	return func(i int) amount {
-		a := amount{level: float64(max(0, p.Samples.Value(i, inUse)))}
+		a := amount{level: float64(max(0, p.Samples.Value(i, inUse))), blocks: blocksOf(i)}
 		if allocated >= 0 {
 			a.freed = float64(p.Samples.Value(i, allocated)) - a.level
 		}
@@ -39,9 +34,6 @@ func measureHeap(p *profile.Profile) measure {
 		size := a.level / float64(count)
 		if p.Period > 1 { // an object is sampled with the chance 1-exp(-size/period), so large ones are counted exactly
 			a.variance = a.level * size / math.Expm1(size/float64(p.Period))
-		}
-		if size >= block {
-			a.blocks = slices.Repeat([]float64{size}, int(min(count, mostCopies+1)))
 		}
 		return a
 	}
@@ -69,29 +61,5 @@ func amountsOf(stacks *stackReader, of measure, lines int) map[place]amount {
 		}
 		amounts[where] = a
 	}
-	for where, a := range amounts {
-		if outgrown := a.outgrown(); outgrown > 0 {
-			a.level, a.freed = a.level-outgrown, a.freed+outgrown
-			amounts[where] = a
-		}
-	}
 	return amounts
-}
-
-// outgrown returns the size of the old copies of one large slice. Its growth is what
-// starts a collection, so the profile often has it twice, and would rise and fall.
-func (a amount) outgrown() (bytes float64) {
-	const leastFactor, mostFactor = 1.15, 2.1
-
-	if len(a.blocks) > mostCopies {
-		return 0
-	}
-	slices.Sort(a.blocks)
-	for i := 1; i < len(a.blocks); i++ {
-		if factor := a.blocks[i] / a.blocks[i-1]; factor < leastFactor || factor > mostFactor {
-			return 0
-		}
-		bytes += a.blocks[i-1]
-	}
-	return bytes
 }

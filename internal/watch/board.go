@@ -7,7 +7,6 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"example.com/hotpath/internal/memory"
 	"example.com/hotpath/internal/rules"
 	"example.com/hotpath/internal/term"
 	"example.com/hotpath/internal/unit"
@@ -37,7 +36,7 @@ func table(targets []Status) []string {
 	for _, t := range targets {
 		held, live := "-", "-"
 		if t.Memory != nil {
-			held, live = memory.Size(float64(t.Memory.Total())), memory.Size(float64(t.Memory.Live))
+			held, live = unit.Size(float64(t.Memory.Total())), unit.Size(float64(t.Memory.Live))
 		}
 		name := t.name
 		if !strings.Contains(name, t.Service) {

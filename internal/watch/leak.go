@@ -54,15 +54,17 @@ func (l *life) leaks(died bool, limit int64) []leak {
 	return leaks
 }
 
+// options raises the least gain to what the line's samples can show.
+func (l *line) options(o trend.Options) trend.Options {
+	return trend.Options{Least: max(o.Least, leastSamples*l.grain), Died: o.Died}
+}
+
 func (s *lineSet) leaks(rule string, o trend.Options) (leaks []leak) {
-	optionsFor := func(l *line) trend.Options {
-		return trend.Options{Least: max(o.Least, leastSamples*l.grain), Died: o.Died}
-	}
 	// A map that rests between two steps looks like one that is full. The lines that
 	// fill it tell which it is, if they stopped meanwhile. A far smaller line is not one of them.
 	hasFilled := func(g trend.Growth) bool {
 		for _, l := range s.lines {
-			filler := optionsFor(l)
+			filler := l.options(o)
 			if filler.Least = max(filler.Least, g.To/8); l.series.Filled(g.Pause, filler) {
 				return true
 			}
@@ -70,7 +72,7 @@ func (s *lineSet) leaks(rule string, o trend.Options) (leaks []leak) {
 		return false
 	}
 	for _, l := range s.lines {
-		g, leaked := l.series.Leak(optionsFor(l))
+		g, leaked := l.series.Leak(l.options(o))
 		if !leaked || g.Stepwise && hasFilled(g) {
 			continue
 		}
@@ -107,20 +109,4 @@ func (l *life) forecast(leaks []leak, limit int64) *forecast {
 	f.rate = max(f.rate, l.held.Rate(longest.Duration))
 	f.seconds = max(0, f.limit-f.used) / f.rate
 	return f
-}
-
-// warnOfOtherGrowth speaks of memory that grows and is no line's.
-func (l *life) warnOfOtherGrowth(leaks []leak, died bool, warn func(code, format string, args ...any)) {
-	o := trend.Options{Least: 8 * leastBytes, Died: died}
-	if g, grows := l.outside.Leak(o); grows {
-		warn("outside-growth", "memory outside Go grew by %s, which no profile shows; look at cgo and mmap", formatRate(g.Rate, rules.HeapGrowth))
-	}
-	var explained float64
-	for _, k := range leaks {
-		explained += k.bytesRate
-	}
-	if g, grows := l.live.Leak(o); grows && explained < g.Rate/3 {
-		warn("diffuse-growth", "the live heap grew by %s, mostly on lines that did not grow steadily; watch for longer, or compare two times with hotpath view",
-			formatRate(g.Rate, rules.HeapGrowth))
-	}
 }

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -35,12 +36,18 @@ func (w *watcher) mustScrape(t *testing.T) scrape {
 
 // drive watches a service by the service's own clock, which a busy machine cannot upset.
 func drive(t *testing.T, s service, snapshots int, limit int64) *Report {
+	return driveCollecting(t, s, snapshots, limit, true)
+}
+
+func driveCollecting(t *testing.T, s service, snapshots int, limit int64, collect bool) *Report {
 	target := targetAt(t, s.url)
 	target.Limit = limit
 	w := watcherOf(t, target, Options{})
 	for i := range snapshots {
 		s.get(t, "/advance")
-		s.get(t, "/debug/pprof/heap?gc=1")
+		if collect {
+			s.get(t, "/debug/pprof/heap?gc=1")
+		}
 		taken := w.mustScrape(t)
 		if taken.change != sameProcess {
 			t.Fatalf("snapshot %d is taken for another process's", i)
@@ -48,6 +55,7 @@ func drive(t *testing.T, s service, snapshots int, limit int64) *Report {
 		taken.time, taken.lag = w.session.began.Add(time.Duration(i)*step), 0
 		w.life.add(taken, w.session.began)
 	}
+	w.sawHeap = true
 	return w.session.report(w)
 }
 
@@ -55,7 +63,7 @@ func TestRealServices(t *testing.T) {
 	p := buildService(t)
 	for name, test := range map[string]func(*testing.T, program){
 		"leaks": testLeaks, "steady": testSteady, "collections": testCollections, "identity": testIdentity, "pid": testPID,
-		"death": testDeath, "trouble": testTrouble, "awkward": testAwkwardService,
+		"copies": testCopies, "level": testLevel, "death": testDeath, "trouble": testTrouble, "awkward": testAwkwardService,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -97,5 +105,41 @@ func testLeaks(t *testing.T, p program) {
 func testSteady(t *testing.T, p program) {
 	if report := drive(t, p.start(t, "-driven", "garbage", "sawtooth", "cache", "warm-up", "pool", "bursts"), 30, 0); len(report.Findings) > 0 {
 		t.Errorf("got %q: %s", places(report.Findings), report.Findings[0].Why)
+	}
+}
+
+// The service's own collections find a growing value while it is being copied.
+func testCopies(t *testing.T, p program) {
+	for behaviour, rate := range map[string]float64{
+		"string": 100 * 12 << 10, "three strings": 100 * 24 << 10, "blocks": 4 * 2.35 * (1 << 20),
+	} {
+		report := driveCollecting(t, p.start(t, "-driven", behaviour), 14, 0, behaviour == "blocks")
+		if got := places(report.Findings); !slices.Equal(got, []string{"heap-growth " + markedLine(t, behaviour)}) {
+			t.Errorf("%s: got %q and %+v", behaviour, got, report.Growth)
+		} else if got := report.Findings[0].Rate; math.Abs(got/rate-1) > 0.2 {
+			t.Errorf("%s: the rate is %.0f, want %.0f", behaviour, got, rate)
+		}
+	}
+}
+
+func testLevel(t *testing.T, p program) {
+	report := drive(t, p.start(t, "-driven", "level", "garbage"), 14, 0)
+	if len(report.Findings) > 0 || len(report.Growth) != 2 {
+		t.Fatalf("got %q and %+v", places(report.Findings), report.Growth)
+	}
+	for i, want := range []struct {
+		mark, unit string
+		gain       float64
+	}{{"level", "bytes", 50 << 20}, {"level goroutines", "goroutines", 200}} {
+		g := report.Growth[i]
+		if fmt.Sprint(g.File, ":", g.Line) != markedLine(t, want.mark) || g.Unit != want.unit || math.Abs((g.To-g.From)/want.gain-1) > 0.01 ||
+			g.StartSeconds != 1 || g.EndSeconds != 3 || g.LevelSeconds != 3.5 {
+			t.Errorf("got %+v, want %+v from 1s to 3s", g, want)
+		}
+	}
+	var text strings.Builder
+	if err := report.WriteText(&text, 3); err != nil || strings.Contains(text.String(), "leak") || strings.Contains(text.String(), "No line") ||
+		!strings.Contains(text.String(), "from 0 goroutines to 200 goroutines between 1.0s and 3.0s") || !strings.Contains(text.String(), "stayed level for 3.5s") {
+		t.Errorf("%v\n%s", err, text.String())
 	}
 }

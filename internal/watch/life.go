@@ -36,12 +36,12 @@ func (l *life) add(s scrape, began time.Time) {
 	l.owner.learn(s.heap, s.goroutines)
 	// A first profile may show the heap of long before the watch.
 	if s.fresh && s.lag <= at+time.Second {
-		l.heap.add(at-s.lag, l.owner.reader(s.heap, false), measureHeap(s.heap))
+		l.heap.add(at-s.lag, l.owner.reader(s.heap, false), measureHeap(s.heap), s.forced)
 		freed := float64(s.heap.Total("alloc_space")) - l.heap.total
 		l.live.Add(trend.Reading{Time: at - s.lag, Level: l.heap.total, Freed: freed, Grain: float64(s.heap.Period)})
 	}
 	if s.goroutines != nil {
-		l.goroutines.add(at, l.owner.reader(s.goroutines, true), measureGoroutines(s.goroutines))
+		l.goroutines.add(at, l.owner.reader(s.goroutines, true), measureGoroutines(s.goroutines), true)
 		l.goroutineCount = int64(l.goroutines.total)
 	}
 	if s.memory != nil {

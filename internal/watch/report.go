@@ -2,6 +2,7 @@ package watch
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"slices"
 	"time"
@@ -16,10 +17,12 @@ import (
 type Report struct {
 	Seconds  float64   `json:"seconds"`
 	Findings []Finding `json:"findings"` // the fastest first, and the user's lines before others
+	Growth   []Growth  `json:"growth"`   // the largest first
 	Targets  []Status  `json:"targets"`
 	Warnings []Warning `json:"warnings"`
 
-	event string // what has just happened to its one target, if it is not the last report
+	event    string // what has just happened to its one target, if it is not the last report
+	silenced bool   // the watch ended by itself with no target answering
 }
 
 // A Finding is a line that leaks in one target.
@@ -61,6 +64,8 @@ type Status struct {
 	Error    string    `json:"error,omitempty"`
 	LastSeen time.Time `json:"last_seen,omitzero"`
 	Restarts int       `json:"restarts"`
+	// Undecided says why the lack of a finding does not mean that nothing leaks, or is "".
+	Undecided string `json:"undecided,omitempty"`
 
 	Snapshots int `json:"snapshots"`
 	Saved     int `json:"saved"`
@@ -85,10 +90,13 @@ func (s *session) report(watchers ...*watcher) *Report {
 		leak
 		status Status
 	}
-	r := &Report{Seconds: time.Since(s.began).Seconds(), Findings: []Finding{}}
+	r := &Report{Seconds: time.Since(s.began).Seconds(), Findings: []Finding{}, Growth: s.growth(watchers)}
 	var leaks []targetLeak
 	for _, w := range watchers {
 		status := w.current()
+		if !w.sawHeap && status.Undecided == "" && len(w.leaks(status.State == Dead)) == 0 { // at a death; the last report has its warning
+			status.Undecided = "it gave too few snapshots"
+		}
 		r.Targets = append(r.Targets, status)
 		for _, k := range w.leaks(status.State == Dead) {
 			leaks = append(leaks, targetLeak{k, status})
@@ -123,16 +131,38 @@ func (k leak) compare(other leak) int {
 func (k leak) finding(explained explain.Finding, target Status) Finding {
 	f := Finding{
 		Finding: explained, Target: target.URL, Service: target.Service, Instance: target.Instance,
-		Unit: "bytes", Rate: k.Rate, From: k.From, To: k.To, Seconds: k.Duration.Seconds(), Ended: k.ended,
+		Unit: unitOf(k.rule), Rate: k.Rate, From: k.From, To: k.To, Seconds: k.Duration.Seconds(), Ended: k.ended,
 	}
 	if k.forecast != nil {
 		f.SecondsToLimit = &k.forecast.seconds
 	}
 	if k.rule == rules.GoroutineGrowth {
-		f.Unit, f.Goroutines = "goroutines", int(k.To)
+		f.Goroutines = int(k.To)
 		f.StartedAs = &explain.Caller{Function: k.root.Function, File: explain.DisplayPath(k.root.File), Line: k.root.Line}
 	}
 	return f
+}
+
+// Silence returns an error if the watch ended because no target answers, or ran out while none did.
+func (r *Report) Silence() error {
+	if !r.silenced {
+		return nil
+	}
+	t := r.Targets[max(0, slices.IndexFunc(r.Targets, func(t Status) bool { return t.State == Dead }))]
+	return fmt.Errorf("no target answered at the end of the watch. %s: %s", t.name, t.cause())
+}
+
+// Undecided says which targets could not be judged, and why, or is "".
+func (r *Report) Undecided() string {
+	undecided := slices.DeleteFunc(slices.Clone(r.Targets), func(t Status) bool { return t.Undecided == "" })
+	if len(undecided) == 0 {
+		return ""
+	}
+	text := undecided[0].name
+	if len(undecided) > 1 {
+		text += fmt.Sprintf(" (the first of %d targets)", len(undecided))
+	}
+	return text + ": " + undecided[0].Undecided
 }
 
 // WriteJSON prints the report as one JSON document.

@@ -20,8 +20,9 @@ type scrape struct {
 	memory     *memory.Breakdown // or nil
 	change     change
 	// fresh says that the heap profile has something new, and lag how old that is.
-	fresh bool
-	lag   time.Duration
+	fresh  bool
+	lag    time.Duration
+	forced bool // someone asked for the collection that it shows
 }
 
 // A scraper asks one service for its profiles, as cheaply for the service as it can.
@@ -35,8 +36,9 @@ type scraper struct {
 
 	known     identity
 	statsDue  time.Time
-	cpuLength time.Duration // zero if the interval has no room
+	cpuLength time.Duration // zero if no CPU profile is taken
 	stale     int           // heap profiles
+	unsampled bool          // the latest was taken with sampling off
 }
 
 func newScraper(t Target, o Options, connector *capture.Connector, warn func(code, format string, args ...any)) (*scraper, error) {
@@ -44,7 +46,7 @@ func newScraper(t Target, o Options, connector *capture.Connector, warn func(cod
 
 	o.Remote.Socket = t.Socket
 	s := &scraper{Options: o, address: t.Address, warn: warn, connector: connector}
-	if o.Every >= 2*shortestCPU {
+	if o.Every >= 2*shortestCPU && !o.NoCPU && o.Store != nil { // only a store has a use for it
 		s.cpuLength = min(max(o.Every/10, shortestCPU), longestCPU).Truncate(time.Second)
 	}
 	// A slip in a header or a certificate is the user's to mend, and no failure of the target.
@@ -66,7 +68,9 @@ func (s *scraper) scrape(ctx context.Context) (result scrape, err error) {
 		return result, err
 	}
 	result = scrape{time: time.Now(), heap: h.Profile}
+	result.forced = h.forced || h.stats != nil && h.stats.NumForcedGC > s.known.forced
 	result.change, result.lag, result.fresh = s.known.learn(h)
+	s.unsampled = h.Period == 0
 	if !result.fresh {
 		s.stale++
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"example.com/hotpath/internal/explain"
+	"example.com/hotpath/internal/funcname"
 	"example.com/hotpath/internal/term"
 	"example.com/hotpath/internal/unit"
 )
@@ -35,13 +36,44 @@ func (r *Report) WriteText(w io.Writer, inFull int) error {
 			shown++
 		}
 	}
-	if len(r.Findings) == 0 {
+	switch undecided := r.Undecided(); {
+	case len(r.Findings) > 0:
+	case undecided != "":
+		fmt.Fprintln(out, "\nThis watch cannot tell whether there is a leak.", term.Escape(undecided)+".")
+	case len(r.Growth) > 0:
+		fmt.Fprintln(out, "\nSome lines grew, but none kept growing steadily.")
+	default:
 		fmt.Fprintln(out, "\nNo line was seen to grow steadily.")
 	}
 	if err := out.Flush(); err != nil {
 		return err
 	}
-	return r.writeFindings(w, inFull)
+	if err := r.writeFindings(w, inFull); err != nil {
+		return err
+	}
+	r.writeGrowth(out, palette)
+	if r.event != "" {
+		fmt.Fprintln(out)
+	}
+	return out.Flush()
+}
+
+func (r *Report) writeGrowth(out *bufio.Writer, palette term.Palette) {
+	const most = 10
+
+	if len(r.Growth) > 0 {
+		fmt.Fprintln(out, "\n"+palette.Strong("Growth that is no finding:"))
+	}
+	for _, g := range r.Growth[:min(most, len(r.Growth))] {
+		head := fmt.Sprintf("%s:%d  %s  +%s", g.File, g.Line, funcname.Short(g.Function), g.format(g.To-g.From))
+		if len(r.Targets) > 1 {
+			head += "  in " + g.targetName
+		}
+		fmt.Fprintf(out, "   %s\n      %s\n", term.Escape(head), g.story())
+	}
+	if more := len(r.Growth) - most; more > 0 {
+		fmt.Fprintf(out, "   and %d more, which -json lists\n", more)
+	}
 }
 
 func (r *Report) headline() string {
@@ -75,9 +107,5 @@ func (r *Report) writeFindings(w io.Writer, inFull int) error {
 			distinct[i].Advice += fmt.Sprintf(" The line leaks in %s too; -json lists them.", unit.Count(n-1, "other target"))
 		}
 	}
-	err := explain.WriteFindings(w, distinct, inFull)
-	if err == nil && r.event != "" {
-		_, err = fmt.Fprintln(w)
-	}
-	return err
+	return explain.WriteFindings(w, distinct, inFull)
 }

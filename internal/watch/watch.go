@@ -32,6 +32,7 @@ type Options struct {
 	// Timeout bounds a request.
 	Timeout time.Duration
 	NoGC    bool
+	NoCPU   bool     // never use the CPU profiler, of which a process has one
 	Own     []string // as in explain.Options
 	Remote  remote.Options
 
@@ -51,7 +52,7 @@ type session struct {
 }
 
 // Run watches until the time is up, ctx ends, or no target has answered for long.
-// It fails only if none ever did.
+// It returns an error, and no report, if none ever did.
 func Run(ctx context.Context, targets []Target, o Options, console *term.Console) (*Report, error) {
 	s := &session{Options: o, began: time.Now(), warnings: &warningList{console: console}}
 	for _, t := range targets {
@@ -69,7 +70,7 @@ func Run(ctx context.Context, targets []Target, o Options, console *term.Console
 		watching.Go(func() { w.run(ctx, s.began.Add(s.spread()*time.Duration(i)/time.Duration(len(targets)))) })
 	}
 	stopBoard := console.Board(s.board)
-	s.await(ctx)
+	silenced := s.await(ctx)
 	stop()
 	watching.Wait()
 	stopBoard()
@@ -87,6 +88,7 @@ func Run(ctx context.Context, targets []Target, o Options, console *term.Console
 	}
 	report := s.report(s.watchers...)
 	report.Warnings = s.warnings.all()
+	report.silenced = silenced
 	return report, nil
 }
 
@@ -96,8 +98,8 @@ func (s *session) spread() time.Duration {
 	return min(s.Every, turn*time.Duration(len(s.watchers)), cmp.Or(s.For/4, s.Every))
 }
 
-// await returns when the watch is over.
-func (s *session) await(ctx context.Context) {
+// await returns when the watch is over, and whether it ended by itself with no target answering.
+func (s *session) await(ctx context.Context) (silenced bool) {
 	// Kubernetes lets a pod that keeps crashing wait for up to five minutes.
 	const toStart, leastToReturn, mostToReturn = 3 * time.Second, 10 * time.Second, 10 * time.Minute
 
@@ -108,18 +110,19 @@ func (s *session) await(ctx context.Context) {
 	for check := time.Tick(100 * time.Millisecond); ; {
 		select {
 		case <-ctx.Done():
-			return
+			return false
 		case <-timeUp:
-			return
+			_, silent := s.silence()
+			return silent > 0
 		case <-check:
 		}
 		answered, silent := s.silence()
 		if !answered && silent >= cmp.Or(s.Wait, toStart) {
-			return
+			return true
 		}
 		if wait := cmp.Or(s.Wait, min(max(10*s.Every, leastToReturn), mostToReturn)); answered && silent >= wait {
 			s.warnings.add("all-dead", "", "the watch ended, as no target has answered for %v; -wait sets that time", wait)
-			return
+			return true
 		}
 	}
 }

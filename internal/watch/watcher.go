@@ -16,12 +16,14 @@ import (
 
 // A watcher watches one target. Only its status is read by other goroutines.
 type watcher struct {
-	session *session
-	target  Target
-	scraper *scraper
-	life    *life
-	past    []leak // of the processes that have ended, one for each line
-	judged  bool   // some process was seen for long enough
+	session   *session
+	target    Target
+	scraper   *scraper
+	life      *life
+	past      []leak // of the processes that have ended, one for each line
+	pastGains []gain // likewise
+	// These say that some process has given enough profiles of that kind.
+	sawHeap, sawGoroutines bool
 
 	mu     sync.Mutex
 	status Status
@@ -113,7 +115,8 @@ func (w *watcher) visit(ctx context.Context) (store.Snapshot, bool) {
 	}
 	w.life.add(s, w.session.began)
 	w.life.pace(s, w.session.Every, w.target.Limit)
-	w.judged = w.judged || w.life.heap.blank.Readings() >= trend.FewestReadings
+	w.sawHeap = w.sawHeap || w.life.heap.blank.Readings() >= trend.FewestReadings
+	w.sawGoroutines = w.sawGoroutines || w.life.goroutines.blank.Readings() >= trend.FewestReadings
 	w.update(func(status *Status) {
 		status.State, status.Error, status.failingSince = Up, "", time.Time{}
 		status.Snapshots++
@@ -157,8 +160,9 @@ func (w *watcher) beginAgain(change change) {
 	if change == otherProcess {
 		w.warn("other-process", "another process answered, so a new series begins; if several are behind this address, give the address of each")
 	}
-	w.past, w.life = w.leaks(change != otherProcess), newLife(w.session.Own)
-	if change != otherProcess {
+	died := change != otherProcess
+	w.past, w.pastGains, w.life = w.leaks(died), w.gains(died), newLife(w.session.Own)
+	if died {
 		w.update(func(status *Status) { status.Restarts++ })
 		if wasUp {
 			w.announce("restarted")
@@ -186,6 +190,21 @@ func (w *watcher) leaks(died bool) []leak {
 	return leaks
 }
 
+// gains is like leaks, for the lines that have grown and do not leak.
+func (w *watcher) gains(died bool) []gain {
+	gains := w.life.gains(died)
+	for _, old := range w.pastGains {
+		if !slices.ContainsFunc(gains, func(g gain) bool { return g.subject == old.subject }) {
+			old.ended = true
+			gains = append(gains, old)
+		}
+	}
+	leaks := w.leaks(died)
+	return slices.DeleteFunc(gains, func(g gain) bool {
+		return slices.ContainsFunc(leaks, func(k leak) bool { return g.subject == subject{k.rule, place{k.File, k.Line}} })
+	})
+}
+
 func (w *watcher) save(queue <-chan store.Snapshot) {
 	for snapshot := range queue {
 		if w.session.Store == nil {
@@ -195,25 +214,4 @@ func (w *watcher) save(queue <-chan store.Snapshot) {
 			w.session.warnings.add("not-saved", "", "a snapshot was not saved, and the watch goes on: %v", err)
 		}
 	}
-}
-
-// warnAtEnd says what keeps the lack of a finding from meaning that nothing leaks.
-func (w *watcher) warnAtEnd() {
-	status := w.current()
-	leaks := w.leaks(status.State == Dead)
-	switch {
-	case status.Snapshots == 0:
-		w.warn("never-answered", "it never answered: %s", status.cause())
-		return
-	case w.session.NoGC && w.scraper.stale > status.Snapshots/4:
-		w.warn("stale-heap", "%d of %d heap profiles were stale, as no collection had run, so a leak may not show; leave out -no-gc, or raise -every",
-			w.scraper.stale, status.Snapshots)
-	case !w.judged && len(leaks) == 0:
-		w.warn("few-snapshots", "it takes %d fresh heap profiles of one process to find a leak, and there were fewer; watch for longer, or lower -every",
-			trend.FewestReadings)
-	}
-	if len(w.session.Own) > 0 && !w.life.owner.found {
-		w.warn("no-own-code", "-own matches no function in its profiles; give an import path, such as example.com/app")
-	}
-	w.life.warnOfOtherGrowth(leaks, status.State == Dead, w.warn)
 }

@@ -9,8 +9,8 @@ import (
 
 	"example.com/hotpath/internal/explain"
 	"example.com/hotpath/internal/funcname"
-	"example.com/hotpath/internal/memory"
 	"example.com/hotpath/internal/rules"
+	"example.com/hotpath/internal/unit"
 )
 
 // suspect puts a leak of a target into words.
@@ -23,7 +23,7 @@ func (k leak) suspect(target string) explain.Suspect {
 	if k.rule == rules.HeapGrowth {
 		s.Cause, s.Share.AllocBytes = explain.Alloc, k.share
 		s.Reason = fmt.Sprintf("The memory in use that this line allocated grew %s, from %s to %s in %s. This is where it was allocated, not who holds it.",
-			manner, memory.Size(k.From), memory.Size(k.To), formatTime(k.Duration.Seconds()))
+			manner, unit.Size(k.From), unit.Size(k.To), formatTime(k.Duration.Seconds()))
 		s.Advice = "Follow the value to the map, slice or queue that keeps it, and bound that or delete from it. " +
 			"A piece of a slice or a string keeps all of it, so clone the piece."
 	} else {
@@ -53,21 +53,21 @@ func (k leak) evidence(target string) string {
 	f := k.forecast
 	switch {
 	case k.ended && f != nil:
-		return fmt.Sprintf("%s, until that process stopped answering with %s of its %s in use.", text, memory.Size(f.used), memory.Size(f.limit))
+		return fmt.Sprintf("%s, until that process stopped answering with %s of its %s in use.", text, unit.Size(f.used), unit.Size(f.limit))
 	case k.ended:
 		return text + ", until that process stopped answering."
 	case f == nil:
 		return text + "."
 	case f.seconds == 0:
-		return fmt.Sprintf("%s. It has %s, and so has reached the limit of %s.", text, memory.Size(f.used), memory.Size(f.limit))
+		return fmt.Sprintf("%s. It has %s, and so has reached the limit of %s.", text, unit.Size(f.used), unit.Size(f.limit))
 	}
 	return fmt.Sprintf("%s. It has %s and gains %s in all, which leaves %s until the limit of %s.",
-		text, memory.Size(f.used), formatRate(f.rate, rules.HeapGrowth), formatTime(f.seconds), memory.Size(f.limit))
+		text, unit.Size(f.used), formatRate(f.rate, rules.HeapGrowth), formatTime(f.seconds), unit.Size(f.limit))
 }
 
 // formatRate prints bytes or goroutines in a second, or in a longer time if they are few.
 func formatRate(perSecond float64, rule string) string {
-	legible, amount := float64(100<<10), memory.Size
+	legible, amount := float64(100<<10), unit.Size
 	if rule == rules.GoroutineGrowth {
 		legible, amount = 1, func(n float64) string { return strconv.FormatFloat(math.Round(10*n)/10, 'f', -1, 64) + " goroutines" }
 	}

@@ -16,6 +16,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"time"
 )
 
@@ -30,6 +31,10 @@ var (
 	batch   [][]byte
 	warm    [][]byte
 	garbage []byte
+	blocks  [][]byte
+
+	text  string
+	texts [3]string
 
 	burstOver = make(chan bool)
 )
@@ -44,6 +49,21 @@ var behaviours = map[string]func(n int){
 	"slice": func(int) {
 		for range 1000 {
 			list = append(list, [4]int{}) // slice
+		}
+	},
+	"string": func(n int) {
+		if n%10 == 0 {
+			text += strings.Repeat("x", 120<<10) // string
+		}
+	},
+	"three strings": func(n int) {
+		for i := 0; n%10 == 0 && i < len(texts); i++ {
+			texts[i] += strings.Repeat("x", 80<<10) // three strings
+		}
+	},
+	"blocks": func(n int) {
+		if n%25 == 0 {
+			blocks = append(blocks, make([]byte, 2<<20+n<<10)) // blocks
 		}
 	},
 	"subslices": func(int) {
@@ -72,6 +92,14 @@ var behaviours = map[string]func(n int){
 	"warm-up": func(n int) {
 		if n < 60 {
 			warm = append(warm, bytes.Repeat([]byte{1}, 200<<10))
+		}
+	},
+	"level": func(n int) {
+		if n >= 150 && n < 350 {
+			blocks = append(blocks, make([]byte, 256<<10)) // level
+			go func() {
+				select {} // level goroutines
+			}()
 		}
 	},
 	"pool": func(n int) {
