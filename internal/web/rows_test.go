@@ -12,6 +12,7 @@ import (
 
 	"example.com/hotpath/internal/explore"
 	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/symbol"
 	"example.com/hotpath/internal/term"
 	"example.com/hotpath/internal/workbench"
 )
@@ -96,7 +97,7 @@ var sum uint64
 	if output, err := run.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	sources := explore.Sources{Profiles: []string{filepath.Join(module, "binary"), filepath.Join(module, "cpu")}}
+	sources := explore.Sources{Profiles: []string{filepath.Join(module, "cpu")}, Binaries: symbol.Search{Binary: filepath.Join(module, "binary")}}
 	in := must(workbench.Load(t.Context(), sources, term.NewConsole(io.Discard)))
 	b := chrome.open(t, serve(t, benchOf(t, in, nil), plainQuery())+"/#view=source&sel=example.com/m.mix&line=3")
 	b.await(`[...document.querySelectorAll(".assembly th")].map((th) => th.innerText).join() ===

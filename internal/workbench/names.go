@@ -3,6 +3,7 @@ package workbench
 import (
 	"cmp"
 	"hash/fnv"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -52,7 +53,8 @@ type namer struct {
 	granularity query.Granularity
 	functions   []*profile.Function // by node: one that it stands for, or nil
 	isOwn       func(function, file string) bool
-	shorts      func() []string // by node; a search needs all at each key that is typed
+	fileLabels  map[string]string // nil unless the nodes are files
+	shorts      func() []string   // by node; a search needs all at each key that is typed
 }
 
 func (w *Workbench) newNamer(v *query.View, granularity query.Granularity, nodes nodes) *namer {
@@ -63,6 +65,9 @@ func (w *Workbench) newNamer(v *query.View, granularity query.Granularity, nodes
 		for i, line := range loc.Lines {
 			n.functions[frames[i].Node()] = &v.Functions[line.Function]
 		}
+	}
+	if granularity == query.Files {
+		n.fileLabels = fileLabels(nodes)
 	}
 	n.shorts = sync.OnceValue(func() []string {
 		shorts := make([]string, nodes.Len())
@@ -124,7 +129,7 @@ func (n *namer) short(node report.Node) string {
 	switch n.granularity {
 	case query.Packages:
 	case query.Files:
-		node.File = lastElements(node.File, 2)
+		node.File = n.fileLabels[node.File]
 	default:
 		node.Name, node.File = funcname.Short(node.Name), lastElements(node.File, 1)
 	}
@@ -133,6 +138,24 @@ func (n *namer) short(node report.Node) string {
 
 func shortName(function string) string {
 	return term.Escape(abridge(funcname.Short(function), longestLabel))
+}
+
+// fileLabels gives each file its folder, and more of its path until no other file has the same label.
+func fileLabels(n nodes) map[string]string {
+	labels := map[string]string{}
+	for id := range report.NodeID(n.Len()) {
+		labels[n.Node(id).File] = ""
+	}
+	unsettled := slices.Collect(maps.Keys(labels))
+	for elements := 2; len(unsettled) > 0; elements++ {
+		uses := map[string]int{}
+		for _, file := range unsettled {
+			labels[file] = lastElements(file, elements)
+			uses[labels[file]]++
+		}
+		unsettled = slices.DeleteFunc(unsettled, func(file string) bool { return uses[labels[file]] == 1 || len(labels[file]) > longestLabel })
+	}
+	return labels
 }
 
 func lastElements(path string, count int) string {

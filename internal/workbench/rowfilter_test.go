@@ -77,13 +77,12 @@ func TestRowsOfTheCompilersProfile(t *testing.T) {
 	t.Parallel()
 	w, q := benchOf(t, inputOf(compilerProfile(t)), nil), plainQuery()
 	for _, q.Granularity = range groupings()[:4] {
-		top, seen := must(w.Top(q, 1<<20)), map[Pick]bool{}
+		top, seen := must(w.Top(q, 1<<20)), map[string]bool{}
 		for _, row := range top.Rows {
-			pick := Pick{ID: row.Name.ID, Line: row.Name.Line, Key: row.Name.Key}
-			if seen[pick] {
+			if groupsFunctions(q.Granularity) && seen[row.Name.Short] {
 				t.Fatalf("by %s, %s has two rows", q.Granularity, row.Name.Short)
 			}
-			seen[pick] = true
+			seen[row.Name.Short] = true
 		}
 		expectExactFilters(t, w, q, top.Rows[3])
 	}
