@@ -92,13 +92,18 @@ func (s *subject) sampleIndex(sampleType int) string {
 	return name
 }
 
-// defaultType is the profile's own, except that a run which has ended holds no memory worth a look.
+// defaultType is the profile's own, except that a run which has ended holds no memory worth a look,
+// and that one which is all zero gives way to CPU time, or else to the last that is not.
 func (w *Workbench) defaultType(s *subject) int {
 	if r, t := w.after.Recording, s.TypeIndex("alloc_space"); r != nil && r.Kind != recording.Service && t >= 0 {
 		return t
 	}
-	t, _ := s.SelectType("")
-	return t
+	own, _ := s.SelectType("")
+	candidates := []int{own, s.TypeIndex("cpu")}
+	for t := range slices.Backward(s.SampleTypes) {
+		candidates = append(candidates, t)
+	}
+	return candidates[max(0, slices.IndexFunc(candidates, func(t int) bool { return t >= 0 && s.HasValues(t) }))]
 }
 
 func (one side) seconds() float64 { return time.Duration(one.DurationNanos).Seconds() }
