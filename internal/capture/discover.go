@@ -72,16 +72,19 @@ const mostReadings = 8
 // findCulprit returns the benchmark in which a run crashed or was ended, or "". A name is
 // printed only after the first iteration, so it takes another run, with -test.v.
 func (b TestBinary) findCulprit(ctx context.Context, args []string, first *transcript, isLate bool) string {
-	output := new(transcript)
+	output, env := new(transcript), []string{"GOMAXPROCS=1"} // or the next benchmark starts while a panic unwinds
 	if isLate {
+		env = nil
 		// All before the culprit were quicker than this. It is not known how long the tests take to start.
 		const least, toStart = 2 * time.Second, 20 * time.Second
 		head := min(b.Patience.total(), toStart)
 		b.Patience = Patience{Limit: min(b.Patience.total(), max(least, 3*first.longest))}
 		output.waited.Store(-int64(head))
 	}
-	err := b.follow(ctx, b.benchCommand(ctx, nil, append(args, "-test.v=test2json")...), output)
-	if failure, ok := errors.AsType[*runError](err); !ok || failure.isLate != isLate || len(output.printed) < len(first.printed) {
+	err := b.follow(ctx, b.benchCommand(ctx, env, append(args, "-test.v=test2json")...), output)
+	if failure, ok := errors.AsType[*runError](err); !ok || failure.isLate != isLate {
+		return ""
+	} else if isLate && len(output.printed) < len(first.printed) { // it was ended too early
 		return ""
 	}
 	return output.current

@@ -1,9 +1,11 @@
 package capture
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -34,20 +36,22 @@ func readSnapshots(folder string, types ...recording.Type) (map[recording.Type]*
 	return profiles, nil
 }
 
-// readStretches adds up the stretches of a probe's CPU profile. It returns nil
-// if there is none. The last one is empty or cut short if the program was killed.
+// readStretches adds up the stretches of a probe's CPU profile. It returns nil if
+// there is none. If the program was killed, the last few may be missing or cut short.
 func readStretches(folder string) (*profile.Profile, error) {
+	names, err := fs.Glob(os.DirFS(folder), "cpu-[0-9]*")
 	var stretches []*profile.Profile
-	for n := 1; ; n++ {
-		p, err := takeProfile(filepath.Join(folder, fmt.Sprint("cpu-", n)))
-		if errors.Is(err, fs.ErrNotExist) {
-			break
-		} else if err == nil {
+	for _, name := range names {
+		if p, err := takeProfile(filepath.Join(folder, name)); err == nil {
 			stretches = append(stretches, withoutProbe(p, recording.CPU))
 		}
 	}
 	if len(stretches) == 0 {
-		return nil, nil
+		return nil, err
+	}
+	slices.SortFunc(stretches, func(a, b *profile.Profile) int { return cmp.Compare(a.TimeNanos, b.TimeNanos) })
+	for i, p := range stretches[:len(stretches)-1] { // each is closed only after the next has begun
+		p.DurationNanos = min(p.DurationNanos, stretches[i+1].TimeNanos-p.TimeNanos)
 	}
 	return profile.Merge(stretches...)
 }

@@ -15,6 +15,7 @@ import (
 
 	"example.com/hotpath/internal/child"
 	"example.com/hotpath/internal/gotool"
+	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/recording"
 	"example.com/hotpath/internal/term"
 )
@@ -80,7 +81,9 @@ type program struct {
 	binary     string
 	folder     string // that the probe writes to
 	moduleCopy string // as from BuildProgram
+	streams    bool   // the CPU profile is saved as it is taken
 	exit       child.Exit
+	ended      time.Time
 }
 
 func (p *program) build(ctx context.Context) error {
@@ -97,10 +100,11 @@ func (p *program) build(ctx context.Context) error {
 	if err := errors.Join(os.Mkdir(p.folder, 0o700), os.Mkdir(filepath.Dir(p.binary), 0o700)); err != nil {
 		return err
 	}
-	p.publicOnly = p.publicOnly || !isKnownToolchain(toolchain.GOROOT)
+	p.publicOnly = p.publicOnly || !declares(toolchain.GOROOT, privateDeclarations())
+	p.streams = !p.publicOnly && declares(toolchain.GOROOT, streamDeclarations())
 	err = p.buildWithProbe(ctx, toolchain)
 	if err != nil && !p.publicOnly && strings.Contains(err.Error(), "link") { // a linker may refuse private names after all
-		p.publicOnly = true
+		p.publicOnly, p.streams = true, false
 		err = p.buildWithProbe(ctx, toolchain)
 	}
 	if err != nil {
@@ -110,7 +114,7 @@ func (p *program) build(ctx context.Context) error {
 }
 
 func (p *program) buildWithProbe(ctx context.Context, toolchain gotool.Toolchain) error {
-	parts, overlay := []string{"files", "signals"}, gotool.Overlay{}
+	parts, overlay := []string{"files", "signals", "clock"}, gotool.Overlay{}
 	for _, name := range slices.Concat(p.GoFiles, p.CgoFiles) {
 		text, err := os.ReadFile(filepath.Join(p.Dir, name))
 		if err != nil {
@@ -125,13 +129,15 @@ func (p *program) buildWithProbe(ctx context.Context, toolchain gotool.Toolchain
 		}
 	}
 	catchExit := "func() {}"
-	if !p.publicOnly {
+	if p.streams {
+		parts, catchExit = append(parts, "private", "stream", "deadlock"), "catchEveryDeath"
+	} else if !p.publicOnly {
 		parts, catchExit = append(parts, "private"), "catchEveryExit"
 	} else if handlers, err := p.Importers(ctx, true, "os/signal"); err == nil && len(handlers) == 0 {
 		catchExit = "catchUnhandledSignals"
 	}
-	// Each save of the CPU profile leaves a gap in it, of seconds if many goroutines
-	// are runnable. That is only worth it where an ordinary exit may be missed.
+	// Without the stream, each save of the CPU profile leaves a gap in it, of seconds if many
+	// goroutines are runnable. That is only worth it where an ordinary exit may be missed.
 	savesCPU := p.publicOnly
 	entry := fmt.Sprintf("start(settings{%d, %d, %t, %t, %d, %s})", programBlockRate, programMutexFraction, p.Trace, savesCPU, p.Limit, catchExit)
 	probe, err := probeFiles("main", ".go", entry, append(parts, "program")...)
@@ -139,7 +145,28 @@ func (p *program) buildWithProbe(ctx context.Context, toolchain gotool.Toolchain
 		return err
 	}
 	maps.Copy(overlay, probe)
+	if err := p.addEarlyStart(overlay); err != nil {
+		return err
+	}
 	p.moduleCopy, err = p.BuildProgram(ctx, toolchain, gotool.Build{Output: p.binary, Overlay: overlay, Linknames: !p.publicOnly})
+	return err
+}
+
+// addEarlyStart adds the package of probe/early.go at the root of the program's module, where
+// its path sorts before the others. Only a module of the user's can take one.
+func (p *program) addEarlyStart(overlay gotool.Overlay) error {
+	if !p.streams || p.Module == nil || !p.Module.Main {
+		return nil
+	}
+	root, err := filepath.Rel(p.Dir, p.Module.Dir)
+	if err != nil {
+		return err
+	}
+	files, err := probeFiles("early", ".go", "sampleEarly()", "early")
+	for name, text := range files {
+		overlay[filepath.Join(root, probeFile, name)] = text
+	}
+	overlay[probeFile+"_import.go"] = fmt.Appendf(nil, "package main\n\nimport _ %q\n", p.Module.Path+"/"+probeFile)
 	return err
 }
 
@@ -155,6 +182,7 @@ func (p *program) run(ctx context.Context) (err error) {
 	if p.exit, err = child.RunInForeground(ctx, cmd, patience); err != nil {
 		return err
 	}
+	p.ended = time.Now()
 	if p.exit.Interrupted || p.exit.LostItsReader() || p.happened("timed-out") || !p.happened("finished") && p.exit.Status != 0 {
 		p.exit.EndOrphans()
 	} else {
@@ -211,17 +239,36 @@ func (p *program) warn(ctx context.Context) {
 	if p.happened("cpu-taken") {
 		r.Warn("profiles-itself", "the program uses the CPU profiler itself, so some or all of its CPU time is missing here; turn its profiling off")
 	}
-	if !p.happened("finished") && r.Profiles[recording.CPU] == nil {
-		r.Warn("incomplete", "there is no CPU profile, and the others lack the last part of the run: %s", p.whyUnfinished())
-	} else if !p.happened("finished") {
-		r.Warn("incomplete", "the profiles lack the last part of the run: %s", p.whyUnfinished())
+	const statusOfDeadlock = 2
+	if !p.happened("finished") || p.happened("deadlocked") && r.ExitStatus != statusOfDeadlock {
+		r.Warn("incomplete", "%s: %s", p.whatIsLost(), p.whyUnfinished())
 	}
+}
+
+// whatIsLost says how long the program ran after the profiles were last saved.
+func (p *program) whatIsLost() string {
+	lost := func(saved *profile.Profile) time.Duration {
+		return max(p.ended.Sub(time.Unix(0, saved.TimeNanos+saved.DurationNanos)), 10*time.Millisecond).Round(10 * time.Millisecond)
+	}
+	cpu, others := "there is no CPU profile", "there are no others"
+	if saved := p.recording.Profiles[recording.CPU]; saved != nil {
+		cpu = fmt.Sprint("the CPU profile lacks ", lost(saved), " at the end of the run")
+	}
+	if saved := p.recording.Profiles[recording.Goroutine]; saved != nil {
+		others = fmt.Sprint("the others lack the last ", lost(saved))
+	}
+	if p.recording.Profiles[recording.Heap] != nil {
+		others += " (the heap profile, all since the collection before that)"
+	}
+	return cpu + ", and " + others
 }
 
 func (p *program) whyUnfinished() string {
 	switch {
 	case !p.happened("started"):
 		return "it ended while the packages that it imports were initialised"
+	case p.happened("deadlocked"):
+		return "all its goroutines were blocked, so profiling ended to let Go report a deadlock"
 	case p.exit.LostItsReader():
 		return "the pipe that it wrote to was closed, as by head; send its output to a file"
 	case p.publicOnly:

@@ -35,8 +35,8 @@ func buildProgram(t *testing.T, dir string, o ProgramOptions) program {
 	if err := p.build(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	if p.publicOnly != o.publicOnly {
-		t.Fatalf("%s is not a known toolchain; see what it has changed in privateDeclarations", p.recording.GoVersion)
+	if p.publicOnly != o.publicOnly || p.streams == o.publicOnly {
+		t.Fatalf("%s is not a known toolchain; see what it has changed in privateDeclarations and streamDeclarations", p.recording.GoVersion)
 	}
 	return p
 }
@@ -101,12 +101,16 @@ func TestProfilesSurviveEachEnd(t *testing.T) {
 		{[]string{"exit"}, 3, "", "program-failed"},
 		{[]string{"fatal"}, 1, "no good", "program-failed"},
 		{[]string{"panic"}, 2, place(`panic("no luck")`), "program-failed"},
-		{[]string{"crash", "PROBE/allocs"}, 2, "panic: elsewhere", "program-failed incomplete"},
+		{[]string{"crash", "PROBE", "panic"}, 2, "panic: elsewhere", "program-failed incomplete"},
+		{[]string{"crash", "PROBE", "fatal"}, 2, "fatal error: sync: unlock of unlocked mutex", "program-failed incomplete"},
+		{[]string{"crash", "PROBE", "kill"}, 128 + 9, "", "program-failed incomplete"},
+		{[]string{"deadlock"}, 2, "all goroutines are asleep - deadlock!\n\ngoroutine 1 [chan receive]", "program-failed"},
+		{args: []string{"doze"}},
 		{[]string{"echo", "-o", "a b"}, 0, place("goruntime.Caller") + ` ["-o" "a b"]` + "\nsome input\n", ""},
 		{[]string{"spawn"}, 0, `probe=""`, ""},
 	} {
 		t.Run(c.args[0], func(t *testing.T) {
-			if runtime.GOOS == "windows" && (c.args[0] == "exec" || c.args[0] == "reset") {
+			if runtime.GOOS == "windows" && (c.args[0] == "exec" || c.args[0] == "reset" || slices.Contains(c.args, "kill")) {
 				t.Skip("there is neither exec nor SIGTERM")
 			}
 			r, output, err := rerun(t, subject, c.args...)
@@ -114,10 +118,14 @@ func TestProfilesSurviveEachEnd(t *testing.T) {
 				t.Fatalf("error %v, status %d, warnings %v, output\n%s", err, r.ExitStatus, r.Warnings, output)
 			}
 			if c.args[0] == "crash" {
-				if !hasFunction(r.Profiles[recording.Goroutine], "main.main") {
-					t.Error("the goroutine profile lacks main.main")
+				checkProfiles(t, r)
+				if !hasFunction(r.Profiles[recording.Goroutine], "main.main") || !strings.HasPrefix(r.Warnings[1].Message, "the CPU profile lacks ") {
+					t.Errorf("the goroutine profile lacks main.main, or the warnings do not say what is lost: %v", r.Warnings)
 				}
 				return
+			}
+			if strings.Contains(output, probePrefix) && c.args[0] == "deadlock" {
+				t.Errorf("the probe shows in\n%s", output)
 			}
 			checkProfiles(t, r)
 			if !hasFunction(r.Profiles[recording.Heap], "main.work") {
@@ -125,6 +133,14 @@ func TestProfilesSurviveEachEnd(t *testing.T) {
 			}
 		})
 	}
+
+	t.Run("profiles itself and crashes", func(t *testing.T) {
+		r, output, err := rerun(t, subject, "self-crash", "PROBE", "panic")
+		if err != nil || warningCodes(r) != "program-failed incomplete" {
+			t.Fatalf("error %v, warnings %v, output\n%s", err, r.Warnings, output)
+		}
+		checkProfiles(t, r)
+	})
 
 	t.Run("profiles itself", func(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "own.pb.gz")
@@ -137,6 +153,26 @@ func TestProfilesSurviveEachEnd(t *testing.T) {
 			t.Errorf("the program's own profile lacks main.work: %v", err)
 		}
 	})
+}
+
+// The stretches of a program that is killed have neither gaps nor overlaps.
+func TestKilledProgramKeepsItsCPUTime(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux samples each thread evenly")
+	}
+	start := time.Now()
+	r, output, err := rerun(t, buildProgram(t, "testdata/subject/killed", ProgramOptions{}), "PROBE")
+	used, parseErr := time.ParseDuration(strings.TrimSpace(output))
+	if err != nil || parseErr != nil {
+		t.Fatalf("error %v, output\n%s", err, output)
+	}
+	cpu := r.Profiles[recording.CPU]
+	if sampled := time.Duration(cpu.Total("cpu")); sampled < used*6/10 || sampled > used*13/10 {
+		t.Errorf("the program used %v, and its profile has %v", used, sampled)
+	}
+	if time.Duration(cpu.DurationNanos) > time.Since(start) {
+		t.Errorf("the profile lasts %v", time.Duration(cpu.DurationNanos))
+	}
 }
 
 func TestLimitEndsAProgram(t *testing.T) {
@@ -205,7 +241,7 @@ func TestToolchainIsKnownByItsDeclarations(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		if isKnownToolchain(goroot) != c.known {
+		if declares(goroot, privateDeclarations()) != c.known {
 			t.Errorf("with %q, known is not %t", c.new, c.known)
 		}
 	}

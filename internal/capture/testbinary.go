@@ -183,7 +183,7 @@ func (e *runError) Error() string {
 		return fmt.Sprintf("%s of %s did not finish in %v and was ended; if it needs longer, %s, or else choose others with -bench",
 			cmp.Or(e.culprit, "the test binary"), pkg, patience.total().Round(time.Second), patience.Advice)
 	case e.culprit == "":
-		return fmt.Sprintf("the tests of %s fail outside any benchmark (%v); mend this first:\n%s", pkg, e.exit, e.evidence)
+		return fmt.Sprintf("the tests of %s fail when the benchmarks are run (%v); mend this first:\n%s", pkg, e.exit, e.evidence)
 	}
 	return fmt.Sprintf("%s of %s fails; mend it, or choose others with -bench:\n%s", e.culprit, pkg, cmp.Or(e.evidence, fmt.Sprint(e.exit)))
 }

@@ -23,10 +23,44 @@ func privateDeclarations() map[string][]string {
 	}
 }
 
-// isKnownToolchain goes by the toolchain's source and not by its version, so
+// streamDeclarations is the same for probe/stream.go, early.go and deadlock.go.
+func streamDeclarations() map[string][]string {
+	return map[string][]string{
+		"runtime/cpuprof.go": {
+			"type cpuProfile struct { lock mutex; on bool; log *profBuf;", "var cpuprof cpuProfile;",
+			"func runtime_pprof_readProfile() ([]uint64, []unsafe.Pointer, bool) {",
+			"hdr := [1]uint64{uint64(hz)}; cpuprof.log.write(nil, nanotime(), hdr[:], nil);",
+		},
+		"runtime/profbuf.go": {
+			"func (b *profBuf) read(mode profBufReadMode) (data []uint64, tags []unsafe.Pointer, eof bool) {",
+			"type profBufReadMode int;", "profBufBlocking profBufReadMode = iota; profBufNonBlocking;",
+			"if mode == profBufNonBlocking { return nil, nil, false; }",
+		},
+		"runtime/runtime2.go":  {"type mutex struct { lockRankStruct; key uintptr; }"},
+		"runtime/time.go":      {"func timeSleepUntil() int64 {", "const maxWhen = 1<<63 - 1;"},
+		"runtime/netpoll.go":   {"func netpollAnyWaiters() bool {"},
+		"runtime/sigqueue.go":  {"func sigsend(s uint32) bool {"},
+		"runtime/env_posix.go": {"func gogetenv(key string) string {"},
+		"runtime/cgo.go":       {"var iscgo bool;"},
+		"runtime/pprof/pprof.go": {
+			"var cpu struct { sync.Mutex; profiling bool; done chan bool; }",
+			"cpu.profiling = false; runtime.SetCPUProfileRate(0); <-cpu.done;",
+		},
+		"runtime/pprof/map.go": {
+			"type profMap struct { hash map[uintptr]*profMapEntry; all *profMapEntry; last *profMapEntry; free []profMapEntry; freeStk []uintptr; }",
+		},
+		"runtime/pprof/proto.go": {
+			"type profileBuilder struct { start time.Time; end time.Time; havePeriod bool; period int64; m profMap; w io.Writer; zw *gzip.Writer;",
+			"func newProfileBuilder(w io.Writer) *profileBuilder {", "if data[0] != 3 || data[2] == 0 {",
+			"func (b *profileBuilder) addCPUData(data []uint64, tags []unsafe.Pointer) error {", "func (b *profileBuilder) build()",
+		},
+	}
+}
+
+// declares goes by the toolchain's source and not by its version, so
 // that it holds for as many later releases as leave these parts alone.
-func isKnownToolchain(goroot string) bool {
-	for name, declarations := range privateDeclarations() {
+func declares(goroot string, byFile map[string][]string) bool {
+	for name, declarations := range byFile {
 		text, _ := os.ReadFile(filepath.Join(goroot, "src", name))
 		code := tokensOf(text)
 		for _, declaration := range declarations {

@@ -67,7 +67,7 @@ func (t Toolchain) isCached(dir string) bool {
 }
 
 // An Overlay has the files that a build sees in a package's folder in place of,
-// or beside, those on the disk. Its keys are base names.
+// or beside, those on the disk. Its keys are paths from that folder.
 type Overlay map[string][]byte
 
 // A Build is a request for a binary.
@@ -204,7 +204,7 @@ func (p *Package) build(ctx context.Context, b Build, d *detour, args ...string)
 	maps.Copy(files, d.files)
 	for _, name := range slices.Sorted(maps.Keys(b.Overlay)) {
 		path := filepath.Join(d.dir, name)
-		if files[path] = b.Overlay[name]; p.ImportPath == fileList && !slices.Contains(targets, path) {
+		if files[path] = b.Overlay[name]; p.ImportPath == fileList && filepath.Dir(path) == d.dir && !slices.Contains(targets, path) {
 			targets = slices.Insert(targets, 0, path)
 		}
 	}

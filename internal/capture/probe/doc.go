@@ -6,6 +6,8 @@
 // of Go 1.0. They also avoid the built-in names that a package may well
 // redeclare, such as close, error, len and new.
 //
+// Only early.go becomes a package of its own.
+//
 // The gate is the part for hotpath bench: it holds a benchmark between its runs.
 //
 // The probe writes into the folder that HOTPATH_PROBE names: cpu-N for each

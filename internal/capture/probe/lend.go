@@ -16,11 +16,13 @@ func lendCPU(theirStart func(io.Writer) error) func(io.Writer) error {
 func startShared(theirStart func(io.Writer) error, w io.Writer) error {
 	state.Lock()
 	defer state.Unlock()
-	if !state.running || state.lent {
+	if streamer != nil && streamer.share(w) {
+		return nil
+	} else if !state.running || state.lent || streamer != nil {
 		return theirStart(w)
 	}
 	stopCPU()
-	file := nextStretch()
+	file, _ := os.Create(nextStretch())
 	err := theirStart(&tee{ours: file, theirs: w})
 	if err == nil {
 		state.cpuFile, state.lent = file, true
@@ -36,7 +38,9 @@ func reclaimCPU(theirStop func()) func() {
 func stopShared(theirStop func()) {
 	state.Lock()
 	defer state.Unlock()
-	if !state.running {
+	if streamer != nil && streamer.share(nil) {
+		return
+	} else if !state.running || streamer != nil {
 		theirStop()
 	} else if state.lent {
 		stopCPU()

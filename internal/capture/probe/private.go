@@ -37,21 +37,33 @@ var signalHandlers struct {
 
 // intercepting says that interceptSignals has taken the place of os/signal's
 // loop. It has not if a package asked for signals while it was initialised.
+// The lock of signalHandlers guards it.
 var intercepting bool
+
+func isIntercepting() bool {
+	signalHandlers.Lock()
+	defer signalHandlers.Unlock()
+	return intercepting
+}
 
 // catchEveryExit is the catchExit for a toolchain that is known.
 func catchEveryExit() {
 	addExitHook(exitHook{finish, true})
 	signalLoop = interceptSignals
-	catchSignals(func(sig syscall.Signal) bool { return intercepting || hasHandler(sig) })
+	catchSignals(func(sig syscall.Signal) bool { return isIntercepting() || hasHandler(sig) })
 }
 
 // interceptSignals sees each signal before the program does. Afterwards would be
 // too late to tell if it has a handler: many remove theirs on the first signal.
 func interceptSignals() {
+	signalHandlers.Lock()
 	intercepting = true
+	signalHandlers.Unlock()
 	for {
 		sig := syscall.Signal(receiveSignal())
+		if !isIntercepting() { // the probe withdraws
+			return
+		}
 		if caught[sig] != nil {
 			if !hasHandler(sig) {
 				dieOf(sig)

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -8,6 +9,7 @@ import (
 	"runtime/trace"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -23,11 +25,25 @@ type settings struct {
 var state struct {
 	sync.Mutex
 	running   bool
-	stretches int
 	cpuFile   *os.File // of the stretch that is being sampled
 	lent      bool     // the program has started that stretch for a profile of its own
 	traceFile *os.File
 }
+
+// A cpuStreamer takes the CPU profile in place of package pprof. See stream.go and deadlock.go.
+type cpuStreamer struct {
+	open  func() bool
+	poll  func() (idle, due bool)
+	flush func()
+	end   func()
+	share func(io.Writer) bool
+	yield func(idle bool) bool
+}
+
+var (
+	streamer  *cpuStreamer // nil for a toolchain that is not known
+	stretches int32
+)
 
 // start runs before the first variable of package main is initialised.
 //
@@ -47,22 +63,22 @@ func start(s settings) bool {
 			state.traceFile = file
 		}
 	}
-	if s.limit > 0 {
-		time.AfterFunc(s.limit, timeOut)
-	}
-	saveAfter(250*time.Millisecond, s.savesCPU)
 	startCPU()
+	startClock(s.limit, s.savesCPU)
 	return true
 }
 
-func nextStretch() *os.File {
-	state.stretches++
-	file, _ := os.Create(filepath.Join(folder, "cpu-"+strconv.Itoa(state.stretches)))
-	return file
+// nextStretch returns the path for the next stretch of the CPU profile.
+func nextStretch() string {
+	return filepath.Join(folder, "cpu-"+strconv.Itoa(int(atomic.AddInt32(&stretches, 1))))
 }
 
 func startCPU() {
-	if file := nextStretch(); file != nil && pprof.StartCPUProfile(file) == nil {
+	if streamer != nil {
+		if !streamer.open() {
+			mark("cpu-taken")
+		}
+	} else if file, _ := os.Create(nextStretch()); file != nil && pprof.StartCPUProfile(file) == nil {
 		state.cpuFile = file
 	} else if file != nil {
 		file.Close()
@@ -71,6 +87,9 @@ func startCPU() {
 }
 
 func stopCPU() {
+	if streamer != nil {
+		streamer.end()
+	}
 	if state.cpuFile == nil {
 		return
 	}
@@ -86,34 +105,23 @@ func stopCPU() {
 	state.cpuFile, state.lent = nil, false
 }
 
-// saveAfter saves at growing intervals, for the ends that nothing can catch.
-func saveAfter(pause time.Duration, withCPU bool) {
-	time.AfterFunc(pause, func() {
-		if pause < 30*time.Second {
-			pause *= 2
-		}
-		if save(withCPU) {
-			saveAfter(pause, withCPU)
-		}
-	})
-}
-
-// save writes out what there is so far, and reports whether profiling goes on.
-// Saving the CPU profile leaves a gap in it, which is long in a busy program.
-func save(withCPU bool) bool {
+// save writes out what there is so far. Without the streamer, saving the CPU
+// profile leaves a gap in it, which is long in a busy program.
+func save(withCPU bool) {
 	state.Lock()
 	defer state.Unlock()
 	if !state.running {
-		return false
+		return
 	}
-	if withCPU && !state.lent {
+	if withCPU && streamer != nil {
+		streamer.flush()
+	} else if withCPU && !state.lent {
 		stopCPU()
 		startCPU()
 	}
 	writeSnapshots()
 	writeProfile("allocs")
 	keepCatching()
-	return true
 }
 
 func writeSnapshots() {

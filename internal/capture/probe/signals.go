@@ -15,8 +15,8 @@ func catchSignals(isHandled func(syscall.Signal) bool) {
 	caught = map[syscall.Signal]chan os.Signal{syscall.SIGINT: make(chan os.Signal, 1), syscall.SIGTERM: make(chan os.Signal, 1)}
 	for sig, c := range caught {
 		go func(sig syscall.Signal, c chan os.Signal) {
-			for {
-				if <-c; !isHandled(sig) {
+			for <-c != nil { // nil comes when the probe withdraws
+				if !isHandled(sig) {
 					dieOf(sig)
 				}
 			}

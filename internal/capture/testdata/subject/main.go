@@ -11,6 +11,7 @@ import (
 	signals "os/signal"
 	goruntime "runtime"
 	profiler "runtime/pprof"
+	"sync"
 	"syscall"
 	clock "time"
 )
@@ -45,6 +46,10 @@ func main() {
 	if mode == "handle" || mode == "handle-once" || mode == "handle-reraise" {
 		signals.Notify(caught, syscall.SIGINT, syscall.SIGTERM)
 	}
+	if mode == "self-crash" {
+		profiler.StartCPUProfile(io.Discard)
+		mode = "crash"
+	}
 	if mode == "self" {
 		file, _ := os.Create(os.Args[2])
 		if err := profiler.StartCPUProfile(file); err != nil {
@@ -64,9 +69,23 @@ func main() {
 	case "crash":
 		go func() {
 			awaitSave()
+			switch os.Args[3] {
+			case "fatal":
+				(&sync.Mutex{}).Unlock()
+			case "kill":
+				self, _ := os.FindProcess(os.Getpid())
+				self.Kill()
+				clock.Sleep(clock.Minute)
+			}
 			panic("elsewhere")
 		}()
 		select {}
+	case "deadlock":
+		<-make(chan int)
+	case "doze": // which looks like one, but for a timer
+		awake := make(chan int)
+		clock.AfterFunc(clock.Second, func() { awake <- 1 })
+		<-awake
 	case "exec":
 		log.Fatal(syscall.Exec(os.Args[0], []string{"subject", "return"}, nil))
 	case "reset":
@@ -125,10 +144,11 @@ func main() {
 	}
 }
 
-// awaitSave returns when the probe has saved, and os.Args[2] names its last file.
+// awaitSave returns when the probe has saved again, into the folder that os.Args[2] names.
 func awaitSave() {
-	for os.Remove(os.Args[2]); ; clock.Sleep(10 * clock.Millisecond) {
-		if _, err := os.Stat(os.Args[2]); err == nil {
+	last := os.Args[2] + "/allocs"
+	for os.Remove(last); ; clock.Sleep(10 * clock.Millisecond) {
+		if _, err := os.Stat(last); err == nil {
 			return
 		}
 	}
