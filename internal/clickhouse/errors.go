@@ -73,6 +73,13 @@ func hasStatus(err error, statuses ...int) bool {
 	return ok && slices.Contains(statuses, e.status)
 }
 
+// isAnswer reports whether an error was sent by a server, and is no failure of the connection.
+func isAnswer(err error) bool {
+	_, isException := errors.AsType[*Exception](err)
+	_, isProxys := errors.AsType[*proxyError](err)
+	return isException || isProxys
+}
+
 // A misfit is a server or a database that is not one for us.
 type misfit string
 

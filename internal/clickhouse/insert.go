@@ -37,11 +37,13 @@ func (db *Database) insertSettings(ctx context.Context) (url.Values, error) {
 
 // insert sends a block, in several requests once a proxy has called one too large.
 func (w *Writer) insert(ctx context.Context, settings url.Values, t table, b block) error {
-	parameters := maps.Clone(settings)
+	const small = 64 << 10
+
+	largest, parameters := int(w.largest.Load()), maps.Clone(settings)
 	parameters.Set("query", fmt.Sprintf("INSERT INTO %s (%s) FORMAT RowBinary", w.DB.table(t.name), t.columnNames()))
 	for start, ends := 0, b.ends; len(ends) > 0; {
 		count := len(ends)
-		if largest := int(w.largest.Load()); largest > 0 {
+		if largest > 0 {
 			count, _ = slices.BinarySearch(ends, start+largest+1)
 			count = max(count, 1)
 		}
@@ -50,7 +52,10 @@ func (w *Writer) insert(ctx context.Context, settings url.Values, t table, b blo
 		case err == nil:
 			start, ends = ends[count-1], ends[count:]
 		case count > 1 && hasStatus(err, http.StatusRequestEntityTooLarge):
-			w.largest.Store(int64(len(content) / 2))
+			largest = len(content) / 2
+			w.largest.Store(int64(largest))
+		case count > 1 && len(content) > small && !isAnswer(err) && ctx.Err() == nil:
+			largest = len(content) / 2 // a proxy that hangs up on a large request may lose its own 413
 		default:
 			return err
 		}

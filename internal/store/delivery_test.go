@@ -87,23 +87,31 @@ func TestASpoolDeletesNothing(t *testing.T) {
 
 // Even the stacks of one snapshot are more than the proxy takes.
 func TestAProxysLimitOnSizeLosesNothing(t *testing.T) {
-	const limit = 16 << 10
+	t.Run("413", func(t *testing.T) {
+		testLimitOnSize(t, 400, func(w http.ResponseWriter) { w.WriteHeader(http.StatusRequestEntityTooLarge) })
+	})
+	t.Run("hung up", func(t *testing.T) {
+		testLimitOnSize(t, 2000, func(http.ResponseWriter) { panic(http.ErrAbortHandler) })
+	})
+}
 
+func testLimitOnSize(t *testing.T, stackCount int, refuse func(http.ResponseWriter)) {
+	limit := 40 * stackCount // a snapshot's row has 24 bytes for a stack
 	database := newDatabase(t)
 	var isDown atomic.Bool
-	location := behind(t, database, func(w http.ResponseWriter, _ *http.Request, body string) bool {
+	location := behind(t, database, func(w http.ResponseWriter, r *http.Request, body string) bool {
 		switch {
 		case isDown.Load():
 			w.WriteHeader(http.StatusBadGateway)
-		case len(body) > limit:
-			w.WriteHeader(http.StatusRequestEntityTooLarge)
+		case len(body) > limit && r.URL.Query().Has("query"):
+			refuse(w)
 		default:
 			return false
 		}
 		return true
 	})
 	large, want := stacks{}, stacks{}
-	for i := range 400 {
+	for i := range stackCount {
 		large[fmt.Sprint("f", i, ";main")], want[fmt.Sprint("f", i, ";main")] = []int64{1, 10}, []int64{6, 60}
 	}
 	w := newWriter(t, location, WriteOptions{Warn: func(string) {}})
