@@ -48,7 +48,7 @@ func (s *Server) upload(lifetime context.Context, w http.ResponseWriter, r *http
 	stream := http.NewResponseController(w)
 	stream.EnableFullDuplex()         //nolint:errcheck // net/http's own writer has it
 	defer io.Copy(io.Discard, r.Body) //nolint:errcheck // the browser has gone
-	defer stream.Flush()              //nolint:errcheck // the same
+	defer stream.Flush()
 
 	s.uploads.reading.Lock()
 	defer s.uploads.reading.Unlock()
