@@ -115,6 +115,8 @@ linters:
           files: ["**/internal/recording/*.go", "!$test"]
           deny: *ours
           allow:
+            - example.com/hotpath/internal/limit
+            - example.com/hotpath/internal/source
             - example.com/hotpath/internal/memory
             - example.com/hotpath/internal/profile
         snapshot:

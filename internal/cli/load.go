@@ -111,6 +111,7 @@ func (r *loadRequest) run(env environment, args []string) error {
 func (r *loadRequest) save(recorded *recording.Recording) error {
 	if recorded != nil {
 		defer recorded.Close()
+		recorded.KeepSource()
 		recorded.KeepAsLatest()
 	}
 	switch {

@@ -165,7 +165,7 @@ func (r *pprofRequest) run(env environment, args []string) error {
 	if err != nil {
 		return err
 	}
-	explorer := &explore.Explorer{Profile: p, Checksums: r.sources.Checksums(), Doubts: doubts, Stdout: env.stdout, Console: env.console}
+	explorer := &explore.Explorer{Profile: p, Sources: r.sources, Doubts: doubts, Stdout: env.stdout, Console: env.console}
 	if format == nil {
 		stop() // the shell has its own use for Ctrl-C
 		return shell.Run(context.Background(), explorer, r.options, env.stdin, env.stderr)

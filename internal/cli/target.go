@@ -175,6 +175,7 @@ func (t *target) measure(ctx context.Context, env environment) (r *recording.Rec
 		r, err = t.measurePackages(ctx, env)
 	}
 	if err == nil {
+		r.KeepSource()
 		r.KeepAsLatest()
 	}
 	return r, err

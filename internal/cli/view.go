@@ -16,6 +16,7 @@ import (
 	"example.com/hotpath/internal/explore"
 	"example.com/hotpath/internal/query"
 	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/unit"
 	"example.com/hotpath/internal/web"
 	"example.com/hotpath/internal/workbench"
 )
@@ -62,7 +63,7 @@ func (r *viewRequest) define(flags *flag.FlagSet) {
 	flags.Var(&r.base, "base", "compare with this `source`; may be repeated")
 	flags.Var(&r.own, "own", "count the packages below this import `prefix` as your code; may be repeated")
 	flags.StringVar(&r.start.Profile, "type", "", "the `profile` to start with: cpu, heap, block, mutex or goroutine")
-	flags.StringVar((*string)(&r.start.Scale), "scale", "", "divide costs by this `measure`: operation, request, second, total or none")
+	flags.StringVar((*string)(&r.start.Scale), "scale", "", "divide costs by this `measure`: operation, request, second, total, share or none")
 	for _, name := range []string{"sample_index", "focus", "ignore", "hide", "tagfocus", "tagignore", "source_path", "trim_path"} {
 		setting, _ := r.start.Setting(name)
 		flags.Func(name, setting.Help, setting.Set)
@@ -139,6 +140,9 @@ func (r *viewRequest) options() workbench.Options {
 
 func (r *viewRequest) open(ctx context.Context, env environment) (*workbench.Workbench, error) {
 	defer env.console.Progress("reading the profiles")()
+	if err := explore.CheckServers(r.sources.Input.Remote, slices.Concat(r.sources.Profiles, r.base)); err != nil {
+		return nil, err
+	}
 	var base *workbench.Input
 	in, err := workbench.Load(ctx, r.sources, env.console)
 	if err == nil && len(r.base) > 0 {
@@ -178,7 +182,7 @@ func (r *viewRequest) export(ctx context.Context, env environment) error {
 	}
 	size := ""
 	if info, err := os.Stat(r.output); err == nil && info.Mode().IsRegular() {
-		size = fmt.Sprintf(" (%.1f MB)", float64(info.Size())/1e6)
+		size = " (" + unit.Size(float64(info.Size())) + ")"
 	}
 	env.console.Note(fmt.Sprintf("Wrote %s%s. It leaves out %s.\nSource files quoted in it: %d.", r.output, size, strings.Join(exported.LeftOut, "; "), len(exported.Files)))
 	for _, path := range exported.Files {

@@ -29,6 +29,8 @@ type Options struct {
 	// BuildFlags and Edits are those with which the program was built.
 	BuildFlags []string
 	Edits      gotool.Edits
+	// Search says where to look for source. Its Reach is at most Nearby.
+	Search source.Options
 	// Patient waits for go however long it takes to compile, even the toolchain's own commands.
 	Patient bool
 }
@@ -64,7 +66,8 @@ func Profiles(ctx context.Context, profiles []*profile.Profile, options Options)
 	if err != nil {
 		return nil, err
 	}
-	a := &analysis{options: options, runs: []*run{r}, finder: source.NewFinder(source.Options{})}
+	a := &analysis{options: options, runs: []*run{r}}
+	a.useSource(nil)
 	if i := slices.IndexFunc(profiles, isOfGoroutines); i >= 0 {
 		a.goroutines = profiles[i]
 	}

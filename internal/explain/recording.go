@@ -20,7 +20,8 @@ func Recording(ctx context.Context, r *recording.Recording, options Options) (*R
 		// A recording is not trusted, and other flags can make go run a program.
 		options.BuildFlags = slices.DeleteFunc(slices.Clone(r.Command), func(word string) bool { return !strings.HasPrefix(word, "-tags=") })
 	}
-	a := &analysis{options: options, own: ownPackages(r), finder: finderFor(r, options)}
+	a := &analysis{options: options, own: ownPackages(r)}
+	a.useSource(r)
 	a.Memory, a.MemoryIsMean = r.Memory, r.Averaged
 	a.Warnings = slices.Clone(r.Warnings)
 	for _, b := range r.Benchmarks {
@@ -44,7 +45,7 @@ func Recording(ctx context.Context, r *recording.Recording, options Options) (*R
 		}
 	}
 	report, err := a.report(ctx)
-	a.checkTestSources(r)
+	a.checkRecordedSources(r)
 	return report, err
 }
 
@@ -62,16 +63,18 @@ func OwnCode(r *recording.Recording, profiles []*profile.Profile, prefixes []str
 	return a.own.contains
 }
 
-// finderFor looks for source around the working folder, and then where it was built.
-func finderFor(r *recording.Recording, given Options) *source.Finder {
-	options := source.Options{Checksums: r.Sources}
-	if len(given.Edits) > 0 {
-		options = source.Options{Edits: given.Edits}
+// useSource looks for source in the recording, around the working folder, and then where
+// it was built. The rules see it as it was. r may be nil.
+func (a *analysis) useSource(r *recording.Recording) {
+	search := r.Search(a.options.Search)
+	search.Reach = cmp.Or(search.Reach, source.Nearby)
+	if edits := a.options.Edits; len(edits) > 0 {
+		search.Checksums, search.Archive, search.Edits = nil, nil, edits
 	}
-	if len(r.Packages) > 0 {
-		options.BuildDir = r.Packages[0].Dir
+	a.finder = source.NewFinder(search)
+	if search.Archive != nil && !a.options.NoRules {
+		a.options.Edits = a.finder.Edits()
 	}
-	return source.NewFinder(options)
 }
 
 func benchmarkRun(r *recording.Recording, b recording.Benchmark) *run {
@@ -154,8 +157,18 @@ func onlyLocks(p *profile.Profile, andSends bool) *profile.Profile {
 	return &kept
 }
 
-// checkTestSources warns of changed benchmarks, as it is their source that tells set-up from work.
-func (a *analysis) checkTestSources(r *recording.Recording) {
+// checkRecordedSources warns of changed benchmarks, as it is their source that tells
+// set-up from work, and of findings whose line numbers are no longer those of the disk.
+func (a *analysis) checkRecordedSources(r *recording.Recording) {
+	var outdated []string
+	for _, f := range a.Findings {
+		if f.source != nil && f.source.Outdated() {
+			outdated = append(outdated, f.File)
+		}
+	}
+	for _, file := range distinct(outdated) {
+		a.warn("source-changed", "%s has changed since it was recorded; its lines and their numbers are shown as they were", file)
+	}
 	for _, name := range slices.Sorted(maps.Keys(r.Sources)) {
 		if !isTestFile(name) {
 			continue
@@ -166,3 +179,6 @@ func (a *analysis) checkTestSources(r *recording.Recording) {
 		}
 	}
 }
+
+// Source returns the file that a finding quotes, or nil if that was not found or no longer fits.
+func (f Finding) Source() *source.File { return f.source }

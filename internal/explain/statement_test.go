@@ -13,6 +13,7 @@ import (
 
 func writeSource(t *testing.T, name, text string) string {
 	path := filepath.Join(t.TempDir(), name)
+	t.Chdir(filepath.Dir(path)) // only the project's files are read
 	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 		t.Fatal(err)
 	}

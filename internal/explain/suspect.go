@@ -22,7 +22,7 @@ type Suspect struct {
 
 // Accuse makes a finding of each suspect, in order, with its statement from the source.
 func Accuse(suspects []Suspect) ([]Finding, []Warning) {
-	a := &analysis{finder: source.NewFinder(source.Options{}), drifted: map[string]string{}}
+	a := &analysis{finder: source.NewFinder(source.Options{Reach: source.Nearby}), drifted: map[string]string{}}
 	for _, s := range suspects {
 		node := report.Node{Line: int64(s.Line)}
 		node.Name, node.File, node.StartLine = s.Function, s.File, int64(s.StartLine)

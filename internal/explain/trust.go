@@ -25,7 +25,7 @@ func (a *analysis) checkSources() {
 		}
 	}
 	if len(a.drifted) == 0 && len(a.Findings) > 0 && a.Findings[0].source == nil && a.Findings[0].Line > 0 {
-		a.warn("no-source", "%s was not found, so its lines are not shown; run hotpath in the program's checkout", a.Findings[0].File)
+		a.warn("no-source", "%s was not found in this project, so its lines are not shown; run hotpath in the program's checkout", a.Findings[0].File)
 	}
 }
 

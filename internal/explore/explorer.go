@@ -20,8 +20,8 @@ import (
 // An Explorer makes reports of one profile and sends each where it belongs.
 type Explorer struct {
 	Profile *profile.Profile
-	// Checksums has those of the profile's source files, if they were recorded.
-	Checksums map[string]string
+	// Sources is where the profile is from. A recording among them knows its source code.
+	Sources Sources
 	// Doubts came up while it was loaded. JSON repeats them.
 	Doubts  []report.Warning
 	Stdout  io.Writer
@@ -91,8 +91,11 @@ type computed struct {
 }
 
 func (e *Explorer) compute(ctx context.Context, p *profile.Profile, memo *report.Memo, format Format, pattern string, options query.Options) (result computed) {
-	finder := source.NewFinder(source.Options{SearchPath: options.SourcePath, TrimPath: options.TrimPath, Checksums: e.Checksums})
-	r := request{ctx: ctx, memo: memo, finder: finder, doubts: e.Doubts}
+	r := request{ctx: ctx, memo: memo, doubts: e.Doubts}
+	r.finder = func(reach source.Reach) *source.Finder {
+		search := source.Options{SearchPath: options.SourcePath, TrimPath: options.TrimPath, Reach: reach}
+		return source.NewFinder(e.Sources.recording().Search(search))
+	}
 	if format.TakesPattern {
 		if r.pattern, result.err = regexp.Compile(pattern); result.err != nil {
 			return computed{err: fmt.Errorf("%s: %w; %s", format.Name, result.err, query.RegexpHint)}

@@ -31,7 +31,7 @@ type request struct {
 	*query.View
 	ctx     context.Context
 	pattern *regexp.Regexp
-	finder  *source.Finder
+	finder  func(source.Reach) *source.Finder
 	doubts  []report.Warning
 	memo    *report.Memo
 }

@@ -3,6 +3,7 @@ package explore
 import (
 	"example.com/hotpath/internal/listing"
 	"example.com/hotpath/internal/query"
+	"example.com/hotpath/internal/source"
 )
 
 func listingFormats() []Format {
@@ -13,7 +14,7 @@ func listingFormats() []Format {
 			Name: "list", Help: "the source of the functions that match, with the cost of each line", TakesPattern: true,
 			adjust: func(o *query.Options) { o.Trim, o.Granularity = false, query.Lines },
 			compute: func(r *request) (drawing, error) {
-				l, err := listing.Source(r.View, r.pattern, r.finder)
+				l, err := listing.Source(r.View, r.pattern, r.finder(source.Anywhere))
 				if err != nil {
 					return nil, err
 				}
@@ -37,7 +38,7 @@ func listingFormats() []Format {
 			Name: "weblist", Help: "source and assembly of the functions that match, opened in a browser", TakesPattern: true,
 			extension: "html", viewers: browsers(), adjust: withInlines,
 			compute: func(r *request) (drawing, error) {
-				l, err := listing.Web(r.View, r.pattern, r.finder)
+				l, err := listing.Web(r.View, r.pattern, r.finder(source.Project)) // the page may be passed on
 				if err != nil {
 					return nil, err
 				}

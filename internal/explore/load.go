@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"runtime"
 	"slices"
 
@@ -117,14 +116,12 @@ func (l *loader) finish(ctx context.Context, p *profile.Profile) (*profile.Profi
 	return p, nil
 }
 
-// Checksums returns those of the source files in the recordings among the
-// profiles. Where two disagree, the first counts.
-func (s Sources) Checksums() map[string]string {
-	checksums := map[string]string{}
-	for _, name := range slices.Backward(s.Profiles) {
-		maps.Copy(checksums, recording.Checksums(name))
+// recording returns what the first recording among the profiles knows of its source, or nil.
+func (s Sources) recording() *recording.Recording {
+	if i := slices.IndexFunc(s.Profiles, recording.Is); i >= 0 {
+		return recording.OpenSource(s.Profiles[i])
 	}
-	return checksums
+	return nil
 }
 
 // A loader reads sources side by side and hands them on in order.

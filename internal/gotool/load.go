@@ -123,8 +123,15 @@ func (s Selection) load(ctx context.Context, withTests bool, ownFiles map[string
 		mutex.Unlock()
 		return parser.ParseFile(files, path, text, parser.AllErrors|parser.ParseComments|parser.SkipObjectResolution)
 	}
-	// Given the edits as its Overlay, go/packages would check every dependency from source.
-	err := s.Edits.inScratch(func(overlay, env []string) (err error) {
+	// Given the edits as its Overlay, go/packages checks every dependency from source.
+	// But in no other way does it take a file that is not on the disk.
+	edits, slowOverlay := s.Edits, Edits(nil)
+	for path := range s.Edits {
+		if _, err := os.Stat(path); err != nil {
+			edits, slowOverlay = nil, s.Edits
+		}
+	}
+	err := edits.inScratch(func(overlay, env []string) (err error) {
 		loaded.Packages, err = packages.Load(&packages.Config{
 			Mode:       mode,
 			Context:    ctx,
@@ -133,6 +140,7 @@ func (s Selection) load(ctx context.Context, withTests bool, ownFiles map[string
 			BuildFlags: slices.Concat(s.Flags, overlay),
 			Tests:      withTests,
 			ParseFile:  parse,
+			Overlay:    slowOverlay,
 		}, s.Patterns...)
 		return err
 	})

@@ -20,6 +20,7 @@ const (
 	manifestFile = "hotpath.json"
 	benchFile    = "bench.txt"
 	traceFile    = "trace.out"
+	archiveFile  = "source.zip"
 )
 
 // A manifest is the content of hotpath.json.
@@ -39,7 +40,14 @@ func Is(path string) bool {
 // Open reads the recording in dir. It trusts nothing in it: no name and no link
 // makes it read a file outside the folder.
 func Open(dir string) (*Recording, error) {
-	return open(dir, func(Type) bool { return true })
+	r, err := open(dir, func(Type) bool { return true })
+	if err != nil {
+		return nil, err
+	}
+	if r.Archive, err = readArchive(dir); err != nil {
+		r.Warn("source-damaged", "%s is left out, so the source is read from the disk: %v", filepath.Join(dir, archiveFile), err)
+	}
+	return r, nil
 }
 
 // OpenType is Open for one profile, which it returns too. With the type "", that
@@ -103,15 +111,6 @@ func pointAt(p *profile.Profile, binary string) {
 			p.Mappings[i].File = binary
 		}
 	}
-}
-
-// Checksums returns the Sources of the recording in dir, or nil if there is none.
-func Checksums(dir string) map[string]string {
-	m, err := readManifest(dir)
-	if err != nil {
-		return nil
-	}
-	return m.Sources
 }
 
 func readManifest(dir string) (*manifest, error) {

@@ -13,6 +13,7 @@ import (
 
 	"example.com/hotpath/internal/memory"
 	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/source"
 )
 
 // A Type is a kind of profile.
@@ -85,6 +86,7 @@ type Recording struct {
 	BenchText []byte                    `json:"-"` // in Go's benchmark format
 	Trace     string                    `json:"-"` // the path of an execution trace, if there is one
 	Binaries  []string                  `json:"-"` // paths; each has a base name of its own
+	Archive   *source.Archive           `json:"-"` // the user's source as it was, or nil
 
 	scratch string
 }

@@ -122,6 +122,9 @@ func (r *Recording) entries() (entries []entry) {
 	if len(r.BenchText) > 0 {
 		entries = append(entries, entry{benchFile, 0o666, func(w io.Writer) error { _, err := w.Write(r.BenchText); return err }})
 	}
+	if r.Archive != nil {
+		entries = append(entries, entry{archiveFile, 0o666, r.writeArchive})
+	}
 	if r.Trace != "" {
 		entries = append(entries, entry{traceFile, 0o666, copyOf(r.Trace)})
 	}

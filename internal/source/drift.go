@@ -40,6 +40,9 @@ func (f *File) Drift(function string, startLine int, sampledLines []int) string 
 	return ""
 }
 
+// Lacks reports whether a Go file does not declare a function at all. Drift lets that pass without a start line.
+func (f *File) Lacks(hint Hint) bool { return f.fit(hint) == fitAbsent && !f.impersonated() }
+
 func (f *File) goDrift(hint Hint, sampledLines []int) string {
 	name := parseFunctionName(hint.Function)
 	if name.pkg == "" || name.isSynthetic() {

@@ -27,6 +27,8 @@ type File struct {
 
 	text         string
 	changed      bool // its checksum is not the one that was recorded
+	kept         bool // the text is from an archive
+	outdated     bool // and the disk has another, or none
 	syntax       func() (*token.FileSet, *ast.File)
 	outline      func() *outline
 	remapped     func() bool

@@ -4,7 +4,8 @@
 // paths after a -trimpath build. A Finder looks where pprof looks, and then
 // where the Go toolchain keeps such files. It never runs the go command.
 //
-// A profile is not trusted, so only files that hold source code are read.
+// A profile is not trusted, so only files that hold source code are read, and only
+// within a Reach.
 package source
 
 import (
@@ -27,6 +28,9 @@ type Options struct {
 	Checksums map[string]string
 	// Edits has the text of files that differ from the disk, by path.
 	Edits map[string][]byte
+	// Archive comes before the disk. It may be nil.
+	Archive *Archive
+	Reach   Reach
 }
 
 // A Hint names a function that the profile places in a file. It tells the right
@@ -43,7 +47,8 @@ type Finder struct {
 	dir           func() string
 	toolchain     func() *toolchain
 	project       func() *project
-	checkout      func() []string // the project's folders, less those of the BuildDir
+	checkout      func() *project // without the BuildDir
+	restored      func() restoration
 	nestedModules func() []module
 
 	files   memo[string, *File] // by path on this machine
@@ -71,7 +76,8 @@ func NewFinder(options Options) *Finder {
 	})
 	f.toolchain = sync.OnceValue(findToolchain)
 	f.project = sync.OnceValue(func() *project { return findProject(f.startDirs()) })
-	f.checkout = sync.OnceValue(func() []string { return findProject(f.userDirs()).dirs })
+	f.checkout = sync.OnceValue(func() *project { return findProject(f.userDirs()) })
+	f.restored = sync.OnceValue(f.restore)
 	f.nestedModules = sync.OnceValue(func() []module { return modulesBelow(f.project().tops) })
 	return f
 }
@@ -79,7 +85,13 @@ func NewFinder(options Options) *Finder {
 // Open returns the file that a profile calls name. If there is none, the error
 // has the words that pprof prints in a listing.
 func (f *Finder) Open(name string, hint Hint) (*File, error) {
-	return f.answers.get(question{name, hint}, func() (*File, error) { return f.findChecked(name, hint) })
+	return f.answers.get(question{name, hint}, func() (*File, error) {
+		file, err := f.findChecked(name, hint)
+		if err == nil && !f.vouches(file, hint) {
+			return nil, &fs.PathError{Op: "open", Path: file.Path, Err: ErrOutside}
+		}
+		return file, err
+	})
 }
 
 func (f *Finder) find(name string, hint Hint) (*File, error) {
@@ -171,7 +183,16 @@ func (f *Finder) read(path string) (*File, error) {
 		if text, ok := f.options.Edits[path]; ok {
 			return newFile(path, string(text)), nil
 		}
-		return readFile(path)
+		if text, ok := f.restored().texts[path]; ok && isSourceName(filepath.ToSlash(path)) {
+			file := newFile(path, text)
+			file.kept, file.outdated = true, !isOnDisk(path, text)
+			return file, nil
+		}
+		file, err := readFile(path)
+		if err == nil && !f.isAdrift() && !f.reaches(path) {
+			return nil, &fs.PathError{Op: "open", Path: path, Err: ErrOutside}
+		}
+		return file, err
 	})
 }
 

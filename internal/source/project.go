@@ -16,6 +16,7 @@ type project struct {
 	tops         []string // for each start, the root of its repository, workspace or module
 	modules      []module
 	replacements []replacement
+	roots        []string          // see findRoots
 	required     map[string]string // the version of each module that a go.mod requires
 }
 
@@ -47,7 +48,19 @@ func findProject(starts []string) *project {
 		p.dirs = append(p.dirs, above[:top+1]...)
 		p.tops = append(p.tops, above[top])
 	}
+	p.roots = p.findRoots()
 	return p
+}
+
+// localModules lists the modules, and the folders that stand in for others.
+func (p *project) localModules() []module {
+	modules := slices.Clone(p.modules)
+	for _, r := range p.replacements {
+		if r.New.Version == "" {
+			modules = append(modules, module{r.Old.Path, resolve(r.dir, r.New.Path)})
+		}
+	}
+	return modules
 }
 
 func (p *project) addWorkspace(file string) bool {

@@ -54,13 +54,8 @@ func bestMatch(matches []match, nameLength int, hint Hint) (best match) {
 // otherModules lists the folders of the modules that belong to the project.
 func (f *Finder) otherModules() []string {
 	var dirs []string
-	for _, m := range slices.Concat(f.project().modules, f.nestedModules()) {
+	for _, m := range slices.Concat(f.project().localModules(), f.nestedModules()) {
 		dirs = append(dirs, m.dir)
-	}
-	for _, r := range f.project().replacements {
-		if r.New.Version == "" {
-			dirs = append(dirs, resolve(r.dir, r.New.Path))
-		}
 	}
 	return dirs
 }

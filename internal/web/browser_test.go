@@ -232,6 +232,7 @@ func record(t *testing.T) *workbench.Input {
 	options := capture.BenchOptions{Pattern: ".", Time: "50000x", EveryProfile: true}
 	r := must(capture.RecordBenchmarks(t.Context(), must(gotool.List(t.Context(), []string{module})), options, console))
 	defer r.Close()
+	r.KeepSource()
 	dir := filepath.Join(t.TempDir(), "run")
 	must(0, r.Save(dir))
 	return must(workbench.Load(t.Context(), explore.Sources{Profiles: []string{dir}}, console))

@@ -47,7 +47,8 @@ type exporter struct {
 	ctx     context.Context
 	bench   *workbench.Workbench
 	room    int
-	skipped map[string]int // by topic
+	skipped map[string]int  // by topic
+	asked   map[string]bool // the topic and the parameters of each question
 	// The shares of the whole below which the first flame graph has no frames, and any other.
 	firstCut, otherCut float64
 }
@@ -62,11 +63,12 @@ type page struct {
 // Export takes the answers to a query. Its filters then hold for the whole file.
 func Export(ctx context.Context, bench *workbench.Workbench, q workbench.Query) (*Exported, error) {
 	const fileBytes, pageBytes = 5_000_000, 400_000 // the latter for the script, the style and what is said of the rest
+	bench = bench.ForReport()
 	q, err := bench.Resolve(q)
 	if err != nil {
 		return nil, err
 	}
-	e := &exporter{ctx: ctx, bench: bench, skipped: map[string]int{}}
+	e := &exporter{ctx: ctx, bench: bench, skipped: map[string]int{}, asked: map[string]bool{}}
 	e.Session, e.Files = session{bench.Overview(), encodeQuery(q).Encode()}, []string{}
 	e.room = fileBytes - pageBytes - len(encodeAnswer(e.Session, nil))
 	if e.room < 0 {
@@ -88,7 +90,10 @@ func Export(ctx context.Context, bench *workbench.Workbench, q workbench.Query) 
 		e.addPictures(p)
 	}
 	if slices.ContainsFunc(e.Session.Profiles, func(p workbench.ProfileInfo) bool { return p.IsGoroutines }) {
-		e.add(pages[0], "goroutines", 200_000)
+		e.add(pages[0], "goroutines", answerBytes)
+	}
+	if findings != nil {
+		e.addLinks(pages, findings.After.Findings)
 	}
 	for _, p := range defaults {
 		e.addSources(p, findings)
@@ -130,18 +135,23 @@ func (e *exporter) pages(q workbench.Query) (pages []page) {
 }
 
 // add asks a question, with some more parameters and their values. It returns
-// the answer if there is one and it has fitted.
+// the answer if there is one, it is the first to that question, and it has fitted.
 func (e *exporter) add(p page, topic string, bytes int, more ...string) any {
 	const notWorthAsking = 20_000
-	if e.room < notWorthAsking || e.ctx.Err() != nil {
-		e.skipped[topic]++
-		return nil
-	}
 	params := maps.Clone(p.params)
 	for pair := range slices.Chunk(more, 2) {
 		params.Set(pair[0], pair[1])
 	}
-	answer, err := question{topic: topic, params: params, bytes: min(bytes, e.room), forReport: true}.ask(e.bench)
+	key := topic + "?" + params.Encode()
+	if e.asked[key] {
+		return nil
+	}
+	e.asked[key] = true
+	if e.room < notWorthAsking || e.ctx.Err() != nil {
+		e.skipped[topic]++
+		return nil
+	}
+	answer, err := question{topic: topic, params: params, bytes: min(bytes, e.room)}.ask(e.bench)
 	if err == nil {
 		answer, err = onlyGoSource(answer)
 	}
@@ -163,7 +173,7 @@ func onlyGoSource(answer any) (any, error) {
 	isOther := func(path string) bool { return path != "" && filepath.Ext(path) != ".go" && filepath.Ext(path) != ".s" }
 	switch answer := answer.(type) {
 	case *workbench.Listing:
-		if isOther(answer.Path) {
+		if isOther(answer.Path) || isOther(answer.OldPath) {
 			return nil, errors.New("a report quotes only Go source; hotpath view on the profile itself shows this")
 		}
 	case *workbench.Findings:
@@ -238,14 +248,37 @@ func (e *exporter) addSources(p page, findings *workbench.Findings) {
 			names = append(names, f.Function)
 		}
 	}
-	for i, name := range append(names, e.hottest(p, hotFunctions)...) {
-		if slices.Contains(names[:min(i, len(names))], name) {
-			continue
-		}
-		if l, ok := e.add(p, "source", 0, "sel", name).(*workbench.Listing); ok && l.Path != "" {
-			e.addFile(l.Path)
-			e.add(p, "notes", 0, "sel", l.Name.ID)
-		}
+	for _, name := range append(names, e.hottest(p, hotFunctions)...) {
+		e.addSource(p, name)
+	}
+}
+
+func (e *exporter) addSource(p page, name string) {
+	l, ok := e.add(p, "source", 0, "sel", name).(*workbench.Listing)
+	if !ok {
+		return
+	}
+	e.addFile(l.OldPath)
+	if l.Path != "" {
+		e.addFile(l.Path)
+		e.add(p, "notes", 0, "sel", l.Name.ID)
+	}
+}
+
+func (e *exporter) addCalls(p page, name string) {
+	e.add(p, "flame", 12_000, "sel", name, "side", "callers", "px", "200")
+	e.add(p, "flame", 12_000, "sel", name, "side", "callees", "px", "200")
+}
+
+// addLinks adds what each finding leads to, which is on the page of its largest share.
+func (e *exporter) addLinks(pages []page, findings []workbench.Finding) {
+	for _, f := range findings {
+		leading := f.Leading()
+		i := slices.IndexFunc(pages, func(p page) bool { return p.params.Get("p") == leading.Profile && p.params.Get("si") == leading.Type })
+		p := pages[max(i, 0)]
+		e.addPictures(p)
+		e.addSource(p, f.Function)
+		e.addCalls(p, f.Function)
 	}
 }
 
@@ -264,8 +297,7 @@ func (e *exporter) addDetails(p page) {
 	}
 	if p.isDefault && p.params.Get("g") == "" {
 		for _, name := range e.hottest(p, hotFunctions) {
-			e.add(p, "flame", 12_000, "sel", name, "side", "callers", "px", "200")
-			e.add(p, "flame", 12_000, "sel", name, "side", "callees", "px", "200")
+			e.addCalls(p, name)
 		}
 	}
 }
@@ -273,8 +305,9 @@ func (e *exporter) addDetails(p page) {
 func (e *exporter) describeRest() {
 	e.LeftOut = []string{
 		"new filters, labels, collapsed recursion and assembly",
-		fmt.Sprintf("the source, callers and callees of all but the %d hottest functions", hotFunctions),
+		fmt.Sprintf("the source, callers and callees of all but the findings and the %d hottest functions", hotFunctions),
 		"all but the costliest rows of long tables",
+		"source from outside the project",
 	}
 	if e.firstCut > 0 {
 		e.LeftOut = append(e.LeftOut, fmt.Sprintf("frames below %.3g%% in the first flame graph", 100*e.firstCut))

@@ -38,7 +38,9 @@ func TestAProfileCannotPickFilesToShow(t *testing.T) {
 		link(settings, "local.py"):         false,
 		filepath.Join("..", filepath.Base(home), "settings.py"):                                false,
 		write(home, "keys.go", "package main\n\nconst key = \""+secret+"\"\n"):                 false,
-		write(home, "work.go", "package main\n\nfunc work() { _ = \""+secret+"\" }\n"):         true,
+		write(home, "work.go", "package main\n\nfunc work() { _ = \""+secret+"\" }\n"):         false,
+		write(project, "mine.go", "package main\n\nfunc work() { _ = \""+secret+"\" }\n"):      true,
+		link(filepath.Join(home, "work.go"), "linked.go"):                                      false,
 		write(home, "near.go", "package main\n\nfunc work() {}\nconst key = \""+secret+"\"\n"): false,
 		write(project, "tool.py", text):                                                        true,
 	} {

@@ -27,8 +27,9 @@ func settingsByParameter() map[string]string {
 func parseQuery(params url.Values) (workbench.Query, error) {
 	q := workbench.Query{
 		Profile: params.Get("p"), Options: query.Defaults(), Scale: workbench.Scale(params.Get("scale")),
-		Search: params.Get("q"), Selected: params.Get("sel"), Line: int64(number(params, "line", 0)), Key: params.Get("key"),
+		Search: params.Get("q"), Selected: params.Get("sel"), Key: params.Get("key"),
 	}
+	q.Line, _ = strconv.ParseInt(params.Get("line"), 10, 32) // negative if only the base has it
 	if err := json.Unmarshal([]byte(cmp.Or(params.Get("rows"), "null")), &q.Rows); err != nil {
 		return q, errors.New("the filters in this address are damaged; clear them, or copy the whole address again")
 	}
@@ -89,8 +90,6 @@ type question struct {
 	params  url.Values
 	bytes   int  // about the most that the answer may take
 	consent bool // the user has pressed a button for it
-	// forReport says that the answer will be passed on, so that a file which may be the wrong one stays out.
-	forReport bool
 }
 
 func (k question) ask(w *workbench.Workbench) (answer any, err error) {
@@ -112,7 +111,7 @@ func (k question) ask(w *workbench.Workbench) (answer any, err error) {
 	case "graph":
 		return w.Graph(q)
 	case "source":
-		return w.Source(q, k.forReport)
+		return w.Source(q)
 	case "line":
 		return w.LineDetail(q)
 	case "notes":

@@ -15,7 +15,6 @@ import (
 	"net/url"
 	"time"
 
-	"example.com/hotpath/internal/report"
 	"example.com/hotpath/internal/workbench"
 )
 
@@ -71,12 +70,12 @@ func (s *Server) routes(lifetime context.Context) http.Handler {
 	}))
 	for _, pattern := range []string{"GET /profile.pb.gz", "GET /ui/download"} {
 		mux.HandleFunc(pattern, s.download(func(w http.ResponseWriter, bench *workbench.Workbench, q workbench.Query) error {
-			v, err := bench.Filtered(q)
+			p, err := bench.Save(q)
 			if err != nil {
 				return err
 			}
 			attach(w, "profile.pb.gz")
-			return report.Export(v).Encode(w)
+			return p.Encode(w)
 		}))
 	}
 	mux.HandleFunc("GET /ui/{page...}", s.redirectFromPprof)

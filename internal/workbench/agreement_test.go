@@ -175,7 +175,7 @@ func TestSourceAgreesWithList(t *testing.T) {
 		options.Granularity = query.Lines
 		re := regexp.MustCompile("^" + regexp.QuoteMeta(q.Selected) + "$")
 		routine := must(listing.Web(must(query.New(p, options)), re, source.NewFinder(source.Options{}))).Sections[0]
-		l := must(w.Source(q, false))
+		l := must(w.Source(q))
 		got, want := map[int][2]float64{-1: {l.Flat.Value, l.Cum.Value}}, map[int][2]float64{-1: {float64(routine.Flat.Sum), float64(routine.Cum.Sum)}}
 		for _, line := range l.Lines {
 			if line.Cum.Value != 0 {
@@ -235,7 +235,7 @@ func TestEveryViewTakesAnyProfile(t *testing.T) {
 			if callees.Size.All[0] == 0 {
 				t.Errorf("%d: %s has a row and no callees' root", seed, q.Selected)
 			}
-			if l, err := w.Source(q, false); err == nil && l.Name.ID == q.Selected {
+			if l, err := w.Source(q); err == nil && l.Name.ID == q.Selected {
 				q.Line = 7
 				w.LineDetail(q) //nolint:errcheck // it must only not panic
 			}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -33,16 +34,33 @@ type Bin struct {
 	Count Amount `json:"count"`
 }
 
-// A Group is goroutines with the same stack, state and span of waiting time.
+// A Group is goroutines with the same stack and state, however long they have waited.
 type Group struct {
 	Count     Amount   `json:"count"`
 	State     string   `json:"state"`
-	Wait      string   `json:"wait,omitempty"`
-	Minutes   [2]int64 `json:"minutes"` // the least and the most
+	Waits     []Span   `json:"waits,omitempty"` // of a dump: its parts, by waiting time
+	Minutes   [2]int64 `json:"minutes"`         // the least and the most
 	CreatedBy string   `json:"createdBy,omitempty"`
 	Stack     []int    `json:"stack"` // in Names, leaf first
 
 	nodes []report.NodeID
+}
+
+// A Span is the goroutines of a group that have waited about as long.
+type Span struct {
+	Bin
+	Minutes [2]int64 `json:"minutes"`
+}
+
+// add counts goroutines that have waited so long. In a comparison, the times are those of
+// the later side, and the least is more than the most if only the base has any.
+func (s *Span) add(count Amount, minutes int64) {
+	if s.Count == (Amount{}) {
+		s.Minutes = [2]int64{math.MaxInt32, 0}
+	}
+	if s.Count.add(count); count.Value != 0 {
+		s.Minutes = [2]int64{min(s.Minutes[0], minutes), max(s.Minutes[1], minutes)}
+	}
 }
 
 // GoroutineOptions narrow the groups that are listed, but not the bins.
@@ -79,18 +97,17 @@ func (w *Workbench) Goroutines(q Query, o GoroutineOptions) (*Goroutines, error)
 	answer := &Goroutines{Mode: measure.Mode, Total: measure.Whole, Warnings: measure.Warnings, Groups: []*Group{}}
 	answer.Inferred = !slices.ContainsFunc(v.LabelSets, func(set profile.LabelSet) bool { return labelText(set, "state") != "" })
 	groups := s.group(v)
-	answer.States = bins(groups, func(g *Group) string { return g.State })
+	answer.States = bins(groups, func(g *Group) []Span { return []Span{{Bin: Bin{g.State, g.Count}}} })
 	slices.SortStableFunc(answer.States, func(a, b Bin) int { return cmp.Compare(b.Count.Size(), a.Count.Size()) })
-	answer.Waits = bins(groups, func(g *Group) string { return g.Wait })
+	answer.Waits = bins(groups, func(g *Group) []Span { return g.Waits })
 	slices.SortFunc(answer.Waits, func(a, b Bin) int { return slices.Index(waitSpans(), a.Name) - slices.Index(waitSpans(), b.Name) })
 
 	names, frames := s.newNameTable(), 0
-	for _, g := range groups {
-		if o.State != "" && g.State != o.State || o.Wait != "" && g.Wait != o.Wait ||
-			names.matches != nil && !slices.ContainsFunc(g.nodes, func(id report.NodeID) bool { return names.matches[id] }) {
+	for _, g := range narrow(groups, o) {
+		if names.matches != nil && !slices.ContainsFunc(g.nodes, func(id report.NodeID) bool { return names.matches[id] }) {
 			continue
 		}
-		const deepest, groupBytes, frameBytes = 200, 200, 5
+		const deepest, groupBytes, frameBytes = 200, 350, 5
 		if answer.Count++; names.bytes+len(answer.Groups)*groupBytes+frames*frameBytes > o.Bytes {
 			continue
 		}
@@ -125,17 +142,44 @@ func (s shot) group(v *query.View) []*Group {
 		}
 		if g.State == "" {
 			g.State = cmp.Or(s.inferState(g.nodes), otherwise)
-		} else if g.State != "running" && g.State != "runnable" {
-			minutes := minutesWaited(set)
-			g.Wait, g.Minutes = waitSpan(minutes), [2]int64{minutes, minutes}
 		}
-		key := fmt.Sprint(g.nodes, g.State, "\x00", g.Wait, "\x00", g.CreatedBy)
+		key := fmt.Sprint(g.nodes, g.State, "\x00", g.CreatedBy)
 		same := byKey[key]
 		if same == nil {
 			same, byKey[key], groups = g, g, append(groups, g)
 		}
-		same.Count.add(s.amount(s.weighing.Cost(v.Samples.Value(i, v.SampleType), v.Samples.Labels(i))))
-		same.Minutes = [2]int64{min(same.Minutes[0], g.Minutes[0]), max(same.Minutes[1], g.Minutes[1])}
+		count := s.amount(s.weighing.Cost(v.Samples.Value(i, v.SampleType), v.Samples.Labels(i)))
+		same.Count.add(count)
+		if state := labelText(set, "state"); state != "" && state != "running" && state != "runnable" {
+			same.span(waitSpan(minutesWaited(set))).add(count, minutesWaited(set))
+		}
+	}
+	return groups
+}
+
+func (g *Group) span(name string) *Span {
+	i := slices.IndexFunc(g.Waits, func(s Span) bool { return s.Name == name })
+	if i < 0 {
+		i, g.Waits = len(g.Waits), append(g.Waits, Span{Bin: Bin{Name: name}})
+	}
+	return &g.Waits[i]
+}
+
+// narrow keeps the groups of a state, and of each the part that has waited so long. The largest comes first.
+func narrow(groups []*Group, o GoroutineOptions) []*Group {
+	groups = slices.DeleteFunc(groups, func(g *Group) bool {
+		if o.Wait != "" {
+			g.Waits = []Span{*g.span(o.Wait)}
+			g.Count = g.Waits[0].Count
+		}
+		return o.State != "" && g.State != o.State || g.Count.Size() == 0
+	})
+	for _, g := range groups {
+		g.Minutes = [2]int64{math.MaxInt32, 0}
+		for _, s := range g.Waits {
+			g.Minutes = [2]int64{min(g.Minutes[0], s.Minutes[0]), max(g.Minutes[1], s.Minutes[1])}
+		}
+		g.Minutes[0] = min(g.Minutes[0], g.Minutes[1])
 	}
 	slices.SortStableFunc(groups, func(a, b *Group) int {
 		change := func(g *Group) float64 { return Amount{Value: g.Count.Value - g.Count.Before}.Size() }
@@ -162,14 +206,15 @@ func waitSpan(minutes int64) string {
 	return waitSpans()[span]
 }
 
-func bins(groups []*Group, nameOf func(*Group) string) []Bin {
+func bins(groups []*Group, partsOf func(*Group) []Span) []Bin {
 	counts := map[string]Amount{}
 	for _, g := range groups {
-		count := counts[nameOf(g)]
-		count.add(g.Count)
-		counts[nameOf(g)] = count
+		for _, part := range partsOf(g) {
+			count := counts[part.Name]
+			count.add(part.Count)
+			counts[part.Name] = count
+		}
 	}
-	delete(counts, "")
 	list := []Bin{}
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
 		list = append(list, Bin{name, counts[name]})

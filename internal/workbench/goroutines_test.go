@@ -35,15 +35,15 @@ func listGroups(t *testing.T, w *Workbench, q Query, o GoroutineOptions) (list [
 	return list
 }
 
-func TestGoroutinesAreGroupedByStackStateAndWait(t *testing.T) {
+func TestGoroutinesAreGroupedByStackAndState(t *testing.T) {
 	in := dump("main.a chan receive, 10 minutes", "main.a chan receive, 59 minutes", "main.a chan receive, 12 minutes",
 		"main.a chan receive, 9 minutes", "main.a running", "main.b select, 60 minutes", "main.b select, 600 minutes")
 	w, search := benchOf(t, in, nil), plainQuery()
 	search.Search = "MAIN.B"
-	all := []string{"0 3 main.a chan receive[10 59]", "0 2 main.b select[60 600]", "0 1 main.a chan receive[9 9]", "0 1 main.a running[0 0]"}
+	all := []string{"0 4 main.a chan receive[9 59]", "0 2 main.b select[60 600]", "0 1 main.a running[0 0]"}
 	for _, c := range []struct{ got, want []string }{
 		{listGroups(t, w, plainQuery(), GoroutineOptions{}), all},
-		{listGroups(t, w, plainQuery(), GoroutineOptions{State: "chan receive", Wait: "1 to 9 minutes"}), all[2:3]},
+		{listGroups(t, w, plainQuery(), GoroutineOptions{State: "chan receive", Wait: "1 to 9 minutes"}), []string{"0 1 main.a chan receive[9 9]"}},
 		{listGroups(t, w, search, GoroutineOptions{}), all[1:2]},
 		{
 			listGroups(t, benchOf(t, dump("main.a sleep", "main.b sleep", "main.b sleep"), dump("main.a sleep", "main.c sleep")), plainQuery(), GoroutineOptions{}),

@@ -66,7 +66,10 @@ func (w *Workbench) Between(chosen, base Range) (*Workbench, error) {
 	}
 	key := [2]Range{chosen, base}
 	bench, err := w.ranges.get(key, func() (_ *Workbench, err error) {
-		after, before := w.after, w.before
+		after, before := w.after.Input, (*Input)(nil)
+		if w.before != nil {
+			before = w.before.Input
+		}
 		if chosen != (Range{}) {
 			after, err = h.read(w.lifetime, chosen, h.name+", selection")
 		}

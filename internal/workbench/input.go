@@ -81,7 +81,7 @@ func (in *Input) openRecording(dir string, console *term.Console) (*Input, error
 }
 
 func openStore(ctx context.Context, sources explore.Sources, console *term.Console) (*Input, error) {
-	s, err := store.Open(ctx, sources.Profiles[0])
+	s, err := store.OpenWith(ctx, sources.Profiles[0], sources.Input.Remote)
 	if err != nil {
 		return nil, err
 	}
@@ -174,9 +174,9 @@ func (in *Input) kinds() string {
 	return strings.Join(kinds, ", ")
 }
 
-// checksums is nil if in is nil or no recording.
+// checksums is nil unless in is a recording.
 func (in *Input) checksums() map[string]string {
-	if in == nil || in.Recording == nil {
+	if in.Recording == nil {
 		return nil
 	}
 	return in.Recording.Sources

@@ -105,8 +105,13 @@ func (r routine) disassemble(detail *LineDetail) error {
 		return err
 	}
 	const most = 2000
-	steps, problems := listing.Steps(v, r.function.Name, int(r.Line))
-	for _, problem := range problems {
+	var steps []listing.Step
+	var problems []string
+	for _, name := range r.instantiations() {
+		more, others := listing.Steps(v, name, int(r.Line))
+		steps, problems = append(steps, more...), append(problems, others...)
+	}
+	for _, problem := range slices.Compact(problems) {
 		detail.Warnings = append(detail.Warnings, clip(problem, longestName))
 	}
 	steps = slices.DeleteFunc(steps, func(step listing.Step) bool { return step.Text == "" })

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"example.com/hotpath/internal/calltree"
+	"example.com/hotpath/internal/query"
 	"example.com/hotpath/internal/unit"
 )
 
@@ -14,15 +15,20 @@ type Amount struct {
 	Value  float64 `json:"value"`
 	Before float64 `json:"before,omitempty"` // in a comparison
 	// Noise is the largest change that sampling alone is likely to make, or 0 if that is not known.
+	// It is incomparable if the two parts say nothing of a change.
 	Noise float32 `json:"noise,omitempty"`
 }
+
+const incomparable = -1
 
 // Size adds up both parts without their signs.
 func (a Amount) Size() float64 { return math.Abs(a.Value) + math.Abs(a.Before) }
 
 func (a *Amount) add(other Amount) {
 	a.Value, a.Before = a.Value+other.Value, a.Before+other.Before
-	a.Noise = float32(math.Hypot(float64(a.Noise), float64(other.Noise)))
+	if a.Noise = float32(math.Hypot(float64(a.Noise), float64(other.Noise))); other.Noise == incomparable {
+		a.Noise = incomparable
+	}
 }
 
 // A Mode says what kind of values a profile has.
@@ -58,7 +64,7 @@ type Change struct {
 // A Unit is that of the profile.
 type Unit struct {
 	Name   string  `json:"name"`
-	Kind   string  `json:"kind"`             // time, memory or other
+	Kind   string  `json:"kind"`             // time, memory, share or other
 	Size   float64 `json:"size"`             // in nanoseconds or bytes
 	Scaled bool    `json:"scaled,omitempty"` // values are quotients, and have more digits than mean anything
 }
@@ -85,6 +91,8 @@ func (s shot) amount(c calltree.Cost) Amount {
 func (s shot) noise(c calltree.Cost) float32 {
 	if !s.subject.compares {
 		return 0
+	} else if s.weighing.scale == AsShares {
+		return incomparable
 	}
 	return float32(3 * math.Sqrt(s.value(c.Spread)*s.weighing.coarsest*s.grain/s.DivideBy))
 }
@@ -103,6 +111,13 @@ func (s shot) measure() Measure {
 	} else if w.hasNegatives {
 		size := s.value(w.after.Size)
 		m.Mode, m.Change = Difference, &Change{(m.Whole.Value + size) / 2, (m.Whole.Value - size) / 2}
+	}
+	if w.scale == AsShares {
+		m.Unit = Unit{Name: "percent", Kind: "share", Size: 1}
+	}
+	if s.subject.isFolded && s.Granularity == query.Lines {
+		m.Warnings = append(m.Warnings, "a function is one row if its source may differ between the two sides, as its lines cannot be matched; "+
+			`"hotpath record" keeps the source for that`)
 	}
 	m.Unit.Scaled = w.scale != AsMeasured
 	return m

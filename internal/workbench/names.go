@@ -133,6 +133,10 @@ func (n *namer) short(node report.Node) string {
 	default:
 		node.Name, node.File = funcname.Short(node.Name), lastElements(node.File, 1)
 	}
+	if node.Line < 0 { // see alignment
+		node.Line = -node.Line
+		return term.Escape(abridge(node.String()+" (before)", longestLabel))
+	}
 	return term.Escape(abridge(node.String(), longestLabel))
 }
 
@@ -200,12 +204,17 @@ type Pick struct {
 	Key  string `json:"key,omitempty"`  // tells apart the rows that agree in the others, such as namesakes in two files
 }
 
+// isNamed reports whether an ID is the one that was picked, or one of its instantiations.
+func isNamed(id, picked string) bool {
+	return id == picked || strings.Contains(picked, anyTypes) && genericName(id) == picked
+}
+
 // choose marks the nodes of a pick.
 func (n nodes) choose(pick Pick) []bool {
 	chosen := make([]bool, n.Len())
 	for id := range chosen {
 		node := n.Node(report.NodeID(id))
-		chosen[id] = (pick.Line == 0 || node.Line == pick.Line) && idOf(node) == pick.ID && (pick.Key == "" || spellKey(keyOf(node)) == pick.Key)
+		chosen[id] = (pick.Line == 0 || node.Line == pick.Line) && isNamed(idOf(node), pick.ID) && (pick.Key == "" || spellKey(keyOf(node)) == pick.Key)
 	}
 	return chosen
 }

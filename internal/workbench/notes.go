@@ -37,11 +37,11 @@ func (w *Workbench) Notes(q Query, consent bool) (*Notes, error) {
 		return nil, err
 	}
 	answer := &Notes{Notes: []Note{}}
-	file, err := w.open(r.function)
+	file, err := w.after.open(r.function)
 	if err != nil || filepath.Ext(file.Path) != ".go" || source.IsLibrary(r.function.Name, r.function.File) {
 		return answer, nil
 	}
-	if answer.Elsewhere = !consent && !w.finder.InProject(file.Path); answer.Elsewhere {
+	if answer.Elsewhere = !consent && !w.after.InProject(file.Path); answer.Elsewhere {
 		return answer, nil
 	}
 	dir, isTest := filepath.Dir(file.Path), strings.HasSuffix(file.Path, "_test.go")
@@ -77,7 +77,8 @@ func (w *Workbench) compile(dir string, withTests bool) ([]gotool.Note, error) {
 	if len(packages) != 1 || packages[0].Module == nil || !packages[0].Module.Main {
 		return nil, errors.New("the package is not in a local module")
 	}
-	return packages[0].Selection().Notes(w.lifetime, withTests)
+	edited := packages[0].Edited(w.after.Edits()) // the notes must be on the lines that are shown
+	return edited.Selection().Notes(w.lifetime, withTests)
 }
 
 // present leaves out what stays on the stack, which is the usual case.

@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hotpath/internal/explain"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/source"
 )
 
 // perOperation divides each benchmark's samples by its own count of operations,
@@ -29,7 +31,7 @@ func (s *subject) perOperation() (factorOf func(profile.LabelSet) float64, warni
 			count, excess := operations(r, b)
 			switch recording.Type(s.kind) {
 			case recording.Heap:
-				excess = excessBytes(b.Part(one.Profile), count*b.BytesPerOp)
+				excess = excessBytes(withoutSetUp(b.Part(one.Profile)), count*b.BytesPerOp)
 			case recording.Block, recording.Mutex:
 				count, excess = float64(cmp.Or(b.WaitIterations, b.Iterations)), 0
 			}
@@ -37,14 +39,46 @@ func (s *subject) perOperation() (factorOf func(profile.LabelSet) float64, warni
 				factors[key{one.input, b.Package, b.Name}] = 1 / count
 			}
 			if excess > 1.25 {
-				warnings = append(warnings, fmt.Sprintf("in %s, the profile of %s holds %.1f times the work of its operations, from set-up or from finding b.N; "+
+				warnings = append(warnings, fmt.Sprintf("in %s, the profile of %s holds %.1f times the work of its operations, from finding b.N or from set-up that was not recognised; "+
 					"its costs per operation are that much too high", one.input.Name, b.Name, excess))
 			}
 		}
 	}
 	return func(set profile.LabelSet) float64 {
+		if slices.Contains(set, recording.SetUpLabel()) {
+			return 0 // it does not repeat, so it would seem to shrink whenever the operations get faster
+		}
 		return factors[key{s.sideOf(set).input, labelText(set, recording.PackageLabel), labelText(set, recording.BenchmarkLabel)}]
 	}, warnings
+}
+
+// markSetUp returns the inputs with their benchmarks' set-up labelled, as far as the source tells it.
+// That is done for all or for none, or the sides would differ by it. An input may be nil.
+func markSetUp(options Options, inputs ...*Input) []*Input {
+	marked := slices.Clone(inputs)
+	for i, in := range inputs {
+		if in == nil {
+			continue
+		}
+		if in.Recording == nil || len(in.Recording.Benchmarks) == 0 {
+			return inputs
+		}
+		r := explain.MarkSetUp(in.Recording, source.Options{SearchPath: options.SourcePath, TrimPath: options.TrimPath})
+		if r == nil {
+			return inputs
+		}
+		marked[i] = &Input{Name: in.Name, Recording: r, Warnings: in.Warnings}
+		for _, p := range in.Profiles {
+			marked[i].Profiles = append(marked[i].Profiles, Profile{p.Kind, cmp.Or(r.Profiles[recording.Type(p.Kind)], p.Profile)})
+		}
+	}
+	return marked
+}
+
+func withoutSetUp(p *profile.Profile) *profile.Profile {
+	rest := *p
+	rest.Samples = p.Samples.Filter(func(i int) bool { return !slices.Contains(p.LabelSets[p.Samples.Labels(i)], recording.SetUpLabel()) })
+	return &rest
 }
 
 func labelText(set profile.LabelSet, key string) string {
@@ -89,7 +123,7 @@ func operations(r *recording.Recording, b recording.Benchmark) (count, excess fl
 	if cpu == nil || cpu.TypeIndex("cpu") < 0 {
 		return count, 0
 	}
-	cpu = b.Part(cpu)
+	cpu = withoutSetUp(b.Part(cpu))
 	byRoot := map[string]float64{}
 	var stack []profile.LocationID
 	for i := range cpu.Samples.Len() {

@@ -9,6 +9,7 @@ import (
 
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/source"
 )
 
 // An Overview says what there is to look at.
@@ -108,7 +109,7 @@ func (w *Workbench) defaultType(s *subject) int {
 
 func (one side) seconds() float64 { return time.Duration(one.DurationNanos).Seconds() }
 
-func (in *Input) about() About {
+func (in *edition) about() About {
 	const mostComments = 20
 	about := About{Name: clip(in.Name, longestName), Range: in.shown}
 	add := func(heading, text string) {
@@ -118,7 +119,11 @@ func (in *Input) about() About {
 	}
 	p := in.Profiles[0]
 	if r := in.Recording; r != nil {
-		if in.history == nil { // a store's folder is nothing for a page that is passed on
+		switch isPassedOn := in.search.Reach == source.Project; {
+		case in.history != nil: // a store's folder is nothing for a page that is passed on
+		case isPassedOn && r.Kind == recording.Program && len(r.Packages) > 0: // nor are arguments, which may hold a password
+			add("Program", r.Packages[0].ImportPath)
+		default:
 			add("Command", strings.Join(r.Command, " "))
 		}
 		add("Go", r.GoVersion)

@@ -12,7 +12,6 @@ import (
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/query"
 	"example.com/hotpath/internal/report"
-	"example.com/hotpath/internal/source"
 )
 
 // A routine is the function that a query asks to see, in one file.
@@ -27,6 +26,13 @@ type routine struct {
 // file or package, or else the costliest that is in focus or the user's own.
 func (w *Workbench) findRoutine(q Query) (routine, error) {
 	q.Granularity, q.ShowColumns, q.Line, q.Key = query.Lines, false, 0, ""
+	if q.Selected == "" && q.Focus == "" {
+		q.Selected = w.grower(q)
+	}
+	w, err := w.unfolded()
+	if err != nil {
+		return routine{}, err
+	}
 	s, err := w.shoot(q, "")
 	if err != nil {
 		return routine{}, err
@@ -35,7 +41,9 @@ func (w *Workbench) findRoutine(q Query) (routine, error) {
 	if err != nil {
 		return routine{}, err
 	}
-	s.Selected = s.names.id(best)
+	if id := s.names.id(best); !isNamed(id, s.Selected) {
+		s.Selected = id
+	}
 	r := routine{s, s.Selected, nil, s.selected()}
 	// Several files may have a function of that name, and in a comparison each build has its own.
 	var most calltree.Cost
@@ -53,7 +61,7 @@ func (s shot) costliest() (best report.NodeID, err error) {
 	rank := func(id report.NodeID) int {
 		f := cmp.Or(s.function(id), &profile.Function{})
 		switch {
-		case s.Selected != "" && s.names.id(id) == s.Selected:
+		case s.Selected != "" && isNamed(s.names.id(id), s.Selected):
 			return 4
 		case s.Selected != "" && (s.nodes.Node(id).File == s.Selected || funcname.Package(f.Name, f.File) == s.Selected):
 			return 3
@@ -66,12 +74,17 @@ func (s shot) costliest() (best report.NodeID, err error) {
 		}
 		return 1
 	}
-	var bestScore [3]int64
+	var bestScore [4]int64
+	var charges map[string]int64
+	if s.Selected == "" {
+		charges = s.charges()
+	}
 	for id, sum := range s.sums() {
 		if sum.Cum.Size == 0 {
 			continue
 		}
-		if score := [3]int64{int64(rank(report.NodeID(id))), sum.Flat.Size, sum.Cum.Size}; slices.Compare(score[:], bestScore[:]) > 0 {
+		charge := abs(charges[s.names.id(report.NodeID(id))])
+		if score := [4]int64{int64(rank(report.NodeID(id))), charge, sum.Flat.Size, sum.Cum.Size}; slices.Compare(score[:], bestScore[:]) > 0 {
 			best, bestScore = report.NodeID(id), score
 		}
 	}
@@ -84,18 +97,12 @@ func (s shot) costliest() (best report.NodeID, err error) {
 	return 0, errors.New("no function has a cost here; change the filters or the profile")
 }
 
-// open reads the file of a function, if there is reason to trust the profile in that.
-func (w *Workbench) open(f *profile.Function) (*source.File, error) {
-	if f == nil || f.File == "" {
-		return nil, errors.New("the profile does not say which file has this function")
+// instantiations lists the full names of the routine: one, unless it was selected as generic code.
+func (r routine) instantiations() (names []string) {
+	for id, isChosen := range r.chosen {
+		if f := r.scene.function(report.NodeID(id)); isChosen && f != nil && !slices.Contains(names, f.Name) {
+			names = append(names, f.Name)
+		}
 	}
-	file, err := w.finder.Open(f.File, hintOf(f))
-	if err == nil && !w.finder.Vouches(file, hintOf(f)) {
-		return nil, fmt.Errorf("%s is outside this project, and is not Go source that has the function", f.File)
-	}
-	return file, err
-}
-
-func hintOf(f *profile.Function) source.Hint {
-	return source.Hint{Function: f.Name, StartLine: int(f.StartLine)}
+	return names
 }

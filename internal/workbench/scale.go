@@ -22,10 +22,14 @@ const (
 	PerRequest   Scale = "request"
 	PerSecond    Scale = "second"
 	SameTotal    Scale = "total" // that of the base, as with pprof's -normalize
+	AsShares     Scale = "share" // of each side's total, where no change can be told
 )
 
 // scales lists those that fit a sample type, the default first.
 func (s *subject) scales(sampleType int) []Scale {
+	if saved, isSaved := s.saved[sampleType]; isSaved {
+		return []Scale{saved.scale}
+	}
 	all := func(has func(side) bool) bool {
 		return !slices.ContainsFunc(s.sides(), func(one side) bool { return !has(one) })
 	}
@@ -48,7 +52,41 @@ func (s *subject) scales(sampleType int) []Scale {
 	case all(side.ranToItsEnd): // a faster program ends sooner, and is as busy in each second
 		return slices.Concat([]Scale{AsMeasured}, fitting, []Scale{SameTotal})
 	}
+	if s.whyIncomparable(sampleType, fitting) != "" {
+		fitting = slices.Insert(fitting, 0, AsShares)
+	}
 	return append(fitting, AsMeasured, SameTotal)
+}
+
+// whyIncomparable says why none of some scales is known to hold the work of the two sides equal, or returns "".
+func (s *subject) whyIncomparable(sampleType int, scales []Scale) string {
+	switch {
+	case !s.compares, isGauge(s.SampleTypes[sampleType].Name), slices.Contains(scales, PerOperation), slices.Contains(scales, PerRequest):
+		return ""
+	case hasFunction(s.Profile, "testing.(*B).runN", "testing.(*B).RunParallel"):
+		return "a faster benchmark runs more often in the same time, and these profiles do not say how often, so they cannot tell whether a cost rose or fell. " +
+			`Take both with "hotpath record" to compare one operation. If both ran the same -benchtime Nx, compare them as measured`
+	case slices.Contains(scales, PerSecond) && math.Abs(s.after.seconds()/s.before.seconds()-1) > 0.05 && !(s.after.isWindow() && s.before.isWindow()):
+		return "the runs differ in length, and the profiles do not say whether that is from more work or from slower work. " +
+			"Compare them as measured if each is one whole job, and per second if each is a stretch of work that goes on"
+	}
+	return ""
+}
+
+// isWindow reports whether a profile is a stretch of work that goes on: it is of a server, or was
+// stopped after some whole seconds. Stopping takes the profiler up to 0.2 s.
+func (one side) isWindow() bool {
+	if r := one.input.Recording; r != nil {
+		return r.Kind == recording.Service
+	}
+	whole, rest := math.Modf(one.seconds() + 0.005)
+	return whole >= 1 && rest < 0.25 || hasFunction(one.Profile, "net/http.(*conn).serve", "net/http.HandlerFunc.", "google.golang.org/grpc.(*Server).")
+}
+
+func hasFunction(p *profile.Profile, prefixes ...string) bool {
+	return slices.ContainsFunc(p.Functions, func(f profile.Function) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(f.Name, prefix) })
+	})
 }
 
 func (s *subject) chooseScale(sampleType int, wanted Scale) (Scale, error) {
@@ -107,12 +145,18 @@ func (s *subject) weigh(sampleType int, scale Scale, width Width) *weighing {
 	w := &weighing{scale: scale, magnified: 1, Weighing: make(calltree.Weighing, len(totals))}
 	var factorOf func(profile.LabelSet) float64
 	factorOf, w.warnings = s.factors(sampleType, scale)
+	if scales := s.scales(sampleType); scales[0] == AsShares {
+		// Whoever picks another scale for a program has answered the question. No scale answers it for a benchmark.
+		if why := s.whyIncomparable(sampleType, scales); why != "" && (scale == AsShares || s.whyIncomparable(sampleType, nil) != "") {
+			w.warnings = append(w.warnings, why)
+		}
+	}
 	var size float64
 	for id, set := range s.LabelSets {
 		weight := calltree.Weight{Factor: factorOf(set), IsBase: set.IsBase()}
 		weight.NoSize = s.compares && (width == WidthAfter && weight.IsBase || width == WidthBefore && !weight.IsBase)
 		w.Weighing[id], size = weight, size+weight.Factor*float64(totals[id].size)
-		w.coarsest = max(w.coarsest, weight.Factor)
+		w.coarsest = max(w.coarsest, weight.Factor*s.savedWeight(sampleType, set))
 	}
 	if scale != AsMeasured && size > 0 {
 		const room = 1 << 52 // what a float64 holds exactly
@@ -126,7 +170,7 @@ func (s *subject) weigh(sampleType int, scale Scale, width Width) *weighing {
 			whole, sum = &w.before, -sum
 		}
 		if weight.Factor > 0 {
-			weight.Coarseness = weight.Factor / w.coarsest
+			weight.Coarseness = weight.Factor * s.savedWeight(sampleType, s.LabelSets[id]) / w.coarsest
 		}
 		weight.Factor *= w.magnified
 		w.hasNegatives = w.hasNegatives || sum != total.size
@@ -144,7 +188,16 @@ func (s *subject) factors(sampleType int, scale Scale) (factorOf func(profile.La
 	bySide := func(factor func(side) float64) func(profile.LabelSet) float64 {
 		return func(set profile.LabelSet) float64 { return factor(s.sideOf(set)) }
 	}
+	if saved, isSaved := s.saved[sampleType]; isSaved && scale == saved.scale {
+		return func(profile.LabelSet) float64 { return 1 / saved.divisor }, nil
+	}
 	switch scale {
+	case AsShares:
+		sizes := map[bool]float64{}
+		for id, total := range s.totals[sampleType]() {
+			sizes[s.LabelSets[id].IsBase()] += float64(total.size)
+		}
+		return func(set profile.LabelSet) float64 { return 100 / max(1, sizes[set.IsBase()]) }, nil
 	case PerOperation:
 		return s.perOperation()
 	case PerRequest:

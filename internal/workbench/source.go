@@ -17,34 +17,48 @@ type Listing struct {
 	Measure Measure `json:"measure"`
 	Row
 	Path    string `json:"path,omitempty"`    // of the file that was read
+	OldPath string `json:"-"`                 // of the base's, if it has lines from that
 	Missing string `json:"missing,omitempty"` // why there is none
-	Lines   []Line `json:"lines"`
-	// Unaligned says that the base was built from other source, so that lines have no Before.
+	Lines   []Line `json:"lines"`             // one that only the base has comes where it was, with its old number negated
+	// Unaligned says that the base may have been built from other source, so that lines have no Before.
 	Unaligned bool     `json:"unaligned,omitempty"`
 	Warnings  []string `json:"warnings,omitempty"`
 }
 
-// Source lists the selected function. A file that has changed since comes with a
-// warning or, with onlyUnchanged, not at all.
-func (w *Workbench) Source(q Query, onlyUnchanged bool) (*Listing, error) {
+// Source lists the selected function. It has no text unless that fits the profile.
+func (w *Workbench) Source(q Query) (*Listing, error) {
 	r, err := w.findRoutine(q)
 	if err != nil {
 		return nil, err
 	}
 	l, sums := r.tally()
-	file, err := w.open(r.function)
+	file, err := w.after.open(r.function)
 	if err != nil {
 		l.Missing = clip(err.Error(), longestName)
 	}
-	if l.Unaligned = r.subject.compares && !w.isAligned(r, file, sums); l.Unaligned {
+	var c *counterpart
+	if w.alignment != nil && r.function != nil {
+		c = w.alignment.byPlace[placeOf(r.function)]
+	}
+	if l.Unaligned = c.isFolded() || r.subject.compares && w.before == nil && hasMoved(r); l.Unaligned {
 		maps.DeleteFunc(sums, func(_ int, sum calltree.Sum) bool { return sum.Cum.Value == 0 })
 	}
 	numbers := slices.Sorted(maps.Keys(sums))
+	firstKept, _ := slices.BinarySearch(numbers, 0)
+	gone, numbers := numbers[:firstKept], numbers[firstKept:]
+	if len(numbers) == 0 && c != nil && !c.isShared {
+		file, l.Missing = nil, "" // the function may have gone too
+	}
+	if file != nil && file.Outdated() {
+		l.Warnings = append(l.Warnings, "the file has changed since it was recorded; it is shown as it was")
+	}
 	if file != nil {
-		if drift := file.Drift(r.function.Name, int(r.function.StartLine), numbers); drift != "" && onlyUnchanged {
+		drift := file.Drift(r.function.Name, int(r.function.StartLine), numbers)
+		if drift == "" && file.Lacks(hintOf(r.function)) {
+			drift = "it does not have the function"
+		}
+		if drift != "" {
 			file, l.Missing = nil, clip("the file at hand is not the one that was profiled ("+drift+")", longestName)
-		} else if drift != "" {
-			l.Warnings = append(l.Warnings, clip("this is not the source that was profiled ("+drift+"), so costs may stand beside the wrong lines", longestName))
 		}
 	}
 	if file != nil {
@@ -57,6 +71,7 @@ func (w *Workbench) Source(q Query, onlyUnchanged bool) (*Listing, error) {
 		numbers = slices.Sorted(slices.Values(numbers[:mostLines]))
 	}
 	l.Lines = highlight(file, r.function, numbers)
+	w.addGone(l, c, gone[max(0, len(gone)-mostLines):])
 	for i := range l.Lines {
 		line := &l.Lines[i]
 		if line.Flat, line.Cum = r.amount(sums[line.Number].Flat), r.amount(sums[line.Number].Cum); l.Unaligned {
@@ -89,34 +104,50 @@ func (r routine) tally() (*Listing, map[int]calltree.Sum) {
 		sums[number], l.Name = line, r.names.name(report.NodeID(id))
 	}
 	l.Flat, l.Cum = r.amount(flat), r.amount(r.Through(r.chosen))
-	l.Name.Short, l.Name.Line = shortName(r.name), 0
+	l.Name.ID, l.Name.Short, l.Name.Line = r.name, shortName(r.name), 0
 	if elsewhere {
 		l.Warnings = append(l.Warnings, "the function also has samples in another file, which count in its total but are not listed")
 	}
 	return l, sums
 }
 
-// isAligned reports whether the base's line numbers are those of the same text.
-func (w *Workbench) isAligned(r routine, file *source.File, sums map[int]calltree.Sum) bool {
-	if r.function == nil {
-		return true
+// addGone puts each line that only the base has after the last one above it that has stayed.
+func (w *Workbench) addGone(l *Listing, c *counterpart, negated []int) {
+	var numbers []int
+	for _, number := range slices.Backward(negated) {
+		numbers = append(numbers, -number)
 	}
-	for _, f := range r.subject.Functions {
-		if f.Name != r.function.Name {
-			continue
-		}
-		before, after := w.before.checksums()[f.File], w.after.checksums()[r.function.File]
-		if f.StartLine != r.function.StartLine || before != "" && after != "" && before != after {
-			return false
-		}
+	var old *source.File
+	var was *profile.Function
+	if c != nil && len(numbers) > 0 {
+		old, was = w.before.exactText(c.was.File, hintOf(&c.was)), &c.was
+	} else {
+		c = &counterpart{filePair: new(filePair)}
 	}
-	var sampled []int
-	for _, number := range slices.Sorted(maps.Keys(sums)) {
-		if sums[number].Cum.Before != 0 {
-			sampled = append(sampled, number)
-		}
+	if old != nil {
+		l.OldPath = old.Path
 	}
-	return file == nil || file.Drift(r.function.Name, int(r.function.StartLine), sampled) == ""
+	for _, line := range highlight(old, was, numbers) {
+		at := 0
+		for above := line.Number - 1; c.old != nil && above > 0 && above < len(c.old.Lines); above-- {
+			if now, stays := c.moved[above]; stays {
+				at = 1 + slices.IndexFunc(l.Lines, func(other Line) bool { return other.Number == now })
+				break
+			}
+		}
+		for at < len(l.Lines) && l.Lines[at].Number < 0 {
+			at++
+		}
+		line.Number = -line.Number
+		l.Lines = slices.Insert(l.Lines, at, line)
+	}
+}
+
+// hasMoved reports whether a file that holds both sides of a comparison has the function on two lines.
+func hasMoved(r routine) bool {
+	return r.function != nil && slices.ContainsFunc(r.subject.Functions, func(f profile.Function) bool {
+		return f.Name == r.function.Name && f.StartLine != r.function.StartLine
+	})
 }
 
 // window adds the rest of the function to its sampled lines, or where its ends

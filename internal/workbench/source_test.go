@@ -25,12 +25,13 @@ const program = "package main\n\nvar secret = `a\nb`\n\nfunc work() string {\n\t
 func writeProgram(t *testing.T) string {
 	path := filepath.Join(t.TempDir(), "main.go")
 	must(0, os.WriteFile(path, []byte(program), 0o666))
+	t.Chdir(filepath.Dir(path))
 	return path
 }
 
 func TestSourceIsTheFunctionHighlighted(t *testing.T) {
 	var got []string
-	for _, line := range must(benchOf(t, sampledAt(writeProgram(t), 6, 10), nil).Source(plainQuery(), false)).Lines {
+	for _, line := range must(benchOf(t, sampledAt(writeProgram(t), 6, 10), nil).Source(plainQuery())).Lines {
 		text := fmt.Sprint(line.Number, ":")
 		for _, token := range line.Tokens {
 			if token[0] != "" {
@@ -56,20 +57,21 @@ func TestSourceIsTheFunctionHighlighted(t *testing.T) {
 func TestLinesAreComparedOnlyIfTheyAreOfTheSameSource(t *testing.T) {
 	path := writeProgram(t)
 	for start, wantBefore := range map[int64]float64{6: 1, 3: 0} {
-		l := must(benchOf(t, sampledAt(path, 6, 10), sampledAt("/elsewhere/main.go", start, 10)).Source(plainQuery(), false))
+		l := must(benchOf(t, sampledAt(path, 6, 10), sampledAt(path, start, 10)).Source(plainQuery()))
 		if line := l.Lines[4]; l.Cum.Before != 1 || line.Cum.Value != 1 || line.Cum.Before != wantBefore || l.Unaligned != (wantBefore == 0) {
 			t.Errorf("with the base's function on line %d: %+v", start, l)
 		}
 	}
 }
 
-func TestChangedSourceIsFlaggedOrLeftOut(t *testing.T) {
-	w := benchOf(t, sampledAt(writeProgram(t), 2, 3), nil)
-	// Line 3 is outside the function, and so not for the profile to pick.
-	if l := must(w.Source(plainQuery(), false)); len(l.Warnings) != 1 || l.Lines[0].Number != 3 || l.Lines[0].Tokens != nil || l.Lines[1].Tokens == nil {
+func TestChangedSourceIsLeftOut(t *testing.T) {
+	path := writeProgram(t)
+	if l := must(benchOf(t, sampledAt(path, 2, 3), nil).Source(plainQuery())); l.Path != "" || len(l.Lines) != 1 || !strings.Contains(l.Missing, "starts at line 6, not 2") {
 		t.Errorf("got %+v", l)
 	}
-	if l := must(w.Source(plainQuery(), true)); l.Path != "" || len(l.Lines) != 1 || !strings.Contains(l.Missing, "starts at line 6, not 2") {
+	gone := sampledAt(path, 0, 10)
+	gone.Profiles[0].Functions[0].Name = "main.gone"
+	if l := must(benchOf(t, gone, nil).Source(plainQuery())); l.Lines[0].Tokens != nil || !strings.Contains(l.Missing, "does not have the function") {
 		t.Errorf("got %+v", l)
 	}
 }

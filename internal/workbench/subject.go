@@ -13,8 +13,10 @@ import (
 type subject struct {
 	kind string
 	*profile.Profile
-	after, before side // before is zero unless there are two inputs
-	compares      bool // also true of a file that was saved with -diff_base
+	after, before side               // before is zero unless there are two inputs
+	compares      bool               // also true of a file that was saved with -diff_base
+	isFolded      bool               // some functions have no lines; see alignment
+	saved         map[int]savedScale // by sample type, if it is a comparison that was saved
 
 	tree   func() *calltree.Tree
 	totals []func() []setTotal // by sample type
@@ -32,6 +34,9 @@ type setTotal struct{ sum, size int64 }
 func newSubject(kind string, p *profile.Profile, after, before side) *subject {
 	s := &subject{kind: kind, Profile: p, after: after, before: before}
 	s.compares = before.input != nil || slices.ContainsFunc(p.LabelSets, profile.LabelSet.IsBase)
+	if s.compares && before.input == nil {
+		s.saved = savedScales(p)
+	}
 	s.tree = sync.OnceValue(func() *calltree.Tree { return calltree.New(p) })
 	for sampleType := range p.SampleTypes {
 		s.totals = append(s.totals, sync.OnceValue(func() []setTotal {

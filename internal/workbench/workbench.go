@@ -28,37 +28,39 @@ type Options struct {
 // A Workbench is an input, or the comparison of two. It is safe for concurrent use.
 type Workbench struct {
 	options       Options
-	after, before *Input // before is nil unless they are compared
+	after, before *edition   // before is nil unless they are compared
+	alignment     *alignment // likewise
 	subjects      []*subject
 	warnings      []string
-	finder        *source.Finder
 	isOwn         func(function, file string) bool // as the findings have it
 
 	lifetime     context.Context // of the work that several queries may wait for
 	explanations func() (explanations, error)
-	selections   cache[selectionKey, *selection]
-	scenes       cache[sceneKey, *scene]
-	notes        cache[notesKey, []gotool.Note]
-	ranges       cache[[2]Range, *Workbench]
+	// unfolded has the later build's lines even where the base has none to compare them with.
+	unfolded   func() (*Workbench, error)
+	forReport  func() *Workbench
+	selections cache[selectionKey, *selection]
+	scenes     cache[sceneKey, *scene]
+	notes      cache[notesKey, []gotool.Note]
+	ranges     cache[[2]Range, *Workbench]
 }
 
 // New opens in, or compares it with a base that is not nil. Slow work is done
 // when it is first asked for, and given up when ctx ends.
 func New(ctx context.Context, in, base *Input, options Options) (*Workbench, error) {
-	w := &Workbench{options: options, after: in, before: base, warnings: slices.Clone(in.Warnings), lifetime: ctx}
-	w.selections.size, w.scenes.size, w.notes.size, w.ranges.size = 3, 4, 64, 4
-	w.explanations = sync.OnceValues(w.explain)
-	search := source.Options{SearchPath: options.SourcePath, TrimPath: options.TrimPath, Checksums: in.checksums()}
-	if r := in.Recording; r != nil && len(r.Packages) > 0 {
-		search.BuildDir = r.Packages[0].Dir
-	}
-	w.finder = source.NewFinder(search)
-
+	marked := markSetUp(options, in, base)
+	in, base = marked[0], marked[1]
+	w := newWorkbench(ctx, in, base, options, source.Nearby)
+	w.warnings = slices.Clone(in.Warnings)
 	w.isOwn = explain.OwnCode(in.Recording, in.profiles(), options.Own)
 	if base != nil {
 		isOwnNow, wasOwn := w.isOwn, explain.OwnCode(base.Recording, base.profiles(), options.Own)
 		w.isOwn = func(function, file string) bool { return isOwnNow(function, file) || wasOwn(function, file) }
-		return w, w.compare()
+		for _, warning := range base.Warnings {
+			w.warnings = append(w.warnings, "in the base: "+warning)
+		}
+		w.alignment = align(w.after, w.before)
+		return w, w.compare(true)
 	}
 	for _, p := range in.Profiles {
 		if _, err := p.SelectType(""); err != nil {
@@ -69,24 +71,55 @@ func New(ctx context.Context, in, base *Input, options Options) (*Workbench, err
 	return w, nil
 }
 
-// compare makes one profile of each pair, in the form of pprof's -diff_base.
-func (w *Workbench) compare() error {
-	for _, warning := range w.before.Warnings {
-		w.warnings = append(w.warnings, "in the base: "+warning)
+// newWorkbench makes one without subjects.
+func newWorkbench(ctx context.Context, in, base *Input, options Options, reach source.Reach) *Workbench {
+	w := &Workbench{options: options, after: newEdition(in, options, reach), before: newEdition(base, options, reach), lifetime: ctx}
+	w.selections.size, w.scenes.size, w.notes.size, w.ranges.size = 3, 4, 64, 4
+	w.explanations = sync.OnceValues(w.explain)
+	sibling := func(reach source.Reach) *Workbench {
+		other := newWorkbench(ctx, in, base, options, reach)
+		other.isOwn, other.alignment, other.warnings = w.isOwn, w.alignment, w.warnings
+		return other
 	}
+	w.unfolded = sync.OnceValues(func() (*Workbench, error) {
+		if !slices.ContainsFunc(w.subjects, func(s *subject) bool { return s.isFolded }) {
+			return w, nil
+		}
+		other := sibling(reach)
+		other.warnings = nil
+		return other, other.compare(false)
+	})
+	w.forReport = sync.OnceValue(func() *Workbench {
+		other := sibling(source.Project)
+		other.subjects = w.subjects
+		return other
+	})
+	return w
+}
+
+// ForReport returns the workbench with no source in its answers but the project's and what the inputs hold.
+func (w *Workbench) ForReport() *Workbench { return w.forReport() }
+
+// compare makes one profile of each pair, in the form of pprof's -diff_base.
+func (w *Workbench) compare(fold bool) error {
 	for _, p := range w.after.Profiles {
 		base := w.before.counterpart(p)
 		if base == nil {
 			w.warnings = append(w.warnings, fmt.Sprintf("the base has no %s profile, so that of %s is left out", p.Kind, w.after.Name))
 			continue
 		}
-		negated := base.AsBase()
+		negated := w.alignment.ofBase(base).AsBase()
 		negated.Samples = negated.Samples.MapValues(func(_ int, value int64) int64 { return -value })
-		both, err := profile.Merge(p.Profile, negated)
+		now, isFolded := p.Profile, fold && w.alignment.folds(p.Profile)
+		if isFolded {
+			now = w.alignment.fold(now)
+		}
+		both, err := profile.Merge(now, negated)
 		if err != nil {
 			return fmt.Errorf("the base does not fit: %w", err)
 		}
-		w.subjects = append(w.subjects, newSubject(p.Kind, both, side{w.after, p.Profile}, side{w.before, base}))
+		s := newSubject(p.Kind, both, side{w.after.Input, p.Profile}, side{w.before.Input, base})
+		s.isFolded, w.subjects = isFolded, append(w.subjects, s)
 	}
 	if len(w.subjects) == 0 {
 		return fmt.Errorf("%s has %s and its base has %s; compare profiles of one kind", w.after.Name, w.after.kinds(), w.before.kinds())
@@ -95,7 +128,7 @@ func (w *Workbench) compare() error {
 }
 
 // Input returns what the workbench shows, without its base.
-func (w *Workbench) Input() *Input { return w.after }
+func (w *Workbench) Input() *Input { return w.after.Input }
 
 // A Query says what all views show. Start from query.Defaults for its Options.
 type Query struct {

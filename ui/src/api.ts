@@ -3,16 +3,19 @@
 export interface Amount {
   value: number;
   before?: number;
+  /** It is negative if the two parts say nothing of a change. */
   noise?: number;
+  /** In a report, a search's total may lack the frames that were left out. */
+  atLeast?: boolean;
 }
 
 export type Mode = "single" | "difference" | "comparison";
-export type Scale = "none" | "operation" | "request" | "second" | "total";
+export type Scale = "none" | "operation" | "request" | "second" | "total" | "share";
 
 export interface Measure {
   mode: Mode;
   type: string;
-  unit: { name: string; kind: "time" | "memory" | "other"; size: number; scaled?: boolean };
+  unit: { name: string; kind: "time" | "memory" | "share" | "other"; size: number; scaled?: boolean };
   scale: Scale;
   total: Amount;
   whole: Amount;
@@ -231,7 +234,9 @@ export interface Finding {
   short: string;
   shares: Share[];
   code?: Line[];
+  outcome?: "new" | "resolved" | "unlisted";
   cost?: Amount;
+  measure?: Measure;
 }
 
 export interface Explanation {
@@ -264,7 +269,7 @@ export interface Bin {
 export interface Group {
   count: Amount;
   state: string;
-  wait?: string;
+  waits?: (Bin & Pick<Group, "minutes">)[];
   minutes: [least: number, most: number];
   createdBy?: string;
   stack: number[];
@@ -279,6 +284,8 @@ export interface Goroutines {
   inferred: boolean;
   groups: Group[];
   count: number;
+  /** In a report, how many groups a search could look at. */
+  among?: number;
   warnings?: string[];
 }
 

@@ -24,7 +24,6 @@ export interface View {
 export interface Shown {
   measure?: Measure;
   matched?: Amount;
-  matchedAtLeast?: boolean;
   warnings?: string[];
 }
 
@@ -109,8 +108,14 @@ export class Context {
   isSelected(name: Name): boolean {
     const { sel, line, by, key } = this.state;
     if (key !== "" && name.by === by) return name.key === key && name.id === sel;
-    return name.id === sel && (!name.line || line === "" || String(name.line) === line);
+    return isNamed(name, sel) && (!name.line || line === "" || String(name.line) === line);
   }
+}
+
+/** isNamed also takes any instantiation of generic code that was selected as a whole, with "[…]". */
+function isNamed({ id, short, function: whole = short }: Name, selected: string): boolean {
+  const start = selected.indexOf("[…]");
+  return id === selected || (start > 0 && id.startsWith(selected.slice(0, start + 1)) && whole.endsWith(selected.slice(start)));
 }
 
 export function groupsFunctions(granularity: string): boolean {

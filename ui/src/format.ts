@@ -24,6 +24,7 @@ export function number(value: number, isRough = false): string {
 }
 
 export function quantity(value: number, unit: Measure["unit"]): string {
+  if (unit.kind === "share") return `${number(value, true)}%`;
   if (unit.kind === "other" || value === 0) return number(value, unit.scaled);
   const amount = value * unit.size;
   // What rounds up to the next unit is shown in that.
@@ -56,11 +57,18 @@ export function signed(text: string, value: number): string {
   return value > 0 ? `+${text}` : text;
 }
 
+/** isIncomparable is true where the two sides may have done different amounts of work. */
+export function isIncomparable({ noise = 0 }: Amount): boolean {
+  return noise < 0;
+}
+
 export function relativeChange(amount: Amount): string {
   const change = delta(amount);
+  if (isIncomparable(amount)) return "?";
   if (change === 0) return "same";
-  if (!amount.before) return "new";
-  if (amount.value === 0) return "gone";
+  // A few samples on one side do not show that the other never ran the code.
+  if (!amount.before) return trend(amount) === "same" ? "from 0" : "new";
+  if (amount.value === 0) return trend(amount) === "same" ? "to 0" : "gone";
   const ratio = change / Math.abs(amount.before);
   return signed(percent(ratio, 1, Math.abs(ratio) < 0.1 || (ratio < -0.99 && ratio > -1) ? 1 : 0), change);
 }
@@ -70,7 +78,7 @@ export type Trend = "more" | "less" | "same";
 /** trend is "same" for a change that sampling alone could have made. */
 export function trend(amount: Amount): Trend {
   const change = delta(amount);
-  if (Math.abs(change) <= (amount.noise ?? 0)) return "same";
+  if (isIncomparable(amount) || Math.abs(change) <= (amount.noise ?? 0)) return "same";
   return change > 0 ? "more" : "less";
 }
 
@@ -85,7 +93,13 @@ export const scaleNames: Record<Scale, string> = {
   request: "per request",
   second: "per second",
   total: "scaled to the same total",
+  share: "as a share of each side",
 };
+
+/** lineName spells the number of a line, which is negative if only the base of a comparison has it. */
+export function lineName(line: number): string {
+  return line < 0 ? `${-line} (before)` : String(line);
+}
 
 export function count(n: number, noun: string): string {
   return `${number(n)} ${noun}${number(n) === "1" ? "" : "s"}`;

@@ -1,4 +1,16 @@
-import { type Answers, type Backend, type Name, type Params, Refusal, type Session, type Topic, unwrap } from "./api";
+import {
+  type Amount,
+  type Answers,
+  type Backend,
+  type Name,
+  type Params,
+  Refusal,
+  type Session,
+  type Topic,
+  unwrap,
+} from "./api";
+import { buildTree, type Frame, outermost } from "./flame/tree";
+import { isIncomparable } from "./format";
 import { matcher } from "./search";
 
 interface Exported {
@@ -35,10 +47,39 @@ export class Report implements Backend {
     const search = params.q?.trim() ?? "";
     if (search === "") return unwrap(answer);
     if (this.searched.get(answer)?.search !== search) {
-      this.searched.set(answer, { search, answer: applySearch(topic, unwrap(answer), search) });
+      this.searched.set(answer, { search, answer: this.search(topic, unwrap(answer), params, search) });
     }
     return unwrap(this.searched.get(answer)?.answer);
   }
+
+  /** search goes by all that the file has of a page and a grouping, so that its views agree. */
+  private search(topic: Topic, answer: unknown, { p = "", si = "", g = "" }: Params, search: string): unknown {
+    if (topic === "goroutines") return applySearch(topic, answer, matcher(search, unwrap<Answers["goroutines"]>(answer).names));
+    const held = <T extends Topic>(topic: T, more: Params): Answers[T][] => {
+      const other = this.answers.get(identity(topic, { p, si, g, ...more }));
+      return other && !Object.hasOwn(other, "error") ? [unwrap(other)] : [];
+    };
+    const flames = [...held("flame", {}), ...held("flame", { inv: "1" })];
+    const rows = held("top", {}).flatMap((top) => top.rows);
+    const matches = matcher(search, [...flames.flatMap(({ names }) => names), ...rows.map(({ name }) => name)]);
+    const totals = flames.map((flame) => ({ ...matchedIn(buildTree(flame), matches), atLeast: flame.cut }));
+    // Where both flame graphs have lost frames, each of them and each row is a lower bound.
+    const bounds = [...totals, ...rows.filter(({ name }) => matches(name)).map(({ cum }) => ({ ...cum, atLeast: true }))];
+    const size = ({ value, before = 0 }: Amount): number => Math.abs(value) + Math.abs(before);
+    const matched = totals.find(({ atLeast }) => !atLeast) ?? bounds.toSorted((a, b) => size(b) - size(a))[0];
+    return { ...unwrap<object>(applySearch(topic, answer, matches)), matched };
+  }
+}
+
+/** matchedIn adds up the outermost frames that match. Their samples are apart, so their variances add up too. */
+function matchedIn(root: Frame, matches: (name: Name) => boolean): Amount {
+  const costs = outermost(root, matches).map(({ cost }) => cost);
+  const sum = (part: (cost: Amount) => number): number => costs.reduce((sum, cost) => sum + part(cost), 0);
+  return {
+    value: sum(({ value }) => value),
+    before: sum(({ before = 0 }) => before),
+    noise: isIncomparable(root.cost) ? root.cost.noise : Math.sqrt(sum(({ noise = 0 }) => noise ** 2)),
+  };
 }
 
 /** identity keeps the parameters that tell the exported answers of a topic apart. */
@@ -54,9 +95,7 @@ function identity(topic: Topic, params: Params): string {
   return JSON.stringify([topic, ...(keys[topic] ?? []).map(value)]);
 }
 
-function applySearch(topic: Topic, answer: unknown, search: string): unknown {
-  const { names, rows, boxes } = unwrap<Partial<Answers["flame"] & Answers["top"] & Answers["graph"]>>(answer);
-  const matches = matcher(search, names ?? (rows ?? boxes ?? []).map((row) => row.name));
+function applySearch(topic: Topic, answer: unknown, matches: (name: Name) => boolean): unknown {
   const mark = (name: Name): Name => ({ ...name, match: matches(name) });
   switch (topic) {
     case "flame": {
@@ -82,7 +121,7 @@ function applySearch(topic: Topic, answer: unknown, search: string): unknown {
       const all = unwrap<Answers["goroutines"]>(answer);
       const names = all.names.map(mark);
       const groups = all.groups.filter((group) => group.stack.some((name) => names[name]?.match));
-      return { ...all, names, groups, count: groups.length };
+      return { ...all, names, groups, count: groups.length + all.count - all.groups.length, among: all.groups.length };
     }
     default:
       return answer;

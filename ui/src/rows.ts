@@ -2,6 +2,7 @@
 
 import type { RowFilter } from "./api";
 import { groupsFunctions } from "./context";
+import { lineName } from "./format";
 import type { State } from "./state";
 
 export type SelectedRow = Omit<RowFilter, "verb">;
@@ -16,7 +17,7 @@ export function selectedRow(state: State): SelectedRow {
   if (groupsFunctions(by)) return { by, id, key: state.key, label };
   if (grouping === "functions") return { by: grouping, id, label };
   const line = Number(state.line) || undefined;
-  const place = line ? ` line ${line}` : " at an unknown line";
+  const place = line ? ` line ${lineName(line)}` : " at an unknown line";
   if (state.key === "" || by !== (grouping ?? "lines"))
     return line ? { by: "lines", id, line, label: label + place } : { by: "functions", id, label };
   const detail = by === "filefunctions" ? " in one file" : by === "addresses" ? `${place}, one address` : place;

@@ -1,7 +1,7 @@
 import type { Amount, Line, Measure, Name } from "./api";
 import { type Context, groupsFunctions } from "./context";
 import { type Attributes, button, type Child, type Choice, classes, h, select, styled } from "./dom";
-import { change, cost, delta, quantity, sentence, trend } from "./format";
+import { change, cost, delta, isIncomparable, lineName, quantity, sentence, trend } from "./format";
 import { type Change, type Key, unselected } from "./state";
 
 /** link leads to another state. It can be opened in a new tab, like any link. */
@@ -35,11 +35,11 @@ export function fullName(name: Name): string {
 
 /** titleOf heads the costs of a row, which must not pass for those of its whole function. */
 export function titleOf({ id, line }: Name): string {
-  return line ? `${id} line ${line}` : id;
+  return line ? `${id} line ${lineName(line)}` : id;
 }
 
 export function placeOf({ file = "", line }: Name): string {
-  return line ? `${file}:${line}` : file;
+  return line ? `${file}:${lineName(line)}` : file;
 }
 
 export function code(line: Line): HTMLElement {
@@ -52,6 +52,7 @@ export function notice(message: string, ...more: Child[]): HTMLElement {
 
 /** changeLabel is red for more, blue for less, and grey for what chance could explain. */
 export function changeLabel(amount: Amount, text: string): HTMLElement {
+  if (isIncomparable(amount)) return h("span", { class: "same", title: "The profiles cannot tell the change" }, "?");
   const direction = trend(amount);
   const isChance = direction === "same" && delta(amount) !== 0;
   return h("span", { class: direction, title: isChance && "Within the noise of sampling" }, text);
@@ -63,7 +64,9 @@ export function describe(amount: Amount, measure: Measure): Child[] {
   const isChance = trend(amount) === "same" && delta(amount) !== 0;
   return [
     `${quantity(amount.before ?? 0, measure.unit)} → ${quantity(amount.value, measure.unit)} `,
-    changeLabel(amount, change(amount, measure) + (isChance ? ", within noise" : "")),
+    isIncomparable(amount)
+      ? h("span", { class: "same" }, "change not known")
+      : changeLabel(amount, change(amount, measure) + (isChance ? ", within noise" : "")),
   ];
 }
 
@@ -110,6 +113,7 @@ export function swatch(colour: string, label: string): HTMLElement {
 /** changeKey explains the colours of a comparison or a difference. */
 export function changeKey(context: Context): HTMLElement[] {
   const { palette } = context;
+  if ((context.params().scale || context.sampleType.scales[0]) === "share") return [swatch(palette.neutral, "change not known")];
   return [
     swatch(palette.ofChange(0.8), "more"),
     swatch(palette.ofChange(-0.8), "less"),

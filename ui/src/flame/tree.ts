@@ -174,18 +174,3 @@ export function outermost(root: Frame, has: (name: Name) => boolean | undefined)
 export function labelOf({ short, bundled }: Name): string {
   return bundled === undefined ? short : bundled > 0 ? count(bundled, "narrow frame") : "Frames too narrow to draw";
 }
-
-/** matchedIn adds up the outermost frames that the search has marked. */
-export function matchedIn(root: Frame): Amount {
-  const sum = { value: 0, before: 0 };
-  const pending = [root];
-  for (let frame = pending.pop(); frame; frame = pending.pop()) {
-    if (frame.name?.match) {
-      sum.value += frame.cost.value;
-      sum.before += frame.cost.before ?? 0;
-    } else {
-      for (const child of frame.children) pending.push(child);
-    }
-  }
-  return sum;
-}

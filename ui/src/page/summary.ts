@@ -55,7 +55,7 @@ export class Summary {
     );
   }
 
-  private facts(measure: Measure, { matched, matchedAtLeast }: Shown): Child[] {
+  private facts(measure: Measure, { matched }: Shown): Child[] {
     const fact = (id: string, label: string, ...value: Child[]): HTMLElement =>
       h("span", { id }, label, " ", h("b", {}, ...value));
     const { whole, kept, change, mode, scale, unit } = measure;
@@ -89,7 +89,7 @@ export class Summary {
             )),
       isFiltered &&
         fact("kept", "Filters keep", ...describe(kept, { ...measure, total: mode === "single" ? whole : measure.total })),
-      matched && fact("matched", `Search matches${matchedAtLeast ? " at least" : ""}`, ...describe(matched, measure)),
+      matched && fact("matched", `Search matches${matched.atLeast ? " at least" : ""}`, ...describe(matched, measure)),
     ];
   }
 

@@ -38,10 +38,9 @@ export class FindingsView implements View {
   }
 
   private sections({ after, before, measure }: Findings): Child[] {
-    const isSame = (a: Finding, b: Finding): boolean => a.function === b.function && (a.rule || a.cause) === (b.rule || b.cause);
-    const gone = before?.findings.filter((old) => !after.findings.some((finding) => isSame(finding, old))) ?? [];
-    const card = (finding: Finding, i: number): HTMLElement =>
-      this.card(finding, i + 1, measure, before && !before.findings.some((old) => isSame(finding, old)));
+    const withOutcome = (outcome: Finding["outcome"]): Finding[] =>
+      before?.findings.filter((old) => old.outcome === outcome) ?? [];
+    const card = (finding: Finding, i: number): HTMLElement => this.card(finding, i + 1, finding.measure ?? measure);
     return [
       h(
         "div",
@@ -52,21 +51,22 @@ export class FindingsView implements View {
       ...(after.remarks ?? []).map(({ rule, why, advice }) =>
         h("section", { class: "card" }, h("span", { class: "tag" }, rule), ` ${why} ${advice}`),
       ),
+      goneCard("resolved", withOutcome("resolved"), measure, "Resolved"),
       after.findings.length === 0 && notice("no line of your code has a cost that could be measured"),
       ...after.findings.map(card),
       after.count > after.findings.length &&
         h("p", { class: "faint" }, `And ${count(after.count - after.findings.length, "smaller finding")}.`),
-      gone.length > 0 &&
-        h(
-          "section",
-          { class: "card gone" },
-          h("h2", {}, "No longer among the findings"),
-          h("ul", {}, ...gone.map((finding) => goneItem(finding, measure))),
-        ),
+      goneCard(
+        "unlisted",
+        withOutcome("unlisted"),
+        measure,
+        "No longer listed",
+        "Whether these were mended is not known. The list is a ranking, and the source of one side is missing or their cost did not clearly fall.",
+      ),
     ];
   }
 
-  private card(finding: Finding, rank: number, measure: Measure | undefined, isNew: boolean | undefined): HTMLElement {
+  private card(finding: Finding, rank: number, measure: Measure | undefined): HTMLElement {
     const { context } = this;
     const shares = finding.shares.filter(({ share }, i) => share >= 0.005 || i === 0);
     const leading = shares.toSorted((a, b) => b.share - a.share)[0];
@@ -75,7 +75,8 @@ export class FindingsView implements View {
       (view: string, share = leading, line?: number) =>
       (): Change => ({
         view,
-        z: "",
+        ...{ z: "", state: "", wait: "" },
+        ...(view === "top" && { g: "" }),
         ...context.selectingFunction({ ...name, line }),
         ...(share && { p: share.profile, si: share.type }),
       });
@@ -89,7 +90,7 @@ export class FindingsView implements View {
         h("span", { class: "rank" }, String(rank)),
         h("h2", { class: "name", title: finding.function }, finding.short),
         link(context, into("source", leading, finding.line), { class: "place", title: finding.file }, placeOf(finding)),
-        isNew && h("span", { class: "tag more" }, "new"),
+        finding.outcome === "new" && h("span", { class: "tag more" }, "new"),
         finding.rule !== "" && h("span", { class: "tag" }, finding.rule),
         tinted(h("span", { class: "cause" }, finding.cause), finding.cause),
       ),
@@ -154,6 +155,19 @@ function functionCost({ type, scale }: Measure): HTMLElement {
   return h("span", { class: "faint" }, `The function's ${typeName(type)} ${scaleNames[scale]}: `);
 }
 
+function goneCard(outcome: string, findings: Finding[], measure: Measure | undefined, title: string, remark = ""): Child {
+  return (
+    findings.length > 0 &&
+    h(
+      "section",
+      { class: `card gone ${outcome}` },
+      h("h2", {}, title),
+      remark !== "" && h("p", { class: "faint" }, remark),
+      h("ul", {}, ...findings.map((finding) => goneItem(finding, finding.measure ?? measure))),
+    )
+  );
+}
+
 function goneItem(finding: Finding, measure: Measure | undefined): HTMLElement {
   return h(
     "li",
@@ -161,8 +175,6 @@ function goneItem(finding: Finding, measure: Measure | undefined): HTMLElement {
     tinted(h("span", { class: "cause" }, finding.rule || finding.cause), finding.cause),
     h("span", { class: "name", title: finding.function }, finding.short),
     h("span", { class: "faint" }, placeOf(finding)),
-    measure &&
-      finding.cost &&
-      h("span", { class: "number aside", title: functionCost(measure).textContent }, ...describe(finding.cost, measure)),
+    measure && finding.cost && h("span", { class: "number aside" }, functionCost(measure), ...describe(finding.cost, measure)),
   );
 }

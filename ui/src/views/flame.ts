@@ -2,7 +2,7 @@ import type { Flame, Params } from "../api";
 import type { Context, Shown, View } from "../context";
 import { button, h, onKeys, rebuild, replace, select } from "../dom";
 import { Chart } from "../flame/chart";
-import { buildTree, type Frame, matchedIn, outermost, pathOf } from "../flame/tree";
+import { buildTree, type Frame, outermost, pathOf } from "../flame/tree";
 import { nextIndex } from "../page/search";
 import { pick, unselected } from "../state";
 import { changeKey, granularitySelect, notice, swatch, toggle } from "../widgets";
@@ -40,7 +40,7 @@ export class FlameView implements View {
 
   async update(signal: AbortSignal): Promise<Shown> {
     const { context, chart, held } = this;
-    const { z: zoom, inv, rec, q } = context.state;
+    const { z: zoom, inv, rec } = context.state;
     const params = this.params();
     const question = JSON.stringify(context.params(params));
     const show = (flame: Flame): void => chart.show({ flame, zoom, rootLabel: "all", hasFlat: !inv && !rec });
@@ -52,8 +52,7 @@ export class FlameView implements View {
     this.showToolbar(flame);
     replace(this.empty, !flame.size.all[0] && notice("nothing has a cost here"));
     show(flame);
-    if (context.server || q === "" || !chart.root) return { measure: flame.measure, matched: flame.matched };
-    return { measure: flame.measure, matched: matchedIn(chart.root), matchedAtLeast: flame.cut };
+    return { measure: flame.measure, matched: flame.matched };
   }
 
   reveal(isNew: boolean): void {

@@ -22,16 +22,16 @@ export class GoroutinesView implements View {
 
   async update(signal: AbortSignal): Promise<Shown> {
     const { context } = this;
-    const { state, wait } = context.state;
+    const { state, wait, sel } = context.state;
     const answer = await context.ask("goroutines", pick(context.state, ["q", "state", "wait"]), signal);
-    const narrowing = `${state}\n${wait}`;
+    const narrowing = `${state}\n${wait}\n${sel}`;
     if (this.drawn?.answer !== answer || this.drawn.narrowing !== narrowing) this.show(answer);
     this.drawn = { answer, narrowing };
     return { warnings: answer.warnings };
   }
 
   private show(answer: Goroutines): void {
-    const { state, wait } = this.context.state;
+    const { state, wait, q } = this.context.state;
     const kept = answer.states.reduce((sum, { count }) => sum + count.value, 0);
     rebuild(
       this.bins,
@@ -46,17 +46,40 @@ export class GoroutinesView implements View {
           "The states are inferred from the stacks. A dump (debug=2, a panic or SIGQUIT) has them exactly, with waiting times.",
         ),
     );
-    // An exported file has one list for all states.
-    const groups = answer.groups.filter(
-      (group) => (state === "" || group.state === state) && (wait === "" || group.wait === wait),
-    );
+    // An exported file has one list for all states and times.
+    const groups = this.context.server ? answer.groups : narrow(answer.groups, state, wait);
     const omitted = answer.count - answer.groups.length;
+    const isUnsure = !this.context.server && omitted > 0 && `${state}${wait}${q.trim()}` !== "";
+    const selected = groups.findIndex(({ stack }) =>
+      stack.some((i) => answer.names[i] && this.context.isSelected(answer.names[i])),
+    );
     replace(
       this.list,
-      groups.length === 0 && notice("no goroutine matches"),
-      ...groups.map((group, i) => this.group(group, answer, i === 0)),
-      omitted > 0 && h("p", { class: "faint" }, `And ${count(omitted, "smaller group")}.`),
+      `${state}${wait}` !== "" && h("div", { class: "toolbar" }, this.chip("state", "state"), this.chip("wait", "waiting for")),
+      groups.length === 0 &&
+        notice(
+          isUnsure
+            ? `none of the ${count(answer.among ?? answer.groups.length, "group")} in this file matches`
+            : "no goroutine matches",
+        ),
+      ...groups.map((group, i) => this.group(group, answer, i === Math.max(selected, 0))),
+      omitted > 0 &&
+        h(
+          "p",
+          { class: "faint" },
+          isUnsure
+            ? `It leaves out ${count(omitted, "smaller group")}, which may match.`
+            : `And ${count(omitted, "smaller group")}.`,
+        ),
     );
+    if (selected > 0) this.list.querySelector("details[open]")?.scrollIntoView({ block: "start" });
+  }
+
+  /** chip shows a choice that may have no bin here, as after another range, file or filter. */
+  private chip(key: "state" | "wait", name: string): Child {
+    const { state, store } = this.context;
+    const remove = button({ id: `clear-${key}`, "aria-label": `Remove ${name}` }, () => store.go({ [key]: "" }), "×");
+    return state[key] !== "" && h("span", { class: "chip" }, h("b", {}, name), h("span", {}, state[key]), remove);
   }
 
   private section(title: string, key: "state" | "wait", bins: Bin[], answer: Goroutines): Child[] {
@@ -119,6 +142,20 @@ export class GoroutinesView implements View {
     details.open = isOpen;
     return details;
   }
+}
+
+/** narrow does for a report what the server does. */
+function narrow(groups: Group[], state: string, wait: string): Group[] {
+  const part = (group: Group): Group[] =>
+    wait === ""
+      ? [group]
+      : (group.waits ?? [])
+          .filter(({ name }) => name === wait)
+          .map(({ count, minutes }) => ({ ...group, count, minutes: [Math.min(...minutes), minutes[1]] }));
+  return groups
+    .filter((group) => state === "" || group.state === state)
+    .flatMap(part)
+    .sort((a, b) => Math.abs(delta(b.count)) - Math.abs(delta(a.count)) || b.count.value - a.count.value);
 }
 
 function tally(amount: Amount, { mode }: Goroutines): Child[] {

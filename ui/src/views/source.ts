@@ -120,7 +120,11 @@ export class SourceView implements View {
           name.file && " Run hotpath in the program's checkout, or give -source_path.",
         ),
       listing.unaligned &&
-        h("p", { class: "missing" }, "The base was built from other source, so only the function's totals are compared."),
+        h(
+          "p",
+          { class: "missing" },
+          "The base may have been built from other source, so only the function's totals are compared.",
+        ),
     );
     replace(this.status);
 
@@ -128,17 +132,18 @@ export class SourceView implements View {
     const hottest = Math.max(...lines.map((line) => heat(line, measure)));
     this.rows = new Map();
     lines.forEach((line, i) => {
-      const follows = (lines[i - 1]?.number ?? line.number - 1) === line.number - 1;
+      const above = lines.slice(0, i).findLast(({ number }) => number >= 0);
+      const follows = line.number < 0 || !above || above.number === line.number - 1;
       const text = h("td", { class: "text" }, code(line));
       const row = h(
         "tr",
-        { class: classes({ apart: !follows }) },
+        { class: classes({ apart: !follows, gone: line.number < 0 }), title: line.number < 0 && "Only the base has this line" },
         ...columns.map(({ cell }) => h("td", {}, cell(line))),
-        h("td", { class: "line" }, line.number > 0 ? String(line.number) : "?"),
+        h("td", { class: "line" }, line.number === 0 ? "?" : String(Math.abs(line.number))),
         line.cum ? meter(text, heat(line, measure) / hottest) : text,
       );
       row.addEventListener("click", () => {
-        if (line.number <= 0 || getSelection()?.isCollapsed === false) return; // the user is copying text
+        if (line.number === 0 || getSelection()?.isCollapsed === false) return; // the user is copying text
         context.store.go(
           context.selectingFunction({ ...name, line: context.state.line === String(line.number) ? undefined : line.number }),
         );

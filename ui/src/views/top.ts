@@ -179,7 +179,17 @@ export class TopView implements View {
       h("tbody", {}, ...this.rows.map(({ element }) => element)),
     );
     if (rows.length > 0) rebuild(this.scroller, table);
-    else replace(this.scroller, notice(context.state.q ? "nothing matches the search" : "nothing has a cost here"));
+    else
+      replace(
+        this.scroller,
+        notice(
+          top.among
+            ? `none of the ${number(top.among)} rows in this file matches`
+            : context.state.q
+              ? "nothing matches the search"
+              : "nothing has a cost here",
+        ),
+      );
     this.scroller.scrollTop = 0;
   }
 }
