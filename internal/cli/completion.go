@@ -8,8 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hotpath/internal/rewrite"
-	"example.com/hotpath/internal/rules"
+	"example.com/hotpath/internal/advice/rules"
 )
 
 const completionHelp = `Examples:
@@ -95,10 +94,8 @@ func commandCandidates() (candidates []candidate) {
 }
 
 func ruleCandidates() (candidates []candidate) {
-	for _, family := range rules.Families() {
-		for _, rule := range family.Rules {
-			candidates = append(candidates, candidate{rule.Name, rule.Summary})
-		}
+	for _, r := range rules.All() {
+		candidates = append(candidates, candidate{r.Name, r.Summary})
 	}
 	return candidates
 }
@@ -140,7 +137,7 @@ func takesValue(f *flag.Flag) bool {
 func valuesOf(f *flag.Flag) []string {
 	kind, usage := flag.UnquoteUsage(f)
 	if kind == "rule" {
-		return rewrite.Offers()
+		return rules.Offers()
 	}
 	_, list, _ := strings.Cut(usage, ": ")
 	values := strings.Split(strings.NewReplacer(" or ", ", ", " (the default)", "").Replace(list), ", ")

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"example.com/hotpath/internal/advice/rules"
 	"example.com/hotpath/internal/atomicfile"
 	"example.com/hotpath/internal/capture"
 	"example.com/hotpath/internal/fix"
-	"example.com/hotpath/internal/rewrite"
 )
 
 const fixHelp = `Examples:
@@ -53,8 +53,8 @@ type fixRequest struct {
 func (r *fixRequest) run(env environment, args []string) error {
 	options := fix.Options{Bench: r.target.bench, Budget: cmp.Or(r.budget, 3*time.Minute), Accept: r.accept.split()}
 	for _, rule := range options.Accept {
-		if !rewrite.Exists(rule) {
-			return fmt.Errorf("-accept: no rewrite is called %q; those with offers are %s", rule, strings.Join(rewrite.Offers(), ", "))
+		if !rules.HasFix(rule) {
+			return fmt.Errorf("-accept: no rewrite is called %q; those with offers are %s", rule, strings.Join(rules.Offers(), ", "))
 		}
 	}
 	if err := checkOutputFile(r.output); err != nil {

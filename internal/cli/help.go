@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hotpath/internal/rules"
+	"example.com/hotpath/internal/advice/rules"
 )
 
 func writeOverview(w io.Writer) {
@@ -35,7 +35,7 @@ func writeRuleHelp(w io.Writer, names []string) error {
 		if !ok {
 			return fmt.Errorf(`there is no rule %q; "hotpath help rule" lists them`, name)
 		}
-		fmt.Fprint(w, rule.Help())
+		fmt.Fprint(w, rules.Help(rule))
 	}
 	return nil
 }

@@ -81,7 +81,7 @@ func answer(p *Program, function *ast.FuncDecl, question string) (words []string
 		note(len(trail.Stores) > 0, "stored")
 		note(len(trail.Exits) > 0, "exits")
 	case "unaliased":
-		locals(p.IsSheltered)
+		locals(p.IsUnaliased)
 	case "captured":
 		locals(p.IsCaptured)
 	case "has one value":

@@ -170,9 +170,9 @@ func (p *compiler) describeCall(call *ast.CallExpr, flow []gotool.Step) string {
 	return words
 }
 
-// IsMoot reports whether a note is on something that is never allocated, as a
+// IsNeverAllocated reports whether a note is on something that is never allocated, as a
 // constant or an empty literal, or is in a wrapper that the compiler wrote.
-func (p *compiler) IsMoot(note gotool.Note) bool {
+func (p *compiler) IsNeverAllocated(note gotool.Note) bool {
 	at := p.nodeAt(note.Place)
 	if literal, ok := at.(*ast.CompositeLit); ok && len(literal.Elts) == 0 && p.Slice(literal) != nil || Is[*ast.FuncDecl](p.Parent(at)) {
 		return true

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 )
 
 // A Counter is the head of a loop "for i := From; i < To; i++", or with "<=".
@@ -20,13 +21,17 @@ func (p *variables) Counter(n ast.Node) (c Counter, ok bool) {
 		return c, false
 	}
 	start, starts := loop.Init.(*ast.AssignStmt)
-	test, tests := ast.Unparen(loop.Cond).(*ast.BinaryExpr)
 	step, steps := loop.Post.(*ast.IncDecStmt)
-	if !starts || !tests || !steps || start.Tok != token.DEFINE || len(start.Lhs) != 1 || step.Tok != token.INC || test.Op != token.LSS && test.Op != token.LEQ {
+	if !starts || !steps || start.Tok != token.DEFINE || len(start.Lhs) != 1 || step.Tok != token.INC {
 		return c, false
 	}
-	c = Counter{p.Var(start.Lhs[0]), start.Rhs[0], test.Y, test.Op == token.LEQ}
-	return c, c.Var != nil && p.Var(test.X) == c.Var && p.Var(step.X) == c.Var && len(p.Writes(c.Var)) == 2 && !p.Mentions(c.To, c.Var)
+	v := p.Var(start.Lhs[0])
+	test, ok := p.ComparedVar(loop.Cond, v)
+	if !ok || !slices.Contains([]token.Token{token.LSS, token.LEQ}, test.Op) {
+		return c, false
+	}
+	c = Counter{v, start.Rhs[0], test.Y, test.Op == token.LEQ}
+	return c, p.Var(step.X) == v && len(p.Writes(v)) == 2 && !p.Mentions(c.To, v)
 }
 
 // Jumps returns the statements in a loop's body that end a pass early: returns,
@@ -65,4 +70,18 @@ func (p *names) BranchTarget(branch *ast.BranchStmt) ast.Node {
 func (p *names) Leaves(jump, loop ast.Stmt) bool {
 	branch, ok := jump.(*ast.BranchStmt)
 	return !ok || branch.Tok != token.CONTINUE || p.BranchTarget(branch) != loop
+}
+
+// CanFinish reports whether the code after a loop can be reached.
+func (p *names) CanFinish(loop ast.Stmt) bool {
+	endless, ok := loop.(*ast.ForStmt)
+	return !ok || endless.Cond != nil || slices.ContainsFunc(p.Jumps(loop), func(jump ast.Stmt) bool { return Is[*ast.BranchStmt](jump) && p.Leaves(jump, loop) })
+}
+
+// OutermostLoop returns the outermost loop around s in its function, or nil.
+func (p *names) OutermostLoop(s ast.Node) (found ast.Stmt) {
+	for loop := p.Loop(s); loop != nil; loop = p.Loop(loop) {
+		found = loop
+	}
+	return found
 }

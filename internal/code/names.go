@@ -163,6 +163,11 @@ func (p *names) Signature(function ast.Node) *types.Signature {
 // Same reports whether two expressions are written alike and name the same things.
 func (p *names) Same(a, b ast.Expr) bool {
 	a, b = ast.Unparen(a), ast.Unparen(b)
+	first, firstSelects := a.(*ast.SelectorExpr)
+	second, secondSelects := b.(*ast.SelectorExpr)
+	if firstSelects && secondSelects {
+		return p.Object(first) == p.Object(second) && p.Same(Owner(first), Owner(second))
+	}
 	if types.ExprString(a) != types.ExprString(b) {
 		return false
 	}

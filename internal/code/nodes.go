@@ -102,3 +102,37 @@ func SoleResult(function ast.Node) ast.Expr {
 	}
 	return nil
 }
+
+// HasGoto reports whether a function has a goto.
+func HasGoto(function ast.Node) bool {
+	return Has(function, func(branch *ast.BranchStmt) bool { return branch.Tok == token.GOTO })
+}
+
+// Terminates reports whether a block ends in a return, a break or a continue.
+func Terminates(block *ast.BlockStmt) bool {
+	if len(block.List) == 0 {
+		return false
+	}
+	last := block.List[len(block.List)-1]
+	return Is[*ast.ReturnStmt](last) || Is[*ast.BranchStmt](last) && last.(*ast.BranchStmt).Tok != token.GOTO
+}
+
+// Nodes converts a list of expressions.
+func Nodes(list []ast.Expr) (all []ast.Node) {
+	for _, e := range list {
+		all = append(all, e)
+	}
+	return all
+}
+
+// IsReceive reports whether n is "<-c".
+func IsReceive(n ast.Node) bool {
+	unary, ok := n.(*ast.UnaryExpr)
+	return ok && unary.Op == token.ARROW
+}
+
+// IsVariables reports whether a declaration is of variables.
+func IsVariables(decl ast.Node) bool {
+	group, ok := decl.(*ast.GenDecl)
+	return ok && group.Tok == token.VAR
+}

@@ -108,3 +108,11 @@ func HasMethod(t types.Type, names ...string) bool {
 	}
 	return false
 }
+
+// IsInt reports whether t is int itself, or the type of a constant that would become one.
+func IsInt(t types.Type) bool { return types.Identical(types.Default(t), types.Typ[types.Int]) }
+
+// IsPlainString is IsInt for string.
+func IsPlainString(t types.Type) bool {
+	return types.Identical(types.Default(t), types.Typ[types.String])
+}

@@ -161,3 +161,9 @@ func (p *values) PortableInt(e ast.Expr) (int64, bool) {
 	value, ok := p.Int(e)
 	return value, ok && p.IsPortable(e)
 }
+
+// IsErrorTest reports whether a condition is "err != nil".
+func (p *values) IsErrorTest(condition ast.Expr, err *types.Var) bool {
+	test, ok := p.ComparedVar(condition, err)
+	return ok && test.Op == token.NEQ && p.Types[test.Y].IsNil()
+}

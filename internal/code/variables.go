@@ -115,10 +115,10 @@ func (p *variables) IsCaptured(v *types.Var) bool {
 	return slices.ContainsFunc(p.Refs(v), func(ref ast.Expr) bool { return !DeclaredIn(v, p.Func(ref)) })
 }
 
-// IsSheltered reports whether v is a local variable that no call and no pointer can
+// IsUnaliased reports whether v is a local variable that no call and no pointer can
 // change. Seen from a closure, the function that declares v is such a call: it may
 // run while the closure waits. So a captured variable must never change at all.
-func (p *variables) IsSheltered(v *types.Var) bool {
+func (p *variables) IsUnaliased(v *types.Var) bool {
 	if !IsLocal(v) {
 		return false
 	}
@@ -176,6 +176,47 @@ func (p *variables) Variable(place ast.Expr) *types.Var {
 	case *ast.IndexExpr:
 		if Is[*types.Array](Core(p.TypeOf(e.X))) {
 			return p.Variable(e.X)
+		}
+	}
+	return nil
+}
+
+// Definition returns what declares v and nothing else, or nil: a statement, or a line of a "var (...)" group.
+func (p *variables) Definition(v *types.Var) ast.Node {
+	if v == nil || p.Name(v) == nil || v.Kind() != types.LocalVar {
+		return nil
+	}
+	switch parent := p.Parent(p.Name(v)).(type) {
+	case *ast.AssignStmt:
+		if _, index := p.Siblings(parent); len(parent.Lhs) == 1 && index >= 0 {
+			return parent
+		}
+	case *ast.ValueSpec:
+		if _, index := p.Siblings(p.Stmt(parent)); len(parent.Names) > 1 || index < 0 {
+			return nil
+		}
+		if len(p.Parent(parent).(*ast.GenDecl).Specs) > 1 {
+			return parent
+		}
+		return p.Stmt(parent)
+	}
+	return nil
+}
+
+// SharingOf returns a reference in scope through which other code could get at the elements of a slice, or nil.
+func (p *variables) SharingOf(v *types.Var, scope ast.Node) ast.Expr {
+	for _, ref := range p.Refs(v) {
+		call, position := p.Argument(ref)
+		index, isIndex := p.Parent(ref).(*ast.IndexExpr)
+		switch assign, isAssign := p.Parent(ref).(*ast.AssignStmt); {
+		case !Within(ref, scope):
+		case !DeclaredIn(v, p.Func(ref)):
+			return ref
+		case p.IsBuiltin(call, "len"), isIndex && p.Access(index) != Address:
+		case p.IsBuiltin(call, "append") && position == 0 && p.Var(p.Destination(call, 0)) == v:
+		case isAssign && len(assign.Lhs) == 1 && p.IsBuiltin(assign.Rhs[0], "append") && p.Var(AsCall(assign.Rhs[0]).Args[0]) == v:
+		default:
+			return ref
 		}
 	}
 	return nil

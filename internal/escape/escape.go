@@ -135,7 +135,7 @@ func values(program *code.Program, path string, line int, all bool) []Value {
 	for _, note := range program.Notes(path, line) {
 		v := Value{Column: max(0, note.Column), Chain: []string{}}
 		switch {
-		case note.Kind > gotool.Stays || program.IsMoot(note) || note.Kind == gotool.Stays && !all:
+		case note.Kind > gotool.Stays || program.IsNeverAllocated(note) || note.Kind == gotool.Stays && !all:
 			continue
 		case note.Kind == gotool.Stays:
 			v.Value = program.Subject(note)

@@ -9,9 +9,11 @@ import (
 	"strings"
 	"time"
 
+	"example.com/hotpath/internal/advice/allocator"
+	"example.com/hotpath/internal/advice/rule"
+	"example.com/hotpath/internal/advice/rules"
 	"example.com/hotpath/internal/code"
 	"example.com/hotpath/internal/gotool"
-	"example.com/hotpath/internal/rules"
 )
 
 // patience bounds the wait for go, which may have to compile all of a program's
@@ -59,7 +61,7 @@ func (a *analysis) advise(ctx context.Context, tallies map[*site]*tally) (bool, 
 	}
 	a.Program = program
 	matches, err := rules.Find(program, heat.covers)
-	allocators, allocatorsErr := rules.Allocators(program, heat.covers)
+	allocators, allocatorsErr := allocator.Find(program, heat.covers)
 	if err := errors.Join(err, allocatorsErr); err != nil {
 		a.warn("rule-failed", "%s", firstLine(err))
 	}
@@ -134,7 +136,7 @@ func (h heat) addRenamed(a *analysis, s *site, t *tally, folder string) {
 	h.shares[sources[0]] = max(h.shares[sources[0]], t.largestShare())
 }
 
-func (h heat) covers(span rules.Span) bool {
+func (h heat) covers(span rule.Span) bool {
 	lines := h.lines[span.File]
 	i, _ := slices.BinarySearch(lines, span.First)
 	return i < len(lines) && lines[i] <= span.Last

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/hotpath/internal/advice/rules"
 	"example.com/hotpath/internal/capture"
 	"example.com/hotpath/internal/explain"
 	"example.com/hotpath/internal/gotool"
-	"example.com/hotpath/internal/rules"
 	"example.com/hotpath/internal/term"
 )
 
@@ -49,17 +49,14 @@ func untilFound(t *testing.T, missing []string, try func(missing []string, bench
 // The rules' claims must fit the frames that this toolchain really has.
 func TestEveryRuleIsBorneOutByARealProfile(t *testing.T) {
 	t.Parallel()
-	withoutSource := []string{rules.GCPressure, rules.GoroutinePileup, rules.HeapGrowth, rules.GoroutineGrowth}
 	var names []string
-	for _, family := range rules.Families() {
-		for _, rule := range family.Rules {
-			if !slices.Contains(withoutSource, rule.Name) {
-				names = append(names, rule.Name)
-			}
+	for _, r := range rules.All() {
+		if r.Find != nil {
+			names = append(names, r.Name)
 		}
 	}
 	untilFound(t, names, func(missing []string, benchtime string) []string {
-		for _, f := range measure(t, "../rules/testdata/zoo", "Rule/^(Miss|"+strings.Join(missing, "|")+")$", benchtime).Findings {
+		for _, f := range measure(t, "../advice/rules/testdata/zoo", "Rule/^(Miss|"+strings.Join(missing, "|")+")$", benchtime).Findings {
 			if path.Base(f.File) != f.Rule+".go" {
 				continue
 			}

@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hotpath/internal/advice/allocator"
+	"example.com/hotpath/internal/advice/rule"
 	"example.com/hotpath/internal/profile"
-	"example.com/hotpath/internal/rules"
 )
 
 // An instruction is a call of the allocator. A heap profile lacks the runtime's
@@ -116,10 +117,10 @@ func (m measurement) copyOf(at instruction, location *profile.Location) string {
 	return name
 }
 
-func (s *sighting) call(at instruction) rules.Call {
+func (s *sighting) call(at instruction) rule.Call {
 	const samplingPeriod, enough = 512 << 10, 16
 	delete(s.bytes, 0)
-	call := rules.Call{Callee: s.callee, Sizes: slices.Sorted(maps.Keys(s.bytes))}
+	call := rule.Call{Callee: s.callee, Sizes: slices.Sorted(maps.Keys(s.bytes))}
 	if len(s.bytes) > 0 && s.countsGarbage && at.address != 0 {
 		if usual := heaviest(s.bytes, cmp.Compare)[0]; s.bytes[usual] >= enough*float64(max(usual, samplingPeriod)) {
 			call.Usual = usual
@@ -129,9 +130,9 @@ func (s *sighting) call(at instruction) rules.Call {
 }
 
 // identify works out which parts of its line each instruction can be.
-func (a *analysis) identify(byLine map[rules.Span][]*rules.Allocator) {
-	on := func(s *site) []*rules.Allocator {
-		return byLine[rules.Span{File: a.paths[s.File], First: int(s.Line), Last: int(s.Line)}]
+func (a *analysis) identify(byLine map[rule.Span][]*rule.Allocator) {
+	on := func(s *site) []*rule.Allocator {
+		return byLine[rule.Span{File: a.paths[s.File], First: int(s.Line), Last: int(s.Line)}]
 	}
 	seen := a.sightings(func(s *site) bool { return len(on(s)) > 0 })
 	copies := map[string][]instruction{}
@@ -141,12 +142,12 @@ func (a *analysis) identify(byLine map[rules.Span][]*rules.Allocator) {
 	a.allocators = map[instruction]origin{}
 	for _, list := range copies {
 		slices.SortFunc(list, func(a, b instruction) int { return cmp.Compare(a.address, b.address) })
-		var calls []rules.Call
+		var calls []rule.Call
 		for _, at := range list {
 			calls = append(calls, seen[at].call(at))
 		}
 		all := on(list[0].line)
-		for i, candidates := range rules.Identify(all, calls) {
+		for i, candidates := range allocator.Identify(all, calls) {
 			a.allocators[list[i]] = newOrigin(candidates, len(all) > 1)
 		}
 	}
@@ -154,7 +155,7 @@ func (a *analysis) identify(byLine map[rules.Span][]*rules.Allocator) {
 
 // An origin is the parts of a line that some objects can come from.
 type origin struct {
-	candidates []*rules.Allocator
+	candidates []*rule.Allocator
 	maker
 }
 
@@ -164,7 +165,7 @@ type maker struct {
 	grows, isUnsure, isAlone bool
 }
 
-func newOrigin(candidates []*rules.Allocator, hasOthers bool) origin {
+func newOrigin(candidates []*rule.Allocator, hasOthers bool) origin {
 	var names []string
 	grows := true
 	for _, c := range candidates {

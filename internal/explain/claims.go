@@ -4,23 +4,23 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"example.com/hotpath/internal/rules"
+	"example.com/hotpath/internal/advice/rule"
 )
 
 // A claim is a rule's claim on some samples.
 type claim struct {
-	rules.Claim
+	rule.Claim
 	id    int
 	match *match
 }
 
 // A match is a rule's match, with the sites that it has a claim on.
 type match struct {
-	rules.Match
+	rule.Match
 	sites []*site
 }
 
-func (a *analysis) register(matches []rules.Match) {
+func (a *analysis) register(matches []rule.Match) {
 	id := 0
 	for _, found := range matches {
 		m := &match{Match: found}
@@ -64,7 +64,7 @@ func newSorter(m measurement) *sorter {
 }
 
 // siteFor returns the site to charge a sample to, given its frame that is the user's and nearest to the leaf.
-func (s *sorter) siteFor(sample int, stack []*frame, depth int, candidates []*rules.Allocator) *site {
+func (s *sorter) siteFor(sample int, stack []*frame, depth int, candidates []*rule.Allocator) *site {
 	s.calls, s.taken = s.calls[:0], s.taken[:0]
 	if claims := stack[depth].claims; len(claims) > 0 {
 		s.take(claims, s.describe(sample, stack, depth, depth), candidates)
@@ -100,37 +100,37 @@ func (s *sorter) siteFor(sample int, stack []*frame, depth int, candidates []*ru
 
 // take applies the claims on a sample's own line. If it can be from several parts
 // of that line, a rule gets it only if it explains them all.
-func (s *sorter) take(claims []*claim, sample rules.Sample, candidates []*rules.Allocator) {
+func (s *sorter) take(claims []*claim, sample rule.Sample, candidates []*rule.Allocator) {
 	if len(candidates) == 0 {
-		candidates = []*rules.Allocator{nil}
+		candidates = []*rule.Allocator{nil}
 	}
-	takes := func(c *claim, from *rules.Allocator) bool {
+	takes := func(c *claim, from *rule.Allocator) bool {
 		sample.Allocator = from
 		return c.Test(sample)
 	}
 	for _, c := range claims {
-		isLeftOut := func(from *rules.Allocator) bool {
+		isLeftOut := func(from *rule.Allocator) bool {
 			return !slices.ContainsFunc(claims, func(kin *claim) bool { return kin.match.Rule.Name == c.match.Rule.Name && takes(kin, from) })
 		}
-		if slices.ContainsFunc(candidates, func(from *rules.Allocator) bool { return takes(c, from) }) && !slices.ContainsFunc(candidates, isLeftOut) {
+		if slices.ContainsFunc(candidates, func(from *rule.Allocator) bool { return takes(c, from) }) && !slices.ContainsFunc(candidates, isLeftOut) {
 			s.taken = append(s.taken, c)
 		}
 	}
 }
 
 // describe gives a sample as it looks from one of its frames.
-func (s *sorter) describe(sample int, stack []*frame, from, depth int) rules.Sample {
+func (s *sorter) describe(sample int, stack []*frame, from, depth int) rule.Sample {
 	if len(s.calls) == 0 {
 		for _, f := range slices.Backward(stack) {
 			s.calls = append(s.calls, f.Name)
 		}
 	}
-	described := rules.Sample{Calls: s.calls[len(stack)-from:], InOwnCode: depth == 0}
+	described := rule.Sample{Calls: s.calls[len(stack)-from:], InOwnCode: depth == 0}
 	switch s.resource {
 	case wait:
-		described.Kind = rules.Waiting
+		described.Kind = rule.Waiting
 	case allocBytes, allocObjects:
-		described.Kind = rules.OnHeap
+		described.Kind = rule.OnHeap
 		described.ObjectSize = float64(s.objectSize(sample))
 		if described.ObjectSize == 0 && s.bytes >= 0 && s.objects >= 0 && s.Samples.Value(sample, s.objects) != 0 {
 			described.ObjectSize = float64(s.Samples.Value(sample, s.bytes)) / float64(s.Samples.Value(sample, s.objects))

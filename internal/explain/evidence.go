@@ -171,7 +171,7 @@ func (a *analysis) whatEscapes(s *subject) string {
 		if note.Subject == "append" && len(s.accounts[allocBytes].makers) > 0 && !s.grows() {
 			continue
 		}
-		if e := a.Program.Escape(note); len(e.Chain) > 0 && e.Chain[0] != code.KeptByCallee && len(reasons) < named && !a.Program.IsMoot(note) && !slices.Contains(reasons, e.String()) {
+		if e := a.Program.Escape(note); len(e.Chain) > 0 && e.Chain[0] != code.KeptByCallee && len(reasons) < named && !a.Program.IsNeverAllocated(note) && !slices.Contains(reasons, e.String()) {
 			reasons = append(reasons, e.String())
 		}
 	}

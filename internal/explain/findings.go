@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"example.com/hotpath/internal/advice/rule"
 	"example.com/hotpath/internal/report"
-	"example.com/hotpath/internal/rules"
 	"example.com/hotpath/internal/source"
 )
 
@@ -26,8 +26,8 @@ type subject struct {
 	isWall    bool // its waiting is wall time
 
 	// These are set if a rule explains the lines.
-	rule     rules.Rule
-	words    rules.Words
+	rule     rule.Rule
+	words    rule.Words
 	verdicts []*verdict // the costliest first
 }
 
@@ -118,7 +118,7 @@ func (a *analysis) plainSubjects(tallies map[*site]*tally, testsAreSubject bool)
 // join adds a cheaper statement, and points at that too if it is near and has a real part of the cost.
 func (s *subject) join(other *subject) {
 	first, last := min(s.first, other.first), max(s.last, other.last)
-	if last-first < rules.LongestSpan && other.score() >= s.score()/5 && s.file != nil {
+	if last-first < rule.LongestSpan && other.score() >= s.score()/5 && s.file != nil {
 		s.first, s.last = first, last
 	}
 	s.lines = append(s.lines, other.lines...)

@@ -1,10 +1,10 @@
 package explain
 
 import (
+	"example.com/hotpath/internal/advice/rule"
 	"example.com/hotpath/internal/code"
 	"example.com/hotpath/internal/memory"
 	"example.com/hotpath/internal/recording"
-	"example.com/hotpath/internal/rules"
 	"example.com/hotpath/internal/source"
 )
 
@@ -92,7 +92,7 @@ type Finding struct {
 	LiveBytes  int64    `json:"live_bytes,omitempty"` // what its lines allocated and is still in use
 
 	// Matches are the places in the Program that have the shape of the Rule.
-	Matches []rules.Match `json:"-"`
+	Matches []rule.Match `json:"-"`
 
 	reason, evidence string // the two halves of Why
 	cost             string // shown in place of the shares, if it is set

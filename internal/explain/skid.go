@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hotpath/internal/rules"
+	"example.com/hotpath/internal/advice/rule"
 	"example.com/hotpath/internal/source"
 )
 
@@ -74,7 +74,7 @@ func (a *analysis) allowForSkid(f *Finding, s *subject) {
 		f.reason = fmt.Sprintf("The time probably goes to line %s, which may wait for memory, a division or a call. "+
 			"%s, and these are on line %d, which has nothing as slow.", eitherOf(earlier), skid, line.Line)
 		f.Advice = "If it waits for memory, touch less of it, or in the order in which it lies. Otherwise run it less often."
-		if first, last := min(f.Line, slices.Min(earlier)), max(f.EndLine, slices.Max(earlier)); last-first < rules.LongestSpan {
+		if first, last := min(f.Line, slices.Min(earlier)), max(f.EndLine, slices.Max(earlier)); last-first < rule.LongestSpan {
 			f.Line, f.EndLine, f.suspects = first, last, earlier
 		}
 	case before != nil && before != line:

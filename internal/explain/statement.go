@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"go/ast"
 
-	"example.com/hotpath/internal/rules"
+	"example.com/hotpath/internal/advice/rule"
 	"example.com/hotpath/internal/source"
 )
 
@@ -89,7 +89,7 @@ func linesOfStatement(file *source.File, line int) (first, last int, at edge) {
 		if line <= end {
 			at = inside // code that is not formatted has statements beside a brace
 		}
-		if line <= end && end-start < rules.LongestSpan {
+		if line <= end && end-start < rule.LongestSpan {
 			first, last = start, end
 		}
 		return true

@@ -5,15 +5,15 @@ import (
 	"path/filepath"
 	"slices"
 
+	"example.com/hotpath/internal/advice/rule"
 	"example.com/hotpath/internal/funcname"
-	"example.com/hotpath/internal/rules"
 	"example.com/hotpath/internal/source"
 )
 
 // A verdict is a match that the measurement bears out.
 type verdict struct {
 	*match
-	words rules.Words
+	words rule.Words
 	gross float64 // with the samples that other matches claim too
 	took  *tally
 }
@@ -123,7 +123,7 @@ func (a *analysis) verdicts(tallies map[*site]*tally, testsAreSubject bool) (ver
 func (a *analysis) judge(m *match, gross *tally, parts map[string][]*tally) *verdict {
 	waiting := slices.DeleteFunc(slices.Clone(a.runs), func(r *run) bool { return gross.inRun(r)[wait] == 0 })
 	for _, r := range append(waiting, a.mainRun(gross)) {
-		measured := rules.Measured{Cost: gross.cost(r), HasCPU: r.spends(cpu), Parts: map[string]rules.Cost{}}
+		measured := rule.Measured{Cost: gross.cost(r), HasCPU: r.spends(cpu), Parts: map[string]rule.Cost{}}
 		for name, list := range parts {
 			measured.Parts[name] = sum(list).cost(r)
 		}
@@ -140,9 +140,9 @@ func (a *analysis) mainRun(t *tally) *run {
 	return slices.MaxFunc(a.runs, func(x, y *run) int { return cmp.Compare(t.inRun(x)[leading], t.inRun(y)[leading]) })
 }
 
-func (t *tally) cost(r *run) rules.Cost {
+func (t *tally) cost(r *run) rule.Cost {
 	shares := t.inRun(r)
-	c := rules.Cost{CPU: shares[cpu], Bytes: shares[allocBytes], Objects: shares[allocObjects], Wait: shares[wait]}
+	c := rule.Cost{CPU: shares[cpu], Bytes: shares[allocBytes], Objects: shares[allocObjects], Wait: shares[wait]}
 	if objects := t.accounts[allocObjects].raw; objects > 0 {
 		c.ObjectSize = t.accounts[allocBytes].raw / objects
 	}
@@ -155,7 +155,7 @@ func (a *analysis) anchor(s *subject) {
 	lead := s.verdicts[0]
 	s.tally, s.statement = sum(s.lines), a.statementAt(lead.took.site)
 	s.words, s.rule = lead.words, lead.Rule
-	if lead.At == (rules.Span{}) {
+	if lead.At == (rule.Span{}) {
 		return
 	}
 	file, err := a.finder.Open(lead.At.File, source.Hint{})

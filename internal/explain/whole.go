@@ -5,14 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hotpath/internal/advice/rules/process"
 	"example.com/hotpath/internal/profile"
-	"example.com/hotpath/internal/rules"
 )
 
 // remarkOnCollector applies the rule on garbage collection, which no one line answers for.
 func (a *analysis) remarkOnCollector(tallies map[*site]*tally) {
 	const drivers = 3
-	var collector rules.Collector
+	var collector process.Collector
 	bytes := map[*site]float64{}
 	for s, t := range tallies {
 		onCPU := &t.accounts[cpu]
@@ -32,7 +32,7 @@ func (a *analysis) remarkOnCollector(tallies map[*site]*tally) {
 		}
 	}
 	if words, holds := collector.Judge(); holds && a.nouns[cpu] == "CPU" {
-		a.Remarks = append(a.Remarks, Remark{rules.GCPressure, round(collector.CPU), words.Why, words.Advice})
+		a.Remarks = append(a.Remarks, Remark{process.GCPressure, round(collector.CPU), words.Why, words.Advice})
 	}
 }
 
@@ -54,14 +54,14 @@ func (a *analysis) findPiles(goroutines *profile.Profile) {
 	}
 	for _, s := range heaviest(counts, compareSites) {
 		call := heaviest(l.accounts[s].callees, func(a, b callee) int { return strings.Compare(a.name, b.name) })[0]
-		pile := rules.Pile{Count: counts[s], Share: counts[s] / l.total, Call: call.name}
+		pile := process.Pile{Count: counts[s], Share: counts[s] / l.total, Call: call.name}
 		words, holds := pile.Judge()
 		if !holds {
 			continue
 		}
 		at := a.statementAt(s)
 		f := Finding{File: DisplayPath(at.path), Line: at.first, EndLine: at.last, Function: at.function, Cause: call.cause,
-			Rule: rules.GoroutinePileup, Goroutines: int(pile.Count), Why: words.Why, Advice: words.Advice, reason: words.Why, leading: wait, source: at.file}
+			Rule: process.GoroutinePileup, Goroutines: int(pile.Count), Why: words.Why, Advice: words.Advice, reason: words.Why, leading: wait, source: at.file}
 		// Goroutines are no share of any time, so a pile ranks by its size.
 		const alarming = 1000
 		f.score = pile.Share * min(1, pile.Count/alarming)

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/hotpath/internal/advice/rules/process"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/recording"
-	"example.com/hotpath/internal/rules"
 	"example.com/hotpath/internal/textprofile"
 )
 
@@ -38,7 +38,7 @@ func goroutines(lines ...string) *profile.Profile {
 func TestGoroutinesPileUp(t *testing.T) {
 	many := goroutines("2000 main.accept:2 main.serve:5 runtime.chansend1 runtime.gopark", "50 main.work:9 runtime.chanrecv1 runtime.gopark")
 	findings := explained(t, many).Findings
-	if len(findings) != 2 || findings[0].Rule != rules.GoroutinePileup || findings[0].Goroutines != 2000 || !strings.Contains(findings[0].Why, "wait to send") || findings[1].Rule != "" {
+	if len(findings) != 2 || findings[0].Rule != process.GoroutinePileup || findings[0].Goroutines != 2000 || !strings.Contains(findings[0].Why, "wait to send") || findings[1].Rule != "" {
 		t.Errorf("the findings of a dump are %+v", findings)
 	}
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/gotool"
-	"example.com/hotpath/internal/rewrite"
 )
 
 // A checker builds, vets and tests a rewrite. It holds against it only what the
@@ -46,7 +46,7 @@ func newChecker(ctx context.Context, packages []gotool.Package, s *session) (*ch
 }
 
 // objection returns why a change must be rejected, or "".
-func (c *checker) objection(ctx context.Context, edits gotool.Edits, change *rewrite.Change) (string, error) {
+func (c *checker) objection(ctx context.Context, edits gotool.Edits, change *edit.Change) (string, error) {
 	for _, selection := range c.affected(change.Edited) {
 		if reason, err := c.objectionIn(ctx, selection, edits, change.Shares); reason != "" || err != nil {
 			return reason, err
@@ -56,7 +56,7 @@ func (c *checker) objection(ctx context.Context, edits gotool.Edits, change *rew
 }
 
 // objectionElsewhere returns why a change must be rejected for another platform or build tag, or "".
-func (c *checker) objectionElsewhere(ctx context.Context, edits gotool.Edits, change *rewrite.Change) (string, error) {
+func (c *checker) objectionElsewhere(ctx context.Context, edits gotool.Edits, change *edit.Change) (string, error) {
 	var dirs []string
 	for _, path := range slices.Sorted(maps.Keys(change.Edited)) {
 		dirs = append(dirs, filepath.Dir(path))

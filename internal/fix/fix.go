@@ -11,12 +11,14 @@ import (
 	"slices"
 	"time"
 
+	"example.com/hotpath/internal/advice/edit"
+	"example.com/hotpath/internal/advice/rule"
+	"example.com/hotpath/internal/advice/rules"
 	"example.com/hotpath/internal/bench"
 	"example.com/hotpath/internal/capture"
 	"example.com/hotpath/internal/code"
 	"example.com/hotpath/internal/explain"
 	"example.com/hotpath/internal/gotool"
-	"example.com/hotpath/internal/rewrite"
 	"example.com/hotpath/internal/term"
 )
 
@@ -137,7 +139,7 @@ func (s *session) profile(ctx context.Context) (*explain.Report, error) {
 func (s *session) step(ctx context.Context, explained *explain.Report) (kept bool, err error) {
 	s.Left = nil
 	for _, f := range explained.Findings {
-		if !rewrite.Exists(f.Rule) {
+		if !rules.HasFix(f.Rule) {
 			s.Left = append(s.Left, s.leftOver(f))
 			continue
 		}
@@ -172,10 +174,10 @@ func (s *session) step(ctx context.Context, explained *explain.Report) (kept boo
 // try takes one finding through all the checks, and if it is applied returns the edits with its own added.
 func (s *session) try(ctx context.Context, program *code.Program, f explain.Finding) (c Change, edits gotool.Edits, err error) {
 	c = Change{File: f.File, Line: s.originalLine(f), Function: f.Function, Rule: f.Rule, Verdict: Rejected}
-	rewritten, err := rewrite.Apply(program, f.Matches, s.scope.mayEdit)
+	rewritten, err := rule.Apply(program, f.Matches, s.scope.mayEdit)
 	if err != nil {
 		c.Reason = "the shape is unsafe: " + err.Error()
-		if !errors.As(err, new(rewrite.Refusal)) {
+		if !errors.As(err, new(edit.Refusal)) {
 			c.Reason = err.Error()
 		}
 		return c, nil, nil

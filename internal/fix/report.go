@@ -6,11 +6,12 @@ import (
 	"maps"
 	"slices"
 
+	"example.com/hotpath/internal/advice/rule"
+	"example.com/hotpath/internal/advice/rules"
 	"example.com/hotpath/internal/atomicfile"
 	"example.com/hotpath/internal/code"
 	"example.com/hotpath/internal/explain"
 	"example.com/hotpath/internal/gotool"
-	"example.com/hotpath/internal/rewrite"
 	"example.com/hotpath/internal/term"
 )
 
@@ -83,10 +84,10 @@ func (r Report) WriteJSON(w io.Writer) error {
 // Hint returns an explain.Report's Hint, for packages whose benchmarks it is of.
 func Hint(explained *explain.Report, packages []string) func(explain.Finding) string {
 	return func(f explain.Finding) string {
-		if !rewrite.Exists(f.Rule) {
+		if !rules.HasFix(f.Rule) {
 			return ""
 		}
-		if _, err := rewrite.Apply(explained.Program, f.Matches, func(*code.File) error { return nil }); err != nil {
+		if _, err := rule.Apply(explained.Program, f.Matches, func(*code.File) error { return nil }); err != nil {
 			return ""
 		}
 		return "hotpath fix " + term.ShellWords(packages...) + "   tries this change and measures it"

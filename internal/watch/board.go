@@ -7,7 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"example.com/hotpath/internal/rules"
+	"example.com/hotpath/internal/advice/rules/process"
 	"example.com/hotpath/internal/term"
 	"example.com/hotpath/internal/unit"
 )
@@ -51,9 +51,9 @@ func table(targets []Status) []string {
 func (s Status) trend() string {
 	switch {
 	case s.recentRate >= 1:
-		return "+" + formatRate(s.recentRate, rules.HeapGrowth)
+		return "+" + formatRate(s.recentRate, process.HeapGrowth)
 	case s.recentRate <= -1:
-		return "-" + formatRate(-s.recentRate, rules.HeapGrowth)
+		return "-" + formatRate(-s.recentRate, process.HeapGrowth)
 	}
 	return "-"
 }

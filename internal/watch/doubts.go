@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"path"
 
-	"example.com/hotpath/internal/rules"
+	"example.com/hotpath/internal/advice/rules/process"
 	"example.com/hotpath/internal/trend"
 )
 
@@ -68,7 +68,7 @@ func (l *life) stillRising(died bool) (where place, ok bool) {
 func (l *life) warnOfOtherGrowth(leaks []leak, died bool, warn func(code, format string, args ...any)) {
 	o := trend.Options{Least: 8 * leastBytes, Died: died}
 	if g, grows := l.outside.Leak(o); grows {
-		warn("outside-growth", "memory outside Go grew by %s, which no profile shows; look at cgo and mmap", formatRate(g.Rate, rules.HeapGrowth))
+		warn("outside-growth", "memory outside Go grew by %s, which no profile shows; look at cgo and mmap", formatRate(g.Rate, process.HeapGrowth))
 	}
 	var explained float64
 	for _, k := range leaks {
@@ -76,6 +76,6 @@ func (l *life) warnOfOtherGrowth(leaks []leak, died bool, warn func(code, format
 	}
 	if g, grows := l.live.Leak(o); grows && explained < g.Rate/3 {
 		warn("diffuse-growth", "the live heap grew by %s, mostly on lines that did not grow steadily; watch for longer, or compare two times with hotpath view",
-			formatRate(g.Rate, rules.HeapGrowth))
+			formatRate(g.Rate, process.HeapGrowth))
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"example.com/hotpath/internal/advice/rules/process"
 	"example.com/hotpath/internal/explain"
-	"example.com/hotpath/internal/rules"
 	"example.com/hotpath/internal/trend"
 	"example.com/hotpath/internal/unit"
 )
@@ -29,8 +29,8 @@ type gain struct {
 }
 
 func (l *life) gains(died bool) []gain {
-	goroutines := l.goroutines.gains(rules.GoroutineGrowth, trend.Options{Least: leastGoroutines, Died: died}, l.stackSize())
-	heap := l.heap.gains(rules.HeapGrowth, trend.Options{Least: 2 * leastBytes, Died: died}, 1)
+	goroutines := l.goroutines.gains(process.GoroutineGrowth, trend.Options{Least: leastGoroutines, Died: died}, l.stackSize())
+	heap := l.heap.gains(process.HeapGrowth, trend.Options{Least: 2 * leastBytes, Died: died}, 1)
 	if len(goroutines) > 0 { // the runtime's records of them are no further growth
 		heap = slices.DeleteFunc(heap, func(g gain) bool { return strings.HasPrefix(g.function, "runtime.") })
 	}
@@ -97,7 +97,7 @@ func (s *session) growth(watchers []*watcher) []Growth {
 }
 
 func unitOf(rule string) string {
-	if rule == rules.GoroutineGrowth {
+	if rule == process.GoroutineGrowth {
 		return "goroutines"
 	}
 	return "bytes"

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hotpath/internal/rules"
+	"example.com/hotpath/internal/advice/rules/process"
 	"example.com/hotpath/internal/trend"
 )
 
@@ -38,8 +38,8 @@ const (
 
 // leaks judges each line.
 func (l *life) leaks(died bool, limit int64) []leak {
-	goroutines := l.goroutines.leaks(rules.GoroutineGrowth, trend.Options{Least: leastGoroutines, Died: died})
-	heap := l.heap.leaks(rules.HeapGrowth, trend.Options{Least: leastBytes, Died: died})
+	goroutines := l.goroutines.leaks(process.GoroutineGrowth, trend.Options{Least: leastGoroutines, Died: died})
+	heap := l.heap.leaks(process.HeapGrowth, trend.Options{Least: leastBytes, Died: died})
 	if len(goroutines) > 0 { // the runtime's records of them are no further leak
 		heap = slices.DeleteFunc(heap, func(k leak) bool { return strings.HasPrefix(k.Function, "runtime.") })
 	}

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"example.com/hotpath/internal/advice/rules/process"
 	"example.com/hotpath/internal/explain"
 	"example.com/hotpath/internal/memory"
-	"example.com/hotpath/internal/rules"
 	"example.com/hotpath/internal/term"
 )
 
@@ -136,7 +136,7 @@ func (k leak) finding(explained explain.Finding, target Status) Finding {
 	if k.forecast != nil {
 		f.SecondsToLimit = &k.forecast.seconds
 	}
-	if k.rule == rules.GoroutineGrowth {
+	if k.rule == process.GoroutineGrowth {
 		f.Goroutines = int(k.To)
 		f.StartedAs = &explain.Caller{Function: k.root.Function, File: explain.DisplayPath(k.root.File), Line: k.root.Line}
 	}

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/hotpath/internal/advice/rules/process"
 	"example.com/hotpath/internal/explain"
 	"example.com/hotpath/internal/funcname"
-	"example.com/hotpath/internal/rules"
 	"example.com/hotpath/internal/unit"
 )
 
@@ -20,7 +20,7 @@ func (k leak) suspect(target string) explain.Suspect {
 	if k.Stepwise {
 		manner = "in steps"
 	}
-	if k.rule == rules.HeapGrowth {
+	if k.rule == process.HeapGrowth {
 		s.Cause, s.Share.AllocBytes = explain.Alloc, k.share
 		s.Reason = fmt.Sprintf("The memory in use that this line allocated grew %s, from %s to %s in %s. This is where it was allocated, not who holds it.",
 			manner, unit.Size(k.From), unit.Size(k.To), formatTime(k.Duration.Seconds()))
@@ -28,7 +28,7 @@ func (k leak) suspect(target string) explain.Suspect {
 			"A piece of a slice or a string keeps all of it, so clone the piece."
 	} else {
 		var waiting string
-		waiting, s.Advice = rules.WaitIn(k.callee)
+		waiting, s.Advice = process.WaitIn(k.callee)
 		s.Cause, s.Share.Wait = k.cause, k.share
 		s.Reason = fmt.Sprintf("The goroutines at this line grew %s, from %.0f to %.0f in %s%s. Each keeps its stack and all that it refers to. %s",
 			manner, k.From, k.To, formatTime(k.Duration.Seconds()), waiting, k.start())
@@ -62,13 +62,13 @@ func (k leak) evidence(target string) string {
 		return fmt.Sprintf("%s. It has %s, and so has reached the limit of %s.", text, unit.Size(f.used), unit.Size(f.limit))
 	}
 	return fmt.Sprintf("%s. It has %s and gains %s in all, which leaves %s until the limit of %s.",
-		text, unit.Size(f.used), formatRate(f.rate, rules.HeapGrowth), formatTime(f.seconds), unit.Size(f.limit))
+		text, unit.Size(f.used), formatRate(f.rate, process.HeapGrowth), formatTime(f.seconds), unit.Size(f.limit))
 }
 
 // formatRate prints bytes or goroutines in a second, or in a longer time if they are few.
 func formatRate(perSecond float64, rule string) string {
 	legible, amount := float64(100<<10), unit.Size
-	if rule == rules.GoroutineGrowth {
+	if rule == process.GoroutineGrowth {
 		legible, amount = 1, func(n float64) string { return strconv.FormatFloat(math.Round(10*n)/10, 'f', -1, 64) + " goroutines" }
 	}
 	switch {

@@ -1,0 +1,86 @@
+package edit
+
+import (
+	"go/ast"
+	"go/token"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/hotpath/internal/code"
+)
+
+// Above returns the place above the declaration that n is in, and above its comment.
+func (d *Draft) Above(n ast.Node) token.Pos {
+	switch decl := d.TopLevel(n).(type) {
+	case *ast.FuncDecl:
+		if decl.Doc != nil {
+			return decl.Doc.Pos()
+		}
+	case *ast.GenDecl:
+		if decl.Doc != nil {
+			return decl.Doc.Pos()
+		}
+	}
+	return d.TopLevel(n).Pos()
+}
+
+// FileScope returns a position in n's file at which only package-level names are known.
+func (d *Draft) FileScope(n ast.Node) token.Pos { return d.File(n).Syntax.Name.End() }
+
+// Declare adds package-level declarations that need no initialisation, for the code at n.
+func (d *Draft) Declare(n ast.Node, text string) {
+	comments := slices.DeleteFunc(d.Moving, func(comment string) bool { return strings.Contains(text, comment) })
+	d.Shares, d.Moving = true, nil
+	d.Splice(d.Above(n), d.Above(n), strings.Join(append(comments, text), "\n")+"\n\n")
+}
+
+// Initialise adds a package-level variable with a value, for the code at n.
+//
+// It must be ready before any variable whose own value may run n. Otherwise that one
+// would wait for it and change the order of their effects; or, calling through an
+// interface, would not wait and find it nil. So it goes before them all, and then
+// must not itself wait for another variable.
+func (d *Draft) Initialise(n ast.Node, text string) {
+	target, needs := d.TopLevel(n), d.Reachable(d.namedIn(text, d.FileScope(n))...)
+	d.Require(!slices.Contains(needs, target), "the new variable would depend on the code that uses it")
+	first := n
+	for _, file := range slices.Concat(d.Files, d.ExcludedFiles(d.File(n).Package)) {
+		for _, decl := range file.Syntax.Decls {
+			if !code.IsVariables(decl) || file.Package != d.File(n).Package || !d.MayRun(decl, target) {
+				continue
+			}
+			isEarlier := file == d.File(n) && decl.Pos() < first.Pos() || file != d.File(n) && !file.IsTest() && filepath.Base(file.Path) < filepath.Base(d.File(n).Path)
+			if slices.ContainsFunc(needs, code.IsVariables) || isEarlier && file != d.File(n) {
+				d.RefuseAt(decl, "a new variable would upset the order of initialisation")
+			} else if isEarlier {
+				first = decl
+			}
+		}
+	}
+	d.Declare(first, text)
+}
+
+// namedIn returns the package-level declarations that some new code at pos refers to.
+func (d *Draft) namedIn(text string, pos token.Pos) (decls []ast.Node) {
+	for _, word := range freeNames(text) {
+		if object := d.LookUp(pos, word); object != nil && d.Name(object) != nil {
+			decls = append(decls, d.TopLevel(d.Name(object)))
+		}
+	}
+	return decls
+}
+
+type helper struct {
+	file    *code.File
+	purpose string
+}
+
+// Helper returns the name of a function for the code at n. It calls declare only once for each file and purpose.
+func (d *Draft) Helper(n ast.Node, purpose string, declare func() (name string)) string {
+	key := helper{d.File(n), purpose}
+	if d.helpers[key] == "" {
+		d.helpers[key] = declare()
+	}
+	return d.helpers[key]
+}

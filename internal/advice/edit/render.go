@@ -1,0 +1,146 @@
+package edit
+
+import (
+	"bytes"
+	"fmt"
+	"go/ast"
+	"go/format"
+	"go/parser"
+	"go/token"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ast/astutil"
+
+	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gotool"
+)
+
+// render applies the edits, which are in order and do not overlap.
+func (d *Draft) render() (gotool.Edits, error) {
+	files := gotool.Edits{}
+	for _, file := range d.Files {
+		var edited strings.Builder
+		positions, done := d.Fset.File(file.Syntax.FileStart), 0
+		for _, e := range d.edits {
+			if d.fileAt(e.start) == file {
+				edited.WriteString(string(file.Text[done:positions.Offset(e.start)]) + e.text)
+				done = positions.Offset(e.end)
+			}
+		}
+		if edited.Len() == 0 {
+			continue
+		}
+		text, err := d.tidy(file, edited.String()+string(file.Text[done:]))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", filepath.Base(file.Path), err)
+		}
+		files[file.Path] = text
+	}
+	return files, nil
+}
+
+// tidy mends the imports of an edited file and formats it. It keeps its line ends and its byte-order mark.
+func (d *Draft) tidy(file *code.File, edited string) ([]byte, error) {
+	const mark = "\ufeff"
+	plain := func(text string) string { return strings.TrimPrefix(strings.ReplaceAll(text, "\r\n", "\n"), mark) }
+	windowsEnds := bytes.Count(file.Text, []byte("\r\n"))
+	if windowsEnds > 0 && windowsEnds < bytes.Count(file.Text, []byte("\n")) {
+		return nil, Refusal("the file has both kinds of line end")
+	}
+	original, edited := plain(string(file.Text)), plain(edited)
+	text, err := d.withImports(file, edited)
+	if err != nil {
+		return nil, fmt.Errorf("the rewrite does not parse, which is a fault in hotpath: %w", err)
+	}
+	if formatted, err := format.Source([]byte(original)); err != nil || string(formatted) != original {
+		text = formatOnlyChanges(original, edited, text)
+	}
+	if windowsEnds > 0 {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	if bytes.HasPrefix(file.Text, []byte(mark)) {
+		text = mark + text
+	}
+	return []byte(text), nil
+}
+
+// withImports returns the whole file formatted, with the imports that it now needs.
+func (d *Draft) withImports(file *code.File, text string) (string, error) {
+	positions := token.NewFileSet()
+	syntax, err := parser.ParseFile(positions, "", text, parser.ParseComments)
+	if err != nil {
+		return "", err
+	}
+	for _, needed := range d.imports {
+		if needed.file == file && needed.name == path.Base(needed.path) {
+			astutil.AddImport(positions, syntax, needed.path)
+		} else if needed.file == file {
+			astutil.AddNamedImport(positions, syntax, needed.name, needed.path)
+		}
+	}
+	for _, spec := range file.Syntax.Imports {
+		imported, alias := file.Package.TypesInfo.PkgNameOf(spec), ""
+		if spec.Name != nil {
+			alias = spec.Name.Name
+		}
+		if alias != "_" && alias != "." && !code.Has(syntax, func(selector *ast.SelectorExpr) bool {
+			name, ok := selector.X.(*ast.Ident)
+			return ok && name.Name == imported.Name() && name.Obj == nil // and so is declared nowhere in the file
+		}) {
+			astutil.DeleteNamedImport(positions, syntax, alias, strings.Trim(spec.Path.Value, "\"`"))
+		}
+	}
+	if len(file.Syntax.Imports) == 1 && len(syntax.Imports) == 1 && !file.Syntax.Decls[0].(*ast.GenDecl).Lparen.IsValid() {
+		syntax.Decls[0].(*ast.GenDecl).Lparen = token.NoPos // one import has taken the place of another
+	}
+	var printed bytes.Buffer
+	if err := format.Node(&printed, positions, syntax); err != nil {
+		return "", err
+	}
+	formatted, err := format.Source(printed.Bytes())
+	return string(formatted), err
+}
+
+// formatOnlyChanges is for a file that gofmt would change anyway. It takes from
+// formatted just the declarations that were edited, and the imports if they differ.
+func formatOnlyChanges(original, edited, formatted string) string {
+	before, pieces, neat := declarations(original), declarations(edited), declarations(formatted)
+	for i, piece := range pieces {
+		if i == 0 && !slices.Equal(importsOf(edited), importsOf(formatted)) || i > 0 && !slices.Contains(before, piece) {
+			pieces[i] = neat[i]
+		}
+	}
+	return strings.Join(pieces, "")
+}
+
+// declarations cuts a file after its imports, and after each later declaration.
+func declarations(text string) (pieces []string) {
+	positions := token.NewFileSet()
+	syntax, _ := parser.ParseFile(positions, "", text, parser.SkipObjectResolution)
+	ends := []token.Pos{syntax.Name.End()}
+	for _, decl := range syntax.Decls {
+		if group, ok := decl.(*ast.GenDecl); ok && group.Tok == token.IMPORT {
+			ends[0] = decl.End()
+		} else {
+			ends = append(ends, decl.End())
+		}
+	}
+	done := 0
+	for _, end := range ends {
+		offset := positions.PositionFor(end, false).Offset
+		pieces, done = append(pieces, text[done:offset]), offset
+	}
+	return append(pieces, text[done:])
+}
+
+func importsOf(text string) (paths []string) {
+	syntax, _ := parser.ParseFile(token.NewFileSet(), "", text, parser.ImportsOnly)
+	for _, spec := range syntax.Imports {
+		paths = append(paths, spec.Path.Value)
+	}
+	slices.Sort(paths)
+	return paths
+}

@@ -1,0 +1,157 @@
+package alloc
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"example.com/hotpath/internal/advice/edit"
+	"example.com/hotpath/internal/advice/rule"
+	"example.com/hotpath/internal/code"
+)
+
+// BufferPerCall returns the rule buffer-per-call.
+func BufferPerCall() rule.Rule {
+	return rule.Rule{
+		Name:    "buffer-per-call",
+		Family:  rule.Alloc,
+		Fix:     rule.SafeFix,
+		Summary: "A buffer or scratch structure is allocated for each call, and dropped at its end",
+		Doc: `The rule follows slices, arrays, maps, large structs, bytes.Buffers and buffered or compressing readers and writers
+through helpers and fields. It is silent if one is returned or stored. Much of the cost is the collector's, which the finding includes.
+
+	buf := pool.Get().(*bytes.Buffer)
+	buf.Reset()
+	defer pool.Put(buf)
+
+A struct that serves one goroutine can simply keep its scratch space. One buffer that goroutines share is a data race.
+A reused buffer has its old contents, and nothing may use it after Put.`,
+		Find: func(p *rule.Pass) {
+			for e := range rule.Each[ast.Expr](p) {
+				trail, ok := scratchAt(p, e)
+				if !ok || p.RunsOnce(e) || !isTemporary(p, trail, 2) {
+					continue
+				}
+				filling := rule.Either(rule.Allocating("growslice"), rule.ObjectsOf("mapassign"), rule.Under("bytes.(*Buffer).grow", "bytes.(*Buffer).Grow"), rule.MapGrowing())
+				claims := []rule.Claim{p.Claim(e, rule.Either(rule.Making(), rule.Directly("runtime.makemap", "bufio.New", "compress/")))}
+				for _, use := range trail.Uses {
+					index, isIndex := p.Parent(use).(*ast.IndexExpr)
+					switch call, position := p.Argument(use); {
+					case p.IsBuiltin(call, "append") && position == 0, isIndex && p.Map(use) != nil && p.Access(index) != code.Read:
+						claims = append(claims, p.Claim(p.Parent(use), filling))
+					case !isIndex && p.Stmt(use) != nil:
+						claims = append(claims, p.Claim(p.Stmt(use), rule.Under("bytes.(*Buffer).grow", "bytes.(*Buffer).Grow", "compress/flate.NewWriter", "compress/flate.NewReader")))
+					}
+				}
+				name := p.HolderName(e, "This buffer")
+				if p.Var(e) != nil {
+					name = p.Var(e).Name()
+				}
+				why, advice := "each call", "Keep it between calls in a struct that serves one goroutine, or take it from a sync.Pool. "+
+					"One buffer that goroutines share is a data race, and a reused one must be cleared."
+				if p.Loop(e) != nil {
+					why, advice = "each pass", "Make it once, before the loop, and clear it in each pass. Nothing may keep it from one pass to the next."
+				}
+				const fewestBytes = 32
+				p.Report(rule.Match{Node: e, Rewrite: edit.With(poolBuffer, e), Group: p.Func(e), Claims: claims, Judge: rule.SayIf(
+					func(m rule.Measured) bool { return m.ObjectSize == 0 || m.ObjectSize >= fewestBytes },
+					name+" is allocated for "+why+" and is garbage when that ends, so the collector pays for it too.", advice)}, e)
+			}
+		},
+	}
+}
+
+// scratchAt follows the buffer that an expression makes or a name declares, if it is one.
+func scratchAt(p *rule.Pass, e ast.Expr) (code.Trail, bool) {
+	const bufferType, largeArray = "bytes.Buffer", 32
+	isBuffer := func(t types.Type) bool {
+		return code.TypeName(t) == bufferType || code.Is[*types.Array](code.Core(t)) && p.Size(t) >= largeArray
+	}
+	unary, isUnary := e.(*ast.UnaryExpr)
+	name, isName := e.(*ast.Ident)
+	switch {
+	case code.Is[*ast.ParenExpr](e):
+	case p.IsBuiltin(e, "make") && !code.Is[*types.Chan](code.Core(p.TypeOf(e))),
+		code.Is[*ast.CompositeLit](e) && (p.Map(e) != nil || p.Slice(e) != nil) && p.HasNoRoom(e),
+		(p.IsBuiltin(e, "new") || isUnary && unary.Op == token.AND && code.Is[*ast.CompositeLit](unary.X)) && (isBuffer(code.Deref(p.TypeOf(e))) || p.Size(code.Deref(p.TypeOf(e))) >= 8*rule.LargeValue),
+		p.Calls(e, "bytes.NewBuffer", "bufio.NewReader*", "bufio.NewWriter*", "compress/gzip.NewWriter*", "compress/zlib.NewWriter*", "compress/flate.NewWriter",
+			"compress/gzip.NewReader", "compress/zlib.NewReader", "compress/flate.NewReader"):
+		return p.Trace(e, func(use ast.Expr) ast.Expr { return sameBuffer(p, use) }), true
+	case isName && p.Defs[name] != nil && p.Local(e) != nil && p.Local(e).Kind() == types.LocalVar:
+		value, _ := p.Assigned(e)
+		if code.Is[*types.Struct](code.Core(p.TypeOf(e))) && p.Size(p.TypeOf(e)) >= rule.LargeValue && !isBuffer(p.TypeOf(e)) {
+			trail, _, onHeap := addressesOf(p, e)
+			return trail, onHeap && !slices.ContainsFunc(trail.Uses, func(use ast.Expr) bool { return code.IsInterface(p.Wanted(use)) })
+		}
+		if isZero := value == nil && code.Is[*ast.ValueSpec](p.Parent(e)); isBuffer(p.TypeOf(e)) && (isZero || code.Is[*ast.CompositeLit](value)) || isZero && p.Slice(e) != nil {
+			return p.TraceVar(p.Local(e), func(use ast.Expr) ast.Expr { return sameBuffer(p, use) }), true
+		}
+	}
+	return code.Trail{}, false
+}
+
+// sameBuffer returns what shares its memory with a use of a buffer, or nil.
+func sameBuffer(p *rule.Pass, use ast.Expr) ast.Expr {
+	if unary, ok := p.Parent(use).(*ast.UnaryExpr); ok && unary.Op == token.AND {
+		return unary
+	}
+	if index, ok := p.Parent(use).(*ast.IndexExpr); ok && ast.Unparen(index.X) == use {
+		if unary, ok := p.Parent(index).(*ast.UnaryExpr); ok && unary.Op == token.AND {
+			return unary
+		}
+	}
+	if call := p.MethodCall(use); call != nil && p.Calls(call, "bytes.Buffer.Bytes") {
+		return call
+	}
+	// A function that takes a slice and returns one may well return the same.
+	if call, _ := p.Argument(use); call != nil && !p.IsBuiltin(call, "append") && p.Converted(call) == nil && !p.Calls(call, "slices.Clone", "bytes.Clone") &&
+		(p.Slice(use) != nil && p.Slice(call) != nil || p.Calls(call, "bytes.New*")) {
+		return call
+	}
+	return nil
+}
+
+// isTemporary reports whether a value is dropped by the time that the code which uses it returns.
+func isTemporary(p *rule.Pass, trail code.Trail, owners int) bool {
+	return len(trail.Exits) == 0 && len(trail.Uses) > 0 &&
+		!slices.ContainsFunc(trail.Stores, func(store ast.Expr) bool { return owners == 0 || !isInTemporary(p, store, owners-1) }) &&
+		!slices.ContainsFunc(trail.Uses, func(use ast.Expr) bool {
+			call, _ := p.Argument(use)
+			return p.Calls(call, "sync.*", "sync/atomic.*", "unsafe.*") || p.IsBuiltin(call, "SliceData", "String") ||
+				mayRunLater(p, use, trail)
+		})
+}
+
+// mayRunLater reports whether a use is in a goroutine, or in a closure that is kept, and has the value from outside that.
+func mayRunLater(p *rule.Pass, use ast.Expr, trail code.Trail) bool {
+	closure := code.Enclosing[*ast.FuncLit](p.Program, use)
+	if closure == nil || !slices.ContainsFunc(trail.Holders, func(v *types.Var) bool { return !code.DeclaredIn(v, closure) }) {
+		call, _ := p.Argument(use)
+		return call != nil && code.Is[*ast.GoStmt](p.Parent(call))
+	}
+	ways := p.Trace(closure, nil)
+	return len(ways.Exits)+len(ways.Stores) > 0 || slices.ContainsFunc(ways.Uses, func(way ast.Expr) bool {
+		call, _ := p.Parent(way).(*ast.CallExpr)
+		return call != nil && (code.Is[*ast.GoStmt](p.Parent(call)) || p.Callee(call) != nil && slices.Contains([]string{"Go", "AfterFunc"}, p.Callee(call).Name()))
+	})
+}
+
+// isInTemporary reports whether a store is to a field of a struct that is temporary too.
+func isInTemporary(p *rule.Pass, store ast.Expr, owners int) bool {
+	if field := p.AssignedTo(store, 0); field == nil || !field.IsField() {
+		return false
+	}
+	structs := []ast.Expr{code.Enclosing[*ast.CompositeLit](p.Program, store)}
+	if selector, ok := p.Destination(store, 0).(*ast.SelectorExpr); ok {
+		structs = p.Origins(code.Owner(selector))
+	}
+	return !slices.ContainsFunc(structs, func(made ast.Expr) bool {
+		unary, isUnary := made.(*ast.UnaryExpr)
+		if isUnary {
+			made = unary.X
+		}
+		isMade := code.Is[*ast.CompositeLit](made) || p.IsBuiltin(made, "new")
+		return !isMade || p.RunsOnce(made) || p.File(made).IsTest() || !isTemporary(p, p.Trace(made, func(use ast.Expr) ast.Expr { return sameBuffer(p, use) }), owners)
+	})
+}

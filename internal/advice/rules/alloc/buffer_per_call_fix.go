@@ -1,0 +1,152 @@
+package alloc
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strconv"
+
+	"example.com/hotpath/internal/advice/edit"
+	"example.com/hotpath/internal/code"
+)
+
+const mostPooled = 64 << 10
+
+// poolBuffer accepts a local variable that is declared as make([]T, n),
+// make([]T, 0, n) or an empty bytes.Buffer, and that provably does not outlive
+// its function (see lifetime). A slice is cleared and cut to the same capacity,
+// so nothing can tell it from a new one. A buffer whose size varies is kept only up
+// to mostPooled bytes, or one large input would hold its memory for ever.
+func poolBuffer(d *edit.Draft, made ast.Expr) {
+	v := d.Var(made)
+	if v == nil {
+		v = d.AssignedTo(made, 0)
+	}
+	d.Require(code.Within(made, d.Definition(v)) && types.Identical(v.Type(), d.TypeOf(made)), "the buffer is not a local variable of its own")
+	d.Require(!code.HasGoto(d.Func(made)), "a goto might take one buffer after another")
+	d.Summary = "take the buffer from a sync.Pool"
+	switch {
+	case d.IsBuiltin(made, "make") && d.Slice(made) != nil:
+		poolSlice(d, code.AsCall(made), v)
+	case code.TypeName(code.Deref(v.Type())) == "bytes.Buffer" && !d.Calls(made, "bytes.*"):
+		poolBytesBuffer(d, made, v)
+	default:
+		d.Refuse("only a slice from make and an empty bytes.Buffer are pooled")
+	}
+}
+
+// borrow declares a pool of a type, and returns the statements that take from it for the
+// rest of the function. The value goes back if a condition, which may be "", then holds.
+func borrow(d *edit.Draft, n ast.Node, name, spelled, condition string) string {
+	pool, anything := d.GlobalName(n, nil, d.NameAfterFunc(n, "Pool")), "interface{}"
+	if d.Allows(n, "go1.18") {
+		anything = "any"
+	}
+	d.Initialise(n, d.Code(d.FileScope(n), "var %s = sync.Pool{New: func() "+anything+" { return new(%s) }}", pool, spelled))
+	put := pool + ".Put(" + name + ")"
+	if condition != "" {
+		put = "func() {\nif " + condition + " {\n" + put + "\n}\n}()"
+	}
+	return name + " := " + pool + ".Get().(*" + spelled + ")\ndefer " + put
+}
+
+func poolSlice(d *edit.Draft, made *ast.CallExpr, v *types.Var) {
+	s, at, length, room := d.Definition(v), made.Pos(), made.Args[1], made.Args[len(made.Args)-1]
+	d.Require(code.IsInt(d.TypeOf(room)) && d.Effects(room).IsPure() && (length == room || d.IsZero(length) || d.IsConstant(length) && d.IsConstant(room)),
+		"its size cannot be worked out twice")
+	d.Require(!code.Has(room, func(name *ast.Ident) bool { return name.Name == v.Name() }), "its size has the buffer's name")
+	newLifetime(d, v, made).checkSlice(d.Trace(made, func(use ast.Expr) ast.Expr { return extended(d, use) }))
+
+	pooled := d.LocalName(made, "pooled", v.Name()+"Pooled")
+	text := borrow(d, made, pooled, d.CopyTo(made.Args[0], d.FileScope(made)), "")
+	if loop := d.OutermostLoop(s); loop != nil {
+		d.Require(d.MeansTheSameAt(made.Args[0], loop.Pos()), "its type is not known before the loop")
+		d.InsertBefore(loop, text)
+		text = ""
+	} else {
+		text += "\n"
+	}
+	size, start, fresh := d.Text(room), d.Text(length), d.Text(made)
+	if !d.IsConstant(room) && d.Var(room) == nil && !d.IsBuiltin(room, "len") {
+		size = d.LocalName(made, "size", v.Name()+"Size")
+		text += size + " := " + d.Text(room) + "\n"
+		if fresh = d.Code(at, "make(%s, 0, %s)", made.Args[0], size); length == room {
+			start, fresh = size, d.Code(at, "make(%s, %s)", made.Args[0], size)
+		}
+	}
+	take := clearAndCut(d, made, pooled, size, fresh)
+	cut := d.Code(at, "(*%s)[:%s:%s]", pooled, start, size)
+	if d.IsConstant(room) {
+		d.Replace(s, text+take+v.Name()+" := "+cut)
+		return
+	}
+	d.Replace(s, text+d.Code(at, "var %[1]s %[2]s\nif %[3]s > %[4]d { // too large to keep\n%[1]s = %[5]s\n} else {\n%[6]s%[1]s = %[7]s\n}",
+		v.Name(), made.Args[0], size, d.MostElements(mostPooled, d.Slice(made).Elem()), fresh, take, cut))
+}
+
+// clearAndCut spells the statements that leave a pooled slice with a size, and all zero. They clear
+// what its last user had, so that no pointer stays in a part which later users do not reach.
+func clearAndCut(d *edit.Draft, made *ast.CallExpr, pooled, size, fresh string) string {
+	at := made.Pos()
+	var text string
+	if d.Allows(made, "go1.21") {
+		text = d.Code(at, "clear(*%s)\n", pooled)
+	} else {
+		zero := d.Zero(d.Slice(made).Elem(), elementType(d, made.Args[0]), at)
+		text = d.Code(at, "for %[1]s := range *%[2]s {\n(*%[2]s)[%[1]s] = %[3]s\n}\n", d.LocalName(made, "i", "j", "index"), pooled, zero)
+	}
+	lacks := d.Code(at, "cap(*%s) < %s", pooled, size)
+	if mayBeNegative(d, made.Args[len(made.Args)-1]) {
+		lacks = size + " < 0 || " + lacks // for make to panic as it did
+	}
+	return text + d.Code(at, "if %[1]s {\n*%[2]s = %[3]s\n}\n*%[2]s = (*%[2]s)[:%[4]s]\n", lacks, pooled, fresh, size)
+}
+
+// mayBeNegative is false for a constant, and for a sum of lengths and of constants that are not negative.
+func mayBeNegative(d *edit.Draft, size ast.Expr) bool {
+	return !d.IsConstant(size) && slices.ContainsFunc(code.Operands(size, token.ADD), func(term ast.Expr) bool {
+		value, isConstant := d.PortableInt(term)
+		return (!isConstant || value < 0) && !d.IsBuiltin(term, "len")
+	})
+}
+
+func elementType(d *edit.Draft, slice ast.Expr) ast.Expr {
+	spelled, ok := slice.(*ast.ArrayType)
+	d.Require(ok, "the slice has a type of its own")
+	return spelled.Elt
+}
+
+func poolBytesBuffer(d *edit.Draft, made ast.Expr, v *types.Var) {
+	s := d.Definition(v)
+	d.Require(!code.Has(s, func(literal *ast.CompositeLit) bool { return len(literal.Elts) > 0 }) && !code.Has(s, func(call *ast.CallExpr) bool {
+		return !d.IsBuiltin(call, "new") || !d.Types[call.Args[0]].IsType()
+	}), "the buffer does not start empty")
+	life := newLifetime(d, v, made)
+	if code.Is[*types.Pointer](v.Type()) {
+		d.Require(d.Value(v) != nil, "%s is assigned again", d.Name(v))
+		life.checkBuffer(d.Trace(made, nil))
+	} else {
+		whole := code.Trail{Holders: []*types.Var{v}}
+		for _, ref := range d.Refs(v) {
+			if address, ok := d.Parent(ref).(*ast.UnaryExpr); ok && address.Op == token.AND {
+				whole.Join(d.Trace(address, nil))
+				d.Replace(address, v.Name())
+			} else {
+				whole.Uses = append(whole.Uses, ref)
+			}
+		}
+		life.checkBuffer(whole)
+	}
+
+	spelled, most := d.Code(d.FileScope(made), "bytes.Buffer"), strconv.Itoa(mostPooled>>10)+"<<10"
+	d.Require(d.Code(made.Pos(), "bytes.Buffer") == spelled, "the name bytes means something else here")
+	loop := d.OutermostLoop(s)
+	if loop == nil {
+		d.Replace(s, borrow(d, made, v.Name(), spelled, v.Name()+".Cap() <= "+most)+"\n"+v.Name()+".Reset()")
+		return
+	}
+	pooled := d.LocalName(made, "pooled", v.Name()+"Pooled")
+	d.InsertBefore(loop, borrow(d, made, pooled, spelled, pooled+".Cap() <= "+most))
+	d.Replace(s, d.Code(made.Pos(), "if %[1]s.Cap() > %[2]s { // too large to keep\n*%[1]s = bytes.Buffer{}\n}\n%[3]s := %[1]s\n%[3]s.Reset()", pooled, most, v.Name()))
+}

@@ -1,0 +1,136 @@
+package alloc
+
+import (
+	"go/ast"
+	"go/token"
+	"slices"
+
+	"example.com/hotpath/internal/advice/rule"
+	"example.com/hotpath/internal/code"
+)
+
+// ColdPathEscape returns the rule cold-path-escape.
+func ColdPathEscape() rule.Rule {
+	return rule.Rule{
+		Name:    "cold-path-escape",
+		Family:  rule.Alloc,
+		Summary: "A value is on the heap for every call, because of a path that only errors take",
+		Doc: `The compiler decides once for each variable. If one branch hands its address to fmt.Errorf or keeps it in an error,
+the variable is allocated on every call, also when that branch does not run.
+
+	if !ok {
+		bad := header // only this copy escapes
+		return fmt.Errorf("bad header %v", &bad)
+	}
+
+For a buffer, pass string(buf[:n]). The error then has a copy, and does not see later changes.`,
+		Find: func(p *rule.Pass) {
+			for e := range rule.Each[ast.Expr](p) {
+				trail, size, ok := addressesOf(p, e)
+				if !ok {
+					continue
+				}
+				leaks := slices.Concat(trail.Exits, trail.Stores)
+				for _, use := range trail.Uses {
+					if code.IsInterface(p.Wanted(use)) || isDynamicArgument(p, use) {
+						leaks = append(leaks, use)
+					}
+				}
+				if len(leaks) == 0 || slices.ContainsFunc(leaks, func(leak ast.Expr) bool { return coldBranch(p, leak) == nil || code.Within(e, coldBranch(p, leak)) }) {
+					continue
+				}
+				name := p.HolderName(e, p.Show(e))
+				p.Report(rule.Match{Node: e, Claims: []rule.Claim{p.Claim(e, rule.Making().Sized(size))}, Judge: rule.Say(
+					name+" is allocated on every call at "+p.Where(e)+", only because the error path at "+p.Where(leaks[0])+" lets it escape.",
+					"Give that path a copy, made inside the branch: of the value, or string(b) of bytes. "+name+" can then stay on the stack.")}, leaks[0], e)
+			}
+		},
+	}
+}
+
+// addressesOf follows the pointers to a variable, or to a new value, that the compiler puts on the heap.
+func addressesOf(p *rule.Pass, e ast.Expr) (trail code.Trail, size int64, ok bool) {
+	name, isName := e.(*ast.Ident)
+	unary, isUnary := e.(*ast.UnaryExpr)
+	switch {
+	case isName && p.Defs[name] != nil && p.Local(e) != nil && p.OnHeap(e):
+		for _, w := range p.Writes(p.Local(e)) {
+			if w.Access != code.Address {
+				continue
+			}
+			switch pointer := addressAround(p, w.At); {
+			case p.Target(pointer) != nil:
+				trail.Join(p.TraceVar(p.Signature(p.Target(pointer)).Recv(), nil))
+			case !code.Is[*ast.CallExpr](pointer):
+				trail.Join(p.Trace(pointer, nil))
+			}
+		}
+		return trail, p.Size(p.TypeOf(e)), !p.IsCaptured(p.Local(e))
+	case isUnary && unary.Op == token.AND && code.Is[*ast.CompositeLit](unary.X), p.IsBuiltin(e, "new"):
+		return p.Trace(e, nil), p.Size(code.Deref(p.TypeOf(e))), p.OnHeap(e)
+	case p.IsBuiltin(e, "make") && p.Slice(e) != nil && p.IsConstant(code.AsCall(e).Args[len(code.AsCall(e).Args)-1]):
+		return p.Trace(e, nil), 0, p.OnHeap(e)
+	}
+	return trail, 0, false
+}
+
+// addressAround returns the &x.f, x[:] or x.m() that takes the address of x.
+func addressAround(p *rule.Pass, x ast.Expr) ast.Expr {
+	for {
+		x = p.Parent(x).(ast.Expr)
+		switch e := x.(type) {
+		case *ast.UnaryExpr, *ast.SliceExpr:
+			return x
+		case *ast.SelectorExpr:
+			if call := p.MethodCall(e.X); call != nil {
+				return call
+			} else if p.Var(e) == nil {
+				return x
+			}
+		}
+	}
+}
+
+// isDynamicArgument reports whether e goes to a function value or an interface's method, which the compiler cannot see into.
+func isDynamicArgument(p *rule.Pass, e ast.Expr) bool {
+	call, _ := p.Argument(e)
+	if name, _ := p.Builtin(call); call == nil || name != "" || p.Converted(call) != nil {
+		return false
+	}
+	return p.Callee(call) == nil || p.Receiver(call) != nil && code.IsInterface(p.TypeOf(p.Receiver(call))) || p.Calls(call, "io.*", "encoding/binary.Read")
+}
+
+// coldBranch returns the block around n that ends in an error or a panic, or nil.
+func coldBranch(p *rule.Pass, n ast.Node) ast.Node {
+	for ancestor := range p.Ancestors(n) {
+		var list []ast.Stmt
+		switch block := ancestor.(type) {
+		case *ast.CaseClause:
+			list = block.Body
+		case *ast.BlockStmt:
+			if code.Is[*ast.IfStmt](p.Parent(block)) {
+				list = block.List
+			}
+		}
+		if len(list) > 0 && (fails(p, list[len(list)-1]) || logs(p, ancestor) && !p.IsHot(ancestor)) {
+			return ancestor
+		}
+	}
+	// After a test that returns on success, the rest of a function is the error path.
+	if r := code.Enclosing[*ast.ReturnStmt](p.Program, n); r != nil && fails(p, r) && !p.IsHot(r) {
+		return r
+	}
+	return nil
+}
+
+func logs(p *rule.Pass, n ast.Node) bool { return code.Has(n, p.IsLogging) }
+
+func fails(p *rule.Pass, s ast.Stmt) bool {
+	switch s := s.(type) {
+	case *ast.ReturnStmt:
+		return len(s.Results) > 0 && code.HasMethod(p.TypeOf(s.Results[len(s.Results)-1]), "Error")
+	case *ast.ExprStmt:
+		return p.IsBuiltin(s.X, "panic") || p.Calls(s.X, "log.Fatal*", "log.Panic*", "os.Exit")
+	}
+	return false
+}

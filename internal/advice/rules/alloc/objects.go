@@ -1,0 +1,46 @@
+package alloc
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"iter"
+
+	"example.com/hotpath/internal/advice/rule"
+	"example.com/hotpath/internal/code"
+)
+
+// A newStruct is an expression that gives a pointer to a struct that it makes.
+type newStruct struct {
+	pointer ast.Expr
+	made    ast.Node // where the compiler allocates it
+	of      types.Type
+}
+
+func newStructs(p *rule.Pass) iter.Seq[newStruct] {
+	return func(yield func(newStruct) bool) {
+		for e := range rule.Each[ast.Expr](p) {
+			s := newStruct{pointer: e}
+			if unary, ok := e.(*ast.UnaryExpr); ok && unary.Op == token.AND {
+				if v := p.Local(unary.X); v != nil && p.Name(v) != nil {
+					s.made = p.Name(v)
+				} else if code.Is[*ast.CompositeLit](unary.X) {
+					s.made = e
+				}
+			} else if code.Is[*ast.CallExpr](e) && p.IsBuiltin(e, "new") {
+				s.made = e
+			}
+			if s.made == nil {
+				continue
+			}
+			if s.of = code.Deref(p.TypeOf(e)); code.Is[*types.Struct](code.Core(s.of)) && !p.RunsOnce(e) && !yield(s) {
+				return
+			}
+		}
+	}
+}
+
+// allocation claims the cost of making the struct.
+func allocation(p *rule.Pass, s newStruct) rule.Claim {
+	return p.Claim(s.made, rule.Making().Sized(p.Size(s.of)))
+}

@@ -1,0 +1,2 @@
+// Package copies has the rules for large values that are copied.
+package copies

@@ -1,0 +1,80 @@
+package growth
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"example.com/hotpath/internal/advice/edit"
+	"example.com/hotpath/internal/code"
+)
+
+// sizeMap accepts a local map that is made empty, and filled by a later loop of
+// the same block whose length is that of a collection. A map's size cannot be observed.
+//
+// The declaration moves down to the loop, since the collection may be guarded by
+// a lock that is taken in between.
+func sizeMap(d *edit.Draft, made ast.Expr) {
+	v := d.AssignedTo(made, 0)
+	definition := d.Definition(v)
+	d.Require(code.Within(made, definition) && d.Map(d.Name(v)) != nil, "the map is not a local variable of its own")
+	d.Require(!code.IsKind(d.Map(made).Key(), types.Byte), "it can have only 256 keys")
+	declaration := d.Stmt(definition) // more than the definition, in a "var (...)" group
+	d.Require(!d.Mentions(declaration, v), "the map is not filled by the next loop")
+	list, start := d.Siblings(declaration)
+	end := slices.IndexFunc(list, func(s ast.Stmt) bool { return s.Pos() > made.End() && d.Mentions(s, v) })
+	d.Require(end >= 0 && code.Body(list[end]) != nil, "the map is not filled by the next loop")
+	loop := list[end]
+
+	var collection ast.Expr
+	if ranged, ok := loop.(*ast.RangeStmt); ok && (d.Slice(ranged.X) != nil || d.Map(ranged.X) != nil) {
+		collection = ranged.X
+	} else if c, ok := d.Counter(loop); ok && d.IsBuiltin(c.To, "len") && d.IsConstant(c.From) {
+		collection = code.AsCall(c.To).Args[0]
+	}
+	d.Require(collection != nil && !d.Mentions(collection, v) && !code.Has(collection, func(e ast.Expr) bool { return code.Is[*ast.CallExpr](e) || code.IsReceive(e) }),
+		"the length of the loop is not known before it")
+	var spelled ast.Expr
+	if literal, ok := made.(*ast.CompositeLit); ok {
+		spelled = literal.Type
+	} else {
+		spelled = code.AsCall(made).Args[0]
+	}
+	d.Summary = "give the map its size before the loop"
+	prelude, room := "", d.Code(loop.Pos(), "len(%s)", d.CopyTo(collection, loop.Pos()))
+	if !storesEachKey(d, loop, v) {
+		// A map's table has up to twice the slots that were asked for.
+		prelude, room = atMost(d, loop, room, d.MostElements(mostGuessed/2, d.Map(made).Key(), d.Map(made).Elem()))
+	}
+	sized := d.Code(loop.Pos(), "make(%s, %s)", d.CopyTo(spelled, loop.Pos()), room)
+	if end == start+1 && declaration == definition {
+		d.Require(d.MeansTheSameAt(collection, made.Pos()), "the map hides a name that the loop uses")
+		if prelude != "" {
+			d.InsertBefore(declaration, strings.TrimSuffix(prelude, "\n"))
+		}
+		d.Replace(made, sized)
+		return
+	}
+	whole := d.WithComments(definition)
+	d.Require(d.MeansTheSameAt(definition, loop.Pos()), "the declaration of the map cannot move to the loop")
+	d.Remove(whole)
+	prelude += d.Text(code.Stretch(whole.Pos(), definition.Pos())) // its comment
+	if declaration != definition {
+		prelude += "var "
+	}
+	d.InsertBefore(loop, prelude+d.Text(code.Stretch(definition.Pos(), made.Pos()))+sized+d.Text(code.Stretch(made.End(), whole.End())))
+}
+
+// storesEachKey reports whether a loop over a collection puts all its keys or indexes in
+// a map, and leaves them there. Any other keys may repeat.
+func storesEachKey(d *edit.Draft, loop ast.Stmt, m *types.Var) bool {
+	ranged, ok := loop.(*ast.RangeStmt)
+	if !ok || code.IsBlank(ranged.Key) || d.Local(ranged.Key) == nil || len(d.Writes(d.Local(ranged.Key))) > 1 || mayDelete(d, loop) {
+		return false
+	}
+	return code.Has(ranged.Body, func(store *ast.IndexExpr) bool {
+		return d.Var(store.X) == m && d.Var(store.Index) == d.Var(ranged.Key) && d.Access(store) != code.Read &&
+			isExact(d, passes{isLength: true, isFixed: true}, d.Stmt(store), loop)
+	})
+}

@@ -1,0 +1,103 @@
+package growth
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"strconv"
+
+	"example.com/hotpath/internal/advice/edit"
+	"example.com/hotpath/internal/code"
+)
+
+// A size is a bet unless the loop surely uses all of it, and memory is behaviour.
+// So a size that may be too large is held to about mostGuessed bytes.
+const mostGuessed = 32 << 10
+
+// passes describes, for code just before a loop, how often the loop runs at most.
+type passes struct {
+	bound  string // an int
+	offset int64  // the count is bound + offset, if that is positive
+	// isLength says that the bound is the length of something that is in memory
+	// already. Any other may be a generous limit, or come from outside.
+	isLength bool
+	// isFixed says that the loop runs so often unless it is left.
+	isFixed bool
+	// isNamed says that the bound uses a variable that is declared just before the loop.
+	isNamed bool
+	// most is the bound's value if it is a constant, or else negative.
+	most int64
+}
+
+func (p passes) count() string {
+	return p.bound + map[int64]string{1: " + 1", -1: " - 1"}[p.offset]
+}
+
+// runs spells a test of whether the loop runs at all.
+func (p passes) runs() string { return p.bound + " > " + strconv.FormatInt(-p.offset, 10) }
+
+func (p passes) mayBeNegative() bool { return p.offset < 0 || !p.isLength && p.most < 0 }
+
+func passesOf(d *edit.Draft, loop ast.Stmt) passes {
+	p := passes{most: -1}
+	var bound ast.Expr
+	if ranged, ok := loop.(*ast.RangeStmt); ok {
+		if bound = ranged.X; !code.IsBasic(d.TypeOf(bound), types.IsInteger) {
+			p.bound, p.isNamed = lengthOf(d, ranged)
+			p.isLength = true
+			p.isFixed = !d.IsString(bound) && (d.Map(bound) == nil || !mayDelete(d, loop)) // a string has fewer runes than bytes
+			return p
+		}
+		p.isFixed = true
+	} else if c, ok := d.Counter(loop); ok {
+		first, known := d.PortableInt(c.From)
+		d.Require(known && 0 <= first && first <= 1, "the loop does not count from 0 or 1")
+		if bound, p.offset = c.To, -first; c.Inclusive {
+			p.offset++
+		}
+		p.isFixed = d.LeavesAlone(code.Body(loop), bound) || d.IsBuiltin(bound, "len") && d.SeemsInvariant(bound, loop) && !mayDelete(d, loop)
+	}
+	d.Require(bound != nil && code.IsInt(d.TypeOf(bound)) && d.Effects(bound).IsPure(), "the length of the loop is not known before it")
+	p.bound, p.isLength = d.CopyTo(bound, loop.Pos()), d.IsBuiltin(bound, "len")
+	if value, ok := d.PortableInt(bound); ok {
+		p.most = value
+	}
+	return p
+}
+
+// mayDelete reports whether a loop, or a function that it names, takes entries out of any map.
+func mayDelete(d *edit.Draft, loop ast.Stmt) bool {
+	return slices.ContainsFunc(d.Reachable(loop), func(n ast.Node) bool {
+		return code.Has(n, func(call *ast.CallExpr) bool { return d.IsBuiltin(call, "delete", "clear") })
+	})
+}
+
+// isExact reports whether a statement of a loop runs just as often as the passes say.
+func isExact(d *edit.Draft, p passes, s, loop ast.Stmt) bool {
+	if !p.isFixed || d.Parent(s) != code.Body(loop) || len(d.Jumps(loop)) > 0 {
+		return false
+	}
+	// A decoder may count up to a number from its input, and rely on a panic when that ends.
+	return p.isLength || !d.Effects(code.Body(loop)).MayPanic
+}
+
+// atMost spells the smaller of a length and a limit. Where Go lacks min, that takes statements before s.
+func atMost(d *edit.Draft, s ast.Stmt, length string, limit int64) (statements, smaller string) {
+	if d.Allows(s, "go1.21") && d.IsPredeclared(s.Pos(), "min") {
+		return "", d.Code(s.Pos(), "min(%s, %d)", length, limit)
+	}
+	name := d.LocalName(s, "size", "room")
+	return d.Code(s.Pos(), "%[1]s := %[2]s\nif %[1]s > %[3]d {\n%[1]s = %[3]d\n}\n", name, length, limit), name
+}
+
+// lengthOf names what a loop ranges over first, if evaluating that twice would cost or change anything.
+func lengthOf(d *edit.Draft, loop *ast.RangeStmt) (length string, isNamed bool) {
+	d.Require(d.Slice(loop.X) != nil || d.Map(loop.X) != nil || d.IsString(loop.X) || code.Is[*types.Array](code.Core(d.TypeOf(loop.X))) && d.Var(loop.X) != nil,
+		"the length of the loop is not known before it")
+	if !code.Has(loop.X, func(e ast.Expr) bool {
+		return code.Is[*ast.CallExpr](e) || code.Is[*ast.CompositeLit](e) || code.IsReceive(e)
+	}) {
+		return d.Code(loop.Pos(), "len(%s)", loop.X), false
+	}
+	return d.Code(loop.Pos(), "len(%s)", d.NameRanged(loop)), true
+}

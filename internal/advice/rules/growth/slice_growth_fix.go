@@ -1,0 +1,116 @@
+package growth
+
+import (
+	"cmp"
+	"go/ast"
+	"go/types"
+	"slices"
+	"strconv"
+
+	"example.com/hotpath/internal/advice/edit"
+	"example.com/hotpath/internal/code"
+)
+
+// sizeSlice accepts a local slice that starts empty, and that the next loop
+// appends to, an element at a time.
+//
+// A nil stays nil if nothing is added. No other slice or pointer may refer to its
+// elements while it grows, as growth used to part them and no longer would.
+func sizeSlice(d *edit.Draft, call *ast.CallExpr) {
+	list, loop := call.Args[0], d.Loop(call)
+	v := d.Local(list)
+	d.Require(v != nil && d.Name(v) != nil && loop != nil, "%s is not a local variable of the loop's function", list)
+	d.Require(!slices.ContainsFunc(d.Writes(v), func(w code.Write) bool { return w.Access == code.Address }), "a pointer refers to %s", list)
+	d.Require(len(call.Args) == 2 && !call.Ellipsis.IsValid(), "the number of elements is not known")
+	spelled, isNil := emptyAt(d, v, loop)
+	requireUnshared(d, v)
+	d.RequirePlainExits(loop, v)
+	d.Summary = "give the slice its size before the loop"
+
+	p := passesOf(d, loop)
+	isExact := isExact(d, p, d.Stmt(call), loop)
+	prelude, room, test := "", p.count(), ""
+	if p.mayBeNegative() {
+		test = p.runs()
+	}
+	if !isExact {
+		switch most := d.MostElements(mostGuessed, d.Slice(list).Elem()); {
+		case p.most >= 0:
+			d.Require(p.most <= most, "the loop may add far fewer than %d elements", p.most)
+		case p.isLength:
+			prelude, room = atMost(d, loop, room, most)
+		default: // a larger number is often a limit that is never reached
+			test += " && " + p.bound + " <= " + strconv.FormatInt(most, 10)
+		}
+	}
+	made := d.Code(loop.Pos(), "make(%s, 0, %s)", d.CopyTo(spelled, loop.Pos()), room)
+	always := d.Parent(d.Stmt(call)) == code.Body(loop) && !slices.ContainsFunc(d.Jumps(loop), func(jump ast.Stmt) bool {
+		return jump.Pos() < call.Pos() && code.Is[*ast.BranchStmt](jump)
+	})
+	if isNil && always {
+		test = cmp.Or(test, p.runs())
+	}
+	siblings, index := d.Siblings(loop)
+	isNext := index > 0 && siblings[index-1] == d.Definition(v) && !p.isNamed
+	switch {
+	case test != "":
+		d.InsertBefore(loop, "if "+test+" {\n"+prelude+v.Name()+" = "+made+"\n}")
+	case isNext:
+		d.Replace(d.Definition(v), prelude+v.Name()+" := "+made)
+	default:
+		d.InsertBefore(loop, prelude+v.Name()+" = "+made)
+	}
+	if isNil && !always {
+		d.InsertAfter(loop, d.Code(loop.Pos(), "if len(%[1]s) == 0 {\n%[1]s = nil\n}", v.Name()))
+	}
+	if !isExact && d.CanFinish(loop) && len(d.TraceVar(v, nil).Exits) > 0 && !d.WrittenIn(v, code.Stretch(loop.End(), d.Func(loop).End())) {
+		// Two appends to the result would otherwise share the room that is left.
+		d.InsertAfter(loop, d.Code(loop.Pos(), "%[1]s = %[1]s[:len(%[1]s):len(%[1]s)]", v.Name()))
+	}
+}
+
+// emptyAt returns how the type of v is spelled, and whether it is nil, given that it is empty when a loop starts.
+func emptyAt(d *edit.Draft, v *types.Var, loop ast.Stmt) (spelled ast.Expr, isNil bool) {
+	name := d.Name(v)
+	initial, _ := d.Assigned(name)
+	switch parent := d.Parent(name).(type) {
+	case *ast.Field:
+		d.Require(v.Kind() == types.ResultVar, "%s may not be empty", name)
+		spelled, isNil = parent.Type, true
+	case *ast.ValueSpec:
+		spelled, isNil = parent.Type, initial == nil
+	}
+	if function, args := d.Builtin(initial); function == "make" && !slices.ContainsFunc(args[1:], func(e ast.Expr) bool { return !d.IsZero(e) }) {
+		spelled = cmp.Or(spelled, args[0])
+	} else if literal, ok := initial.(*ast.CompositeLit); ok && len(literal.Elts) == 0 {
+		spelled = cmp.Or(spelled, literal.Type)
+	} else {
+		d.Require(isNil, "%s may not be empty", name)
+	}
+	d.Require(d.Func(loop) == d.Func(name) && (d.Loop(loop) == nil || code.DeclaredIn(v, code.Body(d.Loop(loop)))) && !slices.ContainsFunc(d.Refs(v), func(ref ast.Expr) bool { return ref.Pos() < code.Body(loop).Pos() }) &&
+		!code.Has(d.Func(loop), func(*ast.LabeledStmt) bool { return true }), "%s is used before the loop, or the loop is inside another", name)
+	return spelled, isNil
+}
+
+// requireUnshared refuses if anything could tell when a slice moves, or how much room it has.
+func requireUnshared(d *edit.Draft, v *types.Var) {
+	var growing ast.Node = d.Name(v) // up to the end of the last append's outermost loop
+	for _, w := range d.Writes(v) {
+		if d.IsBuiltin(w.Value, "append") {
+			var last ast.Node = d.Stmt(w.At)
+			for loop := d.Loop(last); loop != nil && !code.DeclaredIn(v, loop); loop = d.Loop(loop) {
+				last = loop
+			}
+			growing = code.Stretch(v.Pos(), max(growing.End(), last.End()))
+		}
+	}
+	if ref := d.SharingOf(v, growing); ref != nil {
+		d.RefuseAt(ref, "%s is shared while it grows", ref)
+	}
+	for _, use := range d.TraceVar(v, nil).Uses {
+		call, position := d.Argument(use)
+		if d.IsBuiltin(call, "cap") || d.IsBuiltin(call, "append") && position == 0 && (d.Var(use) != v || d.Var(d.Destination(call, 0)) != v) {
+			d.RefuseAt(use, "the spare room of %s matters", d.Name(v))
+		}
+	}
+}

@@ -1,0 +1,70 @@
+package lookup
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"example.com/hotpath/internal/advice/rule"
+	"example.com/hotpath/internal/code"
+)
+
+// DensePointerKeys returns the rule dense-pointer-keys.
+func DensePointerKeys() rule.Rule {
+	return rule.Rule{
+		Name:    "dense-pointer-keys",
+		Family:  rule.Lookup,
+		Summary: "A map is keyed by pointers to structs that already have a number",
+		Doc: `If each struct has a field that is set from an index or a counter, a slice indexed by that field does the work of the
+map. It needs no hashing, and the collector has no keys to follow.
+
+	number := make([]int, len(blocks))
+	number[b.id] = n
+
+No two structs in one map may have the same number.`,
+		Find: func(p *rule.Pass) {
+			for _, m := range p.Maps {
+				if !code.Is[*types.Pointer](code.Core(m.Key())) {
+					continue
+				}
+				if id := denseField(p, code.Deref(m.Key())); id != nil {
+					reportMap(p, m, rule.Match{Claims: operations(p, m), Judge: rule.Say(
+						m.Name+" hashes pointers, though each "+p.ShowType(code.Deref(m.Key()), m.Made)+" has a small number in its field "+id.Name()+".",
+						"Use a []"+p.ShowType(m.Elem(), m.Made)+", indexed by "+id.Name()+", with a mark for those that are missing. "+
+							"No two keys may have the same "+id.Name()+".")})
+				}
+			}
+		},
+	}
+}
+
+// denseField returns a field that is set from an index or a counter, and is not a counter itself.
+func denseField(p *rule.Pass, t types.Type) *types.Var {
+	fields, ok := code.Core(t).(*types.Struct)
+	if !ok {
+		return nil
+	}
+next:
+	for field := range fields.Fields() {
+		if p.Name(field) == nil || !code.IsBasic(field.Type(), types.IsInteger) || p.Size(field.Type()) == 1 {
+			continue
+		}
+		var values []ast.Expr
+		for _, w := range p.Writes(p.Declared(field)) {
+			if binary, ok := w.Value.(*ast.BinaryExpr); w.Value == nil || p.IsConstant(w.Value) || ok && !p.IsConstant(binary.Y) || ok && binary.Op != token.ADD {
+				continue next
+			}
+			values = append(values, w.Value)
+		}
+		if densityOf(p, values, 4) == dense && !slices.ContainsFunc(values, func(e ast.Expr) bool { return isEnumerated(p, e) }) {
+			return field
+		}
+	}
+	return nil
+}
+
+// isEnumerated reports whether e is one of a few named constants, which many structs would share.
+func isEnumerated(p *rule.Pass, e ast.Expr) bool {
+	return !slices.ContainsFunc(p.Origins(e), func(origin ast.Expr) bool { return !p.IsConstant(origin) })
+}

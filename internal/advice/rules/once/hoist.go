@@ -1,0 +1,219 @@
+package once
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"example.com/hotpath/internal/advice/edit"
+	"example.com/hotpath/internal/code"
+)
+
+// These functions serve the rewrites that make a value once, at package level.
+
+// constantText spells a string at package level, if it is a constant or a local variable
+// that holds one. The value is known only if it is the same on every system.
+func constantText(d *edit.Draft, e ast.Expr) (text string, value *string, ok bool) {
+	for v := d.Local(e); v != nil && d.Value(v) != nil; v = d.Local(e) {
+		e = d.Value(v)
+	}
+	constant, ok := d.String(e)
+	if !ok {
+		return "", nil, false
+	}
+	if d.IsPortable(e) {
+		value = &constant
+	}
+	named, isNamed := d.Object(e).(*types.Const)
+	switch parts := code.Operands(e, token.ADD); {
+	case d.MeansTheSameAt(e, d.FileScope(e)):
+		return d.Text(e), value, true
+	case isNamed && d.Name(named) != nil:
+		if spelled, _ := d.Assigned(d.Name(named)); spelled != nil && code.IsPlainString(named.Type()) {
+			return constantText(d, spelled)
+		}
+	case len(parts) > 1:
+		texts := make([]string, len(parts))
+		for i, part := range parts {
+			if texts[i], _, ok = constantText(d, part); !ok {
+				return "", nil, false
+			}
+		}
+		return strings.Join(texts, " + "), value, true
+	}
+	return "", nil, false
+}
+
+// dropUnused removes the declarations of the local names that only the moved code uses.
+// Their comments go with the next package-level declaration.
+func dropUnused(d *edit.Draft, moved ast.Node) {
+	seen := map[types.Object]bool{}
+	for name := range code.All[*ast.Ident](moved) {
+		used := d.Object(name)
+		if used == nil || seen[used] || d.Name(used) == nil || d.Func(d.Name(used)) == nil || code.DeclaredIn(used, moved) ||
+			slices.ContainsFunc(d.Refs(used), func(ref ast.Expr) bool { return !code.Within(ref, moved) }) {
+			continue
+		}
+		seen[used] = true
+		var s ast.Node = d.Stmt(d.Name(used))
+		if v, ok := used.(*types.Var); ok && v.Kind() == types.LocalVar {
+			s = d.Definition(v)
+			d.Require(s != nil, "%s would be left unused", name)
+		} else if decl, ok := s.(*ast.DeclStmt); !ok || !code.Is[*types.Const](used) || len(decl.Decl.(*ast.GenDecl).Specs) > 1 || len(d.Parent(d.Name(used)).(*ast.ValueSpec).Names) > 1 {
+			continue
+		}
+		whole := d.WithComments(s)
+		for _, comment := range d.CommentsIn(whole) {
+			d.Moving = append(d.Moving, comment.Text)
+		}
+		d.Remove(whole)
+		dropUnused(d, s)
+	}
+}
+
+// hoist replaces e with a package-level variable that has a value. If e only
+// declares a local variable, that declaration moves.
+func hoist(d *edit.Draft, e ast.Expr, kind, value string) {
+	dropUnused(d, e)
+	v := d.AssignedTo(e, 0)
+	if s := d.Definition(v); s != nil && d.Value(v) == e && !d.HasComment(s) && types.Identical(v.Type(), d.TypeOf(e)) {
+		names := []string{d.NameAfterFunc(e, kind)}
+		if len(v.Name()) > len(kind) && !token.IsExported(v.Name()) { // it says more than "re" or "tmpl"
+			names = slices.Insert(names, 0, v.Name())
+		}
+		name := d.GlobalName(e, v, names...)
+		d.Initialise(e, "var "+name+" = "+value)
+		inline(d, v, s, name)
+		return
+	}
+	d.Require(!code.Is[*ast.ExprStmt](d.Parent(e)), "the result is not used")
+	d.Replace(e, global(d, e, kind, value))
+}
+
+// inline puts a package-level name in the place of a local variable that would only copy it.
+func inline(d *edit.Draft, v *types.Var, definition ast.Node, name string) {
+	d.Remove(definition)
+	for _, ref := range d.Refs(v) {
+		d.Replace(ref, name)
+	}
+}
+
+// global declares a variable with a value for the code at n, and returns its name.
+func global(d *edit.Draft, n ast.Node, kind, value string) string {
+	name := d.GlobalName(n, nil, d.NameAfterFunc(n, kind))
+	d.Initialise(n, "var "+name+" = "+value)
+	return name
+}
+
+// replaceInfallible replaces a call that returns a value and an error with the
+// value alone, for a call that cannot fail.
+func replaceInfallible(d *edit.Draft, call *ast.CallExpr, value string) {
+	assign, isAssign := d.Parent(call).(*ast.AssignStmt)
+	switch {
+	case code.Is[*ast.ReturnStmt](d.Parent(call)):
+		d.Replace(call, d.Code(call.Pos(), "%s, nil", value))
+		return
+	case !isAssign:
+		d.Refuse("its results are not assigned")
+	}
+	check := errorCheck(d, assign)
+	if !code.IsBlank(assign.Lhs[1]) && check == nil {
+		d.Replace(call, d.Code(call.Pos(), "%s, error(nil)", value))
+		return
+	}
+	operator := "="
+	if name, ok := assign.Lhs[0].(*ast.Ident); ok && d.Defs[name] != nil && !code.IsBlank(name) {
+		operator = ":="
+	}
+	if check != nil {
+		d.Remove(check)
+	}
+	if _, index := d.Siblings(assign); index >= 0 && operator == ":=" && token.IsIdentifier(value) && d.Value(d.Var(assign.Lhs[0])) != nil && !d.HasComment(assign) {
+		inline(d, d.Var(assign.Lhs[0]), assign, value)
+	} else {
+		d.Replace(assign, d.Text(assign.Lhs[0])+" "+operator+" "+value)
+	}
+}
+
+// errorCheck returns the "if err != nil" after "v, err := ...", if removing both leaves nothing unused.
+func errorCheck(d *edit.Draft, assign *ast.AssignStmt) *ast.IfStmt {
+	list, index := d.Siblings(assign)
+	err := d.Var(assign.Lhs[1])
+	if index < 0 || index+1 == len(list) || err == nil || !code.DeclaredIn(err, assign) {
+		return nil
+	}
+	check, ok := list[index+1].(*ast.IfStmt)
+	if !ok || check.Init != nil || check.Else != nil || !d.IsErrorTest(check.Cond, err) || len(d.CommentsIn(check)) > 0 {
+		return nil
+	}
+	if code.Has(check, func(name *ast.Ident) bool {
+		used := d.Object(name)
+		v, isVar := used.(*types.Var)
+		if !isVar || v.Kind() != types.LocalVar || code.DeclaredIn(v, check) {
+			imported, isImport := d.Uses[name].(*types.PkgName) // one that is dropped no longer initialises itself
+			return code.Is[*types.Label](used) || isImport && !slices.Contains([]string{"errors", "fmt", "log", "log/slog", "net/http", "os"}, imported.Imported().Path())
+		}
+		if v == err {
+			return slices.ContainsFunc(d.Refs(v), func(ref ast.Expr) bool { return !code.Within(ref, check) })
+		}
+		return !slices.ContainsFunc(d.Reads(v), func(ref ast.Expr) bool { return !code.Within(ref, check) })
+	}) {
+		return nil
+	}
+	return check
+}
+
+// once replaces a call with one that makes its results on first use, and then
+// repeats them. results spells their types.
+func once(d *edit.Draft, call *ast.CallExpr, name, body string, results ...string) {
+	at, list := d.FileScope(call), strings.Join(results, ", ")
+	name = d.GlobalName(call, nil, name)
+	d.Replace(call, name+"()")
+	switch {
+	case len(results) == 1:
+		d.Require(d.Allows(call, "go1.21"), "only sync.OnceValue, of Go 1.21, would repeat a panic")
+		d.Initialise(call, d.Code(at, "var %s = sync.OnceValue(func() %s {\nreturn %s\n})", name, list, body))
+	case d.Allows(call, "go1.21") && len(call.Args) == 0:
+		d.Initialise(call, d.Code(at, "var %s = sync.OnceValues(%s)", name, d.CopyTo(call.Fun, at)))
+	case d.Allows(call, "go1.21"):
+		d.Initialise(call, d.Code(at, "var %s = sync.OnceValues(func() (%s) {\nreturn %s\n})", name, list, body))
+	default:
+		kept := d.GlobalName(call, nil, name+"Result")
+		d.Declare(call, d.Code(at, `var %[1]s struct {
+			once  sync.Once
+			value %[2]s
+			err   error
+		}
+
+		func %[3]s() (%[2]s, error) {
+			%[1]s.once.Do(func() { %[1]s.value, %[1]s.err = %[4]s })
+			return %[1]s.value, %[1]s.err
+		}`, kept, results[0], name, body))
+	}
+}
+
+// requireOnlyCalls refuses unless a value stays in sight, and only methods that are accepted are called on it.
+func requireOnlyCalls(d *edit.Draft, trail code.Trail, what string, accepted func(*ast.CallExpr) bool) {
+	for _, exit := range trail.Exits {
+		d.RefuseAt(exit, "the %s could be changed by code that gets it", what)
+	}
+	for _, use := range trail.Uses {
+		if call := d.MethodCall(use); !code.Is[*ast.BinaryExpr](d.Parent(use)) && (call == nil || !accepted(call)) {
+			d.RefuseAt(use, "the %s may be changed", what)
+		}
+	}
+}
+
+// requireNeverOverwritten refuses if the program assigns through a pointer to a
+// type whose methods all leave it as it is.
+func requireNeverOverwritten(d *edit.Draft, typeName string) {
+	for _, file := range d.Files {
+		for star := range code.All[*ast.StarExpr](file.Syntax) {
+			if d.Types[star].IsValue() && code.TypeName(d.TypeOf(star)) == typeName && d.Access(star) != code.Read {
+				d.RefuseAt(star, "a %s is overwritten", typeName)
+			}
+		}
+	}
+}

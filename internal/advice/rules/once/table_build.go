@@ -1,0 +1,113 @@
+package once
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"example.com/hotpath/internal/advice/rule"
+	"example.com/hotpath/internal/code"
+)
+
+// TableBuild returns the rule table-build.
+func TableBuild() rule.Rule {
+	return rule.Rule{
+		Name:    "table-build",
+		Family:  rule.Once,
+		Summary: "A table that never changes is built on every call",
+		Doc: `A map, slice or array inside a function is built each time the function runs, even if all of it is constant. The rule
+knows literals, and tables that a loop or a helper fills from constants. It is silent if the table is changed later.
+
+	var units = map[string]int{"kB": 1e3, "MB": 1e6, "GB": 1e9}
+
+All callers then share the table, so none may write to it. For a few keys, a switch is faster still.`,
+		Find: func(p *rule.Pass) {
+			for literal := range rule.Each[*ast.CompositeLit](p) {
+				const fewest = 3
+				if isTable(p, literal) && len(literal.Elts) >= fewest && isConstantLiteral(p, literal) && isOnlyRead(p, p.Trace(literal, nil), literal) {
+					reportTable(p, literal, p.HolderName(literal, "This table"), literal, literal)
+				}
+			}
+			for name := range rule.Each[*ast.Ident](p) {
+				if v := p.Local(name); v != nil && p.Defs[name] != nil && v.Kind() == types.LocalVar && isTable(p, name) {
+					if last := filledFromConstants(p, v); last != nil {
+						reportTable(p, name, v.Name(), p.Stmt(name), last)
+					}
+				}
+			}
+		},
+	}
+}
+
+func isTable(p *rule.Pass, e ast.Expr) bool {
+	return code.Element(p.TypeOf(e)) != nil && !code.Is[*types.Chan](code.Core(p.TypeOf(e)))
+}
+
+func reportTable(p *rule.Pass, n ast.Node, name string, first, last ast.Node) {
+	if !p.RunsOnce(n) {
+		p.Report(rule.Match{
+			Node:   n,
+			Claims: []rule.Claim{{Span: p.Between(first.Pos(), last.End()), Test: rule.Test(rule.Anything).Unless(rule.Under("runtime.mapaccess")), Deep: true}},
+			Judge: rule.Say(name+" comes out the same every time, and is built again on each call.",
+				"Build it once, in a package-level variable. All callers then share it, so none may write to it."),
+		}, first, last)
+	}
+}
+
+// filledFromConstants returns the last of the statements that declare and fill
+// a table, if they depend on nothing else and it is only read after them.
+func filledFromConstants(p *rule.Pass, table *types.Var) (last ast.Stmt) {
+	list, start := p.Siblings(p.Stmt(p.Name(table)))
+	if start < 0 {
+		return nil
+	}
+	works := false
+	for _, s := range list[start:] {
+		run := code.Stretch(list[start].Pos(), s.End())
+		if !p.Mentions(s, table) && s != list[start] || !isClosed(p, s, run) {
+			break
+		}
+		last = s
+		works = works || code.Body(s) != nil || code.Has(s, func(call *ast.CallExpr) bool {
+			return p.Target(call) != nil && code.SoleResult(p.Target(call)) == nil || p.Calls(call, "hash/crc32.MakeTable", "hash/crc64.MakeTable", "strings.Split", "strings.Fields")
+		})
+	}
+	if !works || !isOnlyRead(p, p.TraceVar(table, nil), code.Stretch(list[start].Pos(), last.End())) {
+		return nil
+	}
+	return last
+}
+
+// isClosed reports whether n reads only constants and the variables of a run of statements.
+func isClosed(p *rule.Pass, n, run ast.Node) bool {
+	return !code.Has(n, func(part ast.Node) bool {
+		switch part := part.(type) {
+		case *ast.ReturnStmt:
+			return !code.Is[*ast.FuncDecl](run)
+		case *ast.Ident:
+			v := p.Var(part)
+			return v != nil && !v.IsField() && !code.DeclaredIn(v, run) && !isConstantLiteral(p, p.Resolve(part))
+		case *ast.CallExpr:
+			if helper, ok := p.Target(part).(*ast.FuncDecl); ok {
+				return p.Effects(helper).Opaque || !isClosed(p, helper, helper) // a recursive one is opaque
+			}
+			return p.Effects(part).Opaque && !p.Calls(part, "hash/crc32.MakeTable", "hash/crc64.MakeTable")
+		}
+		return false
+	})
+}
+
+// isOnlyRead reports whether a table is left as it is outside the code that builds it.
+func isOnlyRead(p *rule.Pass, trail code.Trail, builder ast.Node) bool {
+	uses := slices.DeleteFunc(trail.Uses, func(use ast.Expr) bool { return code.Within(use, builder) && use != builder })
+	return len(trail.Exits) == 0 && len(uses) > 0 && !slices.ContainsFunc(uses, func(use ast.Expr) bool {
+		switch parent := p.Parent(use).(type) {
+		case *ast.IndexExpr:
+			return p.Access(parent) != code.Read
+		case *ast.CallExpr:
+			return !p.IsBuiltin(parent, "len") && !p.Calls(parent, "slices.Contains*", "slices.Index*", "slices.BinarySearch*", "sort.Search*",
+				"strings.Join", "bytes.Contains*", "bytes.Index*", "hash/crc32.*", "hash/crc64.*")
+		}
+		return !code.Is[*ast.RangeStmt](p.Parent(use))
+	})
+}

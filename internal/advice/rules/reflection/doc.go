@@ -1,0 +1,2 @@
+// Package reflection has the rules for work that is done by reflection.
+package reflection

@@ -1,0 +1,34 @@
+package reflection
+
+import "example.com/hotpath/internal/advice/rule"
+
+// Calls returns the rule reflection.
+func Calls() rule.Rule {
+	return rule.Rule{
+		Name:    "reflection",
+		Family:  rule.Reflection,
+		Summary: "Hot code works out types at run time",
+		Doc: `Reflection checks types on every call, finds fields by their names, and puts values on the heap. The calls of one
+function are one finding.
+
+	slices.Equal(a, b)    // not reflect.DeepEqual(a, b)
+
+Write the code for the concrete type, or work out fields and tags once for each reflect.Type. Such code must follow the
+struct when it changes. Unlike DeepEqual, slices.Equal takes nil and empty for equal.`,
+		Find: func(p *rule.Pass) {
+			for call := range p.EachCall("reflect.*") {
+				if p.Calls(call, "reflect.New", "reflect.Make*", "reflect.Append*", "reflect.Copy", "reflect.Value.Set*", "reflect.Value.Grow") {
+					continue // code for the concrete type would do the same
+				}
+				why, advice := p.ShowCallee(call)+" works out at run time what the compiler could know.",
+					"Write the code for the concrete type"+p.Since("go1.18", call, " or with a type parameter", "")+
+						", or look up fields and tags once for each reflect.Type and keep their indices. It must then follow changes to the type."
+				if p.Calls(call, "reflect.DeepEqual") {
+					why, advice = "reflect.DeepEqual walks both values by reflection.",
+						"Compare with ==, "+p.Since("go1.21", call, "slices.Equal, maps.Equal", "a loop")+" or an Equal method. Those do not follow pointers, and take nil and empty for equal."
+				}
+				p.Report(rule.Match{Node: call, Group: p.Func(call), Claims: []rule.Claim{p.Claim(call, rule.Either(rule.Directly("reflect."), rule.Allocating("convT")).Unless(rule.Under("reflect.Make", "reflect.New", "reflect.Value.Set")))}, Judge: rule.Say(why, advice)}, call)
+			}
+		},
+	}
+}

@@ -1,0 +1,52 @@
+package reflection
+
+import (
+	"go/ast"
+
+	"example.com/hotpath/internal/advice/rule"
+	"example.com/hotpath/internal/code"
+)
+
+// Encoding returns the rule reflective-encoding.
+func Encoding() rule.Rule {
+	return rule.Rule{
+		Name:    "reflective-encoding",
+		Family:  rule.Reflection,
+		Summary: "Hot code encodes or decodes by reflection",
+		Doc: `encoding/json, xml and gob, and binary.Read and Write, walk each value by reflection. It is slowest with maps and
+interfaces, where every key and value is allocated.
+
+	buf = binary.LittleEndian.AppendUint32(buf, id)
+
+Use a struct with just the fields that you need, keep the encoded form of what does not change, or write the encoder
+for the one hot type. An encoder of your own must escape text as the library does, and follow changes to the type.`,
+		Find: func(p *rule.Pass) {
+			for call := range p.EachCall("encoding/json.Marshal", "encoding/json.MarshalIndent", "encoding/json.Unmarshal", "encoding/json.Encoder.Encode", "encoding/json.Decoder.Decode",
+				"encoding/xml.Marshal", "encoding/xml.MarshalIndent", "encoding/xml.Unmarshal", "encoding/xml.Encoder.Encode", "encoding/xml.Decoder.Decode",
+				"encoding/gob.Encoder.Encode", "encoding/gob.Decoder.Decode", "encoding/binary.Read", "encoding/binary.Write") {
+				value := call.Args[len(call.Args)-1]
+				if p.Calls(call, "encoding/json.Marshal*", "encoding/xml.Marshal*") {
+					value = call.Args[0]
+				}
+				encoding := rule.Either(rule.Directly("encoding/"), rule.Allocating("convT")).Unless(rule.Either(rule.InSystemCall(), rule.Under("net/http.", "net/http/internal/")))
+				p.Report(rule.Match{Node: call, Group: p.Func(call), Claims: []rule.Claim{p.Claim(call, encoding)}, Judge: rule.Say(
+					p.ShowCallee(call)+" goes through "+p.Show(value)+" by reflection, on every call.",
+					withoutReflection(p, call, value))}, call)
+			}
+		},
+	}
+}
+
+func withoutReflection(p *rule.Pass, call *ast.CallExpr, value ast.Expr) string {
+	t := code.Deref(p.TypeOf(value))
+	switch {
+	case p.Calls(call, "encoding/binary.*"):
+		return "Read and write the fields with the methods of binary.LittleEndian or BigEndian. That code must follow changes to the type."
+	case code.Element(t) != nil && code.IsInterface(code.Element(t)):
+		return "Use a struct with the fields that you need: here every key and value is allocated. Fields that it lacks are then dropped."
+	case p.Calls(call, "encoding/json.Unmarshal", "encoding/xml.Unmarshal") || p.Callee(call) != nil && p.Callee(call).Name() == "Decode":
+		return "Decode each text once and keep the result, leave out the fields that you do not read, or use a generated decoder. A result that is shared must not be changed."
+	}
+	return "Keep the encoded form of what does not change, or append the fields of this type to a buffer yourself. " +
+		"That code must escape text as the library does, and follow changes to the type."
+}

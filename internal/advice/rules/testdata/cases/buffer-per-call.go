@@ -1,0 +1,209 @@
+package cases
+
+import (
+	"bytes"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"io"
+	"sort"
+	"strconv"
+	"unicode/utf8"
+)
+
+func Distance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for i := 0; i < len(a); i++ {
+		advanceRow(row, a[i], b)
+	}
+	return row[len(b)]
+}
+
+// It relies on a row of zeros.
+func advanceRow(row []int, c byte, b string) {
+	for j := len(b); j > 0; j-- {
+		if b[j-1] == c {
+			row[j] += row[j-1] + 1
+		}
+	}
+}
+
+func List(numbers []int, room int) string {
+	buf := make([]byte, 0, room)
+	for _, n := range numbers {
+		buf = strconv.AppendInt(buf, int64(n), 10)
+	}
+	return string(buf) + strconv.Itoa(cap(buf))
+}
+
+func Medians(rows []string) (out string) {
+	for _, row := range rows {
+		sorted := make([]byte, len(row)+1)
+		copy(sorted, row)
+		sort.Slice(sorted, func(i, j int) bool { return sorted[i] < sorted[j] })
+		out = string(sorted[len(row)/2:])
+	}
+	return out
+}
+
+func Report(words []string) string {
+	var buf bytes.Buffer
+	for _, word := range words {
+		fmt.Fprintf(&buf, "%5s", word)
+		addLine(&buf)
+	}
+	return buf.String() + hex.EncodeToString(buf.Bytes())
+}
+
+func addLine(buf *bytes.Buffer) { buf.WriteByte('\n') }
+
+type keeper struct{ kept [][]byte }
+
+func (k *keeper) Write(p []byte) (int, error) { k.kept = append(k.kept, p); return len(p), nil }
+
+func missWrite(w io.Writer, s string) {
+	buf := make([]byte, 0, 64)
+	w.Write(append(buf, s...))
+}
+
+func MissKeptByWriter(a, b string) [][]byte {
+	var k keeper
+	missWrite(&k, a)
+	missWrite(&k, b)
+	return k.kept
+}
+
+func missLater(s string) func() string {
+	buf := make([]byte, len(s))
+	copy(buf, s)
+	return func() string { return string(buf) }
+}
+
+func MissClosure(a, b string) string {
+	first, second := missLater(a), missLater(b)
+	return first() + second()
+}
+
+func MissPreviousPass(rows []string) (same int) {
+	var previous []byte
+	for _, row := range rows {
+		buf := make([]byte, 8)
+		copy(buf, row)
+		if bytes.Equal(buf, previous) {
+			same++
+		}
+		previous = buf
+	}
+	return same
+}
+
+func MissDeferred(s string) (out string) {
+	var buf []byte
+	defer func() { out = string(buf) }()
+	scratch := make([]byte, len(s))
+	copy(scratch, s)
+	buf = scratch
+	return ""
+}
+
+func MissSecondValue(s string) int {
+	buf := []byte("ab")
+	if len(s) > 2 {
+		buf = make([]byte, len(s))
+	}
+	return copy(buf, s)
+}
+
+func missFramed(s string) []byte {
+	var buf bytes.Buffer
+	buf.WriteString(s)
+	return utf8.AppendRune(buf.Bytes(), ';')
+}
+
+func MissAppendedTo(a, b string) ([]byte, []byte) { return missFramed(a), missFramed(b) }
+
+func Encoded(words []string) (string, error) {
+	buf := new(bytes.Buffer)
+	encoder := json.NewEncoder(buf)
+	err := encoder.Encode(words)
+	return buf.String(), err
+}
+
+//go:nosplit
+func MissNoSplit(s string) int {
+	buf := make([]byte, 8)
+	return copy(buf, s)
+}
+
+func Lines(rows []string) (size int) {
+	for _, row := range rows {
+		var line bytes.Buffer
+		fmt.Fprintf(&line, "%*s", 10000*len(row), row)
+		size += line.Len()
+	}
+	return size
+}
+
+func Sizes(n int) (sum int) {
+	for _, size := range []int{n, 1000 * n, 2 * n} {
+		sum += Triangle(size)
+	}
+	return sum
+}
+
+func OneLargeInput() int {
+	large := []string{string(make([]byte, 1<<19)), ""}
+	return len(Report(large)) + len(Medians(large[1:])) + len(List(nil, 1<<19))
+}
+
+func Triangle(size int) (sum int) {
+	counts := make([]int, size)
+	for i := range counts {
+		counts[i] += i
+		sum += counts[i]
+	}
+	return sum
+}
+
+func missMethodValue(s string) func() string {
+	var buf bytes.Buffer
+	buf.WriteString(s)
+	return buf.String
+}
+
+func MissMethodValues(a, b string) string {
+	first, second := missMethodValue(a), missMethodValue(b)
+	return first() + second()
+}
+
+func MissGoroutine(s string) string {
+	done := make(chan string)
+	func() {
+		buf := make([]byte, len(s)+1)
+		copy(buf, s)
+		go func(text []byte) { done <- string(text) }(buf)
+	}()
+	return <-done
+}
+
+func Grouped(words []string) string {
+	var (
+		count int
+		// The text so far.
+		buf  bytes.Buffer
+		last string // for the end
+	)
+	for _, last = range words {
+		count++
+		buf.WriteString(last)
+	}
+	return buf.String() + last + strconv.Itoa(count)
+}
+
+func FirstOfGroup(s string) int {
+	var (
+		scratch = make([]byte, 64)
+		copied  = copy(scratch, s)
+	)
+	return copied + int(scratch[1])
+}

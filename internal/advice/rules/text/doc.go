@@ -1,0 +1,2 @@
+// Package text has the rules for building, splitting and formatting strings.
+package text

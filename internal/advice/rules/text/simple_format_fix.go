@@ -1,0 +1,150 @@
+package text
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/hotpath/internal/advice/edit"
+	"example.com/hotpath/internal/code"
+)
+
+// dropFmt accepts the calls that code.Program.Format takes apart, with a constant
+// format: Sprintf, Sprint and Sprintln anywhere, and Fprintf and its kin
+// as a statement on a strings.Builder or a bytes.Buffer. Any other writer could
+// tell one way of writing from another.
+func dropFmt(d *edit.Draft, call *ast.CallExpr) {
+	pieces, ok := d.Format(call)
+	d.Require(ok && d.Callee(call) != nil && !d.IsDelayed(call), "it is not a plain call")
+	function := d.Callee(call).Name()
+	d.Require(!strings.HasPrefix(function, "Append"), "only Sprintf and Fprintf are rewritten")
+	if toString := function[0] == 'S'; strings.HasSuffix(function, "f") {
+		format := call.Args[0]
+		if !toString {
+			format = call.Args[1]
+		}
+		d.Require(d.IsInlinable(format), "the format is not a constant of this package, or differs between builds")
+	}
+
+	var texts []string
+	var reads []ast.Expr
+	for _, piece := range pieces {
+		texts = append(texts, printed(d, piece))
+		// A call keeps its place in the order, but what its result points to is read later.
+		if piece.Arg != nil && (d.Callee(piece.Arg) == nil || d.Slice(piece.Arg) != nil) {
+			reads = append(reads, piece.Arg)
+		}
+	}
+	d.RequireSameReads(call, reads...)
+	requireOneWayToPanic(d, call.Args)
+	d.Summary = "use strconv and + in place of fmt"
+	if function[0] == 'F' {
+		writeToBuffer(d, call, pieces, texts)
+		return
+	}
+	d.Require(!code.Is[*ast.ExprStmt](d.Parent(call)), "the result is not used")
+	d.Require(len(pieces) > 1 || pieces[0].Verb != 's' || d.Slice(pieces[0].Arg) != nil, "the call copies a string, which may be its purpose")
+	text := strings.Join(texts, " + ")
+	parent := d.Parent(call)
+	isSubscripted := len(texts) > 1 && (code.Is[*ast.SliceExpr](parent) || code.Is[*ast.IndexExpr](parent) && parent.Pos() == call.Pos())
+	// In the head of an if, a literal's brace would open the body.
+	if isSubscripted || code.Has(call, func(*ast.CompositeLit) bool { return true }) {
+		text = "(" + text + ")"
+	}
+	d.Replace(call, text)
+}
+
+// requireOneWayToPanic refuses if it could matter which operand is evaluated first. Every nil pointer gives the same panic.
+func requireOneWayToPanic(d *edit.Draft, operands []ast.Expr) {
+	risky := slices.DeleteFunc(slices.Clone(operands), func(e ast.Expr) bool { return !d.Effects(e).MayPanic })
+	allCalls := !slices.ContainsFunc(risky, func(e ast.Expr) bool { return d.Callee(e) == nil })
+	onlyNil := !slices.ContainsFunc(risky, func(e ast.Expr) bool {
+		return code.Has(e, func(part ast.Expr) bool {
+			return !code.Is[*ast.Ident](part) && !code.Is[*ast.SelectorExpr](part) && d.Converted(part) == nil
+		})
+	})
+	sameElement := !slices.ContainsFunc(risky, func(e ast.Expr) bool { return !d.Same(owner(e), owner(risky[0])) })
+	d.Require(len(risky) < 2 || allCalls || onlyNil || sameElement, "several arguments may panic, and which does first could change")
+}
+
+// owner returns the x of x.a.b.
+func owner(e ast.Expr) ast.Expr {
+	if selector, ok := ast.Unparen(e).(*ast.SelectorExpr); ok {
+		return owner(code.Owner(selector))
+	}
+	return e
+}
+
+// printed spells a string with the text that fmt prints for a piece.
+func printed(d *edit.Draft, piece code.Piece) string {
+	arg := piece.Arg
+	if arg == nil {
+		return strconv.Quote(piece.Text)
+	}
+	at, t := arg.Pos(), types.Default(d.TypeOf(arg))
+	as := func(kind types.BasicKind, name string) string {
+		if types.Identical(t, types.Typ[kind]) {
+			return d.Text(arg)
+		}
+		return d.Code(at, name+"(%s)", arg)
+	}
+	base := map[byte]int{'d': 10, 'x': 16, 'o': 8, 'b': 2}[piece.Verb]
+	switch {
+	case piece.Verb == 's':
+		return as(types.String, "string")
+	case piece.Verb == 'q':
+		return d.Code(at, "strconv.Quote(%s)", as(types.String, "string"))
+	case piece.Verb == 't':
+		return d.Code(at, "strconv.FormatBool(%s)", as(types.Bool, "bool"))
+	case piece.Verb == 'c':
+		return d.Code(at, "string(%s)", as(types.Rune, "rune"))
+	case code.IsBasic(t, types.IsFloat):
+		return d.Code(at, "strconv.FormatFloat(%s, %q, %d, %d)", as(types.Float64, "float64"), piece.Verb, piece.Precision, 8*d.Size(t))
+	case code.IsInt(t) && base == 10:
+		return d.Code(at, "strconv.Itoa(%s)", arg)
+	case !d.IsConstant(arg) && code.Has(arg, func(shift *ast.BinaryExpr) bool {
+		return (shift.Op == token.SHL || shift.Op == token.SHR) && d.IsConstant(shift.X)
+	}):
+		d.Refuse("a conversion would change the type of the constant in %s", arg)
+	case code.IsBasic(t, types.IsUnsigned):
+		return d.Code(at, "strconv.FormatUint(%s, %d)", as(types.Uint64, "uint64"), base)
+	}
+	return d.Code(at, "strconv.FormatInt(%s, %d)", as(types.Int64, "int64"), base)
+}
+
+func writeToBuffer(d *edit.Draft, call *ast.CallExpr, pieces []code.Piece, texts []string) {
+	writer := ast.Unparen(call.Args[0])
+	name := code.TypeName(code.Deref(d.TypeOf(writer)))
+	d.Require((name == "strings.Builder" || name == "bytes.Buffer") && code.Is[*types.Pointer](types.Unalias(d.TypeOf(writer))), "%s may tell one kind of write from another", writer)
+	s, isStatement := d.Parent(call).(*ast.ExprStmt)
+	d.Require(isStatement, "its results are used")
+	if !isOwnAddress(d, writer) {
+		d.RequireSameReads(call, writer)
+	}
+	if address, ok := writer.(*ast.UnaryExpr); ok && address.Op == token.AND {
+		writer = address.X
+	}
+	// In several writes, no argument may see the buffer half written, or leave it so by a panic.
+	_, index := d.Siblings(s)
+	apart := index >= 0 && d.Effects(writer).IsPure() && !slices.ContainsFunc(pieces, func(piece code.Piece) bool {
+		return piece.Arg != nil && (!d.Effects(piece.Arg).IsInert() || d.Slice(piece.Arg) != nil || code.Has(piece.Arg, func(c *ast.CallExpr) bool { return d.Callee(c) != nil }))
+	})
+	if !apart {
+		texts = []string{strings.Join(texts, " + ")}
+	}
+	for i, text := range texts {
+		texts[i] = d.Operand(writer) + ".WriteString(" + text + ")"
+	}
+	d.Replace(s, strings.Join(texts, "\n"))
+}
+
+// isOwnAddress reports whether e is &v or a sheltered pointer, which no call can turn elsewhere.
+func isOwnAddress(d *edit.Draft, e ast.Expr) bool {
+	if address, ok := e.(*ast.UnaryExpr); ok && address.Op == token.AND {
+		return code.Is[*ast.Ident](address.X)
+	}
+	return d.IsUnaliased(d.Local(e))
+}

@@ -1,0 +1,255 @@
+package text
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"example.com/hotpath/internal/advice/edit"
+	"example.com/hotpath/internal/code"
+)
+
+// buildString accepts a local variable of type string whose address is not taken:
+//
+//   - a loop that only adds the same text, a known number of times (see repeatText);
+//   - a variable that is only ever appended to, which becomes a strings.Builder;
+//   - a loop that only appends to it, which gets a Builder of its own;
+//   - a loop that only adds at its front and does not read it.
+func buildString(d *edit.Draft, assign *ast.AssignStmt) {
+	v := d.Local(assign.Lhs[0])
+	d.Require(v != nil && d.Name(v) != nil, "%s is not a local variable, so other code may read it at any time", assign.Lhs[0])
+	d.Require(code.IsPlainString(v.Type()), "%s has a type of its own", assign.Lhs[0])
+	d.Require(!slices.ContainsFunc(d.Writes(v), func(w code.Write) bool { return w.Access == code.Address }), "the address of %s is taken", assign.Lhs[0])
+	d.Require(d.Allows(assign, "go1.10"), "strings.Builder needs Go 1.10")
+	first, ok := readAddition(d, assign, v)
+	d.Require(ok, "it is not a plain addition at one end of %s", assign.Lhs[0])
+
+	switch {
+	case repeatText(d, first, v):
+	case first.atFront:
+		joinInReverse(d, first, v)
+	case isOnlyAppendedTo(d, v):
+		declareBuilder(d, v)
+	default:
+		buildInLoop(d, first, v)
+	}
+}
+
+// An addition is "s += a + b", "s = s + a + b" or "s = a + b + s".
+type addition struct {
+	*ast.AssignStmt
+	parts   []ast.Expr
+	atFront bool
+}
+
+func readAddition(d *edit.Draft, n ast.Node, v *types.Var) (a addition, ok bool) {
+	assign, ok := n.(*ast.AssignStmt)
+	if !ok || len(assign.Lhs) != 1 || d.Var(assign.Lhs[0]) != v {
+		return a, false
+	}
+	a = addition{AssignStmt: assign, parts: code.Operands(assign.Rhs[0], token.ADD)}
+	switch last := len(a.parts) - 1; {
+	case assign.Tok == token.ADD_ASSIGN:
+	case assign.Tok != token.ASSIGN || last == 0:
+		return a, false
+	case d.Var(a.parts[0]) == v:
+		a.parts = a.parts[1:]
+	case d.Var(a.parts[last]) == v:
+		a.parts, a.atFront = a.parts[:last], true
+	default:
+		return a, false
+	}
+	return a, !slices.ContainsFunc(a.parts, func(part ast.Expr) bool { return code.Has(part, func(*ast.FuncLit) bool { return true }) })
+}
+
+func joined(d *edit.Draft, parts []ast.Expr) string {
+	var texts []string
+	for _, part := range parts {
+		texts = append(texts, d.Text(part))
+	}
+	return strings.Join(texts, " + ")
+}
+
+func isOnlyAppendedTo(d *edit.Draft, v *types.Var) bool {
+	initial, _ := d.Assigned(d.Name(v))
+	if d.Definition(v) == nil || initial != nil && code.Has(initial, func(name *ast.Ident) bool { return name.Name == v.Name() }) {
+		return false
+	}
+	return !slices.ContainsFunc(d.Writes(v)[1:], func(w code.Write) bool {
+		a, ok := readAddition(d, d.Parent(w.At), v)
+		return (!ok || a.atFront) && !isRestart(d, w, v)
+	})
+}
+
+// isRestart reports whether a write is a statement that gives v a value which owes nothing to its last.
+func isRestart(d *edit.Draft, w code.Write, v *types.Var) bool {
+	assign, ok := d.Parent(w.At).(*ast.AssignStmt)
+	if !ok || w.Value == nil || len(assign.Lhs) > 1 {
+		return false
+	}
+	_, index := d.Siblings(assign)
+	return isEmptyString(d, w.Value) || index >= 0 && !d.Mentions(w.Value, v) && !d.IsCaptured(v)
+}
+
+func declareBuilder(d *edit.Draft, v *types.Var) {
+	d.Summary = "build the string in a strings.Builder"
+	if d.IsCaptured(v) {
+		for _, ref := range d.Refs(v) {
+			d.Require(d.IsAlone(ref), "a call beside %s might change it", ref)
+			d.Require(code.Enclosing[*ast.GoStmt](d.Program, ref) == nil, "a goroutine uses %s", ref)
+		}
+	}
+	s := d.Definition(v)
+	declaration := d.Code(s.Pos(), "var %s strings.Builder", v.Name())
+	if initial, _ := d.Assigned(d.Name(v)); !isEmptyString(d, initial) {
+		declaration += "\n" + v.Name() + ".WriteString(" + d.Text(initial) + ")"
+	}
+	d.Replace(s, declaration)
+	useBuilder(d, v, v.Name(), d.TopLevel(s))
+}
+
+func isEmptyString(d *edit.Draft, e ast.Expr) bool {
+	return e == nil || d.IsZero(e)
+}
+
+// useBuilder turns the uses of v within scope into calls on a Builder.
+func useBuilder(d *edit.Draft, v *types.Var, builder string, scope ast.Node) {
+	var done []ast.Node
+	for _, w := range d.Writes(v) {
+		if w.At == ast.Expr(d.Name(v)) || !code.Within(w.At, scope) {
+			continue
+		}
+		if a, ok := readAddition(d, d.Parent(w.At), v); ok {
+			done = append(done, writeParts(d, a, v, builder))
+			continue
+		}
+		text := builder + ".Reset()"
+		if !isEmptyString(d, w.Value) {
+			text += "\n" + builder + ".WriteString(" + d.Text(w.Value) + ")"
+		}
+		d.Replace(d.Parent(w.At), text)
+		done = append(done, d.Parent(w.At))
+	}
+	for _, ref := range d.Refs(v) {
+		if !code.Within(ref, scope) || slices.ContainsFunc(done, func(n ast.Node) bool { return code.Within(ref, n) }) {
+			continue
+		}
+		test, isTest := d.ComparedVar(d.Parent(ref), v)
+		switch {
+		case d.IsBuiltin(d.Parent(ref), "len"):
+			d.Replace(d.Parent(ref), builder+".Len()")
+		case isTest && test.Op == token.EQL && isEmptyString(d, test.Y):
+			d.Replace(d.Parent(ref), builder+".Len() == 0")
+		case isTest && test.Op == token.NEQ && isEmptyString(d, test.Y):
+			d.Replace(d.Parent(ref), builder+".Len() > 0")
+		default:
+			d.Replace(ref, builder+".String()")
+		}
+	}
+}
+
+// writeParts rewrites an addition, and returns the stretch of it that has no use of v left.
+func writeParts(d *edit.Draft, a addition, v *types.Var, builder string) ast.Node {
+	if slices.ContainsFunc(a.parts, func(part ast.Expr) bool { return d.Mentions(part, v) }) {
+		head := code.Stretch(a.Pos(), a.parts[0].Pos())
+		d.Require(!strings.Contains(d.Text(head), "(") && a.parts[len(a.parts)-1].End() == a.End(), "the addition has parentheses")
+		d.Replace(head, builder+".WriteString(")
+		d.Splice(a.End(), a.End(), ")")
+		return head
+	}
+	// One write for each part saves joining them. That reads each part before the
+	// next is worked out, and leaves the first ones written if a later one panics.
+	_, index := d.Siblings(a.AssignStmt)
+	effects := d.Effects(a.Rhs[0])
+	apart := index >= 0 && (!d.IsCaptured(v) || !effects.MayPanic) && (effects.IsPure() || !slices.ContainsFunc(a.parts, func(part ast.Expr) bool {
+		return !d.IsSteady(part) && d.Callee(part) == nil
+	}))
+	if !apart {
+		d.Replace(a.AssignStmt, builder+".WriteString("+joined(d, a.parts)+")")
+		return a.AssignStmt
+	}
+	var writes []string
+	for _, part := range a.parts {
+		if r := d.Converted(part); r != nil && types.Identical(d.TypeOf(r), types.Typ[types.Rune]) {
+			writes = append(writes, builder+".WriteRune("+d.Text(r)+")")
+		} else {
+			writes = append(writes, builder+".WriteString("+d.Text(part)+")")
+		}
+	}
+	d.Replace(a.AssignStmt, strings.Join(writes, "\n"))
+	return a.AssignStmt
+}
+
+// loopOfAdditions returns the outermost loop around a in which v gets nothing but additions at the same end.
+func loopOfAdditions(d *edit.Draft, a addition, v *types.Var) (found ast.Stmt) {
+	d.Require(!d.IsCaptured(v), "a closure uses %s", a.Lhs[0])
+	for loop := d.Loop(a.AssignStmt); loop != nil && !code.DeclaredIn(v, loop); loop = d.Loop(loop) {
+		if slices.ContainsFunc(d.Writes(v), func(w code.Write) bool {
+			other, ok := readAddition(d, d.Parent(w.At), v)
+			return code.Within(w.At, loop) && (!ok || other.atFront != a.atFront)
+		}) {
+			break
+		}
+		found = loop
+	}
+	d.Require(found != nil, "the loop also changes %s in another way", a.Lhs[0])
+	d.RequirePlainExits(found, v)
+	return found
+}
+
+// startsEmpty reports whether v is surely "" whenever a loop starts.
+func startsEmpty(d *edit.Draft, v *types.Var, loop ast.Stmt) bool {
+	initial, _ := d.Assigned(d.Name(v))
+	outer := d.Loop(loop)
+	return (v.Kind() == types.ResultVar || d.Definition(v) != nil && isEmptyString(d, initial)) && (outer == nil || code.DeclaredIn(v, code.Body(outer))) &&
+		!slices.ContainsFunc(d.Writes(v), func(w code.Write) bool { return w.At != ast.Expr(d.Name(v)) && w.At.Pos() < loop.Pos() })
+}
+
+func buildInLoop(d *edit.Draft, a addition, v *types.Var) {
+	d.Summary = "build the string in a strings.Builder"
+	loop := loopOfAdditions(d, a, v)
+	builder := d.LocalName(loop, "b", "sb", v.Name()+"Builder")
+	start := d.Code(loop.Pos(), "var %s strings.Builder", builder)
+	if !startsEmpty(d, v, loop) {
+		start += "\n" + builder + ".WriteString(" + v.Name() + ")"
+	}
+	d.InsertBefore(loop, start)
+	useBuilder(d, v, builder, loop)
+	if d.CanFinish(loop) {
+		d.InsertAfter(loop, v.Name()+" = "+builder+".String()")
+	}
+}
+
+func joinInReverse(d *edit.Draft, first addition, v *types.Var) {
+	d.Summary = "collect the parts, and join them once"
+	loop := loopOfAdditions(d, first, v)
+	parts := d.LocalName(loop, "parts", v.Name()+"Parts")
+	for _, ref := range d.Refs(v) {
+		if !code.Within(ref, loop) {
+			continue
+		}
+		a, ok := readAddition(d, d.Stmt(ref), v)
+		if !ok || slices.ContainsFunc(a.parts, func(part ast.Expr) bool { return d.Mentions(part, v) }) {
+			d.RefuseAt(ref, "the loop reads %s", ref)
+		}
+		if ast.Unparen(a.Lhs[0]) == ref {
+			d.Replace(a.AssignStmt, d.Code(ref.Pos(), "%[1]s = append(%[1]s, %[2]s)", parts, joined(d, a.parts)))
+		}
+	}
+	d.Require(d.CanFinish(loop), "the loop never ends")
+	at := loop.Pos()
+	var reverse string
+	if d.Allows(loop, "go1.21") {
+		reverse = d.Code(at, "slices.Reverse(%s)", parts)
+	} else {
+		reverse = d.Code(at, "for i, j := 0, len(%[1]s)-1; i < j; i, j = i+1, j-1 {\n%[1]s[i], %[1]s[j] = %[1]s[j], %[1]s[i]\n}", parts)
+	}
+	rest := " + " + v.Name()
+	if startsEmpty(d, v, loop) {
+		rest = ""
+	}
+	d.InsertBefore(loop, d.Code(at, "var %s []string", parts))
+	d.InsertAfter(loop, d.Code(at, "%s\n%s = strings.Join(%s, \"\")%s", reverse, v.Name(), parts, rest))
+}

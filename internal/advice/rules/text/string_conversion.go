@@ -1,0 +1,84 @@
+package text
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"example.com/hotpath/internal/advice/rule"
+	"example.com/hotpath/internal/code"
+)
+
+// StringConversion returns the rule string-conversion.
+func StringConversion() rule.Rule {
+	return rule.Rule{
+		Name:    "string-conversion",
+		Family:  rule.Text,
+		Summary: "A conversion between a string and bytes or runes allocates a copy that is not kept",
+		Doc: `Many conversions cost nothing: a key in m[string(b)], a comparison, a range, or a short text that stays on the stack.
+The rule speaks only where the profile shows the allocation, and the copy is neither changed nor kept.
+
+	bytes.Contains(data, word)    // not strings.Contains(string(data), ...)
+	io.WriteString(w, s)          // not w.Write([]byte(s))
+	utf8.RuneCountInString(s)     // not len([]rune(s))
+
+Bytes that are used in place of a copy change when their buffer is reused.`,
+		Find: func(p *rule.Pass) {
+			for call := range rule.Each[*ast.CallExpr](p) {
+				from := p.Converted(call)
+				copies := from != nil && (p.IsString(call) && p.Slice(from) != nil || p.Slice(call) != nil && p.IsString(from))
+				if !copies {
+					continue
+				}
+				trail := p.Trace(call, nil)
+				if len(trail.Exits)+len(trail.Stores) > 0 || slices.ContainsFunc(trail.Uses, func(use ast.Expr) bool { return needsCopy(p, use) }) ||
+					!slices.ContainsFunc(trail.Uses, func(use ast.Expr) bool { return use != call || !p.IsFreeConversion(call) }) {
+					continue
+				}
+				converting := rule.Directly("runtime.slicebytetostring", "runtime.stringtoslice", "runtime.slicerunetostring")
+				p.Report(rule.Match{
+					Node: call, Group: p.Func(call),
+					Claims: []rule.Claim{p.Claim(call, converting), p.Claim(call, rule.Either(rule.ObjectsOf("slicebytetostring", "stringtoslice", "slicerunetostring"), converting.And(rule.Under("runtime.mallocgc")))).As("allocating")},
+					Judge: rule.SayIf(func(m rule.Measured) bool { return m.Parts["allocating"].Largest() > 0 },
+						p.Show(call)+" allocates a copy of the text.", withoutConversion(p, call, trail)),
+				}, call)
+			}
+		},
+	}
+}
+
+// needsCopy reports whether a use may change the text or keep it.
+func needsCopy(p *rule.Pass, use ast.Expr) bool {
+	if index, ok := p.Parent(use).(*ast.IndexExpr); ok && ast.Unparen(index.X) == use {
+		return p.Access(index) != code.Read
+	}
+	call, position := p.Argument(use)
+	if name, _ := p.Builtin(call); call == nil || name != "" || p.Converted(call) != nil {
+		return position == 0 && (name == "copy" || name == "append")
+	}
+	return textWritten(p, call) == nil && !p.Calls(call, "strings.*", "bytes.*", "strconv.*", "regexp.*", "unicode/*", "hash/*", "crypto/*", "encoding/*", "fmt.*")
+}
+
+func withoutConversion(p *rule.Pass, call *ast.CallExpr, trail code.Trail) string {
+	if p.Slice(call) != nil && code.IsKind(p.Slice(call).Elem(), types.Rune) {
+		return "Range over the string, or decode it with package utf8. An index then counts bytes, not characters."
+	}
+	if p.IsConstant(p.Converted(call)) {
+		return "Convert the constant once, in a package-level variable that nothing writes to."
+	}
+	for _, use := range trail.Uses {
+		index, isIndex := p.Parent(use).(*ast.IndexExpr)
+		switch user, _ := p.Argument(use); {
+		case isIndex && p.Map(index.X) != nil:
+			return "Write the conversion inside the lookup, as in m[string(b)], which does not copy. Make a string only for a key that is new."
+		case user == nil:
+		case p.Calls(user, "strings.*"):
+			return "Use package bytes, which has the same functions. What they return changes when the buffer is reused."
+		case p.Calls(user, "bytes.*") && p.Receiver(user) == nil:
+			return "Use package strings, which has the same functions."
+		case textWritten(p, user) != nil && p.Slice(call) != nil:
+			return "Use io.WriteString if the writer has a WriteString method, or copy the text into a buffer that you reuse."
+		}
+	}
+	return "Keep the text in one form from end to end, or convert it once and pass that on. Bytes that are not copied change when their buffer is reused."
+}
