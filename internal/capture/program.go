@@ -145,7 +145,7 @@ func (p *program) buildWithProbe(ctx context.Context, toolchain gotool.Toolchain
 		return err
 	}
 	maps.Copy(overlay, probe)
-	if err := p.addEarlyStart(overlay); err != nil {
+	if err := p.addEarlyStart(overlay, p.OwnModule(toolchain)); err != nil {
 		return err
 	}
 	p.moduleCopy, err = p.BuildProgram(ctx, toolchain, gotool.Build{Output: p.binary, Overlay: overlay, Linknames: !p.publicOnly})
@@ -154,11 +154,11 @@ func (p *program) buildWithProbe(ctx context.Context, toolchain gotool.Toolchain
 
 // addEarlyStart adds the package of probe/early.go at the root of the program's module, where
 // its path sorts before the others. Only a module of the user's can take one.
-func (p *program) addEarlyStart(overlay gotool.Overlay) error {
-	if !p.streams || p.Module == nil || !p.Module.Main {
+func (p *program) addEarlyStart(overlay gotool.Overlay, module *gotool.Module) error {
+	if !p.streams || module == nil {
 		return nil
 	}
-	root, err := filepath.Rel(p.Dir, p.Module.Dir)
+	root, err := filepath.Rel(p.Dir, module.Dir)
 	if err != nil {
 		return err
 	}
@@ -166,7 +166,7 @@ func (p *program) addEarlyStart(overlay gotool.Overlay) error {
 	for name, text := range files {
 		overlay[filepath.Join(root, probeFile, name)] = text
 	}
-	overlay[probeFile+"_import.go"] = fmt.Appendf(nil, "package main\n\nimport _ %q\n", p.Module.Path+"/"+probeFile)
+	overlay[probeFile+"_import.go"] = fmt.Appendf(nil, "package main\n\nimport _ %q\n", module.Path+"/"+probeFile)
 	return err
 }
 

@@ -61,6 +61,19 @@ func (t Toolchain) CanOverlay(p *Package) bool {
 	return !t.isCached(p.Dir) && t.flag("overlay") == ""
 }
 
+// OwnModule returns the main module in which the package is built, also if it
+// was given as its files. It is nil if there is none.
+func (p *Package) OwnModule(t Toolchain) *Module {
+	if p.Module != nil && p.Module.Main {
+		return p.Module
+	}
+	text, _ := os.ReadFile(t.GOMOD)
+	if path := modfile.ModulePath(text); path != "" && p.ImportPath == fileList && !t.isCached(p.Dir) && !t.isCached(t.GOMOD) {
+		return &Module{Path: path, Dir: filepath.Dir(t.GOMOD), Main: true}
+	}
+	return nil
+}
+
 func (t Toolchain) isCached(dir string) bool {
 	relative, err := filepath.Rel(t.GOMODCACHE, dir)
 	return err == nil && filepath.IsLocal(relative)

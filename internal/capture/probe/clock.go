@@ -61,7 +61,7 @@ func timedSave(withCPU bool) {
 	began := time.Now()
 	save(withCPU)
 	pause := time.Since(clock.began) / 4
-	if bearable := 20 * time.Since(began); pause < bearable {
+	if bearable := 10 * time.Since(began); pause < bearable {
 		pause = bearable
 	}
 	if pause < shortest {
