@@ -113,7 +113,7 @@ func (s Selection) TypeCheck(ctx context.Context, target Target) (Outcome, error
 		env = append(env, "GOOS="+system, "GOARCH="+architecture)
 	}
 	var loaded []*packages.Package
-	err := s.Edits.inScratch(func(overlay, scratch []string) (err error) {
+	err := s.Edits.inScratch(ctx, func(overlay, scratch []string) (err error) {
 		loaded, err = packages.Load(&packages.Config{
 			Mode:       packages.NeedName | packages.NeedImports | packages.NeedDeps | packages.NeedModule | packages.NeedTypes | packages.NeedTypesSizes,
 			Context:    ctx,

@@ -36,7 +36,7 @@ func (s Selection) Build(ctx context.Context) (Outcome, error) {
 
 func (s Selection) check(ctx context.Context, args ...string) (outcome Outcome, err error) {
 	var printed strings.Builder
-	err = s.Edits.inScratch(func(overlay, env []string) error {
+	err = s.Edits.inScratch(ctx, func(overlay, env []string) error {
 		cmd := child.Command(ctx, "go", slices.Concat(args, s.Flags, overlay, s.Patterns)...)
 		cmd.Dir, cmd.Stdout, cmd.Stderr = s.WorkDir, &printed, &printed
 		cmd.Env = append(cmd.Environ(), env...)

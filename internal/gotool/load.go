@@ -15,6 +15,8 @@ import (
 	"sync"
 
 	"golang.org/x/tools/go/packages"
+
+	"example.com/hotpath/internal/child"
 )
 
 // A Selection is some packages that one go command can read together.
@@ -131,7 +133,7 @@ func (s Selection) load(ctx context.Context, withTests bool, ownFiles map[string
 			edits, slowOverlay = nil, s.Edits
 		}
 	}
-	err := edits.inScratch(func(overlay, env []string) (err error) {
+	err := edits.inScratch(ctx, func(overlay, env []string) (err error) {
 		loaded.Packages, err = packages.Load(&packages.Config{
 			Mode:       mode,
 			Context:    ctx,
@@ -156,16 +158,15 @@ func (s Selection) load(ctx context.Context, withTests bool, ownFiles map[string
 
 // inScratch calls run with the flags that make go see the edits, and with an
 // environment in which go leaves nothing if it is stopped.
-func (e Edits) inScratch(run func(flags, env []string) error) error {
-	scratch, err := os.MkdirTemp("", "hotpath-")
+func (e Edits) inScratch(ctx context.Context, run func(flags, env []string) error) error {
+	scratch, err := child.Scratch(ctx)
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	if scratch, err = filepath.Abs(scratch); err != nil {
-		return err
-	}
-	env := []string{"GOTMPDIR=" + scratch}
+	family := child.NewFamily(ctx) // go/packages starts its own commands
+	defer family.End()
+	env := []string{"GOTMPDIR=" + scratch, family.Mark()}
 	if len(e) == 0 {
 		return run(nil, env)
 	}

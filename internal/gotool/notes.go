@@ -66,7 +66,7 @@ func (s Selection) Notes(ctx context.Context, withTests bool) (notes []Note, err
 		}
 	}
 	var listed, printed bytes.Buffer
-	err = s.Edits.inScratch(func(overlay, env []string) error {
+	err = s.Edits.inScratch(ctx, func(overlay, env []string) error {
 		args := []string{"list", "-e", "-export", "-buildvcs=false", "-json=ImportPath,Dir,GoFiles,CgoFiles,Export,Error,DepsErrors", fmt.Sprint("-test=", withTests)}
 		cmd := child.Command(ctx, "go", slices.Concat(args, s.Flags, overlay, []string{gcflags, "--"}, s.Patterns)...)
 		cmd.Dir, cmd.Stdout, cmd.Stderr = s.WorkDir, &listed, &printed
