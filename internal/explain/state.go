@@ -16,7 +16,7 @@ func hiddenWaits(p *profile.Profile) map[profile.LabelSetID]*frame {
 	waits := map[profile.LabelSetID]*frame{}
 	for id, set := range p.LabelSets {
 		for _, label := range set {
-			if function := functionOfState(label.Text); label.Key == "state" && function != "" {
+			if function := functionOfLabel(label); function != "" {
 				f := &frame{cause: Channel}
 				f.Name, waits[profile.LabelSetID(id)] = function, f
 			}
@@ -25,8 +25,11 @@ func hiddenWaits(p *profile.Profile) map[profile.LabelSetID]*frame {
 	return waits
 }
 
-func functionOfState(state string) string {
-	switch {
+func functionOfLabel(label profile.Label) string {
+	switch state := label.Text; {
+	case label.Key == "waits_in" && state == "channel": // debug=1 text does not say in which operation
+		return "runtime.gopark"
+	case label.Key != "state":
 	case strings.HasPrefix(state, "chan receive"):
 		return "runtime.chanrecv1"
 	case strings.HasPrefix(state, "chan send"):

@@ -89,6 +89,13 @@ func recordExamples() []example {
 		{"an empty stack and an unknown address",
 			"threadcreate profile: total 4\n3 @\n#\t0x0\n\n1 @ 0x99 0x110\n#\t0x98\n" + frame,
 			"[3]  []\n[1] 0x98 < main.f /s/a.go:1 []"},
+		{"who waits on a channel",
+			"goroutine profile: total 7\n4 @ 0x50 0x20 0x28 0x110 0x60\n" + frame + "2 @ 0x30 0x38 0x110 0x60\n" + frame +
+				"1 @ 0x50 0x58 0x60\n#\t0x57\ttime.Sleep+0x7\t/t.go:1\n",
+			"[4] main.f /s/a.go:1 [waits_in=channel]\n[2] main.f /s/a.go:1 []\n[1] time.Sleep /t.go:1 []"},
+		{"who was interrupted",
+			"goroutine profile: total 8\n3 @ 0x50 0x20 0x110 0x60\n" + frame + "4 @ 0x30 0x68 0x110 0x60\n" + frame + "1 @ 0x10 0x18 0x110 0x60\n" + frame,
+			"[3] main.f /s/a.go:1 [waits_in=channel]\n[5] main.f /s/a.go:1 []"},
 		{"heap is scaled",
 			"heap profile: 1: 1024 [2: 2048] @ heap/2048\n1: 1024 [2: 2048] @ 0x110\n" + frame + "\n# runtime.MemStats\n# Alloc = 1\n",
 			"[3 3239 1 1619] main.f /s/a.go:1 [bytes=1024]"},

@@ -53,6 +53,8 @@ func parseHeading(line string) (h heading, ok bool) {
 	return h, ok && h.name != ""
 }
 
+func (h *heading) isOfGoroutines() bool { return h.name == "goroutine" || h.name == "goroutineleak" }
+
 // profileName finds the name at the end of text that may begin with the words
 // of a logger. A program is free to put spaces in the name of its own profile.
 func profileName(text string) string {

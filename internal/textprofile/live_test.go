@@ -104,6 +104,9 @@ func checkLiveProfiles(t *testing.T, subject string) {
 			if !slices.Equal(got.SampleTypes, want.SampleTypes) || got.PeriodType != want.PeriodType || got.Period != want.Period || len(got.Defects) > 0 {
 				t.Errorf("got %+v with the defects %q, want %+v", got.Header, got.Defects, want.Header)
 			}
+			if name == "goroutine" {
+				checkChannelWaits(t, text, want)
+			}
 			gotSums, wantSums := sums(got), sums(want)
 			for stack := range wantSums {
 				if !slices.Equal(gotSums[stack], wantSums[stack]) {
@@ -114,6 +117,22 @@ func checkLiveProfiles(t *testing.T, subject string) {
 				t.Errorf("got %d stacks, want %d", len(gotSums), len(wantSums))
 			}
 		})
+	}
+}
+
+// checkChannelWaits holds the text's labels to the runtime's frames in the protobuf.
+func checkChannelWaits(t *testing.T, text string, protobuf *profile.Profile) {
+	count := func(p *profile.Profile, words ...string) (n int64) {
+		for i := range p.Samples.Len() {
+			sample := fmt.Sprint(frames(p, i), labels(p, i))
+			if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(sample, word) }) {
+				n += p.Samples.Value(i, 0)
+			}
+		}
+		return n
+	}
+	if got, want := count(parse(t, text), "waits_in=channel"), count(protobuf, "runtime.chanrecv", "runtime.block"); got != want || want != 6 {
+		t.Errorf("%d goroutines wait on a channel, want %d and 6, in\n%s", got, want, text)
 	}
 }
 
@@ -161,7 +180,7 @@ func sums(p *profile.Profile) map[string][]int64 {
 				stack[j] = name + frame[strings.LastIndexByte(frame, ']')+1:]
 			}
 		}
-		key := fmt.Sprint(strings.Join(stack, " < "), labels(p, i))
+		key := fmt.Sprint(strings.Join(stack, " < "), slices.DeleteFunc(labels(p, i), func(l string) bool { return l == "waits_in=channel" }))
 		if result[key] == nil {
 			result[key] = make([]int64, len(p.SampleTypes))
 		}

@@ -30,6 +30,7 @@ type recordParser struct {
 	magnitudes [4]float64 // of each sample type, to check for overflow
 
 	cyclesPerSecond, samplingPeriod int64
+	park                            uint64 // see findPark
 
 	// The record that is being read.
 	values       []int64 // empty before the first
@@ -74,6 +75,9 @@ func parseRecords(h heading, sources []logtext.Text, faults defects) (*profile.P
 			p.defects.addSources(first, len(sources))
 		}
 		p.heading, p.sum, p.cyclesPerSecond, p.samplingPeriod = own, 0, 0, 0
+		if h.isOfGoroutines() {
+			p.park = findPark(fromStart(source), own.total)
+		}
 		if err := p.readSource(first, fromStart(source)); err != nil {
 			return nil, err
 		}
@@ -236,6 +240,9 @@ func (p *recordParser) endRecord() {
 				p.frames = append(p.frames, namedFrame{address: returnAddress - 1})
 			}
 		}
+	}
+	if p.heading.isOfGoroutines() && len(p.frames) > 0 && waitsOnChannel(p.addresses, p.frames[0], p.park) {
+		p.labels = append(p.labels, profile.Label{Key: labelWaitsIn, Text: "channel"})
 	}
 	var stack []profile.LocationID
 	for frames := p.frames; len(frames) > 0; {
