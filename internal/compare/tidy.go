@@ -39,11 +39,13 @@ func findGoarch(line string) (at int, ok bool) {
 // a result, or -1. Such a name is followed by a tab or by values. Without either
 // it has its count of processors, if the line's end was trimmed.
 func findName(line string) int {
-	found := -1
-	for at := 0; ; {
+	const mostTries = 8 // which keeps the time in step with the line's length
+
+	found, at := -1, 0
+	for range mostTries {
 		next := strings.Index(line[at:], "Benchmark")
 		if next < 0 {
-			return found
+			break
 		}
 		at += next
 		name, rest := line[at:], ""
@@ -60,6 +62,7 @@ func findName(line string) int {
 		}
 		at += len(name)
 	}
+	return found
 }
 
 // A tidyText has the lines of a run, with all that is not of the format made empty.

@@ -42,7 +42,7 @@ func (t Text) Lines(yield func(int, string) bool) {
 // than looking at each line.
 func (t Text) linesWith(clues []string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for _, clue := range clues {
+		for i, clue := range clues {
 			for rest := t.text; ; {
 				at := strings.Index(rest, clue)
 				if at < 0 {
@@ -50,12 +50,16 @@ func (t Text) linesWith(clues []string) iter.Seq[string] {
 				}
 				var line string
 				line, rest, _ = strings.Cut(rest[strings.LastIndexByte(rest[:at], '\n')+1:], "\n")
-				if !yield(trimEnd(line)) {
+				if !containsAny(line, clues[:i]) && !yield(trimEnd(line)) {
 					return
 				}
 			}
 		}
 	}
+}
+
+func containsAny(line string, clues []string) bool {
+	return slices.ContainsFunc(clues, func(clue string) bool { return strings.Contains(line, clue) })
 }
 
 func trimEnd(line string) string { return strings.TrimRightFunc(line, unicode.IsSpace) }
@@ -71,7 +75,7 @@ type Format struct {
 }
 
 func (f *Format) start(line string) (at int, ok bool) {
-	if !slices.ContainsFunc(f.Clues, func(clue string) bool { return strings.Contains(line, clue) }) {
+	if !containsAny(line, f.Clues) {
 		return 0, false
 	}
 	return f.Start(line)
@@ -105,8 +109,8 @@ func (log *Log) unwrap(text Text, f *Format, layer int) {
 			hasStart, hasPrefix = true, hasPrefix || at > 0
 		} else if key, ok := f.quotedStart(line, maxLayers-layer); ok {
 			log.IsWrapped = true
-			for _, source := range log.unquote(text.Lines, f, key) {
-				log.unwrap(source, f, layer+1)
+			for _, source := range bySource(log.unquote(text.Lines, f, key)) {
+				log.unwrap(source.whole(), f, layer+1)
 			}
 			return
 		}
@@ -122,7 +126,7 @@ func (log *Log) unwrap(text Text, f *Format, layer int) {
 		log.Sources = append(log.Sources, text)
 	default:
 		log.IsWrapped = true
-		for _, s := range bySource(found.records(text.Lines, f), false) {
+		for _, s := range bySource(found.records(text.Lines, f)) {
 			if s.hasStart {
 				log.Sources = append(log.Sources, s.whole())
 			} else {

@@ -7,7 +7,7 @@ import (
 )
 
 // A shape is the beginning of a prefix, with one space for each gap and "0" for
-// each word that has a digit, as those may differ from line to line:
+// each word that has a digit or is a part of a date, as those may differ from line to line:
 //
 //	[pod/web-1/app]  10:11:00.5 INFO    is    [pod/0/app] 0:0:0 INFO
 //
@@ -71,11 +71,11 @@ func (s *shape) walk(line string, add bool) iter.Seq2[*shape, int] {
 	return func(yield func(*shape, int) bool) {
 		s, at := s, 0
 		for at < min(len(line), longestPrefix) {
-			token, hasDigit := nextToken(line[at:])
+			token, varies := nextToken(line[at:])
 			end := at + len(token)
 			at = end
 			switch {
-			case hasDigit:
+			case varies:
 				token = "0"
 			case !isGap(token[0]):
 			case s.parent == nil || s.token == "[": // it aligns a number
@@ -133,8 +133,8 @@ func (s *shape) records(lines Lines, f *Format) iter.Seq[record] {
 // appendFields adds the words of prefix that its shape hides.
 func appendFields(fields []field, prefix string) []field {
 	for start, end := 0, 0; start < len(prefix); start = end {
-		token, hasDigit := nextToken(prefix[start:])
-		if end += len(token); !hasDigit {
+		token, varies := nextToken(prefix[start:])
+		if end += len(token); !varies {
 			continue
 		}
 		for end+1 < len(prefix) && strings.IndexByte(":/,", prefix[end]) >= 0 && isDigit(prefix[end+1]) { // a time is one field
@@ -147,15 +147,15 @@ func appendFields(fields []field, prefix string) []field {
 }
 
 // nextToken returns the word, the gap or the one other byte with which s begins.
-func nextToken(s string) (token string, hasDigit bool) {
+func nextToken(s string) (token string, varies bool) {
 	n := 0
 	for ; n < len(s) && isWordByte(s[n]); n++ {
-		hasDigit = hasDigit || isDigit(s[n])
+		varies = varies || isDigit(s[n])
 	}
 	for n < len(s) && isGap(s[0]) && isGap(s[n]) {
 		n++
 	}
-	return s[:max(n, 1)], hasDigit
+	return s[:max(n, 1)], varies || isCalendarWord(s[:n])
 }
 
 const digits = "0123456789"

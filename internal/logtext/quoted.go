@@ -37,46 +37,39 @@ func (f *Format) hasStart(text string, layers int) bool {
 	return false
 }
 
-// unquote returns the values of key, source by source. The lines without that key
-// are a source too, for a crash bypasses the logger.
-func (log *Log) unquote(lines Lines, f *Format, key string) (sources []Text) {
-	const shortestPiece = 1000 // of a line that is split for its length
-
-	var records []record
-	var rest source
-	ended, unended := 0, 0 // a log that keeps the end of each line may also split one
-	for number, line := range lines {
+// unquote yields the values of key. The lines without that key have a shape of
+// their own and pass as they are, for a crash bypasses the logger.
+func (log *Log) unquote(lines Lines, f *Format, key string) iter.Seq[record] {
+	other := new(shape)
+	return func(yield func(record) bool) {
 		var texts []string
 		var fields []field
-		for v := range values(line) {
-			if v.key != key {
-				fields = append(fields, v.field)
-				continue
+		for number, line := range lines {
+			texts, fields = texts[:0], fields[:0]
+			for v := range values(line) {
+				if v.key != key {
+					fields = append(fields, v.field)
+					continue
+				}
+				texts = append(texts, Plain(v.value))
+				if v.isCut {
+					log.CutLine = cmp.Or(log.CutLine, number)
+				}
 			}
-			if texts = append(texts, Plain(v.value)); v.isCut {
-				log.CutLine = cmp.Or(log.CutLine, number)
+			if len(texts) == 0 && !yield(record{number: number, text: line, shape: other}) {
+				return
 			}
-		}
-		if len(texts) == 0 {
-			rest.add(&record{number: number, text: line}, false)
-		}
-		slices.SortStableFunc(fields, func(a, b field) int { return strings.Compare(a.key, b.key) })
-		if len(texts) > 1 { // several records, and nothing says which has which field
-			fields = nil
-		}
-		for _, text := range texts {
-			records = append(records, record{number, text, nil, fields, f.hasStart(text, maxLayers), f.IsBody(strings.TrimSpace(text))})
-			if end := strings.IndexByte(text, '\n'); end >= 0 && end == len(text)-1 {
-				ended++
-			} else if end >= 0 || len(text) < shortestPiece {
-				unended++
+			slices.SortStableFunc(fields, func(a, b field) int { return strings.Compare(a.key, b.key) })
+			if len(texts) > 1 { // several records, and nothing says which has which field
+				fields = fields[:0]
+			}
+			for _, text := range texts {
+				if !yield(record{number, text, nil, fields, f.hasStart(text, maxLayers), f.IsBody(strings.TrimSpace(text))}) {
+					return
+				}
 			}
 		}
 	}
-	for _, s := range bySource(slices.Values(records), ended > 0 && ended >= unended) {
-		sources = append(sources, s.whole())
-	}
-	return append(sources, rest.whole())
 }
 
 // A value is a word or a string in a line of a log.

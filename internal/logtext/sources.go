@@ -67,8 +67,33 @@ func isTime(value string) bool {
 		return dots == 1 || dots < 3 && (len(value) >= epochDigits || strings.ContainsAny(value, "-:/"))
 	}
 	_, err := time.ParseDuration(value)
-	return err == nil
+	return err == nil || isCalendarWord(value)
 }
+
+func isCalendarWord(word string) bool {
+	switch word {
+	case "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec",
+		"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun", "AM", "PM":
+		return true
+	}
+	return false
+}
+
+// lineEnds tells a log whose records keep the end of their line. In such a log,
+// a record without one is a piece, and the line goes on in the source's next.
+type lineEnds struct{ ended, unended int }
+
+func (e *lineEnds) add(text string) {
+	const shortestPiece = 1000 // of a line that is split for its length
+
+	if end := strings.IndexByte(text, '\n'); end >= 0 && end == len(text)-1 {
+		e.ended++
+	} else if end >= 0 || len(text) < shortestPiece {
+		e.unended++
+	}
+}
+
+func (e *lineEnds) areKept() bool { return e.ended > 0 && e.ended >= e.unended }
 
 // A source holds the lines that one writer has put into a log.
 type source struct {
@@ -78,15 +103,18 @@ type source struct {
 	hasStart bool
 }
 
-// bySource sorts records by who wrote them. If they are pieces, a line goes on
-// in the next record of its source until one has a line end.
-func bySource(records iter.Seq[record], arePieces bool) []*source {
+// bySource sorts records by who wrote them.
+func bySource(records iter.Seq[record]) []*source {
 	type key struct {
 		shape *shape
 		name  string
 	}
 	columns, lines := map[key]*column{}, map[*shape]int{}
+	var ends lineEnds
 	for r := range records {
+		if r.shape == nil {
+			ends.add(r.text)
+		}
 		isText := r.isStart || r.isBody
 		if isText {
 			lines[r.shape]++
@@ -118,7 +146,7 @@ func bySource(records iter.Seq[record], arePieces bool) []*source {
 			s = new(source)
 			byName[key{r.shape, string(name)}], sources = s, append(sources, s)
 		}
-		s.add(&r, arePieces)
+		s.add(&r, r.shape == nil && ends.areKept())
 	}
 	return sources
 }

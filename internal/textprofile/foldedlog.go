@@ -93,7 +93,13 @@ func findRootStart(text logtext.Lines, faults *defects) func(root string) int {
 		if !ok {
 			continue
 		}
-		if stacks++; stamped == 0 && marked < stacks-1 && !strings.Contains(root, ":") || !strings.ContainsAny(root, blanks+":") {
+		// Once a stack has had no mark, only a time can count. This spares plain stacks the patterns.
+		allMarked := marked == stacks
+		_, minutes, _ := strings.Cut(root, ":")
+		mayHaveTime := len(minutes) > 2 && minutes[2] == ':'
+		mayHaveMark := allMarked && strings.ContainsAny(root, blanks+":")
+		stacks++
+		if !mayHaveTime && !mayHaveMark {
 			continue
 		}
 		if marks == nil {
@@ -159,13 +165,13 @@ func newLogMarks() *logMarks {
 		clock   = `\d:\d\d:\d\d`
 		sure    = clock + `|\b\d{10,}\b|\s\|`
 		group   = `\[[^\]]*\]`
-		leading = `(?:` + group + `|#?\d+\.\d+|#\d+)\s+` // a source in brackets, seconds, a step
+		leading = `(?:` + group + `|\+?\d+\.\d+s?|#\d+|\d{4}[-/]\d\d[-/]\d\d|\S+\.go:\d+:)\s+` // a source, seconds, a step, a date, a caller
 		closing = `(?:(?:\S+\s+)*?(?:\S+[:|]|` + group + `|[|>-])\s+)*`
 	)
 	return &logMarks{
 		stamp: regexp.MustCompile(`^\W?(?:[\d/.-]+[ T])?\d?` + clock),
 		sure:  regexp.MustCompile(sure),
-		any:   regexp.MustCompile(`^(?:.*(?:` + sure + `)\S*\s+` + closing + `|\s*(?:` + leading + `)+|.*\S\t\s*|(?:[^\s:]+:)?\d+:)([^\s\d].*|\d.*\pL.*)$`),
+		any:   regexp.MustCompile(`^(?:.*(?:` + sure + `)\S*\s+` + closing + `|.*\S\t\s*|\s*(?:` + leading + `)+|(?:[^\s:]+:)?\d+:)([^\s\d].*|\d.*\pL.*)$`),
 	}
 }
 
