@@ -78,7 +78,7 @@ func (s *session) growth(watchers []*watcher) []Growth {
 		t := w.current()
 		for _, g := range w.gains(t.State == Dead) {
 			// A heap profile may be a little older than the watch.
-			began, ended := max(0, g.Began), max(0, g.Rise.Ended)
+			began, ended := max(0, g.Began), max(0, g.Ended)
 			one := Growth{
 				File: explain.DisplayPath(g.file), Line: g.line, Function: g.function, Target: t.URL, Service: t.Service, Instance: t.Instance,
 				Unit: unitOf(g.rule), From: g.From, To: g.To, StartSeconds: began.Seconds(), EndSeconds: ended.Seconds(),
