@@ -140,7 +140,9 @@ func (s shot) group(v *query.View) []*Group {
 				g.nodes = append(g.nodes, frame.Node())
 			}
 		}
-		if g.State == "" {
+		if g.State == "" && labelText(set, "waits_in") == "channel" {
+			g.State = "chan or select"
+		} else if g.State == "" {
 			g.State = cmp.Or(s.inferState(g.nodes), otherwise)
 		}
 		key := fmt.Sprint(g.nodes, g.State, "\x00", g.CreatedBy)

@@ -75,7 +75,7 @@ func TestStatesAreInferredFromTheRuntimesOwnProfile(t *testing.T) {
 	q.Search = t.Name()
 	for debug, want := range [][]string{
 		{"chan receive", "running or runnable", "select", "sync.Mutex.Lock"},
-		{"sync.Mutex.Lock", "unknown", "unknown", "unknown"},
+		{"chan or select", "chan or select", "sync.Mutex.Lock", "unknown"},
 	} {
 		awaitStates(t, q, debug, want)
 	}
