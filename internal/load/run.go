@@ -152,11 +152,11 @@ func (r *Report) addProfiles(ctx context.Context, window *capture.Window, own []
 	r.Recording, r.Server = recorded, &Server{Cost: cost}
 	recorded.Requests = map[recording.Type]float64{}
 	for t, p := range recorded.Profiles {
-		if t == recording.Heap && window.NoGC {
-			continue // it is not of the same time as the requests
-		} else if t != recording.CPU {
+		switch {
+		case t == recording.Heap && window.NoGC: // it is not of the same time as the requests
+		case t != recording.CPU:
 			recorded.Requests[t] = float64(window.Done())
-		} else if cost.CPUSeconds != nil { // it may cover only a part of the load
+		case cost.CPUSeconds != nil: // it may cover only a part of the load
 			recorded.Requests[t] = time.Duration(p.Total("cpu")).Seconds() / *cost.CPUSeconds
 		}
 	}
