@@ -212,13 +212,16 @@ func (t *tally) memory() resource {
 // that goes by the time in the allocator.
 func (t *tally) grows() bool {
 	var growing float64
-	if heap := &t.accounts[t.memory()]; len(heap.makers) > 0 {
-		for m, amount := range heap.makers {
+	for _, resource := range []resource{t.memory(), cpu} {
+		account := &t.accounts[resource]
+		for m, amount := range account.makers {
 			if m.grows {
 				growing += amount
 			}
 		}
-		return growing > heap.amount/2
+		if len(account.makers) > 0 {
+			return growing > (account.amount-account.collection)/2
+		}
 	}
 	for c, amount := range t.accounts[cpu].callees {
 		if hasAnyPrefix(c.name, "runtime.growslice") {

@@ -56,7 +56,11 @@ func TestBytesGoToThePartOfTheLineThatAllocatesThem(t *testing.T) {
 		}
 		for _, f := range largest {
 			_, want, _ := strings.Cut(lines[f.Lines[0].Line-1], "// ")
-			if want == "" || f.Rule != want && (f.Rule != "" || !strings.Contains(f.Why, "come from "+want+".") && f.Line == f.EndLine) {
+			if want == "either" { // unless the CPU profile has caught both calls
+				if f.Rule != "" || name == "heap" && !strings.Contains(f.Why, "[]byte(texts[i]) or texts[i] + \"!\". The profile cannot tell") {
+					t.Errorf("%s: %s has %q: %s", name, f.Function, f.Rule, f.Why)
+				}
+			} else if want == "" || f.Rule != want && (f.Rule != "" || !strings.Contains(f.Why, "come from "+want+".") && f.Line == f.EndLine) {
 				t.Errorf("%s: %s has %q: %s; want %s", name, f.Function, f.Rule, f.Why, want)
 			}
 			if f.Rule == "" && strings.Contains(f.Why, "grows") {

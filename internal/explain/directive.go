@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"example.com/hotpath/internal/profile"
@@ -33,8 +34,10 @@ func mayBeRenamed(function, file string) bool {
 
 // isClosure reports whether a function may have been inlined from another package, and got its name in this one.
 func isClosure(function string) bool {
-	return strings.Contains(function, ".func") || strings.Contains(function, "-range") ||
-		strings.Contains(function, ".gowrap") || strings.Contains(function, ".deferwrap")
+	stem := strings.TrimRight(function, "0123456789.")
+	return stem != function && slices.ContainsFunc([]string{".func", "-range", ".gowrap", ".deferwrap"}, func(mark string) bool {
+		return strings.HasSuffix(stem, mark)
+	})
 }
 
 // notePackageFolders remembers where the packages of some functions were compiled.

@@ -181,6 +181,9 @@ func TestOwnCodeIsInferred(t *testing.T) {
 		}
 	}
 	expect(t, explained(t, stacks("cpu", "100 x.org/app.F:1 x.org/app/vendor/y.org/lib.G:2")), "1 compute 100 0")
+	const closure = "main.main.Each.func1:2:" + cache + "github.com/o/lib@v1.0.0/f.go"
+	expect(t, explained(t, stacks("cpu", "100 runtime.main main.main:1 "+closure)), "1 compute 100 0")
+	expect(t, explained(t, stacks("cpu", "100 main.main:1:"+cache+"github.com/o/lib@v1.0.0/main.go github.com/o/lib/x.F:3:"+cache+"github.com/o/lib@v1.0.0/x/f.go "+closure)), "2 compute 100 0")
 	// A closure of the standard library, under the name that inlining gave it.
 	expect(t, explained(t, stacks("cpu", "100 runtime.main main.main:1 main.main.Values.func1:2:/goroot/src/slices/iter.go")), "1 compute 100 0")
 }

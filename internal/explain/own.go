@@ -118,12 +118,29 @@ func ownPrefixes(prefixes []string, goroot string) ownCode {
 		if isBorrowed(pkg, file, goroot) {
 			return false
 		}
-		return slices.ContainsFunc(lengths, func(n int) bool {
+		isNamed := slices.ContainsFunc(lengths, func(n int) bool {
 			begins := func(name string) bool { return n <= len(name) && isPrefix[name[:n]] }
 			return begins(pkg) && isWithin(pkg, pkg[:n]) && !strings.Contains(pkg[n:], "/vendor/") || n > len(pkg) && begins(function) ||
 				begins(file) && filepath.IsAbs(file[:n]) && isWithin(file, file[:n])
 		})
+		return isNamed && !(isClosure(function) && isDependency(file) && !isFetchedAs(file, append(slices.Clip(prefixes), pkg)))
 	}}
+}
+
+// isFetchedAs reports whether a dependency's file lies below one of some import paths or folders.
+// If not, a closure in it has the name of the user's function only from being inlined.
+func isFetchedAs(file string, prefixes []string) bool {
+	folder := path.Dir(file)
+	if i := strings.LastIndex(folder, "/vendor/"); i >= 0 {
+		folder = folder[i+len("/vendor"):]
+	}
+	folder = "/" + strings.ToLower(strings.ReplaceAll(withoutVersion(folder), "!", "")) + "/"
+	return slices.ContainsFunc(prefixes, func(prefix string) bool {
+		if filepath.IsAbs(prefix) {
+			return isWithin(file, filepath.ToSlash(prefix))
+		}
+		return strings.Contains(folder, "/"+strings.ToLower(strings.Trim(prefix, "./"))+"/")
+	})
 }
 
 // packageOf counts a package's external tests as part of it.

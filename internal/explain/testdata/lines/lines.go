@@ -65,6 +65,19 @@ func Spread(n int, _ []string) any {
 	return out
 }
 
+type pair struct {
+	raw  []byte
+	text string
+}
+
+func Both(n int, texts []string) any {
+	var out []pair
+	for i := range n {
+		out = append(out, pair{[]byte(texts[i]), texts[i] + "!"}) // either
+	}
+	return out
+}
+
 type wide struct {
 	name string
 	data [62]int

@@ -13,7 +13,7 @@ func BenchmarkLine(b *testing.B) {
 		texts = append(texts, strings.Repeat("x", 3000+50*i))
 	}
 	for name, f := range map[string]func(int, []string) any{
-		"Make": Make, "Convert": Convert, "Concatenate": Concatenate, "Clone": Clone, "Literal": Literal, "Store": Store, "Spread": Spread, "Grow": Grow,
+		"Make": Make, "Convert": Convert, "Concatenate": Concatenate, "Clone": Clone, "Literal": Literal, "Store": Store, "Spread": Spread, "Grow": Grow, "Both": Both,
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
