@@ -92,15 +92,11 @@ func (a *analysis) heatOf(tallies map[*site]*tally) heat {
 			continue
 		}
 		file, err := a.open(s.Node)
-		folder := a.packageFolder(packageOf(s.Name))
-		if !filepath.IsAbs(folder) && err == nil {
-			folder = filepath.Dir(file.Path)
-		}
-		if filepath.IsAbs(folder) && (isRenamed(s.File) || err != nil) {
-			h.addRenamed(a, s, t, folder)
+		if isRenamed(s.File) || err != nil {
+			h.addRenamed(a, s, t)
 			continue
 		}
-		if err != nil || !strings.HasSuffix(s.File, ".go") {
+		if !strings.HasSuffix(s.File, ".go") {
 			continue
 		}
 		path := file.Path
@@ -126,10 +122,9 @@ func (a *analysis) heatOf(tallies map[*site]*tally) heat {
 }
 
 // addRenamed adds a line that has its name from a //line directive, which is in some file of the package.
-func (h heat) addRenamed(a *analysis, s *site, t *tally, folder string) {
-	path := filepath.FromSlash(s.File)
-	sources, _ := filepath.Glob(filepath.Join(folder, "*.go"))
-	if len(sources) == 0 || strings.HasSuffix(path, ".s") {
+func (h heat) addRenamed(a *analysis, s *site, t *tally) {
+	path, sources := filepath.FromSlash(s.File), a.goFilesOf(packageOf(s.Name))
+	if a.filesOf(s.Node) == nil {
 		return
 	}
 	a.paths[s.File], h.lines[path] = path, append(h.lines[path], int(s.Line))

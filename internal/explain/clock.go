@@ -58,7 +58,13 @@ func isWallType(p *profile.Profile, t int) bool {
 	}
 	// A CPU profile catches a goroutine in the act of parking now and then.
 	const tooMany = 10
-	parked := withFrame(p, isParked).Samples
+	var stack []profile.LocationID
+	parked := p.Samples.Filter(func(i int) bool {
+		stack = p.Samples.Stack(i, stack)
+		return len(stack) > 0 && slices.ContainsFunc(p.Locations[stack[0]].Lines, func(l profile.Line) bool {
+			return isParked(p.Functions[l.Function].Name)
+		})
+	})
 	return parked.Magnitude(t) > p.Samples.Magnitude(t)/2 && (p.Total("samples") >= tooMany || p.TypeIndex("samples") < 0)
 }
 

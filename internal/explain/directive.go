@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -40,47 +41,89 @@ func isClosure(function string) bool {
 	})
 }
 
-// notePackageFolders remembers where the packages of some functions were compiled.
-func (a *analysis) notePackageFolders(functions []profile.Function) {
-	if a.folders == nil {
-		a.folders, a.renamers = map[string]string{}, map[string]string{}
+// directives is what an analysis has learnt of them.
+type directives struct {
+	members       map[string][]string // the names of each package's files in the profiles
+	renamers      map[string]string   // a package that has each name from a directive
+	goFiles       map[string][]string // of each package, on this machine
+	hasDirectives map[string]bool     // by file
+	scatterings   map[string]scattering
+}
+
+func (d *directives) note(functions []profile.Function) {
+	if d.members == nil {
+		*d = directives{map[string][]string{}, map[string]string{}, map[string][]string{}, map[string]bool{}, map[string]scattering{}}
 	}
+	const enough = 8
 	for _, f := range functions {
-		if file := strings.ReplaceAll(f.File, `\`, "/"); strings.HasSuffix(file, ".go") && !isRenamed(file) && !isClosure(f.Name) {
-			a.folders[packageOf(f.Name)] = path.Dir(file)
-		} else if isRenamed(file) && !isClosure(f.Name) {
-			a.renamers[file] = packageOf(f.Name)
+		pkg, file := packageOf(f.Name), strings.ReplaceAll(f.File, `\`, "/")
+		if isClosure(f.Name) {
+			continue
+		}
+		if len(d.members[pkg]) < enough && !slices.Contains(d.members[pkg], file) {
+			d.members[pkg] = append(d.members[pkg], file)
+		}
+		if isRenamed(file) {
+			d.renamers[file] = pkg
 		}
 	}
 }
 
-// packageFolder returns where a package was compiled, or "".
-func (a *analysis) packageFolder(pkg string) string {
-	if a.own.folder != nil {
-		return cmp.Or(a.own.folder(pkg), a.folders[pkg])
+// goFilesOf returns the paths of the Go files in a package's folder on this machine, if that can be found.
+func (a *analysis) goFilesOf(pkg string) []string {
+	if files, known := a.goFiles[pkg]; known {
+		return files
 	}
-	return a.folders[pkg]
+	var folders []string
+	if a.own.folder != nil {
+		folders = append(folders, a.own.folder(pkg))
+	}
+	// A plain name says most. The finder also knows import paths, from -trimpath.
+	names := slices.DeleteFunc(slices.Clone(a.members[pkg]), isRenamed)
+	for _, name := range a.members[pkg] {
+		names = append(names, path.Join(pkg, path.Base(name)), name)
+	}
+	for _, name := range names {
+		if file, err := a.finder.Open(name, source.Hint{}); err == nil {
+			folders = append(folders, filepath.Dir(file.Path))
+		}
+	}
+	a.goFiles[pkg] = nil
+	for _, folder := range folders {
+		entries, _ := os.ReadDir(folder)
+		for _, entry := range entries {
+			if strings.HasSuffix(entry.Name(), ".go") {
+				a.goFiles[pkg] = append(a.goFiles[pkg], filepath.Join(folder, entry.Name()))
+			}
+		}
+		if a.goFiles[pkg] != nil {
+			break
+		}
+	}
+	return a.goFiles[pkg]
 }
 
-// placeRenamed looks for a relative name in the folder of its package, where the directive is.
-// Two packages may both have a parser.y.
-func (a *analysis) placeRenamed(n report.Symbol) string {
+// fileOf returns the file of a line of the user's. A relative name from a directive
+// is looked for in the folder of its package, as two packages may both have a parser.y.
+func (a *analysis) fileOf(n report.Node) string {
+	if files := a.filesOf(n); files != nil {
+		n.File = files[0]
+	}
 	if !isRenamed(n.File) || path.IsAbs(n.File) || filepath.IsAbs(n.File) {
 		return n.File
 	}
 	pkg := packageOf(n.Name)
-	if isClosure(n.Name) && !strings.HasPrefix(n.Name, a.renamers[n.File]+".") { // it was inlined, under its caller's name
+	if isClosure(n.Name) && !slices.Contains(a.members[pkg], n.File) { // it was inlined, under its caller's name
 		pkg = cmp.Or(a.renamers[n.File], pkg)
 	}
-	folder := cmp.Or(a.packageFolder(pkg), pkg) // the finder knows import paths, from -trimpath
+	neighbours := a.goFilesOf(pkg)
+	if neighbours == nil {
+		return n.File
+	}
 	// A generator that ran in the module's root writes the way from there.
-	for _, name := range []string{path.Join(folder, n.File), path.Join(folder, path.Base(n.File))} {
-		if file, err := a.finder.Open(name, source.Hint{}); err == nil {
-			return filepath.ToSlash(file.Path)
-		}
+	folder := filepath.Dir(neighbours[0])
+	if beside := filepath.Join(folder, path.Base(n.File)); !exists(filepath.Join(folder, n.File)) && exists(beside) {
+		return filepath.ToSlash(beside)
 	}
-	if _, err := a.finder.Open(n.File, source.Hint{}); err != nil && filepath.IsAbs(folder) {
-		return path.Join(folder, n.File) // as package go/parser has it
-	}
-	return n.File
+	return filepath.ToSlash(filepath.Join(folder, n.File))
 }

@@ -47,8 +47,7 @@ type analysis struct {
 	// drifted says, for each file that has changed since it was profiled, how that shows.
 	drifted map[string]string
 
-	folders     map[string]string // as the profiles have them, by import path
-	renamers    map[string]string // a package that has each file name from a directive
+	directives
 	allocators  map[instruction]origin
 	paths       map[string]string // on this machine, by name in the profiles
 	matches     []*match

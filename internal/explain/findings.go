@@ -165,6 +165,7 @@ func (a *analysis) finding(s *subject) Finding {
 		f.Matches = append(f.Matches, v.Match)
 	}
 	a.allowForSkid(&f, s)
+	f.reason = sentences(f.reason, a.whichFile(s.site))
 	a.addEvidence(&f, s)
 	return f
 }

@@ -83,8 +83,8 @@ func awaitsClient(functions []string) bool {
 }
 
 // isParked reports whether a goroutine is off the processor, which no CPU profile sees.
-func isParked(functions []string) bool {
-	return len(functions) > 0 && hasAnyPrefix(functions[0], "runtime.gopark", "runtime.notetsleepg")
+func isParked(leaf string) bool {
+	return hasAnyPrefix(leaf, "runtime.gopark", "runtime.notetsleepg")
 }
 
 // hasIdleWaits reports whether a measurement mixes goroutines that have nothing to do with
@@ -108,7 +108,7 @@ func (m measurement) isIdle(value float64, stack []*frame) bool {
 	if hasCall(functions, "net/http/pprof.", "github.com/felixge/fgprof.") { // these only wait for the profile to end
 		return true
 	}
-	if m.isWall && !isParked(functions) || showsWork(functions) {
+	if len(stack) == 0 || showsWork(functions) || m.isWall && !isParked(functions[0]) {
 		return false
 	}
 	depth := ownDepth(stack)

@@ -123,7 +123,7 @@ func (a *analysis) eachStack(m measurement) func(visit func(sample int, value fl
 	options := query.Defaults()
 	options.Granularity = query.Lines
 	nodes := report.NewNodes(&query.View{Profile: m.Profile, Options: options}, report.KeepPaths|report.KeepBinaries)
-	a.notePackageFolders(m.Functions)
+	a.note(m.Functions)
 	frames, waits := a.newFrames(nodes), hiddenWaits(m.Profile)
 	for i := range frames {
 		if m.isWall && frames[i].Name == "time.Sleep" {
