@@ -198,7 +198,7 @@ func (r *explainRequest) explainProfiles(ctx context.Context, env environment, n
 	sources := explore.Sources{Input: input.Options{Stdin: env.stdin, Seconds: time.Duration(r.target.seconds), Remote: r.target.remote}}
 	sources.Binaries, names = splitBinary(names)
 	sources.Warned = func(message string) { r.shown = append(r.shown, explain.Warning{Code: "input", Message: message}) }
-	if err := explore.CheckServers(sources.Input.Remote, names); err != nil {
+	if err := sources.Input.CheckServers(names); err != nil {
 		return nil, err
 	}
 	var profiles []*profile.Profile

@@ -13,7 +13,6 @@ import (
 	"example.com/hotpath/internal/input"
 	"example.com/hotpath/internal/query"
 	"example.com/hotpath/internal/recording"
-	"example.com/hotpath/internal/report"
 	"example.com/hotpath/internal/shell"
 	"example.com/hotpath/internal/store"
 	"example.com/hotpath/internal/symbol"
@@ -158,8 +157,8 @@ func (r *pprofRequest) run(env environment, args []string) error {
 	}
 	defer stop()
 	stopProgress := env.console.Progress("reading the profile")
-	var doubts []report.Warning
-	r.sources.Doubted = func(w report.Warning) { doubts = append(doubts, w) }
+	var doubts []explore.Doubt
+	r.sources.Doubted = func(w explore.Doubt) { doubts = append(doubts, w) }
 	p, err := explore.Load(ctx, r.sources, env.console)
 	stopProgress()
 	if err != nil {

@@ -140,7 +140,7 @@ func (r *viewRequest) options() workbench.Options {
 
 func (r *viewRequest) open(ctx context.Context, env environment) (*workbench.Workbench, error) {
 	defer env.console.Progress("reading the profiles")()
-	if err := explore.CheckServers(r.sources.Input.Remote, slices.Concat(r.sources.Profiles, r.base)); err != nil {
+	if err := r.sources.Input.CheckServers(slices.Concat(r.sources.Profiles, r.base)); err != nil {
 		return nil, err
 	}
 	var base *workbench.Input

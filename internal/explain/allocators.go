@@ -110,11 +110,11 @@ func (a *analysis) sightings(isWanted func(*site) bool) map[instruction]*sightin
 
 // copyOf names a compiled copy of a line. In each, a part of the line has one call.
 func (m measurement) copyOf(at instruction, location *profile.Location) string {
-	name := fmt.Sprint(at.size)
+	name := fmt.Append(nil, at.size)
 	for _, line := range location.Lines {
-		name += fmt.Sprint(" ", m.Functions[line.Function].Name, ":", line.Line)
+		name = fmt.Append(name, " ", m.Functions[line.Function].Name, ":", line.Line)
 	}
-	return name
+	return string(name)
 }
 
 func (s *sighting) call(at instruction) rule.Call {

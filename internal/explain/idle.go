@@ -105,7 +105,8 @@ func (r *run) hasIdleWaits(m measurement) bool {
 // A library's wait may be for an answer, as in a call over the network, so that counts.
 func (m measurement) isIdle(value float64, stack []*frame) bool {
 	functions := namesOf(stack)
-	if hasCall(functions, "net/http/pprof.", "github.com/felixge/fgprof.") { // these only wait for the profile to end
+	// Profilers wait for the end of a profile, and the runtime for signals, without always being parked.
+	if hasCall(functions, "net/http/pprof.", "runtime/pprof.profileWriter", "github.com/felixge/fgprof.", "os/signal.loop") {
 		return true
 	}
 	if len(stack) == 0 || showsWork(functions) || m.isWall && !isParked(functions[0]) {

@@ -123,7 +123,10 @@ func ownPrefixes(prefixes []string, goroot string) ownCode {
 			return begins(pkg) && isWithin(pkg, pkg[:n]) && !strings.Contains(pkg[n:], "/vendor/") || n > len(pkg) && begins(function) ||
 				begins(file) && filepath.IsAbs(file[:n]) && isWithin(file, file[:n])
 		})
-		return isNamed && !(isClosure(function) && isDependency(file) && !isFetchedAs(file, append(slices.Clip(prefixes), pkg)))
+		if isNamed && isClosure(function) && isDependency(file) {
+			return isFetchedAs(file, append(slices.Clip(prefixes), pkg))
+		}
+		return isNamed
 	}}
 }
 

@@ -31,7 +31,7 @@ func (a *analysis) filesOf(n report.Node) (files []string) {
 		return nil
 	}
 	_, name := funcname.Split(funcname.Short(n.Name))
-	for _, function := range strings.Split(strings.ReplaceAll(name, "[…]", ""), ".") { // a closure is in its declaration
+	for function := range strings.SplitSeq(strings.ReplaceAll(name, "[…]", ""), ".") { // a closure is in its declaration
 		for _, file := range a.scatteringOf(packageOf(n.Name))[functionLine{function, int(n.Line)}] {
 			if path.Base(file) == path.Base(n.File) {
 				files = slices.Insert(files, 0, n.File)

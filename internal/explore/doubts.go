@@ -12,11 +12,14 @@ import (
 	"example.com/hotpath/internal/report"
 )
 
+// A Doubt says why the figures of a report may mislead.
+type Doubt = report.Warning
+
 // doubt warns of figures that are pprof's, and do not mean what they seem to.
 func (l *loader) doubt(code, message string) {
 	l.warn(message)
 	if l.Doubted != nil {
-		l.Doubted(report.Warning{Code: code, Message: message})
+		l.Doubted(Doubt{Code: code, Message: message})
 	}
 }
 

@@ -23,7 +23,7 @@ type Explorer struct {
 	// Sources is where the profile is from. A recording among them knows its source code.
 	Sources Sources
 	// Doubts came up while it was loaded. JSON repeats them.
-	Doubts  []report.Warning
+	Doubts  []Doubt
 	Stdout  io.Writer
 	Console *term.Console
 	// Interactive says that more reports may follow: a viewer is then not waited

@@ -32,7 +32,7 @@ type request struct {
 	ctx     context.Context
 	pattern *regexp.Regexp
 	finder  func(source.Reach) *source.Finder
-	doubts  []report.Warning
+	doubts  []Doubt
 	memo    *report.Memo
 }
 

@@ -12,8 +12,6 @@ import (
 	"example.com/hotpath/internal/input"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/recording"
-	"example.com/hotpath/internal/remote"
-	"example.com/hotpath/internal/report"
 	"example.com/hotpath/internal/symbol"
 	"example.com/hotpath/internal/term"
 )
@@ -36,7 +34,7 @@ type Sources struct {
 	// Warned, if not nil, is told of each warning that the console gets.
 	Warned func(message string)
 	// Doubted, if not nil, is told of those that say why the figures may mislead.
-	Doubted func(report.Warning)
+	Doubted func(Doubt)
 }
 
 // Load reads the sources. As long as one can be read, the others only cause a
@@ -44,7 +42,7 @@ type Sources struct {
 func Load(ctx context.Context, sources Sources, console *term.Console) (*profile.Profile, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	if err := CheckServers(sources.Input.Remote, slices.Concat(sources.Profiles, sources.Base)); err != nil {
+	if err := sources.Input.CheckServers(slices.Concat(sources.Profiles, sources.Base)); err != nil {
 		return nil, err
 	}
 	l := startLoader(ctx, sources, console)
@@ -64,7 +62,7 @@ func LoadKinds(ctx context.Context, sources Sources, console *term.Console, kind
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	sources.Base = nil
-	if err := CheckServers(sources.Input.Remote, sources.Profiles); err != nil {
+	if err := sources.Input.CheckServers(sources.Profiles); err != nil {
 		return nil, err
 	}
 	l := startLoader(ctx, sources, console)
@@ -73,17 +71,6 @@ func LoadKinds(ctx context.Context, sources Sources, console *term.Console, kind
 		profiles[i], err = l.finish(ctx, profiles[i])
 	}
 	return profiles, err
-}
-
-// CheckServers returns an error if it is not clear which of some sources the credentials are for.
-func CheckServers(options remote.Options, names []string) error {
-	var servers []remote.Server
-	for _, name := range names {
-		if input.IsURL(name) {
-			servers = append(servers, remote.Server{URL: name})
-		}
-	}
-	return options.CheckServers(servers)
 }
 
 func (l *loader) finish(ctx context.Context, p *profile.Profile) (*profile.Profile, error) {

@@ -23,6 +23,17 @@ type Server struct {
 	patience time.Duration
 }
 
+// CheckServers returns an error if it is not clear which of some sources the credentials are for.
+func (o *Options) CheckServers(sources []string) error {
+	var servers []remote.Server
+	for _, source := range sources {
+		if IsURL(source) {
+			servers = append(servers, remote.Server{URL: source})
+		}
+	}
+	return o.Remote.CheckServers(servers)
+}
+
 func (o *Opener) fetch(ctx context.Context, u *url.URL) (*Source, error) {
 	u, patience := o.request(u)
 	source := &Source{Name: remote.Show(u)}
