@@ -18,7 +18,8 @@ func startShared(theirStart func(io.Writer) error, w io.Writer) error {
 	defer state.Unlock()
 	if streamer != nil && streamer.share(w) {
 		return nil
-	} else if !state.running || state.lent || streamer != nil {
+	}
+	if !state.running || state.lent || streamer != nil {
 		return theirStart(w)
 	}
 	stopCPU()
@@ -40,7 +41,8 @@ func stopShared(theirStop func()) {
 	defer state.Unlock()
 	if streamer != nil && streamer.share(nil) {
 		return
-	} else if !state.running || streamer != nil {
+	}
+	if !state.running || streamer != nil {
 		theirStop()
 	} else if state.lent {
 		stopCPU()

@@ -78,7 +78,9 @@ func startCPU() {
 		if !streamer.open() {
 			mark("cpu-taken")
 		}
-	} else if file, _ := os.Create(nextStretch()); file != nil && pprof.StartCPUProfile(file) == nil {
+		return
+	}
+	if file, _ := os.Create(nextStretch()); file != nil && pprof.StartCPUProfile(file) == nil {
 		state.cpuFile = file
 	} else if file != nil {
 		file.Close()
