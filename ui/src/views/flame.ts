@@ -73,7 +73,7 @@ export class FlameView implements View {
     const last = this.match?.question === question ? this.match.path : undefined;
     const index = nextIndex(matches.map(pathOf).indexOf(last ?? ""), by, matches.length);
     const frame = matches[index];
-    if (!frame?.name) return "No frame matches";
+    if (!frame?.name) return context.server ? "No frame matches" : "No frame in this report matches";
     const path = pathOf(frame);
     this.match = { question, path };
 

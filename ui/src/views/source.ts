@@ -3,7 +3,7 @@ import type { Context, Shown, View } from "../context";
 import { button, type Child, classes, h, meter, onKeys, replace } from "../dom";
 import { delta, percent, quantity, sentence, signed } from "../format";
 import { terms } from "../page/help";
-import { changeLabel, code, describe, fullName, notice } from "../widgets";
+import { abridged, changeLabel, code, describe, fullName, notice } from "../widgets";
 import { FunctionList } from "./functions";
 import { lineDetail } from "./line";
 
@@ -107,11 +107,11 @@ export class SourceView implements View {
       h(
         "div",
         {},
-        h("h2", { class: "name", title: fullName(name) }, name.short),
+        h("h2", { class: "name", title: fullName(name) }, abridged({}, name.short)),
         fact("flat", listing.flat),
         fact("cum", listing.cum),
       ),
-      h("div", { class: "path faint" }, listing.path ?? name.file),
+      h("div", {}, abridged({ class: "faint" }, listing.path ?? name.file ?? "")),
       missing &&
         h(
           "p",
