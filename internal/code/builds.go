@@ -3,6 +3,7 @@ package code
 import (
 	"go/ast"
 	"go/types"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,12 +67,15 @@ func (p *builds) isBuildSpecific(e ast.Expr) bool {
 		if used != nil && p.objectVaries(used) {
 			return true
 		}
+		if Is[*ast.RangeStmt](p.Parent(e)) { // its variables are copies of whole elements
+			return p.typeVaries(p.TypeOf(e), true)
+		}
 	case *ast.SelectorExpr:
 		if selection := p.Selections[e]; selection != nil && p.selectionVaries(selection) {
 			return true
 		}
 	}
-	return p.Types[e].IsValue() && p.typeVaries(p.TypeOf(e), true)
+	return p.Types[e].IsValue() && p.typeVaries(p.TypeOf(e), !Is[*ast.SelectorExpr](p.Parent(e)))
 }
 
 // selectionVaries looks for a method of the name on each type that a selection goes through.
@@ -92,8 +96,8 @@ func (p *builds) selectionVaries(selection *types.Selection) bool {
 	return false
 }
 
-// typeVaries looks at the fields of a struct only where it is held whole. Through a
-// pointer, each field that is used is an expression of its own.
+// typeVaries looks at the fields of a struct only where it is used whole.
+// Otherwise each field that is used is an expression of its own.
 func (p *builds) typeVaries(t types.Type, isWhole bool) bool {
 	switch t := t.(type) {
 	case *types.Alias:
@@ -131,9 +135,11 @@ type qualifiedName struct {
 // nameVaries reports whether a "name" or "Type.method" of a package may have another type in another build.
 func (p *builds) nameVaries(pkg *packages.Package, name string) bool {
 	switch {
-	case pkg == nil, pkg.PkgPath == "syscall", strings.HasPrefix(name, "_Ctype_"):
+	case pkg == nil, strings.HasPrefix(name, "_Ctype_"):
 		return true
-	case pkg.Module == nil && pkg.Syntax == nil && !strings.Contains(pkg.PkgPath, "."):
+	case pkg.PkgPath == "syscall":
+		return name != "Errno" && !isErrno(pkg.Types.Scope().Lookup(name))
+	case isStandard(pkg) && pkg.Syntax == nil:
 		return false // the rest of the standard library has one API on all systems
 	}
 	key := qualifiedName{pkg, name}
@@ -144,6 +150,14 @@ func (p *builds) nameVaries(pkg *packages.Package, name string) bool {
 		p.varies[key] = varies
 	}
 	return varies
+}
+
+func isStandard(pkg *packages.Package) bool {
+	return pkg != nil && pkg.Module == nil && !strings.Contains(pkg.PkgPath, ".")
+}
+
+func isErrno(object types.Object) bool {
+	return Is[*types.Const](object) && TypeName(object.Type()) == "syscall.Errno"
 }
 
 func (p *builds) declarationVaries(pkg *packages.Package, name string) bool {
@@ -170,8 +184,8 @@ func (p *builds) spellingVaries(e ast.Expr, file *ast.File, pkg *packages.Packag
 		case *ast.Ident:
 			varies = varies || p.nameVaries(pkg, n.Name)
 		case *ast.SelectorExpr:
-			if imported, ok := importedAs(n.X, file, pkg); ok {
-				varies = varies || p.nameVaries(imported, n.Sel.Name)
+			if path := importPath(n.X, file, pkg); path != "" {
+				varies = varies || p.nameVaries(pkg.Imports[path], n.Sel.Name) // nil for "C"
 				return false
 			}
 		}
@@ -180,19 +194,28 @@ func (p *builds) spellingVaries(e ast.Expr, file *ast.File, pkg *packages.Packag
 	return varies
 }
 
-// importedAs returns the package that a file knows by a name. For "C", that is nil.
-func importedAs(name ast.Expr, file *ast.File, pkg *packages.Package) (*packages.Package, bool) {
+// importPath returns the path of the package that a file knows by a name, or "".
+func importPath(name ast.Expr, file *ast.File, pkg *packages.Package) string {
 	for _, spec := range file.Imports {
-		path, _ := strconv.Unquote(spec.Path.Value)
-		imported, localName := pkg.Imports[path], path
+		imported, _ := strconv.Unquote(spec.Path.Value)
+		localName := path.Base(imported)
 		if spec.Name != nil {
 			localName = spec.Name.Name
-		} else if imported != nil {
-			localName = imported.Name
+		} else if known := pkg.Imports[imported]; known != nil {
+			localName = known.Name
 		}
 		if localName == types.ExprString(name) {
-			return imported, true
+			return imported
 		}
 	}
-	return nil, false
+	return ""
+}
+
+// HasFixedSize reports whether a type has no type parameter, and no array whose length another build may change.
+func (p *builds) HasFixedSize(t types.Type) bool {
+	isOpen := func(array *ast.ArrayType) bool {
+		hasOwnConstant := Has(array.Len, func(name *ast.Ident) bool { return p.Uses[name] != nil && p.Name(p.Uses[name]) != nil })
+		return hasOwnConstant && !p.IsPortable(array.Len) && Holds(t, func(part types.Type) bool { return types.Identical(part.Underlying(), p.TypeOf(array)) })
+	}
+	return !Holds(t, IsTypeParam) && !slices.ContainsFunc(p.Files, func(file *File) bool { return Has(file.Syntax, isOpen) })
 }

@@ -10,7 +10,8 @@ import (
 // A callGraph knows which function a call reaches, where that is sure.
 type callGraph struct {
 	variables
-	abstract map[string]bool // the names of the methods of interfaces
+	abstract map[string]bool            // the names of the methods of interfaces
+	methods  map[string][]*ast.FuncDecl // by name
 	callers  map[ast.Node]callers
 }
 

@@ -1,6 +1,8 @@
 package code
 
 import (
+	"cmp"
+	"fmt"
 	"go/ast"
 	"go/build"
 	"go/build/constraint"
@@ -40,38 +42,49 @@ func (p *builds) declarationsOf(pkg *packages.Package) *declarations {
 	}
 	all := &declarations{built: map[string][]declaration{}, excluded: map[string][]declaration{}, excludedByOwner: map[string][]ast.Decl{}}
 	p.declared[pkg] = all
+	ofTests := map[string][]declaration{}
 	for _, path := range slices.Concat(pkg.GoFiles, pkg.IgnoredFiles) {
-		if !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
+		isBuilt, isTest := slices.Contains(pkg.GoFiles, path), strings.HasSuffix(path, "_test.go")
+		if !strings.HasSuffix(path, ".go") || isTest && (isBuilt || pkg.Syntax == nil) {
 			continue
 		}
 		syntax, _ := parser.ParseFile(p.Fset, path, nil, parser.SkipObjectResolution) // a newer Go's syntax leaves a gap
-		switch {
-		case syntax == nil || syntax.Name.Name != pkg.Name: // such as a generator
-		case slices.Contains(pkg.GoFiles, path):
-			addDeclarations(all.built, syntax)
-		default:
-			addDeclarations(all.excluded, syntax)
-			file := &File{Path: path, Syntax: syntax, Package: pkg, IsExcluded: true}
-			all.excludedFiles, p.files[p.Fset.File(syntax.FileStart)] = append(all.excludedFiles, file), file
+		if syntax == nil || syntax.Name.Name != pkg.Name {                            // such as a generator
+			continue
+		}
+		if isBuilt {
+			addDeclarations(all.built, syntax, pkg)
+			continue
+		}
+		file := &File{Path: path, Syntax: syntax, Package: pkg, IsExcluded: true}
+		p.files[p.Fset.File(syntax.FileStart)] = file
+		if isTest { // it changes nothing in a program, but a new name must not clash with its own
+			addDeclarations(ofTests, syntax, pkg)
+		} else {
+			addDeclarations(all.excluded, syntax, pkg)
+			all.excludedFiles = append(all.excludedFiles, file)
 		}
 	}
-	for name, siblings := range all.excluded {
-		owner, _, _ := strings.Cut(name, ".")
-		for _, sibling := range siblings {
-			all.excludedByOwner[owner] = append(all.excludedByOwner[owner], sibling.Decl)
+	for _, byName := range []map[string][]declaration{all.excluded, ofTests} {
+		for name, siblings := range byName {
+			owner, _, _ := strings.Cut(name, ".")
+			for _, sibling := range siblings {
+				all.excludedByOwner[owner] = append(all.excludedByOwner[owner], sibling.Decl)
+			}
 		}
 	}
 	return all
 }
 
-func addDeclarations(byName map[string][]declaration, file *ast.File) {
+func addDeclarations(byName map[string][]declaration, file *ast.File, pkg *packages.Package) {
 	for _, decl := range file.Decls {
 		add := func(name, kind string, typed ...ast.Expr) {
+			spelling := kind
 			for _, e := range typed {
-				kind += " " + types.ExprString(e)
+				spelling += " " + spell(e, kind == "const", file, pkg)
 			}
 			if name != "_" && name != "init" { // which nothing can refer to
-				byName[name] = append(byName[name], declaration{decl, file, typed, kind})
+				byName[name] = append(byName[name], declaration{decl, file, typed, spelling})
 			}
 		}
 		switch decl := decl.(type) {
@@ -102,6 +115,31 @@ func addDeclarations(byName map[string][]declaration, file *ast.File) {
 	}
 }
 
+// spell writes an expression with the paths of its packages, which two files may import under one
+// name. For a constant, only the kind of a literal is written, as its value does not decide the type.
+func spell(e ast.Expr, isConstant bool, file *ast.File, pkg *packages.Package) string {
+	var words []string
+	for n := range ast.Preorder(e) {
+		word := fmt.Sprintf("%T", n)
+		switch n := n.(type) {
+		case *ast.Ident:
+			word = cmp.Or(importPath(n, file, pkg), n.Name)
+			if word == "true" {
+				word = "false"
+			}
+		case *ast.BasicLit:
+			word = n.Kind.String()
+			if !isConstant {
+				word += n.Value
+			}
+		case *ast.BinaryExpr:
+			word = n.Op.String()
+		}
+		words = append(words, word)
+	}
+	return strings.Join(words, " ")
+}
+
 // fieldTypes has a type for each name, so that it does not matter how the names are grouped.
 func fieldTypes(lists ...*ast.FieldList) (all []ast.Expr) {
 	for _, list := range lists {
@@ -123,15 +161,11 @@ func typedParts(spec *ast.ValueSpec) (parts []ast.Expr) {
 	for _, value := range spec.Values {
 		switch e := value.(type) {
 		case *ast.BasicLit:
-			value = &ast.BasicLit{Value: e.Kind.String()}
+			value = &ast.BasicLit{Kind: e.Kind}
 		case *ast.CompositeLit:
 			value = e.Type
 		case *ast.FuncLit:
 			value = e.Type
-		case *ast.Ident:
-			if e.Name == "true" {
-				value = ast.NewIdent("false")
-			}
 		}
 		parts = append(parts, value)
 	}
@@ -143,7 +177,7 @@ func (p *builds) ExcludedFiles(pkg *packages.Package) []*File {
 	return p.declarationsOf(pkg).excludedFiles
 }
 
-// ExcludedDeclarations returns what those files declare under a name, with the methods of a type of that name.
+// ExcludedDeclarations returns what those files and the excluded tests declare under a name, with the methods of a type of that name.
 func (p *builds) ExcludedDeclarations(pkg *packages.Package, name string) []ast.Decl {
 	return p.declarationsOf(pkg).excludedByOwner[name]
 }

@@ -81,6 +81,7 @@ func newProgram(loaded gotool.Loaded) *Program {
 	p.packages, p.unread = map[string]*packages.Package{}, map[*packages.Package]map[string]bool{}
 	p.declared, p.varies, p.specific = map[*packages.Package]*declarations{}, map[qualifiedName]bool{}, map[ast.Node]ast.Expr{}
 	p.writes, p.abstract, p.callers = map[*types.Var][]Write{}, map[string]bool{}, map[ast.Node]callers{}
+	p.methods = map[string][]*ast.FuncDecl{}
 	p.notes = map[fileLine][]gotool.Note{}
 	for pkg := range packages.Postorder(loaded.Packages) {
 		p.packages[pkg.PkgPath] = pkg
@@ -151,6 +152,10 @@ func (p *Program) index(n ast.Node) {
 		}
 		if used := p.Uses[n]; used != nil && used.Pos().IsValid() {
 			p.uses[used.Pos()] = append(p.uses[used.Pos()], n)
+		}
+	case *ast.FuncDecl:
+		if n.Recv != nil {
+			p.methods[n.Name.Name] = append(p.methods[n.Name.Name], n)
 		}
 	case *ast.CompositeLit:
 		if len(n.Elts) > 0 && !Is[*ast.KeyValueExpr](n.Elts[0]) && Is[*types.Struct](Deref(p.TypeOf(n)).Underlying()) {

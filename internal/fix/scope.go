@@ -63,8 +63,10 @@ func (s scope) mayEdit(file *code.File) error {
 	if resolved(file.Path) != filepath.Join(resolved(root), strings.TrimPrefix(file.Path, root)) {
 		return errors.New("the file is behind a symbolic link")
 	}
-	if link := linkTo(file.Path, root); link != "" {
-		return fmt.Errorf("the file is also built as %s, through a symbolic link", explain.DisplayPath(link))
+	for _, tree := range slices.Compact(slices.Concat(s.trees, s.folders)) {
+		if link := linkTo(file.Path, tree); link != "" {
+			return fmt.Errorf("the file is also built as %s, through a symbolic link", explain.DisplayPath(link))
+		}
 	}
 	return nil
 }

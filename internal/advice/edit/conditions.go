@@ -47,7 +47,7 @@ func (d *Draft) RequireNoRedeclaration(loop *ast.RangeStmt) {
 func (d *Draft) MostElements(bytes int64, parts ...types.Type) int64 {
 	size := int64(0)
 	for _, part := range parts {
-		d.Require(!code.Holds(part, code.IsTypeParam), "the memory that it sets aside needs a bound, and the size of a %s is not known", part)
+		d.Require(d.HasFixedSize(part), "the memory that it sets aside needs a bound, and the size of a %s is not known", part)
 		size += d.Size(part)
 	}
 	d.Require(size <= bytes/2, "its elements are too large to set memory aside for")
@@ -64,4 +64,25 @@ func (d *Draft) NameRanged(loop *ast.RangeStmt) string {
 	d.InsertBefore(loop, name+" := "+d.Text(loop.X))
 	d.Splice(loop.X.Pos(), loop.X.End(), name)
 	return name
+}
+
+// RequireOneWayToPanic refuses if it could matter which operand is evaluated first. Every nil pointer gives the same panic.
+func (d *Draft) RequireOneWayToPanic(operands []ast.Expr) {
+	risky := slices.DeleteFunc(slices.Clone(operands), func(e ast.Expr) bool { return !d.Effects(e).MayPanic })
+	allCalls := !slices.ContainsFunc(risky, func(e ast.Expr) bool { return d.Callee(e) == nil })
+	onlyNil := !slices.ContainsFunc(risky, func(e ast.Expr) bool {
+		return code.Has(e, func(part ast.Expr) bool {
+			return !code.Is[*ast.Ident](part) && !code.Is[*ast.SelectorExpr](part) && d.Converted(part) == nil
+		})
+	})
+	sameElement := !slices.ContainsFunc(risky, func(e ast.Expr) bool { return !d.Same(owner(e), owner(risky[0])) })
+	d.Require(len(risky) < 2 || allCalls || onlyNil || sameElement, "several arguments may panic, and which does first could change")
+}
+
+// owner returns the x of x.a.b.
+func owner(e ast.Expr) ast.Expr {
+	if selector, ok := ast.Unparen(e).(*ast.SelectorExpr); ok {
+		return owner(code.Owner(selector))
+	}
+	return e
 }

@@ -47,7 +47,7 @@ func (d *Draft) Initialise(n ast.Node, text string) {
 	first := n
 	for _, file := range slices.Concat(d.Files, d.ExcludedFiles(d.File(n).Package)) {
 		for _, decl := range file.Syntax.Decls {
-			if !code.IsVariables(decl) || file.Package != d.File(n).Package || !d.MayRun(decl, target) {
+			if !code.IsVariables(decl) || file.Package != d.File(n).Package || !d.MustWaitFor(decl, target) {
 				continue
 			}
 			isEarlier := file == d.File(n) && decl.Pos() < first.Pos() || file != d.File(n) && !file.IsTest() && filepath.Base(file.Path) < filepath.Base(d.File(n).Path)

@@ -16,12 +16,6 @@ import (
 	"example.com/hotpath/internal/code"
 )
 
-// A newImport is one that a file needs for its edits.
-type newImport struct {
-	file       *code.File
-	name, path string
-}
-
 // A reservation is a name that the draft declares in a function, or in a package if that is nil.
 type reservation struct {
 	name string
@@ -34,10 +28,11 @@ type reservation struct {
 func (d *Draft) Code(pos token.Pos, format string, args ...any) string {
 	var resolved strings.Builder
 	done := 0
+	paths := []string{"bufio", "bytes", "regexp", "regexp/syntax", "slices", "strconv", "strings", "sync", "time"}
 	for start, word := range freeNames(format) {
-		switch {
-		case slices.Contains([]string{"bufio", "bytes", "regexp", "slices", "strconv", "strings", "sync", "time"}, word) && strings.HasPrefix(format[start:], word+"."):
-			resolved.WriteString(format[done:start] + d.ImportName(pos, word))
+		switch known := slices.IndexFunc(paths, func(p string) bool { return path.Base(p) == word }); {
+		case known >= 0 && strings.HasPrefix(format[start:], word+"."):
+			resolved.WriteString(format[done:start] + d.ImportName(pos, paths[known]))
 			done = start + len(word)
 		case types.Universe.Lookup(word) != nil:
 			d.Require(d.IsPredeclared(pos, word), "the name %s means something else here", word)
@@ -76,26 +71,6 @@ func (d *Draft) LookUp(pos token.Pos, name string) types.Object {
 // IsPredeclared reports whether a name means at pos, in every build, what the language gives it.
 func (d *Draft) IsPredeclared(pos token.Pos, name string) bool {
 	return d.LookUp(pos, name) == types.Universe.Lookup(name) && d.ExcludedDeclarations(d.fileAt(pos).Package, name) == nil
-}
-
-// ImportName returns the name by which code at pos can refer to a package of the standard library.
-func (d *Draft) ImportName(pos token.Pos, importPath string) string {
-	file := d.fileAt(pos)
-	d.Require(file.Package.PkgPath != importPath, "package %s cannot import itself", importPath)
-	for _, spec := range file.Syntax.Imports {
-		if name := file.Package.TypesInfo.PkgNameOf(spec); name != nil && name.Imported().Path() == importPath && d.LookUp(pos, name.Name()) == name {
-			return name.Name()
-		}
-	}
-	name := path.Base(importPath)
-	if d.LookUp(pos, name) != nil || d.ExcludedDeclarations(file.Package, name) != nil {
-		name = "std" + name
-		d.Require(d.LookUp(pos, name) == nil, "the name %s means something else here", importPath)
-	}
-	if needed := (newImport{file, name, importPath}); !slices.Contains(d.imports, needed) {
-		d.imports = append(d.imports, needed)
-	}
-	return name
 }
 
 // LocalName returns the first of some names that is free in the declaration around n.

@@ -7,12 +7,9 @@ import (
 	"go/format"
 	"go/parser"
 	"go/token"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"golang.org/x/tools/go/ast/astutil"
 
 	"example.com/hotpath/internal/code"
 	"example.com/hotpath/internal/gotool"
@@ -65,43 +62,6 @@ func (d *Draft) tidy(file *code.File, edited string) ([]byte, error) {
 		text = mark + text
 	}
 	return []byte(text), nil
-}
-
-// withImports returns the whole file formatted, with the imports that it now needs.
-func (d *Draft) withImports(file *code.File, text string) (string, error) {
-	positions := token.NewFileSet()
-	syntax, err := parser.ParseFile(positions, "", text, parser.ParseComments)
-	if err != nil {
-		return "", err
-	}
-	for _, needed := range d.imports {
-		if needed.file == file && needed.name == path.Base(needed.path) {
-			astutil.AddImport(positions, syntax, needed.path)
-		} else if needed.file == file {
-			astutil.AddNamedImport(positions, syntax, needed.name, needed.path)
-		}
-	}
-	for _, spec := range file.Syntax.Imports {
-		imported, alias := file.Package.TypesInfo.PkgNameOf(spec), ""
-		if spec.Name != nil {
-			alias = spec.Name.Name
-		}
-		if alias != "_" && alias != "." && !code.Has(syntax, func(selector *ast.SelectorExpr) bool {
-			name, ok := selector.X.(*ast.Ident)
-			return ok && name.Name == imported.Name() && name.Obj == nil // and so is declared nowhere in the file
-		}) {
-			astutil.DeleteNamedImport(positions, syntax, alias, strings.Trim(spec.Path.Value, "\"`"))
-		}
-	}
-	if len(file.Syntax.Imports) == 1 && len(syntax.Imports) == 1 && !file.Syntax.Decls[0].(*ast.GenDecl).Lparen.IsValid() {
-		syntax.Decls[0].(*ast.GenDecl).Lparen = token.NoPos // one import has taken the place of another
-	}
-	var printed bytes.Buffer
-	if err := format.Node(&printed, positions, syntax); err != nil {
-		return "", err
-	}
-	formatted, err := format.Source(printed.Bytes())
-	return string(formatted), err
 }
 
 // formatOnlyChanges is for a file that gofmt would change anyway. It takes from

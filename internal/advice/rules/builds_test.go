@@ -45,3 +45,38 @@ func TestABuildLineDoesNotRaiseTheModulesVersion(t *testing.T) {
 		}
 	}
 }
+
+// rewritten forces all rewrites on p.go, among other files, and returns it with the refusals.
+func rewritten(t *testing.T, files map[string]string) (string, []string) {
+	dir := module(t, "1.26")
+	for name, text := range files {
+		write(t, filepath.Join(dir, name), text)
+	}
+	f := force(t, gotool.Selection{WorkDir: dir, Patterns: []string{"."}}, everywhere)
+	return string(f.edits[filepath.Join(dir, "p.go")]), f.refusals[filepath.Join(dir, "p.go")]
+}
+
+func TestANameOfAnExcludedTestIsNotUsed(t *testing.T) {
+	got, refusals := rewritten(t, map[string]string{
+		"p.go":      "package p\n\nfunc F(s string) int {\n\tbuf := make([]byte, len(s))\n\treturn copy(buf, s)\n}\n",
+		"p_test.go": "//go:build integration\n\npackage p\n\nfunc clear() {}\n",
+	})
+	if got != "" || !slices.Equal(refusals, []string{"F: the name clear means something else here"}) {
+		t.Errorf("got %q and the refusals %q", got, refusals)
+	}
+}
+
+func TestAPackageThatRegistersKeepsItsPlaceInInitialisation(t *testing.T) {
+	files := map[string]string{
+		"registry/r.go": "package registry\n\nvar Names []string\n",
+		"init.go":       "package p\n\nimport \"example.com/m/registry\"\n\nfunc init() { registry.Names = append(registry.Names, \"p\") }\n",
+		"p.go":          "package p\n\nimport \"fmt\"\n\nfunc F(n int) string { return fmt.Sprintf(\"#%d\", n) }\n",
+	}
+	if got, _ := rewritten(t, files); !strings.Contains(got, `_ "fmt"`) || !strings.Contains(got, "strconv.Itoa") {
+		t.Errorf("got\n%s", got)
+	}
+	files["p.go"] = "package p\n\nfunc F(all []string) (s string) {\n\tfor _, one := range all {\n\t\ts += one\n\t}\n\treturn s\n}\n"
+	if got, refusals := rewritten(t, files); got != "" || len(refusals) != 1 || !strings.Contains(refusals[0], "importing strings") {
+		t.Errorf("got %q and the refusals %q", got, refusals)
+	}
+}

@@ -25,6 +25,7 @@ func poolBuffer(d *edit.Draft, made ast.Expr) {
 	}
 	d.Require(code.Within(made, d.Definition(v)) && types.Identical(v.Type(), d.TypeOf(made)), "the buffer is not a local variable of its own")
 	d.Require(!code.HasGoto(d.Func(made)), "a goto might take one buffer after another")
+	d.Require(!d.MayRecurse(made), "the function may call itself, and each call would hold a buffer")
 	d.Summary = "take the buffer from a sync.Pool"
 	switch {
 	case d.IsBuiltin(made, "make") && d.Slice(made) != nil:
@@ -33,6 +34,28 @@ func poolBuffer(d *edit.Draft, made ast.Expr) {
 		poolBytesBuffer(d, made, v)
 	default:
 		d.Refuse("only a slice from make and an empty bytes.Buffer are pooled")
+	}
+}
+
+// requireShortHold refuses if code that may wait runs while a large buffer is borrowed and not in use. The collector could free it then.
+func requireShortHold(d *edit.Draft, v *types.Var) {
+	definition := d.Definition(v)
+	start, end := definition.End(), definition.End()
+	for _, ref := range d.Refs(v) {
+		var use ast.Node = d.Stmt(ref)
+		for loop := d.Loop(use); loop != nil && !code.DeclaredIn(v, loop); loop = d.Loop(loop) {
+			use = loop
+		}
+		end = max(end, use.End())
+	}
+	if loop := d.OutermostLoop(definition); loop != nil {
+		start = loop.Pos()
+	}
+	for s := range code.All[ast.Stmt](code.Body(d.Func(definition))) {
+		isBefore := start <= s.Pos() && s.End() <= definition.Pos()
+		if (isBefore || s.Pos() >= end) && d.Effects(s).Opaque {
+			d.RefuseAt(s, "a large buffer would be held, unused, during the code")
+		}
 	}
 }
 
@@ -75,14 +98,17 @@ func poolSlice(d *edit.Draft, made *ast.CallExpr, v *types.Var) {
 			start, fresh = size, d.Code(at, "make(%s, %s)", made.Args[0], size)
 		}
 	}
-	take := clearAndCut(d, made, pooled, size, fresh)
+	element, take := d.Slice(made).Elem(), clearAndCut(d, made, pooled, size, fresh)
 	cut := d.Code(at, "(*%s)[:%s:%s]", pooled, start, size)
-	if d.IsConstant(room) {
+	if count, isFixed := d.PortableInt(room); isFixed && d.HasFixedSize(element) {
+		if count*d.Size(element) > mostPooled {
+			requireShortHold(d, v)
+		}
 		d.Replace(s, text+take+v.Name()+" := "+cut)
 		return
 	}
 	d.Replace(s, text+d.Code(at, "var %[1]s %[2]s\nif %[3]s > %[4]d { // too large to keep\n%[1]s = %[5]s\n} else {\n%[6]s%[1]s = %[7]s\n}",
-		v.Name(), made.Args[0], size, d.MostElements(mostPooled, d.Slice(made).Elem()), fresh, take, cut))
+		v.Name(), made.Args[0], size, d.MostElements(mostPooled, element), fresh, take, cut))
 }
 
 // clearAndCut spells the statements that leave a pooled slice with a size, and all zero. They clear
@@ -122,6 +148,7 @@ func poolBytesBuffer(d *edit.Draft, made ast.Expr, v *types.Var) {
 	d.Require(!code.Has(s, func(literal *ast.CompositeLit) bool { return len(literal.Elts) > 0 }) && !code.Has(s, func(call *ast.CallExpr) bool {
 		return !d.IsBuiltin(call, "new") || !d.Types[call.Args[0]].IsType()
 	}), "the buffer does not start empty")
+	requireShortHold(d, v)
 	life := newLifetime(d, v, made)
 	if code.Is[*types.Pointer](v.Type()) {
 		d.Require(d.Value(v) != nil, "%s is assigned again", d.Name(v))

@@ -41,11 +41,23 @@ func sizeMap(d *edit.Draft, made ast.Expr) {
 	} else {
 		spelled = code.AsCall(made).Args[0]
 	}
+	for _, ref := range d.Refs(v) {
+		if code.Within(ref, loop) && !isOnlyLookedAt(d, ref, loop) { // to range over a map takes as long as it has room
+			d.RefuseAt(ref, "the loop does more with %s than fill it", ref)
+		}
+	}
 	d.Summary = "give the map its size before the loop"
 	prelude, room := "", d.Code(loop.Pos(), "len(%s)", d.CopyTo(collection, loop.Pos()))
 	if !storesEachKey(d, loop, v) {
 		// A map's table has up to twice the slots that were asked for.
 		prelude, room = atMost(d, loop, room, d.MostElements(mostGuessed/2, d.Map(made).Key(), d.Map(made).Elem()))
+		if slices.ContainsFunc(d.Refs(v), func(ref ast.Expr) bool { return !isOnlyLookedAt(d, ref, loop) }) {
+			if prelude == "" {
+				name := d.LocalName(loop, "size", "room")
+				prelude, room = name+" := "+room+"\n", name
+			}
+			shrinkAfter(d, loop, v, spelled, room)
+		}
 	}
 	sized := d.Code(loop.Pos(), "make(%s, %s)", d.CopyTo(spelled, loop.Pos()), room)
 	if end == start+1 && declaration == definition {
@@ -66,6 +78,18 @@ func sizeMap(d *edit.Draft, made ast.Expr) {
 	d.InsertBefore(loop, prelude+d.Text(code.Stretch(definition.Pos(), made.Pos()))+sized+d.Text(code.Stretch(made.End(), whole.End())))
 }
 
+// shrinkAfter moves the entries to a smaller map if a guess was far too large.
+func shrinkAfter(d *edit.Draft, loop ast.Stmt, m *types.Var, spelled ast.Expr, guess string) {
+	d.RequirePlainExits(loop, m)
+	d.InsertAfter(loop, d.Code(loop.Pos(), `if len(%[1]s) < %[2]s/4 { // give back what was not needed
+		%[3]s := make(%[4]s, len(%[1]s))
+		for %[5]s, %[6]s := range %[1]s {
+			%[3]s[%[5]s] = %[6]s
+		}
+		%[1]s = %[3]s
+	}`, m.Name(), guess, d.LocalName(loop, "smaller"), d.CopyTo(spelled, loop.Pos()), d.LocalName(loop, "key", "k"), d.LocalName(loop, "value", "v")))
+}
+
 // storesEachKey reports whether a loop over a collection puts all its keys or indexes in
 // a map, and leaves them there. Any other keys may repeat.
 func storesEachKey(d *edit.Draft, loop ast.Stmt, m *types.Var) bool {
@@ -75,6 +99,6 @@ func storesEachKey(d *edit.Draft, loop ast.Stmt, m *types.Var) bool {
 	}
 	return code.Has(ranged.Body, func(store *ast.IndexExpr) bool {
 		return d.Var(store.X) == m && d.Var(store.Index) == d.Var(ranged.Key) && d.Access(store) != code.Read &&
-			isExact(d, passes{isLength: true, isFixed: true}, d.Stmt(store), loop)
+			isExact(d, passes{isLength: true, isFixed: true, itemSize: itemSize(d, ranged.X)}, d.Stmt(store), loop, itemSize(d, store.X))
 	})
 }

@@ -11,7 +11,8 @@ import (
 )
 
 // A size is a bet unless the loop surely uses all of it, and memory is behaviour.
-// So a size that may be too large is held to about mostGuessed bytes.
+// So a size that may be too large is held to about mostGuessed bytes, and what
+// is left over is given back after the loop, as a program may keep many results.
 const mostGuessed = 32 << 10
 
 // passes describes, for code just before a loop, how often the loop runs at most.
@@ -23,6 +24,8 @@ type passes struct {
 	isLength bool
 	// isFixed says that the loop runs so often unless it is left.
 	isFixed bool
+	// itemSize is the bytes of each item of that, or 0 if it is not known.
+	itemSize int64
 	// isNamed says that the bound uses a variable that is declared just before the loop.
 	isNamed bool
 	// most is the bound's value if it is a constant, or else negative.
@@ -44,7 +47,7 @@ func passesOf(d *edit.Draft, loop ast.Stmt) passes {
 	if ranged, ok := loop.(*ast.RangeStmt); ok {
 		if bound = ranged.X; !code.IsBasic(d.TypeOf(bound), types.IsInteger) {
 			p.bound, p.isNamed = lengthOf(d, ranged)
-			p.isLength = true
+			p.isLength, p.itemSize = true, itemSize(d, bound)
 			p.isFixed = !d.IsString(bound) && (d.Map(bound) == nil || !mayDelete(d, loop)) // a string has fewer runes than bytes
 			return p
 		}
@@ -59,26 +62,54 @@ func passesOf(d *edit.Draft, loop ast.Stmt) passes {
 	}
 	d.Require(bound != nil && code.IsInt(d.TypeOf(bound)) && d.Effects(bound).IsPure(), "the length of the loop is not known before it")
 	p.bound, p.isLength = d.CopyTo(bound, loop.Pos()), d.IsBuiltin(bound, "len")
+	if p.isLength {
+		p.itemSize = itemSize(d, code.AsCall(bound).Args[0])
+	}
 	if value, ok := d.PortableInt(bound); ok {
 		p.most = value
 	}
 	return p
 }
 
+func itemSize(d *edit.Draft, collection ast.Expr) int64 {
+	if m := d.Map(collection); m != nil {
+		return d.Size(m.Key()) + d.Size(m.Elem())
+	}
+	if d.IsString(collection) {
+		return 1
+	}
+	return d.Size(code.Element(d.TypeOf(collection)))
+}
+
 // mayDelete reports whether a loop, or a function that it names, takes entries out of any map.
 func mayDelete(d *edit.Draft, loop ast.Stmt) bool {
 	return slices.ContainsFunc(d.Reachable(loop), func(n ast.Node) bool {
-		return code.Has(n, func(call *ast.CallExpr) bool { return d.IsBuiltin(call, "delete", "clear") })
+		return code.Has(n, func(call *ast.CallExpr) bool {
+			return d.IsBuiltin(call, "delete", "clear") || d.Calls(call, "maps.DeleteFunc")
+		})
 	})
 }
 
-// isExact reports whether a statement of a loop runs just as often as the passes say.
-func isExact(d *edit.Draft, p passes, s, loop ast.Stmt) bool {
+// isExact reports whether a statement of a loop, which adds some bytes, runs just as often as the passes say.
+func isExact(d *edit.Draft, p passes, s, loop ast.Stmt, bytes int64) bool {
 	if !p.isFixed || d.Parent(s) != code.Body(loop) || len(d.Jumps(loop)) > 0 {
 		return false
 	}
-	// A decoder may count up to a number from its input, and rely on a panic when that ends.
-	return p.isLength || !d.Effects(code.Body(loop)).MayPanic
+	// A decoder may rely on a panic when its input is bad. That wastes little if the result is in proportion to the input.
+	const fewTimes = 8
+	isInProportion := p.isLength && bytes <= fewTimes*p.itemSize
+	return isInProportion || !d.Effects(code.Body(loop)).MayPanic
+}
+
+// isOnlyLookedAt reports whether a use of a slice or a map, in the function of a loop, takes no more than an element or the length.
+func isOnlyLookedAt(d *edit.Draft, use ast.Expr, loop ast.Stmt) bool {
+	if d.Func(use) != d.Func(loop) {
+		return false
+	}
+	if index, ok := d.Parent(use).(*ast.IndexExpr); ok {
+		return d.Access(index) != code.Address
+	}
+	return d.IsBuiltin(d.Parent(use), "len")
 }
 
 // atMost spells the smaller of a length and a limit. Where Go lacks min, that takes statements before s.

@@ -28,7 +28,7 @@ func sizeSlice(d *edit.Draft, call *ast.CallExpr) {
 	d.Summary = "give the slice its size before the loop"
 
 	p := passesOf(d, loop)
-	isExact := isExact(d, p, d.Stmt(call), loop)
+	isExact := isExact(d, p, d.Stmt(call), loop, d.Size(d.Slice(list).Elem()))
 	prelude, room, test := "", p.count(), ""
 	if p.mayBeNegative() {
 		test = p.runs()
@@ -63,10 +63,21 @@ func sizeSlice(d *edit.Draft, call *ast.CallExpr) {
 	if isNil && !always {
 		d.InsertAfter(loop, d.Code(loop.Pos(), "if len(%[1]s) == 0 {\n%[1]s = nil\n}", v.Name()))
 	}
-	if !isExact && d.CanFinish(loop) && len(d.TraceVar(v, nil).Exits) > 0 && !d.WrittenIn(v, code.Stretch(loop.End(), d.Func(loop).End())) {
-		// Two appends to the result would otherwise share the room that is left.
-		d.InsertAfter(loop, d.Code(loop.Pos(), "%[1]s = %[1]s[:len(%[1]s):len(%[1]s)]", v.Name()))
+	if !isExact && d.CanFinish(loop) && mayLast(d, v, loop) {
+		// Without the last line, two appends to the result could share the room that is left.
+		d.InsertAfter(loop, d.Code(loop.Pos(), `if len(%[1]s) < cap(%[1]s)/2 { // give back what was not needed
+			%[1]s = append(make(%[2]s, 0, len(%[1]s)), %[1]s...)
+		}
+		%[1]s = %[1]s[:len(%[1]s):len(%[1]s)]`, v.Name(), d.CopyTo(spelled, loop.Pos())))
 	}
+}
+
+// mayLast reports whether a slice is handed on or kept after its loop.
+func mayLast(d *edit.Draft, v *types.Var, loop ast.Stmt) bool {
+	return v.Kind() == types.ResultVar || slices.ContainsFunc(d.Refs(v), func(ref ast.Expr) bool {
+		isRead := isOnlyLookedAt(d, ref, loop) || code.Is[*ast.RangeStmt](d.Parent(ref)) || d.Calls(d.Parent(ref), "strings.Join", "sort.*", "slices.Sort*")
+		return ref.Pos() > loop.End() && !isRead
+	})
 }
 
 // emptyAt returns how the type of v is spelled, and whether it is nil, given that it is empty when a loop starts.
@@ -87,8 +98,11 @@ func emptyAt(d *edit.Draft, v *types.Var, loop ast.Stmt) (spelled ast.Expr, isNi
 	} else {
 		d.Require(isNil, "%s may not be empty", name)
 	}
-	d.Require(d.Func(loop) == d.Func(name) && (d.Loop(loop) == nil || code.DeclaredIn(v, code.Body(d.Loop(loop)))) && !slices.ContainsFunc(d.Refs(v), func(ref ast.Expr) bool { return ref.Pos() < code.Body(loop).Pos() }) &&
-		!code.Has(d.Func(loop), func(*ast.LabeledStmt) bool { return true }), "%s is used before the loop, or the loop is inside another", name)
+	outer := d.Loop(loop)
+	d.Require(d.Func(loop) == d.Func(name), "the loop is in a closure")
+	d.Require(outer == nil || code.DeclaredIn(v, code.Body(outer)), "the loop is inside another")
+	d.Require(!d.Mentions(code.Stretch(v.Pos(), code.Body(loop).Pos()), v), "%s is used before the loop", name)
+	d.Require(!code.HasGoto(d.Func(loop)), "a goto might run the loop again")
 	return spelled, isNil
 }
 

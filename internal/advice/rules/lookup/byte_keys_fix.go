@@ -19,11 +19,11 @@ func mapToArray(d *edit.Draft, made ast.Expr) {
 	a := array{Draft: d, mapUses: sortMapUses(d, d.Refs(v)), v: v, spelled: madeType(d, made)}
 	const largestElement = 64
 	element := d.Map(made).Elem()
-	d.Require(!code.Holds(element, code.IsTypeParam) && d.Size(element) <= largestElement, "an array of its values would be large")
+	d.Require(d.HasFixedSize(element) && d.Size(element) <= largestElement, "an array of its values would be large")
 	if _, args := d.Builtin(made); len(args) > 1 {
 		d.Require(d.Effects(args[1]).IsInert() && (d.IsConstant(args[1]) || d.IsBuiltin(args[1], "len")), "the size of the map might panic")
 	}
-	d.Require(!mayRecurse(d, made), "the function may call itself, and each call would have the array on its stack")
+	d.Require(!d.MayRecurse(made), "the function may call itself, and each call would have the array on its stack")
 	a.requireByteKeys()
 	d.Summary = "use an array in place of the map"
 
@@ -48,14 +48,6 @@ func mapToArray(d *edit.Draft, made ast.Expr) {
 	a.askPresence()
 }
 
-func mayRecurse(d *edit.Draft, n ast.Node) bool {
-	if closure, ok := d.Func(n).(*ast.FuncLit); ok && d.AssignedTo(closure, 0) != nil && d.Value(d.AssignedTo(closure, 0)) == nil {
-		return true
-	}
-	function, ok := d.TopLevel(n).(*ast.FuncDecl)
-	return ok && slices.Contains(d.Reachable(function.Body), ast.Node(function))
-}
-
 type array struct {
 	*edit.Draft
 	mapUses
@@ -73,6 +65,9 @@ func (a array) requireByteKeys() {
 	var changes []ast.Node
 	for _, store := range a.stores {
 		changes = append(changes, store)
+		if assign, ok := a.Parent(store).(*ast.AssignStmt); ok {
+			a.RequireOneWayToPanic(append(a.partsBeside(assign.Rhs[0], store), store.Index))
+		}
 	}
 	for _, call := range a.deletes {
 		a.Require(a.FitsByte(call.Args[1]), "%s may not fit a byte", call.Args[1])
@@ -82,6 +77,20 @@ func (a array) requireByteKeys() {
 		a.Require(code.DeclaredIn(a.v, a.Func(change)), "a closure changes the map")
 		a.Require(!slices.ContainsFunc(a.loops, func(loop *ast.RangeStmt) bool { return code.Within(change, loop) }), "a loop over the map changes it")
 	}
+}
+
+// partsBeside returns the parts of e that do not read the element which a store is to.
+func (a array) partsBeside(e ast.Expr, store *ast.IndexExpr) (parts []ast.Expr) {
+	isElement := func(part ast.Expr) bool { return a.Same(part, store) }
+	ast.Inspect(e, func(n ast.Node) bool {
+		part, ok := n.(ast.Expr)
+		if ok && !code.Has(part, isElement) {
+			parts = append(parts, part)
+			return false
+		}
+		return !ok || !isElement(part)
+	})
+	return parts
 }
 
 // keyOf returns the text of a key that is about to be evaluated more than once.

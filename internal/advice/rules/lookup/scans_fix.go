@@ -133,6 +133,11 @@ func (s mapScan) rewrite() {
 	}
 	head += " {"
 	if isUsed(s.key) {
+		isText := func(t types.Type) bool { return code.IsBasic(t, types.IsString) }
+		isKept := func(ref ast.Expr) bool {
+			return !code.Is[*ast.BinaryExpr](s.Parent(ref)) && !s.IsBuiltin(s.Parent(ref), "len")
+		}
+		s.Require(!code.Holds(s.key.Type(), isText) || !slices.ContainsFunc(s.Refs(s.key), isKept), "the key is used, and an equal string may keep a larger text alive")
 		s.Require(types.Identical(s.TypeOf(s.sought), s.key.Type()) && !s.IsConstant(s.sought) && s.Effects(code.Nodes(s.further)...).IsPure(), "the key is used, and %s cannot stand for it", s.sought)
 		s.Require(s.File(s.loop).Package.TypesInfo.Scopes[s.found].Lookup(s.key.Name()) == nil, "the loop declares %s twice", s.ranged.Key)
 		head += "\n" + s.key.Name() + " := " + s.Text(s.sought)

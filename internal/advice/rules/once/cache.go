@@ -17,7 +17,7 @@ type cache struct {
 	parameter string
 	result    string // a pointer type
 	fallible  bool
-	unless    string // a string whose result must not be kept, as a literal
+	keeps     string // the condition on which a result is kept, as the head of an if
 }
 
 const cacheSize = "100"
@@ -45,9 +45,6 @@ func (c cache) declare(d *edit.Draft, n ast.Node, doc string) string {
 	if c.fallible {
 		results, found, made, keeps = "("+c.result+", error)", "kept, nil", "made, err", "err == nil && "
 	}
-	if c.unless != "" {
-		keeps += c.parameter + " != " + c.unless + " && "
-	}
 	d.Declare(n, d.Code(d.FileScope(n), `var %[1]s struct {
 		sync.RWMutex
 		results map[string]`+c.result+`
@@ -69,7 +66,9 @@ func (c cache) declare(d *edit.Draft, n ast.Node, doc string) string {
 			%[1]s.results = make(map[string]`+c.result+`)
 		}
 		if `+keeps+`len(%[4]s) <= 1024 && len(%[1]s.results) < `+cacheSize+` {
-			%[1]s.results[%[4]s] = made
+			if `+c.keeps+` {
+				%[1]s.results[%[4]s] = made
+			}
 		}
 		return `+made+`
 	}`, d.GlobalName(n, nil, name+"Cache"), name, doc, c.parameter))

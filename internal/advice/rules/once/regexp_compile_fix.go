@@ -68,6 +68,8 @@ func onlyMatches(d *edit.Draft, call *ast.CallExpr) bool {
 func cacheRegexp(d *edit.Draft, call *ast.CallExpr, function string) {
 	d.Summary = "keep each compiled pattern"
 	c := cache{name: strings.ToLower(function[:1]) + function[1:] + "Regexp", of: "regexp." + function, parameter: "pattern", result: "*regexp.Regexp"}
+	// A short pattern with a counted repetition can compile to megabytes. Written out, it is as long.
+	c.keeps = "tree, err := syntax.Parse(pattern, syntax.Perl); err == nil && len(tree.Simplify().String()) <= 16<<10"
 	c.fallible = !strings.HasPrefix(function, "Must")
 	if strings.Contains(function, "Compile") {
 		d.Replace(call.Fun, cached(d, call, c))

@@ -33,7 +33,7 @@ func bufferWrites(d *edit.Draft, write *ast.CallExpr) {
 	d.RequirePlainExits(loop, nil)
 	requireNoOtherWriter(d, stream, loop)
 	d.Summary = "buffer the writes, and flush after the loop"
-	d.Condition = "nothing needs the writes to " + types.ExprString(stream) + " one by one or before the loop ends, nothing else writes there meanwhile, and errors may come later"
+	d.Condition = "nothing needs the writes to " + types.ExprString(stream) + " one by one, before the loop ends or after a panic in it, nothing else writes there meanwhile, and errors may come later"
 
 	b := buffering{Draft: d, loop: loop, name: d.LocalName(loop, "bw", "buffered")}
 	for use := range code.All[ast.Expr](loop) {
@@ -182,11 +182,12 @@ func (b buffering) checkedFlush(at token.Pos) string {
 			name, ok := n.(*ast.Ident)
 			return code.Is[*ast.BranchStmt](n) || ok && b.Object(name) != err && !b.MeansTheSameAt(name, at)
 		}) {
-			operator := ":="
-			if b.LookUp(at, err.Name()) == err { // a bare return may need it
-				operator = "="
+			if b.LookUp(at, err.Name()) != err {
+				return b.Code(at, "if %[1]s := %[2]s.Flush(); %[1]s != nil %[3]s", err.Name(), b.name, check.Body)
 			}
-			return b.Code(at, "if %[1]s %[2]s %[3]s.Flush(); %[1]s != nil %[4]s", err.Name(), operator, b.name, check.Body)
+			// A bare return may need the variable, and a flush that succeeds must leave an earlier error in it.
+			body := strings.TrimSpace(b.Text(code.Stretch(check.Body.Lbrace+1, check.Body.Rbrace)))
+			return b.Code(at, "if %[1]s := %[2]s.Flush(); %[1]s != nil {\n%[3]s = %[1]s\n%[4]s\n}", b.LocalName(check, "flushErr"), b.name, err.Name(), body)
 		}
 	}
 	if !b.returnsError() {

@@ -11,6 +11,7 @@ import (
 	"os"
 	"reflect"
 	"runtime"
+	"strings"
 )
 
 type pair struct {
@@ -22,7 +23,7 @@ func main() {
 	failed := false
 	for _, p := range pairs {
 		oldAllocated, oldKept := memory(p.old)
-		if allocated, kept := memory(p.new); allocated > oldAllocated+100<<10 || kept > oldKept+200<<10 {
+		if allocated, kept := memory(p.new); allocated > 2*oldAllocated+calls(p.name)*100<<10 || kept > oldKept+200<<10 {
 			fmt.Printf("%s allocated %d bytes and kept %d, and now %d and %d\n", p.name, oldAllocated, oldKept, allocated, kept)
 			failed = true
 		}
@@ -42,6 +43,14 @@ func main() {
 		os.Exit(1)
 	}
 	fmt.Println(len(pairs), "agree")
+}
+
+// calls is how many guesses at a size a case may make, each of which is garbage afterwards.
+func calls(name string) int64 {
+	if strings.HasPrefix(name, "Many") {
+		return 20
+	}
+	return 1
 }
 
 // memory returns the bytes that a call allocates, and those that outlast a collection, as a pool's do.

@@ -39,7 +39,7 @@ func dropFmt(d *edit.Draft, call *ast.CallExpr) {
 		}
 	}
 	d.RequireSameReads(call, reads...)
-	requireOneWayToPanic(d, call.Args)
+	d.RequireOneWayToPanic(call.Args)
 	d.Summary = "use strconv and + in place of fmt"
 	if function[0] == 'F' {
 		writeToBuffer(d, call, pieces, texts)
@@ -47,6 +47,10 @@ func dropFmt(d *edit.Draft, call *ast.CallExpr) {
 	}
 	d.Require(!code.Is[*ast.ExprStmt](d.Parent(call)), "the result is not used")
 	d.Require(len(pieces) > 1 || pieces[0].Verb != 's' || d.Slice(pieces[0].Arg) != nil, "the call copies a string, which may be its purpose")
+	// If all the other strings are empty, + gives the one that is left, which would keep the text that it was cut from.
+	mayNotCopy := !slices.ContainsFunc(pieces, func(piece code.Piece) bool { return piece.Verb != 's' })
+	isCut := func(piece code.Piece) bool { return code.Is[*ast.SliceExpr](d.Resolve(piece.Arg)) }
+	d.Require(!mayNotCopy || !slices.ContainsFunc(pieces, isCut), "the call copies a part of a string, which may be its purpose")
 	text := strings.Join(texts, " + ")
 	parent := d.Parent(call)
 	isSubscripted := len(texts) > 1 && (code.Is[*ast.SliceExpr](parent) || code.Is[*ast.IndexExpr](parent) && parent.Pos() == call.Pos())
@@ -55,27 +59,6 @@ func dropFmt(d *edit.Draft, call *ast.CallExpr) {
 		text = "(" + text + ")"
 	}
 	d.Replace(call, text)
-}
-
-// requireOneWayToPanic refuses if it could matter which operand is evaluated first. Every nil pointer gives the same panic.
-func requireOneWayToPanic(d *edit.Draft, operands []ast.Expr) {
-	risky := slices.DeleteFunc(slices.Clone(operands), func(e ast.Expr) bool { return !d.Effects(e).MayPanic })
-	allCalls := !slices.ContainsFunc(risky, func(e ast.Expr) bool { return d.Callee(e) == nil })
-	onlyNil := !slices.ContainsFunc(risky, func(e ast.Expr) bool {
-		return code.Has(e, func(part ast.Expr) bool {
-			return !code.Is[*ast.Ident](part) && !code.Is[*ast.SelectorExpr](part) && d.Converted(part) == nil
-		})
-	})
-	sameElement := !slices.ContainsFunc(risky, func(e ast.Expr) bool { return !d.Same(owner(e), owner(risky[0])) })
-	d.Require(len(risky) < 2 || allCalls || onlyNil || sameElement, "several arguments may panic, and which does first could change")
-}
-
-// owner returns the x of x.a.b.
-func owner(e ast.Expr) ast.Expr {
-	if selector, ok := ast.Unparen(e).(*ast.SelectorExpr); ok {
-		return owner(code.Owner(selector))
-	}
-	return e
 }
 
 // printed spells a string with the text that fmt prints for a piece.
@@ -129,8 +112,9 @@ func writeToBuffer(d *edit.Draft, call *ast.CallExpr, pieces []code.Piece, texts
 	}
 	// In several writes, no argument may see the buffer half written, or leave it so by a panic.
 	_, index := d.Siblings(s)
+	maySeeBuffer := func(e ast.Expr) bool { return d.Slice(e) != nil || d.Callee(e) != nil }
 	apart := index >= 0 && d.Effects(writer).IsPure() && !slices.ContainsFunc(pieces, func(piece code.Piece) bool {
-		return piece.Arg != nil && (!d.Effects(piece.Arg).IsInert() || d.Slice(piece.Arg) != nil || code.Has(piece.Arg, func(c *ast.CallExpr) bool { return d.Callee(c) != nil }))
+		return piece.Arg != nil && (!d.Effects(piece.Arg).IsInert() || code.Has(piece.Arg, maySeeBuffer))
 	})
 	if !apart {
 		texts = []string{strings.Join(texts, " + ")}

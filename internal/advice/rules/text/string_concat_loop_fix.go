@@ -72,116 +72,6 @@ func joined(d *edit.Draft, parts []ast.Expr) string {
 	return strings.Join(texts, " + ")
 }
 
-func isOnlyAppendedTo(d *edit.Draft, v *types.Var) bool {
-	initial, _ := d.Assigned(d.Name(v))
-	if d.Definition(v) == nil || initial != nil && code.Has(initial, func(name *ast.Ident) bool { return name.Name == v.Name() }) {
-		return false
-	}
-	return !slices.ContainsFunc(d.Writes(v)[1:], func(w code.Write) bool {
-		a, ok := readAddition(d, d.Parent(w.At), v)
-		return (!ok || a.atFront) && !isRestart(d, w, v)
-	})
-}
-
-// isRestart reports whether a write is a statement that gives v a value which owes nothing to its last.
-func isRestart(d *edit.Draft, w code.Write, v *types.Var) bool {
-	assign, ok := d.Parent(w.At).(*ast.AssignStmt)
-	if !ok || w.Value == nil || len(assign.Lhs) > 1 {
-		return false
-	}
-	_, index := d.Siblings(assign)
-	return isEmptyString(d, w.Value) || index >= 0 && !d.Mentions(w.Value, v) && !d.IsCaptured(v)
-}
-
-func declareBuilder(d *edit.Draft, v *types.Var) {
-	d.Summary = "build the string in a strings.Builder"
-	if d.IsCaptured(v) {
-		for _, ref := range d.Refs(v) {
-			d.Require(d.IsAlone(ref), "a call beside %s might change it", ref)
-			d.Require(code.Enclosing[*ast.GoStmt](d.Program, ref) == nil, "a goroutine uses %s", ref)
-		}
-	}
-	s := d.Definition(v)
-	declaration := d.Code(s.Pos(), "var %s strings.Builder", v.Name())
-	if initial, _ := d.Assigned(d.Name(v)); !isEmptyString(d, initial) {
-		declaration += "\n" + v.Name() + ".WriteString(" + d.Text(initial) + ")"
-	}
-	d.Replace(s, declaration)
-	useBuilder(d, v, v.Name(), d.TopLevel(s))
-}
-
-func isEmptyString(d *edit.Draft, e ast.Expr) bool {
-	return e == nil || d.IsZero(e)
-}
-
-// useBuilder turns the uses of v within scope into calls on a Builder.
-func useBuilder(d *edit.Draft, v *types.Var, builder string, scope ast.Node) {
-	var done []ast.Node
-	for _, w := range d.Writes(v) {
-		if w.At == ast.Expr(d.Name(v)) || !code.Within(w.At, scope) {
-			continue
-		}
-		if a, ok := readAddition(d, d.Parent(w.At), v); ok {
-			done = append(done, writeParts(d, a, v, builder))
-			continue
-		}
-		text := builder + ".Reset()"
-		if !isEmptyString(d, w.Value) {
-			text += "\n" + builder + ".WriteString(" + d.Text(w.Value) + ")"
-		}
-		d.Replace(d.Parent(w.At), text)
-		done = append(done, d.Parent(w.At))
-	}
-	for _, ref := range d.Refs(v) {
-		if !code.Within(ref, scope) || slices.ContainsFunc(done, func(n ast.Node) bool { return code.Within(ref, n) }) {
-			continue
-		}
-		test, isTest := d.ComparedVar(d.Parent(ref), v)
-		switch {
-		case d.IsBuiltin(d.Parent(ref), "len"):
-			d.Replace(d.Parent(ref), builder+".Len()")
-		case isTest && test.Op == token.EQL && isEmptyString(d, test.Y):
-			d.Replace(d.Parent(ref), builder+".Len() == 0")
-		case isTest && test.Op == token.NEQ && isEmptyString(d, test.Y):
-			d.Replace(d.Parent(ref), builder+".Len() > 0")
-		default:
-			d.Replace(ref, builder+".String()")
-		}
-	}
-}
-
-// writeParts rewrites an addition, and returns the stretch of it that has no use of v left.
-func writeParts(d *edit.Draft, a addition, v *types.Var, builder string) ast.Node {
-	if slices.ContainsFunc(a.parts, func(part ast.Expr) bool { return d.Mentions(part, v) }) {
-		head := code.Stretch(a.Pos(), a.parts[0].Pos())
-		d.Require(!strings.Contains(d.Text(head), "(") && a.parts[len(a.parts)-1].End() == a.End(), "the addition has parentheses")
-		d.Replace(head, builder+".WriteString(")
-		d.Splice(a.End(), a.End(), ")")
-		return head
-	}
-	// One write for each part saves joining them. That reads each part before the
-	// next is worked out, and leaves the first ones written if a later one panics.
-	_, index := d.Siblings(a.AssignStmt)
-	effects := d.Effects(a.Rhs[0])
-	apart := index >= 0 && (!d.IsCaptured(v) || !effects.MayPanic) && (effects.IsPure() || !slices.ContainsFunc(a.parts, func(part ast.Expr) bool {
-		return !d.IsSteady(part) && d.Callee(part) == nil
-	}))
-	if !apart {
-		d.Replace(a.AssignStmt, builder+".WriteString("+joined(d, a.parts)+")")
-		return a.AssignStmt
-	}
-	var writes []string
-	for _, part := range a.parts {
-		if r := d.Converted(part); r != nil && types.Identical(d.TypeOf(r), types.Typ[types.Rune]) {
-			writes = append(writes, builder+".WriteRune("+d.Text(r)+")")
-		} else {
-			writes = append(writes, builder+".WriteString("+d.Text(part)+")")
-		}
-	}
-	d.Replace(a.AssignStmt, strings.Join(writes, "\n"))
-	return a.AssignStmt
-}
-
 // loopOfAdditions returns the outermost loop around a in which v gets nothing but additions at the same end.
 func loopOfAdditions(d *edit.Draft, a addition, v *types.Var) (found ast.Stmt) {
 	d.Require(!d.IsCaptured(v), "a closure uses %s", a.Lhs[0])
@@ -205,21 +95,6 @@ func startsEmpty(d *edit.Draft, v *types.Var, loop ast.Stmt) bool {
 	outer := d.Loop(loop)
 	return (v.Kind() == types.ResultVar || d.Definition(v) != nil && isEmptyString(d, initial)) && (outer == nil || code.DeclaredIn(v, code.Body(outer))) &&
 		!slices.ContainsFunc(d.Writes(v), func(w code.Write) bool { return w.At != ast.Expr(d.Name(v)) && w.At.Pos() < loop.Pos() })
-}
-
-func buildInLoop(d *edit.Draft, a addition, v *types.Var) {
-	d.Summary = "build the string in a strings.Builder"
-	loop := loopOfAdditions(d, a, v)
-	builder := d.LocalName(loop, "b", "sb", v.Name()+"Builder")
-	start := d.Code(loop.Pos(), "var %s strings.Builder", builder)
-	if !startsEmpty(d, v, loop) {
-		start += "\n" + builder + ".WriteString(" + v.Name() + ")"
-	}
-	d.InsertBefore(loop, start)
-	useBuilder(d, v, builder, loop)
-	if d.CanFinish(loop) {
-		d.InsertAfter(loop, v.Name()+" = "+builder+".String()")
-	}
 }
 
 func joinInReverse(d *edit.Draft, first addition, v *types.Var) {

@@ -40,7 +40,7 @@ func joinPieces(d *edit.Draft, text ast.Expr) {
 	d.Require(len(lines) > 1, "the pieces are not added one right after another")
 	d.Require(d.Effects(code.Nodes(parts)...).ChangesNothing(), "a piece has effects, and their order could change")
 	d.Require(len(d.CommentsIn(whole)) == 0, "a comment would be parted from its line")
-	requireOneWayToPanic(d, parts)
+	d.RequireOneWayToPanic(parts)
 	d.Summary = "join the pieces in one expression"
 
 	joined := strings.Join(lines, " +\n")

@@ -207,3 +207,20 @@ func FirstOfGroup(s string) int {
 	)
 	return copied + int(scratch[1])
 }
+
+func MissHeldWhileWaiting(s string) int {
+	var buf bytes.Buffer
+	buf.WriteString(s)
+	size := make(chan int, 1)
+	size <- buf.Len()
+	return <-size
+}
+
+func MissNested(depth int) int {
+	scratch := make([]byte, 4096)
+	scratch[0] = byte(depth)
+	if depth <= 0 {
+		return 0
+	}
+	return int(scratch[0]) + MissNested(depth-1)
+}

@@ -90,3 +90,23 @@ func Places(s string) []int {
 	}
 	return places['a']
 }
+
+type weigher interface{ weight(string) int }
+
+type link struct{ next weigher }
+
+func (l link) weight(s string) int { return missWeight(s, l.next) }
+
+func missWeight(s string, next weigher) int {
+	seen := map[byte]string{}
+	for i := 0; i < len(s); i++ {
+		seen[s[i]] = s
+	}
+	return len(seen) + next.weight(s)
+}
+
+func MissTwoIndexes(s, t string, i int) int {
+	to := map[byte]byte{}
+	to[s[i]] = t[i+1]
+	return len(to)
+}

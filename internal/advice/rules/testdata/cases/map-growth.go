@@ -62,3 +62,24 @@ func GroupedIndex(words []string) (int, map[int]string) {
 	}
 	return size, byIndex
 }
+
+func MissBatches(numbers []int) (batches int) {
+	batch := map[int]int{}
+	for i, n := range numbers {
+		batch[i] = n
+		if len(batch) == 2 {
+			batch = map[int]int{}
+			batches++
+		}
+	}
+	return batches
+}
+
+var keptCounts [20]map[string]int
+
+func ManyResults() int {
+	for i := range keptCounts {
+		keptCounts[i] = Pairs(string(make([]byte, 600)))
+	}
+	return len(keptCounts[0])
+}

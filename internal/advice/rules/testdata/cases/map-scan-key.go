@@ -66,3 +66,12 @@ func MissEffect(m map[string]int) int {
 	}
 	return calls
 }
+
+func MissInterning(known map[string]int, word string) string {
+	for key := range known {
+		if key == word {
+			return key
+		}
+	}
+	return word
+}

@@ -71,3 +71,26 @@ func MissNames(s string) string {
 	names[1] += s
 	return names[1]
 }
+
+func LargeProgram() int {
+	words := 0
+	for _, pattern := range []string{`^[\pL\pN]{1,50}$`, `^a$`} {
+		if regexp.MustCompile(pattern).MatchString("a") {
+			words++
+		}
+	}
+	return words
+}
+
+var (
+	nextID    = 0
+	firstRule = struct {
+		id    int
+		check func(string) bool
+	}{nextID, isDigits}
+	secondID = func() int { nextID++; return nextID }()
+)
+
+func isDigits(s string) bool { return regexp.MustCompile(`^[0-9]+$`).MatchString(s) }
+
+func OrderOfVariables(s string) (int, int, bool) { return firstRule.id, secondID, firstRule.check(s) }

@@ -1,6 +1,7 @@
 package cases
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 )
@@ -66,3 +67,14 @@ func MissTwoPanics(words []string, numbers []int) string {
 const idFormat = "id-%d"
 
 func NamedFormat(n int) string { return fmt.Sprintf(idFormat, n) }
+
+func OwnBytes(s string) string {
+	var buf bytes.Buffer
+	buf.WriteString(s + "some text")
+	body := buf.Bytes()
+	buf.Reset()
+	fmt.Fprintf(&buf, "<p>%s</p>", string(body))
+	return buf.String()
+}
+
+func MissCopyOfPart(prefix, line string) string { return fmt.Sprintf("%s%s", prefix, line[:1]) }

@@ -155,3 +155,58 @@ func MissLargeConstant(n int) (out []int) {
 var negatives = make([]int, 1<<15)
 
 func FewOfMany(n int) int { return len(Positive(negatives)) + halfway(n, 1000000) }
+
+func childrenOf(parents []int, id int) []int {
+	var children []int
+	for i, parent := range parents {
+		if parent == id {
+			children = append(children, i)
+		}
+	}
+	return children
+}
+
+func RoomOfResult() bool {
+	finders := []func([]int, int) []int{childrenOf}
+	return cap(finders[0](append(make([]int, 5000), 7), 7)) < 10
+}
+
+var keptChildren [20][]int
+
+func ManyChildren() int {
+	parents := append(make([]int, 5000), 7)
+	for i := range keptChildren {
+		keptChildren[i] = childrenOf(parents, 7)
+	}
+	return len(keptChildren[0])
+}
+
+func Labelled(rows [][]int) (found []int) {
+	for _, row := range rows {
+		found = append(found, len(row))
+	}
+search:
+	for _, row := range rows {
+		for range row {
+			break search
+		}
+	}
+	return found
+}
+
+func decode(b byte) (op [64]int) {
+	if b == 0 {
+		panic("bad input")
+	}
+	return op
+}
+
+func decodeAll(data []byte) int {
+	var ops [][64]int
+	for _, b := range data {
+		ops = append(ops, decode(b))
+	}
+	return len(ops)
+}
+
+func BadInput() int { return decodeAll(make([]byte, 10000)) }

@@ -199,3 +199,20 @@ func Spelled(words []string, width int) (string, string) {
 	}
 	return all, padded
 }
+
+func withNotes(body string, notes []string) string {
+	s := body
+	for _, note := range notes {
+		if s != "" {
+			s += "\n"
+		}
+		s += note
+	}
+	return s
+}
+
+func Notes(body string, notes []string) string { return withNotes(body, notes) }
+
+var longBody = string(make([]byte, 1<<18))
+
+func NoNotes() int { return len(withNotes(longBody, nil)) }

@@ -1,6 +1,7 @@
 package cases
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -64,4 +65,23 @@ func missOnlyStrings(w io.StringWriter, lines []string) {
 	for _, line := range lines {
 		w.WriteString(line)
 	}
+}
+
+func export(w io.Writer, rows []string) (err error) {
+	for _, row := range rows {
+		if row == "" {
+			err = errors.New("an empty row")
+			break
+		}
+		if _, err = io.WriteString(w, row); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+func EarlierError(rows []string) (string, error) {
+	var out bytes.Buffer
+	err := export(&out, rows)
+	return out.String(), err
 }
