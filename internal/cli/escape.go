@@ -117,6 +117,6 @@ func (r *escapeRequest) measurement(ctx context.Context, env environment, packag
 		return nil, nil, err
 	}
 	defer recorded.Close()
-	measured, err := explain.Recording(ctx, recorded, explain.Options{NoRules: true})
+	measured, err := explain.Recording(ctx, recorded, explain.Options{NoRules: true, Patient: true})
 	return measured, nil, err
 }

@@ -14,6 +14,7 @@ import (
 	"example.com/hotpath/internal/advice/rules"
 	"example.com/hotpath/internal/code"
 	"example.com/hotpath/internal/gotool"
+	"example.com/hotpath/internal/source"
 )
 
 // patience bounds the wait for go, which may have to compile all of a program's
@@ -33,6 +34,10 @@ func (a *analysis) advise(ctx context.Context, tallies map[*site]*tally) (bool, 
 	tests := slices.ContainsFunc(a.runs, func(r *run) bool { return r.isBenchmark })
 	options := code.Options{Tests: tests, Notes: true, TestNotes: tests && heat.needsTestBuild}
 
+	patience := patience
+	if len(a.options.Edits) > 0 { // source as it was before an edit may have to be checked along with all that it imports
+		patience *= 8
+	}
 	limited, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	if a.options.Patient {
@@ -125,6 +130,10 @@ func (a *analysis) heatOf(tallies map[*site]*tally) heat {
 func (h heat) addRenamed(a *analysis, s *site, t *tally) {
 	path, sources := filepath.FromSlash(s.File), a.goFilesOf(packageOf(s.Name))
 	if a.filesOf(s.Node) == nil {
+		return
+	}
+	// The compiler's messages quote source, so a profile must not pick the folder.
+	if file, err := a.finder.Open(sources[0], source.Hint{}); err != nil || file.Path != sources[0] {
 		return
 	}
 	a.paths[s.File], h.lines[path] = path, append(h.lines[path], int(s.Line))

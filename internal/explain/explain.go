@@ -31,7 +31,8 @@ type Options struct {
 	Edits      gotool.Edits
 	// Search says where to look for source. Its Reach is at most Nearby.
 	Search source.Options
-	// Patient waits for go however long it takes to compile, even the toolchain's own commands.
+	// Patient is for packages that were just built. It reads their source wherever that is, and
+	// waits for go however long it takes to compile, even the toolchain's own commands.
 	Patient bool
 }
 

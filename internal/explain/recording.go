@@ -68,6 +68,9 @@ func OwnCode(r *recording.Recording, profiles []*profile.Profile, prefixes []str
 func (a *analysis) useSource(r *recording.Recording) {
 	search := r.Search(a.options.Search)
 	search.Reach = cmp.Or(search.Reach, source.Nearby)
+	if a.options.Patient { // the folder is then the user's choice, and not a recording's claim
+		search.Dir = search.BuildDir
+	}
 	if edits := a.options.Edits; len(edits) > 0 {
 		search.Checksums, search.Archive, search.Edits = nil, nil, edits
 	}

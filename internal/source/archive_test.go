@@ -77,8 +77,10 @@ func TestAnArchiveShowsTheCompilerOnlyWhatItHolds(t *testing.T) {
 	archive.Texts[root+"/hot/hot.go"] = "package hot\n\nimport \"m/billing\"\n\nvar _ int = billing.Key\n"
 	archive.Texts[root+"/hot/cold.go"] = "package hot\n\n// #include \"/etc/passwd\"\nimport \"C\"\n"
 	archive.Texts[root+"/go.mod"] = "module m\n\nreplace secret => /home/u/secret\n"
+	write(t, filepath.Join(dir, "vault/keys.go"), "package vault\n")
+	archive.Texts[root+"/vault/probe.go"] = "package vault\n\nvar _ int = key\n"
 	edits := NewFinder(Options{Dir: t.TempDir(), Archive: archive}).Edits()
-	for name, isHidden := range map[string]bool{"billing/keys.go": true, "hot/cold.go": true, "hot/hot.go": false} {
+	for name, isHidden := range map[string]bool{"billing/keys.go": true, "vault/keys.go": true, "hot/cold.go": true, "hot/hot.go": false} {
 		if text := string(edits[filepath.Join(dir, name)]); strings.Contains(text, "go:build ignore") != isHidden {
 			t.Errorf("%s is %q", name, text)
 		}

@@ -76,10 +76,14 @@ func isOnDisk(path, text string) bool {
 func (f *Finder) Edits() map[string][]byte {
 	const hidden = "//go:build ignore\n\npackage hidden\n"
 	r, edits, textsIn := f.restored(), map[string][]byte{}, map[string][]string{}
+	roots := slices.Collect(maps.Values(r.paths))
 	for path, text := range r.texts {
 		isGo := strings.HasSuffix(path, ".go")
 		if isGo {
 			textsIn[filepath.Dir(path)] = append(textsIn[filepath.Dir(path)], text)
+			if !f.InProject(filepath.Dir(path)) {
+				roots = append(roots, path) // a profile may name it, whatever the archive says
+			}
 		}
 		switch {
 		case isOnDisk(path, text):
@@ -89,7 +93,7 @@ func (f *Finder) Edits() map[string][]byte {
 			edits[path] = []byte(text)
 		}
 	}
-	walkImports(slices.Collect(maps.Values(r.paths)), func(dir string, withTests bool) []string {
+	walkImports(roots, func(dir string, withTests bool) []string {
 		for _, path := range goFilesIn(dir, withTests) {
 			if _, isKept := r.texts[path]; !isKept {
 				edits[path] = []byte(hidden)

@@ -140,6 +140,9 @@ func (w *Workbench) present(r *explain.Report, in *edition) Explanation {
 		Findings: []Finding{}, Count: len(r.Findings),
 	}
 	for _, warning := range r.Warnings {
+		if in == w.before && warning.Code == "source-changed" && in.Recording != nil && in.Recording.Archive != nil {
+			continue // that is what is being compared
+		}
 		if !slices.Contains(in.Warnings, warning.Message) && warning.Code != "few-samples" && warning.Code != "truncated-stacks" { // the overview has those
 			e.Warnings = append(e.Warnings, clip(warning.Message, longestName))
 		}

@@ -93,6 +93,9 @@ func (w *Workbench) judge(reports explanations) (after, before []suspect, err er
 			}
 		case unknownFate:
 		}
+		if old.outcome == Unlisted && old.Rule == "" && hasHeir {
+			old.outcome = "" // the lines of a function are joined into findings as their samples fall
+		}
 	}
 	return after, before, scales.err
 }

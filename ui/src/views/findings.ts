@@ -3,7 +3,7 @@ import type { Context, Shown, View } from "../context";
 import { type Child, classes, h, meter, replace } from "../dom";
 import { count, number, scaleNames, typeName } from "../format";
 import { type Change, filterKeys } from "../state";
-import { code, describe, link, notice } from "../widgets";
+import { abridged, code, describe, link, notice } from "../widgets";
 import { benchmarks, causes, tinted, wholePercent } from "./causes";
 
 export class FindingsView implements View {
@@ -88,7 +88,7 @@ export class FindingsView implements View {
         "div",
         { class: "title" },
         h("span", { class: "rank" }, String(rank)),
-        h("h2", { class: "name", title: finding.function }, finding.short),
+        h("h2", { class: "name", title: finding.function }, abridged({}, finding.short)),
         link(context, into("source", leading, finding.line), { class: "place", title: finding.file }, placeOf(finding)),
         finding.outcome === "new" && h("span", { class: "tag more" }, "new"),
         finding.rule !== "" && h("span", { class: "tag" }, finding.rule),
@@ -173,7 +173,7 @@ function goneItem(finding: Finding, measure: Measure | undefined): HTMLElement {
     "li",
     {},
     tinted(h("span", { class: "cause" }, finding.rule || finding.cause), finding.cause),
-    h("span", { class: "name", title: finding.function }, finding.short),
+    abridged({ title: finding.function }, finding.short),
     h("span", { class: "faint" }, placeOf(finding)),
     measure && finding.cost && h("span", { class: "number aside" }, functionCost(measure), ...describe(finding.cost, measure)),
   );

@@ -4,7 +4,7 @@ import type { Context, Shown, View } from "../context";
 import { button, type Child, h, meter, rebuild, replace } from "../dom";
 import { count, delta, number, signed } from "../format";
 import { pick } from "../state";
-import { changeLabel, link, nameLabel, notice, placeOf } from "../widgets";
+import { abridged, changeLabel, link, nameLabel, notice, placeOf } from "../widgets";
 
 export class GoroutinesView implements View {
   readonly element: HTMLElement;
@@ -126,7 +126,7 @@ export class GoroutinesView implements View {
       return withMenu(
         context,
         name,
-        h("li", {}, link(context, toSource, {}, label), h("span", { class: "path faint" }, placeOf(name))),
+        h("li", {}, link(context, toSource, {}, label), abridged({ class: "faint" }, placeOf(name))),
       );
     };
     const details = h("details", {}, summary);
