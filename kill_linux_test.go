@@ -1,6 +1,10 @@
 package main
 
 import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/pprof"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -88,6 +92,42 @@ func TestSIGKILLLeavesNothing(t *testing.T) {
 				return len(left) == 0
 			})
 		})
+	}
+}
+
+// Without a cache folder the spool is a temporary one. Snapshots that wait there are not to be cleared away.
+func TestSIGKILLLeavesASpoolOnlyIfSnapshotsWaitInIt(t *testing.T) {
+	down := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusServiceUnavailable)
+	}))
+	defer down.Close()
+	service := httptest.NewServer(http.HandlerFunc(pprof.Index))
+	defer service.Close()
+
+	for _, c := range []struct {
+		target, awaited string
+		spoolsLeft      int
+	}{{down.URL, "*/*/hotpath-store.json", 0}, {service.URL, "*/*/*/*.snapshots", 1}} {
+		temp := t.TempDir()
+		cmd := exec.Command("hotpath", "watch", "-every", "1s", "-store", "clickhouse://"+down.Listener.Addr().String()+"/db", c.target)
+		cmd.Env = append(cmd.Environ(), recording.CacheVariable+"=off", "HOME=", "XDG_CACHE_HOME=", "TMPDIR="+temp)
+		ended, inherited, _ := os.Pipe() // the keeper holds it until its work is done
+		cmd.ExtraFiles = []*os.File{inherited}
+		if err := cmd.Start(); err != nil {
+			t.Fatal(err)
+		}
+		inherited.Close()
+		eventually(t, "there is no "+c.awaited, func() bool {
+			found, _ := filepath.Glob(filepath.Join(temp, c.awaited))
+			return len(found) > 0
+		})
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+		_, _ = io.Copy(io.Discard, ended)
+		ended.Close()
+		if left, _ := os.ReadDir(temp); len(left) != c.spoolsLeft {
+			t.Errorf("with %s, it leaves %v", c.awaited, left)
+		}
 	}
 }
 

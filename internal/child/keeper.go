@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -18,6 +19,7 @@ const keeperFlag = "-keeper"
 // A notice tells the keeper of a folder, or of the latest state of a family.
 type notice struct {
 	Folder     []byte // not a string, as JSON would change a name that is not UTF-8
+	Unless     string // a pattern of files that keep the folder
 	Family     string
 	Since, Pid int
 	Over       bool
@@ -95,7 +97,7 @@ func ServeAsKeeper() {
 		return
 	}
 	signal.Ignore(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP) // a supervisor may send these to every process
-	var folders []string
+	var folders []notice
 	families := map[string]*Family{}
 	for notices := json.NewDecoder(os.Stdin); ; {
 		var n notice
@@ -104,7 +106,7 @@ func ServeAsKeeper() {
 		}
 		switch {
 		case n.Folder != nil:
-			folders = append(folders, string(n.Folder))
+			folders = append(folders, n)
 		case n.Over:
 			delete(families, n.Family)
 		default:
@@ -114,8 +116,10 @@ func ServeAsKeeper() {
 	for _, f := range families { // first, as they write into the folders
 		f.kill()
 	}
-	for _, folder := range folders {
-		removeSoon(folder)
+	for _, n := range folders {
+		if kept, _ := fs.Glob(os.DirFS(string(n.Folder)), n.Unless); len(kept) == 0 {
+			removeSoon(string(n.Folder))
+		}
 	}
 	os.Exit(0)
 }

@@ -21,8 +21,11 @@ func Scratch(ctx context.Context) (string, error) {
 
 // RemoveAtEnd gives the keeper of ctx a temporary folder that was made in another
 // way. Its path must be absolute, and never be used again.
-func RemoveAtEnd(ctx context.Context, folder string) {
-	keeperOf(ctx).tell(notice{Folder: []byte(folder)})
+func RemoveAtEnd(ctx context.Context, folder string) { RemoveAtEndUnless(ctx, folder, "") }
+
+// RemoveAtEndUnless is RemoveAtEnd, but spares a folder in which a pattern of [io/fs.Glob] then matches.
+func RemoveAtEndUnless(ctx context.Context, folder, pattern string) {
+	keeperOf(ctx).tell(notice{Folder: []byte(folder), Unless: pattern})
 }
 
 // removeSoon tries for a while, as a dying process may still add or hold a file.

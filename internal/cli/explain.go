@@ -153,7 +153,7 @@ func (r *explainRequest) explainStore(ctx context.Context, env environment) (*ex
 		return nil, errors.New("-type must be cpu, heap, goroutine or inuse")
 	}
 	defer env.console.Progress("reading " + store.Name(r.target.names[0]))()
-	s, err := store.OpenWith(ctx, r.target.names[0], r.target.remote)
+	s, err := store.Open(ctx, r.target.names[0], r.target.remote)
 	if err != nil {
 		return nil, err
 	}

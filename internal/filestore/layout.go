@@ -30,6 +30,9 @@ const (
 	extension    = ".snapshots"
 )
 
+// SnapshotFiles is the pattern, within a store, of the files that hold snapshots.
+const SnapshotFiles = "*/*" + extension
+
 type manifest struct {
 	Version int `json:"version"`
 }

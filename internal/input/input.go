@@ -97,7 +97,7 @@ func (o *Opener) openRecording(dir string) (*Source, error) {
 }
 
 func (o *Opener) openStore(ctx context.Context, location string) (*Source, error) {
-	s, err := store.OpenWith(ctx, location, o.Remote)
+	s, err := store.Open(ctx, location, o.Remote)
 	if err != nil {
 		return nil, err
 	}

@@ -240,7 +240,7 @@ func TestAPrivateAuthority(t *testing.T) {
 	w := newWriter(t, location, WriteOptions{TLS: o})
 	save(t, w, goroutines("a", 0, 5))
 	closeWriter(t, w)
-	s, err := OpenWith(t.Context(), location, o)
+	s, err := Open(t.Context(), location, o)
 	if err != nil {
 		t.Fatal(err)
 	}

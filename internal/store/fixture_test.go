@@ -11,6 +11,7 @@ import (
 
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/remote"
 	"example.com/hotpath/internal/snapshot"
 )
 
@@ -114,7 +115,7 @@ func write(t testing.TB, location string, snapshots ...Snapshot) {
 }
 
 func tryRead(location string, f Filter, only recording.Type) (*recording.Recording, error) {
-	s, err := Open(context.Background(), location)
+	s, err := Open(context.Background(), location, remote.Options{})
 	if err != nil {
 		return nil, err
 	}

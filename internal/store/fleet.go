@@ -51,7 +51,7 @@ func newFleetSink(ctx context.Context, location string, o WriteOptions, ledger *
 	if clickhouse.IsLasting(unready) || ctx.Err() != nil {
 		return nil, errors.Join(unready, ctx.Err())
 	}
-	if f.spool, err = openSpool(db.String(), o, notices); err != nil {
+	if f.spool, err = openSpool(ctx, db.String(), o, notices); err != nil {
 		return nil, err
 	}
 	if unready != nil {

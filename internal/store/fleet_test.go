@@ -299,7 +299,7 @@ func TestANewerFormatIsRefused(t *testing.T) {
 	sql(t, "CREATE VIEW %s.hotpath_format AS SELECT 2 AS version", database)
 	_, err := NewWriter(t.Context(), locationOf(database), WriteOptions{Every: every})
 	expectError(t, err, "use a newer hotpath")
-	_, err = Open(t.Context(), locationOf(database))
+	_, err = Open(t.Context(), locationOf(database), remote.Options{})
 	expectError(t, err, "use a newer hotpath")
 }
 

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"example.com/hotpath/internal/child"
 	"example.com/hotpath/internal/filestore"
 	"example.com/hotpath/internal/recording"
 	"example.com/hotpath/internal/snapshot"
@@ -32,7 +33,7 @@ type spool struct {
 // usualCapacity keeps a long outage from filling a disk that the user has not chosen.
 const usualCapacity = 2 << 30
 
-func openSpool(database string, o WriteOptions, notices *notices) (*spool, error) {
+func openSpool(ctx context.Context, database string, o WriteOptions, notices *notices) (*spool, error) {
 	if o.Spool != "" {
 		return openSpoolIn(o.Spool, database, o, notices)
 	}
@@ -46,6 +47,7 @@ func openSpool(database string, o WriteOptions, notices *notices) (*spool, error
 	if err != nil {
 		return nil, fmt.Errorf("there is no place for snapshots to wait while ClickHouse is down: %w; give a folder with -spool", err)
 	}
+	child.RemoveAtEndUnless(ctx, parent, "*/"+filestore.SnapshotFiles)
 	s, err := openSpoolIn(parent, database, o, notices)
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(parent))

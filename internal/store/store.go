@@ -50,12 +50,8 @@ type Store struct {
 }
 
 // Open opens the store at a location: a folder, or clickhouse://HOST:8123/DATABASE.
-func Open(ctx context.Context, location string) (*Store, error) {
-	return OpenWith(ctx, location, remote.Options{})
-}
-
-// OpenWith is Open with the user's TLS files.
-func OpenWith(ctx context.Context, location string, tls remote.Options) (*Store, error) {
+// Of the options, it uses the TLS files.
+func Open(ctx context.Context, location string, tls remote.Options) (*Store, error) {
 	source, err := openSource(ctx, location, tls)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", Name(location), err)

@@ -24,6 +24,7 @@ import (
 	"example.com/hotpath/internal/memory"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/remote"
 	"example.com/hotpath/internal/snapshot"
 )
 
@@ -425,7 +426,7 @@ func TestTimelineOfARollingDeploy(t *testing.T) {
 		}
 		location := newLocation()
 		write(t, location, append(snapshots, goroutines("later", 3000, 1))...)
-		s, err := Open(t.Context(), location)
+		s, err := Open(t.Context(), location, remote.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}

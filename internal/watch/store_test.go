@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/remote"
 	"example.com/hotpath/internal/store"
 )
 
@@ -40,7 +41,7 @@ func TestAStackThatAwaitsACollectionLosesNoAllocations(t *testing.T) {
 		runtime.GC()
 	}
 
-	kept, err := store.Open(t.Context(), folder)
+	kept, err := store.Open(t.Context(), folder, remote.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -81,7 +81,7 @@ func (in *Input) openRecording(dir string, console *term.Console) (*Input, error
 }
 
 func openStore(ctx context.Context, sources explore.Sources, console *term.Console) (*Input, error) {
-	s, err := store.OpenWith(ctx, sources.Profiles[0], sources.Input.Remote)
+	s, err := store.Open(ctx, sources.Profiles[0], sources.Input.Remote)
 	if err != nil {
 		return nil, err
 	}
