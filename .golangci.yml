@@ -26,450 +26,67 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
-    # The layers of docs/architecture.md. A package may import those of ours that
-    # its rule lists, and a rule may list only packages that come before its own.
+    # The rows of docs/architecture.md, from the bottom. A package imports only from its own row and
+    # those below it. The top row, the ways in, may import anything.
     depguard:
       rules:
-        independent:
+        sys:
           list-mode: lax
-          files: # every package that has no rule below
-            - "**/internal/**"
-            - "!$test"
-            - "!**/examples/**"
-            - "!**/benchmarks/**"
-            - "!**/internal/limit/*.go"
-            - "!**/internal/memory/*.go"
-            - "!**/internal/profile/*.go"
-            - "!**/internal/symbol/*.go"
-            - "!**/internal/textprofile/*.go"
-            - "!**/internal/recording/*.go"
-            - "!**/internal/snapshot/*.go"
-            - "!**/internal/filestore/*.go"
-            - "!**/internal/clickhouse/*.go"
-            - "!**/internal/store/*.go"
-            - "!**/internal/input/*.go"
-            - "!**/internal/query/*.go"
-            - "!**/internal/gotool/*.go"
-            - "!**/internal/picture/*.go"
-            - "!**/internal/code/*.go"
-            - "!**/internal/rules/*.go"
-            - "!**/internal/rewrite/*.go"
-            - "!**/internal/escape/*.go"
-            - "!**/internal/fix/*.go"
-            - "!**/internal/report/*.go"
-            - "!**/internal/listing/*.go"
-            - "!**/internal/explore/*.go"
-            - "!**/internal/capture/*.go"
-            - "!**/internal/explain/*.go"
-            - "!**/internal/load/*.go"
-            - "!**/internal/watch/*.go"
-            - "!**/internal/revision/*.go"
-            - "!**/internal/compare/*.go"
-            - "!**/internal/bench/*.go"
-            - "!**/internal/stopwatch/*.go"
-            - "!**/internal/calltree/*.go"
-            - "!**/internal/workbench/*.go"
-            - "!**/internal/web/*.go"
-            - "!**/internal/shell/*.go"
-            - "!**/internal/cli/*.go"
-          deny: &ours
-            - pkg: example.com/hotpath
-              desc: this breaks the layers of docs/architecture.md
-        limit:
-          list-mode: lax
-          files: ["**/internal/limit/*.go", "!$test"]
-          deny: *ours
-          allow:
-            - example.com/hotpath/internal/unit
+          files: ["**/internal/sys/**", "**/internal/testkit/**", "!$test"]
+          deny: &ours [{pkg: example.com/hotpath, desc: that is in a higher row}]
+          allow: [&sys example.com/hotpath/internal/sys, &testkit example.com/hotpath/internal/testkit]
         profile:
           list-mode: lax
-          files: ["**/internal/profile/*.go", "!$test"]
+          files: ["**/internal/profile/**", "!$test"]
           deny: *ours
-          allow:
-            - example.com/hotpath/internal/limit
-            - example.com/hotpath/internal/intern
-            - example.com/hotpath/internal/unit
-            - example.com/hotpath/internal/gunzip
-        memory:
+          allow: [*sys, *testkit, &profile example.com/hotpath/internal/profile]
+        gocode:
           list-mode: lax
-          files: ["**/internal/memory/*.go", "!$test"]
+          files: ["**/internal/gocode/**", "!$test"]
           deny: *ours
-          allow:
-            - example.com/hotpath/internal/unit
-        symbol:
+          allow: [*sys, *testkit, *profile, &gocode example.com/hotpath/internal/gocode]
+        data:
           list-mode: lax
-          files: ["**/internal/symbol/*.go", "!$test"]
+          files: ["**/internal/data/**", "**/internal/pprof/**", "!$test"]
           deny: *ours
-          allow:
-            - example.com/hotpath/internal/profile
-        textprofile:
+          allow: [*sys, *testkit, *profile, *gocode, &data example.com/hotpath/internal/data, &pprof example.com/hotpath/internal/pprof]
+        measure:
           list-mode: lax
-          files: ["**/internal/textprofile/*.go", "!$test"]
+          files: ["**/internal/measure/**", "!$test"]
           deny: *ours
-          allow:
-            - example.com/hotpath/internal/logtext
-            - example.com/hotpath/internal/limit
-            - example.com/hotpath/internal/profile
-        recording:
+          allow: [*sys, *testkit, *profile, *gocode, *data, *pprof, &measure example.com/hotpath/internal/measure]
+        finding:
           list-mode: lax
-          files: ["**/internal/recording/*.go", "!$test"]
+          files: ["**/internal/finding/**", "!$test"]
           deny: *ours
-          allow:
-            - example.com/hotpath/internal/limit
-            - example.com/hotpath/internal/source
-            - example.com/hotpath/internal/memory
-            - example.com/hotpath/internal/profile
-        snapshot:
+          allow: [*sys, *testkit, *profile, *gocode, *data, *pprof, *measure, &finding example.com/hotpath/internal/finding]
+        advice:
           list-mode: lax
-          files: ["**/internal/snapshot/*.go", "!$test"]
+          files: ["**/internal/advice/**", "!$test"]
           deny: *ours
-          allow:
-            - example.com/hotpath/internal/profile
-            - example.com/hotpath/internal/memory
-        filestore:
+          allow: [*sys, *testkit, *profile, *gocode, *data, *pprof, *measure, *finding, &advice example.com/hotpath/internal/advice]
+        target:
           list-mode: lax
-          files: ["**/internal/filestore/*.go", "!$test"]
+          files: ["**/internal/target/**", "**/internal/attribute/**", "!$test"]
           deny: *ours
-          allow:
-            - example.com/hotpath/internal/profile
-            - example.com/hotpath/internal/atomicfile
-            - example.com/hotpath/internal/snapshot
-        clickhouse:
+          allow: [*sys, *testkit, *profile, *gocode, *data, *pprof, *measure, *finding, *advice, &target example.com/hotpath/internal/target, &attribute example.com/hotpath/internal/attribute]
+        verify:
           list-mode: lax
-          files: ["**/internal/clickhouse/*.go", "!$test"]
+          files: ["**/internal/verify/**", "!$test"]
           deny: *ours
-          allow:
-            - example.com/hotpath/internal/profile
-            - example.com/hotpath/internal/remote
-            - example.com/hotpath/internal/snapshot
-        store:
+          allow: [*sys, *testkit, *profile, *gocode, *data, *pprof, *measure, *finding, *advice, *target, *attribute, &verify example.com/hotpath/internal/verify]
+        job:
           list-mode: lax
-          files: ["**/internal/store/*.go", "!$test"]
+          files: ["**/internal/job/**", "!$test"]
           deny: *ours
-          allow:
-            - example.com/hotpath/internal/unit
-            - example.com/hotpath/internal/profile
-            - example.com/hotpath/internal/memory
-            - example.com/hotpath/internal/remote
-            - example.com/hotpath/internal/recording
-            - example.com/hotpath/internal/snapshot
-            - example.com/hotpath/internal/filestore
-            - example.com/hotpath/internal/clickhouse
-        input:
-          list-mode: lax
-          files: ["**/internal/input/*.go", "!$test"]
-          deny: *ours
-          allow:
-            - example.com/hotpath/internal/child
-            - example.com/hotpath/internal/limit
-            - example.com/hotpath/internal/unzstd
-            - example.com/hotpath/internal/gunzip
-            - example.com/hotpath/internal/profile
-            - example.com/hotpath/internal/remote
-            - example.com/hotpath/internal/textprofile
-            - example.com/hotpath/internal/recording
-            - example.com/hotpath/internal/store
-        query:
-          list-mode: lax
-          files: ["**/internal/query/*.go", "!$test"]
-          deny: *ours
-          allow:
-            - example.com/hotpath/internal/unit
-            - example.com/hotpath/internal/profile
-        gotool:
-          list-mode: lax
-          files: ["**/internal/gotool/*.go", "!$test"]
-          deny: *ours
-          allow:
-            - example.com/hotpath/internal/child
-        picture:
-          list-mode: lax
-          files: ["**/internal/picture/*.go", "!$test"]
-          deny: *ours
-          allow:
-            - example.com/hotpath/internal/layout
-        code:
-          list-mode: lax
-          files: ["**/internal/code/*.go", "!$test"]
-          deny: *ours
-          allow:
-            - example.com/hotpath/internal/gotool
-        rules:
-          list-mode: lax
-          files: ["**/internal/rules/*.go", "!$test"]
-          deny: *ours
-          allow:
-            - example.com/hotpath/internal/code
-        rewrite:
-          list-mode: lax
-          files: ["**/internal/rewrite/*.go", "!$test"]
-          deny: *ours
-          allow:
-            - example.com/hotpath/internal/gotool
-            - example.com/hotpath/internal/code
-            - example.com/hotpath/internal/rules
-        report:
-          list-mode: lax
-          files: ["**/internal/report/*.go", "!$test"]
-          deny: *ours
-          allow:
-            - example.com/hotpath/internal/intern
-            - example.com/hotpath/internal/unit
-            - example.com/hotpath/internal/funcname
-            - example.com/hotpath/internal/profile
-            - example.com/hotpath/internal/term
-            - example.com/hotpath/internal/source
-            - example.com/hotpath/internal/query
-            - example.com/hotpath/internal/picture
-        listing:
-          list-mode: lax
-          files: ["**/internal/listing/*.go", "!$test"]
-          deny: *ours
-          allow:
-            - example.com/hotpath/internal/unit
-            - example.com/hotpath/internal/funcname
-            - example.com/hotpath/internal/profile
-            - example.com/hotpath/internal/term
-            - example.com/hotpath/internal/source
-            - example.com/hotpath/internal/symbol
-            - example.com/hotpath/internal/query
-            - example.com/hotpath/internal/report
-        explore:
-          list-mode: lax
-          files: ["**/internal/explore/*.go", "!$test"]
-          deny: *ours
-          allow:
-            - example.com/hotpath/internal/profile
-            - example.com/hotpath/internal/atomicfile
-            - example.com/hotpath/internal/term
-            - example.com/hotpath/internal/source
-            - example.com/hotpath/internal/symbol
-            - example.com/hotpath/internal/recording
-            - example.com/hotpath/internal/input
-            - example.com/hotpath/internal/query
-            - example.com/hotpath/internal/report
-            - example.com/hotpath/internal/listing
-        capture:
-          list-mode: lax
-          files: ["**/internal/capture/*.go", "!$test"]
-          deny: *ours
-          allow:
-            - example.com/hotpath/internal/limit
-            - example.com/hotpath/internal/gunzip
-            - example.com/hotpath/internal/memory
-            - example.com/hotpath/internal/profile
-            - example.com/hotpath/internal/child
-            - example.com/hotpath/internal/term
-            - example.com/hotpath/internal/source
-            - example.com/hotpath/internal/remote
-            - example.com/hotpath/internal/recording
-            - example.com/hotpath/internal/gotool
-        explain:
-          list-mode: lax
-          files: ["**/internal/explain/*.go", "!$test"]
-          deny: *ours
-          allow:
-            - example.com/hotpath/internal/memory
-            - example.com/hotpath/internal/unit
-            - example.com/hotpath/internal/funcname
-            - example.com/hotpath/internal/profile
-            - example.com/hotpath/internal/term
-            - example.com/hotpath/internal/source
-            - example.com/hotpath/internal/recording
-            - example.com/hotpath/internal/query
-            - example.com/hotpath/internal/report
-            - example.com/hotpath/internal/gotool
-            - example.com/hotpath/internal/code
-            - example.com/hotpath/internal/rules
-        escape:
-          list-mode: lax
-          files: ["**/internal/escape/*.go", "!$test"]
-          deny: *ours
-          allow:
-            - example.com/hotpath/internal/funcname
-            - example.com/hotpath/internal/term
-            - example.com/hotpath/internal/gotool
-            - example.com/hotpath/internal/code
-            - example.com/hotpath/internal/explain
-        fix:
-          list-mode: lax
-          files: ["**/internal/fix/*.go", "!$test"]
-          deny: *ours
-          allow:
-            - example.com/hotpath/internal/atomicfile
-            - example.com/hotpath/internal/term
-            - example.com/hotpath/internal/gotool
-            - example.com/hotpath/internal/code
-            - example.com/hotpath/internal/rules
-            - example.com/hotpath/internal/rewrite
-            - example.com/hotpath/internal/compare
-            - example.com/hotpath/internal/capture
-            - example.com/hotpath/internal/explain
-            - example.com/hotpath/internal/bench
-        load:
-          list-mode: lax
-          files: ["**/internal/load/*.go", "!$test"]
-          deny: *ours
-          allow:
-            - example.com/hotpath/internal/term
-            - example.com/hotpath/internal/remote
-            - example.com/hotpath/internal/recording
-            - example.com/hotpath/internal/capture
-            - example.com/hotpath/internal/explain
-        watch:
-          list-mode: lax
-          files: ["**/internal/watch/*.go", "!$test"]
-          deny: *ours
-          allow:
-            - example.com/hotpath/internal/unit
-            - example.com/hotpath/internal/intern
-            - example.com/hotpath/internal/funcname
-            - example.com/hotpath/internal/profile
-            - example.com/hotpath/internal/memory
-            - example.com/hotpath/internal/trend
-            - example.com/hotpath/internal/term
-            - example.com/hotpath/internal/remote
-            - example.com/hotpath/internal/textprofile
-            - example.com/hotpath/internal/recording
-            - example.com/hotpath/internal/store
-            - example.com/hotpath/internal/rules
-            - example.com/hotpath/internal/capture
-            - example.com/hotpath/internal/explain
-        revision:
-          list-mode: lax
-          files: ["**/internal/revision/*.go", "!$test"]
-          deny: *ours
-          allow:
-            - example.com/hotpath/internal/child
-        compare:
-          list-mode: lax
-          files: ["**/internal/compare/*.go", "!$test"]
-          deny: *ours
-          allow:
-            - example.com/hotpath/internal/logtext
-            - example.com/hotpath/internal/unit
-            - example.com/hotpath/internal/stats
-            - example.com/hotpath/internal/term
-            - example.com/hotpath/internal/textprofile
-            - example.com/hotpath/internal/recording
-        bench:
-          list-mode: lax
-          files: ["**/internal/bench/*.go", "!$test"]
-          deny: *ours
-          allow:
-            - example.com/hotpath/internal/child
-            - example.com/hotpath/internal/stats
-            - example.com/hotpath/internal/funcname
-            - example.com/hotpath/internal/term
-            - example.com/hotpath/internal/revision
-            - example.com/hotpath/internal/recording
-            - example.com/hotpath/internal/gotool
-            - example.com/hotpath/internal/compare
-            - example.com/hotpath/internal/capture
-            - example.com/hotpath/internal/explain
-        stopwatch:
-          list-mode: lax
-          files: ["**/internal/stopwatch/*.go", "!$test"]
-          deny: *ours
-          allow:
-            - example.com/hotpath/internal/stats
-            - example.com/hotpath/internal/child
-            - example.com/hotpath/internal/measure
-            - example.com/hotpath/internal/term
-            - example.com/hotpath/internal/compare
-        calltree:
-          list-mode: lax
-          files: ["**/internal/calltree/*.go", "!$test"]
-          deny: *ours
-          allow:
-            - example.com/hotpath/internal/intern
-            - example.com/hotpath/internal/profile
-            - example.com/hotpath/internal/query
-            - example.com/hotpath/internal/report
-        workbench:
-          list-mode: lax
-          files: ["**/internal/workbench/*.go", "!$test"]
-          deny: *ours
-          allow:
-            - example.com/hotpath/internal/unit
-            - example.com/hotpath/internal/funcname
-            - example.com/hotpath/internal/profile
-            - example.com/hotpath/internal/term
-            - example.com/hotpath/internal/source
-            - example.com/hotpath/internal/remote
-            - example.com/hotpath/internal/recording
-            - example.com/hotpath/internal/input
-            - example.com/hotpath/internal/query
-            - example.com/hotpath/internal/gotool
-            - example.com/hotpath/internal/layout
-            - example.com/hotpath/internal/report
-            - example.com/hotpath/internal/listing
-            - example.com/hotpath/internal/snapshot
-            - example.com/hotpath/internal/store
-            - example.com/hotpath/internal/calltree
-            - example.com/hotpath/internal/explore
-            - example.com/hotpath/internal/explain
-        web:
-          list-mode: lax
-          files: ["**/internal/web/*.go", "!$test"]
-          deny: *ours
-          allow:
-            - example.com/hotpath/internal/limit
-            - example.com/hotpath/internal/term
-            - example.com/hotpath/internal/input
-            - example.com/hotpath/internal/query
-            - example.com/hotpath/internal/report
-            - example.com/hotpath/internal/explore
-            - example.com/hotpath/internal/workbench
-        shell:
-          list-mode: lax
-          files: ["**/internal/shell/*.go", "!$test"]
-          deny: *ours
-          allow:
-            - example.com/hotpath/internal/term
-            - example.com/hotpath/internal/query
-            - example.com/hotpath/internal/report
-            - example.com/hotpath/internal/explore
-        cli:
-          list-mode: lax
-          files: ["**/internal/cli/*.go", "!$test"]
-          deny: *ours
-          allow:
-            - example.com/hotpath/internal/child
-            - example.com/hotpath/internal/unit
-            - example.com/hotpath/internal/profile
-            - example.com/hotpath/internal/term
-            - example.com/hotpath/internal/symbol
-            - example.com/hotpath/internal/remote
-            - example.com/hotpath/internal/recording
-            - example.com/hotpath/internal/store
-            - example.com/hotpath/internal/input
-            - example.com/hotpath/internal/query
-            - example.com/hotpath/internal/gotool
-            - example.com/hotpath/internal/explore
-            - example.com/hotpath/internal/capture
-            - example.com/hotpath/internal/explain
-            - example.com/hotpath/internal/load
-            - example.com/hotpath/internal/memory
-            - example.com/hotpath/internal/watch
-            - example.com/hotpath/internal/atomicfile
-            - example.com/hotpath/internal/compare
-            - example.com/hotpath/internal/bench
-            - example.com/hotpath/internal/stopwatch
-            - example.com/hotpath/internal/shell
-            - example.com/hotpath/internal/workbench
-            - example.com/hotpath/internal/web
-            - example.com/hotpath/internal/rules
-            - example.com/hotpath/internal/rewrite
-            - example.com/hotpath/internal/escape
-            - example.com/hotpath/internal/fix
+          allow: [*sys, *testkit, *profile, *gocode, *data, *pprof, *measure, *finding, *advice, *target, *attribute, *verify, &job example.com/hotpath/internal/job]
   exclusions:
     presets:
       - std-error-handling
     rules:
       # The probe is copied into other programs: it is called from there, keeps to
       # the oldest Go, and has nowhere but globals for its state.
-      - path: internal/capture/probe/
+      - path: internal/measure/capture/probe/
         linters: [unused, gochecknoglobals, modernize]
 
 formatters:

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/data/recording"
 )
 
 // hold locks a file, starts a child that shares the lock and leaves the process group, and never ends.

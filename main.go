@@ -6,12 +6,12 @@ import (
 	"runtime"
 	"runtime/debug"
 
-	"example.com/hotpath/internal/child"
 	"example.com/hotpath/internal/cli"
+	"example.com/hotpath/internal/sys/proc"
 )
 
 func main() {
-	child.ServeAsKeeper()
+	proc.ServeAsKeeper()
 	delayFirstCollection()
 	os.Exit(cli.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

@@ -11,12 +11,12 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"example.com/hotpath/internal/child"
-	"example.com/hotpath/internal/proftest"
+	"example.com/hotpath/internal/sys/proc"
+	"example.com/hotpath/internal/testkit/proftest"
 )
 
 func TestMain(m *testing.M) {
-	child.ServeAsKeeper()
+	proc.ServeAsKeeper()
 	testscript.Main(m, map[string]func(){"hotpath": main})
 }
 

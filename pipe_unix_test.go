@@ -14,7 +14,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"example.com/hotpath/internal/proftest"
+	"example.com/hotpath/internal/testkit/proftest"
 )
 
 const pipedModule = `

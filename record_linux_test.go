@@ -15,8 +15,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/profile"
-	"example.com/hotpath/internal/recording"
 )
 
 // openTerminal returns the two ends of a new pseudo-terminal.

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hotpath/internal/atomicfile"
+	"example.com/hotpath/internal/sys/atomicfile"
 )
 
 func allTargets() []string {

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/hotpath/internal/measure"
+	"example.com/hotpath/internal/sys/usage"
 )
 
 func measureHavlak(ctx context.Context, l *lab) error {
@@ -17,7 +17,7 @@ func measureHavlak(ctx context.Context, l *lab) error {
 	}
 	passes := "-passes=" + strconv.Itoa(l.passes)
 	usages, err := takeTurns(l.rounds,
-		func(command []string) (measure.Usage, error) { return runHavlak(ctx, command) },
+		func(command []string) (usage.Usage, error) { return runHavlak(ctx, command) },
 		[]string{programs.slow, passes},
 		[]string{programs.fast, passes},
 		[]string{programs.fast, passes, "-reuse=false"})
@@ -27,8 +27,8 @@ func measureHavlak(ctx context.Context, l *lab) error {
 
 	slow, fast := usages[0], usages[1:]
 	for i, variant := range []string{"", ", -reuse=false"} {
-		cpu := medians(slow, fast[i], func(u measure.Usage) float64 { return float64(u.CPU) })
-		peak := medians(slow, fast[i], func(u measure.Usage) float64 { return float64(u.PeakBytes) })
+		cpu := medians(slow, fast[i], func(u usage.Usage) float64 { return float64(u.CPU) })
+		peak := medians(slow, fast[i], func(u usage.Usage) float64 { return float64(u.PeakBytes) })
 		l.rows = append(l.rows,
 			row{"havlak", "CPU time" + variant, nanoseconds, cpu, gainOf(30)},
 			row{"havlak", "peak memory" + variant, bytes, peak, gainOf(6)})
@@ -36,11 +36,11 @@ func measureHavlak(ctx context.Context, l *lab) error {
 	return nil
 }
 
-func runHavlak(ctx context.Context, command []string) (measure.Usage, error) {
+func runHavlak(ctx context.Context, command []string) (usage.Usage, error) {
 	var output strings.Builder
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
 	cmd.Stdout, cmd.Stderr = &output, &output
-	usage, err := measure.Run(cmd)
+	usage, err := usage.Run(cmd)
 	if err != nil {
 		return usage, fmt.Errorf("%s: %w\n%s", cmd, err, &output)
 	}

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"example.com/hotpath/internal/stats"
+	"example.com/hotpath/internal/measure/stats"
 )
 
 // lab builds the programs and collects the results.

@@ -18,10 +18,10 @@ import (
 	"slices"
 	"time"
 
-	"example.com/hotpath/internal/atomicfile"
+	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/data/store"
 	"example.com/hotpath/internal/profile"
-	"example.com/hotpath/internal/recording"
-	"example.com/hotpath/internal/store"
+	"example.com/hotpath/internal/sys/atomicfile"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"example.com/hotpath/internal/measure"
+	"example.com/hotpath/internal/sys/usage"
 )
 
 // mostGrowth is what ten times the input may cost. It leaves room for sorting,
@@ -64,10 +64,10 @@ func (l *lab) growth() error {
 	return nil
 }
 
-func (l *lab) cost(command, input string, count int) (measure.Usage, error) {
+func (l *lab) cost(command, input string, count int) (usage.Usage, error) {
 	path, err := l.input(input, count)
 	if err != nil {
-		return measure.Usage{}, err
+		return usage.Usage{}, err
 	}
 	usage, said, err := l.measure(l.hotpath, append(strings.Fields(command), path)...)
 	if err != nil {

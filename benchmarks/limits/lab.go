@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"example.com/hotpath/internal/measure"
+	"example.com/hotpath/internal/sys/usage"
 )
 
 // A lab is a folder with hotpath and its inputs.
@@ -58,14 +58,14 @@ func (l *lab) input(name string, count int) (string, error) {
 }
 
 // measure runs a program in the folder, and returns what it said on standard error.
-func (l *lab) measure(program string, args ...string) (measure.Usage, string, error) {
+func (l *lab) measure(program string, args ...string) (usage.Usage, string, error) {
 	const patience = time.Minute // what is quadratic would take hours
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	var said strings.Builder
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Stderr = l.dir, &said
-	usage, err := measure.Run(cmd)
+	usage, err := usage.Run(cmd)
 	return usage, said.String(), err
 }
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"example.com/hotpath/internal/measure"
+	"example.com/hotpath/internal/sys/usage"
 )
 
 type settings struct{ connections, seconds, threads int }
@@ -44,7 +44,7 @@ func (c client) measure(server *server, s settings) (result, error) {
 	var output strings.Builder
 	cmd.Stdout, cmd.Stderr = &output, &output
 	before := server.answered.Load()
-	usage, err := measure.Run(cmd)
+	usage, err := usage.Run(cmd)
 	if err != nil {
 		return result{}, fmt.Errorf("%w\n%s", err, &output)
 	}

@@ -14,7 +14,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"example.com/hotpath/internal/stats"
+	"example.com/hotpath/internal/measure/stats"
 )
 
 // The targets, as hotpath's figure over wrk's.

@@ -11,12 +11,12 @@ import (
 	"strings"
 	"time"
 
-	"example.com/hotpath/internal/measure"
+	"example.com/hotpath/internal/sys/usage"
 )
 
 // compare runs the two programs in turn, so that a noisy spell hits both, and
 // returns the medians.
-func (l *lab) compare(w workload, budget time.Duration) (ours, theirs measure.Usage, err error) {
+func (l *lab) compare(w workload, budget time.Duration) (ours, theirs usage.Usage, err error) {
 	inputs, err := w.inputs()
 	if err != nil {
 		return ours, theirs, err
@@ -26,7 +26,7 @@ func (l *lab) compare(w workload, budget time.Duration) (ours, theirs measure.Us
 		ourInputs, inputs = []string{"-type", filepath.Base(filepath.Dir(inputs[1])), inputs[0]}, inputs[1:]
 	}
 	flags := strings.Fields(w.flags)
-	var ourRuns, theirRuns []measure.Usage
+	var ourRuns, theirRuns []usage.Usage
 	for start := time.Now(); len(ourRuns) < 3 || time.Since(start) < budget; {
 		our, ourOutput, ourErr := w.measure(l.hotpath, slices.Concat([]string{"pprof"}, flags, ourInputs))
 		their, theirOutput, theirErr := w.measure(l.pprof, slices.Concat(strings.Fields(w.pprofFlags), flags, inputs))
@@ -42,8 +42,8 @@ func (l *lab) compare(w workload, budget time.Duration) (ours, theirs measure.Us
 }
 
 // measure runs a program once, and returns a digest of its output.
-func (w workload) measure(program string, args []string) (measure.Usage, string, error) {
-	once := func(commands ...string) (measure.Usage, string, error) {
+func (w workload) measure(program string, args []string) (usage.Usage, string, error) {
+	once := func(commands ...string) (usage.Usage, string, error) {
 		cmd := exec.Command(program, args...)
 		digest := sha256.New()
 		var stdout, stderr strings.Builder
@@ -51,7 +51,7 @@ func (w workload) measure(program string, args []string) (measure.Usage, string,
 		if w.fromStore {
 			cmd.Stdout = &stdout
 		}
-		usage, err := measure.Run(cmd)
+		usage, err := usage.Run(cmd)
 		_, table, _ := strings.Cut(stdout.String(), "Showing nodes")
 		if err != nil {
 			err = fmt.Errorf("%s: %w\n%s", program, err, &stderr)
@@ -68,15 +68,15 @@ func (w workload) measure(program string, args []string) (measure.Usage, string,
 	return all, digest, errors.Join(firstErr, err)
 }
 
-func medians(runs []measure.Usage) measure.Usage {
-	return measure.Usage{
-		CPU:       median(runs, func(u measure.Usage) time.Duration { return u.CPU }),
-		Wall:      median(runs, func(u measure.Usage) time.Duration { return u.Wall }),
-		PeakBytes: median(runs, func(u measure.Usage) int64 { return u.PeakBytes }),
+func medians(runs []usage.Usage) usage.Usage {
+	return usage.Usage{
+		CPU:       median(runs, func(u usage.Usage) time.Duration { return u.CPU }),
+		Wall:      median(runs, func(u usage.Usage) time.Duration { return u.Wall }),
+		PeakBytes: median(runs, func(u usage.Usage) int64 { return u.PeakBytes }),
 	}
 }
 
-func median[T cmp.Ordered](runs []measure.Usage, field func(measure.Usage) T) T {
-	slices.SortFunc(runs, func(a, b measure.Usage) int { return cmp.Compare(field(a), field(b)) })
+func median[T cmp.Ordered](runs []usage.Usage, field func(usage.Usage) T) T {
+	slices.SortFunc(runs, func(a, b usage.Usage) int { return cmp.Compare(field(a), field(b)) })
 	return field(runs[len(runs)/2])
 }

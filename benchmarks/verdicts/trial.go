@@ -6,7 +6,7 @@ import (
 	"log"
 	"time"
 
-	"example.com/hotpath/internal/stats"
+	"example.com/hotpath/internal/measure/stats"
 )
 
 // A trial is a change whose effect is known.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"example.com/hotpath/internal/measure"
+	"example.com/hotpath/internal/sys/usage"
 )
 
 const ourRuns = 3
@@ -96,7 +96,7 @@ func newFilters(t *table, ours, theirs server) error {
 
 func export(t *table, ours, _ server) error {
 	path := filepath.Join(filepath.Dir(ours.profile), "report.html")
-	usage, err := measure.Run(exec.Command(ours.command[0], "view", "-o", path, ours.profile))
+	usage, err := usage.Run(exec.Command(ours.command[0], "view", "-o", path, ours.profile))
 	if err != nil {
 		return fmt.Errorf("hotpath view -o: %w", err)
 	}

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"time"
 
-	"example.com/hotpath/internal/measure"
+	"example.com/hotpath/internal/sys/usage"
 )
 
 // A server is a program that takes pprof's -http.
@@ -25,11 +25,11 @@ type server struct {
 }
 
 // session starts the server on loopback, lets use talk to it, and ends it.
-func (s server) session(use func(url string, started time.Time) error) (measure.Usage, error) {
+func (s server) session(use func(url string, started time.Time) error) (usage.Usage, error) {
 	const patience = 10 * time.Minute
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		return measure.Usage{}, err
+		return usage.Usage{}, err
 	}
 	address := free.Addr().String()
 	free.Close()
@@ -37,10 +37,10 @@ func (s server) session(use func(url string, started time.Time) error) (measure.
 	ctx, stop := context.WithTimeout(context.Background(), patience)
 	defer stop()
 	cmd := exec.CommandContext(ctx, s.command[0], slices.Concat(s.command[1:], []string{"-no_browser", "-http=" + address, s.profile})...)
-	var usage measure.Usage
+	var used usage.Usage
 	ended, started := make(chan struct{}), time.Now()
 	go func() {
-		usage, _ = measure.Run(cmd) // it is always killed
+		used, _ = usage.Run(cmd) // it is always killed
 		stop()
 		close(ended)
 	}()
@@ -50,9 +50,9 @@ func (s server) session(use func(url string, started time.Time) error) (measure.
 	stop()
 	<-ended
 	if err != nil {
-		return usage, fmt.Errorf("%s: %w", s.command[0], err)
+		return used, fmt.Errorf("%s: %w", s.command[0], err)
 	}
-	return usage, nil
+	return used, nil
 }
 
 func awaitPort(ctx context.Context, address string) error {

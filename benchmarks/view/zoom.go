@@ -9,7 +9,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"example.com/hotpath/internal/chromium"
+	"example.com/hotpath/internal/testkit/chromium"
 )
 
 // stopwatch times a click in the page: until the frame after it is on the screen,

@@ -11,10 +11,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"example.com/hotpath/internal/atomicfile"
-	"example.com/hotpath/internal/bench"
-	"example.com/hotpath/internal/capture"
-	"example.com/hotpath/internal/gotool"
+	"example.com/hotpath/internal/gocode/gotool"
+	"example.com/hotpath/internal/job/bench"
+	"example.com/hotpath/internal/measure/capture"
+	"example.com/hotpath/internal/sys/atomicfile"
 )
 
 const benchHelp = `Examples:

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hotpath/internal/term"
+	"example.com/hotpath/internal/sys/term"
 )
 
 // Exit statuses. 1 is reserved for a gate that the user set.

@@ -9,8 +9,8 @@ import (
 	"os"
 	"slices"
 
-	"example.com/hotpath/internal/compare"
-	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/measure/compare"
 )
 
 const compareHelp = `Examples:

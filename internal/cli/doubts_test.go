@@ -16,7 +16,7 @@ import (
 
 	pprof "github.com/google/pprof/profile"
 
-	"example.com/hotpath/internal/proftest"
+	"example.com/hotpath/internal/testkit/proftest"
 )
 
 func TestAFetchedHeapIsSaidToBeStale(t *testing.T) {

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"strings"
 
-	"example.com/hotpath/internal/capture"
-	"example.com/hotpath/internal/escape"
-	"example.com/hotpath/internal/explain"
-	"example.com/hotpath/internal/gotool"
+	"example.com/hotpath/internal/gocode/gotool"
+	"example.com/hotpath/internal/job/escape"
+	"example.com/hotpath/internal/job/explain"
+	"example.com/hotpath/internal/measure/capture"
 )
 
 const escapeHelp = `Examples:

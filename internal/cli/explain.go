@@ -9,17 +9,17 @@ import (
 	"strings"
 	"time"
 
-	"example.com/hotpath/internal/capture"
-	"example.com/hotpath/internal/explain"
-	"example.com/hotpath/internal/explore"
-	"example.com/hotpath/internal/fix"
-	"example.com/hotpath/internal/input"
+	"example.com/hotpath/internal/data/input"
+	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/data/store"
+	"example.com/hotpath/internal/job/explain"
+	"example.com/hotpath/internal/job/fix"
+	"example.com/hotpath/internal/job/pprof"
+	"example.com/hotpath/internal/measure/capture"
 	"example.com/hotpath/internal/profile"
-	"example.com/hotpath/internal/recording"
-	"example.com/hotpath/internal/remote"
-	"example.com/hotpath/internal/store"
-	"example.com/hotpath/internal/symbol"
-	"example.com/hotpath/internal/term"
+	"example.com/hotpath/internal/profile/symbol"
+	"example.com/hotpath/internal/sys/remote"
+	"example.com/hotpath/internal/sys/term"
 )
 
 const explainHelp = `Examples:
@@ -195,7 +195,7 @@ func (r *explainRequest) explainTarget(ctx context.Context, env environment) (*e
 
 func (r *explainRequest) explainProfiles(ctx context.Context, env environment, names []string) (*explain.Report, error) {
 	defer env.console.Progress("reading the profiles")()
-	sources := explore.Sources{Input: input.Options{Stdin: env.stdin, Seconds: time.Duration(r.target.seconds), Remote: r.target.remote}}
+	sources := pprof.Sources{Input: input.Options{Stdin: env.stdin, Seconds: time.Duration(r.target.seconds), Remote: r.target.remote}}
 	sources.Binaries, names = splitBinary(names)
 	sources.Warned = func(message string) { r.shown = append(r.shown, explain.Warning{Code: "input", Message: message}) }
 	if err := sources.Input.CheckServers(names); err != nil {
@@ -207,7 +207,7 @@ func (r *explainRequest) explainProfiles(ctx context.Context, env environment, n
 			name = afterCollection(name)
 		}
 		sources.Profiles = []string{name}
-		p, err := explore.Load(ctx, sources, env.console)
+		p, err := pprof.Load(ctx, sources, env.console)
 		if err != nil {
 			return nil, err
 		}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"example.com/hotpath/internal/store"
+	"example.com/hotpath/internal/data/store"
 )
 
 // addFilterFlags defines the flags that choose among a store's snapshots.

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"example.com/hotpath/internal/advice/rules"
-	"example.com/hotpath/internal/atomicfile"
-	"example.com/hotpath/internal/capture"
-	"example.com/hotpath/internal/fix"
+	"example.com/hotpath/internal/job/fix"
+	"example.com/hotpath/internal/measure/capture"
+	"example.com/hotpath/internal/sys/atomicfile"
 )
 
 const fixHelp = `Examples:

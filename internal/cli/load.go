@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"example.com/hotpath/internal/load"
-	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/job/load"
 )
 
 const loadHelp = `Examples:

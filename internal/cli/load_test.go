@@ -16,7 +16,7 @@ import (
 	"testing"
 
 	"example.com/hotpath/internal/cli"
-	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/data/recording"
 )
 
 // loadOutput is the part of the JSON of hotpath load that the tests read.

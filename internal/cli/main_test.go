@@ -4,12 +4,12 @@ import (
 	"os"
 	"testing"
 
-	"example.com/hotpath/internal/child"
-	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/sys/proc"
 )
 
 func TestMain(m *testing.M) {
-	child.ServeAsKeeper()
+	proc.ServeAsKeeper()
 	os.Setenv(recording.CacheVariable, "off") // no test may write to the user's own cache
 	m.Run()
 }

@@ -11,7 +11,7 @@ import (
 
 	pprof "github.com/google/pprof/profile"
 
-	"example.com/hotpath/internal/proftest"
+	"example.com/hotpath/internal/testkit/proftest"
 )
 
 var trials = flag.Int("trials", 400, "random command lines to compare with pprof") //nolint:gochecknoglobals // go test parses it

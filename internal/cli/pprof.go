@@ -9,15 +9,15 @@ import (
 	"strings"
 	"time"
 
-	"example.com/hotpath/internal/explore"
-	"example.com/hotpath/internal/input"
-	"example.com/hotpath/internal/query"
-	"example.com/hotpath/internal/recording"
-	"example.com/hotpath/internal/shell"
-	"example.com/hotpath/internal/store"
-	"example.com/hotpath/internal/symbol"
-	"example.com/hotpath/internal/term"
-	"example.com/hotpath/internal/workbench"
+	"example.com/hotpath/internal/cli/shell"
+	"example.com/hotpath/internal/data/input"
+	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/data/store"
+	"example.com/hotpath/internal/job/pprof"
+	"example.com/hotpath/internal/job/workbench"
+	"example.com/hotpath/internal/profile/query"
+	"example.com/hotpath/internal/profile/symbol"
+	"example.com/hotpath/internal/sys/term"
 )
 
 const pprofHelp = `Examples:
@@ -47,7 +47,7 @@ Reports:
 func pprofCommand() command {
 	var help strings.Builder
 	help.WriteString(pprofHelp)
-	for _, format := range explore.Formats() {
+	for _, format := range pprof.Formats() {
 		value := ""
 		if format.TakesPattern {
 			value = "regexp"
@@ -69,7 +69,7 @@ type pprofRequest struct {
 	switches      map[string]*bool   // the reports without a pattern
 	patterns      map[string]*string // and those with one
 
-	sources        explore.Sources
+	sources        pprof.Sources
 	base, diffBase listFlag
 	symbolize      string
 	buildID        string
@@ -91,7 +91,7 @@ func (r *pprofRequest) define(flags *flag.FlagSet) {
 	flags.StringVar(&r.options.Output, "o", "", "the same as -output")
 
 	r.switches, r.patterns = map[string]*bool{}, map[string]*string{}
-	for _, format := range explore.Formats() {
+	for _, format := range pprof.Formats() {
 		if format.TakesPattern {
 			r.patterns[format.Name] = flags.String(format.Name, "", format.Help)
 		} else {
@@ -157,14 +157,14 @@ func (r *pprofRequest) run(env environment, args []string) error {
 	}
 	defer stop()
 	stopProgress := env.console.Progress("reading the profile")
-	var doubts []explore.Doubt
-	r.sources.Doubted = func(w explore.Doubt) { doubts = append(doubts, w) }
-	p, err := explore.Load(ctx, r.sources, env.console)
+	var doubts []pprof.Doubt
+	r.sources.Doubted = func(w pprof.Doubt) { doubts = append(doubts, w) }
+	p, err := pprof.Load(ctx, r.sources, env.console)
 	stopProgress()
 	if err != nil {
 		return err
 	}
-	explorer := &explore.Explorer{Profile: p, Sources: r.sources, Doubts: doubts, Stdout: env.stdout, Console: env.console}
+	explorer := &pprof.Explorer{Profile: p, Sources: r.sources, Doubts: doubts, Stdout: env.stdout, Console: env.console}
 	if format == nil {
 		stop() // the shell has its own use for Ctrl-C
 		return shell.Run(context.Background(), explorer, r.options, env.stdin, env.stderr)
@@ -200,11 +200,11 @@ func (r *pprofRequest) serve(env environment) error {
 }
 
 // format returns the report that was asked for, or nil for the shell.
-func (r *pprofRequest) format() (chosen *explore.Format, pattern string, err error) {
+func (r *pprofRequest) format() (chosen *pprof.Format, pattern string, err error) {
 	if *r.switches["json"] { // -top -json is a natural way to ask for it
 		*r.switches["top"], *r.switches["text"] = false, false
 	}
-	for _, format := range explore.Formats() {
+	for _, format := range pprof.Formats() {
 		switch {
 		case format.TakesPattern && *r.patterns[format.Name] != "":
 			pattern = *r.patterns[format.Name]

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/hotpath/internal/proftest"
+	"example.com/hotpath/internal/testkit/proftest"
 )
 
 func TestEveryFlagOfPprofIsKnown(t *testing.T) {

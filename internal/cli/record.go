@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hotpath/internal/capture"
-	"example.com/hotpath/internal/recording"
-	"example.com/hotpath/internal/remote"
-	"example.com/hotpath/internal/term"
+	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/measure/capture"
+	"example.com/hotpath/internal/sys/remote"
+	"example.com/hotpath/internal/sys/term"
 )
 
 const recordHelp = `Examples:

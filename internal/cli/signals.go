@@ -8,8 +8,8 @@ import (
 	"slices"
 	"syscall"
 
-	"example.com/hotpath/internal/child"
-	"example.com/hotpath/internal/term"
+	"example.com/hotpath/internal/sys/proc"
+	"example.com/hotpath/internal/sys/term"
 )
 
 // exitClosedPipe is what a shell reports for any tool whose reader has left, as in "| head".
@@ -26,7 +26,7 @@ func interruptible() (context.Context, context.CancelFunc) {
 	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	context.AfterFunc(ctx, stop)
 	release := term.OnClosedStdout(stop)
-	ctx, clearAway := child.WithKeeper(ctx)
+	ctx, clearAway := proc.WithKeeper(ctx)
 	return ctx, func() {
 		clearAway()
 		stop()

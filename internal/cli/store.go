@@ -5,10 +5,10 @@ import (
 	"flag"
 	"slices"
 
-	"example.com/hotpath/internal/remote"
-	"example.com/hotpath/internal/store"
-	"example.com/hotpath/internal/term"
-	"example.com/hotpath/internal/watch"
+	"example.com/hotpath/internal/data/store"
+	"example.com/hotpath/internal/job/watch"
+	"example.com/hotpath/internal/sys/remote"
+	"example.com/hotpath/internal/sys/term"
 )
 
 // storeFlags say where a watch keeps its snapshots, and what it keeps.

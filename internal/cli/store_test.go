@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/hotpath/internal/remote"
-	"example.com/hotpath/internal/watch"
+	"example.com/hotpath/internal/job/watch"
+	"example.com/hotpath/internal/sys/remote"
 )
 
 func TestAWatchThatCouldNotStoreIsAnError(t *testing.T) {

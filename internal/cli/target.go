@@ -15,12 +15,12 @@ import (
 	"strings"
 	"time"
 
-	"example.com/hotpath/internal/capture"
-	"example.com/hotpath/internal/gotool"
-	"example.com/hotpath/internal/input"
-	"example.com/hotpath/internal/recording"
-	"example.com/hotpath/internal/remote"
-	"example.com/hotpath/internal/store"
+	"example.com/hotpath/internal/data/input"
+	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/data/store"
+	"example.com/hotpath/internal/gocode/gotool"
+	"example.com/hotpath/internal/measure/capture"
+	"example.com/hotpath/internal/sys/remote"
 )
 
 // A target is something to measure now, with the flags of every command that takes one.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/hotpath/internal/recording"
+	"example.com/hotpath/internal/data/recording"
 )
 
 func TestURLOfAServiceOrOfAProfile(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"example.com/hotpath/internal/stopwatch"
+	"example.com/hotpath/internal/job/timing"
 )
 
 const timeHelp = `Examples:
@@ -23,7 +23,7 @@ A command that fails is an error.
 
 func timeCommand() command {
 	return command{"time", "time commands, and compare them", timeHelp, func(flags *flag.FlagSet) action {
-		r := &timeRequest{options: stopwatch.Options{Budget: 10 * time.Second}}
+		r := &timeRequest{options: timing.Options{Budget: 10 * time.Second}}
 		r.define(flags)
 		flags.IntVar(&r.options.Runs, "runs", 0, "run each command this `number` of times (default: until the result is settled, and at least 5)")
 		flags.IntVar(&r.options.WarmUp, "warmup", 1, "first run each this `number` of times, uncounted")
@@ -42,7 +42,7 @@ func timeCommand() command {
 // A timeRequest is the command line of hotpath time.
 type timeRequest struct {
 	verdictFlags
-	options stopwatch.Options
+	options timing.Options
 }
 
 func (r *timeRequest) run(env environment, commands []string) error {
@@ -62,7 +62,7 @@ func (r *timeRequest) run(env environment, commands []string) error {
 	ctx, stop := interruptible()
 	defer stop()
 	stopProgress := env.console.Progress("starting")
-	report, err := stopwatch.Time(ctx, commands, r.options, env.console)
+	report, err := timing.Time(ctx, commands, r.options, env.console)
 	if stopProgress(); err != nil {
 		return err
 	}

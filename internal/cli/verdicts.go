@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/hotpath/internal/compare"
+	"example.com/hotpath/internal/measure/compare"
 )
 
 // exitTripped is the status for a gate that the user set.

@@ -8,7 +8,7 @@ import (
 	"runtime"
 	"runtime/debug"
 
-	"example.com/hotpath/internal/term"
+	"example.com/hotpath/internal/sys/term"
 )
 
 const versionHelp = `Examples:

@@ -11,14 +11,14 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hotpath/internal/atomicfile"
-	"example.com/hotpath/internal/explain"
-	"example.com/hotpath/internal/explore"
-	"example.com/hotpath/internal/query"
-	"example.com/hotpath/internal/recording"
-	"example.com/hotpath/internal/unit"
+	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/job/explain"
+	"example.com/hotpath/internal/job/pprof"
+	"example.com/hotpath/internal/job/workbench"
+	"example.com/hotpath/internal/profile/query"
+	"example.com/hotpath/internal/sys/atomicfile"
+	"example.com/hotpath/internal/sys/unit"
 	"example.com/hotpath/internal/web"
-	"example.com/hotpath/internal/workbench"
 )
 
 const viewHelp = `Examples:
@@ -46,7 +46,7 @@ func viewCommand() command {
 
 // A viewRequest is the command line of hotpath view, or of hotpath pprof -http.
 type viewRequest struct {
-	sources explore.Sources
+	sources pprof.Sources
 	base    listFlag // to compare with
 	own     listFlag
 	start   workbench.Query
@@ -127,7 +127,7 @@ func (r *viewRequest) show(env environment) error {
 	}
 	env.console.Note("Serving web UI on " + listener.URL()) // pprof's words, which scripts look for
 	if !r.noBrowser {
-		if err := explore.Browse(listener.URL()); err != nil {
+		if err := pprof.Browse(listener.URL()); err != nil {
 			env.console.Warn(err.Error())
 		}
 	}

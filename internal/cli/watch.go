@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"example.com/hotpath/internal/unit"
-	"example.com/hotpath/internal/watch"
+	"example.com/hotpath/internal/job/watch"
+	"example.com/hotpath/internal/sys/unit"
 )
 
 const watchHelp = `Examples:

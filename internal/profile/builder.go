@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hotpath/internal/intern"
+	"example.com/hotpath/internal/profile/intern"
 )
 
 // A Builder makes a profile from its parts. It stores equal parts once, gives

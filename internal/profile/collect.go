@@ -8,7 +8,7 @@ import (
 	"math"
 	"strings"
 
-	"example.com/hotpath/internal/limit"
+	"example.com/hotpath/internal/profile/limit"
 )
 
 // A rawProfile gathers a profile as it streams by. Any field may refer to one

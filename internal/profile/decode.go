@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"io"
 
-	"example.com/hotpath/internal/gunzip"
-	"example.com/hotpath/internal/limit"
+	"example.com/hotpath/internal/profile/gunzip"
+	"example.com/hotpath/internal/profile/limit"
 )
 
 var (

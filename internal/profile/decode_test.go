@@ -15,7 +15,7 @@ import (
 	pprof "github.com/google/pprof/profile"
 
 	"example.com/hotpath/internal/profile"
-	"example.com/hotpath/internal/proftest"
+	"example.com/hotpath/internal/testkit/proftest"
 )
 
 func decode(t *testing.T, data []byte) *profile.Profile {

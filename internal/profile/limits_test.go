@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/hotpath/internal/limit"
 	"example.com/hotpath/internal/profile"
-	"example.com/hotpath/internal/proftest"
+	"example.com/hotpath/internal/profile/limit"
+	"example.com/hotpath/internal/testkit/proftest"
 )
 
 // A stack is a value, and so many frames of one function below a root.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"example.com/hotpath/internal/limit"
+	"example.com/hotpath/internal/profile/limit"
 )
 
 // A linker turns a rawProfile into a Profile. It decodes the tables, and checks

@@ -9,7 +9,7 @@ import (
 	pprof "github.com/google/pprof/profile"
 
 	"example.com/hotpath/internal/profile"
-	"example.com/hotpath/internal/proftest"
+	"example.com/hotpath/internal/testkit/proftest"
 )
 
 // mergeBoth returns our sum of the profiles and pprof's, both as pprof encodes them.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hotpath/internal/unit"
+	"example.com/hotpath/internal/sys/unit"
 )
 
 // A sourceColumn says where a profile keeps one of the merged sample types.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"example.com/hotpath/internal/limit"
+	"example.com/hotpath/internal/profile/limit"
 )
 
 // The values of a sample type, without their signs, add up to what an int64 holds.

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"example.com/hotpath/internal/profile"
-	"example.com/hotpath/internal/proftest"
+	"example.com/hotpath/internal/testkit/proftest"
 )
 
 //go:noinline

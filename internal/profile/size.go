@@ -3,7 +3,7 @@ package profile
 import (
 	"unsafe"
 
-	"example.com/hotpath/internal/limit"
+	"example.com/hotpath/internal/profile/limit"
 )
 
 // Two bytes of input can make a row of sixty, so a bound on the input is none on

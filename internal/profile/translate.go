@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"example.com/hotpath/internal/intern"
+	"example.com/hotpath/internal/profile/intern"
 )
 
 // A translator carries the table rows of one profile over to the merged one,

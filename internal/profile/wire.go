@@ -7,7 +7,7 @@ import (
 	"io"
 	"slices"
 
-	"example.com/hotpath/internal/limit"
+	"example.com/hotpath/internal/profile/limit"
 )
 
 // Wire types of the protocol buffer encoding.

@@ -12,12 +12,12 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"example.com/hotpath/internal/capture"
-	"example.com/hotpath/internal/explore"
-	"example.com/hotpath/internal/gotool"
+	"example.com/hotpath/internal/gocode/gotool"
+	"example.com/hotpath/internal/job/pprof"
+	"example.com/hotpath/internal/job/workbench"
+	"example.com/hotpath/internal/measure/capture"
 	"example.com/hotpath/internal/profile"
-	"example.com/hotpath/internal/term"
-	"example.com/hotpath/internal/workbench"
+	"example.com/hotpath/internal/sys/term"
 )
 
 func TestPage(t *testing.T) {
@@ -235,7 +235,7 @@ func record(t *testing.T) *workbench.Input {
 	r.KeepSource()
 	dir := filepath.Join(t.TempDir(), "run")
 	must(0, r.Save(dir))
-	return must(workbench.Load(t.Context(), explore.Sources{Profiles: []string{dir}}, console))
+	return must(workbench.Load(t.Context(), pprof.Sources{Profiles: []string{dir}}, console))
 }
 
 func useRecording(t *testing.T, browser browser) {

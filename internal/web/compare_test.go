@@ -13,14 +13,14 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"example.com/hotpath/internal/capture"
-	"example.com/hotpath/internal/explore"
-	"example.com/hotpath/internal/gotool"
+	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/gocode/gotool"
+	"example.com/hotpath/internal/job/pprof"
+	"example.com/hotpath/internal/job/workbench"
+	"example.com/hotpath/internal/measure/capture"
 	"example.com/hotpath/internal/profile"
-	"example.com/hotpath/internal/recording"
-	"example.com/hotpath/internal/term"
-	"example.com/hotpath/internal/textprofile"
-	"example.com/hotpath/internal/workbench"
+	"example.com/hotpath/internal/profile/textprofile"
+	"example.com/hotpath/internal/sys/term"
 )
 
 const (
@@ -61,7 +61,7 @@ func recordEdit(t *testing.T) (after, before *workbench.Input) {
 		defer r.Close()
 		r.KeepSource()
 		must(0, r.Save(name))
-		return must(workbench.Load(t.Context(), explore.Sources{Profiles: []string{name}}, console))
+		return must(workbench.Load(t.Context(), pprof.Sources{Profiles: []string{name}}, console))
 	}
 	before = record("before", map[string]string{
 		"go.mod": "module example.com/pad\n\ngo 1.26\n", "pad_test.go": padBenchmark,

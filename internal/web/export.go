@@ -14,7 +14,7 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/hotpath/internal/workbench"
+	"example.com/hotpath/internal/job/workbench"
 )
 
 // An Exported is the workbench as one file: the page with the answers to the

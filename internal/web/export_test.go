@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/hotpath/internal/workbench"
+	"example.com/hotpath/internal/job/workbench"
 )
 
 func TestAProfileCannotPickFilesToShow(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/hotpath/internal/query"
-	"example.com/hotpath/internal/workbench"
+	"example.com/hotpath/internal/job/workbench"
+	"example.com/hotpath/internal/profile/query"
 )
 
 // settingsByParameter has the options that an address can hold, under pprof's names for them.

@@ -10,11 +10,11 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"example.com/hotpath/internal/explore"
+	"example.com/hotpath/internal/job/pprof"
+	"example.com/hotpath/internal/job/workbench"
 	"example.com/hotpath/internal/profile"
-	"example.com/hotpath/internal/symbol"
-	"example.com/hotpath/internal/term"
-	"example.com/hotpath/internal/workbench"
+	"example.com/hotpath/internal/profile/symbol"
+	"example.com/hotpath/internal/sys/term"
 )
 
 // mixed has two functions in one file, one of them with two lines, and an address that has no name.
@@ -97,7 +97,7 @@ var sum uint64
 	if output, err := run.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	sources := explore.Sources{Profiles: []string{filepath.Join(module, "cpu")}, Binaries: symbol.Search{Binary: filepath.Join(module, "binary")}}
+	sources := pprof.Sources{Profiles: []string{filepath.Join(module, "cpu")}, Binaries: symbol.Search{Binary: filepath.Join(module, "binary")}}
 	in := must(workbench.Load(t.Context(), sources, term.NewConsole(io.Discard)))
 	b := chrome.open(t, serve(t, benchOf(t, in, nil), plainQuery())+"/#view=source&sel=example.com/m.mix&line=3")
 	b.await(`[...document.querySelectorAll(".assembly th")].map((th) => th.innerText).join() ===

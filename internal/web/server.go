@@ -15,7 +15,7 @@ import (
 	"net/url"
 	"time"
 
-	"example.com/hotpath/internal/workbench"
+	"example.com/hotpath/internal/job/workbench"
 )
 
 // A Server serves a workbench, and those of the files that are dropped on its page.

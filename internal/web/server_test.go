@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/hotpath/internal/limit"
+	"example.com/hotpath/internal/job/workbench"
 	"example.com/hotpath/internal/profile"
-	"example.com/hotpath/internal/workbench"
+	"example.com/hotpath/internal/profile/limit"
 )
 
 func TestOnlyOurOwnPageIsAnswered(t *testing.T) {

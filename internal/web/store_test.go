@@ -6,12 +6,12 @@ import (
 	"testing"
 	"time"
 
-	"example.com/hotpath/internal/explore"
+	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/data/store"
+	"example.com/hotpath/internal/job/pprof"
+	"example.com/hotpath/internal/job/workbench"
 	"example.com/hotpath/internal/profile"
-	"example.com/hotpath/internal/recording"
-	"example.com/hotpath/internal/store"
-	"example.com/hotpath/internal/term"
-	"example.com/hotpath/internal/workbench"
+	"example.com/hotpath/internal/sys/term"
 )
 
 // heapAt is a service after so many minutes: steady holds most, grow gains 4 MB a minute, and churn keeps nothing.
@@ -32,7 +32,7 @@ func heapAt(minutes int64) *profile.Profile {
 }
 
 func TestAStoreLeadsToWhatHoldsAndWhatGrows(t *testing.T) {
-	sources := explore.Sources{Profiles: []string{t.TempDir()}}
+	sources := pprof.Sources{Profiles: []string{t.TempDir()}}
 	w := must(store.NewWriter(t.Context(), sources.Profiles[0], store.WriteOptions{Every: time.Minute}))
 	defer w.Close()
 	for i := range 20 {

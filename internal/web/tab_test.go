@@ -12,7 +12,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"example.com/hotpath/internal/chromium"
+	"example.com/hotpath/internal/testkit/chromium"
 )
 
 // patience is only ever used up by a test that fails.

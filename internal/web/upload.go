@@ -12,11 +12,11 @@ import (
 	"strings"
 	"sync"
 
-	"example.com/hotpath/internal/explore"
-	"example.com/hotpath/internal/input"
-	"example.com/hotpath/internal/limit"
-	"example.com/hotpath/internal/term"
-	"example.com/hotpath/internal/workbench"
+	"example.com/hotpath/internal/data/input"
+	"example.com/hotpath/internal/job/pprof"
+	"example.com/hotpath/internal/job/workbench"
+	"example.com/hotpath/internal/profile/limit"
+	"example.com/hotpath/internal/sys/term"
 )
 
 const keptUploads = 4
@@ -81,7 +81,7 @@ func (s *Server) read(lifetime context.Context, r *http.Request) (*workbench.Wor
 		}
 		base = open.Input()
 	}
-	sources := explore.Sources{Profiles: []string{"-"}, Input: input.Options{Stdin: r.Body}}
+	sources := pprof.Sources{Profiles: []string{"-"}, Input: input.Options{Stdin: r.Body}}
 	in, err := workbench.Load(r.Context(), sources, term.NewConsole(io.Discard))
 	if past, ok := errors.AsType[*limit.Error](err); ok {
 		return nil, fmt.Errorf("%s: %w", name, past)

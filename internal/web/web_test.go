@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/hotpath/internal/job/workbench"
 	"example.com/hotpath/internal/profile"
-	"example.com/hotpath/internal/query"
-	"example.com/hotpath/internal/workbench"
+	"example.com/hotpath/internal/profile/query"
 )
 
 func must[T any](value T, err error) T {

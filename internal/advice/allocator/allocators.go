@@ -9,15 +9,15 @@ import (
 	"slices"
 
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
-	"example.com/hotpath/internal/gotool"
+	"example.com/hotpath/internal/gocode/facts"
+	"example.com/hotpath/internal/gocode/gotool"
 )
 
 // Find lists those of each line that isHot accepts.
-func Find(program *code.Program, isHot func(rule.Span) bool) (byLine map[rule.Span][]*rule.Allocator, err error) {
+func Find(program *facts.Program, isHot func(rule.Span) bool) (byLine map[rule.Span][]*rule.Allocator, err error) {
 	p, byLine := &rule.Pass{Program: program, IsHotSpan: isHot}, map[rule.Span][]*rule.Allocator{}
-	err = code.Guard("finding what allocates", func() {
-		for n := range code.All[ast.Node](p.HotDecls()...) {
+	err = facts.Guard("finding what allocates", func() {
+		for n := range facts.All[ast.Node](p.HotDecls()...) {
 			for _, a := range allocatorsAt(p, n) {
 				lines := p.Between(n.Pos(), opening(n))
 				for line := lines.First; line <= lines.Last; line++ {
@@ -56,7 +56,7 @@ func allocatorsAt(p *rule.Pass, n ast.Node) (list []*rule.Allocator) {
 		add("the addition to "+p.Show(assign.Lhs[0]), ofAnySize, "concatstring")
 	}
 	e, ok := n.(ast.Expr)
-	if !ok || code.Is[*ast.ParenExpr](e) || p.TypeOf(e) == nil || p.IsConstant(e) || p.Types[e].IsType() {
+	if !ok || facts.Is[*ast.ParenExpr](e) || p.TypeOf(e) == nil || p.IsConstant(e) || p.Types[e].IsType() {
 		return list
 	}
 	switch e := e.(type) {
@@ -65,11 +65,11 @@ func allocatorsAt(p *rule.Pass, n ast.Node) (list []*rule.Allocator) {
 			object("the variable "+e.Name, p.Size(p.TypeOf(e)))
 		}
 	case *ast.UnaryExpr:
-		if e.Op == token.AND && code.Is[*ast.CompositeLit](ast.Unparen(e.X)) && !staysOnStack(p, e) {
+		if e.Op == token.AND && facts.Is[*ast.CompositeLit](ast.Unparen(e.X)) && !staysOnStack(p, e) {
 			object(p.Show(e), p.Size(p.TypeOf(e.X)))
 		}
 	case *ast.CompositeLit:
-		switch t := code.Core(p.TypeOf(e)).(type) {
+		switch t := facts.Core(p.TypeOf(e)).(type) {
 		case *types.Map:
 			add(p.Show(e), ofAnySize, "makemap", "mapassign", "newobject", "mallocgc")
 		case *types.Pointer: // an element without its &T
@@ -88,7 +88,7 @@ func allocatorsAt(p *rule.Pass, n ast.Node) (list []*rule.Allocator) {
 			add(p.Show(e), ofAnySize, "concatstring", "concatbyte")
 		}
 	case *ast.IndexExpr:
-		if m := p.Map(e.X); m != nil && p.Access(e) != code.Read {
+		if m := p.Map(e.X); m != nil && p.Access(e) != facts.Read {
 			add("the growth of "+p.Show(e.X), ofTables(p, m), "mapassign")
 		}
 	case *ast.CallExpr:
@@ -96,7 +96,7 @@ func allocatorsAt(p *rule.Pass, n ast.Node) (list []*rule.Allocator) {
 			list = append(list, a)
 		}
 	}
-	if t := p.TypeOf(e); p.Types[e].IsValue() && p.NeedsBox(t) && code.IsInterface(p.Wanted(e)) && p.OnHeap(e) {
+	if t := p.TypeOf(e); p.Types[e].IsValue() && p.NeedsBox(t) && facts.IsInterface(p.Wanted(e)) && p.OnHeap(e) {
 		add("the copy of "+p.Show(e)+" in an interface", ofSize(p.Size(t)), "convT")
 	}
 	return list
@@ -108,14 +108,14 @@ func allocatorOfCall(p *rule.Pass, call *ast.CallExpr) *rule.Allocator {
 	}
 	name, args := p.Builtin(call)
 	switch from := p.Converted(call); {
-	case name == "append" && (p.Converted(args[0]) != nil || code.Is[*ast.CompositeLit](args[0]) || p.Clipped(args[0]) != nil): // a copy
+	case name == "append" && (p.Converted(args[0]) != nil || facts.Is[*ast.CompositeLit](args[0]) || p.Clipped(args[0]) != nil): // a copy
 		return found(ofAnySize, "growslice")
 	case name == "append":
 		a := found(ofSteps(p, call), "growslice")
 		a.What, a.Grows = "the growth of "+p.Show(args[0]), true
 		return a
 	case name == "new" && !staysOnStack(p, call):
-		return found(ofSize(p.Size(code.Deref(p.TypeOf(call)))), "newobject", "mallocgc")
+		return found(ofSize(p.Size(facts.Deref(p.TypeOf(call)))), "newobject", "mallocgc")
 	case name == "make" && p.Slice(call) != nil:
 		length, isConstant := p.Int(args[len(args)-1])
 		outer, position := p.Argument(call)
@@ -147,7 +147,7 @@ func conversionEntry(p *rule.Pass, to, from ast.Expr) string {
 	switch {
 	case p.IsString(from) && p.Slice(to) != nil:
 		return "stringtoslice"
-	case p.IsString(to) && p.Slice(from) != nil && code.IsKind(p.Slice(from).Elem(), types.Rune):
+	case p.IsString(to) && p.Slice(from) != nil && facts.IsKind(p.Slice(from).Elem(), types.Rune):
 		return "slicerunetostring"
 	case p.IsString(to) && p.Slice(from) != nil:
 		return "slicebytetostring"

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // Identify returns, for each call in one compiled copy of a line, the allocators that it can be.
@@ -83,7 +83,7 @@ func ofSize(bytes int64) func(rule.Call) rule.Fit {
 // step of growth: it doubles up to 256 items, and grows by at least a quarter from there.
 func ofSteps(p *rule.Pass, call *ast.CallExpr) func(rule.Call) rule.Fit {
 	const doublesUpTo, stackBuffer, telling = 256, 32, 3
-	list, item := p.AppendsToItself(call), p.Size(code.Element(p.TypeOf(call)))
+	list, item := p.AppendsToItself(call), p.Size(facts.Element(p.TypeOf(call)))
 	if item == 0 || len(call.Args) != 2 || call.Ellipsis.IsValid() {
 		return ofAnySize
 	}
@@ -117,7 +117,7 @@ func ofSteps(p *rule.Pass, call *ast.CallExpr) func(rule.Call) rule.Fit {
 // ofTables is for a store in a map, whose tables have a power of two of groups of eight slots.
 func ofTables(p *rule.Pass, m *types.Map) func(rule.Call) rule.Fit {
 	const control, slots, largestInSlot, header = 8, 8, 128, 64
-	if code.IsGeneric(m) {
+	if facts.IsGeneric(m) {
 		return ofAnySize
 	}
 	var fields []*types.Var

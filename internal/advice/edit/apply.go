@@ -11,8 +11,8 @@ import (
 	"errors"
 	"go/ast"
 
-	"example.com/hotpath/internal/code"
-	"example.com/hotpath/internal/gotool"
+	"example.com/hotpath/internal/gocode/facts"
+	"example.com/hotpath/internal/gocode/gotool"
 )
 
 // A Change is a rewrite of some places that have one rule.
@@ -41,7 +41,7 @@ func With[Shape any](rewrite func(*Draft, Shape), shape Shape) Rewrite {
 }
 
 // NewDraft starts a change to the files that mayEdit accepts.
-func NewDraft(program *code.Program, mayEdit func(*code.File) error) *Draft {
+func NewDraft(program *facts.Program, mayEdit func(*facts.File) error) *Draft {
 	return &Draft{Program: program.ForEveryBuild(), mayEdit: mayEdit, helpers: map[helper]string{}}
 }
 
@@ -66,7 +66,7 @@ func (d *Draft) Finish() (_ *Change, err error) {
 }
 
 func (d *Draft) run(n ast.Node, rewrite Rewrite) (err error) {
-	failure := code.Guard("the rewrite", func() {
+	failure := facts.Guard("the rewrite", func() {
 		defer func() {
 			failure := recover()
 			if refusal, ok := failure.(Refusal); ok {

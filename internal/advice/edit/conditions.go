@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // RequireSameReads refuses if moving the evaluation of operands within the statement of e could change them.
@@ -19,7 +19,7 @@ func (d *Draft) RequireSameReads(e ast.Expr, operands ...ast.Expr) {
 
 // hasDefer reports whether a function could go on to return its named results after a panic.
 func hasDefer(function ast.Node) bool {
-	return code.Has(function, func(*ast.DeferStmt) bool { return true })
+	return facts.Has(function, func(*ast.DeferStmt) bool { return true })
 }
 
 // RequirePlainExits refuses if a loop can end other than at its foot or by a
@@ -39,7 +39,7 @@ func (d *Draft) RequirePlainExits(loop ast.Stmt, v *types.Var) {
 func (d *Draft) RequireNoRedeclaration(loop *ast.RangeStmt) {
 	scope := d.File(loop).Package.TypesInfo.Scopes[loop.Body]
 	for _, e := range []ast.Expr{loop.Key, loop.Value} {
-		d.Require(code.IsBlank(e) || scope.Lookup(d.Text(e)) == nil, "the loop declares %s twice", e)
+		d.Require(facts.IsBlank(e) || scope.Lookup(d.Text(e)) == nil, "the loop declares %s twice", e)
 	}
 }
 
@@ -71,8 +71,8 @@ func (d *Draft) RequireOneWayToPanic(operands []ast.Expr) {
 	risky := slices.DeleteFunc(slices.Clone(operands), func(e ast.Expr) bool { return !d.Effects(e).MayPanic })
 	allCalls := !slices.ContainsFunc(risky, func(e ast.Expr) bool { return d.Callee(e) == nil })
 	onlyNil := !slices.ContainsFunc(risky, func(e ast.Expr) bool {
-		return code.Has(e, func(part ast.Expr) bool {
-			return !code.Is[*ast.Ident](part) && !code.Is[*ast.SelectorExpr](part) && d.Converted(part) == nil
+		return facts.Has(e, func(part ast.Expr) bool {
+			return !facts.Is[*ast.Ident](part) && !facts.Is[*ast.SelectorExpr](part) && d.Converted(part) == nil
 		})
 	})
 	sameElement := !slices.ContainsFunc(risky, func(e ast.Expr) bool { return !d.Same(owner(e), owner(risky[0])) })
@@ -82,7 +82,7 @@ func (d *Draft) RequireOneWayToPanic(operands []ast.Expr) {
 // owner returns the x of x.a.b.
 func owner(e ast.Expr) ast.Expr {
 	if selector, ok := ast.Unparen(e).(*ast.SelectorExpr); ok {
-		return owner(code.Owner(selector))
+		return owner(facts.Owner(selector))
 	}
 	return e
 }

@@ -10,14 +10,14 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // A Draft is a Change in the making.
 type Draft struct {
-	*code.Program
+	*facts.Program
 	Change
-	mayEdit func(*code.File) error
+	mayEdit func(*facts.File) error
 
 	edits   []splice
 	imports []newImport
@@ -62,7 +62,7 @@ func (d *Draft) RefuseAt(n ast.Node, reason string, args ...any) {
 	d.Refuse(reason+" at %s", append(args, d.Where(n))...)
 }
 
-func (d *Draft) fileAt(pos token.Pos) *code.File { return d.File(code.Stretch(pos, pos)) }
+func (d *Draft) fileAt(pos token.Pos) *facts.File { return d.File(facts.Stretch(pos, pos)) }
 
 func (d *Draft) requireEditable(pos token.Pos) {
 	file := d.fileAt(pos)
@@ -116,13 +116,13 @@ func (d *Draft) leaveGroup(spec *ast.ValueSpec) {
 	group, line := d.Parent(spec).(*ast.GenDecl), d.WithComments(spec)
 	i := slices.Index(group.Specs, ast.Spec(spec))
 	if i == 0 {
-		d.Replace(code.Stretch(group.Pos(), line.Pos()), "")
+		d.Replace(facts.Stretch(group.Pos(), line.Pos()), "")
 	} else {
 		above := d.pastComment(group.Specs[i-1].End())
 		d.Splice(above, above, "\n)")
 	}
 	if i == len(group.Specs)-1 {
-		d.Replace(code.Stretch(line.End(), group.End()), "")
+		d.Replace(facts.Stretch(line.End(), group.End()), "")
 	} else {
 		d.Splice(line.End(), line.End(), "\nvar (")
 	}
@@ -130,7 +130,7 @@ func (d *Draft) leaveGroup(spec *ast.ValueSpec) {
 
 // statementAt returns the innermost statement of a list that holds the start of n, or nil.
 func (d *Draft) statementAt(n ast.Node) (found ast.Stmt) {
-	for s := range code.All[ast.Stmt](d.File(n).Syntax) {
+	for s := range facts.All[ast.Stmt](d.File(n).Syntax) {
 		if _, i := d.Siblings(s); i >= 0 && s.Pos() <= n.Pos() && n.Pos() < s.End() {
 			found = s
 		}
@@ -142,7 +142,7 @@ func (d *Draft) statementAt(n ast.Node) (found ast.Stmt) {
 func (d *Draft) CommentsIn(n ast.Node) (comments []*ast.Comment) {
 	for _, group := range d.File(n).Syntax.Comments {
 		for _, comment := range group.List {
-			if code.Within(comment, n) {
+			if facts.Within(comment, n) {
 				comments = append(comments, comment)
 			}
 		}
@@ -181,7 +181,7 @@ func (d *Draft) RequireListed(s ast.Stmt) {
 // InsertBefore puts statements above s, and above the comment that introduces it.
 func (d *Draft) InsertBefore(s ast.Stmt, text string) {
 	d.RequireListed(s)
-	d.Require(!code.HasGoto(d.Func(s)), "a goto might jump over the new code")
+	d.Require(!facts.HasGoto(d.Func(s)), "a goto might jump over the new code")
 	at := d.WithComments(s).Pos()
 	d.Splice(at, at, text+"\n")
 }
@@ -194,7 +194,7 @@ func (d *Draft) WithComments(s ast.Node) ast.Node {
 			start = group.Pos()
 		}
 	}
-	return code.Stretch(start, d.pastComment(s.End()))
+	return facts.Stretch(start, d.pastComment(s.End()))
 }
 
 // InsertAfter puts statements below s, and below the comment that ends its line.
@@ -215,7 +215,7 @@ func (d *Draft) InsertAtTop(block *ast.BlockStmt, text string) {
 
 func (d *Draft) pastComment(pos token.Pos) token.Pos {
 	for _, group := range d.fileAt(pos).Syntax.Comments {
-		if comment := group.List[0]; comment.Pos() >= pos && strings.Trim(d.Text(code.Stretch(pos, comment.Pos())), " \t") == "" {
+		if comment := group.List[0]; comment.Pos() >= pos && strings.Trim(d.Text(facts.Stretch(pos, comment.Pos())), " \t") == "" {
 			return comment.End()
 		}
 	}

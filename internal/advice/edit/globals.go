@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // Above returns the place above the declaration that n is in, and above its comment.
@@ -47,11 +47,11 @@ func (d *Draft) Initialise(n ast.Node, text string) {
 	first := n
 	for _, file := range slices.Concat(d.Files, d.ExcludedFiles(d.File(n).Package)) {
 		for _, decl := range file.Syntax.Decls {
-			if !code.IsVariables(decl) || file.Package != d.File(n).Package || !d.MustWaitFor(decl, target) {
+			if !facts.IsVariables(decl) || file.Package != d.File(n).Package || !d.MustWaitFor(decl, target) {
 				continue
 			}
 			isEarlier := file == d.File(n) && decl.Pos() < first.Pos() || file != d.File(n) && !file.IsTest() && filepath.Base(file.Path) < filepath.Base(d.File(n).Path)
-			if slices.ContainsFunc(needs, code.IsVariables) || isEarlier && file != d.File(n) {
+			if slices.ContainsFunc(needs, facts.IsVariables) || isEarlier && file != d.File(n) {
 				d.RefuseAt(decl, "a new variable would upset the order of initialisation")
 			} else if isEarlier {
 				first = decl
@@ -72,7 +72,7 @@ func (d *Draft) namedIn(text string, pos token.Pos) (decls []ast.Node) {
 }
 
 type helper struct {
-	file    *code.File
+	file    *facts.File
 	purpose string
 }
 

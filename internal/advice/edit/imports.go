@@ -13,12 +13,12 @@ import (
 	"golang.org/x/tools/go/ast/astutil"
 	"golang.org/x/tools/go/packages"
 
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // A newImport is one that a file needs for its edits.
 type newImport struct {
-	file       *code.File
+	file       *facts.File
 	name, path string
 }
 
@@ -45,7 +45,7 @@ func (d *Draft) ImportName(pos token.Pos, importPath string) string {
 }
 
 // withImports returns the whole file formatted, with the imports that it now needs.
-func (d *Draft) withImports(file *code.File, text string) (string, error) {
+func (d *Draft) withImports(file *facts.File, text string) (string, error) {
 	positions := token.NewFileSet()
 	syntax, err := parser.ParseFile(positions, "", text, parser.ParseComments)
 	if err != nil {
@@ -63,7 +63,7 @@ func (d *Draft) withImports(file *code.File, text string) (string, error) {
 		if spec.Name != nil {
 			alias = spec.Name.Name
 		}
-		if alias != "_" && alias != "." && !code.Has(syntax, func(selector *ast.SelectorExpr) bool {
+		if alias != "_" && alias != "." && !facts.Has(syntax, func(selector *ast.SelectorExpr) bool {
 			name, ok := selector.X.(*ast.Ident)
 			return ok && name.Name == imported.Name() && name.Obj == nil // and so is declared nowhere in the file
 		}) {

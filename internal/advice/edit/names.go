@@ -13,7 +13,7 @@ import (
 	"strings"
 	"unicode"
 
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // A reservation is a name that the draft declares in a function, or in a package if that is nil.
@@ -77,7 +77,7 @@ func (d *Draft) IsPredeclared(pos token.Pos, name string) bool {
 func (d *Draft) LocalName(n ast.Node, names ...string) string {
 	decl := d.TopLevel(n)
 	return d.reserve(decl, names, func(name string) bool {
-		return code.Has(decl, func(used *ast.Ident) bool { return used.Name == name }) || d.LookUp(n.Pos(), name) != nil
+		return facts.Has(decl, func(used *ast.Ident) bool { return used.Name == name }) || d.LookUp(n.Pos(), name) != nil
 	})
 }
 
@@ -85,9 +85,9 @@ func (d *Draft) LocalName(n ast.Node, names ...string) string {
 func (d *Draft) GlobalName(n ast.Node, except types.Object, names ...string) string {
 	file := d.File(n)
 	return d.reserve(nil, names, func(name string) bool {
-		return d.IsInUnreadFile(file.Package, name) || slices.ContainsFunc(d.Files, func(other *code.File) bool {
+		return d.IsInUnreadFile(file.Package, name) || slices.ContainsFunc(d.Files, func(other *facts.File) bool {
 			return other.Package == file.Package && (d.LookUp(other.Syntax.Name.End(), name) != nil ||
-				code.Has(other.Syntax, func(used *ast.Ident) bool { return used.Name == name && (except == nil || d.Object(used) != except) }))
+				facts.Has(other.Syntax, func(used *ast.Ident) bool { return used.Name == name && (except == nil || d.Object(used) != except) }))
 		})
 	})
 }
@@ -133,9 +133,9 @@ func Capitalised(name string) string {
 
 // MeansTheSameAt reports whether a copy of n at pos would refer to the same things.
 func (d *Draft) MeansTheSameAt(n ast.Node, pos token.Pos) bool {
-	return !code.Has(n, func(name *ast.Ident) bool {
+	return !facts.Has(n, func(name *ast.Ident) bool {
 		used := d.Uses[name]
-		if selector, ok := d.Parent(name).(*ast.SelectorExpr); used == nil || used.Parent() == nil || code.DeclaredIn(used, n) || ok && selector.Sel == name {
+		if selector, ok := d.Parent(name).(*ast.SelectorExpr); used == nil || used.Parent() == nil || facts.DeclaredIn(used, n) || ok && selector.Sel == name {
 			return false
 		}
 		return d.LookUp(pos, name.Name) != used
@@ -150,7 +150,7 @@ func (d *Draft) CopyTo(n ast.Node, pos token.Pos) string {
 
 // Operand returns the text of e as the operand of an operator that binds tightly.
 func (d *Draft) Operand(e ast.Expr) string {
-	if code.Is[*ast.BinaryExpr](e) || code.Is[*ast.UnaryExpr](e) || code.Is[*ast.StarExpr](e) {
+	if facts.Is[*ast.BinaryExpr](e) || facts.Is[*ast.UnaryExpr](e) || facts.Is[*ast.StarExpr](e) {
 		return "(" + d.Text(e) + ")"
 	}
 	return d.Text(e)
@@ -159,15 +159,15 @@ func (d *Draft) Operand(e ast.Expr) string {
 // Zero spells the zero value of a type.
 func (d *Draft) Zero(t types.Type, spelled ast.Expr, pos token.Pos) string {
 	switch {
-	case code.IsTypeParam(t):
+	case facts.IsTypeParam(t):
 		return d.Code(pos, "*new(%s)", d.CopyTo(spelled, pos))
-	case code.IsBasic(t, types.IsNumeric):
+	case facts.IsBasic(t, types.IsNumeric):
 		return "0"
-	case code.IsBasic(t, types.IsString):
+	case facts.IsBasic(t, types.IsString):
 		return `""`
-	case code.IsBasic(t, types.IsBoolean):
+	case facts.IsBasic(t, types.IsBoolean):
 		return d.Code(pos, "false")
-	case code.Is[*types.Struct](t.Underlying()), code.Is[*types.Array](t.Underlying()):
+	case facts.Is[*types.Struct](t.Underlying()), facts.Is[*types.Array](t.Underlying()):
 		return d.CopyTo(spelled, pos) + "{}"
 	}
 	return d.Code(pos, "nil")

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hotpath/internal/code"
-	"example.com/hotpath/internal/gotool"
+	"example.com/hotpath/internal/gocode/facts"
+	"example.com/hotpath/internal/gocode/gotool"
 )
 
 // render applies the edits, which are in order and do not overlap.
@@ -40,7 +40,7 @@ func (d *Draft) render() (gotool.Edits, error) {
 }
 
 // tidy mends the imports of an edited file and formats it. It keeps its line ends and its byte-order mark.
-func (d *Draft) tidy(file *code.File, edited string) ([]byte, error) {
+func (d *Draft) tidy(file *facts.File, edited string) ([]byte, error) {
 	const mark = "\ufeff"
 	plain := func(text string) string { return strings.TrimPrefix(strings.ReplaceAll(text, "\r\n", "\n"), mark) }
 	windowsEnds := bytes.Count(file.Text, []byte("\r\n"))

@@ -3,7 +3,7 @@ package rule
 import (
 	"go/ast"
 
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // An Allocator is a part of a line that can put objects on the heap. A line may
@@ -23,7 +23,7 @@ func (a *Allocator) isPartOf(p *Pass, n ast.Node) bool {
 		return true
 	}
 	areBothAppends := p.IsBuiltin(a.Node, "append") && p.IsBuiltin(n, "append")
-	return code.Within(a.Node, n) && !areBothAppends
+	return facts.Within(a.Node, n) && !areBothAppends
 }
 
 // A Call is what the profiles say of one instruction that calls the allocator.

@@ -4,7 +4,7 @@ import (
 	"go/ast"
 	"go/types"
 
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // A MapValue is the maps that one expression makes, with all that is done to them.
@@ -12,7 +12,7 @@ type MapValue struct {
 	*types.Map
 	Name    string
 	Made    ast.Expr
-	Trail   code.Trail
+	Trail   facts.Trail
 	Indexes []*ast.IndexExpr
 }
 
@@ -25,12 +25,12 @@ func (p *Pass) findMaps() (maps []*MapValue) {
 		}
 	}
 	for _, file := range p.Files {
-		for e := range code.All[ast.Expr](file.Syntax) {
-			if !code.Is[*ast.CompositeLit](e) && !p.IsBuiltin(e, "make") || code.Is[*ast.ParenExpr](e) || p.Map(e) == nil {
+		for e := range facts.All[ast.Expr](file.Syntax) {
+			if !facts.Is[*ast.CompositeLit](e) && !p.IsBuiltin(e, "make") || facts.Is[*ast.ParenExpr](e) || p.Map(e) == nil {
 				continue
 			}
 			m := &MapValue{Map: p.Map(e), Name: p.HolderName(e, "This map"), Made: e}
-			if !used[m.String()] && !code.Holds(m.Key(), code.IsTypeParam) {
+			if !used[m.String()] && !facts.Holds(m.Key(), facts.IsTypeParam) {
 				continue
 			}
 			m.Trail = p.Trace(e, nil)

@@ -9,12 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // A Pass is the state of applying the rules to a program.
 type Pass struct {
-	*code.Program
+	*facts.Program
 	IsHotSpan func(Span) bool
 	nodes     []ast.Node // of the declarations that the rules look at
 	Maps      []*MapValue
@@ -26,16 +26,16 @@ type Pass struct {
 
 // Run applies rules to the functions that isHot accepts, and to those that they call. A sample that
 // several explain goes to the first. If a rule fails, the matches of the others come with the error.
-func Run(rules []Rule, program *code.Program, isHot func(Span) bool) ([]Match, error) {
+func Run(rules []Rule, program *facts.Program, isHot func(Span) bool) ([]Match, error) {
 	p := &Pass{Program: program, IsHotSpan: isHot}
-	err := code.Guard("following the maps", p.prepare)
+	err := facts.Guard("following the maps", p.prepare)
 	if err != nil {
 		return nil, err
 	}
 	for i, r := range rules {
 		if r.Find != nil {
 			p.rule, p.precedence = r, 2*i // leaves a rule room to put one match before its others
-			err = errors.Join(err, code.Guard("the rule "+r.Name, func() { r.Find(p) }))
+			err = errors.Join(err, facts.Guard("the rule "+r.Name, func() { r.Find(p) }))
 		}
 	}
 	return p.matches, err
@@ -44,12 +44,12 @@ func Run(rules []Rule, program *code.Program, isHot func(Span) bool) ([]Match, e
 func (p *Pass) prepare() {
 	decls := p.HotDecls()
 	// A constructor may have no samples of its own, though what it makes has many.
-	for call := range code.All[*ast.CallExpr](decls...) {
+	for call := range facts.All[*ast.CallExpr](decls...) {
 		if callee, ok := p.Target(call).(*ast.FuncDecl); ok && !slices.Contains(decls, ast.Node(callee)) {
 			decls = append(decls, callee)
 		}
 	}
-	p.nodes = slices.Collect(code.All[ast.Node](decls...))
+	p.nodes = slices.Collect(facts.All[ast.Node](decls...))
 	p.Maps = p.findMaps()
 }
 
@@ -94,7 +94,7 @@ func (p *Pass) IsHot(n ast.Node) bool {
 	}
 	// After a //line directive, its lines may be anywhere.
 	isScattered := p.Fset.Position(n.End()) != p.Fset.PositionFor(n.End(), false)
-	return p.IsHotSpan(p.lines(n)) || isScattered && code.Has(n, func(s ast.Stmt) bool { return p.IsHotSpan(p.Head(s)) })
+	return p.IsHotSpan(p.lines(n)) || isScattered && facts.Has(n, func(s ast.Stmt) bool { return p.IsHotSpan(p.Head(s)) })
 }
 
 // Report adds a match that points at the code from the first of some nodes to the last.
@@ -138,7 +138,7 @@ func (p *Pass) Head(n ast.Node) Span {
 	case *ast.CaseClause:
 		end = n.Colon
 	case *ast.FuncDecl, *ast.ForStmt, *ast.RangeStmt:
-		end = code.Body(n).Lbrace
+		end = facts.Body(n).Lbrace
 	}
 	return p.Between(n.Pos(), end)
 }
@@ -148,7 +148,7 @@ func (p *Pass) StatementSpan(n ast.Node) Span {
 	span := p.Head(n)
 	if pair, ok := p.Parent(n).(*ast.KeyValueExpr); ok && p.Line(p.Parent(pair).Pos()) < p.Line(pair.Pos()) {
 		span = p.lines(pair) // a field on a line of its own
-	} else if s := p.Stmt(n); s != nil && !code.Is[*ast.BlockStmt](s) && p.Head(s).Last-p.Head(s).First < LongestSpan {
+	} else if s := p.Stmt(n); s != nil && !facts.Is[*ast.BlockStmt](s) && p.Head(s).Last-p.Head(s).First < LongestSpan {
 		span = p.Head(s)
 	}
 	span.Last = min(span.Last, span.First+LongestSpan-1)

@@ -5,7 +5,7 @@ import (
 	"go/types"
 	"slices"
 
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // These functions tell from the source how often code runs, and whether it does
@@ -64,9 +64,9 @@ func (p *Pass) ShowPasses(loop ast.Stmt) string {
 	}
 	ranged, ok := loop.(*ast.RangeStmt)
 	switch {
-	case !ok || code.Is[*types.Chan](code.Core(p.TypeOf(ranged.X))) || code.Is[*types.Signature](code.Core(p.TypeOf(ranged.X))):
+	case !ok || facts.Is[*types.Chan](facts.Core(p.TypeOf(ranged.X))) || facts.Is[*types.Signature](facts.Core(p.TypeOf(ranged.X))):
 		return ""
-	case code.IsBasic(p.TypeOf(ranged.X), types.IsInteger):
+	case facts.IsBasic(p.TypeOf(ranged.X), types.IsInteger):
 		return p.Show(ranged.X)
 	}
 	return "len(" + p.Show(ranged.X) + ")"

@@ -9,7 +9,7 @@ import (
 	"go/ast"
 
 	"example.com/hotpath/internal/advice/edit"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // A Rule is one reason for being slow.
@@ -106,7 +106,7 @@ type Words struct{ Why, Advice string }
 // Apply rewrites those of the matches that it can. If two would edit the same text, the
 // later is left out. Only files that mayEdit accepts are changed. If there is nothing
 // to do, the error is why the first was refused.
-func Apply(program *code.Program, matches []Match, mayEdit func(*code.File) error) (*edit.Change, error) {
+func Apply(program *facts.Program, matches []Match, mayEdit func(*facts.File) error) (*edit.Change, error) {
 	draft := edit.NewDraft(program, mayEdit)
 	var refusals []error
 	for _, m := range matches {

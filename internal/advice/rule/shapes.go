@@ -5,7 +5,7 @@ import (
 	"go/types"
 	"slices"
 
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // These are the shapes that rules of several families look for.
@@ -26,10 +26,10 @@ func (p *Pass) MadeEmpty(list ast.Expr) (made ast.Node) {
 	}
 	for _, w := range p.Writes(v) {
 		switch {
-		case p.IsBuiltin(w.Value, "append") && p.AppendsToItself(code.AsCall(w.Value)) != nil:
-		case w.Access == code.Set && w.Value == nil && code.Is[*ast.ValueSpec](p.Parent(w.At)), w.Value != nil && p.HasNoRoom(w.Value):
+		case p.IsBuiltin(w.Value, "append") && p.AppendsToItself(facts.AsCall(w.Value)) != nil:
+		case w.Access == facts.Set && w.Value == nil && facts.Is[*ast.ValueSpec](p.Parent(w.At)), w.Value != nil && p.HasNoRoom(w.Value):
 			made = w.At
-		case w.Access == code.Address || v.IsField() || w.At.Pos() < list.Pos():
+		case w.Access == facts.Address || v.IsField() || w.At.Pos() < list.Pos():
 			return nil
 		}
 	}
@@ -52,29 +52,29 @@ func (p *Pass) Clipped(e ast.Expr) ast.Expr {
 		return slice.X
 	}
 	if p.Calls(e, "slices.Clip", "slices.Clone", "bytes.Clone") {
-		return code.AsCall(e).Args[0]
+		return facts.AsCall(e).Args[0]
 	}
 	return nil
 }
 
 // NeedsBox reports whether a value is more than an interface can hold in its pointer.
 func (p *Pass) NeedsBox(t types.Type) bool {
-	switch code.Core(t).(type) {
+	switch facts.Core(t).(type) {
 	case *types.Basic, *types.Struct, *types.Array, *types.Slice:
 		return p.Size(t) > 1
 	}
-	return code.IsTypeParam(t)
+	return facts.IsTypeParam(t)
 }
 
 // IsFreeConversion reports whether the compiler uses the text in place.
 func (p *Pass) IsFreeConversion(call *ast.CallExpr) bool {
 	switch parent := p.Parent(call).(type) {
 	case *ast.IndexExpr:
-		return p.Map(parent.X) != nil && p.Access(parent) == code.Read
+		return p.Map(parent.X) != nil && p.Access(parent) == facts.Read
 	case *ast.BinaryExpr, *ast.SwitchStmt:
 		return true
 	case *ast.RangeStmt:
-		return code.IsKind(code.Element(p.TypeOf(call)), types.Byte)
+		return facts.IsKind(facts.Element(p.TypeOf(call)), types.Byte)
 	}
 	return p.IsBuiltin(p.Parent(call), "len")
 }
@@ -98,12 +98,12 @@ func callsLogger(p *Pass, call *ast.CallExpr) bool {
 // IsLogWrapper reports whether a function only passes its message on to a logger.
 func IsLogWrapper(p *Pass, function ast.Node, depth int) bool {
 	const longest = 3
-	if function == nil || depth == 0 || len(code.Body(function).List) > longest || p.Signature(function).Results().Len() > 0 {
+	if function == nil || depth == 0 || len(facts.Body(function).List) > longest || p.Signature(function).Results().Len() > 0 {
 		return false
 	}
 	calls, _ := p.Callers(function)
-	return len(calls) > 0 && code.Has(function, func(call *ast.CallExpr) bool {
+	return len(calls) > 0 && facts.Has(function, func(call *ast.CallExpr) bool {
 		return (callsLogger(p, call) || IsLogWrapper(p, p.Target(call), depth-1)) && (p.Signature(function).Variadic() ||
-			slices.ContainsFunc(call.Args[:min(1, len(call.Args))], func(message ast.Expr) bool { return p.Local(message) != nil }) && len(code.Body(function).List) == 1)
+			slices.ContainsFunc(call.Args[:min(1, len(call.Args))], func(message ast.Expr) bool { return p.Local(message) != nil }) && len(facts.Body(function).List) == 1)
 	})
 }

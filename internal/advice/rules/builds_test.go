@@ -8,7 +8,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"example.com/hotpath/internal/gotool"
+	"example.com/hotpath/internal/gocode/gotool"
 )
 
 // A function named Miss is safe to rewrite in this build, but not in another, and must be

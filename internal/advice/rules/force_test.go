@@ -11,11 +11,11 @@ import (
 
 	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
-	"example.com/hotpath/internal/gotool"
+	"example.com/hotpath/internal/gocode/facts"
+	"example.com/hotpath/internal/gocode/gotool"
 )
 
-func anyFile(*code.File) error { return nil }
+func anyFile(*facts.File) error { return nil }
 
 func everywhere(string, string) bool { return true }
 
@@ -33,7 +33,7 @@ func force(t *testing.T, selection gotool.Selection, wanted func(rule, file stri
 	f := forced{edits: gotool.Edits{}, applied: map[string]int{}}
 	for round := 0; ; round++ {
 		selection.Edits = f.edits
-		program, err := code.Load(t.Context(), selection, code.Options{Tests: true})
+		program, err := facts.Load(t.Context(), selection, facts.Options{Tests: true})
 		if err == nil {
 			err = errors.Join(program.Broken...)
 		}

@@ -19,7 +19,7 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/gotool"
+	"example.com/hotpath/internal/gocode/gotool"
 )
 
 var update = flag.Bool("update", false, "write the golden files and docs/rules.md") //nolint:gochecknoglobals // package flag must see it before the tests run

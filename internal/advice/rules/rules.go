@@ -16,7 +16,7 @@ import (
 	"example.com/hotpath/internal/advice/rules/reflection"
 	"example.com/hotpath/internal/advice/rules/stream"
 	"example.com/hotpath/internal/advice/rules/text"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // All lists the rules. A sample that several explain goes to the first: the one
@@ -94,6 +94,6 @@ func Offers() (names []string) {
 }
 
 // Find applies all the rules, as rule.Run does.
-func Find(program *code.Program, isHot func(rule.Span) bool) ([]rule.Match, error) {
+func Find(program *facts.Program, isHot func(rule.Span) bool) ([]rule.Match, error) {
 	return rule.Run(All(), program, isHot)
 }

@@ -8,12 +8,12 @@ import (
 	"testing"
 
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
-	"example.com/hotpath/internal/gotool"
+	"example.com/hotpath/internal/gocode/facts"
+	"example.com/hotpath/internal/gocode/gotool"
 )
 
 func findAll(t *testing.T, dir string) []rule.Match {
-	program, err := code.Load(t.Context(), gotool.Selection{WorkDir: dir, Patterns: []string{"."}}, code.Options{Tests: true, Notes: true, TestNotes: true})
+	program, err := facts.Load(t.Context(), gotool.Selection{WorkDir: dir, Patterns: []string{"."}}, facts.Options{Tests: true, Notes: true, TestNotes: true})
 	if err != nil {
 		t.Fatal(err)
 	}

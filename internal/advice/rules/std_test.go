@@ -17,8 +17,8 @@ import (
 
 	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
-	"example.com/hotpath/internal/gotool"
+	"example.com/hotpath/internal/gocode/facts"
+	"example.com/hotpath/internal/gocode/gotool"
 )
 
 //nolint:gochecknoglobals // package flag must see them before the tests run
@@ -99,7 +99,7 @@ func failingTests(t *testing.T, forcedIn map[string]forced, packages []string) (
 
 // hasAnythingToRewrite saves compiling the tests of most packages. It also gives every rule all of the code.
 func hasAnythingToRewrite(t *testing.T, selection gotool.Selection) bool {
-	program, err := code.Load(t.Context(), selection, code.Options{})
+	program, err := facts.Load(t.Context(), selection, facts.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

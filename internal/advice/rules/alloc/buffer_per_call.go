@@ -8,7 +8,7 @@ import (
 
 	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // BufferPerCall returns the rule buffer-per-call.
@@ -38,7 +38,7 @@ A reused buffer has its old contents, and nothing may use it after Put.`,
 				for _, use := range trail.Uses {
 					index, isIndex := p.Parent(use).(*ast.IndexExpr)
 					switch call, position := p.Argument(use); {
-					case p.IsBuiltin(call, "append") && position == 0, isIndex && p.Map(use) != nil && p.Access(index) != code.Read:
+					case p.IsBuiltin(call, "append") && position == 0, isIndex && p.Map(use) != nil && p.Access(index) != facts.Read:
 						claims = append(claims, p.Claim(p.Parent(use), filling))
 					case !isIndex && p.Stmt(use) != nil:
 						claims = append(claims, p.Claim(p.Stmt(use), rule.Under("bytes.(*Buffer).grow", "bytes.(*Buffer).Grow", "compress/flate.NewWriter", "compress/flate.NewReader")))
@@ -63,32 +63,32 @@ A reused buffer has its old contents, and nothing may use it after Put.`,
 }
 
 // scratchAt follows the buffer that an expression makes or a name declares, if it is one.
-func scratchAt(p *rule.Pass, e ast.Expr) (code.Trail, bool) {
+func scratchAt(p *rule.Pass, e ast.Expr) (facts.Trail, bool) {
 	const bufferType, largeArray = "bytes.Buffer", 32
 	isBuffer := func(t types.Type) bool {
-		return code.TypeName(t) == bufferType || code.Is[*types.Array](code.Core(t)) && p.Size(t) >= largeArray
+		return facts.TypeName(t) == bufferType || facts.Is[*types.Array](facts.Core(t)) && p.Size(t) >= largeArray
 	}
 	unary, isUnary := e.(*ast.UnaryExpr)
 	name, isName := e.(*ast.Ident)
 	switch {
-	case code.Is[*ast.ParenExpr](e):
-	case p.IsBuiltin(e, "make") && !code.Is[*types.Chan](code.Core(p.TypeOf(e))),
-		code.Is[*ast.CompositeLit](e) && (p.Map(e) != nil || p.Slice(e) != nil) && p.HasNoRoom(e),
-		(p.IsBuiltin(e, "new") || isUnary && unary.Op == token.AND && code.Is[*ast.CompositeLit](unary.X)) && (isBuffer(code.Deref(p.TypeOf(e))) || p.Size(code.Deref(p.TypeOf(e))) >= 8*rule.LargeValue),
+	case facts.Is[*ast.ParenExpr](e):
+	case p.IsBuiltin(e, "make") && !facts.Is[*types.Chan](facts.Core(p.TypeOf(e))),
+		facts.Is[*ast.CompositeLit](e) && (p.Map(e) != nil || p.Slice(e) != nil) && p.HasNoRoom(e),
+		(p.IsBuiltin(e, "new") || isUnary && unary.Op == token.AND && facts.Is[*ast.CompositeLit](unary.X)) && (isBuffer(facts.Deref(p.TypeOf(e))) || p.Size(facts.Deref(p.TypeOf(e))) >= 8*rule.LargeValue),
 		p.Calls(e, "bytes.NewBuffer", "bufio.NewReader*", "bufio.NewWriter*", "compress/gzip.NewWriter*", "compress/zlib.NewWriter*", "compress/flate.NewWriter",
 			"compress/gzip.NewReader", "compress/zlib.NewReader", "compress/flate.NewReader"):
 		return p.Trace(e, func(use ast.Expr) ast.Expr { return sameBuffer(p, use) }), true
 	case isName && p.Defs[name] != nil && p.Local(e) != nil && p.Local(e).Kind() == types.LocalVar:
 		value, _ := p.Assigned(e)
-		if code.Is[*types.Struct](code.Core(p.TypeOf(e))) && p.Size(p.TypeOf(e)) >= rule.LargeValue && !isBuffer(p.TypeOf(e)) {
+		if facts.Is[*types.Struct](facts.Core(p.TypeOf(e))) && p.Size(p.TypeOf(e)) >= rule.LargeValue && !isBuffer(p.TypeOf(e)) {
 			trail, _, onHeap := addressesOf(p, e)
-			return trail, onHeap && !slices.ContainsFunc(trail.Uses, func(use ast.Expr) bool { return code.IsInterface(p.Wanted(use)) })
+			return trail, onHeap && !slices.ContainsFunc(trail.Uses, func(use ast.Expr) bool { return facts.IsInterface(p.Wanted(use)) })
 		}
-		if isZero := value == nil && code.Is[*ast.ValueSpec](p.Parent(e)); isBuffer(p.TypeOf(e)) && (isZero || code.Is[*ast.CompositeLit](value)) || isZero && p.Slice(e) != nil {
+		if isZero := value == nil && facts.Is[*ast.ValueSpec](p.Parent(e)); isBuffer(p.TypeOf(e)) && (isZero || facts.Is[*ast.CompositeLit](value)) || isZero && p.Slice(e) != nil {
 			return p.TraceVar(p.Local(e), func(use ast.Expr) ast.Expr { return sameBuffer(p, use) }), true
 		}
 	}
-	return code.Trail{}, false
+	return facts.Trail{}, false
 }
 
 // sameBuffer returns what shares its memory with a use of a buffer, or nil.
@@ -113,7 +113,7 @@ func sameBuffer(p *rule.Pass, use ast.Expr) ast.Expr {
 }
 
 // isTemporary reports whether a value is dropped by the time that the code which uses it returns.
-func isTemporary(p *rule.Pass, trail code.Trail, owners int) bool {
+func isTemporary(p *rule.Pass, trail facts.Trail, owners int) bool {
 	return len(trail.Exits) == 0 && len(trail.Uses) > 0 &&
 		!slices.ContainsFunc(trail.Stores, func(store ast.Expr) bool { return owners == 0 || !isInTemporary(p, store, owners-1) }) &&
 		!slices.ContainsFunc(trail.Uses, func(use ast.Expr) bool {
@@ -124,16 +124,16 @@ func isTemporary(p *rule.Pass, trail code.Trail, owners int) bool {
 }
 
 // mayRunLater reports whether a use is in a goroutine, or in a closure that is kept, and has the value from outside that.
-func mayRunLater(p *rule.Pass, use ast.Expr, trail code.Trail) bool {
-	closure := code.Enclosing[*ast.FuncLit](p.Program, use)
-	if closure == nil || !slices.ContainsFunc(trail.Holders, func(v *types.Var) bool { return !code.DeclaredIn(v, closure) }) {
+func mayRunLater(p *rule.Pass, use ast.Expr, trail facts.Trail) bool {
+	closure := facts.Enclosing[*ast.FuncLit](p.Program, use)
+	if closure == nil || !slices.ContainsFunc(trail.Holders, func(v *types.Var) bool { return !facts.DeclaredIn(v, closure) }) {
 		call, _ := p.Argument(use)
-		return call != nil && code.Is[*ast.GoStmt](p.Parent(call))
+		return call != nil && facts.Is[*ast.GoStmt](p.Parent(call))
 	}
 	ways := p.Trace(closure, nil)
 	return len(ways.Exits)+len(ways.Stores) > 0 || slices.ContainsFunc(ways.Uses, func(way ast.Expr) bool {
 		call, _ := p.Parent(way).(*ast.CallExpr)
-		return call != nil && (code.Is[*ast.GoStmt](p.Parent(call)) || p.Callee(call) != nil && slices.Contains([]string{"Go", "AfterFunc"}, p.Callee(call).Name()))
+		return call != nil && (facts.Is[*ast.GoStmt](p.Parent(call)) || p.Callee(call) != nil && slices.Contains([]string{"Go", "AfterFunc"}, p.Callee(call).Name()))
 	})
 }
 
@@ -142,16 +142,16 @@ func isInTemporary(p *rule.Pass, store ast.Expr, owners int) bool {
 	if field := p.AssignedTo(store, 0); field == nil || !field.IsField() {
 		return false
 	}
-	structs := []ast.Expr{code.Enclosing[*ast.CompositeLit](p.Program, store)}
+	structs := []ast.Expr{facts.Enclosing[*ast.CompositeLit](p.Program, store)}
 	if selector, ok := p.Destination(store, 0).(*ast.SelectorExpr); ok {
-		structs = p.Origins(code.Owner(selector))
+		structs = p.Origins(facts.Owner(selector))
 	}
 	return !slices.ContainsFunc(structs, func(made ast.Expr) bool {
 		unary, isUnary := made.(*ast.UnaryExpr)
 		if isUnary {
 			made = unary.X
 		}
-		isMade := code.Is[*ast.CompositeLit](made) || p.IsBuiltin(made, "new")
+		isMade := facts.Is[*ast.CompositeLit](made) || p.IsBuiltin(made, "new")
 		return !isMade || p.RunsOnce(made) || p.File(made).IsTest() || !isTemporary(p, p.Trace(made, func(use ast.Expr) ast.Expr { return sameBuffer(p, use) }), owners)
 	})
 }

@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"example.com/hotpath/internal/advice/edit"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 const mostPooled = 64 << 10
@@ -23,14 +23,14 @@ func poolBuffer(d *edit.Draft, made ast.Expr) {
 	if v == nil {
 		v = d.AssignedTo(made, 0)
 	}
-	d.Require(code.Within(made, d.Definition(v)) && types.Identical(v.Type(), d.TypeOf(made)), "the buffer is not a local variable of its own")
-	d.Require(!code.HasGoto(d.Func(made)), "a goto might take one buffer after another")
+	d.Require(facts.Within(made, d.Definition(v)) && types.Identical(v.Type(), d.TypeOf(made)), "the buffer is not a local variable of its own")
+	d.Require(!facts.HasGoto(d.Func(made)), "a goto might take one buffer after another")
 	d.Require(!d.MayRecurse(made), "the function may call itself, and each call would hold a buffer")
 	d.Summary = "take the buffer from a sync.Pool"
 	switch {
 	case d.IsBuiltin(made, "make") && d.Slice(made) != nil:
-		poolSlice(d, code.AsCall(made), v)
-	case code.TypeName(code.Deref(v.Type())) == "bytes.Buffer" && !d.Calls(made, "bytes.*"):
+		poolSlice(d, facts.AsCall(made), v)
+	case facts.TypeName(facts.Deref(v.Type())) == "bytes.Buffer" && !d.Calls(made, "bytes.*"):
 		poolBytesBuffer(d, made, v)
 	default:
 		d.Refuse("only a slice from make and an empty bytes.Buffer are pooled")
@@ -43,7 +43,7 @@ func requireShortHold(d *edit.Draft, v *types.Var) {
 	start, end := definition.End(), definition.End()
 	for _, ref := range d.Refs(v) {
 		var use ast.Node = d.Stmt(ref)
-		for loop := d.Loop(use); loop != nil && !code.DeclaredIn(v, loop); loop = d.Loop(loop) {
+		for loop := d.Loop(use); loop != nil && !facts.DeclaredIn(v, loop); loop = d.Loop(loop) {
 			use = loop
 		}
 		end = max(end, use.End())
@@ -51,7 +51,7 @@ func requireShortHold(d *edit.Draft, v *types.Var) {
 	if loop := d.OutermostLoop(definition); loop != nil {
 		start = loop.Pos()
 	}
-	for s := range code.All[ast.Stmt](code.Body(d.Func(definition))) {
+	for s := range facts.All[ast.Stmt](facts.Body(d.Func(definition))) {
 		isBefore := start <= s.Pos() && s.End() <= definition.Pos()
 		if (isBefore || s.Pos() >= end) && d.Effects(s).Opaque {
 			d.RefuseAt(s, "a large buffer would be held, unused, during the code")
@@ -76,9 +76,9 @@ func borrow(d *edit.Draft, n ast.Node, name, spelled, condition string) string {
 
 func poolSlice(d *edit.Draft, made *ast.CallExpr, v *types.Var) {
 	s, at, length, room := d.Definition(v), made.Pos(), made.Args[1], made.Args[len(made.Args)-1]
-	d.Require(code.IsInt(d.TypeOf(room)) && d.Effects(room).IsPure() && (length == room || d.IsZero(length) || d.IsConstant(length) && d.IsConstant(room)),
+	d.Require(facts.IsInt(d.TypeOf(room)) && d.Effects(room).IsPure() && (length == room || d.IsZero(length) || d.IsConstant(length) && d.IsConstant(room)),
 		"its size cannot be worked out twice")
-	d.Require(!code.Has(room, func(name *ast.Ident) bool { return name.Name == v.Name() }), "its size has the buffer's name")
+	d.Require(!facts.Has(room, func(name *ast.Ident) bool { return name.Name == v.Name() }), "its size has the buffer's name")
 	newLifetime(d, v, made).checkSlice(d.Trace(made, func(use ast.Expr) ast.Expr { return extended(d, use) }))
 
 	pooled := d.LocalName(made, "pooled", v.Name()+"Pooled")
@@ -131,7 +131,7 @@ func clearAndCut(d *edit.Draft, made *ast.CallExpr, pooled, size, fresh string) 
 
 // mayBeNegative is false for a constant, and for a sum of lengths and of constants that are not negative.
 func mayBeNegative(d *edit.Draft, size ast.Expr) bool {
-	return !d.IsConstant(size) && slices.ContainsFunc(code.Operands(size, token.ADD), func(term ast.Expr) bool {
+	return !d.IsConstant(size) && slices.ContainsFunc(facts.Operands(size, token.ADD), func(term ast.Expr) bool {
 		value, isConstant := d.PortableInt(term)
 		return (!isConstant || value < 0) && !d.IsBuiltin(term, "len")
 	})
@@ -145,16 +145,16 @@ func elementType(d *edit.Draft, slice ast.Expr) ast.Expr {
 
 func poolBytesBuffer(d *edit.Draft, made ast.Expr, v *types.Var) {
 	s := d.Definition(v)
-	d.Require(!code.Has(s, func(literal *ast.CompositeLit) bool { return len(literal.Elts) > 0 }) && !code.Has(s, func(call *ast.CallExpr) bool {
+	d.Require(!facts.Has(s, func(literal *ast.CompositeLit) bool { return len(literal.Elts) > 0 }) && !facts.Has(s, func(call *ast.CallExpr) bool {
 		return !d.IsBuiltin(call, "new") || !d.Types[call.Args[0]].IsType()
 	}), "the buffer does not start empty")
 	requireShortHold(d, v)
 	life := newLifetime(d, v, made)
-	if code.Is[*types.Pointer](v.Type()) {
+	if facts.Is[*types.Pointer](v.Type()) {
 		d.Require(d.Value(v) != nil, "%s is assigned again", d.Name(v))
 		life.checkBuffer(d.Trace(made, nil))
 	} else {
-		whole := code.Trail{Holders: []*types.Var{v}}
+		whole := facts.Trail{Holders: []*types.Var{v}}
 		for _, ref := range d.Refs(v) {
 			if address, ok := d.Parent(ref).(*ast.UnaryExpr); ok && address.Op == token.AND {
 				whole.Join(d.Trace(address, nil))

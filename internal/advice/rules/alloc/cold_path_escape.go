@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // ColdPathEscape returns the rule cold-path-escape.
@@ -32,11 +32,11 @@ For a buffer, pass string(buf[:n]). The error then has a copy, and does not see 
 				}
 				leaks := slices.Concat(trail.Exits, trail.Stores)
 				for _, use := range trail.Uses {
-					if code.IsInterface(p.Wanted(use)) || isDynamicArgument(p, use) {
+					if facts.IsInterface(p.Wanted(use)) || isDynamicArgument(p, use) {
 						leaks = append(leaks, use)
 					}
 				}
-				if len(leaks) == 0 || slices.ContainsFunc(leaks, func(leak ast.Expr) bool { return coldBranch(p, leak) == nil || code.Within(e, coldBranch(p, leak)) }) {
+				if len(leaks) == 0 || slices.ContainsFunc(leaks, func(leak ast.Expr) bool { return coldBranch(p, leak) == nil || facts.Within(e, coldBranch(p, leak)) }) {
 					continue
 				}
 				name := p.HolderName(e, p.Show(e))
@@ -49,26 +49,26 @@ For a buffer, pass string(buf[:n]). The error then has a copy, and does not see 
 }
 
 // addressesOf follows the pointers to a variable, or to a new value, that the compiler puts on the heap.
-func addressesOf(p *rule.Pass, e ast.Expr) (trail code.Trail, size int64, ok bool) {
+func addressesOf(p *rule.Pass, e ast.Expr) (trail facts.Trail, size int64, ok bool) {
 	name, isName := e.(*ast.Ident)
 	unary, isUnary := e.(*ast.UnaryExpr)
 	switch {
 	case isName && p.Defs[name] != nil && p.Local(e) != nil && p.OnHeap(e):
 		for _, w := range p.Writes(p.Local(e)) {
-			if w.Access != code.Address {
+			if w.Access != facts.Address {
 				continue
 			}
 			switch pointer := addressAround(p, w.At); {
 			case p.Target(pointer) != nil:
 				trail.Join(p.TraceVar(p.Signature(p.Target(pointer)).Recv(), nil))
-			case !code.Is[*ast.CallExpr](pointer):
+			case !facts.Is[*ast.CallExpr](pointer):
 				trail.Join(p.Trace(pointer, nil))
 			}
 		}
 		return trail, p.Size(p.TypeOf(e)), !p.IsCaptured(p.Local(e))
-	case isUnary && unary.Op == token.AND && code.Is[*ast.CompositeLit](unary.X), p.IsBuiltin(e, "new"):
-		return p.Trace(e, nil), p.Size(code.Deref(p.TypeOf(e))), p.OnHeap(e)
-	case p.IsBuiltin(e, "make") && p.Slice(e) != nil && p.IsConstant(code.AsCall(e).Args[len(code.AsCall(e).Args)-1]):
+	case isUnary && unary.Op == token.AND && facts.Is[*ast.CompositeLit](unary.X), p.IsBuiltin(e, "new"):
+		return p.Trace(e, nil), p.Size(facts.Deref(p.TypeOf(e))), p.OnHeap(e)
+	case p.IsBuiltin(e, "make") && p.Slice(e) != nil && p.IsConstant(facts.AsCall(e).Args[len(facts.AsCall(e).Args)-1]):
 		return p.Trace(e, nil), 0, p.OnHeap(e)
 	}
 	return trail, 0, false
@@ -97,7 +97,7 @@ func isDynamicArgument(p *rule.Pass, e ast.Expr) bool {
 	if name, _ := p.Builtin(call); call == nil || name != "" || p.Converted(call) != nil {
 		return false
 	}
-	return p.Callee(call) == nil || p.Receiver(call) != nil && code.IsInterface(p.TypeOf(p.Receiver(call))) || p.Calls(call, "io.*", "encoding/binary.Read")
+	return p.Callee(call) == nil || p.Receiver(call) != nil && facts.IsInterface(p.TypeOf(p.Receiver(call))) || p.Calls(call, "io.*", "encoding/binary.Read")
 }
 
 // coldBranch returns the block around n that ends in an error or a panic, or nil.
@@ -108,7 +108,7 @@ func coldBranch(p *rule.Pass, n ast.Node) ast.Node {
 		case *ast.CaseClause:
 			list = block.Body
 		case *ast.BlockStmt:
-			if code.Is[*ast.IfStmt](p.Parent(block)) {
+			if facts.Is[*ast.IfStmt](p.Parent(block)) {
 				list = block.List
 			}
 		}
@@ -117,18 +117,18 @@ func coldBranch(p *rule.Pass, n ast.Node) ast.Node {
 		}
 	}
 	// After a test that returns on success, the rest of a function is the error path.
-	if r := code.Enclosing[*ast.ReturnStmt](p.Program, n); r != nil && fails(p, r) && !p.IsHot(r) {
+	if r := facts.Enclosing[*ast.ReturnStmt](p.Program, n); r != nil && fails(p, r) && !p.IsHot(r) {
 		return r
 	}
 	return nil
 }
 
-func logs(p *rule.Pass, n ast.Node) bool { return code.Has(n, p.IsLogging) }
+func logs(p *rule.Pass, n ast.Node) bool { return facts.Has(n, p.IsLogging) }
 
 func fails(p *rule.Pass, s ast.Stmt) bool {
 	switch s := s.(type) {
 	case *ast.ReturnStmt:
-		return len(s.Results) > 0 && code.HasMethod(p.TypeOf(s.Results[len(s.Results)-1]), "Error")
+		return len(s.Results) > 0 && facts.HasMethod(p.TypeOf(s.Results[len(s.Results)-1]), "Error")
 	case *ast.ExprStmt:
 		return p.IsBuiltin(s.X, "panic") || p.Calls(s.X, "log.Fatal*", "log.Panic*", "os.Exit")
 	}

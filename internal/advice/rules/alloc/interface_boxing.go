@@ -4,7 +4,7 @@ import (
 	"go/ast"
 
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // InterfaceBoxing returns the rule interface-boxing.
@@ -22,11 +22,11 @@ With sync.Pool, put in a pointer to the slice and not the slice.`,
 		Find: func(p *rule.Pass) {
 			for e := range rule.Each[ast.Expr](p) {
 				t := p.TypeOf(e)
-				if code.Is[*ast.ParenExpr](e) || !p.Types[e].IsValue() || p.IsConstant(e) || !p.NeedsBox(t) || !code.IsInterface(p.Wanted(e)) || !p.OnHeap(e) || p.FitsByte(e) {
+				if facts.Is[*ast.ParenExpr](e) || !p.Types[e].IsValue() || p.IsConstant(e) || !p.NeedsBox(t) || !facts.IsInterface(p.Wanted(e)) || !p.OnHeap(e) || p.FitsByte(e) {
 					continue
 				}
 				call, _ := p.Argument(e)
-				if p.Calls(call, "fmt.*", "log*", "encoding/*", "reflect.*", "sort.*", "testing.*", "text/template.*", "html/template.*") || p.IsBuiltin(call, "panic") || code.TypeName(p.Wanted(e)) == "error" {
+				if p.Calls(call, "fmt.*", "log*", "encoding/*", "reflect.*", "sort.*", "testing.*", "text/template.*", "html/template.*") || p.IsBuiltin(call, "panic") || facts.TypeName(p.Wanted(e)) == "error" {
 					continue
 				}
 				name := p.ShowType(t, e)

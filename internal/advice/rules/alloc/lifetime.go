@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"example.com/hotpath/internal/advice/edit"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // A lifetime proves that nothing refers to a buffer once its function has
@@ -22,32 +22,32 @@ type lifetime struct {
 }
 
 func newLifetime(d *edit.Draft, v *types.Var, made ast.Expr) lifetime {
-	l := lifetime{Draft: d, owner: d.Func(made), scope: code.Body(d.Func(made))}
+	l := lifetime{Draft: d, owner: d.Func(made), scope: facts.Body(d.Func(made))}
 	if loop := d.Loop(made); loop != nil {
-		l.scope = code.Body(loop)
+		l.scope = facts.Body(loop)
 	}
-	d.Require(!code.Has(l.owner, func(*ast.LabeledStmt) bool { return true }) || d.Loop(made) == nil, "%s is made in a loop with labels", d.Name(v))
+	d.Require(!facts.Has(l.owner, func(*ast.LabeledStmt) bool { return true }) || d.Loop(made) == nil, "%s is made in a loop with labels", d.Name(v))
 	return l
 }
 
-func (l lifetime) checkHolders(trail code.Trail) {
+func (l lifetime) checkHolders(trail facts.Trail) {
 	for _, e := range slices.Concat(trail.Stores, trail.Exits) {
 		l.RefuseAt(e, "the buffer may outlive the call: it gets away")
 	}
 	for _, function := range trail.Returns {
-		l.Require(!code.Within(l.owner, function), "the buffer is returned")
+		l.Require(!facts.Within(l.owner, function), "the buffer is returned")
 	}
 	for _, holder := range trail.Holders {
 		name := l.Name(holder)
 		if name == nil { // an unnamed parameter
 			continue
 		}
-		if l.TopLevel(name) == l.TopLevel(l.owner) && !code.DeclaredIn(holder, l.scope) {
+		if l.TopLevel(name) == l.TopLevel(l.owner) && !facts.DeclaredIn(holder, l.scope) {
 			l.RefuseAt(name, "the buffer may outlive the call, in %s", name)
 		}
 		// A helper's closure could set a variable that lasts from one call of it to the next.
 		for _, ref := range l.Refs(holder) {
-			for function := l.Func(ref); !code.DeclaredIn(holder, function); function = l.Func(function) {
+			for function := l.Func(ref); !facts.DeclaredIn(holder, function); function = l.Func(function) {
 				if !l.runsAtOnce(function.(*ast.FuncLit), holder) {
 					l.RefuseAt(ref, "the buffer may outlive the call, in a closure")
 				}
@@ -75,7 +75,7 @@ func extended(d *edit.Draft, use ast.Expr) ast.Expr {
 	return nil
 }
 
-func (l lifetime) checkSlice(trail code.Trail) {
+func (l lifetime) checkSlice(trail facts.Trail) {
 	l.checkHolders(trail)
 	for _, use := range trail.Uses {
 		if !l.onlyTouches(use) {
@@ -88,7 +88,7 @@ func (l lifetime) checkSlice(trail code.Trail) {
 func (l lifetime) onlyTouches(use ast.Expr) bool {
 	switch parent := l.Parent(use).(type) {
 	case *ast.IndexExpr:
-		return l.Access(parent) != code.Address
+		return l.Access(parent) != facts.Address
 	case *ast.RangeStmt:
 		return true
 	}
@@ -121,17 +121,17 @@ func (l lifetime) onlyTouches(use ast.Expr) bool {
 // keepsNothing reports whether a reader or writer is surely one of the standard library's that copy.
 func (l lifetime) keepsNothing(stream ast.Expr) bool {
 	made := l.Resolve(stream)
-	return slices.Contains([]string{"os.File", "bytes.Buffer", "bytes.Reader", "strings.Builder", "strings.Reader"}, code.TypeName(code.Deref(l.TypeOf(made)))) ||
+	return slices.Contains([]string{"os.File", "bytes.Buffer", "bytes.Reader", "strings.Builder", "strings.Reader"}, facts.TypeName(facts.Deref(l.TypeOf(made)))) ||
 		l.Callee(made) != nil && l.Calls(made, "crypto/sha256.New*", "crypto/sha512.New*", "crypto/sha1.New", "crypto/md5.New", "hash/fnv.New*", "hash/crc32.New*", "hash/crc64.New", "hash/adler32.New")
 }
 
 func (l lifetime) isReadAtOnce(slice ast.Expr) bool {
 	user, position := l.Argument(slice)
 	return user != nil && l.onlyTouches(slice) && !l.IsBuiltin(user, "cap") && (position > 0 || !l.IsBuiltin(user, "append")) &&
-		l.Effects(code.Nodes(user.Args[position+1:])...).IsPure()
+		l.Effects(facts.Nodes(user.Args[position+1:])...).IsPure()
 }
 
-func (l lifetime) checkBuffer(trail code.Trail) {
+func (l lifetime) checkBuffer(trail facts.Trail) {
 	l.checkHolders(trail)
 	for _, use := range trail.Uses {
 		method := l.MethodCall(use)

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // ObjectPerElement returns the rule object-per-element.
@@ -42,14 +42,14 @@ that is kept holds the whole slice in memory.`,
 
 // isElement reports whether a store puts a pointer in a collection, or in a struct of its own type.
 func isElement(p *rule.Pass, store ast.Expr, s newStruct) bool {
-	if wanted := p.Wanted(store); wanted == nil || code.IsInterface(wanted) || code.Is[*ast.SendStmt](p.Parent(store)) {
+	if wanted := p.Wanted(store); wanted == nil || facts.IsInterface(wanted) || facts.Is[*ast.SendStmt](p.Parent(store)) {
 		return false
 	}
 	v := p.AssignedTo(store, 0)
 	if v == nil {
 		return true
 	}
-	for field := range code.Core(s.of).(*types.Struct).Fields() {
+	for field := range facts.Core(s.of).(*types.Struct).Fields() {
 		if field.Pos() == v.Pos() {
 			return true
 		}
@@ -59,5 +59,5 @@ func isElement(p *rule.Pass, store ast.Expr, s newStruct) bool {
 
 func isRecursive(p *rule.Pass, n ast.Node) bool {
 	calls, _ := p.Callers(p.Func(n))
-	return slices.ContainsFunc(calls, func(call *ast.CallExpr) bool { return code.Within(call, p.Func(n)) })
+	return slices.ContainsFunc(calls, func(call *ast.CallExpr) bool { return facts.Within(call, p.Func(n)) })
 }

@@ -7,7 +7,7 @@ import (
 	"iter"
 
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // A newStruct is an expression that gives a pointer to a struct that it makes.
@@ -24,16 +24,16 @@ func newStructs(p *rule.Pass) iter.Seq[newStruct] {
 			if unary, ok := e.(*ast.UnaryExpr); ok && unary.Op == token.AND {
 				if v := p.Local(unary.X); v != nil && p.Name(v) != nil {
 					s.made = p.Name(v)
-				} else if code.Is[*ast.CompositeLit](unary.X) {
+				} else if facts.Is[*ast.CompositeLit](unary.X) {
 					s.made = e
 				}
-			} else if code.Is[*ast.CallExpr](e) && p.IsBuiltin(e, "new") {
+			} else if facts.Is[*ast.CallExpr](e) && p.IsBuiltin(e, "new") {
 				s.made = e
 			}
 			if s.made == nil {
 				continue
 			}
-			if s.of = code.Deref(p.TypeOf(e)); code.Is[*types.Struct](code.Core(s.of)) && !p.RunsOnce(e) && !yield(s) {
+			if s.of = facts.Deref(p.TypeOf(e)); facts.Is[*types.Struct](facts.Core(s.of)) && !p.RunsOnce(e) && !yield(s) {
 				return
 			}
 		}

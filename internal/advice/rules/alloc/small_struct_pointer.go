@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // SmallStructPointer returns the rule small-struct-pointer.
@@ -40,21 +40,21 @@ A value has no nil, so return a boolean beside it. Two equal values are ==, wher
 }
 
 // hasIdentity reports whether it may matter which struct a pointer leads to.
-func hasIdentity(p *rule.Pass, s newStruct, trail code.Trail) bool {
-	if code.Holds(s.of, func(t types.Type) bool {
-		return rule.HasPrefix(code.TypeName(t), "sync.", "sync/atomic.") || code.Is[*types.Map](code.Core(t)) || code.Is[*types.Slice](code.Core(t))
+func hasIdentity(p *rule.Pass, s newStruct, trail facts.Trail) bool {
+	if facts.Holds(s.of, func(t types.Type) bool {
+		return rule.HasPrefix(facts.TypeName(t), "sync.", "sync/atomic.") || facts.Is[*types.Map](facts.Core(t)) || facts.Is[*types.Slice](facts.Core(t))
 	}) {
 		return true
 	}
-	for field := range code.Core(s.of).(*types.Struct).Fields() {
-		if p.Name(field) == nil || code.TypeName(code.Deref(field.Type())) == code.TypeName(s.of) {
+	for field := range facts.Core(s.of).(*types.Struct).Fields() {
+		if p.Name(field) == nil || facts.TypeName(facts.Deref(field.Type())) == facts.TypeName(s.of) {
 			return true
 		}
-		if slices.ContainsFunc(p.Writes(p.Declared(field)), func(w code.Write) bool {
-			return code.Is[*ast.SelectorExpr](w.At) && p.Variable(w.At) == nil && p.Func(w.At) != p.Func(s.pointer)
+		if slices.ContainsFunc(p.Writes(p.Declared(field)), func(w facts.Write) bool {
+			return facts.Is[*ast.SelectorExpr](w.At) && p.Variable(w.At) == nil && p.Func(w.At) != p.Func(s.pointer)
 		}) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(slices.Concat(trail.Uses, trail.Exits), func(e ast.Expr) bool { return code.IsInterface(p.Wanted(e)) && !p.File(e).IsTest() })
+	return slices.ContainsFunc(slices.Concat(trail.Uses, trail.Exits), func(e ast.Expr) bool { return facts.IsInterface(p.Wanted(e)) && !p.File(e).IsTest() })
 }

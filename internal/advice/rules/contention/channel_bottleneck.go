@@ -6,7 +6,7 @@ import (
 	"go/types"
 
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // ChannelBottleneck returns the rule channel-bottleneck.
@@ -31,7 +31,7 @@ only moves the queue: add receivers.`,
 				}
 				inChannel := rule.Directly("runtime.chansend", "runtime.chanrecv", "runtime.select")
 				operation := n
-				if choice := code.Enclosing[*ast.SelectStmt](p.Program, n); choice != nil && code.Is[*ast.CommClause](p.Parent(p.Stmt(n))) &&
+				if choice := facts.Enclosing[*ast.SelectStmt](p.Program, n); choice != nil && facts.Is[*ast.CommClause](p.Parent(p.Stmt(n))) &&
 					p.Parent(p.Stmt(n)).(*ast.CommClause).Comm == p.Stmt(n) {
 					operation = choice
 				}
@@ -75,7 +75,7 @@ func channelOf(p *rule.Pass, n ast.Node) (channel ast.Expr, sends bool) {
 			channel = n.X
 		}
 	}
-	if channel == nil || !code.Is[*types.Chan](code.Core(p.TypeOf(channel))) {
+	if channel == nil || !facts.Is[*types.Chan](facts.Core(p.TypeOf(channel))) {
 		return nil, false
 	}
 	return channel, sends

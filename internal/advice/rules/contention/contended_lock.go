@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // ContendedLock returns the rule contended-lock.
@@ -77,7 +77,7 @@ func sectionsFrom(p *rule.Pass, lock *ast.CallExpr) []section {
 	if !ok {
 		return nil
 	}
-	own.isHelper = !code.Has(p.Func(lock), func(call *ast.CallExpr) bool {
+	own.isHelper = !facts.Has(p.Func(lock), func(call *ast.CallExpr) bool {
 		return unlocks(p, call) && p.Func(call) == p.Func(lock) || p.IsDelayed(call)
 	})
 	sections := []section{own}
@@ -103,12 +103,12 @@ func sectionAfter(p *rule.Pass, lock *ast.CallExpr, s section) (_ section, ok bo
 	s.lock, s.last, s.isShort = lock, list[len(list)-1], true
 	s.reach = p.Between(lock.Pos(), p.Func(lock).End())
 	for _, next := range list[start+1:] {
-		if call, ok := next.(*ast.ExprStmt); ok && unlocks(p, call.X) && mutexOf(p, code.AsCall(call.X)) == s.mutex {
+		if call, ok := next.(*ast.ExprStmt); ok && unlocks(p, call.X) && mutexOf(p, facts.AsCall(call.X)) == s.mutex {
 			s.last, s.reach = next, p.Between(lock.Pos(), next.End())
 			break
 		}
-		s.isShort = s.isShort && !code.Has(next, func(n ast.Node) bool { return code.Body(n) != nil || p.Callee(n) != nil && !unlocks(p, n) })
-		for call := range code.All[*ast.CallExpr](next) {
+		s.isShort = s.isShort && !facts.Has(next, func(n ast.Node) bool { return facts.Body(n) != nil || p.Callee(n) != nil && !unlocks(p, n) })
+		for call := range facts.All[*ast.CallExpr](next) {
 			if s.blocker == nil && mayBlock(p, call, 3) {
 				s.blocker = call
 			}
@@ -123,7 +123,7 @@ func mutexOf(p *rule.Pass, call *ast.CallExpr) types.Object {
 	if receiver == nil {
 		return nil
 	}
-	if named, ok := types.Unalias(code.Deref(p.TypeOf(receiver))).(*types.Named); ok && named.Obj().Pkg().Path() != "sync" {
+	if named, ok := types.Unalias(facts.Deref(p.TypeOf(receiver))).(*types.Named); ok && named.Obj().Pkg().Path() != "sync" {
 		return named.Obj() // it is embedded
 	}
 	if index, ok := receiver.(*ast.IndexExpr); ok {
@@ -136,12 +136,12 @@ func mayBlock(p *rule.Pass, call *ast.CallExpr, depth int) bool {
 	if p.Calls(call, "time.Sleep", "os.File.*", "os.ReadFile", "os.WriteFile", "os.Open*", "net.*", "net/http.Client.*", "net/http.Get", "net/http.Post*", "database/sql.*", "os/exec.*") {
 		return true
 	}
-	return depth > 0 && p.Target(call) != nil && code.Has(p.Target(call), func(inner *ast.CallExpr) bool { return mayBlock(p, inner, depth-1) })
+	return depth > 0 && p.Target(call) != nil && facts.Has(p.Target(call), func(inner *ast.CallExpr) bool { return mayBlock(p, inner, depth-1) })
 }
 
 // sectionEnds returns the section, or as much of its start as a finding can show.
 func sectionEnds(p *rule.Pass, s section) []ast.Node {
-	inside := slices.DeleteFunc(slices.Collect(code.All[ast.Stmt](p.Func(s.lock))), func(stmt ast.Stmt) bool {
+	inside := slices.DeleteFunc(slices.Collect(facts.All[ast.Stmt](p.Func(s.lock))), func(stmt ast.Stmt) bool {
 		return stmt.Pos() < p.Stmt(s.lock).Pos() || stmt.End() > s.last.End() || p.Line(stmt.End())-p.Line(s.lock.Pos()) >= rule.LongestSpan
 	})
 	return []ast.Node{s.lock, slices.MaxFunc(inside, func(a, b ast.Stmt) int { return int(a.Pos() - b.Pos()) })}

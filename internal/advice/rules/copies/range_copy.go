@@ -8,7 +8,7 @@ import (
 
 	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // RangeCopy returns the rule range-copy.
@@ -28,7 +28,7 @@ A write through the pointer changes the slice, and a change to the slice shows t
 		Cause: "copy",
 		Find: func(p *rule.Pass) {
 			for loop := range rule.Each[*ast.RangeStmt](p) {
-				if code.IsBlank(loop.Value) || p.ShowPasses(loop) == "" || isChanged(p, p.Var(loop.Value)) {
+				if facts.IsBlank(loop.Value) || p.ShowPasses(loop) == "" || isChanged(p, p.Var(loop.Value)) {
 					continue
 				}
 				element := largestElement(p, loop)
@@ -48,15 +48,15 @@ A write through the pointer changes the slice, and a change to the slice shows t
 
 // isChanged reports whether code writes to a part of its copy, which it then needs.
 func isChanged(p *rule.Pass, v *types.Var) bool {
-	return v != nil && slices.ContainsFunc(p.Writes(v), func(w code.Write) bool { return w.Access == code.Update })
+	return v != nil && slices.ContainsFunc(p.Writes(v), func(w facts.Write) bool { return w.Access == facts.Update })
 }
 
 // largestElement returns the type of a loop's elements. In generic code, it is the largest that a caller gives.
 func largestElement(p *rule.Pass, loop *ast.RangeStmt) types.Type {
 	element := p.TypeOf(loop.Value)
-	if code.Holds(element, code.IsTypeParam) {
+	if facts.Holds(element, facts.IsTypeParam) {
 		for _, origin := range p.Origins(loop.X) {
-			if given := code.Element(p.TypeOf(origin)); p.Size(given) > p.Size(element) {
+			if given := facts.Element(p.TypeOf(origin)); p.Size(given) > p.Size(element) {
 				element = given
 			}
 		}

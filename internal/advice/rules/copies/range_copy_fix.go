@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"example.com/hotpath/internal/advice/edit"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // rangeByPointer accepts a loop over a slice, or over an array variable, whose
@@ -16,33 +16,33 @@ import (
 // none of that may write memory of a type that an element has or lies in.
 func rangeByPointer(d *edit.Draft, loop *ast.RangeStmt) {
 	v := d.Local(loop.Value)
-	isArray := code.Is[*types.Array](code.Core(d.TypeOf(loop.X))) && d.Variable(loop.X) != nil && d.Effects(loop.X).IsInert()
+	isArray := facts.Is[*types.Array](facts.Core(d.TypeOf(loop.X))) && d.Variable(loop.X) != nil && d.Effects(loop.X).IsInert()
 	d.Require(loop.Tok == token.DEFINE && (d.Slice(loop.X) != nil || isArray), "only a slice or an array variable has elements to point at")
 	d.RequireNoRedeclaration(loop)
-	d.Require(!slices.ContainsFunc(d.Writes(v)[1:], func(w code.Write) bool { return !isOnlyReadBy(d, d.MethodCall(w.At)) }) && !d.IsCaptured(v), "the loop changes its copy, or refers to it")
+	d.Require(!slices.ContainsFunc(d.Writes(v)[1:], func(w facts.Write) bool { return !isOnlyReadBy(d, d.MethodCall(w.At)) }) && !d.IsCaptured(v), "the loop changes its copy, or refers to it")
 	effects := d.Effects(loop.Body)
 	d.Require(!effects.Opaque, "the loop calls code that might change the elements")
 	for _, place := range effects.Stores {
-		if !code.IsBlank(place) && !isInOwnSlice(d, place, loop) && mayOverlap(d, place, v.Type()) || isArray && d.Variable(place) == d.Variable(loop.X) {
+		if !facts.IsBlank(place) && !isInOwnSlice(d, place, loop) && mayOverlap(d, place, v.Type()) || isArray && d.Variable(place) == d.Variable(loop.X) {
 			d.RefuseAt(place, "an element might change")
 		}
 	}
 	d.Summary = "point at each element, and do not copy it"
 
 	list := d.Operand(loop.X)
-	if !isArray && (code.Has(loop.X, func(e ast.Expr) bool { return !code.Is[*ast.Ident](e) && !code.Is[*ast.SelectorExpr](e) }) || !d.LeavesAlone(loop.Body, loop.X)) ||
+	if !isArray && (facts.Has(loop.X, func(e ast.Expr) bool { return !facts.Is[*ast.Ident](e) && !facts.Is[*ast.SelectorExpr](e) }) || !d.LeavesAlone(loop.Body, loop.X)) ||
 		!d.MeansTheSameAt(loop.X, loop.Body.Lbrace+1) {
 		d.Require(!isArray, "the loop's variable hides %s", loop.X)
 		list = d.NameRanged(loop)
 	}
 	index := d.Text(loop.Key)
-	if code.IsBlank(loop.Key) {
+	if facts.IsBlank(loop.Key) {
 		index = d.LocalName(loop, "i", "j", "index")
 	}
-	d.Replace(code.Stretch(loop.Key.Pos(), loop.Value.End()), index)
+	d.Replace(facts.Stretch(loop.Key.Pos(), loop.Value.End()), index)
 	d.InsertAtTop(loop.Body, v.Name()+" := &"+list+"["+index+"]")
 	for _, ref := range d.Refs(v) {
-		if parent := d.Parent(ref); !code.Is[*ast.SelectorExpr](parent) && (!code.Is[*ast.IndexExpr](parent) || ast.Unparen(parent.(*ast.IndexExpr).X) != ref) {
+		if parent := d.Parent(ref); !facts.Is[*ast.SelectorExpr](parent) && (!facts.Is[*ast.IndexExpr](parent) || ast.Unparen(parent.(*ast.IndexExpr).X) != ref) {
 			d.Replace(ref, " *"+v.Name())
 		}
 	}
@@ -57,7 +57,7 @@ func isOnlyReadBy(d *edit.Draft, call *ast.CallExpr) bool {
 	// A closure would read the element later, when it may have changed.
 	return !d.IsCaptured(receiver) && !slices.ContainsFunc(d.Refs(receiver), func(ref ast.Expr) bool {
 		field, ok := d.Parent(ref).(*ast.SelectorExpr)
-		return !ok || d.Var(field) == nil || d.Access(field) != code.Read
+		return !ok || d.Var(field) == nil || d.Access(field) != facts.Read
 	})
 }
 
@@ -70,12 +70,12 @@ func isInOwnSlice(d *edit.Draft, place ast.Expr, loop ast.Stmt) bool {
 	} else if name, args := d.Builtin(place); name == "append" {
 		v = d.Local(args[0])
 	}
-	if v == nil || d.Name(v) == nil || d.Func(d.Name(v)) != d.Func(loop) || d.Definition(v) == nil && v.Kind() != types.ResultVar || code.HasGoto(d.Func(loop)) {
+	if v == nil || d.Name(v) == nil || d.Func(d.Name(v)) != d.Func(loop) || d.Definition(v) == nil && v.Kind() != types.ResultVar || facts.HasGoto(d.Func(loop)) {
 		return false
 	}
 	initial, _ := d.Assigned(d.Name(v))
-	isNew := initial == nil || d.IsBuiltin(initial, "make") || code.Is[*ast.CompositeLit](initial)
-	return isNew && d.SharingOf(v, code.Stretch(v.Pos(), cmp.Or(d.OutermostLoop(loop), loop).End())) == nil
+	isNew := initial == nil || d.IsBuiltin(initial, "make") || facts.Is[*ast.CompositeLit](initial)
+	return isNew && d.SharingOf(v, facts.Stretch(v.Pos(), cmp.Or(d.OutermostLoop(loop), loop).End())) == nil
 }
 
 // mayOverlap reports whether writing a place could change a value of some type that lies elsewhere.
@@ -89,7 +89,7 @@ func mayOverlap(d *edit.Draft, place ast.Expr, element types.Type) bool {
 		if d.Map(args[0]) != nil {
 			return false
 		}
-		written = code.Element(d.TypeOf(args[0]))
+		written = facts.Element(d.TypeOf(args[0]))
 		return written == nil || contains(written, element) || contains(element, written)
 	}
 	for written = d.TypeOf(place); whole == nil; place = ast.Unparen(place) {
@@ -105,13 +105,13 @@ func mayOverlap(d *edit.Draft, place ast.Expr, element types.Type) bool {
 			case len(selection.Index()) > 1: // by way of embedded fields
 				return contains(written, element) || contains(element, written)
 			case selection.Indirect():
-				whole = code.Deref(d.TypeOf(e.X))
+				whole = facts.Deref(d.TypeOf(e.X))
 			}
 			place = e.X
 		case *ast.IndexExpr:
 			if d.Map(e.X) != nil {
 				return false
-			} else if !code.Is[*types.Array](code.Core(d.TypeOf(e.X))) {
+			} else if !facts.Is[*types.Array](facts.Core(d.TypeOf(e.X))) {
 				whole = d.TypeOf(e)
 			}
 			place = e.X
@@ -126,14 +126,14 @@ func mayOverlap(d *edit.Draft, place ast.Expr, element types.Type) bool {
 
 // contains reports whether a pointer to an inner could point into an outer.
 func contains(outer, inner types.Type) bool {
-	for code.Is[*types.Array](inner.Underlying()) { // a slice converts to a pointer to an array of any length
-		inner = code.Element(inner)
+	for facts.Is[*types.Array](inner.Underlying()) { // a slice converts to a pointer to an array of any length
+		inner = facts.Element(inner)
 	}
-	return code.Holds(outer, func(part types.Type) bool { return alike(part, inner) })
+	return facts.Holds(outer, func(part types.Type) bool { return alike(part, inner) })
 }
 
 // alike errs towards true. Pointers convert between types with the same underlying
 // one, and the test variants of a package each have their own types.
 func alike(a, b types.Type) bool {
-	return code.IsGeneric(a) || code.IsGeneric(b) || types.IdenticalIgnoreTags(a.Underlying(), b.Underlying()) || a.Underlying().String() == b.Underlying().String()
+	return facts.IsGeneric(a) || facts.IsGeneric(b) || types.IdenticalIgnoreTags(a.Underlying(), b.Underlying()) || a.Underlying().String() == b.Underlying().String()
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // Exact returns the rule exact-growth.
@@ -33,7 +33,7 @@ to keep it.`,
 					p.Report(rule.Match{Node: call, Claims: []rule.Claim{p.Claim(call, rule.Either(rule.Allocating("growslice", "memmove"), rule.Directly("slices.", "bytes.Clone")))},
 						Judge: rule.Say("Each addition copies all of "+p.Show(old)+", as it is left no room.", advice)}, call)
 				}
-				if name == "append" && call.Ellipsis.IsValid() && code.Is[*ast.CompositeLit](args[0]) && replaces(p, call, args[1]) {
+				if name == "append" && call.Ellipsis.IsValid() && facts.Is[*ast.CompositeLit](args[0]) && replaces(p, call, args[1]) {
 					p.Report(rule.Match{Node: call, Claims: []rule.Claim{p.Claim(call, rule.Allocating("growslice", "memmove", "newobject", "typedslicecopy"))},
 						Judge: rule.Say("Each addition at the front copies all of "+p.Show(args[1])+" into a new slice.",
 							"Append at the end, and reverse the slice once or read it backwards.")}, call)
@@ -58,7 +58,7 @@ func madeToFit(p *rule.Pass, slice ast.Expr, before ast.Node) *ast.CallExpr {
 			continue
 		}
 		size := args[len(args)-1]
-		terms := code.Operands(p.Resolve(size), token.ADD)
+		terms := facts.Operands(p.Resolve(size), token.ADD)
 		if v := p.Local(size); v != nil && len(p.Writes(v)) > 1 || len(terms) > 1 && p.Same(terms[0], terms[1]) {
 			continue
 		}
@@ -66,7 +66,7 @@ func madeToFit(p *rule.Pass, slice ast.Expr, before ast.Node) *ast.CallExpr {
 			term = p.Resolve(term)
 			return !p.IsConstant(term) && p.Var(term) == nil && !p.IsBuiltin(term, "len", "cap")
 		}) {
-			return code.AsCall(origin)
+			return facts.AsCall(origin)
 		}
 	}
 	return nil
@@ -78,5 +78,5 @@ func replaces(p *rule.Pass, e, old ast.Expr) bool {
 		old = slice.X
 	}
 	v := p.Var(old)
-	return v != nil && slices.Contains(p.Trace(e, nil).Holders, v) && (!code.IsLocal(v) || p.LoopAround(e, 2) != nil)
+	return v != nil && slices.Contains(p.Trace(e, nil).Holders, v) && (!facts.IsLocal(v) || p.LoopAround(e, 2) != nil)
 }

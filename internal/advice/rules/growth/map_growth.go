@@ -5,7 +5,7 @@ import (
 
 	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // Map returns the rule map-growth.
@@ -27,7 +27,7 @@ If many keys repeat, the full size wastes memory, as a map never shrinks. So the
 				}
 				for _, store := range m.Indexes {
 					loop := p.LoopAround(store, 1)
-					if p.Access(store) == code.Read || loop == nil || p.ShowPasses(loop) == "" || code.Within(m.Made, loop) || !isMadeFor(p, m, loop) {
+					if p.Access(store) == facts.Read || loop == nil || p.ShowPasses(loop) == "" || facts.Within(m.Made, loop) || !isMadeFor(p, m, loop) {
 						continue
 					}
 					p.Report(rule.Match{
@@ -49,7 +49,7 @@ If many keys repeat, the full size wastes memory, as a map never shrinks. So the
 // in the loop's function, or in a constructor that this calls.
 func isMadeFor(p *rule.Pass, m *rule.MapValue, loop ast.Stmt) bool {
 	function := p.Func(loop)
-	return code.Within(m.Made, function) || code.Has(function, func(call *ast.CallExpr) bool {
-		return call.Pos() < loop.Pos() && code.Within(m.Made, p.Target(call))
+	return facts.Within(m.Made, function) || facts.Has(function, func(call *ast.CallExpr) bool {
+		return call.Pos() < loop.Pos() && facts.Within(m.Made, p.Target(call))
 	})
 }

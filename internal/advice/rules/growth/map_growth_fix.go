@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"example.com/hotpath/internal/advice/edit"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // sizeMap accepts a local map that is made empty, and filled by a later loop of
@@ -18,31 +18,31 @@ import (
 func sizeMap(d *edit.Draft, made ast.Expr) {
 	v := d.AssignedTo(made, 0)
 	definition := d.Definition(v)
-	d.Require(code.Within(made, definition) && d.Map(d.Name(v)) != nil, "the map is not a local variable of its own")
-	d.Require(!code.IsKind(d.Map(made).Key(), types.Byte), "it can have only 256 keys")
+	d.Require(facts.Within(made, definition) && d.Map(d.Name(v)) != nil, "the map is not a local variable of its own")
+	d.Require(!facts.IsKind(d.Map(made).Key(), types.Byte), "it can have only 256 keys")
 	declaration := d.Stmt(definition) // more than the definition, in a "var (...)" group
 	d.Require(!d.Mentions(declaration, v), "the map is not filled by the next loop")
 	list, start := d.Siblings(declaration)
 	end := slices.IndexFunc(list, func(s ast.Stmt) bool { return s.Pos() > made.End() && d.Mentions(s, v) })
-	d.Require(end >= 0 && code.Body(list[end]) != nil, "the map is not filled by the next loop")
+	d.Require(end >= 0 && facts.Body(list[end]) != nil, "the map is not filled by the next loop")
 	loop := list[end]
 
 	var collection ast.Expr
 	if ranged, ok := loop.(*ast.RangeStmt); ok && (d.Slice(ranged.X) != nil || d.Map(ranged.X) != nil) {
 		collection = ranged.X
 	} else if c, ok := d.Counter(loop); ok && d.IsBuiltin(c.To, "len") && d.IsConstant(c.From) {
-		collection = code.AsCall(c.To).Args[0]
+		collection = facts.AsCall(c.To).Args[0]
 	}
-	d.Require(collection != nil && !d.Mentions(collection, v) && !code.Has(collection, func(e ast.Expr) bool { return code.Is[*ast.CallExpr](e) || code.IsReceive(e) }),
+	d.Require(collection != nil && !d.Mentions(collection, v) && !facts.Has(collection, func(e ast.Expr) bool { return facts.Is[*ast.CallExpr](e) || facts.IsReceive(e) }),
 		"the length of the loop is not known before it")
 	var spelled ast.Expr
 	if literal, ok := made.(*ast.CompositeLit); ok {
 		spelled = literal.Type
 	} else {
-		spelled = code.AsCall(made).Args[0]
+		spelled = facts.AsCall(made).Args[0]
 	}
 	for _, ref := range d.Refs(v) {
-		if code.Within(ref, loop) && !isOnlyLookedAt(d, ref, loop) { // to range over a map takes as long as it has room
+		if facts.Within(ref, loop) && !isOnlyLookedAt(d, ref, loop) { // to range over a map takes as long as it has room
 			d.RefuseAt(ref, "the loop does more with %s than fill it", ref)
 		}
 	}
@@ -71,11 +71,11 @@ func sizeMap(d *edit.Draft, made ast.Expr) {
 	whole := d.WithComments(definition)
 	d.Require(d.MeansTheSameAt(definition, loop.Pos()), "the declaration of the map cannot move to the loop")
 	d.Remove(whole)
-	prelude += d.Text(code.Stretch(whole.Pos(), definition.Pos())) // its comment
+	prelude += d.Text(facts.Stretch(whole.Pos(), definition.Pos())) // its comment
 	if declaration != definition {
 		prelude += "var "
 	}
-	d.InsertBefore(loop, prelude+d.Text(code.Stretch(definition.Pos(), made.Pos()))+sized+d.Text(code.Stretch(made.End(), whole.End())))
+	d.InsertBefore(loop, prelude+d.Text(facts.Stretch(definition.Pos(), made.Pos()))+sized+d.Text(facts.Stretch(made.End(), whole.End())))
 }
 
 // shrinkAfter moves the entries to a smaller map if a guess was far too large.
@@ -94,11 +94,11 @@ func shrinkAfter(d *edit.Draft, loop ast.Stmt, m *types.Var, spelled ast.Expr, g
 // a map, and leaves them there. Any other keys may repeat.
 func storesEachKey(d *edit.Draft, loop ast.Stmt, m *types.Var) bool {
 	ranged, ok := loop.(*ast.RangeStmt)
-	if !ok || code.IsBlank(ranged.Key) || d.Local(ranged.Key) == nil || len(d.Writes(d.Local(ranged.Key))) > 1 || mayDelete(d, loop) {
+	if !ok || facts.IsBlank(ranged.Key) || d.Local(ranged.Key) == nil || len(d.Writes(d.Local(ranged.Key))) > 1 || mayDelete(d, loop) {
 		return false
 	}
-	return code.Has(ranged.Body, func(store *ast.IndexExpr) bool {
-		return d.Var(store.X) == m && d.Var(store.Index) == d.Var(ranged.Key) && d.Access(store) != code.Read &&
+	return facts.Has(ranged.Body, func(store *ast.IndexExpr) bool {
+		return d.Var(store.X) == m && d.Var(store.Index) == d.Var(ranged.Key) && d.Access(store) != facts.Read &&
 			isExact(d, passes{isLength: true, isFixed: true, itemSize: itemSize(d, ranged.X)}, d.Stmt(store), loop, itemSize(d, store.X))
 	})
 }

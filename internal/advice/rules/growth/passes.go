@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"example.com/hotpath/internal/advice/edit"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // A size is a bet unless the loop surely uses all of it, and memory is behaviour.
@@ -45,7 +45,7 @@ func passesOf(d *edit.Draft, loop ast.Stmt) passes {
 	p := passes{most: -1}
 	var bound ast.Expr
 	if ranged, ok := loop.(*ast.RangeStmt); ok {
-		if bound = ranged.X; !code.IsBasic(d.TypeOf(bound), types.IsInteger) {
+		if bound = ranged.X; !facts.IsBasic(d.TypeOf(bound), types.IsInteger) {
 			p.bound, p.isNamed = lengthOf(d, ranged)
 			p.isLength, p.itemSize = true, itemSize(d, bound)
 			p.isFixed = !d.IsString(bound) && (d.Map(bound) == nil || !mayDelete(d, loop)) // a string has fewer runes than bytes
@@ -58,12 +58,12 @@ func passesOf(d *edit.Draft, loop ast.Stmt) passes {
 		if bound, p.offset = c.To, -first; c.Inclusive {
 			p.offset++
 		}
-		p.isFixed = d.LeavesAlone(code.Body(loop), bound) || d.IsBuiltin(bound, "len") && d.SeemsInvariant(bound, loop) && !mayDelete(d, loop)
+		p.isFixed = d.LeavesAlone(facts.Body(loop), bound) || d.IsBuiltin(bound, "len") && d.SeemsInvariant(bound, loop) && !mayDelete(d, loop)
 	}
-	d.Require(bound != nil && code.IsInt(d.TypeOf(bound)) && d.Effects(bound).IsPure(), "the length of the loop is not known before it")
+	d.Require(bound != nil && facts.IsInt(d.TypeOf(bound)) && d.Effects(bound).IsPure(), "the length of the loop is not known before it")
 	p.bound, p.isLength = d.CopyTo(bound, loop.Pos()), d.IsBuiltin(bound, "len")
 	if p.isLength {
-		p.itemSize = itemSize(d, code.AsCall(bound).Args[0])
+		p.itemSize = itemSize(d, facts.AsCall(bound).Args[0])
 	}
 	if value, ok := d.PortableInt(bound); ok {
 		p.most = value
@@ -78,13 +78,13 @@ func itemSize(d *edit.Draft, collection ast.Expr) int64 {
 	if d.IsString(collection) {
 		return 1
 	}
-	return d.Size(code.Element(d.TypeOf(collection)))
+	return d.Size(facts.Element(d.TypeOf(collection)))
 }
 
 // mayDelete reports whether a loop, or a function that it names, takes entries out of any map.
 func mayDelete(d *edit.Draft, loop ast.Stmt) bool {
 	return slices.ContainsFunc(d.Reachable(loop), func(n ast.Node) bool {
-		return code.Has(n, func(call *ast.CallExpr) bool {
+		return facts.Has(n, func(call *ast.CallExpr) bool {
 			return d.IsBuiltin(call, "delete", "clear") || d.Calls(call, "maps.DeleteFunc")
 		})
 	})
@@ -92,13 +92,13 @@ func mayDelete(d *edit.Draft, loop ast.Stmt) bool {
 
 // isExact reports whether a statement of a loop, which adds some bytes, runs just as often as the passes say.
 func isExact(d *edit.Draft, p passes, s, loop ast.Stmt, bytes int64) bool {
-	if !p.isFixed || d.Parent(s) != code.Body(loop) || len(d.Jumps(loop)) > 0 {
+	if !p.isFixed || d.Parent(s) != facts.Body(loop) || len(d.Jumps(loop)) > 0 {
 		return false
 	}
 	// A decoder may rely on a panic when its input is bad. That wastes little if the result is in proportion to the input.
 	const fewTimes = 8
 	isInProportion := p.isLength && bytes <= fewTimes*p.itemSize
-	return isInProportion || !d.Effects(code.Body(loop)).MayPanic
+	return isInProportion || !d.Effects(facts.Body(loop)).MayPanic
 }
 
 // isOnlyLookedAt reports whether a use of a slice or a map, in the function of a loop, takes no more than an element or the length.
@@ -107,7 +107,7 @@ func isOnlyLookedAt(d *edit.Draft, use ast.Expr, loop ast.Stmt) bool {
 		return false
 	}
 	if index, ok := d.Parent(use).(*ast.IndexExpr); ok {
-		return d.Access(index) != code.Address
+		return d.Access(index) != facts.Address
 	}
 	return d.IsBuiltin(d.Parent(use), "len")
 }
@@ -123,10 +123,10 @@ func atMost(d *edit.Draft, s ast.Stmt, length string, limit int64) (statements, 
 
 // lengthOf names what a loop ranges over first, if evaluating that twice would cost or change anything.
 func lengthOf(d *edit.Draft, loop *ast.RangeStmt) (length string, isNamed bool) {
-	d.Require(d.Slice(loop.X) != nil || d.Map(loop.X) != nil || d.IsString(loop.X) || code.Is[*types.Array](code.Core(d.TypeOf(loop.X))) && d.Var(loop.X) != nil,
+	d.Require(d.Slice(loop.X) != nil || d.Map(loop.X) != nil || d.IsString(loop.X) || facts.Is[*types.Array](facts.Core(d.TypeOf(loop.X))) && d.Var(loop.X) != nil,
 		"the length of the loop is not known before it")
-	if !code.Has(loop.X, func(e ast.Expr) bool {
-		return code.Is[*ast.CallExpr](e) || code.Is[*ast.CompositeLit](e) || code.IsReceive(e)
+	if !facts.Has(loop.X, func(e ast.Expr) bool {
+		return facts.Is[*ast.CallExpr](e) || facts.Is[*ast.CompositeLit](e) || facts.IsReceive(e)
 	}) {
 		return d.Code(loop.Pos(), "len(%s)", loop.X), false
 	}

@@ -6,7 +6,7 @@ import (
 
 	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // Slice returns the rule slice-growth.
@@ -30,21 +30,21 @@ If the loop adds few of its items, the full size wastes memory.`,
 					continue
 				}
 				made, loop := p.MadeEmpty(list), p.LoopAround(call, 1)
-				if made == nil || loop == nil || p.ShowPasses(loop) == "" || p.Local(list) != nil && (code.Within(made, loop) || p.Func(made) != p.Func(loop)) {
+				if made == nil || loop == nil || p.ShowPasses(loop) == "" || p.Local(list) != nil && (facts.Within(made, loop) || p.Func(made) != p.Func(loop)) {
 					continue
 				}
-				if slices.ContainsFunc(p.Jumps(loop), func(jump ast.Stmt) bool { return code.Is[*ast.BranchStmt](jump) && p.Leaves(jump, loop) }) {
+				if slices.ContainsFunc(p.Jumps(loop), func(jump ast.Stmt) bool { return facts.Is[*ast.BranchStmt](jump) && p.Leaves(jump, loop) }) {
 					continue
 				}
 				size := p.ShowPasses(loop)
-				if outer := p.Loop(loop); call.Ellipsis.IsValid() || len(call.Args) > 2 || outer != nil && !code.Within(made, outer) {
+				if outer := p.Loop(loop); call.Ellipsis.IsValid() || len(call.Args) > 2 || outer != nil && !facts.Within(made, outer) {
 					size = "the total"
 				}
 				advice := "Make it with a capacity of " + size + ". With nothing to add it is then empty and not nil" +
 					p.Since("go1.21", call, "; slices.Grow keeps a nil.", ".")
 				// If few passes add to it, growing is cheap and the full size would be a waste.
 				var least float64
-				if p.Parent(p.Stmt(call)) != code.Body(loop) {
+				if p.Parent(p.Stmt(call)) != facts.Body(loop) {
 					advice, least = advice+" If few passes add to it, a smaller guess saves memory.", 0.05
 				}
 				at := []ast.Node{made, call}

@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"example.com/hotpath/internal/advice/edit"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // sizeSlice accepts a local slice that starts empty, and that the next loop
@@ -20,7 +20,7 @@ func sizeSlice(d *edit.Draft, call *ast.CallExpr) {
 	list, loop := call.Args[0], d.Loop(call)
 	v := d.Local(list)
 	d.Require(v != nil && d.Name(v) != nil && loop != nil, "%s is not a local variable of the loop's function", list)
-	d.Require(!slices.ContainsFunc(d.Writes(v), func(w code.Write) bool { return w.Access == code.Address }), "a pointer refers to %s", list)
+	d.Require(!slices.ContainsFunc(d.Writes(v), func(w facts.Write) bool { return w.Access == facts.Address }), "a pointer refers to %s", list)
 	d.Require(len(call.Args) == 2 && !call.Ellipsis.IsValid(), "the number of elements is not known")
 	spelled, isNil := emptyAt(d, v, loop)
 	requireUnshared(d, v)
@@ -44,8 +44,8 @@ func sizeSlice(d *edit.Draft, call *ast.CallExpr) {
 		}
 	}
 	made := d.Code(loop.Pos(), "make(%s, 0, %s)", d.CopyTo(spelled, loop.Pos()), room)
-	always := d.Parent(d.Stmt(call)) == code.Body(loop) && !slices.ContainsFunc(d.Jumps(loop), func(jump ast.Stmt) bool {
-		return jump.Pos() < call.Pos() && code.Is[*ast.BranchStmt](jump)
+	always := d.Parent(d.Stmt(call)) == facts.Body(loop) && !slices.ContainsFunc(d.Jumps(loop), func(jump ast.Stmt) bool {
+		return jump.Pos() < call.Pos() && facts.Is[*ast.BranchStmt](jump)
 	})
 	if isNil && always {
 		test = cmp.Or(test, p.runs())
@@ -75,7 +75,7 @@ func sizeSlice(d *edit.Draft, call *ast.CallExpr) {
 // mayLast reports whether a slice is handed on or kept after its loop.
 func mayLast(d *edit.Draft, v *types.Var, loop ast.Stmt) bool {
 	return v.Kind() == types.ResultVar || slices.ContainsFunc(d.Refs(v), func(ref ast.Expr) bool {
-		isRead := isOnlyLookedAt(d, ref, loop) || code.Is[*ast.RangeStmt](d.Parent(ref)) || d.Calls(d.Parent(ref), "strings.Join", "sort.*", "slices.Sort*")
+		isRead := isOnlyLookedAt(d, ref, loop) || facts.Is[*ast.RangeStmt](d.Parent(ref)) || d.Calls(d.Parent(ref), "strings.Join", "sort.*", "slices.Sort*")
 		return ref.Pos() > loop.End() && !isRead
 	})
 }
@@ -100,9 +100,9 @@ func emptyAt(d *edit.Draft, v *types.Var, loop ast.Stmt) (spelled ast.Expr, isNi
 	}
 	outer := d.Loop(loop)
 	d.Require(d.Func(loop) == d.Func(name), "the loop is in a closure")
-	d.Require(outer == nil || code.DeclaredIn(v, code.Body(outer)), "the loop is inside another")
-	d.Require(!d.Mentions(code.Stretch(v.Pos(), code.Body(loop).Pos()), v), "%s is used before the loop", name)
-	d.Require(!code.HasGoto(d.Func(loop)), "a goto might run the loop again")
+	d.Require(outer == nil || facts.DeclaredIn(v, facts.Body(outer)), "the loop is inside another")
+	d.Require(!d.Mentions(facts.Stretch(v.Pos(), facts.Body(loop).Pos()), v), "%s is used before the loop", name)
+	d.Require(!facts.HasGoto(d.Func(loop)), "a goto might run the loop again")
 	return spelled, isNil
 }
 
@@ -112,10 +112,10 @@ func requireUnshared(d *edit.Draft, v *types.Var) {
 	for _, w := range d.Writes(v) {
 		if d.IsBuiltin(w.Value, "append") {
 			var last ast.Node = d.Stmt(w.At)
-			for loop := d.Loop(last); loop != nil && !code.DeclaredIn(v, loop); loop = d.Loop(loop) {
+			for loop := d.Loop(last); loop != nil && !facts.DeclaredIn(v, loop); loop = d.Loop(loop) {
 				last = loop
 			}
-			growing = code.Stretch(v.Pos(), max(growing.End(), last.End()))
+			growing = facts.Stretch(v.Pos(), max(growing.End(), last.End()))
 		}
 	}
 	if ref := d.SharingOf(v, growing); ref != nil {

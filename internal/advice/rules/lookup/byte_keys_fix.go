@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"example.com/hotpath/internal/advice/edit"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // mapToArray accepts a local map that starts empty, whose keys all surely fit a
@@ -74,8 +74,8 @@ func (a array) requireByteKeys() {
 		changes = append(changes, call)
 	}
 	for _, change := range changes {
-		a.Require(code.DeclaredIn(a.v, a.Func(change)), "a closure changes the map")
-		a.Require(!slices.ContainsFunc(a.loops, func(loop *ast.RangeStmt) bool { return code.Within(change, loop) }), "a loop over the map changes it")
+		a.Require(facts.DeclaredIn(a.v, a.Func(change)), "a closure changes the map")
+		a.Require(!slices.ContainsFunc(a.loops, func(loop *ast.RangeStmt) bool { return facts.Within(change, loop) }), "a loop over the map changes it")
 	}
 }
 
@@ -84,7 +84,7 @@ func (a array) partsBeside(e ast.Expr, store *ast.IndexExpr) (parts []ast.Expr) 
 	isElement := func(part ast.Expr) bool { return a.Same(part, store) }
 	ast.Inspect(e, func(n ast.Node) bool {
 		part, ok := n.(ast.Expr)
-		if ok && !code.Has(part, isElement) {
+		if ok && !facts.Has(part, isElement) {
 			parts = append(parts, part)
 			return false
 		}
@@ -134,10 +134,10 @@ func (a array) askPresence() {
 	}
 	for _, lookup := range a.lookups {
 		assign, ok := a.Parent(lookup).(*ast.AssignStmt)
-		a.Require(ok && !slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { return !code.Is[*ast.Ident](e) }), "a lookup is not assigned to plain variables")
-		a.Require(code.IsBlank(assign.Lhs[1]) || code.TypeName(a.TypeOf(assign.Lhs[1])) == "", "%s has a type of its own", assign.Lhs[1])
+		a.Require(ok && !slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { return !facts.Is[*ast.Ident](e) }), "a lookup is not assigned to plain variables")
+		a.Require(facts.IsBlank(assign.Lhs[1]) || facts.TypeName(a.TypeOf(assign.Lhs[1])) == "", "%s has a type of its own", assign.Lhs[1])
 		mark := a.present + "[" + a.keyOf(lookup.Index) + "]"
-		if code.IsBlank(assign.Lhs[0]) {
+		if facts.IsBlank(assign.Lhs[0]) {
 			a.Replace(assign, a.Text(assign.Lhs[1])+" "+assign.Tok.String()+" "+mark)
 		} else {
 			a.Require(!a.isSet, "the values are used")
@@ -145,12 +145,12 @@ func (a array) askPresence() {
 		}
 	}
 	for _, loop := range a.loops {
-		a.Require(!a.isSet || code.IsBlank(loop.Value), "the values are used")
+		a.Require(!a.isSet || facts.IsBlank(loop.Value), "the values are used")
 		a.RequireNoRedeclaration(loop)
 		i := a.LocalName(loop, "i", "b", "index")
 		key := a.CopyTo(a.spelled.Key, loop.Body.Lbrace) + "(" + i + ")"
 		a.Require(a.MeansTheSameAt(loop.X, loop.Body.Lbrace+1), "the loop's variable hides the map")
-		a.Replace(code.Stretch(loop.Pos(), loop.Body.Lbrace), "for "+i+" := range "+a.present+" ")
+		a.Replace(facts.Stretch(loop.Pos(), loop.Body.Lbrace), "for "+i+" := range "+a.present+" ")
 		a.InsertAtTop(loop.Body, "if !"+a.present+"["+i+"] {\ncontinue\n}"+loopVariables(a.Draft, loop, key, a.v.Name()+"["+i+"]"))
 	}
 }

@@ -5,7 +5,7 @@ import (
 
 	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // DenseIntKeys returns the rule dense-int-keys.
@@ -24,7 +24,7 @@ none comes from a hash or a large constant.
 A negative key then panics, and one large key takes memory for all below it.`,
 		Find: func(p *rule.Pass) {
 			for _, m := range p.Maps {
-				if code.IsBasic(m.Key(), types.IsInteger) && densityOf(p, keys(m), 4) == dense {
+				if facts.IsBasic(m.Key(), types.IsInteger) && densityOf(p, keys(m), 4) == dense {
 					reportMap(p, m, rule.Match{Rewrite: edit.With(mapToSlice, m.Made), Claims: operations(p, m), Judge: rule.Say(
 						m.Name+" hashes keys that seem to be small integers, close together. It is made at "+p.Where(m.Made)+".",
 						"Use a []"+p.ShowType(m.Elem(), m.Made)+", indexed by the key, with a mark for those that are missing. "+

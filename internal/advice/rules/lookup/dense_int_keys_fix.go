@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"example.com/hotpath/internal/advice/edit"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // mapToSlice accepts a map with integer keys that starts empty, stays in sight, and is
@@ -51,7 +51,7 @@ func (t *table) retype(holder *types.Var, made ast.Expr, all []*types.Var) {
 	}
 	t.Require(t.File(t.Name(holder)).Package == t.File(made).Package, "another package gets the map")
 	for _, w := range t.Writes(holder) {
-		if w.Access != code.Set || w.Value != nil && !isOurs(w.Value) {
+		if w.Access != facts.Set || w.Value != nil && !isOurs(w.Value) {
 			t.RefuseAt(w.At, "%s gets another map", holder.Name())
 		}
 	}
@@ -75,7 +75,7 @@ func (t *table) retype(holder *types.Var, made ast.Expr, all []*types.Var) {
 		spelled, names = parent.Type, len(parent.Names)
 	}
 	if spelled != nil {
-		t.Require(names == 1 && code.Is[*ast.MapType](spelled), "%s shares its type with something else", holder.Name())
+		t.Require(names == 1 && facts.Is[*ast.MapType](spelled), "%s shares its type with something else", holder.Name())
 		t.Replace(spelled, "*"+t.name)
 	}
 }
@@ -101,13 +101,13 @@ func (t *table) rewriteUses() {
 		t.Replace(call, t.Text(call.Args[0])+".len()")
 	}
 	for _, call := range t.deletes {
-		t.Replace(code.Stretch(call.Pos(), call.Args[1].Pos()), t.Text(call.Args[0])+".delete(")
+		t.Replace(facts.Stretch(call.Pos(), call.Args[1].Pos()), t.Text(call.Args[0])+".delete(")
 	}
 	for _, loop := range t.loops {
 		t.Require(t.Effects(loop.X).IsPure() && t.LeavesAlone(loop.Body, loop.X) && t.MeansTheSameAt(loop.X, loop.Body.Lbrace+1), "a loop over the map may change it")
 		t.RequireNoRedeclaration(loop)
 		i, m := t.LocalName(loop, "i", "index"), t.Text(loop.X)
-		t.Replace(code.Stretch(loop.Pos(), loop.Body.Lbrace), "for "+i+" := range "+m+".slots() ")
+		t.Replace(facts.Stretch(loop.Pos(), loop.Body.Lbrace), "for "+i+" := range "+m+".slots() ")
 		key := t.CopyTo(t.spelled.Key, loop.Body.Lbrace) + "(" + i + ")"
 		t.InsertAtTop(loop.Body, "if !"+m+".entries["+i+"].present {\ncontinue\n}"+loopVariables(t.Draft, loop, key, m+".entries["+i+"].value"))
 	}
@@ -120,23 +120,23 @@ func (t *table) rewriteStore(index *ast.IndexExpr) {
 	t.Splice(index.Lbrack, index.Lbrack+1, ".set(")
 	if isAssign && assign.Tok == token.ASSIGN {
 		t.Require(t.IsAlone(index) || t.IsSteady(index.Index), "a call in the same statement might change %s", index.Index)
-		t.Replace(code.Stretch(index.Rbrack, assign.Rhs[0].Pos()), ", ")
+		t.Replace(facts.Stretch(index.Rbrack, assign.Rhs[0].Pos()), ", ")
 		t.Splice(s.End(), s.End(), ")")
 		return
 	}
-	t.Require(t.Effects(index.X, index.Index).IsPure() && t.IsAlone(index) && !code.Has(index.Index, func(inner *ast.IndexExpr) bool { return slices.Contains(t.reads, inner) }),
+	t.Require(t.Effects(index.X, index.Index).IsPure() && t.IsAlone(index) && !facts.Has(index.Index, func(inner *ast.IndexExpr) bool { return slices.Contains(t.reads, inner) }),
 		"%s cannot be worked out twice", ast.Expr(index))
 	t.updates = true
 	old := ", " + t.Text(index.X) + ".get(" + t.Text(index.Index) + ") "
 	if !isAssign {
-		t.Replace(code.Stretch(index.Rbrack, s.End()), old+s.(*ast.IncDecStmt).Tok.String()[:1]+" 1)")
+		t.Replace(facts.Stretch(index.Rbrack, s.End()), old+s.(*ast.IncDecStmt).Tok.String()[:1]+" 1)")
 		return
 	}
 	open, end := "", ")"
-	if code.Is[*ast.BinaryExpr](assign.Rhs[0]) {
+	if facts.Is[*ast.BinaryExpr](assign.Rhs[0]) {
 		open, end = "(", "))"
 	}
-	t.Replace(code.Stretch(index.Rbrack, assign.Rhs[0].Pos()), old+strings.TrimSuffix(assign.Tok.String(), "=")+" "+open)
+	t.Replace(facts.Stretch(index.Rbrack, assign.Rhs[0].Pos()), old+strings.TrimSuffix(assign.Tok.String(), "=")+" "+open)
 	t.Splice(s.End(), s.End(), end)
 }
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // DensePointerKeys returns the rule dense-pointer-keys.
@@ -25,12 +25,12 @@ map. It needs no hashing, and the collector has no keys to follow.
 No two structs in one map may have the same number.`,
 		Find: func(p *rule.Pass) {
 			for _, m := range p.Maps {
-				if !code.Is[*types.Pointer](code.Core(m.Key())) {
+				if !facts.Is[*types.Pointer](facts.Core(m.Key())) {
 					continue
 				}
-				if id := denseField(p, code.Deref(m.Key())); id != nil {
+				if id := denseField(p, facts.Deref(m.Key())); id != nil {
 					reportMap(p, m, rule.Match{Claims: operations(p, m), Judge: rule.Say(
-						m.Name+" hashes pointers, though each "+p.ShowType(code.Deref(m.Key()), m.Made)+" has a small number in its field "+id.Name()+".",
+						m.Name+" hashes pointers, though each "+p.ShowType(facts.Deref(m.Key()), m.Made)+" has a small number in its field "+id.Name()+".",
 						"Use a []"+p.ShowType(m.Elem(), m.Made)+", indexed by "+id.Name()+", with a mark for those that are missing. "+
 							"No two keys may have the same "+id.Name()+".")})
 				}
@@ -41,13 +41,13 @@ No two structs in one map may have the same number.`,
 
 // denseField returns a field that is set from an index or a counter, and is not a counter itself.
 func denseField(p *rule.Pass, t types.Type) *types.Var {
-	fields, ok := code.Core(t).(*types.Struct)
+	fields, ok := facts.Core(t).(*types.Struct)
 	if !ok {
 		return nil
 	}
 next:
 	for field := range fields.Fields() {
-		if p.Name(field) == nil || !code.IsBasic(field.Type(), types.IsInteger) || p.Size(field.Type()) == 1 {
+		if p.Name(field) == nil || !facts.IsBasic(field.Type(), types.IsInteger) || p.Size(field.Type()) == 1 {
 			continue
 		}
 		var values []ast.Expr

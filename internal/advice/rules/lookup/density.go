@@ -6,7 +6,7 @@ import (
 	"go/types"
 
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // A density is what the source suggests of the values of an integer.
@@ -33,7 +33,7 @@ func densityOfOrigin(p *rule.Pass, e ast.Expr, depth int) density {
 		switch {
 		case value < -1 || value > mostKeys:
 			return sparse
-		case code.TypeName(p.TypeOf(e)) != "" && code.Is[*types.Const](p.Object(e)):
+		case facts.TypeName(p.TypeOf(e)) != "" && facts.Is[*types.Const](p.Object(e)):
 			return dense
 		}
 		return unknown

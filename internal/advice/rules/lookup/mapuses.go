@@ -6,7 +6,7 @@ import (
 	"go/types"
 
 	"example.com/hotpath/internal/advice/edit"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // mapUses sorts all that is done with a map, for the rewrites that replace it.
@@ -28,12 +28,12 @@ func sortMapUses(d *edit.Draft, uses []ast.Expr) (m mapUses) {
 			sortIndex(d, &m, index)
 		case d.IsBuiltin(call, "len"):
 			m.lengths = append(m.lengths, call)
-		case d.IsBuiltin(call, "delete") && position == 0 && len(call.Args) == 2 && code.Is[*ast.ExprStmt](d.Parent(call)):
+		case d.IsBuiltin(call, "delete") && position == 0 && len(call.Args) == 2 && facts.Is[*ast.ExprStmt](d.Parent(call)):
 			m.deletes = append(m.deletes, call)
 		case isLoop && loop.Tok != token.ASSIGN:
 			for _, e := range []ast.Expr{loop.Key, loop.Value} {
 				// They will be declared in the body, and before Go 1.22 that gives each pass its own.
-				d.Require(code.IsBlank(e) || d.Allows(loop, "go1.22") || d.IsUnaliased(d.Var(e)) && !d.IsCaptured(d.Var(e)), "something refers to the variables of a loop over the map")
+				d.Require(facts.IsBlank(e) || d.Allows(loop, "go1.22") || d.IsUnaliased(d.Var(e)) && !d.IsCaptured(d.Var(e)), "something refers to the variables of a loop over the map")
 			}
 			m.loops = append(m.loops, loop)
 		default:
@@ -46,11 +46,11 @@ func sortMapUses(d *edit.Draft, uses []ast.Expr) (m mapUses) {
 func sortIndex(d *edit.Draft, m *mapUses, index *ast.IndexExpr) {
 	assign, isAssign := d.Parent(index).(*ast.AssignStmt)
 	switch {
-	case d.Access(index) == code.Read && code.Is[*types.Tuple](d.TypeOf(index)):
+	case d.Access(index) == facts.Read && facts.Is[*types.Tuple](d.TypeOf(index)):
 		m.lookups = append(m.lookups, index)
-	case d.Access(index) == code.Read:
+	case d.Access(index) == facts.Read:
 		m.reads = append(m.reads, index)
-	case isAssign && len(assign.Lhs) == 1, code.Is[*ast.IncDecStmt](d.Parent(index)):
+	case isAssign && len(assign.Lhs) == 1, facts.Is[*ast.IncDecStmt](d.Parent(index)):
 		m.stores = append(m.stores, index)
 	default:
 		d.RefuseAt(index, "several things are assigned at once")
@@ -74,7 +74,7 @@ func madeType(d *edit.Draft, made ast.Expr) *ast.MapType {
 
 // loopVariables spells the declaration of those variables of a loop that are used.
 func loopVariables(d *edit.Draft, loop *ast.RangeStmt, key, value string) string {
-	switch hasKey, hasValue := !code.IsBlank(loop.Key), !code.IsBlank(loop.Value); {
+	switch hasKey, hasValue := !facts.IsBlank(loop.Key), !facts.IsBlank(loop.Value); {
 	case hasKey && hasValue:
 		return "\n" + d.Text(loop.Key) + ", " + d.Text(loop.Value) + " := " + key + ", " + value
 	case hasKey:

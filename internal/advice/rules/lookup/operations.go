@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // operations claims all that a map costs.
@@ -17,7 +17,7 @@ func operations(p *rule.Pass, m *rule.MapValue) []rule.Claim {
 	}
 	for _, use := range m.Trail.Uses {
 		test := rule.InMap()
-		if index, ok := p.Parent(use).(*ast.IndexExpr); ok && p.Access(index) != code.Read {
+		if index, ok := p.Parent(use).(*ast.IndexExpr); ok && p.Access(index) != facts.Read {
 			test = rule.Either(test, rule.ObjectsOf("mapassign"))
 		}
 		claims = append(claims, p.Claim(p.Parent(use), test))

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // RepeatedLookup returns the rule repeated-lookup.
@@ -31,7 +31,7 @@ A variable holds a copy of the value, so a change to it must be stored back.`,
 			}
 			taken := map[*ast.IndexExpr]bool{}
 			for _, first := range lookups {
-				if taken[first] || p.Access(first) != code.Read || p.Stmt(first) == nil {
+				if taken[first] || p.Access(first) != facts.Read || p.Stmt(first) == nil {
 					continue
 				}
 				claims := []rule.Claim{p.Claim(first, rule.InMap().Unless(rule.MapGrowing()))}
@@ -66,7 +66,7 @@ func repeats(p *rule.Pass, first, again *ast.IndexExpr) bool {
 	if !p.Same(first, again) {
 		return false
 	}
-	if p.Access(again) == code.Set { // needless only in m[k] = m[k] + x
+	if p.Access(again) == facts.Set { // needless only in m[k] = m[k] + x
 		binary, ok := p.Parent(first).(*ast.BinaryExpr)
 		return ok && p.Destination(binary, 0) == again
 	}
@@ -74,11 +74,11 @@ func repeats(p *rule.Pass, first, again *ast.IndexExpr) bool {
 	if test, ok := scope.(*ast.IfStmt); ok {
 		scope = p.Parent(test) // its first statement always runs
 	}
-	if again.Pos() < first.Pos() || !code.Within(again, scope) {
+	if again.Pos() < first.Pos() || !facts.Within(again, scope) {
 		return false
 	}
-	between := code.Stretch(p.Stmt(first).Pos(), p.Stmt(again).Pos())
-	return !code.Has(first, func(name *ast.Ident) bool {
-		return p.Var(name) != nil && slices.ContainsFunc(p.Writes(p.Var(name)), func(w code.Write) bool { return code.Within(w.At, between) })
+	between := facts.Stretch(p.Stmt(first).Pos(), p.Stmt(again).Pos())
+	return !facts.Has(first, func(name *ast.Ident) bool {
+		return p.Var(name) != nil && slices.ContainsFunc(p.Writes(p.Var(name)), func(w facts.Write) bool { return facts.Within(w.At, between) })
 	})
 }

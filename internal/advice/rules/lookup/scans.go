@@ -8,7 +8,7 @@ import (
 
 	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // A scan is a loop that passes over all items but those that equal one value.
@@ -38,7 +38,7 @@ func scans(p *rule.Pass) iter.Seq[scan] {
 func scanAt(p *rule.Pass, test *ast.IfStmt) (s scan, ok bool) {
 	s = scan{loop: p.Loop(test), test: test}
 	list, index := p.Siblings(test)
-	if s.loop == nil || p.Parent(test) != code.Body(s.loop) || test.Else != nil {
+	if s.loop == nil || p.Parent(test) != facts.Body(s.loop) || test.Else != nil {
 		return s, false
 	}
 	for _, before := range list[:index] {
@@ -49,14 +49,14 @@ func scanAt(p *rule.Pass, test *ast.IfStmt) (s scan, ok bool) {
 	joint, op := token.LAND, token.EQL
 	s.found = test.Body
 	if branch, ok := lastOf(test.Body).(*ast.BranchStmt); ok && branch.Tok == token.CONTINUE && len(test.Body.List) == 1 {
-		joint, op, s.found = token.LOR, token.NEQ, code.Body(s.loop)
+		joint, op, s.found = token.LOR, token.NEQ, facts.Body(s.loop)
 	} else if index < len(list)-1 {
 		return s, false
 	}
 	for _, jump := range p.Jumps(s.loop) {
-		s.stops = s.stops || code.Within(jump, s.found) && p.Leaves(jump, s.loop)
+		s.stops = s.stops || facts.Within(jump, s.found) && p.Leaves(jump, s.loop)
 	}
-	s.conditions = code.Operands(test.Cond, joint)
+	s.conditions = facts.Operands(test.Cond, joint)
 	for _, s.comparison = range s.conditions {
 		for _, sides := range comparedSides(p, s.comparison, op) {
 			s.item, s.sought = p.Resolve(sides[0]), sides[1]
@@ -81,8 +81,8 @@ func comparedSides(p *rule.Pass, condition ast.Expr, op token.Token) [][2]ast.Ex
 	var sides []ast.Expr
 	if binary, ok := condition.(*ast.BinaryExpr); ok && binary.Op == op {
 		sides = []ast.Expr{binary.X, binary.Y}
-	} else if call := code.AsCall(condition); call != nil && op == token.EQL {
-		inner, ok := code.SoleResult(p.Target(call)).(*ast.BinaryExpr)
+	} else if call := facts.AsCall(condition); call != nil && op == token.EQL {
+		inner, ok := facts.SoleResult(p.Target(call)).(*ast.BinaryExpr)
 		if ok && inner.Op == token.EQL || p.Calls(call, "strings.EqualFold", "bytes.Equal") {
 			if sides = call.Args; p.Receiver(call) != nil {
 				sides = append([]ast.Expr{p.Receiver(call)}, sides...)
@@ -103,7 +103,7 @@ func collectionOf(p *rule.Pass, item ast.Expr, loop ast.Stmt) ast.Expr {
 		if v := p.Var(e); isRange && v != nil && (v == p.Var(ranged.Value) || v == p.Var(ranged.Key) && p.Map(ranged.X) != nil) {
 			return ranged.X
 		}
-		if resolved := p.Resolve(e); resolved != e && code.Within(resolved, loop) {
+		if resolved := p.Resolve(e); resolved != e && facts.Within(resolved, loop) {
 			return collectionOf(p, resolved, loop)
 		}
 	case *ast.SelectorExpr:
@@ -139,5 +139,5 @@ func reportScan(p *rule.Pass, s scan, rewrite edit.Rewrite, judge func(rule.Meas
 }
 
 func isText(element types.Type) bool {
-	return element == nil || code.IsKind(element, types.Byte) || code.IsKind(element, types.Rune)
+	return element == nil || facts.IsKind(element, types.Byte) || facts.IsKind(element, types.Rune)
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"example.com/hotpath/internal/advice/edit"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // lookUpKey accepts a loop over a map whose body is one of
@@ -29,9 +29,9 @@ func lookUpKey(d *edit.Draft, found scan) {
 func lookUpField(d *edit.Draft, found scan) {
 	s := newMapScan(d, found)
 	field, ok := s.item.(*ast.SelectorExpr)
-	d.Require(ok && s.value != nil && d.Var(code.Owner(field)) == s.value && d.Var(field) != nil, "it does not compare a field of the value")
+	d.Require(ok && s.value != nil && d.Var(facts.Owner(field)) == s.value && d.Var(field) != nil, "it does not compare a field of the value")
 	d.Require(types.Identical(d.TypeOf(field), d.Map(s.ranged.X).Key()), "%s is not of the type of the keys", field)
-	d.Require(code.Terminates(s.found), "it goes on after a match, so several values may have one %s", field.Sel)
+	d.Require(facts.Terminates(s.found), "it goes on after a match, so several values may have one %s", field.Sel)
 	d.Summary = "look the " + s.value.Name() + " up by its key"
 	d.Condition = fmt.Sprintf("every %s's %s equals its key in %s", s.value.Name(), field.Sel.Name, types.ExprString(s.ranged.X))
 	s.rewrite()
@@ -51,23 +51,23 @@ func newMapScan(d *edit.Draft, found scan) mapScan {
 	d.Require(ok && loop.Tok == token.DEFINE && d.Map(loop.X) != nil, "the loop's variables outlive it")
 	d.RequireListed(loop)
 	s := mapScan{Draft: d, scan: found, ranged: loop, further: found.conditions[1:]}
-	if !code.IsBlank(loop.Key) {
+	if !facts.IsBlank(loop.Key) {
 		s.key = d.Var(loop.Key)
 	}
-	if !code.IsBlank(loop.Value) {
+	if !facts.IsBlank(loop.Value) {
 		s.value = d.Var(loop.Value)
 	}
 	d.Require(loop.Body.List[0] == s.test && s.test.Init == nil, "the loop does something for every entry")
 	if s.found == loop.Body {
 		d.Require(len(s.further) == 0 && d.Text(s.test.Body.List[0]) == "continue", "the loop does something for every entry")
 	}
-	isPlain := code.Is[*ast.BinaryExpr](s.comparison) && code.Within(s.item, s.comparison)
+	isPlain := facts.Is[*ast.BinaryExpr](s.comparison) && facts.Within(s.item, s.comparison)
 	d.Require(isPlain && s.comparison == s.conditions[0], "its first test is not a plain comparison")
 	s.sought = ast.Unparen(s.sought)
 	d.Require(!s.usesEntry(s.sought) && d.Effects(s.sought).IsPure(), "%s may differ from one entry to the next", s.sought)
 	for _, t := range []types.Type{d.Map(loop.X).Key(), d.TypeOf(s.sought)} {
-		d.Require(!code.MayNotCompare(t), "a lookup of an interface can panic where a comparison does not")
-		d.Require(!code.Holds(t, func(part types.Type) bool { return code.IsBasic(part, types.IsFloat|types.IsComplex) }), "floats can be equal and not the same")
+		d.Require(!facts.MayNotCompare(t), "a lookup of an interface can panic where a comparison does not")
+		d.Require(!facts.Holds(t, func(part types.Type) bool { return facts.IsBasic(part, types.IsFloat|types.IsComplex) }), "floats can be equal and not the same")
 	}
 	return s
 }
@@ -81,7 +81,7 @@ func (s mapScan) requireOneMatch() (ending ast.Stmt) {
 	for _, jump := range s.Jumps(s.loop) {
 		branch, ok := jump.(*ast.BranchStmt)
 		switch {
-		case !ok || s.BranchTarget(branch) != ast.Node(s.loop) || s.found == s.ranged.Body && code.Within(jump, s.test):
+		case !ok || s.BranchTarget(branch) != ast.Node(s.loop) || s.found == s.ranged.Body && facts.Within(jump, s.test):
 		case jump == s.found.List[len(s.found.List)-1]:
 			ending = jump
 		default:
@@ -89,7 +89,7 @@ func (s mapScan) requireOneMatch() (ending ast.Stmt) {
 		}
 	}
 	rest := []ast.Node{s.found}
-	if code.Terminates(s.found) && (ending == nil || ending.(*ast.BranchStmt).Tok == token.BREAK) {
+	if facts.Terminates(s.found) && (ending == nil || ending.(*ast.BranchStmt).Tok == token.BREAK) {
 		rest = nil
 	}
 	for _, condition := range s.further {
@@ -116,7 +116,7 @@ func (s mapScan) isInMap(place ast.Expr) bool {
 func (s mapScan) rewrite() {
 	ending, at := s.requireOneMatch(), s.loop.Pos()
 	isUsed := func(v *types.Var) bool {
-		return v != nil && slices.ContainsFunc(s.Refs(v), func(ref ast.Expr) bool { return !code.Within(ref, s.item) })
+		return v != nil && slices.ContainsFunc(s.Refs(v), func(ref ast.Expr) bool { return !facts.Within(ref, s.item) })
 	}
 	names, values, ok := "_", s.Operand(s.ranged.X)+"["+s.Text(s.sought)+"]", s.LocalName(s.loop, "ok", "found", "present")
 	if isUsed(s.value) {
@@ -133,12 +133,12 @@ func (s mapScan) rewrite() {
 	}
 	head += " {"
 	if isUsed(s.key) {
-		isText := func(t types.Type) bool { return code.IsBasic(t, types.IsString) }
+		isText := func(t types.Type) bool { return facts.IsBasic(t, types.IsString) }
 		isKept := func(ref ast.Expr) bool {
-			return !code.Is[*ast.BinaryExpr](s.Parent(ref)) && !s.IsBuiltin(s.Parent(ref), "len")
+			return !facts.Is[*ast.BinaryExpr](s.Parent(ref)) && !s.IsBuiltin(s.Parent(ref), "len")
 		}
-		s.Require(!code.Holds(s.key.Type(), isText) || !slices.ContainsFunc(s.Refs(s.key), isKept), "the key is used, and an equal string may keep a larger text alive")
-		s.Require(types.Identical(s.TypeOf(s.sought), s.key.Type()) && !s.IsConstant(s.sought) && s.Effects(code.Nodes(s.further)...).IsPure(), "the key is used, and %s cannot stand for it", s.sought)
+		s.Require(!facts.Holds(s.key.Type(), isText) || !slices.ContainsFunc(s.Refs(s.key), isKept), "the key is used, and an equal string may keep a larger text alive")
+		s.Require(types.Identical(s.TypeOf(s.sought), s.key.Type()) && !s.IsConstant(s.sought) && s.Effects(facts.Nodes(s.further)...).IsPure(), "the key is used, and %s cannot stand for it", s.sought)
 		s.Require(s.File(s.loop).Package.TypesInfo.Scopes[s.found].Lookup(s.key.Name()) == nil, "the loop declares %s twice", s.ranged.Key)
 		head += "\n" + s.key.Name() + " := " + s.Text(s.sought)
 	}
@@ -152,11 +152,11 @@ func (s mapScan) rewrite() {
 		s.Require(s.Effects(s.ranged.X).IsPure() || s.IsSteady(s.sought), "%s might change %s", s.ranged.X, s.sought)
 	}
 	if s.found == s.ranged.Body {
-		s.Replace(code.Stretch(at, s.test.End()), head)
+		s.Replace(facts.Stretch(at, s.test.End()), head)
 		s.Splice(s.loop.End(), s.loop.End(), tail)
 	} else {
-		s.Replace(code.Stretch(at, s.found.Lbrace+1), head)
-		s.Replace(code.Stretch(s.found.End(), s.loop.End()), tail)
+		s.Replace(facts.Stretch(at, s.found.Lbrace+1), head)
+		s.Replace(facts.Stretch(s.found.End(), s.loop.End()), tail)
 	}
 	if ending != nil {
 		s.Remove(ending)

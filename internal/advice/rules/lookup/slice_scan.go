@@ -5,7 +5,7 @@ import (
 	"go/token"
 
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // SliceScan returns the rule slice-scan.
@@ -36,7 +36,7 @@ Below about ten items the scan is faster than a map. A map must be kept in step 
 				if len(call.Args) != 2 || !isSearchedOften(p, call.Args[0], call) || p.IsConstant(call.Args[1]) {
 					continue
 				}
-				if test, isFunc := p.Resolve(call.Args[1]).(*ast.FuncLit); !isFunc || comparedSides(p, code.SoleResult(test), token.EQL) != nil {
+				if test, isFunc := p.Resolve(call.Args[1]).(*ast.FuncLit); !isFunc || comparedSides(p, facts.SoleResult(test), token.EQL) != nil {
 					p.Report(rule.Match{Node: call, Claims: []rule.Claim{p.Claim(call, rule.Directly("slices.")).WithCallees()}, Judge: judge(call.Args[0], "what is sought")}, call)
 				}
 			}
@@ -46,9 +46,9 @@ Below about ten items the scan is faster than a map. A map must be kept in step 
 
 // isSearchedOften reports whether a slice outlives one search, so that an index could pay.
 func isSearchedOften(p *rule.Pass, list ast.Expr, search ast.Node) bool {
-	if isText(code.Element(p.TypeOf(list))) || p.Var(list) == nil {
+	if isText(facts.Element(p.TypeOf(list))) || p.Var(list) == nil {
 		return false
 	}
 	loop := p.LoopAround(search, 2)
-	return p.Local(list) == nil || loop != nil && !code.DeclaredIn(p.Local(list), loop)
+	return p.Local(list) == nil || loop != nil && !facts.DeclaredIn(p.Local(list), loop)
 }

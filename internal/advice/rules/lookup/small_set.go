@@ -4,7 +4,7 @@ import (
 	"go/types"
 
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // SmallSet returns the rule small-set.
@@ -23,13 +23,13 @@ hardly ever grow beyond their first eight places.
 A slice does not drop duplicates by itself, and searching it gets slow beyond a few dozen items.`,
 		Find: func(p *rule.Pass) {
 			for _, m := range p.Maps {
-				empty, isStruct := code.Core(m.Elem()).(*types.Struct)
-				if !code.IsBasic(m.Elem(), types.IsBoolean) && (!isStruct || empty.NumFields() > 0) || !p.IsHot(p.Func(m.Made)) || p.RunsOnce(m.Made) || p.File(m.Made).IsTest() {
+				empty, isStruct := facts.Core(m.Elem()).(*types.Struct)
+				if !facts.IsBasic(m.Elem(), types.IsBoolean) && (!isStruct || empty.NumFields() > 0) || !p.IsHot(p.Func(m.Made)) || p.RunsOnce(m.Made) || p.File(m.Made).IsTest() {
 					continue
 				}
 				claims := operations(p, m)
 				for _, index := range m.Indexes {
-					if p.Access(index) != code.Read {
+					if p.Access(index) != facts.Read {
 						large := func(s rule.Sample) bool { return rule.ObjectsOf("mapassign")(s) && s.ObjectSize > p.SmallMapSize(m) }
 						claims = append(claims, p.Claim(index, rule.Either(rule.MapGrowing(), large)).As("growing"), p.Claim(index, rule.InMap()).As("storing"))
 					}

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"example.com/hotpath/internal/advice/edit"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // A cache is a function that stands in for one of the standard library, and
@@ -30,7 +30,7 @@ func cached(d *edit.Draft, n ast.Node, c cache) string {
 			// One that an earlier rewrite made can serve again, if it is built wherever n is.
 			if f, ok := decl.(*ast.FuncDecl); ok && f.Doc.Text() == f.Name.Name+doc+"\n" && file.Package == d.File(n).Package &&
 				(file == d.File(n) || file.IsAlwaysBuilt()) && d.LookUp(n.Pos(), f.Name.Name) == d.Defs[f.Name] && strings.Contains(d.Text(f), "RUnlock") {
-				d.Require(!code.Within(n, f), "the call fills a cache")
+				d.Require(!facts.Within(n, f), "the call fills a cache")
 				d.Shares = true
 				return f.Name.Name
 			}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"example.com/hotpath/internal/advice/edit"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // These functions serve the rewrites that make a value once, at package level.
@@ -27,11 +27,11 @@ func constantText(d *edit.Draft, e ast.Expr) (text string, value *string, ok boo
 		value = &constant
 	}
 	named, isNamed := d.Object(e).(*types.Const)
-	switch parts := code.Operands(e, token.ADD); {
+	switch parts := facts.Operands(e, token.ADD); {
 	case d.MeansTheSameAt(e, d.FileScope(e)):
 		return d.Text(e), value, true
 	case isNamed && d.Name(named) != nil:
-		if spelled, _ := d.Assigned(d.Name(named)); spelled != nil && code.IsPlainString(named.Type()) {
+		if spelled, _ := d.Assigned(d.Name(named)); spelled != nil && facts.IsPlainString(named.Type()) {
 			return constantText(d, spelled)
 		}
 	case len(parts) > 1:
@@ -50,10 +50,10 @@ func constantText(d *edit.Draft, e ast.Expr) (text string, value *string, ok boo
 // Their comments go with the next package-level declaration.
 func dropUnused(d *edit.Draft, moved ast.Node) {
 	seen := map[types.Object]bool{}
-	for name := range code.All[*ast.Ident](moved) {
+	for name := range facts.All[*ast.Ident](moved) {
 		used := d.Object(name)
-		if used == nil || seen[used] || d.Name(used) == nil || d.Func(d.Name(used)) == nil || code.DeclaredIn(used, moved) ||
-			slices.ContainsFunc(d.Refs(used), func(ref ast.Expr) bool { return !code.Within(ref, moved) }) {
+		if used == nil || seen[used] || d.Name(used) == nil || d.Func(d.Name(used)) == nil || facts.DeclaredIn(used, moved) ||
+			slices.ContainsFunc(d.Refs(used), func(ref ast.Expr) bool { return !facts.Within(ref, moved) }) {
 			continue
 		}
 		seen[used] = true
@@ -61,7 +61,7 @@ func dropUnused(d *edit.Draft, moved ast.Node) {
 		if v, ok := used.(*types.Var); ok && v.Kind() == types.LocalVar {
 			s = d.Definition(v)
 			d.Require(s != nil, "%s would be left unused", name)
-		} else if decl, ok := s.(*ast.DeclStmt); !ok || !code.Is[*types.Const](used) || len(decl.Decl.(*ast.GenDecl).Specs) > 1 || len(d.Parent(d.Name(used)).(*ast.ValueSpec).Names) > 1 {
+		} else if decl, ok := s.(*ast.DeclStmt); !ok || !facts.Is[*types.Const](used) || len(decl.Decl.(*ast.GenDecl).Specs) > 1 || len(d.Parent(d.Name(used)).(*ast.ValueSpec).Names) > 1 {
 			continue
 		}
 		whole := d.WithComments(s)
@@ -88,7 +88,7 @@ func hoist(d *edit.Draft, e ast.Expr, kind, value string) {
 		inline(d, v, s, name)
 		return
 	}
-	d.Require(!code.Is[*ast.ExprStmt](d.Parent(e)), "the result is not used")
+	d.Require(!facts.Is[*ast.ExprStmt](d.Parent(e)), "the result is not used")
 	d.Replace(e, global(d, e, kind, value))
 }
 
@@ -112,19 +112,19 @@ func global(d *edit.Draft, n ast.Node, kind, value string) string {
 func replaceInfallible(d *edit.Draft, call *ast.CallExpr, value string) {
 	assign, isAssign := d.Parent(call).(*ast.AssignStmt)
 	switch {
-	case code.Is[*ast.ReturnStmt](d.Parent(call)):
+	case facts.Is[*ast.ReturnStmt](d.Parent(call)):
 		d.Replace(call, d.Code(call.Pos(), "%s, nil", value))
 		return
 	case !isAssign:
 		d.Refuse("its results are not assigned")
 	}
 	check := errorCheck(d, assign)
-	if !code.IsBlank(assign.Lhs[1]) && check == nil {
+	if !facts.IsBlank(assign.Lhs[1]) && check == nil {
 		d.Replace(call, d.Code(call.Pos(), "%s, error(nil)", value))
 		return
 	}
 	operator := "="
-	if name, ok := assign.Lhs[0].(*ast.Ident); ok && d.Defs[name] != nil && !code.IsBlank(name) {
+	if name, ok := assign.Lhs[0].(*ast.Ident); ok && d.Defs[name] != nil && !facts.IsBlank(name) {
 		operator = ":="
 	}
 	if check != nil {
@@ -141,24 +141,24 @@ func replaceInfallible(d *edit.Draft, call *ast.CallExpr, value string) {
 func errorCheck(d *edit.Draft, assign *ast.AssignStmt) *ast.IfStmt {
 	list, index := d.Siblings(assign)
 	err := d.Var(assign.Lhs[1])
-	if index < 0 || index+1 == len(list) || err == nil || !code.DeclaredIn(err, assign) {
+	if index < 0 || index+1 == len(list) || err == nil || !facts.DeclaredIn(err, assign) {
 		return nil
 	}
 	check, ok := list[index+1].(*ast.IfStmt)
 	if !ok || check.Init != nil || check.Else != nil || !d.IsErrorTest(check.Cond, err) || len(d.CommentsIn(check)) > 0 {
 		return nil
 	}
-	if code.Has(check, func(name *ast.Ident) bool {
+	if facts.Has(check, func(name *ast.Ident) bool {
 		used := d.Object(name)
 		v, isVar := used.(*types.Var)
-		if !isVar || v.Kind() != types.LocalVar || code.DeclaredIn(v, check) {
+		if !isVar || v.Kind() != types.LocalVar || facts.DeclaredIn(v, check) {
 			imported, isImport := d.Uses[name].(*types.PkgName) // one that is dropped no longer initialises itself
-			return code.Is[*types.Label](used) || isImport && !slices.Contains([]string{"errors", "fmt", "log", "log/slog", "net/http", "os"}, imported.Imported().Path())
+			return facts.Is[*types.Label](used) || isImport && !slices.Contains([]string{"errors", "fmt", "log", "log/slog", "net/http", "os"}, imported.Imported().Path())
 		}
 		if v == err {
-			return slices.ContainsFunc(d.Refs(v), func(ref ast.Expr) bool { return !code.Within(ref, check) })
+			return slices.ContainsFunc(d.Refs(v), func(ref ast.Expr) bool { return !facts.Within(ref, check) })
 		}
-		return !slices.ContainsFunc(d.Reads(v), func(ref ast.Expr) bool { return !code.Within(ref, check) })
+		return !slices.ContainsFunc(d.Reads(v), func(ref ast.Expr) bool { return !facts.Within(ref, check) })
 	}) {
 		return nil
 	}
@@ -195,12 +195,12 @@ func once(d *edit.Draft, call *ast.CallExpr, name, body string, results ...strin
 }
 
 // requireOnlyCalls refuses unless a value stays in sight, and only methods that are accepted are called on it.
-func requireOnlyCalls(d *edit.Draft, trail code.Trail, what string, accepted func(*ast.CallExpr) bool) {
+func requireOnlyCalls(d *edit.Draft, trail facts.Trail, what string, accepted func(*ast.CallExpr) bool) {
 	for _, exit := range trail.Exits {
 		d.RefuseAt(exit, "the %s could be changed by code that gets it", what)
 	}
 	for _, use := range trail.Uses {
-		if call := d.MethodCall(use); !code.Is[*ast.BinaryExpr](d.Parent(use)) && (call == nil || !accepted(call)) {
+		if call := d.MethodCall(use); !facts.Is[*ast.BinaryExpr](d.Parent(use)) && (call == nil || !accepted(call)) {
 			d.RefuseAt(use, "the %s may be changed", what)
 		}
 	}
@@ -210,8 +210,8 @@ func requireOnlyCalls(d *edit.Draft, trail code.Trail, what string, accepted fun
 // type whose methods all leave it as it is.
 func requireNeverOverwritten(d *edit.Draft, typeName string) {
 	for _, file := range d.Files {
-		for star := range code.All[*ast.StarExpr](file.Syntax) {
-			if d.Types[star].IsValue() && code.TypeName(d.TypeOf(star)) == typeName && d.Access(star) != code.Read {
+		for star := range facts.All[*ast.StarExpr](file.Syntax) {
+			if d.Types[star].IsValue() && facts.TypeName(d.TypeOf(star)) == typeName && d.Access(star) != facts.Read {
 				d.RefuseAt(star, "a %s is overwritten", typeName)
 			}
 		}

@@ -4,14 +4,14 @@ import (
 	"go/ast"
 
 	"example.com/hotpath/internal/advice/edit"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // hoistHostname accepts any call of os.Hostname, in a program that does not set the name.
 func hoistHostname(d *edit.Draft, call *ast.CallExpr) {
 	d.Require(d.Callee(call) != nil, "it is called through a variable")
 	for _, file := range d.Files {
-		for other := range code.All[*ast.CallExpr](file.Syntax) {
+		for other := range facts.All[*ast.CallExpr](file.Syntax) {
 			if d.Calls(other, "syscall.Sethostname", "golang.org/x/sys/unix.Sethostname") {
 				d.RefuseAt(other, "the program sets the host name")
 			}

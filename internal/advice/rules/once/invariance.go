@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // isCached reports whether the value of e is kept for later calls.
@@ -69,9 +69,9 @@ func isConstantLiteral(p *rule.Pass, e ast.Expr) bool {
 	case *ast.CompositeLit:
 		return !slices.ContainsFunc(e.Elts, func(element ast.Expr) bool { return !isConstantLiteral(p, element) })
 	case *ast.KeyValueExpr:
-		return (p.Access(e.Key) == code.Set || isConstantLiteral(p, e.Key)) && isConstantLiteral(p, e.Value)
+		return (p.Access(e.Key) == facts.Set || isConstantLiteral(p, e.Key)) && isConstantLiteral(p, e.Value)
 	case *ast.Ident:
-		if code.Is[*types.Func](p.Object(e)) {
+		if facts.Is[*types.Func](p.Object(e)) {
 			return true
 		}
 	}
@@ -111,11 +111,11 @@ func isSetting(p *rule.Pass, e ast.Expr) bool {
 		return isSetting(p, loop.X)
 	}
 	if selector, ok := e.(*ast.SelectorExpr); ok && v.IsField() {
-		if owner := p.Local(code.Owner(selector)); owner != nil && owner.Kind() != types.RecvVar && !isSetting(p, code.Owner(selector)) {
+		if owner := p.Local(facts.Owner(selector)); owner != nil && owner.Kind() != types.RecvVar && !isSetting(p, facts.Owner(selector)) {
 			return false // a field of the request, as likely as not
 		}
 	}
-	return !code.IsLocal(v)
+	return !facts.IsLocal(v)
 }
 
 func isInvariantInCallers(p *rule.Pass, e ast.Expr) bool {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"example.com/hotpath/internal/advice/edit"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // hoistRegexp accepts MustCompile, Compile, MatchString and Match.
@@ -16,7 +16,7 @@ import (
 // goes through a cache, so that an error or a panic comes when it did before.
 // The Regexp must stay in sight, and only be asked to match.
 func hoistRegexp(d *edit.Draft, call *ast.CallExpr) {
-	d.Require(d.Callee(call) != nil && !d.IsDelayed(call) && !code.Is[*types.Tuple](d.TypeOf(call.Args[0])), "it is not a plain call")
+	d.Require(d.Callee(call) != nil && !d.IsDelayed(call) && !facts.Is[*types.Tuple](d.TypeOf(call.Args[0])), "it is not a plain call")
 	function := d.Callee(call).Name()
 	compiles := strings.Contains(function, "Compile")
 	if compiles {
@@ -59,7 +59,7 @@ func usesNewSyntax(pattern string) bool {
 func onlyMatches(d *edit.Draft, call *ast.CallExpr) bool {
 	if d.Calls(call, "regexp.Regexp.SubexpNames") { // it returns the Regexp's own slice
 		index, isIndex := d.Parent(call).(*ast.IndexExpr)
-		return code.Is[*ast.RangeStmt](d.Parent(call)) || isIndex && d.Access(index) == code.Read
+		return facts.Is[*ast.RangeStmt](d.Parent(call)) || isIndex && d.Access(index) == facts.Read
 	}
 	return d.Calls(call, "regexp.Regexp.Match*", "regexp.Regexp.Find*", "regexp.Regexp.Replace*", "regexp.Regexp.Split", "regexp.Regexp.Expand*",
 		"regexp.Regexp.String", "regexp.Regexp.NumSubexp", "regexp.Regexp.SubexpIndex", "regexp.Regexp.LiteralPrefix")

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"example.com/hotpath/internal/advice/edit"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // hoistReplacer accepts NewReplacer with an even number of constants, given as
@@ -37,7 +37,7 @@ func hoistReplacer(d *edit.Draft, call *ast.CallExpr) {
 	if d.MeansTheSameAt(call, at) {
 		made = d.Text(call)
 	} else if list, ok := d.Resolve(call.Args[0]).(*ast.CompositeLit); ok && d.MeansTheSameAt(list, at) && len(list.Elts) > 0 {
-		made = d.Code(at, "strings.NewReplacer(%s)", code.Stretch(list.Lbrace+1, list.Rbrace)) // with its layout and comments
+		made = d.Code(at, "strings.NewReplacer(%s)", facts.Stretch(list.Lbrace+1, list.Rbrace)) // with its layout and comments
 	}
 	hoist(d, call, "Replacer", made)
 }
@@ -51,7 +51,7 @@ func fixedElements(d *edit.Draft, slice ast.Expr) []ast.Expr {
 	for _, use := range trail.Uses {
 		call, _ := d.Argument(use)
 		index, isIndex := d.Parent(use).(*ast.IndexExpr)
-		if !d.Calls(call, "strings.NewReplacer") && !d.IsBuiltin(call, "len") && !code.Is[*ast.RangeStmt](d.Parent(use)) && (!isIndex || d.Access(index) != code.Read) {
+		if !d.Calls(call, "strings.NewReplacer") && !d.IsBuiltin(call, "len") && !facts.Is[*ast.RangeStmt](d.Parent(use)) && (!isIndex || d.Access(index) != facts.Read) {
 			d.RefuseAt(use, "%s may be changed", slice)
 		}
 	}
@@ -66,7 +66,7 @@ func hoistFromLoop(d *edit.Draft, call *ast.CallExpr) {
 	made := d.CopyTo(call, loop.Pos())
 	v := d.AssignedTo(call, 0)
 	if s := d.Definition(v); s != nil && d.Value(v) == call && !d.HasComment(s) && types.Identical(v.Type(), d.TypeOf(call)) &&
-		!code.Has(d.TopLevel(call), func(name *ast.Ident) bool { return name.Name == v.Name() && d.Object(name) != v }) {
+		!facts.Has(d.TopLevel(call), func(name *ast.Ident) bool { return name.Name == v.Name() && d.Object(name) != v }) {
 		d.InsertBefore(loop, v.Name()+" := "+made)
 		d.Remove(s)
 		return

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // TableBuild returns the rule table-build.
@@ -40,7 +40,7 @@ All callers then share the table, so none may write to it. For a few keys, a swi
 }
 
 func isTable(p *rule.Pass, e ast.Expr) bool {
-	return code.Element(p.TypeOf(e)) != nil && !code.Is[*types.Chan](code.Core(p.TypeOf(e)))
+	return facts.Element(p.TypeOf(e)) != nil && !facts.Is[*types.Chan](facts.Core(p.TypeOf(e)))
 }
 
 func reportTable(p *rule.Pass, n ast.Node, name string, first, last ast.Node) {
@@ -63,16 +63,16 @@ func filledFromConstants(p *rule.Pass, table *types.Var) (last ast.Stmt) {
 	}
 	works := false
 	for _, s := range list[start:] {
-		run := code.Stretch(list[start].Pos(), s.End())
+		run := facts.Stretch(list[start].Pos(), s.End())
 		if !p.Mentions(s, table) && s != list[start] || !isClosed(p, s, run) {
 			break
 		}
 		last = s
-		works = works || code.Body(s) != nil || code.Has(s, func(call *ast.CallExpr) bool {
-			return p.Target(call) != nil && code.SoleResult(p.Target(call)) == nil || p.Calls(call, "hash/crc32.MakeTable", "hash/crc64.MakeTable", "strings.Split", "strings.Fields")
+		works = works || facts.Body(s) != nil || facts.Has(s, func(call *ast.CallExpr) bool {
+			return p.Target(call) != nil && facts.SoleResult(p.Target(call)) == nil || p.Calls(call, "hash/crc32.MakeTable", "hash/crc64.MakeTable", "strings.Split", "strings.Fields")
 		})
 	}
-	if !works || !isOnlyRead(p, p.TraceVar(table, nil), code.Stretch(list[start].Pos(), last.End())) {
+	if !works || !isOnlyRead(p, p.TraceVar(table, nil), facts.Stretch(list[start].Pos(), last.End())) {
 		return nil
 	}
 	return last
@@ -80,13 +80,13 @@ func filledFromConstants(p *rule.Pass, table *types.Var) (last ast.Stmt) {
 
 // isClosed reports whether n reads only constants and the variables of a run of statements.
 func isClosed(p *rule.Pass, n, run ast.Node) bool {
-	return !code.Has(n, func(part ast.Node) bool {
+	return !facts.Has(n, func(part ast.Node) bool {
 		switch part := part.(type) {
 		case *ast.ReturnStmt:
-			return !code.Is[*ast.FuncDecl](run)
+			return !facts.Is[*ast.FuncDecl](run)
 		case *ast.Ident:
 			v := p.Var(part)
-			return v != nil && !v.IsField() && !code.DeclaredIn(v, run) && !isConstantLiteral(p, p.Resolve(part))
+			return v != nil && !v.IsField() && !facts.DeclaredIn(v, run) && !isConstantLiteral(p, p.Resolve(part))
 		case *ast.CallExpr:
 			if helper, ok := p.Target(part).(*ast.FuncDecl); ok {
 				return p.Effects(helper).Opaque || !isClosed(p, helper, helper) // a recursive one is opaque
@@ -98,16 +98,16 @@ func isClosed(p *rule.Pass, n, run ast.Node) bool {
 }
 
 // isOnlyRead reports whether a table is left as it is outside the code that builds it.
-func isOnlyRead(p *rule.Pass, trail code.Trail, builder ast.Node) bool {
-	uses := slices.DeleteFunc(trail.Uses, func(use ast.Expr) bool { return code.Within(use, builder) && use != builder })
+func isOnlyRead(p *rule.Pass, trail facts.Trail, builder ast.Node) bool {
+	uses := slices.DeleteFunc(trail.Uses, func(use ast.Expr) bool { return facts.Within(use, builder) && use != builder })
 	return len(trail.Exits) == 0 && len(uses) > 0 && !slices.ContainsFunc(uses, func(use ast.Expr) bool {
 		switch parent := p.Parent(use).(type) {
 		case *ast.IndexExpr:
-			return p.Access(parent) != code.Read
+			return p.Access(parent) != facts.Read
 		case *ast.CallExpr:
 			return !p.IsBuiltin(parent, "len") && !p.Calls(parent, "slices.Contains*", "slices.Index*", "slices.BinarySearch*", "sort.Search*",
 				"strings.Join", "bytes.Contains*", "bytes.Index*", "hash/crc32.*", "hash/crc64.*")
 		}
-		return !code.Is[*ast.RangeStmt](p.Parent(use))
+		return !facts.Is[*ast.RangeStmt](p.Parent(use))
 	})
 }

@@ -8,7 +8,7 @@ import (
 	"text/template/parse"
 
 	"example.com/hotpath/internal/advice/edit"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // hoistTemplate accepts one chain of calls, New(name).Parse(text), with Funcs,
@@ -58,7 +58,7 @@ func templateChain(d *edit.Draft, call *ast.CallExpr, pkg string) (text string, 
 		"the template is not made in one expression")
 	function := d.Callee(call).Name()
 	if receiver := d.Receiver(call); receiver != nil {
-		text, succeeds = templateChain(d, code.AsCall(receiver), pkg)
+		text, succeeds = templateChain(d, facts.AsCall(receiver), pkg)
 		text += "." + function
 	} else {
 		text, succeeds = d.CopyTo(call.Fun, d.FileScope(call)), true
@@ -102,7 +102,7 @@ func fixedFuncs(d *edit.Draft, e ast.Expr) string {
 	for _, element := range literal.Elts {
 		pair := element.(*ast.KeyValueExpr)
 		named, isNamed := d.Object(pair.Value).(*types.Func)
-		d.Require(d.IsConstant(pair.Key) && (code.Is[*ast.FuncLit](pair.Value) || isNamed && named.Signature().Recv() == nil), "%s may differ from one time to the next", pair.Value)
+		d.Require(d.IsConstant(pair.Key) && (facts.Is[*ast.FuncLit](pair.Value) || isNamed && named.Signature().Recv() == nil), "%s may differ from one time to the next", pair.Value)
 	}
 	if v := d.Var(e); v != nil && v.Kind() == types.PackageVar {
 		return d.CopyTo(e, d.FileScope(e))

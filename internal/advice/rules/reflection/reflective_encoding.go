@@ -4,7 +4,7 @@ import (
 	"go/ast"
 
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // Encoding returns the rule reflective-encoding.
@@ -38,11 +38,11 @@ for the one hot type. An encoder of your own must escape text as the library doe
 }
 
 func withoutReflection(p *rule.Pass, call *ast.CallExpr, value ast.Expr) string {
-	t := code.Deref(p.TypeOf(value))
+	t := facts.Deref(p.TypeOf(value))
 	switch {
 	case p.Calls(call, "encoding/binary.*"):
 		return "Read and write the fields with the methods of binary.LittleEndian or BigEndian. That code must follow changes to the type."
-	case code.Element(t) != nil && code.IsInterface(code.Element(t)):
+	case facts.Element(t) != nil && facts.IsInterface(facts.Element(t)):
 		return "Use a struct with the fields that you need: here every key and value is allocated. Fields that it lacks are then dropped."
 	case p.Calls(call, "encoding/json.Unmarshal", "encoding/xml.Unmarshal") || p.Callee(call) != nil && p.Callee(call).Name() == "Decode":
 		return "Decode each text once and keep the result, leave out the fields that you do not read, or use a generated decoder. A result that is shared must not be changed."

@@ -4,7 +4,7 @@ import (
 	"go/ast"
 
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // HotLogging returns the rule hot-logging.
@@ -21,7 +21,7 @@ Drop the line, log it at a level that is off, or log a sample. Arguments are wor
 If it must stay, give the logger a buffer. That needs a flush on a timer and at exit, and a crash loses the last lines.`,
 		Find: func(p *rule.Pass) {
 			for call := range rule.Each[*ast.CallExpr](p) {
-				if !p.IsLogging(call) || rule.IsLogWrapper(p, p.Func(call), 2) || !code.Is[*ast.ExprStmt](p.Parent(call)) {
+				if !p.IsLogging(call) || rule.IsLogWrapper(p, p.Func(call), 2) || !facts.Is[*ast.ExprStmt](p.Parent(call)) {
 					continue
 				}
 				locking := rule.Under("sync.(*Mutex)", "internal/sync.(*Mutex)")

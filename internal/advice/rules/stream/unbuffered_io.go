@@ -7,7 +7,7 @@ import (
 
 	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // Unbuffered returns the rule unbuffered-io.
@@ -75,7 +75,7 @@ func transfer(p *rule.Pass, call *ast.CallExpr) (stream, data ast.Expr, reads, o
 	if i := slices.IndexFunc(call.Args, func(arg ast.Expr) bool { return p.Slice(arg) != nil }); i >= 0 {
 		data = call.Args[i]
 	}
-	isBuffered := stream != nil && rule.HasPrefix(code.TypeName(code.Deref(p.TypeOf(stream))), "bufio.", "bytes.", "strings.", "hash.", "net/http.")
+	isBuffered := stream != nil && rule.HasPrefix(facts.TypeName(facts.Deref(p.TypeOf(stream))), "bufio.", "bytes.", "strings.", "hash.", "net/http.")
 	return stream, data, strings.HasPrefix(callee.Name(), "Read") || strings.HasPrefix(callee.Name(), "Fscan"), !isBuffered
 }
 
@@ -87,7 +87,7 @@ func isBatch(p *rule.Pass, data ast.Expr) bool {
 		return known && bytes >= batch
 	}
 	if v := p.Var(data); v != nil && slices.ContainsFunc(p.Refs(v), func(ref ast.Expr) bool {
-		test, ok := code.Compared(p.Parent(p.Parent(ref)), func(side ast.Expr) bool { return side == p.Parent(ref) })
+		test, ok := facts.Compared(p.Parent(p.Parent(ref)), func(side ast.Expr) bool { return side == p.Parent(ref) })
 		return ok && p.IsBuiltin(p.Parent(ref), "len") && isLarge(test.Y)
 	}) {
 		return true
@@ -106,10 +106,10 @@ func isRepeatedTransfer(p *rule.Pass, call *ast.CallExpr, stream ast.Expr) bool 
 	if stream == nil || p.Var(stream) != nil && p.Local(stream) == nil {
 		return true // it outlives the call
 	}
-	if loop := p.LoopAround(call, 3); loop != nil && (p.Local(stream) == nil || !code.DeclaredIn(p.Local(stream), code.Body(loop))) {
+	if loop := p.LoopAround(call, 3); loop != nil && (p.Local(stream) == nil || !facts.DeclaredIn(p.Local(stream), facts.Body(loop))) {
 		return true
 	}
-	return code.Has(p.Func(call), func(other *ast.CallExpr) bool {
+	return facts.Has(p.Func(call), func(other *ast.CallExpr) bool {
 		same, _, _, ok := transfer(p, other)
 		return ok && other != call && same != nil && p.Same(same, stream)
 	})

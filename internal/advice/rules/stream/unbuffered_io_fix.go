@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"example.com/hotpath/internal/advice/edit"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // bufferWrites accepts a loop that only writes to a stream, itself or through
@@ -22,30 +22,30 @@ func bufferWrites(d *edit.Draft, write *ast.CallExpr) {
 		stream = soleArgumentFor(d, stream)
 		d.Require(stream != nil && depth < 2, "the writes are not in one loop, so there is no place to flush them")
 	}
-	d.Require(code.TypeName(code.Deref(d.TypeOf(stream))) != "bufio.Writer", "%s has a buffer already", stream)
+	d.Require(facts.TypeName(facts.Deref(d.TypeOf(stream))) != "bufio.Writer", "%s has a buffer already", stream)
 	d.Require(isWriter(d.TypeOf(stream)), "%s is not an io.Writer", stream)
 	var loop ast.Stmt
 	for outer := d.Loop(stream); outer != nil && d.SeemsInvariant(stream, outer); outer = d.Loop(outer) {
 		loop = outer
 	}
 	d.Require(loop != nil && d.Effects(stream).IsPure(), "%s may differ from one pass to the next", stream)
-	d.Require(d.CanFinish(loop) && !code.Has(loop, func(n ast.Node) bool { return waits(d, n) }), "the loop waits, and what is buffered would wait with it")
+	d.Require(d.CanFinish(loop) && !facts.Has(loop, func(n ast.Node) bool { return waits(d, n) }), "the loop waits, and what is buffered would wait with it")
 	d.RequirePlainExits(loop, nil)
 	requireNoOtherWriter(d, stream, loop)
 	d.Summary = "buffer the writes, and flush after the loop"
 	d.Condition = "nothing needs the writes to " + types.ExprString(stream) + " one by one, before the loop ends or after a panic in it, nothing else writes there meanwhile, and errors may come later"
 
 	b := buffering{Draft: d, loop: loop, name: d.LocalName(loop, "bw", "buffered")}
-	for use := range code.All[ast.Expr](loop) {
-		if code.Is[*ast.ParenExpr](use) || d.Var(use) != d.Var(stream) || d.Uses[nameOf(use)] == nil || !d.Same(use, stream) {
+	for use := range facts.All[ast.Expr](loop) {
+		if facts.Is[*ast.ParenExpr](use) || d.Var(use) != d.Var(stream) || d.Uses[nameOf(use)] == nil || !d.Same(use, stream) {
 			continue
 		}
 		call, _ := d.Argument(use)
 		call = cmp.Or(call, d.MethodCall(use))
-		if call == nil || d.Func(use) != d.Func(loop) || d.IsDelayed(call) || streamOf(d, call) != use && (d.Target(call) == nil || code.TypeName(d.Wanted(use)) != "io.Writer") {
+		if call == nil || d.Func(use) != d.Func(loop) || d.IsDelayed(call) || streamOf(d, call) != use && (d.Target(call) == nil || facts.TypeName(d.Wanted(use)) != "io.Writer") {
 			d.RefuseAt(use, "%s is used for more than writing", use)
 		}
-		d.Require(!code.Is[*ast.ReturnStmt](d.Stmt(use)), "a write is part of a return")
+		d.Require(!facts.Is[*ast.ReturnStmt](d.Stmt(use)), "a write is part of a return")
 		d.Replace(use, b.name)
 		if streamOf(d, call) == use {
 			b.checks = append(b.checks, checkOf(d, call))
@@ -58,7 +58,7 @@ func bufferWrites(d *edit.Draft, write *ast.CallExpr) {
 // requireNoOtherWriter refuses if the code that a loop calls can reach the stream's variable.
 func requireNoOtherWriter(d *edit.Draft, stream ast.Expr, loop ast.Stmt) {
 	v := d.Var(stream)
-	d.Require(!code.IsLocal(v) || d.IsUnaliased(v) && !d.IsCaptured(v), "a closure or a pointer refers to %s", stream)
+	d.Require(!facts.IsLocal(v) || d.IsUnaliased(v) && !d.IsCaptured(v), "a closure or a pointer refers to %s", stream)
 	for _, decl := range d.Reachable(loop)[1:] {
 		if function, ok := decl.(*ast.FuncDecl); ok && d.Mentions(function, v) {
 			d.RefuseAt(function.Name, "%s is also used by %s", stream, function.Name)
@@ -72,7 +72,7 @@ func isWriter(t types.Type) bool {
 		return false
 	}
 	signature := write.Type().(*types.Signature)
-	return signature.Params().Len() == 1 && signature.Results().Len() == 2 && code.IsKind(code.Element(signature.Params().At(0).Type()), types.Byte)
+	return signature.Params().Len() == 1 && signature.Results().Len() == 2 && facts.IsKind(facts.Element(signature.Params().At(0).Type()), types.Byte)
 }
 
 func nameOf(e ast.Expr) *ast.Ident {
@@ -114,7 +114,7 @@ func soleArgumentFor(d *edit.Draft, parameter ast.Expr) ast.Expr {
 
 func waits(d *edit.Draft, n ast.Node) bool {
 	ranged, isRange := n.(*ast.RangeStmt)
-	return code.IsReceive(n) || code.Is[*ast.SelectStmt](n) || d.Calls(n, "time.Sleep") || isRange && code.Is[*types.Chan](code.Core(d.TypeOf(ranged.X)))
+	return facts.IsReceive(n) || facts.Is[*ast.SelectStmt](n) || d.Calls(n, "time.Sleep") || isRange && facts.Is[*types.Chan](facts.Core(d.TypeOf(ranged.X)))
 }
 
 // checkOf returns the "if err != nil" for the error of a write, or nil.
@@ -141,11 +141,11 @@ type buffering struct {
 }
 
 func (b buffering) flush() {
-	for s := range code.All[ast.Stmt](code.Body(b.loop)) {
+	for s := range facts.All[ast.Stmt](facts.Body(b.loop)) {
 		r, returns := s.(*ast.ReturnStmt)
 		call, calls := s.(*ast.ExprStmt)
 		switch {
-		case b.Func(s) != b.Func(b.loop) || slices.ContainsFunc(b.checks, func(check *ast.IfStmt) bool { return check != nil && code.Within(s, check.Body) }):
+		case b.Func(s) != b.Func(b.loop) || slices.ContainsFunc(b.checks, func(check *ast.IfStmt) bool { return check != nil && facts.Within(s, check.Body) }):
 		case returns && b.fails(r), calls && (b.IsBuiltin(call.X, "panic") || b.Calls(call.X, "os.Exit", "log.Fatal*", "log.Panic*", "log.Logger.Fatal*")):
 			b.InsertBefore(s, "_ = "+b.name+".Flush() // the failure below comes first")
 		case returns:
@@ -167,7 +167,7 @@ func (b buffering) fails(r *ast.ReturnStmt) bool {
 
 func (b buffering) returnsError() bool {
 	results := b.Signature(b.Func(b.loop)).Results()
-	return results.Len() > 0 && code.TypeName(results.At(results.Len()-1).Type()) == "error"
+	return results.Len() > 0 && facts.TypeName(results.At(results.Len()-1).Type()) == "error"
 }
 
 // checkedFlush handles the error as the loop handles that of a write, or else returns it.
@@ -176,17 +176,17 @@ func (b buffering) checkedFlush(at token.Pos) string {
 		if check == nil {
 			continue
 		}
-		test, _ := code.Compared(check.Cond, func(side ast.Expr) bool { return b.Var(side) != nil })
+		test, _ := facts.Compared(check.Cond, func(side ast.Expr) bool { return b.Var(side) != nil })
 		err := b.Var(test.X)
-		if !code.Has(check.Body, func(n ast.Node) bool {
+		if !facts.Has(check.Body, func(n ast.Node) bool {
 			name, ok := n.(*ast.Ident)
-			return code.Is[*ast.BranchStmt](n) || ok && b.Object(name) != err && !b.MeansTheSameAt(name, at)
+			return facts.Is[*ast.BranchStmt](n) || ok && b.Object(name) != err && !b.MeansTheSameAt(name, at)
 		}) {
 			if b.LookUp(at, err.Name()) != err {
 				return b.Code(at, "if %[1]s := %[2]s.Flush(); %[1]s != nil %[3]s", err.Name(), b.name, check.Body)
 			}
 			// A bare return may need the variable, and a flush that succeeds must leave an earlier error in it.
-			body := strings.TrimSpace(b.Text(code.Stretch(check.Body.Lbrace+1, check.Body.Rbrace)))
+			body := strings.TrimSpace(b.Text(facts.Stretch(check.Body.Lbrace+1, check.Body.Rbrace)))
 			return b.Code(at, "if %[1]s := %[2]s.Flush(); %[1]s != nil {\n%[3]s = %[1]s\n%[4]s\n}", b.LocalName(check, "flushErr"), b.name, err.Name(), body)
 		}
 	}

@@ -8,22 +8,22 @@ import (
 	"strings"
 
 	"example.com/hotpath/internal/advice/edit"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 func isOnlyAppendedTo(d *edit.Draft, v *types.Var) bool {
 	initial, _ := d.Assigned(d.Name(v))
-	if d.Definition(v) == nil || !isWorthCopying(d, initial) || code.Has(initial, func(name *ast.Ident) bool { return name.Name == v.Name() }) {
+	if d.Definition(v) == nil || !isWorthCopying(d, initial) || facts.Has(initial, func(name *ast.Ident) bool { return name.Name == v.Name() }) {
 		return false
 	}
-	return !slices.ContainsFunc(d.Writes(v)[1:], func(w code.Write) bool {
+	return !slices.ContainsFunc(d.Writes(v)[1:], func(w facts.Write) bool {
 		a, ok := readAddition(d, d.Parent(w.At), v)
 		return (!ok || a.atFront) && !isRestart(d, w, v)
 	})
 }
 
 // isRestart reports whether a write is a statement that gives v a value which owes nothing to its last.
-func isRestart(d *edit.Draft, w code.Write, v *types.Var) bool {
+func isRestart(d *edit.Draft, w facts.Write, v *types.Var) bool {
 	assign, ok := d.Parent(w.At).(*ast.AssignStmt)
 	if !ok || w.Value == nil || len(assign.Lhs) > 1 || !isWorthCopying(d, w.Value) {
 		return false
@@ -36,10 +36,10 @@ func isRestart(d *edit.Draft, w code.Write, v *types.Var) bool {
 // constant, has just been made, or is the item of a loop, which comes only once.
 // Any other string may be large, and was only shared so far.
 func isWorthCopying(d *edit.Draft, e ast.Expr) bool {
-	if v := d.Local(e); v != nil && code.Is[*ast.RangeStmt](d.Parent(d.Name(v))) {
+	if v := d.Local(e); v != nil && facts.Is[*ast.RangeStmt](d.Parent(d.Name(v))) {
 		return d.Parent(d.Name(v)) == d.Loop(e)
 	}
-	return e == nil || d.IsConstant(e) || code.Is[*ast.BinaryExpr](e) || d.Calls(e, "fmt.Sprint*", "strconv.*")
+	return e == nil || d.IsConstant(e) || facts.Is[*ast.BinaryExpr](e) || d.Calls(e, "fmt.Sprint*", "strconv.*")
 }
 
 func declareBuilder(d *edit.Draft, v *types.Var) {
@@ -47,7 +47,7 @@ func declareBuilder(d *edit.Draft, v *types.Var) {
 	if d.IsCaptured(v) {
 		for _, ref := range d.Refs(v) {
 			d.Require(d.IsAlone(ref), "a call beside %s might change it", ref)
-			d.Require(code.Enclosing[*ast.GoStmt](d.Program, ref) == nil, "a goroutine uses %s", ref)
+			d.Require(facts.Enclosing[*ast.GoStmt](d.Program, ref) == nil, "a goroutine uses %s", ref)
 		}
 	}
 	s := d.Definition(v)
@@ -76,7 +76,7 @@ func (b building) use(scope ast.Node) {
 	d, v, builder := b.Draft, b.v, b.builder
 	var done []ast.Node
 	for _, w := range d.Writes(v) {
-		if w.At == ast.Expr(d.Name(v)) || !code.Within(w.At, scope) {
+		if w.At == ast.Expr(d.Name(v)) || !facts.Within(w.At, scope) {
 			continue
 		}
 		if a, ok := readAddition(d, d.Parent(w.At), v); ok {
@@ -91,7 +91,7 @@ func (b building) use(scope ast.Node) {
 		done = append(done, d.Parent(w.At))
 	}
 	for _, ref := range d.Refs(v) {
-		if !code.Within(ref, scope) || slices.ContainsFunc(done, func(n ast.Node) bool { return code.Within(ref, n) }) {
+		if !facts.Within(ref, scope) || slices.ContainsFunc(done, func(n ast.Node) bool { return facts.Within(ref, n) }) {
 			continue
 		}
 		length := builder + ".Len()"
@@ -119,7 +119,7 @@ func (b building) use(scope ast.Node) {
 // writeParts rewrites an addition, and returns the stretch of it that has no use of v left.
 func writeParts(d *edit.Draft, a addition, v *types.Var, builder string) ast.Node {
 	if slices.ContainsFunc(a.parts, func(part ast.Expr) bool { return d.Mentions(part, v) }) {
-		head := code.Stretch(a.Pos(), a.parts[0].Pos())
+		head := facts.Stretch(a.Pos(), a.parts[0].Pos())
 		d.Require(!strings.Contains(d.Text(head), "(") && a.parts[len(a.parts)-1].End() == a.End(), "the addition has parentheses")
 		d.Replace(head, builder+".WriteString(")
 		d.Splice(a.End(), a.End(), ")")

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"example.com/hotpath/internal/advice/edit"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // A split is a call whose result is only indexed by constants, and its length compared with constants.
@@ -41,7 +41,7 @@ func (s split) partsNeeded() (needed int) {
 
 func (s split) indexAt(use ast.Expr) (int, bool) {
 	index, ok := s.Parent(use).(*ast.IndexExpr)
-	if !ok || s.Access(index) != code.Read {
+	if !ok || s.Access(index) != facts.Read {
 		return 0, false
 	}
 	i, ok := s.PortableInt(index.Index)
@@ -50,7 +50,7 @@ func (s split) indexAt(use ast.Expr) (int, bool) {
 
 // comparisonAt reads "len(parts) op count".
 func (s split) comparisonAt(n ast.Node) (op token.Token, count int, ok bool) {
-	test, ok := code.Compared(n, func(side ast.Expr) bool {
+	test, ok := facts.Compared(n, func(side ast.Expr) bool {
 		name, args := s.Builtin(side)
 		return name == "len" && slices.Contains(s.uses, ast.Unparen(args[0]))
 	})
@@ -89,18 +89,18 @@ func (s split) fewestAt(use ast.Node) int {
 	for ancestor := range s.Ancestors(use) {
 		switch a := ancestor.(type) {
 		case *ast.IfStmt:
-			if code.Within(use, a.Body) || code.Within(use, a.Else) {
-				fewest = max(fewest, s.fewestIf(a.Cond, code.Within(use, a.Body)))
+			if facts.Within(use, a.Body) || facts.Within(use, a.Else) {
+				fewest = max(fewest, s.fewestIf(a.Cond, facts.Within(use, a.Body)))
 			}
 		case *ast.BinaryExpr:
-			if code.Within(use, a.Y) && (a.Op == token.LAND || a.Op == token.LOR) {
+			if facts.Within(use, a.Y) && (a.Op == token.LAND || a.Op == token.LOR) {
 				fewest = max(fewest, s.fewestIf(a.X, a.Op == token.LAND))
 			}
 		}
-		if stmt, ok := ancestor.(ast.Stmt); ok && !code.HasGoto(s.Func(use)) {
+		if stmt, ok := ancestor.(ast.Stmt); ok && !facts.HasGoto(s.Func(use)) {
 			list, index := s.Siblings(stmt)
 			for _, before := range list[:max(index, 0)] {
-				if guard, ok := before.(*ast.IfStmt); ok && code.Terminates(guard.Body) {
+				if guard, ok := before.(*ast.IfStmt); ok && facts.Terminates(guard.Body) {
 					fewest = max(fewest, s.fewestIf(guard.Cond, false))
 				}
 			}
@@ -180,7 +180,7 @@ func (s split) cut(v *types.Var) bool {
 // canPrecede reports whether the call can be made just before its statement.
 func (s split) canPrecede(stmt ast.Stmt) bool {
 	test, isIf := stmt.(*ast.IfStmt)
-	isSimple := code.Is[*ast.AssignStmt](stmt) || code.Is[*ast.ReturnStmt](stmt) || code.Is[*ast.ExprStmt](stmt) || isIf && test.Init == nil
+	isSimple := facts.Is[*ast.AssignStmt](stmt) || facts.Is[*ast.ReturnStmt](stmt) || facts.Is[*ast.ExprStmt](stmt) || isIf && test.Init == nil
 	return isSimple && s.Func(s.call) == s.Func(stmt) && s.IsSteady(s.call.Args[0])
 }
 

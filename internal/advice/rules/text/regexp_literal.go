@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // RegexpLiteral returns the rule regexp-literal.
@@ -28,7 +28,7 @@ A backslash in the pattern is no part of the text, and strings.ReplaceAll does n
 					if len(origins) != 1 || !p.Calls(origins[0], "regexp.Compile", "regexp.MustCompile") {
 						continue
 					}
-					pattern = code.AsCall(origins[0]).Args[0]
+					pattern = facts.AsCall(origins[0]).Args[0]
 				}
 				if function := literalSearch(p, call, p.Resolve(pattern)); function != "" {
 					p.Report(rule.Match{Node: call, Claims: []rule.Claim{p.Claim(call, rule.Directly("regexp.").Unless(rule.Under("regexp.compile")))}, Judge: rule.Say(

@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"example.com/hotpath/internal/advice/edit"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // repeatText turns a loop whose one statement adds the same text into strings.Repeat.
@@ -24,14 +24,14 @@ import (
 // The text is worked out only if the loop would have run, so it panics when it did before.
 func repeatText(d *edit.Draft, a addition, v *types.Var) bool {
 	loop := d.Loop(a.AssignStmt)
-	if loop == nil || len(code.Body(loop).List) != 1 || code.Body(loop).List[0] != ast.Stmt(a.AssignStmt) || !d.IsUnaliased(v) || d.IsCaptured(v) {
+	if loop == nil || len(facts.Body(loop).List) != 1 || facts.Body(loop).List[0] != ast.Stmt(a.AssignStmt) || !d.IsUnaliased(v) || d.IsCaptured(v) {
 		return false
 	}
 	isFixed := func(e ast.Expr) bool { return d.Effects(e).IsPure() && d.SeemsInvariant(e, loop) }
 	if _, index := d.Siblings(loop); index < 0 || slices.ContainsFunc(a.parts, func(part ast.Expr) bool { return !isFixed(part) }) {
 		return false
 	}
-	head, count := repetitions(d, loop, a, v, func(bound ast.Expr) bool { return isFixed(bound) && code.IsInt(d.TypeOf(bound)) })
+	head, count := repetitions(d, loop, a, v, func(bound ast.Expr) bool { return isFixed(bound) && facts.IsInt(d.TypeOf(bound)) })
 	if head == "" {
 		return false
 	}
@@ -45,14 +45,14 @@ func repeatText(d *edit.Draft, a addition, v *types.Var) bool {
 		d.Replace(loop, text)
 		return true
 	}
-	d.Replace(code.Stretch(loop.Pos(), code.Body(loop).Lbrace), head+" ")
+	d.Replace(facts.Stretch(loop.Pos(), facts.Body(loop).Lbrace), head+" ")
 	d.Replace(a.AssignStmt, text)
 	return true
 }
 
 // repetitions returns a head that holds if the loop runs, and its number of passes. The head is "" for any other loop.
 func repetitions(d *edit.Draft, loop ast.Stmt, a addition, v *types.Var, isBound func(ast.Expr) bool) (head, count string) {
-	if c, ok := d.Counter(loop); ok && isBound(c.To) && code.IsInt(c.Var.Type()) {
+	if c, ok := d.Counter(loop); ok && isBound(c.To) && facts.IsInt(c.Var.Type()) {
 		if from, isConstant := d.PortableInt(c.From); isConstant && (from == 0 && !c.Inclusive || from == 1 && c.Inclusive) {
 			return "if " + d.Text(c.To) + " > 0", d.Text(c.To)
 		}
@@ -69,7 +69,7 @@ func repetitions(d *edit.Draft, loop ast.Stmt, a addition, v *types.Var, isBound
 	if !ok || while.Init != nil || while.Post != nil {
 		return "", ""
 	}
-	test, ok := code.Compared(while.Cond, func(side ast.Expr) bool { return d.Mentions(side, v) })
+	test, ok := facts.Compared(while.Cond, func(side ast.Expr) bool { return d.Mentions(side, v) })
 	if !ok || test.Op != token.LSS || !isBound(test.Y) {
 		return "", ""
 	}
@@ -88,12 +88,12 @@ func repetitions(d *edit.Draft, loop ast.Stmt, a addition, v *types.Var, isBound
 
 // growthOf spells how much one pass adds to a measure of the string, or returns "".
 func growthOf(d *edit.Draft, measure ast.Expr, a addition, v *types.Var) (step string, canBeZero bool) {
-	call := code.AsCall(measure)
+	call := facts.AsCall(measure)
 	if call == nil || len(call.Args) != 1 || len(a.parts) != 1 {
 		return "", false
 	}
 	text, isConstant := d.String(a.parts[0])
-	isRune := d.Converted(a.parts[0]) != nil && code.IsBasic(d.TypeOf(d.Converted(a.parts[0])), types.IsInteger)
+	isRune := d.Converted(a.parts[0]) != nil && facts.IsBasic(d.TypeOf(d.Converted(a.parts[0])), types.IsInteger)
 	isLen, runes := d.IsBuiltin(call, "len"), d.Converted(call.Args[0])
 	switch {
 	case isLen && d.Var(call.Args[0]) == v:
@@ -104,7 +104,7 @@ func growthOf(d *edit.Draft, measure ast.Expr, a addition, v *types.Var) (step s
 			return d.Code(a.Pos(), "len(%s)", a.parts[0]), !isFilled
 		}
 	case d.Calls(call, "unicode/utf8.RuneCountInString") && d.Callee(call) != nil && d.Var(call.Args[0]) == v,
-		isLen && d.Var(runes) == v && d.Slice(call.Args[0]) != nil && code.IsKind(d.Slice(call.Args[0]).Elem(), types.Rune):
+		isLen && d.Var(runes) == v && d.Slice(call.Args[0]) != nil && facts.IsKind(d.Slice(call.Args[0]).Elem(), types.Rune):
 		// A whole character cannot merge with the bytes beside it, whatever those are.
 		if isRune || d.IsPortable(a.parts[0]) && utf8.ValidString(text) && utf8.RuneCountInString(text) == 1 {
 			return "1", false

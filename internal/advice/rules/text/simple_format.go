@@ -8,7 +8,7 @@ import (
 
 	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // SimpleFormat returns the rule simple-format.
@@ -28,7 +28,7 @@ where every argument is a string, number or boolean without methods, and no verb
 		Find: func(p *rule.Pass) {
 			for call := range p.EachCall("fmt.*") {
 				pieces, ok := p.Format(call)
-				if !ok || !slices.ContainsFunc(pieces, func(piece code.Piece) bool { return piece.Arg != nil }) {
+				if !ok || !slices.ContainsFunc(pieces, func(piece facts.Piece) bool { return piece.Arg != nil }) {
 					continue
 				}
 				formatting := rule.Either(rule.Directly("fmt."), rule.Allocating("convT")).Unless(rule.Either(rule.InSystemCall(), rule.Under("net/http.", "net/http/internal/")))
@@ -40,7 +40,7 @@ where every argument is a string, number or boolean without methods, and no verb
 	}
 }
 
-func withoutFmt(p *rule.Pass, call *ast.CallExpr, pieces []code.Piece) string {
+func withoutFmt(p *rule.Pass, call *ast.CallExpr, pieces []facts.Piece) string {
 	var appends, formats []string
 	for _, piece := range pieces {
 		kind := ""
@@ -51,9 +51,9 @@ func withoutFmt(p *rule.Pass, call *ast.CallExpr, pieces []code.Piece) string {
 			kind = "Quote"
 		case piece.Verb == 't':
 			kind = "Bool"
-		case code.IsBasic(p.TypeOf(piece.Arg), types.IsFloat):
+		case facts.IsBasic(p.TypeOf(piece.Arg), types.IsFloat):
 			kind = "Float"
-		case code.IsBasic(p.TypeOf(piece.Arg), types.IsUnsigned):
+		case facts.IsBasic(p.TypeOf(piece.Arg), types.IsUnsigned):
 			kind = "Uint"
 		default:
 			kind = "Int"

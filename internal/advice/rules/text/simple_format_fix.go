@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"example.com/hotpath/internal/advice/edit"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // dropFmt accepts the calls that code.Program.Format takes apart, with a constant
@@ -45,24 +45,24 @@ func dropFmt(d *edit.Draft, call *ast.CallExpr) {
 		writeToBuffer(d, call, pieces, texts)
 		return
 	}
-	d.Require(!code.Is[*ast.ExprStmt](d.Parent(call)), "the result is not used")
+	d.Require(!facts.Is[*ast.ExprStmt](d.Parent(call)), "the result is not used")
 	d.Require(len(pieces) > 1 || pieces[0].Verb != 's' || d.Slice(pieces[0].Arg) != nil, "the call copies a string, which may be its purpose")
 	// If all the other strings are empty, + gives the one that is left, which would keep the text that it was cut from.
-	mayNotCopy := !slices.ContainsFunc(pieces, func(piece code.Piece) bool { return piece.Verb != 's' })
-	isCut := func(piece code.Piece) bool { return code.Is[*ast.SliceExpr](d.Resolve(piece.Arg)) }
+	mayNotCopy := !slices.ContainsFunc(pieces, func(piece facts.Piece) bool { return piece.Verb != 's' })
+	isCut := func(piece facts.Piece) bool { return facts.Is[*ast.SliceExpr](d.Resolve(piece.Arg)) }
 	d.Require(!mayNotCopy || !slices.ContainsFunc(pieces, isCut), "the call copies a part of a string, which may be its purpose")
 	text := strings.Join(texts, " + ")
 	parent := d.Parent(call)
-	isSubscripted := len(texts) > 1 && (code.Is[*ast.SliceExpr](parent) || code.Is[*ast.IndexExpr](parent) && parent.Pos() == call.Pos())
+	isSubscripted := len(texts) > 1 && (facts.Is[*ast.SliceExpr](parent) || facts.Is[*ast.IndexExpr](parent) && parent.Pos() == call.Pos())
 	// In the head of an if, a literal's brace would open the body.
-	if isSubscripted || code.Has(call, func(*ast.CompositeLit) bool { return true }) {
+	if isSubscripted || facts.Has(call, func(*ast.CompositeLit) bool { return true }) {
 		text = "(" + text + ")"
 	}
 	d.Replace(call, text)
 }
 
 // printed spells a string with the text that fmt prints for a piece.
-func printed(d *edit.Draft, piece code.Piece) string {
+func printed(d *edit.Draft, piece facts.Piece) string {
 	arg := piece.Arg
 	if arg == nil {
 		return strconv.Quote(piece.Text)
@@ -84,24 +84,24 @@ func printed(d *edit.Draft, piece code.Piece) string {
 		return d.Code(at, "strconv.FormatBool(%s)", as(types.Bool, "bool"))
 	case piece.Verb == 'c':
 		return d.Code(at, "string(%s)", as(types.Rune, "rune"))
-	case code.IsBasic(t, types.IsFloat):
+	case facts.IsBasic(t, types.IsFloat):
 		return d.Code(at, "strconv.FormatFloat(%s, %q, %d, %d)", as(types.Float64, "float64"), piece.Verb, piece.Precision, 8*d.Size(t))
-	case code.IsInt(t) && base == 10:
+	case facts.IsInt(t) && base == 10:
 		return d.Code(at, "strconv.Itoa(%s)", arg)
-	case !d.IsConstant(arg) && code.Has(arg, func(shift *ast.BinaryExpr) bool {
+	case !d.IsConstant(arg) && facts.Has(arg, func(shift *ast.BinaryExpr) bool {
 		return (shift.Op == token.SHL || shift.Op == token.SHR) && d.IsConstant(shift.X)
 	}):
 		d.Refuse("a conversion would change the type of the constant in %s", arg)
-	case code.IsBasic(t, types.IsUnsigned):
+	case facts.IsBasic(t, types.IsUnsigned):
 		return d.Code(at, "strconv.FormatUint(%s, %d)", as(types.Uint64, "uint64"), base)
 	}
 	return d.Code(at, "strconv.FormatInt(%s, %d)", as(types.Int64, "int64"), base)
 }
 
-func writeToBuffer(d *edit.Draft, call *ast.CallExpr, pieces []code.Piece, texts []string) {
+func writeToBuffer(d *edit.Draft, call *ast.CallExpr, pieces []facts.Piece, texts []string) {
 	writer := ast.Unparen(call.Args[0])
-	name := code.TypeName(code.Deref(d.TypeOf(writer)))
-	d.Require((name == "strings.Builder" || name == "bytes.Buffer") && code.Is[*types.Pointer](types.Unalias(d.TypeOf(writer))), "%s may tell one kind of write from another", writer)
+	name := facts.TypeName(facts.Deref(d.TypeOf(writer)))
+	d.Require((name == "strings.Builder" || name == "bytes.Buffer") && facts.Is[*types.Pointer](types.Unalias(d.TypeOf(writer))), "%s may tell one kind of write from another", writer)
 	s, isStatement := d.Parent(call).(*ast.ExprStmt)
 	d.Require(isStatement, "its results are used")
 	if !isOwnAddress(d, writer) {
@@ -113,8 +113,8 @@ func writeToBuffer(d *edit.Draft, call *ast.CallExpr, pieces []code.Piece, texts
 	// In several writes, no argument may see the buffer half written, or leave it so by a panic.
 	_, index := d.Siblings(s)
 	maySeeBuffer := func(e ast.Expr) bool { return d.Slice(e) != nil || d.Callee(e) != nil }
-	apart := index >= 0 && d.Effects(writer).IsPure() && !slices.ContainsFunc(pieces, func(piece code.Piece) bool {
-		return piece.Arg != nil && (!d.Effects(piece.Arg).IsInert() || code.Has(piece.Arg, maySeeBuffer))
+	apart := index >= 0 && d.Effects(writer).IsPure() && !slices.ContainsFunc(pieces, func(piece facts.Piece) bool {
+		return piece.Arg != nil && (!d.Effects(piece.Arg).IsInert() || facts.Has(piece.Arg, maySeeBuffer))
 	})
 	if !apart {
 		texts = []string{strings.Join(texts, " + ")}
@@ -128,7 +128,7 @@ func writeToBuffer(d *edit.Draft, call *ast.CallExpr, pieces []code.Piece, texts
 // isOwnAddress reports whether e is &v or a sheltered pointer, which no call can turn elsewhere.
 func isOwnAddress(d *edit.Draft, e ast.Expr) bool {
 	if address, ok := e.(*ast.UnaryExpr); ok && address.Op == token.AND {
-		return code.Is[*ast.Ident](address.X)
+		return facts.Is[*ast.Ident](address.X)
 	}
 	return d.IsUnaliased(d.Local(e))
 }

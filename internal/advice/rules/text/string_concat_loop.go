@@ -7,7 +7,7 @@ import (
 
 	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // StringConcatLoop returns the rule string-concat-loop.
@@ -40,13 +40,13 @@ copied once it is in use.`,
 					continue
 				}
 				advice := "Write the parts to a strings.Builder, and take its String once at the end. Do not copy the Builder."
-				if loop := p.Loop(assign); loop != nil && len(code.Body(loop).List) == 1 && p.SeemsInvariant(added, loop) && p.Effects(added).IsPure() {
+				if loop := p.Loop(assign); loop != nil && len(facts.Body(loop).List) == 1 && p.SeemsInvariant(added, loop) && p.Effects(added).IsPure() {
 					advice = "Work out the count, and make the repeated part once with strings.Repeat. Mind that len counts bytes, not characters."
 				} else if atFront {
 					advice = "Collect the parts in a slice and join them in reverse, or fill a buffer from its end."
 				}
 				claim := p.Claim(assign, rule.Allocating("concatstring", "intstring"))
-				if call := code.AsCall(assign.Rhs[0]); call != nil && assign.Tok == token.ASSIGN {
+				if call := facts.AsCall(assign.Rhs[0]); call != nil && assign.Tok == token.ASSIGN {
 					claim = p.Claim(assign, rule.Anything).WithCallees()
 				}
 				p.Report(rule.Match{Node: assign, Rewrite: edit.With(buildString, assign), Group: p.Object(text), Claims: []rule.Claim{claim},
@@ -62,8 +62,8 @@ func addedTo(p *rule.Pass, text ast.Expr, assign *ast.AssignStmt) (added ast.Exp
 	if assign.Tok == token.ADD_ASSIGN {
 		return assign.Rhs[0], false
 	}
-	parts := code.Operands(assign.Rhs[0], token.ADD)
-	call := code.AsCall(assign.Rhs[0])
+	parts := facts.Operands(assign.Rhs[0], token.ADD)
+	call := facts.AsCall(assign.Rhs[0])
 	if call != nil && (p.Calls(call, "fmt.Sprint*") || p.Target(call) != nil) {
 		parts = call.Args
 	}
@@ -86,7 +86,7 @@ func returnsLonger(p *rule.Pass, call *ast.CallExpr, index int) bool {
 		if len(r.Results) != 1 {
 			return false
 		}
-		parts := code.Operands(r.Results[0], token.ADD)
+		parts := facts.Operands(r.Results[0], token.ADD)
 		return len(parts) > 1 && slices.ContainsFunc(parts, func(part ast.Expr) bool { return p.Var(part) == parameter })
 	})
 }
@@ -96,15 +96,17 @@ func accumulates(p *rule.Pass, text ast.Expr, assign *ast.AssignStmt) bool {
 	loop := p.Loop(assign)
 	if loop == nil {
 		v := p.Local(text)
-		return !code.Is[*ast.IndexExpr](text) && (v == nil && p.LoopAround(assign, 2) != nil || v != nil && !code.DeclaredIn(v, p.Func(assign)))
+		return !facts.Is[*ast.IndexExpr](text) && (v == nil && p.LoopAround(assign, 2) != nil || v != nil && !facts.DeclaredIn(v, p.Func(assign)))
 	}
-	if code.Has(text, func(name *ast.Ident) bool { return p.Var(name) != nil && code.DeclaredIn(p.Var(name), code.Body(loop)) }) {
+	if facts.Has(text, func(name *ast.Ident) bool {
+		return p.Var(name) != nil && facts.DeclaredIn(p.Var(name), facts.Body(loop))
+	}) {
 		return false
 	}
 	if index, ok := text.(*ast.IndexExpr); ok && p.Map(index.X) == nil {
 		return p.SeemsInvariant(index.Index, loop)
 	}
-	return !slices.ContainsFunc(code.Body(loop).List, func(s ast.Stmt) bool {
+	return !slices.ContainsFunc(facts.Body(loop).List, func(s ast.Stmt) bool {
 		other, ok := s.(*ast.AssignStmt)
 		if !ok || len(other.Lhs) != 1 || !p.Same(other.Lhs[0], text) {
 			return false

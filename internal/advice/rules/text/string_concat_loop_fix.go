@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"example.com/hotpath/internal/advice/edit"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // buildString accepts a local variable of type string whose address is not taken:
@@ -20,8 +20,8 @@ import (
 func buildString(d *edit.Draft, assign *ast.AssignStmt) {
 	v := d.Local(assign.Lhs[0])
 	d.Require(v != nil && d.Name(v) != nil, "%s is not a local variable, so other code may read it at any time", assign.Lhs[0])
-	d.Require(code.IsPlainString(v.Type()), "%s has a type of its own", assign.Lhs[0])
-	d.Require(!slices.ContainsFunc(d.Writes(v), func(w code.Write) bool { return w.Access == code.Address }), "the address of %s is taken", assign.Lhs[0])
+	d.Require(facts.IsPlainString(v.Type()), "%s has a type of its own", assign.Lhs[0])
+	d.Require(!slices.ContainsFunc(d.Writes(v), func(w facts.Write) bool { return w.Access == facts.Address }), "the address of %s is taken", assign.Lhs[0])
 	d.Require(d.Allows(assign, "go1.10"), "strings.Builder needs Go 1.10")
 	first, ok := readAddition(d, assign, v)
 	d.Require(ok, "it is not a plain addition at one end of %s", assign.Lhs[0])
@@ -49,7 +49,7 @@ func readAddition(d *edit.Draft, n ast.Node, v *types.Var) (a addition, ok bool)
 	if !ok || len(assign.Lhs) != 1 || d.Var(assign.Lhs[0]) != v {
 		return a, false
 	}
-	a = addition{AssignStmt: assign, parts: code.Operands(assign.Rhs[0], token.ADD)}
+	a = addition{AssignStmt: assign, parts: facts.Operands(assign.Rhs[0], token.ADD)}
 	switch last := len(a.parts) - 1; {
 	case assign.Tok == token.ADD_ASSIGN:
 	case assign.Tok != token.ASSIGN || last == 0:
@@ -61,7 +61,7 @@ func readAddition(d *edit.Draft, n ast.Node, v *types.Var) (a addition, ok bool)
 	default:
 		return a, false
 	}
-	return a, !slices.ContainsFunc(a.parts, func(part ast.Expr) bool { return code.Has(part, func(*ast.FuncLit) bool { return true }) })
+	return a, !slices.ContainsFunc(a.parts, func(part ast.Expr) bool { return facts.Has(part, func(*ast.FuncLit) bool { return true }) })
 }
 
 func joined(d *edit.Draft, parts []ast.Expr) string {
@@ -75,10 +75,10 @@ func joined(d *edit.Draft, parts []ast.Expr) string {
 // loopOfAdditions returns the outermost loop around a in which v gets nothing but additions at the same end.
 func loopOfAdditions(d *edit.Draft, a addition, v *types.Var) (found ast.Stmt) {
 	d.Require(!d.IsCaptured(v), "a closure uses %s", a.Lhs[0])
-	for loop := d.Loop(a.AssignStmt); loop != nil && !code.DeclaredIn(v, loop); loop = d.Loop(loop) {
-		if slices.ContainsFunc(d.Writes(v), func(w code.Write) bool {
+	for loop := d.Loop(a.AssignStmt); loop != nil && !facts.DeclaredIn(v, loop); loop = d.Loop(loop) {
+		if slices.ContainsFunc(d.Writes(v), func(w facts.Write) bool {
 			other, ok := readAddition(d, d.Parent(w.At), v)
-			return code.Within(w.At, loop) && (!ok || other.atFront != a.atFront)
+			return facts.Within(w.At, loop) && (!ok || other.atFront != a.atFront)
 		}) {
 			break
 		}
@@ -93,8 +93,8 @@ func loopOfAdditions(d *edit.Draft, a addition, v *types.Var) (found ast.Stmt) {
 func startsEmpty(d *edit.Draft, v *types.Var, loop ast.Stmt) bool {
 	initial, _ := d.Assigned(d.Name(v))
 	outer := d.Loop(loop)
-	return (v.Kind() == types.ResultVar || d.Definition(v) != nil && isEmptyString(d, initial)) && (outer == nil || code.DeclaredIn(v, code.Body(outer))) &&
-		!slices.ContainsFunc(d.Writes(v), func(w code.Write) bool { return w.At != ast.Expr(d.Name(v)) && w.At.Pos() < loop.Pos() })
+	return (v.Kind() == types.ResultVar || d.Definition(v) != nil && isEmptyString(d, initial)) && (outer == nil || facts.DeclaredIn(v, facts.Body(outer))) &&
+		!slices.ContainsFunc(d.Writes(v), func(w facts.Write) bool { return w.At != ast.Expr(d.Name(v)) && w.At.Pos() < loop.Pos() })
 }
 
 func joinInReverse(d *edit.Draft, first addition, v *types.Var) {
@@ -102,7 +102,7 @@ func joinInReverse(d *edit.Draft, first addition, v *types.Var) {
 	loop := loopOfAdditions(d, first, v)
 	parts := d.LocalName(loop, "parts", v.Name()+"Parts")
 	for _, ref := range d.Refs(v) {
-		if !code.Within(ref, loop) {
+		if !facts.Within(ref, loop) {
 			continue
 		}
 		a, ok := readAddition(d, d.Stmt(ref), v)

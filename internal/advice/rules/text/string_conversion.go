@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // StringConversion returns the rule string-conversion.
@@ -50,7 +50,7 @@ Bytes that are used in place of a copy change when their buffer is reused.`,
 // needsCopy reports whether a use may change the text or keep it.
 func needsCopy(p *rule.Pass, use ast.Expr) bool {
 	if index, ok := p.Parent(use).(*ast.IndexExpr); ok && ast.Unparen(index.X) == use {
-		return p.Access(index) != code.Read
+		return p.Access(index) != facts.Read
 	}
 	call, position := p.Argument(use)
 	if name, _ := p.Builtin(call); call == nil || name != "" || p.Converted(call) != nil {
@@ -59,8 +59,8 @@ func needsCopy(p *rule.Pass, use ast.Expr) bool {
 	return textWritten(p, call) == nil && !p.Calls(call, "strings.*", "bytes.*", "strconv.*", "regexp.*", "unicode/*", "hash/*", "crypto/*", "encoding/*", "fmt.*")
 }
 
-func withoutConversion(p *rule.Pass, call *ast.CallExpr, trail code.Trail) string {
-	if p.Slice(call) != nil && code.IsKind(p.Slice(call).Elem(), types.Rune) {
+func withoutConversion(p *rule.Pass, call *ast.CallExpr, trail facts.Trail) string {
+	if p.Slice(call) != nil && facts.IsKind(p.Slice(call).Elem(), types.Rune) {
 		return "Range over the string, or decode it with package utf8. An index then counts bytes, not characters."
 	}
 	if p.IsConstant(p.Converted(call)) {

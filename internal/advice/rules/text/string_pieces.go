@@ -9,7 +9,7 @@ import (
 
 	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // StringPieces returns the rule string-pieces.
@@ -83,18 +83,18 @@ func collectSteps(p *rule.Pass, e ast.Expr, steps *[]ast.Node, seen map[ast.Node
 	seen[e] = true
 	var parts []ast.Expr
 	switch name, args := p.Builtin(e); {
-	case p.IsString(e) && code.Is[*ast.BinaryExpr](e):
-		*steps, parts = append(*steps, e), code.Operands(e, token.ADD)
+	case p.IsString(e) && facts.Is[*ast.BinaryExpr](e):
+		*steps, parts = append(*steps, e), facts.Operands(e, token.ADD)
 	case p.Calls(e, "strings.Join"):
-		*steps, parts = append(*steps, e), code.AsCall(e).Args[:1]
+		*steps, parts = append(*steps, e), facts.AsCall(e).Args[:1]
 	case p.Converted(e) != nil && p.IsString(p.Converted(e)) && p.Slice(e) != nil:
 		*steps, parts = append(*steps, e), []ast.Expr{p.Converted(e)}
 		if p.Allows(e, "go1.24") { // which joins strings straight into bytes
-			parts = code.Operands(parts[0], token.ADD)
+			parts = facts.Operands(parts[0], token.ADD)
 		}
-	case name == "append" && code.IsBasic(code.Element(p.TypeOf(e)), types.IsString):
+	case name == "append" && facts.IsBasic(facts.Element(p.TypeOf(e)), types.IsString):
 		parts = args
-	case code.Is[*ast.CompositeLit](e) && p.Slice(e) != nil:
+	case facts.Is[*ast.CompositeLit](e) && p.Slice(e) != nil:
 		parts = e.(*ast.CompositeLit).Elts
 	case p.Local(e) != nil:
 		for _, w := range p.Writes(p.Local(e)) {
@@ -107,7 +107,7 @@ func collectSteps(p *rule.Pass, e ast.Expr, steps *[]ast.Node, seen map[ast.Node
 				parts = append(parts, w.Value)
 			case ok && assign.Tok == token.ADD_ASSIGN:
 				seen[w.At], *steps = true, append(*steps, assign)
-				parts = append(parts, code.Operands(assign.Rhs[0], token.ADD)...)
+				parts = append(parts, facts.Operands(assign.Rhs[0], token.ADD)...)
 			}
 		}
 	}

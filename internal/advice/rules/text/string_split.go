@@ -6,7 +6,7 @@ import (
 
 	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // StringSplit returns the rule string-split.
@@ -73,7 +73,7 @@ func withoutSplit(p *rule.Pass, call *ast.CallExpr) string {
 	case indexed > 0:
 		return p.Since("go1.18", call, "Use "+pkg+".Cut, once for each part. Its second result is all the rest, with any further separators.",
 			"Find the separator with "+pkg+".Index, and slice the text there.")
-	case counted > 0 && function == "Split" && !code.Is[*ast.ReturnStmt](p.Parent(call)):
+	case counted > 0 && function == "Split" && !facts.Is[*ast.ReturnStmt](p.Parent(call)):
 		return "Count the separators with " + pkg + ".Count."
 	}
 	return ""

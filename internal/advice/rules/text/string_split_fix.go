@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"example.com/hotpath/internal/advice/edit"
-	"example.com/hotpath/internal/code"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // avoidSplit accepts strings.Split, SplitN and Fields where:
@@ -21,12 +21,12 @@ import (
 // Bytes are refused, as they can change while the parts are in use.
 func avoidSplit(d *edit.Draft, call *ast.CallExpr) {
 	selector, isQualified := call.Fun.(*ast.SelectorExpr)
-	d.Require(isQualified && d.Callee(call) != nil && d.Calls(call, "strings.*") && !code.Is[*types.Tuple](d.TypeOf(call.Args[0])), "only plain calls of package strings are rewritten")
+	d.Require(isQualified && d.Callee(call) != nil && d.Calls(call, "strings.*") && !facts.Is[*types.Tuple](d.TypeOf(call.Args[0])), "only plain calls of package strings are rewritten")
 	uses, v := []ast.Expr{call}, d.AssignedTo(call, 0)
 	if v != nil {
 		assign, isAssign := d.Parent(call).(*ast.AssignStmt)
 		isAlone := d.Definition(v) != nil || isAssign && len(assign.Lhs) == 1 // also in the head of an if
-		d.Require(isAlone && code.IsLocal(v) && d.Value(v) == call, "the slice is not a variable of its own")
+		d.Require(isAlone && facts.IsLocal(v) && d.Value(v) == call, "the slice is not a variable of its own")
 		uses = d.Refs(v)
 	}
 	if loop, ok := d.Parent(uses[0]).(*ast.RangeStmt); ok && len(uses) == 1 {
@@ -57,27 +57,27 @@ func avoidSplit(d *edit.Draft, call *ast.CallExpr) {
 
 func rangeOverSeq(d *edit.Draft, call *ast.CallExpr, function *ast.Ident, loop *ast.RangeStmt) {
 	d.Require(d.Allows(call, "go1.24"), "%sSeq needs Go 1.24", function)
-	d.Require(code.IsBlank(loop.Key) && function.Name != "SplitN", "the loop uses the index")
-	d.Require(d.Func(loop) == d.Func(call) && d.Loop(loop) == d.Loop(call) && !code.HasGoto(d.Func(loop)), "the loop may run twice, and the sequence only once")
-	d.Require(!code.Has(loop.Body, func(c *ast.CallExpr) bool { return d.IsBuiltin(c, "recover") || d.Calls(c, "runtime.Caller*") }),
+	d.Require(facts.IsBlank(loop.Key) && function.Name != "SplitN", "the loop uses the index")
+	d.Require(d.Func(loop) == d.Func(call) && d.Loop(loop) == d.Loop(call) && !facts.HasGoto(d.Func(loop)), "the loop may run twice, and the sequence only once")
+	d.Require(!facts.Has(loop.Body, func(c *ast.CallExpr) bool { return d.IsBuiltin(c, "recover") || d.Calls(c, "runtime.Caller*") }),
 		"the body would become a function of its own, and it looks at the stack")
 	d.Summary = "range over the parts, without a slice"
 	d.Replace(function, function.Name+"Seq")
 	if loop.Value != nil {
-		d.Replace(code.Stretch(loop.Key.Pos(), loop.Value.Pos()), "")
+		d.Replace(facts.Stretch(loop.Key.Pos(), loop.Value.Pos()), "")
 	}
 }
 
 // takeLastPart rewrites a variable of which only parts[len(parts)-1] is read, and reports whether it is one.
 func takeLastPart(d *edit.Draft, call *ast.CallExpr, v *types.Var, uses []ast.Expr) bool {
 	separator, _ := d.String(call.Args[1])
-	if v == nil || len(call.Args) > 2 || len(separator) != 1 || !d.IsPortable(call.Args[1]) || code.Has(call.Args[0], func(*ast.CallExpr) bool { return true }) || !d.Effects(call.Args[0]).IsPure() {
+	if v == nil || len(call.Args) > 2 || len(separator) != 1 || !d.IsPortable(call.Args[1]) || facts.Has(call.Args[0], func(*ast.CallExpr) bool { return true }) || !d.Effects(call.Args[0]).IsPure() {
 		return false
 	}
 	var lasts []*ast.IndexExpr
 	for _, use := range uses {
 		index, ok := d.Parent(use).(*ast.IndexExpr)
-		if ok && types.ExprString(index.Index) == "len("+v.Name()+") - 1" && d.IsBuiltin(index.Index.(*ast.BinaryExpr).X, "len") && d.Access(index) == code.Read {
+		if ok && types.ExprString(index.Index) == "len("+v.Name()+") - 1" && d.IsBuiltin(index.Index.(*ast.BinaryExpr).X, "len") && d.Access(index) == facts.Read {
 			lasts = append(lasts, index)
 		}
 	}

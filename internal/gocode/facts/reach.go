@@ -1,0 +1,112 @@
+package facts
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/packages"
+)
+
+// Reachable returns some nodes, the declarations that they refer to, those of the
+// methods of the types among them or that an interface may lead to, and so on, in any build.
+func (p *callGraph) Reachable(reached ...ast.Node) []ast.Node {
+	seen := map[ast.Node]bool{}
+	add := func(decl ast.Node) {
+		if !seen[decl] {
+			seen[decl], reached = true, append(reached, decl)
+		}
+	}
+	reach := func(object types.Object) {
+		if name := p.Name(object); name != nil && (p.Func(name) == nil || Is[*types.Func](object)) { // not a local name
+			add(p.TopLevel(name))
+		}
+	}
+	for i := 0; i < len(reached); i++ {
+		file := p.File(reached[i])
+		for name := range All[*ast.Ident](reached[i]) {
+			for _, sibling := range p.ExcludedDeclarations(file.Package, name.Name) {
+				add(sibling)
+			}
+			used := p.Uses[name]
+			if file.IsExcluded {
+				used = file.Package.Types.Scope().Lookup(name.Name)
+			}
+			if used == nil {
+				continue
+			}
+			reach(used)
+			if method, ok := used.(*types.Func); ok && isAbstract(method) {
+				for _, concrete := range p.methods[method.Name()] {
+					add(concrete)
+				}
+			}
+			if named, ok := types.Unalias(used.Type()).(*types.Named); ok && Is[*types.TypeName](used) {
+				for method := range named.Origin().Methods() {
+					reach(method)
+				}
+			}
+		}
+	}
+	return reached
+}
+
+func isAbstract(function *types.Func) bool {
+	return function.Signature().Recv() != nil && types.IsInterface(function.Signature().Recv().Type())
+}
+
+// MayRecurse reports whether the function around n may be called again before it returns.
+func (p *callGraph) MayRecurse(n ast.Node) bool {
+	if closure, ok := p.Func(n).(*ast.FuncLit); ok {
+		if v := p.AssignedTo(closure, 0); v != nil && p.Value(v) == nil {
+			return true
+		}
+	}
+	function, ok := p.TopLevel(n).(*ast.FuncDecl)
+	return ok && slices.Contains(p.Reachable(function.Body), ast.Node(function))
+}
+
+// MustWaitFor reports whether a declaration of variables leads to target, and whether it would then matter
+// if it were initialised later: it calls something on the way, or it reads another variable.
+func (p *callGraph) MustWaitFor(variables, target ast.Node) bool {
+	reached := p.Reachable(variables)
+	calls := func(decl ast.Node) bool {
+		return IsVariables(decl) && Has(decl, func(call *ast.CallExpr) bool { return p.Func(call) == nil && p.Converted(call) == nil })
+	}
+	reads := Has(variables, func(name *ast.Ident) bool {
+		return p.Func(name) == nil && p.Uses[name] != nil && p.Var(name) != nil && !p.Var(name).IsField()
+	})
+	return slices.Contains(reached, target) && (reads || slices.ContainsFunc(reached, calls))
+}
+
+// Registers reports whether a package, as it is initialised, may leave a mark outside itself.
+// Its place in the order of initialisation can then be seen.
+func (p *callGraph) Registers(pkg *packages.Package) bool {
+	var starts []ast.Node
+	for _, file := range p.Files {
+		if file.Package != pkg || file.IsTest() {
+			continue
+		}
+		for _, decl := range file.Syntax.Decls {
+			if function, ok := decl.(*ast.FuncDecl); ok && function.Name.Name == "init" && function.Recv == nil {
+				starts = append(starts, decl)
+			}
+		}
+		for call := range All[*ast.CallExpr](file.Syntax) {
+			if p.Func(call) == nil {
+				starts = append(starts, call)
+			}
+		}
+	}
+	isOutside := func(name *ast.Ident) bool {
+		used := p.Uses[name]
+		switch {
+		case used == nil || used.Pkg() == nil || used.Pkg() == pkg.Types || Is[*types.Const](used) || Is[*types.TypeName](used):
+			return false
+		case isStandard(p.packages[used.Pkg().Path()]):
+			return matchesName(used.Name(), "Register*", "Handle*", "Set*", "Print*", "Default*")
+		}
+		return true
+	}
+	return slices.ContainsFunc(p.Reachable(starts...), func(n ast.Node) bool { return Has(n, isOutside) })
+}

@@ -1,0 +1,125 @@
+// Package git copies a commit out of a git repository, and changes nothing in that.
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/hotpath/internal/sys/proc"
+)
+
+// A Tree is the files of a commit, in a temporary folder. Close it.
+type Tree struct {
+	Commit   string
+	Checkout string // the root of the user's working tree
+	Dir      string // the root of the copy
+	// Lacking lists the submodules whose commits are not on this machine.
+	Lacking []string
+
+	scratch string
+	copied  int64 // bytes of ignored files
+}
+
+// Export copies a revision of the repository that holds dir. What git ignores in
+// the working tree, such as generated code and downloaded data, is added to the copy.
+func Export(ctx context.Context, dir, revision string) (_ *Tree, err error) {
+	root, err := git(ctx, dir, "", "rev-parse", "--show-toplevel")
+	if errors.Is(err, exec.ErrNotFound) {
+		return nil, errors.New("there is no git command on PATH; install it, or save each side with -o and use hotpath compare")
+	} else if err != nil {
+		return nil, fmt.Errorf("%s is not in a git checkout, so it has no revisions: %w", dir, err)
+	}
+	t := new(Tree)
+	if t.Checkout, err = filepath.EvalSymlinks(strings.TrimSuffix(root, "\n")); err != nil {
+		return nil, err
+	}
+	commit, err := git(ctx, t.Checkout, "", "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
+	if t.Commit = strings.TrimSpace(commit); ctx.Err() != nil {
+		return nil, ctx.Err()
+	} else if err != nil {
+		return nil, fmt.Errorf("%s has no commit %q; give a branch, a tag or a hash, and in a shallow clone fetch it first", t.Checkout, revision)
+	}
+
+	if t.scratch, err = proc.Scratch(ctx); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			t.Close()
+		}
+	}()
+	if t.Dir, err = filepath.EvalSymlinks(t.scratch); err != nil {
+		return nil, err
+	}
+	t.Dir = filepath.Join(t.Dir, "tree", filepath.Base(t.Checkout))
+	if err := t.export(ctx, ".", t.Commit); err != nil {
+		return nil, fmt.Errorf("copying %s: %w", revision, err)
+	}
+	return t, nil
+}
+
+// Close removes the copy.
+func (t *Tree) Close() { os.RemoveAll(t.scratch) }
+
+// export copies a commit of the repository, or of the submodule in a folder of it. It
+// goes through an index of its own, as git archive leaves out what export-ignore names.
+func (t *Tree) export(ctx context.Context, folder, commit string) error {
+	from, to := filepath.Join(t.Checkout, folder), filepath.Join(t.Dir, folder)
+	index := filepath.Join(t.Dir, "..", "..", "index")
+	if err := os.MkdirAll(to, 0o777); err != nil {
+		return err
+	}
+	if _, err := git(ctx, from, index, "read-tree", commit); err != nil {
+		return err
+	}
+	if _, err := git(ctx, from, index, "checkout-index", "--all", "--prefix="+filepath.ToSlash(to)+"/"); err != nil {
+		return err
+	}
+	entries, err := git(ctx, from, index, "ls-files", "--stage", "-z")
+	if err != nil {
+		return err
+	}
+	for entry := range strings.SplitSeq(entries, "\x00") {
+		const submoduleMode = "160000 "
+		if rest, ok := strings.CutPrefix(entry, submoduleMode); ok {
+			commit, _, _ := strings.Cut(rest, " ")
+			_, path, _ := strings.Cut(rest, "\t")
+			if _, err := os.Stat(filepath.Join(from, path, ".git")); err != nil || t.export(ctx, filepath.Join(folder, path), commit) != nil {
+				t.Lacking = append(t.Lacking, filepath.Join(folder, path))
+			}
+		}
+	}
+	return t.addIgnored(ctx, from, to)
+}
+
+// git runs a command with the user's index, or with another if that is not "".
+func git(ctx context.Context, dir, index string, args ...string) (string, error) {
+	// With these on, git would write into the repository, or run the user's code.
+	options := []string{"--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull}
+	if index != "" {
+		options = append(options, "-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false")
+	}
+	cmd := proc.Command(ctx, "git", append(options, args...)...)
+	cmd.Dir = dir
+	// In a hook, these are set for another folder than dir.
+	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
+	})
+	if index != "" {
+		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+index)
+	}
+	out, err := cmd.Output()
+	if ctx.Err() != nil {
+		return "", ctx.Err()
+	} else if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
+		return "", errors.New(strings.TrimSpace(string(exit.Stderr)))
+	}
+	return string(out), err
+}

@@ -1,0 +1,169 @@
+// Package gotool is the only package that runs the go command.
+package gotool
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/hotpath/internal/sys/proc"
+)
+
+// A Package is what "go list" says of a package.
+type Package struct {
+	ImportPath, Name, Dir     string
+	GoFiles, CgoFiles         []string
+	TestGoFiles, XTestGoFiles []string
+	Module                    *Module // nil in the standard library
+	Error                     *struct{ Err string }
+
+	// How to name it to go again.
+	workDir     string
+	args, flags []string
+
+	edits Edits
+}
+
+// Edits are the files that go sees in place of those on the disk, by absolute path.
+type Edits map[string][]byte
+
+// Edited returns the package as it would be if the edits were saved. They may
+// also be to the packages that it imports.
+func (p Package) Edited(edits Edits) Package {
+	p.edits = edits
+	return p
+}
+
+// Edits returns what Edited was given.
+func (p *Package) Edits() Edits { return p.edits }
+
+// fileList is the import path of a package that was given as its files.
+const fileList = "command-line-arguments"
+
+// A Module is the module that holds a package.
+type Module struct {
+	Path, Dir string
+	GoVersion string // as in its go line
+	Main      bool
+}
+
+// List returns the packages that the patterns match. Unlike go, it also takes a
+// folder that lies in another module, or that lacks the "./". The build
+// flags, each as -name=value, also apply to all that is done with the packages.
+func List(ctx context.Context, patterns []string, flags ...string) ([]Package, error) {
+	var packages []Package
+	seen := map[string]bool{}
+	for _, query := range queries(patterns) {
+		const fields = "-json=ImportPath,Name,Dir,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,Module,Error"
+		query.flags = flags
+		out, err := run(ctx, query.workDir, slices.Concat([]string{"list", "-e", fields}, flags, []string{"--"}, query.args)...)
+		if err != nil {
+			return nil, err
+		}
+		for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
+			p := query
+			if err := decoder.Decode(&p); err != nil {
+				return nil, fmt.Errorf("reading the output of go list: %w", err)
+			}
+			if p.Error != nil && (p.Name == "" || p.Dir == "") {
+				return nil, errors.New(strings.TrimSpace(p.Error.Err))
+			}
+			if p.ImportPath != fileList {
+				p.args = []string{p.ImportPath}
+			}
+			if !seen[p.Dir] {
+				seen[p.Dir], packages = true, append(packages, p)
+			}
+		}
+	}
+	return packages, nil
+}
+
+// MainModules returns the module of p and the others of its workspace, if it is
+// in a main module at all and go can tell.
+func (p *Package) MainModules(ctx context.Context) (modules []Module) {
+	if p.Module == nil || !p.Module.Main {
+		return nil
+	}
+	out, _ := run(ctx, p.workDir, "list", "-m", "-json=Path,Dir,Main")
+	for decoder := json.NewDecoder(bytes.NewReader(out)); ; {
+		var m Module
+		if decoder.Decode(&m) != nil {
+			return modules
+		}
+		modules = append(modules, m)
+	}
+}
+
+// queries says where to run go list, and on what, in the private fields of a Package.
+func queries(patterns []string) []Package {
+	if strings.HasSuffix(patterns[0], ".go") && !isDir(patterns[0]) {
+		return []Package{{args: patterns}} // the files of one package
+	}
+	var list []Package
+	for _, pattern := range patterns {
+		dir, isTree := strings.CutSuffix(filepath.ToSlash(pattern), "/...")
+		switch {
+		case !isDir(dir):
+			list = append(list, Package{args: []string{pattern}})
+		case isTree:
+			list = append(list, Package{workDir: dir, args: []string{"./..."}})
+		default:
+			list = append(list, Package{workDir: dir, args: []string{"."}})
+		}
+	}
+	return list
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// ErrNoGo is the error for a machine without the go command.
+var ErrNoGo = errors.New("there is no go command on PATH; install Go from go.dev/dl to measure a package, or give a profile file")
+
+func run(ctx context.Context, dir string, args ...string) ([]byte, error) {
+	return runGo(ctx, "", dir, nil, args...)
+}
+
+// runGo runs that go command, or the one on PATH if it is "".
+func runGo(ctx context.Context, command, dir string, env []string, args ...string) ([]byte, error) {
+	cmd := proc.Command(ctx, cmp.Or(command, "go"), args...)
+	cmd.Dir = dir
+	cmd.Env = append(cmd.Environ(), env...)
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	switch {
+	case err == nil:
+		return out, nil
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case errors.Is(err, exec.ErrNotFound):
+		return nil, ErrNoGo
+	case stderr.Len() > 0:
+		return nil, errors.New(relocate(strings.TrimSpace(stderr.String()), dir))
+	}
+	return nil, fmt.Errorf("go %s: %w", args[0], err)
+}
+
+// relocate makes the file names that go printed in dir valid in the working folder.
+func relocate(messages, dir string) string {
+	lines := strings.Split(messages, "\n")
+	for i, line := range lines {
+		file, rest, found := strings.Cut(line, ".go:")
+		if _, err := os.Stat(filepath.Join(dir, file+".go")); found && dir != "" && err == nil {
+			lines[i] = filepath.Join(dir, file) + ".go:" + rest
+		}
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,198 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/gocode/funcname"
+	"example.com/hotpath/internal/job/explain"
+	"example.com/hotpath/internal/measure/compare"
+	"example.com/hotpath/internal/measure/stats"
+)
+
+// findLines names the lines responsible in the benchmarks that changed most, losses first.
+func (m *measurement) findLines(ctx context.Context) {
+	const mostBenchmarks = 3
+	var losses, gains []*benchmark
+	for _, b := range m.benchmarks {
+		if len(b.changedRows()) > 0 && b.hasLoss() {
+			losses = append(losses, b)
+		} else if len(b.changedRows()) > 0 {
+			gains = append(gains, b)
+		}
+	}
+	size := func(b *benchmark) float64 { return math.Abs(math.Log(b.mainRow().Ratio)) }
+	largestFirst := func(list []*benchmark) []*benchmark {
+		return slices.SortedStableFunc(slices.Values(list), func(a, b *benchmark) int { return cmp.Compare(size(b), size(a)) })
+	}
+	changed := slices.Concat(largestFirst(losses), largestFirst(gains))
+	for _, b := range changed[:min(len(changed), mostBenchmarks)] {
+		m.console.Doing("profiling both sides of " + b.name)
+		lines, err := b.responsibleLines(ctx)
+		if m.Lines = append(m.Lines, lines...); err != nil {
+			m.Warn("no-lines", "the lines responsible in %s are not known: %v", b.name, err)
+		} else if len(lines) == 0 {
+			m.Warn("no-lines", "no line stands out in the profiles of %s; its change is spread thinly, or is in waiting", b.name)
+		}
+	}
+}
+
+func isChanged(row compare.Row) bool {
+	return row.Verdict == compare.Better || row.Verdict == compare.Worse
+}
+
+// changedRows returns the changes that a profile can explain: one of time, and one of memory.
+func (b *benchmark) changedRows() (rows []compare.Row) {
+	for _, units := range [][]string{{compare.Time, compare.CPU}, {compare.Bytes, compare.Allocs}} {
+		if i := slices.IndexFunc(b.rows, func(r compare.Row) bool { return slices.Contains(units, r.Unit.Name) && isChanged(r) }); i >= 0 {
+			rows = append(rows, b.rows[i])
+		}
+	}
+	return rows
+}
+
+// profilingTime gives a smaller change more samples.
+func profilingTime(row compare.Row) time.Duration {
+	const forTheChange, shortest, longest = 250 * time.Millisecond, 500 * time.Millisecond, 3 * time.Second
+	if !isChanged(row) {
+		return time.Second
+	}
+	return min(max(time.Duration(float64(forTheChange)/(1-min(row.Ratio, 1/row.Ratio))), shortest), longest)
+}
+
+func (b *benchmark) responsibleLines(ctx context.Context) (lines []compare.Line, err error) {
+	row := b.mainRow()
+	sides := []*sideProfile{{side: b.old, perOp: row.Old.Median}, {side: b.new, perOp: row.New.Median}}
+	// Shares do not suffer from a neighbour as times do.
+	take := func(s *sideProfile) error { return s.take(ctx, b.name, profilingTime(row)) }
+	if b.takesTurns {
+		err = cmp.Or(take(sides[0]), take(sides[1]))
+	} else {
+		err = inParallel(sides, take)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range b.changedRows() {
+		lines = append(lines, changesIn(row, sides[0], sides[1])...)
+	}
+	for i, line := range lines {
+		lines[i].File = b.new.displayPath(line.File)
+	}
+	return lines, nil
+}
+
+// A sideProfile is what the statements of one side cost.
+type sideProfile struct {
+	*side
+	perOp                   float64
+	costs                   map[statement]explain.Cost
+	cpuSamples, heapSamples float64
+	busyPart                float64 // of the time in which it used a processor, up to 1
+}
+
+// A statement is known by its text, as its line may have moved. Its file is relative to the package's folder.
+type statement struct{ file, function, text string }
+
+func (s *sideProfile) take(ctx context.Context, name string, duration time.Duration) error {
+	benchtime := duration.String()
+	if !s.runsParallel && s.perOp > 0 {
+		benchtime = fmt.Sprint(int64(min(max(float64(duration)/max(s.perOp, s.side.perOp/4), 1), 1e9)), "x")
+	}
+	recorded, err := s.binary(0).Record(ctx, name, benchtime)
+	if err != nil {
+		return err
+	}
+	cpu, heap := recorded.Profiles[recording.CPU], recorded.Profiles[recording.Heap]
+	s.cpuSamples, s.heapSamples = float64(cpu.Total("samples")), float64(heap.Total("alloc_space"))/float64(max(1, heap.Period))
+	if s.busyPart = stats.Median(s.typicalValues(compare.CPU)) / s.perOp; !(s.busyPart < 0.5) {
+		s.busyPart = 1
+	}
+
+	costs := explain.Costs(recorded)
+	slices.SortFunc(costs, func(a, b explain.Cost) int { return cmp.Compare(b.Line, a.Line) })
+	s.costs = map[statement]explain.Cost{}
+	for _, c := range costs {
+		key := s.statementAt(c)
+		same := s.costs[key].Share
+		c.Share.CPU, c.Share.AllocBytes, c.Share.AllocObjects = c.Share.CPU+same.CPU, c.Share.AllocBytes+same.AllocBytes, c.Share.AllocObjects+same.AllocObjects
+		s.costs[key] = c
+	}
+	return nil
+}
+
+// estimate returns a statement's part of a total, and the variance that sampling gives it.
+func (s *sideProfile) estimate(key statement, unit string, total float64) (value, variance float64) {
+	share, samples := s.costs[key].Share.CPU, s.cpuSamples
+	switch unit {
+	case compare.Time:
+		total *= s.busyPart // the profile does not show waiting
+	case compare.Bytes:
+		share, samples = s.costs[key].Share.AllocBytes, s.heapSamples
+	case compare.Allocs:
+		share, samples = s.costs[key].Share.AllocObjects, s.heapSamples
+	}
+	return share * total, share * max(0, 1-share) * total * total / max(1, samples)
+}
+
+// changesIn returns the statements whose cost moved by a good part of the row's change.
+func changesIn(row compare.Row, before, after *sideProfile) (lines []compare.Line) {
+	const mostLines, leastPart, leastDeviations = 6, 0.1, 1.5
+	all := maps.Clone(before.costs)
+	maps.Copy(all, after.costs)
+	for key, c := range all {
+		oldCost, oldVariance := before.estimate(key, row.Unit.Name, row.Old.Median)
+		newCost, newVariance := after.estimate(key, row.Unit.Name, row.New.Median)
+		moved := math.Abs(newCost - oldCost)
+		if moved > leastPart*math.Abs(row.New.Median-row.Old.Median) && moved > leastDeviations*math.Sqrt(oldVariance+newVariance) {
+			_, inNew := after.costs[key]
+			lines = append(lines, compare.Line{
+				Package: row.Package, Benchmark: row.Name, File: key.file, Line: c.Line, InOld: !inNew,
+				Function: c.Function, Text: key.text, Unit: row.Unit.Name, Old: oldCost, New: newCost,
+			})
+		}
+	}
+	slices.SortFunc(lines, func(a, b compare.Line) int {
+		return cmp.Or(cmp.Compare(math.Abs(b.New-b.Old), math.Abs(a.New-a.Old)), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+	})
+	return lines[:min(len(lines), mostLines)]
+}
+
+func (p *program) statementAt(c explain.Cost) statement {
+	path := filepath.FromSlash(c.File)
+	if !filepath.IsAbs(path) { // -trimpath has put an import path for the folder
+		below, _ := filepath.Rel(filepath.FromSlash(p.ImportPath), path)
+		path = filepath.Join(p.Dir, below)
+	}
+	_, function := funcname.Split(c.Function)
+	key := statement{function: function}
+	key.file, _ = filepath.Rel(p.Dir, path)
+	text, isEdited := p.Edits()[path]
+	if !isEdited {
+		text, _ = os.ReadFile(path) // without it, the function has to do
+	}
+	if lines := strings.Split(string(text), "\n"); 0 < c.Line && c.Line <= len(lines) {
+		key.text = strings.Join(strings.Fields(lines[c.Line-1]), " ")
+	}
+	return key
+}
+
+// displayPath names a file of the package relative to the working folder, if it lies below that.
+func (p *program) displayPath(relative string) string {
+	path := filepath.Join(p.Dir, relative)
+	if dir, err := os.Getwd(); err == nil {
+		if below, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(below) {
+			return filepath.ToSlash(below)
+		}
+	}
+	return path
+}

@@ -1,0 +1,90 @@
+package bench
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"example.com/hotpath/internal/gocode/gotool"
+	"example.com/hotpath/internal/measure/capture"
+	"example.com/hotpath/internal/sys/term"
+)
+
+const hangingTest = `package p
+
+import (
+	"os"
+	"testing"
+	"time"
+)
+
+var hangsAtEnd bool
+
+func TestMain(m *testing.M) {
+	if m.Run(); hangsAtEnd {
+		time.Sleep(time.Hour)
+	}
+}
+
+func BenchmarkFine(b *testing.B) {}
+
+func BenchmarkFirst(b *testing.B) {
+	b.Run("fine", func(b *testing.B) {})
+	b.Run("chatters", func(b *testing.B) {
+		for b.Loop() {
+			for {
+				os.Stdout.WriteString("still here\n")
+				time.Sleep(10 * time.Millisecond)
+			}
+		}
+	})
+}
+
+func BenchmarkLater(b *testing.B) {
+	if b.N > 1 {
+		time.Sleep(time.Hour)
+	}
+}
+
+func BenchmarkAtEnd(b *testing.B) { hangsAtEnd = b.N > 1 }
+
+// Each run takes far longer than the budget, and all together longer than the patience.
+func BenchmarkSlow(b *testing.B) {
+	for b.Loop() {
+		time.Sleep(1200 * time.Millisecond)
+	}
+}
+`
+
+func TestOnlyWhatDoesNotFinishIsEnded(t *testing.T) {
+	dir := t.TempDir()
+	for name, text := range map[string]string{"go.mod": "module p\ngo 1.24\n", "p_test.go": hangingTest} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	packages, err := gotool.List(t.Context(), []string{dir})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for pattern, want := range map[string]string{
+		"Fine|First": "BenchmarkFirst/chatters of p did not finish",
+		"Later":      "BenchmarkLater of p did not finish",
+		"AtEnd":      "BenchmarkAtEnd of p did not finish",
+		"Slow":       "",
+	} {
+		t.Run(pattern, func(t *testing.T) {
+			t.Parallel()
+			suite := NewSuite("", pattern, packages...)
+			defer suite.Close()
+			options := Options{Budget: time.Millisecond, Patience: capture.Patience{Limit: 3 * time.Second}}
+			_, err := Measure(t.Context(), suite, options, term.NewConsole(io.Discard))
+			if (err == nil) != (want == "") || err != nil && !strings.HasPrefix(err.Error(), want) {
+				t.Errorf("the error is %v, want %q", err, want)
+			}
+		})
+	}
+}

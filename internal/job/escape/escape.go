@@ -1,0 +1,154 @@
+// Package escape makes the compiler's escape analysis readable, and ranks it by
+// what was measured.
+package escape
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"go/ast"
+	"slices"
+	"strings"
+
+	"example.com/hotpath/internal/gocode/facts"
+	"example.com/hotpath/internal/gocode/gotool"
+	"example.com/hotpath/internal/job/explain"
+)
+
+// A Report lists the lines that put values on the heap.
+type Report struct {
+	Measured bool              `json:"measured"` // if not, the findings are in the order of the source
+	Findings []Finding         `json:"findings"`
+	Warnings []explain.Warning `json:"warnings"`
+}
+
+// A Finding is a line. A heap profile does not tell its values apart.
+type Finding struct {
+	explain.Finding
+	Values []Value `json:"values"`
+
+	text string
+}
+
+// A Value is what the compiler decided for one expression or variable.
+type Value struct {
+	Value  string   `json:"value"`
+	Column int      `json:"column"`
+	OnHeap bool     `json:"on_heap"`
+	Chain  []string `json:"chain"`
+}
+
+func (v Value) String() string {
+	if !v.OnHeap {
+		return v.Value + " does not escape"
+	}
+	return facts.Escape{Value: v.Value, Chain: v.Chain}.String()
+}
+
+// Analyse compiles the packages. measured may be nil. With all, the values that
+// stay on the stack are listed too.
+func Analyse(ctx context.Context, packages []gotool.Package, measured *explain.Report, all bool) (*Report, error) {
+	r := &Report{Measured: measured != nil, Findings: []Finding{}, Warnings: []explain.Warning{}}
+	costs := map[gotool.Place]explain.Allocation{}
+	if measured != nil {
+		for _, a := range measured.Allocations {
+			costs[gotool.Place{File: a.Path, Line: a.Line}] = a
+		}
+	}
+	for _, selection := range gotool.Selections(packages) {
+		program, err := facts.Load(ctx, selection, facts.Options{Notes: true, TestNotes: true})
+		if err == nil {
+			err = r.leaveOut(program.Broken)
+		}
+		if errors.As(err, new(*gotool.TooNewError)) {
+			return nil, err
+		} else if err != nil {
+			return nil, fmt.Errorf("%s does not compile; mend this first: %w", strings.Join(selection.Patterns, " "), err)
+		}
+		for _, file := range program.Files {
+			r.addFile(program, file, costs, all)
+		}
+	}
+	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(b.weight(), a.weight()), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+	})
+	return r, nil
+}
+
+// leaveOut warns of the packages that are too new to read. Any other fault is the user's to mend.
+func (r *Report) leaveOut(broken []error) error {
+	for _, err := range broken {
+		if !errors.As(err, new(*gotool.TooNewError)) {
+			return err
+		}
+		r.Warnings = append(r.Warnings, explain.Warning{Code: "no-types", Message: "a package is left out, as " + err.Error()})
+	}
+	return nil
+}
+
+func (f Finding) weight() float64 { return max(f.Share.AllocBytes, f.Share.AllocObjects) }
+
+func (r *Report) addFile(program *facts.Program, file *facts.File, costs map[gotool.Place]explain.Allocation, all bool) {
+	positions := program.Fset.File(file.Syntax.Package)
+	isCgo := !slices.Contains(file.Package.GoFiles, file.Path)
+	lines, seen := strings.Split(string(file.Text), "\n"), map[gotool.Place]bool{}
+	for _, decl := range file.Syntax.Decls {
+		start := positions.Position(decl.Pos())
+		if function, ok := decl.(*ast.FuncDecl); ok && isGeneric(program, function) && program.Notes(start.Filename, start.Line) == nil {
+			r.Warnings = append(r.Warnings, explain.Warning{Code: "not-instantiated", Message: fmt.Sprintf(
+				"%s is generic, and is compiled only where it is used; call it from a test to see what escapes", function.Name.Name)})
+		}
+		for written := positions.PositionFor(decl.Pos(), false).Line; written <= positions.PositionFor(decl.End(), false).Line; written++ {
+			// The compiler and the profiles follow //line directives, as in the output of cgo and goyacc.
+			at := positions.Position(positions.LineStart(written))
+			path, line := at.Filename, at.Line
+			place := gotool.Place{File: path, Line: line}
+			if seen[place] || strings.HasPrefix(lines[written-1], "//line ") {
+				continue
+			}
+			seen[place] = true
+			cost := costs[place]
+			f := Finding{Values: values(program, path, line, all), Finding: explain.Finding{
+				File: explain.DisplayPath(path), Line: line, EndLine: line, Function: program.FuncName(decl),
+				Cause: explain.Alloc, Share: cost.Share, PerOp: cost.PerOp,
+			}}
+			if len(f.Values) == 0 && f.weight() == 0 {
+				continue
+			}
+			if !isCgo {
+				f.text = strings.TrimSpace(lines[written-1])
+			}
+			f.Why, f.Advice = f.why(), f.advice()
+			r.Findings = append(r.Findings, f)
+		}
+	}
+}
+
+func isGeneric(program *facts.Program, function *ast.FuncDecl) bool {
+	signature := program.Signature(function)
+	return function.Body != nil && signature.TypeParams().Len()+signature.RecvTypeParams().Len() > 0
+}
+
+func values(program *facts.Program, path string, line int, all bool) []Value {
+	list := []Value{}
+	for _, note := range program.Notes(path, line) {
+		v := Value{Column: max(0, note.Column), Chain: []string{}}
+		switch {
+		case note.Kind > gotool.Stays || program.IsNeverAllocated(note) || note.Kind == gotool.Stays && !all:
+			continue
+		case note.Kind == gotool.Stays:
+			v.Value = program.Subject(note)
+		default:
+			e := program.Escape(note)
+			v.Value, v.OnHeap, v.Chain = e.Value, true, append(v.Chain, e.Chain...)
+		}
+		// Generic code has a note for each instance, and the first on the heap counts.
+		if !slices.ContainsFunc(list, func(other Value) bool {
+			return other.String() == v.String() || other.Column == v.Column && other.Value == v.Value
+		}) {
+			list = append(list, v)
+		}
+	}
+	return list
+}

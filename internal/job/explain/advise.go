@@ -1,0 +1,161 @@
+package explain
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/hotpath/internal/advice/allocator"
+	"example.com/hotpath/internal/advice/rule"
+	"example.com/hotpath/internal/advice/rules"
+	"example.com/hotpath/internal/gocode/facts"
+	"example.com/hotpath/internal/gocode/gotool"
+	"example.com/hotpath/internal/gocode/srcfile"
+)
+
+// patience bounds the wait for go, which may have to compile all of a program's
+// dependencies before their types are known. What it finishes stays in its cache.
+const patience = 15 * time.Second
+
+// advise reads the source of the costly lines, and applies the rules to it.
+// It reports whether there is more to charge the samples by.
+func (a *analysis) advise(ctx context.Context, tallies map[*site]*tally) (bool, error) {
+	heat := a.heatOf(tallies)
+	files := heat.worthReading()
+	if a.options.NoRules || len(files) == 0 || a.summaryResource() == wait && a.nouns[wait] == "goroutines" {
+		return false, nil
+	}
+	selection := gotool.SelectFiles(files)
+	selection.Flags, selection.Edits = a.options.BuildFlags, a.options.Edits
+	tests := slices.ContainsFunc(a.runs, func(r *run) bool { return r.isBenchmark })
+	options := facts.Options{Tests: tests, Notes: true, TestNotes: tests && heat.needsTestBuild}
+
+	patience := patience
+	if len(a.options.Edits) > 0 { // source as it was before an edit may have to be checked along with all that it imports
+		patience *= 8
+	}
+	limited, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if a.options.Patient {
+		limited = ctx
+	}
+	program, err := facts.Load(limited, selection, options)
+	const instead = "so the findings come from the profile alone"
+	switch {
+	case ctx.Err() != nil:
+		return false, ctx.Err()
+	case errors.Is(err, context.DeadlineExceeded):
+		a.warn("no-types", `go did not compile the source within %v, %s; run "go build ./..." in %s and try again`, patience, instead, DisplayPath(selection.WorkDir))
+	case errors.Is(err, gotool.ErrNoGo):
+		a.warn("no-types", "there is no go command on PATH to read the source with, %s; install Go from go.dev/dl", instead)
+	case errors.As(err, new(*gotool.TooNewError)), errors.Is(err, gotool.ErrNoBuildCache):
+		a.warn("no-types", "the findings come from the profile alone, as %v", err)
+	case err != nil:
+		a.warn("no-types", "the source does not type-check, %s: %s", instead, firstLine(err))
+	case len(program.Broken) > 0 && errors.As(program.Broken[0], new(*gotool.TooNewError)):
+		a.warn("no-types", "a package's findings come from the profile alone, as %v", program.Broken[0])
+	case len(program.Broken) > 0:
+		a.warn("no-types", "a package does not type-check, so its findings come from the profile alone: %s", firstLine(program.Broken[0]))
+	}
+	if err != nil {
+		return false, nil
+	}
+	a.Program = program
+	matches, err := rules.Find(program, heat.covers)
+	allocators, allocatorsErr := allocator.Find(program, heat.covers)
+	if err := errors.Join(err, allocatorsErr); err != nil {
+		a.warn("rule-failed", "%s", firstLine(err))
+	}
+	a.identify(allocators)
+	a.register(matches)
+	return len(a.matches)+len(a.allocators) > 0, nil
+}
+
+func firstLine(err error) string {
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	return line
+}
+
+// A heat says which lines of the files on this machine are on a measured stack.
+// A file that has changed since it was profiled has none.
+type heat struct {
+	lines  map[string][]int
+	shares map[string]float64 // of the costliest line
+	// Generic code and test code are compiled only with the tests.
+	needsTestBuild bool
+}
+
+func (a *analysis) heatOf(tallies map[*site]*tally) heat {
+	h := heat{lines: map[string][]int{}, shares: map[string]float64{}}
+	stale := map[string]bool{}
+	for s, t := range tallies {
+		if s == nil || s.Line <= 0 {
+			continue
+		}
+		file, err := a.open(s.Node)
+		if isRenamed(s.File) || err != nil {
+			h.addRenamed(a, s, t)
+			continue
+		}
+		if !strings.HasSuffix(s.File, ".go") {
+			continue
+		}
+		path := file.Path
+		// The toolchain's own commands take minutes to compile, and are not the user's to change.
+		if strings.HasPrefix(s.Name, "cmd/") && !a.options.Patient && filepath.IsAbs(DisplayPath(path)) {
+			return heat{}
+		}
+		a.paths[s.File], h.lines[path] = path, append(h.lines[path], int(s.Line))
+		if share := t.largestShare(); share >= worthReading {
+			h.shares[path] = max(h.shares[path], share)
+			h.needsTestBuild = h.needsTestBuild || strings.Contains(s.Name, "[") || s.inTest && t.score() > 0.5
+			stale[path] = stale[path] || file.Drift(s.Name, int(s.StartLine), []int{int(s.Line)}) != ""
+		}
+	}
+	for name, path := range a.paths {
+		if slices.Sort(h.lines[path]); stale[path] {
+			delete(a.paths, name)
+			delete(h.lines, path)
+			delete(h.shares, path)
+		}
+	}
+	return h
+}
+
+// addRenamed adds a line that has its name from a //line directive, which is in some file of the package.
+func (h heat) addRenamed(a *analysis, s *site, t *tally) {
+	path, sources := filepath.FromSlash(s.File), a.goFilesOf(packageOf(s.Name))
+	if a.filesOf(s.Node) == nil {
+		return
+	}
+	// The compiler's messages quote source, so a profile must not pick the folder.
+	if file, err := a.finder.Open(sources[0], srcfile.Hint{}); err != nil || file.Path != sources[0] {
+		return
+	}
+	a.paths[s.File], h.lines[path] = path, append(h.lines[path], int(s.Line))
+	h.shares[sources[0]] = max(h.shares[sources[0]], t.largestShare())
+}
+
+func (h heat) covers(span rule.Span) bool {
+	lines := h.lines[span.File]
+	i, _ := slices.BinarySearch(lines, span.First)
+	return i < len(lines) && lines[i] <= span.Last
+}
+
+// worthReading returns the files of the costliest packages, from the costliest down.
+func (h heat) worthReading() []string {
+	const mostPackages = 16
+	dirs := map[string]bool{}
+	shares := maps.Clone(h.shares)
+	maps.DeleteFunc(shares, func(_ string, share float64) bool { return share < worthShowing/2 })
+	return slices.DeleteFunc(heaviest(shares, strings.Compare), func(file string) bool {
+		if len(dirs) < mostPackages {
+			dirs[filepath.Dir(file)] = true
+		}
+		return !dirs[filepath.Dir(file)]
+	})
+}

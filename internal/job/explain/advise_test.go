@@ -1,0 +1,98 @@
+package explain_test
+
+import (
+	"io"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"example.com/hotpath/internal/advice/rules"
+	"example.com/hotpath/internal/gocode/gotool"
+	"example.com/hotpath/internal/job/explain"
+	"example.com/hotpath/internal/measure/capture"
+	"example.com/hotpath/internal/sys/term"
+)
+
+func measure(t *testing.T, dir, pattern, benchtime string) *explain.Report {
+	t.Helper()
+	packages, err := gotool.List(t.Context(), []string{dir})
+	if err != nil {
+		t.Fatal(err)
+	}
+	recorded, err := capture.RecordBenchmarks(t.Context(), packages, capture.BenchOptions{Pattern: pattern, Time: benchtime}, term.NewConsole(io.Discard))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer recorded.Close()
+	report, err := explain.Recording(t.Context(), recorded, explain.Options{Patient: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report
+}
+
+// untilFound measures for longer and longer, as a busy machine gives few samples.
+// try returns what is still missing.
+func untilFound(t *testing.T, missing []string, try func(missing []string, benchtime string) []string) {
+	t.Helper()
+	for _, benchtime := range []string{"100ms", "500ms", "3s"} {
+		if missing = try(missing, benchtime); len(missing) == 0 {
+			return
+		}
+	}
+	t.Errorf("no finding has the rules %v", missing)
+}
+
+// The rules' claims must fit the frames that this toolchain really has.
+func TestEveryRuleIsBorneOutByARealProfile(t *testing.T) {
+	t.Parallel()
+	var names []string
+	for _, r := range rules.All() {
+		if r.Find != nil {
+			names = append(names, r.Name)
+		}
+	}
+	untilFound(t, names, func(missing []string, benchtime string) []string {
+		for _, f := range measure(t, "../../advice/rules/testdata/zoo", "Rule/^(Miss|"+strings.Join(missing, "|")+")$", benchtime).Findings {
+			if path.Base(f.File) != f.Rule+".go" {
+				continue
+			}
+			text, err := os.ReadFile(f.File)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if line := strings.Split(string(text), "\n")[f.Line-1]; !strings.HasSuffix(line, "// want") {
+				t.Errorf("%s points at %q", f.Rule, line)
+			}
+			missing = slices.DeleteFunc(missing, func(name string) bool { return name == f.Rule })
+		}
+		return missing
+	})
+}
+
+func TestCaseStudies(t *testing.T) {
+	t.Parallel()
+	for study, faults := range map[string][]string{
+		"leftpad":   {"hot-logging handler.go", "string-concat-loop pad.go", "simple-format statsd.go", "replacer-build statsd.go", "unbuffered-io sender.go"},
+		"havlak":    {"dense-pointer-keys finder.go", "small-set finder.go", "small-set tree.go", "buffer-per-call finder.go", "object-per-element finder.go", "object-per-element tree.go"},
+		"useragent": {"hostname-lookup handler.go", "string-pieces handler.go", "constant-header handler.go"},
+		"product":   {"map-scan-field handler.go", "regexp-compile handler.go", "string-pieces handler.go"},
+	} {
+		t.Run(study, func(t *testing.T) {
+			untilFound(t, slices.Clone(faults), func(missing []string, benchtime string) []string {
+				for _, f := range measure(t, "../../../examples/"+study+"/slow", ".", benchtime).Findings {
+					missing = slices.DeleteFunc(missing, func(fault string) bool { return fault == f.Rule+" "+path.Base(f.File) })
+				}
+				return missing
+			})
+			for _, f := range measure(t, "../../../examples/"+study+"/fast", ".", "200ms").Findings {
+				if f.Rule != "" && regexp.MustCompile(`\b`+f.Rule+` `).MatchString(strings.Join(faults, ",")) {
+					t.Errorf("the fast version has %s at %s:%d", f.Rule, f.File, f.Line)
+				}
+			}
+		})
+	}
+}

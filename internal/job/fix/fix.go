@@ -1,0 +1,225 @@
+// Package fix closes the loop: it profiles, rewrites the top finding, checks and
+// measures the result, and profiles again. The user's files stay as they are
+// until Report.Write is called.
+package fix
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"example.com/hotpath/internal/advice/edit"
+	"example.com/hotpath/internal/advice/rule"
+	"example.com/hotpath/internal/advice/rules"
+	"example.com/hotpath/internal/gocode/facts"
+	"example.com/hotpath/internal/gocode/gotool"
+	"example.com/hotpath/internal/job/bench"
+	"example.com/hotpath/internal/job/explain"
+	"example.com/hotpath/internal/measure/capture"
+	"example.com/hotpath/internal/sys/term"
+)
+
+// Options says what to measure, and for how long.
+type Options struct {
+	Bench  capture.BenchOptions
+	Budget time.Duration // no step begins after it
+	Accept []string      // the rules whose offers are applied
+}
+
+// A session is the state of one run of the loop.
+type session struct {
+	Options
+	Report
+	console  *term.Console
+	packages []gotool.Package
+	deadline time.Time
+	scope    scope
+	checker  *checker
+
+	original, best *bench.Suite // without and with the edits
+	tried          map[attemptKey]attempt
+}
+
+// An attemptKey names a finding in a way that outlasts changes to other lines.
+type attemptKey struct{ rule, function, code string }
+
+// An attempt is a finding that has had its turn.
+type attempt struct {
+	change int     // its index in the report
+	again  float64 // the share of the CPU from which it gets another; 0 for never
+}
+
+// Run fixes what it can in the packages, and in the user's packages that they use.
+// If they have no benchmarks, the error is capture.ErrNoBenchmarks.
+func Run(ctx context.Context, packages []gotool.Package, options Options, console *term.Console) (*Report, error) {
+	s := &session{Options: options, console: console, packages: packages, deadline: time.Now().Add(options.Budget), tried: map[attemptKey]attempt{}}
+	s.Report = Report{Changes: []Change{}, Benchmarks: []Gain{}, Warnings: []explain.Warning{}, Speedup: 1, originals: gotool.Edits{}}
+	s.original = bench.NewSuite("before", options.Bench.Pattern, packages...)
+	s.best = s.original
+	defer func() {
+		s.original.Close()
+		s.best.Close()
+	}()
+
+	var err error
+	if s.scope, err = newScope(ctx, packages); err != nil {
+		return nil, err
+	}
+	explained, err := s.profile(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if s.checker, err = newChecker(ctx, packages, s); err != nil {
+		return nil, err
+	}
+	for {
+		if kept, err := s.step(ctx, explained); err != nil {
+			return nil, err
+		} else if !kept || s.isOutOfTime() {
+			break
+		}
+		if explained, err = s.profile(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.total(ctx); err != nil {
+		return nil, err
+	}
+	s.Patch, s.PatchDir = patch(s.originals, s.edits, s.scope.root())
+	return &s.Report, nil
+}
+
+func (s *session) isOutOfTime() bool {
+	if time.Now().Before(s.deadline) {
+		return false
+	}
+	s.warn("budget-spent", "the budget of %v is spent, and there may be more to gain; run it again after applying the patch, or raise -budget", s.Budget)
+	return true
+}
+
+func (s *session) warn(code, format string, args ...any) {
+	if w := (explain.Warning{Code: code, Message: fmt.Sprintf(format, args...)}); !slices.Contains(s.Warnings, w) {
+		s.Warnings = append(s.Warnings, w)
+	}
+}
+
+func (s *session) with(edits gotool.Edits) (packages []gotool.Package) {
+	for _, p := range s.packages {
+		packages = append(packages, p.Edited(edits))
+	}
+	return packages
+}
+
+// profile explains the code as it is with the edits so far.
+func (s *session) profile(ctx context.Context) (*explain.Report, error) {
+	options := s.Bench
+	options.Brief, options.Budget = true, s.Budget
+	recorded, err := capture.RecordBenchmarks(ctx, s.with(s.edits), options, s.console)
+	if err != nil {
+		return nil, err
+	}
+	defer recorded.Close()
+	s.console.Doing("reading the source")
+	explained, err := explain.Recording(ctx, recorded, explain.Options{BuildFlags: s.packages[0].Selection().Flags, Edits: s.edits, Patient: true})
+	if err != nil {
+		return nil, err
+	}
+	for _, w := range explained.Warnings {
+		if slices.Contains([]string{"no-types", "rule-failed", "source-changed", "mostly-harness"}, w.Code) {
+			s.warn(w.Code, "%s", w.Message)
+		}
+	}
+	return explained, nil
+}
+
+// step tries the findings from the costliest down, until a change is kept.
+func (s *session) step(ctx context.Context, explained *explain.Report) (kept bool, err error) {
+	s.Left = nil
+	for _, f := range explained.Findings {
+		if !rules.HasFix(f.Rule) {
+			s.Left = append(s.Left, s.leftOver(f))
+			continue
+		}
+		key := attemptKey{f.Rule, f.Function, explained.Program.Text(f.Matches[0].Node)}
+		earlier, wasTried := s.tried[key]
+		if wasTried && (earlier.again == 0 || f.Share.CPU < earlier.again) {
+			continue
+		}
+		if len(s.Changes) > 0 && s.isOutOfTime() {
+			return false, nil
+		}
+		change, edits, err := s.try(ctx, explained.Program, f)
+		if err != nil {
+			return false, err
+		}
+		if wasTried {
+			s.Changes[earlier.change] = Change{} // the new attempt takes its place
+		}
+		now := attempt{change: len(s.Changes)}
+		if change.Reason == noGain { // it may have been hidden by a larger cost
+			now.again = max(3*f.Share.CPU, 0.05)
+		}
+		s.tried[key], s.Changes = now, append(s.Changes, change)
+		if change.Applied {
+			s.edits, s.Left = edits, nil
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// try takes one finding through all the checks, and if it is applied returns the edits with its own added.
+func (s *session) try(ctx context.Context, program *facts.Program, f explain.Finding) (c Change, edits gotool.Edits, err error) {
+	c = Change{File: f.File, Line: s.originalLine(f), Function: f.Function, Rule: f.Rule, Verdict: Rejected}
+	rewritten, err := rule.Apply(program, f.Matches, s.scope.mayEdit)
+	if err != nil {
+		c.Reason = "the shape is unsafe: " + err.Error()
+		if !errors.As(err, new(edit.Refusal)) {
+			c.Reason = err.Error()
+		}
+		return c, nil, nil
+	}
+	c.Summary, c.Assumes = rewritten.Summary, rewritten.Assumes
+	edits, before := gotool.Edits{}, gotool.Edits{}
+	maps.Copy(edits, s.edits)
+	maps.Copy(edits, rewritten.Edited)
+	for _, file := range program.Files {
+		if rewritten.Edited[file.Path] != nil {
+			if before[file.Path] = file.Text; s.edits[file.Path] == nil {
+				s.originals[file.Path] = file.Text
+			}
+		}
+	}
+
+	s.console.Doing(fmt.Sprintf("checking %s at %s:%d", f.Rule, c.File, c.Line))
+	if c.Reason, err = s.checker.objection(ctx, edits, rewritten); err != nil || c.Reason != "" {
+		return c, nil, err
+	}
+	candidate := bench.NewSuite("after", s.Bench.Pattern, s.with(edits)...)
+	if c.Reason, err = s.measure(ctx, candidate, &c); err == nil && c.Reason == "" {
+		c.Reason, err = s.checker.objectionElsewhere(ctx, edits, rewritten)
+	}
+	if err != nil || c.Reason != "" {
+		candidate.Close()
+		return c, nil, err
+	}
+
+	c.Verdict, c.Applied, c.Reason = Kept, true, c.Gains.sentence()
+	c.Patch, _ = patch(before, rewritten.Edited, s.scope.root())
+	if rewritten.Condition != "" {
+		c.Verdict, c.Applied, c.Assumes = Offered, slices.Contains(s.Accept, f.Rule), rewritten.Condition
+		c.Reason += ", if " + rewritten.Condition
+	}
+	if !c.Applied {
+		candidate.Close()
+		return c, nil, nil
+	}
+	if s.best != s.original {
+		s.best.Close()
+	}
+	s.best = candidate
+	return c, edits, nil
+}

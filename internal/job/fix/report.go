@@ -1,0 +1,95 @@
+package fix
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"example.com/hotpath/internal/advice/rule"
+	"example.com/hotpath/internal/advice/rules"
+	"example.com/hotpath/internal/gocode/facts"
+	"example.com/hotpath/internal/gocode/gotool"
+	"example.com/hotpath/internal/job/explain"
+	"example.com/hotpath/internal/sys/atomicfile"
+	"example.com/hotpath/internal/sys/term"
+)
+
+// A Report is the outcome of the loop.
+type Report struct {
+	Changes    []Change          `json:"changes"`    // in the order in which they were tried
+	Speedup    float64           `json:"speedup"`    // of all that is applied: the geometric mean over the benchmarks
+	Benchmarks Gains             `json:"benchmarks"` // likewise, for each
+	Patch      string            `json:"patch"`
+	PatchDir   string            `json:"patch_dir"` // where it applies
+	Written    bool              `json:"written"`
+	Warnings   []explain.Warning `json:"warnings"`
+
+	Left []string `json:"-"` // the costs that remain and have no rewrite
+
+	originals, edits gotool.Edits // the files before, and with all that has been kept
+}
+
+// A Verdict is what became of a change.
+type Verdict string
+
+// The verdicts.
+const (
+	Kept     Verdict = "kept"
+	Offered  Verdict = "offered"
+	Rejected Verdict = "rejected"
+)
+
+// A Change is an attempt on one finding.
+type Change struct {
+	File     string   `json:"file"`
+	Line     int      `json:"line"` // in the file as the user has it
+	Function string   `json:"function"`
+	Rule     string   `json:"rule"`
+	Summary  string   `json:"summary"`
+	Verdict  Verdict  `json:"verdict"`
+	Applied  bool     `json:"applied"` // it is in the report's patch
+	Reason   string   `json:"reason"`
+	Assumes  string   `json:"assumes"`
+	Speedup  *float64 `json:"speedup"` // of the benchmark that gained most; nil if it was not measured
+	Gains    Gains    `json:"benchmarks,omitempty"`
+	Patch    string   `json:"patch,omitempty"` // on top of the changes before it
+}
+
+func (s *session) leftOver(f explain.Finding) string {
+	return fmt.Sprintf("%s:%d (%s)", f.File, s.originalLine(f), f.Label())
+}
+
+// Write saves the changes that are applied: in all files or in none.
+func (r *Report) Write() error {
+	var files []atomicfile.Replacement
+	for _, path := range slices.Sorted(maps.Keys(r.edits)) {
+		files = append(files, atomicfile.Replacement{Path: path, Old: r.originals[path], New: r.edits[path]})
+	}
+	if err := atomicfile.ReplaceAll(files); err != nil {
+		return fmt.Errorf("no file was written, as %w; apply the patch yourself, or run it again", err)
+	}
+	r.Written = len(files) > 0
+	return nil
+}
+
+// WriteJSON prints the report as one JSON document.
+func (r Report) WriteJSON(w io.Writer) error {
+	return term.WriteJSON(w, struct {
+		Version int `json:"version"`
+		Report
+	}{1, r})
+}
+
+// Hint returns an explain.Report's Hint, for packages whose benchmarks it is of.
+func Hint(explained *explain.Report, packages []string) func(explain.Finding) string {
+	return func(f explain.Finding) string {
+		if !rules.HasFix(f.Rule) {
+			return ""
+		}
+		if _, err := rule.Apply(explained.Program, f.Matches, func(*facts.File) error { return nil }); err != nil {
+			return ""
+		}
+		return "hotpath fix " + term.ShellWords(packages...) + "   tries this change and measures it"
+	}
+}

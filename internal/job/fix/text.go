@@ -1,0 +1,105 @@
+package fix
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"example.com/hotpath/internal/measure/compare"
+	"example.com/hotpath/internal/sys/term"
+)
+
+// WriteText prints the steps, the total and the patch. No other line can be taken
+// for a part of a patch, so all of it can go to git apply.
+func (r Report) WriteText(w io.Writer) error {
+	out := bufio.NewWriter(term.Guard(w))
+	for _, c := range r.Changes {
+		c.write(out)
+	}
+	if r.Patch == "" {
+		fmt.Fprintln(out, "Nothing was changed.")
+	} else {
+		r.writeTotal(out)
+	}
+	if shown := 3; len(r.Left) > 0 {
+		fmt.Fprintln(out, "Costly, and without a rewrite:", term.Escape(strings.Join(r.Left[:min(len(r.Left), shown)], ", "))+". hotpath explain says why.")
+	}
+	switch {
+	case r.Patch == "":
+	case r.Written:
+		fmt.Fprint(out, "This patch has been written to your files.\n\n", r.Patch)
+	case r.PatchDir == ".":
+		fmt.Fprint(out, "No file was changed. -w writes this patch, and git apply takes it.\n\n", r.Patch)
+	default:
+		fmt.Fprint(out, "No file was changed. -w writes this patch, and git apply takes it in ", term.Escape(r.PatchDir), ".\n\n", r.Patch)
+	}
+	return out.Flush()
+}
+
+func (c Change) write(out io.Writer) {
+	const indent = "          "
+	fmt.Fprintf(out, "%-*s%s:%d  %s\n", len(indent), c.Verdict, term.Escape(c.File), c.Line, c.Rule)
+	say := func(text string) { fmt.Fprintln(out, indent+term.Escape(text)) }
+	if c.Summary != "" {
+		say(strings.ToUpper(c.Summary[:1]) + c.Summary[1:] + ": " + c.Reason + ".")
+	} else {
+		say("Not tried: " + c.Reason + ".")
+	}
+	switch {
+	case c.Verdict == Kept && c.Assumes != "":
+		say("It assumes that " + c.Assumes + ".")
+	case c.Verdict == Offered && c.Applied:
+		say("You have accepted it.")
+	case c.Verdict == Offered:
+		say("If that holds, -accept " + c.Rule + " applies it:")
+		for line := range strings.Lines(c.Patch) {
+			if (line[0] == '+' || line[0] == '-') && !strings.HasPrefix(line, "--- a/") && !strings.HasPrefix(line, "+++ b/") {
+				say("  " + strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "))
+			}
+		}
+	}
+	fmt.Fprintln(out)
+}
+
+func (r Report) writeTotal(out io.Writer) {
+	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+	fmt.Fprintln(table, "Benchmark\tbefore\tafter\tin all\tallocs/op")
+	for _, g := range r.Benchmarks {
+		change := "no sure change"
+		switch g.Verdict {
+		case compare.Better:
+			change = times(g.Speedup) + " faster"
+		case compare.Worse:
+			change = times(1/g.Speedup) + " slower"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s → %s\n", term.Escape(g.Benchmark),
+			compare.FormatValue(g.OldNs, compare.Time), compare.FormatValue(g.NewNs, compare.Time), change, count(g.OldAllocs), count(g.NewAllocs))
+	}
+	table.Flush()
+	if len(r.Benchmarks) > 1 {
+		fmt.Fprintf(out, "The geometric mean is %s as fast.\n", times(r.Speedup))
+	}
+	fmt.Fprintln(out)
+}
+
+// times prints a factor to about three digits.
+func times(factor float64) string {
+	switch {
+	case factor >= 100:
+		return fmt.Sprintf("%.0fx", factor)
+	case factor >= 10:
+		return fmt.Sprintf("%.1fx", factor)
+	}
+	return fmt.Sprintf("%.2fx", factor)
+}
+
+// count prints a mean of whole numbers, with a decimal only where it tells.
+func count(value float64) string {
+	if value < 10 {
+		return strings.TrimSuffix(strconv.FormatFloat(value, 'f', 1, 64), ".0")
+	}
+	return strconv.FormatFloat(value, 'f', 0, 64)
+}

@@ -1,0 +1,61 @@
+package pprof
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/hotpath/internal/data/input"
+	"example.com/hotpath/internal/pprof/report"
+	"example.com/hotpath/internal/profile"
+)
+
+// A Doubt says why the figures of a report may mislead.
+type Doubt = report.Warning
+
+// doubt warns of figures that are pprof's, and do not mean what they seem to.
+func (l *loader) doubt(code, message string) {
+	l.warn(message)
+	if l.Doubted != nil {
+		l.Doubted(Doubt{Code: code, Message: message})
+	}
+}
+
+// checkAge speaks once, however many servers there are.
+func (l *loader) checkAge(source *input.Source) {
+	if l.saidStale || source.Server == nil || !source.Server.HeapIsStale() || source.Profile.TypeIndex("alloc_space") < 0 {
+		return
+	}
+	l.saidStale = true
+	l.doubt("stale-heap", "a heap profile is as old as the last garbage collection, which can be minutes, "+
+		"and lacks all that was allocated since; /debug/pprof/heap?gc=1 collects first")
+}
+
+// checkBase warns if totals differ for another reason than the code's speed.
+func (l *loader) checkBase(p, base *profile.Profile) {
+	t, err := p.SelectType(l.SampleIndex)
+	if err != nil || l.Normalize {
+		return
+	}
+	// These are levels, and do not add up over time.
+	if name := p.SampleTypes[t].Name; strings.HasPrefix(name, "inuse_") || strings.HasPrefix(name, "goroutine") {
+		return
+	}
+	const alike = 1.1
+	length, baseLength := time.Duration(p.DurationNanos), time.Duration(base.DurationNanos)
+	switch ratio := float64(length) / float64(cmp.Or(baseLength, 1)); {
+	case length > 0 && baseLength > 0 && (ratio > alike || ratio < 1/alike):
+		l.doubt("unequal-base", fmt.Sprintf("the profile covers %v and its base %v, so a steady load shows as %+.0f%% with no change in the code; "+
+			"unless both did the same amount of work, compare their shares with -normalize",
+			length.Round(time.Millisecond), baseLength.Round(time.Millisecond), 100*(ratio-1)))
+	case isOfBenchmarks(p) && isOfBenchmarks(base):
+		l.doubt("unequal-base", "these are profiles of benchmarks, where faster code runs more often; "+
+			"unless both had one -benchtime such as 1000x, the difference is not one of speed, which hotpath bench measures")
+	}
+}
+
+func isOfBenchmarks(p *profile.Profile) bool {
+	return slices.ContainsFunc(p.Functions, func(f profile.Function) bool { return f.Name == "testing.(*B).runN" })
+}

@@ -1,0 +1,101 @@
+package watch
+
+import (
+	"cmp"
+	"hash/maphash"
+	"maps"
+	"slices"
+	"time"
+
+	"example.com/hotpath/internal/job/watch/trend"
+)
+
+// A place is a line of source.
+type place struct {
+	file string
+	line int
+}
+
+// A line is a place with its series.
+type line struct {
+	site
+	series trend.Series
+	grain  float64
+	copies copies
+}
+
+// A lineSet follows one quantity for the lines that have had the most of it.
+type lineSet struct {
+	lines     map[place]*line
+	blank     trend.Series // of a line that has never had any
+	total     float64
+	seen      int     // lines in the latest profile
+	allocated float64 // by all lines, ever
+	// others has the latest levels of the lines that are not followed, lest one seem to
+	// have grown from nothing when it is. A place would keep its profile alive.
+	others map[uint64]float64
+	seed   maphash.Seed
+}
+
+// add adds a reading to each line. forced says that no allocation began the collection that it shows.
+func (s *lineSet) add(at time.Duration, stacks *stackReader, of measure, forced bool) {
+	const mostLines = 40
+
+	amounts := amountsOf(stacks, of, s.seen)
+	before := s.allocated
+	s.seen, s.total, s.allocated = len(amounts), 0, 0
+	for _, a := range amounts {
+		s.total, s.allocated = s.total+a.level, s.allocated+a.level+a.freed
+	}
+	// A collection begins at an allocation, so each byte had the same chance of that.
+	chance := 0.0
+	if !forced && s.allocated > before {
+		chance = 1 / (s.allocated - before)
+	}
+	if s.lines == nil {
+		s.lines, s.seed = map[place]*line{}, maphash.MakeSeed()
+	}
+	// A line is kept by its peak, so that a sawtooth is not forgotten in its trough.
+	peaks := map[place]float64{}
+	for where, l := range s.lines {
+		peaks[where] = l.series.Peak()
+	}
+	for where, a := range amounts {
+		if a.level > peaks[where] {
+			peaks[where] = a.level
+		}
+	}
+	ranked := slices.SortedFunc(maps.Keys(peaks), func(a, b place) int {
+		return cmp.Or(cmp.Compare(peaks[b], peaks[a]), cmp.Compare(a.line, b.line), cmp.Compare(a.file, b.file))
+	})
+	others := map[uint64]float64{}
+	for rank, where := range ranked {
+		if rank < mostLines {
+			s.follow(where, at, amounts[where], stacks, chance)
+		} else {
+			delete(s.lines, where)
+			others[maphash.Comparable(s.seed, where)] = amounts[where].level
+		}
+	}
+	s.others = others
+	s.blank.Add(trend.Reading{Time: at})
+}
+
+func (s *lineSet) follow(where place, at time.Duration, a amount, stacks *stackReader, chance float64) {
+	l := s.lines[where]
+	if l == nil {
+		l = &line{site: stacks.siteOf(a.heaviest), series: s.blank.Fork(s.others[maphash.Comparable(s.seed, where)], a.freed)}
+		s.lines[place{l.File, l.Line}] = l
+	} else if a.level > l.series.Peak() {
+		l.site = stacks.siteOf(a.heaviest)
+	}
+	outgrown := l.copies.outgrown(a, chance)
+	s.total -= outgrown
+	if a.level > 0 {
+		l.grain = a.variance / a.level
+	}
+	if a.level > l.series.Peak() && a.most <= a.level/2 {
+		l.callers = nil // no one stack speaks for the line
+	}
+	l.series.Add(trend.Reading{Time: at, Level: a.level - outgrown, Freed: a.freed + outgrown, Grain: l.grain})
+}

@@ -1,0 +1,65 @@
+package workbench
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+
+	"example.com/hotpath/internal/gocode/srcfile"
+	"example.com/hotpath/internal/profile"
+)
+
+// An edition is the source code of one input. The two of a comparison may have different texts under one name.
+type edition struct {
+	*Input
+	*srcfile.Finder
+	search    srcfile.Options
+	functions func() map[string][]*profile.Function // of all its profiles, by name
+}
+
+// newEdition returns nil if in is.
+func newEdition(in *Input, options Options, reach srcfile.Reach) *edition {
+	if in == nil {
+		return nil
+	}
+	e := &edition{Input: in, search: srcfile.Options{SearchPath: options.SourcePath, TrimPath: options.TrimPath, Reach: reach}}
+	e.Finder = srcfile.NewFinder(in.Recording.Search(e.search))
+	e.functions = sync.OnceValue(func() map[string][]*profile.Function {
+		byName := map[string][]*profile.Function{}
+		for _, p := range in.Profiles {
+			for i := range p.Functions {
+				f := &p.Functions[i]
+				byName[f.Name] = append(byName[f.Name], f)
+			}
+		}
+		return byName
+	})
+	return e
+}
+
+func (e *edition) open(f *profile.Function) (*srcfile.File, error) {
+	if f == nil || f.File == "" || f.Name == "" {
+		return nil, errors.New("the profile does not say which file has this function")
+	}
+	return e.Open(f.File, hintOf(f))
+}
+
+func hintOf(f *profile.Function) srcfile.Hint {
+	return srcfile.Hint{Function: f.Name, StartLine: int(f.StartLine)}
+}
+
+// exactText returns a file as it was when it ran, or nil if that is not known.
+func (e *edition) exactText(name string, hint srcfile.Hint) *srcfile.File {
+	if e.Recording == nil {
+		return nil
+	}
+	if file, _ := e.Open(name, hint); e.isExact(file) {
+		return file
+	}
+	return nil
+}
+
+func (e *edition) isExact(file *srcfile.File) bool {
+	return file != nil && !file.Changed() && (file.Kept() || slices.Contains(slices.Collect(maps.Values(e.checksums())), file.Checksum()))
+}

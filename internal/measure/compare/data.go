@@ -1,0 +1,94 @@
+package compare
+
+import (
+	"encoding/csv"
+	"io"
+	"strconv"
+	"strings"
+
+	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/sys/term"
+)
+
+// A jsonRow has null for a number that is unknown or has no bound.
+type jsonRow struct {
+	Name      string   `json:"name"`
+	Package   string   `json:"package,omitempty"`
+	Source    string   `json:"source,omitempty"`
+	Unit      string   `json:"unit"`
+	Old       *float64 `json:"old"`
+	New       *float64 `json:"new"`
+	Ratio     *float64 `json:"ratio"`
+	Low       *float64 `json:"low"`
+	High      *float64 `json:"high"`
+	Verdict   Verdict  `json:"verdict"`
+	P         *float64 `json:"p,omitempty"`
+	OldSpread *float64 `json:"old_spread,omitempty"`
+	NewSpread *float64 `json:"new_spread,omitempty"`
+	OldRuns   int      `json:"old_runs"`
+	NewRuns   int      `json:"new_runs"`
+	OldAtMost bool     `json:"old_at_most,omitempty"`
+	NewAtMost bool     `json:"new_at_most,omitempty"`
+}
+
+func orNull(x float64) *float64 {
+	if !isFinite(x) {
+		return nil
+	}
+	return &x
+}
+
+// WriteJSON prints the report as one JSON document.
+func (r *Report) WriteJSON(w io.Writer) error {
+	rows := []jsonRow{}
+	for _, row := range r.Rows {
+		rows = append(rows, jsonRow{
+			row.Name, row.Package, row.Source, row.Unit.Name, orNull(row.Old.Median), orNull(row.New.Median),
+			orNull(row.Ratio), orNull(row.Low), orNull(row.High), row.Verdict, orNull(row.P),
+			orNull(row.Old.Spread), orNull(row.New.Spread), row.Old.Runs, row.New.Runs, row.Old.AtMost, row.New.AtMost,
+		})
+	}
+	return term.WriteJSON(w, struct {
+		Version    int                 `json:"version"`
+		Rows       []jsonRow           `json:"rows"`
+		Means      []Mean              `json:"geomeans,omitempty"`
+		NoiseFloor float64             `json:"noise_floor,omitempty"`
+		Lines      []Line              `json:"lines,omitempty"`
+		Warnings   []recording.Warning `json:"warnings"`
+	}{1, rows, r.means(), r.NoiseFloor, r.Lines, append([]recording.Warning{}, r.Warnings...)})
+}
+
+func (r *Report) means() (means []Mean) {
+	for _, rows := range r.byUnit() {
+		if mean, ok := meanOf(rows); ok && isFinite(mean.Ratio) && r.Old != "" && !r.OfCommands {
+			means = append(means, mean)
+		}
+	}
+	return means
+}
+
+// WriteCSV prints the rows for a spreadsheet. An unknown number is an empty cell.
+func (r *Report) WriteCSV(w io.Writer) error {
+	number := func(x float64) string {
+		if !isFinite(x) {
+			return ""
+		}
+		return strconv.FormatFloat(x, 'g', 12, 64)
+	}
+	records := [][]string{{"name", "unit", "old", "new", "ratio", "low", "high", "verdict", "p", "package", "source"}}
+	for _, row := range r.Rows {
+		records = append(records, []string{
+			asText(row.Name), asText(row.Unit.Name), number(row.Old.Median), number(row.New.Median),
+			number(row.Ratio), number(row.Low), number(row.High), string(row.Verdict), number(row.P), asText(row.Package), asText(row.Source),
+		})
+	}
+	return csv.NewWriter(term.Guard(w)).WriteAll(records)
+}
+
+// asText keeps a spreadsheet from taking a cell for a formula.
+func asText(cell string) string {
+	if strings.IndexAny(strings.TrimLeft(cell, " "), "=+-@\t\r\n") == 0 {
+		return "'" + cell
+	}
+	return cell
+}

@@ -1,0 +1,128 @@
+// Package textprofile reads the profiles that come as text: goroutine dumps, the
+// debug=1 form of Go's profiles, and folded stacks. People paste these and cut
+// them out of logs. Package logtext takes the log off; the parsers look past titles
+// and blank lines, and report any data that they have to leave out.
+package textprofile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/sys/logtext"
+)
+
+// ErrUnknownFormat is the error for text that is in none of the formats.
+var ErrUnknownFormat = errors.New("not a profile in any known text format")
+
+// A LegacyError says that the text is a profile in one of pprof's legacy
+// formats, which are for pprof's own parser.
+type LegacyError struct {
+	Text string // the profile, without what stood above it
+}
+
+func (*LegacyError) Error() string { return "a profile in one of pprof's legacy formats" }
+
+// Parse reads a profile in any of the formats, which it tells by content.
+func Parse(r io.Reader) (*profile.Profile, error) {
+	text, err := ReadText(r)
+	if err != nil {
+		return nil, err
+	}
+	return ParseText(text)
+}
+
+// ParseText is Parse for what ReadText has returned.
+func ParseText(text string) (*profile.Profile, error) {
+	log := logtext.Unwrap(logtext.NewText(text), logtext.Format{
+		Clues:  []string{"goroutine ", " profile:", "--- "},
+		Start:  findStart,
+		IsBody: isFrame,
+	})
+	if len(log.Sources) == 0 { // folded stacks have no heading
+		return parseFolded(logtext.NewText(text))
+	}
+	var faults defects
+	faults.addCut(log)
+	for _, other := range log.Others {
+		for number, line := range other.Lines {
+			if isFrame(line) {
+				faults.add(number, "is a frame, but no goroutine or profile begins with the same prefix in the log; that source is left out")
+				break
+			}
+		}
+	}
+	// The first heading decides.
+	_, first := firstLine(fromStart(log.Sources[0]))
+	if _, isDump := parseGoroutineHeader(first); isDump {
+		return parseDump(log.Sources, faults)
+	}
+	h, isGo := parseHeading(first)
+	if isGo && slices.ContainsFunc(log.Sources, hasNamedFrames) {
+		return parseRecords(h, log.Sources, faults)
+	}
+	if len(log.Sources) > 1 {
+		number, _ := firstLine(fromStart(log.Sources[1]))
+		return nil, fmt.Errorf("line %d %w", number, errSecondProfile)
+	}
+	if !isGo {
+		h.start = 0
+	}
+	var legacy strings.Builder
+	for _, line := range fromStart(log.Sources[0]) {
+		legacy.WriteString(line + "\n")
+	}
+	return nil, &LegacyError{strings.TrimLeft(legacy.String()[h.start:], blanks)}
+}
+
+// findStart finds the header of a goroutine, or the heading of a profile.
+func findStart(line string) (at int, ok bool) {
+	if h, ok := parseGoroutineHeader(line); ok {
+		return h.start, true
+	}
+	if h, ok := parseHeading(line); ok {
+		// Of a name with spaces, all but the last word may be the log's.
+		return h.start + strings.LastIndexByte(h.name, ' ') + 1, true
+	}
+	return 0, isLegacyHeading(strings.TrimLeft(line, blanks))
+}
+
+// isFrame knows the lines that give the offset or the address of a frame.
+func isFrame(line string) bool {
+	return strings.Contains(line, "+0x") || strings.Contains(line, "#\t0x")
+}
+
+// fromStart leaves out what stands above the first heading.
+func fromStart(text logtext.Text) logtext.Lines {
+	return func(yield func(int, string) bool) {
+		started := false
+		for number, line := range text.Lines {
+			if !started {
+				_, started = findStart(line)
+			}
+			if started && !yield(number, line) {
+				return
+			}
+		}
+	}
+}
+
+func firstLine(text logtext.Lines) (number int, line string) {
+	for number, line = range text {
+		break
+	}
+	return number, line
+}
+
+// isLegacyHeading reports whether line begins a profile of C++ or Java.
+func isLegacyHeading(line string) bool {
+	for _, start := range [...]string{"heap profile:", "--- contentionz ", "--- heapz ", "--- threadz ", "--- Thread "} {
+		if strings.HasPrefix(line, start) {
+			return true
+		}
+	}
+	return false
+}
