@@ -66,7 +66,9 @@ func (s *subject) whyIncomparable(sampleType int, scales []Scale) string {
 	case hasFunction(s.Profile, "testing.(*B).runN", "testing.(*B).RunParallel"):
 		return "a faster benchmark runs more often in the same time, and these profiles do not say how often, so they cannot tell whether a cost rose or fell. " +
 			`Take both with "hotpath record" to compare one operation. If both ran the same -benchtime Nx, compare them as measured`
-	case slices.Contains(scales, PerSecond) && math.Abs(s.after.seconds()/s.before.seconds()-1) > 0.05 && !(s.after.isWindow() && s.before.isWindow()):
+	case !slices.Contains(scales, PerSecond), s.after.isWindow() && s.before.isWindow():
+		return ""
+	case math.Abs(s.after.seconds()/s.before.seconds()-1) > 0.05:
 		return "the runs differ in length, and the profiles do not say whether that is from more work or from slower work. " +
 			"Compare them as measured if each is one whole job, and per second if each is a stretch of work that goes on"
 	}
