@@ -96,15 +96,15 @@ func (r *benchRequest) measure(ctx context.Context, env environment, packages []
 	working := bench.NewSuite("", r.target.bench.Pattern, packages...)
 	defer working.Close()
 	if r.base == "" {
-		return bench.Measure(ctx, working, r.options, env.console)
+		return bench.Measure(ctx, working, r.options, env.reporter)
 	}
 	working.Name = "the working tree"
-	base, err := working.At(ctx, r.base, env.console)
+	base, err := working.At(ctx, r.base, env.reporter)
 	if err != nil {
 		return nil, err
 	}
 	defer base.Close()
-	return bench.Compare(ctx, base, working, r.options, env.console)
+	return bench.Compare(ctx, base, working, r.options, env.reporter)
 }
 
 // checkOutputFile saves a minute of measuring that could not be kept.

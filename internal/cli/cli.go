@@ -11,7 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/cli/console"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 // Exit statuses. 1 is reserved for a gate that the user set.
@@ -29,8 +30,9 @@ func (s programStatus) Error() string { return fmt.Sprint("exit status ", int(s)
 type environment struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
-	console        *term.Console // on stderr
-	afterDashes    int           // how many of the arguments came after "--"
+	console        *console.Console // on stderr
+	reporter       *notice.Log      // the same, for jobs
+	afterDashes    int              // how many of the arguments came after "--"
 }
 
 // A command is one job of hotpath.
@@ -63,7 +65,8 @@ func findCommand(name string) (command, bool) {
 // Run carries out a command line, given without the program's name, and returns
 // the exit status.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	env := environment{stdin: stdin, stdout: stdout, stderr: stderr, console: term.NewConsole(stderr)}
+	env := environment{stdin: stdin, stdout: stdout, stderr: stderr, console: console.New(stderr)}
+	env.reporter = &notice.Log{Reporter: env.console}
 	if len(args) == 0 {
 		writeOverview(stderr)
 		return exitError
@@ -163,4 +166,20 @@ func (l *listFlag) Set(value string) error {
 		*l = append(*l, value)
 	}
 	return nil
+}
+
+func (env environment) warn(code, format string, args ...any) {
+	env.reporter.Warn(notice.Warningf(code, format, args...))
+}
+
+// present writes a result, and then prints its warnings. Those that were printed
+// on the way join them first, so that JSON has them all.
+func (env environment) present(warnings *notice.Warnings, write func() error) error {
+	unseen := *warnings
+	*warnings = slices.Concat(env.reporter.Warnings(), unseen)
+	err := write()
+	for _, warning := range unseen {
+		env.console.Warn(warning)
+	}
+	return err
 }

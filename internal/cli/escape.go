@@ -11,6 +11,7 @@ import (
 	"example.com/hotpath/internal/job/escape"
 	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/measure/capture"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 const escapeHelp = `Examples:
@@ -48,15 +49,12 @@ func (r *escapeRequest) run(env environment, args []string) error {
 	if err != nil {
 		return err
 	}
-	if r.target.json {
-		err = report.WriteJSON(env.stdout)
-	} else {
-		err = report.WriteText(env.stdout)
-	}
-	for _, warning := range report.Warnings {
-		env.console.Warn(warning.Message)
-	}
-	return err
+	return env.present(&report.Warnings, func() error {
+		if r.target.json {
+			return report.WriteJSON(env.stdout)
+		}
+		return report.WriteText(env.stdout)
+	})
 }
 
 func (r *escapeRequest) analyse(env environment, args []string) (*escape.Report, error) {
@@ -81,7 +79,7 @@ func (r *escapeRequest) analyse(env environment, args []string) (*escape.Report,
 }
 
 // measurement returns nil if there is nothing to rank by.
-func (r *escapeRequest) measurement(ctx context.Context, env environment, packages []gotool.Package) (_ *explain.Report, warnings []explain.Warning, _ error) {
+func (r *escapeRequest) measurement(ctx context.Context, env environment, packages []gotool.Package) (_ *explain.Report, warnings []notice.Warning, _ error) {
 	if r.profile != "" {
 		request := explainRequest{target: target{names: []string{r.profile}}}
 		for _, p := range packages {
@@ -97,7 +95,7 @@ func (r *escapeRequest) measurement(ctx context.Context, env environment, packag
 			return nil, nil, fmt.Errorf("-profile: %w", err)
 		}
 		if len(measured.Allocations) == 0 {
-			warnings = append(warnings, explain.Warning{Code: "no-allocations", Message: r.profile +
+			warnings = append(warnings, notice.Warning{Code: "no-allocations", Message: r.profile +
 				" has no allocations on the lines of this source; give a heap profile of the same version"})
 		}
 		return measured, warnings, nil
@@ -106,13 +104,13 @@ func (r *escapeRequest) measurement(ctx context.Context, env environment, packag
 		return nil, nil, nil
 	}
 	defer holdSignals()()
-	recorded, err := capture.RecordBenchmarks(ctx, packages, r.target.bench, env.console)
+	recorded, err := capture.RecordBenchmarks(ctx, packages, r.target.bench, env.reporter)
 	switch {
 	case errors.Is(err, capture.ErrNoBenchmarks):
 		return nil, nil, nil
 	case err != nil && ctx.Err() == nil && r.target.bench.Pattern == everyBenchmark:
 		reason, _, _ := strings.Cut(err.Error(), ";")
-		return nil, []explain.Warning{{Code: "not-measured", Message: reason + ", so the values are in the order of the source"}}, nil
+		return nil, []notice.Warning{{Code: "not-measured", Message: reason + ", so the values are in the order of the source"}}, nil
 	case err != nil:
 		return nil, nil, err
 	}

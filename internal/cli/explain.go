@@ -63,8 +63,7 @@ type explainRequest struct {
 	only   string
 	filter store.Filter
 
-	shown       []explain.Warning // while the profiles were read
-	benchmarked []string          // the packages, if their benchmarks have just run in the user's own module
+	benchmarked []string // the packages, if their benchmarks have just run in the user's own module
 }
 
 func (r *explainRequest) options() explain.Options {
@@ -90,17 +89,12 @@ func (r *explainRequest) run(env environment, args []string) error {
 	if r.benchmarked != nil {
 		report.Hint = fix.Hint(report, r.benchmarked)
 	}
-	if r.target.json {
-		whole := *report
-		whole.Warnings = slices.Concat(r.shown, report.Warnings)
-		err = whole.WriteJSON(env.stdout)
-	} else {
-		err = report.WriteText(env.stdout, max(0, r.inFull))
-	}
-	for _, warning := range report.Warnings {
-		env.console.Warn(warning.Message)
-	}
-	return err
+	return env.present(&report.Warnings, func() error {
+		if r.target.json {
+			return report.WriteJSON(env.stdout)
+		}
+		return report.WriteText(env.stdout, max(0, r.inFull))
+	})
 }
 
 func (r *explainRequest) explain(env environment) (*explain.Report, error) {
@@ -197,7 +191,6 @@ func (r *explainRequest) explainProfiles(ctx context.Context, env environment, n
 	defer env.console.Progress("reading the profiles")()
 	sources := pprof.Sources{Input: input.Options{Stdin: env.stdin, Seconds: time.Duration(r.target.seconds), Remote: r.target.remote}}
 	sources.Binaries, names = splitBinary(names)
-	sources.Warned = func(message string) { r.shown = append(r.shown, explain.Warning{Code: "input", Message: message}) }
 	if err := sources.Input.CheckServers(names); err != nil {
 		return nil, err
 	}
@@ -207,7 +200,7 @@ func (r *explainRequest) explainProfiles(ctx context.Context, env environment, n
 			name = afterCollection(name)
 		}
 		sources.Profiles = []string{name}
-		p, err := pprof.Load(ctx, sources, env.console)
+		p, err := pprof.Load(ctx, sources, env.reporter)
 		if err != nil {
 			return nil, err
 		}

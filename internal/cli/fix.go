@@ -76,15 +76,12 @@ func (r *fixRequest) run(env environment, args []string) error {
 	if r.write {
 		err = errors.Join(err, report.Write())
 	}
-	if r.target.json {
-		err = errors.Join(err, report.WriteJSON(env.stdout))
-	} else {
-		err = errors.Join(err, report.WriteText(env.stdout))
-	}
-	for _, warning := range report.Warnings {
-		env.console.Warn(warning.Message)
-	}
-	return err
+	return errors.Join(err, env.present(&report.Warnings, func() error {
+		if r.target.json {
+			return report.WriteJSON(env.stdout)
+		}
+		return report.WriteText(env.stdout)
+	}))
 }
 
 func (r *fixRequest) fix(env environment, args []string, options fix.Options) (*fix.Report, error) {
@@ -96,7 +93,7 @@ func (r *fixRequest) fix(env environment, args []string, options fix.Options) (*
 	if err != nil {
 		return nil, err
 	}
-	report, err := fix.Run(ctx, packages, options, env.console)
+	report, err := fix.Run(ctx, packages, options, env.reporter)
 	if errors.Is(err, capture.ErrNoBenchmarks) {
 		return nil, fmt.Errorf("%s has no benchmarks, so no gain could be proved; add one to a _test.go file:\n%s", strings.Join(r.target.names, " "), exampleBenchmark(packages))
 	}

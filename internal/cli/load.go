@@ -87,21 +87,19 @@ func (r *loadRequest) run(env environment, args []string) error {
 	ctx, stop := interruptible()
 	defer stop()
 	stopProgress := env.console.Progress("starting")
-	report, err := load.Run(ctx, r.plan, profiling, env.console)
+	report, err := load.Run(ctx, r.plan, profiling, env.reporter)
 	stopProgress()
 	if err != nil {
 		return err
 	}
 	// The figures are printed even if the recording cannot be kept.
 	saveErr := r.save(report.Recording)
-	if r.json {
-		err = report.WriteJSON(env.stdout)
-	} else {
-		err = report.WriteText(env.stdout, max(0, r.inFull))
-	}
-	for _, warning := range report.Warnings {
-		env.console.Warn(warning.Message)
-	}
+	err = env.present(&report.Warnings, func() error {
+		if r.json {
+			return report.WriteJSON(env.stdout)
+		}
+		return report.WriteText(env.stdout, max(0, r.inFull))
+	})
 	if report.Replies == 0 && report.Errors > 0 {
 		return errors.New("no request was answered: " + report.ErrorKinds[0].Message)
 	}

@@ -157,14 +157,12 @@ func (r *pprofRequest) run(env environment, args []string) error {
 	}
 	defer stop()
 	stopProgress := env.console.Progress("reading the profile")
-	var doubts []pprof.Doubt
-	r.sources.Doubted = func(w pprof.Doubt) { doubts = append(doubts, w) }
-	p, err := pprof.Load(ctx, r.sources, env.console)
+	p, err := pprof.Load(ctx, r.sources, env.reporter)
 	stopProgress()
 	if err != nil {
 		return err
 	}
-	explorer := &pprof.Explorer{Profile: p, Sources: r.sources, Doubts: doubts, Stdout: env.stdout, Console: env.console}
+	explorer := &pprof.Explorer{Profile: p, Sources: r.sources, Stdout: env.stdout, Reporter: env.reporter}
 	if format == nil {
 		stop() // the shell has its own use for Ctrl-C
 		return shell.Run(context.Background(), explorer, r.options, env.stdin, env.stderr)
@@ -183,7 +181,7 @@ func (r *pprofRequest) serve(env environment) error {
 		{"unit", o.Unit != query.Defaults().Unit}, {"tagshow", o.TagShow != ""}, {"taghide", o.TagHide != ""},
 	} {
 		if option.isSet {
-			env.console.Warn("-" + option.name + " has no effect with -http")
+			env.warn("flag", "-%s has no effect with -http", option.name)
 		}
 	}
 	view := viewRequest{sources: r.sources, start: workbench.Query{Options: o}, address: r.http, noBrowser: r.noBrowser}
@@ -239,7 +237,7 @@ func (r *pprofRequest) finishSources(env environment, args []string) error {
 	s.Binaries.BuildID, s.Base = r.buildID, slices.Concat(r.base, r.diffBase)
 	if last := len(s.Base) - 1; last > 0 {
 		s.Base = s.Base[last:]
-		env.console.Warn("as in go tool pprof, only the last base counts; to subtract several, merge them with -proto first")
+		env.warn("flag", "as in go tool pprof, only the last base counts; to subtract several, merge them with -proto first")
 	}
 	s.MarkBase, s.Normalize = len(r.diffBase) > 0, r.options.Normalize
 	all := slices.Concat(s.Profiles, s.Base)
@@ -253,7 +251,7 @@ func (r *pprofRequest) finishSources(env environment, args []string) error {
 	s.Input.Seconds, s.Input.Timeout = time.Duration(r.seconds)*time.Second, time.Duration(r.timeout)*time.Second
 	var err error
 	if s.Symbolize, err = symbol.ParseMode(r.symbolize); err != nil {
-		env.console.Warn(err.Error())
+		env.warn("flag", "%v", err)
 	}
 	return nil
 }
@@ -267,7 +265,7 @@ func (r *pprofRequest) chooseSampleType(env environment) {
 		if r.options.SampleIndex == "" {
 			r.options.SampleIndex = f.sampleType
 		} else {
-			env.console.Warn(fmt.Sprintf("-%s is ignored, as %s is already chosen", f.name, r.options.SampleIndex))
+			env.warn("flag", "-%s is ignored, as %s is already chosen", f.name, r.options.SampleIndex)
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/measure/capture"
+	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/remote"
 	"example.com/hotpath/internal/sys/term"
 )
@@ -73,13 +74,13 @@ func (r *recordRequest) run(env environment, args []string) error {
 	}
 	defer recorded.Close()
 	for _, warning := range recorded.Warnings {
-		env.console.Warn(warning.Message)
+		env.reporter.Warn(warning)
 	}
 	if err := recorded.Save(r.output); err != nil {
 		return err
 	}
 	if r.target.json {
-		err = r.writeJSON(env.stdout, recorded)
+		err = r.writeJSON(env.stdout, recorded, env.reporter.Warnings())
 	} else {
 		// Standard output is the program's, and may be on its way into a file.
 		env.console.Note(fmt.Sprintf("Recorded %s in %s. Next: hotpath explain %s", strings.Join(recorded.Files(), ", "), r.output, term.ShellWords(r.output)))
@@ -90,7 +91,7 @@ func (r *recordRequest) run(env environment, args []string) error {
 	return err
 }
 
-func (r *recordRequest) writeJSON(w io.Writer, recorded *recording.Recording) error {
+func (r *recordRequest) writeJSON(w io.Writer, recorded *recording.Recording, warnings notice.Warnings) error {
 	return term.WriteJSON(w, struct {
 		Version    int                   `json:"version"`
 		Path       string                `json:"path"`
@@ -98,9 +99,9 @@ func (r *recordRequest) writeJSON(w io.Writer, recorded *recording.Recording) er
 		Files      []string              `json:"files"`
 		ExitStatus int                   `json:"exit_status"`
 		Benchmarks []recording.Benchmark `json:"benchmarks"`
-		Warnings   []recording.Warning   `json:"warnings"`
+		Warnings   notice.Warnings       `json:"warnings"`
 	}{
 		1, r.output, recorded.Kind, recorded.Files(), recorded.ExitStatus,
-		append([]recording.Benchmark{}, recorded.Benchmarks...), append([]recording.Warning{}, recorded.Warnings...),
+		append([]recording.Benchmark{}, recorded.Benchmarks...), warnings,
 	})
 }

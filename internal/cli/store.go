@@ -7,8 +7,8 @@ import (
 
 	"example.com/hotpath/internal/data/store"
 	"example.com/hotpath/internal/job/watch"
+	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/remote"
-	"example.com/hotpath/internal/sys/term"
 )
 
 // storeFlags say where a watch keeps its snapshots, and what it keeps.
@@ -28,9 +28,10 @@ func (s *storeFlags) define(flags *flag.FlagSet) {
 	flags.Var(&s.dropLabels, "drop-label", "never store the profile labels with these `keys`; * is all but those of -keep-label")
 }
 
-func (s *storeFlags) open(ctx context.Context, targets []watch.Target, watching watch.Options, console *term.Console) (*store.Writer, error) {
+func (s *storeFlags) open(ctx context.Context, targets []watch.Target, watching watch.Options, reporter notice.Reporter) (*store.Writer, error) {
 	o := s.write
-	o.Every, o.Warn, o.TLS = watching.Every, console.Warn, storeTLS(watching.Remote, targets)
+	o.Warn = func(message string) { reporter.Warn(notice.Warning{Code: "store", Message: message}) }
+	o.Every, o.TLS = watching.Every, storeTLS(watching.Remote, targets)
 	o.KeepLabels, o.DropLabels = s.keepLabels.split(), s.dropLabels.split()
 	o.Instances = map[string][]string{}
 	for _, t := range targets {

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"example.com/hotpath/internal/job/watch"
+	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/remote"
 )
 
@@ -21,13 +22,13 @@ func TestAWatchThatCouldNotStoreIsAnError(t *testing.T) {
 	defer service.Close()
 	down := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) }))
 	defer down.Close()
-	watchInto := func(store string, flags ...string) (status int, target watch.Status, warnings []watch.Warning) {
+	watchInto := func(store string, flags ...string) (status int, target watch.Status, warnings []notice.Warning) {
 		var stdout, stderr strings.Builder
 		args := append([]string{"watch", "-json", "-every", "100ms", "-for", "2s", "-spool", t.TempDir(), "-store", store}, flags...)
 		status = Run(append(args, service.URL), nil, &stdout, &stderr)
 		var report struct {
 			Targets  []watch.Status
-			Warnings []watch.Warning
+			Warnings notice.Warnings
 		}
 		if err := json.Unmarshal([]byte(stdout.String()), &report); err != nil {
 			t.Fatal(err, stdout.String(), stderr.String())
@@ -43,7 +44,7 @@ func TestAWatchThatCouldNotStoreIsAnError(t *testing.T) {
 	if status != exitError || got.Saved != 0 || got.Spooled != 1 || got.Lost != got.Snapshots-1 {
 		t.Errorf("a server that is down gives status %d and %+v", status, got)
 	}
-	if !slices.ContainsFunc(warnings, func(w watch.Warning) bool { return w.Code == "spooled" }) {
+	if !slices.ContainsFunc(warnings, func(w notice.Warning) bool { return w.Code == "spooled" }) {
 		t.Errorf("the warnings are %v", warnings)
 	}
 }

@@ -91,7 +91,7 @@ func (t *target) listPackages(ctx context.Context, args []string) ([]gotool.Pack
 func (t *target) ensureBuildCache(ctx context.Context, env environment) (done func()) {
 	if !slices.ContainsFunc(t.names, input.IsURL) {
 		if remove := gotool.LendBuildCache(ctx); remove != nil {
-			env.console.Warn("go cannot write to its build cache, so everything is compiled afresh; set GOCACHE to a folder that can be written")
+			env.warn("no-build-cache", "go cannot write to its build cache, so everything is compiled afresh; set GOCACHE to a folder that can be written")
 			return remove
 		}
 	}
@@ -187,7 +187,7 @@ func (t *target) measureService(ctx context.Context, env environment) (*recordin
 	}
 	defer env.console.Progress("connecting")()
 	options := capture.ServiceOptions{Seconds: time.Duration(t.seconds), Trace: t.bench.Trace, Remote: t.remote, PID: t.pid, NoGC: t.noGC}
-	return capture.Service(ctx, t.names[0], options, env.console)
+	return capture.Service(ctx, t.names[0], options, env.reporter)
 }
 
 func (t *target) measurePackages(ctx context.Context, env environment) (*recording.Recording, error) {
@@ -208,12 +208,12 @@ func (t *target) measurePackages(ctx context.Context, env environment) (*recordi
 	}
 
 	if !t.main && len(t.programArgs) == 0 {
-		r, err := capture.RecordBenchmarks(ctx, packages, t.bench, env.console)
+		r, err := capture.RecordBenchmarks(ctx, packages, t.bench, env.reporter)
 		switch {
 		case err == nil:
 			r.Command = slices.Concat([]string{"go", "test", "-run=^$", "-bench=" + t.bench.Pattern}, t.benchtime(), t.buildFlags, t.names)
 			if t.seconds > 0 {
-				env.console.Warn("-seconds is for programs and services; -benchtime says how long a benchmark runs")
+				env.warn("flag", "-seconds is for programs and services; -benchtime says how long a benchmark runs")
 			}
 			return r, nil
 		case !errors.Is(err, capture.ErrNoBenchmarks):
@@ -251,7 +251,7 @@ func (t *target) measureProgram(ctx context.Context, env environment, packages [
 	if t.json {
 		options.Stdout = env.stderr
 	}
-	r, err := capture.Program(ctx, programs[0], options, env.console)
+	r, err := capture.Program(ctx, programs[0], options, env.reporter)
 	if err != nil {
 		return nil, err
 	}

@@ -62,7 +62,7 @@ func (r *timeRequest) run(env environment, commands []string) error {
 	ctx, stop := interruptible()
 	defer stop()
 	stopProgress := env.console.Progress("starting")
-	report, err := timing.Time(ctx, commands, r.options, env.console)
+	report, err := timing.Time(ctx, commands, r.options, env.reporter)
 	if stopProgress(); err != nil {
 		return err
 	}

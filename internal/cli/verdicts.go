@@ -61,10 +61,7 @@ func (v *verdictFlags) present(env environment, report *compare.Report) error {
 	case v.format == "csv":
 		write = report.WriteCSV
 	}
-	err := write(env.stdout)
-	for _, warning := range report.Warnings {
-		env.console.Warn(warning.Message)
-	}
+	err := env.present(&report.Warnings, func() error { return write(env.stdout) })
 	if err != nil || !v.isGate {
 		return err
 	}

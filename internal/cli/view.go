@@ -123,12 +123,12 @@ func (r *viewRequest) show(env environment) error {
 	}
 	go bench.Prepare(r.start) // while the browser starts
 	if !listener.IsLocal() {
-		env.console.Warn("anyone who can reach " + listener.Addr().String() + " can read the profile and its source")
+		env.warn("exposed", "anyone who can reach %s can read the profile and its source", listener.Addr())
 	}
 	env.console.Note("Serving web UI on " + listener.URL()) // pprof's words, which scripts look for
 	if !r.noBrowser {
 		if err := pprof.Browse(listener.URL()); err != nil {
-			env.console.Warn(err.Error())
+			env.warn("no-browser", "%v", err)
 		}
 	}
 	return (&web.Server{Workbench: bench, Options: r.options(), Start: r.start}).Serve(ctx, listener)
@@ -144,11 +144,11 @@ func (r *viewRequest) open(ctx context.Context, env environment) (*workbench.Wor
 		return nil, err
 	}
 	var base *workbench.Input
-	in, err := workbench.Load(ctx, r.sources, env.console)
+	in, err := workbench.Load(ctx, r.sources, env.reporter)
 	if err == nil && len(r.base) > 0 {
 		sources := r.sources
 		sources.Profiles, sources.Comment = r.base, ""
-		base, err = workbench.Load(ctx, sources, env.console)
+		base, err = workbench.Load(ctx, sources, env.reporter)
 	}
 	if err != nil {
 		return nil, err
@@ -161,7 +161,7 @@ func (r *viewRequest) open(ctx context.Context, env environment) (*workbench.Wor
 		return nil, err
 	}
 	for _, doubt := range bench.Doubts(r.start) {
-		env.console.Warn(doubt)
+		env.warn("input", "%s", doubt)
 	}
 	return bench, nil
 }

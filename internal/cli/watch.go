@@ -113,6 +113,7 @@ func (r *watchRequest) watch(env environment, targets []watch.Target) (report *w
 	if options.Own = r.own.split(); options.Every < shortest {
 		return nil, fmt.Errorf("-every must be at least %v", shortest)
 	}
+	options.Board = env.console.Board
 	if !r.json {
 		options.Ended = func(report *watch.Report) {
 			env.console.Aside(func() { _ = report.WriteText(env.stdout, max(0, r.inFull)) }) // the last report fails likewise
@@ -122,14 +123,14 @@ func (r *watchRequest) watch(env environment, targets []watch.Target) (report *w
 	defer stop()
 	if r.store.location == "" {
 		env.console.Note("No snapshot is kept; -store FOLDER keeps them.")
-		return watch.Run(ctx, targets, options, env.console)
+		return watch.Run(ctx, targets, options, env.reporter)
 	}
-	writer, err := r.store.open(ctx, targets, options, env.console)
+	writer, err := r.store.open(ctx, targets, options, env.reporter)
 	if err != nil {
 		return nil, err
 	}
 	options.Store = writer
-	report, err = watch.Run(ctx, targets, options, env.console)
+	report, err = watch.Run(ctx, targets, options, env.reporter)
 	err = errors.Join(err, writer.Close())
 	if report != nil {
 		err = errors.Join(err, report.CountStored(writer))

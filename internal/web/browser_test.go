@@ -1,7 +1,6 @@
 package web
 
 import (
-	"io"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -17,7 +16,7 @@ import (
 	"example.com/hotpath/internal/job/workbench"
 	"example.com/hotpath/internal/measure/capture"
 	"example.com/hotpath/internal/profile"
-	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 func TestPage(t *testing.T) {
@@ -221,7 +220,7 @@ func fileURL(t *testing.T, bench *workbench.Workbench) string {
 
 // record runs the benchmark of a real module.
 func record(t *testing.T) *workbench.Input {
-	module, console := t.TempDir(), term.NewConsole(io.Discard)
+	module, reporter := t.TempDir(), notice.Quiet()
 	for name, text := range map[string]string{
 		"go.mod":      "module example.com/pad\n\ngo 1.26\n",
 		"pad.go":      "package pad\n\n//go:noinline\nfunc Left(s string) string {\n\tfor len(s) < 200 {\n\t\ts = \" \" + s\n\t}\n\treturn s\n}\n",
@@ -230,12 +229,12 @@ func record(t *testing.T) *workbench.Input {
 		must(0, os.WriteFile(filepath.Join(module, name), []byte(text), 0o666))
 	}
 	options := capture.BenchOptions{Pattern: ".", Time: "50000x", EveryProfile: true}
-	r := must(capture.RecordBenchmarks(t.Context(), must(gotool.List(t.Context(), []string{module})), options, console))
+	r := must(capture.RecordBenchmarks(t.Context(), must(gotool.List(t.Context(), []string{module})), options, reporter))
 	defer r.Close()
 	r.KeepSource()
 	dir := filepath.Join(t.TempDir(), "run")
 	must(0, r.Save(dir))
-	return must(workbench.Load(t.Context(), pprof.Sources{Profiles: []string{dir}}, console))
+	return must(workbench.Load(t.Context(), pprof.Sources{Profiles: []string{dir}}, reporter))
 }
 
 func useRecording(t *testing.T, browser browser) {

@@ -2,7 +2,6 @@ package web
 
 import (
 	"fmt"
-	"io"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -20,7 +19,7 @@ import (
 	"example.com/hotpath/internal/measure/capture"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/profile/textprofile"
-	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 const (
@@ -49,7 +48,7 @@ func BenchmarkAll(b *testing.B) {
 // recordEdit records a module, edits it in place and records it again. Left and Valid are mended,
 // the latter in a file of another name. Keep only moves down, and Added is new.
 func recordEdit(t *testing.T) (after, before *workbench.Input) {
-	module, console := t.TempDir(), term.NewConsole(io.Discard)
+	module, reporter := t.TempDir(), notice.Quiet()
 	t.Chdir(module)
 	record := func(name string, files map[string]string) *workbench.Input {
 		for name, text := range files {
@@ -57,11 +56,11 @@ func recordEdit(t *testing.T) (after, before *workbench.Input) {
 			must(0, os.Chtimes(name, time.Time{}, time.Now().Add(-time.Minute)))
 		}
 		options := capture.BenchOptions{Pattern: ".", Time: "8000x"}
-		r := must(capture.RecordBenchmarks(t.Context(), must(gotool.List(t.Context(), []string{module})), options, console))
+		r := must(capture.RecordBenchmarks(t.Context(), must(gotool.List(t.Context(), []string{module})), options, reporter))
 		defer r.Close()
 		r.KeepSource()
 		must(0, r.Save(name))
-		return must(workbench.Load(t.Context(), pprof.Sources{Profiles: []string{name}}, console))
+		return must(workbench.Load(t.Context(), pprof.Sources{Profiles: []string{name}}, reporter))
 	}
 	before = record("before", map[string]string{
 		"go.mod": "module example.com/pad\n\ngo 1.26\n", "pad_test.go": padBenchmark,

@@ -2,7 +2,6 @@ package web
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,7 +13,7 @@ import (
 	"example.com/hotpath/internal/job/workbench"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/profile/symbol"
-	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 // mixed has two functions in one file, one of them with two lines, and an address that has no name.
@@ -98,7 +97,7 @@ var sum uint64
 		t.Fatalf("%v\n%s", err, output)
 	}
 	sources := pprof.Sources{Profiles: []string{filepath.Join(module, "cpu")}, Binaries: symbol.Search{Binary: filepath.Join(module, "binary")}}
-	in := must(workbench.Load(t.Context(), sources, term.NewConsole(io.Discard)))
+	in := must(workbench.Load(t.Context(), sources, notice.Quiet()))
 	b := chrome.open(t, serve(t, benchOf(t, in, nil), plainQuery())+"/#view=source&sel=example.com/m.mix&line=3")
 	b.await(`[...document.querySelectorAll(".assembly th")].map((th) => th.innerText).join() ===
 		[6, 7].map((line) => "inlined into example.com/m.BenchmarkMix at m_test.go:" + line).join()`)

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"io"
 	"slices"
 	"testing"
 	"time"
@@ -11,7 +10,7 @@ import (
 	"example.com/hotpath/internal/job/pprof"
 	"example.com/hotpath/internal/job/workbench"
 	"example.com/hotpath/internal/profile"
-	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 // heapAt is a service after so many minutes: steady holds most, grow gains 4 MB a minute, and churn keeps nothing.
@@ -39,7 +38,7 @@ func TestAStoreLeadsToWhatHoldsAndWhatGrows(t *testing.T) {
 		heap := map[recording.Type]*profile.Profile{recording.Heap: heapAt(int64(1 + i))}
 		must(0, w.Save(store.Snapshot{Target: store.Target{Service: "shop"}, Time: minute(i), Profiles: heap}))
 	}
-	bench, q := benchOf(t, must(workbench.Load(t.Context(), sources, term.NewConsole(io.Discard))), nil), plainQuery()
+	bench, q := benchOf(t, must(workbench.Load(t.Context(), sources, notice.Quiet())), nil), plainQuery()
 	findings := must(bench.Findings(q)).After.Findings
 	if !slices.ContainsFunc(findings, func(f workbench.Finding) bool {
 		return f.Short == "main.steady" && f.Leading().Type == "inuse_space" && f.Leading().Share > 0.65

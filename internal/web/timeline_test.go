@@ -2,7 +2,6 @@ package web
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,7 +16,7 @@ import (
 	"example.com/hotpath/internal/job/pprof"
 	"example.com/hotpath/internal/job/workbench"
 	"example.com/hotpath/internal/profile"
-	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 func minute(n int) time.Time { return time.Date(2026, 1, 31, 12, n, 0, 0, time.UTC) }
@@ -34,7 +33,7 @@ func shopStore(t *testing.T, filter store.Filter) *workbench.Workbench {
 			must(0, w.Save(store.Snapshot{Target: store.Target{Service: "shop"}, Time: minute(i), Profiles: map[recording.Type]*profile.Profile{recording.CPU: p}}))
 		}
 	}
-	return benchOf(t, must(workbench.Load(t.Context(), sources, term.NewConsole(io.Discard))), nil)
+	return benchOf(t, must(workbench.Load(t.Context(), sources, notice.Quiet())), nil)
 }
 
 func TestRangesStayWithinTheCommandLine(t *testing.T) {

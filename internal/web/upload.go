@@ -16,7 +16,7 @@ import (
 	"example.com/hotpath/internal/job/pprof"
 	"example.com/hotpath/internal/job/workbench"
 	"example.com/hotpath/internal/profile/limit"
-	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 const keptUploads = 4
@@ -82,7 +82,7 @@ func (s *Server) read(lifetime context.Context, r *http.Request) (*workbench.Wor
 		base = open.Input()
 	}
 	sources := pprof.Sources{Profiles: []string{"-"}, Input: input.Options{Stdin: r.Body}}
-	in, err := workbench.Load(r.Context(), sources, term.NewConsole(io.Discard))
+	in, err := workbench.Load(r.Context(), sources, notice.Quiet())
 	if past, ok := errors.AsType[*limit.Error](err); ok {
 		return nil, fmt.Errorf("%s: %w", name, past)
 	} else if err != nil {

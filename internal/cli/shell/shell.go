@@ -14,6 +14,7 @@ import (
 	"example.com/hotpath/internal/job/pprof"
 	"example.com/hotpath/internal/pprof/report"
 	"example.com/hotpath/internal/profile/query"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 type shell struct {
@@ -39,9 +40,9 @@ func Run(ctx context.Context, explorer *pprof.Explorer, options query.Options, s
 			return nil
 		}
 		if err := s.execute(ctx, strings.TrimSpace(line)); errors.Is(err, context.Canceled) {
-			s.Console.Note("interrupted")
+			s.Reporter.Note("interrupted")
 		} else if err != nil {
-			s.Console.Note(err.Error())
+			s.Reporter.Note(err.Error())
 		}
 	}
 }
@@ -51,11 +52,11 @@ func (s *shell) greet() {
 	unfiltered.SampleIndex, unfiltered.Mean = s.options.SampleIndex, s.options.Mean
 	unfiltered.Unit, unfiltered.DivideBy = s.options.Unit, s.options.DivideBy
 	if view, err := query.New(s.Profile, unfiltered); err != nil {
-		s.Console.Warn(err.Error())
+		s.Reporter.Warn(notice.Warningf("flag", "%v", err))
 	} else {
-		s.Console.Note(strings.Join(append(report.Describe(view), view.Warnings...), "\n"))
+		s.Reporter.Note(strings.Join(append(report.Describe(view), view.Warnings...), "\n"))
 	}
-	s.Console.Note(`Start with "top". "help" lists the commands, and "o" the options.`)
+	s.Reporter.Note(`Start with "top". "help" lists the commands, and "o" the options.`)
 }
 
 func (s *shell) execute(ctx context.Context, line string) error {
@@ -71,12 +72,12 @@ func (s *shell) execute(ctx context.Context, line string) error {
 	words := strings.Fields(line)
 	switch words[0] {
 	case "o", "options":
-		s.Console.Note(s.listOptions())
+		s.Reporter.Note(s.listOptions())
 		return nil
 	case "help":
 		text, err := s.help(strings.Join(words[1:], " "))
 		if err == nil {
-			s.Console.Note(text)
+			s.Reporter.Note(text)
 		}
 		return err
 	}

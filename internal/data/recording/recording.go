@@ -4,7 +4,6 @@ package recording
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 	"example.com/hotpath/internal/gocode/srcfile"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/profile/memory"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 // A Type is a kind of profile.
@@ -52,12 +52,6 @@ const (
 	Service    Kind = "service"
 )
 
-// A Warning says why a recording should not be trusted, or is less than it could be.
-type Warning struct {
-	Code    string `json:"code"`
-	Message string `json:"message"`
-}
-
 // A Recording is the profiles of a target, and what it takes to read them later.
 // One that was just captured has temporary files, so Close it.
 type Recording struct {
@@ -80,7 +74,7 @@ type Recording struct {
 	Averaged bool `json:"-"`
 	// Sources has the checksum of each source file, by its name in the profiles.
 	Sources  map[string]string `json:"sources,omitempty"`
-	Warnings []Warning         `json:"warnings,omitempty"` // found while capturing
+	Warnings notice.Warnings   `json:"warnings,omitempty"` // found while capturing
 
 	Profiles  map[Type]*profile.Profile `json:"-"`
 	BenchText []byte                    `json:"-"` // in Go's benchmark format
@@ -102,7 +96,7 @@ type Package struct {
 
 // Warn adds a warning.
 func (r *Recording) Warn(code, format string, args ...any) {
-	r.Warnings = append(r.Warnings, Warning{code, fmt.Sprintf(format, args...)})
+	r.Warnings.Add(code, format, args...)
 }
 
 // Scratch returns the absolute path of a temporary folder that lasts until Close.

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 // notices is what a writer has to say. A watch may last for months, so it keeps only the latest
@@ -15,11 +15,11 @@ type notices struct {
 	print func(string)
 
 	mutex sync.Mutex
-	list  []notice
+	list  []entry
 }
 
-type notice struct {
-	recording.Warning
+type entry struct {
+	notice.Warning
 	subject   string
 	printed   string
 	printedAt time.Time
@@ -28,17 +28,17 @@ type notice struct {
 func (n *notices) add(code, subject, format string, args ...any) {
 	n.mutex.Lock()
 	defer n.mutex.Unlock()
-	i := slices.IndexFunc(n.list, func(old notice) bool { return old.Code == code && old.subject == subject })
+	i := slices.IndexFunc(n.list, func(old entry) bool { return old.Code == code && old.subject == subject })
 	if i < 0 {
-		i, n.list = len(n.list), append(n.list, notice{subject: subject})
+		i, n.list = len(n.list), append(n.list, entry{subject: subject})
 	}
-	n.list[i].Warning = recording.Warning{Code: code, Message: fmt.Sprintf(format, args...)}
+	n.list[i].Warning = notice.Warning{Code: code, Message: fmt.Sprintf(format, args...)}
 	if time.Since(n.list[i].printedAt) > time.Hour {
 		n.printIfNew(&n.list[i])
 	}
 }
 
-func (n *notices) printIfNew(latest *notice) {
+func (n *notices) printIfNew(latest *entry) {
 	if latest.printed != latest.Message {
 		latest.printed, latest.printedAt = latest.Message, time.Now()
 		n.print(latest.Message)
@@ -54,7 +54,7 @@ func (n *notices) flush() {
 	}
 }
 
-func (n *notices) all() (warnings []recording.Warning) {
+func (n *notices) all() (warnings []notice.Warning) {
 	n.mutex.Lock()
 	defer n.mutex.Unlock()
 	for _, latest := range n.list {

@@ -13,6 +13,7 @@ import (
 	"example.com/hotpath/internal/data/store/snapshot"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/profile/memory"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 // ErrNoSnapshots is in the error for a filter that chooses nothing.
@@ -25,7 +26,7 @@ func (s *Store) Read(ctx context.Context, f Filter, only recording.Type) (*recor
 }
 
 // ReadFirst is Read for one profile. With "", that is the first that there is of CPU, heap and goroutines.
-func (s *Store) ReadFirst(ctx context.Context, f Filter, only recording.Type) (*profile.Profile, []recording.Warning, error) {
+func (s *Store) ReadFirst(ctx context.Context, f Filter, only recording.Type) (*profile.Profile, []notice.Warning, error) {
 	r, err := s.read(ctx, f, only, 1)
 	if err != nil {
 		return nil, nil, err

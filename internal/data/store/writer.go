@@ -13,6 +13,7 @@ import (
 	"example.com/hotpath/internal/data/store/snapshot"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/profile/memory"
+	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/remote"
 )
 
@@ -135,4 +136,4 @@ func (w *Writer) Close() error {
 func (w *Writer) Tally(target Target) Tally { return w.ledger.tally(target) }
 
 // Warnings says what was deleted, left out or held up so far.
-func (w *Writer) Warnings() []recording.Warning { return w.notices.all() }
+func (w *Writer) Warnings() []notice.Warning { return w.notices.all() }

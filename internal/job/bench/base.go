@@ -7,12 +7,12 @@ import (
 
 	"example.com/hotpath/internal/gocode/git"
 	"example.com/hotpath/internal/gocode/gotool"
-	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 // At returns the suite as it was at a git revision. Close it.
-func (s *Suite) At(ctx context.Context, rev string, console *term.Console) (*Suite, error) {
-	console.Doing("copying " + rev)
+func (s *Suite) At(ctx context.Context, rev string, reporter notice.Reporter) (*Suite, error) {
+	reporter.Doing("copying " + rev)
 	tree, err := git.Export(ctx, s.packages[0].Dir, rev)
 	if err != nil {
 		return nil, err
@@ -22,7 +22,7 @@ func (s *Suite) At(ctx context.Context, rev string, console *term.Console) (*Sui
 		base.Name = fmt.Sprintf("%s (%s)", rev, short)
 	}
 	for _, submodule := range tree.Lacking {
-		console.Warn(fmt.Sprintf("%s lacks its submodule %s; if the benchmarks need that, fetch it with git submodule update --init", rev, submodule))
+		reporter.Warn(notice.Warningf("no-submodule", "%s lacks its submodule %s; if the benchmarks need that, fetch it with git submodule update --init", rev, submodule))
 	}
 	for _, p := range s.packages {
 		if len(p.TestGoFiles)+len(p.XTestGoFiles) == 0 && len(s.packages) > 1 {

@@ -19,7 +19,7 @@ import (
 	"example.com/hotpath/internal/measure/capture"
 	"example.com/hotpath/internal/measure/compare"
 	"example.com/hotpath/internal/measure/stats"
-	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 // Options say how long to go on, and for what.
@@ -45,20 +45,20 @@ type Result struct {
 }
 
 // Measure runs the benchmarks until their intervals are tight.
-func Measure(ctx context.Context, s *Suite, options Options, console *term.Console) (*Result, error) {
-	return Compare(ctx, nil, s, options, console)
+func Measure(ctx context.Context, s *Suite, options Options, reporter notice.Reporter) (*Result, error) {
+	return Compare(ctx, nil, s, options, reporter)
 }
 
 // Compare judges the benchmarks of after against those of before. If neither has
 // any, the error is capture.ErrNoBenchmarks.
-func Compare(ctx context.Context, before, after *Suite, options Options, console *term.Console) (*Result, error) {
-	m := &measurement{Options: options, old: before, new: after, console: console}
+func Compare(ctx context.Context, before, after *Suite, options Options, reporter notice.Reporter) (*Result, error) {
+	m := &measurement{Options: options, old: before, new: after, reporter: reporter}
 	if before != nil {
 		m.Old = cmp.Or(before.Name, "before")
 	}
 	m.New = after.Name
 	suites := slices.Compact(slices.DeleteFunc([]*Suite{after, before}, func(s *Suite) bool { return s == nil }))
-	if err := inParallel(suites, func(s *Suite) error { return s.build(ctx, console) }); err != nil {
+	if err := inParallel(suites, func(s *Suite) error { return s.build(ctx, reporter) }); err != nil {
 		return nil, err
 	}
 	if m.Patience.Limit == 0 {
@@ -96,7 +96,7 @@ type measurement struct {
 	Options
 	Result
 	old, new   *Suite
-	console    *term.Console
+	reporter   notice.Reporter
 	benchmarks []*benchmark
 	deadline   time.Time
 	layouts    int // how many there are, and how long they took
@@ -111,7 +111,7 @@ func (m *measurement) findBenchmarks(ctx context.Context) error {
 			continue
 		}
 		for _, p := range s.programs {
-			m.console.Doing("trying the benchmarks of " + p.ImportPath)
+			m.reporter.Doing("trying the benchmarks of " + p.ImportPath)
 			if err := p.discover(ctx); err != nil {
 				return err
 			}

@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -12,7 +11,7 @@ import (
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/measure/capture"
 	"example.com/hotpath/internal/measure/compare"
-	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 const slowSum = `package p
@@ -60,7 +59,7 @@ func TestEditsAgainstOneSuite(t *testing.T) {
 	against := func(source string) (*Result, error) {
 		after := NewSuite("after", ".", p.Edited(gotool.Edits{filepath.Join(p.Dir, "p.go"): []byte(source)}))
 		defer after.Close()
-		return Compare(t.Context(), before, after, Options{Budget: 5 * time.Minute, Quick: true}, term.NewConsole(io.Discard))
+		return Compare(t.Context(), before, after, Options{Budget: 5 * time.Minute, Quick: true}, notice.Quiet())
 	}
 
 	result, err := against(strings.Replace(slowSum, "Kept = make([]int, n)", "", 1))

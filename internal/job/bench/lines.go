@@ -36,7 +36,7 @@ func (m *measurement) findLines(ctx context.Context) {
 	}
 	changed := slices.Concat(largestFirst(losses), largestFirst(gains))
 	for _, b := range changed[:min(len(changed), mostBenchmarks)] {
-		m.console.Doing("profiling both sides of " + b.name)
+		m.reporter.Doing("profiling both sides of " + b.name)
 		lines, err := b.responsibleLines(ctx)
 		if m.Lines = append(m.Lines, lines...); err != nil {
 			m.Warn("no-lines", "the lines responsible in %s are not known: %v", b.name, err)

@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,7 +9,7 @@ import (
 
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/measure/capture"
-	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 const hangingTest = `package p
@@ -81,7 +80,7 @@ func TestOnlyWhatDoesNotFinishIsEnded(t *testing.T) {
 			suite := NewSuite("", pattern, packages...)
 			defer suite.Close()
 			options := Options{Budget: time.Millisecond, Patience: capture.Patience{Limit: 3 * time.Second}}
-			_, err := Measure(t.Context(), suite, options, term.NewConsole(io.Discard))
+			_, err := Measure(t.Context(), suite, options, notice.Quiet())
 			if (err == nil) != (want == "") || err != nil && !strings.HasPrefix(err.Error(), want) {
 				t.Errorf("the error is %v, want %q", err, want)
 			}

@@ -24,7 +24,7 @@ func (m *measurement) runBlocks(ctx context.Context) error {
 			if block > 0 && time.Now().After(m.deadline) {
 				return nil
 			}
-			m.console.Doing(fmt.Sprintf("block %d of %s; %d of %d benchmarks are settled", block+1, b.name, len(m.benchmarks)-len(open), len(m.benchmarks)))
+			m.reporter.Doing(fmt.Sprintf("block %d of %s; %d of %d benchmarks are settled", block+1, b.name, len(m.benchmarks)-len(open), len(m.benchmarks)))
 			start := time.Now()
 			err := b.prepare(ctx, layout)
 			if block > 0 {

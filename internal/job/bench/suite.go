@@ -15,8 +15,8 @@ import (
 	"example.com/hotpath/internal/gocode/git"
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/measure/capture"
+	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/proc"
-	"example.com/hotpath/internal/sys/term"
 )
 
 // A Suite is the benchmarks of one version of some packages. It builds on first
@@ -48,7 +48,7 @@ func (s *Suite) Close() {
 	}
 }
 
-func (s *Suite) build(ctx context.Context, console *term.Console) (err error) {
+func (s *Suite) build(ctx context.Context, reporter notice.Reporter) (err error) {
 	if s.programs != nil {
 		return nil
 	}
@@ -61,7 +61,7 @@ func (s *Suite) build(ctx context.Context, console *term.Console) (err error) {
 		if !capture.MayHaveBenchmarks(pkg) {
 			continue
 		}
-		console.Doing("building " + pkg.ImportPath)
+		reporter.Doing("building " + pkg.ImportPath)
 		p := &program{Package: pkg, suite: s, folder: filepath.Join(s.scratch, strconv.Itoa(i)), paces: map[string]pace{}}
 		if err := p.build(ctx); err != nil {
 			return s.blame(err)

@@ -14,13 +14,14 @@ import (
 	"example.com/hotpath/internal/gocode/facts"
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/job/explain"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 // A Report lists the lines that put values on the heap.
 type Report struct {
-	Measured bool              `json:"measured"` // if not, the findings are in the order of the source
-	Findings []Finding         `json:"findings"`
-	Warnings []explain.Warning `json:"warnings"`
+	Measured bool            `json:"measured"` // if not, the findings are in the order of the source
+	Findings []Finding       `json:"findings"`
+	Warnings notice.Warnings `json:"warnings"`
 }
 
 // A Finding is a line. A heap profile does not tell its values apart.
@@ -49,7 +50,7 @@ func (v Value) String() string {
 // Analyse compiles the packages. measured may be nil. With all, the values that
 // stay on the stack are listed too.
 func Analyse(ctx context.Context, packages []gotool.Package, measured *explain.Report, all bool) (*Report, error) {
-	r := &Report{Measured: measured != nil, Findings: []Finding{}, Warnings: []explain.Warning{}}
+	r := &Report{Measured: measured != nil, Findings: []Finding{}, Warnings: []notice.Warning{}}
 	costs := map[gotool.Place]explain.Allocation{}
 	if measured != nil {
 		for _, a := range measured.Allocations {
@@ -82,7 +83,7 @@ func (r *Report) leaveOut(broken []error) error {
 		if !errors.As(err, new(*gotool.TooNewError)) {
 			return err
 		}
-		r.Warnings = append(r.Warnings, explain.Warning{Code: "no-types", Message: "a package is left out, as " + err.Error()})
+		r.Warnings = append(r.Warnings, notice.Warning{Code: "no-types", Message: "a package is left out, as " + err.Error()})
 	}
 	return nil
 }
@@ -96,7 +97,7 @@ func (r *Report) addFile(program *facts.Program, file *facts.File, costs map[got
 	for _, decl := range file.Syntax.Decls {
 		start := positions.Position(decl.Pos())
 		if function, ok := decl.(*ast.FuncDecl); ok && isGeneric(program, function) && program.Notes(start.Filename, start.Line) == nil {
-			r.Warnings = append(r.Warnings, explain.Warning{Code: "not-instantiated", Message: fmt.Sprintf(
+			r.Warnings = append(r.Warnings, notice.Warning{Code: "not-instantiated", Message: fmt.Sprintf(
 				"%s is generic, and is compiled only where it is used; call it from a test to see what escapes", function.Name.Name)})
 		}
 		for written := positions.PositionFor(decl.Pos(), false).Line; written <= positions.PositionFor(decl.End(), false).Line; written++ {

@@ -1,7 +1,6 @@
 package explain_test
 
 import (
-	"io"
 	"os"
 	"path"
 	"regexp"
@@ -13,7 +12,7 @@ import (
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/measure/capture"
-	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 func measure(t *testing.T, dir, pattern, benchtime string) *explain.Report {
@@ -22,7 +21,7 @@ func measure(t *testing.T, dir, pattern, benchtime string) *explain.Report {
 	if err != nil {
 		t.Fatal(err)
 	}
-	recorded, err := capture.RecordBenchmarks(t.Context(), packages, capture.BenchOptions{Pattern: pattern, Time: benchtime}, term.NewConsole(io.Discard))
+	recorded, err := capture.RecordBenchmarks(t.Context(), packages, capture.BenchOptions{Pattern: pattern, Time: benchtime}, notice.Quiet())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,7 +1,6 @@
 package explain_test
 
 import (
-	"io"
 	"math"
 	"os"
 	"strings"
@@ -12,7 +11,7 @@ import (
 	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/measure/capture"
 	"example.com/hotpath/internal/profile"
-	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 // Each benchmark is explained as it was recorded, and from its heap profile alone.
@@ -22,7 +21,7 @@ func TestBytesGoToThePartOfTheLineThatAllocatesThem(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	recorded, err := capture.RecordBenchmarks(t.Context(), packages, capture.BenchOptions{Pattern: "Line", Time: "300x"}, term.NewConsole(io.Discard))
+	recorded, err := capture.RecordBenchmarks(t.Context(), packages, capture.BenchOptions{Pattern: "Line", Time: "300x"}, notice.Quiet())
 	if err != nil {
 		t.Fatal(err)
 	}

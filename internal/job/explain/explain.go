@@ -144,5 +144,5 @@ func (a *analysis) report(ctx context.Context) (*Report, error) {
 }
 
 func (a *analysis) warn(code, format string, args ...any) {
-	a.Warnings = append(a.Warnings, Warning{Code: code, Message: fmt.Sprintf(format, args...)})
+	a.Warnings.Add(code, format, args...)
 }

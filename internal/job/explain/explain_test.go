@@ -14,6 +14,7 @@ import (
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/gocode/funcname"
 	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 // stacks makes a profile of lines such as "40 main.main:3 fmt.Sprintf": a count,
@@ -67,7 +68,7 @@ func expect(t *testing.T, report *Report, want ...string) {
 }
 
 func warned(report *Report, code string) bool {
-	return slices.ContainsFunc(report.Warnings, func(w Warning) bool { return w.Code == code })
+	return slices.ContainsFunc(report.Warnings, func(w notice.Warning) bool { return w.Code == code })
 }
 
 func TestCauses(t *testing.T) {

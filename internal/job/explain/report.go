@@ -2,21 +2,21 @@ package explain
 
 import (
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/gocode/facts"
 	"example.com/hotpath/internal/gocode/srcfile"
 	"example.com/hotpath/internal/profile/memory"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 // A Report is the explanation of a target.
 type Report struct {
-	Own        []string    `json:"own"` // what was taken for the user's code
-	Benchmarks []Benchmark `json:"benchmarks"`
-	Summary    Summary     `json:"summary"`
-	Changes    []Change    `json:"changes,omitempty"` // if the profile is a difference
-	Remarks    []Remark    `json:"remarks"`
-	Findings   []Finding   `json:"findings"` // the costliest first
-	Warnings   []Warning   `json:"warnings"`
+	Own        []string        `json:"own"` // what was taken for the user's code
+	Benchmarks []Benchmark     `json:"benchmarks"`
+	Summary    Summary         `json:"summary"`
+	Changes    []Change        `json:"changes,omitempty"` // if the profile is a difference
+	Remarks    []Remark        `json:"remarks"`
+	Findings   []Finding       `json:"findings"` // the costliest first
+	Warnings   notice.Warnings `json:"warnings"`
 	// Memory is known only of a service.
 	Memory       *memory.Breakdown `json:"memory,omitempty"`
 	MemoryIsMean bool              `json:"memory_is_mean,omitempty"` // over a range of a store
@@ -130,6 +130,3 @@ type Share struct {
 	AllocObjects float64 `json:"alloc_objects"`
 	Wait         float64 `json:"wait"`
 }
-
-// A Warning says why the report should not be trusted, or is less than it could be.
-type Warning = recording.Warning

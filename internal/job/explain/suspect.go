@@ -6,6 +6,7 @@ import (
 
 	"example.com/hotpath/internal/gocode/srcfile"
 	"example.com/hotpath/internal/pprof/report"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 // A Suspect is a line that another job has measured and put into words.
@@ -21,7 +22,7 @@ type Suspect struct {
 }
 
 // Accuse makes a finding of each suspect, in order, with its statement from the source.
-func Accuse(suspects []Suspect) ([]Finding, []Warning) {
+func Accuse(suspects []Suspect) ([]Finding, []notice.Warning) {
 	a := &analysis{finder: srcfile.NewFinder(srcfile.Options{Reach: srcfile.Nearby}), drifted: map[string]string{}}
 	for _, s := range suspects {
 		node := report.Node{Line: int64(s.Line)}

@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 // checkTrust warns of whatever makes the report less than it seems.
 func (a *analysis) checkTrust(tallies map[*site]*tally) {
 	a.checkSamples()
-	if !slices.ContainsFunc(a.Warnings, func(w Warning) bool { return w.Code == "few-samples" || w.Code == "no-names" }) {
+	if !slices.ContainsFunc(a.Warnings, func(w notice.Warning) bool { return w.Code == "few-samples" || w.Code == "no-names" }) {
 		a.checkCoverage(tallies)
 	}
 	a.checkSources()

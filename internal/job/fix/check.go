@@ -29,7 +29,7 @@ func newChecker(ctx context.Context, packages []gotool.Package, s *session) (*ch
 	const firstLimit, slack = 10 * time.Minute, 10
 	start := time.Now()
 	for _, selection := range gotool.Selections(packages) {
-		s.console.Doing("testing " + strings.Join(selection.Patterns, " "))
+		s.reporter.Doing("testing " + strings.Join(selection.Patterns, " "))
 		outcome, err := selection.Test(ctx, false, firstLimit)
 		if err != nil {
 			return nil, err
@@ -67,7 +67,7 @@ func (c *checker) objectionElsewhere(ctx context.Context, edits gotool.Edits, ch
 		return "", err
 	}
 	for _, target := range targets {
-		c.console.Doing("checking the types for " + target.String())
+		c.reporter.Doing("checking the types for " + target.String())
 		now, before, err := c.run(target.String(), plain, edits, func(s gotool.Selection) (gotool.Outcome, error) { return s.TypeCheck(ctx, target) })
 		if err != nil {
 			return "", err
@@ -127,7 +127,7 @@ func (c *checker) objectionIn(ctx context.Context, plain gotool.Selection, edits
 	case !shares:
 		return "", nil
 	}
-	c.console.Doing("testing under the race detector")
+	c.reporter.Doing("testing under the race detector")
 	now, before, err = c.run("race", plain, edits, func(s gotool.Selection) (gotool.Outcome, error) { return s.Test(ctx, true, 5*c.testLimit) })
 	if err != nil || !now.Passed && before.Passed {
 		return "a test failed under the race detector: " + firstComplaint(now.Output), err

@@ -19,7 +19,7 @@ import (
 	"example.com/hotpath/internal/job/bench"
 	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/measure/capture"
-	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 // Options says what to measure, and for how long.
@@ -33,7 +33,7 @@ type Options struct {
 type session struct {
 	Options
 	Report
-	console  *term.Console
+	reporter notice.Reporter
 	packages []gotool.Package
 	deadline time.Time
 	scope    scope
@@ -54,9 +54,9 @@ type attempt struct {
 
 // Run fixes what it can in the packages, and in the user's packages that they use.
 // If they have no benchmarks, the error is capture.ErrNoBenchmarks.
-func Run(ctx context.Context, packages []gotool.Package, options Options, console *term.Console) (*Report, error) {
-	s := &session{Options: options, console: console, packages: packages, deadline: time.Now().Add(options.Budget), tried: map[attemptKey]attempt{}}
-	s.Report = Report{Changes: []Change{}, Benchmarks: []Gain{}, Warnings: []explain.Warning{}, Speedup: 1, originals: gotool.Edits{}}
+func Run(ctx context.Context, packages []gotool.Package, options Options, reporter notice.Reporter) (*Report, error) {
+	s := &session{Options: options, reporter: reporter, packages: packages, deadline: time.Now().Add(options.Budget), tried: map[attemptKey]attempt{}}
+	s.Report = Report{Changes: []Change{}, Benchmarks: []Gain{}, Warnings: []notice.Warning{}, Speedup: 1, originals: gotool.Edits{}}
 	s.original = bench.NewSuite("before", options.Bench.Pattern, packages...)
 	s.best = s.original
 	defer func() {
@@ -101,9 +101,7 @@ func (s *session) isOutOfTime() bool {
 }
 
 func (s *session) warn(code, format string, args ...any) {
-	if w := (explain.Warning{Code: code, Message: fmt.Sprintf(format, args...)}); !slices.Contains(s.Warnings, w) {
-		s.Warnings = append(s.Warnings, w)
-	}
+	s.Warnings.Add(code, format, args...)
 }
 
 func (s *session) with(edits gotool.Edits) (packages []gotool.Package) {
@@ -117,12 +115,12 @@ func (s *session) with(edits gotool.Edits) (packages []gotool.Package) {
 func (s *session) profile(ctx context.Context) (*explain.Report, error) {
 	options := s.Bench
 	options.Brief, options.Budget = true, s.Budget
-	recorded, err := capture.RecordBenchmarks(ctx, s.with(s.edits), options, s.console)
+	recorded, err := capture.RecordBenchmarks(ctx, s.with(s.edits), options, s.reporter)
 	if err != nil {
 		return nil, err
 	}
 	defer recorded.Close()
-	s.console.Doing("reading the source")
+	s.reporter.Doing("reading the source")
 	explained, err := explain.Recording(ctx, recorded, explain.Options{BuildFlags: s.packages[0].Selection().Flags, Edits: s.edits, Patient: true})
 	if err != nil {
 		return nil, err
@@ -194,7 +192,7 @@ func (s *session) try(ctx context.Context, program *facts.Program, f explain.Fin
 		}
 	}
 
-	s.console.Doing(fmt.Sprintf("checking %s at %s:%d", f.Rule, c.File, c.Line))
+	s.reporter.Doing(fmt.Sprintf("checking %s at %s:%d", f.Rule, c.File, c.Line))
 	if c.Reason, err = s.checker.objection(ctx, edits, rewritten); err != nil || c.Reason != "" {
 		return c, nil, err
 	}

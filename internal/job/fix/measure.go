@@ -89,7 +89,7 @@ func (gains Gains) sentence() string {
 func (s *session) compareWithin(ctx context.Context, before, after *bench.Suite, quick bool) ([]compare.Row, error) {
 	const least = 5 * time.Second
 	budget := max(least, min(s.Budget/12, time.Until(s.deadline)))
-	result, err := bench.Compare(ctx, before, after, bench.Options{Budget: budget, Quick: quick, Patience: capture.WithinBudget(s.Budget)}, s.console)
+	result, err := bench.Compare(ctx, before, after, bench.Options{Budget: budget, Quick: quick, Patience: capture.WithinBudget(s.Budget)}, s.reporter)
 	if err != nil {
 		return nil, err
 	}
@@ -129,7 +129,7 @@ func (s *session) total(ctx context.Context) error {
 	case 1:
 		s.Benchmarks = applied[0].Gains
 	default:
-		s.console.Doing("measuring all the changes together")
+		s.reporter.Doing("measuring all the changes together")
 		rows, err := s.compareWithin(ctx, s.original, s.best, false)
 		if err != nil {
 			return err

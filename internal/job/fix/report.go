@@ -12,18 +12,19 @@ import (
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/sys/atomicfile"
+	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/term"
 )
 
 // A Report is the outcome of the loop.
 type Report struct {
-	Changes    []Change          `json:"changes"`    // in the order in which they were tried
-	Speedup    float64           `json:"speedup"`    // of all that is applied: the geometric mean over the benchmarks
-	Benchmarks Gains             `json:"benchmarks"` // likewise, for each
-	Patch      string            `json:"patch"`
-	PatchDir   string            `json:"patch_dir"` // where it applies
-	Written    bool              `json:"written"`
-	Warnings   []explain.Warning `json:"warnings"`
+	Changes    []Change        `json:"changes"`    // in the order in which they were tried
+	Speedup    float64         `json:"speedup"`    // of all that is applied: the geometric mean over the benchmarks
+	Benchmarks Gains           `json:"benchmarks"` // likewise, for each
+	Patch      string          `json:"patch"`
+	PatchDir   string          `json:"patch_dir"` // where it applies
+	Written    bool            `json:"written"`
+	Warnings   notice.Warnings `json:"warnings"`
 
 	Left []string `json:"-"` // the costs that remain and have no rewrite
 

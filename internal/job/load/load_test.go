@@ -21,8 +21,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/hotpath/internal/job/explain"
-	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 func planFor(t *testing.T, urls ...string) Plan {
@@ -40,7 +39,7 @@ func planFor(t *testing.T, urls ...string) Plan {
 
 func mustRun(ctx context.Context, t *testing.T, p Plan) *Report {
 	t.Helper()
-	r, err := Run(ctx, p, nil, term.NewConsole(io.Discard))
+	r, err := Run(ctx, p, nil, notice.Quiet())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -48,7 +47,7 @@ func mustRun(ctx context.Context, t *testing.T, p Plan) *Report {
 }
 
 func warns(r *Report, code string) bool {
-	return slices.ContainsFunc(r.Warnings, func(w explain.Warning) bool { return w.Code == code })
+	return slices.ContainsFunc(r.Warnings, func(w notice.Warning) bool { return w.Code == code })
 }
 
 func serve(t *testing.T, handler http.HandlerFunc) string {
@@ -365,7 +364,7 @@ func TestABadPlanSendsNothing(t *testing.T) {
 	} {
 		p := planFor(t, address)
 		change(&p)
-		if _, err := Run(t.Context(), p, &Profiling{}, term.NewConsole(io.Discard)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Run(t.Context(), p, &Profiling{}, notice.Quiet()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("the error is %v, and lacks %q", err, want)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 // profiles serves those of this process, which has one CPU profiler: its tests cannot be parallel.
@@ -25,7 +25,7 @@ func profiles(w http.ResponseWriter, r *http.Request) {
 
 func runProfiled(ctx context.Context, t *testing.T, p Plan, profiling Profiling) *Report {
 	t.Helper()
-	r, err := Run(ctx, p, &profiling, term.NewConsole(io.Discard))
+	r, err := Run(ctx, p, &profiling, notice.Quiet())
 	if err != nil {
 		t.Fatal(err)
 	}

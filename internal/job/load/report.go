@@ -13,6 +13,7 @@ import (
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/measure/capture"
+	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/term"
 )
 
@@ -38,7 +39,7 @@ type Report struct {
 	Server *Server `json:"server,omitempty"`
 
 	Findings []explain.Finding `json:"findings"`
-	Warnings []explain.Warning `json:"warnings"`
+	Warnings notice.Warnings   `json:"warnings"`
 
 	Recording   *recording.Recording `json:"-"` // nil unless the server was profiled
 	explanation *explain.Report
@@ -77,7 +78,7 @@ func (r *Report) WriteJSON(w io.Writer) error {
 }
 
 func (r *Report) warn(code, format string, args ...any) {
-	r.Warnings = append(r.Warnings, explain.Warning{Code: code, Message: fmt.Sprintf(format, args...)})
+	r.Warnings.Add(code, format, args...)
 }
 
 // report sums up a load that has ended.
@@ -87,7 +88,7 @@ func (g *generator) report() *Report {
 		Requests: t.replies + t.errors, Replies: t.replies, Errors: t.errors, Resent: g.resent.Load(), Seconds: g.measured().Seconds(),
 		Connections: g.workers, BodyBytes: t.bytes,
 		Latency: t.latency.percentiles(), Histogram: t.latency.buckets(), Statuses: map[int]int64{},
-		ErrorKinds: []ErrorCount{}, Findings: []explain.Finding{}, Warnings: []explain.Warning{},
+		ErrorKinds: []ErrorCount{}, Findings: []explain.Finding{}, Warnings: []notice.Warning{},
 	}
 	if r.Seconds > 0 {
 		r.RequestsPerSecond = float64(r.Replies) / r.Seconds

@@ -13,8 +13,8 @@ import (
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/measure/capture"
+	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/remote"
-	"example.com/hotpath/internal/sys/term"
 )
 
 // Profiling says how the server is profiled during the load.
@@ -29,7 +29,7 @@ type Profiling struct {
 // Run sends the load of a plan, and profiles the server unless profiling is nil.
 // If ctx ends during the load, the report is of what was measured until then.
 // Close the report's Recording, if it has one.
-func Run(ctx context.Context, plan Plan, profiling *Profiling, console *term.Console) (*Report, error) {
+func Run(ctx context.Context, plan Plan, profiling *Profiling, reporter notice.Reporter) (*Report, error) {
 	g, err := newGenerator(plan)
 	if err != nil {
 		return nil, err
@@ -43,7 +43,7 @@ func Run(ctx context.Context, plan Plan, profiling *Profiling, console *term.Con
 	var window *capture.Window
 	var unprofiled error
 	if profiling != nil {
-		console.Doing("starting the server's profiler")
+		reporter.Doing("starting the server's profiler")
 		stop := context.AfterFunc(ctx, func() { abandon(nil) })
 		window, unprofiled = g.openWindow(profilingCtx, profiling)
 		if !stop() {
@@ -54,7 +54,7 @@ func Run(ctx context.Context, plan Plan, profiling *Profiling, console *term.Con
 		}
 	}
 
-	stopProgress := g.showProgress(console)
+	stopProgress := g.showProgress(reporter)
 	err = g.send(ctx)
 	stopProgress()
 	if err != nil {
@@ -63,7 +63,7 @@ func Run(ctx context.Context, plan Plan, profiling *Profiling, console *term.Con
 	report := g.report()
 
 	if window != nil {
-		console.Doing("fetching the server's profiles")
+		reporter.Doing("fetching the server's profiles")
 		stop := g.limitWait(ctx, abandon)
 		defer stop()
 		unprofiled = report.addProfiles(profilingCtx, window, profiling.Own)
@@ -168,7 +168,7 @@ func (r *Report) addProfiles(ctx context.Context, window *capture.Window, own []
 		r.Server.OwnCPU = new(1 - explanation.Summary.Outside)
 	}
 	// Under light requests it is usual for most CPU to be net/http's, and the report gives the share.
-	explanation.Warnings = slices.DeleteFunc(explanation.Warnings, func(w explain.Warning) bool { return w.Code == "outside-own-code" })
+	explanation.Warnings = slices.DeleteFunc(explanation.Warnings, func(w notice.Warning) bool { return w.Code == "outside-own-code" })
 	explanation.InFullFlag = "-findings"
 	r.explanation, r.Server.Own, r.Server.Summary = explanation, explanation.Own, &explanation.Summary
 	r.Findings, r.Warnings = append(r.Findings, explanation.Findings...), append(r.Warnings, explanation.Warnings...)
@@ -176,10 +176,10 @@ func (r *Report) addProfiles(ctx context.Context, window *capture.Window, own []
 }
 
 // showProgress keeps the console's activity up to date, until stop is called.
-func (g *generator) showProgress(console *term.Console) (stop func()) {
+func (g *generator) showProgress(reporter notice.Reporter) (stop func()) {
 	const every = 500 * time.Millisecond
 
-	console.Doing("sending load")
+	reporter.Doing("sending load")
 	ticker, done := time.NewTicker(every), make(chan struct{})
 	var showing sync.WaitGroup
 	showing.Go(func() {
@@ -194,7 +194,7 @@ func (g *generator) showProgress(console *term.Console) (stop func()) {
 				if g.Requests > 0 {
 					sent += " of " + commas(g.Requests)
 				}
-				console.Doing(fmt.Sprintf("%s requests · %s a second · %s",
+				reporter.Doing(fmt.Sprintf("%s requests · %s a second · %s",
 					sent, figure(float64(replies-before)/now.Sub(last).Seconds()), count(failed, "error")))
 				before, last = replies, now
 			}

@@ -8,20 +8,9 @@ import (
 	"time"
 
 	"example.com/hotpath/internal/data/input"
-	"example.com/hotpath/internal/pprof/report"
 	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/sys/notice"
 )
-
-// A Doubt says why the figures of a report may mislead.
-type Doubt = report.Warning
-
-// doubt warns of figures that are pprof's, and do not mean what they seem to.
-func (l *loader) doubt(code, message string) {
-	l.warn(message)
-	if l.Doubted != nil {
-		l.Doubted(Doubt{Code: code, Message: message})
-	}
-}
 
 // checkAge speaks once, however many servers there are.
 func (l *loader) checkAge(source *input.Source) {
@@ -58,4 +47,9 @@ func (l *loader) checkBase(p, base *profile.Profile) {
 
 func isOfBenchmarks(p *profile.Profile) bool {
 	return slices.ContainsFunc(p.Functions, func(f profile.Function) bool { return f.Name == "testing.(*B).runN" })
+}
+
+// doubt warns of figures that are pprof's, and do not mean what they seem to.
+func (l *loader) doubt(code, message string) {
+	l.reporter.Warn(notice.Warning{Code: code, Message: message})
 }

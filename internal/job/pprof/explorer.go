@@ -14,6 +14,7 @@ import (
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/profile/query"
 	"example.com/hotpath/internal/sys/atomicfile"
+	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/term"
 )
 
@@ -21,11 +22,9 @@ import (
 type Explorer struct {
 	Profile *profile.Profile
 	// Sources is where the profile is from. A recording among them knows its source code.
-	Sources Sources
-	// Doubts came up while it was loaded. JSON repeats them.
-	Doubts  []Doubt
-	Stdout  io.Writer
-	Console *term.Console
+	Sources  Sources
+	Stdout   io.Writer
+	Reporter *notice.Log // JSON repeats its warnings
 	// Interactive says that more reports may follow: a viewer is then not waited
 	// for, and standard output takes only text.
 	Interactive bool
@@ -59,11 +58,11 @@ func (e *Explorer) Report(ctx context.Context, format Format, pattern string, op
 	// can be left to run out, and its loops need not watch for that.
 	done := make(chan computed, 1)
 	go func() { done <- e.compute(ctx, p, memo, format, pattern, options) }()
-	stop := e.Console.Progress("computing the report")
+	stop := e.Reporter.Progress("computing the report")
 	result, err := receive(ctx, done)
 	stop()
 	for _, warning := range result.warnings {
-		e.Console.Warn(warning)
+		e.Reporter.Warn(notice.Warning{Code: "query", Message: warning})
 	}
 	if err := errors.Join(err, result.err); err != nil {
 		return err
@@ -80,7 +79,7 @@ func (e *Explorer) warnOfTruncation(options query.Options) {
 	}
 	e.checked = append(e.checked, sampleType)
 	if t := e.Profile.Truncation(sampleType); t.Matters() {
-		e.Console.Warn(t.Warning(e.Profile.SampleTypes[sampleType].Name))
+		e.Reporter.Warn(notice.Warning{Code: "truncated-stacks", Message: t.Warning(e.Profile.SampleTypes[sampleType].Name)})
 	}
 }
 
@@ -91,7 +90,7 @@ type computed struct {
 }
 
 func (e *Explorer) compute(ctx context.Context, p *profile.Profile, memo *report.Memo, format Format, pattern string, options query.Options) (result computed) {
-	r := request{ctx: ctx, memo: memo, doubts: e.Doubts}
+	r := request{ctx: ctx, memo: memo, log: e.Reporter}
 	r.finder = func(reach srcfile.Reach) *srcfile.Finder {
 		search := srcfile.Options{SearchPath: options.SourcePath, TrimPath: options.TrimPath, Reach: reach}
 		return srcfile.NewFinder(e.Sources.recording().Search(search))
@@ -121,7 +120,7 @@ func (e *Explorer) deliver(ctx context.Context, format Format, path string, draw
 	if err := atomicfile.Write(path, draw); err != nil {
 		return err
 	}
-	e.Console.Note("Generating report in " + path) // pprof's words, which scripts look for
+	e.Reporter.Note("Generating report in " + path) // pprof's words, which scripts look for
 	return nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"example.com/hotpath/internal/gocode/srcfile"
 	"example.com/hotpath/internal/pprof/report"
 	"example.com/hotpath/internal/profile/query"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 // A Format is a kind of report. Its name is a flag, and a command of the shell.
@@ -32,7 +33,7 @@ type request struct {
 	ctx     context.Context
 	pattern *regexp.Regexp
 	finder  func(srcfile.Reach) *srcfile.Finder
-	doubts  []Doubt
+	log     *notice.Log
 	memo    *report.Memo
 }
 
@@ -77,7 +78,7 @@ func tableFormats() []Format {
 		{Name: "text", Help: "the same as top", adjust: allRows, compute: top},
 		{Name: "json", Help: "the table of top, as JSON", adjust: allRows, compute: func(r *request) (drawing, error) {
 			table := report.NewTop(r.View, r.memo)
-			return func(w io.Writer) error { return table.WriteJSON(w, r.doubts...) }, nil
+			return func(w io.Writer) error { return table.WriteJSON(w, r.log.Warnings()) }, nil
 		}},
 		{Name: "tree", Help: "the costliest functions, each with its callers and callees", compute: tree},
 		{Name: "peek", Help: "the callers and callees of the functions that match", TakesPattern: true, adjust: untrimmed, compute: tree},

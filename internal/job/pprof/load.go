@@ -13,7 +13,7 @@ import (
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/profile/symbol"
-	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 // Sources says which profiles to read, and how to make one of them.
@@ -30,22 +30,17 @@ type Sources struct {
 	Symbolize symbol.Mode
 	Comment   string
 	AllFrames bool // ignore the profile's own list of frames to drop
-
-	// Warned, if not nil, is told of each warning that the console gets.
-	Warned func(message string)
-	// Doubted, if not nil, is told of those that say why the figures may mislead.
-	Doubted func(Doubt)
 }
 
 // Load reads the sources. As long as one can be read, the others only cause a
 // warning: one server that is down should not cost the profile of a fleet.
-func Load(ctx context.Context, sources Sources, console *term.Console) (*profile.Profile, error) {
+func Load(ctx context.Context, sources Sources, reporter notice.Reporter) (*profile.Profile, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	if err := sources.Input.CheckServers(slices.Concat(sources.Profiles, sources.Base)); err != nil {
 		return nil, err
 	}
-	l := startLoader(ctx, sources, console)
+	l := startLoader(ctx, sources, reporter)
 	p, err := l.sum(ctx, len(sources.Profiles))
 	if err == nil && len(sources.Base) > 0 {
 		p, err = l.subtractBase(ctx, p)
@@ -58,14 +53,14 @@ func Load(ctx context.Context, sources Sources, console *term.Console) (*profile
 
 // LoadKinds is Load for profiles of several kinds, and no base. It adds up those
 // of each kind, in the order in which the kinds first occur.
-func LoadKinds(ctx context.Context, sources Sources, console *term.Console, kindOf func(*profile.Profile) string) ([]*profile.Profile, error) {
+func LoadKinds(ctx context.Context, sources Sources, reporter notice.Reporter, kindOf func(*profile.Profile) string) ([]*profile.Profile, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	sources.Base = nil
 	if err := sources.Input.CheckServers(sources.Profiles); err != nil {
 		return nil, err
 	}
-	l := startLoader(ctx, sources, console)
+	l := startLoader(ctx, sources, reporter)
 	profiles, err := l.sumKinds(ctx, len(sources.Profiles), kindOf)
 	for i := 0; err == nil && i < len(profiles); i++ {
 		profiles[i], err = l.finish(ctx, profiles[i])
@@ -97,7 +92,7 @@ func (l *loader) finish(ctx context.Context, p *profile.Profile) (*profile.Profi
 		if path, err := input.SaveCopy(p); err != nil {
 			l.warn("the fetched profile was not saved: " + err.Error())
 		} else {
-			l.console.Note("Saved profile in " + path)
+			l.reporter.Note("Saved profile in " + path)
 		}
 	}
 	return p, nil
@@ -114,10 +109,10 @@ func (s Sources) recording() *recording.Recording {
 // A loader reads sources side by side and hands them on in order.
 type loader struct {
 	Sources
-	console *term.Console
-	queue   chan chan opened
-	openers chan *input.Opener // taken to read a source, and put back once it is handed on
-	origins []symbol.Origin
+	reporter notice.Reporter
+	queue    chan chan opened
+	openers  chan *input.Opener // taken to read a source, and put back once it is handed on
+	origins  []symbol.Origin
 
 	saidStale bool
 }
@@ -132,9 +127,9 @@ type opened struct {
 // that their CPU profiles cover the same seconds.
 const maxFetches = 128
 
-func startLoader(ctx context.Context, sources Sources, console *term.Console) *loader {
-	sources.Input.Note = console.Note
-	l := &loader{Sources: sources, console: console}
+func startLoader(ctx context.Context, sources Sources, reporter notice.Reporter) *loader {
+	sources.Input.Note = reporter.Note
+	l := &loader{Sources: sources, reporter: reporter}
 	names := slices.Concat(l.Profiles, l.Base)
 	ahead := runtime.GOMAXPROCS(0)
 	if slices.ContainsFunc(names, input.IsURL) {
@@ -163,9 +158,7 @@ func startLoader(ctx context.Context, sources Sources, console *term.Console) *l
 }
 
 func (l *loader) warn(message string) {
-	if l.console.Warn(message); l.Warned != nil {
-		l.Warned(message)
-	}
+	l.reporter.Warn(notice.Warning{Code: "input", Message: message})
 }
 
 func (l *loader) next(ctx context.Context) (*input.Source, error) {

@@ -49,7 +49,7 @@ func (e *Explorer) show(ctx context.Context, format Format, draw drawing) error 
 		return err
 	case e.Interactive:
 		go viewer.Wait() //nolint:errcheck // the user sees the viewer, or its absence
-		e.Console.Note(fmt.Sprintf("Opening %s with %s", file.Name(), viewer.Args[0]))
+		e.Reporter.Note(fmt.Sprintf("Opening %s with %s", file.Name(), viewer.Args[0]))
 	default:
 		if err := viewer.Wait(); err != nil {
 			return fmt.Errorf("%s: %w; open %s yourself", viewer.Args[0], err, file.Name())

@@ -12,8 +12,8 @@ import (
 
 	"example.com/hotpath/internal/measure/compare"
 	"example.com/hotpath/internal/measure/stats"
+	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/proc"
-	"example.com/hotpath/internal/sys/term"
 	"example.com/hotpath/internal/sys/usage"
 )
 
@@ -49,7 +49,7 @@ func valueOf(u usage.Usage, unit string) float64 {
 }
 
 // Time runs the commands in rounds, each in a random order.
-func Time(ctx context.Context, commands []string, options Options, console *term.Console) (*compare.Report, error) {
+func Time(ctx context.Context, commands []string, options Options, reporter notice.Reporter) (*compare.Report, error) {
 	scratch, err := proc.Scratch(ctx)
 	if err != nil {
 		return nil, err
@@ -63,9 +63,9 @@ func Time(ctx context.Context, commands []string, options Options, console *term
 	for round := -options.WarmUp; round <= 0 || !t.isDone(round, time.Since(start)); round++ {
 		for _, i := range rand.Perm(len(commands)) {
 			if round < 0 {
-				console.Doing("warming up " + commands[i])
+				reporter.Doing("warming up " + commands[i])
 			} else {
-				console.Doing(fmt.Sprintf("run %d of %s", round+1, commands[i]))
+				reporter.Doing(fmt.Sprintf("run %d of %s", round+1, commands[i]))
 			}
 			used, err := t.run(ctx, commands[i])
 			if err != nil {

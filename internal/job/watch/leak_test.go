@@ -2,14 +2,13 @@ package watch
 
 import (
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 // step is the time that a driven service lets pass at each request.
@@ -17,7 +16,7 @@ const step = 500 * time.Millisecond
 
 func watcherOf(t *testing.T, target Target, o Options) *watcher {
 	o.Every, o.Timeout = step, time.Minute
-	w, err := newWatcher(&session{Options: o, began: time.Now(), warnings: &warningList{console: term.NewConsole(io.Discard)}}, target)
+	w, err := newWatcher(&session{Options: o, began: time.Now(), warnings: &warningList{reporter: notice.Quiet()}}, target)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,16 +10,17 @@ import (
 	"example.com/hotpath/internal/advice/rules/process"
 	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/profile/memory"
+	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/term"
 )
 
 // A Report is what a watch has found.
 type Report struct {
-	Seconds  float64   `json:"seconds"`
-	Findings []Finding `json:"findings"` // the fastest first, and the user's lines before others
-	Growth   []Growth  `json:"growth"`   // the largest first
-	Targets  []Status  `json:"targets"`
-	Warnings []Warning `json:"warnings"`
+	Seconds  float64         `json:"seconds"`
+	Findings []Finding       `json:"findings"` // the fastest first, and the user's lines before others
+	Growth   []Growth        `json:"growth"`   // the largest first
+	Targets  []Status        `json:"targets"`
+	Warnings notice.Warnings `json:"warnings"`
 
 	event    string // what has just happened to its one target, if it is not the last report
 	silenced bool   // the watch ended by itself with no target answering

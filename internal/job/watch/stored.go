@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"example.com/hotpath/internal/data/store"
+	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/unit"
 )
 
@@ -16,7 +17,7 @@ func (r *Report) CountStored(closed *store.Writer) error {
 		t.Saved, t.Spooled, t.Lost = tally.Saved, tally.Spooled, t.Snapshots-tally.Saved-tally.Spooled
 	}
 	for _, w := range closed.Warnings() {
-		r.Warnings = append(r.Warnings, Warning{Code: w.Code, Message: w.Message})
+		r.Warnings = append(r.Warnings, notice.Warning{Code: w.Code, Message: w.Message})
 	}
 	if all := r.sum(); all.Saved < all.Snapshots {
 		return fmt.Errorf("the store lacks %d of %s: %d in the spool, %d lost; the warnings say why",

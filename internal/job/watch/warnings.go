@@ -5,23 +5,16 @@ import (
 	"slices"
 	"sync"
 
-	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/sys/notice"
 )
-
-// A Warning says why the report should not be trusted, or is less than it could be.
-type Warning struct {
-	Code    string `json:"code"`
-	Message string `json:"message"`
-	Target  string `json:"target,omitempty"`
-}
 
 // A warningList keeps the first warning of each code and target. It prints them as they
 // come, since a watch may last for days. It is safe for concurrent use.
 type warningList struct {
-	console *term.Console
+	reporter notice.Reporter
 
 	mu      sync.Mutex
-	list    []Warning
+	list    []notice.Warning
 	targets map[string][]string // by code
 }
 
@@ -36,20 +29,20 @@ func (l *warningList) add(code, target, format string, args ...any) {
 	if l.targets == nil {
 		l.targets = map[string][]string{}
 	}
-	w := Warning{code, fmt.Sprintf(format, args...), target}
+	w := notice.Warning{Code: code, Message: fmt.Sprintf(format, args...), Target: target}
 	if target != "" {
 		w.Message = target + ": " + w.Message
 	}
 	l.list, l.targets[code] = append(l.list, w), append(l.targets[code], target)
 	if count := len(l.targets[code]); count <= printed {
-		l.console.Warn(w.Message)
+		l.reporter.Warn(w)
 	} else if count == printed+1 {
-		l.console.Warn("more targets have the warning " + code + "; -json lists them all")
+		l.reporter.Warn(notice.Warningf(code, "more targets have the warning %s; -json lists them all", code))
 	}
 }
 
-func (l *warningList) all() []Warning {
+func (l *warningList) all() []notice.Warning {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return append([]Warning{}, l.list...)
+	return append([]notice.Warning{}, l.list...)
 }

@@ -14,8 +14,8 @@ import (
 
 	"example.com/hotpath/internal/data/store"
 	"example.com/hotpath/internal/measure/capture"
+	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/remote"
-	"example.com/hotpath/internal/sys/term"
 )
 
 // A Saver keeps snapshots.
@@ -40,6 +40,8 @@ type Options struct {
 	// Ended, if it is not nil, gets a report on a target when that dies or restarts.
 	// It may be called from several goroutines.
 	Ended func(*Report)
+	// Board, if it is not nil, shows a line for each target until stop is called.
+	Board func(lines func(room int) []string) (stop func())
 }
 
 // A session is what the watchers share.
@@ -53,8 +55,8 @@ type session struct {
 
 // Run watches until the time is up, ctx ends, or no target has answered for long.
 // It returns an error, and no report, if none ever did.
-func Run(ctx context.Context, targets []Target, o Options, console *term.Console) (*Report, error) {
-	s := &session{Options: o, began: time.Now(), warnings: &warningList{console: console}}
+func Run(ctx context.Context, targets []Target, o Options, reporter notice.Reporter) (*Report, error) {
+	s := &session{Options: o, began: time.Now(), warnings: &warningList{reporter: reporter}}
 	for _, t := range targets {
 		w, err := newWatcher(s, t)
 		if err != nil {
@@ -69,7 +71,10 @@ func Run(ctx context.Context, targets []Target, o Options, console *term.Console
 	for i, w := range s.watchers {
 		watching.Go(func() { w.run(ctx, s.began.Add(s.spread()*time.Duration(i)/time.Duration(len(targets)))) })
 	}
-	stopBoard := console.Board(s.board)
+	stopBoard := func() {}
+	if o.Board != nil {
+		stopBoard = o.Board(s.board)
+	}
 	silenced := s.await(ctx)
 	stop()
 	watching.Wait()

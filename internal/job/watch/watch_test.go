@@ -4,7 +4,6 @@ import (
 	"compress/gzip"
 	"context"
 	"errors"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -14,18 +13,19 @@ import (
 	"testing"
 	"time"
 
+	"example.com/hotpath/internal/cli/console"
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/data/store"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/profile/memory"
-	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 type saverFunc func(store.Snapshot) error
 
 func (f saverFunc) Save(s store.Snapshot) error { return f(s) }
 
-func codes(warnings []Warning) (list []string) {
+func codes(warnings []notice.Warning) (list []string) {
 	for _, w := range warnings {
 		list = append(list, w.Code)
 	}
@@ -58,7 +58,7 @@ func testDeath(t *testing.T, p program) {
 		atOnce = append(atOnce, r)
 		behind.Store(new(p.start(t, "pool")))
 	}
-	report, err := Run(ctx, []Target{targetAt(t, url)}, o, term.NewConsole(io.Discard))
+	report, err := Run(ctx, []Target{targetAt(t, url)}, o, notice.Quiet())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -125,7 +125,7 @@ func testTrouble(t *testing.T, p program) {
 		return errors.New("no space left on device")
 	})
 	var output strings.Builder
-	report, err := Run(ctx, targets, o, term.NewConsole(&output))
+	report, err := Run(ctx, targets, o, console.New(&output))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -145,7 +145,7 @@ func testTrouble(t *testing.T, p program) {
 func TestNoAnswerIsAnError(t *testing.T) {
 	server := httptest.NewServer(http.NotFoundHandler())
 	defer server.Close()
-	_, err := Run(t.Context(), []Target{targetAt(t, server.URL)}, Options{Every: time.Hour, Wait: time.Millisecond, Timeout: time.Minute}, term.NewConsole(io.Discard))
+	_, err := Run(t.Context(), []Target{targetAt(t, server.URL)}, Options{Every: time.Hour, Wait: time.Millisecond, Timeout: time.Minute}, notice.Quiet())
 	if err == nil || !strings.Contains(err.Error(), server.URL+": there are no profiles there") {
 		t.Errorf("got %v", err)
 	}

@@ -14,8 +14,8 @@ import (
 	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/job/pprof"
 	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/remote"
-	"example.com/hotpath/internal/sys/term"
 )
 
 // An Input is what was measured of one run: a recording, or some profiles.
@@ -37,30 +37,31 @@ type Profile struct {
 
 // Load reads a recording, a store, or profiles. Those of one kind are added up. If there
 // is a base, it is subtracted as in pprof, and all must be of one kind.
-func Load(ctx context.Context, sources pprof.Sources, console *term.Console) (*Input, error) {
+func Load(ctx context.Context, sources pprof.Sources, reporter notice.Reporter) (*Input, error) {
 	in := &Input{Name: nameOf(sources.Profiles)}
-	sources.Warned = func(message string) { in.Warnings = append(in.Warnings, message) }
+	log := &notice.Log{Reporter: reporter}
 	var profiles []*profile.Profile
 	var err error
 	switch {
 	case len(sources.Base) > 0:
 		in.Name += " less " + nameOf(sources.Base)
 		profiles = make([]*profile.Profile, 1)
-		profiles[0], err = pprof.Load(ctx, sources, console)
+		profiles[0], err = pprof.Load(ctx, sources, log)
 	case len(sources.Profiles) == 1 && recording.Is(sources.Profiles[0]):
-		return in.openRecording(sources.Profiles[0], console)
+		return in.openRecording(sources.Profiles[0], reporter)
 	case len(sources.Profiles) == 1 && store.Is(sources.Profiles[0]):
-		return openStore(ctx, sources, console)
+		return openStore(ctx, sources, reporter)
 	default:
 		if sources.Input.Type == "" && (slices.ContainsFunc(sources.Profiles, recording.Is) || slices.ContainsFunc(sources.Profiles, store.Is)) {
-			const message = "among several sources, a recording or a store gives only its first profile; open it alone for the others"
-			console.Warn(message)
-			sources.Warned(message)
+			log.Warn(notice.Warningf("input", "among several sources, a recording or a store gives only its first profile; open it alone for the others"))
 		}
-		profiles, err = pprof.LoadKinds(ctx, sources, console, kindOf)
+		profiles, err = pprof.LoadKinds(ctx, sources, log, kindOf)
 	}
 	if err != nil {
 		return nil, err
+	}
+	for _, warning := range log.Warnings() {
+		in.Warnings = append(in.Warnings, warning.Message)
 	}
 	for _, p := range profiles {
 		in.Profiles = append(in.Profiles, Profile{kindOf(p), p})
@@ -68,7 +69,7 @@ func Load(ctx context.Context, sources pprof.Sources, console *term.Console) (*I
 	return in, nil
 }
 
-func (in *Input) openRecording(dir string, console *term.Console) (*Input, error) {
+func (in *Input) openRecording(dir string, reporter notice.Reporter) (*Input, error) {
 	r, err := recording.Open(dir)
 	if err != nil {
 		return nil, err
@@ -76,11 +77,11 @@ func (in *Input) openRecording(dir string, console *term.Console) (*Input, error
 	if in.setRecording(r); len(in.Profiles) == 0 {
 		return nil, fmt.Errorf("the recording %s has no profiles; record it again", dir)
 	}
-	in.warn(console)
+	in.warn(reporter)
 	return in, nil
 }
 
-func openStore(ctx context.Context, sources pprof.Sources, console *term.Console) (*Input, error) {
+func openStore(ctx context.Context, sources pprof.Sources, reporter notice.Reporter) (*Input, error) {
 	s, err := store.Open(ctx, sources.Profiles[0], sources.Input.Remote)
 	if err != nil {
 		return nil, err
@@ -88,7 +89,7 @@ func openStore(ctx context.Context, sources pprof.Sources, console *term.Console
 	h := &history{cmp.Or(sources.Input.Filter.Service, nameOf(sources.Profiles)), s, sources.Input.Filter}
 	in, err := h.read(ctx, Range{}, h.name)
 	if err == nil {
-		in.warn(console)
+		in.warn(reporter)
 	}
 	return in, err
 }
@@ -105,9 +106,9 @@ func (in *Input) setRecording(r *recording.Recording) {
 	}
 }
 
-func (in *Input) warn(console *term.Console) {
+func (in *Input) warn(reporter notice.Reporter) {
 	for _, warning := range in.Warnings {
-		console.Warn(warning)
+		reporter.Warn(notice.Warning{Code: "input", Message: warning})
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/profile"
-	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 // A Benchmark is one benchmark, or one sub-benchmark, with its profiles.
@@ -52,10 +52,10 @@ var ErrNoBenchmarks = errors.New("no benchmarks")
 // in a process of its own. That is the only way to keep their profiles apart: a
 // heap profile has no labels, and the collector's samples no benchmark. The
 // recording has one profile of each type, with labels to tell the benchmarks apart.
-func RecordBenchmarks(ctx context.Context, packages []gotool.Package, options BenchOptions, console *term.Console) (_ *recording.Recording, err error) {
+func RecordBenchmarks(ctx context.Context, packages []gotool.Package, options BenchOptions, reporter notice.Reporter) (_ *recording.Recording, err error) {
 	r := &recording.Recording{Kind: recording.Benchmarks, Time: time.Now(), Profiles: map[recording.Type]*profile.Profile{}}
 	defer closeOnError(r, &err)
-	s := suite{BenchOptions: options, console: console, recording: r}
+	s := suite{BenchOptions: options, reporter: reporter, recording: r}
 	benchmarks, err := s.run(ctx, packages)
 	if err != nil {
 		return nil, err

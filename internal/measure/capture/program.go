@@ -16,8 +16,8 @@ import (
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/proc"
-	"example.com/hotpath/internal/sys/term"
 )
 
 // ProgramOptions says how to run a program.
@@ -49,11 +49,11 @@ func (e *NoProfileError) Error() string { return e.reason }
 // Program builds a main package with a probe in it, and runs it in the working
 // folder. ctx only bounds the build: while the program runs, Ctrl-C is the
 // program's to handle, and what was measured until then is still wanted.
-func Program(ctx context.Context, p gotool.Package, o ProgramOptions, console *term.Console) (_ *recording.Recording, err error) {
+func Program(ctx context.Context, p gotool.Package, o ProgramOptions, reporter notice.Reporter) (_ *recording.Recording, err error) {
 	r := &recording.Recording{Kind: recording.Program, Time: time.Now()}
 	defer closeOnError(r, &err)
 	probed := &program{Package: p, ProgramOptions: o, recording: r}
-	stopProgress := console.Progress("building " + p.ImportPath)
+	stopProgress := reporter.Progress("building " + p.ImportPath)
 	err = probed.build(ctx)
 	stopProgress() // the terminal is the program's from here on
 	if err != nil {
@@ -63,7 +63,7 @@ func Program(ctx context.Context, p gotool.Package, o ProgramOptions, console *t
 		return nil, err
 	}
 
-	defer console.Progress("reading the profiles")()
+	defer reporter.Progress("reading the profiles")()
 	ctx = context.WithoutCancel(ctx)
 	if err := probed.harvest(ctx); err != nil {
 		return nil, err

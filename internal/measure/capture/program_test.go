@@ -3,7 +3,6 @@ package capture
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -15,7 +14,7 @@ import (
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/profile"
-	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 func buildSubject(t *testing.T, o ProgramOptions) program {
@@ -281,7 +280,7 @@ func TestProgramOfTheToolchain(t *testing.T) {
 	}
 	var out strings.Builder
 	o := ProgramOptions{Stdin: strings.NewReader("package p\nvar  x=1"), Stdout: &out, Stderr: &out}
-	r, err := Program(t.Context(), packages[0], o, term.NewConsole(io.Discard))
+	r, err := Program(t.Context(), packages[0], o, notice.Quiet())
 	if err != nil {
 		t.Fatal(err)
 	}

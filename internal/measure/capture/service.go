@@ -15,8 +15,8 @@ import (
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/profile/limit"
 	"example.com/hotpath/internal/profile/memory"
+	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/remote"
-	"example.com/hotpath/internal/sys/term"
 )
 
 // ServiceOptions say how a running service is profiled.
@@ -30,7 +30,7 @@ type ServiceOptions struct {
 
 // Service profiles a running service over one window of time. url is its base
 // URL, or that of its /debug/pprof.
-func Service(ctx context.Context, url string, o ServiceOptions, console *term.Console) (*recording.Recording, error) {
+func Service(ctx context.Context, url string, o ServiceOptions, reporter notice.Reporter) (*recording.Recording, error) {
 	const usualLength = 10 * time.Second
 
 	length := (cmp.Or(max(o.Seconds, 0), usualLength) + time.Second - 1).Truncate(time.Second)
@@ -54,7 +54,7 @@ func Service(ctx context.Context, url string, o ServiceOptions, console *term.Co
 		}
 	}
 
-	console.Doing(fmt.Sprintf("profiling %s for %v", s, length))
+	reporter.Doing(fmt.Sprintf("profiling %s for %v", s, length))
 	c := s.capture(ctx, length, length, o.Trace)
 	tooLong := c.cpuErr
 	for _, piece := range []time.Duration{shortCapture, briefestCapture} {
@@ -64,7 +64,7 @@ func Service(ctx context.Context, url string, o ServiceOptions, console *term.Co
 			continue
 		}
 		// From the start again, so that all profiles are of one window.
-		console.Doing(fmt.Sprintf("profiling %s for %v, in short captures", s, length))
+		reporter.Doing(fmt.Sprintf("profiling %s for %v, in short captures", s, length))
 		c = s.capture(ctx, length, piece, o.Trace)
 	}
 	if tooLong != nil && c.cpuErr == nil {

@@ -26,8 +26,8 @@ import (
 	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/measure/capture"
 	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/remote"
-	"example.com/hotpath/internal/sys/term"
 )
 
 // A liveService is a process of testdata/service.
@@ -109,7 +109,7 @@ func refuseLong(w http.ResponseWriter, r *http.Request) bool {
 
 func recordService(t *testing.T, url string, o capture.ServiceOptions, wantWarnings ...string) *recording.Recording {
 	t.Helper()
-	r, err := capture.Service(t.Context(), url, o, term.NewConsole(io.Discard))
+	r, err := capture.Service(t.Context(), url, o, notice.Quiet())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -385,7 +385,7 @@ func testServiceInterrupted(t *testing.T, program serviceProgram) {
 		}
 		return true
 	})
-	if _, err := capture.Service(ctx, address, capture.ServiceOptions{Seconds: time.Hour, Trace: true}, term.NewConsole(io.Discard)); !errors.Is(err, context.Canceled) {
+	if _, err := capture.Service(ctx, address, capture.ServiceOptions{Seconds: time.Hour, Trace: true}, notice.Quiet()); !errors.Is(err, context.Canceled) {
 		t.Errorf("the error is %v", err)
 	}
 }
@@ -449,7 +449,7 @@ func TestMissingPprofPrintsTheLinesToAdd(t *testing.T) {
 		"empty": func(http.ResponseWriter, *http.Request) {},
 	} {
 		s := httptest.NewServer(handler)
-		_, err := capture.Service(t.Context(), s.URL, capture.ServiceOptions{}, term.NewConsole(io.Discard))
+		_, err := capture.Service(t.Context(), s.URL, capture.ServiceOptions{}, notice.Quiet())
 		s.Close()
 		if !errors.Is(err, capture.ErrNoPprof) || !strings.Contains(err.Error(), `import _ "net/http/pprof"`) || !strings.Contains(err.Error(), "pprof.Index") {
 			t.Errorf("%s: the error is %v", name, err)

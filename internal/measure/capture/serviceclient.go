@@ -13,9 +13,9 @@ import (
 	"sync"
 	"time"
 
-	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/profile/gunzip"
+	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/remote"
 )
 
@@ -45,7 +45,7 @@ type service struct {
 	patience time.Duration
 	noGC     bool       // it is never made to collect
 	decoders *sync.Pool // of *decoder
-	warnings []recording.Warning
+	warnings notice.Warnings
 }
 
 // A decoder has the buffers for reading one answer, which are larger than most profiles.
@@ -115,7 +115,7 @@ func pprofRoots(path string) []string {
 func (s *service) String() string { return remote.Show(&s.root) }
 
 func (s *service) warn(code, format string, args ...any) {
-	s.warnings = append(s.warnings, recording.Warning{Code: code, Message: fmt.Sprintf(format, args...)})
+	s.warnings.Add(code, format, args...)
 }
 
 // url returns the address of a handler. Parameters are written as name=value.

@@ -7,6 +7,7 @@ import (
 
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/remote"
 )
 
@@ -81,7 +82,7 @@ func (w *Window) Close(ctx context.Context) (*recording.Recording, Cost, error) 
 		return nil, Cost{}, err
 	}
 	warn := func(code, message string) {
-		r.Warnings = append(r.Warnings, recording.Warning{Code: code, Message: message})
+		r.Warnings = append(r.Warnings, notice.Warning{Code: code, Message: message})
 	}
 	// A heap profile is missing if its counts went down. One of several processes has had only some of the requests.
 	heap := r.Profiles[recording.Heap]

@@ -14,14 +14,14 @@ import (
 
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/gocode/gotool"
-	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 // A suite is the state of running some packages' benchmarks. Its recording
 // takes the binaries, the trace and the warnings.
 type suite struct {
 	BenchOptions
-	console   *term.Console
+	reporter  notice.Reporter
 	recording *recording.Recording
 }
 
@@ -41,7 +41,7 @@ func (s *suite) run(ctx context.Context, packages []gotool.Package) ([]Benchmark
 		if err != nil {
 			return nil, err
 		}
-		s.console.Doing("trying the benchmarks of " + p.ImportPath)
+		s.reporter.Doing("trying the benchmarks of " + p.ImportPath)
 		names, longest, err := binary.Discover(ctx, s.Pattern)
 		if err != nil {
 			return nil, err
@@ -67,7 +67,7 @@ func (s *suite) run(ctx context.Context, packages []gotool.Package) ([]Benchmark
 	benchtime := cmp.Or(s.Time, suitable.String())
 	var benchmarks []Benchmark
 	for i, job := range jobs {
-		s.console.Doing(fmt.Sprintf("running %s (%d of %d)", job.name, i+1, len(jobs)))
+		s.reporter.Doing(fmt.Sprintf("running %s (%d of %d)", job.name, i+1, len(jobs)))
 		job.binary.Patience = job.binary.Patience.Expecting(benchtime, job.longest)
 		benchmark, err := s.measure(ctx, job.binary, job.name, benchtime)
 		if errors.Is(err, ErrDidNotRun) && (len(benchmarks) > 0 || i < len(jobs)-1) {
@@ -79,7 +79,7 @@ func (s *suite) run(ctx context.Context, packages []gotool.Package) ([]Benchmark
 		benchmarks = append(benchmarks, benchmark)
 	}
 	if s.Trace {
-		s.console.Doing("tracing the benchmarks")
+		s.reporter.Doing("tracing the benchmarks")
 		s.recording.Trace = jobs[0].binary.Path + ".trace"
 		binary := jobs[0].binary
 		binary.Patience = binary.Patience.Expecting(shorter(benchtime), jobs[0].longest)
@@ -90,7 +90,7 @@ func (s *suite) run(ctx context.Context, packages []gotool.Package) ([]Benchmark
 }
 
 func (s *suite) build(ctx context.Context, p gotool.Package, earlier []TestBinary) (TestBinary, error) {
-	s.console.Doing("building " + p.ImportPath)
+	s.reporter.Doing("building " + p.ImportPath)
 	scratch, err := scratchOf(ctx, s.recording)
 	if err != nil {
 		return TestBinary{}, err
@@ -117,7 +117,7 @@ func (s *suite) build(ctx context.Context, p gotool.Package, earlier []TestBinar
 	if s.Budget > 0 {
 		patience = WithinBudget(s.Budget)
 	}
-	patience.Warn = s.console.Warn
+	patience.Warn = func(message string) { s.reporter.Warn(notice.Warning{Code: "slow-benchmark", Message: message}) }
 	return TestBinary{p, toolchain, build.Output, patience, build.Overlay != nil}, nil
 }
 

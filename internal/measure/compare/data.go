@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/term"
 )
 
@@ -49,13 +49,13 @@ func (r *Report) WriteJSON(w io.Writer) error {
 		})
 	}
 	return term.WriteJSON(w, struct {
-		Version    int                 `json:"version"`
-		Rows       []jsonRow           `json:"rows"`
-		Means      []Mean              `json:"geomeans,omitempty"`
-		NoiseFloor float64             `json:"noise_floor,omitempty"`
-		Lines      []Line              `json:"lines,omitempty"`
-		Warnings   []recording.Warning `json:"warnings"`
-	}{1, rows, r.means(), r.NoiseFloor, r.Lines, append([]recording.Warning{}, r.Warnings...)})
+		Version    int             `json:"version"`
+		Rows       []jsonRow       `json:"rows"`
+		Means      []Mean          `json:"geomeans,omitempty"`
+		NoiseFloor float64         `json:"noise_floor,omitempty"`
+		Lines      []Line          `json:"lines,omitempty"`
+		Warnings   notice.Warnings `json:"warnings"`
+	}{1, rows, r.means(), r.NoiseFloor, r.Lines, append([]notice.Warning{}, r.Warnings...)})
 }
 
 func (r *Report) means() (means []Mean) {

@@ -5,11 +5,10 @@
 package compare
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
-	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/sys/notice"
 )
 
 // A Verdict says how the new code compares with the old.
@@ -59,7 +58,7 @@ type Report struct {
 	// NoiseFloor is how much two runs of the same code typically differed, or 0.
 	NoiseFloor float64
 	Lines      []Line
-	Warnings   []recording.Warning
+	Warnings   notice.Warnings
 }
 
 // A Line is a statement whose cost has changed.
@@ -78,9 +77,7 @@ type Line struct {
 
 // Warn adds a warning, unless the report has it already.
 func (r *Report) Warn(code, format string, args ...any) {
-	if w := (recording.Warning{Code: code, Message: fmt.Sprintf(format, args...)}); !slices.Contains(r.Warnings, w) {
-		r.Warnings = append(r.Warnings, w)
-	}
+	r.Warnings.Add(code, format, args...)
 }
 
 // Add adds a row, and says if only its unit keeps it from a verdict.

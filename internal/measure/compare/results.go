@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/perf/benchfmt"
 
-	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/profile/textprofile"
+	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/unit"
 )
 
@@ -25,7 +25,7 @@ type Results struct {
 	units      Units
 	machine    map[string]string
 	isMixed    bool // one benchmark has runs of several machines
-	warnings   []recording.Warning
+	warnings   notice.Warnings
 }
 
 type benchmarkKey struct{ pkg, name string }
@@ -48,7 +48,7 @@ func Read(input io.Reader, name string) (*Results, error) {
 	var damaged []string
 	for _, source := range sources(text) {
 		run := tidy(source.Lines)
-		if run.failed && !slices.ContainsFunc(r.warnings, func(w recording.Warning) bool { return w.Code == "failed" }) {
+		if run.failed && !slices.ContainsFunc(r.warnings, func(w notice.Warning) bool { return w.Code == "failed" }) {
 			r.warn("failed", "%s is of a run that failed, so it may lack results", name)
 		}
 		faults, err := r.addRun(run)
@@ -88,7 +88,7 @@ func (r *Results) addRun(run *tidyText) (damaged []string, err error) {
 }
 
 func (r *Results) warn(code, format string, args ...any) {
-	r.warnings = append(r.warnings, recording.Warning{Code: code, Message: fmt.Sprintf(format, args...)})
+	r.warnings.Add(code, format, args...)
 }
 
 // add reports whether all of the values were of use.

@@ -3,18 +3,21 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
+	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/term"
 )
 
 type topDocument struct {
-	Version  int       `json:"version"`
-	Type     string    `json:"type"`
-	Unit     string    `json:"unit"`
-	Total    int64     `json:"total"`
-	Rows     []topRow  `json:"rows"`
-	Omitted  int       `json:"omitted"`
-	Warnings []Warning `json:"warnings"`
+	Version  int             `json:"version"`
+	Type     string          `json:"type"`
+	Unit     string          `json:"unit"`
+	Total    int64           `json:"total"`
+	Rows     []topRow        `json:"rows"`
+	Omitted  int             `json:"omitted"`
+	Warnings notice.Warnings `json:"warnings"`
 }
 
 type topRow struct {
@@ -30,14 +33,8 @@ type topRow struct {
 	CumShare  float64  `json:"cum_share"`
 }
 
-// A Warning is one of the JSON document's.
-type Warning struct {
-	Code    string `json:"code"`
-	Message string `json:"message"`
-}
-
 // WriteJSON prints the table as one JSON document, in the profile's own unit.
-func (t Top) WriteJSON(w io.Writer, warnings ...Warning) error {
+func (t Top) WriteJSON(w io.Writer, warnings notice.Warnings) error {
 	v := t.View
 	document := topDocument{
 		Version:  1,
@@ -46,7 +43,7 @@ func (t Top) WriteJSON(w io.Writer, warnings ...Warning) error {
 		Total:    v.Divide(v.Total),
 		Rows:     make([]topRow, len(t.Vertices)),
 		Omitted:  t.droppedNodes + t.eligible - len(t.Vertices),
-		Warnings: append([]Warning{}, warnings...),
+		Warnings: warnings,
 	}
 	share := func(value int64) float64 {
 		if v.Total == 0 {
@@ -65,10 +62,9 @@ func (t Top) WriteJSON(w io.Writer, warnings ...Warning) error {
 		}
 	}
 	for _, defect := range v.Defects {
-		document.Warnings = append(document.Warnings, Warning{"damaged-input", defect})
-	}
-	for _, warning := range v.Warnings {
-		document.Warnings = append(document.Warnings, Warning{"query", warning})
+		isSame := func(w notice.Warning) bool { return strings.HasSuffix(w.Message, defect) } // as it was said of its file
+		document.Warnings = slices.DeleteFunc(document.Warnings, isSame)
+		document.Warnings.Add("damaged-input", "%s", defect)
 	}
 	return term.WriteJSON(w, document)
 }

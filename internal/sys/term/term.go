@@ -16,11 +16,12 @@ func IsTerminal(stream any) bool {
 
 // Width returns the number of columns of w, or 0 if it is not a terminal.
 func Width(w io.Writer) int {
-	width, _ := size(w)
+	width, _ := Size(w)
 	return width
 }
 
-func size(w io.Writer) (width, height int) {
+// Size returns the columns and rows of w, or zeros if it is not a terminal.
+func Size(w io.Writer) (width, height int) {
 	if file, ok := w.(*os.File); ok {
 		if width, height, err := term.GetSize(int(file.Fd())); err == nil {
 			return width, height
@@ -36,10 +37,11 @@ type Palette struct {
 
 // PaletteFor returns the palette to use on w.
 func PaletteFor(w io.Writer) Palette {
-	return Palette{understandsEscapes(w) && os.Getenv("NO_COLOR") == ""}
+	return Palette{UnderstandsEscapes(w) && os.Getenv("NO_COLOR") == ""}
 }
 
-func understandsEscapes(w io.Writer) bool { return IsTerminal(w) && os.Getenv("TERM") != "dumb" }
+// UnderstandsEscapes reports whether w is a terminal that can colour and erase.
+func UnderstandsEscapes(w io.Writer) bool { return IsTerminal(w) && os.Getenv("TERM") != "dumb" }
 
 // Strong marks what to read first.
 func (p Palette) Strong(text string) string { return p.paint("1", text) }

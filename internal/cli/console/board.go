@@ -1,4 +1,4 @@
-package term
+package console
 
 import (
 	"cmp"
@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"example.com/hotpath/internal/sys/term"
 )
 
 // Board keeps some lines below the notes, and redraws them until stop is called.
@@ -14,7 +16,7 @@ func (c *Console) Board(lines func(room int) []string) (stop func()) {
 	const usualHeight = 24
 
 	return c.redraw(func() {
-		_, height := size(c.w)
+		_, height := term.Size(c.w)
 		room := max(1, cmp.Or(height, usualHeight)-1)
 		all := lines(room)
 		c.mu.Lock()
@@ -33,7 +35,7 @@ func (c *Console) Aside(write func()) {
 
 // redraw calls draw twice a second on a terminal, until stop erases what it drew.
 func (c *Console) redraw(draw func()) (stop func()) {
-	if !understandsEscapes(c.w) {
+	if !term.UnderstandsEscapes(c.w) {
 		return func() {}
 	}
 	ticker, done := time.NewTicker(500*time.Millisecond), make(chan struct{})
@@ -58,9 +60,9 @@ func (c *Console) redraw(draw func()) (stop func()) {
 
 // draw replaces the lines below the notes. The caller holds the lock.
 func (c *Console) draw(lines []string) {
-	width := Width(c.w)
+	width := term.Width(c.w)
 	for i, line := range lines {
-		lines[i] = Escape(line)
+		lines[i] = term.Escape(line)
 		if width > 1 {
 			lines[i] = cut(lines[i], width-1) // a line that wraps could not be erased
 		}

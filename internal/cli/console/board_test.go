@@ -1,4 +1,4 @@
-package term
+package console
 
 import (
 	"strings"
@@ -7,7 +7,7 @@ import (
 
 func TestBoardIsEscapedAndErasedWhole(t *testing.T) {
 	var screen strings.Builder
-	c := NewConsole(&screen)
+	c := New(&screen)
 	c.draw([]string{"one\x1b[2J", "two\nthree"})
 	c.Note("note")
 	if want := "\r\x1b[K" + `one\x1b[2J` + "\n" + `two\nthree` + "\r\x1b[K\x1b[A\x1b[Knote\n"; screen.String() != want {

@@ -1,4 +1,5 @@
-package term
+// Package console shows notes, warnings and progress on standard error.
+package console
 
 import (
 	"fmt"
@@ -6,6 +7,9 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"example.com/hotpath/internal/sys/notice"
+	"example.com/hotpath/internal/sys/term"
 )
 
 // A Console is standard error: notes for the user and, on a terminal, a line or
@@ -18,19 +22,19 @@ type Console struct {
 	drawn    int // how many of the last lines on the screen are to be erased
 }
 
-// NewConsole returns a console that writes to w.
-func NewConsole(w io.Writer) *Console { return &Console{w: w} }
+// New returns a console that writes to w.
+func New(w io.Writer) *Console { return &Console{w: w} }
 
 // Note prints a message. It may quote untrusted text.
 func (c *Console) Note(message string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.erase()
-	fmt.Fprintln(c.w, EscapeLines(strings.TrimSuffix(message, "\n")))
+	fmt.Fprintln(c.w, term.EscapeLines(strings.TrimSuffix(message, "\n")))
 }
 
-// Warn prints a message as a warning.
-func (c *Console) Warn(message string) { c.Note("warning: " + message) }
+// Warn prints a warning.
+func (c *Console) Warn(w notice.Warning) { c.Note("warning: " + w.Message) }
 
 // Doing says what is going on now, for Progress to show.
 func (c *Console) Doing(activity string) {
