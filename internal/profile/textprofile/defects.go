@@ -33,10 +33,6 @@ func (d *defects) addCut(log logtext.Log) {
 	}
 }
 
-func (d *defects) addSources(secondStart, sources int) {
-	d.add(secondStart, "is from another source in the log; the profiles of %d sources are added up", sources)
-}
-
 func (d *defects) suspect(line int) {
 	if d.suspects++; d.suspects == 1 {
 		d.firstSuspect = line

@@ -39,6 +39,7 @@ type dumpParser struct {
 	// The stack that is being read.
 	section section
 	current goroutine
+	header  int // the number of its line
 	depth   int
 	labels  []profile.Label
 	inlined []profile.Line // frames that wait for the function they were inlined into
@@ -51,14 +52,9 @@ type dumpParser struct {
 }
 
 // parseDump adds up the sources of a log.
-func parseDump(sources []logtext.Text, faults defects) (*profile.Profile, error) {
+func parseDump(sources []logtext.Text) (*profile.Profile, error) {
 	p := dumpParser{builder: newBuilder(countHeader("goroutine"), true), seen: map[int64]int{}}
-	p.defects = faults
-	for i, source := range sources {
-		if i == 1 {
-			number, _ := firstLine(fromStart(source))
-			p.defects.addSources(number, len(sources))
-		}
+	for _, source := range sources {
 		p.mixing, p.nextThread = mixing{}, false
 		for number, line := range source.Lines {
 			if p.read(number, line); p.depth > limit.Depth {
@@ -182,7 +178,7 @@ func (p *dumpParser) startGoroutine(number int, header goroutineHeader, afterBla
 			p.mixing.abrupt++
 		}
 	}
-	p.section, p.nextThread, p.depth = ownStack, false, 0
+	p.section, p.nextThread, p.depth, p.header = ownStack, false, 0, number
 	p.current, p.labels = goroutine{id: header.id}, header.allLabels()
 }
 
@@ -244,6 +240,9 @@ func (p *dumpParser) endStack() {
 	p.dropCall()
 	p.defects.forgetSuspects()
 	if p.section == ownStack {
+		if p.depth == 0 {
+			p.defects.add(p.header, "begins a goroutine that has no frames")
+		}
 		p.endLocation()
 		p.current.labels = p.LabelSet(profile.NewLabelSet(p.labels...))
 		if place, again := p.seen[p.current.id]; !again {

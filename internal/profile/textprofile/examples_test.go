@@ -64,6 +64,16 @@ func dumpExamples() []example {
 			"web-1 | " + running + "web-2 | main.g()\nweb-2 | \t/s/a.go:2 +0x1\nweb-1 | main.f()\nweb-1 | \t/s/a.go:1 +0x1\nweb-2 | main.g()\nweb-2 | \t/s/a.go:2 +0x1\n",
 			"[1] main.f /s/a.go:1 [state=running]\n" +
 				"line 3 is a frame, but no goroutine or profile begins with the same prefix in the log; that source is left out"},
+		{"a level that goes by the line's words",
+			"INFO " + running + "ERROR panic()\nERROR \t/panic.go:2 +0x1\nINFO main.f()\nINFO \t/s/a.go:1 +0x1\n",
+			"[1] runtime.gopanic /panic.go:2 < main.f /s/a.go:1 [state=running]"},
+		{"messages of another level",
+			"ERROR " + running + "ERROR main.f()\nINFO served in g()\nERROR \t/s/a.go:1 +0x1\n",
+			"[1] main.f /s/a.go:1 [state=running]"},
+		{"only the header has its word",
+			"[dump] " + running + "[out] main.f()\n[out] \t/s/a.go:1 +0x1\n",
+			"[1] main.f /s/a.go:1 [state=running]"},
+		{"cut after a header", running, "[1]  [state=running]\nline 1 begins a goroutine that has no frames"},
 		{"seconds are no source",
 			"INFO[0011] " + running + "INFO[0011] main.f()\nINFO[0011] \t/s/a.go:1 +0x1\nINFO[0012] main.g()\nINFO[0012] \t/s/a.go:2 +0x1\nINFO[0012] main.g()\nINFO[0012] \t/s/a.go:2 +0x1\n",
 			"[1] main.f /s/a.go:1 < main.g /s/a.go:2 < main.g /s/a.go:2 [state=running]"},
@@ -119,6 +129,7 @@ func recordExamples() []example {
 }
 
 func foldedExamples() []example {
+	const kept = "which is kept in the root's name; remove it if it is a log's prefix"
 	return []example{
 		{"spaces in names", "main;f<int, 2> (a b);worker 1 3\nmain\t4\n 2\n", "[3] worker 1 < f<int, 2> (a b) < main []\n[4] main []\n[2]  []"},
 		{"equal stacks add up", "a;b 1\n# a comment\na;b; 2.0\na;c -1e+03\n", "[3] b < a []\n[-1000] c < a []"},
@@ -144,6 +155,13 @@ func foldedExamples() []example {
 		{"words that may be the log's", "10:11:12 stdout F main;a 1\n10:11:13 stdout F gc;a 2\n",
 			"[1] a < main []\n[2] a < gc []\nline 1 and the stacks after it seem to be in a log, but nothing shows where its prefix ends; " +
 				`"10:11:12 stdout F" is taken for the prefix, and "main" for the root`},
+		{"roots that begin with a name in brackets", "[x] main;a 1\n[y] main;a 2\n[x] idle 3\n",
+			"[1] a < [x] main []\n[2] a < [y] main []\n[3] [x] idle []\n" + `line 1 and the stacks after it begin with a word such as "[x]", ` + kept},
+		{"roots that begin with a name and a colon", "app: main;a 1\napp: gc;a 2\n",
+			"[1] a < app: main []\n[2] a < app: gc []\n" + `line 1 and the stacks after it begin with a word such as "app:", ` + kept},
+		{"a name before other lines too", "app: started\napp: main;a 1\napp: gc;a 2\n",
+			"[1] a < main []\n[2] a < gc []\nline 2 and the stacks after it seem to be in a log, but nothing shows where its prefix ends; " +
+				`"app:" is taken for the prefix, and "main" for the root`},
 		{"a log's own numbers", "10:11:11 Attempt 1\n10:11:11 a; b\n10:11:12 main;a 1\n10:11:12 idle 4\n10:11:13 exit status 2\n",
 			"[1] a < main []\n[4] idle []\nline 5 ends in a number, but is taken for a line of the log and not a stack, and is left out"},
 		{"a comma", "a;b 1\na;c 1,234\n", `error: line 2 ends in "1,234", which is not a count`},

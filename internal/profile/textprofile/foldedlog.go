@@ -87,7 +87,7 @@ func findRootStart(text logtext.Lines, faults *defects) func(root string) int {
 	var marks *logMarks
 	var first numberedLine
 	var shared []string // the words that all roots begin with after their marks
-	stacks, marked, stamped, wordy := 0, 0, 0, 0
+	stacks, marked, named, stamped, wordy := 0, 0, 0, 0, 0
 	for number, line := range text {
 		root, ok := cutRoot(line)
 		if !ok {
@@ -112,6 +112,9 @@ func findRootStart(text logtext.Lines, faults *defects) func(root string) int {
 		if end == 0 {
 			continue
 		}
+		if marks.names.FindString(root) == root[:end] && !marks.sure.MatchString(root[:end]) {
+			named++
+		}
 		words := strings.Fields(root[end:])
 		if marked++; marked == 1 {
 			first, shared = numberedLine{number, root}, words
@@ -126,6 +129,11 @@ func findRootStart(text logtext.Lines, faults *defects) func(root string) int {
 		shared = shared[:n]
 	}
 	if marked == 0 || marked < stacks && stamped == 0 {
+		return nil
+	}
+	if named == stacks && !marks.beginsOtherLine(text) {
+		faults.add(first.number, "and the stacks after it begin with a word such as %s, which is kept in the root's name; "+
+			"remove it if it is a log's prefix", quote(first.text[:marks.end(first.text)]))
 		return nil
 	}
 	if marked < stacks { // a logger stamps only the first line of a message
@@ -157,6 +165,7 @@ func areAlike(a, b string) bool { return a == b || isDigit(a[0]) && isDigit(b[0]
 type logMarks struct {
 	stamp *regexp.Regexp // a time at the start of a line
 	sure  *regexp.Regexp // a time, or a bar
+	names *regexp.Regexp // "[name] " and "name: ", with which a root may begin as well
 	any   *regexp.Regexp // all up to the last mark that a name follows
 }
 
@@ -165,12 +174,13 @@ func newLogMarks() *logMarks {
 		clock   = `\d:\d\d:\d\d`
 		sure    = clock + `|\b\d{10,}\b|\s\|`
 		group   = `\[[^\]]*\]`
-		leading = `(?:` + group + `|\+?\d+\.\d+s?|#\d+|\d{4}[-/]\d\d[-/]\d\d|\S+\.go:\d+:)\s+` // a source, seconds, a step, a date, a caller
+		leading = `(?:` + group + `|\+?\d+\.\d+s?|#\d+|\d{4}[-/]\d\d[-/]\d\d|\S+:)\s+` // a source, seconds, a step, a date, a name
 		closing = `(?:(?:\S+\s+)*?(?:\S+[:|]|` + group + `|[|>-])\s+)*`
 	)
 	return &logMarks{
 		stamp: regexp.MustCompile(`^\W?(?:[\d/.-]+[ T])?\d?` + clock),
 		sure:  regexp.MustCompile(sure),
+		names: regexp.MustCompile(`^\s*(?:(?:\[[^\]]*\pL[^\]]*\]|\S*[^\s\d]:|[^\s:]+:)\s+)+`),
 		any:   regexp.MustCompile(`^(?:.*(?:` + sure + `)\S*\s+` + closing + `|.*\S\t\s*|\s*(?:` + leading + `)+|(?:[^\s:]+:)?\d+:)([^\s\d].*|\d.*\pL.*)$`),
 	}
 }
@@ -181,6 +191,17 @@ func (m *logMarks) end(root string) int {
 		return match[2]
 	}
 	return 0
+}
+
+// beginsOtherLine reports whether a line that is no stack has a name before it, as in a log.
+func (m *logMarks) beginsOtherLine(text logtext.Lines) bool {
+	for _, line := range text {
+		_, word := cutLastWord(line)
+		if _, isCount := parseCount(word); !isCount && m.names.MatchString(line+" ") {
+			return true
+		}
+	}
+	return false
 }
 
 // stackBlock returns the stacks among the other lines of a log. Those may end in

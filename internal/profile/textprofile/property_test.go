@@ -128,7 +128,10 @@ func asLogged() disguises {
 			return proftest.Interleave(nil, log, "listening on 127.0.0.1:80\n\n"+text+"exit status 2, as it should\n")
 		}
 		all[name+", tabs as spaces"] = func(text string) string {
-			return proftest.Interleave(nil, log, strings.ReplaceAll(text, "\t", "  "))
+			if text = strings.ReplaceAll(text, "\t", "  "); strings.HasPrefix(name, "[pod/") { // a root may begin so too
+				text += "done\n"
+			}
+			return proftest.Interleave(nil, log, text)
 		}
 	}
 	all["slog's text"] = func(text string) string {
@@ -188,6 +191,34 @@ func checkProperty(t *testing.T, generate generator, all disguises) {
 func TestRandomDumps(t *testing.T)   { checkProperty(t, randomDump, asLogged()) }
 func TestRandomRecords(t *testing.T) { checkProperty(t, randomRecords, asLogged()) }
 func TestRandomFolded(t *testing.T)  { checkProperty(t, randomFolded, asLogged()) }
+
+// One source's lines differ in a word, which is a level or else any name.
+func TestChangingWordsSplitNoText(t *testing.T) {
+	for format, generate := range map[string]generator{"dump": randomDump, "records": randomRecords} {
+		for _, wrap := range []string{"10:11:12 %s ", "[%-5s] ", "level=%s app=web-1 ", `{"at":%q,"msg":`} {
+			for _, words := range [][]string{{"INFO", "WARN", "ERROR"}, {"main", "io"}, {"I0304", "E0304"}} {
+				for seed := range uint64(10) {
+					r := rand.New(rand.NewPCG(seed, 4))
+					text, want := generate(r)
+					first := r.IntN(len(words))
+					log := eachLine(func(i int, line string) string {
+						if wrap[0] == '{' {
+							line = fmt.Sprintf("%q}", line)
+						}
+						return fmt.Sprintf(wrap, words[(first+i)%len(words)]) + line
+					})(text)
+					p, err := ParseText(log)
+					if err != nil {
+						t.Fatalf("%s, seed %d: %v, from\n%s", format, seed, err, log)
+					}
+					if !maps.Equal(stackSums(p), want) || len(p.Defects) > 0 {
+						t.Fatalf("%s, seed %d: got\n%s\nwant %v, from\n%s", format, seed, describe(p), want, log)
+					}
+				}
+			}
+		}
+	}
+}
 
 // Two sources print a text each, while a third goes on with its own lines.
 func TestInterleavedSourcesAddUp(t *testing.T) {

@@ -62,17 +62,13 @@ func hasNamedFrames(text logtext.Text) bool {
 var errSecondProfile = errors.New("begins a second profile; put each in a file of its own")
 
 // parseRecords adds up the sources of a log, of which the first has the heading h.
-func parseRecords(h heading, sources []logtext.Text, faults defects) (*profile.Profile, error) {
+func parseRecords(h heading, sources []logtext.Text) (*profile.Profile, error) {
 	p := recordParser{builder: newBuilder(h.header(), true)}
-	p.defects = faults
-	for i, source := range sources {
+	for _, source := range sources {
 		first, line := firstLine(fromStart(source))
 		own, ok := parseHeading(line)
 		if !ok || own.kind != h.kind || own.name != h.name {
 			return nil, fmt.Errorf("line %d %w", first, errSecondProfile)
-		}
-		if i == 1 {
-			p.defects.addSources(first, len(sources))
 		}
 		p.heading, p.sum, p.cyclesPerSecond, p.samplingPeriod = own, 0, 0, 0
 		if h.isOfGoroutines() {

@@ -37,13 +37,48 @@ func Parse(r io.Reader) (*profile.Profile, error) {
 
 // ParseText is Parse for what ReadText has returned.
 func ParseText(text string) (*profile.Profile, error) {
-	log := logtext.Unwrap(logtext.NewText(text), logtext.Format{
-		Clues:  []string{"goroutine ", " profile:", "--- "},
-		Start:  findStart,
-		IsBody: isFrame,
-	})
-	if len(log.Sources) == 0 { // folded stacks have no heading
+	read := func(split logtext.Split) reading {
+		return readLog(logtext.Unwrap(logtext.NewText(text), logtext.Format{
+			Clues:  []string{"goroutine ", " profile:", "--- "},
+			Start:  findStart,
+			IsBody: isFrame,
+			Split:  split,
+		}))
+	}
+	r := read(logtext.ByName)
+	if len(r.log.Sources) == 0 { // folded stacks have no heading
 		return parseFolded(logtext.NewText(text))
+	}
+	if r.log.IsWrapped && r.isBroken {
+		if other := read(logtext.ByNameAndLevel); !other.isBroken && !other.hasStrays {
+			return other.profile, nil
+		}
+	}
+	// Stray frames alone are no reason to join sources: they may be of a dump whose start is lost.
+	if r.isBroken && len(r.log.Sources)+len(r.log.Others) > 1 {
+		if other := read(logtext.Never); !other.isBroken && !other.hasStrays {
+			return other.profile, nil
+		}
+	}
+	return r.profile, r.err
+}
+
+// A reading is what comes of one way to split a log into sources.
+type reading struct {
+	log       logtext.Log
+	profile   *profile.Profile
+	err       error
+	isBroken  bool // the text of a source is not whole
+	hasStrays bool // a source has frames and no heading
+}
+
+func readLog(log logtext.Log) reading {
+	r := reading{log: log, isBroken: true}
+	if len(log.Sources) == 0 {
+		return r
+	}
+	if r.profile, r.err = parseSources(log.Sources); r.err != nil {
+		return r
 	}
 	var faults defects
 	faults.addCut(log)
@@ -51,28 +86,39 @@ func ParseText(text string) (*profile.Profile, error) {
 		for number, line := range other.Lines {
 			if isFrame(line) {
 				faults.add(number, "is a frame, but no goroutine or profile begins with the same prefix in the log; that source is left out")
+				r.hasStrays = true
 				break
 			}
 		}
 	}
-	// The first heading decides.
-	_, first := firstLine(fromStart(log.Sources[0]))
-	if _, isDump := parseGoroutineHeader(first); isDump {
-		return parseDump(log.Sources, faults)
-	}
-	h, isGo := parseHeading(first)
-	if isGo && slices.ContainsFunc(log.Sources, hasNamedFrames) {
-		return parseRecords(h, log.Sources, faults)
-	}
 	if len(log.Sources) > 1 {
 		number, _ := firstLine(fromStart(log.Sources[1]))
+		faults.add(number, "is from another source in the log; the profiles of %d sources are added up", len(log.Sources))
+	}
+	r.isBroken = len(r.profile.Defects) > 0
+	r.profile.Defects = append(faults.list(), r.profile.Defects...)
+	return r
+}
+
+func parseSources(sources []logtext.Text) (*profile.Profile, error) {
+	// The first heading decides.
+	_, first := firstLine(fromStart(sources[0]))
+	if _, isDump := parseGoroutineHeader(first); isDump {
+		return parseDump(sources)
+	}
+	h, isGo := parseHeading(first)
+	if isGo && slices.ContainsFunc(sources, hasNamedFrames) {
+		return parseRecords(h, sources)
+	}
+	if len(sources) > 1 {
+		number, _ := firstLine(fromStart(sources[1]))
 		return nil, fmt.Errorf("line %d %w", number, errSecondProfile)
 	}
 	if !isGo {
 		h.start = 0
 	}
 	var legacy strings.Builder
-	for _, line := range fromStart(log.Sources[0]) {
+	for _, line := range fromStart(sources[0]) {
 		legacy.WriteString(line + "\n")
 	}
 	return nil, &LegacyError{strings.TrimLeft(legacy.String()[h.start:], blanks)}

@@ -72,6 +72,22 @@ type Format struct {
 	Start func(line string) (at int, ok bool)
 	// IsBody reports whether line is surely a further line. It need not know them all.
 	IsBody func(line string) bool
+	Split  Split
+}
+
+// A Split says which words of the wrapping tell one source from another. The log
+// alone cannot show that, but a wrong choice leaves a format's text in pieces.
+type Split int
+
+const (
+	ByName         Split = iota // any word but a time, a counter or a level
+	ByNameAndLevel              // a level too, which keeps other messages out of the text
+	Never                       // all is of one source, whose words change from line to line
+)
+
+// ignores reports whether word may change between the lines of one source.
+func (s Split) ignores(word string) bool {
+	return s == Never || s == ByName && isLevel(word)
 }
 
 func (f *Format) start(line string) (at int, ok bool) {
@@ -109,7 +125,7 @@ func (log *Log) unwrap(text Text, f *Format, layer int) {
 			hasStart, hasPrefix = true, hasPrefix || at > 0
 		} else if key, ok := f.quotedStart(line, maxLayers-layer); ok {
 			log.IsWrapped = true
-			for _, source := range bySource(log.unquote(text.Lines, f, key)) {
+			for _, source := range bySource(log.unquote(text.Lines, f, key), f.Split) {
 				log.unwrap(source.whole(), f, layer+1)
 			}
 			return
@@ -126,7 +142,7 @@ func (log *Log) unwrap(text Text, f *Format, layer int) {
 		log.Sources = append(log.Sources, text)
 	default:
 		log.IsWrapped = true
-		for _, s := range bySource(found.records(text.Lines, f)) {
+		for _, s := range bySource(found.records(text.Lines, f), f.Split) {
 			if s.hasStart {
 				log.Sources = append(log.Sources, s.whole())
 			} else {

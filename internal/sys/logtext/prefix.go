@@ -7,9 +7,9 @@ import (
 )
 
 // A shape is the beginning of a prefix, with one space for each gap and "0" for
-// each word that has a digit or is a part of a date, as those may differ from line to line:
+// each word that has a digit or is a level or a part of a date, as those may differ from line to line:
 //
-//	[pod/web-1/app]  10:11:00.5 INFO    is    [pod/0/app] 0:0:0 INFO
+//	[pod/web-1/app]  10:11:00.5 INFO    is    [pod/0/app] 0:0:0 0
 //
 // Shapes form a tree, with a branch for each token.
 type shape struct {
@@ -29,14 +29,14 @@ func learnPrefixes(lines Lines, f *Format) *shape {
 	var starts []*shape
 	var previous *shape
 	for _, line := range lines {
-		if previous != nil { // a text may have no line that is surely its body
-			for s := range root.walk(line, false) {
+		if previous != nil && !previous.isShared { // a text may have no line that is surely its body
+			for s := range root.walk(line, f.Split, false) {
 				s.isShared = s.isShared || s == previous
 			}
-			previous = nil
 		}
+		previous = nil
 		if at, ok := f.start(line); ok {
-			for previous = range root.walk(line[:at], true) {
+			for previous = range root.walk(line[:at], f.Split, true) {
 				continue
 			}
 			if previous != nil && !previous.isStart {
@@ -44,9 +44,16 @@ func learnPrefixes(lines Lines, f *Format) *shape {
 			}
 		}
 	}
+	unshared := starts
 	for _, line := range lines {
+		for len(unshared) > 0 && unshared[0].isShared {
+			unshared = unshared[1:]
+		}
+		if len(unshared) == 0 {
+			break
+		}
 		if f.IsBody(line) {
-			for s := range root.walk(line, false) {
+			for s := range root.walk(line, f.Split, false) {
 				s.isShared = s.isShared || s.isStart || s.token == " "
 			}
 		}
@@ -65,7 +72,7 @@ func learnPrefixes(lines Lines, f *Format) *shape {
 
 // walk yields each longer shape that line has, and where in line that ends. Of a
 // gap it takes one byte, since the rest may be the text's own.
-func (s *shape) walk(line string, add bool) iter.Seq2[*shape, int] {
+func (s *shape) walk(line string, split Split, add bool) iter.Seq2[*shape, int] {
 	const longestPrefix = 512
 
 	return func(yield func(*shape, int) bool) {
@@ -75,10 +82,10 @@ func (s *shape) walk(line string, add bool) iter.Seq2[*shape, int] {
 			end := at + len(token)
 			at = end
 			switch {
-			case varies:
+			case varies, isWordByte(token[0]) && split.ignores(token):
 				token = "0"
 			case !isGap(token[0]):
-			case s.parent == nil || s.token == "[": // it aligns a number
+			case s.parent == nil || s.token == "[" || strings.HasPrefix(line[at:], "]"): // it aligns a word
 				continue
 			default:
 				token, end = " ", end-len(token)+1
@@ -111,27 +118,62 @@ func (s *shape) branch(token string, add bool) *shape {
 // records splits each line after the longest prefix that it has.
 func (s *shape) records(lines Lines, f *Format) iter.Seq[record] {
 	return func(yield func(record) bool) {
+		var p prefix
 		var fields []field
 		for number, line := range lines {
-			r := record{number: number, text: line, isBody: f.IsBody(line)}
-			for longer, end := range s.walk(line, false) {
-				if longer.isPrefix {
-					r.shape, r.text = longer, line[end:]
-				}
+			if !p.fits(line) {
+				p = s.prefixOf(line, f.Split, p.spans[:0])
 			}
-			fields = appendFields(fields[:0], line[:len(line)-len(r.text)])
-			if r.fields = fields; r.shape != nil {
-				r.text = strings.ReplaceAll(r.text, "#011", "\t") // syslog writes control characters in octal
+			fields = fields[:0]
+			for i, span := range p.spans {
+				fields = append(fields, field{strconv.Itoa(i), line[span.start:span.end]})
 			}
-			if _, r.isStart = f.start(line); !yield(r) {
+			text := line[len(p.text):]
+			if p.shape != nil {
+				text = strings.ReplaceAll(text, "#011", "\t") // syslog writes control characters in octal
+			}
+			_, isStart := f.start(text)
+			if !yield(record{number, text, p.shape, fields, isStart, f.IsBody(text)}) {
 				return
 			}
 		}
 	}
 }
 
-// appendFields adds the words of prefix that its shape hides.
-func appendFields(fields []field, prefix string) []field {
+// A prefix is what the log has put before one line.
+type prefix struct {
+	text  string
+	shape *shape
+	spans []span // of the words that the shape hides
+}
+
+type span struct{ start, end int }
+
+func (s *shape) prefixOf(line string, split Split, spans []span) (p prefix) {
+	for longer, end := range s.walk(line, split, false) {
+		if longer.isPrefix {
+			p.shape, p.text = longer, line[:end]
+		}
+	}
+	p.spans = appendSpans(spans, p.text)
+	return p
+}
+
+// fits reports whether line has the same prefix but for its digits, and can have no
+// longer one. Most lines do, which spares them the walk.
+func (p *prefix) fits(line string) bool {
+	if p.shape == nil || len(p.shape.next) > 0 || len(line) < len(p.text) || isWordByte(p.text[len(p.text)-1]) {
+		return false
+	}
+	for i, c := range []byte(p.text) {
+		if c != line[i] && (!isDigit(c) || !isDigit(line[i])) {
+			return false
+		}
+	}
+	return p.shape.token != " " || isGap(p.text[len(p.text)-1]) // an empty line has lost its gap
+}
+
+func appendSpans(spans []span, prefix string) []span {
 	for start, end := 0, 0; start < len(prefix); start = end {
 		token, varies := nextToken(prefix[start:])
 		if end += len(token); !varies {
@@ -141,9 +183,9 @@ func appendFields(fields []field, prefix string) []field {
 			token, _ = nextToken(prefix[end+1:])
 			end += 1 + len(token)
 		}
-		fields = append(fields, field{strconv.Itoa(len(fields)), prefix[start:end]})
+		spans = append(spans, span{start, end})
 	}
-	return fields
+	return spans
 }
 
 // nextToken returns the word, the gap or the one other byte with which s begins.

@@ -2,6 +2,7 @@ package logtext
 
 import (
 	"iter"
+	"maps"
 	"strings"
 	"time"
 	"unicode"
@@ -28,11 +29,11 @@ type column struct {
 }
 
 func (c *column) add(value string, r *record) {
-	hasStarted, isKnown := c.startsWith[value]
-	if c.isTime || !r.isStart && !r.isBody {
+	if !r.isStart && !r.isBody {
 		c.last = value
 		return
 	}
+	hasStarted, isKnown := c.startsWith[value]
 	if !isKnown {
 		c.isTime = isTime(value)
 		c.isNamed = c.isNamed || strings.ContainsFunc(value, unicode.IsLetter)
@@ -79,6 +80,18 @@ func isCalendarWord(word string) bool {
 	return false
 }
 
+func isLevel(word string) bool {
+	for _, level := range [...]string{
+		"trace", "debug", "info", "notice", "warn", "warning", "error", "critical", "fatal", "panic",
+		"trc", "dbg", "inf", "wrn", "err", "ftl", "debu", "erro", "crit", "fata",
+	} {
+		if len(word) == len(level) && strings.EqualFold(word, level) {
+			return true
+		}
+	}
+	return false
+}
+
 // lineEnds tells a log whose records keep the end of their line. In such a log,
 // a record without one is a piece, and the line goes on in the source's next.
 type lineEnds struct{ ended, unended int }
@@ -104,7 +117,7 @@ type source struct {
 }
 
 // bySource sorts records by who wrote them.
-func bySource(records iter.Seq[record]) []*source {
+func bySource(records iter.Seq[record], split Split) []*source {
 	type key struct {
 		shape *shape
 		name  string
@@ -125,11 +138,13 @@ func bySource(records iter.Seq[record]) []*source {
 				c = &column{startsWith: map[string]bool{}}
 				columns[key{r.shape, f.key}] = c
 			}
-			if c != nil {
+			if c != nil && !c.isTime && !split.ignores(f.value) {
 				c.add(f.value, &r)
 			}
 		}
 	}
+
+	maps.DeleteFunc(columns, func(k key, c *column) bool { return !c.namesSource(lines[k.shape]) })
 
 	var sources []*source
 	byName := map[key]*source{}
@@ -137,7 +152,7 @@ func bySource(records iter.Seq[record]) []*source {
 	for r := range records {
 		name = name[:0]
 		for _, f := range r.fields {
-			if c := columns[key{r.shape, f.key}]; c != nil && c.namesSource(lines[r.shape]) {
+			if columns[key{r.shape, f.key}] != nil {
 				name = append(append(name, 0), f.value...)
 			}
 		}
