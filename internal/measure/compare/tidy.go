@@ -15,19 +15,38 @@ import (
 
 // sources returns the output of each run that is in a log, or else the text.
 func sources(text string) []logtext.Text {
+	all, isTorn := splitRuns(text, logtext.ByName)
+	if isTorn {
+		all, _ = splitRuns(text, logtext.Never)
+	}
+	return all
+}
+
+// splitRuns also reports whether it has torn the lines that head a run apart.
+func splitRuns(text string, split logtext.Split) (all []logtext.Text, isTorn bool) {
 	isBody := func(line string) bool { return findName(line) >= 0 || strings.Contains(line, "/op") }
 	// What a benchmark prints may stand before its name or before "goos:", but not
 	// before the line after that. So that shows best what is the log's.
-	log := logtext.Unwrap(logtext.NewText(text), logtext.Format{Clues: []string{"goarch: "}, Start: findGoarch, IsBody: isBody})
-	all := log.Sources
+	log := logtext.Unwrap(logtext.NewText(text), logtext.Format{Clues: []string{"goarch: "}, Start: findGoarch, IsBody: isBody, Split: split})
+	all = log.Sources
 	for _, other := range log.Others {
-		rest := logtext.Unwrap(other, logtext.Format{Clues: []string{"Benchmark"}, IsBody: isBody, Start: func(line string) (int, bool) {
+		rest := logtext.Unwrap(other, logtext.Format{Clues: []string{"Benchmark"}, IsBody: isBody, Split: split, Start: func(line string) (int, bool) {
 			at := findName(line)
 			return at, at >= 0
 		}})
 		all = append(all, rest.Sources...)
+		isTorn = isTorn || len(log.Sources) > 0 && slices.ContainsFunc(rest.Sources, hasHeading)
 	}
-	return all
+	return all, isTorn
+}
+
+func hasHeading(text logtext.Text) bool {
+	for _, line := range text.Lines {
+		if key, _, _ := strings.Cut(strings.TrimSpace(line), ": "); key == "goos" || key == "pkg" || key == "cpu" {
+			return true
+		}
+	}
+	return false
 }
 
 func findGoarch(line string) (at int, ok bool) {

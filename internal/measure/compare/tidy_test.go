@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -27,6 +28,21 @@ func TestResultsSurviveLogsAndPrinting(t *testing.T) {
 			report := compareTexts(t, output("a", "", "7", "7"), logged)
 			if got := brief(report); got != "A-8 7 7 same; B/n=1-8 3 3 same" || report.Rows[0].New.Runs != 2 || report.Rows[1].Package != "a" {
 				t.Errorf("%q, printing %q: got %q from\n%s", name, noise, got, logged)
+			}
+		}
+	}
+}
+
+func TestChangingWordsSplitNoRun(t *testing.T) {
+	text := output("a", "", "7", "7", "7", "7")
+	for _, words := range [][]string{{"INFO", "WARN"}, {"main", "io", "pool"}} {
+		for _, wrap := range []string{"10:11:12 [%s] %s", `{"at":%q,"msg":%q}`} {
+			logged := proftest.Interleave(nil, func(_, n int, line string) string {
+				return fmt.Sprintf(wrap, words[n%len(words)], line)
+			}, text)
+			report := compareTexts(t, text, logged)
+			if got := brief(report); got != "A-8 7 7 same; B/n=1-8 3 3 same" || report.Rows[0].New.Runs != 4 {
+				t.Errorf("got %q from\n%s", got, logged)
 			}
 		}
 	}
