@@ -81,7 +81,7 @@ func (c *connection) asLoss(err error) error {
 	if c.replies == 0 || kind != Closed && kind != Reset {
 		return err
 	}
-	lost := &lostError{error: err, replies: c.replies, after: time.Since(c.lastUsed), unread: kind == Reset}
+	lost := &lostError{error: err, when: time.Now(), replies: c.replies, after: time.Since(c.lastUsed), isReset: kind == Reset}
 	if kind == Closed && c.uploading == nil {
 		// A kernel resets a connection that was closed with a request unread, and a write then fails.
 		_, err := c.socket.Write([]byte("\n"))

@@ -116,7 +116,7 @@ func (g *generator) work(ctx context.Context, connections []*connection, next fu
 			c.close() // no connection has yet been kept, and a trial would need a new one
 		}
 		g.exchange(ctx, c, &a)
-		if a.err == nil || !g.holdOrResend(ctx, c, &a) {
+		if a.err == nil || !c.hold(&a) {
 			g.count(ctx, &a)
 		}
 		if a.err != nil && ctx.Err() != nil {

@@ -14,6 +14,7 @@ import (
 // error and not be sent again. So a lost request is held until a trial tells the
 // two apart: another connection that has had as many replies is left idle, to see
 // whether the server closes it. A server that loses no request never has a trial.
+// One that closes at random passes none, and gets only idempotent requests again.
 
 // A reuse is what is known of how many replies a server gives on one connection.
 type reuse struct {
@@ -24,66 +25,84 @@ type reuse struct {
 	confirmed bool // the limit is no mere suspicion
 	onTrial   bool
 	trials    int
-	wait      time.Duration // for the close, in the next trial
+	suspected *lostError // the loss that has set the limit
+	// closedFirst is when a request last met a connection that had been closed right after a reply.
+	closedFirst time.Time
 }
+
+// A close that comes later than this after a reply may as well be an idle time-out.
+const prompt = time.Second
+
+const mostTrials = 3
 
 // A lostError is the end of a kept connection before any byte of the next reply.
 type lostError struct {
 	error
+	when    time.Time
 	replies int64         // that the connection had given
 	after   time.Duration // since the last of them
-	unread  bool          // the server's kernel refused the request, or threw it away
+	unread  bool          // the connection was closed before the request came
+	isReset bool          // the kernel threw the request away, or else the server read it and aborted
 }
 
 func (e *lostError) Unwrap() error { return e.error }
 
-// suspect notes a loss, and reports whether a limit could explain it.
-func (r *reuse) suspect(lost *lostError) bool {
-	// A close that comes later than this may as well be an idle time-out.
-	const prompt, margin, mostTrials = time.Second, 200 * time.Millisecond, 3
-
+// suspect notes a loss, and sets a limit that could explain it.
+func (r *reuse) suspect(lost *lostError) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if lost.unread && lost.after <= prompt {
+		r.closedFirst = lost.when
+	}
 	if lost.after > prompt || lost.replies < r.most.Load() {
-		return false
+		return
 	}
 	if r.limit.Load() == 0 && r.trials < mostTrials {
 		r.limit.Store(lost.replies)
-		r.wait = margin + lost.after
+		r.suspected = lost
 	}
-	return r.limit.Load() == lost.replies
 }
 
 // retire closes a connection that has reached the limit, after a trial if one is due.
 func (r *reuse) retire(c *connection) {
+	const margin, jitter = 200 * time.Millisecond, 25 * time.Millisecond
+
 	if c.conn == nil || c.replies != r.limit.Load() {
 		return
 	}
 	defer c.close()
 	r.mu.Lock()
-	isDue, wait := !r.confirmed && !r.onTrial && c.replies == r.limit.Load(), r.wait
+	isDue, lost := !r.confirmed && !r.onTrial && c.replies == r.limit.Load(), r.suspected
 	r.onTrial = r.onTrial || isDue
 	r.mu.Unlock()
 	if !isDue {
 		return
 	}
-	closes := c.isClosedWithin(wait)
+	closes := c.isClosedWithin(lost.after + margin)
+	// A later close is a short idle time-out, which does not explain the loss, or else a busy machine.
+	isInTime := lost.unread || lost.isReset || time.Since(c.lastUsed) <= lost.after+jitter
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.onTrial, r.trials = false, r.trials+1
-	if r.confirmed = closes && r.most.Load() == c.replies; !r.confirmed {
+	fits := closes && r.most.Load() == c.replies
+	r.confirmed = fits && isInTime
+	if isWorthAnother := fits && r.trials < mostTrials; !r.confirmed && !isWorthAnother {
 		r.limit.Store(0)
 	}
 }
 
-// verdict reports whether a request was lost to the limit, and whether that is known yet.
-func (r *reuse) verdict(lost *lostError) (unseen, known bool) {
+// verdict reports whether a lost request may go again, and whether that is known yet.
+func (r *reuse) verdict(h *held) (unseen, known bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.limit.Load() != lost.replies {
-		return false, true
+	switch {
+	// RFC 9112, 9.3.1 would allow this for any server, but it would hide the failures of most.
+	case h.request.isIdempotent && (h.lost.unread || r.closedFirst.After(h.lost.when.Add(-prompt))):
+		return true, true
+	case r.limit.Load() == h.lost.replies:
+		return r.confirmed, r.confirmed
 	}
-	return r.confirmed, r.confirmed
+	return false, !h.request.isIdempotent || time.Since(h.lost.when) > prompt
 }
 
 // A held attempt was lost on a kept connection, and awaits a verdict.
@@ -92,39 +111,29 @@ type held struct {
 	lost *lostError
 }
 
-// holdOrResend takes up an attempt that has failed, if it was lost on a kept connection.
-// It reports whether the attempt is held, and so not to be counted yet.
-func (g *generator) holdOrResend(ctx context.Context, c *connection, a *attempt) bool {
+// hold keeps an attempt that was lost on a kept connection, and reports whether it was one.
+func (c *connection) hold(a *attempt) bool {
 	lost, ok := errors.AsType[*lostError](a.err)
-	if !ok {
-		return false
-	}
-	isSuspect := c.server.reuse.suspect(lost)
-	if lost.unread && a.request.isIdempotent { // RFC 9112, 9.3.1
-		g.resent.Add(1)
-		g.exchange(ctx, c, a)
-		return false
-	}
-	if isSuspect {
+	if ok {
+		c.server.reuse.suspect(lost)
 		c.held = append(c.held, held{*a, lost})
 	}
-	return isSuspect
+	return ok
 }
 
 // settle sends again the requests of a connection that the server never saw, and
-// counts the others as errors. Until the run is over, it keeps those in doubt.
+// counts the others as errors. Until the run is over, it stops at one that is in doubt.
 func (g *generator) settle(ctx context.Context, c *connection, isOver bool) {
-	waiting := c.held
-	c.held = nil
-	for _, h := range waiting {
-		unseen, known := c.server.reuse.verdict(h.lost)
+	for ; len(c.held) > 0; c.held = c.held[1:] {
+		h := &c.held[0]
+		unseen, known := c.server.reuse.verdict(h)
 		// A run may be too short for a trial. If no connection was ever kept, the doubt is small.
-		isHarmless := isOver && !known && h.request.isIdempotent && h.lost.replies == 1
+		isHarmless := isOver && !known && h.request.isIdempotent && c.server.reuse.limit.Load() == 1
 		switch {
 		case unseen, isHarmless:
 			g.resent.Add(1)
 			a := attempt{request: h.request, sent: time.Since(g.start)}
-			a.due = a.sent // the delay was ours
+			a.due = a.sent - (h.sent - h.due) // it keeps its queueing, but the delay since was ours
 			c.close()
 			g.exchange(ctx, c, &a)
 			g.count(ctx, &a)
@@ -132,7 +141,7 @@ func (g *generator) settle(ctx context.Context, c *connection, isOver bool) {
 		case known || isOver:
 			g.count(ctx, &h.attempt)
 		default:
-			c.held = append(c.held, h)
+			return
 		}
 	}
 }

@@ -92,6 +92,54 @@ func TestARequestThatTheServerReadAndDroppedIsAnErrorAndGoesOnce(t *testing.T) {
 	}
 }
 
+func TestAFailureIsNotTakenForASilentClose(t *testing.T) {
+	for name, c := range map[string]struct {
+		idle   time.Duration
+		resets bool
+		fails  func(n int64) bool
+	}{
+		"a short idle time-out": {idle: 150 * time.Millisecond, fails: func(n int64) bool { return n == 7 }},
+		"resets":                {resets: true, fails: func(n int64) bool { return n%7 == 0 || n%11 == 0 }},
+	} {
+		for _, method := range []string{http.MethodGet, http.MethodPost} {
+			t.Run(name+method, func(t *testing.T) {
+				t.Parallel()
+				var processed, dropped atomic.Int64
+				p := planFor(t, serveEach(t, func(conn net.Conn, _ int) bool {
+					if c.fails(processed.Add(1)) {
+						if dropped.Add(1); c.resets {
+							_ = conn.(*net.TCPConn).SetLinger(0)
+						}
+						return false
+					}
+					_, _ = io.WriteString(conn, emptyReply)
+					if c.idle > 0 {
+						_ = conn.SetReadDeadline(time.Now().Add(c.idle))
+					}
+					return true
+				}))
+				p.Method, p.Requests, p.Connections = method, 60, 1
+				if r := mustRun(t.Context(), t, p); r.Errors != dropped.Load() || processed.Load() != 60 || r.Resent != 0 {
+					t.Errorf("%d were processed and %d dropped, and the report is %+v", processed.Load(), dropped.Load(), r)
+				}
+			})
+		}
+	}
+}
+
+func TestAServerThatClosesAfterAnyNumberOfRepliesHasNoErrors(t *testing.T) {
+	var processed atomic.Int64
+	p := planFor(t, serveEach(t, func(conn net.Conn, _ int) bool {
+		n := processed.Add(1)
+		_, _ = io.WriteString(conn, emptyReply)
+		return n%3 != 0 && n%7 != 0
+	}))
+	p.Requests, p.Connections = 1000, 4
+	if r := mustRun(t.Context(), t, p); r.Errors != 0 || processed.Load() != p.Requests {
+		t.Errorf("%d were processed, and the report is %+v", processed.Load(), r)
+	}
+}
+
 func TestTheLatencyOfAnEarlyReplyLacksTheRestOfTheUpload(t *testing.T) {
 	const pause = 1500 * time.Millisecond
 	for _, status := range []int{http.StatusAccepted, http.StatusRequestEntityTooLarge} {

@@ -62,6 +62,9 @@ func (t *tally) add(a *attempt) time.Duration {
 	if kind == Timeout { // without these, a server would look quicker for hanging
 		t.addTimes(a)
 	}
+	if a.ended < t.lastReply { // it was held, and the server has answered since
+		return 0
+	}
 	if t.failingSince < 0 {
 		t.failingSince = max(a.sent, t.lastReply)
 	}
