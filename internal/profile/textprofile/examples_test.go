@@ -159,9 +159,15 @@ func foldedExamples() []example {
 			"[1] a < [x] main []\n[2] a < [y] main []\n[3] [x] idle []\n" + `line 1 and the stacks after it begin with a word such as "[x]", ` + kept},
 		{"roots that begin with a name and a colon", "app: main;a 1\napp: gc;a 2\n",
 			"[1] a < app: main []\n[2] a < app: gc []\n" + `line 1 and the stacks after it begin with a word such as "app:", ` + kept},
+		{"that, below a title", "Note: from Tuesday\napp: main;a 1\n",
+			"[1] a < app: main []\n" + `line 2 and the stacks after it begin with a word such as "app:", ` + kept},
 		{"a name before other lines too", "app: started\napp: main;a 1\napp: gc;a 2\n",
 			"[1] a < main []\n[2] a < gc []\nline 2 and the stacks after it seem to be in a log, but nothing shows where its prefix ends; " +
 				`"app:" is taken for the prefix, and "main" for the root`},
+		{"a test's log", "    a_test.go:12: main;a 1\n        main;b 2\n", "[1] a < main []\n[2] b < main []"},
+		{"levels after a time", "10:11:12 INFO main;a 1\n10:11:13 WARN main;a 2\n",
+			"[3] a < main []\nline 1 and the stacks after it seem to be in a log, but nothing shows where its prefix ends; " +
+				`"10:11:12 INFO" is taken for the prefix, and "main" for the root`},
 		{"a log's own numbers", "10:11:11 Attempt 1\n10:11:11 a; b\n10:11:12 main;a 1\n10:11:12 idle 4\n10:11:13 exit status 2\n",
 			"[1] a < main []\n[4] idle []\nline 5 ends in a number, but is taken for a line of the log and not a stack, and is left out"},
 		{"a comma", "a;b 1\na;c 1,234\n", `error: line 2 ends in "1,234", which is not a count`},

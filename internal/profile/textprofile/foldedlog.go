@@ -131,7 +131,7 @@ func findRootStart(text logtext.Lines, faults *defects) func(root string) int {
 	if marked == 0 || marked < stacks && stamped == 0 {
 		return nil
 	}
-	if named == stacks && !marks.beginsOtherLine(text) {
+	if named == stacks && stamped == 0 && !otherLineBeginsLike(first.text, text) {
 		faults.add(first.number, "and the stacks after it begin with a word such as %s, which is kept in the root's name; "+
 			"remove it if it is a log's prefix", quote(first.text[:marks.end(first.text)]))
 		return nil
@@ -159,11 +159,13 @@ func findRootStart(text logtext.Lines, faults *defects) func(root string) int {
 }
 
 // areAlike reports whether two words may be the same field of a prefix.
-func areAlike(a, b string) bool { return a == b || isDigit(a[0]) && isDigit(b[0]) }
+func areAlike(a, b string) bool {
+	return a == b || isDigit(a[0]) && isDigit(b[0]) || logtext.IsLevel(a) && logtext.IsLevel(b)
+}
 
 // logMarks are what a log puts before a line, and a profiler seldom in a name.
 type logMarks struct {
-	stamp *regexp.Regexp // a time at the start of a line
+	stamp *regexp.Regexp // a time or a caller at the start of a line
 	sure  *regexp.Regexp // a time, or a bar
 	names *regexp.Regexp // "[name] " and "name: ", with which a root may begin as well
 	any   *regexp.Regexp // all up to the last mark that a name follows
@@ -178,7 +180,7 @@ func newLogMarks() *logMarks {
 		closing = `(?:(?:\S+\s+)*?(?:\S+[:|]|` + group + `|[|>-])\s+)*`
 	)
 	return &logMarks{
-		stamp: regexp.MustCompile(`^\W?(?:[\d/.-]+[ T])?\d?` + clock),
+		stamp: regexp.MustCompile(`^\W?(?:[\d/.-]+[ T])?\d?` + clock + `|^\s*\S+\.go:\d+: `),
 		sure:  regexp.MustCompile(sure),
 		names: regexp.MustCompile(`^\s*(?:(?:\[[^\]]*\pL[^\]]*\]|\S*[^\s\d]:|[^\s:]+:)\s+)+`),
 		any:   regexp.MustCompile(`^(?:.*(?:` + sure + `)\S*\s+` + closing + `|.*\S\t\s*|\s*(?:` + leading + `)+|(?:[^\s:]+:)?\d+:)([^\s\d].*|\d.*\pL.*)$`),
@@ -193,11 +195,15 @@ func (m *logMarks) end(root string) int {
 	return 0
 }
 
-// beginsOtherLine reports whether a line that is no stack has a name before it, as in a log.
-func (m *logMarks) beginsOtherLine(text logtext.Lines) bool {
+// otherLineBeginsLike reports whether a line that is no stack begins as root does,
+// with the same word or with a bracket.
+func otherLineBeginsLike(root string, text logtext.Lines) bool {
+	name, _ := cutFirstWord(root)
 	for _, line := range text {
-		_, word := cutLastWord(line)
-		if _, isCount := parseCount(word); !isCount && m.names.MatchString(line+" ") {
+		first, _ := cutFirstWord(line)
+		_, last := cutLastWord(line)
+		isAlike := first == name || name[0] == '[' && strings.HasPrefix(first, "[")
+		if _, isCount := parseCount(last); isAlike && !isCount {
 			return true
 		}
 	}

@@ -39,7 +39,7 @@ func Parse(r io.Reader) (*profile.Profile, error) {
 func ParseText(text string) (*profile.Profile, error) {
 	read := func(split logtext.Split) reading {
 		return readLog(logtext.Unwrap(logtext.NewText(text), logtext.Format{
-			Clues:  []string{"goroutine ", " profile:", "--- "},
+			Clues:  []string{"goroutine ", "profile:", "--- "},
 			Start:  findStart,
 			IsBody: isFrame,
 			Split:  split,

@@ -79,6 +79,7 @@ type Format struct {
 // alone cannot show that, but a wrong choice leaves a format's text in pieces.
 type Split int
 
+// The ways to split a log.
 const (
 	ByName         Split = iota // any word but a time, a counter or a level
 	ByNameAndLevel              // a level too, which keeps other messages out of the text
@@ -87,7 +88,7 @@ const (
 
 // ignores reports whether word may change between the lines of one source.
 func (s Split) ignores(word string) bool {
-	return s == Never || s == ByName && isLevel(word)
+	return s == Never || s == ByName && IsLevel(word)
 }
 
 func (f *Format) start(line string) (at int, ok bool) {

@@ -80,7 +80,8 @@ func isCalendarWord(word string) bool {
 	return false
 }
 
-func isLevel(word string) bool {
+// IsLevel reports whether word is the severity of a message.
+func IsLevel(word string) bool {
 	for _, level := range [...]string{
 		"trace", "debug", "info", "notice", "warn", "warning", "error", "critical", "fatal", "panic",
 		"trc", "dbg", "inf", "wrn", "err", "ftl", "debu", "erro", "crit", "fata",
