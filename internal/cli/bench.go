@@ -15,6 +15,7 @@ import (
 	"example.com/hotpath/internal/job/bench"
 	"example.com/hotpath/internal/measure/capture"
 	"example.com/hotpath/internal/sys/atomicfile"
+	"example.com/hotpath/internal/target"
 )
 
 const benchHelp = `Examples:
@@ -52,7 +53,7 @@ func benchCommand() command {
 type benchRequest struct {
 	verdictFlags
 	options      bench.Options
-	target       target
+	target       targetFlags
 	base, output string
 }
 
@@ -67,7 +68,7 @@ func (r *benchRequest) run(env environment, args []string) error {
 	defer holdSignals()()
 	ctx, stop := interruptible()
 	defer stop()
-	defer r.target.ensureBuildCache(ctx, env)()
+	defer target.LendBuildCache(ctx, env.reporter)()
 	stopProgress := env.console.Progress("loading")
 	defer stopProgress()
 	packages, err := r.target.listPackages(ctx, args)
@@ -76,7 +77,7 @@ func (r *benchRequest) run(env environment, args []string) error {
 	}
 	result, err := r.measure(ctx, env, packages)
 	if stopProgress(); errors.Is(err, capture.ErrNoBenchmarks) {
-		return fmt.Errorf("%s has no benchmarks; add one to a _test.go file:\n%s", strings.Join(r.target.names, " "), exampleBenchmark(packages))
+		return fmt.Errorf("%s has no benchmarks; add one to a _test.go file:\n%s", strings.Join(r.target.Names, " "), target.ExampleBenchmark(packages))
 	} else if err != nil {
 		return err
 	}
@@ -93,7 +94,7 @@ func (r *benchRequest) run(env environment, args []string) error {
 }
 
 func (r *benchRequest) measure(ctx context.Context, env environment, packages []gotool.Package) (*bench.Result, error) {
-	working := bench.NewSuite("", r.target.bench.Pattern, packages...)
+	working := bench.NewSuite("", r.target.Bench.Pattern, packages...)
 	defer working.Close()
 	if r.base == "" {
 		return bench.Measure(ctx, working, r.options, env.reporter)

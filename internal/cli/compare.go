@@ -1,16 +1,11 @@
 package cli
 
 import (
-	"bytes"
 	"errors"
 	"flag"
-	"fmt"
-	"io"
-	"os"
-	"slices"
 
-	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/measure/compare"
+	"example.com/hotpath/internal/target"
 )
 
 const compareHelp = `Examples:
@@ -42,37 +37,14 @@ func (r *compareRequest) run(env environment, args []string) error {
 		return err
 	} else if len(args) < 2 {
 		return errors.New("compare needs two files or more, as in: hotpath compare old.txt new.txt")
-	} else if i := slices.Index(args, "-"); i >= 0 && slices.Contains(args[i+1:], "-") {
-		return errors.New("only one of the files can be standard input; save the others")
 	}
-	var all []*compare.Results
-	for _, name := range args {
-		results, err := readResults(env.stdin, name)
-		if err != nil {
-			return err
-		}
-		all = append(all, results)
+	all, err := target.Benchmarks(env.stdin, args)
+	if err != nil {
+		return err
 	}
 	report := compare.Saved(all[0], all[1:]...)
 	if err := r.present(env, report); err != nil || !r.isGate || report.HasPairs() {
 		return err
 	}
 	return errors.New("no benchmark is on both sides, so -threshold has nothing to check; compare runs of the same benchmarks")
-}
-
-func readResults(stdin io.Reader, name string) (*compare.Results, error) {
-	if info, err := os.Stat(name); err != nil || !info.IsDir() {
-		return readInput(stdin, name, func(file io.Reader) (*compare.Results, error) { return compare.Read(file, name) })
-	}
-	recorded, err := recording.Open(name)
-	if err != nil {
-		return nil, err
-	} else if len(recorded.BenchText) == 0 {
-		return nil, fmt.Errorf("the recording %s has no benchmark results; hotpath pprof -diff_base compares profiles", name)
-	}
-	results, err := compare.Read(bytes.NewReader(recorded.BenchText), name)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return results, nil
 }

@@ -12,6 +12,7 @@ import (
 	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/measure/capture"
 	"example.com/hotpath/internal/sys/notice"
+	"example.com/hotpath/internal/target"
 )
 
 const escapeHelp = `Examples:
@@ -39,7 +40,7 @@ func escapeCommand() command {
 
 // An escapeRequest is the command line of hotpath escape.
 type escapeRequest struct {
-	target       target
+	target       targetFlags
 	all, measure bool
 	profile      string
 }
@@ -60,7 +61,7 @@ func (r *escapeRequest) run(env environment, args []string) error {
 func (r *escapeRequest) analyse(env environment, args []string) (*escape.Report, error) {
 	ctx, stop := interruptible()
 	defer stop()
-	defer r.target.ensureBuildCache(ctx, env)()
+	defer target.LendBuildCache(ctx, env.reporter)()
 	defer env.console.Progress("loading")()
 	packages, err := r.target.listPackages(ctx, args)
 	if err != nil {
@@ -81,16 +82,18 @@ func (r *escapeRequest) analyse(env environment, args []string) (*escape.Report,
 // measurement returns nil if there is nothing to rank by.
 func (r *escapeRequest) measurement(ctx context.Context, env environment, packages []gotool.Package) (_ *explain.Report, warnings []notice.Warning, _ error) {
 	if r.profile != "" {
-		request := explainRequest{target: target{names: []string{r.profile}}}
+		source := target.Target{Names: []string{r.profile}, IsData: true}
+		source.Stdin = env.stdin
+		options := explain.Options{NoRules: true}
 		for _, p := range packages {
-			request.own = append(request.own, p.ImportPath, p.Dir)
+			options.Own = append(options.Own, p.ImportPath, p.Dir)
 			if p.Name == "main" {
-				request.own = append(request.own, p.Name)
+				options.Own = append(options.Own, p.Name)
 			}
 		}
-		measured, err := request.explainSource(ctx, env)
+		measured, _, err := explain.Target(ctx, source, options, env.reporter)
 		if errors.Is(err, explain.ErrNoOwnCode) {
-			return nil, nil, fmt.Errorf("-profile: %s has no sample in %s; give a heap profile of a program that uses it", r.profile, strings.Join(r.target.names, " "))
+			return nil, nil, fmt.Errorf("-profile: %s has no sample in %s; give a heap profile of a program that uses it", r.profile, strings.Join(r.target.Names, " "))
 		} else if err != nil {
 			return nil, nil, fmt.Errorf("-profile: %w", err)
 		}
@@ -104,11 +107,11 @@ func (r *escapeRequest) measurement(ctx context.Context, env environment, packag
 		return nil, nil, nil
 	}
 	defer holdSignals()()
-	recorded, err := capture.RecordBenchmarks(ctx, packages, r.target.bench, env.reporter)
+	recorded, err := capture.RecordBenchmarks(ctx, packages, r.target.Bench, env.reporter)
 	switch {
 	case errors.Is(err, capture.ErrNoBenchmarks):
 		return nil, nil, nil
-	case err != nil && ctx.Err() == nil && r.target.bench.Pattern == everyBenchmark:
+	case err != nil && ctx.Err() == nil && r.target.Bench.Pattern == target.EveryBenchmark:
 		reason, _, _ := strings.Cut(err.Error(), ";")
 		return nil, []notice.Warning{{Code: "not-measured", Message: reason + ", so the values are in the order of the source"}}, nil
 	case err != nil:

@@ -1,25 +1,14 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"flag"
-	"os"
-	"slices"
-	"strings"
-	"time"
 
-	"example.com/hotpath/internal/data/input"
-	"example.com/hotpath/internal/data/recording"
-	"example.com/hotpath/internal/data/store"
 	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/job/fix"
-	"example.com/hotpath/internal/job/pprof"
 	"example.com/hotpath/internal/measure/capture"
-	"example.com/hotpath/internal/profile"
-	"example.com/hotpath/internal/profile/symbol"
-	"example.com/hotpath/internal/sys/remote"
 	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/target"
 )
 
 const explainHelp = `Examples:
@@ -48,46 +37,33 @@ func explainCommand() command {
 		flags.Var(&r.own, "own", "count the packages below this import `prefix` as your code; may be repeated")
 		flags.IntVar(&r.inFull, "n", 3, "show this many findings in full")
 		flags.BoolVar(&r.rules, "rules", true, "type-check the source and apply the rules; -rules=false goes by the profile alone")
-		flags.StringVar(&r.only, "type", "", "take only this `profile` from a store: cpu, heap, goroutine, or inuse for the live heap")
-		addFilterFlags(flags, &r.filter)
+		flags.StringVar((*string)(&r.target.Type), "type", "", "take only this `profile` from a store: cpu, heap, goroutine, or inuse for the live heap")
+		addFilterFlags(flags, &r.target.Filter)
 		return r.run
 	}}
 }
 
 // An explainRequest is the command line of hotpath explain.
 type explainRequest struct {
-	target target
+	target targetFlags
 	own    listFlag
 	inFull int
 	rules  bool
-	only   string
-	filter store.Filter
-
-	benchmarked []string // the packages, if their benchmarks have just run in the user's own module
-}
-
-func (r *explainRequest) options() explain.Options {
-	return explain.Options{Own: r.own, NoRules: !r.rules, BuildFlags: r.target.buildFlags}
 }
 
 func (r *explainRequest) run(env environment, args []string) error {
 	r.target.setArgs(env, args)
-	if !r.target.main && len(args) > 0 && isSource(args[0]) { // "--" then only guards odd names
-		r.target.names, r.target.programArgs = args, nil
+	if !r.target.Main && len(args) > 0 && target.KindOf(args[0]) >= target.Profile { // "--" then only guards odd names
+		r.target.Names, r.target.Args = args, nil
 	}
-	if err := checkFilter(r.filter, r.target.names); err != nil {
+	report, canFix, err := r.explain(env)
+	if errors.As(err, new(*capture.NoProfileError)) && term.StdoutHasNoReader() { // the program was writing there too
+		return programStatus(exitClosedPipe)
+	} else if err != nil {
 		return err
 	}
-	if r.only != "" && !slices.ContainsFunc(r.target.names, store.Is) {
-		return errors.New("-type picks a profile from a store, and none is given; of a recording, name the profile's file")
-	}
-	r.own = r.own.split()
-	report, err := r.explain(env)
-	if err != nil {
-		return err
-	}
-	if r.benchmarked != nil {
-		report.Hint = fix.Hint(report, r.benchmarked)
+	if canFix {
+		report.Hint = fix.Hint(report, r.target.Names)
 	}
 	return env.present(&report.Warnings, func() error {
 		if r.target.json {
@@ -97,133 +73,11 @@ func (r *explainRequest) run(env environment, args []string) error {
 	})
 }
 
-func (r *explainRequest) explain(env environment) (*explain.Report, error) {
+func (r *explainRequest) explain(env environment) (_ *explain.Report, canFix bool, _ error) {
 	ctx, stop := interruptible()
 	defer stop()
-	switch names := r.target.names; {
-	case slices.ContainsFunc(names, isSource), len(names) > 1 && slices.ContainsFunc(names, input.IsURL):
-		return r.explainSource(ctx, env)
-	case mayBeProfileURL(names[0]):
-		report, notProfile := r.explainProfiles(ctx, env, names)
-		if notProfile == nil {
-			return report, nil
-		}
-		report, err := r.explainTarget(ctx, env)
-		if err != nil {
-			err = errors.Join(notProfile, err)
-		}
-		return report, err
+	if r.target.Kind() < target.Profile { // measuring leaves something to clean up
+		defer holdSignals()()
 	}
-	return r.explainTarget(ctx, env)
-}
-
-func (r *explainRequest) explainSource(ctx context.Context, env environment) (*explain.Report, error) {
-	names := r.target.names
-	if slices.ContainsFunc(names, store.Is) {
-		return r.explainStore(ctx, env)
-	}
-	if !slices.ContainsFunc(names, isRecording) {
-		return r.explainProfiles(ctx, env, names)
-	}
-	if len(names) > 1 {
-		return nil, errors.New("a recording is explained by itself; give it alone, or name the profile files in it")
-	}
-	defer env.console.Progress("reading " + names[0])()
-	recorded, err := recording.Open(names[0])
-	if err != nil {
-		return nil, err
-	}
-	return explain.Recording(ctx, recorded, r.options())
-}
-
-func (r *explainRequest) explainStore(ctx context.Context, env environment) (*explain.Report, error) {
-	if len(r.target.names) > 1 {
-		return nil, errors.New("a store is explained by itself; give it alone")
-	}
-	only, isLive := recording.Type(r.only), r.only == "inuse"
-	if isLive {
-		only = recording.Heap
-	} else if _, err := recording.ParseType(r.only); r.only != "" && err != nil {
-		return nil, errors.New("-type must be cpu, heap, goroutine or inuse")
-	}
-	defer env.console.Progress("reading " + store.Name(r.target.names[0]))()
-	s, err := store.Open(ctx, r.target.names[0], r.target.remote)
-	if err != nil {
-		return nil, err
-	}
-	recorded, err := s.Read(ctx, r.filter, only)
-	if err != nil {
-		return nil, err
-	}
-	// The first snapshot of a process has no earlier one to count allocations from.
-	if heap := recorded.Profiles[recording.Heap]; heap != nil && (isLive || heap.DurationNanos == 0) {
-		recorded.Profiles[recording.Heap] = heap.WithTypes("inuse_objects", "inuse_space")
-	}
-	return explain.Recording(ctx, recorded, r.options())
-}
-
-// mayBeProfileURL reports whether only its answer tells a URL from a service's base URL.
-func mayBeProfileURL(name string) bool {
-	u, err := remote.ParseURL(name)
-	return err == nil && input.IsURL(name) && u.Path != "" && !strings.HasSuffix(u.Path, "/") && !strings.HasSuffix(u.Path, "/pprof")
-}
-
-func (r *explainRequest) explainTarget(ctx context.Context, env environment) (*explain.Report, error) {
-	defer holdSignals()()
-	defer r.target.ensureBuildCache(ctx, env)()
-	recorded, err := r.target.measure(ctx, env)
-	if errors.As(err, new(*capture.NoProfileError)) && term.StdoutHasNoReader() { // the program was writing there too
-		return nil, programStatus(exitClosedPipe)
-	} else if err != nil {
-		return nil, err
-	}
-	defer recorded.Close()
-	defer env.console.Progress("reading the source")()
-	if recorded.Kind == recording.Benchmarks && recorded.Packages[0].Module != "" {
-		r.benchmarked = r.target.names
-	}
-	options := r.options()
-	options.Patient = recorded.Kind != recording.Service // what was just built compiles again in no longer
-	return explain.Recording(ctx, recorded, options)
-}
-
-func (r *explainRequest) explainProfiles(ctx context.Context, env environment, names []string) (*explain.Report, error) {
-	defer env.console.Progress("reading the profiles")()
-	sources := pprof.Sources{Input: input.Options{Stdin: env.stdin, Seconds: time.Duration(r.target.seconds), Remote: r.target.remote}}
-	sources.Binaries, names = splitBinary(names)
-	if err := sources.Input.CheckServers(names); err != nil {
-		return nil, err
-	}
-	var profiles []*profile.Profile
-	for _, name := range names {
-		if !r.target.noGC {
-			name = afterCollection(name)
-		}
-		sources.Profiles = []string{name}
-		p, err := pprof.Load(ctx, sources, env.reporter)
-		if err != nil {
-			return nil, err
-		}
-		profiles = append(profiles, p)
-	}
-	return explain.Profiles(ctx, profiles, r.options())
-}
-
-// afterCollection makes the URL of a service's heap profile ask for a current one.
-func afterCollection(name string) string {
-	u, err := remote.ParseURL(name)
-	if err != nil || !input.IsURL(name) || !strings.HasSuffix(u.Path, "/pprof/heap") || u.Query().Has("gc") {
-		return name
-	}
-	u.RawQuery = strings.TrimPrefix(u.RawQuery+"&gc=1", "&")
-	return u.String()
-}
-
-// splitBinary takes the binary off the front of "[BINARY] SOURCE...".
-func splitBinary(args []string) (symbol.Search, []string) {
-	search := symbol.Search{Path: os.Getenv("PPROF_BINARY_PATH")}
-	if len(args) > 1 && symbol.IsBinary(args[0]) {
-		search.Binary, args = args[0], args[1:]
-	}
-	return search, args
+	return explain.Target(ctx, r.target.Target, explain.Options{Own: r.own.split(), NoRules: !r.rules}, env.reporter)
 }

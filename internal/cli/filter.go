@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"flag"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -33,18 +32,6 @@ func addFilterFlags(flags *flag.FlagSet, f *store.Filter) {
 		f.To, err = parseTime(text, time.Now())
 		return err
 	})
-}
-
-// checkFilter refuses a filter that would silently do nothing.
-func checkFilter(f store.Filter, sources []string) error {
-	isSet := f.Service != "" || len(f.Labels) > 0 || !f.From.IsZero() || !f.To.IsZero()
-	switch {
-	case isSet && !slices.ContainsFunc(sources, store.Is):
-		return errors.New("-service, -label, -from and -to choose from a store, and no source is one; give the -store of hotpath watch")
-	case !f.To.IsZero() && !f.From.Before(f.To):
-		return errors.New("-from must be before -to")
-	}
-	return nil
 }
 
 // parseTime reads a time, or a duration that is counted back from now. Without a zone, a time is in that of now.

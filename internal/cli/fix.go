@@ -13,6 +13,7 @@ import (
 	"example.com/hotpath/internal/job/fix"
 	"example.com/hotpath/internal/measure/capture"
 	"example.com/hotpath/internal/sys/atomicfile"
+	"example.com/hotpath/internal/target"
 )
 
 const fixHelp = `Examples:
@@ -43,7 +44,7 @@ func fixCommand() command {
 
 // A fixRequest is the command line of hotpath fix.
 type fixRequest struct {
-	target target
+	target targetFlags
 	write  bool
 	output string
 	budget time.Duration
@@ -51,7 +52,7 @@ type fixRequest struct {
 }
 
 func (r *fixRequest) run(env environment, args []string) error {
-	options := fix.Options{Bench: r.target.bench, Budget: cmp.Or(r.budget, 3*time.Minute), Accept: r.accept.split()}
+	options := fix.Options{Bench: r.target.Bench, Budget: cmp.Or(r.budget, 3*time.Minute), Accept: r.accept.split()}
 	for _, rule := range options.Accept {
 		if !rules.HasFix(rule) {
 			return fmt.Errorf("-accept: no rewrite is called %q; those with offers are %s", rule, strings.Join(rules.Offers(), ", "))
@@ -87,7 +88,7 @@ func (r *fixRequest) run(env environment, args []string) error {
 func (r *fixRequest) fix(env environment, args []string, options fix.Options) (*fix.Report, error) {
 	ctx, stop := interruptible()
 	defer stop()
-	defer r.target.ensureBuildCache(ctx, env)()
+	defer target.LendBuildCache(ctx, env.reporter)()
 	defer env.console.Progress("loading")()
 	packages, err := r.target.listPackages(ctx, args)
 	if err != nil {
@@ -95,7 +96,7 @@ func (r *fixRequest) fix(env environment, args []string, options fix.Options) (*
 	}
 	report, err := fix.Run(ctx, packages, options, env.reporter)
 	if errors.Is(err, capture.ErrNoBenchmarks) {
-		return nil, fmt.Errorf("%s has no benchmarks, so no gain could be proved; add one to a _test.go file:\n%s", strings.Join(r.target.names, " "), exampleBenchmark(packages))
+		return nil, fmt.Errorf("%s has no benchmarks, so no gain could be proved; add one to a _test.go file:\n%s", strings.Join(r.target.Names, " "), target.ExampleBenchmark(packages))
 	}
 	return report, err
 }

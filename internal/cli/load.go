@@ -8,11 +8,11 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"strconv"
 	"strings"
 	"time"
 
+	"example.com/hotpath/internal/data/input"
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/job/load"
 )
@@ -143,7 +143,7 @@ func (r *loadRequest) completePlan(stdin io.Reader, args []string) (err error) {
 	}
 
 	if p.Body = []byte(r.body); r.bodyFile != "" {
-		if p.Body, err = readInput(stdin, r.bodyFile, io.ReadAll); err != nil {
+		if p.Body, err = input.Parse(stdin, r.bodyFile, io.ReadAll); err != nil {
 			return err
 		}
 	}
@@ -181,23 +181,7 @@ func (r *loadRequest) targets(stdin io.Reader, args []string) ([]load.Target, er
 		base = targets[0].URL
 		r.plan.Remote.AimAt(base)
 	}
-	return readInput(stdin, r.urlFile, func(file io.Reader) ([]load.Target, error) { return load.ReadTargets(file, base) })
-}
-
-// readInput parses a file, or standard input for "-".
-func readInput[T any](stdin io.Reader, name string, parse func(io.Reader) (T, error)) (parsed T, err error) {
-	if name != "-" {
-		file, err := os.Open(name)
-		if err != nil {
-			return parsed, err
-		}
-		defer file.Close()
-		stdin = file
-	}
-	if parsed, err = parse(stdin); err != nil {
-		return parsed, fmt.Errorf("%s: %w", name, err)
-	}
-	return parsed, nil
+	return input.Parse(stdin, r.urlFile, func(file io.Reader) ([]load.Target, error) { return load.ReadTargets(file, base) })
 }
 
 // profiling returns nil if the server is not to be profiled.

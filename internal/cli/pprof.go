@@ -12,12 +12,12 @@ import (
 	"example.com/hotpath/internal/cli/shell"
 	"example.com/hotpath/internal/data/input"
 	"example.com/hotpath/internal/data/recording"
-	"example.com/hotpath/internal/data/store"
 	"example.com/hotpath/internal/job/pprof"
 	"example.com/hotpath/internal/job/workbench"
 	"example.com/hotpath/internal/profile/query"
 	"example.com/hotpath/internal/profile/symbol"
 	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/target"
 )
 
 const pprofHelp = `Examples:
@@ -69,7 +69,7 @@ type pprofRequest struct {
 	switches      map[string]*bool   // the reports without a pattern
 	patterns      map[string]*string // and those with one
 
-	sources        pprof.Sources
+	target         target.Target
 	base, diffBase listFlag
 	symbolize      string
 	buildID        string
@@ -116,26 +116,26 @@ func (r *pprofRequest) define(flags *flag.FlagSet) {
 	}
 
 	flags.Func("type", "the `profile` to take from a recording or a store: cpu (the default), heap, block, mutex or goroutine", func(name string) (err error) {
-		r.sources.Input.Type, err = recording.ParseType(name)
+		r.target.Type, err = recording.ParseType(name)
 		return err
 	})
-	addFilterFlags(flags, &r.sources.Input.Filter)
+	addFilterFlags(flags, &r.target.Filter)
 	flags.Var(&r.base, "base", "subtract this `source`; percentages are of the difference")
 	flags.Var(&r.diffBase, "diff_base", "compare with this `source`; percentages are of its total")
 	flags.StringVar(&r.symbolize, "symbolize", "", "where names come from: none, local, fastlocal or remote, then :force or :demangle=none|templates|full")
 	flags.StringVar(&r.buildID, "buildid", "", "the build `id` of the main binary, if the profile has none")
-	flags.StringVar(&r.sources.Comment, "add_comment", "", "add this `text` to the profile's comments")
-	flags.BoolVar(&r.sources.AllFrames, "all_frames", false, "keep the frames that the profile itself says to drop")
+	flags.StringVar(&r.target.Comment, "add_comment", "", "add this `text` to the profile's comments")
+	flags.BoolVar(&r.target.AllFrames, "all_frames", false, "keep the frames that the profile itself says to drop")
 	flags.IntVar(&r.seconds, "seconds", -1, "how long a server should profile for")
 	flags.IntVar(&r.timeout, "timeout", -1, "how many seconds to wait for a server")
-	r.sources.Input.Remote.AddFlags(flags)
+	r.target.Remote.AddFlags(flags)
 	flags.String("tools", "", "has no effect, as in go tool pprof: no other tools are needed")
 	flags.StringVar(&r.http, "http", "", "serve the workbench on this `host:port`; with no host, on localhost")
 	flags.BoolVar(&r.noBrowser, "no_browser", false, "with -http, only print the address")
 }
 
 func (r *pprofRequest) run(env environment, args []string) error {
-	if err := errors.Join(r.finishOptions(), r.finishSources(env, args)); err != nil {
+	if err := errors.Join(r.finishOptions(), r.finishTarget(env, args)); err != nil {
 		return err
 	}
 	format, pattern, err := r.format()
@@ -143,7 +143,7 @@ func (r *pprofRequest) run(env environment, args []string) error {
 		return err
 	}
 	r.chooseSampleType(env)
-	r.sources.SampleIndex = r.options.SampleIndex
+	r.target.SampleIndex = r.options.SampleIndex
 	if r.http != "" {
 		return r.serve(env)
 	}
@@ -152,17 +152,17 @@ func (r *pprofRequest) run(env environment, args []string) error {
 	// left out where a sudden end would leave nothing behind.
 	ctx, stop := context.Background(), func() {}
 	if r.options.Output != "" || format != nil && !format.IsText() || term.IsTerminal(env.stderr) ||
-		slices.ContainsFunc(slices.Concat(r.sources.Profiles, r.sources.Base), input.IsURL) {
+		slices.ContainsFunc(slices.Concat(r.target.Names, r.target.Base), input.IsURL) {
 		ctx, stop = interruptible()
 	}
 	defer stop()
 	stopProgress := env.console.Progress("reading the profile")
-	p, err := pprof.Load(ctx, r.sources, env.reporter)
+	p, err := r.target.Load(ctx, env.reporter)
 	stopProgress()
 	if err != nil {
 		return err
 	}
-	explorer := &pprof.Explorer{Profile: p, Sources: r.sources, Stdout: env.stdout, Reporter: env.reporter}
+	explorer := &pprof.Explorer{Profile: p, Target: r.target, Stdout: env.stdout, Reporter: env.reporter}
 	if format == nil {
 		stop() // the shell has its own use for Ctrl-C
 		return shell.Run(context.Background(), explorer, r.options, env.stdin, env.stderr)
@@ -184,15 +184,15 @@ func (r *pprofRequest) serve(env environment) error {
 			env.warn("flag", "-%s has no effect with -http", option.name)
 		}
 	}
-	view := viewRequest{sources: r.sources, start: workbench.Query{Options: o}, address: r.http, noBrowser: r.noBrowser}
-	if r.sources.MarkBase {
-		view.base, view.sources.Base, view.start.Scale = r.sources.Base, nil, workbench.AsMeasured
+	view := viewRequest{target: r.target, start: workbench.Query{Options: o}, address: r.http, noBrowser: r.noBrowser}
+	if r.target.MarkBase {
+		view.base, view.target.Base, view.start.Scale = r.target.Base, nil, workbench.AsMeasured
 		if o.Normalize {
 			view.start.Scale = workbench.SameTotal
 		}
 	}
-	if len(view.sources.Base) == 0 {
-		view.start.Profile = string(r.sources.Input.Type)
+	if len(view.target.Base) == 0 {
+		view.start.Profile = string(r.target.Type)
 	}
 	return view.show(env)
 }
@@ -217,14 +217,14 @@ func (r *pprofRequest) format() (chosen *pprof.Format, pattern string, err error
 	if chosen != nil && r.http != "" {
 		return nil, "", fmt.Errorf("-http serves every report; leave it out to get -%s", chosen.Name)
 	}
-	if chosen == nil && r.http == "" && slices.Contains(r.sources.Profiles, "-") {
+	if chosen == nil && r.http == "" && slices.Contains(r.target.Names, "-") {
 		return nil, "", errors.New("the shell reads its commands from standard input; ask for a report, such as -top")
 	}
 	return chosen, pattern, nil
 }
 
-func (r *pprofRequest) finishSources(env environment, args []string) error {
-	s := &r.sources
+func (r *pprofRequest) finishTarget(env environment, args []string) error {
+	t := &r.target
 	switch {
 	case len(args) == 0:
 		return errors.New(`pprof needs a profile: a file, - or a URL; "hotpath help pprof" shows examples`)
@@ -233,24 +233,23 @@ func (r *pprofRequest) finishSources(env environment, args []string) error {
 	case r.options.Normalize && len(r.base)+len(r.diffBase) == 0:
 		return errors.New("-normalize needs a profile to scale to; give -base or -diff_base")
 	}
-	s.Binaries, s.Profiles = splitBinary(args)
-	s.Binaries.BuildID, s.Base = r.buildID, slices.Concat(r.base, r.diffBase)
-	if last := len(s.Base) - 1; last > 0 {
-		s.Base = s.Base[last:]
+	t.SetProfiles(args)
+	t.Binaries.BuildID, t.Base = r.buildID, slices.Concat(r.base, r.diffBase)
+	if last := len(t.Base) - 1; last > 0 {
+		t.Base = t.Base[last:]
 		env.warn("flag", "as in go tool pprof, only the last base counts; to subtract several, merge them with -proto first")
 	}
-	s.MarkBase, s.Normalize = len(r.diffBase) > 0, r.options.Normalize
-	all := slices.Concat(s.Profiles, s.Base)
-	if s.Input.Type != "" && !slices.ContainsFunc(all, recording.Is) && !slices.ContainsFunc(all, store.Is) {
+	t.MarkBase, t.Normalize = len(r.diffBase) > 0, r.options.Normalize
+	if t.Type != "" && !t.HasTypes() {
 		return errors.New("-type picks a profile from a recording or a store, and no source is one; -sample_index picks a value from a profile")
 	}
-	if err := checkFilter(s.Input.Filter, all); err != nil {
+	if err := target.CheckFilter(t.Filter, slices.Concat(t.Names, t.Base)); err != nil {
 		return err
 	}
-	s.Input.Stdin = env.stdin
-	s.Input.Seconds, s.Input.Timeout = time.Duration(r.seconds)*time.Second, time.Duration(r.timeout)*time.Second
+	t.Stdin = env.stdin
+	t.Seconds, t.Timeout = time.Duration(r.seconds)*time.Second, time.Duration(r.timeout)*time.Second
 	var err error
-	if s.Symbolize, err = symbol.ParseMode(r.symbolize); err != nil {
+	if t.Symbolize, err = symbol.ParseMode(r.symbolize); err != nil {
 		env.warn("flag", "%v", err)
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/remote"
 	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/target"
 )
 
 const recordHelp = `Examples:
@@ -43,19 +44,19 @@ func recordCommand() command {
 
 // A recordRequest is the command line of hotpath record.
 type recordRequest struct {
-	target target
+	target targetFlags
 	output string
 }
 
 func (r *recordRequest) run(env environment, args []string) error {
 	r.target.setArgs(env, args)
-	r.target.bench.EveryProfile = true
+	r.target.Bench.EveryProfile = true
 	if r.output == "" {
 		return errors.New(`record needs a folder to write to, as in -o before; "hotpath help record" shows examples`)
 	}
-	if i := slices.IndexFunc(r.target.names, isSource); i >= 0 {
+	if i := slices.IndexFunc(r.target.Names, func(name string) bool { return target.KindOf(name) >= target.Profile }); i >= 0 {
 		return fmt.Errorf("%s is data and not something to measure; give record a package or a service's base URL, or give this to explain or pprof",
-			remote.ShowUnparsed(r.target.names[i]))
+			remote.ShowUnparsed(r.target.Names[i]))
 	}
 	if err := recording.CheckDestination(r.output); err != nil {
 		return err
@@ -64,15 +65,15 @@ func (r *recordRequest) run(env environment, args []string) error {
 	defer holdSignals()()
 	ctx, stop := interruptible()
 	defer stop()
-	defer r.target.ensureBuildCache(ctx, env)()
-	recorded, err := r.target.measure(ctx, env)
+	err := r.target.Record(ctx, env.reporter, func(recorded *recording.Recording) error { return r.save(env, recorded) })
 	if lost, ok := errors.AsType[*capture.NoProfileError](err); ok && lost.Status != 0 {
 		env.console.Note("hotpath: " + lost.Error())
 		return programStatus(lost.Status)
-	} else if err != nil {
-		return err
 	}
-	defer recorded.Close()
+	return err
+}
+
+func (r *recordRequest) save(env environment, recorded *recording.Recording) (err error) {
 	for _, warning := range recorded.Warnings {
 		env.reporter.Warn(warning)
 	}

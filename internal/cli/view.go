@@ -18,6 +18,7 @@ import (
 	"example.com/hotpath/internal/profile/query"
 	"example.com/hotpath/internal/sys/atomicfile"
 	"example.com/hotpath/internal/sys/unit"
+	"example.com/hotpath/internal/target"
 	"example.com/hotpath/internal/web"
 )
 
@@ -46,10 +47,10 @@ func viewCommand() command {
 
 // A viewRequest is the command line of hotpath view, or of hotpath pprof -http.
 type viewRequest struct {
-	sources pprof.Sources
-	base    listFlag // to compare with
-	own     listFlag
-	start   workbench.Query
+	target target.Target
+	base   listFlag // to compare with
+	own    listFlag
+	start  workbench.Query
 
 	address   string
 	noBrowser bool
@@ -68,9 +69,9 @@ func (r *viewRequest) define(flags *flag.FlagSet) {
 		setting, _ := r.start.Setting(name)
 		flags.Func(name, setting.Help, setting.Set)
 	}
-	flags.Var((*secondsFlag)(&r.sources.Input.Seconds), "seconds", "have a server profile for `n` seconds")
-	r.sources.Input.Remote.AddFlags(flags)
-	addFilterFlags(flags, &r.sources.Input.Filter)
+	flags.Var((*secondsFlag)(&r.target.Seconds), "seconds", "have a server profile for `n` seconds")
+	r.target.Remote.AddFlags(flags)
+	addFilterFlags(flags, &r.target.Filter)
 }
 
 func (r *viewRequest) run(env environment, args []string) (err error) {
@@ -85,11 +86,11 @@ func (r *viewRequest) run(env environment, args []string) (err error) {
 			return err
 		}
 	}
-	if err := checkFilter(r.sources.Input.Filter, slices.Concat(args, r.base)); err != nil {
+	if err := target.CheckFilter(r.target.Filter, slices.Concat(args, r.base)); err != nil {
 		return err
 	}
-	r.sources.Binaries, r.sources.Profiles = splitBinary(args)
-	r.sources.Input.Stdin = env.stdin
+	r.target.SetProfiles(args)
+	r.target.Stdin = env.stdin
 	r.own = r.own.split()
 	return r.show(env)
 }
@@ -140,15 +141,15 @@ func (r *viewRequest) options() workbench.Options {
 
 func (r *viewRequest) open(ctx context.Context, env environment) (*workbench.Workbench, error) {
 	defer env.console.Progress("reading the profiles")()
-	if err := r.sources.Input.CheckServers(slices.Concat(r.sources.Profiles, r.base)); err != nil {
+	if err := r.target.CheckServers(slices.Concat(r.target.Names, r.base)); err != nil {
 		return nil, err
 	}
 	var base *workbench.Input
-	in, err := workbench.Load(ctx, r.sources, env.reporter)
+	in, err := workbench.Load(ctx, r.target, env.reporter)
 	if err == nil && len(r.base) > 0 {
-		sources := r.sources
-		sources.Profiles, sources.Comment = r.base, ""
-		base, err = workbench.Load(ctx, sources, env.reporter)
+		t := r.target
+		t.Names, t.Comment = r.base, ""
+		base, err = workbench.Load(ctx, t, env.reporter)
 	}
 	if err != nil {
 		return nil, err

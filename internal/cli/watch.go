@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/hotpath/internal/data/input"
 	"example.com/hotpath/internal/job/watch"
 	"example.com/hotpath/internal/sys/unit"
 )
@@ -141,7 +142,7 @@ func (r *watchRequest) watch(env environment, targets []watch.Target) (report *w
 func (r *watchRequest) targets(stdin io.Reader, args []string) (targets []watch.Target, err error) {
 	r.usual.Socket = r.options.Remote.Socket
 	if r.targetFile != "" {
-		targets, err = readInput(stdin, r.targetFile, func(file io.Reader) ([]watch.Target, error) { return watch.ReadTargets(file, r.usual) })
+		targets, err = input.Parse(stdin, r.targetFile, func(file io.Reader) ([]watch.Target, error) { return watch.ReadTargets(file, r.usual) })
 		if err != nil {
 			return nil, err
 		}

@@ -12,11 +12,11 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"example.com/hotpath/internal/gocode/gotool"
-	"example.com/hotpath/internal/job/pprof"
 	"example.com/hotpath/internal/job/workbench"
 	"example.com/hotpath/internal/measure/capture"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/sys/notice"
+	"example.com/hotpath/internal/target"
 )
 
 func TestPage(t *testing.T) {
@@ -234,7 +234,7 @@ func record(t *testing.T) *workbench.Input {
 	r.KeepSource()
 	dir := filepath.Join(t.TempDir(), "run")
 	must(0, r.Save(dir))
-	return must(workbench.Load(t.Context(), pprof.Sources{Profiles: []string{dir}}, reporter))
+	return must(workbench.Load(t.Context(), target.Target{Names: []string{dir}}, reporter))
 }
 
 func useRecording(t *testing.T, browser browser) {

@@ -14,12 +14,12 @@ import (
 
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/gocode/gotool"
-	"example.com/hotpath/internal/job/pprof"
 	"example.com/hotpath/internal/job/workbench"
 	"example.com/hotpath/internal/measure/capture"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/profile/textprofile"
 	"example.com/hotpath/internal/sys/notice"
+	"example.com/hotpath/internal/target"
 )
 
 const (
@@ -60,7 +60,7 @@ func recordEdit(t *testing.T) (after, before *workbench.Input) {
 		defer r.Close()
 		r.KeepSource()
 		must(0, r.Save(name))
-		return must(workbench.Load(t.Context(), pprof.Sources{Profiles: []string{name}}, reporter))
+		return must(workbench.Load(t.Context(), target.Target{Names: []string{name}}, reporter))
 	}
 	before = record("before", map[string]string{
 		"go.mod": "module example.com/pad\n\ngo 1.26\n", "pad_test.go": padBenchmark,

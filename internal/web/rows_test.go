@@ -9,11 +9,11 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"example.com/hotpath/internal/job/pprof"
 	"example.com/hotpath/internal/job/workbench"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/profile/symbol"
 	"example.com/hotpath/internal/sys/notice"
+	"example.com/hotpath/internal/target"
 )
 
 // mixed has two functions in one file, one of them with two lines, and an address that has no name.
@@ -96,7 +96,7 @@ var sum uint64
 	if output, err := run.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	sources := pprof.Sources{Profiles: []string{filepath.Join(module, "cpu")}, Binaries: symbol.Search{Binary: filepath.Join(module, "binary")}}
+	sources := target.Target{Names: []string{filepath.Join(module, "cpu")}, Binaries: symbol.Search{Binary: filepath.Join(module, "binary")}}
 	in := must(workbench.Load(t.Context(), sources, notice.Quiet()))
 	b := chrome.open(t, serve(t, benchOf(t, in, nil), plainQuery())+"/#view=source&sel=example.com/m.mix&line=3")
 	b.await(`[...document.querySelectorAll(".assembly th")].map((th) => th.innerText).join() ===

@@ -7,10 +7,10 @@ import (
 
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/data/store"
-	"example.com/hotpath/internal/job/pprof"
 	"example.com/hotpath/internal/job/workbench"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/sys/notice"
+	"example.com/hotpath/internal/target"
 )
 
 // heapAt is a service after so many minutes: steady holds most, grow gains 4 MB a minute, and churn keeps nothing.
@@ -31,8 +31,8 @@ func heapAt(minutes int64) *profile.Profile {
 }
 
 func TestAStoreLeadsToWhatHoldsAndWhatGrows(t *testing.T) {
-	sources := pprof.Sources{Profiles: []string{t.TempDir()}}
-	w := must(store.NewWriter(t.Context(), sources.Profiles[0], store.WriteOptions{Every: time.Minute}))
+	sources := target.Target{Names: []string{t.TempDir()}}
+	w := must(store.NewWriter(t.Context(), sources.Names[0], store.WriteOptions{Every: time.Minute}))
 	defer w.Close()
 	for i := range 20 {
 		heap := map[recording.Type]*profile.Profile{recording.Heap: heapAt(int64(1 + i))}

@@ -13,19 +13,19 @@ import (
 
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/data/store"
-	"example.com/hotpath/internal/job/pprof"
 	"example.com/hotpath/internal/job/workbench"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/sys/notice"
+	"example.com/hotpath/internal/target"
 )
 
 func minute(n int) time.Time { return time.Date(2026, 1, 31, 12, n, 0, 0, time.UTC) }
 
 // shopStore has a profile of 10 s for each minute: ten with one core busy, a pause of ten, and ten with three.
 func shopStore(t *testing.T, filter store.Filter) *workbench.Workbench {
-	sources := pprof.Sources{Profiles: []string{t.TempDir()}}
-	sources.Input.Filter = filter
-	w := must(store.NewWriter(t.Context(), sources.Profiles[0], store.WriteOptions{Every: time.Minute}))
+	sources := target.Target{Names: []string{t.TempDir()}}
+	sources.Filter = filter
+	w := must(store.NewWriter(t.Context(), sources.Names[0], store.WriteOptions{Every: time.Minute}))
 	defer w.Close()
 	for i := range 30 {
 		p := shop(int64(1 + i/10))

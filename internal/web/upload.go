@@ -13,10 +13,10 @@ import (
 	"sync"
 
 	"example.com/hotpath/internal/data/input"
-	"example.com/hotpath/internal/job/pprof"
 	"example.com/hotpath/internal/job/workbench"
 	"example.com/hotpath/internal/profile/limit"
 	"example.com/hotpath/internal/sys/notice"
+	"example.com/hotpath/internal/target"
 )
 
 const keptUploads = 4
@@ -81,7 +81,7 @@ func (s *Server) read(lifetime context.Context, r *http.Request) (*workbench.Wor
 		}
 		base = open.Input()
 	}
-	sources := pprof.Sources{Profiles: []string{"-"}, Input: input.Options{Stdin: r.Body}}
+	sources := target.Target{Names: []string{"-"}, Options: input.Options{Stdin: r.Body}}
 	in, err := workbench.Load(r.Context(), sources, notice.Quiet())
 	if past, ok := errors.AsType[*limit.Error](err); ok {
 		return nil, fmt.Errorf("%s: %w", name, past)

@@ -1,5 +1,4 @@
-// Package input opens a source, which is a file, a recording, a store, standard
-// input or a URL, and tells its format by its content.
+// Package input reads a profile from a file, standard input or a URL, and tells its format by its content.
 package input
 
 import (
@@ -11,8 +10,6 @@ import (
 	"os"
 	"time"
 
-	"example.com/hotpath/internal/data/recording"
-	"example.com/hotpath/internal/data/store"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/profile/gunzip"
 	"example.com/hotpath/internal/sys/remote"
@@ -24,9 +21,7 @@ type Options struct {
 	// These are pprof's -seconds and -timeout; zero or less is unset.
 	Seconds, Timeout time.Duration //nolint:staticcheck // named after the flag
 	Remote           remote.Options
-	Type             recording.Type // the profile to take from a recording or a store; "" is its first
-	Filter           store.Filter   // the snapshots to take from a store
-	Note             func(string)   // progress and warnings for standard error; may be nil
+	Note             func(string) // progress and warnings for standard error; may be nil
 }
 
 func (o *Options) note(message string) {
@@ -68,10 +63,6 @@ func (o *Opener) Open(ctx context.Context, source string) (*Source, error) {
 	if source == "-" || source == "/dev/stdin" && o.Stdin != nil { // the path does not open if it is a socket
 		name = "standard input"
 		p, err = o.readStdin(ctx)
-	} else if recording.Is(source) {
-		return o.openRecording(source)
-	} else if store.Is(source) {
-		return o.openStore(ctx, source)
 	} else if _, missing := os.Lstat(source); missing == nil {
 		p, err = o.readFile(ctx, source)
 	} else if u, notURL := remote.ParseURL(source); notURL == nil {
@@ -83,32 +74,6 @@ func (o *Opener) Open(ctx context.Context, source string) (*Source, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return &Source{Name: name, Profile: p}, nil
-}
-
-func (o *Opener) openRecording(dir string) (*Source, error) {
-	r, p, err := recording.OpenType(dir, o.Type)
-	if err != nil {
-		return nil, err
-	}
-	for _, warning := range r.Warnings {
-		p.Defects = append(p.Defects, warning.Message)
-	}
-	return &Source{Name: dir, Profile: p}, nil
-}
-
-func (o *Opener) openStore(ctx context.Context, location string) (*Source, error) {
-	s, err := store.Open(ctx, location, o.Remote)
-	if err != nil {
-		return nil, err
-	}
-	p, warnings, err := s.ReadFirst(ctx, o.Filter, o.Type)
-	if err != nil {
-		return nil, err
-	}
-	for _, warning := range warnings {
-		p.Defects = append(p.Defects, warning.Message)
-	}
-	return &Source{Name: store.Name(location), Profile: p}, nil
 }
 
 func (o *Opener) readStdin(ctx context.Context) (*profile.Profile, error) {
@@ -182,4 +147,20 @@ func (o *Opener) readPipe(ctx context.Context, open func() (io.ReadCloser, error
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
+}
+
+// Parse parses a file, or standard input for "-".
+func Parse[T any](stdin io.Reader, name string, parse func(io.Reader) (T, error)) (parsed T, err error) {
+	if name != "-" {
+		file, err := os.Open(name)
+		if err != nil {
+			return parsed, err
+		}
+		defer file.Close()
+		stdin = file
+	}
+	if parsed, err = parse(stdin); err != nil {
+		return parsed, fmt.Errorf("%s: %w", name, err)
+	}
+	return parsed, nil
 }

@@ -1,8 +1,8 @@
+// Package pprof makes any of pprof's reports from a profile. The command line and the shell both call it.
 package pprof
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -16,13 +16,13 @@ import (
 	"example.com/hotpath/internal/sys/atomicfile"
 	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/target"
 )
 
 // An Explorer makes reports of one profile and sends each where it belongs.
 type Explorer struct {
-	Profile *profile.Profile
-	// Sources is where the profile is from. A recording among them knows its source code.
-	Sources  Sources
+	Profile  *profile.Profile
+	Target   target.Target // where the profile is from
 	Stdout   io.Writer
 	Reporter *notice.Log // JSON repeats its warnings
 	// Interactive says that more reports may follow: a viewer is then not waited
@@ -59,13 +59,18 @@ func (e *Explorer) Report(ctx context.Context, format Format, pattern string, op
 	done := make(chan computed, 1)
 	go func() { done <- e.compute(ctx, p, memo, format, pattern, options) }()
 	stop := e.Reporter.Progress("computing the report")
-	result, err := receive(ctx, done)
+	var result computed
+	select {
+	case result = <-done:
+	case <-ctx.Done():
+		result.err = ctx.Err()
+	}
 	stop()
 	for _, warning := range result.warnings {
 		e.Reporter.Warn(notice.Warning{Code: "query", Message: warning})
 	}
-	if err := errors.Join(err, result.err); err != nil {
-		return err
+	if result.err != nil {
+		return result.err
 	}
 	e.warnOfTruncation(options)
 	return e.deliver(ctx, format, options.Output, func(w io.Writer) error { return result.draw(cancellable{ctx, w}) })
@@ -93,7 +98,7 @@ func (e *Explorer) compute(ctx context.Context, p *profile.Profile, memo *report
 	r := request{ctx: ctx, memo: memo, log: e.Reporter}
 	r.finder = func(reach srcfile.Reach) *srcfile.Finder {
 		search := srcfile.Options{SearchPath: options.SourcePath, TrimPath: options.TrimPath, Reach: reach}
-		return srcfile.NewFinder(e.Sources.recording().Search(search))
+		return srcfile.NewFinder(e.Target.RecordedSource().Search(search))
 	}
 	if format.TakesPattern {
 		if r.pattern, result.err = regexp.Compile(pattern); result.err != nil {

@@ -10,12 +10,11 @@ import (
 
 	"example.com/hotpath/internal/data/input"
 	"example.com/hotpath/internal/data/recording"
-	"example.com/hotpath/internal/data/store"
 	"example.com/hotpath/internal/job/explain"
-	"example.com/hotpath/internal/job/pprof"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/remote"
+	"example.com/hotpath/internal/target"
 )
 
 // An Input is what was measured of one run: a recording, or some profiles.
@@ -37,61 +36,39 @@ type Profile struct {
 
 // Load reads a recording, a store, or profiles. Those of one kind are added up. If there
 // is a base, it is subtracted as in pprof, and all must be of one kind.
-func Load(ctx context.Context, sources pprof.Sources, reporter notice.Reporter) (*Input, error) {
-	in := &Input{Name: nameOf(sources.Profiles)}
+func Load(ctx context.Context, t target.Target, reporter notice.Reporter) (*Input, error) {
 	log := &notice.Log{Reporter: reporter}
-	var profiles []*profile.Profile
-	var err error
-	switch {
-	case len(sources.Base) > 0:
-		in.Name += " less " + nameOf(sources.Base)
-		profiles = make([]*profile.Profile, 1)
-		profiles[0], err = pprof.Load(ctx, sources, log)
-	case len(sources.Profiles) == 1 && recording.Is(sources.Profiles[0]):
-		return in.openRecording(sources.Profiles[0], reporter)
-	case len(sources.Profiles) == 1 && store.Is(sources.Profiles[0]):
-		return openStore(ctx, sources, reporter)
-	default:
-		if sources.Input.Type == "" && (slices.ContainsFunc(sources.Profiles, recording.Is) || slices.ContainsFunc(sources.Profiles, store.Is)) {
-			log.Warn(notice.Warningf("input", "among several sources, a recording or a store gives only its first profile; open it alone for the others"))
-		}
-		profiles, err = pprof.LoadKinds(ctx, sources, log, kindOf)
-	}
+	data, err := t.Read(ctx, log, kindOf)
 	if err != nil {
 		return nil, err
+	}
+	in := &Input{Name: nameOf(t.Names)}
+	if len(t.Base) > 0 {
+		in.Name += " less " + nameOf(t.Base)
+	}
+	switch {
+	case data.Store != nil:
+		h := &history{cmp.Or(t.Filter.Service, in.Name), data.Store, t.Filter}
+		if in, err = h.read(ctx, Range{}, h.name); err != nil {
+			return nil, err
+		}
+	case data.Recording != nil:
+		in.setRecording(data.Recording)
+		if len(in.Profiles) == 0 {
+			return nil, fmt.Errorf("the recording %s has no profiles; record it again", t.Names[0])
+		}
+	}
+	// The warnings of a recording have yet to be reported, and those of plain profiles to be kept.
+	for _, warning := range in.Warnings {
+		reporter.Warn(notice.Warning{Code: "input", Message: warning})
 	}
 	for _, warning := range log.Warnings() {
 		in.Warnings = append(in.Warnings, warning.Message)
 	}
-	for _, p := range profiles {
+	for _, p := range data.Profiles {
 		in.Profiles = append(in.Profiles, Profile{kindOf(p), p})
 	}
 	return in, nil
-}
-
-func (in *Input) openRecording(dir string, reporter notice.Reporter) (*Input, error) {
-	r, err := recording.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	if in.setRecording(r); len(in.Profiles) == 0 {
-		return nil, fmt.Errorf("the recording %s has no profiles; record it again", dir)
-	}
-	in.warn(reporter)
-	return in, nil
-}
-
-func openStore(ctx context.Context, sources pprof.Sources, reporter notice.Reporter) (*Input, error) {
-	s, err := store.Open(ctx, sources.Profiles[0], sources.Input.Remote)
-	if err != nil {
-		return nil, err
-	}
-	h := &history{cmp.Or(sources.Input.Filter.Service, nameOf(sources.Profiles)), s, sources.Input.Filter}
-	in, err := h.read(ctx, Range{}, h.name)
-	if err == nil {
-		in.warn(reporter)
-	}
-	return in, err
 }
 
 func (in *Input) setRecording(r *recording.Recording) {
@@ -103,12 +80,6 @@ func (in *Input) setRecording(r *recording.Recording) {
 	}
 	for _, warning := range r.Warnings {
 		in.Warnings = append(in.Warnings, warning.Message)
-	}
-}
-
-func (in *Input) warn(reporter notice.Reporter) {
-	for _, warning := range in.Warnings {
-		reporter.Warn(notice.Warning{Code: "input", Message: warning})
 	}
 }
 

@@ -1,8 +1,7 @@
-package pprof
+package target
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -18,8 +17,8 @@ func (l *loader) checkAge(source *input.Source) {
 		return
 	}
 	l.saidStale = true
-	l.doubt("stale-heap", "a heap profile is as old as the last garbage collection, which can be minutes, "+
-		"and lacks all that was allocated since; /debug/pprof/heap?gc=1 collects first")
+	l.reporter.Warn(notice.Warningf("stale-heap", "a heap profile is as old as the last garbage collection, which can be minutes, "+
+		"and lacks all that was allocated since; /debug/pprof/heap?gc=1 collects first"))
 }
 
 // checkBase warns if totals differ for another reason than the code's speed.
@@ -36,20 +35,15 @@ func (l *loader) checkBase(p, base *profile.Profile) {
 	length, baseLength := time.Duration(p.DurationNanos), time.Duration(base.DurationNanos)
 	switch ratio := float64(length) / float64(cmp.Or(baseLength, 1)); {
 	case length > 0 && baseLength > 0 && (ratio > alike || ratio < 1/alike):
-		l.doubt("unequal-base", fmt.Sprintf("the profile covers %v and its base %v, so a steady load shows as %+.0f%% with no change in the code; "+
+		l.reporter.Warn(notice.Warningf("unequal-base", "the profile covers %v and its base %v, so a steady load shows as %+.0f%% with no change in the code; "+
 			"unless both did the same amount of work, compare their shares with -normalize",
 			length.Round(time.Millisecond), baseLength.Round(time.Millisecond), 100*(ratio-1)))
 	case isOfBenchmarks(p) && isOfBenchmarks(base):
-		l.doubt("unequal-base", "these are profiles of benchmarks, where faster code runs more often; "+
-			"unless both had one -benchtime such as 1000x, the difference is not one of speed, which hotpath bench measures")
+		l.reporter.Warn(notice.Warningf("unequal-base", "these are profiles of benchmarks, where faster code runs more often; "+
+			"unless both had one -benchtime such as 1000x, the difference is not one of speed, which hotpath bench measures"))
 	}
 }
 
 func isOfBenchmarks(p *profile.Profile) bool {
 	return slices.ContainsFunc(p.Functions, func(f profile.Function) bool { return f.Name == "testing.(*B).runN" })
-}
-
-// doubt warns of figures that are pprof's, and do not mean what they seem to.
-func (l *loader) doubt(code, message string) {
-	l.reporter.Warn(notice.Warning{Code: code, Message: message})
 }

@@ -1,6 +1,4 @@
-// Package pprof does pprof's job: it loads profiles as one, and makes any of
-// pprof's reports from them. The command line and the shell both call it.
-package pprof
+package target
 
 import (
 	"context"
@@ -11,57 +9,39 @@ import (
 
 	"example.com/hotpath/internal/data/input"
 	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/data/store"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/profile/symbol"
 	"example.com/hotpath/internal/sys/notice"
 )
 
-// Sources says which profiles to read, and how to make one of them.
-type Sources struct {
-	Profiles []string // are added up
-	Base     []string // are subtracted
-	// MarkBase keeps the samples of the base apart, so that percentages are of its total.
-	MarkBase    bool
-	Normalize   bool   // scale the profiles to the base first
-	SampleIndex string // what will be compared
-
-	Input     input.Options
-	Binaries  symbol.Search
-	Symbolize symbol.Mode
-	Comment   string
-	AllFrames bool // ignore the profile's own list of frames to drop
-}
-
-// Load reads the sources. As long as one can be read, the others only cause a
-// warning: one server that is down should not cost the profile of a fleet.
-func Load(ctx context.Context, sources Sources, reporter notice.Reporter) (*profile.Profile, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	if err := sources.Input.CheckServers(slices.Concat(sources.Profiles, sources.Base)); err != nil {
-		return nil, err
-	}
-	l := startLoader(ctx, sources, reporter)
-	p, err := l.sum(ctx, len(sources.Profiles))
-	if err == nil && len(sources.Base) > 0 {
-		p, err = l.subtractBase(ctx, p)
-	}
+// Load reads the names as one profile, less the base. As long as one can be read, the others
+// only cause a warning: one server that is down should not cost the profile of a fleet.
+func (t Target) Load(ctx context.Context, reporter notice.Reporter) (*profile.Profile, error) {
+	profiles, err := t.load(ctx, reporter, anyType)
 	if err != nil {
 		return nil, err
 	}
-	return l.finish(ctx, p)
+	return profiles[0], nil
 }
 
-// LoadKinds is Load for profiles of several kinds, and no base. It adds up those
-// of each kind, in the order in which the kinds first occur.
-func LoadKinds(ctx context.Context, sources Sources, reporter notice.Reporter, kindOf func(*profile.Profile) string) ([]*profile.Profile, error) {
+func anyType(*profile.Profile) string { return "" }
+
+// load adds up the profiles of each type, in the order in which the types first occur.
+func (t Target) load(ctx context.Context, reporter notice.Reporter, typeOf func(*profile.Profile) string) ([]*profile.Profile, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	sources.Base = nil
-	if err := sources.Input.CheckServers(sources.Profiles); err != nil {
+	names := slices.Concat(t.Names, t.Base)
+	if err := t.CheckServers(names); err != nil {
 		return nil, err
 	}
-	l := startLoader(ctx, sources, reporter)
-	profiles, err := l.sumKinds(ctx, len(sources.Profiles), kindOf)
+	t.Note = reporter.Note
+	l := &loader{Target: t, reporter: reporter}
+	l.start(ctx, names)
+	profiles, err := l.sum(ctx, len(t.Names), typeOf)
+	if err == nil && len(t.Base) > 0 {
+		profiles[0], err = l.subtractBase(ctx, profiles[0])
+	}
 	for i := 0; err == nil && i < len(profiles); i++ {
 		profiles[i], err = l.finish(ctx, profiles[i])
 	}
@@ -98,17 +78,17 @@ func (l *loader) finish(ctx context.Context, p *profile.Profile) (*profile.Profi
 	return p, nil
 }
 
-// recording returns what the first recording among the profiles knows of its source, or nil.
-func (s Sources) recording() *recording.Recording {
-	if i := slices.IndexFunc(s.Profiles, recording.Is); i >= 0 {
-		return recording.OpenSource(s.Profiles[i])
+// RecordedSource returns what the first recording among the names knows of its source code, or nil.
+func (t Target) RecordedSource() *recording.Recording {
+	if i := slices.IndexFunc(t.Names, recording.Is); i >= 0 {
+		return recording.OpenSource(t.Names[i])
 	}
 	return nil
 }
 
 // A loader reads sources side by side and hands them on in order.
 type loader struct {
-	Sources
+	Target
 	reporter notice.Reporter
 	queue    chan chan opened
 	openers  chan *input.Opener // taken to read a source, and put back once it is handed on
@@ -127,34 +107,57 @@ type opened struct {
 // that their CPU profiles cover the same seconds.
 const maxFetches = 128
 
-func startLoader(ctx context.Context, sources Sources, reporter notice.Reporter) *loader {
-	sources.Input.Note = reporter.Note
-	l := &loader{Sources: sources, reporter: reporter}
-	names := slices.Concat(l.Profiles, l.Base)
+func (l *loader) start(ctx context.Context, names []string) {
 	ahead := runtime.GOMAXPROCS(0)
 	if slices.ContainsFunc(names, input.IsURL) {
 		ahead = maxFetches
 	}
 	l.queue, l.openers = make(chan chan opened, len(names)), make(chan *input.Opener, ahead)
 	for range min(ahead, len(names)) {
-		l.openers <- &input.Opener{Options: l.Input}
+		l.openers <- &input.Opener{Options: l.Options}
 	}
 	go func() {
 		for _, name := range names {
-			select {
-			case <-ctx.Done():
+			opener, err := receive(ctx, l.openers)
+			if err != nil {
 				return
-			case opener := <-l.openers:
-				result := make(chan opened, 1)
-				l.queue <- result
-				go func() {
-					source, err := opener.Open(ctx, name)
-					result <- opened{source, err, opener}
-				}()
 			}
+			result := make(chan opened, 1)
+			l.queue <- result
+			go func() {
+				source, err := l.open(ctx, opener, name)
+				result <- opened{source, err, opener}
+			}()
 		}
 	}()
-	return l
+}
+
+// open reads one profile. Of a recording or a store it takes that of Type, or else the first.
+func (l *loader) open(ctx context.Context, opener *input.Opener, name string) (*input.Source, error) {
+	switch {
+	case name == "-": // even if a folder has that name
+	case recording.Is(name):
+		r, p, err := recording.OpenType(name, l.Type)
+		if err != nil {
+			return nil, err
+		}
+		return withDefects(name, p, r.Warnings), nil
+	case store.Is(name):
+		s, err := store.Open(ctx, name, l.Remote)
+		if err != nil {
+			return nil, err
+		}
+		p, warnings, err := s.ReadFirst(ctx, l.Filter, l.Type)
+		return withDefects(store.Name(name), p, warnings), err
+	}
+	return opener.Open(ctx, name)
+}
+
+func withDefects(name string, p *profile.Profile, warnings []notice.Warning) *input.Source {
+	for _, warning := range warnings {
+		p.Defects = append(p.Defects, warning.Message)
+	}
+	return &input.Source{Name: name, Profile: p}
 }
 
 func (l *loader) warn(message string) {
@@ -195,15 +198,6 @@ func receive[T any](ctx context.Context, c <-chan T) (value T, err error) {
 	}
 }
 
-// sum adds up the next count sources.
-func (l *loader) sum(ctx context.Context, count int) (*profile.Profile, error) {
-	sums, err := l.sumKinds(ctx, count, func(*profile.Profile) string { return "" })
-	if err != nil {
-		return nil, err
-	}
-	return sums[0], nil
-}
-
 // A runningSum leaves a lone profile exactly as it was read.
 type runningSum struct {
 	kind   string
@@ -218,7 +212,8 @@ func (s *runningSum) add(p *profile.Profile) (err error) {
 	return errors.Join(err, s.merger.Absorb(p))
 }
 
-func (l *loader) sumKinds(ctx context.Context, count int, kindOf func(*profile.Profile) string) ([]*profile.Profile, error) {
+// sum adds up the next count sources by type.
+func (l *loader) sum(ctx context.Context, count int, typeOf func(*profile.Profile) string) ([]*profile.Profile, error) {
 	var sums []*runningSum
 	var failures []error
 	for range count {
@@ -229,7 +224,7 @@ func (l *loader) sumKinds(ctx context.Context, count int, kindOf func(*profile.P
 			failures = append(failures, err)
 			continue
 		}
-		kind := kindOf(source.Profile)
+		kind := typeOf(source.Profile)
 		if i := slices.IndexFunc(sums, func(s *runningSum) bool { return s.kind == kind }); i < 0 {
 			sums = append(sums, &runningSum{kind: kind, lone: source.Profile})
 		} else if err := sums[i].add(source.Profile); err != nil {
@@ -259,10 +254,11 @@ func (l *loader) sumKinds(ctx context.Context, count int, kindOf func(*profile.P
 }
 
 func (l *loader) subtractBase(ctx context.Context, p *profile.Profile) (*profile.Profile, error) {
-	base, err := l.sum(ctx, len(l.Base))
+	bases, err := l.sum(ctx, len(l.Base), anyType)
 	if err != nil {
 		return nil, err
 	}
+	base := bases[0]
 	l.checkBase(p, base)
 	if l.MarkBase {
 		base = base.AsBase()

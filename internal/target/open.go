@@ -1,0 +1,177 @@
+package target
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"example.com/hotpath/internal/data/input"
+	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/data/store"
+	"example.com/hotpath/internal/measure/compare"
+	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/sys/notice"
+	"example.com/hotpath/internal/sys/remote"
+)
+
+// Data is what a target holds: a recording, or else plain profiles.
+type Data struct {
+	Recording *recording.Recording
+	IsFresh   bool // the recording was made just now
+	Profiles  []*profile.Profile
+	Store     *store.Store // only from Read, which leaves it unread
+}
+
+// Open reads or measures any target, and keeps its profiles apart. The data is valid until use returns.
+// A URL that could be either is tried as a profile, and as a service if that or its use fails.
+func (t Target) Open(ctx context.Context, reporter notice.Reporter, use func(Data) error) error {
+	if err := CheckFilter(t.Filter, t.Names); err != nil {
+		return err
+	}
+	var notProfile error
+	switch kind := t.Kind(); {
+	case t.Type != "" && kind != Store:
+		return errors.New("-type picks a profile from a store, and none is given; of a recording, name the profile's file")
+	case kind == Store:
+		return t.openStore(ctx, reporter, use)
+	case kind == Recording:
+		return t.openRecording(reporter, use)
+	case kind == Profile:
+		return t.openProfiles(ctx, reporter, use)
+	case kind == ServiceOrProfile:
+		if notProfile = t.openProfiles(ctx, reporter, use); notProfile == nil {
+			return nil
+		}
+	}
+	err := t.Record(ctx, reporter, func(r *recording.Recording) error {
+		defer reporter.Progress("reading the source")()
+		return use(Data{Recording: r, IsFresh: true})
+	})
+	if err != nil && notProfile != nil {
+		return errors.Join(notProfile, err)
+	}
+	return err
+}
+
+func (t Target) openRecording(reporter notice.Reporter, use func(Data) error) error {
+	if len(t.Names) > 1 {
+		return errors.New("a recording is explained by itself; give it alone, or name the profile files in it")
+	}
+	defer reporter.Progress("reading " + t.Names[0])()
+	r, err := recording.Open(t.Names[0])
+	if err != nil {
+		return err
+	}
+	return use(Data{Recording: r})
+}
+
+func (t Target) openStore(ctx context.Context, reporter notice.Reporter, use func(Data) error) error {
+	if len(t.Names) > 1 {
+		return errors.New("a store is explained by itself; give it alone")
+	}
+	isLive := t.Type == "inuse"
+	if isLive {
+		t.Type = recording.Heap
+	} else if _, err := recording.ParseType(string(t.Type)); t.Type != "" && err != nil {
+		return errors.New("-type must be cpu, heap, goroutine or inuse")
+	}
+	defer reporter.Progress("reading " + store.Name(t.Names[0]))()
+	s, err := store.Open(ctx, t.Names[0], t.Remote)
+	if err != nil {
+		return err
+	}
+	r, err := s.Read(ctx, t.Filter, t.Type)
+	if err != nil {
+		return err
+	}
+	// The first snapshot of a process has no earlier one to count allocations from.
+	if heap := r.Profiles[recording.Heap]; heap != nil && (isLive || heap.DurationNanos == 0) {
+		r.Profiles[recording.Heap] = heap.WithTypes("inuse_objects", "inuse_space")
+	}
+	return use(Data{Recording: r})
+}
+
+func (t Target) openProfiles(ctx context.Context, reporter notice.Reporter, use func(Data) error) error {
+	defer reporter.Progress("reading the profiles")()
+	t.SetProfiles(t.Names)
+	if err := t.CheckServers(t.Names); err != nil {
+		return err
+	}
+	var data Data
+	for _, name := range t.Names {
+		if !t.NoGC {
+			name = afterCollection(name)
+		}
+		one := t
+		one.Names = []string{name}
+		p, err := one.Load(ctx, reporter)
+		if err != nil {
+			return err
+		}
+		data.Profiles = append(data.Profiles, p)
+	}
+	return use(data)
+}
+
+// afterCollection makes the URL of a service's heap profile ask for a current one.
+func afterCollection(name string) string {
+	u, err := remote.ParseURL(name)
+	if err != nil || !input.IsURL(name) || !strings.HasSuffix(u.Path, "/pprof/heap") || u.Query().Has("gc") {
+		return name
+	}
+	u.RawQuery = strings.TrimPrefix(u.RawQuery+"&gc=1", "&")
+	return u.String()
+}
+
+// Read never measures. It opens a lone recording or store whole, and adds up other
+// profiles by the type that typeOf gives them. With a base, all must be of one type.
+func (t Target) Read(ctx context.Context, reporter notice.Reporter, typeOf func(*profile.Profile) string) (data Data, err error) {
+	switch isAlone := len(t.Names) == 1; {
+	case len(t.Base) > 0:
+		data.Profiles, err = t.load(ctx, reporter, anyType)
+	case isAlone && recording.Is(t.Names[0]):
+		data.Recording, err = recording.Open(t.Names[0])
+	case isAlone && store.Is(t.Names[0]):
+		data.Store, err = store.Open(ctx, t.Names[0], t.Remote)
+	default:
+		if t.Type == "" && t.HasTypes() {
+			reporter.Warn(notice.Warningf("input", "among several sources, a recording or a store gives only its first profile; open it alone for the others"))
+		}
+		data.Profiles, err = t.load(ctx, reporter, typeOf)
+	}
+	return data, err
+}
+
+// Benchmarks reads saved benchmark results from each of some files and recordings.
+func Benchmarks(stdin io.Reader, names []string) (all []*compare.Results, err error) {
+	if i := slices.Index(names, "-"); i >= 0 && slices.Contains(names[i+1:], "-") {
+		return nil, errors.New("only one of the files can be standard input; save the others")
+	}
+	all = make([]*compare.Results, len(names))
+	for i := 0; err == nil && i < len(names); i++ {
+		all[i], err = readResults(stdin, names[i])
+	}
+	return all, err
+}
+
+func readResults(stdin io.Reader, name string) (*compare.Results, error) {
+	if info, err := os.Stat(name); err != nil || !info.IsDir() {
+		return input.Parse(stdin, name, func(file io.Reader) (*compare.Results, error) { return compare.Read(file, name) })
+	}
+	recorded, err := recording.Open(name)
+	if err != nil {
+		return nil, err
+	} else if len(recorded.BenchText) == 0 {
+		return nil, fmt.Errorf("the recording %s has no benchmark results; hotpath pprof -diff_base compares profiles", name)
+	}
+	results, err := compare.Read(bytes.NewReader(recorded.BenchText), name)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return results, nil
+}

@@ -1,0 +1,155 @@
+package target
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"go/version"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"example.com/hotpath/internal/data/input"
+	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/gocode/gotool"
+	"example.com/hotpath/internal/measure/capture"
+	"example.com/hotpath/internal/sys/notice"
+)
+
+// EveryBenchmark is the pattern for a user who gave none.
+const EveryBenchmark = "."
+
+// Record measures the target and keeps its recording as the latest. The recording is valid until use returns.
+func (t Target) Record(ctx context.Context, reporter notice.Reporter, use func(*recording.Recording) error) error {
+	record := t.recordService
+	if !slices.ContainsFunc(t.Names, input.IsURL) {
+		record = t.recordPackages
+		defer LendBuildCache(ctx, reporter)()
+	}
+	r, err := record(ctx, reporter)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	r.KeepSource()
+	r.KeepAsLatest()
+	return use(r)
+}
+
+func (t Target) recordService(ctx context.Context, reporter notice.Reporter) (*recording.Recording, error) {
+	if len(t.Names) > 1 || len(t.Args) > 0 || t.Main {
+		return nil, errors.New("a service is measured by itself; give its URL and no other target, -main or arguments")
+	}
+	defer reporter.Progress("connecting")()
+	options := capture.ServiceOptions{Seconds: t.Seconds, Trace: t.Bench.Trace, Remote: t.Remote, PID: t.PID, NoGC: t.NoGC}
+	return capture.Service(ctx, t.Names[0], options, reporter)
+}
+
+func (t Target) recordPackages(ctx context.Context, reporter notice.Reporter) (*recording.Recording, error) {
+	if t.PID != 0 {
+		return nil, errors.New("-pid is for a service; give its URL, or leave -pid out")
+	}
+	if err := checkBenchOptions(t.Bench); err != nil {
+		return nil, err
+	}
+	named := strings.Join(t.Names, " ")
+	stopProgress := reporter.Progress("loading " + named)
+	defer stopProgress()
+	packages, err := gotool.List(ctx, t.Names, t.BuildFlags...)
+	if errors.Is(err, gotool.ErrNoGo) {
+		return nil, err
+	} else if err != nil {
+		return nil, fmt.Errorf("%s is neither a profile nor a package that go can load: %w", named, err)
+	}
+
+	if !t.Main && len(t.Args) == 0 {
+		r, err := capture.RecordBenchmarks(ctx, packages, t.Bench, reporter)
+		switch {
+		case err == nil:
+			r.Command = []string{"go", "test", "-run=^$", "-bench=" + t.Bench.Pattern}
+			if t.Bench.Time != "" {
+				r.Command = append(r.Command, "-benchtime="+t.Bench.Time)
+			}
+			r.Command = slices.Concat(r.Command, t.BuildFlags, t.Names)
+			if t.Seconds > 0 {
+				reporter.Warn(notice.Warningf("flag", "-seconds is for programs and services; -benchtime says how long a benchmark runs"))
+			}
+			return r, nil
+		case !errors.Is(err, capture.ErrNoBenchmarks):
+			return nil, err
+		case len(packages) != 1 || packages[0].Name != "main":
+			return nil, fmt.Errorf("%s has no benchmarks; give a profile, or add one to a _test.go file:\n%s", named, ExampleBenchmark(packages))
+		}
+	}
+	stopProgress()
+	return t.recordProgram(ctx, reporter, packages)
+}
+
+func (t Target) recordProgram(ctx context.Context, reporter notice.Reporter, packages []gotool.Package) (*recording.Recording, error) {
+	named := strings.Join(t.Names, " ")
+	programs := slices.DeleteFunc(packages, func(p gotool.Package) bool { return p.Name != "main" })
+	switch {
+	case len(programs) == 0:
+		return nil, fmt.Errorf("%s is not a main package, so there is no program to run; leave out -main and the arguments after --", named)
+	case len(programs) > 1:
+		return nil, fmt.Errorf("%s has %d main packages; name one, such as %s", named, len(programs), programs[0].ImportPath)
+	case t.Bench.Pattern != EveryBenchmark || t.Bench.Time != "":
+		return nil, fmt.Errorf("%s would run as a program, and -bench and -benchtime are for benchmarks; leave them out to run it", named)
+	}
+	options := capture.ProgramOptions{Args: t.Args, Limit: t.Seconds, Trace: t.Bench.Trace, Stdin: t.Stdin, Stdout: t.Stdout, Stderr: t.Stderr}
+	r, err := capture.Program(ctx, programs[0], options, reporter)
+	if err != nil {
+		return nil, err
+	}
+	r.Command = slices.Concat([]string{"go", "run"}, t.BuildFlags, t.Names, t.Args)
+	return r, nil
+}
+
+// Packages lists the target, for a job that takes packages and nothing else.
+func (t Target) Packages(ctx context.Context) ([]gotool.Package, error) {
+	if err := checkBenchOptions(t.Bench); err != nil {
+		return nil, err
+	}
+	packages, err := gotool.List(ctx, t.Names, t.BuildFlags...)
+	if err != nil && ctx.Err() == nil && !errors.Is(err, gotool.ErrNoGo) {
+		return nil, fmt.Errorf("%s is not a package that go can load: %w", strings.Join(t.Names, " "), err)
+	} else if err == nil && len(packages) == 0 {
+		return nil, fmt.Errorf("%s matches no package", strings.Join(t.Names, " "))
+	}
+	return packages, err
+}
+
+// LendBuildCache lets go build even without a home folder, until done is called.
+func LendBuildCache(ctx context.Context, reporter notice.Reporter) (done func()) {
+	if done = gotool.LendBuildCache(ctx); done == nil {
+		return func() {}
+	}
+	reporter.Warn(notice.Warningf("no-build-cache", "go cannot write to its build cache, so everything is compiled afresh; set GOCACHE to a folder that can be written"))
+	return done
+}
+
+// ExampleBenchmark returns one that the packages' version of Go allows.
+func ExampleBenchmark(packages []gotool.Package) string {
+	loop := "b.Loop()"
+	if slices.ContainsFunc(packages, func(p gotool.Package) bool {
+		return p.Module != nil && version.Compare("go"+p.Module.GoVersion, "go1.24") < 0
+	}) {
+		loop = "i := 0; i < b.N; i++"
+	}
+	return "    func BenchmarkWork(b *testing.B) { for " + loop + " { Work() } }"
+}
+
+// checkBenchOptions saves the wait for a build that would only end in the test binary's usage.
+func checkBenchOptions(o capture.BenchOptions) error {
+	if _, err := regexp.Compile(o.Pattern); err != nil {
+		return fmt.Errorf("-bench: %w", err)
+	}
+	digits, isCount := strings.CutSuffix(o.Time, "x")
+	count, _ := strconv.Atoi(digits)
+	if duration, _ := time.ParseDuration(o.Time); o.Time == "" || duration > 0 || isCount && count > 0 {
+		return nil
+	}
+	return fmt.Errorf("-benchtime cannot be %q; give a time such as 2s, or a count such as 100x", o.Time)
+}
