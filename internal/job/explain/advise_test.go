@@ -1,6 +1,7 @@
 package explain_test
 
 import (
+	"fmt"
 	"os"
 	"path"
 	"regexp"
@@ -33,11 +34,13 @@ func measure(t *testing.T, dir, pattern, benchtime string) *explain.Report {
 	return report
 }
 
+const longestTry = "3s"
+
 // untilFound measures for longer and longer, as a busy machine gives few samples.
 // try returns what is still missing.
 func untilFound(t *testing.T, missing []string, try func(missing []string, benchtime string) []string) {
 	t.Helper()
-	for _, benchtime := range []string{"100ms", "500ms", "3s"} {
+	for _, benchtime := range []string{"100ms", "500ms", longestTry} {
 		if missing = try(missing, benchtime); len(missing) == 0 {
 			return
 		}
@@ -82,8 +85,18 @@ func TestCaseStudies(t *testing.T) {
 	} {
 		t.Run(study, func(t *testing.T) {
 			untilFound(t, slices.Clone(faults), func(missing []string, benchtime string) []string {
-				for _, f := range measure(t, "../../../examples/"+study+"/slow", ".", benchtime).Findings {
-					missing = slices.DeleteFunc(missing, func(fault string) bool { return fault == f.Rule+" "+path.Base(f.File) })
+				look := func(benchtime string) *explain.Report {
+					report := measure(t, "../../../examples/"+study+"/slow", ".", benchtime)
+					for _, f := range report.Findings {
+						missing = slices.DeleteFunc(missing, func(fault string) bool { return fault == f.Rule+" "+path.Base(f.File) })
+					}
+					return report
+				}
+				// The heap is sampled by bytes, so on a busy machine no duration is sure to be long enough.
+				const enoughBytes = 32 << 20
+				b := look(benchtime).Benchmarks[0]
+				if len(missing) > 0 && benchtime == longestTry && float64(b.Iterations)*b.BytesPerOp < enoughBytes {
+					look(fmt.Sprintf("%.0fx", enoughBytes/b.BytesPerOp))
 				}
 				return missing
 			})

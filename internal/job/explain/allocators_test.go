@@ -82,3 +82,11 @@ func TestTinyAllocationsStayWithTheirLine(t *testing.T) {
 	}
 	t.Error("Block has no finding")
 }
+
+func TestARuleThatExplainsEveryPartOfItsLinesGetsAllTheirBytes(t *testing.T) {
+	t.Parallel()
+	f := measure(t, "./testdata/lines", "Pieces", "5000x").Findings[0]
+	if f.Rule != "string-pieces" || f.Share.AllocBytes < 0.98 {
+		t.Errorf("%q has %v of the bytes", f.Rule, f.Share.AllocBytes)
+	}
+}

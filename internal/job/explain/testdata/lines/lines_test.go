@@ -1,6 +1,7 @@
 package lines
 
 import (
+	"io"
 	"strings"
 	"testing"
 )
@@ -28,5 +29,12 @@ func BenchmarkTiny(b *testing.B) {
 	for b.Loop() {
 		Block()
 		Words(text)
+	}
+}
+
+func BenchmarkPieces(b *testing.B) {
+	text := strings.Repeat("x", 2000)
+	for b.Loop() {
+		Pieces(io.Discard, text, text)
 	}
 }
