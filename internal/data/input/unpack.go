@@ -9,7 +9,6 @@ import (
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/profile/gunzip"
 	"example.com/hotpath/internal/profile/limit"
-	"example.com/hotpath/internal/profile/unzstd"
 )
 
 // A content is an input without its layers of compression, each of which is bounded.
@@ -34,9 +33,9 @@ func unpack(r io.Reader, size limit.Size, inflater *gunzip.Reader) (*content, er
 		case bytes.HasPrefix(c.head, []byte(gunzip.Magic)):
 			inflater.Reset(c.layer)
 			r, inflater = inflater, new(gunzip.Reader)
-		case unzstd.Starts(c.head):
+		case isZstd(c.head):
 			var err error
-			if r, err = unzstd.NewReader(c.layer); err != nil {
+			if r, err = newZstdReader(c.layer); err != nil {
 				return nil, err
 			}
 		default:
@@ -92,7 +91,7 @@ func readError(err error) error {
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return profile.ErrCutShort
-	case errors.Is(err, unzstd.ErrCorrupt):
+	case errors.Is(err, errZstd):
 		return fmt.Errorf("the profile cannot be read: %w; try unpacking it with zstd -d", err)
 	case errors.Is(err, gunzip.ErrCorrupt), errors.Is(err, gunzip.ErrHeader), errors.Is(err, gunzip.ErrChecksum):
 		return fmt.Errorf("the profile is damaged: %w; record or copy it again", err)
