@@ -6,6 +6,7 @@ import (
 	"go/parser"
 	"go/token"
 	"maps"
+	"math/rand/v2"
 	"os/exec"
 	"slices"
 	"strconv"
@@ -23,8 +24,9 @@ import (
 
 //nolint:gochecknoglobals // package flag must see them before the tests run
 var (
-	standard      = flag.String("std", "", "force the rewrites on these `packages` of the standard library, such as std")
-	standardPatch = flag.String("std.patch", "", "save what was changed in this `file`")
+	standard       = flag.String("std", "", "force the rewrites on these `packages` of the standard library, such as std")
+	standardSample = flag.Int("std.sample", 0, "take only this `many` of them, by a fixed seed")
+	standardPatch  = flag.String("std.patch", "", "save what was changed in this `file`")
 )
 
 func goList(t *testing.T, args ...string) []string {
@@ -48,12 +50,20 @@ func TestStandardLibrary(t *testing.T) {
 			forcedIn[pkg] = force(t, gotool.Selection{Patterns: []string{pkg}}, wanted, func(c *edit.Change) bool { return importsItself(t, pkg, c) })
 		})
 	}
-	for _, pkg := range goList(t, "-f", "{{if and .GoFiles (not .CgoFiles)}}{{.ImportPath}}{{end}}", *standard) {
+	packages := goList(t, append([]string{"-f", "{{if and .GoFiles (not .CgoFiles)}}{{.ImportPath}}{{end}}"}, strings.Fields(*standard)...)...)
+	rand.New(rand.NewPCG(1, 2)).Shuffle(len(packages), func(i, j int) { packages[i], packages[j] = packages[j], packages[i] })
+	for _, pkg := range packages {
+		if *standardSample > 0 && len(forcedIn) == *standardSample {
+			break
+		}
 		if !strings.HasPrefix(pkg, "vendor/") && pkg != "unsafe" && hasAnythingToRewrite(t, gotool.Selection{Patterns: []string{pkg}}) {
 			apply(pkg, everywhere)
 		}
 	}
 	maps.DeleteFunc(forcedIn, func(_ string, f forced) bool { return len(f.edits) == 0 })
+	if len(forcedIn) == 0 {
+		t.Fatal("nothing was rewritten")
+	}
 	failed := failingTests(t, forcedIn, slices.Sorted(maps.Keys(forcedIn)))
 	if len(failed) == 0 {
 		return
