@@ -69,7 +69,8 @@ func (d *Draft) withImports(file *facts.File, text string) (string, error) {
 		}) {
 			importPath, _ := strconv.Unquote(spec.Path.Value)
 			astutil.DeleteNamedImport(positions, syntax, alias, importPath)
-			if d.isOrderSeen(file.Package) {
+			// A package outside the standard library may be imported for its initialisation too.
+			if d.isOrderSeen(file.Package) || file.Package.Imports[importPath].Module != nil {
 				astutil.AddNamedImport(positions, syntax, "_", importPath)
 			}
 		}

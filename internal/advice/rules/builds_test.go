@@ -80,3 +80,15 @@ func TestAPackageThatRegistersKeepsItsPlaceInInitialisation(t *testing.T) {
 		t.Errorf("got %q and the refusals %q", got, refusals)
 	}
 }
+
+func TestAnImportThatGaveOnlyAConstantIsStillInitialised(t *testing.T) {
+	dir := module(t, "1.26")
+	write(t, filepath.Join(dir, "columns/c.go"), "package columns\n\nconst Name = 0\n")
+	path := filepath.Join(dir, "p.go")
+	write(t, path, "package p\n\nimport (\n\t\"strings\"\n\n\t\"example.com/m/columns\"\n)\n\n"+
+		"func F(line string) string {\n\tparts := strings.Split(line, \",\")\n\treturn parts[columns.Name]\n}\n")
+	f := force(t, gotool.Selection{WorkDir: dir, Patterns: []string{"./..."}}, everywhere)
+	if got := string(f.edits[path]); !strings.Contains(got, `_ "example.com/m/columns"`) {
+		t.Errorf("got\n%s", got)
+	}
+}

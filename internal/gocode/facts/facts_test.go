@@ -92,6 +92,8 @@ func answer(p *Program, function *ast.FuncDecl, question string) (words []string
 		asked(p.FitsByte)
 	case "has a target":
 		asked(func(e ast.Expr) bool { return p.Target(e) != nil })
+	case "may recurse":
+		note(p.MayRecurse(function.Body), "yes")
 	case "callers":
 		calls, all := p.Callers(function)
 		note(true, fmt.Sprint(len(calls)))

@@ -55,17 +55,6 @@ func isAbstract(function *types.Func) bool {
 	return function.Signature().Recv() != nil && types.IsInterface(function.Signature().Recv().Type())
 }
 
-// MayRecurse reports whether the function around n may be called again before it returns.
-func (p *callGraph) MayRecurse(n ast.Node) bool {
-	if closure, ok := p.Func(n).(*ast.FuncLit); ok {
-		if v := p.AssignedTo(closure, 0); v != nil && p.Value(v) == nil {
-			return true
-		}
-	}
-	function, ok := p.TopLevel(n).(*ast.FuncDecl)
-	return ok && slices.Contains(p.Reachable(function.Body), ast.Node(function))
-}
-
 // MustWaitFor reports whether a declaration of variables leads to target, and whether it would then matter
 // if it were initialised later: it calls something on the way, or it reads another variable.
 func (p *callGraph) MustWaitFor(variables, target ast.Node) bool {
@@ -79,7 +68,7 @@ func (p *callGraph) MustWaitFor(variables, target ast.Node) bool {
 	return slices.Contains(reached, target) && (reads || slices.ContainsFunc(reached, calls))
 }
 
-// Registers reports whether a package, as it is initialised, may leave a mark outside itself.
+// Registers reports whether a package, as it is initialised, may leave a mark outside itself, or read one.
 // Its place in the order of initialisation can then be seen.
 func (p *callGraph) Registers(pkg *packages.Package) bool {
 	var starts []ast.Node
@@ -104,9 +93,73 @@ func (p *callGraph) Registers(pkg *packages.Package) bool {
 		case used == nil || used.Pkg() == nil || used.Pkg() == pkg.Types || Is[*types.Const](used) || Is[*types.TypeName](used):
 			return false
 		case isStandard(p.packages[used.Pkg().Path()]):
-			return matchesName(used.Name(), "Register*", "Handle*", "Set*", "Print*", "Default*")
+			return matchesName(used.Name(), "Register*", "Handle*", "Set*", "Print*", "Default*", "Getenv", "LookupEnv", "Environ")
 		}
 		return true
 	}
 	return slices.ContainsFunc(p.Reachable(starts...), func(n ast.Node) bool { return Has(n, isOutside) })
+}
+
+// MayRecurse reports whether the function around n may be called again before it returns. It follows
+// names, the methods behind an interface, and the functions that fit a call through a field or a table.
+func (p *callGraph) MayRecurse(n ast.Node) bool {
+	function := p.Func(n)
+	if function == nil {
+		return false
+	}
+	seen, reached := map[ast.Node]bool{}, []ast.Node{Body(function)}
+	for i := 0; i < len(reached); i++ {
+		for e := range All[ast.Expr](reached[i]) {
+			for _, callee := range p.calleesAt(e) {
+				if Within(function, callee) {
+					return true
+				}
+				if !seen[callee] {
+					seen[callee], reached = true, append(reached, callee)
+				}
+			}
+		}
+	}
+	return false
+}
+
+// calleesAt returns the functions that e names, or that it may call through a value.
+func (p *callGraph) calleesAt(e ast.Expr) (functions []ast.Node) {
+	if name, ok := e.(*ast.Ident); ok {
+		named, ok := p.Uses[name].(*types.Func)
+		switch {
+		case ok && isAbstract(named):
+			for _, method := range p.methods[named.Name()] {
+				functions = append(functions, method)
+			}
+		case ok && p.Name(named) != nil:
+			functions = append(functions, p.Parent(p.Name(named)))
+		}
+		return functions
+	}
+	call, ok := e.(*ast.CallExpr)
+	if !ok || p.Callee(call) != nil || !p.Types[call.Fun].IsValue() {
+		return nil
+	}
+	if target := p.Target(call); target != nil {
+		return []ast.Node{target}
+	}
+	if v := p.Local(call.Fun); v != nil && v.Kind() == types.ParamVar { // a callback
+		return nil
+	}
+	for _, file := range p.Files {
+		for value := range All[ast.Expr](file.Syntax) {
+			user, _ := p.Parent(value).(*ast.CallExpr)
+			isCalled := user != nil && user.Fun == value
+			if isCalled || !p.Types[value].IsValue() || !types.Identical(p.TypeOf(value), Core(p.TypeOf(call.Fun))) {
+				continue
+			}
+			if Is[*ast.FuncLit](value) {
+				functions = append(functions, value)
+			} else if named, ok := p.Object(value).(*types.Func); ok && p.Name(named) != nil {
+				functions = append(functions, p.Parent(p.Name(named)))
+			}
+		}
+	}
+	return functions
 }

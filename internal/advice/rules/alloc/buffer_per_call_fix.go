@@ -43,7 +43,10 @@ func requireShortHold(d *edit.Draft, v *types.Var) {
 	start, end := definition.End(), definition.End()
 	for _, ref := range d.Refs(v) {
 		var use ast.Node = d.Stmt(ref)
-		for loop := d.Loop(use); loop != nil && !facts.DeclaredIn(v, loop); loop = d.Loop(loop) {
+		if facts.Has(use, func(block *ast.BlockStmt) bool { return block.Pos() > ref.End() }) { // the head of an if or a switch
+			use = ref
+		}
+		for loop := d.Loop(ref); loop != nil && !facts.DeclaredIn(v, loop); loop = d.Loop(loop) {
 			use = loop
 		}
 		end = max(end, use.End())

@@ -49,6 +49,7 @@ func sizeMap(d *edit.Draft, made ast.Expr) {
 	d.Summary = "give the map its size before the loop"
 	prelude, room := "", d.Code(loop.Pos(), "len(%s)", d.CopyTo(collection, loop.Pos()))
 	if !storesEachKey(d, loop, v) {
+		requireNoRecursion(d, loop)
 		// A map's table has up to twice the slots that were asked for.
 		prelude, room = atMost(d, loop, room, d.MostElements(mostGuessed/2, d.Map(made).Key(), d.Map(made).Elem()))
 		if slices.ContainsFunc(d.Refs(v), func(ref ast.Expr) bool { return !isOnlyLookedAt(d, ref, loop) }) {

@@ -132,3 +132,7 @@ func lengthOf(d *edit.Draft, loop *ast.RangeStmt) (length string, isNamed bool) 
 	}
 	return d.Code(loop.Pos(), "len(%s)", d.NameRanged(loop)), true
 }
+
+func requireNoRecursion(d *edit.Draft, loop ast.Stmt) {
+	d.Require(!d.MayRecurse(loop), "the size would be a guess, and the function may call itself and make one guess after another")
+}

@@ -34,6 +34,7 @@ func sizeSlice(d *edit.Draft, call *ast.CallExpr) {
 		test = p.runs()
 	}
 	if !isExact {
+		requireNoRecursion(d, loop)
 		switch most := d.MostElements(mostGuessed, d.Slice(list).Elem()); {
 		case p.most >= 0:
 			d.Require(p.most <= most, "the loop may add far fewer than %d elements", p.most)

@@ -17,7 +17,8 @@ type cache struct {
 	parameter string
 	result    string // a pointer type
 	fallible  bool
-	keeps     string // the condition on which a result is kept, as the head of an if
+	// keeps spells the condition on which a result is kept. It may declare what that needs.
+	keeps func() string
 }
 
 const cacheSize = "100"
@@ -65,10 +66,8 @@ func (c cache) declare(d *edit.Draft, n ast.Node, doc string) string {
 		if %[1]s.results == nil {
 			%[1]s.results = make(map[string]`+c.result+`)
 		}
-		if `+keeps+`len(%[4]s) <= 1024 && len(%[1]s.results) < `+cacheSize+` {
-			if `+c.keeps+` {
-				%[1]s.results[%[4]s] = made
-			}
+		if `+keeps+`len(%[4]s) <= 1024 && len(%[1]s.results) < `+cacheSize+` && `+c.keeps()+` {
+			%[1]s.results[%[4]s] = made
 		}
 		return `+made+`
 	}`, d.GlobalName(n, nil, name+"Cache"), name, doc, c.parameter))

@@ -13,6 +13,7 @@ func cacheLocation(d *edit.Draft, call *ast.CallExpr) {
 	requireNeverOverwritten(d, "time.Location")
 	d.Summary, d.Assumes = "keep each time zone", "the time-zone files do not change while the program runs"
 	d.Replace(call.Fun, cached(d, call, cache{
-		name: "loadLocation", of: "time.LoadLocation", parameter: "name", result: "*time.Location", fallible: true, keeps: `name != "Local"`,
+		name: "loadLocation", of: "time.LoadLocation", parameter: "name", result: "*time.Location", fallible: true,
+		keeps: func() string { return `name != "Local"` },
 	}))
 }

@@ -68,8 +68,7 @@ func onlyMatches(d *edit.Draft, call *ast.CallExpr) bool {
 func cacheRegexp(d *edit.Draft, call *ast.CallExpr, function string) {
 	d.Summary = "keep each compiled pattern"
 	c := cache{name: strings.ToLower(function[:1]) + function[1:] + "Regexp", of: "regexp." + function, parameter: "pattern", result: "*regexp.Regexp"}
-	// A short pattern with a counted repetition can compile to megabytes. Written out, it is as long.
-	c.keeps = "tree, err := syntax.Parse(pattern, syntax.Perl); err == nil && len(tree.Simplify().String()) <= 16<<10"
+	c.keeps = func() string { return declareIsSmall(d, call) + "(pattern)" }
 	c.fallible = !strings.HasPrefix(function, "Must")
 	if strings.Contains(function, "Compile") {
 		d.Replace(call.Fun, cached(d, call, c))
@@ -91,4 +90,24 @@ func cacheRegexp(d *edit.Draft, call *ast.CallExpr, function string) {
 		return re.%[2]s(text), nil
 	}`, name, function, compile))
 	d.Replace(call.Fun, name)
+}
+
+func declareIsSmall(d *edit.Draft, n ast.Node) string {
+	return d.Helper(n, "size of a pattern", func() string {
+		name := d.GlobalName(n, nil, "isSmallPattern")
+		d.Declare(n, d.Code(d.FileScope(n), `// %[1]s guards against a counted repetition, which can compile to megabytes.
+		func %[1]s(pattern string) bool {
+			tree, err := syntax.Parse(pattern, syntax.Perl)
+			if err != nil {
+				return false
+			}
+			program, _ := syntax.Compile(tree.Simplify()) // it never fails
+			size := 0
+			for _, instruction := range program.Inst {
+				size += 1 + len(instruction.Rune)
+			}
+			return size <= 16<<10
+		}`, name))
+		return name
+	})
 }

@@ -46,11 +46,9 @@ func dropFmt(d *edit.Draft, call *ast.CallExpr) {
 		return
 	}
 	d.Require(!facts.Is[*ast.ExprStmt](d.Parent(call)), "the result is not used")
-	d.Require(len(pieces) > 1 || pieces[0].Verb != 's' || d.Slice(pieces[0].Arg) != nil, "the call copies a string, which may be its purpose")
 	// If all the other strings are empty, + gives the one that is left, which would keep the text that it was cut from.
-	mayNotCopy := !slices.ContainsFunc(pieces, func(piece facts.Piece) bool { return piece.Verb != 's' })
-	isCut := func(piece facts.Piece) bool { return facts.Is[*ast.SliceExpr](d.Resolve(piece.Arg)) }
-	d.Require(!mayNotCopy || !slices.ContainsFunc(pieces, isCut), "the call copies a part of a string, which may be its purpose")
+	surelyCopies := slices.ContainsFunc(pieces, func(piece facts.Piece) bool { return piece.Verb != 's' || d.Slice(piece.Arg) != nil })
+	d.Require(surelyCopies, "the call always copies its strings, which + does not, and that may be its purpose")
 	text := strings.Join(texts, " + ")
 	parent := d.Parent(call)
 	isSubscripted := len(texts) > 1 && (facts.Is[*ast.SliceExpr](parent) || facts.Is[*ast.IndexExpr](parent) && parent.Pos() == call.Pos())

@@ -61,6 +61,8 @@ func rangeOverSeq(d *edit.Draft, call *ast.CallExpr, function *ast.Ident, loop *
 	d.Require(d.Func(loop) == d.Func(call) && d.Loop(loop) == d.Loop(call) && !facts.HasGoto(d.Func(loop)), "the loop may run twice, and the sequence only once")
 	d.Require(!facts.Has(loop.Body, func(c *ast.CallExpr) bool { return d.IsBuiltin(c, "recover") || d.Calls(c, "runtime.Caller*") }),
 		"the body would become a function of its own, and it looks at the stack")
+	spec, isDeclared := d.Parent(call).(*ast.ValueSpec)
+	d.Require(!isDeclared || spec.Type == nil, "the variable is declared as a slice")
 	d.Summary = "range over the parts, without a slice"
 	d.Replace(function, function.Name+"Seq")
 	if loop.Value != nil {

@@ -224,3 +224,22 @@ func MissNested(depth int) int {
 	}
 	return int(scratch[0]) + MissNested(depth-1)
 }
+
+func missWaitsInIf(done chan int) {
+	buf := make([]byte, 1<<20)
+	if copy(buf, "a") > 0 {
+		<-done
+	}
+}
+
+type page struct{ title string }
+
+func (p page) heading() string { return p.title }
+
+func (p page) text() string {
+	var buf bytes.Buffer
+	buf.WriteString(p.heading())
+	return buf.String()
+}
+
+func InMethod(title string) string { return page{title}.text() }

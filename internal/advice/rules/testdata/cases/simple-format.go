@@ -77,4 +77,4 @@ func OwnBytes(s string) string {
 	return buf.String()
 }
 
-func MissCopyOfPart(prefix, line string) string { return fmt.Sprintf("%s%s", prefix, line[:1]) }
+func MissCopyOfPart(prefix, line string) string { return fmt.Sprintf("%s%s", prefix, line) }

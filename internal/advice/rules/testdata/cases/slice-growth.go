@@ -210,3 +210,12 @@ func decodeAll(data []byte) int {
 }
 
 func BadInput() int { return decodeAll(make([]byte, 10000)) }
+
+func missDescendants(parents []int, id int) (sizes []int) {
+	for i, parent := range parents {
+		if parent == id {
+			sizes = append(sizes, len(missDescendants(parents, i)))
+		}
+	}
+	return sizes
+}
