@@ -69,7 +69,7 @@ func TestRecordedProgramGetsEachSignalOnce(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			dir, scratch := filepath.Join(t.TempDir(), "out"), t.TempDir()
-			cmd := exec.Command("hotpath", "record", "-o", dir, "internal/capture/testdata/subject", "--", c.mode)
+			cmd := exec.Command("hotpath", "record", "-o", dir, "internal/measure/capture/testdata/subject", "--", c.mode)
 			cmd.Env = append(cmd.Environ(), recording.CacheVariable+"=off", "TMPDIR="+scratch)
 			cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: c.onTerminal}
 			var keyboard io.Writer
