@@ -72,7 +72,6 @@ type pprofRequest struct {
 	target         target.Target
 	base, diffBase listFlag
 	symbolize      string
-	buildID        string
 	seconds        int
 	timeout        int
 	http           string
@@ -123,7 +122,7 @@ func (r *pprofRequest) define(flags *flag.FlagSet) {
 	flags.Var(&r.base, "base", "subtract this `source`; percentages are of the difference")
 	flags.Var(&r.diffBase, "diff_base", "compare with this `source`; percentages are of its total")
 	flags.StringVar(&r.symbolize, "symbolize", "", "where names come from: none, local, fastlocal or remote, then :force or :demangle=none|templates|full")
-	flags.StringVar(&r.buildID, "buildid", "", "the build `id` of the main binary, if the profile has none")
+	flags.StringVar(&r.target.Binaries.BuildID, "buildid", "", "the build `id` of the main binary, if the profile has none")
 	flags.StringVar(&r.target.Comment, "add_comment", "", "add this `text` to the profile's comments")
 	flags.BoolVar(&r.target.AllFrames, "all_frames", false, "keep the frames that the profile itself says to drop")
 	flags.IntVar(&r.seconds, "seconds", -1, "how long a server should profile for")
@@ -234,7 +233,7 @@ func (r *pprofRequest) finishTarget(env environment, args []string) error {
 		return errors.New("-normalize needs a profile to scale to; give -base or -diff_base")
 	}
 	t.SetProfiles(args)
-	t.Binaries.BuildID, t.Base = r.buildID, slices.Concat(r.base, r.diffBase)
+	t.Base = slices.Concat(r.base, r.diffBase)
 	if last := len(t.Base) - 1; last > 0 {
 		t.Base = t.Base[last:]
 		env.warn("flag", "as in go tool pprof, only the last base counts; to subtract several, merge them with -proto first")

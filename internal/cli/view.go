@@ -91,7 +91,6 @@ func (r *viewRequest) run(env environment, args []string) (err error) {
 	}
 	r.target.SetProfiles(args)
 	r.target.Stdin = env.stdin
-	r.own = r.own.split()
 	return r.show(env)
 }
 
@@ -136,7 +135,7 @@ func (r *viewRequest) show(env environment) error {
 }
 
 func (r *viewRequest) options() workbench.Options {
-	return workbench.Options{Own: r.own, SourcePath: r.start.SourcePath, TrimPath: r.start.TrimPath}
+	return workbench.Options{Own: r.own.split(), SourcePath: r.start.SourcePath, TrimPath: r.start.TrimPath}
 }
 
 func (r *viewRequest) open(ctx context.Context, env environment) (*workbench.Workbench, error) {

@@ -53,20 +53,18 @@ func (l *loader) finish(ctx context.Context, p *profile.Profile) (*profile.Profi
 	if err != nil {
 		return nil, err
 	}
+	changed := *p
+	p = &changed
 	if l.AllFrames {
-		whole := *p
-		whole.DropFrames, whole.KeepFrames = "", ""
-		p = &whole
+		p.DropFrames, p.KeepFrames = "", ""
+	}
+	if l.Comment != "" {
+		p.Comments = append(slices.Clip(p.Comments), l.Comment)
 	}
 	if pruned, err := p.WithFramesDropped(); err != nil {
 		l.warn(err.Error() + "; no frames are dropped")
 	} else {
 		p = pruned
-	}
-	if l.Comment != "" {
-		commented := *p
-		commented.Comments = append(slices.Clip(p.Comments), l.Comment)
-		p = &commented
 	}
 	if len(l.origins) > 0 {
 		if path, err := input.SaveCopy(p); err != nil {
@@ -89,11 +87,10 @@ func (t Target) RecordedSource() *recording.Recording {
 // A loader reads sources side by side and hands them on in order.
 type loader struct {
 	Target
-	reporter notice.Reporter
-	queue    chan chan opened
-	openers  chan *input.Opener // taken to read a source, and put back once it is handed on
-	origins  []symbol.Origin
-
+	reporter  notice.Reporter
+	queue     chan chan opened
+	openers   chan *input.Opener // taken to read a source, and put back once it is handed on
+	origins   []symbol.Origin
 	saidStale bool
 }
 

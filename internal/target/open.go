@@ -37,10 +37,12 @@ func (t Target) Open(ctx context.Context, reporter notice.Reporter, use func(Dat
 	switch kind := t.Kind(); {
 	case t.Type != "" && kind != Store:
 		return errors.New("-type picks a profile from a store, and none is given; of a recording, name the profile's file")
-	case kind == Store:
-		return t.openStore(ctx, reporter, use)
-	case kind == Recording:
-		return t.openRecording(reporter, use)
+	case kind == Store && len(t.Names) > 1:
+		return errors.New("a store is explained by itself; give it alone")
+	case kind == Recording && len(t.Names) > 1:
+		return errors.New("a recording is explained by itself; give it alone, or name the profile files in it")
+	case kind == Store, kind == Recording:
+		return t.openWhole(ctx, reporter, use)
 	case kind == Profile:
 		return t.openProfiles(ctx, reporter, use)
 	case kind == ServiceOrProfile:
@@ -58,34 +60,21 @@ func (t Target) Open(ctx context.Context, reporter notice.Reporter, use func(Dat
 	return err
 }
 
-func (t Target) openRecording(reporter notice.Reporter, use func(Data) error) error {
-	if len(t.Names) > 1 {
-		return errors.New("a recording is explained by itself; give it alone, or name the profile files in it")
-	}
-	defer reporter.Progress("reading " + t.Names[0])()
-	r, err := recording.Open(t.Names[0])
-	if err != nil {
-		return err
-	}
-	return use(Data{Recording: r})
-}
-
-func (t Target) openStore(ctx context.Context, reporter notice.Reporter, use func(Data) error) error {
-	if len(t.Names) > 1 {
-		return errors.New("a store is explained by itself; give it alone")
-	}
+func (t Target) openWhole(ctx context.Context, reporter notice.Reporter, use func(Data) error) error {
 	isLive := t.Type == "inuse"
 	if isLive {
 		t.Type = recording.Heap
-	} else if _, err := recording.ParseType(string(t.Type)); t.Type != "" && err != nil {
+	} else if t.Type != "" && !slices.Contains(recording.Types(), t.Type) {
 		return errors.New("-type must be cpu, heap, goroutine or inuse")
 	}
 	defer reporter.Progress("reading " + store.Name(t.Names[0]))()
-	s, err := store.Open(ctx, t.Names[0], t.Remote)
+	data, err := t.Read(ctx, reporter, anyType)
 	if err != nil {
 		return err
+	} else if data.Store == nil {
+		return use(data)
 	}
-	r, err := s.Read(ctx, t.Filter, t.Type)
+	r, err := data.Store.Read(ctx, t.Filter, t.Type)
 	if err != nil {
 		return err
 	}
@@ -107,9 +96,7 @@ func (t Target) openProfiles(ctx context.Context, reporter notice.Reporter, use 
 		if !t.NoGC {
 			name = afterCollection(name)
 		}
-		one := t
-		one.Names = []string{name}
-		p, err := one.Load(ctx, reporter)
+		p, err := Target{Names: []string{name}, Options: t.Options, Binaries: t.Binaries}.Load(ctx, reporter)
 		if err != nil {
 			return err
 		}

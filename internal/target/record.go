@@ -51,19 +51,13 @@ func (t Target) recordPackages(ctx context.Context, reporter notice.Reporter) (*
 	if t.PID != 0 {
 		return nil, errors.New("-pid is for a service; give its URL, or leave -pid out")
 	}
-	if err := checkBenchOptions(t.Bench); err != nil {
-		return nil, err
-	}
 	named := strings.Join(t.Names, " ")
 	stopProgress := reporter.Progress("loading " + named)
 	defer stopProgress()
-	packages, err := gotool.List(ctx, t.Names, t.BuildFlags...)
-	if errors.Is(err, gotool.ErrNoGo) {
+	packages, err := t.list(ctx, "is neither a profile nor a package")
+	if err != nil {
 		return nil, err
-	} else if err != nil {
-		return nil, fmt.Errorf("%s is neither a profile nor a package that go can load: %w", named, err)
 	}
-
 	if !t.Main && len(t.Args) == 0 {
 		r, err := capture.RecordBenchmarks(ctx, packages, t.Bench, reporter)
 		switch {
@@ -109,16 +103,32 @@ func (t Target) recordProgram(ctx context.Context, reporter notice.Reporter, pac
 
 // Packages lists the target, for a job that takes packages and nothing else.
 func (t Target) Packages(ctx context.Context) ([]gotool.Package, error) {
-	if err := checkBenchOptions(t.Bench); err != nil {
-		return nil, err
-	}
-	packages, err := gotool.List(ctx, t.Names, t.BuildFlags...)
-	if err != nil && ctx.Err() == nil && !errors.Is(err, gotool.ErrNoGo) {
-		return nil, fmt.Errorf("%s is not a package that go can load: %w", strings.Join(t.Names, " "), err)
-	} else if err == nil && len(packages) == 0 {
+	packages, err := t.list(ctx, "is not a package")
+	if err == nil && len(packages) == 0 {
 		return nil, fmt.Errorf("%s matches no package", strings.Join(t.Names, " "))
 	}
 	return packages, err
+}
+
+// list checks the benchmark flags too, to save a build that would only end in the test binary's usage.
+func (t Target) list(ctx context.Context, isNot string) ([]gotool.Package, error) {
+	if _, err := regexp.Compile(t.Bench.Pattern); err != nil {
+		return nil, fmt.Errorf("-bench: %w", err)
+	} else if t.Bench.Time != "" && !isBenchtime(t.Bench.Time) {
+		return nil, fmt.Errorf("-benchtime cannot be %q; give a time such as 2s, or a count such as 100x", t.Bench.Time)
+	}
+	packages, err := gotool.List(ctx, t.Names, t.BuildFlags...)
+	if err != nil && ctx.Err() == nil && !errors.Is(err, gotool.ErrNoGo) {
+		return nil, fmt.Errorf("%s %s that go can load: %w", strings.Join(t.Names, " "), isNot, err)
+	}
+	return packages, err
+}
+
+func isBenchtime(text string) bool {
+	digits, isCount := strings.CutSuffix(text, "x")
+	count, _ := strconv.Atoi(digits)
+	duration, _ := time.ParseDuration(text)
+	return duration > 0 || isCount && count > 0
 }
 
 // LendBuildCache lets go build even without a home folder, until done is called.
@@ -139,17 +149,4 @@ func ExampleBenchmark(packages []gotool.Package) string {
 		loop = "i := 0; i < b.N; i++"
 	}
 	return "    func BenchmarkWork(b *testing.B) { for " + loop + " { Work() } }"
-}
-
-// checkBenchOptions saves the wait for a build that would only end in the test binary's usage.
-func checkBenchOptions(o capture.BenchOptions) error {
-	if _, err := regexp.Compile(o.Pattern); err != nil {
-		return fmt.Errorf("-bench: %w", err)
-	}
-	digits, isCount := strings.CutSuffix(o.Time, "x")
-	count, _ := strconv.Atoi(digits)
-	if duration, _ := time.ParseDuration(o.Time); o.Time == "" || duration > 0 || isCount && count > 0 {
-		return nil
-	}
-	return fmt.Errorf("-benchtime cannot be %q; give a time such as 2s, or a count such as 100x", o.Time)
 }

@@ -110,7 +110,7 @@ func (t Target) Kind() (kind Kind) {
 
 // SetProfiles takes "[BINARY] SOURCE...".
 func (t *Target) SetProfiles(args []string) {
-	t.Names, t.Binaries = args, symbol.Search{Path: os.Getenv("PPROF_BINARY_PATH")}
+	t.Names, t.Binaries.Path = args, os.Getenv("PPROF_BINARY_PATH")
 	if len(args) > 1 && symbol.IsBinary(args[0]) {
 		t.Binaries.Binary, t.Names = args[0], args[1:]
 	}

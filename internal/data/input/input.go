@@ -60,9 +60,11 @@ func (o *Opener) Open(ctx context.Context, source string) (*Source, error) {
 	name := source
 	var p *profile.Profile
 	var err error
-	if source == "-" || source == "/dev/stdin" && o.Stdin != nil { // the path does not open if it is a socket
+	if stdin := o.Stdin; stdin == nil && source == "-" {
+		return nil, errors.New("standard input: it cannot be read here; give a file or a URL")
+	} else if stdin != nil && (source == "-" || source == "/dev/stdin") { // the path does not open if it is a socket
 		name = "standard input"
-		p, err = o.readStdin(ctx)
+		p, err = o.readPipe(ctx, func() (io.ReadCloser, error) { return io.NopCloser(stdin), nil })
 	} else if _, missing := os.Lstat(source); missing == nil {
 		p, err = o.readFile(ctx, source)
 	} else if u, notURL := remote.ParseURL(source); notURL == nil {
@@ -74,14 +76,6 @@ func (o *Opener) Open(ctx context.Context, source string) (*Source, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return &Source{Name: name, Profile: p}, nil
-}
-
-func (o *Opener) readStdin(ctx context.Context) (*profile.Profile, error) {
-	if o.Stdin == nil {
-		return nil, errors.New("it cannot be read here; give a file or a URL")
-	}
-	stdin := o.Stdin
-	return o.readPipe(ctx, func() (io.ReadCloser, error) { return io.NopCloser(stdin), nil })
 }
 
 func (o *Opener) readFile(ctx context.Context, path string) (*profile.Profile, error) {
