@@ -14,7 +14,7 @@ import (
 // error and not be sent again. So a lost request is held until a trial tells the
 // two apart: another connection that has had as many replies is left idle, to see
 // whether the server closes it. A server that loses no request never has a trial.
-// One that closes at random passes none, and gets only idempotent requests again.
+// One that closes at random seldom passes one; it gets only idempotent requests again.
 
 // A reuse is what is known of how many replies a server gives on one connection.
 type reuse struct {
