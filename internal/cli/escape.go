@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -72,8 +73,9 @@ func (r *escapeRequest) analyse(env environment, args []string) (*escape.Report,
 		return nil, err
 	}
 	env.console.Doing("compiling")
-	report, err := escape.Analyse(ctx, packages, measured, r.all)
+	report, err := escape.Analyse(ctx, packages, cmp.Or(measured, new(explain.Report)).Allocations, r.all)
 	if err == nil {
+		report.Measured = measured != nil
 		report.Warnings = append(report.Warnings, warnings...)
 	}
 	return report, err
@@ -118,6 +120,6 @@ func (r *escapeRequest) measurement(ctx context.Context, env environment, packag
 		return nil, nil, err
 	}
 	defer recorded.Close()
-	measured, err := explain.Recording(ctx, recorded, explain.Options{NoRules: true, Patient: true})
+	measured, err := explain.Recording(ctx, recorded, explain.Options{NoRules: true, JustBuilt: true})
 	return measured, nil, err
 }

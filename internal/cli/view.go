@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"example.com/hotpath/internal/data/recording"
-	"example.com/hotpath/internal/job/explain"
+	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/job/pprof"
 	"example.com/hotpath/internal/job/workbench"
 	"example.com/hotpath/internal/profile/query"
@@ -186,7 +186,7 @@ func (r *viewRequest) export(ctx context.Context, env environment) error {
 	}
 	env.console.Note(fmt.Sprintf("Wrote %s%s. It leaves out %s.\nSource files quoted in it: %d.", r.output, size, strings.Join(exported.LeftOut, "; "), len(exported.Files)))
 	for _, path := range exported.Files {
-		env.console.Note("  " + explain.DisplayPath(path))
+		env.console.Note("  " + finding.DisplayPath(path))
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"example.com/hotpath/internal/advice/rule"
 	"example.com/hotpath/internal/gocode/facts"
+	"example.com/hotpath/internal/gocode/funcname"
 )
 
 // Identify returns, for each call in one compiled copy of a line, the allocators that it can be.
@@ -57,9 +58,9 @@ func callersOf(allocators []*rule.Allocator, callee string) []*rule.Allocator {
 	if !known {
 		return allocators
 	}
-	callers := slices.DeleteFunc(slices.Clone(allocators), func(a *rule.Allocator) bool { return !rule.HasPrefix(name, a.Entries...) })
+	callers := slices.DeleteFunc(slices.Clone(allocators), func(a *rule.Allocator) bool { return !funcname.HasPrefix(name, a.Entries...) })
 	if len(callers) == 0 {
-		return []*rule.Allocator{{What: callee, Grows: rule.HasPrefix(name, "growslice"), Entries: []string{name}, Fit: ofAnySize}}
+		return []*rule.Allocator{{What: callee, Grows: funcname.HasPrefix(name, "growslice"), Entries: []string{name}, Fit: ofAnySize}}
 	}
 	return callers
 }

@@ -3,7 +3,8 @@ package rule
 import (
 	"fmt"
 	"slices"
-	"strings"
+
+	"example.com/hotpath/internal/gocode/funcname"
 )
 
 // A Claim says which samples on some lines a match explains.
@@ -90,18 +91,13 @@ func OfKind(kind Kind) Test { return func(s Sample) bool { return s.Kind == kind
 // Under picks the samples with a frame whose name starts in one of these ways.
 func Under(prefixes ...string) Test {
 	return func(s Sample) bool {
-		return slices.ContainsFunc(s.Calls, func(name string) bool { return HasPrefix(name, prefixes...) })
+		return slices.ContainsFunc(s.Calls, func(name string) bool { return funcname.HasPrefix(name, prefixes...) })
 	}
 }
 
 // Directly is under for the function that the line itself calls.
 func Directly(prefixes ...string) Test {
-	return func(s Sample) bool { return len(s.Calls) > 0 && HasPrefix(s.Calls[0], prefixes...) }
-}
-
-// HasPrefix reports whether a name starts in one of these ways.
-func HasPrefix(name string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+	return func(s Sample) bool { return len(s.Calls) > 0 && funcname.HasPrefix(s.Calls[0], prefixes...) }
 }
 
 // ownInstructions picks the time of the line itself.
@@ -110,8 +106,8 @@ func ownInstructions(s Sample) bool { return s.Kind == OnCPU && len(s.Calls) == 
 // ObjectsOf picks what the claimed code itself puts on the heap by these functions of the runtime.
 func ObjectsOf(functions ...string) Test {
 	return func(s Sample) bool {
-		isOwn := s.Kind == OnHeap && (len(s.Calls) == 0 || HasPrefix(s.Calls[0], "runtime.", "internal/runtime/"))
-		return isOwn && !s.isForeign && (s.Allocator == nil || HasPrefix(s.Allocator.Entries[0], functions...))
+		isOwn := s.Kind == OnHeap && (len(s.Calls) == 0 || funcname.HasPrefix(s.Calls[0], "runtime.", "internal/runtime/"))
+		return isOwn && !s.isForeign && (s.Allocator == nil || funcname.HasPrefix(s.Allocator.Entries[0], functions...))
 	}
 }
 

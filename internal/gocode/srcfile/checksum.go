@@ -33,7 +33,7 @@ func (f *Finder) findChecked(name string, hint Hint) (*File, error) {
 	if !known {
 		return f.find(name, hint)
 	}
-	if origin := parseOrigin(name, hint); !origin.isLibrary() {
+	if origin := parseProvenance(name, hint); !origin.isLibrary() {
 		matches := f.matchesIn(f.checkout().dirs, origin.name)
 		for _, m := range matches {
 			if m.length == matches[0].length && m.file.Checksum() == checksum {

@@ -87,7 +87,7 @@ func NewFinder(options Options) *Finder {
 func (f *Finder) Open(name string, hint Hint) (*File, error) {
 	return f.answers.get(question{name, hint}, func() (*File, error) {
 		file, err := f.findChecked(name, hint)
-		if err == nil && !f.vouches(file, hint) {
+		if err == nil && !f.matchesProfile(file, hint) {
 			return nil, &fs.PathError{Op: "open", Path: file.Path, Err: ErrOutside}
 		}
 		return file, err
@@ -95,7 +95,7 @@ func (f *Finder) Open(name string, hint Hint) (*File, error) {
 }
 
 func (f *Finder) find(name string, hint Hint) (*File, error) {
-	origin := parseOrigin(name, hint)
+	origin := parseProvenance(name, hint)
 	plain, err := f.plain.get(name, func() (*File, error) { return f.openAsPprof(name) })
 	if err == nil && !f.isNamesake(plain, origin, hint) {
 		return plain, nil
@@ -114,7 +114,7 @@ func (f *Finder) find(name string, hint Hint) (*File, error) {
 
 // isNamesake reports whether pprof's choice may be another file of the same
 // name. Run in a folder called http, it takes ./server.go for net/http/server.go.
-func (f *Finder) isNamesake(file *File, origin origin, hint Hint) bool {
+func (f *Finder) isNamesake(file *File, origin provenance, hint Hint) bool {
 	switch {
 	case origin.isLibrary() && origin.isAt(file.Path), slashed(file.Path) == origin.name:
 		return false
@@ -125,7 +125,7 @@ func (f *Finder) isNamesake(file *File, origin origin, hint Hint) bool {
 }
 
 // search looks in the places that pprof does not know.
-func (f *Finder) search(name string, origin origin, hint Hint) *File {
+func (f *Finder) search(name string, origin provenance, hint Hint) *File {
 	if !isSourceName(origin.name) {
 		return nil
 	}

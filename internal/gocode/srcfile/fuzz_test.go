@@ -13,7 +13,7 @@ func FuzzFit(f *testing.F) {
 	f.Add("ns::f<int>(char)", "golang.org/toolchain@v0.0.1-go1.26.8.linux-amd64/src/a.c", "int f() {}", 1, 1)
 	f.Fuzz(func(t *testing.T, function, name, text string, start, line int) {
 		hint := Hint{Function: function, StartLine: start}
-		if o := parseOrigin(name, hint); !strings.HasSuffix(o.name, o.standard) || !strings.HasSuffix(o.name, o.inModule) {
+		if o := parseProvenance(name, hint); !strings.HasSuffix(o.name, o.standard) || !strings.HasSuffix(o.name, o.inModule) {
 			t.Fatalf("%+v names another file", o)
 		}
 		file := newFile(slashed(name), text)

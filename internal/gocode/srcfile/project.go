@@ -116,7 +116,7 @@ func (p *project) pathsOf(name string) []string {
 }
 
 // dependencyPaths lists the copies of a file in one version of a module.
-func (f *Finder) dependencyPaths(o origin) []string {
+func (f *Finder) dependencyPaths(o provenance) []string {
 	p, t := f.project(), f.toolchain()
 	var paths []string
 	// A -trimpath build names a replaced module as it is required.
@@ -140,7 +140,7 @@ func (f *Finder) dependencyPaths(o origin) []string {
 	return paths
 }
 
-func isVendored(vendor string, o origin) bool {
+func isVendored(vendor string, o provenance) bool {
 	list, _ := readRegular(filepath.Join(vendor, "modules.txt"))
 	for line := range strings.Lines(list) {
 		if rest, found := strings.CutPrefix(line, "# "+o.module+" "+o.version); found {

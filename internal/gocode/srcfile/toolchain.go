@@ -85,7 +85,7 @@ func foldersIn(dir, prefix string) []string {
 
 // standardPaths lists the copies of a file of the standard library, those of
 // the release that its name mentions first.
-func (t *toolchain) standardPaths(o origin) []string {
+func (t *toolchain) standardPaths(o provenance) []string {
 	if o.standard == "" {
 		return nil
 	}

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"example.com/hotpath/internal/gocode/origin"
 )
 
 // A Reach says which files a profile can make a Finder read. The text that a
@@ -34,14 +36,14 @@ func (f *Finder) reaches(path string) bool {
 		return false
 	}
 	target, _ := filepath.EvalSymlinks(path)
-	return f.options.Reach == Nearby || f.checkout().uses(parseOrigin(target, Hint{}).module)
+	return f.options.Reach == Nearby || f.checkout().uses(parseProvenance(target, Hint{}).module)
 }
 
 // isAdrift reports whether there is no project to keep to.
 func (f *Finder) isAdrift() bool { return f.options.Reach == Nearby && len(f.checkout().roots) == 0 }
 
-// vouches is the last word on a file that was found for a function.
-func (f *Finder) vouches(file *File, hint Hint) bool {
+// matchesProfile is the last word on a file that was found for a function.
+func (f *Finder) matchesProfile(file *File, hint Hint) bool {
 	if !f.isAdrift() || file.kept || f.reaches(file.Path) {
 		return true
 	}
@@ -98,15 +100,15 @@ func realRel(dir, path string) string {
 func IsLibrary(function, file string) bool {
 	name := parseFunctionName(function)
 	pkg := name.pkg
-	switch origin := parseOrigin(file, Hint{Function: function}); {
-	case name.isNested() && !isStandardPath(pkg) && parseOrigin(file, Hint{}).standard != "" && !strings.Contains(file, "cmd/"):
+	switch from := parseProvenance(file, Hint{Function: function}); {
+	case name.isNested() && !origin.InGoRoot(pkg) && parseProvenance(file, Hint{}).standard != "" && !strings.Contains(file, "cmd/"):
 		return true // a closure is named after the function that it was inlined into
 	case pkg == "main", strings.HasPrefix(pkg, "cmd/") && !strings.HasPrefix(pkg, "cmd/vendor/"):
 		return false
-	case origin.isLibrary(), strings.Contains("/"+origin.name, "/vendor/"):
+	case from.isLibrary(), strings.Contains("/"+from.name, "/vendor/"):
 		return true
 	}
-	return !strings.Contains(slashed(file), "/") && isStandardPath(pkg) // there is only the function's name to go by
+	return !strings.Contains(slashed(file), "/") && origin.InGoRoot(pkg) // there is only the function's name to go by
 }
 
 // Extent returns the first and last line of a function, or zeros if they are not known.

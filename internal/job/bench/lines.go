@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
+	"example.com/hotpath/internal/attribute"
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/gocode/funcname"
-	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/measure/compare"
 	"example.com/hotpath/internal/measure/stats"
 )
@@ -95,7 +95,7 @@ func (b *benchmark) responsibleLines(ctx context.Context) (lines []compare.Line,
 type sideProfile struct {
 	*side
 	perOp                   float64
-	costs                   map[statement]explain.Cost
+	costs                   map[statement]attribute.Cost
 	cpuSamples, heapSamples float64
 	busyPart                float64 // of the time in which it used a processor, up to 1
 }
@@ -118,9 +118,9 @@ func (s *sideProfile) take(ctx context.Context, name string, duration time.Durat
 		s.busyPart = 1
 	}
 
-	costs := explain.Costs(recorded)
-	slices.SortFunc(costs, func(a, b explain.Cost) int { return cmp.Compare(b.Line, a.Line) })
-	s.costs = map[statement]explain.Cost{}
+	costs := attribute.RecordedCosts(recorded)
+	slices.SortFunc(costs, func(a, b attribute.Cost) int { return cmp.Compare(b.Line, a.Line) })
+	s.costs = map[statement]attribute.Cost{}
 	for _, c := range costs {
 		key := s.statementAt(c)
 		same := s.costs[key].Share
@@ -167,7 +167,7 @@ func changesIn(row compare.Row, before, after *sideProfile) (lines []compare.Lin
 	return lines[:min(len(lines), mostLines)]
 }
 
-func (p *program) statementAt(c explain.Cost) statement {
+func (p *program) statementAt(c attribute.Cost) statement {
 	path := filepath.FromSlash(c.File)
 	if !filepath.IsAbs(path) { // -trimpath has put an import path for the folder
 		below, _ := filepath.Rel(filepath.FromSlash(p.ImportPath), path)

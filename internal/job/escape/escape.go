@@ -11,9 +11,10 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hotpath/internal/attribute"
+	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/facts"
 	"example.com/hotpath/internal/gocode/gotool"
-	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/sys/notice"
 )
 
@@ -26,7 +27,7 @@ type Report struct {
 
 // A Finding is a line. A heap profile does not tell its values apart.
 type Finding struct {
-	explain.Finding
+	finding.Finding
 	Values []Value `json:"values"`
 
 	text string
@@ -47,15 +48,13 @@ func (v Value) String() string {
 	return facts.Escape{Value: v.Value, Chain: v.Chain}.String()
 }
 
-// Analyse compiles the packages. measured may be nil. With all, the values that
+// Analyse compiles the packages. Their lines rank by the allocations, if there are any. With all, the values that
 // stay on the stack are listed too.
-func Analyse(ctx context.Context, packages []gotool.Package, measured *explain.Report, all bool) (*Report, error) {
-	r := &Report{Measured: measured != nil, Findings: []Finding{}, Warnings: []notice.Warning{}}
-	costs := map[gotool.Place]explain.Allocation{}
-	if measured != nil {
-		for _, a := range measured.Allocations {
-			costs[gotool.Place{File: a.Path, Line: a.Line}] = a
-		}
+func Analyse(ctx context.Context, packages []gotool.Package, allocations []attribute.Cost, all bool) (*Report, error) {
+	r := &Report{Findings: []Finding{}, Warnings: []notice.Warning{}}
+	costs := map[gotool.Place]attribute.Cost{}
+	for _, a := range allocations {
+		costs[gotool.Place{File: a.Path, Line: a.Line}] = a
 	}
 	for _, selection := range gotool.Selections(packages) {
 		program, err := facts.Load(ctx, selection, facts.Options{Notes: true, TestNotes: true})
@@ -90,7 +89,7 @@ func (r *Report) leaveOut(broken []error) error {
 
 func (f Finding) weight() float64 { return max(f.Share.AllocBytes, f.Share.AllocObjects) }
 
-func (r *Report) addFile(program *facts.Program, file *facts.File, costs map[gotool.Place]explain.Allocation, all bool) {
+func (r *Report) addFile(program *facts.Program, file *facts.File, costs map[gotool.Place]attribute.Cost, all bool) {
 	positions := program.Fset.File(file.Syntax.Package)
 	isCgo := !slices.Contains(file.Package.GoFiles, file.Path)
 	lines, seen := strings.Split(string(file.Text), "\n"), map[gotool.Place]bool{}
@@ -110,9 +109,9 @@ func (r *Report) addFile(program *facts.Program, file *facts.File, costs map[got
 			}
 			seen[place] = true
 			cost := costs[place]
-			f := Finding{Values: values(program, path, line, all), Finding: explain.Finding{
-				File: explain.DisplayPath(path), Line: line, EndLine: line, Function: program.FuncName(decl),
-				Cause: explain.Alloc, Share: cost.Share, PerOp: cost.PerOp,
+			f := Finding{Values: values(program, path, line, all), Finding: finding.Finding{
+				File: finding.DisplayPath(path), Line: line, EndLine: line, Function: program.FuncName(decl),
+				Cause: finding.Alloc, Share: cost.Direct, PerOp: cost.PerOp,
 			}}
 			if len(f.Values) == 0 && f.weight() == 0 {
 				continue

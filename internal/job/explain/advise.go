@@ -12,8 +12,11 @@ import (
 	"example.com/hotpath/internal/advice/allocator"
 	"example.com/hotpath/internal/advice/rule"
 	"example.com/hotpath/internal/advice/rules"
+	"example.com/hotpath/internal/attribute"
+	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/facts"
 	"example.com/hotpath/internal/gocode/gotool"
+	"example.com/hotpath/internal/gocode/origin"
 	"example.com/hotpath/internal/gocode/srcfile"
 )
 
@@ -23,15 +26,15 @@ const patience = 15 * time.Second
 
 // advise reads the source of the costly lines, and applies the rules to it.
 // It reports whether there is more to charge the samples by.
-func (a *analysis) advise(ctx context.Context, tallies map[*site]*tally) (bool, error) {
+func (a *analysis) advise(ctx context.Context, tallies map[*attribute.Site]*attribute.Tally) (bool, error) {
 	heat := a.heatOf(tallies)
 	files := heat.worthReading()
-	if a.options.NoRules || len(files) == 0 || a.summaryResource() == wait && a.nouns[wait] == "goroutines" {
+	if a.options.NoRules || len(files) == 0 || a.summaryResource() == finding.Wait && a.Nouns[finding.Wait] == "goroutines" {
 		return false, nil
 	}
 	selection := gotool.SelectFiles(files)
 	selection.Flags, selection.Edits = a.options.BuildFlags, a.options.Edits
-	tests := slices.ContainsFunc(a.runs, func(r *run) bool { return r.isBenchmark })
+	tests := slices.ContainsFunc(a.Runs, func(r *attribute.Run) bool { return r.IsBenchmark })
 	options := facts.Options{Tests: tests, Notes: true, TestNotes: tests && heat.needsTestBuild}
 
 	patience := patience
@@ -40,7 +43,7 @@ func (a *analysis) advise(ctx context.Context, tallies map[*site]*tally) (bool, 
 	}
 	limited, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	if a.options.Patient {
+	if a.options.JustBuilt {
 		limited = ctx
 	}
 	program, err := facts.Load(limited, selection, options)
@@ -49,7 +52,7 @@ func (a *analysis) advise(ctx context.Context, tallies map[*site]*tally) (bool, 
 	case ctx.Err() != nil:
 		return false, ctx.Err()
 	case errors.Is(err, context.DeadlineExceeded):
-		a.warn("no-types", `go did not compile the source within %v, %s; run "go build ./..." in %s and try again`, patience, instead, DisplayPath(selection.WorkDir))
+		a.warn("no-types", `go did not compile the source within %v, %s; run "go build ./..." in %s and try again`, patience, instead, finding.DisplayPath(selection.WorkDir))
 	case errors.Is(err, gotool.ErrNoGo):
 		a.warn("no-types", "there is no go command on PATH to read the source with, %s; install Go from go.dev/dl", instead)
 	case errors.As(err, new(*gotool.TooNewError)), errors.Is(err, gotool.ErrNoBuildCache):
@@ -70,9 +73,9 @@ func (a *analysis) advise(ctx context.Context, tallies map[*site]*tally) (bool, 
 	if err := errors.Join(err, allocatorsErr); err != nil {
 		a.warn("rule-failed", "%s", firstLine(err))
 	}
-	a.identify(allocators)
-	a.register(matches)
-	return len(a.matches)+len(a.allocators) > 0, nil
+	a.Identify(allocators)
+	a.Register(matches)
+	return len(a.Matches)+len(a.Allocators) > 0, nil
 }
 
 func firstLine(err error) string {
@@ -89,15 +92,15 @@ type heat struct {
 	needsTestBuild bool
 }
 
-func (a *analysis) heatOf(tallies map[*site]*tally) heat {
+func (a *analysis) heatOf(tallies map[*attribute.Site]*attribute.Tally) heat {
 	h := heat{lines: map[string][]int{}, shares: map[string]float64{}}
 	stale := map[string]bool{}
 	for s, t := range tallies {
 		if s == nil || s.Line <= 0 {
 			continue
 		}
-		file, err := a.open(s.Node)
-		if isRenamed(s.File) || err != nil {
+		file, err := a.Open(s.Node)
+		if origin.IsRenamed(s.File) || err != nil {
 			h.addRenamed(a, s, t)
 			continue
 		}
@@ -106,19 +109,20 @@ func (a *analysis) heatOf(tallies map[*site]*tally) heat {
 		}
 		path := file.Path
 		// The toolchain's own commands take minutes to compile, and are not the user's to change.
-		if strings.HasPrefix(s.Name, "cmd/") && !a.options.Patient && filepath.IsAbs(DisplayPath(path)) {
+		if strings.HasPrefix(s.Name, "cmd/") && !a.options.JustBuilt && filepath.IsAbs(finding.DisplayPath(path)) {
 			return heat{}
 		}
-		a.paths[s.File], h.lines[path] = path, append(h.lines[path], int(s.Line))
-		if share := t.largestShare(); share >= worthReading {
+		a.Paths[s.File], h.lines[path] = path, append(h.lines[path], int(s.Line))
+		if share := t.LargestShare(); share >= worthReading {
 			h.shares[path] = max(h.shares[path], share)
-			h.needsTestBuild = h.needsTestBuild || strings.Contains(s.Name, "[") || s.inTest && t.score() > 0.5
+			h.needsTestBuild = h.needsTestBuild || strings.Contains(s.Name, "[") || s.InTest && t.Score() > 0.5
 			stale[path] = stale[path] || file.Drift(s.Name, int(s.StartLine), []int{int(s.Line)}) != ""
 		}
 	}
-	for name, path := range a.paths {
-		if slices.Sort(h.lines[path]); stale[path] {
-			delete(a.paths, name)
+	for name, path := range a.Paths {
+		slices.Sort(h.lines[path])
+		if stale[path] {
+			delete(a.Paths, name)
 			delete(h.lines, path)
 			delete(h.shares, path)
 		}
@@ -127,17 +131,17 @@ func (a *analysis) heatOf(tallies map[*site]*tally) heat {
 }
 
 // addRenamed adds a line that has its name from a //line directive, which is in some file of the package.
-func (h heat) addRenamed(a *analysis, s *site, t *tally) {
-	path, sources := filepath.FromSlash(s.File), a.goFilesOf(packageOf(s.Name))
-	if a.filesOf(s.Node) == nil {
+func (h heat) addRenamed(a *analysis, s *attribute.Site, t *attribute.Tally) {
+	path, sources := filepath.FromSlash(s.File), a.GoFilesOf(origin.PackageOf(s.Name))
+	if a.FilesOf(s.Node) == nil {
 		return
 	}
 	// The compiler's messages quote source, so a profile must not pick the folder.
-	if file, err := a.finder.Open(sources[0], srcfile.Hint{}); err != nil || file.Path != sources[0] {
+	if file, err := a.Finder.Open(sources[0], srcfile.Hint{}); err != nil || file.Path != sources[0] {
 		return
 	}
-	a.paths[s.File], h.lines[path] = path, append(h.lines[path], int(s.Line))
-	h.shares[sources[0]] = max(h.shares[sources[0]], t.largestShare())
+	a.Paths[s.File], h.lines[path] = path, append(h.lines[path], int(s.Line))
+	h.shares[sources[0]] = max(h.shares[sources[0]], t.LargestShare())
 }
 
 func (h heat) covers(span rule.Span) bool {
@@ -151,8 +155,8 @@ func (h heat) worthReading() []string {
 	const mostPackages = 16
 	dirs := map[string]bool{}
 	shares := maps.Clone(h.shares)
-	maps.DeleteFunc(shares, func(_ string, share float64) bool { return share < worthShowing/2 })
-	return slices.DeleteFunc(heaviest(shares, strings.Compare), func(file string) bool {
+	maps.DeleteFunc(shares, func(_ string, share float64) bool { return share < attribute.WorthShowing/2 })
+	return slices.DeleteFunc(attribute.Heaviest(shares, strings.Compare), func(file string) bool {
 		if len(dirs) < mostPackages {
 			dirs[filepath.Dir(file)] = true
 		}

@@ -27,7 +27,7 @@ func measure(t *testing.T, dir, pattern, benchtime string) *explain.Report {
 		t.Fatal(err)
 	}
 	defer recorded.Close()
-	report, err := explain.Recording(t.Context(), recorded, explain.Options{Patient: true})
+	report, err := explain.Recording(t.Context(), recorded, explain.Options{JustBuilt: true})
 	if err != nil {
 		t.Fatal(err)
 	}

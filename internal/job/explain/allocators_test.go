@@ -34,10 +34,10 @@ func TestBytesGoToThePartOfTheLineThatAllocatesThem(t *testing.T) {
 
 	for name, explainIt := range map[string]func() (*explain.Report, error){
 		"recording": func() (*explain.Report, error) {
-			return explain.Recording(t.Context(), recorded, explain.Options{Patient: true})
+			return explain.Recording(t.Context(), recorded, explain.Options{JustBuilt: true})
 		},
 		"heap": func() (*explain.Report, error) {
-			return explain.Profiles(t.Context(), []*profile.Profile{recorded.Profiles[recording.Heap]}, explain.Options{Patient: true})
+			return explain.Profiles(t.Context(), []*profile.Profile{recorded.Profiles[recording.Heap]}, explain.Options{JustBuilt: true})
 		},
 	} {
 		report, err := explainIt()

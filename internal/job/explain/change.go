@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/attribute"
 	"example.com/hotpath/internal/sys/term"
 	"example.com/hotpath/internal/sys/unit"
 )
@@ -19,20 +19,15 @@ type Change struct {
 }
 
 // findChanges looks at every sample type, as a heap may shrink where no line allocated less.
-func (a *analysis) findChanges(r *run) error {
-	var last *profile.Profile
-	for _, m := range r.measurements {
-		if m.Profile == last {
-			continue
-		}
-		last = m.Profile
-		changes, err := m.Changes()
+func (a *analysis) findChanges(r *attribute.Run) error {
+	for _, p := range r.Profiles() {
+		changes, err := p.Changes()
 		if err != nil {
 			return err
 		}
 		for t, c := range changes {
 			if c.Shrinkage < 0 {
-				a.Changes = append(a.Changes, Change{m.SampleTypes[t].Name, m.SampleTypes[t].Unit, c.Growth, c.Shrinkage, c.Net()})
+				a.Changes = append(a.Changes, Change{p.SampleTypes[t].Name, p.SampleTypes[t].Unit, c.Growth, c.Shrinkage, c.Net()})
 			}
 		}
 	}
@@ -51,10 +46,10 @@ func (p *page) changes() {
 		}
 		rows = append(rows, []string{fmt.Sprintf("Change in %s:", term.Escape(c.Type)), "growth", signed(c.Growth), " shrinkage", signed(c.Shrinkage), " net", signed(c.Net)})
 	}
-	for _, row := range align(rows, "llrlrlr") {
-		p.println(strings.Join(row, " "))
+	for _, row := range term.Align(rows, "llrlrlr") {
+		p.Println(strings.Join(row, " "))
 	}
 	if len(rows) > 0 {
-		p.println("")
+		p.Println("")
 	}
 }

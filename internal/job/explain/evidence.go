@@ -10,46 +10,43 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/hotpath/internal/attribute"
+	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/facts"
-	"example.com/hotpath/internal/gocode/funcname"
 	"example.com/hotpath/internal/gocode/gotool"
+	"example.com/hotpath/internal/sys/unit"
 )
 
 // addEvidence adds to a finding what was measured beside its shares, and what the compiler says.
-func (a *analysis) addEvidence(f *Finding, s *subject) {
-	if s.verdicts == nil && a.Program != nil && s.file != nil {
-		f.reason = sentences(f.reason, whatAllocates(s, a.nouns), a.whatEscapes(s), a.loopsAround(s, f.Cause), a.whyNotInlined(s, f.Cause))
+func (a *analysis) addEvidence(f *finding.Finding, s *subject) {
+	if s.verdicts == nil && a.Program != nil && s.File != nil {
+		f.Reason = finding.Sentences(f.Reason, whatAllocates(s, a.Nouns), a.whatEscapes(s), a.loopsAround(s, f.Cause), a.whyNotInlined(s, f.Cause))
 	}
-	f.Lines, f.Path = a.costlyLines(s), callPath(s)
+	f.Lines, f.Path = a.costlyLines(s), s.Accounts[s.Leading()].CallPath()
 	var collection string
 	if f.EstimatedCPU >= 0.005 {
-		collection = fmt.Sprintf("Collecting its garbage is an estimated %s of CPU.", percent(f.EstimatedCPU))
+		collection = fmt.Sprintf("Collecting its garbage is an estimated %s of CPU.", unit.Share(f.EstimatedCPU))
 	}
-	f.evidence = sentences(otherLines(f), collection, a.perOperation(f, s), pathSentence(f))
-	f.Why = sentences(f.reason, f.evidence)
-}
-
-func sentences(list ...string) string {
-	return strings.Join(slices.DeleteFunc(list, func(s string) bool { return s == "" }), " ")
+	f.SetWhy(f.Reason, otherLines(f), collection, a.perOperation(f, s))
 }
 
 // costlyLines lists the lines that have a real part of a finding's cost, from the costliest down.
-func (a *analysis) costlyLines(s *subject) (lines []Line) {
-	byLine := map[siteKey][]*tally{}
-	amounts := map[siteKey]float64{}
+func (a *analysis) costlyLines(s *subject) (lines []finding.Line) {
+	byLine := map[place][]*attribute.Tally{}
+	amounts := map[place]float64{}
 	for _, t := range s.lines {
-		key := siteKey{file: t.site.File, line: t.site.Line}
-		byLine[key], amounts[key] = append(byLine[key], t), amounts[key]+t.accounts[s.leading()].amount/s.accounts[s.leading()].amount
+		key := place{file: t.Site.File, line: t.Site.Line}
+		byLine[key], amounts[key] = append(byLine[key], t), amounts[key]+t.Accounts[s.Leading()].Amount/s.Accounts[s.Leading()].Amount
 	}
-	for _, key := range heaviest(amounts, func(a, b siteKey) int { return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.line, b.line)) }) {
-		if t := sum(byLine[key]); len(lines) == 0 || amounts[key] >= 0.05 {
-			lines = append(lines, Line{DisplayPath(a.statementAt(t.site).path), int(key.line), t.share()})
+	for _, key := range attribute.Heaviest(amounts, func(a, b place) int { return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.line, b.line)) }) {
+		if t := attribute.Sum(byLine[key]); len(lines) == 0 || amounts[key] >= 0.05 {
+			lines = append(lines, finding.Line{File: finding.DisplayPath(a.StatementAt(t.Site.Node).Path), Line: int(key.line), Share: t.Share()})
 		}
 	}
 	return lines
 }
 
-func otherLines(f *Finding) string {
+func otherLines(f *finding.Finding) string {
 	const named = 4
 	var places []string
 	for _, l := range f.Lines {
@@ -67,108 +64,59 @@ func otherLines(f *Finding) string {
 }
 
 // perOperation measures a finding in the benchmark of which it has the largest part.
-func (a *analysis) perOperation(f *Finding, s *subject) string {
-	r := a.mainRun(s.tally)
-	shares, subject := s.inRun(r), "the program"
+func (a *analysis) perOperation(f *finding.Finding, s *subject) string {
+	r := a.MainRun(s.Tally, s.Leading())
+	shares, subject := s.InRun(r), "the program"
 	var cost string
-	if b := r.benchmark; b != nil {
-		f.PerOp, subject = &PerOp{b.Name, roughly(shares[allocObjects] * b.AllocsPerOp), roughly(shares[allocBytes] * b.BytesPerOp)}, b.Name
+	if b := r.Benchmark; b != nil {
+		f.PerOp, subject = r.PerOp(shares[finding.AllocObjects], shares[finding.AllocBytes]), b.Name
 		if f.PerOp.Allocs >= 0.1 || f.PerOp.Bytes >= 1 {
-			cost = fmt.Sprintf("In %s, it accounts for about %s allocs/op and %s B/op.", b.Name, number(f.PerOp.Allocs), number(f.PerOp.Bytes))
+			cost = fmt.Sprintf("In %s, it accounts for about %s allocs/op and %s B/op.", b.Name, unit.Number(f.PerOp.Allocs), unit.Number(f.PerOp.Bytes))
 			subject = "the benchmark"
 		}
 	}
 	// Amdahl's law holds for the CPU alone.
-	if a.nouns[cpu] != "CPU" || !r.spends(cpu) || r.relevance(wait) > 0 || r.busy() < 0.5 || shares[cpu] < 2*worthShowing {
+	if a.Nouns[finding.CPU] != "CPU" || !r.Spends(finding.CPU) || r.Relevance(finding.Wait) > 0 || r.Busy() < 0.5 || shares[finding.CPU] < 2*attribute.WorthShowing {
 		return cost
 	}
 	// The change that a rule asks for often removes the rest of its lines too, but not their other allocations.
-	share, rests := shares[cpu], map[*tally]bool{}
+	share, rests := shares[finding.CPU], map[*attribute.Tally]bool{}
 	for _, t := range s.lines {
-		if rest := a.unexplained[t.site.whole]; rest != nil && s.verdicts != nil && !rests[rest] && !rest.allocatesElsewhere(t) {
-			share, rests[rest] = share+rest.inRun(r)[cpu], true
+		if rest := a.unexplained[t.Site.Whole]; rest != nil && s.verdicts != nil && !rests[rest] && !rest.AllocatesElsewhere(t) {
+			share, rests[rest] = share+rest.InRun(r)[finding.CPU], true
 		}
 	}
-	if outside := r.ledgers[cpu].accounts[nil]; outside != nil && r.benchmark != nil {
-		share /= 1 - outside.amount/r.ledgers[cpu].total // the scheduler works for the benchmark, and would have less to do
+	if outside := r.Ledgers[finding.CPU].Accounts[nil]; outside != nil && r.Benchmark != nil {
+		share /= 1 - outside.Amount/r.Ledgers[finding.CPU].Total // the scheduler works for the benchmark, and would have less to do
 	}
 	// Beyond this, a few samples more or less would double the gain.
 	const mostKnown = 0.8
 	if share > mostKnown {
-		return sentences(cost, "It is nearly all of the CPU time of "+subject+".")
+		return finding.Sentences(cost, "It is nearly all of the CPU time of "+subject+".")
 	}
 	f.MaxSpeedup = math.Round(100/(1-share)) / 100
-	if r.benchmark == nil {
-		return "Without it, the same work would take at best " + percent(1-share) + " of the CPU time."
+	if r.Benchmark == nil {
+		return "Without it, the same work would take at best " + unit.Share(1-share) + " of the CPU time."
 	}
 	digits := 1
 	if f.MaxSpeedup < 1.2 {
 		digits = 2
 	}
-	return sentences(cost, fmt.Sprintf("Without it, %s could be up to about %.*fx as fast.", subject, digits, f.MaxSpeedup))
-}
-
-// roughly keeps the two digits that an estimate from samples deserves.
-func roughly(value float64) float64 {
-	if value < 0.05 {
-		return 0
-	}
-	unit := math.Pow10(max(int(math.Floor(math.Log10(value)))-1, -1))
-	if unit < 1 {
-		return math.Round(value*10) / 10
-	}
-	return math.Round(value/unit) * unit
-}
-
-// callPath follows a finding's callers outwards, for as long as one has most of its cost.
-func callPath(s *subject) (path []Caller) {
-	account := &s.accounts[s.leading()]
-	var known callers
-	for depth := range known {
-		amounts := map[*site]float64{}
-		for list, amount := range account.callers {
-			if list[depth] != nil && slices.Equal(list[:depth], known[:depth]) {
-				amounts[list[depth]] += amount
-			}
-		}
-		next := heaviest(amounts, compareSites)
-		if len(next) == 0 || next[0].inTest || amounts[next[0]] <= account.amount/2 {
-			break
-		}
-		known[depth] = next[0]
-		path = append(path, Caller{next[0].Name, DisplayPath(next[0].File), int(next[0].Line)})
-	}
-	return path
-}
-
-func pathSentence(f *Finding) string {
-	var names []string
-	for _, c := range f.Path {
-		if len(names) > 0 {
-			_, name := funcname.Split(funcname.Short(c.Function))
-			names = append(names, name)
-		} else if c.Function != f.Function {
-			names = append(names, describe(c.Function, c.File, c.Line))
-		}
-	}
-	if names == nil {
-		return ""
-	}
-	return "Called mostly from " + strings.Join(names, " ← ") + "."
+	return finding.Sentences(cost, fmt.Sprintf("Without it, %s could be up to about %.*fx as fast.", subject, digits, f.MaxSpeedup))
 }
 
 // whatEscapes gives the compiler's reasons for the allocations of the costliest line.
 func (a *analysis) whatEscapes(s *subject) string {
 	const named = 2
-	if s.accounts[allocBytes].direct < s.accounts[allocBytes].amount/4 || s.accounts[allocBytes].amount < worthShowing && s.accounts[allocObjects].amount < worthShowing {
+	if s.Accounts[finding.AllocBytes].Direct < s.Accounts[finding.AllocBytes].Amount/4 || s.Accounts[finding.AllocBytes].Amount < attribute.WorthShowing && s.Accounts[finding.AllocObjects].Amount < attribute.WorthShowing {
 		return ""
 	}
 	var reasons []string
-	for _, note := range a.Program.Notes(s.path, int(s.site.Line)) {
+	for _, note := range a.Program.Notes(s.Path, int(s.Site.Line)) {
 		if note.Kind != gotool.Escapes && note.Kind != gotool.Moved {
 			continue
 		}
-		if note.Subject == "append" && len(s.accounts[allocBytes].makers) > 0 && !s.grows() {
+		if note.Subject == "append" && len(s.Accounts[finding.AllocBytes].Makers) > 0 && !s.Grows() {
 			continue
 		}
 		if e := a.Program.Escape(note); len(e.Chain) > 0 && e.Chain[0] != facts.KeptByCallee && len(reasons) < named && !a.Program.IsNeverAllocated(note) && !slices.Contains(reasons, e.String()) {
@@ -182,9 +130,9 @@ func (a *analysis) whatEscapes(s *subject) string {
 }
 
 // loopsAround says what repeats a line that only computes, as its cost is then a matter of how often it runs.
-func (a *analysis) loopsAround(s *subject, cause Cause) string {
-	decl, line := a.Program.FuncAt(s.path, int(s.site.Line)), int(s.site.Line)
-	if decl == nil || cause != Compute {
+func (a *analysis) loopsAround(s *subject, cause finding.Cause) string {
+	decl, line := a.Program.FuncAt(s.Path, int(s.Site.Line)), int(s.Site.Line)
+	if decl == nil || cause != finding.Compute {
 		return ""
 	}
 	var heads []string
@@ -203,23 +151,23 @@ func (a *analysis) loopsAround(s *subject, cause Cause) string {
 }
 
 // whyNotInlined speaks of a function whose calls are a real part of its cost.
-func (a *analysis) whyNotInlined(s *subject, cause Cause) string {
-	decl := a.Program.FuncAt(s.path, int(s.site.Line))
-	if decl == nil || cause != Compute || strings.Contains(s.site.Name, ".func") {
+func (a *analysis) whyNotInlined(s *subject, cause finding.Cause) string {
+	decl := a.Program.FuncAt(s.Path, int(s.Site.Line))
+	if decl == nil || cause != finding.Compute || strings.Contains(s.Site.Name, ".func") {
 		return ""
 	}
 	first, last := a.Program.Line(decl.Pos()), a.Program.Line(decl.End())
 	var atEdges float64
-	isLeaf := s.accounts[cpu].callees[callee{}] > s.accounts[cpu].amount/2
+	isLeaf := s.Accounts[finding.CPU].Callees[attribute.Callee{}] > s.Accounts[finding.CPU].Amount/2
 	for _, t := range s.lines {
-		if line := int(t.site.Line); line == first || line == last {
-			atEdges += t.accounts[cpu].amount
+		if line := int(t.Site.Line); line == first || line == last {
+			atEdges += t.Accounts[finding.CPU].Amount
 		}
 	}
 	const short = 12
 	isBrief := isLeaf && last-first <= short && !facts.Has(decl.Body, func(s ast.Stmt) bool { return facts.Body(s) != nil })
-	for _, note := range a.Program.Notes(s.path, first) {
-		if note.Kind == gotool.CannotInline && (isBrief || atEdges >= s.accounts[cpu].amount/10) {
+	for _, note := range a.Program.Notes(s.Path, first) {
+		if note.Kind == gotool.CannotInline && (isBrief || atEdges >= s.Accounts[finding.CPU].Amount/10) {
 			return decl.Name.Name + " is not inlined: " + inPlainWords(note.Reason) + "."
 		}
 	}
@@ -235,4 +183,27 @@ func inPlainWords(reason string) string {
 		return "it has a " + strings.ToLower(op) + " statement"
 	}
 	return "it is " + strings.TrimPrefix(strings.Replace(reason, "call to", "a caller of", 1), "it is ")
+}
+
+// whatAllocates divides the cost of lines that allocate in several places.
+func whatAllocates(s *subject, nouns [finding.ResourceCount]string) string {
+	const named, realPart = 3, 0.05
+	resource := s.Memory()
+	heap := &s.Accounts[resource]
+	var parts []string
+	var isUnsure, isShared bool
+	for _, m := range attribute.Heaviest(heap.Makers, func(a, b attribute.Maker) int { return strings.Compare(a.What, b.What) }) {
+		if share := heap.Makers[m] / heap.Amount; share >= realPart && len(parts) < named {
+			parts = append(parts, unit.Share(share)+" come from "+m.What)
+			isUnsure, isShared = isUnsure || m.IsUnsure, isShared || !m.IsAlone
+		}
+	}
+	if !isShared || heap.Amount < attribute.WorthShowing {
+		return ""
+	}
+	sentence := "Of its " + nouns[resource] + ", " + strings.Join(parts, ", and ") + "."
+	if isUnsure {
+		sentence += " The profile cannot tell which: put each on a line of its own to find out."
+	}
+	return sentence
 }

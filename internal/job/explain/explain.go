@@ -1,21 +1,22 @@
-// Package explain names the lines of the user's own code that cost the most,
-// and says why.
+// Package explain names the lines of the user's own code that cost the most, and says why.
 //
-// Each sample is charged to the user's line nearest to its leaf, and the frames
-// below that line give its cause. A ledger holds those charges for one resource
-// of one run; a tally adds up a line's shares over all runs; the costliest
-// tallies become findings. In between, the rules read the source of the costly
-// lines, and the samples are charged again, divided by the rules that claim them.
+// The runs are charged to lines, the rules read the source of the costly ones, and the runs are
+// charged again, divided by the rules that claim their samples. The costliest tallies become findings.
 package explain
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"example.com/hotpath/internal/attribute"
+	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/gotool"
+	"example.com/hotpath/internal/gocode/origin"
 	"example.com/hotpath/internal/gocode/srcfile"
 	"example.com/hotpath/internal/profile"
 )
@@ -31,29 +32,18 @@ type Options struct {
 	Edits      gotool.Edits
 	// Search says where to look for source. Its Reach is at most Nearby.
 	Search srcfile.Options
-	// Patient is for packages that were just built. It reads their source wherever that is, and
+	// JustBuilt is for packages that were just built. It reads their source wherever that is, and
 	// waits for go however long it takes to compile, even the toolchain's own commands.
-	Patient bool
+	JustBuilt bool
 }
 
 // An analysis is the state of making one report.
 type analysis struct {
 	Report
-	options    Options
-	runs       []*run
-	goroutines *profile.Profile // or nil
-	own        ownCode
-	sites      map[siteKey]*site
-	finder     *srcfile.Finder
-	// drifted says, for each file that has changed since it was profiled, how that shows.
-	drifted map[string]string
-
-	directives
-	allocators  map[instruction]origin
-	paths       map[string]string // on this machine, by name in the profiles
-	matches     []*match
-	unexplained map[*site]*tally    // what no rule took of the lines that one explains
-	claims      map[string][]*claim // by path
+	*attribute.Charger
+	options     Options
+	goroutines  *profile.Profile                     // or nil
+	unexplained map[*attribute.Site]*attribute.Tally // what no rule took of the lines that one explains
 }
 
 // ErrNoOwnCode is the error for an Options.Own that is not in the profiles.
@@ -61,14 +51,13 @@ var ErrNoOwnCode = errors.New("matches no function with samples")
 
 // Profiles explains profiles of one program.
 func Profiles(ctx context.Context, profiles []*profile.Profile, options Options) (*Report, error) {
-	usable := oneKindOfWaiting(profiles)
-	r, err := newRun(usable)
+	usable := attribute.OneKindOfWaiting(profiles)
+	r, err := attribute.NewRun(usable)
 	if err != nil {
 		return nil, err
 	}
-	a := &analysis{options: options, runs: []*run{r}}
-	a.useSource(nil)
-	if i := slices.IndexFunc(profiles, isOfGoroutines); i >= 0 {
+	a := newAnalysis(nil, options, r)
+	if i := slices.IndexFunc(profiles, attribute.IsOfGoroutines); i >= 0 {
 		a.goroutines = profiles[i]
 	}
 	if slices.ContainsFunc(profiles, func(p *profile.Profile) bool { return !slices.Contains(usable, p) && p != a.goroutines }) {
@@ -80,48 +69,60 @@ func Profiles(ctx context.Context, profiles []*profile.Profile, options Options)
 	return a.report(ctx)
 }
 
+// newAnalysis looks for source in the recording, around the working folder, and then where
+// it was built. The rules see it as it was. r may be nil.
+func newAnalysis(r *recording.Recording, options Options, runs ...*attribute.Run) *analysis {
+	search := r.Search(options.Search)
+	search.Reach = cmp.Or(search.Reach, srcfile.Nearby)
+	if options.JustBuilt { // the folder is then the user's choice, and not a recording's claim
+		search.Dir = search.BuildDir
+	}
+	if len(options.Edits) > 0 {
+		search.Checksums, search.Archive, search.Edits = nil, nil, options.Edits
+	}
+	finder := srcfile.NewFinder(search)
+	if search.Archive != nil && !options.NoRules {
+		options.Edits = finder.Edits()
+	}
+	return &analysis{Charger: attribute.New(attribute.OwnCode(r, nil, nil), finder, runs...), options: options}
+}
+
+// chooseOwnCode infers the user's code, and says where the profiles do not allow that.
 func (a *analysis) chooseOwnCode(prefixes []string) error {
 	var functions []profile.Function
 	samples, isDamaged := 0, false
-	for _, r := range a.runs {
-		for i, m := range r.measurements {
-			if i == 0 || m.Profile != r.measurements[i-1].Profile {
-				functions, samples = append(functions, m.Functions...), samples+m.Samples.Len()
-				isDamaged = isDamaged || len(m.Defects) > 0
-			}
+	for _, r := range a.Runs {
+		for _, p := range r.Profiles() {
+			functions, samples = append(functions, p.Functions...), samples+p.Samples.Len()
+			isDamaged = isDamaged || len(p.Defects) > 0
 		}
 	}
-	goroot := findGoroot(functions)
-	inferred := inferProjects(functions, goroot)
-	switch {
-	case samples == 0:
-		a.own = ownPrefixes(prefixes, goroot)
-	case !slices.ContainsFunc(functions, func(f profile.Function) bool { return f.Name != "" }):
+	a.Code = origin.OfPrefixes(prefixes, "")
+	if samples == 0 {
+		return nil
+	}
+	if !slices.ContainsFunc(functions, func(f profile.Function) bool { return f.Name != "" }) {
 		const noNames = "the profile has addresses and no names; put its binary before it: hotpath explain BINARY PROFILE"
 		if !isDamaged {
 			return errors.New(noNames)
 		}
-		a.own = ownPrefixes(prefixes, goroot)
 		a.warn("no-names", noNames)
-	case len(prefixes) > 0:
-		a.own = ownPrefixes(prefixes, goroot)
-		if !slices.ContainsFunc(functions, func(f profile.Function) bool { return a.own.contains(f.Name, f.File) }) {
-			return fmt.Errorf("-own %s %w; give an import path, such as %s",
-				strings.Join(prefixes, ","), ErrNoOwnCode, append(inferred, "net/http")[0])
-		}
-	case !isGo(functions):
-		a.own = ownCode{contains: func(string, string) bool { return true }}
+		return nil
+	}
+	a.Code = origin.Infer(functions, prefixes)
+	switch {
+	case len(prefixes) == 0 && !origin.IsGo(functions):
 		a.warn("not-go", "this is not a Go program, so all code counts as your own and causes are not known; -own PREFIX narrows it")
-	default:
-		a.own = ownPrefixes(inferred, goroot)
+	case len(prefixes) > 0 && !slices.ContainsFunc(functions, func(f profile.Function) bool { return a.Code.Contains(f.Name, f.File) }):
+		return fmt.Errorf("-own %s %w; give an import path, such as %s",
+			strings.Join(prefixes, ","), ErrNoOwnCode, append(origin.Projects(functions), "net/http")[0])
 	}
 	return nil
 }
 
 func (a *analysis) report(ctx context.Context) (*Report, error) {
-	a.Own, a.sites, a.drifted = a.own.names, map[siteKey]*site{}, map[string]string{}
-	a.paths, a.claims = map[string]string{}, map[string][]*claim{}
-	lines := a.tallies()
+	lines := a.Charge()
+	a.Own, a.waitNoun = a.Code.Names, a.Nouns[finding.Wait]
 	a.summarise(lines)
 	a.remarkOnCollector(lines)
 
@@ -129,10 +130,10 @@ func (a *analysis) report(ctx context.Context) (*Report, error) {
 	if claimed, err := a.advise(ctx, lines); err != nil {
 		return nil, err
 	} else if claimed {
-		tallies = a.tallies()
+		tallies = a.Charge()
 	}
 	if a.options.NoRules {
-		a.Allocations = a.allocations(lines)
+		a.Allocations = slices.DeleteFunc(a.Costs(lines), func(c attribute.Cost) bool { return c.Direct.AllocBytes <= 0 || c.Path == "" })
 	}
 	a.find(tallies)
 	if a.goroutines != nil {

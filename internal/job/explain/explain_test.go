@@ -12,7 +12,9 @@ import (
 	"testing"
 
 	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/funcname"
+	"example.com/hotpath/internal/gocode/origin"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/sys/notice"
 )
@@ -34,7 +36,7 @@ func stacks(kind string, lines ...string) *profile.Profile {
 			number, _ := strconv.ParseInt(parts[1], 10, 64)
 			pkg, _ := funcname.Split(parts[0])
 			root := "/missing/"
-			if isStandard(pkg) {
+			if origin.IsStandard(pkg) {
 				root = "/goroot/src/"
 			}
 			f := b.Function(profile.Function{Name: parts[0], File: cmp.Or(parts[2], root+pkg+"/file.go")})
@@ -72,23 +74,23 @@ func warned(report *Report, code string) bool {
 }
 
 func TestCauses(t *testing.T) {
-	for below, want := range map[string]Cause{
-		"":                                      Compute,
-		"sort.Ints slices.pdqsort":              Compute,
-		"runtime.growslice runtime.memmove":     Alloc,
-		"bytes.(*Buffer).Write runtime.memmove": Copy,
-		"runtime.GC runtime.sweepone":           GC,
-		"runtime.mapassign runtime.mallocgc":    Map,
-		"internal/runtime/maps.(*Iter).Next":    Map,
-		"runtime.concatstring2 runtime.memmove": String,
-		"fmt.Sprintf reflect.ValueOf":           Format,
-		"regexp.MustCompile runtime.newobject":  Regexp,
-		"strconv.Atoi":                          Encoding,
-		"reflect.Value.Call":                    Reflect,
-		"encoding/json.Marshal reflect.TypeOf":  Encoding,
-		"fmt.Fprintf os.(*File).Write internal/poll.(*FD).Write syscall.Write": Syscall,
-		"log.Printf sync.(*Mutex).Lock internal/sync.(*Mutex).lockSlow":        Lock,
-		"runtime.chansend1 runtime.lock2":                                      Channel,
+	for below, want := range map[string]finding.Cause{
+		"":                                      finding.Compute,
+		"sort.Ints slices.pdqsort":              finding.Compute,
+		"runtime.growslice runtime.memmove":     finding.Alloc,
+		"bytes.(*Buffer).Write runtime.memmove": finding.Copy,
+		"runtime.GC runtime.sweepone":           finding.GC,
+		"runtime.mapassign runtime.mallocgc":    finding.Map,
+		"internal/runtime/maps.(*Iter).Next":    finding.Map,
+		"runtime.concatstring2 runtime.memmove": finding.String,
+		"fmt.Sprintf reflect.ValueOf":           finding.Format,
+		"regexp.MustCompile runtime.newobject":  finding.Regexp,
+		"strconv.Atoi":                          finding.Encoding,
+		"reflect.Value.Call":                    finding.Reflect,
+		"encoding/json.Marshal reflect.TypeOf":  finding.Encoding,
+		"fmt.Fprintf os.(*File).Write internal/poll.(*FD).Write syscall.Write": finding.Syscall,
+		"log.Printf sync.(*Mutex).Lock internal/sync.(*Mutex).lockSlow":        finding.Lock,
+		"runtime.chansend1 runtime.lock2":                                      finding.Channel,
 	} {
 		expect(t, explained(t, stacks("cpu", "100 main.main:1 "+below)), "1 "+want.String()+" 100 0")
 	}
@@ -119,7 +121,7 @@ func TestCollectionIsSharedOutByBytes(t *testing.T) {
 	}
 
 	alone := explained(t, cpu)
-	if expect(t, alone, "1 alloc 10 0", "2 alloc 10 0"); alone.Summary.Causes[0] != (CauseShare{GC, 0.8}) || !warned(alone, "outside-own-code") {
+	if expect(t, alone, "1 alloc 10 0", "2 alloc 10 0"); alone.Summary.Causes[0] != (CauseShare{finding.GC, 0.8}) || !warned(alone, "outside-own-code") {
 		t.Errorf("without a heap profile: %v, %v", alone.Summary, alone.Warnings)
 	}
 }

@@ -3,27 +3,26 @@ package explain
 import (
 	"cmp"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
+	"strings"
 
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/gocode/srcfile"
-	"example.com/hotpath/internal/pprof/report"
+	"example.com/hotpath/internal/attribute"
+	"example.com/hotpath/internal/finding"
+	"example.com/hotpath/internal/sys/unit"
 )
 
 const (
 	worthReading = 0.001 // a line below this hardly adds to its finding
-	worthShowing = 0.01
-	alwaysShown  = 10 // in a flat profile, the largest of the small
+	alwaysShown  = 10    // in a flat profile, the largest of the small
 )
 
 // A subject is the lines that make one finding.
 type subject struct {
-	*tally    // of them all
-	statement // the one to point at
-	lines     []*tally
-	isWall    bool // its waiting is wall time
+	*attribute.Tally    // of them all
+	attribute.Statement // the one to point at
+	lines               []*attribute.Tally
+	isWall              bool // its waiting is wall time
 
 	// These are set if a rule explains the lines.
 	rule     rule.Rule
@@ -31,44 +30,50 @@ type subject struct {
 	verdicts []*verdict // the costliest first
 }
 
+// A place is what lines have in common if they are added up.
+type place struct {
+	file, function string
+	line           int64
+}
+
 // find turns the costliest tallies into findings.
-func (a *analysis) find(tallies map[*site]*tally) {
+func (a *analysis) find(tallies map[*attribute.Site]*attribute.Tally) {
 	testsAreSubject := true
 	for s, t := range tallies {
-		testsAreSubject = testsAreSubject && (s == nil || s.inTest || t.score() == 0)
+		testsAreSubject = testsAreSubject && (s == nil || s.InTest || t.Score() == 0)
 	}
 	tallies = maps.Clone(tallies)
 	subjects := a.ruleSubjects(tallies, testsAreSubject)
 	subjects = append(subjects, a.plainSubjects(tallies, testsAreSubject)...)
 	slices.SortFunc(subjects, func(a, b *subject) int {
-		return cmp.Or(compareTallies(a.tally, b.tally), cmp.Compare(b.rule.Name, a.rule.Name))
+		return cmp.Or(attribute.CompareTallies(a.Tally, b.Tally), cmp.Compare(b.rule.Name, a.rule.Name))
 	})
 
-	isFlat := len(subjects) > 0 && subjects[0].score() < 10*worthShowing
+	isFlat := len(subjects) > 0 && subjects[0].Score() < 10*attribute.WorthShowing
 	for _, s := range subjects {
-		onCPU := &s.accounts[cpu]
-		byChance := s.leading() == cpu && onCPU.samples < 2 && onCPU.collection < onCPU.amount/2
+		onCPU := &s.Accounts[finding.CPU]
+		byChance := s.Leading() == finding.CPU && onCPU.Samples < 2 && onCPU.Collection < onCPU.Amount/2
 		switch {
-		case len(a.Findings) == 0 && s.score() > 0:
-		case !byChance && (s.score() >= worthShowing || isFlat && s.score() > 0 && len(a.Findings) < alwaysShown):
-		case s.verdicts == nil || !s.mattersInSomeRun():
+		case len(a.Findings) == 0 && s.Score() > 0:
+		case !byChance && (s.Score() >= attribute.WorthShowing || isFlat && s.Score() > 0 && len(a.Findings) < alwaysShown):
+		case s.verdicts == nil || !mattersInSomeRun(s.Tally):
 			continue
 		}
-		a.Findings = append(a.Findings, a.finding(s))
+		a.Findings = append(a.Findings, a.newFinding(s))
 	}
 }
 
 // mattersInSomeRun reports whether a cost that ranks low is still a real part of
 // one benchmark. Since it has a rule, it is cheap to mend.
-func (t *tally) mattersInSomeRun() bool {
+func mattersInSomeRun(t *attribute.Tally) bool {
 	const realPart = 0.05
-	onAverage := max(t.accounts[allocObjects].amount, t.accounts[allocBytes].amount) >= worthShowing
-	for r, shares := range t.byRun {
-		if r.benchmark == nil {
+	onAverage := max(t.Accounts[finding.AllocObjects].Amount, t.Accounts[finding.AllocBytes].Amount) >= attribute.WorthShowing
+	for r, shares := range t.ByRun {
+		if r.Benchmark == nil {
 			continue
 		}
-		allocates := shares[allocObjects]*r.benchmark.AllocsPerOp >= 0.5 && (max(shares[allocObjects], shares[allocBytes]) >= realPart || onAverage)
-		if allocates || r.spends(cpu) && shares[cpu] >= realPart && shares[cpu]*r.ledgers[cpu].samples >= 3 {
+		allocates := shares[finding.AllocObjects]*r.Benchmark.AllocsPerOp >= 0.5 && (max(shares[finding.AllocObjects], shares[finding.AllocBytes]) >= realPart || onAverage)
+		if allocates || r.Spends(finding.CPU) && shares[finding.CPU] >= realPart && shares[finding.CPU]*r.Ledgers[finding.CPU].Samples >= 3 {
 			return true
 		}
 	}
@@ -77,36 +82,36 @@ func (t *tally) mattersInSomeRun() bool {
 
 // plainSubjects joins the lines of each statement, and then the statements of a
 // function that have the same cause.
-func (a *analysis) plainSubjects(tallies map[*site]*tally, testsAreSubject bool) (subjects []*subject) {
-	lines := slices.DeleteFunc(slices.Collect(maps.Values(tallies)), func(t *tally) bool { return t.site == nil || t.score() == 0 })
-	slices.SortFunc(lines, compareTallies)
+func (a *analysis) plainSubjects(tallies map[*attribute.Site]*attribute.Tally, testsAreSubject bool) (subjects []*subject) {
+	lines := slices.DeleteFunc(slices.Collect(maps.Values(tallies)), func(t *attribute.Tally) bool { return t.Site == nil || t.Score() == 0 })
+	slices.SortFunc(lines, attribute.CompareTallies)
 
 	var statements []*subject
-	byStart := map[siteKey]*subject{}
+	byStart := map[place]*subject{}
 	for _, t := range lines {
-		if t.score() < worthReading && len(statements) >= alwaysShown {
+		if t.Score() < worthReading && len(statements) >= alwaysShown {
 			break
 		}
-		if t.isContext() || t.site.inTest && (!testsAreSubject || a.isHarness(t.site)) {
+		if t.IsContext() || t.Site.InTest && (!testsAreSubject || a.IsHarness(t.Site)) {
 			continue
 		}
-		at := a.statementAt(t.site)
-		key := siteKey{t.site.File, t.site.Name, int64(at.first)}
+		at := a.StatementAt(t.Site.Node)
+		key := place{t.Site.File, t.Site.Name, int64(at.First)}
 		if byStart[key] == nil {
-			byStart[key] = &subject{statement: at}
+			byStart[key] = &subject{Statement: at}
 			statements = append(statements, byStart[key])
 		}
 		s := byStart[key]
-		s.lines, s.last = append(s.lines, t), max(s.last, at.last)
-		s.tally = sum(s.lines)
+		s.lines, s.Last = append(s.lines, t), max(s.Last, at.Last)
+		s.Tally = attribute.Sum(s.lines)
 	}
-	slices.SortFunc(statements, func(a, b *subject) int { return compareTallies(a.tally, b.tally) })
+	slices.SortFunc(statements, func(a, b *subject) int { return attribute.CompareTallies(a.Tally, b.Tally) })
 
-	byCause := map[siteKey]*subject{}
+	byCause := map[place]*subject{}
 	for _, s := range statements {
-		key := siteKey{s.site.File, s.site.Name, int64(s.cause())}
+		key := place{s.Site.File, s.Site.Name, int64(s.Cause())}
 		// Goroutines at different lines wait for different things.
-		if same := byCause[key]; same != nil && a.nouns[wait] != "goroutines" {
+		if same := byCause[key]; same != nil && a.Nouns[finding.Wait] != "goroutines" {
 			same.join(s)
 		} else {
 			byCause[key], subjects = s, append(subjects, s)
@@ -117,75 +122,46 @@ func (a *analysis) plainSubjects(tallies map[*site]*tally, testsAreSubject bool)
 
 // join adds a cheaper statement, and points at that too if it is near and has a real part of the cost.
 func (s *subject) join(other *subject) {
-	first, last := min(s.first, other.first), max(s.last, other.last)
-	if last-first < rule.LongestSpan && other.score() >= s.score()/5 && s.file != nil {
-		s.first, s.last = first, last
+	first, last := min(s.First, other.First), max(s.Last, other.Last)
+	if last-first < rule.LongestSpan && other.Score() >= s.Score()/5 && s.File != nil {
+		s.First, s.Last = first, last
 	}
 	s.lines = append(s.lines, other.lines...)
-	s.tally = sum(s.lines)
+	s.Tally = attribute.Sum(s.lines)
 }
 
-func (a *analysis) open(n report.Node) (*srcfile.File, error) {
-	return a.finder.Open(n.File, srcfile.Hint{Function: n.Name, StartLine: int(n.StartLine)})
-}
-
-// isHarness reports whether a line of a test file is part of a benchmark itself.
-// Where the tests call no other code of the user's, their other lines are the subject.
-func (a *analysis) isHarness(s *site) bool {
-	file, err := a.open(s.Node)
-	if err != nil {
-		return true
-	}
-	files, syntax := file.Syntax()
-	return syntax == nil || len(newBenchFunc(files, syntax, int(s.StartLine), int(s.Line)).handles) > 0
-}
-
-func (a *analysis) finding(s *subject) Finding {
-	s.isWall = a.isWall()
-	cause := s.cause()
-	if known, ok := causeNamed(s.rule.Cause); ok {
+func (a *analysis) newFinding(s *subject) Finding {
+	s.isWall = strings.HasSuffix(a.Nouns[finding.Wait], "wall time")
+	cause := s.Cause()
+	if known, ok := finding.CauseNamed(s.rule.Cause); ok {
 		cause = known
 	}
-	f := Finding{
-		File:         DisplayPath(s.path),
-		Line:         s.first,
-		EndLine:      s.last,
-		Function:     s.function,
-		Cause:        cause,
-		Rule:         s.rule.Name,
-		Share:        s.share(),
-		EstimatedCPU: round(s.accounts[cpu].collection),
-		Advice:       cmp.Or(s.words.Advice, advice(s, cause)),
-		reason:       cmp.Or(s.words.Why, whereItGoes(s, cause)),
-		score:        s.score(),
-		leading:      s.leading(),
-		source:       s.file,
-	}
+	f := Finding{Finding: s.Statement.Finding(cause), score: s.Score(), leading: s.Leading()}
+	f.Rule, f.Share, f.EstimatedCPU = s.rule.Name, s.Share(), finding.Round(s.Accounts[finding.CPU].Collection)
+	f.Costs = a.sharesInWords(f.Share, f.leading)
+	f.Reason, f.Advice = cmp.Or(s.words.Why, whereItGoes(s, cause)), cmp.Or(s.words.Advice, advice(s, cause))
 	for _, v := range s.verdicts {
-		f.Matches = append(f.Matches, v.Match)
+		f.Matches = append(f.Matches, v.Match.Match)
 	}
-	a.allowForSkid(&f, s)
-	f.reason = sentences(f.reason, a.whichFile(s.site))
-	a.addEvidence(&f, s)
+	a.allowForSkid(&f.Finding, s)
+	f.Reason = finding.Sentences(f.Reason, a.WhichFile(s.Site))
+	a.addEvidence(&f.Finding, s)
 	return f
 }
 
-func (t *tally) share() Share {
-	of := func(r resource) float64 { return round(t.accounts[r].amount) }
-	return Share{of(cpu), of(allocBytes), of(allocObjects), of(wait)}
-}
-
-// DisplayPath makes a path relative to the working folder if it lies below it.
-func DisplayPath(path string) string {
-	dir, err := os.Getwd()
-	if err != nil || !filepath.IsAbs(path) {
-		return path
+// sharesInWords returns the shares that are worth a mention, the leading one first.
+func (a *analysis) sharesInWords(share finding.Share, leading finding.Resource) []string {
+	// Bytes and objects say much the same, so one of them is left out.
+	lesser := finding.AllocObjects
+	if leading == finding.AllocObjects || leading != finding.AllocBytes && share.AllocObjects > share.AllocBytes {
+		lesser = finding.AllocBytes
 	}
-	resolved, _ := filepath.EvalSymlinks(dir)
-	for _, base := range []string{dir, resolved} {
-		if relative, err := filepath.Rel(base, path); err == nil && filepath.IsLocal(relative) {
-			return filepath.ToSlash(relative)
+	inWords := func(r finding.Resource) string { return unit.Share(*share.Of(r)) + " of " + a.Nouns[r] }
+	words := []string{inWords(leading)}
+	for r := range finding.ResourceCount {
+		if r != leading && r != lesser && *share.Of(r) >= 0.005 {
+			words = append(words, inWords(r))
 		}
 	}
-	return path
+	return words
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hotpath/internal/attribute"
+	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/sys/unit"
 )
 
@@ -13,52 +15,51 @@ import (
 // profile's window, or have allocated little beside the garbage, and so rank by nothing else.
 func (a *analysis) findLive() {
 	const mostLines, realPart = 3, 0.05
-	r := a.runs[0]
-	i := slices.IndexFunc(r.measurements, func(m measurement) bool { return m.noun() == "allocated bytes" })
-	if i < 0 || r.isBenchmark || a.Changes != nil || r.measurements[i].TypeIndex("inuse_space") < 0 {
+	r := a.Runs[0]
+	i := slices.IndexFunc(r.Measurements, func(m attribute.Measurement) bool { return m.Noun() == "allocated bytes" })
+	if i < 0 || r.IsBenchmark || a.Changes != nil || r.Measurements[i].TypeIndex("inuse_space") < 0 {
 		return
 	}
-	heap := r.measurements[i]
-	heap.sampleType = heap.TypeIndex("inuse_space")
-	clear(a.claims) // the rules are about allocating, not about keeping
-	l := a.charge(heap, new(run))
+	heap := r.Measurements[i]
+	heap.SampleType = heap.TypeIndex("inuse_space")
+	l := a.ChargeLines(heap) // the rules are about allocating, not about keeping
 
 	// Below this, the bytes are a handful of samples.
 	least := float64(4 << 20)
 	if len(a.Findings) == 0 {
 		least /= 4
 	}
-	bytes := map[*site]float64{}
-	for s, account := range l.accounts {
-		if s != nil && account.amount >= least {
-			bytes[s] = account.amount
+	bytes := map[*attribute.Site]float64{}
+	for s, account := range l.Accounts {
+		if s != nil && account.Amount >= least {
+			bytes[s] = account.Amount
 		}
 	}
 	var places []string
 	var added []Finding
-	for _, s := range heaviest(bytes, compareSites) {
-		if len(places) >= mostLines && bytes[s] < realPart*l.total {
+	for _, s := range attribute.Heaviest(bytes, attribute.CompareSites) {
+		if len(places) >= mostLines && bytes[s] < realPart*l.Total {
 			break
 		}
 		f := a.liveFinding(s, l)
-		places = append(places, fmt.Sprintf("%s at %s", unit.Size(bytes[s]), f.place(path.Base(f.File))))
+		places = append(places, fmt.Sprintf("%s at %s", unit.Size(bytes[s]), f.Place(path.Base(f.File))))
 		if same := a.findingAt(f.File, int(s.Line)); same != nil {
 			same.LiveBytes += f.LiveBytes
-			same.evidence = sentences(same.evidence, f.reason)
-			same.Why = sentences(same.Why, f.reason)
+			same.Evidence = finding.Sentences(same.Evidence, f.Reason)
+			same.Why = finding.Sentences(same.Why, f.Reason)
 		} else {
 			added = append(added, f)
 		}
 	}
-	if outside := l.accounts[nil]; outside != nil && outside.amount >= max(least, realPart*l.total) {
-		places = append(places, unit.Size(outside.amount)+" outside your code")
+	if outside := l.Accounts[nil]; outside != nil && outside.Amount >= max(least, realPart*l.Total) {
+		places = append(places, unit.Size(outside.Amount)+" outside your code")
 	}
 	if places != nil {
 		a.liveHeap = "Of the live heap, these were allocated: " + strings.Join(places, ", ") + "."
 	}
 
 	// What an idle service does in a few seconds matters less than what it keeps.
-	isIdle := r.ledgers[cpu] != nil && r.ledgers[cpu].samples < fewSamples && r.ledgers[allocBytes].total < l.total/10 && !r.spends(wait)
+	isIdle := r.Ledgers[finding.CPU] != nil && r.Ledgers[finding.CPU].Samples < attribute.FewSamples && r.Ledgers[finding.AllocBytes].Total < l.Total/10 && !r.Spends(finding.Wait)
 	if isIdle {
 		piles := slices.IndexFunc(a.Findings, func(f Finding) bool { return f.Goroutines == 0 })
 		if piles >= 0 {
@@ -69,23 +70,14 @@ func (a *analysis) findLive() {
 	a.Findings = append(a.Findings, added...)
 }
 
-func (a *analysis) liveFinding(s *site, l *ledger) Finding {
-	account, at := l.accounts[s], a.statementAt(s)
-	share := percent(account.amount / l.total)
-	f := Finding{
-		File: DisplayPath(at.path), Line: at.first, EndLine: at.last, Function: at.function, Cause: Alloc, LiveBytes: int64(account.amount),
-		Advice: "A heap profile says who allocated, not who holds. Follow the value to the map, slice or cache that keeps it, " +
-			"and bound that. hotpath watch shows whether it grows.",
-		reason: fmt.Sprintf("About %s that line %d allocated are still in use, which is %s of the live heap.", unit.Size(account.amount), s.Line, share),
-		cost:   unit.Size(account.amount) + " live · " + share + " of live bytes", leading: allocBytes, source: at.file,
-	}
-	t := newTally(s)
-	t.accounts[allocBytes].add(account, 1/l.total)
-	t.weights[allocBytes] = account.amount / l.total
-	f.Path = callPath(&subject{tally: t})
-	f.evidence = pathSentence(&f)
-	f.Why = sentences(f.reason, f.evidence)
-	return f
+func (a *analysis) liveFinding(s *attribute.Site, l *attribute.Ledger) Finding {
+	account, f := l.Accounts[s], a.StatementAt(s.Node).Finding(finding.Alloc)
+	size, share := unit.Size(account.Amount), unit.Share(account.Amount/l.Total)
+	f.LiveBytes, f.Costs, f.Path = int64(account.Amount), []string{size + " live · " + share + " of live bytes"}, account.CallPath()
+	f.SetWhy(fmt.Sprintf("About %s that line %d allocated are still in use, which is %s of the live heap.", size, s.Line, share))
+	f.Advice = "A heap profile says who allocated, not who holds. Follow the value to the map, slice or cache that keeps it, " +
+		"and bound that. hotpath watch shows whether it grows."
+	return Finding{Finding: f, leading: finding.AllocBytes}
 }
 
 func (a *analysis) findingAt(file string, line int) *Finding {

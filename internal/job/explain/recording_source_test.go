@@ -23,8 +23,8 @@ func TestAnotherProjectIsReadOnlyIfItWasJustBuilt(t *testing.T) {
 		Kind: recording.Program, Packages: []recording.Package{{ImportPath: "m", Dir: dir}}, Profiles: map[recording.Type]*profile.Profile{recording.CPU: b.Profile()},
 	}
 	for _, isFresh := range []bool{false, true} {
-		report, err := Recording(t.Context(), r, Options{NoRules: true, Patient: isFresh})
-		if err != nil || (report.Findings[0].Source() != nil) != isFresh {
+		report, err := Recording(t.Context(), r, Options{NoRules: true, JustBuilt: isFresh})
+		if err != nil || (report.Findings[0].Source != nil) != isFresh {
 			t.Errorf("just built, %v: %+v, %v", isFresh, report, err)
 		}
 	}

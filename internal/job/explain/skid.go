@@ -3,183 +3,46 @@ package explain
 import (
 	"cmp"
 	"fmt"
-	"go/ast"
-	"go/token"
-	"go/types"
 	"path"
 	"slices"
 	"strings"
 
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/gocode/srcfile"
+	"example.com/hotpath/internal/attribute"
+	"example.com/hotpath/internal/finding"
 )
-
-// A leaf is an instruction of the user's code on which CPU samples ended.
-type leaf struct {
-	line    *site
-	samples float64
-}
-
-// stallOn reports whether one instruction of a line has far more samples than those
-// around it. It also returns the line of the instruction just before, if that has any.
-func (l *ledger) stallOn(line *site) (before *site, stalls bool) {
-	const fewest, around, adjacent, farMore = 5, 64, 16, 3
-	if len(l.leaves) == 0 { // a profile without addresses cannot rule it out
-		return nil, true
-	}
-	var all float64
-	var top uint64
-	for address, at := range l.leaves {
-		if at.line != line {
-			continue
-		}
-		all += at.samples
-		if cmp.Or(cmp.Compare(at.samples, l.leaves[top].samples), cmp.Compare(top, address)) > 0 {
-			top = address
-		}
-	}
-	peak := l.leaves[top].samples
-	if peak < max(fewest, all/4) {
-		return nil, false
-	}
-	var others, count float64
-	for i := range uint64(2 * around) {
-		address := top - around + i
-		if at, ok := l.leaves[address]; ok && address != top {
-			others, count = others+at.samples, count+1
-			if address < top && top-address <= adjacent {
-				before = at.line
-			}
-		}
-	}
-	return before, peak*count >= farMore*others
-}
 
 // allowForSkid deals with a stall. The timer interrupts a slow instruction only once it is
 // done, so the samples land on the next one, which is often of the next line.
-func (a *analysis) allowForSkid(f *Finding, s *subject) {
-	l, own := a.mainRun(s.tally).ledgers[cpu], &s.accounts[cpu]
-	if l == nil || s.verdicts != nil || s.evidence() != cpu || own.callees[callee{}] < own.amount/2 || s.site.Line == 0 || a.nouns[cpu] != "CPU" {
+func (a *analysis) allowForSkid(f *finding.Finding, s *subject) {
+	l, own := a.MainRun(s.Tally, s.Leading()).Ledgers[finding.CPU], &s.Accounts[finding.CPU]
+	if l == nil || s.verdicts != nil || s.Evidence() != finding.CPU || own.Callees[attribute.Callee{}] < own.Amount/2 || s.Site.Line == 0 || a.Nouns[finding.CPU] != "CPU" {
 		return
 	}
-	line := cmp.Or(s.site.whole, s.site)
-	before, stalls := l.stallOn(line)
+	line := cmp.Or(s.Site.Whole, s.Site)
+	before, stalls := l.StallOn(line)
 	if !stalls {
 		return
 	}
 	const skid = "A sample lands on the instruction after the slow one"
-	earlier, isSlowItself := slowStepsBefore(s.file, int(line.Line))
+	earlier, isSlowItself := attribute.SlowStepsBefore(s.File, int(line.Line))
 	switch {
 	case earlier != nil && !isSlowItself:
-		f.reason = fmt.Sprintf("The time probably goes to line %s, which may wait for memory, a division or a call. "+
+		f.Reason = fmt.Sprintf("The time probably goes to line %s, which may wait for memory, a division or a call. "+
 			"%s, and these are on line %d, which has nothing as slow.", eitherOf(earlier), skid, line.Line)
 		f.Advice = "If it waits for memory, touch less of it, or in the order in which it lies. Otherwise run it less often."
 		if first, last := min(f.Line, slices.Min(earlier)), max(f.EndLine, slices.Max(earlier)); last-first < rule.LongestSpan {
-			f.Line, f.EndLine, f.suspects = first, last, earlier
+			f.Line, f.EndLine, f.Marked = first, last, earlier
 		}
 	case before != nil && before != line:
-		f.reason += fmt.Sprintf(" %s, so the cause may be the code before it, at %s:%d.", skid, path.Base(before.File), before.Line)
+		f.Reason += fmt.Sprintf(" %s, so the cause may be the code before it, at %s:%d.", skid, path.Base(before.File), before.Line)
 	case earlier != nil:
-		f.reason += fmt.Sprintf(" %s, so the cause may be the code before it, on line %s.", skid, eitherOf(earlier))
-	case s.file == nil || !isSlowItself:
-		f.reason += " " + skid + ", so the cause may be the line that runs before it."
+		f.Reason += fmt.Sprintf(" %s, so the cause may be the code before it, on line %s.", skid, eitherOf(earlier))
+	case s.File == nil || !isSlowItself:
+		f.Reason += " " + skid + ", so the cause may be the line that runs before it."
 	}
 }
 
 func eitherOf(lines []int) string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(lines), "[]"), " ", " or ")
-}
-
-// A step is a simple statement, or the head of one that has a body.
-type step struct {
-	ast.Stmt
-	first, last int
-	isSlow      bool
-}
-
-// slowStepsBefore returns the lines that run just before line and can stall.
-func slowStepsBefore(file *srcfile.File, line int) (earlier []int, isSlowItself bool) {
-	const nearest = 3 // the compiler moves cheap instructions past each other
-	steps := stepsAround(file, line)
-	end := 0
-	for i, s := range steps {
-		if s.last < line {
-			end = i + 1
-		} else if s.first <= line {
-			isSlowItself = isSlowItself || s.isSlow
-		}
-	}
-	if end < len(steps) && steps[end].first <= line && isLoop(steps[end].Stmt) { // its head runs after the end of its body
-		loop := steps[end]
-		for end < len(steps) && steps[end].Pos() < loop.End() {
-			end++
-		}
-	}
-	for _, s := range steps[max(0, end-nearest):end] {
-		if s.isSlow && (line < s.first || s.last < line) {
-			earlier = append(earlier, s.first)
-		}
-	}
-	return earlier, isSlowItself
-}
-
-func isLoop(s ast.Stmt) bool {
-	switch s.(type) {
-	case *ast.ForStmt, *ast.RangeStmt:
-		return true
-	}
-	return false
-}
-
-// stepsAround lists the steps of the declaration that has a line, in the order of the source.
-func stepsAround(file *srcfile.File, line int) (steps []step) {
-	if file == nil {
-		return nil
-	}
-	files, syntax := file.Syntax()
-	if syntax == nil {
-		return nil
-	}
-	ast.Inspect(syntax, func(n ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.FuncDecl:
-			return spans(files, n, line)
-		case *ast.BlockStmt, *ast.LabeledStmt:
-		case ast.Stmt:
-			s := step{Stmt: n, first: lineOf(files, n.Pos()), last: lineOf(files, n.Pos())}
-			ast.Inspect(n, func(part ast.Node) bool {
-				if _, isBody := part.(*ast.BlockStmt); isBody || part == nil {
-					return false
-				}
-				s.last, s.isSlow = max(s.last, lineOf(files, part.Pos())), s.isSlow || canStall(part)
-				_, isClause := part.(*ast.CaseClause)
-				return !isClause
-			})
-			if last := len(steps) - 1; last < 0 || steps[last].last < s.first {
-				steps = append(steps, s)
-			} else {
-				steps[last].isSlow = steps[last].isSlow || s.isSlow
-			}
-		}
-		return true
-	})
-	return steps
-}
-
-// canStall reports whether a node may touch memory, divide, or be a call that was inlined.
-func canStall(n ast.Node) bool {
-	switch n := n.(type) {
-	case *ast.IndexExpr, *ast.StarExpr, *ast.SelectorExpr:
-		return true
-	case *ast.RangeStmt:
-		return n.Value != nil
-	case *ast.BinaryExpr:
-		return n.Op == token.QUO || n.Op == token.REM
-	case *ast.AssignStmt:
-		return n.Tok == token.QUO_ASSIGN || n.Tok == token.REM_ASSIGN
-	case *ast.CallExpr:
-		name := lastName(n.Fun)
-		return types.Universe.Lookup(name) == nil || name == "append" || name == "copy"
-	}
-	return false
 }

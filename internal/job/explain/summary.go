@@ -2,52 +2,51 @@ package explain
 
 import (
 	"cmp"
-	"math"
 	"slices"
+
+	"example.com/hotpath/internal/attribute"
+	"example.com/hotpath/internal/finding"
 )
 
 // summaryResource is the first resource that was spent: CPU, if that was measured.
-func (a *analysis) summaryResource() resource {
-	for resource := range resourceCount {
-		if slices.ContainsFunc(a.runs, func(r *run) bool { return r.spends(resource) }) {
+func (a *analysis) summaryResource() finding.Resource {
+	for resource := range finding.ResourceCount {
+		if slices.ContainsFunc(a.Runs, func(r *attribute.Run) bool { return r.Spends(resource) }) {
 			return resource
 		}
 	}
-	if a.nouns[wait] != "" && a.nouns[cpu] == "" {
-		return wait
+	if a.Nouns[finding.Wait] != "" && a.Nouns[finding.CPU] == "" {
+		return finding.Wait
 	}
-	return cpu
+	return finding.CPU
 }
 
-func (a *analysis) summarise(tallies map[*site]*tally) {
+func (a *analysis) summarise(tallies map[*attribute.Site]*attribute.Tally) {
 	resource := a.summaryResource()
-	var causes byCause
+	var causes attribute.ByCause
 	var inTests, outside float64
 	for s, t := range tallies {
-		account := &t.accounts[resource]
-		for cause, share := range account.byCause {
+		account := &t.Accounts[resource]
+		for cause, share := range account.ByCause {
 			causes[cause] += max(0, share)
 		}
 		if s == nil {
-			outside += account.amount
-		} else if s.inTest {
-			inTests += account.amount
+			outside += account.Amount
+		} else if s.InTest {
+			inTests += account.Amount
 		}
 	}
-	if resource == allocBytes || resource == allocObjects {
-		causes[Alloc], causes[Compute] = causes[Alloc]+causes[Compute], 0
+	if resource.IsMemory() {
+		causes[finding.Alloc], causes[finding.Compute] = causes[finding.Alloc]+causes[finding.Compute], 0
 	}
-	a.Summary = Summary{Of: a.nouns[resource], InTests: round(inTests), Outside: round(outside)}
-	if l := a.runs[0].ledgers[wait]; l != nil && l.idle > 0 {
-		a.Summary.Idle = round(l.idle / (l.idle + l.total))
+	a.Summary = Summary{Of: a.Nouns[resource], InTests: finding.Round(inTests), Outside: finding.Round(outside)}
+	if l := a.Runs[0].Ledgers[finding.Wait]; l != nil && l.Idle > 0 {
+		a.Summary.Idle = finding.Round(l.Idle / (l.Idle + l.Total))
 	}
 	for cause, share := range causes {
 		if share > 0 {
-			a.Summary.Causes = append(a.Summary.Causes, CauseShare{Cause(cause), round(share / causes.sum())})
+			a.Summary.Causes = append(a.Summary.Causes, CauseShare{finding.Cause(cause), finding.Round(share / causes.Sum())})
 		}
 	}
 	slices.SortStableFunc(a.Summary.Causes, func(a, b CauseShare) int { return cmp.Compare(b.Share, a.Share) })
 }
-
-// round drops the digits of a share that only the order of additions decides.
-func round(share float64) float64 { return math.Round(share*1e6) / 1e6 }

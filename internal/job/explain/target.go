@@ -20,7 +20,7 @@ func Target(ctx context.Context, t target.Target, options Options, reporter noti
 		}
 		if data.IsFresh {
 			canFix = r.Kind == recording.Benchmarks && r.Packages[0].Module != ""
-			options.Patient = r.Kind != recording.Service // what was just built compiles again in no longer
+			options.JustBuilt = r.Kind != recording.Service // what was just built compiles again in no longer
 		}
 		report, err = Recording(ctx, r, options)
 		return err

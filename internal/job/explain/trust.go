@@ -1,53 +1,43 @@
 package explain
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
+	"example.com/hotpath/internal/attribute"
+	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/sys/notice"
+	"example.com/hotpath/internal/sys/unit"
 )
 
 // checkTrust warns of whatever makes the report less than it seems.
-func (a *analysis) checkTrust(tallies map[*site]*tally) {
+func (a *analysis) checkTrust(tallies map[*attribute.Site]*attribute.Tally) {
 	a.checkSamples()
 	if !slices.ContainsFunc(a.Warnings, func(w notice.Warning) bool { return w.Code == "few-samples" || w.Code == "no-names" }) {
 		a.checkCoverage(tallies)
 	}
-	a.checkSources()
-}
-
-func (a *analysis) checkSources() {
-	for _, path := range slices.Sorted(maps.Keys(a.drifted)) {
-		if slices.ContainsFunc(a.Findings, func(f Finding) bool { return f.File == DisplayPath(path) }) {
-			a.warn("source-changed", "%s has changed since it was profiled (%s), so its lines are not shown; check out the version that ran",
-				DisplayPath(path), a.drifted[path])
-		}
-	}
-	if len(a.drifted) == 0 && len(a.Findings) > 0 && a.Findings[0].source == nil && a.Findings[0].Line > 0 {
-		a.warn("no-source", "%s was not found in this project, so its lines are not shown; run hotpath in the program's checkout", a.Findings[0].File)
-	}
+	a.Warnings = append(a.Warnings, a.SourceWarnings(withoutMatches(a.Findings))...)
 }
 
 func (a *analysis) checkSamples() {
 	var samples, cpuSamples float64
 	var negative, measuredCPU, tiny bool
 	var idle []string
-	for _, r := range a.runs {
-		for _, l := range r.ledgers {
+	for _, r := range a.Runs {
+		for _, l := range r.Ledgers {
 			if l != nil {
-				samples, negative = samples+l.samples, negative || l.negative
+				samples, negative = samples+l.Samples, negative || l.Negative
 			}
 		}
-		l := r.ledgers[cpu]
+		l := r.Ledgers[finding.CPU]
 		if l == nil {
 			continue
 		}
-		measuredCPU, cpuSamples = true, cpuSamples+l.samples
-		tiny = tiny || r.packing > 2 && r.relevance(allocObjects) > 0
-		if r.busy() < 0.2 {
-			idle = append(idle, r.benchmark.Name)
+		measuredCPU, cpuSamples = true, cpuSamples+l.Samples
+		tiny = tiny || r.Packing > 2 && r.Relevance(finding.AllocObjects) > 0
+		if r.Busy() < 0.2 {
+			idle = append(idle, r.Benchmark.Name)
 		}
 	}
 
@@ -56,13 +46,13 @@ func (a *analysis) checkSamples() {
 		remedy = "run for longer, as with -benchtime 3s"
 	}
 	kind := "samples"
-	if a.nouns[cpu] == "CPU" {
+	if a.Nouns[finding.CPU] == "CPU" {
 		kind = "CPU samples"
 	}
-	switch first := a.runs[0].measurements[0]; {
-	case samples == 0 && a.Benchmarks == nil && !first.HasValues(first.sampleType):
-		a.warn("few-samples", "%s", first.WhyEmpty(first.sampleType))
-	case measuredCPU && cpuSamples < fewSamples:
+	switch first := a.Runs[0].Measurements[0]; {
+	case samples == 0 && a.Benchmarks == nil && !first.HasValues(first.SampleType):
+		a.warn("few-samples", "%s", first.WhyEmpty(first.SampleType))
+	case measuredCPU && cpuSamples < attribute.FewSamples:
 		a.warn("few-samples", "there are only %.0f %s, so the shares are mostly chance; %s", cpuSamples, kind, remedy)
 	case samples == 0:
 		a.warn("few-samples", "there are no samples; %s", remedy)
@@ -81,39 +71,39 @@ func (a *analysis) checkSamples() {
 }
 
 func (a *analysis) checkTruncation() {
-	for _, resource := range []resource{cpu, allocBytes, wait} {
+	for _, resource := range []finding.Resource{finding.CPU, finding.AllocBytes, finding.Wait} {
 		var mean profile.Truncation
-		for _, r := range a.runs {
-			if l := r.ledgers[resource]; l != nil && l.truncated.Share > 0 && r.relevance(resource) > 0 {
-				mean.Depth, mean.Share = l.truncated.Depth, mean.Share+l.truncated.Share/float64(len(a.runs))
+		for _, r := range a.Runs {
+			if l := r.Ledgers[resource]; l != nil && l.Truncated.Share > 0 && r.Relevance(resource) > 0 {
+				mean.Depth, mean.Share = l.Truncated.Depth, mean.Share+l.Truncated.Share/float64(len(a.Runs))
 			}
 		}
 		if mean.Matters() {
 			a.warn("truncated-stacks", "%s of %s is in stacks that the profiler cut at %d frames; the lines that started them are not known",
-				percent(mean.Share), a.nouns[resource], mean.Depth)
+				unit.Share(mean.Share), a.Nouns[resource], mean.Depth)
 		}
 	}
 }
 
 // checkCoverage warns if the findings leave out most of the cost.
-func (a *analysis) checkCoverage(tallies map[*site]*tally) {
+func (a *analysis) checkCoverage(tallies map[*attribute.Site]*attribute.Tally) {
 	resource := a.summaryResource()
-	inFindings := slices.ContainsFunc(a.Findings, func(f Finding) bool { return isTestFile(f.File) })
+	inFindings := slices.ContainsFunc(a.Findings, func(f Finding) bool { return attribute.IsTestFile(f.File) })
 	if a.Summary.InTests >= 0.5 && !inFindings {
-		amounts := map[*site]float64{}
+		amounts := map[*attribute.Site]float64{}
 		for s, t := range tallies {
-			if s != nil && s.inTest {
-				amounts[s] = t.accounts[resource].amount
+			if s != nil && s.InTest {
+				amounts[s] = t.Accounts[resource].Amount
 			}
 		}
 		a.warn("mostly-harness", "%s of %s is in test code, most of all in %s; move that out of the loop, or it hides what you want to measure",
-			percent(a.Summary.InTests), a.Summary.Of, heaviest(amounts, compareSites)[0].describe())
+			unit.Share(a.Summary.InTests), a.Summary.Of, attribute.Heaviest(amounts, attribute.CompareSites)[0].Caller())
 	}
 	if a.Summary.Outside >= 0.5 {
 		hint := "-own PREFIX counts more code as yours"
-		if outside := &tallies[nil].accounts[resource]; outside.collection > outside.amount/2 && a.nouns[allocBytes] == "" {
+		if outside := &tallies[nil].Accounts[resource]; outside.Collection > outside.Amount/2 && a.Nouns[finding.AllocBytes] == "" {
 			hint = "most of that is garbage collection, which is shared out if you give a heap profile too"
 		}
-		a.warn("outside-own-code", "%s of %s has none of your code on its stack; %s", percent(a.Summary.Outside), a.Summary.Of, hint)
+		a.warn("outside-own-code", "%s of %s has none of your code on its stack; %s", unit.Share(a.Summary.Outside), a.Summary.Of, hint)
 	}
 }

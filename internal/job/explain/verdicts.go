@@ -6,29 +6,31 @@ import (
 	"slices"
 
 	"example.com/hotpath/internal/advice/rule"
+	"example.com/hotpath/internal/attribute"
+	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/funcname"
 	"example.com/hotpath/internal/gocode/srcfile"
 )
 
 // A verdict is a match that the measurement bears out.
 type verdict struct {
-	*match
+	*attribute.Match
 	words rule.Words
 	gross float64 // with the samples that other matches claim too
-	took  *tally
+	took  *attribute.Tally
 }
 
 // ruleSubjects gives each claimed sample to one match, and makes subjects of the matches.
-func (a *analysis) ruleSubjects(tallies map[*site]*tally, testsAreSubject bool) (subjects []*subject) {
+func (a *analysis) ruleSubjects(tallies map[*attribute.Site]*attribute.Tally, testsAreSubject bool) (subjects []*subject) {
 	type group struct {
 		rule string
 		key  any
 	}
-	groups, taken := map[group]*subject{}, map[*site]bool{}
+	groups, taken := map[group]*subject{}, map[*attribute.Site]bool{}
 	for _, v := range a.verdicts(tallies, testsAreSubject) {
-		var own, shared []*tally
-		for _, part := range v.sites {
-			switch isOwn := slices.ContainsFunc(part.claims, func(c *claim) bool { return c.match == v.match && !c.Shared }); {
+		var own, shared []*attribute.Tally
+		for _, part := range v.Sites {
+			switch isOwn := slices.ContainsFunc(part.Claims, func(c *attribute.Claim) bool { return c.Match == v.Match && !c.Shared }); {
 			case tallies[part] == nil:
 			case !isOwn:
 				shared = append(shared, tallies[part])
@@ -40,8 +42,8 @@ func (a *analysis) ruleSubjects(tallies map[*site]*tally, testsAreSubject bool) 
 			continue
 		}
 		own = append(own, shared...)
-		v.took = sum(own)
-		key := group{v.Rule.Name, cmp.Or(v.Group, any(v.match))}
+		v.took = attribute.Sum(own)
+		key := group{v.Rule.Name, cmp.Or(v.Group, any(v.Match))}
 		if groups[key] == nil {
 			groups[key] = new(subject)
 			subjects = append(subjects, groups[key])
@@ -57,46 +59,46 @@ func (a *analysis) ruleSubjects(tallies map[*site]*tally, testsAreSubject bool) 
 
 // giveBack leaves in tallies the lines alone, each with what no rule took of it.
 // A crumb of a line that a rule explains is dropped, as it would only repeat that finding.
-func (a *analysis) giveBack(tallies map[*site]*tally, taken map[*site]bool) {
-	explained := map[*site]float64{}
-	for _, m := range a.matches {
-		for _, part := range m.sites {
+func (a *analysis) giveBack(tallies map[*attribute.Site]*attribute.Tally, taken map[*attribute.Site]bool) {
+	explained := map[*attribute.Site]float64{}
+	for _, m := range a.Matches {
+		for _, part := range m.Sites {
 			t := tallies[part]
 			delete(tallies, part)
 			switch {
 			case t == nil:
 			case taken[part]:
-				explained[part.whole] += t.score()
+				explained[part.Whole] += t.Score()
 			default:
-				if tallies[part.whole] == nil {
-					tallies[part.whole] = newTally(part.whole)
+				if tallies[part.Whole] == nil {
+					tallies[part.Whole] = attribute.NewTally(part.Whole)
 				}
-				tallies[part.whole].absorb(t)
+				tallies[part.Whole].Absorb(t)
 			}
 		}
 	}
-	a.unexplained = map[*site]*tally{}
+	a.unexplained = map[*attribute.Site]*attribute.Tally{}
 	for line, score := range explained {
 		a.unexplained[line] = tallies[line]
-		if rest := tallies[line]; rest != nil && rest.score() < min(score/2, 10*worthShowing) {
+		if rest := tallies[line]; rest != nil && rest.Score() < min(score/2, 10*attribute.WorthShowing) {
 			delete(tallies, line)
 		}
 	}
 }
 
 // verdicts returns the matches that hold, in the order in which they take samples.
-func (a *analysis) verdicts(tallies map[*site]*tally, testsAreSubject bool) (verdicts []*verdict) {
-	for _, m := range a.matches {
-		var all []*tally
-		parts := map[string][]*tally{}
-		for _, part := range m.sites {
+func (a *analysis) verdicts(tallies map[*attribute.Site]*attribute.Tally, testsAreSubject bool) (verdicts []*verdict) {
+	for _, m := range a.Matches {
+		var all []*attribute.Tally
+		parts := map[string][]*attribute.Tally{}
+		for _, part := range m.Sites {
 			t := tallies[part]
 			if t == nil {
 				continue
 			}
 			all = append(all, t)
-			for _, c := range part.claims {
-				if c.match == m && c.Part != "" && !slices.Contains(parts[c.Part], t) {
+			for _, c := range part.Claims {
+				if c.Match == m && c.Part != "" && !slices.Contains(parts[c.Part], t) {
 					parts[c.Part] = append(parts[c.Part], t)
 				}
 			}
@@ -104,8 +106,8 @@ func (a *analysis) verdicts(tallies map[*site]*tally, testsAreSubject bool) (ver
 		if len(all) == 0 {
 			continue
 		}
-		gross := sum(all)
-		if isTestFile(cmp.Or(m.At.File, gross.site.File)) && (!testsAreSubject || a.isHarness(gross.site)) {
+		gross := attribute.Sum(all)
+		if attribute.IsTestFile(cmp.Or(m.At.File, gross.Site.File)) && (!testsAreSubject || a.IsHarness(gross.Site)) {
 			continue
 		}
 		if v := a.judge(m, gross, parts); v != nil {
@@ -113,62 +115,47 @@ func (a *analysis) verdicts(tallies map[*site]*tally, testsAreSubject bool) (ver
 		}
 	}
 	slices.SortStableFunc(verdicts, func(a, b *verdict) int {
-		return cmp.Or(cmp.Compare(a.Precedence, b.Precedence), cmp.Compare(round(b.gross), round(a.gross)))
+		return cmp.Or(cmp.Compare(a.Precedence, b.Precedence), cmp.Compare(finding.Round(b.gross), finding.Round(a.gross)))
 	})
 	return verdicts
 }
 
 // judge asks a match about the run of which it has the largest part, and about
 // those in which it waits: a lock costs most where it is not the work under it that does.
-func (a *analysis) judge(m *match, gross *tally, parts map[string][]*tally) *verdict {
-	waiting := slices.DeleteFunc(slices.Clone(a.runs), func(r *run) bool { return gross.inRun(r)[wait] == 0 })
-	for _, r := range append(waiting, a.mainRun(gross)) {
-		measured := rule.Measured{Cost: gross.cost(r), HasCPU: r.spends(cpu), Parts: map[string]rule.Cost{}}
+func (a *analysis) judge(m *attribute.Match, gross *attribute.Tally, parts map[string][]*attribute.Tally) *verdict {
+	waiting := slices.DeleteFunc(slices.Clone(a.Runs), func(r *attribute.Run) bool { return gross.InRun(r)[finding.Wait] == 0 })
+	for _, r := range append(waiting, a.MainRun(gross, gross.Leading())) {
+		measured := rule.Measured{Cost: gross.RuleCost(r), HasCPU: r.Spends(finding.CPU), Parts: map[string]rule.Cost{}}
 		for name, list := range parts {
-			measured.Parts[name] = sum(list).cost(r)
+			measured.Parts[name] = attribute.Sum(list).RuleCost(r)
 		}
 		if words, holds := m.Judge(measured); holds {
-			return &verdict{match: m, words: words, gross: measured.CPU + measured.Bytes + measured.Wait}
+			return &verdict{Match: m, words: words, gross: measured.CPU + measured.Bytes + measured.Wait}
 		}
 	}
 	return nil
 }
 
-// mainRun returns the run of which a tally has the largest part.
-func (a *analysis) mainRun(t *tally) *run {
-	leading := t.leading()
-	return slices.MaxFunc(a.runs, func(x, y *run) int { return cmp.Compare(t.inRun(x)[leading], t.inRun(y)[leading]) })
-}
-
-func (t *tally) cost(r *run) rule.Cost {
-	shares := t.inRun(r)
-	c := rule.Cost{CPU: shares[cpu], Bytes: shares[allocBytes], Objects: shares[allocObjects], Wait: shares[wait]}
-	if objects := t.accounts[allocObjects].raw; objects > 0 {
-		c.ObjectSize = t.accounts[allocBytes].raw / objects
-	}
-	return c
-}
-
 // anchor adds a subject up, and points it at the code that its costliest match wants changed.
 func (a *analysis) anchor(s *subject) {
-	slices.SortStableFunc(s.verdicts, func(a, b *verdict) int { return compareTallies(a.took, b.took) })
+	slices.SortStableFunc(s.verdicts, func(a, b *verdict) int { return attribute.CompareTallies(a.took, b.took) })
 	lead := s.verdicts[0]
-	s.tally, s.statement = sum(s.lines), a.statementAt(lead.took.site)
+	s.Tally, s.Statement = attribute.Sum(s.lines), a.StatementAt(lead.took.Site.Node)
 	s.words, s.rule = lead.words, lead.Rule
 	if lead.At == (rule.Span{}) {
 		return
 	}
-	file, err := a.finder.Open(lead.At.File, srcfile.Hint{})
+	file, err := a.Finder.Open(lead.At.File, srcfile.Hint{})
 	if err != nil || lead.At.Last > len(file.Lines) {
 		return
 	}
 	function := lead.Function
-	if _, name := funcname.Split(function); filepath.Dir(file.Path) == filepath.Dir(s.path) {
-		pkg, _ := funcname.Split(s.function) // a profile of a program calls its package "main"
+	if _, name := funcname.Split(function); filepath.Dir(file.Path) == filepath.Dir(s.Path) {
+		pkg, _ := funcname.Split(s.Function) // a profile of a program calls its package "main"
 		function = pkg + "." + name
 	}
-	if lead.At.Has(s.path, s.first) || lead.At.Has(s.path, s.last) {
-		function = s.function
+	if lead.At.Has(s.Path, s.First) || lead.At.Has(s.Path, s.Last) {
+		function = s.Function
 	}
-	s.statement = statement{first: lead.At.First, last: lead.At.Last, function: function, path: file.Path, file: file}
+	s.Statement = attribute.Statement{First: lead.At.First, Last: lead.At.Last, Function: function, Path: file.Path, File: file}
 }

@@ -3,75 +3,77 @@ package explain
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"example.com/hotpath/internal/advice/rules/process"
+	"example.com/hotpath/internal/attribute"
+	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/sys/unit"
 )
 
 // remarkOnCollector applies the rule on garbage collection, which no one line answers for.
-func (a *analysis) remarkOnCollector(tallies map[*site]*tally) {
+func (a *analysis) remarkOnCollector(tallies map[*attribute.Site]*attribute.Tally) {
 	const drivers = 3
 	var collector process.Collector
-	bytes := map[*site]float64{}
+	bytes := map[*attribute.Site]float64{}
 	for s, t := range tallies {
-		onCPU := &t.accounts[cpu]
-		collector.CPU += onCPU.byCause[GC] - onCPU.callees[callee{"runtime.GC", GC}] - onCPU.callees[callee{"runtime/debug.FreeOSMemory", GC}]
-		if s != nil && a.nouns[allocBytes] == "allocated bytes" {
-			bytes[s] = t.accounts[allocBytes].amount
+		onCPU := &t.Accounts[finding.CPU]
+		collector.CPU += onCPU.ByCause[finding.GC] - onCPU.Callees[attribute.Callee{Name: "runtime.GC", Cause: finding.GC}] - onCPU.Callees[attribute.Callee{Name: "runtime/debug.FreeOSMemory", Cause: finding.GC}]
+		if s != nil && a.Nouns[finding.AllocBytes] == "allocated bytes" {
+			bytes[s] = t.Accounts[finding.AllocBytes].Amount
 		}
 	}
-	for _, s := range heaviest(bytes, compareSites) {
+	for _, s := range attribute.Heaviest(bytes, attribute.CompareSites) {
 		if len(collector.Drivers) < drivers && bytes[s] >= 0.05 {
-			collector.Drivers, collector.Driven = append(collector.Drivers, s.describe()), collector.Driven+bytes[s]
+			collector.Drivers, collector.Driven = append(collector.Drivers, s.Caller().String()), collector.Driven+bytes[s]
 		}
 	}
-	for _, m := range a.runs[0].measurements {
-		if m.resource == allocBytes && !a.runs[0].isBenchmark {
+	for _, m := range a.Runs[0].Measurements {
+		if m.Resource == finding.AllocBytes && !a.Runs[0].IsBenchmark {
 			collector.LiveBytes = float64(m.Total("inuse_space"))
 		}
 	}
-	if words, holds := collector.Judge(); holds && a.nouns[cpu] == "CPU" {
-		a.Remarks = append(a.Remarks, Remark{process.GCPressure, round(collector.CPU), words.Why, words.Advice})
+	if words, holds := collector.Judge(); holds && a.Nouns[finding.CPU] == "CPU" {
+		a.Remarks = append(a.Remarks, Remark{process.GCPressure, finding.Round(collector.CPU), words.Why, words.Advice})
 	}
 }
 
 // findPiles applies the rule on goroutines to a profile of them. If that profile is
 // what the findings are of, they get the rule. Otherwise each pile is one more.
 func (a *analysis) findPiles(goroutines *profile.Profile) {
-	r := new(run)
-	r.add(goroutines)
-	if len(r.measurements) == 0 {
+	r := new(attribute.Run)
+	r.Add(goroutines)
+	if len(r.Measurements) == 0 {
 		return
 	}
-	clear(a.claims) // no other rule has a say in goroutines
-	l := a.charge(r.measurements[0], new(run))
-	counts := map[*site]float64{}
-	for s, account := range l.accounts {
-		if s != nil && !s.inTest && account.amount > 0 {
-			counts[s] = account.amount
+	l := a.ChargeLines(r.Measurements[0]) // no other rule has a say in goroutines
+	counts := map[*attribute.Site]float64{}
+	for s, account := range l.Accounts {
+		if s != nil && !s.InTest && account.Amount > 0 {
+			counts[s] = account.Amount
 		}
 	}
-	for _, s := range heaviest(counts, compareSites) {
-		call := heaviest(l.accounts[s].callees, func(a, b callee) int { return strings.Compare(a.name, b.name) })[0]
-		pile := process.Pile{Count: counts[s], Share: counts[s] / l.total, Call: call.name}
+	for _, s := range attribute.Heaviest(counts, attribute.CompareSites) {
+		call := l.Accounts[s].HeaviestCallees()[0]
+		pile := process.Pile{Count: counts[s], Share: counts[s] / l.Total, Call: call.Name}
 		words, holds := pile.Judge()
 		if !holds {
 			continue
 		}
-		at := a.statementAt(s)
-		f := Finding{File: DisplayPath(at.path), Line: at.first, EndLine: at.last, Function: at.function, Cause: call.cause,
-			Rule: process.GoroutinePileup, Goroutines: int(pile.Count), Why: words.Why, Advice: words.Advice, reason: words.Why, leading: wait, source: at.file}
+		f := Finding{Finding: a.StatementAt(s.Node).Finding(call.Cause), leading: finding.Wait}
+		f.Rule, f.Goroutines, f.Advice = process.GoroutinePileup, int(pile.Count), words.Advice
+		f.Costs = []string{unit.Number(float64(f.Goroutines)) + " goroutines"}
+		f.SetWhy(words.Why)
 		// Goroutines are no share of any time, so a pile ranks by its size.
 		const alarming = 1000
 		f.score = pile.Share * min(1, pile.Count/alarming)
-		if a.nouns[wait] == "goroutines" {
-			f.Share.Wait, f.score = round(pile.Share), pile.Share
+		if a.Nouns[finding.Wait] == "goroutines" {
+			f.Share.Wait, f.score = finding.Round(pile.Share), pile.Share
 			a.Findings = slices.DeleteFunc(a.Findings, func(other Finding) bool {
-				return other.Rule == "" && other.leading == wait && other.File == f.File && other.Line == f.Line
+				return other.Rule == "" && other.leading == finding.Wait && other.File == f.File && other.Line == f.Line
 			})
 		}
 		a.Findings = append(a.Findings, f)
 	}
-	slices.SortStableFunc(a.Findings, func(a, b Finding) int { return cmp.Compare(round(b.score), round(a.score)) })
+	slices.SortStableFunc(a.Findings, func(a, b Finding) int { return cmp.Compare(finding.Round(b.score), finding.Round(a.score)) })
 }

@@ -8,6 +8,7 @@ import (
 
 	"example.com/hotpath/internal/advice/rules/process"
 	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/profile/textprofile"
 )
@@ -48,7 +49,7 @@ func TestGoroutinesPileUp(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if f := report.Findings[0]; len(report.Findings) != 3 || f.Line != 5 || f.Share != (Share{}) {
+	if f := report.Findings[0]; len(report.Findings) != 3 || f.Line != 5 || f.Share != (finding.Share{}) {
 		t.Errorf("the findings of a service are %+v", report.Findings)
 	}
 	if few := explained(t, goroutines("50 main.work:9 runtime.chanrecv1")); slices.ContainsFunc(few.Findings, func(f Finding) bool { return f.Rule != "" }) {
@@ -60,13 +61,13 @@ func TestADumpsStateSaysWhatGoroutinesWaitFor(t *testing.T) {
 	for _, c := range []struct {
 		state string
 		count int
-		cause Cause
+		cause finding.Cause
 		why   string
 	}{
-		{"chan receive, 5 minutes", 1, Channel, "runtime.chanrecv1"},
-		{"select", 1, Channel, "runtime.selectgo"},
-		{"chan send (nil chan)", 200, Channel, "wait to send"},
-		{"runnable", 1, Compute, "It runs here"},
+		{"chan receive, 5 minutes", 1, finding.Channel, "runtime.chanrecv1"},
+		{"select", 1, finding.Channel, "runtime.selectgo"},
+		{"chan send (nil chan)", 200, finding.Channel, "wait to send"},
+		{"runnable", 1, finding.Compute, "It runs here"},
 	} {
 		var dump strings.Builder
 		for id := range c.count {

@@ -121,7 +121,7 @@ func (s *session) profile(ctx context.Context) (*explain.Report, error) {
 	}
 	defer recorded.Close()
 	s.reporter.Doing("reading the source")
-	explained, err := explain.Recording(ctx, recorded, explain.Options{BuildFlags: s.packages[0].Selection().Flags, Edits: s.edits, Patient: true})
+	explained, err := explain.Recording(ctx, recorded, explain.Options{BuildFlags: s.packages[0].Selection().Flags, Edits: s.edits, JustBuilt: true})
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
+	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/job/explain"
 )
@@ -18,7 +19,7 @@ import (
 func patch(before, after gotool.Edits, root string) (text, dir string) {
 	paths := slices.Sorted(maps.Keys(after))
 	// A module may be reached through a symbolic link, which git would not follow.
-	name, dir := func(path string) string { return explain.DisplayPath(resolved(path)) }, "."
+	name, dir := func(path string) string { return finding.DisplayPath(resolved(path)) }, "."
 	if slices.ContainsFunc(paths, func(path string) bool { return filepath.IsAbs(name(path)) }) {
 		for dir = resolved(root); slices.ContainsFunc(paths, func(path string) bool { return !isBelow(resolved(path), dir) }) && dir != filepath.Dir(dir); {
 			dir = filepath.Dir(dir)
@@ -42,7 +43,7 @@ func patch(before, after gotool.Edits, root string) (text, dir string) {
 // originalLine returns where a finding is in the file that the user has.
 func (s *session) originalLine(f explain.Finding) int {
 	for path, edited := range s.edits {
-		if explain.DisplayPath(path) == f.File {
+		if finding.DisplayPath(path) == f.File {
 			return lineBefore(string(diff.Diff("", s.originals[path], "", edited)), f.Line)
 		}
 	}

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/facts"
 	"example.com/hotpath/internal/gocode/gotool"
-	"example.com/hotpath/internal/job/explain"
 )
 
 // A scope is the folders whose files are the user's to change.
@@ -29,7 +29,7 @@ func newScope(ctx context.Context, packages []gotool.Package) (s scope, err erro
 			return s, err
 		case p.Module != nil && !p.Module.Main, isBelow(p.Dir, toolchain.GOMODCACHE):
 			return s, fmt.Errorf("%s is a dependency, and those are never edited; run hotpath fix in a checkout of it, or hotpath explain here", p.ImportPath)
-		case isBelow(p.Dir, toolchain.GOROOT) && filepath.IsAbs(explain.DisplayPath(p.Dir)):
+		case isBelow(p.Dir, toolchain.GOROOT) && filepath.IsAbs(finding.DisplayPath(p.Dir)):
 			return s, fmt.Errorf("%s is part of the toolchain; run hotpath fix inside a checkout of Go, or hotpath explain here", p.ImportPath)
 		case !toolchain.CanOverlay(&p):
 			return s, errors.New("GOFLAGS has an -overlay, and trying a rewrite takes one too; remove it from GOFLAGS")
@@ -65,7 +65,7 @@ func (s scope) mayEdit(file *facts.File) error {
 	}
 	for _, tree := range slices.Compact(slices.Concat(s.trees, s.folders)) {
 		if link := linkTo(file.Path, tree); link != "" {
-			return fmt.Errorf("the file is also built as %s, through a symbolic link", explain.DisplayPath(link))
+			return fmt.Errorf("the file is also built as %s, through a symbolic link", finding.DisplayPath(link))
 		}
 	}
 	return nil

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"example.com/hotpath/internal/advice/rules/process"
-	"example.com/hotpath/internal/job/explain"
+	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/job/watch/trend"
 	"example.com/hotpath/internal/sys/unit"
 )
@@ -80,7 +80,7 @@ func (s *session) growth(watchers []*watcher) []Growth {
 			// A heap profile may be a little older than the watch.
 			began, ended := max(0, g.Began), max(0, g.Ended)
 			one := Growth{
-				File: explain.DisplayPath(g.file), Line: g.line, Function: g.function, Target: t.URL, Service: t.Service, Instance: t.Instance,
+				File: finding.DisplayPath(g.file), Line: g.line, Function: g.function, Target: t.URL, Service: t.Service, Instance: t.Instance,
 				Unit: unitOf(g.rule), From: g.From, To: g.To, StartSeconds: began.Seconds(), EndSeconds: ended.Seconds(),
 				Start: s.began.Add(began), End: s.began.Add(ended), Ended: g.ended, targetName: t.name, bytes: g.bytes,
 			}

@@ -7,8 +7,11 @@ import (
 	"slices"
 	"time"
 
+	"example.com/hotpath/internal/attribute"
+	"example.com/hotpath/internal/finding"
+	"example.com/hotpath/internal/gocode/srcfile"
+
 	"example.com/hotpath/internal/advice/rules/process"
-	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/profile/memory"
 	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/term"
@@ -28,7 +31,7 @@ type Report struct {
 
 // A Finding is a line that leaks in one target.
 type Finding struct {
-	explain.Finding
+	finding.Finding
 	Target   string `json:"target"` // its URL
 	Service  string `json:"service"`
 	Instance string `json:"instance"`
@@ -40,7 +43,7 @@ type Finding struct {
 	Seconds float64 `json:"seconds"` // that it took
 	// SecondsToLimit counts from the last snapshot of the process. It is nil without a limit.
 	SecondsToLimit *float64        `json:"seconds_to_limit,omitempty"`
-	StartedAs      *explain.Caller `json:"started_as,omitempty"` // the function that the goroutines run
+	StartedAs      *finding.Caller `json:"started_as,omitempty"` // the function that the goroutines run
 	Ended          bool            `json:"process_ended"`
 }
 
@@ -105,16 +108,14 @@ func (s *session) report(watchers ...*watcher) *Report {
 	}
 	slices.SortStableFunc(leaks, func(a, b targetLeak) int { return a.compare(b.leak) })
 
-	var suspects []explain.Suspect
+	sources := attribute.NewSources(srcfile.NewFinder(srcfile.Options{Reach: srcfile.Nearby}))
+	var findings []finding.Finding
 	for _, k := range leaks {
-		suspects = append(suspects, k.suspect(k.status.name))
+		f := k.describe(sources, k.status.name)
+		findings, r.Findings = append(findings, f), append(r.Findings, k.finding(f, k.status))
 	}
-	findings, warnings := explain.Accuse(suspects)
-	for _, w := range warnings {
+	for _, w := range sources.SourceWarnings(findings) {
 		s.warnings.add(w.Code, "", "%s", w.Message)
-	}
-	for i, k := range leaks {
-		r.Findings = append(r.Findings, k.finding(findings[i], k.status))
 	}
 	return r
 }
@@ -129,7 +130,7 @@ func (k leak) compare(other leak) int {
 	return 1
 }
 
-func (k leak) finding(explained explain.Finding, target Status) Finding {
+func (k leak) finding(explained finding.Finding, target Status) Finding {
 	f := Finding{
 		Finding: explained, Target: target.URL, Service: target.Service, Instance: target.Instance,
 		Unit: unitOf(k.rule), Rate: k.Rate, From: k.From, To: k.To, Seconds: k.Duration.Seconds(), Ended: k.ended,
@@ -139,7 +140,7 @@ func (k leak) finding(explained explain.Finding, target Status) Finding {
 	}
 	if k.rule == process.GoroutineGrowth {
 		f.Goroutines = int(k.To)
-		f.StartedAs = &explain.Caller{Function: k.root.Function, File: explain.DisplayPath(k.root.File), Line: k.root.Line}
+		f.StartedAs = &finding.Caller{Function: k.root.Function, File: finding.DisplayPath(k.root.File), Line: k.root.Line}
 	}
 	return f
 }

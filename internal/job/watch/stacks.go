@@ -4,7 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hotpath/internal/job/explain"
+	"example.com/hotpath/internal/attribute"
+	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/profile"
 )
 
@@ -24,20 +25,20 @@ func (o *owner) learn(profiles ...*profile.Profile) {
 		functions += len(p.Functions)
 	}
 	if o.contains == nil || functions > o.functions {
-		o.contains, o.functions = explain.OwnCode(nil, profiles, o.prefixes), functions
+		o.contains, o.functions = attribute.OwnCode(nil, profiles, o.prefixes).Contains, functions
 	}
 }
 
 // A site is the line that a sample is charged to, and what else its stack says.
 type site struct {
-	explain.Caller
+	finding.Caller
 	startLine int
 	own       bool
-	callers   []explain.Caller // the user's, the nearest first
+	callers   []finding.Caller // the user's, the nearest first
 	callee    string
-	cause     explain.Cause
+	cause     finding.Cause
 	// root is the function that the goroutine runs, at the line on which that begins.
-	root explain.Caller
+	root finding.Caller
 }
 
 // A stackReader charges the samples of one profile to lines.
@@ -121,7 +122,7 @@ func (r *stackReader) siteOf(sample int) site {
 	for _, frame := range r.frames[:i] {
 		below = append(below, r.Functions[frame.Function].Name)
 	}
-	if s.cause = explain.CauseOf(below); i > 0 {
+	if s.cause = attribute.CauseOf(below); i > 0 {
 		s.callee = strings.Clone(below[i-1])
 	}
 	for _, frame := range r.frames[i+1:] {
@@ -132,7 +133,7 @@ func (r *stackReader) siteOf(sample int) site {
 	return s
 }
 
-func (r *stackReader) caller(frame profile.Line) explain.Caller {
+func (r *stackReader) caller(frame profile.Line) finding.Caller {
 	f := &r.Functions[frame.Function]
-	return explain.Caller{Function: strings.Clone(f.Name), File: strings.Clone(f.File), Line: int(frame.Line)}
+	return finding.Caller{Function: strings.Clone(f.Name), File: strings.Clone(f.File), Line: int(frame.Line)}
 }

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/funcname"
-	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/sys/term"
 	"example.com/hotpath/internal/sys/unit"
 )
@@ -93,10 +93,10 @@ func (r *Report) headline() string {
 
 // writeFindings shows a line once, for the target in which it leaks fastest.
 func (r *Report) writeFindings(w io.Writer, inFull int) error {
-	var distinct []explain.Finding
+	var distinct []finding.Finding
 	var targets []int
 	for _, f := range r.Findings {
-		i := slices.IndexFunc(distinct, func(d explain.Finding) bool { return d.Rule == f.Rule && d.File == f.File && d.Line == f.Line })
+		i := slices.IndexFunc(distinct, func(d finding.Finding) bool { return d.Rule == f.Rule && d.File == f.File && d.Line == f.Line })
 		if i < 0 {
 			i, distinct, targets = len(distinct), append(distinct, f.Finding), append(targets, 0)
 		}
@@ -107,5 +107,11 @@ func (r *Report) writeFindings(w io.Writer, inFull int) error {
 			distinct[i].Advice += fmt.Sprintf(" The line leaks in %s too; -json lists them.", unit.Count(n-1, "other target"))
 		}
 	}
-	return explain.WriteFindings(w, distinct, inFull)
+	page := finding.NewPage(w)
+	inFull = min(inFull, len(distinct))
+	for i, f := range distinct[:inFull] {
+		page.Full(i+1, f)
+	}
+	page.Brief(inFull+1, distinct[inFull:])
+	return page.Flush()
 }

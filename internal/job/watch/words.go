@@ -7,21 +7,31 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/hotpath/internal/attribute"
+	"example.com/hotpath/internal/finding"
+	"example.com/hotpath/internal/pprof/report"
+
 	"example.com/hotpath/internal/advice/rules/process"
 	"example.com/hotpath/internal/gocode/funcname"
-	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/sys/unit"
 )
 
-// suspect puts a leak of a target into words.
-func (k leak) suspect(target string) explain.Suspect {
-	s := explain.Suspect{Caller: k.Caller, StartLine: k.startLine, Path: k.callers, Rule: k.rule, Cost: "+" + formatRate(k.Rate, k.rule)}
+// describe puts a leak of a target into words.
+func (k leak) describe(sources *attribute.Sources, target string) finding.Finding {
+	line := report.Node{Line: int64(k.Line)}
+	line.Name, line.File, line.StartLine = k.Function, k.File, int64(k.startLine)
+	s := sources.StatementAt(line).Finding(k.cause)
+	s.Rule, s.Costs = k.rule, []string{"+" + formatRate(k.Rate, k.rule)}
+	for _, c := range k.callers {
+		c.File = finding.DisplayPath(c.File)
+		s.Path = append(s.Path, c)
+	}
 	manner := "steadily"
 	if k.Stepwise {
 		manner = "in steps"
 	}
 	if k.rule == process.HeapGrowth {
-		s.Cause, s.Share.AllocBytes = explain.Alloc, k.share
+		s.Cause, s.Share.AllocBytes = finding.Alloc, finding.Round(k.share)
 		s.Reason = fmt.Sprintf("The memory in use that this line allocated grew %s, from %s to %s in %s. This is where it was allocated, not who holds it.",
 			manner, unit.Size(k.From), unit.Size(k.To), formatTime(k.Duration.Seconds()))
 		s.Advice = "Follow the value to the map, slice or queue that keeps it, and bound that or delete from it. " +
@@ -29,7 +39,7 @@ func (k leak) suspect(target string) explain.Suspect {
 	} else {
 		var waiting string
 		waiting, s.Advice = process.WaitIn(k.callee)
-		s.Cause, s.Share.Wait = k.cause, k.share
+		s.Share.Wait = finding.Round(k.share)
 		s.Reason = fmt.Sprintf("The goroutines at this line grew %s, from %.0f to %.0f in %s%s. Each keeps its stack and all that it refers to. %s",
 			manner, k.From, k.To, formatTime(k.Duration.Seconds()), waiting, k.start())
 		if strings.HasPrefix(k.root.Function, "net/http.(*persistConn)") {
@@ -39,7 +49,7 @@ func (k leak) suspect(target string) explain.Suspect {
 	if !k.own {
 		s.Reason += " No line of your code is in the stack."
 	}
-	s.Evidence = k.evidence(target)
+	s.SetWhy(s.Reason, k.evidence(target))
 	return s
 }
 

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hotpath/internal/attribute"
+	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/gocode/funcname"
 	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/profile"
@@ -21,13 +23,13 @@ type Findings struct {
 
 // An Explanation is the report on one input.
 type Explanation struct {
-	Own        []string            `json:"own,omitempty"`
-	Benchmarks []explain.Benchmark `json:"benchmarks,omitempty"`
-	Summary    explain.Summary     `json:"summary"`
-	Remarks    []explain.Remark    `json:"remarks,omitempty"`
-	Findings   []Finding           `json:"findings"`
-	Count      int                 `json:"count"` // of all findings
-	Warnings   []string            `json:"warnings,omitempty"`
+	Own        []string              `json:"own,omitempty"`
+	Benchmarks []recording.Benchmark `json:"benchmarks,omitempty"`
+	Summary    explain.Summary       `json:"summary"`
+	Remarks    []explain.Remark      `json:"remarks,omitempty"`
+	Findings   []Finding             `json:"findings"`
+	Count      int                   `json:"count"` // of all findings
+	Warnings   []string              `json:"warnings,omitempty"`
 }
 
 // A Finding is one of explain's, with what the page needs to show it and to link it.
@@ -203,7 +205,7 @@ func (in *Input) shares(f explain.Finding) []Share {
 		if f.LiveBytes > 0 && p.Total("inuse_space") > 0 {
 			add(float64(f.LiveBytes)/float64(p.Total("inuse_space")), source{"inuse_space", "live bytes"})
 		}
-		if t := explain.WallType(p.Profile); t >= 0 {
+		if t := attribute.WallType(p.Profile); t >= 0 {
 			waits = append(waits, source{p.SampleTypes[t].Name, "wall time"})
 		}
 	}
@@ -215,7 +217,7 @@ func (in *Input) shares(f explain.Finding) []Share {
 // excerpt returns a finding's statement between the lines around it, if the source still fits.
 func excerpt(f explain.Finding) (lines []Line, path string) {
 	const context = 2
-	file := f.Source()
+	file := f.Source
 	if file == nil || f.Line <= 0 {
 		return nil, ""
 	}

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hotpath/internal/attribute"
 	"example.com/hotpath/internal/data/input"
 	"example.com/hotpath/internal/data/recording"
-	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/remote"
@@ -109,7 +109,7 @@ func kindOf(p *profile.Profile) string {
 		return string(recording.CPU)
 	case has("alloc_space", "inuse_space"):
 		return string(recording.Heap)
-	case has("delay") && explain.BlamesUnlock(p):
+	case has("delay") && attribute.BlamesUnlock(p):
 		return string(recording.Mutex)
 	case has("delay"):
 		return string(recording.Block)

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hotpath/internal/attribute"
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/gocode/srcfile"
-	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/profile"
 )
 
@@ -63,7 +63,7 @@ func markSetUp(options Options, inputs ...*Input) []*Input {
 		if in.Recording == nil || len(in.Recording.Benchmarks) == 0 {
 			return inputs
 		}
-		r := explain.MarkSetUp(in.Recording, srcfile.Options{SearchPath: options.SourcePath, TrimPath: options.TrimPath})
+		r := attribute.MarkSetUp(in.Recording, srcfile.Options{SearchPath: options.SourcePath, TrimPath: options.TrimPath})
 		if r == nil {
 			return inputs
 		}

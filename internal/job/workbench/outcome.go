@@ -107,7 +107,7 @@ func (w *Workbench) suspects(r *explain.Report, own, other *edition) (suspects [
 		if c := w.counterpartOf(f); own == w.before && c != nil {
 			s.function = genericName(c.is.Name)
 		}
-		if file := f.Source(); file != nil {
+		if file := f.Source; file != nil {
 			s.code, s.hasRules = file.Code(f.Line, f.EndLine), r.Program != nil
 		}
 		suspects = append(suspects, s)
@@ -139,7 +139,7 @@ func (w *Workbench) linesNow(old *suspect) (lines []int64) {
 }
 
 func fateOf(f *explain.Finding, own, other *edition) fate {
-	text := f.Source()
+	text := f.Source
 	if !own.isExact(text) {
 		return unknownFate
 	}

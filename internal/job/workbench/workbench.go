@@ -12,9 +12,9 @@ import (
 	"slices"
 	"sync"
 
+	"example.com/hotpath/internal/attribute"
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/gocode/srcfile"
-	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/profile/query"
 )
@@ -52,9 +52,9 @@ func New(ctx context.Context, in, base *Input, options Options) (*Workbench, err
 	in, base = marked[0], marked[1]
 	w := newWorkbench(ctx, in, base, options, srcfile.Nearby)
 	w.warnings = slices.Clone(in.Warnings)
-	w.isOwn = explain.OwnCode(in.Recording, in.profiles(), options.Own)
+	w.isOwn = attribute.OwnCode(in.Recording, in.profiles(), options.Own).Contains
 	if base != nil {
-		isOwnNow, wasOwn := w.isOwn, explain.OwnCode(base.Recording, base.profiles(), options.Own)
+		isOwnNow, wasOwn := w.isOwn, attribute.OwnCode(base.Recording, base.profiles(), options.Own).Contains
 		w.isOwn = func(function, file string) bool { return isOwnNow(function, file) || wasOwn(function, file) }
 		for _, warning := range base.Warnings {
 			w.warnings = append(w.warnings, "in the base: "+warning)

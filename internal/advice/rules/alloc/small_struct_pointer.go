@@ -8,6 +8,7 @@ import (
 
 	"example.com/hotpath/internal/advice/rule"
 	"example.com/hotpath/internal/gocode/facts"
+	"example.com/hotpath/internal/gocode/funcname"
 )
 
 // SmallStructPointer returns the rule small-struct-pointer.
@@ -42,7 +43,7 @@ A value has no nil, so return a boolean beside it. Two equal values are ==, wher
 // hasIdentity reports whether it may matter which struct a pointer leads to.
 func hasIdentity(p *rule.Pass, s newStruct, trail facts.Trail) bool {
 	if facts.Holds(s.of, func(t types.Type) bool {
-		return rule.HasPrefix(facts.TypeName(t), "sync.", "sync/atomic.") || facts.Is[*types.Map](facts.Core(t)) || facts.Is[*types.Slice](facts.Core(t))
+		return funcname.HasPrefix(facts.TypeName(t), "sync.", "sync/atomic.") || facts.Is[*types.Map](facts.Core(t)) || facts.Is[*types.Slice](facts.Core(t))
 	}) {
 		return true
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"example.com/hotpath/internal/advice/rule"
+	"example.com/hotpath/internal/gocode/funcname"
 )
 
 // GoroutinePileup is the name of the rule that Pile applies.
@@ -46,11 +47,11 @@ func (p Pile) Judge() (rule.Words, bool) {
 // WaitIn returns a clause on what goroutines wait for in a call, if that is known, and how to end the wait.
 func WaitIn(call string) (clause, advice string) {
 	switch {
-	case rule.HasPrefix(call, "runtime.chansend"):
+	case funcname.HasPrefix(call, "runtime.chansend"):
 		return ", and wait to send", "See that something receives on every path, give the channel room for the result, or select on ctx.Done() too."
-	case rule.HasPrefix(call, "runtime.chanrecv", "runtime.select"):
+	case funcname.HasPrefix(call, "runtime.chanrecv", "runtime.select"):
 		return ", and wait to receive", "Close the channel when the sender is done, or select on ctx.Done() too."
-	case rule.HasPrefix(call, "sync.(*Mutex)", "sync.(*RWMutex)"):
+	case funcname.HasPrefix(call, "sync.(*Mutex)", "sync.(*RWMutex)"):
 		return ", and wait for a lock", "Find the goroutine that holds the lock, and what it waits for."
 	}
 	return "", "Give the wait a deadline or a context, and bound how many may start."

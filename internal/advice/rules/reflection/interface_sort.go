@@ -1,6 +1,9 @@
 package reflection
 
-import "example.com/hotpath/internal/advice/rule"
+import (
+	"example.com/hotpath/internal/advice/rule"
+	"example.com/hotpath/internal/gocode/funcname"
+)
 
 // InterfaceSort returns the rule interface-sort.
 func InterfaceSort() rule.Rule {
@@ -23,7 +26,7 @@ large elements, which it passes by value, it may be no faster.`,
 				}
 				// What a comparison calls in turn is a matter of its own.
 				sorting := rule.Directly("sort.").And(func(s rule.Sample) bool {
-					return s.InOwnCode || rule.HasPrefix(s.Calls[len(s.Calls)-1], "sort.", "internal/reflectlite.", "runtime.typedmemmove", "runtime.memmove", "cmpbody", "runtime.cmpstring")
+					return s.InOwnCode || funcname.HasPrefix(s.Calls[len(s.Calls)-1], "sort.", "internal/reflectlite.", "runtime.typedmemmove", "runtime.memmove", "cmpbody", "runtime.cmpstring")
 				})
 				p.Report(rule.Match{Node: call, Claims: []rule.Claim{p.Claim(call, rule.Either(sorting, rule.Allocating("convT"))).WithCallees()}, Judge: rule.Say(
 					p.ShowCallee(call)+" makes an indirect call for every comparison and every swap.",

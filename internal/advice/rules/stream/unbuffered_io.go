@@ -8,6 +8,7 @@ import (
 	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
 	"example.com/hotpath/internal/gocode/facts"
+	"example.com/hotpath/internal/gocode/funcname"
 )
 
 // Unbuffered returns the rule unbuffered-io.
@@ -75,7 +76,7 @@ func transfer(p *rule.Pass, call *ast.CallExpr) (stream, data ast.Expr, reads, o
 	if i := slices.IndexFunc(call.Args, func(arg ast.Expr) bool { return p.Slice(arg) != nil }); i >= 0 {
 		data = call.Args[i]
 	}
-	isBuffered := stream != nil && rule.HasPrefix(facts.TypeName(facts.Deref(p.TypeOf(stream))), "bufio.", "bytes.", "strings.", "hash.", "net/http.")
+	isBuffered := stream != nil && funcname.HasPrefix(facts.TypeName(facts.Deref(p.TypeOf(stream))), "bufio.", "bytes.", "strings.", "hash.", "net/http.")
 	return stream, data, strings.HasPrefix(callee.Name(), "Read") || strings.HasPrefix(callee.Name(), "Fscan"), !isBuffered
 }
 

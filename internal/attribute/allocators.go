@@ -1,4 +1,4 @@
-package explain
+package attribute
 
 import (
 	"cmp"
@@ -9,35 +9,37 @@ import (
 
 	"example.com/hotpath/internal/advice/allocator"
 	"example.com/hotpath/internal/advice/rule"
+	"example.com/hotpath/internal/finding"
+	"example.com/hotpath/internal/gocode/funcname"
 	"example.com/hotpath/internal/profile"
 )
 
 // An instruction is a call of the allocator. A heap profile lacks the runtime's
 // frames, but has the caller's address, and a CPU profile has both.
 type instruction struct {
-	line    *site
+	line    *Site
 	address uint64
 	size    int64 // stands in for the address in a profile that has none
 }
 
 // instructionAt returns the instruction by which a sample's frame at depth called the runtime, if it did.
-func (m measurement) instructionAt(sample int, stack []*frame, depth int) (instruction, *profile.Location) {
+func (m Measurement) instructionAt(sample int, stack []*frame, depth int) (instruction, *profile.Location) {
 	switch {
-	case depth < 0 || depth > 0 && !isRuntime(stack[depth-1].Name):
+	case depth < 0 || depth > 0 && !IsRuntime(stack[depth-1].Name):
 		return instruction{}, nil
-	case m.resource == wait, m.resource == cpu && depth == 0:
+	case m.Resource == finding.Wait, m.Resource == finding.CPU && depth == 0:
 		return instruction{}, nil
 	}
 	location := m.locationOf(sample, len(stack)-1-depth)
 	at := instruction{line: stack[depth].site, address: m.offsetOf(location)}
-	if at.address == 0 && m.resource != cpu {
+	if at.address == 0 && m.Resource != finding.CPU {
 		at.size = m.objectSize(sample)
 	}
 	return at, location
 }
 
 // locationOf returns the location that has a sample's frame, counted from the root.
-func (m measurement) locationOf(sample, frame int) (location *profile.Location) {
+func (m Measurement) locationOf(sample, frame int) (location *profile.Location) {
 	for _, id := range slices.Backward(m.Samples.Stack(sample, nil)) {
 		location = &m.Locations[id]
 		if frame -= max(1, len(location.Lines)); frame < 0 {
@@ -48,7 +50,7 @@ func (m measurement) locationOf(sample, frame int) (location *profile.Location) 
 }
 
 // offsetOf returns an address that is the same wherever the binary was loaded, or 0.
-func (m measurement) offsetOf(location *profile.Location) uint64 {
+func (m Measurement) offsetOf(location *profile.Location) uint64 {
 	if location.Mapping == profile.NoMapping || location.Address == 0 {
 		return location.Address
 	}
@@ -57,7 +59,7 @@ func (m measurement) offsetOf(location *profile.Location) uint64 {
 }
 
 // objectSize returns the bytes of each object in a sample of the heap, or 0.
-func (m measurement) objectSize(sample int) int64 {
+func (m Measurement) objectSize(sample int) int64 {
 	for _, label := range m.LabelSets[m.Samples.Labels(sample)] {
 		if label.Key == "bytes" && label.Numeric {
 			return label.Number
@@ -75,11 +77,11 @@ type sighting struct {
 	countsGarbage bool
 }
 
-func (a *analysis) sightings(isWanted func(*site) bool) map[instruction]*sighting {
+func (a *Charger) sightings(isWanted func(*Site) bool) map[instruction]*sighting {
 	seen := map[instruction]*sighting{}
-	for _, r := range a.runs {
-		for _, m := range r.measurements {
-			if m.resource != cpu && m.resource != allocBytes {
+	for _, r := range a.Runs {
+		for _, m := range r.Measurements {
+			if m.Resource != finding.CPU && m.Resource != finding.AllocBytes {
 				continue
 			}
 			a.eachStack(m)(func(sample int, value float64, stack []*frame, _ int) {
@@ -88,7 +90,7 @@ func (a *analysis) sightings(isWanted func(*site) bool) map[instruction]*sightin
 					return
 				}
 				at, location := m.instructionAt(sample, stack, depth)
-				if location == nil || m.resource == cpu && at.address == 0 {
+				if location == nil || m.Resource == finding.CPU && at.address == 0 {
 					return
 				}
 				if seen[at] == nil {
@@ -98,8 +100,8 @@ func (a *analysis) sightings(isWanted func(*site) bool) map[instruction]*sightin
 				if depth > 0 {
 					s.callee = stack[depth-1].Name
 				}
-				if m.resource == allocBytes {
-					s.countsGarbage = m.noun() == "allocated bytes"
+				if m.Resource == finding.AllocBytes {
+					s.countsGarbage = m.Noun() == "allocated bytes"
 					s.bytes[m.objectSize(sample)] += value
 				}
 			})
@@ -109,7 +111,7 @@ func (a *analysis) sightings(isWanted func(*site) bool) map[instruction]*sightin
 }
 
 // copyOf names a compiled copy of a line. In each, a part of the line has one call.
-func (m measurement) copyOf(at instruction, location *profile.Location) string {
+func (m Measurement) copyOf(at instruction, location *profile.Location) string {
 	name := fmt.Append(nil, at.size)
 	for _, line := range location.Lines {
 		name = fmt.Append(name, " ", m.Functions[line.Function].Name, ":", line.Line)
@@ -122,24 +124,24 @@ func (s *sighting) call(at instruction) rule.Call {
 	delete(s.bytes, 0)
 	call := rule.Call{Callee: s.callee, Sizes: slices.Sorted(maps.Keys(s.bytes))}
 	if len(s.bytes) > 0 && s.countsGarbage && at.address != 0 {
-		if usual := heaviest(s.bytes, cmp.Compare)[0]; s.bytes[usual] >= enough*float64(max(usual, samplingPeriod)) {
+		if usual := Heaviest(s.bytes, cmp.Compare)[0]; s.bytes[usual] >= enough*float64(max(usual, samplingPeriod)) {
 			call.Usual = usual
 		}
 	}
 	return call
 }
 
-// identify works out which parts of its line each instruction can be.
-func (a *analysis) identify(byLine map[rule.Span][]*rule.Allocator) {
-	on := func(s *site) []*rule.Allocator {
-		return byLine[rule.Span{File: a.paths[s.File], First: int(s.Line), Last: int(s.Line)}]
+// Identify works out which parts of its line each instruction can be.
+func (a *Charger) Identify(byLine map[rule.Span][]*rule.Allocator) {
+	on := func(s *Site) []*rule.Allocator {
+		return byLine[rule.Span{File: a.Paths[s.File], First: int(s.Line), Last: int(s.Line)}]
 	}
-	seen := a.sightings(func(s *site) bool { return len(on(s)) > 0 })
+	seen := a.sightings(func(s *Site) bool { return len(on(s)) > 0 })
 	copies := map[string][]instruction{}
 	for at, s := range seen {
 		copies[s.copy] = append(copies[s.copy], at)
 	}
-	a.allocators = map[instruction]origin{}
+	a.Allocators = map[instruction]makers{}
 	for _, list := range copies {
 		slices.SortFunc(list, func(a, b instruction) int { return cmp.Compare(a.address, b.address) })
 		var calls []rule.Call
@@ -148,24 +150,24 @@ func (a *analysis) identify(byLine map[rule.Span][]*rule.Allocator) {
 		}
 		all := on(list[0].line)
 		for i, candidates := range allocator.Identify(all, calls) {
-			a.allocators[list[i]] = newOrigin(candidates, len(all) > 1)
+			a.Allocators[list[i]] = newMakers(candidates, len(all) > 1)
 		}
 	}
 }
 
-// An origin is the parts of a line that some objects can come from.
-type origin struct {
+// makers are the parts of a line that some objects can come from.
+type makers struct {
 	candidates []*rule.Allocator
-	maker
+	Maker
 }
 
-// A maker is an origin as a finding names it.
-type maker struct {
-	what                     string
-	grows, isUnsure, isAlone bool
+// A Maker is the part of a line that some objects come from, as a finding names it.
+type Maker struct {
+	What                     string
+	grows, IsUnsure, IsAlone bool
 }
 
-func newOrigin(candidates []*rule.Allocator, hasOthers bool) origin {
+func newMakers(candidates []*rule.Allocator, hasOthers bool) makers {
 	var names []string
 	grows := true
 	for _, c := range candidates {
@@ -174,68 +176,45 @@ func newOrigin(candidates []*rule.Allocator, hasOthers bool) origin {
 		}
 		grows = grows && c.Grows
 	}
-	return origin{candidates, maker{strings.Join(names, " or "), grows, len(names) > 1, !hasOthers}}
+	return makers{candidates, Maker{strings.Join(names, " or "), grows, len(names) > 1, !hasOthers}}
 }
 
-// whatAllocates divides the cost of lines that allocate in several places.
-func whatAllocates(s *subject, nouns [resourceCount]string) string {
-	const named, realPart = 3, 0.05
-	resource := s.memory()
-	heap := &s.accounts[resource]
-	var parts []string
-	var isUnsure, isShared bool
-	for _, m := range heaviest(heap.makers, func(a, b maker) int { return strings.Compare(a.what, b.what) }) {
-		if share := heap.makers[m] / heap.amount; share >= realPart && len(parts) < named {
-			parts = append(parts, percent(share)+" come from "+m.what)
-			isUnsure, isShared = isUnsure || m.isUnsure, isShared || !m.isAlone
-		}
+// Memory returns the resource by which a tally's allocations count.
+func (t *Tally) Memory() finding.Resource {
+	if t.Leading() == finding.AllocObjects {
+		return finding.AllocObjects
 	}
-	if !isShared || heap.amount < worthShowing {
-		return ""
-	}
-	sentence := "Of its " + nouns[resource] + ", " + strings.Join(parts, ", and ") + "."
-	if isUnsure {
-		sentence += " The profile cannot tell which: put each on a line of its own to find out."
-	}
-	return sentence
+	return finding.AllocBytes
 }
 
-// memory returns the resource by which a tally's allocations count.
-func (t *tally) memory() resource {
-	if t.leading() == allocObjects {
-		return allocObjects
-	}
-	return allocBytes
-}
-
-// grows reports whether most of what a line allocates is for append. Without its source,
+// Grows reports whether most of what a line allocates is for append. Without its source,
 // that goes by the time in the allocator.
-func (t *tally) grows() bool {
+func (t *Tally) Grows() bool {
 	var growing float64
-	for _, resource := range []resource{t.memory(), cpu} {
-		account := &t.accounts[resource]
-		for m, amount := range account.makers {
+	for _, resource := range []finding.Resource{t.Memory(), finding.CPU} {
+		account := &t.Accounts[resource]
+		for m, amount := range account.Makers {
 			if m.grows {
 				growing += amount
 			}
 		}
-		if len(account.makers) > 0 {
-			return growing > (account.amount-account.collection)/2
+		if len(account.Makers) > 0 {
+			return growing > (account.Amount-account.Collection)/2
 		}
 	}
-	for c, amount := range t.accounts[cpu].callees {
-		if hasAnyPrefix(c.name, "runtime.growslice") {
+	for c, amount := range t.Accounts[finding.CPU].Callees {
+		if funcname.HasPrefix(c.Name, "runtime.growslice") {
 			growing += amount
 		}
 	}
-	return growing > t.accounts[cpu].allocating.sum()/2
+	return growing > t.Accounts[finding.CPU].Allocating.Sum()/2
 }
 
-// allocatesElsewhere reports whether a tally has objects from another part of its line than other.
-func (t *tally) allocatesElsewhere(other *tally) bool {
-	for _, resource := range []resource{cpu, allocBytes} {
-		for m := range t.accounts[resource].makers {
-			if !m.isAlone && other.accounts[resource].makers[m] == 0 {
+// AllocatesElsewhere reports whether a tally has objects from another part of its line than other.
+func (t *Tally) AllocatesElsewhere(other *Tally) bool {
+	for _, resource := range []finding.Resource{finding.CPU, finding.AllocBytes} {
+		for m := range t.Accounts[resource].Makers {
+			if !m.IsAlone && other.Accounts[resource].Makers[m] == 0 {
 				return true
 			}
 		}

@@ -1,39 +1,41 @@
-package explain
+package attribute
 
 import (
 	"encoding/binary"
 	"slices"
 
 	"example.com/hotpath/internal/advice/rule"
+	"example.com/hotpath/internal/finding"
 )
 
-// A claim is a rule's claim on some samples.
-type claim struct {
+// A Claim is a rule's claim on some samples.
+type Claim struct {
 	rule.Claim
 	id    int
-	match *match
+	Match *Match
 }
 
-// A match is a rule's match, with the sites that it has a claim on.
-type match struct {
+// A Match is a rule's match, with the sites that it has a claim on.
+type Match struct {
 	rule.Match
-	sites []*site
+	Sites []*Site
 }
 
-func (a *analysis) register(matches []rule.Match) {
+// Register makes the next charging divide lines by the claims of some matches.
+func (a *Charger) Register(matches []rule.Match) {
 	id := 0
 	for _, found := range matches {
-		m := &match{Match: found}
-		a.matches = append(a.matches, m)
+		m := &Match{Match: found}
+		a.Matches = append(a.Matches, m)
 		for _, c := range m.Claims {
 			id++
-			a.claims[c.File] = append(a.claims[c.File], &claim{c, id, m})
+			a.claims[c.File] = append(a.claims[c.File], &Claim{c, id, m})
 		}
 	}
 }
 
-func (a *analysis) claimsOn(s *site) (claims []*claim) {
-	path := a.paths[s.File]
+func (a *Charger) claimsOn(s *Site) (claims []*Claim) {
+	path := a.Paths[s.File]
 	for _, c := range a.claims[path] {
 		if c.Has(path, int(s.Line)) {
 			claims = append(claims, c)
@@ -45,16 +47,16 @@ func (a *analysis) claimsOn(s *site) (claims []*claim) {
 // A sorter divides the samples of each line by the claims that take them. Each
 // set of claims gets a site of its own, so that the ledgers need know nothing of rules.
 type sorter struct {
-	measurement
+	Measurement
 	bytes, objects int // sample types, or -1
 
 	calls []string
-	taken []*claim
+	taken []*Claim
 	key   []byte
 }
 
-func newSorter(m measurement) *sorter {
-	s := &sorter{measurement: m, bytes: -1, objects: -1}
+func newSorter(m Measurement) *sorter {
+	s := &sorter{Measurement: m, bytes: -1, objects: -1}
 	for _, kind := range []string{"inuse_", "alloc_"} {
 		if m.TypeIndex(kind+"space") >= 0 {
 			s.bytes, s.objects = m.TypeIndex(kind+"space"), m.TypeIndex(kind+"objects")
@@ -64,7 +66,7 @@ func newSorter(m measurement) *sorter {
 }
 
 // siteFor returns the site to charge a sample to, given its frame that is the user's and nearest to the leaf.
-func (s *sorter) siteFor(sample int, stack []*frame, depth int, candidates []*rule.Allocator) *site {
+func (s *sorter) siteFor(sample int, stack []*frame, depth int, candidates []*rule.Allocator) *Site {
 	s.calls, s.taken = s.calls[:0], s.taken[:0]
 	if claims := stack[depth].claims; len(claims) > 0 {
 		s.take(claims, s.describe(sample, stack, depth, depth), candidates)
@@ -80,18 +82,18 @@ func (s *sorter) siteFor(sample int, stack []*frame, depth int, candidates []*ru
 	if len(s.taken) == 0 {
 		return line
 	}
-	slices.SortFunc(s.taken, func(a, b *claim) int { return a.id - b.id })
+	slices.SortFunc(s.taken, func(a, b *Claim) int { return a.id - b.id })
 	s.key = s.key[:0]
 	for _, c := range s.taken {
 		s.key = binary.AppendUvarint(s.key, uint64(c.id))
 	}
 	part := line.parts[string(s.key)]
 	if part == nil {
-		part = &site{Node: line.Node, inTest: line.inTest, whole: line, claims: slices.Clone(s.taken)}
+		part = &Site{Node: line.Node, InTest: line.InTest, Whole: line, Claims: slices.Clone(s.taken)}
 		line.parts[string(s.key)] = part
-		for _, c := range part.claims {
-			if !slices.Contains(c.match.sites, part) {
-				c.match.sites = append(c.match.sites, part)
+		for _, c := range part.Claims {
+			if !slices.Contains(c.Match.Sites, part) {
+				c.Match.Sites = append(c.Match.Sites, part)
 			}
 		}
 	}
@@ -100,17 +102,17 @@ func (s *sorter) siteFor(sample int, stack []*frame, depth int, candidates []*ru
 
 // take applies the claims on a sample's own line. If it can be from several parts
 // of that line, a rule gets it only if it explains them all.
-func (s *sorter) take(claims []*claim, sample rule.Sample, candidates []*rule.Allocator) {
+func (s *sorter) take(claims []*Claim, sample rule.Sample, candidates []*rule.Allocator) {
 	if len(candidates) == 0 {
 		candidates = []*rule.Allocator{nil}
 	}
-	takes := func(c *claim, from *rule.Allocator) bool {
+	takes := func(c *Claim, from *rule.Allocator) bool {
 		sample.Allocator = from
 		return c.Test(sample)
 	}
 	for _, c := range claims {
 		isLeftOut := func(from *rule.Allocator) bool {
-			return !slices.ContainsFunc(claims, func(kin *claim) bool { return kin.match.Rule.Name == c.match.Rule.Name && takes(kin, from) })
+			return !slices.ContainsFunc(claims, func(kin *Claim) bool { return kin.Match.Rule.Name == c.Match.Rule.Name && takes(kin, from) })
 		}
 		if slices.ContainsFunc(candidates, func(from *rule.Allocator) bool { return takes(c, from) }) && !slices.ContainsFunc(candidates, isLeftOut) {
 			s.taken = append(s.taken, c)
@@ -126,10 +128,10 @@ func (s *sorter) describe(sample int, stack []*frame, from, depth int) rule.Samp
 		}
 	}
 	described := rule.Sample{Calls: s.calls[len(stack)-from:], InOwnCode: depth == 0}
-	switch s.resource {
-	case wait:
+	switch s.Resource {
+	case finding.Wait:
 		described.Kind = rule.Waiting
-	case allocBytes, allocObjects:
+	case finding.AllocBytes, finding.AllocObjects:
 		described.Kind = rule.OnHeap
 		described.ObjectSize = float64(s.objectSize(sample))
 		if described.ObjectSize == 0 && s.bytes >= 0 && s.objects >= 0 && s.Samples.Value(sample, s.objects) != 0 {
@@ -137,4 +139,14 @@ func (s *sorter) describe(sample int, stack []*frame, from, depth int) rule.Samp
 		}
 	}
 	return described
+}
+
+// RuleCost gives a tally in one run, as a rule sees it.
+func (t *Tally) RuleCost(r *Run) rule.Cost {
+	shares := t.InRun(r)
+	c := rule.Cost{CPU: shares[finding.CPU], Bytes: shares[finding.AllocBytes], Objects: shares[finding.AllocObjects], Wait: shares[finding.Wait]}
+	if objects := t.Accounts[finding.AllocObjects].raw; objects > 0 {
+		c.ObjectSize = t.Accounts[finding.AllocBytes].raw / objects
+	}
+	return c
 }

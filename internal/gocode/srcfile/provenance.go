@@ -4,12 +4,14 @@ import (
 	"path"
 	"strings"
 
+	"example.com/hotpath/internal/gocode/origin"
+
 	modpath "golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 )
 
-// An origin is what a file's name in a profile says about where the file is from.
-type origin struct {
+// A provenance is what a file's name in a profile says about where the file is from.
+type provenance struct {
 	name string // cleaned, with slashes
 
 	// Of a file in a module that has a version:
@@ -30,8 +32,8 @@ func isRooted(name string) bool {
 	return strings.HasPrefix(name, "/") || len(name) > 2 && name[1:3] == ":/"
 }
 
-func parseOrigin(name string, hint Hint) origin {
-	o := origin{name: slashed(name)}
+func parseProvenance(name string, hint Hint) provenance {
+	o := provenance{name: slashed(name)}
 	before, after, _ := strings.Cut(o.name, "@v")
 	version, inModule, _ := strings.Cut("v"+after, "/")
 	if inModule != "" && semver.IsValid(version) {
@@ -73,10 +75,10 @@ func cachedModule(dir string) string {
 }
 
 // isLibrary reports whether the file is known not to be the user's own.
-func (o origin) isLibrary() bool { return o.module != "" || o.standard != "" }
+func (o provenance) isLibrary() bool { return o.module != "" || o.standard != "" }
 
 // isAt reports whether a path on this machine is that of the library file.
-func (o origin) isAt(local string) bool {
+func (o provenance) isAt(local string) bool {
 	local = slashed(local)
 	if o.standard != "" {
 		return strings.HasSuffix(local, "/src/"+o.standard)
@@ -86,10 +88,10 @@ func (o origin) isAt(local string) bool {
 
 // belowGoRoot returns the end of name that could be a path below GOROOT/src, or "".
 func belowGoRoot(name string) string {
-	if !isRooted(name) && isStandardPath(name) && strings.Contains(name, "/") {
+	if !isRooted(name) && origin.InGoRoot(name) && strings.Contains(name, "/") {
 		return name
 	}
-	if i := strings.LastIndex(name, "/src/"); i >= 0 && isStandardPath(name[i+len("/src/"):]) {
+	if i := strings.LastIndex(name, "/src/"); i >= 0 && origin.InGoRoot(name[i+len("/src/"):]) {
 		return name[i+len("/src/"):]
 	}
 	return ""
@@ -98,21 +100,11 @@ func belowGoRoot(name string) string {
 // mayBeStandard tells the standard library from a project with a folder src/log.
 func mayBeStandard(name, standard string, hint Hint) bool {
 	if function := parseFunctionName(hint.Function); function.pkg != "" {
-		return isStandardPath(function.pkg)
+		return origin.InGoRoot(function.pkg)
 	}
 	root := strings.TrimSuffix(name, standard)
 	if root == "" {
 		return !strings.HasPrefix(name, "cmd/") && !strings.HasPrefix(name, "vendor/")
 	}
 	return strings.Contains(strings.ToLower(root), "go")
-}
-
-const standardFolders = " archive bufio bytes cmd cmp compress container context crypto database debug embed" +
-	" encoding errors expvar flag fmt go hash html image index internal io iter log maps math mime net os path" +
-	" plugin reflect regexp runtime simd slices sort strconv strings structs sync syscall testing text time" +
-	" unicode unique uuid vendor weak "
-
-func isStandardPath(importPath string) bool {
-	first, _, _ := strings.Cut(importPath, "/")
-	return strings.Contains(standardFolders, " "+first+" ")
 }

@@ -1,6 +1,7 @@
-package explain
+package attribute
 
 import (
+	"cmp"
 	"slices"
 
 	"example.com/hotpath/internal/data/recording"
@@ -8,23 +9,25 @@ import (
 	"example.com/hotpath/internal/profile"
 )
 
-// MarkSetUp returns a recording of benchmarks with the SetUpLabel on all that Recording leaves
+// MarkSetUp returns a recording of benchmarks with the SetUpLabel on all that a Ledger leaves
 // out as set-up. It returns nil if the benchmarks' source, which tells that, is not at hand.
 func MarkSetUp(r *recording.Recording, search srcfile.Options) *recording.Recording {
-	a := &analysis{options: Options{Search: search, NoRules: true}, own: ownPackages(r), sites: map[siteKey]*site{}}
-	a.useSource(r)
+	search = r.Search(search)
+	search.Reach = cmp.Or(search.Reach, srcfile.Nearby)
+	a := New(OwnCode(r, nil, nil), srcfile.NewFinder(search))
 	for name := range r.Sources {
-		if !isTestFile(name) {
+		if !IsTestFile(name) {
 			continue
 		}
-		if file, err := a.finder.Open(name, srcfile.Hint{}); err != nil || file.Changed() {
+		if file, err := a.Finder.Open(name, srcfile.Hint{}); err != nil || file.Changed() {
 			return nil
 		}
 	}
 	marked := *r
 	marked.Profiles = map[recording.Type]*profile.Profile{}
 	for t, p := range r.Profiles {
-		if marked.Profiles[t] = p; t == recording.Goroutine || len(p.SampleTypes) == 0 {
+		marked.Profiles[t] = p
+		if t == recording.Goroutine || len(p.SampleTypes) == 0 {
 			continue
 		}
 		benchmarks := make([]int, len(p.LabelSets))
@@ -34,7 +37,7 @@ func MarkSetUp(r *recording.Recording, search srcfile.Options) *recording.Record
 			})
 		}
 		phases, loopSeen := make([]phase, p.Samples.Len()), map[int]bool{}
-		a.eachStack(measurement{Profile: p})(func(sample int, _ float64, stack []*frame, _ int) {
+		a.eachStack(Measurement{Profile: p})(func(sample int, _ float64, stack []*frame, _ int) {
 			if phases[sample] = a.phaseOf(stack); phases[sample] == measured {
 				loopSeen[benchmarks[p.Samples.Labels(sample)]] = true
 			}

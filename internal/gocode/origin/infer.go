@@ -1,18 +1,32 @@
-package explain
+package origin
 
 import (
 	"path"
 	"slices"
 	"strings"
 
+	"example.com/hotpath/internal/gocode/funcname"
 	"example.com/hotpath/internal/profile"
 )
+
+// Infer returns the code at or below some prefixes or, without any, what the functions show to be
+// the program's own. In a program that is not Go, that is all of it.
+func Infer(functions []profile.Function, prefixes []string) Code {
+	switch {
+	case len(prefixes) > 0:
+	case IsGo(functions), !slices.ContainsFunc(functions, func(f profile.Function) bool { return f.Name != "" }):
+		prefixes = Projects(functions)
+	default:
+		return Code{Contains: func(string, string) bool { return true }}
+	}
+	return OfPrefixes(prefixes, findGoroot(functions))
+}
 
 // findGoroot returns what comes before the import path in the names of the
 // standard library's files. That is nothing after a -trimpath build.
 func findGoroot(functions []profile.Function) string {
 	for _, f := range functions {
-		if pkg := packageOf(f.Name); slices.Contains([]string{"runtime", "testing", "net/http", "sync", "fmt"}, pkg) {
+		if pkg := PackageOf(f.Name); slices.Contains([]string{"runtime", "testing", "net/http", "sync", "fmt"}, pkg) {
 			if goroot, ok := strings.CutSuffix(path.Dir(f.File), pkg); ok && strings.HasSuffix(goroot, "/src/") {
 				return goroot
 			}
@@ -21,31 +35,32 @@ func findGoroot(functions []profile.Function) string {
 	return ""
 }
 
-// isGo reports whether the functions are those of a Go program.
-func isGo(functions []profile.Function) bool {
+// IsGo reports whether the functions are those of a Go program.
+func IsGo(functions []profile.Function) bool {
 	return slices.ContainsFunc(functions, func(f profile.Function) bool {
-		return strings.HasSuffix(f.File, ".go") || f.File == "" && hasAnyPrefix(f.Name, "runtime.", "main.")
+		return strings.HasSuffix(f.File, ".go") || f.File == "" && funcname.HasPrefix(f.Name, "runtime.", "main.")
 	})
 }
 
-// inferProjects works out which import paths are the program's own. It returns
+// Projects works out which import paths are the program's own. It returns
 // none if all the code belongs to the standard library and to dependencies.
-func inferProjects(functions []profile.Function, goroot string) []string {
+func Projects(functions []profile.Function) []string {
+	goroot := findGoroot(functions)
 	var local, tested, fetched, renamed []string
 	var mainFile string
 	// A file with its name from a //line directive does not show that it was fetched; its neighbours do.
 	isFetched := map[string]bool{}
 	for _, f := range functions {
-		if pkg := packageOf(f.Name); isDependency(f.File) && !isClosure(f.Name) {
+		if pkg := PackageOf(f.Name); isDependency(f.File) && !IsClosure(f.Name) {
 			isFetched[pkg] = true
 		}
 	}
 	for _, f := range functions {
-		pkg := packageOf(f.Name)
+		pkg := PackageOf(f.Name)
 		switch {
-		case pkg == "" || !strings.HasSuffix(f.File, ".go") && f.File != "" && !isRenamed(f.File):
-		case isRenamed(f.File):
-			if !isStandard(pkg) && !isFetched[pkg] && !isForeign(f.File) {
+		case pkg == "" || !strings.HasSuffix(f.File, ".go") && f.File != "" && !IsRenamed(f.File):
+		case IsRenamed(f.File):
+			if !IsStandard(pkg) && !isFetched[pkg] && !isForeign(f.File) {
 				renamed = append(renamed, projectOf(pkg))
 			}
 		case strings.HasSuffix(f.File, "_test.go") && (isStandardCode(pkg, f.File, goroot) || isDependency(f.File)):

@@ -1,9 +1,10 @@
-package explain
+package attribute
 
 import (
 	"slices"
 	"strings"
 
+	"example.com/hotpath/internal/gocode/funcname"
 	"example.com/hotpath/internal/profile"
 )
 
@@ -37,11 +38,13 @@ func namesCPU(name string) bool { return strings.HasPrefix(strings.ToLower(name)
 
 func namesWall(name string) bool {
 	name = strings.ToLower(name)
-	return strings.Contains(name, "wall") || hasAnyPrefix(name, "off", "elapsed", "real")
+	return strings.Contains(name, "wall") || funcname.HasPrefix(name, "off", "elapsed", "real")
 }
 
 // isTimeOrSamples reports whether a sample type leaves it to the period to say what the clock is.
-func isTimeOrSamples(name string) bool { return hasAnyPrefix(strings.ToLower(name), "sample", "time") }
+func isTimeOrSamples(name string) bool {
+	return funcname.HasPrefix(strings.ToLower(name), "sample", "time")
+}
 
 // isWallType reports whether a sample type counts goroutines or threads that are not running.
 // Folded text has no names for its types, and converters call everything cpu, so the stacks have a say.
@@ -70,10 +73,10 @@ func isWallType(p *profile.Profile, t int) bool {
 
 // WallType returns the sample type of wall time whose shares a report gives as Share.Wait, or -1.
 func WallType(p *profile.Profile) int {
-	r := new(run)
-	r.add(p)
-	if len(r.measurements) == 1 && r.measurements[0].isWall {
-		return r.measurements[0].sampleType
+	r := new(Run)
+	r.Add(p)
+	if len(r.Measurements) == 1 && r.Measurements[0].isWall {
+		return r.Measurements[0].SampleType
 	}
 	return -1
 }

@@ -1,14 +1,13 @@
-package explain
+package term
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 )
 
-// wrap breaks text into lines at its plain spaces.
-func wrap(text string, width int) []string {
+// Wrap breaks text into lines at its plain spaces.
+func Wrap(text string, width int) []string {
 	var lines []string
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ' ' }) {
 		if last := len(lines) - 1; last >= 0 && utf8.RuneCountInString(lines[last]+word) < width {
@@ -20,8 +19,8 @@ func wrap(text string, width int) []string {
 	return lines
 }
 
-// clip shortens text to width, but never to less than can be recognised.
-func clip(text string, width int) string {
+// Clip shortens text to width, but never to less than can be recognised.
+func Clip(text string, width int) string {
 	width = max(width, 20)
 	if runes := []rune(text); len(runes) > width {
 		return string(runes[:width-1]) + "…"
@@ -29,8 +28,8 @@ func clip(text string, width int) string {
 	return text
 }
 
-// align pads the cells of rows to equal widths. sides has an l or an r for each column.
-func align(rows [][]string, sides string) [][]string {
+// Align pads the cells of rows to equal widths. sides has an l or an r for each column.
+func Align(rows [][]string, sides string) [][]string {
 	for column, side := range sides {
 		width := 0
 		for _, row := range rows {
@@ -44,16 +43,4 @@ func align(rows [][]string, sides string) [][]string {
 		}
 	}
 	return rows
-}
-
-// number prints a benchmark's figure in full, with commas between the thousands.
-func number(value float64) string {
-	whole, fraction, hasFraction := strings.Cut(strconv.FormatFloat(value, 'f', -1, 64), ".")
-	for i := len(whole) - 3; i > 0; i -= 3 {
-		whole = whole[:i] + "," + whole[i:]
-	}
-	if hasFraction {
-		return whole + "." + fraction
-	}
-	return whole
 }

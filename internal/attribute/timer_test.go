@@ -1,4 +1,4 @@
-package explain
+package attribute
 
 import (
 	"go/parser"

@@ -1,4 +1,4 @@
-package explain
+package attribute
 
 import (
 	"go/ast"
@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"example.com/hotpath/internal/gocode/funcname"
+	"example.com/hotpath/internal/gocode/origin"
 	"example.com/hotpath/internal/gocode/srcfile"
 	"example.com/hotpath/internal/pprof/report"
 )
@@ -24,15 +25,15 @@ type functionLine struct {
 	line     int
 }
 
-// filesOf returns the files in which a node's function has code on its line, with the profile's
+// FilesOf returns the files in which a node's function has code on its line, with the profile's
 // first if that is among them. It returns nothing for code without directives.
-func (a *analysis) filesOf(n report.Node) (files []string) {
+func (a *Charger) FilesOf(n report.Node) (files []string) {
 	if n.Line == 0 || !a.mayBeScattered(n.Symbol) {
 		return nil
 	}
 	_, name := funcname.Split(funcname.Short(n.Name))
 	for function := range strings.SplitSeq(strings.ReplaceAll(name, "[…]", ""), ".") { // a closure is in its declaration
-		for _, file := range a.scatteringOf(packageOf(n.Name))[functionLine{function, int(n.Line)}] {
+		for _, file := range a.scatteringOf(origin.PackageOf(n.Name))[functionLine{function, int(n.Line)}] {
 			if path.Base(file) == path.Base(n.File) {
 				files = slices.Insert(files, 0, n.File)
 			} else {
@@ -43,15 +44,15 @@ func (a *analysis) filesOf(n report.Node) (files []string) {
 	return slices.Compact(files)
 }
 
-func (a *analysis) mayBeScattered(s report.Symbol) bool {
-	if isRenamed(s.File) {
+func (a *Charger) mayBeScattered(s report.Symbol) bool {
+	if origin.IsRenamed(s.File) {
 		return true
 	}
 	if strings.HasPrefix(s.Name, "cmd/") { // reading all the toolchain's files would double the time
 		return false
 	}
 	if _, known := a.hasDirectives[s.File]; !known {
-		file, err := a.finder.Open(s.File, srcfile.Hint{})
+		file, err := a.Finder.Open(s.File, srcfile.Hint{})
 		a.hasDirectives[s.File] = err != nil || hasDirective(file)
 	}
 	return a.hasDirectives[s.File]
@@ -61,14 +62,14 @@ func hasDirective(file *srcfile.File) bool {
 	return slices.ContainsFunc(file.Lines, func(line string) bool { return strings.HasPrefix(line, "//line ") })
 }
 
-func (a *analysis) scatteringOf(pkg string) scattering {
+func (a *Charger) scatteringOf(pkg string) scattering {
 	if a.scatterings[pkg] != nil {
 		return a.scatterings[pkg]
 	}
 	found := scattering{}
 	a.scatterings[pkg] = found
-	for _, name := range a.goFilesOf(pkg) {
-		if file, err := a.finder.Open(name, srcfile.Hint{}); err == nil && hasDirective(file) {
+	for _, name := range a.GoFilesOf(pkg) {
+		if file, err := a.Finder.Open(name, srcfile.Hint{}); err == nil && hasDirective(file) {
 			found.add(file)
 		}
 	}
@@ -99,9 +100,9 @@ func (s scattering) add(file *srcfile.File) {
 	}
 }
 
-// whichFile states the doubt about a line that its function has in several files.
-func (a *analysis) whichFile(s *site) string {
-	files := a.filesOf(s.Node)
+// WhichFile states the doubt about a line that its function has in several files.
+func (a *Charger) WhichFile(s *Site) string {
+	files := a.FilesOf(s.Node)
 	if len(files) < 2 {
 		return ""
 	}

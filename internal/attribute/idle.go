@@ -1,11 +1,13 @@
-package explain
+package attribute
 
 import (
 	"math"
 	"slices"
 	"strings"
 
+	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/funcname"
+	"example.com/hotpath/internal/gocode/origin"
 	"example.com/hotpath/internal/profile"
 )
 
@@ -35,7 +37,7 @@ func namesOf(stack []*frame) []string {
 }
 
 func hasCall(functions []string, prefixes ...string) bool {
-	return slices.ContainsFunc(functions, func(f string) bool { return hasAnyPrefix(f, prefixes...) })
+	return slices.ContainsFunc(functions, func(f string) bool { return funcname.HasPrefix(f, prefixes...) })
 }
 
 func hasMethod(functions []string, name string) bool {
@@ -50,7 +52,11 @@ func isChannelOperation(functions []string) bool {
 // lock, for room in a channel, and any wait within a request. The others are
 // workers, accept loops and tickers with nothing to do, and they dwarf all else.
 func showsWork(functions []string) bool {
-	return hasCall(functions, "sync.(*Mutex).", "sync.(*RWMutex).", "internal/sync.(*Mutex).", "runtime.chansend") || inRequest(functions)
+	return slices.ContainsFunc(functions, isMutexMethod) || hasCall(functions, "runtime.chansend") || inRequest(functions)
+}
+
+func isMutexMethod(function string) bool {
+	return funcname.HasPrefix(function, "sync.(*Mutex).", "sync.(*RWMutex).", "internal/sync.(*Mutex).")
 }
 
 // inRequest avoids the names of inner functions, which change from release to release.
@@ -59,7 +65,7 @@ func inRequest(functions []string) bool {
 	var server, caller string // packages
 	for i, function := range slices.Backward(functions) {
 		pkg, name := funcname.Split(function)
-		callsOut := server != "" && caller == server && pkg != server && !isStandard(pkg) && !isWithin(pkg, server+"/internal")
+		callsOut := server != "" && caller == server && pkg != server && !origin.IsStandard(pkg) && !origin.IsWithin(pkg, server+"/internal")
 		switch {
 		case callsOut, strings.HasSuffix(name, "ServeHTTP"):
 			return !awaitsClient(functions[:i+1])
@@ -84,26 +90,26 @@ func awaitsClient(functions []string) bool {
 
 // isParked reports whether a goroutine is off the processor, which no CPU profile sees.
 func isParked(leaf string) bool {
-	return hasAnyPrefix(leaf, "runtime.gopark", "runtime.notetsleepg")
+	return funcname.HasPrefix(leaf, "runtime.gopark", "runtime.notetsleepg")
 }
 
 // hasIdleWaits reports whether a measurement mixes goroutines that have nothing to do with
 // what the user is after. Someone who gives only a program's block profile is after all of it.
-func (r *run) hasIdleWaits(m measurement) bool {
+func (r *Run) hasIdleWaits(m Measurement) bool {
 	switch {
-	case m.resource != wait:
+	case m.Resource != finding.Wait:
 		return false
 	case m.isWall:
 		return true
 	case m.TypeIndex("delay") < 0 || BlamesUnlock(m.Profile):
 		return false
 	}
-	return slices.ContainsFunc(r.measurements, func(m measurement) bool { return m.resource == cpu }) || withFrame(m.Profile, inRequest).Samples.Len() > 0
+	return slices.ContainsFunc(r.Measurements, func(m Measurement) bool { return m.Resource == finding.CPU }) || withFrame(m.Profile, inRequest).Samples.Len() > 0
 }
 
 // isIdle reports whether a sample's goroutine waits for work or for its own end.
 // A library's wait may be for an answer, as in a call over the network, so that counts.
-func (m measurement) isIdle(value float64, stack []*frame) bool {
+func (m Measurement) isIdle(value float64, stack []*frame) bool {
 	functions := namesOf(stack)
 	// Profilers wait for the end of a profile, and the runtime for signals, without always being parked.
 	if hasCall(functions, "net/http/pprof.", "runtime/pprof.profileWriter", "github.com/felixge/fgprof.", "os/signal.loop") {
@@ -113,7 +119,7 @@ func (m measurement) isIdle(value float64, stack []*frame) bool {
 		return false
 	}
 	depth := ownDepth(stack)
-	neverWoke := m.SampleTypes[m.sampleType].Unit == "nanoseconds" && math.Abs(value/float64(m.DurationNanos)-1) < 0.02
+	neverWoke := m.SampleTypes[m.SampleType].Unit == "nanoseconds" && math.Abs(value/float64(m.DurationNanos)-1) < 0.02
 	return depth <= 0 || awaitsClient(functions) || neverWoke && isChannelOperation(functions) ||
-		hasAnyPrefix(functions[depth-1], "runtime.chanrecv", "runtime.selectgo", "runtime.block", "sync.(*WaitGroup).Wait", "sync.(*Cond).Wait")
+		funcname.HasPrefix(functions[depth-1], "runtime.chanrecv", "runtime.selectgo", "runtime.block", "sync.(*WaitGroup).Wait", "sync.(*Cond).Wait")
 }

@@ -1,0 +1,239 @@
+package attribute
+
+import (
+	"math"
+	"slices"
+
+	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/finding"
+	"example.com/hotpath/internal/gocode/funcname"
+	"example.com/hotpath/internal/gocode/origin"
+	"example.com/hotpath/internal/pprof/report"
+	"example.com/hotpath/internal/profile"
+)
+
+// A Site is a line of the user's code, or the part of its samples that some rules claim.
+type Site struct {
+	report.Node
+	InTest bool
+
+	parts  map[string]*Site // of a line, by their claims
+	Whole  *Site            // of a part
+	Claims []*Claim
+}
+
+// Caller returns the site as a finding names it.
+func (s *Site) Caller() finding.Caller {
+	return finding.Caller{Function: s.Name, File: finding.DisplayPath(s.File), Line: int(s.Line)}
+}
+
+func (a *Charger) siteAt(node report.Node) *Site {
+	key := siteKey{file: node.File, line: node.Line}
+	if node.Line == 0 {
+		key.function = node.Name
+	} else if origin.IsRenamed(node.File) {
+		key.function = origin.PackageOf(node.Name)
+	}
+	if a.sites[key] == nil {
+		a.sites[key] = &Site{Node: node, InTest: IsTestFile(node.File), parts: map[string]*Site{}}
+	}
+	return a.sites[key]
+}
+
+// A siteKey leaves out the function where it can: one line has many names if it
+// is generic, or in a closure that was inlined.
+type siteKey struct {
+	file, function string
+	line           int64
+}
+
+// A Ledger is one resource of one run, charged to sites. What no line of the
+// user's is responsible for is charged to nil.
+type Ledger struct {
+	Accounts map[*Site]*Account
+	Total    float64 // of the accounts
+	Samples  float64
+
+	background float64            // collection that has not been shared out; not in total
+	excluded   float64            // set-up
+	Idle       float64            // waits for work; not in total
+	tiny       float64            // objects of the size of a tinyBlock
+	leaves     map[uint64]leaf    // by address
+	Truncated  profile.Truncation // its Share leaves out the set-up
+	Negative   bool
+}
+
+func (l *Ledger) account(s *Site) *Account {
+	if l.Accounts[s] == nil {
+		l.Accounts[s] = new(newAccount())
+	}
+	return l.Accounts[s]
+}
+
+// A Measurement is the sample type of a profile that measures a resource.
+type Measurement struct {
+	*profile.Profile
+	SampleType int
+	Resource   finding.Resource
+	isWall     bool // the waiting includes the time on a processor
+}
+
+// ChargeLines makes the ledger of a measurement by itself. It ends the division of lines by claims.
+func (a *Charger) ChargeLines(m Measurement) *Ledger {
+	clear(a.claims)
+	return a.charge(m, new(Run))
+}
+
+// charge makes the ledger of a measurement. In a test binary's, it leaves out the set-up.
+func (a *Charger) charge(m Measurement, r *Run) *Ledger {
+	each := a.eachStack(m)
+	if r.IsBenchmark {
+		each(func(_ int, _ float64, stack []*frame, _ int) { r.loopSeen = r.loopSeen || a.phaseOf(stack) == measured })
+	}
+	counts := m.TypeIndex("samples")
+	l := &Ledger{Accounts: map[*Site]*Account{}, leaves: map[uint64]leaf{}}
+	l.Truncated = m.Truncation(m.SampleType)
+	var size, truncated float64
+	sorter, hasIdleWaits := newSorter(m), r.hasIdleWaits(m)
+	each(func(sample int, value float64, stack []*frame, inlined int) {
+		has := func(r role) bool { return slices.ContainsFunc(stack, func(f *frame) bool { return f.role == r }) }
+		count := 1.0
+		if counts >= 0 {
+			count = max(1, float64(m.Samples.Value(sample, counts)))
+		}
+		if r.IsBenchmark {
+			// If no loop was recognised at all, the work must be in the unclear part.
+			marked := slices.Contains(m.LabelSets[m.Samples.Labels(sample)], recording.SetUpLabel())
+			if phase := a.phaseOf(stack); marked || phase == setUp || phase == unclear && r.loopSeen || has(observes) {
+				l.excluded += value
+				return
+			}
+		}
+		l.Samples += count
+		if hasIdleWaits && m.isIdle(value, stack) {
+			l.Idle += value
+			return
+		}
+		if m.Resource == finding.AllocObjects && m.objectSize(sample) == tinyBlock {
+			l.tiny += value
+			value *= max(1, r.Packing)
+		}
+		l.Negative, size = l.Negative || value < 0, size+math.Abs(value)
+		if _, isCut := slices.BinarySearch(l.Truncated.Samples, sample); isCut {
+			truncated += math.Abs(value)
+		}
+		if m.Resource == finding.CPU && has(collects) {
+			l.background += value
+			return
+		}
+		var owner *Site
+		var from makers
+		depth := ownDepth(stack)
+		if len(a.Allocators) > 0 {
+			at, _ := m.instructionAt(sample, stack, depth)
+			from = a.Allocators[at]
+		}
+		if depth >= 0 {
+			owner = sorter.siteFor(sample, stack, depth, from.candidates)
+		}
+		if m.Resource == finding.Wait && inRequest(namesOf(stack)) {
+			l.account(owner).Serving += value
+		}
+		if from.candidates != nil {
+			l.account(owner).Makers[from.Maker] += value
+		}
+		if depth == 0 && m.Resource == finding.CPU {
+			if address := m.locationOf(sample, len(stack)-1).Address; address != 0 {
+				l.leaves[address] = leaf{stack[0].site, l.leaves[address].samples + count}
+			}
+		}
+		l.record(owner, sample+1, value, count, stack, depth)
+		if depth <= inlined {
+			l.account(owner).Direct += value
+		}
+	})
+
+	l.Truncated.Share = truncated / max(size, 1)
+
+	// In a comparison, a line that shrank on the whole is no cost.
+	l.background = max(0, l.background)
+	for s, account := range l.Accounts {
+		if account.Amount < 0 {
+			delete(l.Accounts, s)
+		} else {
+			account.raw = account.Amount
+			l.Total += account.Amount
+		}
+	}
+	return l
+}
+
+// IsRuntime reports whether a function is of the runtime.
+func IsRuntime(function string) bool {
+	return funcname.HasPrefix(function, "runtime.", "internal/runtime/")
+}
+
+// record charges a sample to its owner, which is the frame at that depth.
+func (l *Ledger) record(owner *Site, stamp int, value, count float64, stack []*frame, depth int) {
+	below, above := stack, stack[:0]
+	if depth >= 0 {
+		below, above = stack[:depth], stack[depth+1:]
+		l.account(stack[depth].site).stamp = stamp // so that a recursive sample counts once for each line
+	}
+	cause, allocating := finding.Compute, false
+	for _, f := range slices.Backward(below) {
+		if f.cause != finding.Scheduler || owner == nil {
+			cause = refine(cause, f.cause)
+		}
+		allocating = allocating || f.role == allocates
+	}
+
+	own := l.account(owner)
+	own.Amount += value
+	own.Samples += count
+	own.ByCause[cause] += value
+	if allocating {
+		own.Allocating[cause] += value
+	}
+	next := Callee{Cause: cause}
+	if len(below) > 0 {
+		next.Name = below[len(below)-1].Name
+	}
+	own.Callees[next] += value
+
+	var path callers
+	known, last := 0, owner
+	for _, f := range above {
+		if f.site == nil {
+			continue
+		}
+		if known < len(path) && f.site.Name != last.Name {
+			path[known], last = f.site, f.site
+			known++
+		}
+		if caller := l.account(f.site); caller.stamp != stamp {
+			caller.stamp = stamp
+			caller.through += value
+		}
+	}
+	own.callers[path] += value
+}
+
+// shareOutCollection charges the background collection to the sites in proportion
+// to the bytes that they allocated. The part for the set-up's bytes is dropped.
+func (l *Ledger) shareOutCollection(bytes *Ledger) {
+	add := func(s *Site, cost float64) {
+		account := l.account(s)
+		account.Amount += cost
+		account.ByCause[finding.GC] += cost
+		account.Collection += cost
+		l.Total += cost
+	}
+	if bytes == nil || bytes.Total+bytes.excluded <= 0 {
+		add(nil, l.background)
+		return
+	}
+	for s, allocated := range bytes.Accounts {
+		add(s, l.background*allocated.Amount/(bytes.Total+bytes.excluded))
+	}
+}

@@ -1,0 +1,105 @@
+package attribute
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/hotpath/internal/finding"
+	"example.com/hotpath/internal/pprof/report"
+	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/profile/query"
+)
+
+// Stacks reads the samples of a profile as frames.
+type Stacks struct {
+	profile *profile.Profile
+	nodes   *report.Nodes
+	frames  []frame
+	waits   map[profile.LabelSetID]*frame
+	stack   []*frame
+}
+
+// Stacks decides once whose code each line of a profile is, and what it says of the cause.
+func (a *Charger) Stacks(p *profile.Profile) *Stacks {
+	options := query.Defaults()
+	options.Granularity = query.Lines
+	nodes := report.NewNodes(&query.View{Profile: p, Options: options}, report.KeepPaths|report.KeepBinaries)
+	a.note(p.Functions)
+	return &Stacks{profile: p, nodes: nodes, frames: a.newFrames(nodes), waits: hiddenWaits(p)}
+}
+
+// At returns the stack of a sample, which is good until the next call. It is leaf first,
+// and begins with so many frames that were inlined into the next, or are the runtime's.
+func (s *Stacks) At(sample int) (stack []*frame, inlined int) {
+	stack = s.stack[:0]
+	for _, f := range s.nodes.Frames(sample) {
+		next := &s.frames[f.Node()]
+		if strings.HasPrefix(next.Name, "runtime.asyncPreempt") { // it only interrupted the line
+			stack, inlined = stack[:0], 0
+			continue
+		}
+		if len(stack) == inlined && (f.Inlined() || IsRuntime(next.Name)) {
+			inlined++
+		}
+		stack = append(stack, next)
+	}
+	if hidden := s.waits[s.profile.Samples.Labels(sample)]; hidden != nil && len(stack) > 0 && !IsRuntime(stack[0].Name) {
+		stack, inlined = slices.Insert(stack, 0, hidden), inlined+1
+	}
+	s.stack = stack
+	return stack, inlined
+}
+
+// eachStack visits the samples that have a value, with what At returns.
+func (a *Charger) eachStack(m Measurement) func(visit func(sample int, value float64, stack []*frame, inlined int)) {
+	stacks := a.Stacks(m.Profile)
+	for i := range stacks.frames {
+		if m.isWall && stacks.frames[i].Name == "time.Sleep" {
+			stacks.frames[i].cause = finding.Sleep
+		}
+	}
+	return func(visit func(int, float64, []*frame, int)) {
+		for i := range m.Samples.Len() {
+			if value := m.Samples.Value(i, m.SampleType); value != 0 {
+				stack, inlined := stacks.At(i)
+				visit(i, float64(value), stack, inlined)
+			}
+		}
+	}
+}
+
+// hiddenWaits returns, for each label set of a goroutine dump, the frame of the
+// channel operation that its state stands for, or nil. A dump leaves out the
+// runtime's frames, so a goroutine that waits on a channel seems to be computing.
+func hiddenWaits(p *profile.Profile) map[profile.LabelSetID]*frame {
+	if p.TypeIndex("goroutine") < 0 {
+		return nil
+	}
+	waits := map[profile.LabelSetID]*frame{}
+	for id, set := range p.LabelSets {
+		for _, label := range set {
+			if function := functionOfLabel(label); function != "" {
+				f := &frame{cause: finding.Channel}
+				f.Name, waits[profile.LabelSetID(id)] = function, f
+			}
+		}
+	}
+	return waits
+}
+
+func functionOfLabel(label profile.Label) string {
+	switch state := label.Text; {
+	case label.Key == "waits_in" && state == "channel": // debug=1 text does not say in which operation
+		return "runtime.gopark"
+	case label.Key != "state":
+	case strings.HasPrefix(state, "chan receive"):
+		return "runtime.chanrecv1"
+	case strings.HasPrefix(state, "chan send"):
+		return "runtime.chansend1"
+	case state == "select (no cases)":
+		return "runtime.block"
+	case strings.HasPrefix(state, "select"):
+		return "runtime.selectgo"
+	}
+	return ""
+}
