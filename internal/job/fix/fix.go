@@ -20,6 +20,7 @@ import (
 	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/measure/capture"
 	"example.com/hotpath/internal/sys/notice"
+	"example.com/hotpath/internal/verify"
 )
 
 // Options says what to measure, and for how long.
@@ -37,7 +38,7 @@ type session struct {
 	packages []gotool.Package
 	deadline time.Time
 	scope    scope
-	checker  *checker
+	checker  *verify.Checker
 
 	original, best *bench.Suite // without and with the edits
 	tried          map[attemptKey]attempt
@@ -72,8 +73,14 @@ func Run(ctx context.Context, packages []gotool.Package, options Options, report
 	if err != nil {
 		return nil, err
 	}
-	if s.checker, err = newChecker(ctx, packages, s); err != nil {
+	var failure *verify.Failure
+	if s.checker, failure, err = verify.NewChecker(ctx, packages, reporter); err != nil {
 		return nil, err
+	} else if failure != nil {
+		return nil, fmt.Errorf("the tests fail already, so they could not tell a wrong rewrite; mend them first:\n%s", excerpt(failure.Output))
+	}
+	for _, path := range s.checker.Untested {
+		s.Warnings.Add("no-tests", "%s has no tests, so only the construction of a rewrite vouches for it; read the patch with care", path)
 	}
 	for {
 		if kept, err := s.step(ctx, explained); err != nil {
@@ -96,12 +103,8 @@ func (s *session) isOutOfTime() bool {
 	if time.Now().Before(s.deadline) {
 		return false
 	}
-	s.warn("budget-spent", "the budget of %v is spent, and there may be more to gain; run it again after applying the patch, or raise -budget", s.Budget)
+	s.Warnings.Add("budget-spent", "the budget of %v is spent, and there may be more to gain; run it again after applying the patch, or raise -budget", s.Budget)
 	return true
-}
-
-func (s *session) warn(code, format string, args ...any) {
-	s.Warnings.Add(code, format, args...)
 }
 
 func (s *session) with(edits gotool.Edits) (packages []gotool.Package) {
@@ -127,7 +130,7 @@ func (s *session) profile(ctx context.Context) (*explain.Report, error) {
 	}
 	for _, w := range explained.Warnings {
 		if slices.Contains([]string{"no-types", "rule-failed", "source-changed", "mostly-harness"}, w.Code) {
-			s.warn(w.Code, "%s", w.Message)
+			s.Warnings.Add(w.Code, "%s", w.Message)
 		}
 	}
 	return explained, nil
@@ -193,12 +196,20 @@ func (s *session) try(ctx context.Context, program *facts.Program, f explain.Fin
 	}
 
 	s.reporter.Doing(fmt.Sprintf("checking %s at %s:%d", f.Rule, c.File, c.Line))
-	if c.Reason, err = s.checker.objection(ctx, edits, rewritten); err != nil || c.Reason != "" {
+	changed := slices.Collect(maps.Keys(rewritten.Edited))
+	failures, err := s.checker.Here(ctx, edits, changed, rewritten.Shares)
+	for _, failure := range failures {
+		c.Reason = s.objection(failure)
+	}
+	if err != nil || c.Reason != "" {
 		return c, nil, err
 	}
 	candidate := bench.NewSuite("after", s.Bench.Pattern, s.with(edits)...)
 	if c.Reason, err = s.measure(ctx, candidate, &c); err == nil && c.Reason == "" {
-		c.Reason, err = s.checker.objectionElsewhere(ctx, edits, rewritten)
+		var failure *verify.Failure
+		if failure, err = s.checker.Elsewhere(ctx, edits, changed); failure != nil {
+			c.Reason = s.objection(*failure)
+		}
 	}
 	if err != nil || c.Reason != "" {
 		candidate.Close()

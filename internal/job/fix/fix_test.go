@@ -35,19 +35,6 @@ func TestAnUnchangedLineMapsBackToItself(t *testing.T) {
 	}
 }
 
-func TestOnlyANewRemarkOfVetCounts(t *testing.T) {
-	const before = "# p\na.go:3:2: unreachable code\nb.go:9:1: self-assignment of x\n"
-	for now, want := range map[string]string{
-		"a.go:7:2: unreachable code\n":                             "",
-		"a.go:7:2: unreachable code\na.go:9:2: unreachable code\n": "unreachable code",
-		"b.go:9:1: self-assignment of y\n":                         "self-assignment of y",
-	} {
-		if got := newRemark(before, now); got != want {
-			t.Errorf("got %q for %q, want %q", got, now, want)
-		}
-	}
-}
-
 func TestASureGainComesBeforeALuckyOne(t *testing.T) {
 	row := func(name, unit string, before, after float64, verdict compare.Verdict) compare.Row {
 		r := compare.NewRow(compare.Unit{Name: unit}, []float64{before}, []float64{after})

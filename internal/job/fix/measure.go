@@ -137,7 +137,7 @@ func (s *session) total(ctx context.Context) error {
 		s.Benchmarks = gainsOf(rows)
 		for _, row := range rows {
 			if row.Verdict == compare.Worse {
-				s.warn("worse-together", "with all the changes, %s is worse in %s, though no single change showed that", row.Name, row.Unit.Name)
+				s.Warnings.Add("worse-together", "with all the changes, %s is worse in %s, though no single change showed that", row.Name, row.Unit.Name)
 			}
 		}
 	}

@@ -1,0 +1,67 @@
+package verify
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"example.com/hotpath/internal/gocode/gotool"
+	"example.com/hotpath/internal/sys/notice"
+)
+
+func TestOnlyANewDiagnosticCounts(t *testing.T) {
+	const before = "# p\na.go:3:2: unreachable code\nb.go:9:1: self-assignment of x\n"
+	for now, want := range map[string]string{
+		"a.go:7:2: unreachable code\n":                             "",
+		"a.go:7:2: unreachable code\na.go:9:2: unreachable code\n": "unreachable code",
+		"b.go:9:1: self-assignment of y\n":                         "self-assignment of y",
+	} {
+		if got := newDiagnostic(before, now); got != want {
+			t.Errorf("got %q for %q, want %q", got, now, want)
+		}
+	}
+}
+
+// checker returns one for a package that vet already objects to, and the package's folder.
+func checker(t *testing.T) (*Checker, string) {
+	dir := t.TempDir()
+	for name, text := range map[string]string{
+		"go.mod":    "module p\ngo 1.24\n",
+		"old.go":    "package p\nfunc old(x int) { x = x }\n",
+		"p.go":      "package p\nfunc Two() int { return 2 }\n",
+		"p_test.go": "package p\nimport \"testing\"\nfunc TestTwo(t *testing.T) { if Two() != 2 { t.Fail() } }\n",
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	packages, err := gotool.List(t.Context(), []string{dir})
+	if err != nil {
+		t.Fatal(err)
+	}
+	c, failure, err := NewChecker(t.Context(), packages, notice.Quiet())
+	if failure != nil || err != nil {
+		t.Fatal(failure, err)
+	}
+	return c, packages[0].Dir
+}
+
+func TestAFailureNamesItsCheck(t *testing.T) {
+	c, dir := checker(t)
+	path := filepath.Join(dir, "p.go")
+	for body, want := range map[string][]Failure{
+		"return 1 + 1":       nil,
+		"return two":         {{Check: Build, Output: "undefined: two"}},
+		"return 2; return 2": {{Check: Vet, Output: "unreachable code"}},
+		"return 3":           {{Check: Test, Output: "--- FAIL: TestTwo"}},
+	} {
+		got, err := c.Here(t.Context(), gotool.Edits{path: []byte("package p\nfunc Two() int { " + body + " }\n")}, []string{path}, false)
+		if err != nil || !slices.EqualFunc(got, want, func(got, want Failure) bool {
+			return got.Check == want.Check && !got.Preexisting && strings.Contains(got.Output, want.Output)
+		}) {
+			t.Errorf("%s: got %+v, %v; want %+v", body, got, err, want)
+		}
+	}
+}
