@@ -13,6 +13,7 @@ import (
 
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/job/bench"
+	"example.com/hotpath/internal/measure/ab"
 	"example.com/hotpath/internal/measure/capture"
 	"example.com/hotpath/internal/sys/atomicfile"
 	"example.com/hotpath/internal/target"
@@ -43,7 +44,7 @@ func benchCommand() command {
 		})
 		r.target.definePackages(flags)
 		flags.Var((*timeFlag)(&r.options.Budget), "budget", "stop measuring after this `time` (default 1m, or 5s for each benchmark)")
-		flags.BoolVar(&r.options.FindLines, "lines", true, "name the lines responsible for a change; -lines=false saves the time")
+		flags.BoolVar(&r.lines, "lines", true, "name the lines responsible for a change; -lines=false saves the time")
 		flags.StringVar(&r.output, "o", "", "write the working tree's runs to this `file`, as Go's benchmark text")
 		return r.run
 	}}
@@ -52,9 +53,10 @@ func benchCommand() command {
 // A benchRequest is the command line of hotpath bench.
 type benchRequest struct {
 	verdictFlags
-	options      bench.Options
+	options      ab.Options
 	target       targetFlags
 	base, output string
+	lines        bool
 }
 
 func (r *benchRequest) run(env environment, args []string) error {
@@ -85,7 +87,7 @@ func (r *benchRequest) run(env environment, args []string) error {
 	var saveErr error
 	if r.output != "" {
 		saveErr = atomicfile.Write(r.output, func(w io.Writer) error {
-			_, err := w.Write(result.Text)
+			_, err := w.Write(result.Text())
 			return err
 		})
 	}
@@ -93,19 +95,19 @@ func (r *benchRequest) run(env environment, args []string) error {
 	return cmp.Or(saveErr, err)
 }
 
-func (r *benchRequest) measure(ctx context.Context, env environment, packages []gotool.Package) (*bench.Result, error) {
-	working := bench.NewSuite("", r.target.Bench.Pattern, packages...)
-	defer working.Close()
-	if r.base == "" {
-		return bench.Measure(ctx, working, r.options, env.reporter)
+func (r *benchRequest) measure(ctx context.Context, env environment, packages []gotool.Package) (*ab.Result, error) {
+	variants := []*ab.Variant{{}}
+	if r.base != "" {
+		variants = []*ab.Variant{{Revision: r.base}, {Name: "the working tree"}}
 	}
-	working.Name = "the working tree"
-	base, err := working.At(ctx, r.base, env.reporter)
-	if err != nil {
-		return nil, err
+	for _, v := range variants {
+		defer v.Close()
 	}
-	defer base.Close()
-	return bench.Compare(ctx, base, working, r.options, env.reporter)
+	result, err := ab.Compare(ctx, ab.Benchmarks{Packages: packages, Pattern: r.target.Bench.Pattern}, variants, r.options, env.reporter)
+	if err == nil && r.lines {
+		bench.FindLines(ctx, result, env.reporter)
+	}
+	return result, cmp.Or(err, ctx.Err())
 }
 
 // checkOutputFile saves a minute of measuring that could not be kept.

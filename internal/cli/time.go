@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"example.com/hotpath/internal/job/timing"
+	"example.com/hotpath/internal/measure/ab"
 )
 
 const timeHelp = `Examples:
@@ -23,15 +23,15 @@ A command that fails is an error.
 
 func timeCommand() command {
 	return command{"time", "time commands, and compare them", timeHelp, func(flags *flag.FlagSet) action {
-		r := &timeRequest{options: timing.Options{Budget: 10 * time.Second}}
+		r := &timeRequest{options: ab.Options{Budget: 10 * time.Second}}
 		r.define(flags)
-		flags.IntVar(&r.options.Runs, "runs", 0, "run each command this `number` of times (default: until the result is settled, and at least 5)")
-		flags.IntVar(&r.options.WarmUp, "warmup", 1, "first run each this `number` of times, uncounted")
+		flags.IntVar(&r.workload.Runs, "runs", 0, "run each command this `number` of times (default: until the result is settled, and at least 5)")
+		flags.IntVar(&r.workload.WarmUp, "warmup", 1, "first run each this `number` of times, uncounted")
 		flags.Var((*timeFlag)(&r.options.Budget), "budget", "without -runs, start no more runs after this `time`")
 		return func(env environment, args []string) error {
 			hasRuns := false
 			flags.Visit(func(f *flag.Flag) { hasRuns = hasRuns || f.Name == "runs" })
-			if hasRuns && r.options.Runs < 1 {
+			if hasRuns && r.workload.Runs < 1 {
 				return errors.New("-runs must be above zero; leave it out to run until the result is settled")
 			}
 			return r.run(env, args)
@@ -42,7 +42,8 @@ func timeCommand() command {
 // A timeRequest is the command line of hotpath time.
 type timeRequest struct {
 	verdictFlags
-	options timing.Options
+	options  ab.Options
+	workload ab.Command
 }
 
 func (r *timeRequest) run(env environment, commands []string) error {
@@ -51,7 +52,7 @@ func (r *timeRequest) run(env environment, commands []string) error {
 		return err
 	case len(commands) == 0 || slices.ContainsFunc(commands, func(line string) bool { return strings.TrimSpace(line) == "" }):
 		return errors.New("time needs each command as one argument in quotes, as in: hotpath time 'gzip -c big.json'")
-	case r.options.WarmUp < 0:
+	case r.workload.WarmUp < 0:
 		return errors.New("-warmup cannot be below zero")
 	case r.isGate && len(commands) == 1:
 		return errors.New("-threshold needs a second command to judge against the first")
@@ -62,9 +63,14 @@ func (r *timeRequest) run(env environment, commands []string) error {
 	ctx, stop := interruptible()
 	defer stop()
 	stopProgress := env.console.Progress("starting")
-	report, err := timing.Time(ctx, commands, r.options, env.reporter)
+	variants := make([]*ab.Variant, len(commands))
+	for i, line := range commands {
+		variants[i] = &ab.Variant{Line: line}
+		defer variants[i].Close()
+	}
+	result, err := ab.Compare(ctx, r.workload, variants, r.options, env.reporter)
 	if stopProgress(); err != nil {
 		return err
 	}
-	return r.present(env, report)
+	return r.present(env, &result.Report)
 }

@@ -1,9 +1,9 @@
+// Package bench names the lines that are responsible for a change in a benchmark.
 package bench
 
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"math"
 	"os"
@@ -15,33 +15,35 @@ import (
 	"example.com/hotpath/internal/attribute"
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/gocode/funcname"
+	"example.com/hotpath/internal/measure/ab"
 	"example.com/hotpath/internal/measure/compare"
-	"example.com/hotpath/internal/measure/stats"
+	"example.com/hotpath/internal/sys/notice"
 )
 
-// findLines names the lines responsible in the benchmarks that changed most, losses first.
-func (m *measurement) findLines(ctx context.Context) {
+// FindLines names the lines responsible in the benchmarks that changed most, losses first.
+func FindLines(ctx context.Context, result *ab.Result, reporter notice.Reporter) {
 	const mostBenchmarks = 3
-	var losses, gains []*benchmark
-	for _, b := range m.benchmarks {
-		if len(b.changedRows()) > 0 && b.hasLoss() {
+	var losses, gains []*ab.Trial
+	for _, b := range result.Trials {
+		if len(changedRows(b)) > 0 && b.HasLoss() {
 			losses = append(losses, b)
-		} else if len(b.changedRows()) > 0 {
+		} else if len(changedRows(b)) > 0 {
 			gains = append(gains, b)
 		}
 	}
-	size := func(b *benchmark) float64 { return math.Abs(math.Log(b.mainRow().Ratio)) }
-	largestFirst := func(list []*benchmark) []*benchmark {
-		return slices.SortedStableFunc(slices.Values(list), func(a, b *benchmark) int { return cmp.Compare(size(b), size(a)) })
+	size := func(b *ab.Trial) float64 { return math.Abs(math.Log(b.MainRow().Ratio)) }
+	largestFirst := func(list []*ab.Trial) []*ab.Trial {
+		return slices.SortedStableFunc(slices.Values(list), func(a, b *ab.Trial) int { return cmp.Compare(size(b), size(a)) })
 	}
 	changed := slices.Concat(largestFirst(losses), largestFirst(gains))
 	for _, b := range changed[:min(len(changed), mostBenchmarks)] {
-		m.reporter.Doing("profiling both sides of " + b.name)
-		lines, err := b.responsibleLines(ctx)
-		if m.Lines = append(m.Lines, lines...); err != nil {
-			m.Warn("no-lines", "the lines responsible in %s are not known: %v", b.name, err)
+		reporter.Doing("profiling both sides of " + b.Name)
+		lines, err := responsibleLines(ctx, b)
+		result.Lines = append(result.Lines, lines...)
+		if err != nil {
+			result.Warn("no-lines", "the lines responsible in %s are not known: %v", b.Name, err)
 		} else if len(lines) == 0 {
-			m.Warn("no-lines", "no line stands out in the profiles of %s; its change is spread thinly, or is in waiting", b.name)
+			result.Warn("no-lines", "no line stands out in the profiles of %s; its change is spread thinly, or is in waiting", b.Name)
 		}
 	}
 }
@@ -51,10 +53,10 @@ func isChanged(row compare.Row) bool {
 }
 
 // changedRows returns the changes that a profile can explain: one of time, and one of memory.
-func (b *benchmark) changedRows() (rows []compare.Row) {
+func changedRows(b *ab.Trial) (rows []compare.Row) {
 	for _, units := range [][]string{{compare.Time, compare.CPU}, {compare.Bytes, compare.Allocs}} {
-		if i := slices.IndexFunc(b.rows, func(r compare.Row) bool { return slices.Contains(units, r.Unit.Name) && isChanged(r) }); i >= 0 {
-			rows = append(rows, b.rows[i])
+		if i := slices.IndexFunc(b.Rows, func(r compare.Row) bool { return slices.Contains(units, r.Unit.Name) && isChanged(r) }); i >= 0 {
+			rows = append(rows, b.Rows[i])
 		}
 	}
 	return rows
@@ -69,54 +71,35 @@ func profilingTime(row compare.Row) time.Duration {
 	return min(max(time.Duration(float64(forTheChange)/(1-min(row.Ratio, 1/row.Ratio))), shortest), longest)
 }
 
-func (b *benchmark) responsibleLines(ctx context.Context) (lines []compare.Line, err error) {
-	row := b.mainRow()
-	sides := []*sideProfile{{side: b.old, perOp: row.Old.Median}, {side: b.new, perOp: row.New.Median}}
-	// Shares do not suffer from a neighbour as times do.
-	take := func(s *sideProfile) error { return s.take(ctx, b.name, profilingTime(row)) }
-	if b.takesTurns {
-		err = cmp.Or(take(sides[0]), take(sides[1]))
-	} else {
-		err = inParallel(sides, take)
-	}
+func responsibleLines(ctx context.Context, t *ab.Trial) (lines []compare.Line, err error) {
+	profiles, err := t.Profile(ctx, profilingTime(t.MainRow()))
 	if err != nil {
 		return nil, err
 	}
-	for _, row := range b.changedRows() {
-		lines = append(lines, changesIn(row, sides[0], sides[1])...)
+	before, after := newSideProfile(profiles[0]), newSideProfile(profiles[1])
+	for _, row := range changedRows(t) {
+		lines = append(lines, changesIn(row, before, after)...)
 	}
 	for i, line := range lines {
-		lines[i].File = b.new.displayPath(line.File)
+		lines[i].File = after.displayPath(line.File)
 	}
 	return lines, nil
 }
 
 // A sideProfile is what the statements of one side cost.
 type sideProfile struct {
-	*side
-	perOp                   float64
+	ab.Profile
 	costs                   map[statement]attribute.Cost
 	cpuSamples, heapSamples float64
-	busyPart                float64 // of the time in which it used a processor, up to 1
 }
 
 // A statement is known by its text, as its line may have moved. Its file is relative to the package's folder.
 type statement struct{ file, function, text string }
 
-func (s *sideProfile) take(ctx context.Context, name string, duration time.Duration) error {
-	benchtime := duration.String()
-	if !s.runsParallel && s.perOp > 0 {
-		benchtime = fmt.Sprint(int64(min(max(float64(duration)/max(s.perOp, s.side.perOp/4), 1), 1e9)), "x")
-	}
-	recorded, err := s.binary(0).Record(ctx, name, benchtime)
-	if err != nil {
-		return err
-	}
+func newSideProfile(p ab.Profile) *sideProfile {
+	s, recorded := &sideProfile{Profile: p}, p.Recording
 	cpu, heap := recorded.Profiles[recording.CPU], recorded.Profiles[recording.Heap]
 	s.cpuSamples, s.heapSamples = float64(cpu.Total("samples")), float64(heap.Total("alloc_space"))/float64(max(1, heap.Period))
-	if s.busyPart = stats.Median(s.typicalValues(compare.CPU)) / s.perOp; !(s.busyPart < 0.5) {
-		s.busyPart = 1
-	}
 
 	costs := attribute.RecordedCosts(recorded)
 	slices.SortFunc(costs, func(a, b attribute.Cost) int { return cmp.Compare(b.Line, a.Line) })
@@ -127,7 +110,7 @@ func (s *sideProfile) take(ctx context.Context, name string, duration time.Durat
 		c.Share.CPU, c.Share.AllocBytes, c.Share.AllocObjects = c.Share.CPU+same.CPU, c.Share.AllocBytes+same.AllocBytes, c.Share.AllocObjects+same.AllocObjects
 		s.costs[key] = c
 	}
-	return nil
+	return s
 }
 
 // estimate returns a statement's part of a total, and the variance that sampling gives it.
@@ -135,7 +118,7 @@ func (s *sideProfile) estimate(key statement, unit string, total float64) (value
 	share, samples := s.costs[key].Share.CPU, s.cpuSamples
 	switch unit {
 	case compare.Time:
-		total *= s.busyPart // the profile does not show waiting
+		total *= s.BusyPart // the profile does not show waiting
 	case compare.Bytes:
 		share, samples = s.costs[key].Share.AllocBytes, s.heapSamples
 	case compare.Allocs:
@@ -167,16 +150,16 @@ func changesIn(row compare.Row, before, after *sideProfile) (lines []compare.Lin
 	return lines[:min(len(lines), mostLines)]
 }
 
-func (p *program) statementAt(c attribute.Cost) statement {
+func (s *sideProfile) statementAt(c attribute.Cost) statement {
 	path := filepath.FromSlash(c.File)
 	if !filepath.IsAbs(path) { // -trimpath has put an import path for the folder
-		below, _ := filepath.Rel(filepath.FromSlash(p.ImportPath), path)
-		path = filepath.Join(p.Dir, below)
+		below, _ := filepath.Rel(filepath.FromSlash(s.ImportPath), path)
+		path = filepath.Join(s.Dir, below)
 	}
 	_, function := funcname.Split(c.Function)
 	key := statement{function: function}
-	key.file, _ = filepath.Rel(p.Dir, path)
-	text, isEdited := p.Edits()[path]
+	key.file, _ = filepath.Rel(s.Dir, path)
+	text, isEdited := s.Edits()[path]
 	if !isEdited {
 		text, _ = os.ReadFile(path) // without it, the function has to do
 	}
@@ -187,8 +170,8 @@ func (p *program) statementAt(c attribute.Cost) statement {
 }
 
 // displayPath names a file of the package relative to the working folder, if it lies below that.
-func (p *program) displayPath(relative string) string {
-	path := filepath.Join(p.Dir, relative)
+func (s *sideProfile) displayPath(relative string) string {
+	path := filepath.Join(s.Dir, relative)
 	if dir, err := os.Getwd(); err == nil {
 		if below, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(below) {
 			return filepath.ToSlash(below)

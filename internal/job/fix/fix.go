@@ -16,8 +16,8 @@ import (
 	"example.com/hotpath/internal/advice/rules"
 	"example.com/hotpath/internal/gocode/facts"
 	"example.com/hotpath/internal/gocode/gotool"
-	"example.com/hotpath/internal/job/bench"
 	"example.com/hotpath/internal/job/explain"
+	"example.com/hotpath/internal/measure/ab"
 	"example.com/hotpath/internal/measure/capture"
 	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/verify"
@@ -40,7 +40,7 @@ type session struct {
 	scope    scope
 	checker  *verify.Checker
 
-	original, best *bench.Suite // without and with the edits
+	original, best *ab.Variant // without and with the edits
 	tried          map[attemptKey]attempt
 }
 
@@ -58,7 +58,7 @@ type attempt struct {
 func Run(ctx context.Context, packages []gotool.Package, options Options, reporter notice.Reporter) (*Report, error) {
 	s := &session{Options: options, reporter: reporter, packages: packages, deadline: time.Now().Add(options.Budget), tried: map[attemptKey]attempt{}}
 	s.Report = Report{Changes: []Change{}, Benchmarks: []Gain{}, Warnings: []notice.Warning{}, Speedup: 1, originals: gotool.Edits{}}
-	s.original = bench.NewSuite("before", options.Bench.Pattern, packages...)
+	s.original = &ab.Variant{Name: "before"}
 	s.best = s.original
 	defer func() {
 		s.original.Close()
@@ -107,18 +107,15 @@ func (s *session) isOutOfTime() bool {
 	return true
 }
 
-func (s *session) with(edits gotool.Edits) (packages []gotool.Package) {
-	for _, p := range s.packages {
-		packages = append(packages, p.Edited(edits))
-	}
-	return packages
-}
-
 // profile explains the code as it is with the edits so far.
 func (s *session) profile(ctx context.Context) (*explain.Report, error) {
 	options := s.Bench
 	options.Brief, options.Budget = true, s.Budget
-	recorded, err := capture.RecordBenchmarks(ctx, s.with(s.edits), options, s.reporter)
+	var edited []gotool.Package
+	for _, p := range s.packages {
+		edited = append(edited, p.Edited(s.edits))
+	}
+	recorded, err := capture.RecordBenchmarks(ctx, edited, options, s.reporter)
 	if err != nil {
 		return nil, err
 	}
@@ -204,7 +201,7 @@ func (s *session) try(ctx context.Context, program *facts.Program, f explain.Fin
 	if err != nil || c.Reason != "" {
 		return c, nil, err
 	}
-	candidate := bench.NewSuite("after", s.Bench.Pattern, s.with(edits)...)
+	candidate := &ab.Variant{Name: "after", Edits: edits}
 	if c.Reason, err = s.measure(ctx, candidate, &c); err == nil && c.Reason == "" {
 		var failure *verify.Failure
 		if failure, err = s.checker.Elsewhere(ctx, edits, changed); failure != nil {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"example.com/hotpath/internal/job/bench"
+	"example.com/hotpath/internal/measure/ab"
 	"example.com/hotpath/internal/measure/capture"
 	"example.com/hotpath/internal/measure/compare"
 )
@@ -86,10 +86,11 @@ func (gains Gains) sentence() string {
 }
 
 // compareWithin gives a comparison its share of what is left of the budget.
-func (s *session) compareWithin(ctx context.Context, before, after *bench.Suite, quick bool) ([]compare.Row, error) {
+func (s *session) compareWithin(ctx context.Context, before, after *ab.Variant, quick bool) ([]compare.Row, error) {
 	const least = 5 * time.Second
 	budget := max(least, min(s.Budget/12, time.Until(s.deadline)))
-	result, err := bench.Compare(ctx, before, after, bench.Options{Budget: budget, Quick: quick, Patience: capture.WithinBudget(s.Budget)}, s.reporter)
+	workload := ab.Benchmarks{Packages: s.packages, Pattern: s.Bench.Pattern, Quick: quick, Patience: capture.WithinBudget(s.Budget)}
+	result, err := ab.Compare(ctx, workload, []*ab.Variant{before, after}, ab.Options{Budget: budget}, s.reporter)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +98,7 @@ func (s *session) compareWithin(ctx context.Context, before, after *bench.Suite,
 }
 
 // measure fills in what a change gains, and returns why it must be rejected, or "".
-func (s *session) measure(ctx context.Context, candidate *bench.Suite, c *Change) (string, error) {
+func (s *session) measure(ctx context.Context, candidate *ab.Variant, c *Change) (string, error) {
 	rows, err := s.compareWithin(ctx, s.best, candidate, true)
 	if err != nil {
 		reason, _, _ := strings.Cut(err.Error(), "\n")

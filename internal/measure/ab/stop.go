@@ -1,4 +1,4 @@
-package bench
+package ab
 
 import (
 	"slices"
@@ -21,21 +21,21 @@ const (
 
 // markDone decides which benchmarks need no more rounds. Any rule would keep the
 // intervals valid, as they hold at every number of blocks at once.
-func (m *measurement) markDone() {
-	hasGain := slices.ContainsFunc(m.benchmarks, func(b *benchmark) bool { return b.mainRow().Verdict == compare.Better })
-	hasLoss := slices.ContainsFunc(m.benchmarks, func(b *benchmark) bool { return b.hasLoss() && b.blocks() >= fewestBlocks })
-	for _, b := range m.benchmarks {
-		row, blocks := b.mainRow(), b.blocks()
+func (s *benchSchedule) markDone() {
+	hasGain := slices.ContainsFunc(s.Trials, func(t *Trial) bool { return t.MainRow().Verdict == compare.Better })
+	hasLoss := slices.ContainsFunc(s.Trials, func(t *Trial) bool { return t.HasLoss() && t.blocks() >= fewestBlocks })
+	for _, t := range s.Trials {
+		row, blocks := t.MainRow(), t.blocks()
 		switch {
-		case b.isDone:
-		case m.old == nil:
-			b.isDone = blocks >= savedBlocks && row.Verdict == compare.Same
-		case !b.isPaired():
-			b.isDone = blocks >= fewestBlocks
-		case m.Quick:
-			b.isDone = hasLoss || blocks >= fewestBlocks && isClear(row, blocks, hasGain)
+		case t.isDone:
+		case len(s.variants) == 1:
+			t.isDone = blocks >= savedBlocks && row.Verdict == compare.Same
+		case !t.isPaired():
+			t.isDone = blocks >= fewestBlocks
+		case s.quick:
+			t.isDone = hasLoss || blocks >= fewestBlocks && isClear(row, blocks, hasGain)
 		default:
-			b.isDone = blocks >= fewestBlocks && (row.Verdict == compare.Missing || row.IsSettled(m.Threshold))
+			t.isDone = blocks >= fewestBlocks && (row.Verdict == compare.Missing || row.IsSettled(s.Threshold))
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package bench
+package ab
 
 import (
 	"math"
@@ -42,7 +42,7 @@ func BenchmarkSum(b *testing.B) {
 func BenchmarkOther(b *testing.B) { b.ReportMetric(50, "ns/op") }
 `
 
-func TestEditsAgainstOneSuite(t *testing.T) {
+func TestEditsAgainstOneVariant(t *testing.T) {
 	dir := t.TempDir()
 	for name, text := range map[string]string{"go.mod": "module p\ngo 1.24\n", "p.go": slowSum, "p_test.go": sumTest} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
@@ -54,12 +54,13 @@ func TestEditsAgainstOneSuite(t *testing.T) {
 		t.Fatal(err)
 	}
 	p := packages[0]
-	before := NewSuite("before", ".", p)
+	before := &Variant{Name: "before"}
 	defer before.Close()
 	against := func(source string) (*Result, error) {
-		after := NewSuite("after", ".", p.Edited(gotool.Edits{filepath.Join(p.Dir, "p.go"): []byte(source)}))
+		after := &Variant{Name: "after", Edits: gotool.Edits{filepath.Join(p.Dir, "p.go"): []byte(source)}}
 		defer after.Close()
-		return Compare(t.Context(), before, after, Options{Budget: 5 * time.Minute, Quick: true}, notice.Quiet())
+		workload := Benchmarks{Packages: packages, Pattern: ".", Quick: true}
+		return Compare(t.Context(), workload, []*Variant{before, after}, Options{Budget: 5 * time.Minute}, notice.Quiet())
 	}
 
 	result, err := against(strings.Replace(slowSum, "Kept = make([]int, n)", "", 1))
@@ -80,7 +81,7 @@ func TestEditsAgainstOneSuite(t *testing.T) {
 		t.Errorf("a broken edit gives %v", err)
 	}
 	if second, err := os.Stat(before.programs[0].binary(0).Path); err != nil || !second.ModTime().Equal(first.ModTime()) {
-		t.Errorf("the first suite was built again: %v", err)
+		t.Errorf("the first variant was built again: %v", err)
 	}
 }
 

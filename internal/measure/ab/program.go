@@ -1,4 +1,4 @@
-package bench
+package ab
 
 import (
 	"context"
@@ -12,86 +12,43 @@ import (
 	"strings"
 	"time"
 
-	"example.com/hotpath/internal/gocode/git"
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/measure/capture"
 	"example.com/hotpath/internal/sys/notice"
-	"example.com/hotpath/internal/sys/proc"
 )
 
-// A Suite is the benchmarks of one version of some packages. It builds on first
-// use, and keeps its binaries for further comparisons, one at a time. Close it.
-type Suite struct {
-	Name string // for the report
-
-	packages []gotool.Package
-	pattern  string
-	scratch  string
-	patience capture.Patience
-	programs []*program // nil until it is built
-
-	// Of a git revision:
-	tree    *git.Tree
-	aliases map[string]string // the import paths that its packages have today
-}
-
-// NewSuite returns the benchmarks that match a pattern, as in go test -bench.
-func NewSuite(name, pattern string, packages ...gotool.Package) *Suite {
-	return &Suite{Name: name, packages: packages, pattern: pattern}
-}
-
-// Close removes the binaries.
-func (s *Suite) Close() {
-	os.RemoveAll(s.scratch)
-	if s.tree != nil {
-		s.tree.Close()
-	}
-}
-
-func (s *Suite) build(ctx context.Context, reporter notice.Reporter) (err error) {
-	if s.programs != nil {
+// build links the first layout of each package that may have benchmarks.
+func (v *Variant) build(ctx context.Context, packages []gotool.Package, reporter notice.Reporter) error {
+	if v.programs != nil {
 		return nil
 	}
-	os.RemoveAll(s.scratch)
-	if s.scratch, err = proc.Scratch(ctx); err != nil {
-		return err
-	}
 	programs := []*program{}
-	for i, pkg := range s.packages {
-		if !capture.MayHaveBenchmarks(pkg) {
+	for i, today := range packages {
+		if len(today.TestGoFiles)+len(today.XTestGoFiles) == 0 && len(packages) > 1 {
+			continue
+		}
+		pkg, exists, err := v.locate(ctx, today)
+		if err != nil {
+			return v.blame(err)
+		} else if !exists || !capture.MayHaveBenchmarks(pkg) {
 			continue
 		}
 		reporter.Doing("building " + pkg.ImportPath)
-		p := &program{Package: pkg, suite: s, folder: filepath.Join(s.scratch, strconv.Itoa(i)), paces: map[string]pace{}}
+		p := &program{Package: pkg, pathToday: today.ImportPath, folder: filepath.Join(v.scratch, strconv.Itoa(i)), paces: map[string]pace{}}
 		if err := p.build(ctx); err != nil {
-			return s.blame(err)
+			return v.blame(err)
 		}
 		programs = append(programs, p)
 	}
-	s.programs = programs
+	v.programs = programs
 	return nil
-}
-
-// blame says which side an error is of.
-func (s *Suite) blame(err error) error {
-	if err == nil || s.Name == "" || errors.Is(err, context.Canceled) {
-		return err
-	}
-	return fmt.Errorf("in %s: %w", s.Name, err)
-}
-
-func (s *Suite) whyEmpty(ctx context.Context) error {
-	var binaries []capture.TestBinary
-	for _, p := range s.programs {
-		binaries = append(binaries, p.binary(0))
-	}
-	return capture.WhyNothingRan(ctx, binaries, s.pattern)
 }
 
 // A program is the test binary of a package, in as many layouts as are asked for.
 type program struct {
 	gotool.Package
-	suite     *Suite
+	pathToday string // its import path in the working tree
+	patience  capture.Patience
 	toolchain gotool.Toolchain
 	folder    string
 	gate      gotool.Overlay
@@ -132,7 +89,7 @@ func (p *program) binary(layout int) capture.TestBinary {
 	}
 	return capture.TestBinary{
 		Package: p.Package, Toolchain: p.toolchain, Path: filepath.Join(p.folder, name),
-		Patience: p.suite.patience.Expecting("", p.longest),
+		Patience: p.patience.Expecting("", p.longest),
 	}
 }
 
@@ -174,13 +131,13 @@ func (p *program) link(ctx context.Context, layout int) error {
 }
 
 // discover finds the names of the benchmarks, which takes running each once.
-func (p *program) discover(ctx context.Context) error {
+func (p *program) discover(ctx context.Context, pattern string) error {
 	if p.names != nil {
 		return nil
 	}
-	names, longest, err := p.binary(0).Discover(ctx, p.suite.pattern)
+	names, longest, err := p.binary(0).Discover(ctx, pattern)
 	if err == nil {
 		p.names, p.longest = append([]string{}, names...), longest
 	}
-	return p.suite.blame(err)
+	return err
 }

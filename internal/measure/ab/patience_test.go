@@ -1,4 +1,4 @@
-package bench
+package ab
 
 import (
 	"os"
@@ -77,10 +77,10 @@ func TestOnlyWhatDoesNotFinishIsEnded(t *testing.T) {
 	} {
 		t.Run(pattern, func(t *testing.T) {
 			t.Parallel()
-			suite := NewSuite("", pattern, packages...)
-			defer suite.Close()
-			options := Options{Budget: time.Millisecond, Patience: capture.Patience{Limit: 3 * time.Second}}
-			_, err := Measure(t.Context(), suite, options, notice.Quiet())
+			v := new(Variant)
+			defer v.Close()
+			workload := Benchmarks{Packages: packages, Pattern: pattern, Patience: capture.Patience{Limit: 3 * time.Second}}
+			_, err := Compare(t.Context(), workload, []*Variant{v}, Options{Budget: time.Millisecond}, notice.Quiet())
 			if (err == nil) != (want == "") || err != nil && !strings.HasPrefix(err.Error(), want) {
 				t.Errorf("the error is %v, want %q", err, want)
 			}

@@ -1,0 +1,135 @@
+// Package ab runs a Workload on some Variants until it can tell how fast they
+// are, or whether the later ones are faster than the first.
+//
+// A run is some milliseconds of a benchmark's iterations, or one command. A round is a run of each
+// variant, in a random order. A block is the rounds that may share their luck, as on one link
+// layout, and counts as one piece of evidence. Blocks go on until the verdict is settled.
+package ab
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"example.com/hotpath/internal/measure/capture"
+	"example.com/hotpath/internal/measure/compare"
+	"example.com/hotpath/internal/measure/stats"
+	"example.com/hotpath/internal/sys/notice"
+	"example.com/hotpath/internal/sys/proc"
+)
+
+// A Workload is something to run again and again: Benchmarks, or a Command.
+type Workload interface {
+	// start makes the variants ready, and gives the comparison its trials and its deadline.
+	start(context.Context, *comparison) (schedule, error)
+}
+
+// A schedule is what differs between workloads: what a block is, and when there are enough.
+type schedule interface {
+	// next returns the trials that need another block after so many.
+	next(blocks int) []*Trial
+	runBlock(context.Context, *Trial) error
+	report() error
+}
+
+// Options say how long to go on.
+type Options struct {
+	// Budget bounds the time after the first build, though each trial gets its first blocks.
+	// For Benchmarks, 0 is a minute, or 5 seconds for each if that is more.
+	Budget time.Duration
+	// Threshold, if above 0, keeps a trial going while its loss may be on either side of it.
+	Threshold float64
+}
+
+// A Result is a report with the runs behind it.
+type Result struct {
+	compare.Report
+	Trials []*Trial
+}
+
+// A comparison is the state of one call of Compare.
+type comparison struct {
+	Options
+	Result
+	variants     []*Variant
+	reporter     notice.Reporter
+	deadline     time.Time
+	beforeBudget int // the blocks that are run whatever the deadline
+}
+
+// Compare judges each later variant against the first. A lone one is measured until its intervals are tight.
+func Compare(ctx context.Context, w Workload, variants []*Variant, options Options, reporter notice.Reporter) (_ *Result, err error) {
+	for _, v := range variants {
+		if v.programs == nil {
+			os.RemoveAll(v.scratch) // of a build that failed
+			if v.scratch, err = proc.Scratch(ctx); err != nil {
+				return nil, err
+			}
+		}
+	}
+	c := &comparison{Options: options, variants: variants, reporter: reporter}
+	s, err := w.start(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.run(ctx, s); errors.Is(err, errEdited) {
+		c.Warn("source-changed", "%v; the results are of the code as it was", err)
+	} else if err != nil {
+		return nil, err
+	}
+	if c.New = variants[0].label(); len(variants) > 1 {
+		c.Old, c.New = c.New, variants[1].label()
+	}
+	return &c.Result, cmp.Or(s.report(), ctx.Err())
+}
+
+// run gives each open trial a block in turn, until none is open or the budget is spent.
+func (c *comparison) run(ctx context.Context, s schedule) error {
+	for block := 0; ; block++ {
+		open := s.next(block)
+		if len(open) == 0 {
+			return nil
+		}
+		for _, t := range open {
+			if block >= c.beforeBudget && time.Now().After(c.deadline) {
+				return nil
+			}
+			if err := s.runBlock(ctx, t); errors.Is(err, capture.ErrDidNotRun) {
+				c.Warn("benchmark-skipped", "%v", err)
+				c.Trials = slices.DeleteFunc(c.Trials, func(other *Trial) bool { return other == t })
+			} else if err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// setNoiseFloor finds how much a run's time typically differed from that of the run before.
+func (c *comparison) setNoiseFloor(sides []*side) {
+	var steps []float64
+	for _, s := range sides {
+		var times []float64
+		for _, run := range slices.Concat(s.blocks...) {
+			times = append(times, run.NsPerOp)
+		}
+		steps = append(steps, stats.Steps(times)...)
+	}
+	if len(steps) > 0 {
+		c.NoiseFloor = stats.Median(steps)
+	}
+}
+
+// inParallel returns the error of the first item that has one.
+func inParallel[T any](items []T, do func(T) error) error {
+	errs := make([]error, len(items))
+	var group sync.WaitGroup
+	for i, item := range items {
+		group.Go(func() { errs[i] = do(item) })
+	}
+	group.Wait()
+	return cmp.Or(errs...)
+}

@@ -1,0 +1,72 @@
+package ab
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"example.com/hotpath/internal/gocode/git"
+	"example.com/hotpath/internal/gocode/gotool"
+	"example.com/hotpath/internal/sys/notice"
+)
+
+// A Variant is a side of a comparison. It is built on first use, and keeps its
+// binaries for further comparisons on the same Workload, one at a time. Close it.
+type Variant struct {
+	Name     string       // for the report, and for errors
+	Revision string       // of git, in place of the working tree; it gives the Name
+	Edits    gotool.Edits // to the working tree
+	Line     string       // what a Command runs, in the language of the shell
+
+	scratch  string
+	tree     *git.Tree
+	programs []*program // nil until it is built
+}
+
+// Close removes the binaries.
+func (v *Variant) Close() {
+	os.RemoveAll(v.scratch)
+	if v.tree != nil {
+		v.tree.Close()
+	}
+}
+
+func (v *Variant) label() string { return cmp.Or(v.Name, v.Line) }
+
+// blame says which side an error is of.
+func (v *Variant) blame(err error) error {
+	if err == nil || v.Name == "" || errors.Is(err, context.Canceled) {
+		return err
+	}
+	return fmt.Errorf("in %s: %w", v.Name, err)
+}
+
+// export copies the variant's revision, if it has one, out of the repository that holds dir.
+func (v *Variant) export(ctx context.Context, dir string, reporter notice.Reporter) (err error) {
+	if v.Revision == "" || v.tree != nil {
+		return nil
+	}
+	reporter.Doing("copying " + v.Revision)
+	if v.tree, err = git.Export(ctx, dir, v.Revision); err != nil {
+		return err
+	}
+	v.Name = v.Revision
+	if short := v.tree.Commit[:7]; !strings.HasPrefix(v.Revision, short) {
+		v.Name += " (" + short + ")"
+	}
+	for _, submodule := range v.tree.Lacking {
+		reporter.Warn(notice.Warningf("no-submodule", "%s lacks its submodule %s; if the benchmarks need that, fetch it with git submodule update --init", v.Revision, submodule))
+	}
+	return nil
+}
+
+// locate returns a package of the working tree as the variant has it, if it does.
+func (v *Variant) locate(ctx context.Context, p gotool.Package) (_ gotool.Package, exists bool, err error) {
+	if v.tree == nil {
+		return p.Edited(v.Edits), true, nil
+	}
+	return p.In(ctx, gotool.Copy{Original: v.tree.Checkout, Dir: v.tree.Dir})
+}
