@@ -6,7 +6,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -86,10 +85,7 @@ func (r *benchRequest) run(env environment, args []string) error {
 	// The figures are printed even if they cannot be kept.
 	var saveErr error
 	if r.output != "" {
-		saveErr = atomicfile.Write(r.output, func(w io.Writer) error {
-			_, err := w.Write(result.Text())
-			return err
-		})
+		saveErr = atomicfile.Write(r.output, atomicfile.Bytes(result.Text()))
 	}
 	err = r.present(env, &result.Report)
 	return cmp.Or(saveErr, err)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"strings"
 	"time"
 
@@ -69,10 +68,7 @@ func (r *fixRequest) run(env environment, args []string) error {
 
 	// The result is printed even if it cannot be saved, so that the work is not lost.
 	if r.output != "" {
-		err = atomicfile.Write(r.output, func(w io.Writer) error {
-			_, err := io.WriteString(w, report.Patch)
-			return err
-		})
+		err = atomicfile.Write(r.output, atomicfile.Bytes([]byte(report.Patch)))
 	}
 	if r.write {
 		err = errors.Join(err, report.Write())

@@ -104,7 +104,7 @@ func (c *Checker) Here(ctx context.Context, edits gotool.Edits, changed []string
 func (c *Checker) Elsewhere(ctx context.Context, edits gotool.Edits, changed []string) (*Failure, error) {
 	dirs := folders(changed)
 	selection := gotool.Selection{WorkDir: dirs[0], Patterns: dirs, Flags: c.packages[0].Selection().Flags, Edits: edits}
-	targets, err := gotool.OtherTargets(ctx, dirs)
+	targets, err := selection.OtherTargets(ctx)
 	if err != nil {
 		return nil, err
 	}

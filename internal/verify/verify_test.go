@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -63,5 +64,22 @@ func TestAFailureNamesItsCheck(t *testing.T) {
 		}) {
 			t.Errorf("%s: got %+v, %v; want %+v", body, got, err, want)
 		}
+	}
+}
+
+func TestAddedFilesAreChecked(t *testing.T) {
+	c, dir := checker(t)
+	edits := gotool.Edits{
+		filepath.Join(dir, "p.go"):    []byte("package p\nfunc Two() int { return two }\n"),
+		filepath.Join(dir, "two.go"):  []byte("package p\nconst two = 2\n"),
+		filepath.Join(dir, "fast.go"): []byte("//go:build fast\n\npackage p\nvar _ = three\n"),
+	}
+	changed := slices.Collect(maps.Keys(edits))
+	if failures, err := c.Here(t.Context(), edits, changed, false); failures != nil || err != nil {
+		t.Errorf("got %+v, %v", failures, err)
+	}
+	want := Failure{Check: Types, Target: gotool.Target{Tags: "fast"}, Output: "undefined: three"}
+	if got, err := c.Elsewhere(t.Context(), edits, changed); got == nil || *got != want {
+		t.Errorf("got %+v, %v; want %+v", got, err, want)
 	}
 }

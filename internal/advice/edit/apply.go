@@ -42,7 +42,7 @@ func With[Shape any](rewrite func(*Draft, Shape), shape Shape) Rewrite {
 
 // NewDraft starts a change to the files that mayEdit accepts.
 func NewDraft(program *facts.Program, mayEdit func(*facts.File) error) *Draft {
-	return &Draft{Program: program.ForEveryBuild(), mayEdit: mayEdit, helpers: map[helper]string{}}
+	return &Draft{Program: program.ForEveryBuild(), mayEdit: mayEdit, helpers: map[helper]string{}, added: gotool.Edits{}}
 }
 
 // Try adds the rewrite of the code at n. If there is an error, the draft stays as it was.
@@ -51,7 +51,7 @@ func (d *Draft) Try(n ast.Node, rewrite Rewrite) error {
 	if err := trial.run(n, rewrite); err != nil {
 		return err
 	}
-	if overlap(trial.edits) {
+	if _, ok := trial.flatten(trial.edits); !ok {
 		return Refusal("its edits would overlap")
 	}
 	*d = *trial

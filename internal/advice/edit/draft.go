@@ -1,7 +1,6 @@
 package edit
 
 import (
-	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -11,6 +10,7 @@ import (
 	"strings"
 
 	"example.com/hotpath/internal/gocode/facts"
+	"example.com/hotpath/internal/gocode/gotool"
 )
 
 // A Draft is a Change in the making.
@@ -20,6 +20,8 @@ type Draft struct {
 	mayEdit func(*facts.File) error
 
 	edits   []splice
+	copied  []ast.Node // whose text the present rewrite has taken
+	added   gotool.Edits
 	imports []newImport
 	names   []reservation
 	helpers map[helper]string // the names of the functions that it declares
@@ -30,12 +32,13 @@ type Draft struct {
 type splice struct {
 	start, end token.Pos
 	text       string
+	copied     []ast.Node // what text may carry over
 }
 
 func (d *Draft) fork() *Draft {
 	forked := *d
 	forked.edits, forked.imports, forked.names = slices.Clone(d.edits), slices.Clone(d.imports), slices.Clone(d.names)
-	forked.helpers = maps.Clone(d.helpers)
+	forked.helpers, forked.added, forked.copied = maps.Clone(d.helpers), maps.Clone(d.added), nil
 	return &forked
 }
 
@@ -89,7 +92,7 @@ func (d *Draft) requireOrdinary(n ast.Node) {
 // Splice replaces the text between two positions, without regard for comments.
 func (d *Draft) Splice(start, end token.Pos, text string) {
 	d.requireEditable(start)
-	d.edits = append(d.edits, splice{start, end, text})
+	d.edits = append(d.edits, splice{start, end, text, d.copied})
 }
 
 // Replace keeps the comments in n: either text has them, or they go above its statement.
@@ -220,16 +223,4 @@ func (d *Draft) pastComment(pos token.Pos) token.Pos {
 		}
 	}
 	return pos
-}
-
-// overlap sorts edits by their place, and reports whether two touch the same text.
-// Insertions at one place stay in the order in which they were made.
-func overlap(edits []splice) bool {
-	slices.SortStableFunc(edits, func(a, b splice) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end)) })
-	for i := 1; i < len(edits); i++ {
-		if edits[i].start < edits[i-1].end {
-			return true
-		}
-	}
-	return false
 }

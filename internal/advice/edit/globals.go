@@ -2,7 +2,9 @@ package edit
 
 import (
 	"go/ast"
+	"go/format"
 	"go/token"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -33,6 +35,17 @@ func (d *Draft) Declare(n ast.Node, text string) {
 	comments := slices.DeleteFunc(d.Moving, func(comment string) bool { return strings.Contains(text, comment) })
 	d.Shares, d.Moving = true, nil
 	d.Splice(d.Above(n), d.Above(n), strings.Join(append(comments, text), "\n")+"\n\n")
+}
+
+// AddFile adds a whole Go file of that name to the folder of the code at n.
+func (d *Draft) AddFile(n ast.Node, name, text string) {
+	d.requireEditable(n.Pos())
+	path := filepath.Join(filepath.Dir(d.File(n).Path), name)
+	_, err := os.Lstat(path)
+	isLoaded := slices.ContainsFunc(d.Files, func(f *facts.File) bool { return f.Path == path }) // an earlier change may have added it
+	d.Require(os.IsNotExist(err) && !isLoaded && d.added[path] == nil, "there is a file %s already", name)
+	d.added[path], err = format.Source([]byte(text))
+	d.Require(err == nil, "the new file does not parse, which is a fault in hotpath: %v", err)
 }
 
 // Initialise adds a package-level variable with a value, for the code at n.

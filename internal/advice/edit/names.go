@@ -150,7 +150,7 @@ func (d *Draft) CopyTo(n ast.Node, pos token.Pos) string {
 
 // Operand returns the text of e as the operand of an operator that binds tightly.
 func (d *Draft) Operand(e ast.Expr) string {
-	if facts.Is[*ast.BinaryExpr](e) || facts.Is[*ast.UnaryExpr](e) || facts.Is[*ast.StarExpr](e) {
+	if hasOperator(e) {
 		return "(" + d.Text(e) + ")"
 	}
 	return d.Text(e)

@@ -7,6 +7,7 @@ import (
 	"go/format"
 	"go/parser"
 	"go/token"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,13 +16,14 @@ import (
 	"example.com/hotpath/internal/gocode/gotool"
 )
 
-// render applies the edits, which are in order and do not overlap.
+// render applies the edits.
 func (d *Draft) render() (gotool.Edits, error) {
-	files := gotool.Edits{}
+	files := maps.Clone(d.added)
+	edits, _ := d.flatten(d.edits) // Try has seen to it that they fit
 	for _, file := range d.Files {
 		var edited strings.Builder
 		positions, done := d.Fset.File(file.Syntax.FileStart), 0
-		for _, e := range d.edits {
+		for _, e := range edits {
 			if d.fileAt(e.start) == file {
 				edited.WriteString(string(file.Text[done:positions.Offset(e.start)]) + e.text)
 				done = positions.Offset(e.end)

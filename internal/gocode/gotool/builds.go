@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -27,9 +28,10 @@ func (t Target) String() string {
 	return "-tags " + t.Tags
 }
 
-// OtherTargets returns the usual platforms, one of 32 bits, and the platforms and tags that the Go files in some folders name.
-func OtherTargets(ctx context.Context, dirs []string) ([]Target, error) {
-	out, err := run(ctx, dirs[0], "tool", "dist", "list")
+// OtherTargets returns the usual platforms, one of 32 bits, and the platforms and tags that
+// the Go files of the packages name. Those must be given by their absolute folders.
+func (s Selection) OtherTargets(ctx context.Context) ([]Target, error) {
+	out, err := run(ctx, s.WorkDir, "tool", "dist", "list")
 	if err != nil {
 		return nil, err
 	}
@@ -51,24 +53,29 @@ func OtherTargets(ctx context.Context, dirs []string) ([]Target, error) {
 		}
 		return i >= 0
 	}
-	for _, dir := range dirs {
+	paths := slices.Collect(maps.Keys(s.Edits)) // some may not be on the disk
+	for _, dir := range s.Patterns {
 		entries, err := os.ReadDir(dir)
 		if err != nil {
 			return nil, err
 		}
 		for _, entry := range entries {
-			name, isGo := strings.CutSuffix(entry.Name(), ".go")
-			if !isGo || strings.HasSuffix(name, "_test") {
-				continue
-			}
-			for _, suffix := range strings.Split(name, "_")[1:] {
-				addPlatform(suffix)
-			}
-			tags := slices.DeleteFunc(constraintWords(filepath.Join(dir, entry.Name())), func(word string) bool { return addPlatform(word) || isImplied(word) })
-			for _, tag := range tags {
-				add(Target{Tags: tag})
-				add(Target{Tags: strings.Join(tags, ",")})
-			}
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	slices.Sort(paths)
+	for _, path := range paths {
+		name, isGo := strings.CutSuffix(filepath.Base(path), ".go")
+		if !isGo || strings.HasSuffix(name, "_test") || !slices.Contains(s.Patterns, filepath.Dir(path)) {
+			continue
+		}
+		for _, suffix := range strings.Split(name, "_")[1:] {
+			addPlatform(suffix)
+		}
+		tags := slices.DeleteFunc(s.constraintWords(path), func(word string) bool { return addPlatform(word) || isImplied(word) })
+		for _, tag := range tags {
+			add(Target{Tags: tag})
+			add(Target{Tags: strings.Join(tags, ",")})
 		}
 	}
 	return targets, nil
@@ -80,8 +87,12 @@ func isImplied(word string) bool {
 }
 
 // constraintWords returns the names in a file's //go:build line.
-func constraintWords(path string) []string {
-	file, _ := parser.ParseFile(token.NewFileSet(), path, nil, parser.PackageClauseOnly|parser.ParseComments)
+func (s Selection) constraintWords(path string) []string {
+	var text any // if nil, the parser reads the file
+	if edited, ok := s.Edits[path]; ok {
+		text = edited
+	}
+	file, _ := parser.ParseFile(token.NewFileSet(), path, text, parser.PackageClauseOnly|parser.ParseComments)
 	if file == nil {
 		return nil
 	}
@@ -99,31 +110,19 @@ func constraintWords(path string) []string {
 // only the declarations of their dependencies, which is far quicker than compiling those.
 func (s Selection) TypeCheck(ctx context.Context, target Target) (Outcome, error) {
 	parse := func(files *token.FileSet, path string, text []byte) (*ast.File, error) {
-		if edited, ok := s.Edits[path]; ok {
-			text = edited
-		}
 		if !slices.Contains(s.Patterns, filepath.Dir(path)) {
 			return parseDeclarations(files, path, text), nil
 		}
 		return parser.ParseFile(files, path, text, parser.SkipObjectResolution)
 	}
 	// Without cgo, nothing needs a C compiler. It is also how most programs are built for another platform.
-	env := append(offline(), "GOPACKAGESDRIVER=off", "CGO_ENABLED=0")
+	env := []string{"CGO_ENABLED=0"}
 	if system, architecture, ok := strings.Cut(target.Platform, "/"); ok {
 		env = append(env, "GOOS="+system, "GOARCH="+architecture)
 	}
-	var loaded []*packages.Package
-	err := s.Edits.inScratch(ctx, func(overlay, scratch []string) (err error) {
-		loaded, err = packages.Load(&packages.Config{
-			Mode:       packages.NeedName | packages.NeedImports | packages.NeedDeps | packages.NeedModule | packages.NeedTypes | packages.NeedTypesSizes,
-			Context:    ctx,
-			Dir:        s.WorkDir,
-			Env:        slices.Concat(os.Environ(), scratch, env),
-			BuildFlags: slices.Concat(withTags(s.Flags, target.Tags), overlay),
-			ParseFile:  parse,
-		}, s.Patterns...)
-		return err
-	})
+	const mode = packages.NeedName | packages.NeedImports | packages.NeedDeps | packages.NeedModule | packages.NeedTypes | packages.NeedTypesSizes
+	s.Flags = withTags(s.Flags, target.Tags)
+	loaded, err := s.loadPackages(ctx, packages.Config{Mode: mode, Env: env, ParseFile: parse})
 	var complaints []string
 	if err != nil {
 		complaints = append(complaints, err.Error())

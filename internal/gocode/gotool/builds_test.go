@@ -24,7 +24,7 @@ func TestAnEditIsCheckedForOtherTargets(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	targets, err := OtherTargets(t.Context(), []string{dir})
+	targets, err := Selection{WorkDir: dir, Patterns: []string{dir}}.OtherTargets(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -114,9 +114,6 @@ func (s Selection) load(ctx context.Context, withTests bool, ownFiles map[string
 	var mutex sync.Mutex
 	loaded := Loaded{Texts: map[string][]byte{}}
 	parse := func(files *token.FileSet, path string, text []byte) (*ast.File, error) {
-		if edited, ok := s.Edits[path]; ok {
-			text = edited
-		}
 		if ownFiles != nil && ownFiles[path] == nil {
 			return parseDeclarations(files, path, text), nil
 		}
@@ -125,27 +122,8 @@ func (s Selection) load(ctx context.Context, withTests bool, ownFiles map[string
 		mutex.Unlock()
 		return parser.ParseFile(files, path, text, parser.AllErrors|parser.ParseComments|parser.SkipObjectResolution)
 	}
-	// Given the edits as its Overlay, go/packages checks every dependency from source.
-	// But in no other way does it take a file that is not on the disk.
-	edits, slowOverlay := s.Edits, Edits(nil)
-	for path := range s.Edits {
-		if _, err := os.Stat(path); err != nil {
-			edits, slowOverlay = nil, s.Edits
-		}
-	}
-	err := edits.inScratch(ctx, func(overlay, env []string) (err error) {
-		loaded.Packages, err = packages.Load(&packages.Config{
-			Mode:       mode,
-			Context:    ctx,
-			Dir:        s.WorkDir,
-			Env:        slices.Concat(os.Environ(), env, offline(), []string{"GOPACKAGESDRIVER=off"}),
-			BuildFlags: slices.Concat(s.Flags, overlay),
-			Tests:      withTests,
-			ParseFile:  parse,
-			Overlay:    slowOverlay,
-		}, s.Patterns...)
-		return err
-	})
+	var err error
+	loaded.Packages, err = s.loadPackages(ctx, packages.Config{Mode: mode, Tests: withTests, ParseFile: parse})
 	switch {
 	case ctx.Err() != nil:
 		return Loaded{}, ctx.Err()
@@ -154,6 +132,32 @@ func (s Selection) load(ctx context.Context, withTests bool, ownFiles map[string
 		return Loaded{}, errors.New(strings.TrimSpace(cmp.Or(message, err.Error())))
 	}
 	return loaded, nil
+}
+
+// loadPackages completes a configuration with the selection's folder, flags and edits.
+func (s Selection) loadPackages(ctx context.Context, config packages.Config) (loaded []*packages.Package, err error) {
+	parse := config.ParseFile
+	config.ParseFile = func(files *token.FileSet, path string, text []byte) (*ast.File, error) {
+		if edited, ok := s.Edits[path]; ok {
+			text = edited
+		}
+		return parse(files, path, text)
+	}
+	// Given the edits as its Overlay, go/packages checks every dependency from source.
+	// But in no other way does it take a file that is not on the disk.
+	edits := s.Edits
+	for path := range s.Edits {
+		if _, err := os.Stat(path); err != nil {
+			edits, config.Overlay = nil, s.Edits
+		}
+	}
+	err = edits.inScratch(ctx, func(overlay, env []string) (err error) {
+		config.Context, config.Dir, config.BuildFlags = ctx, s.WorkDir, slices.Concat(s.Flags, overlay)
+		config.Env = slices.Concat(os.Environ(), env, offline(), []string{"GOPACKAGESDRIVER=off"}, config.Env)
+		loaded, err = packages.Load(&config, s.Patterns...)
+		return err
+	})
+	return loaded, err
 }
 
 // inScratch calls run with the flags that make go see the edits, and with an

@@ -34,7 +34,11 @@ func patch(before, after gotool.Edits, root string) (text, dir string) {
 		if strings.Contains(file, " ") {
 			file += "\t" // as git marks the end of such a name
 		}
-		_, hunks, _ := strings.Cut(string(diff.Diff("a/"+file, before[path], "b/"+file, after[path])), "\n")
+		old := "a/" + file
+		if before[path] == nil {
+			old = "/dev/null"
+		}
+		_, hunks, _ := strings.Cut(string(diff.Diff(old, before[path], "b/"+file, after[path])), "\n")
 		text += hunks
 	}
 	return text, dir
@@ -43,7 +47,7 @@ func patch(before, after gotool.Edits, root string) (text, dir string) {
 // originalLine returns where a finding is in the file that the user has.
 func (s *session) originalLine(f explain.Finding) int {
 	for path, edited := range s.edits {
-		if finding.DisplayPath(path) == f.File {
+		if finding.DisplayPath(path) == f.File && s.originals[path] != nil {
 			return lineBefore(string(diff.Diff("", s.originals[path], "", edited)), f.Line)
 		}
 	}

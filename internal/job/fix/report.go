@@ -28,7 +28,7 @@ type Report struct {
 
 	Left []string `json:"-"` // the costs that remain and have no rewrite
 
-	originals, edits gotool.Edits // the files before, and with all that has been kept
+	originals, edits gotool.Edits // the files before (but those added), and with all that has been kept
 }
 
 // A Verdict is what became of a change.

@@ -88,9 +88,12 @@ func linkTo(path, root string) (link string) {
 	return link
 }
 
-// resolved returns a path without symbolic links, or as it is if it cannot be read.
+// resolved returns a path without symbolic links, as far as it exists.
 func resolved(path string) string {
-	target, _ := filepath.EvalSymlinks(path)
+	target, err := filepath.EvalSymlinks(path)
+	if dir := filepath.Dir(path); err != nil && dir != path {
+		return filepath.Join(resolved(dir), filepath.Base(path))
+	}
 	return cmp.Or(target, path)
 }
 

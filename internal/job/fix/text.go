@@ -56,7 +56,8 @@ func (c Change) write(out io.Writer) {
 	case c.Verdict == Offered:
 		say("If that holds, -accept " + c.Rule + " applies it:")
 		for line := range strings.Lines(c.Patch) {
-			if (line[0] == '+' || line[0] == '-') && !strings.HasPrefix(line, "--- a/") && !strings.HasPrefix(line, "+++ b/") {
+			isHeader := strings.HasPrefix(line, "--- a/") || strings.HasPrefix(line, "--- /dev/null") || strings.HasPrefix(line, "+++ b/")
+			if !isHeader && (line[0] == '+' || line[0] == '-') {
 				say("  " + strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "))
 			}
 		}
