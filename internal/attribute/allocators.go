@@ -221,3 +221,27 @@ func (t *Tally) AllocatesElsewhere(other *Tally) bool {
 	}
 	return false
 }
+
+// IsAppend reports whether a function is one of the standard library's that add text or bytes to a slice.
+func IsAppend(function string) bool {
+	_, name := funcname.Split(function)
+	return strings.HasPrefix(name[strings.LastIndex(name, ".")+1:], "Append") &&
+		funcname.HasPrefix(function, "strconv.", "fmt.", "time.", "unicode/", "encoding/", "math/big.", "net/netip.")
+}
+
+// growsArgument reports whether the frames below a line are of an Append function that
+// grows the line's slice. That is the line's own allocation, and no cost of formatting.
+func growsArgument(below []*frame, resource finding.Resource) bool {
+	callee := len(below) - 1
+	if callee < 0 || below[callee].role != appends {
+		return false
+	}
+	last := slices.IndexFunc(below, func(f *frame) bool { return !IsRuntime(f.Name) })
+	inGrowslice := last > 0 && strings.HasPrefix(below[last-1].Name, "runtime.growslice")
+	if !inGrowslice && !resource.IsMemory() { // a heap profile lacks the runtime's frames
+		return false
+	}
+	// The other packages also make buffers for themselves, further down.
+	hasNoBuffers := funcname.HasPrefix(below[callee].Name, "strconv.", "time.", "unicode/")
+	return hasNoBuffers || last == callee || strings.HasPrefix(below[last].Name, "slices.Grow")
+}

@@ -28,6 +28,7 @@ type role int
 const (
 	ordinary    role = iota
 	allocates        // the runtime's allocator
+	appends          // strconv.AppendInt and its like
 	collects         // the background collector
 	observes         // the profiler itself
 	initialises      // the main goroutine, on which a test binary runs no benchmark
@@ -50,6 +51,8 @@ func roleOf(function string) role {
 		return runsBench
 	case pkg == "testing" && funcname.HasPrefix(name, "(*B).StopTimer", "(*B).StartTimer", "(*B).ResetTimer", "(*B).loopSlowPath"):
 		return worksTimer
+	case IsAppend(function):
+		return appends
 	}
 	return ordinary
 }

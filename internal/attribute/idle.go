@@ -115,10 +115,15 @@ func (m Measurement) isIdle(value float64, stack []*frame) bool {
 	if hasCall(functions, "net/http/pprof.", "runtime/pprof.profileWriter", "github.com/felixge/fgprof.", "os/signal.loop") {
 		return true
 	}
-	if len(stack) == 0 || showsWork(functions) || m.isWall && !isParked(functions[0]) {
+	if len(stack) == 0 || showsWork(functions) {
 		return false
 	}
 	depth := ownDepth(stack)
+	if m.isWall && !isParked(functions[0]) {
+		// A goroutine that blocks in the kernel is not parked. V8 has a frame for having nothing to do.
+		inKernel := slices.ContainsFunc(stack, func(f *frame) bool { return f.cause == finding.Syscall })
+		return inKernel && depth < 0 || len(stack) == 1 && strings.Contains(functions[0], "(idle)")
+	}
 	neverWoke := m.SampleTypes[m.SampleType].Unit == "nanoseconds" && math.Abs(value/float64(m.DurationNanos)-1) < 0.02
 	return depth <= 0 || awaitsClient(functions) || neverWoke && isChannelOperation(functions) ||
 		funcname.HasPrefix(functions[depth-1], "runtime.chanrecv", "runtime.selectgo", "runtime.block", "sync.(*WaitGroup).Wait", "sync.(*Cond).Wait")

@@ -147,7 +147,7 @@ func (a *Charger) charge(m Measurement, r *Run) *Ledger {
 				l.leaves[address] = leaf{stack[0].site, l.leaves[address].samples + count}
 			}
 		}
-		l.record(owner, sample+1, value, count, stack, depth)
+		l.record(owner, m.Resource, sample+1, value, count, stack, depth)
 		if depth <= inlined {
 			l.account(owner).Direct += value
 		}
@@ -174,13 +174,18 @@ func IsRuntime(function string) bool {
 }
 
 // record charges a sample to its owner, which is the frame at that depth.
-func (l *Ledger) record(owner *Site, stamp int, value, count float64, stack []*frame, depth int) {
+func (l *Ledger) record(owner *Site, resource finding.Resource, stamp int, value, count float64, stack []*frame, depth int) {
 	below, above := stack, stack[:0]
 	if depth >= 0 {
 		below, above = stack[:depth], stack[depth+1:]
 		l.account(stack[depth].site).stamp = stamp // so that a recursive sample counts once for each line
 	}
+	own := l.account(owner)
 	cause, allocating := finding.Compute, false
+	if growsArgument(below, resource) {
+		cause = finding.Alloc
+		own.Makers[Maker{What: "the growth of the slice that it appends to", grows: true, IsAlone: true}] += value
+	}
 	for _, f := range slices.Backward(below) {
 		if f.cause != finding.Scheduler || owner == nil {
 			cause = refine(cause, f.cause)
@@ -188,7 +193,6 @@ func (l *Ledger) record(owner *Site, stamp int, value, count float64, stack []*f
 		allocating = allocating || f.role == allocates
 	}
 
-	own := l.account(owner)
 	own.Amount += value
 	own.Samples += count
 	own.ByCause[cause] += value

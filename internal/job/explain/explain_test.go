@@ -148,6 +148,25 @@ func TestCauseIsWhereTheTimeGoes(t *testing.T) {
 	expect(t, explained(t, cpu, stacks("heap", "1 main.f:1")), "1 reflect 90 100", "2 compute 10 0")
 }
 
+func TestWhatAnAppendFunctionAllocatesIsGrowth(t *testing.T) {
+	const appendInt = "strconv.AppendInt internal/strconv.AppendUint"
+	for _, c := range []struct{ kind, below, cause, advice string }{
+		{"heap", appendInt, "alloc", "Give the slice its capacity"},
+		{"heap", "time.Time.AppendFormat time.appendInt", "alloc", "Give the slice its capacity"},
+		{"heap", "encoding/hex.AppendEncode slices.Grow[...]", "alloc", "Give the slice its capacity"},
+		{"heap", "fmt.Appendf", "alloc", "Give the slice its capacity"},
+		{"cpu", appendInt + " runtime.growslice runtime.mallocgc", "alloc", "Give the slice its capacity"},
+		{"cpu", appendInt + " runtime.memmove", "format", "keep the text"},
+		{"heap", "fmt.Appendf fmt.(*buffer).writeString", "format", "keep the text"},
+		{"heap", "strconv.Itoa", "format", "strconv's Append"},
+	} {
+		f := explained(t, stacks(c.kind, "100 main.f:1 "+c.below)).Findings[0]
+		if f.Cause.String() != c.cause || !strings.Contains(f.Advice, c.advice) || strings.Contains(f.Why, "grows the slice") != (c.cause == "alloc") {
+			t.Errorf("%s of %s: %s: %s %s", c.kind, c.below, f.Cause, f.Why, f.Advice)
+		}
+	}
+}
+
 func TestEachBenchmarkWeighsTheSame(t *testing.T) {
 	a := recording.Benchmark{Name: "A", BytesPerOp: 1, AllocsPerOp: 1}
 	b := recording.Benchmark{Name: "B", BytesPerOp: 1, AllocsPerOp: 1}

@@ -64,3 +64,19 @@ func TestOnlyCPUTimePromisesAGain(t *testing.T) {
 		}
 	}
 }
+
+func TestWallTimeIsIdleWithoutBeingParked(t *testing.T) {
+	for stack, idle := range map[string]float64{
+		"os/exec.watch syscall.Wait4 syscall.syscall6": 0.75,
+		"(idle)": 0.75,
+		"main.read:2 os.(*File).Read syscall.syscall6":                       0,
+		"net/http.HandlerFunc.ServeHTTP net/http.ServeFile syscall.syscall6": 0,
+		"compress/flate.(*compressor).deflate":                               0,
+	} {
+		p := stacks("cpu", "25 main.work:1", "75 "+stack)
+		p.SampleTypes[1].Name = "wall"
+		if got := explained(t, p).Summary.Idle; got != idle {
+			t.Errorf("%s: %v is idle, want %v", stack, got, idle)
+		}
+	}
+}

@@ -14,12 +14,15 @@ func advice(s *subject, cause finding.Cause) string {
 	allocates := s.Accounts[finding.AllocBytes].Amount > 0 || s.Accounts[finding.CPU].Allocating.Sum() > 0
 	calls := mainCallees(&s.Accounts[s.Evidence()], cause, isTelling)
 	library := mainCallees(&s.Accounts[s.Evidence()], finding.Compute, isLibrary)
+	isAppending := mainCallees(&s.Accounts[s.Evidence()], cause, attribute.IsAppend) != ""
 	holdsUpRequest := s.Evidence() == finding.Wait && s.Accounts[finding.Wait].Serving > s.Accounts[finding.Wait].Amount/2
 	switch {
 	case cause == finding.Alloc && library != "":
 		return "Call " + library + " less often, reuse what it returns, or look for a variant that fills your own buffer."
-	case cause == finding.Alloc && s.Grows():
+	case cause == finding.Alloc && s.Grows(), isAppending && s.Grows():
 		return "Give the slice its capacity at the start, or keep it between calls and cut it back with s[:0]."
+	case isAppending && cause == finding.Format:
+		return "Format less often, or keep the text of values that come up again."
 	case holdsUpRequest && cause == finding.Sleep, holdsUpRequest && cause == finding.Channel && !strings.Contains(calls, "chansend"):
 		return "A request waits here. Make what it waits for faster, start that earlier, or do it after the reply."
 	case cause == finding.Compute && calls == "time.Sleep":
@@ -80,6 +83,8 @@ func whereItGoes(s *subject, cause finding.Cause) string {
 	switch {
 	case cause == finding.Alloc && calls == "" && s.Grows():
 		return "It allocates as a slice grows, which also copies the slice."
+	case cause == finding.Alloc && s.Grows() && calls == mainCallees(&s.Accounts[s.Evidence()], cause, attribute.IsAppend):
+		return "It allocates as " + calls + " grows the slice, which also copies the slice."
 	case s.Edge == attribute.Deferred && calls != "":
 		return subject + " a deferred call, of " + calls + "."
 	case cause == finding.Compute && calls != "":
