@@ -135,6 +135,45 @@ func TestLinesAreNotMatchedByTheirNumberAlone(t *testing.T) {
 	expect("a file that is older than both", matched, side(now, "b", true), side(old, "a", true))
 }
 
+func TestGeneratedCodeNeedsNoSource(t *testing.T) {
+	side := func(buildID string) *Input {
+		in := ran("", buildID, map[string]string{"_testmain.go": "main() // main.main 1 5"})
+		in.Recording.Archive, in.Recording.Sources = nil, nil
+		return in
+	}
+	q := plainQuery()
+	q.Granularity = query.Lines
+	if warnings := must(benchOf(t, side("b"), side("a")).Top(q, 9)).Measure.Warnings; len(warnings) > 0 {
+		t.Error(warnings)
+	}
+}
+
+func TestALineThatStopsAllocatingIsResolved(t *testing.T) {
+	dir := t.TempDir()
+	side := func(buffer string, bytes int64) *Input {
+		text := "package main\nfunc text() {\n\tbuf := " + buffer + "\n\tadd(buf) // main.text 2 60\n\tend(buf) // main.text 2 2\n}\n" +
+			"func other() {\n\tkeep() // main.other 7 140\n}\n"
+		in := ran(dir, buffer, map[string]string{"main.go": text})
+		heap := *in.Profiles[0].Profile
+		heap.SampleTypes = []profile.ValueType{{Name: "alloc_space", Unit: "bytes"}}
+		heap.Samples = heap.Samples.MapValues(func(_ int, value int64) int64 { return map[int64]int64{60: bytes, 140: 1e6}[value] })
+		in.Profiles, in.Recording.Profiles[recording.Heap] = append(in.Profiles, Profile{"heap", &heap}), &heap
+		return in
+	}
+	for bytes, want := range map[int64]string{0: "main.text resolved 9e+06→0", 9e6: ""} {
+		findings := must(benchOf(t, side("room[:0]", bytes), side("nil", 9e6)).Findings(plainQuery()))
+		var got []string
+		for _, f := range slices.Concat(findings.Before.Findings, findings.After.Findings) {
+			if f.Outcome != "" {
+				got = append(got, fmt.Sprint(f.Short, " ", f.Outcome, " ", f.Cost.Before, "→", f.Cost.Value))
+			}
+		}
+		if strings.Join(got, ", ") != want || len(findings.After.Findings) != 2 {
+			t.Errorf("with %d bytes left: %q, and %d findings", bytes, got, len(findings.After.Findings))
+		}
+	}
+}
+
 func TestSourceOpensOnWhatChanged(t *testing.T) {
 	run := func(leak int64) *Input {
 		return inputOf(cpuProfile(time.Second, map[string]int64{"main.main main.steady": 900, "main.main main.leak bytes.Repeat": leak}))

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"example.com/hotpath/internal/attribute"
 	"example.com/hotpath/internal/gocode/srcfile"
 	"example.com/hotpath/internal/profile"
 )
@@ -16,6 +17,7 @@ type edition struct {
 	*srcfile.Finder
 	search    srcfile.Options
 	functions func() map[string][]*profile.Function // of all its profiles, by name
+	wallTypes func() []int                          // of each profile; finding one may take a pass over its samples
 }
 
 // newEdition returns nil if in is.
@@ -34,6 +36,12 @@ func newEdition(in *Input, options Options, reach srcfile.Reach) *edition {
 			}
 		}
 		return byName
+	})
+	e.wallTypes = sync.OnceValue(func() (types []int) {
+		for _, p := range in.Profiles {
+			types = append(types, attribute.WallType(p.Profile))
+		}
+		return types
 	})
 	return e
 }

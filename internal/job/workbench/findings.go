@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hotpath/internal/attribute"
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/gocode/funcname"
 	"example.com/hotpath/internal/job/explain"
@@ -42,7 +41,7 @@ type Finding struct {
 	QuotedFrom string  `json:"-"`              // the path of the file that has the Code
 	Marked     []int   `json:"marked"`         // the lines of Code that start the statement, or have its cost
 	Cost       *Amount `json:"cost,omitempty"` // the cum of its function, in a comparison
-	// Measure is that of the Cost, if the finding has no share in that of the Findings.
+	// Measure is that of the Cost, if that of the Findings says little of this one.
 	Measure *Measure `json:"measure,omitempty"`
 }
 
@@ -98,7 +97,12 @@ func (w *Workbench) Findings(q Query) (*Findings, error) {
 	for side, findings := range [][]Finding{answer.After.Findings, answer.Before.Findings} {
 		for i := range findings {
 			f, judged, s := &findings[i], [][]suspect{after, before}[side][i], chosen
-			if len(f.Shares) > 0 && !slices.ContainsFunc(f.Shares, func(share Share) bool { return share.Type == chosen.view.Type().Name }) {
+			isChosen := func(share Share) bool { return share.Type == chosen.view.Type().Name }
+			telling := f.Shares
+			if judged.outcome != "" { // its figures should be the reason for that
+				telling = []Share{f.Leading()}
+			}
+			if len(f.Shares) > 0 && !slices.ContainsFunc(telling, isChosen) {
 				leading := Query{Profile: f.Leading().Profile, Options: query.Defaults()}
 				leading.SampleIndex = f.Leading().Type
 				if own, err := w.shoot(leading, ""); err == nil { // the other side may lack that profile
@@ -150,7 +154,7 @@ func (w *Workbench) present(r *explain.Report, in *edition) Explanation {
 		}
 	}
 	for _, f := range r.Findings[:min(len(r.Findings), mostFindings)] {
-		finding := Finding{Finding: f, Short: shortName(f.Function), Shares: in.shares(f)}
+		finding := Finding{Finding: f, Short: shortName(f.Function), Shares: in.shares(f, r.Summary)}
 		finding.Function = genericName(f.Function)
 		if in == w.after {
 			finding.Code, finding.QuotedFrom = excerpt(f)
@@ -170,14 +174,19 @@ func (w *Workbench) present(r *explain.Report, in *edition) Explanation {
 }
 
 // shares finds the sample type behind each share, in the order in which explain tries them.
-func (in *Input) shares(f explain.Finding) []Share {
+func (in *edition) shares(f explain.Finding, summary explain.Summary) []Share {
+	wallTime := "wall time"
+	if summary.Idle > 0 { // the other views count it
+		wallTime = "non-idle " + wallTime
+	}
 	share := f.Share
 	type source struct{ sampleType, noun string }
 	shares := []Share{}
 	add := func(share float64, sources ...source) {
 		for _, s := range sources {
-			for _, p := range in.Profiles {
-				if share > 0 && p.TypeIndex(s.sampleType) >= 0 && p.Samples.Len() > 0 {
+			for i, p := range in.Profiles {
+				hasSameClock := (in.wallTypes()[i] >= 0) == (s.noun == wallTime) // converters call wall time cpu
+				if share > 0 && hasSameClock && p.TypeIndex(s.sampleType) >= 0 && p.Samples.Len() > 0 {
 					shares = append(shares, Share{s.noun, share, p.Kind, s.sampleType})
 					return
 				}
@@ -201,12 +210,12 @@ func (in *Input) shares(f explain.Finding) []Share {
 	add(share.AllocBytes, source{"alloc_space", "allocated bytes"}, source{"inuse_space", "live bytes"}, source{"space", "live bytes"})
 	add(share.AllocObjects, source{"alloc_objects", "allocations"}, source{"inuse_objects", "live objects"}, source{"objects", "live objects"})
 	var waits []source
-	for _, p := range in.Profiles {
+	for i, p := range in.Profiles {
 		if f.LiveBytes > 0 && p.Total("inuse_space") > 0 {
 			add(float64(f.LiveBytes)/float64(p.Total("inuse_space")), source{"inuse_space", "live bytes"})
 		}
-		if t := attribute.WallType(p.Profile); t >= 0 {
-			waits = append(waits, source{p.SampleTypes[t].Name, "wall time"})
+		if t := in.wallTypes()[i]; t >= 0 {
+			waits = append(waits, source{p.SampleTypes[t].Name, wallTime})
 		}
 	}
 	waits = append(waits, source{"delay", "waiting"})

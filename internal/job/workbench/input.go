@@ -26,6 +26,8 @@ type Input struct {
 
 	history *history // nil unless it is read from a store
 	shown   Range
+
+	isSetUpMarked bool // see markSetUp
 }
 
 // A Profile is one of an input's. No two have the same kind.
@@ -105,6 +107,8 @@ func kindOf(p *profile.Profile) string {
 		return slices.ContainsFunc(names, func(name string) bool { return p.TypeIndex(name) >= 0 })
 	}
 	switch {
+	case has("cpu") && attribute.WallType(p) >= 0: // it must not be added to CPU time, nor compared with it
+		return "wall"
 	case has("cpu"):
 		return string(recording.CPU)
 	case has("alloc_space", "inuse_space"):

@@ -12,6 +12,9 @@ import (
 	"example.com/hotpath/internal/profile"
 )
 
+// mostExcess is how much more than its operations explain a profile may hold by chance.
+const mostExcess = 1.25
+
 // perOperation divides each benchmark's samples by its own count of operations,
 // so that the whole is the cost of one operation of each. In a comparison, only
 // the benchmarks that both sides ran count.
@@ -28,7 +31,11 @@ func (s *subject) perOperation() (factorOf func(profile.LabelSet) float64, warni
 				warnings = append(warnings, fmt.Sprintf("%s is only in %s, and is left out", b.Name, one.input.Name))
 				continue
 			}
-			count, excess := operations(r, b)
+			count, excess, mayLackRound := operations(r, b)
+			// Once set-up is ruled out, work beyond the count is that of a round which testing does not report.
+			if more := cmp.Or(excessInHeap(r, b, count), excess); mayLackRound && one.input.isSetUpMarked && more > mostExcess {
+				count, excess = count*more, excess/more
+			}
 			switch recording.Type(s.kind) {
 			case recording.Heap:
 				excess = excessBytes(withoutSetUp(b.Part(one.Profile)), count*b.BytesPerOp)
@@ -38,7 +45,7 @@ func (s *subject) perOperation() (factorOf func(profile.LabelSet) float64, warni
 			if count > 0 {
 				factors[key{one.input, b.Package, b.Name}] = 1 / count
 			}
-			if excess > 1.25 {
+			if excess > mostExcess {
 				warnings = append(warnings, fmt.Sprintf("in %s, the profile of %s holds %.1f times the work of its operations, from finding b.N or from set-up that was not recognised; "+
 					"its costs per operation are that much too high", one.input.Name, b.Name, excess))
 			}
@@ -67,7 +74,7 @@ func markSetUp(options Options, inputs ...*Input) []*Input {
 		if r == nil {
 			return inputs
 		}
-		marked[i] = &Input{Name: in.Name, Recording: r, Warnings: in.Warnings}
+		marked[i] = &Input{Name: in.Name, Recording: r, Warnings: in.Warnings, isSetUpMarked: true}
 		for _, p := range in.Profiles {
 			marked[i].Profiles = append(marked[i].Profiles, Profile{p.Kind, cmp.Or(r.Profiles[recording.Type(p.Kind)], p.Profile)})
 		}
@@ -117,11 +124,11 @@ func (s *subject) benchmarkKey(b recording.Benchmark) string {
 // With b.Loop, the count is the one reported. With b.N, testing first tries 1
 // iteration, then 100, and so on, which can take nearly as long as the last round.
 // If it needed a further round, only the excess shows that.
-func operations(r *recording.Recording, b recording.Benchmark) (count, excess float64) {
+func operations(r *recording.Recording, b recording.Benchmark) (count, excess float64, mayLackRound bool) {
 	count = float64(b.Iterations)
 	cpu := r.Profiles[recording.CPU]
 	if cpu == nil || cpu.TypeIndex("cpu") < 0 {
-		return count, 0
+		return count, 0, false
 	}
 	cpu = withoutSetUp(b.Part(cpu))
 	byRoot := map[string]float64{}
@@ -141,12 +148,23 @@ func operations(r *recording.Recording, b recording.Benchmark) (count, excess fl
 		for round := 1.0; round < float64(b.Iterations) && (round == 1 || !isFixed); round *= 100 {
 			count += round
 		}
+		mayLackRound = !isFixed
 	}
 	const enoughSamples = 20
 	if own := inRounds + inFirst; own >= enoughSamples*float64(cpu.Period) && b.NsPerOp > 0 {
 		excess = own / (count * b.NsPerOp)
 	}
-	return count, excess
+	return count, excess, mayLackRound
+}
+
+// excessInHeap is the excessBytes of a benchmark. It is the better measure, as B/op does not vary with the machine's load.
+func excessInHeap(r *recording.Recording, b recording.Benchmark, count float64) float64 {
+	const leastBytesPerOp = 8 // testing rounds it down
+	heap := r.Profiles[recording.Heap]
+	if heap == nil || b.BytesPerOp < leastBytesPerOp {
+		return 0
+	}
+	return excessBytes(withoutSetUp(b.Part(heap)), count*b.BytesPerOp)
 }
 
 // excessBytes returns the bytes in a heap profile against those expected, or 0 if they are too few to judge.

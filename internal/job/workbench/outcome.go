@@ -50,7 +50,7 @@ func (w *Workbench) judge(reports explanations) (after, before []suspect, err er
 	pair := func(isSame func(old, now *suspect) bool) {
 		for i := range before {
 			for j := range after {
-				if old, now := &before[i], &after[j]; !old.isPaired && !now.isPaired && isSame(old, now) {
+				if old, now := &before[i], &after[j]; !old.isPaired && !now.isPaired && isSame(old, now) && !scales.hasShed(old, now) {
 					old.isPaired, now.isPaired = true, true
 				}
 			}
@@ -103,7 +103,7 @@ func (w *Workbench) judge(reports explanations) (after, before []suspect, err er
 func (w *Workbench) suspects(r *explain.Report, own, other *edition) (suspects []suspect) {
 	for i := range r.Findings {
 		f := &r.Findings[i]
-		s := suspect{Finding: f, function: genericName(f.Function), shares: own.shares(*f), fate: fateOf(f, own, other)}
+		s := suspect{Finding: f, function: genericName(f.Function), shares: own.shares(*f, r.Summary), fate: fateOf(f, own, other)}
 		if c := w.counterpartOf(f); own == w.before && c != nil {
 			s.function = genericName(c.is.Name)
 		}
@@ -184,6 +184,18 @@ func (g *gauge) fell(s *suspect, left float64, lines []int64) bool {
 	return !g.rose(s) && slices.ContainsFunc(g.costs(s, lines), func(a Amount) bool {
 		return a.Noise >= 0 && a.Before-a.Value > float64(a.Noise) && a.Value <= left*a.Before
 	})
+}
+
+// hasShed reports whether code that is still listed has lost all of the resource that it was listed for,
+// as a line does that no longer allocates and still takes time. It is then another finding.
+func (g *gauge) hasShed(old, now *suspect) bool {
+	if old.Rule != "" || len(old.shares) == 0 {
+		return false
+	}
+	leading := *old
+	leading.shares = byShare(old.shares)[:1]
+	remains := slices.ContainsFunc(now.shares, func(s Share) bool { return s.Type == leading.shares[0].Type })
+	return !remains && old.fate == untouched && g.fell(&leading, much, g.linesNow(old))
 }
 
 // rose goes by the finding's largest share.

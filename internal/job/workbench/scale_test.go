@@ -126,6 +126,34 @@ func TestEachBenchmarkIsDividedByItsOwnOperations(t *testing.T) {
 	}
 }
 
+func TestAnUnreportedRoundIsNoChange(t *testing.T) {
+	const stack, iterations = "testing.(*B).launch m.same", 3_989_899 // with its usual rounds, 5,000,000
+	for _, evidence := range []string{"heap", "cpu"} {
+		run := func(samples int64) *Input {
+			in := benchmarks(benchmarkRun{"Same", stack, iterations, samples, 200})
+			if b := &in.Recording.Benchmarks[0]; evidence == "heap" {
+				heap := b.Mark(cpuProfile(0, map[string]int64{stack: samples}))
+				heap.SampleTypes, heap.Period = []profile.ValueType{{Name: "alloc_objects", Unit: "count"}, {Name: "alloc_space", Unit: "bytes"}}, 1
+				in.Recording.Profiles[recording.Heap] = heap
+				b.BytesPerOp, b.NsPerOp = 200, 900 // the machine is busy
+			}
+			return in
+		}
+		top := must(benchOf(t, run(100), run(160)).Top(plainQuery(), 9))
+		if expectCum(t, top, "m.same", 200, 200); len(top.Measure.Warnings) > 0 {
+			t.Errorf("by %s: %s", evidence, top.Measure.Warnings)
+		}
+	}
+}
+
+func TestWallTimeIsNotComparedWithCPUTime(t *testing.T) {
+	wall := cpuProfile(time.Second, map[string]int64{"main.main runtime.gopark": 900, "main.main": 100})
+	cpu := cpuProfile(time.Second, map[string]int64{"main.main": 100})
+	if _, err := New(t.Context(), inputOf(wall), inputOf(cpu), Options{}); err == nil || !strings.Contains(err.Error(), "has wall and its base has cpu") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestDoubtfulProfilesSaySo(t *testing.T) {
 	deep := "main.lost" + strings.Repeat(" main.f", 63)
 	for want, samples := range map[string]map[string]int64{
