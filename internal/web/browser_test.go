@@ -33,12 +33,27 @@ func TestPage(t *testing.T) {
 		"recording": useRecording, "comparison": useComparison, "hostile names": showHostileNames, "timeline": useTimeline,
 		"long inlined name": showLongInlinedName, "rows": filterRows, "narrow frames": reachNarrowFrames, "history": goBack,
 		"narrow window": useNarrowWindow, "refused drops": dropWhatIsNoProfile, "inlined copies": unfoldInlinedLine,
+		"wall time": showWallTime,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, chrome) })
 	}
 }
 
 const warm, grey, red, blue, empty = "r > b + 60", "a > 0 && Math.abs(r - b) < 25", "r > b + 20", "b > r + 20", "a === 0"
+
+// Converters call wall time cpu, and only the parked stacks give it away.
+func showWallTime(t *testing.T, chrome browser) {
+	wall := cpuProfile("/missing/shop.go", 10,
+		sample{9000, []string{"main.worker", "runtime.chanrecv1", "runtime.gopark"}, nil},
+		sample{600, []string{"main.main", "main.parse"}, nil},
+		sample{400, []string{"runtime.gcBgMarkWorker"}, nil})
+	b := chrome.open(t, serve(t, benchOf(t, inputOf(wall), nil), plainQuery())+"/#view=flame")
+	b.sees("#total", "Wall time: 100 s")
+	b.await(`!/CPU time|cores? busy/.test(document.body.innerText)`)
+	b.click("nav a", "Findings")
+	b.sees(".finding", "60% of non-idle wall time")
+	b.sees(".causes", "90% of the wall time is idle")
+}
 
 func useFlameGraph(b tab) {
 	b.sees("#total", "CPU time: 10 s")

@@ -54,7 +54,13 @@ func reachNarrowFrames(t *testing.T, chrome browser) {
 		b.sees("#selected", "main.tail")
 	}
 
-	b := chrome.open(t, serve(t, bench, plainQuery())+"/#view=graph&n=20")
+	b := chrome.open(t, serve(t, bench, plainQuery())+"/#view=flame&theme=light&sel=main.needle")
+	b.await(fmt.Sprintf(`((c) => { // a dark line along the top of the stub beside main.level00
+		const [r, g, b, a] = c.getContext("2d").getImageData(c.width * 0.8, %d, 1, 1).data;
+		return a > 200 && r + g + b < 250;
+	})(document.querySelector("canvas"))`, 2*19))
+
+	b = chrome.open(t, serve(t, bench, plainQuery())+"/#view=graph&n=20")
 	b.search("needle")
 	b.press(kb.Enter)
 	b.sees("#match", "1 of 1")

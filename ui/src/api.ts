@@ -15,6 +15,7 @@ export type Scale = "none" | "operation" | "request" | "second" | "total" | "sha
 export interface Measure {
   mode: Mode;
   type: string;
+  isWall?: boolean;
   unit: { name: string; kind: "time" | "memory" | "share" | "other"; size: number; scaled?: boolean };
   scale: Scale;
   total: Amount;
@@ -73,6 +74,7 @@ export interface SampleType {
   name: string;
   index: string;
   scales: Scale[];
+  isWall?: boolean;
 }
 
 export interface Profile {
@@ -242,7 +244,13 @@ export interface Finding {
 export interface Explanation {
   own?: string[];
   benchmarks?: Benchmark[];
-  summary: { of: string; causes: { cause: string; share: number }[] | null; in_tests: number; outside_own_code: number };
+  summary: {
+    of: string;
+    causes: { cause: string; share: number }[] | null;
+    in_tests: number;
+    outside_own_code: number;
+    idle?: number;
+  };
   remarks?: { rule: string; why: string; advice: string }[];
   findings: Finding[];
   count: number;

@@ -122,6 +122,7 @@ const typeNames: Record<string, string> = {
   goroutine: "goroutines",
 };
 
-export function typeName(type: string): string {
+export function typeName(type: string, isWall = false): string {
+  if (isWall) return type === "samples" ? "wall-clock samples" : "wall time";
   return (Object.hasOwn(typeNames, type) && typeNames[type]) || type;
 }

@@ -21,7 +21,7 @@ type FlameOptions struct {
 
 // A Flame is the frames that are wide enough to see, in columns. The root comes
 // first, then the path to the zoomed frame, then the rest from the widest down,
-// and last the paths to some matches that are too narrow to see.
+// and last the paths to some matches, or else to the selection, that are too narrow to see.
 type Flame struct {
 	Measure Measure `json:"measure"`
 	Names   []Name  `json:"names"`
@@ -80,6 +80,8 @@ func (w *Workbench) Flame(q Query, o FlameOptions) (*Flame, error) {
 			return nil, errors.New("no function is selected")
 		}
 		options.From = s.selected()
+	} else if q.Selected != "" && names.matches == nil {
+		options.Matches = s.selected() // so that the page can point at it, however narrow it is
 	}
 
 	flame := s.Flame(options)

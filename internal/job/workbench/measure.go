@@ -43,10 +43,11 @@ const (
 
 // A Measure comes with every answer, and says what its amounts are.
 type Measure struct {
-	Mode  Mode   `json:"mode"`
-	Type  string `json:"type"`
-	Unit  Unit   `json:"unit"`
-	Scale Scale  `json:"scale"`
+	Mode   Mode   `json:"mode"`
+	Type   string `json:"type"`
+	IsWall bool   `json:"isWall,omitempty"`
+	Unit   Unit   `json:"unit"`
+	Scale  Scale  `json:"scale"`
 	// Total is what percentages are taken of, as in pprof.
 	Total    Amount   `json:"total"`
 	Whole    Amount   `json:"whole"`            // before the filters
@@ -100,7 +101,7 @@ func (s shot) noise(c calltree.Cost) float32 {
 func (s shot) measure() Measure {
 	w, sampleType, kept := s.weighing, s.view.Type(), s.Stacks.Total()
 	m := Measure{
-		Mode: Single, Type: sampleType.Name, Unit: unitOf(sampleType.Unit), Scale: w.scale,
+		Mode: Single, Type: sampleType.Name, IsWall: s.subject.isWall(sampleType.Name), Unit: unitOf(sampleType.Unit), Scale: w.scale,
 		Total:    s.total,
 		Whole:    s.amount(calltree.Cost{Value: w.after.Value, Before: w.before.Value, Spread: w.after.Spread + w.before.Spread}),
 		Kept:     s.amount(kept),

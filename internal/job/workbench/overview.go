@@ -44,6 +44,7 @@ type SampleType struct {
 	Name   string  `json:"name"`
 	Index  string  `json:"index"`  // its SampleIndex: the name, unless that would give another
 	Scales []Scale `json:"scales"` // the default first
+	IsWall bool    `json:"isWall,omitempty"`
 }
 
 // Overview describes the workbench. It builds no call tree.
@@ -55,7 +56,7 @@ func (w *Workbench) Overview() *Overview {
 	for _, s := range w.subjects {
 		info := ProfileInfo{Kind: s.kind, IsGoroutines: s.isGoroutines(), Seconds: Amount{Value: s.after.seconds()}, Warnings: s.after.doubts()}
 		for i, t := range s.SampleTypes {
-			info.Types = append(info.Types, SampleType{clip(t.Name, longestName), s.sampleIndex(i), s.scales(i)})
+			info.Types = append(info.Types, SampleType{clip(t.Name, longestName), s.sampleIndex(i), s.scales(i), s.isWall(t.Name)})
 		}
 		info.Default = s.sampleIndex(w.defaultType(s))
 		info.HasLabels = slices.ContainsFunc(s.LabelSets, func(set profile.LabelSet) bool {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"example.com/hotpath/internal/attribute"
 	"example.com/hotpath/internal/pprof/calltree"
 	"example.com/hotpath/internal/profile"
 )
@@ -18,8 +19,9 @@ type subject struct {
 	isFolded      bool               // some functions have no lines; see alignment
 	saved         map[int]savedScale // by sample type, if it is a comparison that was saved
 
-	tree   func() *calltree.Tree
-	totals []func() []setTotal // by sample type
+	tree     func() *calltree.Tree
+	totals   []func() []setTotal // by sample type
+	wallType func() int          // the sample type that is wall time, whatever it is called, or -1
 }
 
 // A side is a profile as it was measured.
@@ -38,6 +40,7 @@ func newSubject(kind string, p *profile.Profile, after, before side) *subject {
 		s.saved = savedScales(p)
 	}
 	s.tree = sync.OnceValue(func() *calltree.Tree { return calltree.New(p) })
+	s.wallType = sync.OnceValue(func() int { return attribute.WallType(after.Profile) })
 	for sampleType := range p.SampleTypes {
 		s.totals = append(s.totals, sync.OnceValue(func() []setTotal {
 			totals := make([]setTotal, len(p.LabelSets))
@@ -51,6 +54,13 @@ func newSubject(kind string, p *profile.Profile, after, before side) *subject {
 		}))
 	}
 	return s
+}
+
+// isWall reports whether a sample type counts goroutines that wait as well as those that run.
+// So does the count of samples beside it.
+func (s *subject) isWall(sampleType string) bool {
+	t := s.wallType()
+	return t >= 0 && (sampleType == s.after.SampleTypes[t].Name || sampleType == "samples")
 }
 
 func (s *subject) sides() []side {

@@ -110,7 +110,7 @@ export class Chart {
   private layOut(): void {
     const { clientWidth, clientHeight } = this.element;
     if (!this.shown || clientWidth === 0) return;
-    this.rows = arrange(this.shown.zoomed, 1 / clientWidth);
+    this.rows = arrange(this.shown.zoomed, 1 / clientWidth, (name) => name.id !== "" && this.context.isSelected(name));
     this.cursor = this.drawnAt(this.cursor ? pathOf(this.cursor) : "") ?? this.shown.zoomed;
     styled(this.sheet, { height: `${Math.max(clientHeight, (this.rows.length + 0.5) * rowHeight)}px` });
     styled(this.canvas, { height: `${clientHeight}px` });
@@ -181,7 +181,9 @@ export class Chart {
       const covers = (box: Box, least: number): boolean => box.left <= x && x < box.left + Math.max(box.width, least);
       // The mark of a narrow match lies over its neighbours.
       const mark = row.find(
-        (box) => (box.isStub ? box.frame.found > 0 : box.frame.name?.match) && covers(box, leastMatchWidth / width),
+        (box) =>
+          (box.isStub ? box.frame.found > 0 || box.holdsSelection : box.frame.name?.match) &&
+          covers(box, leastMatchWidth / width),
       );
       return (mark ?? row.find((box) => covers(box, 0)))?.frame;
     };

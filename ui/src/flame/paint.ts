@@ -38,16 +38,21 @@ export function paint(pen: CanvasRenderingContext2D, scene: Scene): void {
   };
   const decorated: [Frame, Rect][] = [];
   const marks: Rect[] = [];
+  const holders: Rect[] = [];
   scene.rows.forEach((row, depth) => {
     const y = scene.top(depth);
     if (y < -2 * rowHeight || y > scene.height + rowHeight) return;
-    for (const { frame, left, width: share, isStub } of row) {
+    for (const { frame, left, width: share, isStub, holdsSelection } of row) {
       const span = share * scene.width;
       const rect: Rect = [left * scene.width, y, span > 3 ? span - 1 : span * 0.8, height];
       if (frame.name?.match || (isStub && frame.found > 0)) {
         // However narrow a match is, it must catch the eye.
         const width = Math.max(leastMatchWidth, isStub ? (span * frame.found) / frame.size : rect[2]);
         if (isStub || span < leastMatchWidth) marks.push([Math.min(rect[0], scene.width - width), y, width, height]);
+      }
+      if (holdsSelection) {
+        const width = Math.max(leastMatchWidth, rect[2]);
+        holders.push([Math.min(rect[0], scene.width - width) + 0.5, y + 0.5, width - 1, height - 1]);
       }
       if (!isStub) add(fillOf(frame, scene), alphaOf(frame, scene), rect);
       else if (span > labelWidth || scene.marked.includes(frame)) add(scene.palette.narrow, 0.5, rect);
@@ -64,7 +69,8 @@ export function paint(pen: CanvasRenderingContext2D, scene: Scene): void {
   [pen.fillStyle, pen.globalAlpha] = [scene.palette.narrowMatch, 1];
   for (const rect of marks) pen.fillRect(...rect);
   pen.textBaseline = "middle";
-  pen.strokeStyle = scene.palette.ink;
+  [pen.strokeStyle, pen.lineWidth] = [scene.palette.ink, 1];
+  for (const rect of holders) pen.strokeRect(...rect);
   for (const [frame, rect] of decorated) decorate(pen, scene, frame, rect);
 }
 

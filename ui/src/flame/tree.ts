@@ -23,7 +23,10 @@ export interface Box {
   /** A stub stands for callees that are too narrow to draw, and follows the others. Its frame is a bundle. */
   isStub?: boolean;
   isPastMatch?: boolean;
+  holdsSelection?: boolean; // of a stub
 }
+
+type IsSelected = (name: Name) => boolean;
 
 /** buildTree returns the root. */
 export function buildTree(flame: Flame): Frame {
@@ -121,8 +124,17 @@ function gather(parent: Frame, key: string): Frame | undefined {
   });
 }
 
-/** arrange returns the boxes of each depth from left to right, with zoomed and its callers at full width. */
-export function arrange(zoomed: Frame, narrowest: number): Box[][] {
+/**
+ * arrange returns the boxes of each depth from left to right, with zoomed and its callers at full width.
+ * If the selection has no box of its own, the stubs that hold it say so.
+ */
+export function arrange(zoomed: Frame, narrowest: number, isSelected: IsSelected): Box[][] {
+  const rows = boxesOf(zoomed, narrowest);
+  const isDrawn = rows.some((row) => row.some(({ frame }) => frame.name?.id && isSelected(frame.name)));
+  return isDrawn || outermost(zoomed, isSelected).length === 0 ? rows : boxesOf(zoomed, narrowest, isSelected);
+}
+
+function boxesOf(zoomed: Frame, narrowest: number, isSelected?: IsSelected): Box[][] {
   const rows: Box[][] = [];
   if (zoomed.size === 0) return rows;
   for (let frame = zoomed.parent; frame; frame = frame.parent) rows.push([{ frame, left: 0, width: 1 }]);
@@ -130,12 +142,12 @@ export function arrange(zoomed: Frame, narrowest: number): Box[][] {
   const isPastMatch = rows.some(([box]) => box?.frame.name?.match);
   for (let row: Box[] = [{ frame: zoomed, left: 0, width: 1, isPastMatch }]; row.length > 0; ) {
     rows.push(row);
-    row = row.flatMap((box) => (box.isStub ? [] : callees(box, zoomed.size, narrowest)));
+    row = row.flatMap((box) => (box.isStub ? [] : callees(box, zoomed.size, narrowest, isSelected)));
   }
   return rows;
 }
 
-function callees(box: Box, whole: number, narrowest: number): Box[] {
+function callees(box: Box, whole: number, narrowest: number, isSelected?: IsSelected): Box[] {
   const parent = box.frame;
   const isPastMatch = box.isPastMatch || parent.name?.match;
   const boxes: Box[] = [];
@@ -147,14 +159,16 @@ function callees(box: Box, whole: number, narrowest: number): Box[] {
   }
   const rest = parent.size - parent.selfSize - used;
   const hasMatch = found > parent.size * 1e-12; // more than rounding leaves
-  if (rest / whole < narrowest && !hasMatch) return boxes;
+  const holdsSelection =
+    isSelected && parent.children.slice(boxes.length).some((frame) => outermost(frame, isSelected).length > 0);
+  if (rest / whole < narrowest && !hasMatch && !holdsSelection) return boxes;
   // Opening a stub that fills the picture would show no more, so it comes in parts.
   const parts = rest > whole / 2 ? 8 : 1;
   for (let part = 0; part < parts; part++) {
     const [from, size] = [used + (rest * part) / parts, rest / parts];
     const key = `${Math.floor((million * from) / parent.size)}-${Math.ceil((million * (from + size)) / parent.size)}`;
     const frame = Object.assign(bundle(parent, key), { size, found: hasMatch ? found / parts : 0 });
-    boxes.push({ frame, left: box.left + from / whole, width: size / whole, isStub: true });
+    boxes.push({ frame, left: box.left + from / whole, width: size / whole, isStub: true, holdsSelection });
   }
   return boxes;
 }

@@ -44,7 +44,10 @@ export class Controls {
       ({ kind }): Choice => [kind, kind === "cpu" ? "CPU" : kind.charAt(0).toUpperCase() + kind.slice(1)],
     );
     const types = profile.types.map(
-      ({ index, name }): Choice => [index, typeName(name) === name ? name : `${typeName(name)} (${name})`],
+      ({ index, name, isWall }): Choice => [
+        index,
+        typeName(name, isWall) === name ? name : `${typeName(name, isWall)} (${name})`,
+      ],
     );
     const scales = sampleType.scales.map((scale): Choice => [scale, scaleNames[scale]]);
     return [

@@ -59,13 +59,14 @@ export class Summary {
     const fact = (id: string, label: string, ...value: Child[]): HTMLElement =>
       h("span", { id }, label, " ", h("b", {}, ...value));
     const { whole, kept, change, mode, scale, unit } = measure;
-    const name = (mode === "difference" ? "net change in " : "") + typeName(measure.type);
+    const name = (mode === "difference" ? "net change in " : "") + typeName(measure.type, measure.isWall);
     const title = `${name.charAt(0).toUpperCase()}${name.slice(1)}${scale === "none" && mode !== "comparison" ? "" : ` ${scaleNames[scale]}`}:`;
     const isFiltered =
       Math.abs(kept.value - whole.value) + Math.abs((kept.before ?? 0) - (whole.before ?? 0)) > 1e-7 * Math.abs(whole.value);
     const { seconds } = this.context.profile;
     const duration = (value = 0): string => quantity(value * 1e9, nanoseconds);
-    const isCPU = measure.type === "cpu" && scale === "none" && mode === "single" && !this.context.state.divide;
+    const isCPU =
+      measure.type === "cpu" && !measure.isWall && scale === "none" && mode === "single" && !this.context.state.divide;
     return [
       mode === "comparison"
         ? fact("total", title, ...describe(whole, measure))
@@ -74,6 +75,7 @@ export class Summary {
             title,
             mode === "difference" ? signed(quantity(whole.value, unit), whole.value) : quantity(whole.value, unit),
           ),
+      measure.isWall && h("span", {}, "of all goroutines or threads, running or waiting"),
       change && fact("growth", "Growth", signed(quantity(change.growth, unit), change.growth)),
       change && fact("shrinkage", "Shrinkage", signed(quantity(change.shrinkage, unit), change.shrinkage)),
       mode === "difference" &&

@@ -19,6 +19,7 @@ const causeHues: Record<string, number> = {
   syscall: 198,
   lock: 295,
   channel: 130,
+  sleep: 112,
 };
 
 export function tinted<E extends HTMLElement>(element: E, cause: string): E {
@@ -55,10 +56,13 @@ export function causes(after: Explanation, before: Explanation | undefined): HTM
       h("b", {}, sides.map((side) => wholePercent(shareOf(side, name))).join(" → ")),
     );
   const { own = [], summary } = after;
+  const { idle = 0 } = summary;
   const remarks = [
     own.length > 0 && `Your code: ${own.slice(0, 4).join(", ")}${own.length > 4 ? ` and ${own.length - 4} more` : ""}.`,
     summary.outside_own_code >= 0.02 && `${wholePercent(summary.outside_own_code)} is outside it.`,
     summary.in_tests >= 0.02 && `${wholePercent(summary.in_tests)} is in test code.`,
+    idle >= 0.005 &&
+      `${wholePercent(idle)} of the ${summary.of.endsWith("wall time") ? "wall time" : "waiting"} is idle. It is left out here, but not in the other views.`,
     (after.benchmarks?.length ?? 0) > 1 &&
       "Each benchmark weighs the same here, so these shares differ from those of the other views.",
   ];

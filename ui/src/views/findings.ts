@@ -151,8 +151,8 @@ function placeOf({ file, line }: Finding): string {
   return file.split("/").slice(-2).join("/") + (line > 0 ? `:${line}` : "");
 }
 
-function functionCost({ type, scale }: Measure): HTMLElement {
-  return h("span", { class: "faint" }, `The function's ${typeName(type)} ${scaleNames[scale]}: `);
+function functionCost({ type, isWall, scale }: Measure): HTMLElement {
+  return h("span", { class: "faint" }, `The function's ${typeName(type, isWall)} ${scaleNames[scale]}: `);
 }
 
 function goneCard(outcome: string, findings: Finding[], measure: Measure | undefined, title: string, remark = ""): Child {

@@ -40,14 +40,18 @@ export class FlameView implements View {
 
   async update(signal: AbortSignal): Promise<Shown> {
     const { context, chart, held } = this;
-    const { z: zoom, inv, rec } = context.state;
+    const { z: zoom, inv, rec, sel, line, q } = context.state;
     const params = this.params();
     const question = JSON.stringify(context.params(params));
     const show = (flame: Flame): void => chart.show({ flame, zoom, rootLabel: "all", hasFlat: !inv && !rec });
     const answer = context.ask("flame", { ...params, z: zoom }, signal);
     // A zoom shows at once what is here, and then the frames that were too narrow.
     if (held?.question === question && (held.zoom === "" || `${zoom}.`.startsWith(`${held.zoom}.`))) show(held.flame);
-    const flame = await answer;
+    let flame = await answer;
+    // Only a selection that is too narrow for the answer is worth another question.
+    if (context.server && sel !== "" && q === "" && flame.cut && !flame.names.some((name) => context.isSelected(name))) {
+      flame = await context.ask("flame", { ...params, z: zoom, sel, line }, signal);
+    }
     this.held = { flame, question, zoom };
     this.showToolbar(flame);
     replace(this.empty, !flame.size.all[0] && notice("nothing has a cost here"));
@@ -58,7 +62,8 @@ export class FlameView implements View {
   reveal(isNew: boolean): void {
     const { context, chart } = this;
     const { q, sel } = context.state;
-    if (isNew && sel !== "") chart.bring(({ frame }) => frame.name && context.isSelected(frame.name));
+    if (isNew && sel !== "")
+      chart.bring(({ frame, holdsSelection }) => holdsSelection || (frame.name && context.isSelected(frame.name)));
     else if (q !== this.revealed) chart.bring(({ frame, isStub }) => (isStub ? frame.found > 0 : frame.name?.match));
     this.revealed = q;
   }
