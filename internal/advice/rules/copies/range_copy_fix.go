@@ -19,19 +19,24 @@ func rangeByPointer(d *edit.Draft, loop *ast.RangeStmt) {
 	isArray := facts.Is[*types.Array](facts.Core(d.TypeOf(loop.X))) && d.Variable(loop.X) != nil && d.Effects(loop.X).IsInert()
 	d.Require(loop.Tok == token.DEFINE && (d.Slice(loop.X) != nil || isArray), "only a slice or an array variable has elements to point at")
 	d.RequireNoRedeclaration(loop)
-	d.Require(!slices.ContainsFunc(d.Writes(v)[1:], func(w facts.Write) bool { return !isOnlyReadBy(d, d.MethodCall(w.At)) }) && !d.IsCaptured(v), "the loop changes its copy, or refers to it")
+	changesCopy := slices.ContainsFunc(d.Writes(v)[1:], func(w facts.Write) bool { return !isOnlyReadBy(d, d.MethodCall(w.At)) })
+	d.Require(!changesCopy && !d.IsCaptured(v), "the loop changes its copy, or refers to it")
 	effects := d.Effects(loop.Body)
 	d.Require(!effects.Opaque, "the loop calls code that might change the elements")
 	for _, place := range effects.Stores {
-		if !facts.IsBlank(place) && !isInOwnSlice(d, place, loop) && mayOverlap(d, place, v.Type()) || isArray && d.Variable(place) == d.Variable(loop.X) {
+		mayBeElement := !facts.IsBlank(place) && !isInOwnSlice(d, place, loop) && mayOverlap(d, place, v.Type())
+		isInArray := isArray && d.Variable(place) == d.Variable(loop.X)
+		if mayBeElement || isInArray {
 			d.RefuseAt(place, "an element might change")
 		}
 	}
 	d.Summary = "point at each element, and do not copy it"
 
 	list := d.Operand(loop.X)
-	if !isArray && (facts.Has(loop.X, func(e ast.Expr) bool { return !facts.Is[*ast.Ident](e) && !facts.Is[*ast.SelectorExpr](e) }) || !d.LeavesAlone(loop.Body, loop.X)) ||
-		!d.MeansTheSameAt(loop.X, loop.Body.Lbrace+1) {
+	// A range evaluates its slice once, and the new code would do so in each pass.
+	isComputed := facts.Has(loop.X, func(e ast.Expr) bool { return !facts.Is[*ast.Ident](e) && !facts.Is[*ast.SelectorExpr](e) })
+	isRepeatable := isArray || !isComputed && d.LeavesAlone(loop.Body, loop.X)
+	if !isRepeatable || !d.MeansTheSameAt(loop.X, loop.Body.Lbrace+1) {
 		d.Require(!isArray, "the loop's variable hides %s", loop.X)
 		list = d.NameRanged(loop)
 	}
@@ -42,7 +47,9 @@ func rangeByPointer(d *edit.Draft, loop *ast.RangeStmt) {
 	d.Replace(facts.Stretch(loop.Key.Pos(), loop.Value.End()), index)
 	d.InsertAtTop(loop.Body, v.Name()+" := &"+list+"["+index+"]")
 	for _, ref := range d.Refs(v) {
-		if parent := d.Parent(ref); !facts.Is[*ast.SelectorExpr](parent) && (!facts.Is[*ast.IndexExpr](parent) || ast.Unparen(parent.(*ast.IndexExpr).X) != ref) {
+		element, isIndex := d.Parent(ref).(*ast.IndexExpr)
+		isIndexed := isIndex && ast.Unparen(element.X) == ref
+		if !isIndexed && !facts.Is[*ast.SelectorExpr](d.Parent(ref)) { // those two follow a pointer by themselves
 			d.Replace(ref, " *"+v.Name())
 		}
 	}

@@ -123,7 +123,7 @@ func writeToBuffer(d *edit.Draft, call *ast.CallExpr, pieces []facts.Piece, text
 	d.Replace(s, strings.Join(texts, "\n"))
 }
 
-// isOwnAddress reports whether e is &v or a sheltered pointer, which no call can turn elsewhere.
+// isOwnAddress reports whether e is &v or an unaliased pointer, which no call can turn elsewhere.
 func isOwnAddress(d *edit.Draft, e ast.Expr) bool {
 	if address, ok := e.(*ast.UnaryExpr); ok && address.Op == token.AND {
 		return facts.Is[*ast.Ident](address.X)

@@ -73,7 +73,11 @@ func rangeOverSeq(d *edit.Draft, call *ast.CallExpr, function *ast.Ident, loop *
 // takeLastPart rewrites a variable of which only parts[len(parts)-1] is read, and reports whether it is one.
 func takeLastPart(d *edit.Draft, call *ast.CallExpr, v *types.Var, uses []ast.Expr) bool {
 	separator, _ := d.String(call.Args[1])
-	if v == nil || len(call.Args) > 2 || len(separator) != 1 || !d.IsPortable(call.Args[1]) || facts.Has(call.Args[0], func(*ast.CallExpr) bool { return true }) || !d.Effects(call.Args[0]).IsPure() {
+	if v == nil || len(call.Args) > 2 || len(separator) != 1 || !d.IsPortable(call.Args[1]) {
+		return false
+	}
+	hasCall := facts.Has(call.Args[0], func(*ast.CallExpr) bool { return true })
+	if hasCall || !d.Effects(call.Args[0]).IsPure() { // the text will be evaluated twice
 		return false
 	}
 	var lasts []*ast.IndexExpr
