@@ -85,15 +85,10 @@ func (c *Checker) Here(ctx context.Context, edits gotool.Edits, changed []string
 	for _, selection := range c.affected(changed) {
 		selection.Edits = edits
 		for _, check := range checks {
-			f, err := c.judge(ctx, check, gotool.Target{}, selection)
-			if err != nil {
-				return nil, err
-			} else if f == nil {
-				continue
-			}
-			failures = append(failures, *f)
-			if check != Race || !f.Preexisting {
-				return failures, nil
+			found, err := c.judge(ctx, check, gotool.Target{}, selection)
+			failures = append(failures, found...)
+			if err != nil || slices.ContainsFunc(found, func(f Failure) bool { return f.Check != Race || !f.Preexisting }) {
+				return failures, err
 			}
 		}
 	}
@@ -101,19 +96,16 @@ func (c *Checker) Here(ctx context.Context, edits gotool.Edits, changed []string
 }
 
 // Elsewhere checks the types of the changed files' packages for other platforms and build tags, up to the first failure.
-func (c *Checker) Elsewhere(ctx context.Context, edits gotool.Edits, changed []string) (*Failure, error) {
+func (c *Checker) Elsewhere(ctx context.Context, edits gotool.Edits, changed []string) ([]Failure, error) {
 	dirs := folders(changed)
 	selection := gotool.Selection{WorkDir: dirs[0], Patterns: dirs, Flags: c.packages[0].Selection().Flags, Edits: edits}
 	targets, err := selection.OtherTargets(ctx)
-	if err != nil {
-		return nil, err
-	}
 	for _, target := range targets {
-		if f, err := c.judge(ctx, Types, target, selection); f != nil || err != nil {
-			return f, err
+		if failures, err := c.judge(ctx, Types, target, selection); failures != nil || err != nil {
+			return failures, err
 		}
 	}
-	return nil, nil
+	return nil, err
 }
 
 func folders(files []string) (dirs []string) {
@@ -135,15 +127,15 @@ func (c *Checker) affected(changed []string) []gotool.Selection {
 	return selections
 }
 
-// judge runs a check with the selection's edits and, if that fails, without.
-func (c *Checker) judge(ctx context.Context, check Check, target gotool.Target, s gotool.Selection) (*Failure, error) {
+// judge runs a check with the selection's edits and, if that fails, without. It returns one failure or none.
+func (c *Checker) judge(ctx context.Context, check Check, target gotool.Target, s gotool.Selection) ([]Failure, error) {
 	now, err := c.run(ctx, check, target, s)
 	if err != nil || now.Passed {
 		return nil, err
 	}
-	f := &Failure{Check: check, Target: target, Output: now.Output}
+	f := Failure{Check: check, Target: target, Output: now.Output}
 	if check == Build {
-		return f, nil
+		return []Failure{f}, nil
 	}
 	key := baselineKey{check, target, s.WorkDir + strings.Join(s.Patterns, " ")}
 	before, known := c.baseline[key]
@@ -161,7 +153,7 @@ func (c *Checker) judge(ctx context.Context, check Check, target gotool.Target, 
 	} else if !before.Passed {
 		f.Output, f.Preexisting = before.Output, true
 	}
-	return f, nil
+	return []Failure{f}, nil
 }
 
 func (c *Checker) run(ctx context.Context, check Check, target gotool.Target, s gotool.Selection) (gotool.Outcome, error) {

@@ -79,7 +79,7 @@ func TestAddedFilesAreChecked(t *testing.T) {
 		t.Errorf("got %+v, %v", failures, err)
 	}
 	want := Failure{Check: Types, Target: gotool.Target{Tags: "fast"}, Output: "undefined: three"}
-	if got, err := c.Elsewhere(t.Context(), edits, changed); got == nil || *got != want {
+	if got, err := c.Elsewhere(t.Context(), edits, changed); len(got) != 1 || got[0] != want {
 		t.Errorf("got %+v, %v; want %+v", got, err, want)
 	}
 }

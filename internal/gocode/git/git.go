@@ -14,7 +14,7 @@ import (
 	"example.com/hotpath/internal/sys/proc"
 )
 
-// A Tree is the files of a commit, in a temporary folder. Close it.
+// A Tree is the files of a commit.
 type Tree struct {
 	Commit   string
 	Checkout string // the root of the user's working tree
@@ -22,13 +22,12 @@ type Tree struct {
 	// Lacking lists the submodules whose commits are not on this machine.
 	Lacking []string
 
-	scratch string
-	copied  int64 // bytes of ignored files
+	copied int64 // bytes of ignored files
 }
 
-// Export copies a revision of the repository that holds dir. What git ignores in
-// the working tree, such as generated code and downloaded data, is added to the copy.
-func Export(ctx context.Context, dir, revision string) (_ *Tree, err error) {
+// Export copies a revision of the repository that holds dir into the folder scratch. What git
+// ignores in the working tree, such as generated code and downloaded data, is added to the copy.
+func Export(ctx context.Context, dir, revision, scratch string) (*Tree, error) {
 	root, err := git(ctx, dir, "", "rev-parse", "--show-toplevel")
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, errors.New("there is no git command on PATH; install it, or save each side with -o and use hotpath compare")
@@ -46,15 +45,7 @@ func Export(ctx context.Context, dir, revision string) (_ *Tree, err error) {
 		return nil, fmt.Errorf("%s has no commit %q; give a branch, a tag or a hash, and in a shallow clone fetch it first", t.Checkout, revision)
 	}
 
-	if t.scratch, err = proc.Scratch(ctx); err != nil {
-		return nil, err
-	}
-	defer func() {
-		if err != nil {
-			t.Close()
-		}
-	}()
-	if t.Dir, err = filepath.EvalSymlinks(t.scratch); err != nil {
+	if t.Dir, err = filepath.EvalSymlinks(scratch); err != nil {
 		return nil, err
 	}
 	t.Dir = filepath.Join(t.Dir, "tree", filepath.Base(t.Checkout))
@@ -63,9 +54,6 @@ func Export(ctx context.Context, dir, revision string) (_ *Tree, err error) {
 	}
 	return t, nil
 }
-
-// Close removes the copy.
-func (t *Tree) Close() { os.RemoveAll(t.scratch) }
 
 // export copies a commit of the repository, or of the submodule in a folder of it. It
 // goes through an index of its own, as git archive leaves out what export-ignore names.

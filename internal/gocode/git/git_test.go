@@ -67,17 +67,13 @@ func TestExportHasTheCommitAndWhatIsIgnored(t *testing.T) {
 	before := read(t, dir)
 	t.Setenv("GIT_DIR", filepath.Join(dir, "elsewhere")) // as in a hook
 
-	tree, err := Export(t.Context(), filepath.Join(dir, "p"), "HEAD")
+	tree, err := Export(t.Context(), filepath.Join(dir, "p"), "HEAD", t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
 	want["p/table.gen"] = "made"
 	if got := read(t, tree.Dir); !maps.Equal(got, want) || tree.Commit != run(t, dir, "rev-parse", "HEAD") {
 		t.Errorf("%s has %q, want %q", tree.Commit, got, want)
-	}
-	tree.Close()
-	if exists(tree.Dir) {
-		t.Error("the copy stays")
 	}
 	if !maps.Equal(read(t, dir), before) {
 		t.Error("the checkout or its repository has changed")
@@ -96,11 +92,10 @@ func TestExportNamesTheSubmodulesThatItLacks(t *testing.T) {
 	if err := os.RemoveAll(filepath.Join(dir, "gone")); err != nil {
 		t.Fatal(err)
 	}
-	tree, err := Export(t.Context(), dir, "HEAD")
+	tree, err := Export(t.Context(), dir, "HEAD", t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer tree.Close()
 	if got := read(t, tree.Dir); !maps.Equal(got, map[string]string{"a": "a", "here/s": "here"}) || !slices.Equal(tree.Lacking, []string{"gone"}) {
 		t.Errorf("it has %q, and lacks %q", got, tree.Lacking)
 	}
@@ -115,7 +110,7 @@ func TestExportSaysWhatIsWrong(t *testing.T) {
 		{dir, "HEAD:a", `has no commit "HEAD:a"`},
 		{outside, "HEAD", "is not in a git checkout"},
 	} {
-		if _, err := Export(t.Context(), test.dir, test.revision); err == nil || !strings.Contains(err.Error(), test.want) {
+		if _, err := Export(t.Context(), test.dir, test.revision, t.TempDir()); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s gives %v, want %q", test.revision, err, test.want)
 		}
 	}

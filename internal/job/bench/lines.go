@@ -14,6 +14,7 @@ import (
 
 	"example.com/hotpath/internal/attribute"
 	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/funcname"
 	"example.com/hotpath/internal/measure/ab"
 	"example.com/hotpath/internal/measure/compare"
@@ -23,27 +24,24 @@ import (
 // FindLines names the lines responsible in the benchmarks that changed most, losses first.
 func FindLines(ctx context.Context, result *ab.Result, reporter notice.Reporter) {
 	const mostBenchmarks = 3
-	var losses, gains []*ab.Trial
-	for _, b := range result.Trials {
-		if len(changedRows(b)) > 0 && b.HasLoss() {
-			losses = append(losses, b)
-		} else if len(changedRows(b)) > 0 {
-			gains = append(gains, b)
+	size := func(t *ab.Trial) float64 { return math.Abs(math.Log(t.MainRow().Ratio)) }
+	changed := slices.DeleteFunc(slices.Clone(result.Trials), func(t *ab.Trial) bool { return len(changedRows(t)) == 0 })
+	slices.SortStableFunc(changed, func(a, b *ab.Trial) int {
+		if a.HasLoss() == b.HasLoss() {
+			return cmp.Compare(size(b), size(a))
+		} else if a.HasLoss() {
+			return -1
 		}
-	}
-	size := func(b *ab.Trial) float64 { return math.Abs(math.Log(b.MainRow().Ratio)) }
-	largestFirst := func(list []*ab.Trial) []*ab.Trial {
-		return slices.SortedStableFunc(slices.Values(list), func(a, b *ab.Trial) int { return cmp.Compare(size(b), size(a)) })
-	}
-	changed := slices.Concat(largestFirst(losses), largestFirst(gains))
-	for _, b := range changed[:min(len(changed), mostBenchmarks)] {
-		reporter.Doing("profiling both sides of " + b.Name)
-		lines, err := responsibleLines(ctx, b)
+		return 1
+	})
+	for _, t := range changed[:min(len(changed), mostBenchmarks)] {
+		reporter.Doing("profiling both sides of " + t.Name)
+		lines, err := responsibleLines(ctx, t)
 		result.Lines = append(result.Lines, lines...)
 		if err != nil {
-			result.Warn("no-lines", "the lines responsible in %s are not known: %v", b.Name, err)
+			result.Warn("no-lines", "the lines responsible in %s are not known: %v", t.Name, err)
 		} else if len(lines) == 0 {
-			result.Warn("no-lines", "no line stands out in the profiles of %s; its change is spread thinly, or is in waiting", b.Name)
+			result.Warn("no-lines", "no line stands out in the profiles of %s; its change is spread thinly, or is in waiting", t.Name)
 		}
 	}
 }
@@ -53,10 +51,10 @@ func isChanged(row compare.Row) bool {
 }
 
 // changedRows returns the changes that a profile can explain: one of time, and one of memory.
-func changedRows(b *ab.Trial) (rows []compare.Row) {
+func changedRows(t *ab.Trial) (rows []compare.Row) {
 	for _, units := range [][]string{{compare.Time, compare.CPU}, {compare.Bytes, compare.Allocs}} {
-		if i := slices.IndexFunc(b.Rows, func(r compare.Row) bool { return slices.Contains(units, r.Unit.Name) && isChanged(r) }); i >= 0 {
-			rows = append(rows, b.Rows[i])
+		if i := slices.IndexFunc(t.Rows, func(r compare.Row) bool { return slices.Contains(units, r.Unit.Name) && isChanged(r) }); i >= 0 {
+			rows = append(rows, t.Rows[i])
 		}
 	}
 	return rows
@@ -81,7 +79,7 @@ func responsibleLines(ctx context.Context, t *ab.Trial) (lines []compare.Line, e
 		lines = append(lines, changesIn(row, before, after)...)
 	}
 	for i, line := range lines {
-		lines[i].File = after.displayPath(line.File)
+		lines[i].File = finding.DisplayPath(filepath.Join(after.Dir, line.File))
 	}
 	return lines, nil
 }
@@ -167,15 +165,4 @@ func (s *sideProfile) statementAt(c attribute.Cost) statement {
 		key.text = strings.Join(strings.Fields(lines[c.Line-1]), " ")
 	}
 	return key
-}
-
-// displayPath names a file of the package relative to the working folder, if it lies below that.
-func (s *sideProfile) displayPath(relative string) string {
-	path := filepath.Join(s.Dir, relative)
-	if dir, err := os.Getwd(); err == nil {
-		if below, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(below) {
-			return filepath.ToSlash(below)
-		}
-	}
-	return path
 }

@@ -8,25 +8,27 @@ import (
 	"example.com/hotpath/internal/verify"
 )
 
-// objection returns why a failure rejects a change, or "" if it only earns a warning.
-func (s *session) objection(f verify.Failure) string {
-	complaint := firstComplaint(f.Output)
-	switch {
-	case f.Check == verify.Build:
-		return "it does not build: " + complaint
-	case f.Check == verify.Vet:
-		return "vet objects: " + f.Output
-	case f.Check == verify.Types:
-		return fmt.Sprintf("it does not build for %s: %s", f.Target, f.Output)
-	case f.Check == verify.Test && f.Preexisting:
-		return "a test fails with and without it: " + complaint
-	case f.Check == verify.Test:
-		return "a test failed: " + complaint
-	case !f.Preexisting:
-		return "a test failed under the race detector: " + complaint
+// objection returns why the checker's failures reject a change, or "" if they only earn a warning.
+func (s *session) objection(failures []verify.Failure, err error) (string, error) {
+	for _, f := range failures {
+		switch complaint := firstComplaint(f.Output); {
+		case f.Check == verify.Build:
+			return "it does not build: " + complaint, err
+		case f.Check == verify.Vet:
+			return "vet objects: " + f.Output, err
+		case f.Check == verify.Types:
+			return fmt.Sprintf("it does not build for %s: %s", f.Target, f.Output), err
+		case f.Check == verify.Test && f.Preexisting:
+			return "a test fails with and without it: " + complaint, err
+		case f.Check == verify.Test:
+			return "a test failed: " + complaint, err
+		case !f.Preexisting:
+			return "a test failed under the race detector: " + complaint, err
+		default:
+			s.Warnings.Add("no-race-detector", "shared state was tested without the race detector, under which even the unchanged tests do not pass: %s", complaint)
+		}
 	}
-	s.Warnings.Add("no-race-detector", "shared state was tested without the race detector, under which even the unchanged tests do not pass: %s", complaint)
-	return ""
+	return "", err
 }
 
 // firstComplaint picks the line of go's output that says most.

@@ -60,10 +60,8 @@ func Run(ctx context.Context, packages []gotool.Package, options Options, report
 	s.Report = Report{Changes: []Change{}, Benchmarks: []Gain{}, Warnings: []notice.Warning{}, Speedup: 1, originals: gotool.Edits{}}
 	s.original = &ab.Variant{Name: "before"}
 	s.best = s.original
-	defer func() {
-		s.original.Close()
-		s.best.Close()
-	}()
+	defer s.original.Close()
+	defer func() { s.best.Close() }()
 
 	var err error
 	if s.scope, err = newScope(ctx, packages); err != nil {
@@ -138,7 +136,7 @@ func (s *session) step(ctx context.Context, explained *explain.Report) (kept boo
 	s.Left = nil
 	for _, f := range explained.Findings {
 		if !rules.HasFix(f.Rule) {
-			s.Left = append(s.Left, s.leftOver(f))
+			s.Left = append(s.Left, fmt.Sprintf("%s:%d (%s)", f.File, s.originalLine(f), f.Label()))
 			continue
 		}
 		key := attemptKey{f.Rule, f.Function, explained.Program.Text(f.Matches[0].Node)}
@@ -149,7 +147,7 @@ func (s *session) step(ctx context.Context, explained *explain.Report) (kept boo
 		if len(s.Changes) > 0 && s.isOutOfTime() {
 			return false, nil
 		}
-		change, edits, err := s.try(ctx, explained.Program, f)
+		change, err := s.try(ctx, explained.Program, f)
 		if err != nil {
 			return false, err
 		}
@@ -162,15 +160,15 @@ func (s *session) step(ctx context.Context, explained *explain.Report) (kept boo
 		}
 		s.tried[key], s.Changes = now, append(s.Changes, change)
 		if change.Applied {
-			s.edits, s.Left = edits, nil
+			s.Left = nil
 			return true, nil
 		}
 	}
 	return false, nil
 }
 
-// try takes one finding through all the checks, and if it is applied returns the edits with its own added.
-func (s *session) try(ctx context.Context, program *facts.Program, f explain.Finding) (c Change, edits gotool.Edits, err error) {
+// try takes one finding through all the checks, and if it is applied makes it part of the best variant.
+func (s *session) try(ctx context.Context, program *facts.Program, f explain.Finding) (c Change, err error) {
 	c = Change{File: f.File, Line: s.originalLine(f), Function: f.Function, Rule: f.Rule, Verdict: Rejected}
 	rewritten, err := rule.Apply(program, f.Matches, s.scope.mayEdit)
 	if err != nil {
@@ -178,39 +176,32 @@ func (s *session) try(ctx context.Context, program *facts.Program, f explain.Fin
 		if !errors.As(err, new(edit.Refusal)) {
 			c.Reason = err.Error()
 		}
-		return c, nil, nil
+		return c, nil
 	}
 	c.Summary, c.Assumes = rewritten.Summary, rewritten.Assumes
 	edits, before := gotool.Edits{}, gotool.Edits{}
 	maps.Copy(edits, s.edits)
 	maps.Copy(edits, rewritten.Edited)
 	for _, file := range program.Files {
-		if rewritten.Edited[file.Path] != nil {
-			if before[file.Path] = file.Text; s.edits[file.Path] == nil {
-				s.originals[file.Path] = file.Text
-			}
+		before[file.Path] = file.Text
+		if rewritten.Edited[file.Path] != nil && s.edits[file.Path] == nil {
+			s.originals[file.Path] = file.Text
 		}
 	}
 
 	s.reporter.Doing(fmt.Sprintf("checking %s at %s:%d", f.Rule, c.File, c.Line))
 	changed := slices.Collect(maps.Keys(rewritten.Edited))
-	failures, err := s.checker.Here(ctx, edits, changed, rewritten.Shares)
-	for _, failure := range failures {
-		c.Reason = s.objection(failure)
-	}
-	if err != nil || c.Reason != "" {
-		return c, nil, err
-	}
 	candidate := &ab.Variant{Name: "after", Edits: edits}
-	if c.Reason, err = s.measure(ctx, candidate, &c); err == nil && c.Reason == "" {
-		var failure *verify.Failure
-		if failure, err = s.checker.Elsewhere(ctx, edits, changed); failure != nil {
-			c.Reason = s.objection(*failure)
-		}
+	c.Reason, err = s.objection(s.checker.Here(ctx, edits, changed, rewritten.Shares))
+	if err == nil && c.Reason == "" {
+		c.Reason, err = s.measure(ctx, candidate, &c)
+	}
+	if err == nil && c.Reason == "" {
+		c.Reason, err = s.objection(s.checker.Elsewhere(ctx, edits, changed))
 	}
 	if err != nil || c.Reason != "" {
 		candidate.Close()
-		return c, nil, err
+		return c, err
 	}
 
 	c.Verdict, c.Applied, c.Reason = Kept, true, c.Gains.sentence()
@@ -221,11 +212,11 @@ func (s *session) try(ctx context.Context, program *facts.Program, f explain.Fin
 	}
 	if !c.Applied {
 		candidate.Close()
-		return c, nil, nil
+		return c, nil
 	}
 	if s.best != s.original {
 		s.best.Close()
 	}
-	s.best = candidate
-	return c, edits, nil
+	s.best, s.edits = candidate, edits
+	return c, nil
 }

@@ -57,10 +57,6 @@ type Change struct {
 	Patch    string   `json:"patch,omitempty"` // on top of the changes before it
 }
 
-func (s *session) leftOver(f explain.Finding) string {
-	return fmt.Sprintf("%s:%d (%s)", f.File, s.originalLine(f), f.Label())
-}
-
 // Write saves the changes that are applied: in all files or in none.
 func (r *Report) Write() error {
 	var files []atomicfile.Replacement

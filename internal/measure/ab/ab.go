@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"slices"
 	"sync"
 	"time"
@@ -65,7 +64,7 @@ type comparison struct {
 func Compare(ctx context.Context, w Workload, variants []*Variant, options Options, reporter notice.Reporter) (_ *Result, err error) {
 	for _, v := range variants {
 		if v.programs == nil {
-			os.RemoveAll(v.scratch) // of a build that failed
+			v.Close() // a build may have failed
 			if v.scratch, err = proc.Scratch(ctx); err != nil {
 				return nil, err
 			}

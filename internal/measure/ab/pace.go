@@ -94,10 +94,8 @@ func (p *pace) learn(once, several capture.Timing) {
 
 // amortised returns the part of a count, in a run of n iterations, that is spent only once.
 func (p pace) amortised(unit string, value float64, n int64) float64 {
-	for _, m := range p.once.Metrics {
-		if m.Unit == unit && n > 1 {
-			return max(0, m.Value-value) / float64(n-1)
-		}
+	if once, ok := valueOf(p.once, unit); ok && n > 1 {
+		return max(0, once-value) / float64(n-1)
 	}
 	return 0
 }

@@ -26,13 +26,8 @@ type Variant struct {
 	programs []*program // nil until it is built
 }
 
-// Close removes the binaries.
-func (v *Variant) Close() {
-	os.RemoveAll(v.scratch)
-	if v.tree != nil {
-		v.tree.Close()
-	}
-}
+// Close removes the binaries, and the copy of a revision.
+func (v *Variant) Close() { os.RemoveAll(v.scratch) }
 
 func (v *Variant) label() string { return cmp.Or(v.Name, v.Line) }
 
@@ -46,11 +41,11 @@ func (v *Variant) blame(err error) error {
 
 // export copies the variant's revision, if it has one, out of the repository that holds dir.
 func (v *Variant) export(ctx context.Context, dir string, reporter notice.Reporter) (err error) {
-	if v.Revision == "" || v.tree != nil {
+	if v.Revision == "" || v.programs != nil {
 		return nil
 	}
 	reporter.Doing("copying " + v.Revision)
-	if v.tree, err = git.Export(ctx, dir, v.Revision); err != nil {
+	if v.tree, err = git.Export(ctx, dir, v.Revision, v.scratch); err != nil {
 		return err
 	}
 	v.Name = v.Revision
