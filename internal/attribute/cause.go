@@ -1,7 +1,6 @@
 package attribute
 
 import (
-	"slices"
 	"strings"
 
 	"example.com/hotpath/internal/finding"
@@ -107,12 +106,4 @@ func causeInRuntime(name string) finding.Cause {
 // isCollector reports whether a function of the runtime runs the background collection.
 func isCollector(name string) bool {
 	return funcname.HasPrefix(name, "gcBgMarkWorker", "bgsweep", "bgscavenge", "_GC")
-}
-
-// CauseOf returns the cause of a cost from the functions below the user's line, the leaf first.
-func CauseOf(functions []string) (c finding.Cause) {
-	for _, function := range slices.Backward(functions) {
-		c = refine(c, causeOf(function))
-	}
-	return c
 }

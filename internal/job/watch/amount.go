@@ -3,6 +3,7 @@ package watch
 import (
 	"math"
 
+	"example.com/hotpath/internal/attribute"
 	"example.com/hotpath/internal/profile"
 )
 
@@ -49,10 +50,11 @@ func measureGoroutines(p *profile.Profile) measure {
 }
 
 // amountsOf sums the samples by line, of which it expects about so many.
-func amountsOf(stacks *stackReader, of measure, lines int) map[place]amount {
+func amountsOf(stacks *attribute.LineReader, of measure, lines int) map[place]amount {
 	amounts := make(map[place]amount, lines)
 	for i := range stacks.Samples.Len() {
-		where, one := stacks.placeOf(i), of(i)
+		file, line := stacks.LineOf(i)
+		where, one := place{file, line}, of(i)
 		a := amounts[where]
 		a.level, a.freed, a.variance = a.level+one.level, a.freed+one.freed, a.variance+one.variance
 		a.blocks = append(a.blocks, one.blocks...)

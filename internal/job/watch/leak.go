@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"example.com/hotpath/internal/advice/rules/process"
+	"example.com/hotpath/internal/attribute"
 	"example.com/hotpath/internal/job/watch/trend"
 )
 
 // A leak is a line that has grown in the life of one process.
 type leak struct {
-	site
+	attribute.Stack
 	trend.Growth
 	rule      string
 	share     float64 // of the live heap, or of the goroutines
@@ -76,9 +77,9 @@ func (s *lineSet) leaks(rule string, o trend.Options) (leaks []leak) {
 		if !leaked || g.Stepwise && hasFilled(g) {
 			continue
 		}
-		found := leak{site: l.site, Growth: g, rule: rule, share: g.To / s.total, bytesRate: g.Rate}
+		found := leak{Stack: l.Stack, Growth: g, rule: rule, share: g.To / s.total, bytesRate: g.Rate}
 		if g.From > g.To/2 {
-			found.callers = nil // they may be those of what was there before
+			found.Callers = nil // they may be those of what was there before
 		}
 		leaks = append(leaks, found)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/hotpath/internal/attribute"
 	"example.com/hotpath/internal/job/watch/trend"
 )
 
@@ -18,7 +19,7 @@ type place struct {
 
 // A line is a place with its series.
 type line struct {
-	site
+	attribute.Stack
 	series trend.Series
 	grain  float64
 	copies copies
@@ -38,7 +39,7 @@ type lineSet struct {
 }
 
 // add adds a reading to each line. forced says that no allocation began the collection that it shows.
-func (s *lineSet) add(at time.Duration, stacks *stackReader, of measure, forced bool) {
+func (s *lineSet) add(at time.Duration, stacks *attribute.LineReader, of measure, forced bool) {
 	const mostLines = 40
 
 	amounts := amountsOf(stacks, of, s.seen)
@@ -81,13 +82,13 @@ func (s *lineSet) add(at time.Duration, stacks *stackReader, of measure, forced 
 	s.blank.Add(trend.Reading{Time: at})
 }
 
-func (s *lineSet) follow(where place, at time.Duration, a amount, stacks *stackReader, chance float64) {
+func (s *lineSet) follow(where place, at time.Duration, a amount, stacks *attribute.LineReader, chance float64) {
 	l := s.lines[where]
 	if l == nil {
-		l = &line{site: stacks.siteOf(a.heaviest), series: s.blank.Fork(s.others[maphash.Comparable(s.seed, where)], a.freed)}
+		l = &line{Stack: stacks.StackOf(a.heaviest), series: s.blank.Fork(s.others[maphash.Comparable(s.seed, where)], a.freed)}
 		s.lines[place{l.File, l.Line}] = l
 	} else if a.level > l.series.Peak() {
-		l.site = stacks.siteOf(a.heaviest)
+		l.Stack = stacks.StackOf(a.heaviest)
 	}
 	outgrown := l.copies.outgrown(a, chance)
 	s.total -= outgrown
@@ -95,7 +96,7 @@ func (s *lineSet) follow(where place, at time.Duration, a amount, stacks *stackR
 		l.grain = a.variance / a.level
 	}
 	if a.level > l.series.Peak() && a.most <= a.level/2 {
-		l.callers = nil // no one stack speaks for the line
+		l.Callers = nil // no one stack speaks for the line
 	}
 	l.series.Add(trend.Reading{Time: at, Level: a.level - outgrown, Freed: a.freed + outgrown, Grain: l.grain})
 }

@@ -122,9 +122,9 @@ func (s *session) report(watchers ...*watcher) *Report {
 
 func (k leak) compare(other leak) int {
 	switch {
-	case k.own == other.own:
+	case k.Own == other.Own:
 		return cmp.Or(cmp.Compare(other.bytesRate, k.bytesRate), cmp.Compare(k.File, other.File), cmp.Compare(k.Line, other.Line))
-	case k.own:
+	case k.Own:
 		return -1
 	}
 	return 1
@@ -140,7 +140,7 @@ func (k leak) finding(explained finding.Finding, target Status) Finding {
 	}
 	if k.rule == process.GoroutineGrowth {
 		f.Goroutines = int(k.To)
-		f.StartedAs = &finding.Caller{Function: k.root.Function, File: finding.DisplayPath(k.root.File), Line: k.root.Line}
+		f.StartedAs = &finding.Caller{Function: k.Root.Function, File: finding.DisplayPath(k.Root.File), Line: k.Root.Line}
 	}
 	return f
 }

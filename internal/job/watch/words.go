@@ -19,10 +19,10 @@ import (
 // describe puts a leak of a target into words.
 func (k leak) describe(sources *attribute.Sources, target string) finding.Finding {
 	line := report.Node{Line: int64(k.Line)}
-	line.Name, line.File, line.StartLine = k.Function, k.File, int64(k.startLine)
-	s := sources.StatementAt(line).Finding(k.cause)
+	line.Name, line.File, line.StartLine = k.Function, k.File, int64(k.StartLine)
+	s := sources.StatementAt(line).Finding(k.Cause)
 	s.Rule, s.Costs = k.rule, []string{"+" + formatRate(k.Rate, k.rule)}
-	for _, c := range k.callers {
+	for _, c := range k.Callers {
 		c.File = finding.DisplayPath(c.File)
 		s.Path = append(s.Path, c)
 	}
@@ -38,15 +38,15 @@ func (k leak) describe(sources *attribute.Sources, target string) finding.Findin
 			"A piece of a slice or a string keeps all of it, so clone the piece."
 	} else {
 		var waiting string
-		waiting, s.Advice = process.WaitIn(k.callee)
+		waiting, s.Advice = process.WaitIn(k.Callee)
 		s.Share.Wait = finding.Round(k.share)
 		s.Reason = fmt.Sprintf("The goroutines at this line grew %s, from %.0f to %.0f in %s%s. Each keeps its stack and all that it refers to. %s",
 			manner, k.From, k.To, formatTime(k.Duration.Seconds()), waiting, k.start())
-		if strings.HasPrefix(k.root.Function, "net/http.(*persistConn)") {
+		if strings.HasPrefix(k.Root.Function, "net/http.(*persistConn)") {
 			s.Advice = "These serve the connections of an HTTP client. Close the body of every response, and make one Transport for all requests."
 		}
 	}
-	if !k.own {
+	if !k.Own {
 		s.Reason += " No line of your code is in the stack."
 	}
 	s.SetWhy(s.Reason, k.evidence(target))
@@ -55,7 +55,7 @@ func (k leak) describe(sources *attribute.Sources, target string) finding.Findin
 
 // start says what a goroutine profile knows of the go statement: only the function that it starts.
 func (k leak) start() string {
-	return fmt.Sprintf("They were started as %s (%s:%d).", funcname.Short(k.root.Function), path.Base(k.root.File), k.root.Line)
+	return fmt.Sprintf("They were started as %s (%s:%d).", funcname.Short(k.Root.Function), path.Base(k.Root.File), k.Root.Line)
 }
 
 func (k leak) evidence(target string) string {
