@@ -10,8 +10,8 @@ import (
 	"example.com/hotpath/internal/profile/query"
 )
 
-// Stacks reads the samples of a profile as frames.
-type Stacks struct {
+// A stackReader reads the samples of a profile as frames.
+type stackReader struct {
 	profile *profile.Profile
 	nodes   *report.Nodes
 	frames  []frame
@@ -19,18 +19,18 @@ type Stacks struct {
 	stack   []*frame
 }
 
-// Stacks decides once whose code each line of a profile is, and what it says of the cause.
-func (a *Charger) Stacks(p *profile.Profile) *Stacks {
+// readStacks decides once whose code each line of a profile is, and what it says of the cause.
+func (a *Charger) readStacks(p *profile.Profile) *stackReader {
 	options := query.Defaults()
 	options.Granularity = query.Lines
 	nodes := report.NewNodes(&query.View{Profile: p, Options: options}, report.KeepPaths|report.KeepBinaries)
 	a.note(p.Functions)
-	return &Stacks{profile: p, nodes: nodes, frames: a.newFrames(nodes), waits: hiddenWaits(p)}
+	return &stackReader{profile: p, nodes: nodes, frames: a.newFrames(nodes), waits: hiddenWaits(p)}
 }
 
-// At returns the stack of a sample, which is good until the next call. It is leaf first,
+// at returns the stack of a sample, which is good until the next call. It is leaf first,
 // and begins with so many frames that were inlined into the next, or are the runtime's.
-func (s *Stacks) At(sample int) (stack []*frame, inlined int) {
+func (s *stackReader) at(sample int) (stack []*frame, inlined int) {
 	stack = s.stack[:0]
 	for _, f := range s.nodes.Frames(sample) {
 		next := &s.frames[f.Node()]
@@ -50,9 +50,9 @@ func (s *Stacks) At(sample int) (stack []*frame, inlined int) {
 	return stack, inlined
 }
 
-// eachStack visits the samples that have a value, with what At returns.
+// eachStack visits the samples that have a value, with what at returns.
 func (a *Charger) eachStack(m Measurement) func(visit func(sample int, value float64, stack []*frame, inlined int)) {
-	stacks := a.Stacks(m.Profile)
+	stacks := a.readStacks(m.Profile)
 	for i := range stacks.frames {
 		if m.isWall && stacks.frames[i].Name == "time.Sleep" {
 			stacks.frames[i].cause = finding.Sleep
@@ -61,7 +61,7 @@ func (a *Charger) eachStack(m Measurement) func(visit func(sample int, value flo
 	return func(visit func(int, float64, []*frame, int)) {
 		for i := range m.Samples.Len() {
 			if value := m.Samples.Value(i, m.SampleType); value != 0 {
-				stack, inlined := stacks.At(i)
+				stack, inlined := stacks.at(i)
 				visit(i, float64(value), stack, inlined)
 			}
 		}

@@ -86,3 +86,9 @@ func IsStandard(pkg string) bool {
 
 // InGoRoot is IsStandard for a folder below GOROOT/src, where the toolchain's commands are too.
 func InGoRoot(folder string) bool { return IsStandard(folder) || IsWithin(folder, "cmd") }
+
+// IsBelow is IsWithin for paths on this machine. Nothing is below "".
+func IsBelow(path, dir string) bool {
+	relative, err := filepath.Rel(dir, path)
+	return dir != "" && err == nil && filepath.IsLocal(relative)
+}

@@ -20,9 +20,9 @@ import (
 	"example.com/hotpath/internal/gocode/srcfile"
 )
 
-// patience bounds the wait for go, which may have to compile all of a program's
+// compileTimeout bounds the wait for go, which may have to compile all of a program's
 // dependencies before their types are known. What it finishes stays in its cache.
-const patience = 15 * time.Second
+const compileTimeout = 15 * time.Second
 
 // advise reads the source of the costly lines, and applies the rules to it.
 // It reports whether there is more to charge the samples by.
@@ -37,11 +37,11 @@ func (a *analysis) advise(ctx context.Context, tallies map[*attribute.Site]*attr
 	tests := slices.ContainsFunc(a.Runs, func(r *attribute.Run) bool { return r.IsBenchmark })
 	options := facts.Options{Tests: tests, Notes: true, TestNotes: tests && heat.needsTestBuild}
 
-	patience := patience
+	timeout := compileTimeout
 	if len(a.options.Edits) > 0 { // source as it was before an edit may have to be checked along with all that it imports
-		patience *= 8
+		timeout *= 8
 	}
-	limited, cancel := context.WithTimeout(ctx, patience)
+	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	if a.options.JustBuilt {
 		limited = ctx
@@ -52,7 +52,7 @@ func (a *analysis) advise(ctx context.Context, tallies map[*attribute.Site]*attr
 	case ctx.Err() != nil:
 		return false, ctx.Err()
 	case errors.Is(err, context.DeadlineExceeded):
-		a.warn("no-types", `go did not compile the source within %v, %s; run "go build ./..." in %s and try again`, patience, instead, finding.DisplayPath(selection.WorkDir))
+		a.warn("no-types", `go did not compile the source within %v, %s; run "go build ./..." in %s and try again`, timeout, instead, finding.DisplayPath(selection.WorkDir))
 	case errors.Is(err, gotool.ErrNoGo):
 		a.warn("no-types", "there is no go command on PATH to read the source with, %s; install Go from go.dev/dl", instead)
 	case errors.As(err, new(*gotool.TooNewError)), errors.Is(err, gotool.ErrNoBuildCache):

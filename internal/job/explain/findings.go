@@ -136,7 +136,7 @@ func (a *analysis) newFinding(s *subject) Finding {
 	if known, ok := finding.CauseNamed(s.rule.Cause); ok {
 		cause = known
 	}
-	f := Finding{Finding: s.Statement.Finding(cause), score: s.Score(), leading: s.Leading()}
+	f := Finding{Finding: s.Finding(cause), score: s.Score(), leading: s.Leading()}
 	f.Rule, f.Share, f.EstimatedCPU = s.rule.Name, s.Share(), finding.Round(s.Accounts[finding.CPU].Collection)
 	f.Costs = a.sharesInWords(f.Share, f.leading)
 	f.Reason, f.Advice = cmp.Or(s.words.Why, whereItGoes(s, cause)), cmp.Or(s.words.Advice, advice(s, cause))

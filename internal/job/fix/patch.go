@@ -11,6 +11,7 @@ import (
 
 	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/gotool"
+	"example.com/hotpath/internal/gocode/origin"
 	"example.com/hotpath/internal/job/explain"
 )
 
@@ -21,7 +22,7 @@ func patch(before, after gotool.Edits, root string) (text, dir string) {
 	// A module may be reached through a symbolic link, which git would not follow.
 	name, dir := func(path string) string { return finding.DisplayPath(resolved(path)) }, "."
 	if slices.ContainsFunc(paths, func(path string) bool { return filepath.IsAbs(name(path)) }) {
-		for dir = resolved(root); slices.ContainsFunc(paths, func(path string) bool { return !isBelow(resolved(path), dir) }) && dir != filepath.Dir(dir); {
+		for dir = resolved(root); slices.ContainsFunc(paths, func(path string) bool { return !origin.IsBelow(resolved(path), dir) }) && dir != filepath.Dir(dir); {
 			dir = filepath.Dir(dir)
 		}
 		name = func(path string) string {

@@ -13,6 +13,7 @@ import (
 	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/facts"
 	"example.com/hotpath/internal/gocode/gotool"
+	"example.com/hotpath/internal/gocode/origin"
 )
 
 // A scope is the folders whose files are the user's to change.
@@ -27,9 +28,9 @@ func newScope(ctx context.Context, packages []gotool.Package) (s scope, err erro
 		switch {
 		case err != nil:
 			return s, err
-		case p.Module != nil && !p.Module.Main, isBelow(p.Dir, toolchain.GOMODCACHE):
+		case p.Module != nil && !p.Module.Main, origin.IsBelow(p.Dir, toolchain.GOMODCACHE):
 			return s, fmt.Errorf("%s is a dependency, and those are never edited; run hotpath fix in a checkout of it, or hotpath explain here", p.ImportPath)
-		case isBelow(p.Dir, toolchain.GOROOT) && filepath.IsAbs(finding.DisplayPath(p.Dir)):
+		case origin.IsBelow(p.Dir, toolchain.GOROOT) && filepath.IsAbs(finding.DisplayPath(p.Dir)):
 			return s, fmt.Errorf("%s is part of the toolchain; run hotpath fix inside a checkout of Go, or hotpath explain here", p.ImportPath)
 		case !toolchain.CanOverlay(&p):
 			return s, errors.New("GOFLAGS has an -overlay, and trying a rewrite takes one too; remove it from GOFLAGS")
@@ -95,9 +96,4 @@ func resolved(path string) string {
 		return filepath.Join(resolved(dir), filepath.Base(path))
 	}
 	return cmp.Or(target, path)
-}
-
-func isBelow(path, dir string) bool {
-	relative, err := filepath.Rel(dir, path)
-	return dir != "" && err == nil && filepath.IsLocal(relative)
 }
