@@ -54,14 +54,14 @@ func (a *Account) add(other *Account, scale float64) {
 		a.ByCause[cause] += other.ByCause[cause] * scale
 		a.Allocating[cause] += other.Allocating[cause] * scale
 	}
-	for callee, amount := range other.Callees {
-		a.Callees[callee] += amount * scale
-	}
-	for caller, amount := range other.callers {
-		a.callers[caller] += amount * scale
-	}
-	for maker, amount := range other.Makers {
-		a.Makers[maker] += amount * scale
+	addScaled(a.Callees, other.Callees, scale)
+	addScaled(a.callers, other.callers, scale)
+	addScaled(a.Makers, other.Makers, scale)
+}
+
+func addScaled[K comparable](sums, amounts map[K]float64, scale float64) {
+	for key, amount := range amounts {
+		sums[key] += amount * scale
 	}
 }
 
@@ -87,7 +87,7 @@ func (a *Account) CallPath() (path []finding.Caller) {
 				amounts[list[depth]] += amount
 			}
 		}
-		next := Heaviest(amounts, CompareSites)
+		next := Heaviest(amounts, compareSites)
 		if len(next) == 0 || next[0].InTest || amounts[next[0]] <= a.Amount/2 {
 			break
 		}

@@ -95,13 +95,8 @@ func (a *Charger) fileOf(n report.Node) string {
 	}
 	// A generator that ran in the module's root writes the way from there.
 	folder := filepath.Dir(neighbours[0])
-	if beside := filepath.Join(folder, path.Base(n.File)); !onDisk(filepath.Join(folder, n.File)) && onDisk(beside) {
+	if beside := filepath.Join(folder, path.Base(n.File)); !origin.Exists(filepath.Join(folder, n.File)) && origin.Exists(beside) {
 		return filepath.ToSlash(beside)
 	}
 	return filepath.ToSlash(filepath.Join(folder, n.File))
-}
-
-func onDisk(name string) bool {
-	_, err := os.Stat(name)
-	return err == nil
 }

@@ -63,6 +63,11 @@ type Ledger struct {
 	Negative   bool
 }
 
+// Costliest returns the user's sites, from the largest amount down.
+func (l *Ledger) Costliest() []*Site {
+	return Costliest(l.Accounts, func(a *Account) float64 { return a.Amount })
+}
+
 func (l *Ledger) account(s *Site) *Account {
 	if l.Accounts[s] == nil {
 		l.Accounts[s] = new(newAccount())

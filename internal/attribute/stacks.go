@@ -10,60 +10,43 @@ import (
 	"example.com/hotpath/internal/profile/query"
 )
 
-// A stackReader reads the samples of a profile as frames.
-type stackReader struct {
-	profile *profile.Profile
-	nodes   *report.Nodes
-	frames  []frame
-	waits   map[profile.LabelSetID]*frame
-	stack   []*frame
-}
-
-// readStacks decides once whose code each line of a profile is, and what it says of the cause.
-func (a *Charger) readStacks(p *profile.Profile) *stackReader {
+// eachStack visits the samples that have a value. The stack is leaf first,
+// and begins with so many frames that were inlined into the next, or are the runtime's.
+func (a *Charger) eachStack(m Measurement) func(visit func(sample int, value float64, stack []*frame, inlined int)) {
 	options := query.Defaults()
 	options.Granularity = query.Lines
-	nodes := report.NewNodes(&query.View{Profile: p, Options: options}, report.KeepPaths|report.KeepBinaries)
-	a.note(p.Functions)
-	return &stackReader{profile: p, nodes: nodes, frames: a.newFrames(nodes), waits: hiddenWaits(p)}
-}
-
-// at returns the stack of a sample, which is good until the next call. It is leaf first,
-// and begins with so many frames that were inlined into the next, or are the runtime's.
-func (s *stackReader) at(sample int) (stack []*frame, inlined int) {
-	stack = s.stack[:0]
-	for _, f := range s.nodes.Frames(sample) {
-		next := &s.frames[f.Node()]
-		if strings.HasPrefix(next.Name, "runtime.asyncPreempt") { // it only interrupted the line
-			stack, inlined = stack[:0], 0
-			continue
-		}
-		if len(stack) == inlined && (f.Inlined() || IsRuntime(next.Name)) {
-			inlined++
-		}
-		stack = append(stack, next)
-	}
-	if hidden := s.waits[s.profile.Samples.Labels(sample)]; hidden != nil && len(stack) > 0 && !IsRuntime(stack[0].Name) {
-		stack, inlined = slices.Insert(stack, 0, hidden), inlined+1
-	}
-	s.stack = stack
-	return stack, inlined
-}
-
-// eachStack visits the samples that have a value, with what at returns.
-func (a *Charger) eachStack(m Measurement) func(visit func(sample int, value float64, stack []*frame, inlined int)) {
-	stacks := a.readStacks(m.Profile)
-	for i := range stacks.frames {
-		if m.isWall && stacks.frames[i].Name == "time.Sleep" {
-			stacks.frames[i].cause = finding.Sleep
+	nodes := report.NewNodes(&query.View{Profile: m.Profile, Options: options}, report.KeepPaths|report.KeepBinaries)
+	a.note(m.Functions)
+	frames, waits := a.newFrames(nodes), hiddenWaits(m.Profile)
+	for i := range frames {
+		if m.isWall && frames[i].Name == "time.Sleep" {
+			frames[i].cause = finding.Sleep
 		}
 	}
 	return func(visit func(int, float64, []*frame, int)) {
+		var stack []*frame
 		for i := range m.Samples.Len() {
-			if value := m.Samples.Value(i, m.SampleType); value != 0 {
-				stack, inlined := stacks.at(i)
-				visit(i, float64(value), stack, inlined)
+			value := m.Samples.Value(i, m.SampleType)
+			if value == 0 {
+				continue
 			}
+			stack = stack[:0]
+			inlined := 0
+			for _, f := range nodes.Frames(i) {
+				next := &frames[f.Node()]
+				if strings.HasPrefix(next.Name, "runtime.asyncPreempt") { // it only interrupted the line
+					stack, inlined = stack[:0], 0
+					continue
+				}
+				if len(stack) == inlined && (f.Inlined() || IsRuntime(next.Name)) {
+					inlined++
+				}
+				stack = append(stack, next)
+			}
+			if hidden := waits[m.Samples.Labels(i)]; hidden != nil && len(stack) > 0 && !IsRuntime(stack[0].Name) {
+				stack, inlined = slices.Insert(stack, 0, hidden), inlined+1
+			}
+			visit(i, float64(value), stack, inlined)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 
+	"example.com/hotpath/internal/gocode/facts"
 	"example.com/hotpath/internal/gocode/srcfile"
 )
 
@@ -69,7 +70,7 @@ func SlowStepsBefore(file *srcfile.File, line int) (earlier []int, isSlowItself 
 			isSlowItself = isSlowItself || s.isSlow
 		}
 	}
-	if end < len(steps) && steps[end].first <= line && isLoop(steps[end].Stmt) { // its head runs after the end of its body
+	if end < len(steps) && steps[end].first <= line && facts.Body(steps[end].Stmt) != nil { // its head runs after the end of its body
 		loop := steps[end]
 		for end < len(steps) && steps[end].Pos() < loop.End() {
 			end++
@@ -81,14 +82,6 @@ func SlowStepsBefore(file *srcfile.File, line int) (earlier []int, isSlowItself 
 		}
 	}
 	return earlier, isSlowItself
-}
-
-func isLoop(s ast.Stmt) bool {
-	switch s.(type) {
-	case *ast.ForStmt, *ast.RangeStmt:
-		return true
-	}
-	return false
 }
 
 // stepsAround lists the steps of the declaration that has a line, in the order of the source.

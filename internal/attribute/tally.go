@@ -121,11 +121,10 @@ func (t *Tally) Score() float64 { return slices.Max(t.weights[:]) }
 func CompareTallies(a, b *Tally) int {
 	const precision = 1e9 // the order in which shares were added must not break a tie
 	descending := func(a, b float64) int { return cmp.Compare(int64(b*precision+0.5), int64(a*precision+0.5)) }
-	return cmp.Or(descending(a.Score(), b.Score()), descending(a.Accounts[finding.AllocObjects].Amount, b.Accounts[finding.AllocObjects].Amount), CompareSites(a.Site, b.Site))
+	return cmp.Or(descending(a.Score(), b.Score()), descending(a.Accounts[finding.AllocObjects].Amount, b.Accounts[finding.AllocObjects].Amount), compareSites(a.Site, b.Site))
 }
 
-// CompareSites orders sites by their place.
-func CompareSites(a, b *Site) int {
+func compareSites(a, b *Site) int {
 	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Name, b.Name))
 }
 
@@ -181,6 +180,15 @@ func (t *Tally) allocationCause() finding.Cause {
 		return cause
 	}
 	return cmp.Or(inCPU.largest(), finding.Alloc)
+}
+
+// Costliest returns the user's sites that have an amount, from the largest down.
+func Costliest[T any](bySite map[*Site]T, amount func(T) float64) []*Site {
+	sites := slices.DeleteFunc(slices.Collect(maps.Keys(bySite)), func(s *Site) bool { return s == nil || amount(bySite[s]) <= 0 })
+	slices.SortFunc(sites, func(a, b *Site) int {
+		return cmp.Or(cmp.Compare(amount(bySite[b]), amount(bySite[a])), compareSites(a, b))
+	})
+	return sites
 }
 
 // Heaviest returns the keys of amounts from the largest down.

@@ -58,7 +58,7 @@ func folderOf(packages []Package, isProgram bool, pkg string) string {
 		if root := filepath.ToSlash(p.ModuleDir); p.Module != "" && IsWithin(pkg, p.Module) {
 			folder := root + pkg[len(p.Module):]
 			// A module such as m/v2 has no folder here. On another machine, none has.
-			if (exists(folder) || !exists(root)) && !inNestedModule(folder, root) {
+			if (Exists(folder) || !Exists(root)) && !inNestedModule(folder, root) {
 				return folder
 			}
 		}
@@ -69,14 +69,15 @@ func folderOf(packages []Package, isProgram bool, pkg string) string {
 // inNestedModule reports whether a folder below a module's root has a module of its own.
 func inNestedModule(folder, root string) bool {
 	for ; len(folder) > len(root); folder = path.Dir(folder) {
-		if exists(folder + "/go.mod") {
+		if Exists(folder + "/go.mod") {
 			return true
 		}
 	}
 	return false
 }
 
-func exists(name string) bool {
+// Exists reports whether a file or a folder is on this machine.
+func Exists(name string) bool {
 	_, err := os.Stat(name)
 	return err == nil
 }

@@ -29,20 +29,15 @@ func (a *analysis) findLive() {
 	if len(a.Findings) == 0 {
 		least /= 4
 	}
-	bytes := map[*attribute.Site]float64{}
-	for s, account := range l.Accounts {
-		if s != nil && account.Amount >= least {
-			bytes[s] = account.Amount
-		}
-	}
 	var places []string
 	var added []Finding
-	for _, s := range attribute.Heaviest(bytes, attribute.CompareSites) {
-		if len(places) >= mostLines && bytes[s] < realPart*l.Total {
+	for _, s := range l.Costliest() {
+		bytes := l.Accounts[s].Amount
+		if bytes < least || len(places) >= mostLines && bytes < realPart*l.Total {
 			break
 		}
 		f := a.liveFinding(s, l)
-		places = append(places, fmt.Sprintf("%s at %s", unit.Size(bytes[s]), f.Place(path.Base(f.File))))
+		places = append(places, fmt.Sprintf("%s at %s", unit.Size(bytes), f.Place(path.Base(f.File))))
 		if same := a.findingAt(f.File, int(s.Line)); same != nil {
 			same.LiveBytes += f.LiveBytes
 			same.Evidence = finding.Sentences(same.Evidence, f.Reason)

@@ -90,14 +90,10 @@ func (a *analysis) checkCoverage(tallies map[*attribute.Site]*attribute.Tally) {
 	resource := a.summaryResource()
 	inFindings := slices.ContainsFunc(a.Findings, func(f Finding) bool { return attribute.IsTestFile(f.File) })
 	if a.Summary.InTests >= 0.5 && !inFindings {
-		amounts := map[*attribute.Site]float64{}
-		for s, t := range tallies {
-			if s != nil && s.InTest {
-				amounts[s] = t.Accounts[resource].Amount
-			}
-		}
+		sites := attribute.Costliest(tallies, func(t *attribute.Tally) float64 { return t.Accounts[resource].Amount })
+		first := slices.IndexFunc(sites, func(s *attribute.Site) bool { return s.InTest })
 		a.warn("mostly-harness", "%s of %s is in test code, most of all in %s; move that out of the loop, or it hides what you want to measure",
-			unit.Share(a.Summary.InTests), a.Summary.Of, attribute.Heaviest(amounts, attribute.CompareSites)[0].Caller())
+			unit.Share(a.Summary.InTests), a.Summary.Of, sites[first].Caller())
 	}
 	if a.Summary.Outside >= 0.5 {
 		hint := "-own PREFIX counts more code as yours"

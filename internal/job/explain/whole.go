@@ -15,17 +15,15 @@ import (
 func (a *analysis) remarkOnCollector(tallies map[*attribute.Site]*attribute.Tally) {
 	const drivers = 3
 	var collector process.Collector
-	bytes := map[*attribute.Site]float64{}
-	for s, t := range tallies {
+	forced := func(name string) attribute.Callee { return attribute.Callee{Name: name, Cause: finding.GC} }
+	for _, t := range tallies {
 		onCPU := &t.Accounts[finding.CPU]
-		collector.CPU += onCPU.ByCause[finding.GC] - onCPU.Callees[attribute.Callee{Name: "runtime.GC", Cause: finding.GC}] - onCPU.Callees[attribute.Callee{Name: "runtime/debug.FreeOSMemory", Cause: finding.GC}]
-		if s != nil && a.Nouns[finding.AllocBytes] == "allocated bytes" {
-			bytes[s] = t.Accounts[finding.AllocBytes].Amount
-		}
+		collector.CPU += onCPU.ByCause[finding.GC] - onCPU.Callees[forced("runtime.GC")] - onCPU.Callees[forced("runtime/debug.FreeOSMemory")]
 	}
-	for _, s := range attribute.Heaviest(bytes, attribute.CompareSites) {
-		if len(collector.Drivers) < drivers && bytes[s] >= 0.05 {
-			collector.Drivers, collector.Driven = append(collector.Drivers, s.Caller().String()), collector.Driven+bytes[s]
+	bytes := func(t *attribute.Tally) float64 { return t.Accounts[finding.AllocBytes].Amount }
+	for _, s := range attribute.Costliest(tallies, bytes) {
+		if len(collector.Drivers) < drivers && bytes(tallies[s]) >= 0.05 && a.Nouns[finding.AllocBytes] == "allocated bytes" {
+			collector.Drivers, collector.Driven = append(collector.Drivers, s.Caller().String()), collector.Driven+bytes(tallies[s])
 		}
 	}
 	for _, m := range a.Runs[0].Measurements {
@@ -47,17 +45,11 @@ func (a *analysis) findPiles(goroutines *profile.Profile) {
 		return
 	}
 	l := a.ChargeLines(r.Measurements[0]) // no other rule has a say in goroutines
-	counts := map[*attribute.Site]float64{}
-	for s, account := range l.Accounts {
-		if s != nil && !s.InTest && account.Amount > 0 {
-			counts[s] = account.Amount
-		}
-	}
-	for _, s := range attribute.Heaviest(counts, attribute.CompareSites) {
-		call := l.Accounts[s].HeaviestCallees()[0]
-		pile := process.Pile{Count: counts[s], Share: counts[s] / l.Total, Call: call.Name}
+	for _, s := range l.Costliest() {
+		count, call := l.Accounts[s].Amount, l.Accounts[s].HeaviestCallees()[0]
+		pile := process.Pile{Count: count, Share: count / l.Total, Call: call.Name}
 		words, holds := pile.Judge()
-		if !holds {
+		if !holds || s.InTest {
 			continue
 		}
 		f := Finding{Finding: a.StatementAt(s.Node).Finding(call.Cause), leading: finding.Wait}
