@@ -50,7 +50,8 @@ func run(cpuPath, heapPath, dir, location string) error {
 	}
 	ctx, noBatches := context.WithCancel(context.Background())
 	w, err := store.NewWriter(ctx, location, store.WriteOptions{Every: every})
-	if noBatches(); err != nil {
+	noBatches()
+	if err != nil {
 		return err
 	}
 	defer w.Close()

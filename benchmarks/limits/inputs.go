@@ -61,7 +61,8 @@ func stacks(count int) iter.Seq[[]int] {
 			for range 5 + r.IntN(20) {
 				stack = append(stack, (7*stack[len(stack)-1]+1+r.IntN(1+r.IntN(6)))%functions)
 			}
-			if slices.Reverse(stack); !yield(stack) {
+			slices.Reverse(stack)
+			if !yield(stack) {
 				return
 			}
 		}
@@ -105,7 +106,8 @@ func build(stacks iter.Seq[[]int], labelled bool) *profile.Profile {
 			stack[i] = locations[f]
 		}
 		labels := profile.NoLabels
-		if sample++; labelled {
+		sample++
+		if labelled {
 			labels = b.LabelSet(profile.LabelSet{{Key: "id", Text: fmt.Sprint("request-", sample)}})
 		}
 		b.AppendSample(stack, []int64{1, 1e7}, labels)

@@ -51,7 +51,8 @@ func (l *lab) input(name string, count int) (string, error) {
 	cmd := exec.Command(self, "-write", name, "-n", strconv.Itoa(count))
 	cmd.Stdout, cmd.Stderr = draft, os.Stderr
 	err = cmd.Run()
-	if draft.Close(); err != nil {
+	draft.Close()
+	if err != nil {
 		return "", fmt.Errorf("writing %s: %w", path, err)
 	}
 	return path, os.Rename(draft.Name(), path)

@@ -33,7 +33,8 @@ func main() {
 	workers := flag.Int("load", runtime.NumCPU(), "the most threads that the load keeps busy")
 	flag.Parse()
 	for i := range trials {
-		if trials[i].budget = *sameBudget; trials[i].unit == "ns/op" {
+		trials[i].budget = *sameBudget
+		if trials[i].unit == "ns/op" {
 			trials[i].budget = *budget
 		}
 	}

@@ -84,7 +84,8 @@ func (t trial) target(ours, theirs tally) string {
 	case "more":
 		text, isMet = "at least 9 in 10", 10*hits >= 9*n
 	case "double":
-		if text = "under a quarter of the time"; len(theirs) > 0 {
+		text = "under a quarter of the time"
+		if len(theirs) > 0 {
 			part := ours.seconds() / theirs.seconds()
 			text, isMet = fmt.Sprintf("%s (%.2f)", text, part), isMet && part < 0.25
 		}

@@ -87,7 +87,8 @@ func run(s settings, only string) error {
 			return fmt.Errorf("%s: %w", p.name, err)
 		}
 		for _, r := range rows {
-			if fmt.Printf("| %s | %s | %s |\n", r.name, r.figure, r.target); !r.met {
+			fmt.Printf("| %s | %s | %s |\n", r.name, r.figure, r.target)
+			if !r.met {
 				missed = errors.New("a target was missed")
 			}
 		}

@@ -42,7 +42,8 @@ func (m Measurement) instructionAt(sample int, stack []*frame, depth int) (instr
 func (m Measurement) locationOf(sample, frame int) (location *profile.Location) {
 	for _, id := range slices.Backward(m.Samples.Stack(sample, nil)) {
 		location = &m.Locations[id]
-		if frame -= max(1, len(location.Lines)); frame < 0 {
+		frame -= max(1, len(location.Lines))
+		if frame < 0 {
 			break
 		}
 	}

@@ -36,7 +36,8 @@ func benchCommand() command {
 		r := new(benchRequest)
 		r.define(flags)
 		flags.Func("base", "compare with this git `revision`", func(value string) error {
-			if r.base = value; value == "" { // as from a variable that CI did not set
+			r.base = value
+			if value == "" { // as from a variable that CI did not set
 				return errors.New("give a branch, a tag or a hash")
 			}
 			return nil
@@ -77,7 +78,8 @@ func (r *benchRequest) run(env environment, args []string) error {
 		return err
 	}
 	result, err := r.measure(ctx, env, packages)
-	if stopProgress(); errors.Is(err, capture.ErrNoBenchmarks) {
+	stopProgress()
+	if errors.Is(err, capture.ErrNoBenchmarks) {
 		return fmt.Errorf("%s has no benchmarks; add one to a _test.go file:\n%s", strings.Join(r.target.Names, " "), target.ExampleBenchmark(packages))
 	} else if err != nil {
 		return err

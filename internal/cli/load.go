@@ -142,7 +142,8 @@ func (r *loadRequest) completePlan(stdin io.Reader, args []string) (err error) {
 		p.MostConnections = 500 // within the usual limit of 1,024 open files
 	}
 
-	if p.Body = []byte(r.body); r.bodyFile != "" {
+	p.Body = []byte(r.body)
+	if r.bodyFile != "" {
 		if p.Body, err = input.Parse(stdin, r.bodyFile, io.ReadAll); err != nil {
 			return err
 		}

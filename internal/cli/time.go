@@ -69,7 +69,8 @@ func (r *timeRequest) run(env environment, commands []string) error {
 		defer variants[i].Close()
 	}
 	result, err := ab.Compare(ctx, r.workload, variants, r.options, env.reporter)
-	if stopProgress(); err != nil {
+	stopProgress()
+	if err != nil {
 		return err
 	}
 	return r.present(env, &result.Report)

@@ -26,7 +26,8 @@ type verdictFlags struct {
 func (v *verdictFlags) define(flags *flag.FlagSet) {
 	flags.BoolVar(&v.json, "json", false, "print the result as JSON")
 	flags.Func("format", "print the result in this `format`: text, markdown, csv or json", func(value string) error {
-		if v.format = value; !slices.Contains([]string{"text", "markdown", "csv", "json"}, value) {
+		v.format = value
+		if !slices.Contains([]string{"text", "markdown", "csv", "json"}, value) {
 			return errors.New("it must be text, markdown, csv or json")
 		}
 		return nil

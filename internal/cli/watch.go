@@ -111,7 +111,8 @@ func (r *watchRequest) watch(env environment, targets []watch.Target) (report *w
 	const shortest = 10 * time.Millisecond
 
 	options := r.options
-	if options.Own = r.own.split(); options.Every < shortest {
+	options.Own = r.own.split()
+	if options.Every < shortest {
 		return nil, fmt.Errorf("-every must be at least %v", shortest)
 	}
 	options.Board = env.console.Board

@@ -181,11 +181,14 @@ func (r *rawProfile) collectNarrowStack(packed []byte) (stackRef, bool) {
 	for i := 0; i < len(packed); i++ {
 		serial := uint32(packed[i])
 		if serial >= 0x80 {
-			if i++; i >= len(packed) {
+			i++
+			if i >= len(packed) {
 				return stackRef{}, false
 			}
-			if serial += uint32(packed[i])<<7 - 0x80; serial >= 1<<14 {
-				if i++; i >= len(packed) {
+			serial += uint32(packed[i])<<7 - 0x80
+			if serial >= 1<<14 {
+				i++
+				if i >= len(packed) {
 					return stackRef{}, false
 				}
 				serial += uint32(packed[i])<<14 - 1<<14

@@ -37,7 +37,8 @@ func (l *linker) string(m *message) string { return l.stringAt(m, m.uint()) }
 
 func (l *linker) stringAt(m *message, index uint64) string {
 	if index >= uint64(l.raw.strings.size) {
-		if l.losses.strings++; !l.raw.cut {
+		l.losses.strings++
+		if !l.raw.cut {
 			m.fail(fmt.Errorf("string %d is missing", int64(index)))
 		}
 		return ""
@@ -99,7 +100,8 @@ func (l *linker) mappings() error {
 			HasFunctions: f[mappingHasFunctions] != 0, HasFiles: f[mappingHasFiles] != 0,
 			HasLines: f[mappingHasLines] != 0, HasInlineFrames: f[mappingHasInlineFrames] != 0,
 		}
-		if m.fail(l.mappingIndex.add(&l.Mappings[i].Serial)); m.err != nil {
+		m.fail(l.mappingIndex.add(&l.Mappings[i].Serial))
+		if m.err != nil {
 			return fmt.Errorf("mapping %d: %w", i+1, m.err)
 		}
 	}
@@ -115,7 +117,8 @@ func (l *linker) functions() error {
 			Serial: f[functionSerial], Name: l.stringAt(&m, f[functionName]), SystemName: l.stringAt(&m, f[functionSystemName]),
 			File: l.stringAt(&m, f[functionFile]), StartLine: int64(f[functionStartLine]),
 		}
-		if m.fail(l.functionIndex.add(&l.Functions[i].Serial)); m.err != nil {
+		m.fail(l.functionIndex.add(&l.Functions[i].Serial))
+		if m.err != nil {
 			return fmt.Errorf("function %d: %w", i+1, m.err)
 		}
 	}
@@ -156,7 +159,8 @@ func (l *linker) locations() error {
 			m.fail(l.admitLines(len(lines)))
 		}
 		location.Lines = storage.clone(lines)
-		if m.fail(l.locationIndex.add(&location.Serial)); m.err != nil {
+		m.fail(l.locationIndex.add(&location.Serial))
+		if m.err != nil {
 			return fmt.Errorf("location %d: %w", i+1, m.err)
 		}
 	}
@@ -196,7 +200,8 @@ func (l *linker) labelSets() error {
 				labels = append(labels, label)
 			}
 		}
-		if m.fail(l.claim(int64(len(labels)) * labelSize)); m.err != nil {
+		m.fail(l.claim(int64(len(labels)) * labelSize))
+		if m.err != nil {
 			return fmt.Errorf("a label: %w", m.err)
 		}
 		slices.SortStableFunc(labels, compareLabels)

@@ -85,11 +85,13 @@ func (m *Merger) checkSums(p *Profile, columns []sourceColumn) error {
 		if !Fits(sum + added) {
 			sum = m.builder.samples.Magnitude(c)
 		}
-		if m.magnitudes[c] = sum + added; !Fits(sum + added) {
+		m.magnitudes[c] = sum + added
+		if !Fits(sum + added) {
 			return Overflow(m.builder.SampleTypes[c], "give fewer profiles at a time")
 		}
 	}
-	if m.duration += math.Abs(float64(p.DurationNanos)); !Fits(m.duration) {
+	m.duration += math.Abs(float64(p.DurationNanos))
+	if !Fits(m.duration) {
 		return Overflow(ValueType{"duration", "nanoseconds"}, "give fewer profiles at a time")
 	}
 	return nil

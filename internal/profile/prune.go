@@ -40,7 +40,8 @@ func (p *Profile) WithFramesDropped() (*Profile, error) {
 			if !dropped[line.Function] {
 				continue
 			}
-			if fates[id] = goes; i < len(loc.Lines)-1 {
+			fates[id] = goes
+			if i < len(loc.Lines)-1 {
 				fates[id], pruned.Locations[id].Lines = becomesLeaf, loc.Lines[i+1:]
 			}
 			break

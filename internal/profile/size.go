@@ -43,7 +43,8 @@ func (l *linker) admitLines(count int) error {
 }
 
 func (l *linker) claim(bytes int64) error {
-	if l.room -= bytes; l.room < 0 {
+	l.room -= bytes
+	if l.room < 0 {
 		return l.raw.tooLarge()
 	}
 	return nil

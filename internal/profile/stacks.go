@@ -98,7 +98,8 @@ func (a *arena[T]) room(depth int) []T {
 }
 
 func (a *arena[T]) grow(depth int) {
-	if a.used = 0; len(a.spare) > 0 && depth <= arenaChunk {
+	a.used = 0
+	if len(a.spare) > 0 && depth <= arenaChunk {
 		a.chunks, a.spare = append(a.chunks, a.spare[0]), a.spare[1:]
 	} else {
 		a.chunks = append(a.chunks, make([]T, max(depth, arenaChunk)))

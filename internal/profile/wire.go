@@ -197,10 +197,12 @@ func readNumbers(data []byte, fields []uint64) error {
 		}
 		var number uint64
 		for start, shift := i, uint(0); ; shift += 7 {
-			if i++; i >= len(data) || shift > 56 {
+			i++
+			if i >= len(data) || shift > 56 {
 				return readNumbersInGeneral(data[start:], fields)
 			}
-			if number |= uint64(data[i]&0x7f) << (shift & 63); data[i] < 0x80 {
+			number |= uint64(data[i]&0x7f) << (shift & 63)
+			if data[i] < 0x80 {
 				break
 			}
 		}
@@ -240,7 +242,8 @@ func streamFields(r io.Reader, window []byte, visit func(*message), check func()
 		n, readErr := fill(r, window[len(window):min(cap(window), limit.Line)])
 		m = message{rest: window[:len(window)+n]}
 		for m.next() {
-			if visit(&m); m.err != nil {
+			visit(&m)
+			if m.err != nil {
 				return m.err
 			}
 		}

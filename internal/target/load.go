@@ -241,7 +241,8 @@ func (l *loader) sum(ctx context.Context, count int, typeOf func(*profile.Profil
 	profiles := make([]*profile.Profile, len(sums))
 	for i, s := range sums {
 		var err error
-		if profiles[i] = s.lone; s.lone == nil {
+		profiles[i] = s.lone
+		if s.lone == nil {
 			if profiles[i], err = s.merger.Profile(); err != nil {
 				return nil, err
 			}

@@ -161,7 +161,8 @@ func (e *exporter) add(p page, topic string, bytes int, more ...string) any {
 		e.skipped[topic]++
 		return nil
 	}
-	if e.room, e.Answers = e.room-size, append(e.Answers, entry); err != nil {
+	e.room, e.Answers = e.room-size, append(e.Answers, entry)
+	if err != nil {
 		return nil
 	}
 	return answer

@@ -97,7 +97,8 @@ func ofSteps(p *rule.Pass, call *ast.CallExpr) func(rule.Call) rule.Fit {
 			if c.Sizes[i-1] >= doublesUpTo*item {
 				least = 1.2
 			}
-			if steps++; ratio < least || ratio > 2.4 {
+			steps++
+			if ratio < least || ratio > 2.4 {
 				steps = 0
 			}
 			longest = max(longest, steps)

@@ -86,7 +86,8 @@ func cut(text string, columns int) string {
 	const firstWide = 0x1100 // not all after it are, but none before
 
 	for i, r := range text {
-		if columns--; r >= firstWide {
+		columns--
+		if r >= firstWide {
 			columns--
 		}
 		if columns < 0 {

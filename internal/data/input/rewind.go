@@ -70,7 +70,8 @@ func (r *recorder) readAt(position *int, buffer []byte) (n int, err error) {
 	case r.err != nil: // a terminal would go on after its end
 		return 0, r.err
 	default:
-		if n, r.err = r.source.Read(buffer); r.overflow {
+		n, r.err = r.source.Read(buffer)
+		if r.overflow {
 			return n, r.err
 		}
 		r.kept = append(r.kept, buffer[:n]...)

@@ -63,12 +63,14 @@ func (c *content) isDense() bool { return c.count > 32*c.packed.count }
 // one which is past the limit is refused before it has filled the memory.
 func (c *content) checkForBomb() error {
 	again, ok := c.original.rewind()
-	if c.original = nil; !ok {
+	c.original = nil
+	if !ok {
 		return nil
 	}
 	trial, err := unpack(again, c.size, new(gunzip.Reader))
 	for err == nil {
-		if _, err = io.CopyN(io.Discard, trial, 1<<20); trial.count > c.count && !trial.isDense() {
+		_, err = io.CopyN(io.Discard, trial, 1<<20)
+		if trial.count > c.count && !trial.isDense() {
 			break
 		}
 	}

@@ -55,7 +55,8 @@ func Open(dir string) (*Recording, error) {
 func OpenType(dir string, t Type) (*Recording, *profile.Profile, error) {
 	var present []string
 	r, err := open(dir, func(found Type) bool {
-		if present = append(present, string(found)); t == "" {
+		present = append(present, string(found))
+		if t == "" {
 			t = found
 		}
 		return found == t

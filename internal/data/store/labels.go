@@ -168,7 +168,8 @@ func (h *keyHistory) add(values map[string]bool) {
 		}
 		h.values[value].snapshots++
 	}
-	if h.settled++; len(h.values) > known {
+	h.settled++
+	if len(h.values) > known {
 		h.arrivals, h.settled = h.arrivals+1, 0
 	}
 	// The more often new values have come, the longer a lull it takes to believe that they have stopped.

@@ -134,7 +134,8 @@ func (s *Store) combine(ctx context.Context, f Filter, kind snapshot.Kind, r *re
 		p := totals.Profile()
 		c.describe(p)
 		p.DurationNanos -= int64(totals.Repeated)
-		if r.Profiles[typeOf(kind)] = p; kind == snapshot.Heap {
+		r.Profiles[typeOf(kind)] = p
+		if kind == snapshot.Heap {
 			r.Memory = c.meanMemory(parts)
 		}
 		return c, nil
@@ -167,7 +168,8 @@ func (c contents) meanMemory(parts map[uint64]float64) *memory.Breakdown {
 		}
 		*field = int64(math.Round(sum))
 	}
-	if mean.RSS = mean.Total(); slices.ContainsFunc(c, func(s snapshot.Stretch) bool { return s.Memory[rss] == 0 }) {
+	mean.RSS = mean.Total()
+	if slices.ContainsFunc(c, func(s snapshot.Stretch) bool { return s.Memory[rss] == 0 }) {
 		mean.Outside, mean.RSS = 0, 0
 	}
 	return &mean

@@ -122,7 +122,8 @@ func (s *spool) close() (err error) {
 	if s.own == nil {
 		return err
 	}
-	if err = errors.Join(err, s.own.Close()); s.isTemporary && s.own.IsEmpty() {
+	err = errors.Join(err, s.own.Close())
+	if s.isTemporary && s.own.IsEmpty() {
 		err = errors.Join(err, os.RemoveAll(filepath.Dir(s.dir)))
 	}
 	return err

@@ -48,7 +48,8 @@ func (s *Store) Timeline(ctx context.Context, f Filter, steps int) (*Timeline, e
 		intervalsOf[in.Target] = append(intervalsOf[in.Target], in)
 	}
 	for _, cell := range cells {
-		if cell.Step -= firstStep; 0 <= cell.Step && cell.Step < int64(len(whole)) { // others have come meanwhile
+		cell.Step -= firstStep
+		if 0 <= cell.Step && cell.Step < int64(len(whole)) { // others have come meanwhile
 			cellsOf[cell.Target] = append(cellsOf[cell.Target], cell)
 		}
 	}

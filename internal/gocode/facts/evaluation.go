@@ -15,7 +15,8 @@ import (
 func (p *Program) IsAlone(e ast.Expr) bool {
 	var root ast.Node = e
 	for ancestor := range p.Ancestors(e) {
-		if root = ancestor; Is[ast.Stmt](ancestor) || Is[ast.Spec](ancestor) {
+		root = ancestor
+		if Is[ast.Stmt](ancestor) || Is[ast.Spec](ancestor) {
 			break
 		}
 	}

@@ -37,7 +37,8 @@ func (p *callGraph) Format(call *ast.CallExpr) (pieces []Piece, ok bool) {
 	text := ""
 	for format != "" {
 		before, rest, found := strings.Cut(format, "%")
-		if text, format = text+before, rest; !found {
+		text, format = text+before, rest
+		if !found {
 			break
 		}
 		if format, found = strings.CutPrefix(format, "%"); found {
@@ -84,7 +85,8 @@ func (p *callGraph) cutVerb(format string, arg ast.Expr) (piece Piece, rest stri
 	if digits, isPrecise := strings.CutPrefix(format, "."); isPrecise {
 		format = strings.TrimLeft(digits, "0123456789")
 		precision, err := strconv.ParseInt(digits[:len(digits)-len(format)], 10, 8)
-		if piece.Precision = int(precision); err != nil || !IsBasic(t, types.IsFloat) {
+		piece.Precision = int(precision)
+		if err != nil || !IsBasic(t, types.IsFloat) {
 			return piece, "", false
 		}
 	}

@@ -228,7 +228,8 @@ func (t *tracer) returned(e ast.Expr, function ast.Node, result, depth int) {
 }
 
 func (t *tracer) handTo(e ast.Expr, call *ast.CallExpr, parameter *types.Var, depth int) {
-	if t.hold(e, parameter, depth); t.IsDelayed(call) {
+	t.hold(e, parameter, depth)
+	if t.IsDelayed(call) {
 		t.exit(e)
 	}
 }

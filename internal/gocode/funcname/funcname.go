@@ -72,11 +72,13 @@ func elideTypeArguments(name string) string {
 	for i := 0; i < len(name); i++ {
 		switch {
 		case name[i] == '[':
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				open = i
 			}
 		case name[i] == ']' && depth > 0:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return name[:open] + "[…]" + elideTypeArguments(name[i+1:])
 			}
 		}

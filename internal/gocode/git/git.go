@@ -39,7 +39,8 @@ func Export(ctx context.Context, dir, revision, scratch string) (*Tree, error) {
 		return nil, err
 	}
 	commit, err := git(ctx, t.Checkout, "", "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
-	if t.Commit = strings.TrimSpace(commit); ctx.Err() != nil {
+	t.Commit = strings.TrimSpace(commit)
+	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	} else if err != nil {
 		return nil, fmt.Errorf("%s has no commit %q; give a branch, a tag or a hash, and in a shallow clone fetch it first", t.Checkout, revision)

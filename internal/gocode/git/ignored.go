@@ -40,7 +40,8 @@ func (t *Tree) copySmall(source, target string) error {
 		if err != nil {
 			return err
 		}
-		if size += info.Size() + bytesOfEntry; size > min(mostEach, mostInAll-t.copied) || !info.IsDir() && !info.Mode().IsRegular() {
+		size += info.Size() + bytesOfEntry
+		if size > min(mostEach, mostInAll-t.copied) || !info.IsDir() && !info.Mode().IsRegular() {
 			return errors.ErrUnsupported
 		}
 		if path == source {
@@ -51,7 +52,8 @@ func (t *Tree) copySmall(source, target string) error {
 	if err != nil {
 		return err
 	}
-	if t.copied += size; root.IsDir() {
+	t.copied += size
+	if root.IsDir() {
 		return os.CopyFS(target, os.DirFS(source))
 	}
 	text, err := os.ReadFile(source)

@@ -217,7 +217,8 @@ func (p *Package) build(ctx context.Context, b Build, d *detour, args ...string)
 	maps.Copy(files, d.files)
 	for _, name := range slices.Sorted(maps.Keys(b.Overlay)) {
 		path := filepath.Join(d.dir, name)
-		if files[path] = b.Overlay[name]; p.ImportPath == fileList && filepath.Dir(path) == d.dir && !slices.Contains(targets, path) {
+		files[path] = b.Overlay[name]
+		if p.ImportPath == fileList && filepath.Dir(path) == d.dir && !slices.Contains(targets, path) {
 			targets = slices.Insert(targets, 0, path)
 		}
 	}

@@ -126,7 +126,8 @@ func (p *compiled) locate(notes []Note) []Note {
 	for i := range notes {
 		if dir, name := filepath.Split(notes[i].File); p.fileNamed(name) != "" && notes[i].Column != NoColumn {
 			dir = filepath.Clean(dir)
-			if votes[dir]++; votes[dir] > votes[shortDir] && !strings.HasPrefix(name, standInPrefix) {
+			votes[dir]++
+			if votes[dir] > votes[shortDir] && !strings.HasPrefix(name, standInPrefix) {
 				shortDir = dir
 			}
 		}

@@ -75,7 +75,8 @@ func lineBefore(patch string, line int) int {
 		case '-':
 			old, removed = old+1, removed+1
 		case '+':
-			if now++; now == line {
+			now++
+			if now == line {
 				return old - removed + 1
 			}
 			removed = max(0, removed-1)

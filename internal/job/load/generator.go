@@ -108,7 +108,8 @@ func (g *generator) work(ctx context.Context, connections []*connection, next fu
 
 	for i, ok := next(); ok; i, ok = next() {
 		a := attempt{request: &g.requests[i%int64(len(g.requests))], sent: time.Since(g.start)}
-		if a.due = a.sent; g.Rate > 0 {
+		a.due = a.sent
+		if g.Rate > 0 {
 			a.due = g.due(i)
 		}
 		c := connections[a.request.server]
@@ -141,7 +142,8 @@ func (g *generator) exchange(ctx context.Context, c *connection, a *attempt) {
 	a.ended = time.Since(g.start) // before the rest of an upload
 	c.lastUsed = g.start.Add(a.ended)
 	if most := &c.server.reuse.most; a.err == nil {
-		if c.replies++; c.replies > most.Load() {
+		c.replies++
+		if c.replies > most.Load() {
 			most.Store(c.replies)
 		}
 	}

@@ -43,7 +43,8 @@ func (t *transfer) prepare(call uintptr, await func(func(uintptr) bool) error) {
 	t.try = func(fd uintptr) bool {
 		for {
 			moved, _, errno := syscall.RawSyscall(call, fd, uintptr(unsafe.Pointer(&t.buffer[0])), uintptr(len(t.buffer)))
-			if t.moved, t.errno = int(moved), errno; errno != syscall.EINTR {
+			t.moved, t.errno = int(moved), errno
+			if errno != syscall.EINTR {
 				return errno != syscall.EAGAIN
 			}
 		}

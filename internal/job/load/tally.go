@@ -132,7 +132,8 @@ func (t *times) percentiles() Percentiles {
 	at := func(thousandths int64) float64 {
 		rank := (count*thousandths + 999) / 1000
 		for _, bar := range bars {
-			if rank -= bar.Count; rank <= 0 {
+			rank -= bar.Count
+			if rank <= 0 {
 				return min(time.Duration(bar.To), t.longest).Seconds()
 			}
 		}

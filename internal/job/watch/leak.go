@@ -66,7 +66,8 @@ func (s *lineSet) leaks(rule string, o trend.Options) (leaks []leak) {
 	hasFilled := func(g trend.Growth) bool {
 		for _, l := range s.lines {
 			filler := l.options(o)
-			if filler.Least = max(filler.Least, g.To/8); l.series.Filled(g.Pause, filler) {
+			filler.Least = max(filler.Least, g.To/8)
+			if l.series.Filled(g.Pause, filler) {
 				return true
 			}
 		}

@@ -75,7 +75,8 @@ func (s *scraper) scrape(ctx context.Context) (result scrape, err error) {
 		s.stale++
 	}
 	if result.change != sameProcess {
-		if s.statsDue = result.time; s.process != nil {
+		s.statsDue = result.time
+		if s.process != nil {
 			reading.Residence, reading.ProcessErr = nil, errors.New("-pid was that of the process before")
 		}
 	}
@@ -83,7 +84,8 @@ func (s *scraper) scrape(ctx context.Context) (result scrape, err error) {
 		result.memory = new(reading.Divide(h.Profile, h.collected))
 	}
 	var goroutinesErr error
-	if result.goroutines, goroutinesErr = s.endpoint.Goroutines(ctx); ctx.Err() == nil {
+	result.goroutines, goroutinesErr = s.endpoint.Goroutines(ctx)
+	if ctx.Err() == nil {
 		s.warnOfGaps(h.Profile, statsErr, reading.ProcessErr, goroutinesErr)
 	}
 	return result, nil

@@ -90,7 +90,8 @@ func (t *Target) parse(words []string) error {
 		default:
 			err = t.set(name, value)
 		}
-		if given[name] = true; err != nil {
+		given[name] = true
+		if err != nil {
 			return fmt.Errorf("word %d %w", i+2, err)
 		}
 	}

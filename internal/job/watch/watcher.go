@@ -142,7 +142,8 @@ func (w *watcher) visit(ctx context.Context) (store.Snapshot, bool) {
 func (w *watcher) fail(err error) {
 	was := w.current().State
 	w.update(func(status *Status) {
-		if status.Error = err.Error(); status.failingSince.IsZero() {
+		status.Error = err.Error()
+		if status.failingSince.IsZero() {
 			status.failingSince = time.Now()
 		}
 		if was == Up {

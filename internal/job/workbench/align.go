@@ -131,7 +131,8 @@ func (a *alignment) follow(f *profile.Function, file string) *counterpart {
 			return c
 		}
 	}
-	if c.is.StartLine = int64(start); c.isShared && stem(f.Name) != f.Name {
+	c.is.StartLine = int64(start)
+	if c.isShared && stem(f.Name) != f.Name {
 		c.is.Name, c.isShared = f.Name+" (before)", false
 	}
 	return c

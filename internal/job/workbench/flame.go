@@ -101,7 +101,8 @@ func (w *Workbench) Flame(q Query, o FlameOptions) (*Flame, error) {
 		if names.matches != nil {
 			answer.Found = append(answer.Found, s.value(frame.Matched))
 		}
-		if answer.Name, answer.Parent = append(answer.Name, name), append(answer.Parent, frame.Parent); frame.Inlined && !options.Merged {
+		answer.Name, answer.Parent = append(answer.Name, name), append(answer.Parent, frame.Parent)
+		if frame.Inlined && !options.Merged {
 			answer.Inlined = append(answer.Inlined, i)
 		}
 	}

@@ -58,7 +58,8 @@ func (s *Span) add(count Amount, minutes int64) {
 	if s.Count == (Amount{}) {
 		s.Minutes = [2]int64{math.MaxInt32, 0}
 	}
-	if s.Count.add(count); count.Value != 0 {
+	s.Count.add(count)
+	if count.Value != 0 {
 		s.Minutes = [2]int64{min(s.Minutes[0], minutes), max(s.Minutes[1], minutes)}
 	}
 }
@@ -108,7 +109,8 @@ func (w *Workbench) Goroutines(q Query, o GoroutineOptions) (*Goroutines, error)
 			continue
 		}
 		const deepest, groupBytes, frameBytes = 200, 350, 5
-		if answer.Count++; names.bytes+len(answer.Groups)*groupBytes+frames*frameBytes > o.Bytes {
+		answer.Count++
+		if names.bytes+len(answer.Groups)*groupBytes+frames*frameBytes > o.Bytes {
 			continue
 		}
 		g.Stack = []int{}

@@ -64,7 +64,8 @@ func (w *Workbench) Graph(q Query) (*Graph, error) {
 	answer := &Graph{Measure: s.measure(), Boxes: []Box{}, Arrows: []Arrow{}}
 	costs := make([]report.Cost, s.nodes.Len())
 	for id, sum := range s.sums() {
-		if costs[id].Flat.Sum, costs[id].Cum.Sum = sum.Flat.Size, sum.Cum.Size; sum.Cum.Size != 0 {
+		costs[id].Flat.Sum, costs[id].Cum.Sum = sum.Flat.Size, sum.Cum.Size
+		if sum.Cum.Size != 0 {
 			answer.Count++
 		}
 	}
@@ -142,7 +143,8 @@ func (s shot) addMatches(ids []report.NodeID, arrows []calltree.Call, matches []
 		present[id] = true
 	}
 	for _, c := range slices.SortedStableFunc(slices.Values(s.Calls(present)), costlierCall) {
-		if callers[c.Callee]++; matches[c.Callee] && callers[c.Callee] <= mostCallers {
+		callers[c.Callee]++
+		if matches[c.Callee] && callers[c.Callee] <= mostCallers {
 			arrows = append(arrows, c)
 		}
 	}

@@ -37,7 +37,8 @@ func highlight(file *srcfile.File, f *profile.Function, numbers []int) []Line {
 	}
 	for i, number := range numbers {
 		line := &lines[i]
-		if line.Number = number; number < first || number > last {
+		line.Number = number
+		if number < first || number > last {
 			continue
 		}
 		text, done := file.Lines[number-1], 0

@@ -132,7 +132,8 @@ func (r routine) disassemble(detail *LineDetail) error {
 		}
 		if loc := step.Sampled(); loc != nil {
 			sum := sums[place{loc.Mapping, loc.Address}]
-			if in.Cum = r.amount(sum.Cum); len(step.Calls) == 0 {
+			in.Cum = r.amount(sum.Cum)
+			if len(step.Calls) == 0 {
 				in.Flat = r.amount(sum.Flat)
 			}
 		}

@@ -26,7 +26,8 @@ func (a Amount) Size() float64 { return math.Abs(a.Value) + math.Abs(a.Before) }
 
 func (a *Amount) add(other Amount) {
 	a.Value, a.Before = a.Value+other.Value, a.Before+other.Before
-	if a.Noise = float32(math.Hypot(float64(a.Noise), float64(other.Noise))); other.Noise == incomparable {
+	a.Noise = float32(math.Hypot(float64(a.Noise), float64(other.Noise)))
+	if other.Noise == incomparable {
 		a.Noise = incomparable
 	}
 }

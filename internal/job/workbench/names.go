@@ -39,7 +39,8 @@ func (n Name) size() int {
 	size := frame
 	for _, text := range []string{n.ID, n.Short, n.Package, n.File, n.Function, string(n.By)} {
 		for _, c := range []byte(text) {
-			if size++; c < ' ' || strings.IndexByte(`<>&"\`, c) >= 0 {
+			size++
+			if c < ' ' || strings.IndexByte(`<>&"\`, c) >= 0 {
 				size += escaped - 1
 			}
 		}

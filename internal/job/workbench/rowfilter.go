@@ -148,7 +148,8 @@ func (s *sifting) hide(row RowFilter) {
 				left = append(left, line)
 			}
 		}
-		if s.Locations[id].Lines = left; left == nil {
+		s.Locations[id].Lines = left
+		if left == nil {
 			s.Marks[id] &^= query.Visible
 		}
 	}

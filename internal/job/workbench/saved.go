@@ -72,7 +72,8 @@ func multiplied(p *profile.Profile, header profile.Header, factors []func(profil
 		labels := slices.Clone(set)
 		for t, factorOf := range factors {
 			weight := factorOf(set)
-			if weights[id] = append(weights[id], weight); math.Abs(weight-1) > 1e-9 {
+			weights[id] = append(weights[id], weight)
+			if math.Abs(weight-1) > 1e-9 {
 				labels = append(labels, profile.Label{Key: weightLabel + p.SampleTypes[t].Name, Text: strconv.FormatFloat(weight, 'g', 6, 64)})
 			}
 		}

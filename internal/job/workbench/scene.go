@@ -89,7 +89,8 @@ func (w *Workbench) shoot(q Query, width Width) (shot, error) {
 		after, before = kept.Value, kept.Before
 	} else if q.RelativePercentages { // the sides are needed without their signs, which only their sizes are
 		for width, size := range map[Width]*int64{WidthAfter: &after, WidthBefore: &before} {
-			if key.width = width; s.compares || width == WidthAfter {
+			key.width = width
+			if s.compares || width == WidthAfter {
 				one, _ := selectSamples(key.selectionKey) // the same filters have just worked
 				*size = one.Total().Size
 			}

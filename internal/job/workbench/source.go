@@ -74,7 +74,8 @@ func (w *Workbench) Source(q Query) (*Listing, error) {
 	w.addGone(l, c, gone[max(0, len(gone)-mostLines):])
 	for i := range l.Lines {
 		line := &l.Lines[i]
-		if line.Flat, line.Cum = r.amount(sums[line.Number].Flat), r.amount(sums[line.Number].Cum); l.Unaligned {
+		line.Flat, line.Cum = r.amount(sums[line.Number].Flat), r.amount(sums[line.Number].Cum)
+		if l.Unaligned {
 			line.Flat, line.Cum = Amount{Value: line.Flat.Value}, Amount{Value: line.Cum.Value}
 		}
 	}

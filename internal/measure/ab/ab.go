@@ -80,7 +80,8 @@ func Compare(ctx context.Context, w Workload, variants []*Variant, options Optio
 	} else if err != nil {
 		return nil, err
 	}
-	if c.New = variants[0].label(); len(variants) > 1 {
+	c.New = variants[0].label()
+	if len(variants) > 1 {
 		c.Old, c.New = c.New, variants[1].label()
 	}
 	return &c.Result, cmp.Or(s.report(), ctx.Err())

@@ -80,13 +80,15 @@ func (r *Runner) Run(ctx context.Context) (t Timing, err error) {
 	for {
 		select {
 		case t = <-r.timings:
-			if runs--; runs > 0 && t.Iterations > 0 {
+			runs--
+			if runs > 0 && t.Iterations > 0 {
 				r.order()
 				continue
 			}
 		case err := <-r.ended:
 			r.orders.Close()
-			if r.orders = nil; err != nil {
+			r.orders = nil
+			if err != nil {
 				return t, err
 			}
 			t = r.output.takeTiming()

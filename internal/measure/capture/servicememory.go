@@ -36,7 +36,8 @@ func (s *service) readMemory(ctx context.Context, process *memory.Process, param
 	defer body.Close()
 	text := &io.LimitedReader{R: &batchReader{source: body}, N: longestText}
 	m.Stats, err = memory.ReadStats(text)
-	if m.Bytes = longestText - text.N; errors.Is(err, memory.ErrNoStats) {
+	m.Bytes = longestText - text.N
+	if errors.Is(err, memory.ErrNoStats) {
 		err = errOtherAnswer
 	}
 	return m, err

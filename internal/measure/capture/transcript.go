@@ -48,7 +48,8 @@ const (
 
 func (t *transcript) Write(p []byte) (int, error) {
 	for piece := range bytes.Lines(p) {
-		if t.partial = append(t.partial, piece...); piece[len(piece)-1] == '\n' {
+		t.partial = append(t.partial, piece...)
+		if piece[len(piece)-1] == '\n' {
 			t.read(strings.TrimRight(string(t.partial), "\r\n"))
 			t.partial = t.partial[:0]
 		} else if len(t.partial) > 2*longestLine { // of an endless line only the end can be a result

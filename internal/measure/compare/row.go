@@ -11,7 +11,8 @@ import (
 // Missing if a side has no values, and otherwise Unsure.
 func NewRow(unit Unit, before, after []float64) Row {
 	row := Row{Unit: unit, Old: summarise(before), New: summarise(after), Low: math.Inf(-1), High: math.Inf(1), P: math.NaN(), Verdict: Unsure}
-	if row.Ratio = row.ratioFor(row.difference()); len(before) == 0 || len(after) == 0 {
+	row.Ratio = row.ratioFor(row.difference())
+	if len(before) == 0 || len(after) == 0 {
 		row.Verdict = Missing
 	}
 	return row
@@ -48,7 +49,8 @@ func (r Row) asExact() Row {
 
 // asChanged takes it for sure that the medians differ as they seem to.
 func (r Row) asChanged() Row {
-	if r.Verdict = r.Unit.verdictOn(r.difference()); math.Abs(r.difference()) < r.Unit.grain() {
+	r.Verdict = r.Unit.verdictOn(r.difference())
+	if math.Abs(r.difference()) < r.Unit.grain() {
 		r.Verdict = Same
 	}
 	return r

@@ -156,7 +156,8 @@ func (g *grower) add(b *bud, wanted func(*bud) bool) (children []*bud) {
 	g.flame.Frames = append(g.flame.Frames, b.FlameFrame)
 	if b.children != nil {
 		for _, child := range b.children {
-			if child.Parent = position; wanted(child) {
+			child.Parent = position
+			if wanted(child) {
 				children = append(children, child)
 			}
 		}
@@ -182,7 +183,8 @@ func (g *grower) add(b *bud, wanted func(*bud) bool) (children []*bud) {
 		child := &g.buds[i]
 		child.Parent, g.budOf[child.Node] = position, 0
 		child.isPastMatch = b.isPastMatch || position > 0 && g.isMatch(b.Node)
-		if self = self.minus(child.Cost); !wanted(child) {
+		self = self.minus(child.Cost)
+		if !wanted(child) {
 			continue
 		}
 		if count := g.count[i]; count <= len(room) {

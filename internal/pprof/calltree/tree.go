@@ -110,7 +110,8 @@ func (b *builder) grow(g group) {
 	b.sort(entries, level)
 	for _, t := range slices.Backward(b.turns) {
 		start := g.start + b.counts[t]
-		if b.counts[t] = 0; t != nowhere {
+		b.counts[t] = 0
+		if t != nowhere {
 			b.pending = append(b.pending, group{start, g.end, g.depth + 1, branch, profile.LocationID(t - 1)})
 			g.end = start
 		}
@@ -142,7 +143,8 @@ func (b *builder) sort(entries []entry, level uint32) {
 	b.turns = b.turns[:0]
 	for i := range entries {
 		t := entries[i].ahead[level]
-		if b.counts[t]++; b.counts[t] == 1 {
+		b.counts[t]++
+		if b.counts[t] == 1 {
 			b.turns = append(b.turns, t)
 		}
 	}

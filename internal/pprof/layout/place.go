@@ -99,7 +99,8 @@ func (g *grid) center(ties [][]tie) {
 				pull += t.force
 			}
 			for i, t := range own {
-				if pull -= 2 * t.force; pull == 0 {
+				pull -= 2 * t.force
+				if pull == 0 {
 					g.moveToward(s, (g.slots[t.slot].x+g.slots[own[i+1].slot].x)/2)
 				}
 			}

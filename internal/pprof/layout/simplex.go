@@ -89,7 +89,8 @@ func newSimplex(n int, springs []spring) *simplex {
 			if least := s.points[p].position + sp.length; head.parent == none || least > head.position {
 				head.position, head.parent, head.hanger = least, p, int(l.spring)
 			}
-			if blockers[sp.head]--; blockers[sp.head] == 0 {
+			blockers[sp.head]--
+			if blockers[sp.head] == 0 {
 				sorted = append(sorted, sp.head)
 			}
 		}
@@ -142,7 +143,8 @@ func (s *simplex) mostStrained() int {
 	best, bestStrain, found := none, 0, 0
 	for range s.root() {
 		s.steps++
-		if s.cursor++; s.cursor >= s.root() {
+		s.cursor++
+		if s.cursor >= s.root() {
 			s.cursor = 0
 		}
 		strain := s.points[s.cursor].pull * s.away(s.cursor)
@@ -152,7 +154,8 @@ func (s *simplex) mostStrained() int {
 		if strain > bestStrain {
 			best, bestStrain = s.cursor, strain
 		}
-		if found++; found == candidates {
+		found++
+		if found == candidates {
 			break
 		}
 	}

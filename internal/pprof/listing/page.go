@@ -38,7 +38,8 @@ type page struct {
 func (p page) printf(format string, args ...any) {
 	escaped := make([]any, len(args))
 	for i, arg := range args {
-		if escaped[i] = arg; !isNumber(arg) {
+		escaped[i] = arg
+		if !isNumber(arg) {
 			escaped[i] = html.EscapeString(term.EscapeLines(fmt.Sprint(arg)))
 		}
 	}

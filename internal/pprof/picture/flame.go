@@ -116,7 +116,8 @@ func caption(name string, room int) string {
 	}
 	if room >= leastUseful {
 		for i, r := range name {
-			if room -= runeColumns(r); room < 1 {
+			room -= runeColumns(r)
+			if room < 1 {
 				return name[:i] + ellipsis
 			}
 		}

@@ -96,10 +96,12 @@ func (n *Nodes) newCallSummer(roles []role) *callSummer {
 
 func (s *callSummer) addBatch(batch *profile.Batch) {
 	for i, value := range batch.Values {
-		if s.weight.Sum = value; s.view.Options.Mean {
+		s.weight.Sum = value
+		if s.view.Options.Mean {
 			s.weight = s.view.Weight(batch.First + i)
 		}
-		if s.stamp++; s.weight == (query.Weight{}) {
+		s.stamp++
+		if s.weight == (query.Weight{}) {
 			continue
 		}
 		if stack := batch.Stack(i); len(stack.Wide) > 0 {

@@ -57,7 +57,8 @@ func (t *callTree) Costs() []Cost {
 		}
 	}
 	for id, b := range slices.Backward(t.branches) {
-		if costs[id].Cum.Add(costs[id].Flat); b.parent != noBranch {
+		costs[id].Cum.Add(costs[id].Flat)
+		if b.parent != noBranch {
 			costs[b.parent].Cum.Add(costs[id].Cum)
 		}
 	}

@@ -50,7 +50,8 @@ func NewDiagram(v *query.View) Diagram {
 func (d Diagram) fitting(vertices []*Vertex, limit int) int {
 	boxes := 0
 	for i, v := range vertices {
-		if boxes += 1 + min(d.tags[v].flatCount(), maxTags); limit > 0 && boxes >= limit {
+		boxes += 1 + min(d.tags[v].flatCount(), maxTags)
+		if limit > 0 && boxes >= limit {
 			return i + 1
 		}
 	}

@@ -61,7 +61,8 @@ func (p *painter) addBox(v *Vertex, id string) {
 		lines = append(lines, "0"+mark(cum != 0, " of "+withShare(cum)))
 	} else {
 		size += int(math.Ceil(typeRange * math.Sqrt(float64(abs(flat))/float64(p.largestFlat))))
-		if lines = append(lines, withShare(flat)); cum != flat {
+		lines = append(lines, withShare(flat))
+		if cum != flat {
 			lines = append(lines, "of "+withShare(cum))
 		}
 	}

@@ -59,7 +59,8 @@ func (s *Stacks) walk(visit func(id int32, depth int) bool) {
 	}
 	for pending := []step{{}}; len(pending) > 0; {
 		next := pending[len(pending)-1]
-		if pending = pending[:len(pending)-1]; !visit(next.id, next.depth) {
+		pending = pending[:len(pending)-1]
+		if !visit(next.id, next.depth) {
 			continue
 		}
 		first := len(pending)

@@ -91,7 +91,8 @@ func addStack[T profile.StackItem](s *summer, stack []T, value, stamp int64) {
 	for _, id := range s.inlining[:found] {
 		for i := starts[id] + 1; ; i++ {
 			frame := frames[i]
-			if cum[frame.Node()].add(value, stamp); !frame.Inlined() {
+			cum[frame.Node()].add(value, stamp)
+			if !frame.Inlined() {
 				break
 			}
 		}

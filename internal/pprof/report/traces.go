@@ -74,7 +74,8 @@ func labelLines(set profile.LabelSet, line func(group profile.LabelSet) string) 
 func joinValues(group profile.LabelSet, number func(profile.Label) string) string {
 	values := make([]string, len(group))
 	for i, label := range group {
-		if values[i] = label.Text; label.Numeric {
+		values[i] = label.Text
+		if label.Numeric {
 			values[i] = number(label)
 		}
 	}

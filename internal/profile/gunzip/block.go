@@ -82,7 +82,8 @@ func (r *Reader) readTables() bool {
 }
 
 func (r *Reader) endBlock() {
-	if r.next = (*Reader).blockHeader; r.lastBlock {
+	r.next = (*Reader).blockHeader
+	if r.lastBlock {
 		r.next = (*Reader).trailer
 	}
 }

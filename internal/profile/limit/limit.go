@@ -82,7 +82,8 @@ type reader struct {
 
 func (r *reader) Read(buffer []byte) (int, error) {
 	n, err := r.source.Read(buffer)
-	if r.read += Size(n); r.read > r.size {
+	r.read += Size(n)
+	if r.read > r.size {
 		return 0, r.size.Exceeded(r.words)
 	}
 	return n, err

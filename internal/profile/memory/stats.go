@@ -73,7 +73,8 @@ func tail(r io.Reader, size int) ([]byte, error) {
 	buffer, used := make([]byte, 4*size), 0
 	for {
 		n, err := r.Read(buffer[used:])
-		if used += n; errors.Is(err, io.EOF) {
+		used += n
+		if errors.Is(err, io.EOF) {
 			return buffer[:used], nil
 		} else if err != nil {
 			return nil, err

@@ -183,7 +183,8 @@ func (v *View) removeInlines() {
 		if len(loc.Lines) == 0 {
 			continue
 		}
-		if outermost[id] = loc.Lines[len(loc.Lines)-1]; !v.Options.ShowColumns {
+		outermost[id] = loc.Lines[len(loc.Lines)-1]
+		if !v.Options.ShowColumns {
 			outermost[id].Column = 0
 		}
 		loc.Lines = outermost[id : id+1 : id+1]

@@ -98,11 +98,13 @@ func dropGroups(name string, opening, closing byte) string {
 	for i := 0; i < len(name) && depth >= 0; i++ {
 		switch name[i] {
 		case opening:
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				groupStart = i
 			}
 		case closing:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				kept.WriteString(name[pending:groupStart])
 				pending = i + 1
 			}

@@ -34,7 +34,8 @@ func (d *defects) addCut(log logtext.Log) {
 }
 
 func (d *defects) suspect(line int) {
-	if d.suspects++; d.suspects == 1 {
+	d.suspects++
+	if d.suspects == 1 {
 		d.firstSuspect = line
 	}
 }

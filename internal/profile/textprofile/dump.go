@@ -57,7 +57,8 @@ func parseDump(sources []logtext.Text) (*profile.Profile, error) {
 	for _, source := range sources {
 		p.mixing, p.nextThread = mixing{}, false
 		for number, line := range source.Lines {
-			if p.read(number, line); p.depth > limit.Depth {
+			p.read(number, line)
+			if p.depth > limit.Depth {
 				return nil, fmt.Errorf("line %d: %w", number, limit.TooDeep())
 			}
 		}
@@ -212,7 +213,8 @@ func (p *dumpParser) addFrame(at position) {
 }
 
 func (p *dumpParser) addMarker(name string) {
-	if p.dropCall(); p.section != ownStack {
+	p.dropCall()
+	if p.section != ownStack {
 		return
 	}
 	p.defects.reportSuspects()

@@ -116,7 +116,8 @@ func findRootStart(text logtext.Lines, faults *defects) func(root string) int {
 			named++
 		}
 		words := strings.Fields(root[end:])
-		if marked++; marked == 1 {
+		marked++
+		if marked == 1 {
 			first, shared = numberedLine{number, root}, words
 		}
 		if len(words) > 1 {
@@ -248,7 +249,8 @@ func stackBlock(text logtext.Lines, faults *defects) (block []numberedLine) {
 			}
 			run, hasCalls = append(run, numberedLine{number, line}), hasCalls || isStack
 		} else if line != "" {
-			if endRun(); len(block) > 0 {
+			endRun()
+			if len(block) > 0 {
 				gap = cmp.Or(gap, number)
 			}
 		}

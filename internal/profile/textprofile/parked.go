@@ -45,7 +45,8 @@ func findPark(text logtext.Lines, total int64) (park uint64) {
 		_, root := cutLastWord(addresses)
 		if goexit, _ := parseHex(root); len(hidden) > 1 && hidden[len(hidden)-1] < goexit {
 			count, _ := parseDecimal(strings.TrimSpace(numbers))
-			if stopped[hidden[0]] += count; stopped[hidden[0]] > stopped[park] {
+			stopped[hidden[0]] += count
+			if stopped[hidden[0]] > stopped[park] {
 				park = hidden[0]
 			}
 		}

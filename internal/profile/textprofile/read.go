@@ -47,7 +47,8 @@ func (b *textBuffer) Write(chunk []byte) (int, error) {
 		return 0, limit.Errorf("line %d is longer than %v, which is the limit; check that this is a profile and has kept its line ends",
 			strings.Count(b.String(), "\n")+1, limit.Size(limit.Line))
 	}
-	if b.lineLength += len(chunk); lineEnd < len(chunk) {
+	b.lineLength += len(chunk)
+	if lineEnd < len(chunk) {
 		b.lineLength = len(chunk) - 1 - bytes.LastIndexAny(chunk, "\r\n")
 	}
 	last := len(b.pieces) - 1

@@ -115,7 +115,8 @@ func (p *recordParser) checkLimits() error {
 
 func (p *recordParser) read(number int, line string) error {
 	if frame, ok := parseNamedFrame(line); ok {
-		if p.defects.reportSuspects(); len(p.values) == 0 {
+		p.defects.reportSuspects()
+		if len(p.values) == 0 {
 			p.defects.add(number, "is a frame outside any record, and is left out")
 		} else {
 			p.frames = append(p.frames, frame)

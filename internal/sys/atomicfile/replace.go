@@ -37,7 +37,8 @@ func ReplaceAll(files []Replacement) error {
 		if s.draft, err = prepare(s.path, info, Bytes(f.New)); err == nil && f.Old != nil {
 			s.backup, err = prepare(s.path, info, Bytes(f.Old))
 		}
-		if stage = append(stage, s); err != nil {
+		stage = append(stage, s)
+		if err != nil {
 			return err
 		}
 	}

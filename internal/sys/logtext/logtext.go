@@ -32,7 +32,8 @@ func (t Text) Lines(yield func(int, string) bool) {
 		if t.numbers != nil {
 			number = int(t.numbers[i])
 		}
-		if i++; !yield(number, trimEnd(line)) {
+		i++
+		if !yield(number, trimEnd(line)) {
 			return
 		}
 	}

@@ -176,7 +176,8 @@ func (p *prefix) fits(line string) bool {
 func appendSpans(spans []span, prefix string) []span {
 	for start, end := 0, 0; start < len(prefix); start = end {
 		token, varies := nextToken(prefix[start:])
-		if end += len(token); !varies {
+		end += len(token)
+		if !varies {
 			continue
 		}
 		for end+1 < len(prefix) && strings.IndexByte(":/,", prefix[end]) >= 0 && isDigit(prefix[end+1]) { // a time is one field

@@ -108,7 +108,8 @@ func values(line string) iter.Seq[value] {
 				key, inList, rest = v.value+"=", false, after[1:]
 				continue
 			}
-			if v.key = key; key == "" || strings.Contains(gap, "]") {
+			v.key = key
+			if key == "" || strings.Contains(gap, "]") {
 				v.key = strconv.Itoa(place)
 				place++
 			}
@@ -127,7 +128,8 @@ func cutQuoted(text string) (v value, rest string) {
 	end, lastLineEnd := 1, 1
 	for ; end < len(text) && text[end] != '"'; end++ {
 		if text[end] == '\\' {
-			if end++; end < len(text) && text[end] == 'n' {
+			end++
+			if end < len(text) && text[end] == 'n' {
 				lastLineEnd = end + 1
 			}
 		}

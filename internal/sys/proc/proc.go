@@ -60,7 +60,8 @@ func (c *Cmd) Run() error {
 // Output is like that of exec.Cmd.
 func (c *Cmd) Output() ([]byte, error) {
 	var stdout, stderr bytes.Buffer
-	if c.Stdout = &stdout; c.Stderr == nil {
+	c.Stdout = &stdout
+	if c.Stderr == nil {
 		c.Stderr = &stderr
 	}
 	err := c.Run()

@@ -69,7 +69,8 @@ func (o *Options) transport(u, origin *url.URL) (*http.Transport, error) {
 
 // useProxy sends the requests of a transport through a proxy, which may be nil.
 func useProxy(transport *http.Transport, proxy *url.URL) {
-	if transport.Proxy = http.ProxyURL(proxy); proxy != nil && proxy.Scheme == "https" {
+	transport.Proxy = http.ProxyURL(proxy)
+	if proxy != nil && proxy.Scheme == "https" {
 		// The transport would greet the proxy with the server's name, and show it the client certificate.
 		server := transport.TLSClientConfig
 		dialer := tls.Dialer{Config: &tls.Config{RootCAs: server.RootCAs, InsecureSkipVerify: server.InsecureSkipVerify}}
@@ -192,7 +193,8 @@ func (b *watchedBody) Read(buffer []byte) (int, error) {
 	const minProgress = 4 << 10
 
 	n, err := b.content.Read(buffer)
-	if b.progress += n; b.progress >= minProgress {
+	b.progress += n
+	if b.progress >= minProgress {
 		b.progress = 0
 		b.alarm.Reset(b.patience)
 	}

@@ -75,7 +75,8 @@ func (o *Options) CheckServers(servers []Server) error {
 			continue
 		}
 		matched = matched || o.isFor(u)
-		if s.URL = u.Scheme + "://" + strings.ToLower(Address(u)); !seen[s] {
+		s.URL = u.Scheme + "://" + strings.ToLower(Address(u))
+		if !seen[s] {
 			seen[s], names = true, append(names, strings.TrimSpace(s.URL+" "+s.Socket))
 		}
 	}

@@ -27,7 +27,8 @@ func secretsOf(u *url.URL, header http.Header) (s secrets) {
 			continue
 		}
 		for _, value := range values {
-			if s.add(value); strings.Trim(value, "=") == "" {
+			s.add(value)
+			if strings.Trim(value, "=") == "" {
 				s.add(name)
 			}
 		}

@@ -97,7 +97,8 @@ func poolSlice(d *edit.Draft, made *ast.CallExpr, v *types.Var) {
 	if !d.IsConstant(room) && d.Var(room) == nil && !d.IsBuiltin(room, "len") {
 		size = d.LocalName(made, "size", v.Name()+"Size")
 		text += size + " := " + d.Text(room) + "\n"
-		if fresh = d.Code(at, "make(%s, 0, %s)", made.Args[0], size); length == room {
+		fresh = d.Code(at, "make(%s, 0, %s)", made.Args[0], size)
+		if length == room {
 			start, fresh = size, d.Code(at, "make(%s, %s)", made.Args[0], size)
 		}
 	}

@@ -55,7 +55,8 @@ func passesOf(d *edit.Draft, loop ast.Stmt) passes {
 	} else if c, ok := d.Counter(loop); ok {
 		first, known := d.PortableInt(c.From)
 		d.Require(known && 0 <= first && first <= 1, "the loop does not count from 0 or 1")
-		if bound, p.offset = c.To, -first; c.Inclusive {
+		bound, p.offset = c.To, -first
+		if c.Inclusive {
 			p.offset++
 		}
 		p.isFixed = d.LeavesAlone(facts.Body(loop), bound) || d.IsBuiltin(bound, "len") && d.SeemsInvariant(bound, loop) && !mayDelete(d, loop)

@@ -84,7 +84,8 @@ func comparedSides(p *rule.Pass, condition ast.Expr, op token.Token) [][2]ast.Ex
 	} else if call := facts.AsCall(condition); call != nil && op == token.EQL {
 		inner, ok := facts.SoleResult(p.Target(call)).(*ast.BinaryExpr)
 		if ok && inner.Op == token.EQL || p.Calls(call, "strings.EqualFold", "bytes.Equal") {
-			if sides = call.Args; p.Receiver(call) != nil {
+			sides = call.Args
+			if p.Receiver(call) != nil {
 				sides = append([]ast.Expr{p.Receiver(call)}, sides...)
 			}
 		}

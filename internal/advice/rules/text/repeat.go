@@ -57,7 +57,8 @@ func repetitions(d *edit.Draft, loop ast.Stmt, a addition, v *types.Var, isBound
 			return "if " + d.Text(c.To) + " > 0", d.Text(c.To)
 		}
 		plain := loop.(*ast.ForStmt)
-		if count = d.Text(c.To) + " - " + c.Var.Name(); c.Inclusive {
+		count = d.Text(c.To) + " - " + c.Var.Name()
+		if c.Inclusive {
 			count += " + 1"
 		}
 		return "if " + d.Text(plain.Init) + "; " + d.Text(plain.Cond), count

@@ -53,7 +53,8 @@ func withoutSplit(p *rule.Pass, call *ast.CallExpr) string {
 				return ""
 			}
 		default:
-			if counted++; !p.IsBuiltin(parent, "len") {
+			counted++
+			if !p.IsBuiltin(parent, "len") {
 				return ""
 			}
 		}

@@ -85,7 +85,8 @@ func (r *Reader) Sum(ctx context.Context, f snapshot.Filter, weights map[uint64]
 
 	var sums, joined []string
 	for i, name := range valueColumns(kind) {
-		if joined = append(joined, name+" AS each_"+name); i < kind.Counters() {
+		joined = append(joined, name+" AS each_"+name)
+		if i < kind.Counters() {
 			sums = append(sums, "sum(each_"+name+" * counts)")
 		} else {
 			sums = append(sums, "sum(each_"+name+" * weight)")

@@ -68,7 +68,8 @@ func (r *Reader) sendPartition(ctx context.Context, p partition, skip int, send 
 			if err := file.body(); err != nil {
 				return err
 			}
-			if skip--; skip >= 0 {
+			skip--
+			if skip >= 0 {
 				return nil
 			}
 			record, err := file.record(s)

@@ -146,7 +146,8 @@ func (w *Writer) write(r *snapshot.Record) (_ *os.File, isNew bool, err error) {
 		return nil, false, errors.Join(fmt.Errorf("%s was changed by another program", file.Name()), file.Close())
 	}
 	if _, err := file.WriteAt(record, state.size); err != nil {
-		if state.dictionary = (dictionary{}); file.Truncate(state.size) != nil {
+		state.dictionary = (dictionary{})
+		if file.Truncate(state.size) != nil {
 			w.files = nil // half a record may only be the last
 		}
 		return nil, false, errors.Join(err, file.Close())
@@ -171,7 +172,8 @@ func (w *Writer) choosePartition(at time.Time) error {
 	}
 	start := at.Truncate(length)
 	next := partition{w.serial + 1, start, start.Add(length)}
-	if w.files = nil; !Is(w.dir) {
+	w.files = nil
+	if !Is(w.dir) {
 		return errors.New("the store was removed; start hotpath watch again")
 	}
 	w.expire(0) // first, as a full disk may have no room for a folder

@@ -60,7 +60,8 @@ func NewTable(kind Kind, p *profile.Profile) (*Table, error) {
 		}
 		for c, column := range columns {
 			value, sum := p.Samples.Value(i, column), &t.Values(row)[c]
-			if *sum += value; value < 0 || *sum < 0 {
+			*sum += value
+			if value < 0 || *sum < 0 {
 				return nil, fmt.Errorf("the %v profile has a value that is negative or too large", kind)
 			}
 		}
@@ -156,7 +157,8 @@ func (t *Table) dropZeros() {
 
 func (t *Table) totals() (totals [MaxWidth]int64, ok bool) {
 	for i, value := range t.values {
-		if totals[i%t.width] += value; totals[i%t.width] < 0 {
+		totals[i%t.width] += value
+		if totals[i%t.width] < 0 {
 			return totals, false
 		}
 	}
