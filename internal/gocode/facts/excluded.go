@@ -79,12 +79,12 @@ func (p *builds) declarationsOf(pkg *packages.Package) *declarations {
 func addDeclarations(byName map[string][]declaration, file *ast.File, pkg *packages.Package) {
 	for _, decl := range file.Decls {
 		add := func(name, kind string, typed ...ast.Expr) {
-			spelling := kind
+			words := []string{kind}
 			for _, e := range typed {
-				spelling += " " + spell(e, kind == "const", file, pkg)
+				words = append(words, spell(e, kind == "const", file, pkg))
 			}
 			if name != "_" && name != "init" { // which nothing can refer to
-				byName[name] = append(byName[name], declaration{decl, file, typed, spelling})
+				byName[name] = append(byName[name], declaration{decl, file, typed, strings.Join(words, " ")})
 			}
 		}
 		switch decl := decl.(type) {

@@ -13,7 +13,7 @@ func (b Breakdown) Table() (heading string, lines []string) {
 		lines = append(lines, fmt.Sprintf("%-10s %8s %4.0f%%   %s", name, unit.Size(float64(bytes)), share, meaning))
 	}
 	add("live heap", b.Live, "reachable objects, which is all that a heap profile shows")
-	add("garbage", b.Garbage, "objects that await a collection; GOGC and GOMEMLIMIT bound it")
+	add("garbage", b.Garbage, "objects that no collection has seen yet; GOGC and GOMEMLIMIT bound it")
 	add("idle", b.Idle, "free heap that Go has not given back to the system")
 	add("stacks", b.Stacks, "of goroutines and threads")
 	add("runtime", b.Runtime, "the tables of the allocator, the collector and the profiler")
