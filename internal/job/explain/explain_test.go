@@ -269,3 +269,15 @@ func TestLinesOfAStatementAreOneFinding(t *testing.T) {
 		t.Errorf("%s:%d-%d is shown as\n%q", f.File, f.Line, f.EndLine, text.String())
 	}
 }
+
+// One sample of the CPU says little, but it must not hide what the heap profile says of the line.
+func TestALuckySampleHidesNoAllocations(t *testing.T) {
+	report := explained(t, stacks("cpu", "1 main.a:3", "1 main.b:7", "1 main.c:9"), stacks("heap", "80 main.a:3", "20 main.b:7"))
+	var lines []int
+	for _, f := range report.Findings {
+		lines = append(lines, f.Line)
+	}
+	if !slices.Equal(lines, []int{3, 7}) {
+		t.Errorf("the findings are at the lines %v", lines)
+	}
+}

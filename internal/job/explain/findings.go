@@ -51,8 +51,7 @@ func (a *analysis) find(tallies map[*attribute.Site]*attribute.Tally) {
 
 	isFlat := len(subjects) > 0 && subjects[0].Score() < 10*attribute.WorthShowing
 	for _, s := range subjects {
-		onCPU := &s.Accounts[finding.CPU]
-		byChance := s.Leading() == finding.CPU && onCPU.Samples < 2 && onCPU.Collection < onCPU.Amount/2
+		byChance := isByChance(s.Tally)
 		switch {
 		case len(a.Findings) == 0 && s.Score() > 0:
 		case !byChance && (s.Score() >= attribute.WorthShowing || isFlat && s.Score() > 0 && len(a.Findings) < alwaysShown):
@@ -61,6 +60,17 @@ func (a *analysis) find(tallies map[*attribute.Site]*attribute.Tally) {
 		}
 		a.Findings = append(a.Findings, a.newFinding(s))
 	}
+}
+
+// isByChance reports whether one sample of the CPU is all that speaks for some lines.
+func isByChance(t *attribute.Tally) bool {
+	for resource, account := range t.Accounts {
+		if finding.Resource(resource) != finding.CPU && account.Amount >= attribute.WorthShowing {
+			return false
+		}
+	}
+	onCPU := &t.Accounts[finding.CPU]
+	return t.Leading() == finding.CPU && onCPU.Samples < 2 && onCPU.Collection < onCPU.Amount/2
 }
 
 // mattersInSomeRun reports whether a cost that ranks low is still a real part of

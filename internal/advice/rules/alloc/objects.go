@@ -40,7 +40,7 @@ func newStructs(p *rule.Pass) iter.Seq[newStruct] {
 	}
 }
 
-// allocation claims the cost of making the struct.
+// allocation claims the cost of making the struct, but not that of a slice in one of its fields.
 func allocation(p *rule.Pass, s newStruct) rule.Claim {
-	return p.Claim(s.made, rule.Making().Sized(p.Size(s.of)))
+	return p.Claim(s.made, rule.Making().Unless(rule.Directly("runtime.makeslice")).Sized(p.Size(s.of)))
 }
