@@ -232,7 +232,7 @@ func testLongCaptureCut(t *testing.T, program serviceProgram) {
 }
 
 func testEvenASecondCut(t *testing.T, program serviceProgram) {
-	r := recordService(t, program.start(t, "-write-timeout=1s").url, capture.ServiceOptions{Seconds: time.Second}, "capture-too-long")
+	r := recordService(t, program.start(t, "-write-timeout=900ms").url, capture.ServiceOptions{Seconds: time.Second}, "capture-too-long")
 	if cpu := r.Profiles[recording.CPU]; cpu == nil || time.Duration(cpu.DurationNanos) < 700*time.Millisecond {
 		t.Errorf("the CPU profile is %+v", cpu)
 	}
