@@ -123,7 +123,7 @@ func (c *connection) dial(ctx context.Context, deadline time.Time) error {
 	if err != nil {
 		return err
 	}
-	conn := quicken(socket)
+	conn := withRawSyscalls(socket)
 	if c.server.tls != nil {
 		secure := tls.Client(conn, c.server.tls)
 		if err := secure.HandshakeContext(dialing); err != nil {

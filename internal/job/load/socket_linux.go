@@ -8,10 +8,10 @@ import (
 	"unsafe"
 )
 
-// A quickSocket reads and writes without telling the scheduler, which is safe as
+// A rawSocket reads and writes without telling the scheduler, which is safe as
 // the calls cannot block. A write takes long enough that the scheduler would
 // often move the processor to another thread, for a tenth of the CPU time of a request.
-type quickSocket struct {
+type rawSocket struct {
 	net.Conn
 	reading, writing transfer
 }
@@ -26,13 +26,13 @@ type transfer struct {
 	errno  syscall.Errno
 }
 
-// quicken returns a socket that does the same with less work.
-func quicken(socket net.Conn) net.Conn {
+// withRawSyscalls returns a socket that does the same with less work.
+func withRawSyscalls(socket net.Conn) net.Conn {
 	raw, err := socket.(syscall.Conn).SyscallConn()
 	if err != nil {
 		return socket
 	}
-	s := &quickSocket{Conn: socket}
+	s := &rawSocket{Conn: socket}
 	s.reading.prepare(syscall.SYS_READ, raw.Read)
 	s.writing.prepare(syscall.SYS_WRITE, raw.Write)
 	return s
@@ -63,7 +63,7 @@ func (t *transfer) move(name string, buffer []byte) (int, error) {
 	return t.moved, nil
 }
 
-func (s *quickSocket) Read(buffer []byte) (int, error) {
+func (s *rawSocket) Read(buffer []byte) (int, error) {
 	if len(buffer) == 0 {
 		return 0, nil
 	}
@@ -74,7 +74,7 @@ func (s *quickSocket) Read(buffer []byte) (int, error) {
 	return n, err
 }
 
-func (s *quickSocket) Write(buffer []byte) (written int, err error) {
+func (s *rawSocket) Write(buffer []byte) (written int, err error) {
 	for written < len(buffer) && err == nil {
 		var n int
 		n, err = s.writing.move("write", buffer[written:])

@@ -4,5 +4,5 @@ package load
 
 import "net"
 
-// quicken returns a socket that does the same with less work, where there is one.
-func quicken(socket net.Conn) net.Conn { return socket }
+// withRawSyscalls returns a socket that does the same with less work, where there is one.
+func withRawSyscalls(socket net.Conn) net.Conn { return socket }
