@@ -2,6 +2,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,14 +39,9 @@ func Export(ctx context.Context, dir, revision, scratch string) (*Tree, error) {
 	if t.Checkout, err = filepath.EvalSymlinks(strings.TrimSuffix(root, "\n")); err != nil {
 		return nil, err
 	}
-	commit, err := git(ctx, t.Checkout, "", "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
-	t.Commit = strings.TrimSpace(commit)
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	} else if err != nil {
-		return nil, fmt.Errorf("%s has no commit %q; give a branch, a tag or a hash, and in a shallow clone fetch it first", t.Checkout, revision)
+	if t.Commit, err = resolve(ctx, t.Checkout, revision); err != nil {
+		return nil, cmp.Or(ctx.Err(), err)
 	}
-
 	if t.Dir, err = filepath.EvalSymlinks(scratch); err != nil {
 		return nil, err
 	}
@@ -54,6 +50,39 @@ func Export(ctx context.Context, dir, revision, scratch string) (*Tree, error) {
 		return nil, fmt.Errorf("copying %s: %w", revision, err)
 	}
 	return t, nil
+}
+
+// resolve returns the commit that a revision names. As in git diff, "A...B" is
+// the merge base of A and B, either of which is HEAD if it is left out.
+func resolve(ctx context.Context, checkout, revision string) (string, error) {
+	left, right, isMergeBase := strings.Cut(revision, "...")
+	if !isMergeBase {
+		return commitOf(ctx, checkout, revision)
+	}
+	left, right = cmp.Or(left, "HEAD"), cmp.Or(right, "HEAD")
+	first, err := commitOf(ctx, checkout, left)
+	if err != nil {
+		return "", err
+	}
+	second, err := commitOf(ctx, checkout, right)
+	if err != nil {
+		return "", err
+	}
+	base, err := git(ctx, checkout, "", "merge-base", first, second)
+	if err != nil {
+		return "", fmt.Errorf("%s and %s have no commit in common; in a shallow clone, run git fetch --unshallow first",
+			left, right)
+	}
+	return strings.TrimSpace(base), nil
+}
+
+func commitOf(ctx context.Context, checkout, name string) (string, error) {
+	commit, err := git(ctx, checkout, "", "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
+	if err != nil {
+		return "", fmt.Errorf("%s has no commit %q; give a branch, a tag or a hash, and in a shallow clone fetch it first",
+			checkout, name)
+	}
+	return strings.TrimSpace(commit), nil
 }
 
 // export copies a commit of the repository, or of the submodule in a folder of it. It

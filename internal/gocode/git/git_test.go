@@ -101,10 +101,34 @@ func TestExportNamesTheSubmodulesThatItLacks(t *testing.T) {
 	}
 }
 
+func TestThreeDotsNameTheMergeBase(t *testing.T) {
+	dir := repository(t, map[string]string{"a": "fork"})
+	fork := run(t, dir, "rev-parse", "HEAD")
+	for _, branch := range []string{"trunk", "topic"} {
+		run(t, dir, "checkout", "-b", branch, fork)
+		write(t, dir, map[string]string{"a": branch})
+		run(t, dir, "commit", "-am", branch)
+	}
+	for revision, want := range map[string]string{
+		"trunk": "trunk", "trunk...": "fork", "...trunk": "fork", "trunk...topic": "fork", "topic...": "topic",
+	} {
+		tree, err := Export(t.Context(), dir, revision, t.TempDir())
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := read(t, tree.Dir)["a"]; got != want {
+			t.Errorf("%s has the file of %s, want that of %s", revision, got, want)
+		}
+	}
+}
+
 func TestExportSaysWhatIsWrong(t *testing.T) {
 	dir, outside := repository(t, map[string]string{"a": "a"}), t.TempDir()
 	t.Setenv("GIT_CEILING_DIRECTORIES", filepath.Dir(outside))
+	unrelated := run(t, dir, "commit-tree", "-m", "unrelated", "HEAD^{tree}")
 	for _, test := range []struct{ dir, revision, want string }{
+		{dir, unrelated + "...", "have no commit in common"},
+		{dir, "nowhere...", `has no commit "nowhere"`},
 		{dir, "nowhere", `has no commit "nowhere"`},
 		{dir, "--all", `has no commit "--all"`},
 		{dir, "HEAD:a", `has no commit "HEAD:a"`},
