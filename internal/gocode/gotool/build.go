@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/mod/modfile"
@@ -91,6 +90,8 @@ type Build struct {
 	Overlay Overlay
 	// Linknames lets the code refer to private names of the standard library.
 	Linknames bool
+	// Flags are given to go after the user's own, such as -race.
+	Flags []string
 	// LinkFlags are given to the linker after the user's own.
 	LinkFlags []string
 }
@@ -204,7 +205,7 @@ func withReplacement(path string, text []byte, isWorkspace bool, module, dir str
 
 func (p *Package) build(ctx context.Context, b Build, d *detour, args ...string) error {
 	scratch := filepath.Dir(b.Output)
-	args = slices.Concat(args, p.flags, d.flags, []string{"-o", b.Output})
+	args = slices.Concat(args, p.flags, d.flags, b.Flags, []string{"-o", b.Output})
 	targets := p.args
 	if p.ImportPath == fileList { // go takes only the files that are named
 		targets = nil
@@ -226,7 +227,7 @@ func (p *Package) build(ctx context.Context, b Build, d *detour, args ...string)
 	if err != nil {
 		return err
 	}
-	if len(standIns) > 0 {
+	if len(files) > 0 {
 		args = append(args, "-overlay="+filepath.Join(scratch, overlayFile))
 	}
 	_, err = runGo(ctx, d.goCommand, d.workDir, append(d.env, "GOTMPDIR="+scratch), append(args, targets...)...)
@@ -234,39 +235,6 @@ func (p *Package) build(ctx context.Context, b Build, d *detour, args ...string)
 		return errors.New(withRealNames(err.Error(), standIns))
 	}
 	return err
-}
-
-const overlayFile = "overlay.json"
-
-// writeOverlay returns, for each path, the file that stands in for it.
-func writeOverlay(scratch string, files map[string][]byte) (map[string]string, error) {
-	standIns := map[string]string{}
-	for path, text := range files {
-		standIns[path] = filepath.Join(scratch, standInPrefix+strconv.Itoa(len(standIns))+"-"+filepath.Base(path))
-		if err := os.WriteFile(standIns[path], text, 0o666); err != nil {
-			return nil, err
-		}
-	}
-	text, err := json.Marshal(map[string]any{"Replace": standIns})
-	if err != nil {
-		return nil, err
-	}
-	return standIns, os.WriteFile(filepath.Join(scratch, overlayFile), text, 0o666)
-}
-
-const standInPrefix = "overlay-"
-
-// withRealNames mends the compiler's messages, which name the stand-ins.
-func withRealNames(messages string, standIns map[string]string) string {
-	lines := strings.Split(messages, "\n")
-	for i, line := range lines {
-		for path, standIn := range standIns {
-			if _, rest, found := strings.Cut(line, filepath.Base(standIn)+":"); found {
-				lines[i] = path + ":" + rest
-			}
-		}
-	}
-	return strings.Join(lines, "\n")
 }
 
 // Importers lists the packages that go into p's binary and import one of the

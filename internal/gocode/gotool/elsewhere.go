@@ -36,7 +36,8 @@ func (p *Package) In(ctx context.Context, c Copy) (_ Package, exists bool, err e
 	if !isInside {
 		return Package{}, false, errors.New(p.ImportPath + " is outside " + c.Original)
 	}
-	if entries, _ := os.ReadDir(dir); !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return strings.HasSuffix(e.Name(), "_test.go") }) {
+	entries, _ := os.ReadDir(dir)
+	if !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return strings.HasSuffix(e.Name(), ".go") }) {
 		return Package{}, false, nil
 	}
 	t, err := p.Toolchain(ctx)

@@ -25,25 +25,17 @@ type Package struct {
 	Module                    *Module // nil in the standard library
 	Error                     *struct{ Err string }
 
+	// Only from Selection.List.
+	Standard, DepOnly                           bool
+	Imports, TestImports, XTestImports          []string
+	EmbedFiles, TestEmbedFiles, XTestEmbedFiles []string
+
 	// How to name it to go again.
 	workDir     string
 	args, flags []string
 
 	edits Edits
 }
-
-// Edits are the files that go sees in place of those on the disk, by absolute path.
-type Edits map[string][]byte
-
-// Edited returns the package as it would be if the edits were saved. They may
-// also be to the packages that it imports.
-func (p Package) Edited(edits Edits) Package {
-	p.edits = edits
-	return p
-}
-
-// Edits returns what Edited was given.
-func (p *Package) Edits() Edits { return p.edits }
 
 // fileList is the import path of a package that was given as its files.
 const fileList = "command-line-arguments"
@@ -62,22 +54,13 @@ func List(ctx context.Context, patterns []string, flags ...string) ([]Package, e
 	var packages []Package
 	seen := map[string]bool{}
 	for _, query := range queries(patterns) {
-		const fields = "-json=ImportPath,Name,Dir,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,Module,Error"
-		query.flags = flags
-		out, err := run(ctx, query.workDir, slices.Concat([]string{"list", "-e", fields}, flags, []string{"--"}, query.args)...)
+		listed, err := Selection{WorkDir: query.workDir, Patterns: query.args, Flags: flags}.list(ctx, "")
 		if err != nil {
 			return nil, err
 		}
-		for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
-			p := query
-			if err := decoder.Decode(&p); err != nil {
-				return nil, fmt.Errorf("reading the output of go list: %w", err)
-			}
+		for _, p := range listed {
 			if p.Error != nil && (p.Name == "" || p.Dir == "") {
 				return nil, errors.New(strings.TrimSpace(p.Error.Err))
-			}
-			if p.ImportPath != fileList {
-				p.args = []string{p.ImportPath}
 			}
 			if !seen[p.Dir] {
 				seen[p.Dir], packages = true, append(packages, p)
@@ -85,6 +68,39 @@ func List(ctx context.Context, patterns []string, flags ...string) ([]Package, e
 		}
 	}
 	return packages, nil
+}
+
+// List returns the selected packages as its edits leave them, with their imports and all their files.
+// One that is broken or missing is there with its Error.
+func (s Selection) List(ctx context.Context, withDependencies bool) ([]Package, error) {
+	const more = ",Standard,DepOnly,Imports,TestImports,XTestImports,EmbedFiles,TestEmbedFiles,XTestEmbedFiles"
+	return s.list(ctx, more, fmt.Sprint("-deps=", withDependencies))
+}
+
+func (s Selection) list(ctx context.Context, moreFields string, options ...string) (packages []Package, err error) {
+	const fields = "-json=ImportPath,Name,Dir,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,Module,Error"
+	args := slices.Concat([]string{"list", "-e", fields + moreFields}, options, s.Flags)
+	var out []byte
+	list := func(overlay, env []string) error {
+		out, err = runGo(ctx, "", s.WorkDir, env, slices.Concat(args, overlay, []string{"--"}, s.Patterns)...)
+		return err
+	}
+	if len(s.Edits) == 0 {
+		err = list(nil, nil)
+	} else {
+		err = s.Edits.inScratch(ctx, list)
+	}
+	for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
+		p := Package{workDir: s.WorkDir, args: s.Patterns, flags: s.Flags, edits: s.Edits}
+		if err := decoder.Decode(&p); err != nil {
+			return nil, fmt.Errorf("reading the output of go list: %w", err)
+		}
+		if p.ImportPath != fileList {
+			p.args = []string{p.ImportPath}
+		}
+		packages = append(packages, p)
+	}
+	return packages, err
 }
 
 // MainModules returns the module of p and the others of its workspace, if it is

@@ -15,8 +15,6 @@ import (
 	"sync"
 
 	"golang.org/x/tools/go/packages"
-
-	"example.com/hotpath/internal/sys/proc"
 )
 
 // A Selection is some packages that one go command can read together.
@@ -138,7 +136,7 @@ func (s Selection) load(ctx context.Context, withTests bool, ownFiles map[string
 func (s Selection) loadPackages(ctx context.Context, config packages.Config) (loaded []*packages.Package, err error) {
 	parse := config.ParseFile
 	config.ParseFile = func(files *token.FileSet, path string, text []byte) (*ast.File, error) {
-		if edited, ok := s.Edits[path]; ok {
+		if edited := s.Edits[path]; edited != nil {
 			text = edited
 		}
 		return parse(files, path, text)
@@ -146,10 +144,8 @@ func (s Selection) loadPackages(ctx context.Context, config packages.Config) (lo
 	// Given the edits as its Overlay, go/packages checks every dependency from source.
 	// But in no other way does it take a file that is not on the disk.
 	edits := s.Edits
-	for path := range s.Edits {
-		if _, err := os.Stat(path); err != nil {
-			edits, config.Overlay = nil, s.Edits
-		}
+	if edits.addsFiles() {
+		edits, config.Overlay = nil, edits.asOverlay()
 	}
 	err = edits.inScratch(ctx, func(overlay, env []string) (err error) {
 		config.Context, config.Dir, config.BuildFlags = ctx, s.WorkDir, slices.Concat(s.Flags, overlay)
@@ -158,28 +154,4 @@ func (s Selection) loadPackages(ctx context.Context, config packages.Config) (lo
 		return err
 	})
 	return loaded, err
-}
-
-// inScratch calls run with the flags that make go see the edits, and with an
-// environment in which go leaves nothing if it is stopped.
-func (e Edits) inScratch(ctx context.Context, run func(flags, env []string) error) error {
-	scratch, err := proc.Scratch(ctx)
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(scratch)
-	family := proc.NewFamily(ctx) // go/packages starts its own commands
-	defer family.End()
-	env := []string{"GOTMPDIR=" + scratch, family.Mark()}
-	if len(e) == 0 {
-		return run(nil, env)
-	}
-	standIns, err := writeOverlay(scratch, e)
-	if err != nil {
-		return err
-	}
-	if err := run([]string{"-overlay=" + filepath.Join(scratch, overlayFile)}, env); err != nil {
-		return errors.New(withRealNames(err.Error(), standIns))
-	}
-	return nil
 }

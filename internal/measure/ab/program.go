@@ -76,7 +76,7 @@ func (p *program) build(ctx context.Context) (err error) {
 	}
 	p.checksum = p.sources.Checksum()
 	p.runsParallel = slices.ContainsFunc(slices.Concat(p.TestGoFiles, p.XTestGoFiles), func(name string) bool {
-		text, _ := os.ReadFile(filepath.Join(p.Dir, name))
+		text, _ := p.ReadFile(name)
 		return strings.Contains(string(text), ".RunParallel(")
 	})
 	return p.link(ctx, 0)

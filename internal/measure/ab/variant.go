@@ -61,7 +61,8 @@ func (v *Variant) export(ctx context.Context, dir string, reporter notice.Report
 // locate returns a package of the working tree as the variant has it, if it does.
 func (v *Variant) locate(ctx context.Context, p gotool.Package) (_ gotool.Package, exists bool, err error) {
 	if v.tree == nil {
-		return p.Edited(v.Edits), true, nil
+		p, err = p.Relisted(ctx, v.Edits)
+		return p, p.Name != "", err
 	}
 	return p.In(ctx, gotool.Copy{Original: v.tree.Checkout, Dir: v.tree.Dir})
 }

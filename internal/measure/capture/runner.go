@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -28,7 +27,7 @@ func GateFiles(p *gotool.Package, t gotool.Toolchain) (gotool.Overlay, error) {
 	// The gate must come first, and a package's own tests come before its external ones.
 	name := p.Name + "_test"
 	if slices.ContainsFunc(p.TestGoFiles, func(name string) bool {
-		text, _ := os.ReadFile(filepath.Join(p.Dir, name))
+		text, _ := p.ReadFile(name)
 		return bytes.Contains(text, []byte("func Benchmark")) && bytes.Contains(text, []byte(`"testing"`))
 	}) {
 		name = p.Name

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -172,7 +171,7 @@ func shorter(benchtime string) string {
 // MayHaveBenchmarks saves building the tests of a package that plainly has none.
 func MayHaveBenchmarks(p gotool.Package) bool {
 	return slices.ContainsFunc(slices.Concat(p.TestGoFiles, p.XTestGoFiles), func(name string) bool {
-		text, err := os.ReadFile(filepath.Join(p.Dir, name))
+		text, err := p.ReadFile(name)
 		return err != nil || bytes.Contains(text, []byte("Benchmark"))
 	})
 }
