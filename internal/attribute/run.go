@@ -211,8 +211,12 @@ func (r *Run) Relevance(resource finding.Resource) float64 {
 		part = r.Ledgers[finding.Wait].Total / onCPU.Total
 	default:
 		for _, account := range onCPU.Accounts {
-			part += (account.ByCause[finding.GC] - account.Allocating[finding.GC] + account.Allocating.Sum()) / onCPU.Total
+			inCollector := account.ByCause[finding.GC] - account.Allocating[finding.GC]
+			part += (inCollector + account.Allocating.Sum()) / onCPU.Total
 		}
+		// A few samples can all miss the allocator. By the rule of three, what n samples
+		// have missed may still be 3/n of the time, so that much is allowed for.
+		part += max(0, 3/max(1, onCPU.Samples)-3.0/FewSamples)
 	}
 	// A ramp and not a step, or the noise of a few samples would reorder the findings.
 	const negligible, substantial = 0.05, 0.25

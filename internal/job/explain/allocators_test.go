@@ -1,8 +1,10 @@
 package explain_test
 
 import (
+	"maps"
 	"math"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,7 +53,7 @@ func TestBytesGoToThePartOfTheLineThatAllocatesThem(t *testing.T) {
 			}
 		}
 		if len(largest) != len(recorded.Benchmarks) {
-			t.Errorf("%s: %d functions have findings", name, len(largest))
+			t.Errorf("%s: only these have findings: %v", name, slices.Sorted(maps.Keys(largest)))
 		}
 		for _, f := range largest {
 			_, want, _ := strings.Cut(lines[f.Lines[0].Line-1], "// ")

@@ -281,3 +281,28 @@ func TestALuckySampleHidesNoAllocations(t *testing.T) {
 		t.Errorf("the findings are at the lines %v", lines)
 	}
 }
+
+// A short benchmark's few samples may all miss the allocator. Only many can show that its bytes do not matter.
+func TestFewSamplesDoNotRuleOutABenchmarksAllocations(t *testing.T) {
+	a := recording.Benchmark{Name: "A", BytesPerOp: 1, AllocsPerOp: 1}
+	b := recording.Benchmark{Name: "B", BytesPerOp: 1, AllocsPerOp: 1}
+	for samples, want := range map[int]float64{1: 0.5, 4: 0.5, 20: 0.5, 200: 0} {
+		cpu, _ := profile.Merge(
+			a.Mark(stacks("cpu", "100 testing.(*B).runN app.A:1 runtime.mallocgc")),
+			b.Mark(stacks("cpu", fmt.Sprint(samples, " testing.(*B).runN app.B:2 runtime.memmove"))))
+		heap, _ := profile.Merge(
+			a.Mark(stacks("heap", "50 testing.(*B).runN app.A:1")), b.Mark(stacks("heap", "50 testing.(*B).runN app.B:2")))
+		report, err := Recording(t.Context(), &recording.Recording{
+			Packages:   []recording.Package{{ImportPath: "app", Dir: "/missing/app"}},
+			Benchmarks: []recording.Benchmark{a, b},
+			Profiles:   map[recording.Type]*profile.Profile{recording.CPU: cpu, recording.Heap: heap},
+		}, Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		i := slices.IndexFunc(report.Findings, func(f Finding) bool { return f.Line == 2 })
+		if i < 0 || report.Findings[i].Share.AllocBytes != want {
+			t.Errorf("with %d samples, the findings are %+v", samples, report.Findings)
+		}
+	}
+}

@@ -60,7 +60,7 @@ func (a *analysis) ruleSubjects(tallies map[*attribute.Site]*attribute.Tally, te
 // giveBack leaves in tallies the lines alone, each with what no rule took of it.
 // A crumb of a line that a rule explains is dropped, as it would only repeat that finding.
 func (a *analysis) giveBack(tallies map[*attribute.Site]*attribute.Tally, taken map[*attribute.Site]bool) {
-	explained := map[*attribute.Site]float64{}
+	explained, explainedBytes := map[*attribute.Site]float64{}, map[*attribute.Site]float64{}
 	for _, m := range a.Matches {
 		for _, part := range m.Sites {
 			t := tallies[part]
@@ -69,6 +69,7 @@ func (a *analysis) giveBack(tallies map[*attribute.Site]*attribute.Tally, taken 
 			case t == nil:
 			case taken[part]:
 				explained[part.Whole] += t.Score()
+				explainedBytes[part.Whole] += t.Accounts[finding.AllocBytes].Amount
 			default:
 				if tallies[part.Whole] == nil {
 					tallies[part.Whole] = attribute.NewTally(part.Whole)
@@ -79,8 +80,13 @@ func (a *analysis) giveBack(tallies map[*attribute.Site]*attribute.Tally, taken 
 	}
 	a.unexplained = map[*attribute.Site]*attribute.Tally{}
 	for line, score := range explained {
-		a.unexplained[line] = tallies[line]
-		if rest := tallies[line]; rest != nil && rest.Score() < min(score/2, 10*attribute.WorthShowing) {
+		rest := tallies[line]
+		a.unexplained[line] = rest
+		// What has most of the line's bytes is no crumb, wherever the samples of the CPU fell.
+		if rest == nil || rest.Accounts[finding.AllocBytes].Amount > max(explainedBytes[line], attribute.WorthShowing) {
+			continue
+		}
+		if rest.Score() < min(score/2, 10*attribute.WorthShowing) {
 			delete(tallies, line)
 		}
 	}
