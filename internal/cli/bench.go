@@ -6,6 +6,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -21,10 +22,12 @@ import (
 const benchHelp = `Examples:
   hotpath bench ./parser                          medians and their spread
   hotpath bench -base HEAD ./parser               did my uncommitted change help?
-  hotpath bench -base main -threshold 5% ./...    a gate for CI
+  hotpath bench -base main... -threshold 5% ./... a gate for CI, against the merge base
+  hotpath bench -base HEAD ./cmd/tool -- in.json  a program: its time, memory and output
   hotpath bench -bench Decode -o new.txt ./json   keep the runs, for hotpath compare
 
 Usage: hotpath bench [FLAGS] [PACKAGE...]
+       hotpath bench [FLAGS] PACKAGE -- ARGS...
 
 With -base, the working tree and the revision run in short rounds, in a random
 order and on many link layouts, until each verdict is settled. Where something
@@ -35,7 +38,7 @@ func benchCommand() command {
 	return command{"bench", "run benchmarks, and compare them with a git revision", benchHelp, func(flags *flag.FlagSet) action {
 		r := new(benchRequest)
 		r.define(flags)
-		flags.Func("base", "compare with this git `revision`", func(value string) error {
+		flags.Func("base", "compare with this git `revision`; main... is the merge base with main", func(value string) error {
 			r.base = value
 			if value == "" { // as from a variable that CI did not set
 				return errors.New("give a branch, a tag or a hash")
@@ -43,6 +46,7 @@ func benchCommand() command {
 			return nil
 		})
 		r.target.definePackages(flags)
+		flags.BoolVar(&r.target.Main, "main", false, "run the program, even if its package has benchmarks")
 		flags.Var((*timeFlag)(&r.options.Budget), "budget", "stop measuring after this `time` (default 1m, or 5s for each benchmark)")
 		flags.BoolVar(&r.lines, "lines", true, "name the lines responsible for a change; -lines=false saves the time")
 		flags.StringVar(&r.output, "o", "", "write the working tree's runs to this `file`, as Go's benchmark text")
@@ -65,7 +69,7 @@ func (r *benchRequest) run(env environment, args []string) error {
 	} else if r.isGate && r.base == "" {
 		return errors.New("-threshold needs something to compare with; add -base, as in -base main")
 	}
-	r.options.Threshold = r.threshold
+	r.options.Threshold = r.gate.Threshold
 
 	defer holdSignals()()
 	ctx, stop := interruptible()
@@ -73,11 +77,16 @@ func (r *benchRequest) run(env environment, args []string) error {
 	defer target.LendBuildCache(ctx, env.reporter)()
 	stopProgress := env.console.Progress("loading")
 	defer stopProgress()
-	packages, err := r.target.listPackages(ctx, args)
+	r.target.setArgs(env, args)
+	packages, err := r.target.Packages(ctx)
 	if err != nil {
 		return err
 	}
-	result, err := r.measure(ctx, env, packages)
+	workload, err := r.workload(env, packages)
+	if err != nil {
+		return err
+	}
+	result, err := r.measure(ctx, env, workload)
 	stopProgress()
 	if errors.Is(err, capture.ErrNoBenchmarks) {
 		return fmt.Errorf("%s has no benchmarks; add one to a _test.go file:\n%s", strings.Join(r.target.Names, " "), target.ExampleBenchmark(packages))
@@ -89,11 +98,40 @@ func (r *benchRequest) run(env environment, args []string) error {
 	if r.output != "" {
 		saveErr = atomicfile.Write(r.output, atomicfile.Bytes(result.Text()))
 	}
-	err = r.present(env, &result.Report)
+	err = r.present(env, &result.Report, "raise -budget")
 	return cmp.Or(saveErr, err)
 }
 
-func (r *benchRequest) measure(ctx context.Context, env environment, packages []gotool.Package) (*ab.Result, error) {
+// workload returns the packages' benchmarks, or else the program that was named.
+func (r *benchRequest) workload(env environment, packages []gotool.Package) (ab.Workload, error) {
+	t := r.target
+	isProgram := len(packages) == 1 && packages[0].Name == "main"
+	isForBenchmarks := t.Bench.Pattern != target.EveryBenchmark || r.output != ""
+	// A program is run many times, so a pattern that happens to match one is not enough.
+	isImplied := isProgram && !isForBenchmarks && !strings.Contains(t.Names[0], "...") && !capture.MayHaveBenchmarks(packages[0])
+	switch {
+	case !t.Main && len(t.Args) == 0 && !(isImplied && r.base != ""):
+		return ab.Benchmarks{Packages: packages, Pattern: t.Bench.Pattern}, nil
+	case !isProgram:
+		return nil, fmt.Errorf("%s is not one main package, so there is no program to run; name one, or leave out -main and --",
+			strings.Join(t.Names, " "))
+	case isForBenchmarks:
+		return nil, errors.New("-bench and -o are for benchmarks; leave them out to run the program")
+	}
+	return ab.Executable{Package: packages[0], Args: t.Args, Stdin: regularFile(env.stdin)}, nil
+}
+
+// regularFile returns the input if each run can read it anew, or else nil.
+func regularFile(input io.Reader) *os.File {
+	if file, ok := input.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			return file
+		}
+	}
+	return nil
+}
+
+func (r *benchRequest) measure(ctx context.Context, env environment, workload ab.Workload) (*ab.Result, error) {
 	variants := []*ab.Variant{{}}
 	if r.base != "" {
 		variants = []*ab.Variant{{Revision: r.base}, {Name: "the working tree"}}
@@ -101,7 +139,7 @@ func (r *benchRequest) measure(ctx context.Context, env environment, packages []
 	for _, v := range variants {
 		defer v.Close()
 	}
-	result, err := ab.Compare(ctx, ab.Benchmarks{Packages: packages, Pattern: r.target.Bench.Pattern}, variants, r.options, env.reporter)
+	result, err := ab.Compare(ctx, workload, variants, r.options, env.reporter)
 	if err == nil && r.lines {
 		bench.FindLines(ctx, result, env.reporter)
 	}

@@ -43,8 +43,8 @@ func (r *compareRequest) run(env environment, args []string) error {
 		return err
 	}
 	report := compare.Saved(all[0], all[1:]...)
-	if err := r.present(env, report); err != nil || !r.isGate || report.HasPairs() {
-		return err
+	if !report.HasPairs() {
+		report.Failure = "no benchmark is on both sides, so -threshold has nothing to check; compare runs of the same benchmarks"
 	}
-	return errors.New("no benchmark is on both sides, so -threshold has nothing to check; compare runs of the same benchmarks")
+	return r.present(env, report, "use go test -count 10 or more, or hotpath bench -base, which runs the sides in turn")
 }

@@ -19,11 +19,12 @@ const exitTripped = 1
 type verdictFlags struct {
 	format    string
 	json      bool
-	threshold float64
+	gate      compare.Gate
 	isGate    bool
 }
 
 func (v *verdictFlags) define(flags *flag.FlagSet) {
+	const thresholdUsage = "exit with status 1 on a sure loss of over this `percentage`, and with 3 if one is not ruled out"
 	flags.BoolVar(&v.json, "json", false, "print the result as JSON")
 	flags.Func("format", "print the result in this `format`: text, markdown, csv or json", func(value string) error {
 		v.format = value
@@ -32,27 +33,31 @@ func (v *verdictFlags) define(flags *flag.FlagSet) {
 		}
 		return nil
 	})
-	flags.Func("threshold", "exit with status 1 if something is surely worse by more than this `percentage`", func(value string) error {
+	flags.Func("threshold", thresholdUsage, func(value string) error {
 		digits, isPercent := strings.CutSuffix(value, "%")
 		percent, err := strconv.ParseFloat(digits, 64)
 		// A bare 0.05 could mean either 5% or 0.05%.
 		if err != nil || !(percent >= 0) || math.IsInf(percent, 0) || !isPercent && 0 < percent && percent < 1 {
 			return errors.New("give a percentage, such as 5%")
 		}
-		v.threshold, v.isGate = percent/100, true
+		v.gate.Threshold, v.isGate = percent/100, true
 		return nil
 	})
+	flags.BoolVar(&v.gate.PassUndecided, "pass-undecided", false, "with -threshold, exit with status 0 in place of 3")
 }
 
 func (v *verdictFlags) check() error {
 	if v.json && v.format != "" && v.format != "json" {
 		return fmt.Errorf("-json and -format %s both choose the output; use one", v.format)
+	} else if v.gate.PassUndecided && !v.isGate {
+		return errors.New("-pass-undecided is for a gate; add -threshold, as in -threshold 5%")
 	}
 	return nil
 }
 
-// present prints the report, and then applies the gate.
-func (v *verdictFlags) present(env environment, report *compare.Report) error {
+// present prints the report, and returns the status of the gate. The remedy
+// says how this command gets the evidence that a gate may lack.
+func (v *verdictFlags) present(env environment, report *compare.Report, remedy string) error {
 	write := report.WriteText
 	switch {
 	case v.json, v.format == "json":
@@ -61,19 +66,32 @@ func (v *verdictFlags) present(env environment, report *compare.Report) error {
 		write = report.WriteMarkdown
 	case v.format == "csv":
 		write = report.WriteCSV
+		for _, note := range report.OutputNotes() { // a table has no place for them
+			defer env.console.Note(note)
+		}
 	}
-	err := env.present(&report.Warnings, func() error { return write(env.stdout) })
-	if err != nil || !v.isGate {
+	if v.isGate {
+		v.gate.Remedy = remedy
+		report.Gate = new(v.gate.Decide(report))
+	}
+	if err := env.present(&report.Warnings, func() error { return write(env.stdout) }); err != nil || !v.isGate {
 		return err
 	}
-	over := slices.DeleteFunc(slices.Clone(report.Rows), func(row compare.Row) bool { return !row.Exceeds(v.threshold) })
-	if len(over) == 0 {
-		return nil
+	return gateStatus(env, *report.Gate)
+}
+
+// gateStatus says why a gate did not pass, and returns its exit status.
+func gateStatus(env environment, d compare.Decision) error {
+	switch d.Outcome {
+	case compare.Tripped:
+		env.console.Note("hotpath: " + d.Message)
+		return programStatus(exitTripped)
+	case compare.Undecided:
+		env.console.Note("hotpath: the gate is undecided, which -pass-undecided would allow: " + d.Message)
+		return programStatus(exitUndecided)
+	case compare.Failed:
+		env.console.Note("hotpath: the gate has no result: " + d.Message)
+		return programStatus(exitError)
 	}
-	message := fmt.Sprintf("hotpath: %s is surely worse in %s by more than %.6g%%", over[0].Name, over[0].Unit.Name, 100*v.threshold)
-	if len(over) > 1 {
-		message += fmt.Sprintf(" (the first of %d such rows)", len(over))
-	}
-	env.console.Note(message)
-	return programStatus(exitTripped)
+	return nil
 }

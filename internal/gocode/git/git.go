@@ -29,19 +29,11 @@ type Tree struct {
 // Export copies a revision of the repository that holds dir into the folder scratch. What git
 // ignores in the working tree, such as generated code and downloaded data, is added to the copy.
 func Export(ctx context.Context, dir, revision, scratch string) (*Tree, error) {
-	root, err := git(ctx, dir, "", "rev-parse", "--show-toplevel")
-	if errors.Is(err, exec.ErrNotFound) {
-		return nil, errors.New("there is no git command on PATH; install it, or save each side with -o and use hotpath compare")
-	} else if err != nil {
-		return nil, fmt.Errorf("%s is not in a git checkout, so it has no revisions: %w", dir, err)
-	}
-	t := new(Tree)
-	if t.Checkout, err = filepath.EvalSymlinks(strings.TrimSuffix(root, "\n")); err != nil {
+	checkout, commit, err := Resolve(ctx, dir, revision)
+	if err != nil {
 		return nil, err
 	}
-	if t.Commit, err = resolve(ctx, t.Checkout, revision); err != nil {
-		return nil, cmp.Or(ctx.Err(), err)
-	}
+	t := &Tree{Checkout: checkout, Commit: commit}
 	if t.Dir, err = filepath.EvalSymlinks(scratch); err != nil {
 		return nil, err
 	}
@@ -52,8 +44,22 @@ func Export(ctx context.Context, dir, revision, scratch string) (*Tree, error) {
 	return t, nil
 }
 
-// resolve returns the commit that a revision names. As in git diff, "A...B" is
-// the merge base of A and B, either of which is HEAD if it is left out.
+// Resolve returns the root of the checkout that holds dir, and the commit that a revision names there.
+// As in git diff, "A...B" is the merge base of A and B, either of which is HEAD if it is left out.
+func Resolve(ctx context.Context, dir, revision string) (checkout, commit string, err error) {
+	root, err := git(ctx, dir, "", "rev-parse", "--show-toplevel")
+	if errors.Is(err, exec.ErrNotFound) {
+		return "", "", errors.New("there is no git command on PATH; install it, or save each side with -o and use hotpath compare")
+	} else if err != nil {
+		return "", "", fmt.Errorf("%s is not in a git checkout, so it has no revisions: %w", dir, err)
+	}
+	if checkout, err = filepath.EvalSymlinks(strings.TrimSuffix(root, "\n")); err != nil {
+		return "", "", err
+	}
+	commit, err = resolve(ctx, checkout, revision)
+	return checkout, commit, cmp.Or(ctx.Err(), err)
+}
+
 func resolve(ctx context.Context, checkout, revision string) (string, error) {
 	left, right, isMergeBase := strings.Cut(revision, "...")
 	if !isMergeBase {

@@ -4,141 +4,86 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
-	"math"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 	"time"
 
-	"example.com/hotpath/internal/measure/capture"
-	"example.com/hotpath/internal/measure/compare"
 	"example.com/hotpath/internal/sys/proc"
-	"example.com/hotpath/internal/sys/usage"
 )
 
-// A Command is the Workload that runs each variant's Line, with no input and its output dropped.
+// A Command is the Workload that runs each variant's Line, with no input.
 type Command struct {
 	WarmUp int
 	Runs   int // 0 goes on until the wall times are settled, or the budget is spent
+	// Setup is run once before all, and Prepare before each run. Neither is timed, and what they leave
+	// running lives as long as it is of use. Prepare has a line for all variants, or one for each.
+	Setup   string
+	Prepare []string
 }
 
-const wallUnit, peakUnit = "wall-sec", "peak-bytes"
-
-// A commandSchedule has one trial, and makes each round a block, as no two runs share a process.
-type commandSchedule struct {
-	*comparison
+// A shell launches the lines of a Command.
+type shell struct {
 	Command
-	trial       *Trial
-	leftRunning map[string]bool // the lines that have left a process behind
+	variants []*Variant
 }
 
 func (w Command) start(ctx context.Context, c *comparison) (schedule, error) {
-	const fewest = 5
-	s := &commandSchedule{c, w, new(Trial), map[string]bool{}}
-	for _, v := range c.variants {
-		s.trial.sides = append(s.trial.sides, &side{Variant: v})
-	}
-	c.Trials, c.deadline, c.beforeBudget = []*Trial{s.trial}, time.Now().Add(c.Budget), cmp.Or(w.Runs, fewest)
-	_, err := s.trial.runRounds(w.WarmUp, 0, s.runner(ctx, "warming up "))
-	return s, err
-}
-
-func (s *commandSchedule) next(rounds int) []*Trial {
-	const usual, most = 10, 1000
-	if rounds >= cmp.Or(s.Runs, most) {
-		return nil
-	}
-	if s.Runs > 0 || rounds < usual || rounds%(1+rounds/usual) != 0 { // a look must not take longer than the runs
-		return s.Trials
-	}
-	if slices.ContainsFunc(s.judge(), func(row compare.Row) bool { return row.Unit.Name == wallUnit && !row.IsSettled(s.Threshold) }) {
-		return s.Trials
-	}
-	return nil
-}
-
-func (s *commandSchedule) judge() []compare.Row {
-	s.trial.judge(compare.Standard{Rows: len(s.trial.units) * max(1, len(s.variants)-1), OneLook: s.Runs > 0})
-	return s.trial.Rows
-}
-
-func (s *commandSchedule) runBlock(ctx context.Context, t *Trial) error {
-	runs, err := t.runRounds(1, 0, s.runner(ctx, fmt.Sprintf("run %d of ", t.blocks()+1)))
-	if err == nil {
-		t.add(runs)
-	}
-	return err
-}
-
-// runner returns what runs a side once. It ends what the command leaves running, which would disturb the next run.
-func (s *commandSchedule) runner(ctx context.Context, activity string) func(int) (capture.Timing, error) {
-	return func(i int) (t capture.Timing, err error) {
-		line := s.variants[i].Line
-		s.reporter.Doing(activity + line)
-		// A file, as a pipe would make us run beside the command, and wait for what it leaves behind.
-		stderr, err := os.CreateTemp(s.variants[i].scratch, "")
+	const usualRuns = 10
+	s := newProcessSchedule(c, shell{w, c.variants}, new(Trial))
+	s.fixedBlocks, s.firstLook = w.Runs, usualRuns
+	if w.Setup != "" {
+		c.reporter.Doing("setting up")
+		family, err := runUntimed(ctx, "-setup", w.Setup, c.variants[0].scratch)
 		if err != nil {
-			return t, err
+			return nil, err
 		}
-		defer os.Remove(stderr.Name())
-		defer stderr.Close()
+		s.cleanUp = func() { family.End() }
+		context.AfterFunc(ctx, s.cleanUp) // after an error there is no report
+	}
+	return s, s.begin(ctx, w.WarmUp)
+}
 
-		var used usage.Usage
-		cmd := command(ctx, line)
-		cmd.Stderr = stderr
-		start := time.Now()
-		if err = cmd.Start(); err == nil {
-			used, err = usage.Wait(cmd.Cmd, start)
-		}
-		if cmd.End() {
-			s.leftRunning[line] = true
-		}
+// beforeBlock makes each round a block, as no two runs share a process.
+func (shell) beforeBlock(context.Context, int) (time.Duration, error) { return 0, nil }
+
+func (s shell) launch(ctx context.Context, side int, isWatched bool) (*process, error) {
+	v := s.variants[side]
+	if len(s.Prepare) > 0 {
+		family, err := runUntimed(ctx, "-prepare", s.Prepare[side%len(s.Prepare)], v.scratch)
 		if err != nil {
-			err = fmt.Errorf(`%q failed (%w); if that is expected, end it with "|| true"%s`, line, err, lastLines(stderr))
+			return nil, err
 		}
-		t.NsPerOp, t.Metrics = float64(used.Wall), []capture.Metric{
-			{Unit: wallUnit, Value: used.Wall.Seconds()}, {Unit: "user-sec", Value: used.User.Seconds()},
-			{Unit: "system-sec", Value: used.System.Seconds()}, {Unit: peakUnit, Value: float64(used.PeakBytes)},
-		}
-		return t, cmp.Or(ctx.Err(), err)
+		defer family.End()
 	}
+	p, err := runProcess(command(ctx, v.Line), v.scratch, isWatched)
+	if err != nil {
+		return nil, fmt.Errorf("%q cannot be run: %w", v.Line, err)
+	} else if p.exit != nil {
+		return nil, fmt.Errorf(`%q failed (%w); if that is expected, end it with "|| true"%s`, v.Line, p.exit, p.lastWords)
+	}
+	return p, nil
 }
 
-func (s *commandSchedule) report() error {
-	s.OfCommands = true
-	floor := float64(usage.InheritedPeak())
-	for _, row := range s.judge() {
-		if row.Unit.Name == peakUnit {
-			row = boundedBy(row, floor)
-		}
-		s.Add(row)
+// runUntimed runs the line of a flag, and returns what that has left running.
+func runUntimed(ctx context.Context, flag, line, scratch string) (*proc.Family, error) {
+	stderr, err := os.CreateTemp(scratch, "")
+	if err != nil {
+		return nil, err
 	}
-	s.setNoiseFloor(s.trial.sides[:1])
-	for _, v := range s.variants {
-		if s.leftRunning[v.Line] {
-			s.Warn("left-running", `%q left processes running, which were ended and not timed; `+
-				`to time them, end it with "wait", and to keep a server, start that beforehand`, v.Line)
-		}
-	}
-	return nil
-}
+	defer os.Remove(stderr.Name())
+	defer stderr.Close()
 
-// boundedBy marks a peak that may be ours and not the command's.
-func boundedBy(row compare.Row, floor float64) compare.Row {
-	const slack = 1.05 // the kernel's counts lag
-	row.Old.AtMost, row.New.AtMost = row.Old.Median <= slack*floor, row.New.Median <= slack*floor
-	if row.Old.AtMost {
-		row.High = math.Inf(1)
+	cmd := command(ctx, line)
+	cmd.Stderr = stderr
+	if err = cmd.Start(); err == nil {
+		err = cmd.Cmd.Wait()
 	}
-	if row.New.AtMost {
-		row.Low = 0
+	if err != nil {
+		cmd.End()
+		return nil, cmp.Or(ctx.Err(), fmt.Errorf("%s %q failed (%w)%s", flag, line, err, lastLines(stderr)))
 	}
-	if row.Low <= 1 && row.High >= 1 && (row.Old.AtMost || row.New.AtMost) {
-		row.Verdict = compare.Unsure
-	}
-	return row
+	return cmd.Family, nil
 }
 
 // command leaves out the shell where it has nothing to do, as its time would count.
@@ -150,13 +95,4 @@ func command(ctx context.Context, line string) *proc.Cmd {
 		}
 	}
 	return proc.Shell(ctx, line)
-}
-
-// lastLines returns the end of a file, after a line break if there is anything.
-func lastLines(file *os.File) string {
-	const mostBytes, mostLines = 2048, 5
-	size, _ := file.Seek(0, io.SeekEnd)
-	tail, _ := io.ReadAll(io.NewSectionReader(file, max(0, size-mostBytes), mostBytes))
-	lines := strings.Split(strings.TrimSpace(string(tail)), "\n")
-	return strings.TrimRight("\n"+strings.Join(lines[max(0, len(lines)-mostLines):], "\n"), "\n")
 }

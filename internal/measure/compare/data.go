@@ -54,8 +54,10 @@ func (r *Report) WriteJSON(w io.Writer) error {
 		Means      []Mean          `json:"geomeans,omitempty"`
 		NoiseFloor float64         `json:"noise_floor,omitempty"`
 		Lines      []Line          `json:"lines,omitempty"`
+		Outputs    []Output        `json:"outputs,omitempty"`
+		Gate       *Decision       `json:"gate,omitempty"`
 		Warnings   notice.Warnings `json:"warnings"`
-	}{1, rows, r.means(), r.NoiseFloor, r.Lines, append([]notice.Warning{}, r.Warnings...)})
+	}{1, rows, r.means(), r.NoiseFloor, r.Lines, r.Outputs, r.Gate, r.Warnings})
 }
 
 func (r *Report) means() (means []Mean) {

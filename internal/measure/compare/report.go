@@ -5,6 +5,8 @@
 package compare
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -40,6 +42,11 @@ type Row struct {
 	Verdict          Verdict
 }
 
+// A subject is the benchmark or command that a row is of.
+type subject struct{ source, pkg, name string }
+
+func (r Row) subject() subject { return subject{r.Source, r.Package, r.Name} }
+
 // A Summary is the values of one side.
 type Summary struct {
 	Median float64
@@ -58,6 +65,9 @@ type Report struct {
 	// NoiseFloor is how much two runs of the same code typically differed, or 0.
 	NoiseFloor float64
 	Lines      []Line
+	Outputs    []Output  // of commands and programs
+	Failure    string    // how a run failed, if one did
+	Gate       *Decision // to be printed with the rows, if there is a gate
 	Warnings   notice.Warnings
 }
 
@@ -78,6 +88,12 @@ type Line struct {
 // Warn adds a warning, unless the report has it already.
 func (r *Report) Warn(code, format string, args ...any) {
 	r.Warnings.Add(code, format, args...)
+}
+
+// Fail warns that a run failed, which is an error to a Gate.
+func (r *Report) Fail(format string, args ...any) {
+	r.Warn("failed", format, args...)
+	r.Failure = cmp.Or(r.Failure, fmt.Sprintf(format, args...))
 }
 
 // Add adds a row, and says if only its unit keeps it from a verdict.
@@ -107,9 +123,11 @@ func (r Row) Loss() (least, most float64) {
 	return r.Low - 1, r.High - 1
 }
 
+// rounding keeps 100 to 105 from being more than 5%.
+const rounding = 1e-12
+
 // Exceeds reports whether the row is surely worse by more than the threshold.
 func (r Row) Exceeds(threshold float64) bool {
-	const rounding = 1e-12 // 100 to 105 is not more than 5%
 	least, _ := r.Loss()
 	return r.Verdict == Worse && (threshold == 0 || least > threshold+rounding)
 }

@@ -25,6 +25,7 @@ type Results struct {
 	units      Units
 	machine    map[string]string
 	isMixed    bool // one benchmark has runs of several machines
+	failed     bool
 	warnings   notice.Warnings
 }
 
@@ -48,9 +49,7 @@ func Read(input io.Reader, name string) (*Results, error) {
 	var damaged []string
 	for _, source := range sources(text) {
 		run := tidy(source.Lines)
-		if run.failed && !slices.ContainsFunc(r.warnings, func(w notice.Warning) bool { return w.Code == "failed" }) {
-			r.warn("failed", "%s is of a run that failed, so it may lack results", name)
-		}
+		r.failed = r.failed || run.failed
 		faults, err := r.addRun(run)
 		if err != nil {
 			return nil, err

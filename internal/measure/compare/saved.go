@@ -13,17 +13,20 @@ import (
 
 // Saved compares each of the later results with the first.
 func Saved(first *Results, later ...*Results) *Report {
-	report := &Report{Old: first.name, New: later[0].name, Warnings: slices.Clone(first.warnings)}
+	report := &Report{Old: first.name, New: later[0].name}
 	units := Units{}
 	for _, r := range append([]*Results{first}, later...) {
 		for key, metadata := range r.units {
 			units[key] = cmp.Or(units[key], metadata)
 		}
-	}
-	for _, after := range later {
-		for _, w := range after.warnings {
+		if r.failed {
+			report.Fail("%s is of a run that failed, so it may lack results", r.name)
+		}
+		for _, w := range r.warnings {
 			report.Warn(w.Code, "%s", w.Message)
 		}
+	}
+	for _, after := range later {
 		for _, key := range machineKeys() {
 			if a, b := first.machine[key], after.machine[key]; a != "" && b != "" && a != b {
 				report.Warn("other-machine", "%s has %s %q and %s has %q, so a change may be the machine's", first.name, key, a, after.name, b)

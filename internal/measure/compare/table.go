@@ -29,8 +29,7 @@ const (
 
 // tables returns one table for each unit. A lone benchmark or command gets one for all of its units.
 func (r *Report) tables() (tables []table) {
-	type subject struct{ source, pkg, name string }
-	subjects := groupBy(r.Rows, func(row Row) subject { return subject{row.Source, row.Package, row.Name} })
+	subjects := groupBy(r.Rows, Row.subject)
 	if len(subjects) == 1 {
 		t := r.newTable("", r.Rows[0].Name)
 		for _, row := range r.Rows {
@@ -117,9 +116,10 @@ func (r *Report) lineTables() (tables []table) {
 	return tables
 }
 
-func (r *Report) footnote() string {
-	if r.NoiseFloor == 0 {
-		return ""
+// footnotes returns the sentences that follow the tables.
+func (r *Report) footnotes() (notes []string) {
+	if r.NoiseFloor != 0 {
+		notes = append(notes, fmt.Sprintf("Noise floor: two runs of the same code typically differed by %.1f%%.", 100*r.NoiseFloor))
 	}
-	return fmt.Sprintf("Noise floor: two runs of the same code typically differed by %.1f%%.", 100*r.NoiseFloor)
+	return append(notes, r.OutputNotes()...)
 }

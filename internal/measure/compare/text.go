@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -12,22 +13,52 @@ import (
 // WriteText prints the report for a terminal.
 func (r *Report) WriteText(w io.Writer) error {
 	palette := term.PaletteFor(w)
-	return r.writeTables(w, func(title string) string { return palette.Strong(term.Escape(title)) }, func(t table) string { return t.text(palette) })
-}
-
-// WriteMarkdown prints the report for a pull request, with its warnings.
-func (r *Report) WriteMarkdown(w io.Writer) error {
-	err := r.writeTables(w, func(title string) string { return "**" + escapeMarkdown(title) + "**" }, table.markdown)
-	for _, warning := range r.Warnings {
-		if err == nil {
-			_, err = io.WriteString(w, "\n> Warning: "+escapeMarkdown(warning.Message)+"\n")
-		}
+	parts := r.setTables(
+		func(title string) string { return palette.Strong(term.Escape(title)) },
+		func(t table) string { return t.text(palette) })
+	for _, note := range r.footnotes() {
+		parts = append(parts, term.Escape(note)+"\n")
 	}
+	_, err := io.WriteString(w, strings.Join(parts, "\n"))
 	return err
 }
 
-func (r *Report) writeTables(w io.Writer, setTitle func(string) string, setTable func(table) string) error {
+// WriteMarkdown prints the report for a pull request: the result of a gate, the tables and the warnings.
+func (r *Report) WriteMarkdown(w io.Writer) error {
+	bold := func(text string) string { return "**" + escapeMarkdown(text) + "**" }
 	var parts []string
+	if r.Gate != nil {
+		parts = append(parts, bold(r.Gate.Summary())+"\n")
+		if list := objectionList(r.Gate); list != "" {
+			parts = append(parts, list)
+		}
+	}
+	parts = append(parts, r.setTables(bold, table.markdown)...)
+	for _, note := range r.footnotes() {
+		parts = append(parts, escapeMarkdown(note)+"\n")
+	}
+	for _, warning := range r.Warnings {
+		parts = append(parts, "> Warning: "+escapeMarkdown(warning.Message)+"\n")
+	}
+	_, err := io.WriteString(w, strings.Join(parts, "\n"))
+	return err
+}
+
+// objectionList returns the first objections, unless the summary has said it all.
+func objectionList(d *Decision) (list string) {
+	const most = 10
+	for _, o := range d.Objections[:min(len(d.Objections), most)] {
+		if o.Message != d.Message {
+			list += "- " + string(o.Outcome) + ": " + escapeMarkdown(o.Message) + "\n"
+		}
+	}
+	if len(d.Objections) > most {
+		list += fmt.Sprintf("- and %d more\n", len(d.Objections)-most)
+	}
+	return list
+}
+
+func (r *Report) setTables(setTitle func(string) string, setTable func(table) string) (parts []string) {
 	title := ""
 	for _, t := range slices.Concat(r.tables(), r.lineTables()) {
 		if t.title != title {
@@ -35,11 +66,7 @@ func (r *Report) writeTables(w io.Writer, setTitle func(string) string, setTable
 		}
 		parts = append(parts, setTable(t))
 	}
-	if note := r.footnote(); note != "" {
-		parts = append(parts, note+"\n")
-	}
-	_, err := io.WriteString(w, strings.Join(parts, "\n"))
-	return err
+	return parts
 }
 
 func (t table) headings() (cells []string) {

@@ -154,6 +154,7 @@ func tidy(text logtext.Lines) *tidyText {
 			t.failed = t.failed || words[0] == "FAIL"
 			expect("", 0)
 		}
+		t.failed = t.failed || strings.Contains(line, "--- FAIL: ") // the log may end before the last word
 		if strings.Contains(line, "--- FAIL") || strings.Contains(line, "--- SKIP") {
 			pendingLine = 0
 		}

@@ -15,6 +15,15 @@ const (
 	Allocs = "allocs/op"
 )
 
+// The units of a whole process.
+const (
+	WallTime   = "wall-sec"
+	CPUTime    = "cpu-sec" // the sum of the next two
+	UserTime   = "user-sec"
+	SystemTime = "system-sec"
+	PeakBytes  = "peak-bytes"
+)
+
 // A Direction is the way in which a value improves.
 type Direction int
 
