@@ -17,10 +17,10 @@ const exitTripped = 1
 
 // verdictFlags are the flags of every command that gives verdicts.
 type verdictFlags struct {
-	format    string
-	json      bool
-	gate      compare.Gate
-	isGate    bool
+	format string
+	json   bool
+	gate   compare.Gate
+	isGate bool
 }
 
 func (v *verdictFlags) define(flags *flag.FlagSet) {

@@ -1,7 +1,7 @@
 // Package compare judges measurements of old and new code, and prints the verdicts.
 //
-// Saved results are judged as benchstat does it, since nothing is known of how they
-// were taken. A Series is taken in pairs, and may be judged again as it grows.
+// Saved results were taken at different times, so they are judged against the drift that
+// their rows show. A Series is taken in pairs, and may be judged again as it grows.
 package compare
 
 import (

@@ -33,8 +33,9 @@ type benchmarkKey struct{ pkg, name string }
 
 type benchmark struct {
 	benchmarkKey
-	units  []string // in the order of the input
-	values map[string][]float64
+	units      []string // in the order of the input
+	values     map[string][]float64
+	iterations []float64
 }
 
 func machineKeys() []string { return []string{"goos", "goarch", "cpu"} }
@@ -105,7 +106,7 @@ func (r *Results) add(result *benchfmt.Result) (ok bool) {
 			r.warn("other-machine", "%s has runs with %s %q and %q, and they are taken together; keep them in separate files", r.name, key, r.machine[key], value)
 		}
 	}
-	ok = true
+	b.iterations, ok = append(b.iterations, float64(max(1, result.Iters))), true
 	for _, v := range result.Values {
 		value, unit := v.Value, v.Unit
 		if v.OrigUnit != "" {

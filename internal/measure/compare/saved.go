@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
 	"golang.org/x/perf/benchmath"
 
 	"example.com/hotpath/internal/measure/stats"
+	"example.com/hotpath/internal/sys/unit"
 )
 
 // Saved compares each of the later results with the first.
@@ -32,9 +32,11 @@ func Saved(first *Results, later ...*Results) *Report {
 				report.Warn("other-machine", "%s has %s %q and %s has %q, so a change may be the machine's", first.name, key, a, after.name, b)
 			}
 		}
-		for _, m := range report.match(first, after) {
+		matches := report.match(first, after)
+		judge, rowsBefore := newSavedJudge(report, matches), len(report.Rows)
+		for _, m := range matches {
 			for _, unit := range m.units() {
-				row := report.judgeSaved(units.Unit(unit), m.old.values[unit], m.new.values[unit])
+				row := judge.row(units.Unit(unit), m)
 				row.Package, row.Name = m.pkg, m.name
 				if len(later) > 1 {
 					row.Source = after.name
@@ -42,6 +44,7 @@ func Saved(first *Results, later ...*Results) *Report {
 				report.Add(row)
 			}
 		}
+		judge.explainDoubts(report.Rows[rowsBefore:], first.name, after.name)
 	}
 	if !report.HasPairs() {
 		report.Warn("nothing-in-common", "no benchmark of %s is in %s, so nothing was compared", first.name, report.New)
@@ -49,7 +52,26 @@ func Saved(first *Results, later ...*Results) *Report {
 	return report
 }
 
-func (r *Report) judgeSaved(unit Unit, before, after []float64) Row {
+// A savedJudge judges the rows of one pair of files.
+type savedJudge struct {
+	*Report
+	drift      drift
+	benchmarks int
+}
+
+func newSavedJudge(r *Report, matches []match) savedJudge {
+	var times []change
+	for _, m := range matches {
+		before, after := m.old.values[Time], m.new.values[Time]
+		if min(len(before), len(after)) > 1 && allPositive(before, after) {
+			times = append(times, changeOf(logs(before), logs(after)))
+		}
+	}
+	return savedJudge{r, estimateDrift(times), len(matches)}
+}
+
+func (j savedJudge) row(unit Unit, m match) Row {
+	before, after := m.old.values[unit.Name], m.new.values[unit.Name]
 	row := NewRow(unit, before, after)
 	if row.Verdict == Missing {
 		return row
@@ -58,7 +80,7 @@ func (r *Report) judgeSaved(unit Unit, before, after []float64) Row {
 	if unit.Exact && isSteady {
 		return row.asExact()
 	} else if unit.Exact {
-		r.Warn("not-exact", "%s is declared exact, but differs from run to run", unit.Name)
+		j.Warn("not-exact", "%s is declared exact, but differs from run to run", unit.Name)
 	}
 	isSingle := min(len(before), len(after)) == 1
 	if !isSingle {
@@ -68,86 +90,53 @@ func (r *Report) judgeSaved(unit Unit, before, after []float64) Row {
 		row.P = benchmath.AssumeNothing.Compare(sample(before), sample(after)).P
 	}
 	// One run cannot show that a count is steady, but counts do not waver by much.
-	if unit.IsCount() && isSteady && (!isSingle || row.Ratio == 1 || math.Abs(row.Ratio-1) > leastChange) {
+	isPlain := row.Ratio == 1 || math.Abs(math.Log(row.Ratio)) > leastChange+math.Abs(m.amortisation())
+	if unit.IsCount() && isSteady && (!isSingle || isPlain) {
 		return row.asExact()
 	}
 
-	if allPositive(before, after) {
-		low, high := stats.Shift(logs(before), logs(after))
-		row.Low, row.High = min(row.Ratio, math.Exp(low)), max(row.Ratio, math.Exp(high))
-	} else {
+	isClear := row.P <= benchmath.DefaultThresholds.CompareAlpha && row.Ratio != 1
+	if isSingle || !allPositive(before, after) {
 		row = row.bounded(stats.Shift(before, after))
+	} else {
+		d := j.drift
+		if isSteady {
+			d = drift{}
+		} else if unit.IsCount() {
+			d = drift{common: m.amortisation()}
+		}
+		var standsOut bool
+		row, standsOut = d.bound(row, logs(before), logs(after), j.benchmarks)
+		isClear = isClear && standsOut
 	}
 	switch {
 	case unit.Name == Bytes && row.isWithin(leastChange) && !areApart(before, after):
 		row.Verdict = Same
-	case row.P <= benchmath.DefaultThresholds.CompareAlpha && row.Ratio != 1:
+	case isClear:
 		return row.asChanged()
 	case row.isWithin(Tolerance), unit.IsCount() && math.Abs(row.difference()) < unit.grain():
 		row.Verdict = Same
 	case math.IsInf(row.High, 1) && unit.Name == Time:
-		r.Warn("few-runs", "a verdict on time takes 4 runs or more on each side; use go test -count 10, or hotpath bench -base")
+		j.Warn("few-runs", "a verdict on time takes 4 runs or more on each side; use go test -count 10, or hotpath bench -base")
 	}
 	return row
 }
 
+// explainDoubts says why rows that benchstat would call changed have no verdict.
+func (j savedJudge) explainDoubts(rows []Row, before, after string) {
+	doubted := 0
+	for _, row := range rows {
+		if row.Unit.Name == Time && row.Verdict == Unsure && row.P <= benchmath.DefaultThresholds.CompareAlpha {
+			doubted++
+		}
+	}
+	if doubted > 0 {
+		j.Warn("drift", "%s and %s may differ by about %s where the code does not, which leaves %s with a low p unsure; "+
+			"hotpath bench -base runs both sides under the same load",
+			before, after, unit.Share(math.Expm1(j.drift.typical())), unit.Count(doubted, "row"))
+	}
+}
+
 func areApart(a, b []float64) bool {
 	return slices.Max(a) < slices.Min(b) || slices.Max(b) < slices.Min(a)
-}
-
-// A match is a benchmark on both sides. On one of them it may be empty.
-type match struct {
-	pkg, name string
-	old, new  benchmark
-}
-
-func (m match) units() []string {
-	added := slices.DeleteFunc(slices.Clone(m.new.units), func(unit string) bool { return m.old.values[unit] != nil })
-	return slices.Concat(m.old.units, added)
-}
-
-// match pairs the benchmarks by package and name, as far as both sides spell them alike.
-func (r *Report) match(before, after *Results) []match {
-	usePackage := before.hasPackages() && after.hasPackages() || before.repeatsAName() || after.repeatsAName()
-	if a, b := before.onlyPackage(), after.onlyPackage(); a != "" && b != "" && a != b {
-		r.Warn("other-package", "%s is of %s and %s of %s; their benchmarks are matched by name", before.name, a, after.name, b)
-		usePackage = false
-	}
-	pair := func(oldSuffix, newSuffix string) (matches []match, common int) {
-		index := map[benchmarkKey]int{}
-		keyOf := func(b *benchmark, suffix string) benchmarkKey {
-			key := benchmarkKey{name: strings.TrimSuffix(b.name, suffix)}
-			if usePackage {
-				key.pkg = b.pkg
-			}
-			return key
-		}
-		for _, b := range before.benchmarks {
-			key := keyOf(b, oldSuffix)
-			index[key], matches = len(matches), append(matches, match{pkg: b.pkg, name: key.name, old: *b})
-		}
-		for _, b := range after.benchmarks {
-			key := keyOf(b, newSuffix)
-			if i, found := index[key]; found {
-				matches[i].new = *b
-				delete(index, key)
-				common++
-			} else {
-				matches = append(matches, match{pkg: b.pkg, name: key.name, new: *b})
-			}
-		}
-		return matches, common
-	}
-
-	// With one processor there is no suffix, and a name may end in a number of its own.
-	best, most := pair("", "")
-	a, b := before.suffix(), after.suffix()
-	for _, suffixes := range [][2]string{{a, ""}, {"", b}, {a, b}} {
-		if matches, common := pair(suffixes[0], suffixes[1]); common > most {
-			best, most = matches, common
-			r.Warn("other-gomaxprocs", "%s ran with GOMAXPROCS %s and %s with %s, which may itself change the results",
-				before.name, cmp.Or(suffixes[0], "-1")[1:], after.name, cmp.Or(suffixes[1], "-1")[1:])
-		}
-	}
-	return best
 }
