@@ -15,6 +15,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"golang.org/x/tools/go/packages"
 )
 
 func read(t *testing.T, path string) []byte {
@@ -102,5 +104,22 @@ func TestNoticesComeFromLinkedPackagesAndAbove(t *testing.T) {
 func TestUnknownTargetIsRefused(t *testing.T) {
 	if err := release(t.TempDir(), []string{"linux"}, io.Discard); err == nil || !strings.Contains(err.Error(), "linux/amd64") {
 		t.Errorf("got %v", err)
+	}
+}
+
+// Checking types from source is far quicker than compiling. The tests are checked for macOS, and .ci/run vets those for Windows.
+func TestEveryTargetTypeChecks(t *testing.T) {
+	for _, name := range allTargets() {
+		goos, goarch, _ := strings.Cut(name, "/")
+		if goos == runtime.GOOS && goarch == runtime.GOARCH {
+			continue
+		}
+		loaded, err := packages.Load(&packages.Config{
+			Context: t.Context(), Dir: "..", Mode: packages.LoadAllSyntax, Tests: name == "darwin/arm64",
+			Env: append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch, "CGO_ENABLED=0"),
+		}, "./...")
+		if err != nil || len(loaded) == 0 || packages.PrintErrors(loaded) > 0 {
+			t.Errorf("the %d packages for %s do not type-check: %v", len(loaded), name, err)
+		}
 	}
 }

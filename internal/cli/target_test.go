@@ -26,7 +26,7 @@ func TestURLOfAServiceOrOfAProfile(t *testing.T) {
 		path      string
 		isService bool
 	}{{"/debug/pprof/heap", false}, {"/files/7", false}, {"/a-page", true}} {
-		_, stderr, status := hotpath("", "explain", "-seconds", "1", server.URL+c.path)
+		_, stderr, status := hotpath("", "explain", "-rules=false", "-seconds", "1", server.URL+c.path)
 		if recorded := recording.Is(filepath.Join(cache, "latest")); status != exitDone || recorded != c.isService {
 			t.Errorf("%s: status %d, recorded %t\n%s", c.path, status, recorded, stderr)
 		}

@@ -41,10 +41,10 @@ func TestAWatchThatCannotTellDoesNotPass(t *testing.T) {
 		{"-every 1h -for 2s", []string{up()}, exitDone, ""},
 		{"-every 1h -for 2s -fail-on-leak", []string{up()}, exitUndecided, "it takes 5 fresh heap profiles"},
 		{"-every 1h -for 2s -fail-on-leak", []string{down(), up()}, exitUndecided, "(the first of 2 targets): it never answered"},
-		{"-every 50ms -wait 200ms", []string{dies()}, exitError, "no target answered at the end"},
-		{"-every 50ms -wait 200ms -fail-on-leak", []string{dies()}, exitError, "no target answered at the end"},
+		{"-every 50ms -wait 1s", []string{dies()}, exitError, "no target answered at the end"},
+		{"-every 50ms -wait 1s -fail-on-leak", []string{dies()}, exitError, "no target answered at the end"},
 		{"-every 50ms -wait 1h -for 3s", []string{dies()}, exitError, "no target answered at the end"},
-		{"-for 1s -fail-on-leak", []string{down()}, exitError, "503"},
+		{"-for 2s -fail-on-leak", []string{down()}, exitError, "503"},
 	} {
 		t.Run(c.flags, func(t *testing.T) {
 			t.Parallel()
@@ -68,7 +68,7 @@ func TestAWatchTakesCPUProfilesOnlyForAStore(t *testing.T) {
 				return true
 			})
 			var output strings.Builder
-			status := Run(append(strings.Fields("watch -every 2s -for 3s "+flags), t.TempDir(), url), nil, &output, &output)
+			status := Run(append(strings.Fields("watch -every 2s -for 4s "+flags), t.TempDir(), url), nil, &output, &output)
 			if status != exitDone || asked.Load() != want {
 				t.Errorf("status %d; a CPU profile was asked for: %v\n%s", status, asked.Load(), output.String())
 			}

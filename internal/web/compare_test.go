@@ -55,7 +55,7 @@ func recordEdit(t *testing.T) (after, before *workbench.Input) {
 			must(0, os.WriteFile(name, []byte(text), 0o666))
 			must(0, os.Chtimes(name, time.Time{}, time.Now().Add(-time.Minute)))
 		}
-		options := capture.BenchOptions{Pattern: ".", Time: "8000x"}
+		options := capture.BenchOptions{Pattern: ".", Time: "20000x"}
 		r := must(capture.RecordBenchmarks(t.Context(), must(gotool.List(t.Context(), []string{module})), options, reporter))
 		defer r.Close()
 		r.KeepSource()

@@ -91,7 +91,7 @@ var sum uint64
 	} {
 		must(0, os.WriteFile(filepath.Join(module, name), []byte(text), 0o666))
 	}
-	run := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-bench=.", "-benchtime=20000000x", "-cpuprofile=cpu", "-o=binary")
+	run := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-bench=.", "-benchtime=60000000x", "-cpuprofile=cpu", "-o=binary")
 	run.Dir = module
 	if output, err := run.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)

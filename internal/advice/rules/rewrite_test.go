@@ -78,20 +78,21 @@ func TestCases(t *testing.T) {
 		t.Run(goVersion, func(t *testing.T) {
 			t.Parallel()
 			dir := module(t, goVersion)
+			// Each file is a package, so that one round of force takes all the rules.
 			var names []string
 			for _, r := range All() {
 				if r.Fix != rule.NoFix {
-					names = append(names, r.Name+".go")
+					names = append(names, r.Name)
 					text := read(t, "testdata/cases/"+r.Name+".go")
-					write(t, filepath.Join(dir, "old", r.Name+".go"), text)
-					write(t, filepath.Join(dir, "new", r.Name+".go"), text)
+					write(t, filepath.Join(dir, "old", r.Name, r.Name+".go"), text)
+					write(t, filepath.Join(dir, "new", r.Name, r.Name+".go"), text)
 				}
 			}
-			f := force(t, gotool.Selection{WorkDir: dir, Patterns: []string{"./new"}}, func(rule, file string) bool { return filepath.Base(file) == rule+".go" })
-
-			var pairs []string
-			for _, name := range names {
-				path := filepath.Join(dir, "new", name)
+			f := force(t, gotool.Selection{WorkDir: dir, Patterns: []string{"./new/..."}}, func(rule, file string) bool { return filepath.Base(file) == rule+".go" })
+			var imports, pairs []string
+			for i, name := range names {
+				imports = append(imports, fmt.Sprintf("import old%d \"example.com/m/old/%s\"\nimport new%[1]d \"example.com/m/new/%[2]s\"\n", i, name))
+				path := filepath.Join(dir, "new", name, name+".go")
 				before, after := read(t, path), string(f.edits[path])
 				if formatted, err := format.Source([]byte(after)); after == "" || err != nil || string(formatted) != after {
 					t.Errorf("%s is not changed, or not formatted (%v)", name, err)
@@ -104,25 +105,25 @@ func TestCases(t *testing.T) {
 						t.Errorf("a near miss has changed:\n%s", now[function])
 					}
 					if token.IsExported(function) {
-						pairs = append(pairs, fmt.Sprintf("{%q, old.%[1]s, new.%[1]s},\n", function))
+						pairs = append(pairs, fmt.Sprintf("{%q, old%d.%[1]s, new%[2]d.%[1]s},\n", function, i))
 					}
 				}
 				if goVersion == "1.26" {
 					refusals := slices.Compact(f.refusals[path])
-					compareGolden(t, "testdata/golden/"+strings.TrimSuffix(name, ".go")+".txt",
+					compareGolden(t, "testdata/golden/"+name+".txt",
 						strings.Join(append(refusals, string(diff.Diff("old", []byte(before), "new", []byte(after)))), "\n"))
 				}
 			}
 
 			write(t, filepath.Join(dir, "differ.go"), read(t, "testdata/differ.go"))
-			write(t, filepath.Join(dir, "pairs.go"), "package main\n\nimport (\nold \"example.com/m/old\"\nnew \"example.com/m/new\"\n)\n\nvar pairs = []pair{\n"+strings.Join(pairs, "")+"}\n")
+			write(t, filepath.Join(dir, "pairs.go"), "package main\n\n"+strings.Join(imports, "")+"\nvar pairs = []pair{\n"+strings.Join(pairs, "")+"}\n")
 			run := exec.Command("go", "run", ".")
 			run.Dir = dir
 			if out, err := run.CombinedOutput(); err != nil || !strings.HasSuffix(string(out), fmt.Sprintln(len(pairs), "agree")) {
 				t.Errorf("%v\n%s", err, out)
 			}
 			if goVersion == "1.21" { // the oldest for which vet knows what the library had
-				vet := exec.Command("go", "vet", "-stdversion", "./new")
+				vet := exec.Command("go", "vet", "-stdversion", "./new/...")
 				vet.Dir = dir
 				if out, err := vet.CombinedOutput(); err != nil {
 					t.Errorf("%v\n%s", err, out)

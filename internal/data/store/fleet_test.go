@@ -225,6 +225,9 @@ func TestManyWatchersShareTheirStacks(t *testing.T) {
 
 // So many instances make the query longer than the server takes unasked.
 func TestTenThousandInstances(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is large")
+	}
 	const instances = 10_000
 	location := locationOf(newDatabase(t))
 	write(t, location)

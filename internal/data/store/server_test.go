@@ -170,6 +170,9 @@ func inBothStores(t *testing.T, test func(t *testing.T, newLocation func() strin
 		test(t, func() string { return filepath.Join(t.TempDir(), "a störe") })
 	})
 	t.Run("clickhouse", func(t *testing.T) {
+		if testing.Short() {
+			t.Skip("the tests of delivery use the server")
+		}
 		newDatabase(t)
 		test(t, func() string { return locationOf(newDatabase(t)) })
 	})

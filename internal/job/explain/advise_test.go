@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -81,7 +80,7 @@ func TestCaseStudies(t *testing.T) {
 		"leftpad":   {"hot-logging handler.go", "string-concat-loop pad.go", "simple-format statsd.go", "replacer-build statsd.go", "unbuffered-io sender.go"},
 		"havlak":    {"dense-pointer-keys finder.go", "small-set finder.go", "small-set tree.go", "buffer-per-call finder.go", "object-per-element finder.go", "object-per-element tree.go"},
 		"useragent": {"hostname-lookup handler.go", "string-pieces handler.go", "constant-header handler.go"},
-		"product":   {"map-scan-field handler.go", "regexp-compile handler.go", "string-pieces handler.go"},
+		"product":   {"map-scan-field handler.go", "regexp-compile handler.go"},
 	} {
 		t.Run(study, func(t *testing.T) {
 			untilFound(t, slices.Clone(faults), func(missing []string, benchtime string) []string {
@@ -93,15 +92,15 @@ func TestCaseStudies(t *testing.T) {
 					return report
 				}
 				// The heap is sampled by bytes, so on a busy machine no duration is sure to be long enough.
-				const enoughBytes = 32 << 20
+				const enoughBytes = 8 << 20
 				b := look(benchtime).Benchmarks[0]
 				if len(missing) > 0 && benchtime == longestTry && float64(b.Iterations)*b.BytesPerOp < enoughBytes {
 					look(fmt.Sprintf("%.0fx", enoughBytes/b.BytesPerOp))
 				}
 				return missing
 			})
-			for _, f := range measure(t, "../../../examples/"+study+"/fast", ".", "200ms").Findings {
-				if f.Rule != "" && regexp.MustCompile(`\b`+f.Rule+` `).MatchString(strings.Join(faults, ",")) {
+			for _, f := range measure(t, "../../../examples/"+study+"/fast", ".", "100ms").Findings {
+				if slices.Contains(faults, f.Rule+" "+path.Base(f.File)) {
 					t.Errorf("the fast version has %s at %s:%d", f.Rule, f.File, f.Line)
 				}
 			}

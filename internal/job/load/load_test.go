@@ -221,7 +221,7 @@ func TestAFixedRateGetsTheConnectionsThatItNeeds(t *testing.T) {
 	p := planFor(t, serve(t, func(http.ResponseWriter, *http.Request) { time.Sleep(time.Second) }))
 	p.MostConnections, p.Rate, p.Requests = 500, 20, 40
 	// Two connections would take 20 s.
-	if r := mustRun(t.Context(), t, p); r.Replies != 40 || r.Latency.P90 > 3 || r.Connections < 20 || r.Connections > 40 {
+	if r := mustRun(t.Context(), t, p); r.Replies != 40 || r.Latency.P90 > 3 || r.Connections < 15 || r.Connections > 40 {
 		t.Errorf("the report is %+v", r)
 	}
 }

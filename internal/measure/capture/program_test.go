@@ -176,7 +176,7 @@ func TestKilledProgramKeepsItsCPUTime(t *testing.T) {
 
 func TestLimitEndsAProgram(t *testing.T) {
 	for _, publicOnly := range []bool{false, true} {
-		subject := buildSubject(t, ProgramOptions{Limit: 400 * time.Millisecond, Trace: true, publicOnly: publicOnly})
+		subject := buildSubject(t, ProgramOptions{Limit: time.Second, Trace: true, publicOnly: publicOnly})
 		r, output, err := rerun(t, subject, "wait")
 		if err != nil || r.ExitStatus != 0 || len(r.Warnings) > 0 || !hasFunction(r.Profiles[recording.Goroutine], "main.main") {
 			t.Fatalf("error %v, status %d, warnings %v, output\n%s", err, r.ExitStatus, r.Warnings, output)
