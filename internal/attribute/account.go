@@ -9,12 +9,13 @@ import (
 
 // An Account is what one site spent of one resource.
 type Account struct {
-	Amount  float64
-	raw     float64 // the amount in its own unit, where that has become a share
-	Direct  float64 // the part without a call that was not inlined
-	Samples float64 // how many observations the amount rests on
-	through float64 // spent by other sites that it calls
-	Serving float64 // the part of its waiting that is within a request
+	Amount   float64
+	raw      float64 // the amount in its own unit, where that has become a share
+	Direct   float64 // the part without a call that was not inlined
+	Samples  float64 // how many observations the amount rests on
+	Variance float64 // that sampling gives the amount
+	through  float64 // spent by other sites that it calls
+	Serving  float64 // the part of its waiting that is within a request
 
 	ByCause    ByCause
 	Allocating ByCause // the part that was spent in the allocator
@@ -47,6 +48,7 @@ func (a *Account) add(other *Account, scale float64) {
 	a.raw += other.raw
 	a.Direct += other.Direct * scale
 	a.Samples += other.Samples
+	a.Variance += other.Variance * scale * scale
 	a.Serving += other.Serving * scale
 	a.through += other.through * scale
 	a.Collection += other.Collection * scale

@@ -16,6 +16,7 @@ type Cost struct {
 	Path           string // on this machine, if that is known
 	Line           int
 	Share          finding.Share
+	Variance       finding.Share // that sampling gives the Share
 	// Direct is the memory that the line allocates itself, or in calls that were inlined.
 	Direct finding.Share
 	PerOp  *finding.PerOp // of Direct; nil without benchmarks
@@ -36,6 +37,9 @@ func (a *Charger) Costs(tallies map[*Site]*Tally) (list []Cost) {
 		bytes, objects := &t.Accounts[finding.AllocBytes], &t.Accounts[finding.AllocObjects]
 		cost := Cost{File: s.File, Function: s.Name, Path: a.Paths[s.File], Line: int(s.Line), Share: t.Share()}
 		cost.Direct = finding.Share{AllocBytes: finding.Round(bytes.Direct), AllocObjects: finding.Round(objects.Direct)}
+		for r := range finding.ResourceCount {
+			*cost.Variance.Of(r) = t.Accounts[r].Variance
+		}
 		if cost.Path == "" && origin.IsRenamed(s.File) {
 			cost.Path = filepath.FromSlash(s.File)
 		}

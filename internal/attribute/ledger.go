@@ -83,6 +83,18 @@ type Measurement struct {
 	isWall     bool // the waiting includes the time on a processor
 }
 
+// observations returns how many times the profiler saw what a sample sums up.
+// It meets an object on the heap with a chance that grows with the object's size.
+func (m Measurement) observations(sample int, value, count float64) float64 {
+	size := float64(m.objectSize(sample))
+	if size <= 0 || m.Period <= 0 {
+		return count
+	} else if m.Resource == finding.AllocBytes {
+		value /= size
+	}
+	return max(1, value*-math.Expm1(-size/float64(m.Period)))
+}
+
 // ChargeLines makes the ledger of a measurement by itself. It ends the division of lines by claims.
 func (a *Charger) ChargeLines(m Measurement) *Ledger {
 	clear(a.claims)
@@ -119,6 +131,7 @@ func (a *Charger) charge(m Measurement, r *Run) *Ledger {
 			l.Idle += value
 			return
 		}
+		observations := m.observations(sample, value, count)
 		if m.Resource == finding.AllocObjects && m.objectSize(sample) == tinyBlock {
 			l.tiny += value
 			value *= max(1, r.Packing)
@@ -153,6 +166,7 @@ func (a *Charger) charge(m Measurement, r *Run) *Ledger {
 			}
 		}
 		l.record(owner, m.Resource, sample+1, value, count, stack, depth)
+		l.account(owner).Variance += value * value / observations
 		if depth <= inlined {
 			l.account(owner).Direct += value
 		}
@@ -231,11 +245,13 @@ func (l *Ledger) record(owner *Site, resource finding.Resource, stamp int, value
 // shareOutCollection charges the background collection to the sites in proportion
 // to the bytes that they allocated. The part for the set-up's bytes is dropped.
 func (l *Ledger) shareOutCollection(bytes *Ledger) {
+	sample := (l.Total + l.background) / max(1, l.Samples)
 	add := func(s *Site, cost float64) {
 		account := l.account(s)
 		account.Amount += cost
 		account.ByCause[finding.GC] += cost
 		account.Collection += cost
+		account.Variance += cost * sample
 		l.Total += cost
 	}
 	if bytes == nil || bytes.Total+bytes.excluded <= 0 {

@@ -4,7 +4,6 @@ package bench
 import (
 	"cmp"
 	"context"
-	"maps"
 	"math"
 	"os"
 	"path/filepath"
@@ -13,7 +12,6 @@ import (
 	"time"
 
 	"example.com/hotpath/internal/attribute"
-	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/funcname"
 	"example.com/hotpath/internal/measure/ab"
@@ -25,7 +23,7 @@ import (
 func FindLines(ctx context.Context, result *ab.Result, reporter notice.Reporter) {
 	const mostBenchmarks = 3
 	size := func(t *ab.Trial) float64 { return math.Abs(math.Log(t.MainRow().Ratio)) }
-	changed := slices.DeleteFunc(slices.Clone(result.Trials), func(t *ab.Trial) bool { return len(changedRows(t)) == 0 })
+	changed := slices.DeleteFunc(slices.Clone(result.Trials), func(t *ab.Trial) bool { return len(changedRows(t, false)) == 0 })
 	slices.SortStableFunc(changed, func(a, b *ab.Trial) int {
 		if a.HasLoss() == b.HasLoss() {
 			return cmp.Compare(size(b), size(a))
@@ -41,7 +39,8 @@ func FindLines(ctx context.Context, result *ab.Result, reporter notice.Reporter)
 		if err != nil {
 			result.Warn("no-lines", "the lines responsible in %s are not known: %v", t.Name, err)
 		} else if len(lines) == 0 {
-			result.Warn("no-lines", "no line stands out in the profiles of %s; its change is spread thinly, or is in waiting", t.Name)
+			result.Warn("no-lines", "no line of %s changed by more than the noise of its profiles; "+
+				"the change is small, spread thinly, or in waiting", t.Name)
 		}
 	}
 }
@@ -51,9 +50,15 @@ func isChanged(row compare.Row) bool {
 }
 
 // changedRows returns the changes that a profile can explain: one of time, and one of memory.
-func changedRows(t *ab.Trial) (rows []compare.Row) {
-	for _, units := range [][]string{{compare.Time, compare.CPU}, {compare.Bytes, compare.Allocs}} {
-		if i := slices.IndexFunc(t.Rows, func(r compare.Row) bool { return slices.Contains(units, r.Unit.Name) && isChanged(r) }); i >= 0 {
+// The profile does not show waiting, so for a benchmark that waits it explains only the CPU time.
+func changedRows(t *ab.Trial, waits bool) (rows []compare.Row) {
+	times := []string{compare.Time, compare.CPU}
+	if waits {
+		times = times[1:]
+	}
+	for _, units := range [][]string{times, {compare.Bytes, compare.Allocs}} {
+		i := slices.IndexFunc(t.Rows, func(r compare.Row) bool { return slices.Contains(units, r.Unit.Name) && isChanged(r) })
+		if i >= 0 {
 			rows = append(rows, t.Rows[i])
 		}
 	}
@@ -74,90 +79,46 @@ func responsibleLines(ctx context.Context, t *ab.Trial) (lines []compare.Line, e
 	if err != nil {
 		return nil, err
 	}
-	before, after := newSideProfile(profiles[0]), newSideProfile(profiles[1])
-	for _, row := range changedRows(t) {
+	before, after := sampledIn(profiles[0]), sampledIn(profiles[1])
+	for _, row := range changedRows(t, min(profiles[0].BusyPart, profiles[1].BusyPart) < 1) {
 		lines = append(lines, changesIn(row, before, after)...)
 	}
 	for i, line := range lines {
-		lines[i].File = finding.DisplayPath(filepath.Join(after.Dir, line.File))
+		lines[i].File = finding.DisplayPath(filepath.Join(profiles[1].Dir, line.File))
 	}
 	return lines, nil
-}
-
-// A sideProfile is what the statements of one side cost.
-type sideProfile struct {
-	ab.Profile
-	costs                   map[statement]attribute.Cost
-	cpuSamples, heapSamples float64
 }
 
 // A statement is known by its text, as its line may have moved. Its file is relative to the package's folder.
 type statement struct{ file, function, text string }
 
-func newSideProfile(p ab.Profile) *sideProfile {
-	s, recorded := &sideProfile{Profile: p}, p.Recording
-	cpu, heap := recorded.Profiles[recording.CPU], recorded.Profiles[recording.Heap]
-	s.cpuSamples, s.heapSamples = float64(cpu.Total("samples")), float64(heap.Total("alloc_space"))/float64(max(1, heap.Period))
-
-	costs := attribute.RecordedCosts(recorded)
+func sampledIn(p ab.Profile) sampled {
+	s := sampled{costs: map[statement]cost{}, iterations: float64(max(1, p.Recording.Benchmarks[0].Iterations))}
+	costs := attribute.RecordedCosts(p.Recording)
 	slices.SortFunc(costs, func(a, b attribute.Cost) int { return cmp.Compare(b.Line, a.Line) })
-	s.costs = map[statement]attribute.Cost{}
 	for _, c := range costs {
-		key := s.statementAt(c)
-		same := s.costs[key].Share
-		c.Share.CPU, c.Share.AllocBytes, c.Share.AllocObjects = c.Share.CPU+same.CPU, c.Share.AllocBytes+same.AllocBytes, c.Share.AllocObjects+same.AllocObjects
-		s.costs[key] = c
+		key := statementAt(p, c)
+		sum := s.costs[key]
+		sum.function, sum.line = c.Function, c.Line
+		for r := range finding.ResourceCount {
+			*sum.share.Of(r) += *c.Share.Of(r)
+			*sum.variance.Of(r) += *c.Variance.Of(r)
+		}
+		s.costs[key] = sum
 	}
 	return s
 }
 
-// estimate returns a statement's part of a total, and the variance that sampling gives it.
-func (s *sideProfile) estimate(key statement, unit string, total float64) (value, variance float64) {
-	share, samples := s.costs[key].Share.CPU, s.cpuSamples
-	switch unit {
-	case compare.Time:
-		total *= s.BusyPart // the profile does not show waiting
-	case compare.Bytes:
-		share, samples = s.costs[key].Share.AllocBytes, s.heapSamples
-	case compare.Allocs:
-		share, samples = s.costs[key].Share.AllocObjects, s.heapSamples
-	}
-	return share * total, share * max(0, 1-share) * total * total / max(1, samples)
-}
-
-// changesIn returns the statements whose cost moved by a good part of the row's change.
-func changesIn(row compare.Row, before, after *sideProfile) (lines []compare.Line) {
-	const mostLines, leastPart, leastDeviations = 6, 0.1, 1.5
-	all := maps.Clone(before.costs)
-	maps.Copy(all, after.costs)
-	for key, c := range all {
-		oldCost, oldVariance := before.estimate(key, row.Unit.Name, row.Old.Median)
-		newCost, newVariance := after.estimate(key, row.Unit.Name, row.New.Median)
-		moved := math.Abs(newCost - oldCost)
-		if moved > leastPart*math.Abs(row.New.Median-row.Old.Median) && moved > leastDeviations*math.Sqrt(oldVariance+newVariance) {
-			_, inNew := after.costs[key]
-			lines = append(lines, compare.Line{
-				Package: row.Package, Benchmark: row.Name, File: key.file, Line: c.Line, InOld: !inNew,
-				Function: c.Function, Text: key.text, Unit: row.Unit.Name, Old: oldCost, New: newCost,
-			})
-		}
-	}
-	slices.SortFunc(lines, func(a, b compare.Line) int {
-		return cmp.Or(cmp.Compare(math.Abs(b.New-b.Old), math.Abs(a.New-a.Old)), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
-	})
-	return lines[:min(len(lines), mostLines)]
-}
-
-func (s *sideProfile) statementAt(c attribute.Cost) statement {
+func statementAt(p ab.Profile, c attribute.Cost) statement {
 	path := filepath.FromSlash(c.File)
 	if !filepath.IsAbs(path) { // -trimpath has put an import path for the folder
-		below, _ := filepath.Rel(filepath.FromSlash(s.ImportPath), path)
-		path = filepath.Join(s.Dir, below)
+		below, _ := filepath.Rel(filepath.FromSlash(p.ImportPath), path)
+		path = filepath.Join(p.Dir, below)
 	}
 	_, function := funcname.Split(c.Function)
 	key := statement{function: function}
-	key.file, _ = filepath.Rel(s.Dir, path)
-	text, isEdited := s.Edits()[path]
+	key.file, _ = filepath.Rel(p.Dir, path)
+	text, isEdited := p.Edits()[path]
 	if !isEdited {
 		text, _ = os.ReadFile(path) // without it, the function has to do
 	}
