@@ -10,19 +10,20 @@ import (
 
 const compareHelp = `Examples:
   hotpath compare old.txt new.txt                   output of go test -bench, with or without -json
-  hotpath compare before after                      recordings
-  hotpath compare -threshold 5% old.txt new.txt     exit with status 1 on a sure loss of over 5%
+  hotpath compare before after                      recordings of benchmarks, or of hotpath load -o
+  hotpath compare -threshold 5% old.txt new.txt     status 0 only if a loss of over 5% is ruled out
   hotpath compare -format markdown v1.txt v2.txt v3.txt
 
 Usage: hotpath compare [FLAGS] OLD NEW [MORE...]
 
-It judges each later file against the first, with benchstat's medians and p-values.
-A file may be - for standard input. Runs that were saved at different times also
-differ by the load of those times: hotpath bench -base does not have that flaw.
+It judges each later file against the first. Medians and p-values are benchstat's.
+Files also differ by the load at the times when they were saved, so a verdict
+takes more than that drift. hotpath bench -base has none, and sees smaller changes.
+A file may be - for standard input.
 `
 
 func compareCommand() command {
-	return command{"compare", "compare saved benchmark results", compareHelp, func(flags *flag.FlagSet) action {
+	return command{"compare", "compare saved results of benchmarks or of load", compareHelp, func(flags *flag.FlagSet) action {
 		r := new(compareRequest)
 		r.define(flags)
 		return r.run
@@ -38,11 +39,13 @@ func (r *compareRequest) run(env environment, args []string) error {
 	} else if len(args) < 2 {
 		return errors.New("compare needs two files or more, as in: hotpath compare old.txt new.txt")
 	}
-	all, err := target.Benchmarks(env.stdin, args)
+	saved, err := target.ReadSaved(env.stdin, args)
 	if err != nil {
 		return err
+	} else if len(saved.Loads) > 0 {
+		return r.present(env, compare.Loads(saved.Loads[0], saved.Loads[1:]...), "send a longer load, on a quieter machine")
 	}
-	report := compare.Saved(all[0], all[1:]...)
+	report := compare.Saved(saved.Results[0], saved.Results[1:]...)
 	if !report.HasPairs() {
 		report.Failure = "no benchmark is on both sides, so -threshold has nothing to check; compare runs of the same benchmarks"
 	}

@@ -54,7 +54,7 @@ func loadCommand() command {
 		flags.BoolVar(&r.noGC, "no-gc", false, noGCUsage)
 		flags.Var(&r.own, "own", "count the packages below this import `prefix` as your code; may be repeated")
 		flags.IntVar(&r.inFull, "findings", 3, "show this `number` of findings in full")
-		flags.StringVar(&r.output, "o", "", "keep the profiles as a recording in this `folder`")
+		flags.StringVar(&r.output, "o", "", "keep the latencies and the profiles in this `folder`, for hotpath compare")
 		flags.BoolVar(&r.json, "json", false, "print the report as JSON")
 		r.plan.Remote.AddFlags(flags)
 		return r.run
@@ -84,6 +84,13 @@ func (r *loadRequest) run(env environment, args []string) error {
 		return err
 	}
 
+	r.plan.Keep = r.output != ""
+	if r.plan.Keep {
+		if err := recording.CheckDestination(r.output); err != nil {
+			return err
+		}
+	}
+
 	ctx, stop := interruptible()
 	defer stop()
 	stopProgress := env.console.Progress("starting")
@@ -109,6 +116,8 @@ func (r *loadRequest) run(env environment, args []string) error {
 func (r *loadRequest) save(recorded *recording.Recording) error {
 	if recorded != nil {
 		defer recorded.Close()
+	}
+	if recorded != nil && !r.noProfile {
 		recorded.KeepSource()
 		recorded.KeepAsLatest()
 	}
@@ -189,8 +198,8 @@ func (r *loadRequest) targets(stdin io.Reader, args []string) ([]load.Target, er
 func (r *loadRequest) profiling() (*load.Profiling, error) {
 	p := &load.Profiling{Required: r.pprof != "" || r.output != "", Short: r.shortProfiles, NoGC: r.noGC}
 	p.Own = r.own.split()
-	if r.noProfile && p.Required {
-		return nil, errors.New("-no-profile leaves nothing for -pprof or -o to do; drop one side")
+	if r.noProfile && r.pprof != "" {
+		return nil, errors.New("-no-profile leaves nothing for -pprof to do; drop one of them")
 	} else if r.noProfile {
 		return nil, nil
 	}
@@ -199,9 +208,6 @@ func (r *loadRequest) profiling() (*load.Profiling, error) {
 		if p.URL, err = load.ParseURL(r.pprof); err != nil {
 			return nil, fmt.Errorf("-pprof: %w", err)
 		}
-	}
-	if r.output != "" {
-		return p, recording.CheckDestination(r.output)
 	}
 	return p, nil
 }

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -72,6 +73,48 @@ func TestLoadTakesTheFlagsOfAbAndWrk(t *testing.T) {
 	got = runLoadJSON(t, "/\n/missing\n", "-d", "0.3", "-no-profile", "-urls", "-", s.URL)
 	if got.Seconds < 0.3 || got.Statuses["404"] != got.Requests/2 {
 		t.Errorf("the report is %+v", got)
+	}
+}
+
+func TestLoadsAreKeptAndCompared(t *testing.T) {
+	var status atomic.Int64
+	s := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(int(status.Load())) }))
+	defer s.Close()
+	record := func(code int64) (dir string, got loadOutput) {
+		status.Store(code)
+		dir = filepath.Join(t.TempDir(), "run")
+		return dir, runLoadJSON(t, "", "-n", "500", "-c", "2", "-no-profile", "-o", dir, s.URL+"/?key=secret")
+	}
+	before, first := record(http.StatusOK)
+	after, second := record(http.StatusOK)
+	var out strings.Builder
+	var compared struct {
+		Rows []struct {
+			Unit     string
+			Old, New float64
+		}
+	}
+	exit := cli.Run([]string{"compare", "-json", before, after}, nil, &out, io.Discard)
+	if err := json.Unmarshal([]byte(out.String()), &compared); err != nil || exit != 0 || len(compared.Rows) != 3 {
+		t.Fatalf("status %d, %v\n%s", exit, err, &out)
+	}
+	want := map[string][2]float64{
+		"p50-sec":    {first.Latency["p50"], second.Latency["p50"]},
+		"p99-sec":    {first.Latency["p99"], second.Latency["p99"]},
+		"requests/s": {first.PerSecond, second.PerSecond},
+	}
+	for _, row := range compared.Rows {
+		if [2]float64{row.Old, row.New} != want[row.Unit] {
+			t.Errorf("got %+v, want %v", row, want[row.Unit])
+		}
+	}
+	if manifest, err := os.ReadFile(filepath.Join(before, "hotpath.json")); err != nil || strings.Contains(string(manifest), "secret") {
+		t.Errorf("%v\n%s", err, manifest)
+	}
+
+	broken, _ := record(http.StatusInternalServerError)
+	if exit := cli.Run([]string{"compare", "-threshold", "5%", "-pass-undecided", before, broken}, nil, &out, io.Discard); exit != 2 {
+		t.Errorf("a server that fails gives status %d", exit)
 	}
 }
 

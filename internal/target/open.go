@@ -1,19 +1,14 @@
 package target
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"os"
 	"slices"
 	"strings"
 
 	"example.com/hotpath/internal/data/input"
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/data/store"
-	"example.com/hotpath/internal/measure/compare"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/remote"
@@ -132,33 +127,4 @@ func (t Target) Read(ctx context.Context, reporter notice.Reporter, typeOf func(
 		data.Profiles, err = t.load(ctx, reporter, typeOf)
 	}
 	return data, err
-}
-
-// Benchmarks reads saved benchmark results from each of some files and recordings.
-func Benchmarks(stdin io.Reader, names []string) (all []*compare.Results, err error) {
-	if i := slices.Index(names, "-"); i >= 0 && slices.Contains(names[i+1:], "-") {
-		return nil, errors.New("only one of the files can be standard input; save the others")
-	}
-	all = make([]*compare.Results, len(names))
-	for i := 0; err == nil && i < len(names); i++ {
-		all[i], err = readResults(stdin, names[i])
-	}
-	return all, err
-}
-
-func readResults(stdin io.Reader, name string) (*compare.Results, error) {
-	if info, err := os.Stat(name); err != nil || !info.IsDir() {
-		return input.Parse(stdin, name, func(file io.Reader) (*compare.Results, error) { return compare.Read(file, name) })
-	}
-	recorded, err := recording.Open(name)
-	if err != nil {
-		return nil, err
-	} else if len(recorded.BenchText) == 0 {
-		return nil, fmt.Errorf("the recording %s has no benchmark results; hotpath pprof -diff_base compares profiles", name)
-	}
-	results, err := compare.Read(bytes.NewReader(recorded.BenchText), name)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return results, nil
 }

@@ -68,6 +68,7 @@ type Recording struct {
 	Benchmarks []Benchmark `json:"benchmarks,omitempty"`
 	// Requests says how many each profile covers, if hotpath sent them.
 	Requests map[Type]float64 `json:"requests,omitempty"`
+	Load     *Load            `json:"load,omitempty"` // what those requests met
 	// Memory says where that of a Service was, at the end.
 	Memory *memory.Breakdown `json:"memory,omitempty"`
 	// Averaged says that Memory and the gauges are means over a range of a store.

@@ -32,6 +32,8 @@ type Plan struct {
 	// Rate is requests a second. With zero, a connection sends again as soon as it has its reply.
 	Rate    float64
 	Timeout time.Duration // for one request, from connecting to the end of its reply
+
+	Keep bool // the report gets a Recording of the latencies, with or without profiles
 }
 
 // Longest bounds every time in a plan, and so every latency.

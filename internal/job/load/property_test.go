@@ -81,7 +81,7 @@ func TestMalformedReplies(t *testing.T) {
 func TestPercentilesAgreeWithSorting(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 30 {
-		recorded := newTimes()
+		recorded := newTimes(3)
 		all := make([]float64, 1+random.IntN(1<<random.IntN(13)))
 		for i := range all {
 			d := time.Duration(math.Exp(8 + 16*random.Float64()))

@@ -41,7 +41,7 @@ type Report struct {
 	Findings []explain.Finding `json:"findings"`
 	Warnings notice.Warnings   `json:"warnings"`
 
-	Recording   *recording.Recording `json:"-"` // nil unless the server was profiled
+	Recording   *recording.Recording `json:"-"` // nil unless the server was profiled, or the plan keeps the run
 	explanation *explain.Report
 }
 
@@ -171,7 +171,7 @@ func (g *generator) checkWithheld(r *Report) {
 	var without []string
 	for _, s := range g.servers {
 		if g.Remote.Withholds(s.url) {
-			without = append(without, s.url.Scheme+"://"+s.url.Host)
+			without = append(without, s.origin())
 		}
 	}
 	if len(without) > 0 {
@@ -179,6 +179,9 @@ func (g *generator) checkWithheld(r *Report) {
 			count(int64(len(without)), "server"), without[0])
 	}
 }
+
+// origin names the server without any secret of its URL.
+func (s *server) origin() string { return s.url.Scheme + "://" + s.url.Host }
 
 func (g *generator) checkRate(r *Report) {
 	const nearly = 0.95

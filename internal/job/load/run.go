@@ -37,6 +37,9 @@ func Run(ctx context.Context, plan Plan, profiling *Profiling, reporter notice.R
 	if err := g.checkCredentials(profiling); err != nil {
 		return nil, err
 	}
+	if plan.Keep {
+		g.tally.timeline = newTimeline()
+	}
 	profilingCtx, abandon := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer abandon(nil)
 
@@ -67,6 +70,12 @@ func Run(ctx context.Context, plan Plan, profiling *Profiling, reporter notice.R
 		stop := g.limitWait(ctx, abandon)
 		defer stop()
 		unprofiled = report.addProfiles(profilingCtx, window, profiling.Own)
+	}
+	if plan.Keep && profiling == nil {
+		report.Recording = &recording.Recording{Kind: recording.Service, Command: []string{g.servers[0].origin()}, Time: g.start}
+	}
+	if plan.Keep && report.Recording != nil {
+		report.Recording.Load = g.kept(report)
 	}
 	switch {
 	case errors.Is(unprofiled, capture.ErrNoPprof):

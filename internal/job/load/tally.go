@@ -5,6 +5,8 @@ import (
 	"time"
 
 	hdr "github.com/HdrHistogram/hdrhistogram-go"
+
+	"example.com/hotpath/internal/data/recording"
 )
 
 // A tally is the outcomes of a run so far. Its size does not depend on their number.
@@ -15,8 +17,9 @@ type tally struct {
 	statuses               [1000]int64
 	failures               map[ErrorKind]*failure
 
-	latency           *times // from when a request was due
-	service, queueing *times // its two parts, at a fixed rate
+	latency           *times    // from when a request was due
+	service, queueing *times    // its two parts, at a fixed rate
+	timeline          *timeline // nil unless the run may be kept
 
 	// These count from the start.
 	lastSent, lastReply, lastEnd time.Duration
@@ -32,9 +35,9 @@ type attempt struct {
 }
 
 func newTally(paced bool) *tally {
-	t := &tally{failures: map[ErrorKind]*failure{}, latency: newTimes(), failingSince: -1}
+	t := &tally{failures: map[ErrorKind]*failure{}, latency: newTimes(3), failingSince: -1}
 	if paced {
-		t.service, t.queueing = newTimes(), newTimes()
+		t.service, t.queueing = newTimes(3), newTimes(3)
 	}
 	return t
 }
@@ -73,6 +76,9 @@ func (t *tally) add(a *attempt) time.Duration {
 
 func (t *tally) addTimes(a *attempt) {
 	t.latency.add(a.ended - a.due)
+	if t.timeline != nil {
+		t.timeline.add(a.ended, a.ended-a.due)
+	}
 	if t.service != nil {
 		t.service.add(a.ended - a.sent)
 		t.queueing.add(a.sent - a.due)
@@ -98,14 +104,15 @@ func (t *tally) delivered() int64 {
 	return count
 }
 
-// times is a distribution of durations, good to three digits.
+// times is a distribution of durations.
 type times struct {
 	histogram *hdr.Histogram
 	longest   time.Duration
 	seconds   float64 // the sum
 }
 
-func newTimes() *times { return &times{histogram: hdr.New(1, int64(Longest), 3)} }
+// newTimes returns a distribution that is good to so many digits.
+func newTimes(digits int) *times { return &times{histogram: hdr.New(1, int64(Longest), digits)} }
 
 func (t *times) add(d time.Duration) {
 	d = min(max(d, 0), Longest)
@@ -113,15 +120,16 @@ func (t *times) add(d time.Duration) {
 	t.longest, t.seconds = max(t.longest, d), t.seconds+d.Seconds()
 }
 
-// Percentiles sum up a distribution of times, in seconds. All are zero if it is empty.
-type Percentiles struct {
-	P50  float64 `json:"p50"`
-	P90  float64 `json:"p90"`
-	P99  float64 `json:"p99"`
-	P999 float64 `json:"p999"`
-	Max  float64 `json:"max"`
-	Mean float64 `json:"mean"`
+// take moves the times of another into t.
+func (t *times) take(other *times) {
+	t.histogram.Merge(other.histogram)
+	t.longest, t.seconds = max(t.longest, other.longest), t.seconds+other.seconds
+	other.histogram.Reset()
+	other.longest, other.seconds = 0, 0
 }
+
+// Percentiles sum up a distribution of times, in seconds.
+type Percentiles = recording.Latency
 
 func (t *times) percentiles() Percentiles {
 	count, bars := t.histogram.TotalCount(), t.histogram.Distribution()
@@ -139,7 +147,9 @@ func (t *times) percentiles() Percentiles {
 		}
 		return t.longest.Seconds()
 	}
-	return Percentiles{at(500), at(900), at(990), at(999), t.longest.Seconds(), t.seconds / float64(count)}
+	return Percentiles{
+		P50: at(500), P90: at(900), P99: at(990), P999: at(999), Max: t.longest.Seconds(), Mean: t.seconds / float64(count),
+	}
 }
 
 // A Bucket counts the latencies above the bucket before it, and up to its own bound.

@@ -85,7 +85,7 @@ func (g Gate) objections(r *Report) []Objection {
 		}
 	}
 	// These leave a hole in the evidence that no row shows.
-	holes := []string{"benchmark-skipped", "nothing-in-common"}
+	holes := []string{"benchmark-skipped", "nothing-in-common", "other-load"}
 	for _, w := range slices.DeleteFunc(slices.Clone(r.Warnings), func(w notice.Warning) bool {
 		return !slices.Contains(holes, w.Code)
 	}) {
