@@ -2,6 +2,7 @@ package compare
 
 import (
 	"encoding/csv"
+	"encoding/json"
 	"io"
 	"strconv"
 	"strings"
@@ -38,19 +39,21 @@ func orNull(x float64) *float64 {
 	return &x
 }
 
+// MarshalJSON gives a row one form in every command's JSON.
+func (r Row) MarshalJSON() ([]byte, error) {
+	return json.Marshal(jsonRow{
+		r.Name, r.Package, r.Source, r.Unit.Name, orNull(r.Old.Median), orNull(r.New.Median),
+		orNull(r.Ratio), orNull(r.Low), orNull(r.High), r.Verdict, orNull(r.P),
+		orNull(r.Old.Spread), orNull(r.New.Spread), r.Old.Runs, r.New.Runs, r.Old.AtMost, r.New.AtMost,
+	})
+}
+
 // WriteJSON prints the report as one JSON document.
 func (r *Report) WriteJSON(w io.Writer) error {
-	rows := []jsonRow{}
-	for _, row := range r.Rows {
-		rows = append(rows, jsonRow{
-			row.Name, row.Package, row.Source, row.Unit.Name, orNull(row.Old.Median), orNull(row.New.Median),
-			orNull(row.Ratio), orNull(row.Low), orNull(row.High), row.Verdict, orNull(row.P),
-			orNull(row.Old.Spread), orNull(row.New.Spread), row.Old.Runs, row.New.Runs, row.Old.AtMost, row.New.AtMost,
-		})
-	}
+	rows := append([]Row{}, r.Rows...)
 	return term.WriteJSON(w, struct {
 		Version    int             `json:"version"`
-		Rows       []jsonRow       `json:"rows"`
+		Rows       []Row           `json:"rows"`
 		Means      []Mean          `json:"geomeans,omitempty"`
 		NoiseFloor float64         `json:"noise_floor,omitempty"`
 		Lines      []Line          `json:"lines,omitempty"`

@@ -25,7 +25,7 @@ func (r *Report) WriteText(w io.Writer) error {
 
 // WriteMarkdown prints the report for a pull request: the result of a gate, the tables and the warnings.
 func (r *Report) WriteMarkdown(w io.Writer) error {
-	bold := func(text string) string { return "**" + escapeMarkdown(text) + "**" }
+	bold := func(text string) string { return "**" + EscapeMarkdown(text) + "**" }
 	var parts []string
 	if r.Gate != nil {
 		parts = append(parts, bold(r.Gate.Summary())+"\n")
@@ -35,10 +35,10 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 	}
 	parts = append(parts, r.setTables(bold, table.markdown)...)
 	for _, note := range r.footnotes() {
-		parts = append(parts, escapeMarkdown(note)+"\n")
+		parts = append(parts, EscapeMarkdown(note)+"\n")
 	}
 	for _, warning := range r.Warnings {
-		parts = append(parts, "> Warning: "+escapeMarkdown(warning.Message)+"\n")
+		parts = append(parts, "> Warning: "+EscapeMarkdown(warning.Message)+"\n")
 	}
 	_, err := io.WriteString(w, strings.Join(parts, "\n"))
 	return err
@@ -49,7 +49,7 @@ func objectionList(d *Decision) (list string) {
 	const most = 10
 	for _, o := range d.Objections[:min(len(d.Objections), most)] {
 		if o.Message != d.Message {
-			list += "- " + string(o.Outcome) + ": " + escapeMarkdown(o.Message) + "\n"
+			list += "- " + string(o.Outcome) + ": " + EscapeMarkdown(o.Message) + "\n"
 		}
 	}
 	if len(d.Objections) > most {
@@ -115,7 +115,7 @@ func (t table) markdown() string {
 		for i, cell := range cells {
 			switch kind := t.columns[i].kind; {
 			case kind == names:
-				cell = escapeMarkdown(cell)
+				cell = EscapeMarkdown(cell)
 			case kind == verdicts && (cell == string(Worse) || cell == string(Better)):
 				cell = "**" + cell + "**"
 			}
@@ -132,9 +132,9 @@ func (t table) markdown() string {
 	return text.String()
 }
 
-// escapeMarkdown keeps text from becoming markup, a table's cell or HTML. GitHub
+// EscapeMarkdown keeps text from becoming markup, a table's cell or HTML. GitHub
 // finds mentions, references and addresses even in escaped text, so an empty comment parts them.
-func escapeMarkdown(text string) string {
+func EscapeMarkdown(text string) string {
 	var escaped strings.Builder
 	text = term.Escape(text)
 	for i, r := range text {
