@@ -34,6 +34,11 @@ func (s Selection) Build(ctx context.Context) (Outcome, error) {
 	return s.check(ctx, "list", "-export", "-f=")
 }
 
+// BuildTests is Build with the tests.
+func (s Selection) BuildTests(ctx context.Context) (Outcome, error) {
+	return s.check(ctx, "list", "-export", "-test", "-f={{``}}")
+}
+
 func (s Selection) check(ctx context.Context, args ...string) (outcome Outcome, err error) {
 	var printed strings.Builder
 	err = s.Edits.inScratch(ctx, func(overlay, env []string) error {

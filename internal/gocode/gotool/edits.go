@@ -29,6 +29,13 @@ func (e Edits) ReadFile(path string) ([]byte, error) {
 	return text, nil
 }
 
+// Has reports whether go sees a file.
+func (e Edits) Has(path string) bool {
+	text, isEdited := e[path]
+	_, err := os.Stat(path)
+	return text != nil || !isEdited && err == nil
+}
+
 // addsFiles reports whether some file is not on the disk.
 func (e Edits) addsFiles() bool {
 	for path, text := range e {

@@ -51,7 +51,7 @@ func SelectFiles(files []string) Selection {
 			s.Patterns = append(s.Patterns, dir)
 		}
 	}
-	switch root := moduleRoot(s.Patterns[0]); {
+	switch root := ModuleRoot(s.Patterns[0]); {
 	case strings.Contains(s.Patterns[0], "@v"): // in the module cache, where only the user's module knows the versions
 	case root != "":
 		s.WorkDir = root
@@ -62,7 +62,8 @@ func SelectFiles(files []string) Selection {
 	return s
 }
 
-func moduleRoot(dir string) string {
+// ModuleRoot returns the nearest folder from dir up that has a go.mod file, or "".
+func ModuleRoot(dir string) string {
 	for ; ; dir = filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
 			return dir
