@@ -47,7 +47,7 @@ type action func(env environment, args []string) error
 
 func commands() []command {
 	return []command{
-		explainCommand(), fixCommand(), viewCommand(), escapeCommand(), pprofCommand(), recordCommand(),
+		explainCommand(), fixCommand(), verifyCommand(), viewCommand(), escapeCommand(), pprofCommand(), recordCommand(),
 		benchCommand(), compareCommand(), timeCommand(), loadCommand(), watchCommand(),
 		versionCommand(), completionCommand(),
 	}

@@ -1,195 +1,226 @@
-// Package verify builds, vets and tests edits that are not on the disk. It tells
-// what they break from what was broken before, and leaves the wording to its caller.
+// Package verify tells whether a change leaves a module's behaviour as it was, and what it does to its speed.
+// Neither version need be on the disk, and nothing is written there.
+//
+// Package change finds what to compare, and behave runs the functions. Tests and measurements are here.
 package verify
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
+	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/gotool"
+	"example.com/hotpath/internal/measure/ab"
+	"example.com/hotpath/internal/measure/compare"
 	"example.com/hotpath/internal/sys/notice"
+	"example.com/hotpath/internal/verify/behave"
+	"example.com/hotpath/internal/verify/change"
 )
 
-// A Check is one way in which code can fail.
-type Check int
+// A Request is a change, and how to try it.
+type Request struct {
+	change.Change
+	OldName, NewName string
+	Unreadable       []string // changed paths whose old content cannot be had
 
-// The checks, in the order in which they run.
-const (
-	Build Check = iota
-	Vet
-	Test
-	Race  // the tests, under the race detector
-	Types // for another platform or build tag
-)
-
-// A Failure is a check that did not pass.
-type Failure struct {
-	Check  Check
-	Target gotool.Target // of Types
-	// Output is what go printed, which names the package. Of Vet and Types it is the first new diagnostic.
-	Output string
-	// Preexisting says that the tests also fail without the edits. Output is then of that run.
-	Preexisting bool
+	Program *ab.Executable // if it is not nil, it is the workload
+	Bench   string         // as in go test -bench; "" for the benchmarks that reach the change
+	Budget  time.Duration  // for comparing and measuring, after the builds and the tests
 }
 
-// A Checker checks edits to some packages.
-type Checker struct {
-	Untested []string // the import paths of those that have no tests
+// A session is the state of one verification.
+type session struct {
+	Request
+	*Report
+	reporter notice.Reporter
+	tester   *tester
+	analysis *change.Analysis
 
-	packages  []gotool.Package
-	reporter  notice.Reporter
-	testLimit time.Duration
-	baseline  map[baselineKey]gotool.Outcome // without any edits, once that is needed
+	// base is the old code with the new tests, in each package where those build on it.
+	// A test or a benchmark is then the same on both sides, however it was edited.
+	base      gotool.Edits
+	keepsOwn  map[string]bool // the import paths of the other packages whose tests have changed
+	replays   []replay
+	noReplay  string
+	searching time.Duration // how much of the budget the comparison of behaviour has taken
 }
 
-type baselineKey struct {
-	check    Check
-	target   gotool.Target
-	packages string
-}
-
-// NewChecker runs the tests without edits, and returns their failure if they do not pass.
-func NewChecker(ctx context.Context, packages []gotool.Package, reporter notice.Reporter) (*Checker, *Failure, error) {
-	const firstLimit, slack = 10 * time.Minute, 10
-	c := &Checker{packages: packages, reporter: reporter, baseline: map[baselineKey]gotool.Outcome{}}
-	start := time.Now()
-	for _, selection := range gotool.Selections(packages) {
-		reporter.Doing("testing " + strings.Join(selection.Patterns, " "))
-		outcome, err := selection.Test(ctx, false, firstLimit)
-		if err != nil {
-			return nil, nil, err
-		} else if !outcome.Passed {
-			return nil, &Failure{Check: Test, Output: outcome.Output, Preexisting: true}, nil
-		}
-		for line := range strings.Lines(outcome.Output) {
-			if strings.Contains(line, "[no tests to run]") || strings.Contains(line, "[no test files]") {
-				c.Untested = append(c.Untested, strings.Fields(line)[1])
-			}
-		}
-	}
-	c.testLimit = time.Minute + slack*time.Since(start)
-	return c, nil, nil
-}
-
-// Here checks the edits on this platform, in the checker's packages and in those of the changed
-// files. It ends at the first failure, but goes on where the race detector was of no use before.
-func (c *Checker) Here(ctx context.Context, edits gotool.Edits, changed []string, race bool) (failures []Failure, err error) {
-	checks := []Check{Build, Vet, Test}
-	if race {
-		checks = append(checks, Race)
-	}
-	for _, selection := range c.affected(changed) {
-		selection.Edits = edits
-		for _, check := range checks {
-			found, err := c.judge(ctx, check, gotool.Target{}, selection)
-			failures = append(failures, found...)
-			if err != nil || slices.ContainsFunc(found, func(f Failure) bool { return f.Check != Race || !f.Preexisting }) {
-				return failures, err
-			}
-		}
-	}
-	return failures, nil
-}
-
-// Elsewhere checks the types of the changed files' packages for other platforms and build tags, up to the first failure.
-func (c *Checker) Elsewhere(ctx context.Context, edits gotool.Edits, changed []string) ([]Failure, error) {
-	dirs := folders(changed)
-	selection := gotool.Selection{WorkDir: dirs[0], Patterns: dirs, Flags: c.packages[0].Selection().Flags, Edits: edits}
-	targets, err := selection.OtherTargets(ctx)
-	for _, target := range targets {
-		if failures, err := c.judge(ctx, Types, target, selection); failures != nil || err != nil {
-			return failures, err
-		}
-	}
-	return nil, err
-}
-
-func folders(files []string) (dirs []string) {
-	for _, path := range files {
-		dirs = append(dirs, filepath.Dir(path))
-	}
-	slices.Sort(dirs)
-	return slices.Compact(dirs)
-}
-
-func (c *Checker) affected(changed []string) []gotool.Selection {
-	selections := gotool.Selections(c.packages)
-	for _, dir := range folders(changed) {
-		if !slices.ContainsFunc(c.packages, func(p gotool.Package) bool { return p.Dir == dir }) &&
-			!slices.ContainsFunc(selections, func(s gotool.Selection) bool { return s.WorkDir == dir }) {
-			selections = append(selections, gotool.Selection{WorkDir: dir, Patterns: []string{"."}, Flags: selections[0].Flags})
-		}
-	}
-	return selections
-}
-
-// judge runs a check with the selection's edits and, if that fails, without. It returns one failure or none.
-func (c *Checker) judge(ctx context.Context, check Check, target gotool.Target, s gotool.Selection) ([]Failure, error) {
-	now, err := c.run(ctx, check, target, s)
-	if err != nil || now.Passed {
+// Run verifies a change.
+func Run(ctx context.Context, request Request, reporter notice.Reporter) (*Report, error) {
+	s, err := begin(ctx, request, newTester(reporter))
+	if err != nil {
 		return nil, err
 	}
-	f := Failure{Check: check, Target: target, Output: now.Output}
-	if check == Build {
-		return []Failure{f}, nil
+	if len(s.analysis.Files)+len(s.Unreadable) == 0 {
+		s.Warnings.Add("no-change", "no file differs from %s; for work that is committed, give -base, as in -base HEAD~1", s.OldName)
 	}
-	key := baselineKey{check, target, s.WorkDir + strings.Join(s.Patterns, " ")}
-	before, known := c.baseline[key]
-	if !known {
-		s.Edits = nil
-		if before, err = c.run(ctx, check, target, s); err != nil {
+	if err := s.test(ctx, nil); err != nil {
+		return nil, err
+	}
+	if err := s.compareFunctions(ctx, request.Budget/2); err != nil {
+		return nil, err
+	}
+	if err := s.measure(ctx); err != nil {
+		return nil, err
+	}
+	return s.Report, nil
+}
+
+func begin(ctx context.Context, request Request, t *tester) (s *session, err error) {
+	s = &session{Request: request, reporter: t.reporter, tester: t, keepsOwn: map[string]bool{}}
+	s.Report = &Report{Functions: []Function{}, Rows: []compare.Row{}, Speed: compare.Unsure}
+	s.Title = request.NewName + " against " + request.OldName
+	s.reporter.Doing("finding what has changed")
+	if s.analysis, err = change.Analyse(ctx, request.Change); err != nil {
+		return nil, err
+	}
+	s.Warnings = s.analysis.Warnings
+	for _, path := range request.Unreadable {
+		s.addGap(change.Gap{File: path, Reason: "it is a link or a submodule whose old content cannot be had"})
+	}
+	for _, gap := range s.analysis.Gaps {
+		s.addGap(gap)
+	}
+	s.base = request.Old
+	for _, p := range s.analysis.Packages {
+		mixed, isMixed := s.withTests(s.base, request.New, p.Dir)
+		if !isMixed {
+			continue
+		}
+		edited := p.Edited(mixed)
+		outcome, err := edited.Selection().BuildTests(ctx)
+		if err != nil {
 			return nil, err
 		}
-		c.baseline[key] = before
-	}
-	if check == Vet || check == Types {
-		if f.Output = newDiagnostic(before.Output, now.Output); f.Output == "" {
-			return nil, nil
+		if s.keepsOwn[p.ImportPath] = !outcome.Passed; outcome.Passed {
+			s.base = mixed
 		}
-	} else if !before.Passed {
-		f.Output, f.Preexisting = before.Output, true
 	}
-	return []Failure{f}, nil
+	return s, nil
 }
 
-func (c *Checker) run(ctx context.Context, check Check, target gotool.Target, s gotool.Selection) (gotool.Outcome, error) {
-	switch check {
-	case Build:
-		return s.Build(ctx)
-	case Vet:
-		return s.Vet(ctx)
-	case Test:
-		return s.Test(ctx, false, c.testLimit)
-	case Race:
-		c.reporter.Doing("testing under the race detector")
-		return s.Test(ctx, true, 5*c.testLimit)
+// withTests returns one side with the other's test files in a folder, and whether those differ.
+func (s *session) withTests(code, tests gotool.Edits, dir string) (_ gotool.Edits, differ bool) {
+	mixed := gotool.Edits{}
+	maps.Copy(mixed, code)
+	for _, path := range s.analysis.Files {
+		if filepath.Dir(path) != dir || !strings.HasSuffix(path, "_test.go") {
+			continue
+		}
+		differ = true
+		delete(mixed, path)
+		if text, isEdited := tests[path]; isEdited {
+			mixed[path] = text
+		}
 	}
-	c.reporter.Doing("checking the types for " + target.String())
-	return s.TypeCheck(ctx, target)
+	return mixed, differ
 }
 
-// newDiagnostic returns one of vet's or the type checker's that it did not make before, or "". Lines move, so only the words count.
-func newDiagnostic(before, now string) string {
-	diagnostics := func(output string) (list []string) {
-		for line := range strings.Lines(output) {
-			if _, place, found := strings.Cut(line, ".go:"); found {
-				_, words, _ := strings.Cut(place, ": ")
-				list = append(list, strings.Join(strings.FieldsFunc(strings.TrimSpace(words), unicode.IsDigit), ""))
-			}
+func (s *session) addGap(gap change.Gap) {
+	f := behave.Function{Name: gap.Name, File: finding.DisplayPath(gap.File), Line: gap.Line}
+	f.Verdict, f.Reason = behave.Unchecked, gap.Reason
+	s.add(Function{Function: f})
+}
+
+// test runs the tests of the affected packages, but for those that have passed already.
+// Where the change has altered tests, they also run as they were, since it may have weakened them.
+func (s *session) test(ctx context.Context, passed []gotool.Package) error {
+	var packages []gotool.Package
+	for _, p := range s.analysis.Packages {
+		if !p.DepOnly && !slices.ContainsFunc(passed, func(other gotool.Package) bool { return other.Dir == p.Dir }) {
+			packages = append(packages, p.Package)
 		}
-		return list
 	}
-	old := diagnostics(before)
-	for _, diagnostic := range diagnostics(now) {
-		i := slices.Index(old, diagnostic)
-		if i < 0 {
-			return diagnostic
+	var err error
+	if s.Tests, err = s.tester.compare(ctx, packages, s.base, s.New, false); err != nil {
+		return err
+	}
+	for _, p := range s.analysis.Packages {
+		if len(p.AlteredTests) == 0 || p.DepOnly {
+			continue
 		}
-		old = slices.Delete(old, i, i+1)
+		mixed, _ := s.withTests(s.New, s.Old, p.Dir)
+		edited := p.Edited(mixed)
+		outcome, err := edited.Selection().BuildTests(ctx)
+		if err != nil {
+			return err
+		} else if !outcome.Passed {
+			s.Warnings.Add("tests-altered", "the old tests of %s do not build on the new code, so read what became of %s",
+				p.ImportPath, someOf(p.AlteredTests))
+			continue
+		}
+		old, err := s.tester.compare(ctx, []gotool.Package{p.Package}, s.Old, mixed, false)
+		if err != nil {
+			return err
+		}
+		s.Tests.addOld(old, p.AlteredTests)
 	}
-	return ""
+	return nil
+}
+
+// compareFunctions gives each package a share of the budget by its number of changed functions.
+func (s *session) compareFunctions(ctx context.Context, budget time.Duration) error {
+	weight := func(p change.Package) (n time.Duration) {
+		for _, subject := range p.Subjects {
+			n += time.Duration(min(len(subject.Lines), 1))
+		}
+		return n
+	}
+	var total time.Duration
+	for _, p := range s.analysis.Packages {
+		total += weight(p)
+	}
+	for _, p := range s.analysis.Packages {
+		if weight(p) == 0 {
+			continue
+		}
+		start, share := time.Now(), budget*weight(p)/total
+		if err := s.comparePackage(ctx, p, share); err != nil {
+			return err
+		}
+		s.searching += min(share, time.Since(start))
+	}
+	return nil
+}
+
+func (s *session) comparePackage(ctx context.Context, p change.Package, budget time.Duration) error {
+	old, err := p.Relisted(ctx, s.base)
+	if err != nil {
+		return err
+	}
+	request := behave.Request{Old: old, New: p.Package, Subjects: p.Subjects, Budget: budget}
+	request.Hazard = func(function string) string { return s.analysis.Hazard(p.ImportPath, function) }
+	if s.Program != nil {
+		request.Program, request.Args = new(s.Program.Package.Edited(s.New)), s.Program.Args
+	}
+	result, err := behave.Compare(ctx, request, s.reporter)
+	if err != nil {
+		return err
+	}
+	for _, f := range result.Functions {
+		covers := p.Covers[f.Name]
+		f.Name, f.File = p.Name+"."+f.Name, finding.DisplayPath(f.File)
+		for i, line := range f.NotRun {
+			f.NotRun[i].File = finding.DisplayPath(line.File)
+		}
+		s.add(Function{Function: f, Covers: covers})
+	}
+	s.Warnings = append(s.Warnings, result.Warnings...)
+	if s.noReplay = cmp.Or(s.noReplay, result.NoReplay); result.Replay != nil {
+		s.addReplay(p.Package, result.Replay)
+	}
+	return nil
+}
+
+func someOf(names []string) string {
+	const most = 5
+	if len(names) > most {
+		names = append(names[:most:most], "more")
+	}
+	return strings.Join(names, ", ")
 }

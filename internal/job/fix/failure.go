@@ -1,34 +1,43 @@
 package fix
 
 import (
+	"context"
 	"fmt"
-	"slices"
 	"strings"
+	"time"
 
+	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/verify"
+	"example.com/hotpath/internal/verify/behave"
 )
 
-// objection returns why the checker's failures reject a change, or "" if they only earn a warning.
-func (s *session) objection(failures []verify.Failure, err error) (string, error) {
-	for _, f := range failures {
-		switch complaint := firstComplaint(f.Output); {
-		case f.Check == verify.Build:
-			return "it does not build: " + complaint, err
-		case f.Check == verify.Vet:
-			return "vet objects: " + f.Output, err
-		case f.Check == verify.Types:
-			return fmt.Sprintf("it does not build for %s: %s", f.Target, f.Output), err
-		case f.Check == verify.Test && f.Preexisting:
-			return "a test fails with and without it: " + complaint, err
-		case f.Check == verify.Test:
-			return "a test failed: " + complaint, err
-		case !f.Preexisting:
-			return "a test failed under the race detector: " + complaint, err
-		default:
-			s.Warnings.Add("no-race-detector", "shared state was tested without the race detector, under which even the unchanged tests do not pass: %s", complaint)
-		}
+// objection returns why a failure rejects a change, or "" if there is none.
+func objection(f *verify.Failure, err error) (string, error) {
+	switch {
+	case f == nil:
+		return "", err
+	case f.Check == verify.Build:
+		return "it does not build: " + firstComplaint(f.Output), err
+	case f.Check == verify.Vet:
+		return "vet objects: " + f.Output, err
+	case f.Check == verify.Types:
+		return fmt.Sprintf("it does not build for %s: %s", f.Target, f.Output), err
+	case f.Check == verify.Race:
+		return "a test failed under the race detector: " + firstComplaint(f.Output), err
 	}
-	return "", err
+	return "a test failed: " + firstComplaint(f.Output), err
+}
+
+// compareBehaviour runs the old and the new functions on the same inputs, and returns why the change must be
+// rejected, or "". An offer may differ on inputs that break its condition, so those are only shown.
+func (s *session) compareBehaviour(ctx context.Context, edits gotool.Edits, isOffer bool, c *Change) (string, error) {
+	const least, most = 2 * time.Second, 5 * time.Second
+	functions, failure, err := s.checker.Compare(ctx, s.edits, edits, min(max(s.Budget/60, least), most))
+	c.Functions = functions
+	if len(functions) > 0 && functions[0].Verdict == behave.Differs && !isOffer {
+		return functions[0].Name + " would behave differently", err
+	}
+	return objection(failure, err)
 }
 
 // firstComplaint picks the line of go's output that says most.
@@ -41,14 +50,4 @@ func firstComplaint(output string) string {
 		}
 	}
 	return "go printed nothing"
-}
-
-// excerpt keeps an error message to a screen.
-func excerpt(output string) string {
-	const most = 12
-	lines := strings.Split(output, "\n")
-	if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "--- FAIL") }); i > 0 {
-		lines = lines[i:]
-	}
-	return strings.Join(lines[:min(len(lines), most)], "\n")
 }

@@ -71,15 +71,7 @@ func Run(ctx context.Context, packages []gotool.Package, options Options, report
 	if err != nil {
 		return nil, err
 	}
-	var failure *verify.Failure
-	if s.checker, failure, err = verify.NewChecker(ctx, packages, reporter); err != nil {
-		return nil, err
-	} else if failure != nil {
-		return nil, fmt.Errorf("the tests fail already, so they could not tell a wrong rewrite; mend them first:\n%s", excerpt(failure.Output))
-	}
-	for _, path := range s.checker.Untested {
-		s.Warnings.Add("no-tests", "%s has no tests, so only the construction of a rewrite vouches for it; read the patch with care", path)
-	}
+	s.checker = verify.NewChecker(packages, reporter)
 	for {
 		if kept, err := s.step(ctx, explained); err != nil {
 			return nil, err
@@ -93,6 +85,7 @@ func Run(ctx context.Context, packages []gotool.Package, options Options, report
 	if err := s.total(ctx); err != nil {
 		return nil, err
 	}
+	s.Warnings = append(s.Warnings, s.checker.Warnings...)
 	s.Patch, s.PatchDir = patch(s.originals, s.edits, s.scope.root())
 	return &s.Report, nil
 }
@@ -192,12 +185,15 @@ func (s *session) try(ctx context.Context, program *facts.Program, f explain.Fin
 	s.reporter.Doing(fmt.Sprintf("checking %s at %s:%d", f.Rule, c.File, c.Line))
 	changed := slices.Collect(maps.Keys(rewritten.Edited))
 	candidate := &ab.Variant{Name: "after", Edits: edits}
-	c.Reason, err = s.objection(s.checker.Here(ctx, edits, changed, rewritten.Shares))
+	c.Reason, err = objection(s.checker.Here(ctx, edits, changed, rewritten.Shares))
 	if err == nil && c.Reason == "" {
 		c.Reason, err = s.measure(ctx, candidate, &c)
 	}
 	if err == nil && c.Reason == "" {
-		c.Reason, err = s.objection(s.checker.Elsewhere(ctx, edits, changed))
+		c.Reason, err = s.compareBehaviour(ctx, edits, rewritten.Condition != "", &c)
+	}
+	if err == nil && c.Reason == "" {
+		c.Reason, err = objection(s.checker.Elsewhere(ctx, edits, changed))
 	}
 	if err != nil || c.Reason != "" {
 		candidate.Close()

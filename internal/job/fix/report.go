@@ -14,6 +14,7 @@ import (
 	"example.com/hotpath/internal/sys/atomicfile"
 	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/verify"
 )
 
 // A Report is the outcome of the loop.
@@ -55,6 +56,8 @@ type Change struct {
 	Speedup  *float64 `json:"speedup"` // of the benchmark that gained most; nil if it was not measured
 	Gains    Gains    `json:"benchmarks,omitempty"`
 	Patch    string   `json:"patch,omitempty"` // on top of the changes before it
+	// Functions is how the old and the new code compared on the same inputs, if it came to that.
+	Functions []verify.Function `json:"functions,omitempty"`
 }
 
 // Write saves the changes that are applied: in all files or in none.

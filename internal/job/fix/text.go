@@ -48,6 +48,11 @@ func (c Change) write(out io.Writer) {
 	} else {
 		say("Not tried: " + c.Reason + ".")
 	}
+	for _, f := range c.Functions {
+		for _, line := range f.Brief() {
+			say(line)
+		}
+	}
 	switch {
 	case c.Verdict == Kept && c.Assumes != "":
 		say("It assumes that " + c.Assumes + ".")

@@ -42,26 +42,22 @@ func checker(t *testing.T) (*Checker, string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c, failure, err := NewChecker(t.Context(), packages, notice.Quiet())
-	if failure != nil || err != nil {
-		t.Fatal(failure, err)
-	}
-	return c, packages[0].Dir
+	return NewChecker(packages, notice.Quiet()), packages[0].Dir
 }
 
 func TestAFailureNamesItsCheck(t *testing.T) {
 	c, dir := checker(t)
 	path := filepath.Join(dir, "p.go")
-	for body, want := range map[string][]Failure{
+	for body, want := range map[string]*Failure{
 		"return 1 + 1":       nil,
-		"return two":         {{Check: Build, Output: "undefined: two"}},
-		"return 2; return 2": {{Check: Vet, Output: "unreachable code"}},
-		"return 3":           {{Check: Test, Output: "--- FAIL: TestTwo"}},
+		"return two":         {Check: Build, Output: "undefined: two"},
+		"return 2; return 2": {Check: Vet, Output: "unreachable code"},
+		"return 3":           {Check: Test, Output: "--- FAIL: TestTwo"},
 	} {
 		got, err := c.Here(t.Context(), gotool.Edits{path: []byte("package p\nfunc Two() int { " + body + " }\n")}, []string{path}, false)
-		if err != nil || !slices.EqualFunc(got, want, func(got, want Failure) bool {
-			return got.Check == want.Check && !got.Preexisting && strings.Contains(got.Output, want.Output)
-		}) {
+		if err != nil || (got == nil) != (want == nil) {
+			t.Errorf("%s: got %+v, %v; want %+v", body, got, err, want)
+		} else if got != nil && (got.Check != want.Check || !strings.Contains(got.Output, want.Output)) {
 			t.Errorf("%s: got %+v, %v; want %+v", body, got, err, want)
 		}
 	}
@@ -79,7 +75,7 @@ func TestAddedFilesAreChecked(t *testing.T) {
 		t.Errorf("got %+v, %v", failures, err)
 	}
 	want := Failure{Check: Types, Target: gotool.Target{Tags: "fast"}, Output: "undefined: three"}
-	if got, err := c.Elsewhere(t.Context(), edits, changed); len(got) != 1 || got[0] != want {
+	if got, err := c.Elsewhere(t.Context(), edits, changed); got == nil || *got != want {
 		t.Errorf("got %+v, %v; want %+v", got, err, want)
 	}
 }

@@ -1,0 +1,189 @@
+package change
+
+import (
+	"fmt"
+	"go/ast"
+	"go/scanner"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/diff"
+)
+
+// A word is a token with its offset.
+type word struct {
+	text   string
+	offset int
+}
+
+// words returns the tokens of some Go, without the comments and the punctuation that a formatter may move.
+func words(text []byte) (list []word) {
+	file := token.NewFileSet().AddFile("", -1, len(text))
+	var s scanner.Scanner
+	s.Init(file, text, nil, 0)
+	for {
+		pos, kind, literal := s.Scan()
+		if last := len(list) - 1; last >= 0 && slices.Contains([]token.Token{token.RPAREN, token.RBRACE, token.RBRACK, token.EOF}, kind) {
+			if list[last].text == ";" || list[last].text == "," {
+				list = list[:last]
+			}
+		}
+		switch {
+		case kind == token.EOF:
+			return list
+		case !kind.IsLiteral():
+			literal = kind.String()
+		}
+		list = append(list, word{strings.ReplaceAll(literal, "\n", "\\\x00"), file.Offset(pos)})
+	}
+}
+
+// A line is what a line of a declaration means: its words, and what each name among them stands for.
+type line struct {
+	text string
+	pos  token.Pos
+}
+
+// lines spells out a declaration so that two are equal only if they mean the same, given
+// that the functions, variables and structs which they name do.
+func (g *graph) lines(d *decl) (list []line) {
+	if constant, ok := d.object.(*types.Const); ok {
+		return []line{{meaning(constant), constant.Pos()}}
+	}
+	for _, node := range d.nodes {
+		meanings := map[token.Pos]string{}
+		for n := range ast.Preorder(node) {
+			if name, ok := n.(*ast.Ident); ok {
+				meanings[name.Pos()] = meaning(d.pkg.TypesInfo.Uses[name])
+			}
+		}
+		file, number := d.pkg.Fset.File(node.Pos()), 0
+		for _, w := range words(g.source(d, node)) {
+			pos := node.Pos() + token.Pos(w.offset)
+			if at := file.PositionFor(pos, false).Line; at != number {
+				list, number = append(list, line{pos: pos}), at
+			}
+			list[len(list)-1].text += w.text + meanings[pos] + " "
+		}
+	}
+	list[0].text = g.surroundings(d) + list[0].text
+	return list
+}
+
+func (g *graph) source(d *decl, node ast.Node) []byte {
+	file := d.pkg.Fset.File(node.Pos())
+	return g.texts[file.Name()][file.Offset(node.Pos()):file.Offset(node.End())]
+}
+
+// surroundings returns what decides a declaration's meaning from outside its text.
+func (g *graph) surroundings(d *decl) string {
+	var facts []string
+	for _, method := range g.methods[d.key] { // to have one is to fit an interface
+		if name := method.member(); !method.isTest && (token.IsExported(name) || g.dispatchers[name] != nil) {
+			facts = append(facts, name+spell(method.object.Type())+spell(method.object.(*types.Func).Signature().Recv().Type()))
+		}
+	}
+	slices.Sort(facts)
+	if f, ok := d.nodes[0].(*ast.FuncDecl); ok && f.Doc != nil {
+		for _, comment := range f.Doc.List {
+			if strings.HasPrefix(comment.Text, "//go:") {
+				facts = append(facts, comment.Text)
+			}
+		}
+	}
+	for _, file := range d.pkg.Syntax {
+		if pos := d.nodes[0].Pos(); file.FileStart <= pos && pos < file.FileEnd {
+			facts = append(facts, file.GoVersion) // it decides whether a loop shares its variables
+		}
+	}
+	return strings.Join(facts, " ")
+}
+
+func meaning(object types.Object) string {
+	switch object := object.(type) {
+	case nil, *types.Builtin, *types.Label:
+		return ""
+	case *types.PkgName:
+		return "=" + object.Imported().Path()
+	case *types.Const:
+		return "=" + object.Val().ExactString() + ":" + spell(object.Type())
+	}
+	k, isDeclared := keyOf(object)
+	if !isDeclared {
+		k = key{}
+	}
+	return "=" + k.String() + ":" + spell(object.Type())
+}
+
+// spell leaves out the names of parameters, and gives what a named type is, unless it has fields or methods.
+func spell(t types.Type) string {
+	text := ""
+	switch t := types.Unalias(t).(type) {
+	case *types.Signature:
+		text = fmt.Sprint("func ", t.Variadic())
+		for parameter := range t.TypeParams().TypeParams() {
+			text += " " + parameter.Constraint().String()
+		}
+	case *types.Tuple, *types.Pointer, *types.Slice, *types.Map:
+		text = fmt.Sprintf("%T", t)
+	case *types.Named:
+		if under := t.Underlying(); !is[*types.Struct](under) && !is[*types.Interface](under) {
+			return t.String() + " " + under.String()
+		}
+		return t.String()
+	default:
+		return t.String()
+	}
+	for _, part := range parts(types.Unalias(t)) {
+		text += "(" + spell(part) + ")"
+	}
+	return text
+}
+
+func joined(lines []line, separator string) string {
+	var text strings.Builder
+	for _, l := range lines {
+		text.WriteString(l.text + separator)
+	}
+	return text.String()
+}
+
+// changedLines returns the positions of the lines of after that are new, or next to one that is gone.
+func changedLines(before, after []line) (changed []token.Pos) {
+	if joined(before, "") == joined(after, "") {
+		return nil
+	}
+	patch := diff.Diff("", []byte(joined(before, "\n")), "", []byte(joined(after, "\n")))
+	next := 0 // the index of the next line of after
+	for _, text := range strings.Split(string(patch), "\n")[3:] {
+		var start, length int
+		if _, err := fmt.Sscanf(text, "@@ -%d,%d +%d", &start, &length, &next); err == nil {
+			next--
+		} else if text != "" && text[0] != ' ' {
+			at := min(next, len(after)-1)
+			if text[0] == '-' && at > 0 && after[at].text == "} " { // the end of a block is gone
+				at--
+			}
+			changed = append(changed, after[at].pos)
+		}
+		if text != "" && strings.Contains(" +", text[:1]) {
+			next++
+		}
+	}
+	return slices.Compact(changed)
+}
+
+// fields returns those of a struct in no particular order, or nil.
+func fields(object types.Object, onlyExported bool) (list []string) {
+	if s, ok := object.Type().Underlying().(*types.Struct); ok {
+		for i := range s.NumFields() {
+			if field := s.Field(i); field.Exported() || !onlyExported {
+				list = append(list, field.Name()+" "+spell(field.Type())+" "+s.Tag(i))
+			}
+		}
+	}
+	slices.Sort(list)
+	return list
+}

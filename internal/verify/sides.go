@@ -1,0 +1,82 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"example.com/hotpath/internal/gocode/git"
+	"example.com/hotpath/internal/gocode/gotool"
+	"example.com/hotpath/internal/gocode/origin"
+)
+
+// SetBase makes a revision the old side.
+func (r *Request) SetBase(ctx context.Context, revision string) error {
+	checkout, commit, err := git.Resolve(ctx, r.Packages[0].Dir, revision)
+	if err != nil {
+		return err
+	}
+	changes, err := git.ChangesSince(ctx, checkout, commit)
+	if err != nil {
+		return err
+	}
+	r.OldName, r.Unreadable = revision, changes.Others
+	if short := commit[:7]; !strings.HasPrefix(revision, short) {
+		r.OldName += " (" + short + ")"
+	}
+	r.Old, err = r.asEdits(ctx, changes.Before)
+	return err
+}
+
+// SetPatch makes the working tree with a patch the new side. The names in the patch
+// may start in the working folder, in the module's, or at the root of the checkout.
+func (r *Request) SetPatch(ctx context.Context, name string, patch []byte) error {
+	here, err := filepath.Abs(".")
+	if err != nil {
+		return err
+	}
+	dir := r.Packages[0].Dir
+	checkout, _, _ := git.Resolve(ctx, dir, "HEAD") // there need be none
+	files, err := git.Apply(ctx, patch, here, cmp.Or(gotool.ModuleRoot(dir), dir), cmp.Or(checkout, dir))
+	if err != nil {
+		return fmt.Errorf("%s cannot be applied to the working tree: %w", name, err)
+	}
+	r.NewName = name
+	r.New, err = r.asEdits(ctx, files)
+	return err
+}
+
+// asEdits names files as go does, which leaves a symbolic link on the way to the packages as it is.
+func (r *Request) asEdits(ctx context.Context, files map[string][]byte) (gotool.Edits, error) {
+	first := r.Packages[0]
+	toolchain, err := first.Toolchain(ctx)
+	if err != nil {
+		return nil, err
+	} else if !toolchain.CanOverlay(&first) {
+		return nil, fmt.Errorf("go cannot build two versions of %s: it is in the module cache, or GOFLAGS has an -overlay", first.ImportPath)
+	}
+	edits := gotool.Edits{}
+	for path, text := range files {
+		// A workspace that is not committed serves both sides.
+		isLocalSetting := text == nil && strings.HasPrefix(filepath.Base(path), "go.work")
+		if path = seenFrom(first.Dir, path); !isLocalSetting && !origin.IsBelow(path, toolchain.GOMODCACHE) {
+			edits[path] = text
+		}
+	}
+	return edits, nil
+}
+
+// seenFrom spells a path through the nearest folder, from dir up, that leads to it.
+func seenFrom(dir, path string) string {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		resolved, _ := filepath.EvalSymlinks(dir)
+		for _, root := range []string{dir, resolved} {
+			if relative, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(relative) {
+				return filepath.Join(dir, relative)
+			}
+		}
+	}
+	return path
+}

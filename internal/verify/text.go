@@ -1,0 +1,228 @@
+package verify
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"example.com/hotpath/internal/measure/compare"
+	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/sys/unit"
+	"example.com/hotpath/internal/verify/behave"
+)
+
+// An entry is one piece of evidence, as text and Markdown both show it.
+type entry struct {
+	label, heading string
+	sentences      []string
+	listings       []listing
+}
+
+// A listing is code or output, which is shown as it is.
+type listing struct{ caption, text string }
+
+func (r *Report) entries() (entries []entry) {
+	for _, f := range r.Functions {
+		entries = append(entries, f.entry())
+	}
+	for _, o := range r.Outputs {
+		entries = append(entries, entry{label: string(outputVerdict(o)), heading: o.String()})
+		if o.Verdict == compare.Varies {
+			entries[len(entries)-1].label = string(behave.Unchecked)
+		}
+	}
+	add := func(label string, tests []FailedTest, showsOutput bool) {
+		const most = 5
+		for i, t := range tests[:min(len(tests), most)] {
+			e := entry{label: label, heading: sentence(t.String())}
+			if showsOutput {
+				e.listings = []listing{{text: t.Output}}
+			}
+			if i == most-1 && len(tests) > most {
+				e.sentences = []string{fmt.Sprintf("The JSON lists %d more like it.", len(tests)-most)}
+			}
+			entries = append(entries, e)
+		}
+	}
+	add("fails", r.Tests.Failed, true)
+	add("unsure", r.Tests.Unsure, true)
+	add("set aside", r.Tests.SetAside, false)
+	return entries
+}
+
+func (f Function) entry() entry {
+	e := entry{label: string(f.Verdict), heading: f.File}
+	if f.Name != "" {
+		e.heading = fmt.Sprintf("%s:%d  %s", f.File, f.Line, f.Name)
+	}
+	if len(f.Covers) > 0 {
+		e.heading += ", for " + someOf(f.Covers)
+	}
+	e.sentences = f.evidence()
+	if x := f.Example; x != nil {
+		e.listings = []listing{{text: sideBySide(x)}}
+		if x.Test != "" {
+			e.listings = append(e.listings, listing{"This test passes on the old code and fails on the new:", x.Test})
+		}
+	}
+	return e
+}
+
+func sideBySide(x *behave.Example) string {
+	indented := strings.NewReplacer("\n", "\n       ").Replace
+	return x.Call + "\n  old: " + indented(x.Old) + "\n  new: " + indented(x.New)
+}
+
+// Brief gives the verdict and its evidence in a line, and an example in further ones.
+func (f Function) Brief() []string {
+	lines := []string{fmt.Sprintf("%s: %s. %s", cmp.Or(f.Name, f.File), f.Verdict, strings.Join(f.evidence(), " "))}
+	if f.Example != nil {
+		for line := range strings.SplitSeq(sideBySide(f.Example), "\n") {
+			lines = append(lines, "  "+strings.ReplaceAll(line, "\t", "    "))
+		}
+	}
+	return lines
+}
+
+// evidence says in sentences what the verdict rests on.
+func (f Function) evidence() (sentences []string) {
+	if f.Reason != "" {
+		sentences = append(sentences, sentence(f.Reason))
+	}
+	if f.Verdict == behave.Differs || f.Inputs == 0 {
+		return sentences
+	}
+	agreed := "Old and new agree on " + unit.Count(f.Inputs, "input")
+	if f.LinesChanged > 0 {
+		agreed += fmt.Sprintf(", which ran %d of %s", f.LinesRun, unit.Count(f.LinesChanged, "changed line"))
+	}
+	sentences = append(sentences, agreed+".")
+	var places []string
+	for _, line := range f.NotRun {
+		places = append(places, fmt.Sprintf("%s:%d", line.File, line.Line))
+	}
+	if len(places) > 0 {
+		sentences = append(sentences, "Never run: "+someOf(places)+".")
+	}
+	return sentences
+}
+
+func sentence(text string) string {
+	return strings.ToUpper(text[:1]) + strings.TrimSuffix(text[1:], ".") + "."
+}
+
+// summary returns the verdicts, each with its subject.
+func (r *Report) summary() [][2]string {
+	counts := map[behave.Verdict]int{}
+	for _, f := range r.Functions {
+		counts[f.Verdict]++
+	}
+	var parts []string
+	for _, v := range []behave.Verdict{behave.Differs, behave.Unchecked, behave.Same} {
+		if counts[v] > 0 {
+			parts = append(parts, fmt.Sprint(counts[v], " ", v))
+		}
+	}
+	behaviour := fmt.Sprintf("%s (%s)", r.Behaviour(), strings.Join(parts, ", "))
+	if len(parts) == 0 {
+		behaviour = fmt.Sprintf("%s (no function has changed)", r.Behaviour())
+	}
+	speed := fmt.Sprintf("%s (%s)", r.Speed, r.SpeedReason)
+	if r.Workload != "" {
+		speed = fmt.Sprintf("%s, on %s (%s)", r.Speed, r.Workload, r.SpeedReason)
+	}
+	return [][2]string{{"Behaviour", behaviour}, {"Tests", r.Tests.summary()}, {"Speed", speed}}
+}
+
+func (t Tests) summary() string {
+	text := "pass in " + unit.Count(t.Packages, "package")
+	switch {
+	case t.Packages == 0 && len(t.Failed) == 0:
+		text = "none ran"
+	case len(t.Failed) > 0:
+		text = fmt.Sprintf("%d newly failing", len(t.Failed))
+	case len(t.Unsure) > 0:
+		text = fmt.Sprintf("%d may be newly flaky", len(t.Unsure))
+	}
+	if len(t.SetAside) > 0 {
+		text += fmt.Sprintf(", with %d set aside", len(t.SetAside))
+	}
+	if len(t.Altered) > 0 {
+		text += "; the old tests ran too, as the change alters " + someOf(t.Altered)
+	}
+	return text
+}
+
+// WriteText prints the report for a terminal, with the verdicts last.
+func (r *Report) WriteText(w io.Writer) error {
+	const indent = "           "
+	out, palette := bufio.NewWriter(w), term.PaletteFor(w)
+	fmt.Fprint(out, term.Escape(sentence("verifying "+r.Title)), "\n\n")
+	for _, e := range r.entries() {
+		label := fmt.Sprintf("%-*s", len(indent), e.label)
+		if e.label == string(behave.Differs) || e.label == "fails" {
+			label = palette.Hot(label)
+		}
+		fmt.Fprintln(out, label+palette.Strong(term.Escape(e.heading)))
+		for _, line := range term.Wrap(term.Escape(strings.Join(e.sentences, " ")), 100-len(indent)) {
+			fmt.Fprintln(out, indent+line)
+		}
+		for _, l := range e.listings {
+			fmt.Fprintln(out)
+			if l.caption != "" {
+				fmt.Fprint(out, indent, l.caption, "\n\n")
+			}
+			for line := range strings.SplitSeq(term.EscapeLines(strings.TrimSpace(l.text)), "\n") {
+				fmt.Fprintln(out, strings.TrimRight(indent+"  "+line, " "))
+			}
+		}
+		fmt.Fprintln(out)
+	}
+	if r.measured != nil {
+		if err := cmp.Or(out.Flush(), r.measured.WriteText(w)); err != nil {
+			return err
+		}
+		fmt.Fprintln(out)
+	}
+	for _, verdict := range r.summary() {
+		fmt.Fprintf(out, "%-*s%s\n", len(indent), verdict[0], term.Escape(verdict[1]))
+	}
+	return out.Flush()
+}
+
+// WriteMarkdown prints the report for a pull request, with the verdicts first and the warnings last.
+func (r *Report) WriteMarkdown(w io.Writer) error {
+	out, escape := bufio.NewWriter(w), compare.EscapeMarkdown
+	fmt.Fprintf(out, "### %s\n\n", escape("hotpath verify: "+r.Title))
+	for _, verdict := range r.summary() {
+		fmt.Fprintf(out, "- **%s:** %s\n", verdict[0], escape(verdict[1]))
+	}
+	for _, e := range r.entries() {
+		fmt.Fprintf(out, "\n**%s** %s\n", e.label, escape(e.heading))
+		if len(e.sentences) > 0 {
+			fmt.Fprintf(out, "\n%s\n", escape(strings.Join(e.sentences, " ")))
+		}
+		for _, l := range e.listings {
+			if l.caption != "" {
+				fmt.Fprintf(out, "\n%s\n", l.caption)
+			}
+			fence := "```"
+			for strings.Contains(l.text, fence) {
+				fence += "`"
+			}
+			fmt.Fprintf(out, "\n%s\n%s\n%[1]s\n", fence, term.EscapeLines(strings.TrimSpace(l.text)))
+		}
+	}
+	if r.measured != nil {
+		fmt.Fprintln(out)
+		if err := r.measured.WriteMarkdown(out); err != nil {
+			return err
+		}
+	}
+	for _, warning := range r.Warnings {
+		fmt.Fprintf(out, "\n> Warning: %s\n", escape(warning.Message))
+	}
+	return out.Flush()
+}
