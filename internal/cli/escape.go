@@ -1,19 +1,9 @@
 package cli
 
 import (
-	"cmp"
-	"context"
-	"errors"
 	"flag"
-	"fmt"
-	"strings"
 
-	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/job/escape"
-	"example.com/hotpath/internal/job/explain"
-	"example.com/hotpath/internal/measure/capture"
-	"example.com/hotpath/internal/sys/notice"
-	"example.com/hotpath/internal/target"
 )
 
 const escapeHelp = `Examples:
@@ -32,18 +22,17 @@ func escapeCommand() command {
 		r := new(escapeRequest)
 		r.target.defineBenchmarks(flags)
 		flags.BoolVar(&r.target.json, "json", false, "print the result as JSON")
-		flags.BoolVar(&r.all, "all", false, "also list the values that stay on the stack")
-		flags.BoolVar(&r.measure, "measure", true, "run the benchmarks, if there are any")
-		flags.StringVar(&r.profile, "profile", "", "rank by this heap profile or recording, and not by the benchmarks; any `source`")
+		flags.BoolVar(&r.options.All, "all", false, "also list the values that stay on the stack")
+		flags.BoolVar(&r.options.Measure, "measure", true, "run the benchmarks, if there are any")
+		flags.StringVar(&r.options.Profile, "profile", "", "rank by this heap profile or recording, and not by the benchmarks; any `source`")
 		return r.run
 	}}
 }
 
 // An escapeRequest is the command line of hotpath escape.
 type escapeRequest struct {
-	target       targetFlags
-	all, measure bool
-	profile      string
+	target  targetFlags
+	options escape.Options
 }
 
 func (r *escapeRequest) run(env environment, args []string) error {
@@ -62,64 +51,9 @@ func (r *escapeRequest) run(env environment, args []string) error {
 func (r *escapeRequest) analyse(env environment, args []string) (*escape.Report, error) {
 	ctx, stop := interruptible()
 	defer stop()
-	defer target.LendBuildCache(ctx, env.reporter)()
-	defer env.console.Progress("loading")()
-	packages, err := r.target.listPackages(ctx, args)
-	if err != nil {
-		return nil, err
+	if r.options.Measure && r.options.Profile == "" { // measuring leaves something to clean up
+		defer holdSignals()()
 	}
-	measured, warnings, err := r.measurement(ctx, env, packages)
-	if err != nil {
-		return nil, err
-	}
-	env.console.Doing("compiling")
-	report, err := escape.Analyse(ctx, packages, cmp.Or(measured, new(explain.Report)).Allocations, r.all)
-	if err == nil {
-		report.Measured = measured != nil
-		report.Warnings = append(report.Warnings, warnings...)
-	}
-	return report, err
-}
-
-// measurement returns nil if there is nothing to rank by.
-func (r *escapeRequest) measurement(ctx context.Context, env environment, packages []gotool.Package) (_ *explain.Report, warnings []notice.Warning, _ error) {
-	if r.profile != "" {
-		source := target.Target{Names: []string{r.profile}, IsData: true}
-		source.Stdin = env.stdin
-		options := explain.Options{NoRules: true}
-		for _, p := range packages {
-			options.Own = append(options.Own, p.ImportPath, p.Dir)
-			if p.Name == "main" {
-				options.Own = append(options.Own, p.Name)
-			}
-		}
-		measured, _, err := explain.Target(ctx, source, options, env.reporter)
-		if errors.Is(err, explain.ErrNoOwnCode) {
-			return nil, nil, fmt.Errorf("-profile: %s has no sample in %s; give a heap profile of a program that uses it", r.profile, strings.Join(r.target.Names, " "))
-		} else if err != nil {
-			return nil, nil, fmt.Errorf("-profile: %w", err)
-		}
-		if len(measured.Allocations) == 0 {
-			warnings = append(warnings, notice.Warning{Code: "no-allocations", Message: r.profile +
-				" has no allocations on the lines of this source; give a heap profile of the same version"})
-		}
-		return measured, warnings, nil
-	}
-	if !r.measure {
-		return nil, nil, nil
-	}
-	defer holdSignals()()
-	recorded, err := capture.RecordBenchmarks(ctx, packages, r.target.Bench, env.reporter)
-	switch {
-	case errors.Is(err, capture.ErrNoBenchmarks):
-		return nil, nil, nil
-	case err != nil && ctx.Err() == nil && r.target.Bench.Pattern == target.EveryBenchmark:
-		reason, _, _ := strings.Cut(err.Error(), ";")
-		return nil, []notice.Warning{{Code: "not-measured", Message: reason + ", so the values are in the order of the source"}}, nil
-	case err != nil:
-		return nil, nil, err
-	}
-	defer recorded.Close()
-	measured, err := explain.Recording(ctx, recorded, explain.Options{NoRules: true, JustBuilt: true})
-	return measured, nil, err
+	r.target.Names, r.target.Stdin = orCurrentPackage(args), env.stdin
+	return escape.Run(ctx, r.target.Target, r.options, env.reporter)
 }

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/job/pprof"
 	"example.com/hotpath/internal/job/workbench"
@@ -78,11 +77,11 @@ func (r *viewRequest) run(env environment, args []string) (err error) {
 	if r.output != "" && r.address != "" {
 		return errors.New("-o writes a file and -http serves a page; give one of them")
 	}
-	if info, err := os.Stat(r.output); err == nil && info.Mode().IsRegular() && !strings.HasPrefix(strings.ToLower(filepath.Ext(r.output)), ".htm") && info.Size() > 0 {
+	if isPage := strings.HasPrefix(strings.ToLower(filepath.Ext(r.output)), ".htm"); !isPage && fileSize(r.output) > 0 {
 		return fmt.Errorf("-o would replace %s, which is not named like a page; give a name such as report.html", r.output)
 	}
 	if len(args) == 0 {
-		if args, err = latestRecording(); err != nil {
+		if args, err = target.Latest(); err != nil {
 			return err
 		}
 	}
@@ -94,15 +93,12 @@ func (r *viewRequest) run(env environment, args []string) (err error) {
 	return r.show(env)
 }
 
-func latestRecording() ([]string, error) {
-	dir, err := recording.Latest()
-	if err == nil && !recording.Is(dir) {
-		err = errors.New("nothing has been recorded yet")
+// fileSize is 0 for anything but a regular file.
+func fileSize(path string) int64 {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		return info.Size()
 	}
-	if err != nil {
-		return nil, fmt.Errorf(`%w; give a profile, or run "hotpath explain PACKAGE" first`, err)
-	}
-	return []string{dir}, nil
+	return 0
 }
 
 func (r *viewRequest) show(env environment) error {
@@ -139,21 +135,7 @@ func (r *viewRequest) options() workbench.Options {
 }
 
 func (r *viewRequest) open(ctx context.Context, env environment) (*workbench.Workbench, error) {
-	defer env.console.Progress("reading the profiles")()
-	if err := r.target.CheckServers(slices.Concat(r.target.Names, r.base)); err != nil {
-		return nil, err
-	}
-	var base *workbench.Input
-	in, err := workbench.Load(ctx, r.target, env.reporter)
-	if err == nil && len(r.base) > 0 {
-		t := r.target
-		t.Names, t.Comment = r.base, ""
-		base, err = workbench.Load(ctx, t, env.reporter)
-	}
-	if err != nil {
-		return nil, err
-	}
-	bench, err := workbench.New(ctx, in, base, r.options())
+	bench, err := workbench.Open(ctx, r.target, r.base, r.options(), env.reporter)
 	if err != nil {
 		return nil, err
 	}
@@ -181,10 +163,11 @@ func (r *viewRequest) export(ctx context.Context, env environment) error {
 		return err
 	}
 	size := ""
-	if info, err := os.Stat(r.output); err == nil && info.Mode().IsRegular() {
-		size = " (" + unit.Size(float64(info.Size())) + ")"
+	if bytes := fileSize(r.output); bytes > 0 {
+		size = " (" + unit.Size(float64(bytes)) + ")"
 	}
-	env.console.Note(fmt.Sprintf("Wrote %s%s. It leaves out %s.\nSource files quoted in it: %d.", r.output, size, strings.Join(exported.LeftOut, "; "), len(exported.Files)))
+	env.console.Note(fmt.Sprintf("Wrote %s%s. It leaves out %s.\nSource files quoted in it: %d.",
+		r.output, size, strings.Join(exported.LeftOut, "; "), len(exported.Files)))
 	for _, path := range exported.Files {
 		env.console.Note("  " + finding.DisplayPath(path))
 	}

@@ -4,6 +4,7 @@ package target
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path"
@@ -106,6 +107,18 @@ func (t Target) Kind() (kind Kind) {
 		return max(kind, Profile)
 	}
 	return kind
+}
+
+// Latest returns the names that stand for the latest recording of any command.
+func Latest() ([]string, error) {
+	dir, err := recording.Latest()
+	if err == nil && !recording.Is(dir) {
+		err = errors.New("nothing has been recorded yet")
+	}
+	if err != nil {
+		return nil, fmt.Errorf(`%w; give a profile, or run "hotpath explain PACKAGE" first`, err)
+	}
+	return []string{dir}, nil
 }
 
 // SetProfiles takes "[BINARY] SOURCE...".

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"example.com/hotpath/internal/profile"
+	"example.com/hotpath/internal/sys/logtext"
 )
 
 // This file tells from the head of an input what it is.
@@ -92,7 +93,7 @@ func refuseForeign(head []byte) error {
 		return errors.New("it is empty; check that the program stopped its profile and closed the file, or that the download worked")
 	case hasPrefix(head, "PERFILE2"):
 		return errPerfData
-	case hasPrefix(page, "<") && containsAny(page, "<!doctype html", "<html", "<head>", "<body", "<title>", "<a href=", "<h1>", "<script"):
+	case hasPrefix(page, "<") && logtext.ContainsAny(string(page), "<!doctype html", "<html", "<head>", "<body", "<title>", "<a href=", "<h1>", "<script"):
 		return errors.New("this is an HTML page, such as an index or a login page; " +
 			"use the URL of one profile, such as /debug/pprof/heap, with credentials if it needs them")
 	case hasPrefix(head, "\x7fELF", "\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe", "\xca\xfe\xba\xbe"), hasPrefix(head, "MZ") && !isText(head):
@@ -120,7 +121,7 @@ func refuseText(text string) error {
 	switch head := []byte(text[:min(len(text), headLength)]); {
 	case text == "":
 		return errors.New("it holds only blank lines; check that the program wrote its profile there")
-	case hasPrefix(head, "{") && containsAny(head, `"resourceProfiles"`, `"resource_profiles"`, `"dictionary"`):
+	case hasPrefix(head, "{") && logtext.ContainsAny(string(head), `"resourceProfiles"`, `"resource_profiles"`, `"dictionary"`):
 		return profile.ErrOpenTelemetry
 	case hasPrefix(head, "{", "[{"):
 		return errors.New("this is JSON, not a profile; if another profiler wrote it, export it in pprof's format or as folded stacks")
@@ -140,10 +141,6 @@ func refuseUnknown(head []byte) error {
 			"read it, as it may be a server's error that was saved in place of the profile")
 	}
 	return errUnknownFormat
-}
-
-func containsAny(head []byte, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return bytes.Contains(head, []byte(part)) })
 }
 
 func hasPrefix(head []byte, prefixes ...string) bool {

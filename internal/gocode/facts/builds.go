@@ -23,6 +23,7 @@ type builds struct {
 	declared map[*packages.Package]*declarations
 	varies   map[qualifiedName]bool
 	specific map[ast.Node]ast.Expr
+	arrays   []*ast.ArrayType // all that the source spells
 }
 
 // isInDoubt reports whether this view must not rely on the types in the declaration around n.
@@ -217,5 +218,5 @@ func (p *builds) HasFixedSize(t types.Type) bool {
 		hasOwnConstant := Has(array.Len, func(name *ast.Ident) bool { return p.Uses[name] != nil && p.Name(p.Uses[name]) != nil })
 		return hasOwnConstant && !p.IsPortable(array.Len) && Holds(t, func(part types.Type) bool { return types.Identical(part.Underlying(), p.TypeOf(array)) })
 	}
-	return !Holds(t, IsTypeParam) && !slices.ContainsFunc(p.Files, func(file *File) bool { return Has(file.Syntax, isOpen) })
+	return !Holds(t, IsTypeParam) && !slices.ContainsFunc(p.arrays, isOpen)
 }

@@ -10,9 +10,10 @@ import (
 // A callGraph knows which function a call reaches, where that is sure.
 type callGraph struct {
 	variables
-	abstract map[string]bool            // the names of the methods of interfaces
-	methods  map[string][]*ast.FuncDecl // by name
-	callers  map[ast.Node]callers
+	abstract       map[string]bool       // the names of the methods of interfaces
+	methods        map[string][]ast.Node // their declarations, by name
+	functionValues []ast.Expr            // see isFunctionValue
+	callers        map[ast.Node]callers
 }
 
 // CalleeName returns "strings.Cut" or "bytes.Buffer.Write" for a call, with the

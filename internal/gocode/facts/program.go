@@ -81,7 +81,7 @@ func newProgram(loaded gotool.Loaded) *Program {
 	p.packages, p.unread = map[string]*packages.Package{}, map[*packages.Package]map[string]bool{}
 	p.declared, p.varies, p.specific = map[*packages.Package]*declarations{}, map[qualifiedName]bool{}, map[ast.Node]ast.Expr{}
 	p.writes, p.abstract, p.callers = map[*types.Var][]Write{}, map[string]bool{}, map[ast.Node]callers{}
-	p.methods = map[string][]*ast.FuncDecl{}
+	p.methods = map[string][]ast.Node{}
 	p.notes = map[fileLine][]gotool.Note{}
 	for pkg := range packages.Postorder(loaded.Packages) {
 		p.packages[pkg.PkgPath] = pkg
@@ -140,7 +140,14 @@ func (p *Program) add(pkg *packages.Package, texts map[string][]byte) {
 }
 
 func (p *Program) index(n ast.Node) {
+	if e, ok := n.(ast.Expr); ok && p.isFunctionValue(e) {
+		p.functionValues = append(p.functionValues, e)
+	}
 	switch n := n.(type) {
+	case *ast.ArrayType:
+		if n.Len != nil {
+			p.arrays = append(p.arrays, n)
+		}
 	case *ast.Ident:
 		if p.Defs[n] != nil {
 			p.declaring[n.Pos()] = n

@@ -36,10 +36,8 @@ func (p *callGraph) Reachable(reached ...ast.Node) []ast.Node {
 				continue
 			}
 			reach(used)
-			if method, ok := used.(*types.Func); ok && isAbstract(method) {
-				for _, concrete := range p.methods[method.Name()] {
-					add(concrete)
-				}
+			for _, method := range p.implementations(used) {
+				add(method)
 			}
 			if named, ok := types.Unalias(used.Type()).(*types.Named); ok && Is[*types.TypeName](used) {
 				for method := range named.Origin().Methods() {
@@ -51,8 +49,13 @@ func (p *callGraph) Reachable(reached ...ast.Node) []ast.Node {
 	return reached
 }
 
-func isAbstract(function *types.Func) bool {
-	return function.Signature().Recv() != nil && types.IsInterface(function.Signature().Recv().Type())
+// implementations returns the methods that may be behind a method of an interface: all of its name.
+func (p *callGraph) implementations(object types.Object) []ast.Node {
+	method, ok := object.(*types.Func)
+	if !ok || method.Signature().Recv() == nil || !types.IsInterface(method.Signature().Recv().Type()) {
+		return nil
+	}
+	return p.methods[method.Name()]
 }
 
 // MustWaitFor reports whether a declaration of variables leads to target, and whether it would then matter
@@ -126,16 +129,10 @@ func (p *callGraph) MayRecurse(n ast.Node) bool {
 // calleesAt returns the functions that e names, or that it may call through a value.
 func (p *callGraph) calleesAt(e ast.Expr) (functions []ast.Node) {
 	if name, ok := e.(*ast.Ident); ok {
-		named, ok := p.Uses[name].(*types.Func)
-		switch {
-		case ok && isAbstract(named):
-			for _, method := range p.methods[named.Name()] {
-				functions = append(functions, method)
-			}
-		case ok && p.Name(named) != nil:
-			functions = append(functions, p.Parent(p.Name(named)))
+		if methods := p.implementations(p.Uses[name]); methods != nil {
+			return methods
 		}
-		return functions
+		return p.declarationOf(p.Uses[name])
 	}
 	call, ok := e.(*ast.CallExpr)
 	if !ok || p.Callee(call) != nil || !p.Types[call.Fun].IsValue() {
@@ -147,19 +144,31 @@ func (p *callGraph) calleesAt(e ast.Expr) (functions []ast.Node) {
 	if v := p.Local(call.Fun); v != nil && v.Kind() == types.ParamVar { // a callback
 		return nil
 	}
-	for _, file := range p.Files {
-		for value := range All[ast.Expr](file.Syntax) {
-			user, _ := p.Parent(value).(*ast.CallExpr)
-			isCalled := user != nil && user.Fun == value
-			if isCalled || !p.Types[value].IsValue() || !types.Identical(p.TypeOf(value), Core(p.TypeOf(call.Fun))) {
-				continue
-			}
-			if Is[*ast.FuncLit](value) {
-				functions = append(functions, value)
-			} else if named, ok := p.Object(value).(*types.Func); ok && p.Name(named) != nil {
-				functions = append(functions, p.Parent(p.Name(named)))
-			}
+	for _, value := range p.functionValues {
+		switch {
+		case !types.Identical(p.TypeOf(value), Core(p.TypeOf(call.Fun))):
+		case Is[*ast.FuncLit](value):
+			functions = append(functions, value)
+		default:
+			functions = append(functions, p.declarationOf(p.Object(value))...)
 		}
 	}
 	return functions
+}
+
+// declarationOf returns that of a function of the program, or nothing for any other object.
+func (p *callGraph) declarationOf(object types.Object) []ast.Node {
+	if !Is[*types.Func](object) || p.Name(object) == nil {
+		return nil
+	}
+	return []ast.Node{p.Parent(p.Name(object))}
+}
+
+// isFunctionValue reports whether e is a function that is not called where it stands.
+func (p *callGraph) isFunctionValue(e ast.Expr) bool {
+	if !p.Types[e].IsValue() || !Is[*types.Signature](types.Unalias(p.TypeOf(e))) {
+		return false
+	}
+	call, ok := p.Parent(e).(*ast.CallExpr)
+	return !ok || call.Fun != e
 }

@@ -15,7 +15,9 @@ import (
 	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/facts"
 	"example.com/hotpath/internal/gocode/gotool"
+	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/sys/notice"
+	"example.com/hotpath/internal/target"
 )
 
 // A Report lists the lines that put values on the heap.
@@ -48,14 +50,45 @@ func (v Value) String() string {
 	return facts.Escape{Value: v.Value, Chain: v.Chain}.String()
 }
 
-// Analyse compiles the packages. Their lines rank by the allocations, if there are any. With all, the values that
-// stay on the stack are listed too.
-func Analyse(ctx context.Context, packages []gotool.Package, allocations []attribute.Cost, all bool) (*Report, error) {
-	r := &Report{Findings: []Finding{}, Warnings: []notice.Warning{}}
-	costs := map[gotool.Place]attribute.Cost{}
-	for _, a := range allocations {
-		costs[gotool.Place{File: a.Path, Line: a.Line}] = a
+// Options says what to rank by, and what to list.
+type Options struct {
+	Profile string // a heap profile or a recording, which takes the place of the benchmarks
+	Measure bool   // run the benchmarks, if there are any
+	All     bool   // also list the values that stay on the stack
+}
+
+// Run compiles the target's packages, and ranks their lines by what they allocate.
+func Run(ctx context.Context, t target.Target, o Options, reporter notice.Reporter) (*Report, error) {
+	defer target.LendBuildCache(ctx, reporter)()
+	defer reporter.Progress("loading")()
+	packages, err := t.Packages(ctx)
+	if err != nil {
+		return nil, err
 	}
+
+	r := &Report{Findings: []Finding{}}
+	var measured *explain.Report
+	if o.Profile != "" {
+		measured, err = readProfile(ctx, t, o.Profile, packages, reporter)
+	} else if o.Measure {
+		measured, err = measure(ctx, t, packages, &r.Warnings, reporter)
+	}
+	if err != nil {
+		return nil, err
+	}
+	costs := map[gotool.Place]attribute.Cost{}
+	if measured != nil {
+		r.Measured = true
+		for _, a := range measured.Allocations {
+			costs[gotool.Place{File: a.Path, Line: a.Line}] = a
+		}
+	}
+	if o.Profile != "" && len(costs) == 0 {
+		r.Warnings.Add("no-allocations",
+			"%s has no allocations on the lines of this source; give a heap profile of the same version", o.Profile)
+	}
+
+	reporter.Doing("compiling")
 	for _, selection := range gotool.Selections(packages) {
 		program, err := facts.Load(ctx, selection, facts.Options{Notes: true, TestNotes: true})
 		if err == nil {
@@ -67,7 +100,7 @@ func Analyse(ctx context.Context, packages []gotool.Package, allocations []attri
 			return nil, fmt.Errorf("%s does not compile; mend this first: %w", strings.Join(selection.Patterns, " "), err)
 		}
 		for _, file := range program.Files {
-			r.addFile(program, file, costs, all)
+			r.addFile(program, file, costs, o.All)
 		}
 	}
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
@@ -82,7 +115,7 @@ func (r *Report) leaveOut(broken []error) error {
 		if !errors.As(err, new(*gotool.TooNewError)) {
 			return err
 		}
-		r.Warnings = append(r.Warnings, notice.Warning{Code: "no-types", Message: "a package is left out, as " + err.Error()})
+		r.Warnings.Add("no-types", "a package is left out, as %v", err)
 	}
 	return nil
 }
@@ -96,8 +129,8 @@ func (r *Report) addFile(program *facts.Program, file *facts.File, costs map[got
 	for _, decl := range file.Syntax.Decls {
 		start := positions.Position(decl.Pos())
 		if function, ok := decl.(*ast.FuncDecl); ok && isGeneric(program, function) && program.Notes(start.Filename, start.Line) == nil {
-			r.Warnings = append(r.Warnings, notice.Warning{Code: "not-instantiated", Message: fmt.Sprintf(
-				"%s is generic, and is compiled only where it is used; call it from a test to see what escapes", function.Name.Name)})
+			r.Warnings.Add("not-instantiated",
+				"%s is generic, and is compiled only where it is used; call it from a test to see what escapes", function.Name.Name)
 		}
 		for written := positions.PositionFor(decl.Pos(), false).Line; written <= positions.PositionFor(decl.End(), false).Line; written++ {
 			// The compiler and the profiles follow //line directives, as in the output of cgo and goyacc.
@@ -135,7 +168,7 @@ func values(program *facts.Program, path string, line int, all bool) []Value {
 	for _, note := range program.Notes(path, line) {
 		v := Value{Column: max(0, note.Column), Chain: []string{}}
 		switch {
-		case note.Kind > gotool.Stays || program.IsNeverAllocated(note) || note.Kind == gotool.Stays && !all:
+		case note.Kind > gotool.Stays, program.IsNeverAllocated(note), note.Kind == gotool.Stays && !all:
 			continue
 		case note.Kind == gotool.Stays:
 			v.Value = program.Subject(note)

@@ -36,6 +36,24 @@ type Profile struct {
 	*profile.Profile
 }
 
+// Open makes the workbench of a target. If there are names of a base, it compares the two.
+func Open(ctx context.Context, t target.Target, base []string, o Options, reporter notice.Reporter) (*Workbench, error) {
+	defer reporter.Progress("reading the profiles")()
+	if err := t.CheckServers(slices.Concat(t.Names, base)); err != nil {
+		return nil, err
+	}
+	var before *Input
+	in, err := Load(ctx, t, reporter)
+	if err == nil && len(base) > 0 {
+		t.Names, t.Comment = base, ""
+		before, err = Load(ctx, t, reporter)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return New(ctx, in, before, o)
+}
+
 // Load reads a recording, a store, or profiles. Those of one kind are added up. If there
 // is a base, it is subtracted as in pprof, and all must be of one kind.
 func Load(ctx context.Context, t target.Target, reporter notice.Reporter) (*Input, error) {

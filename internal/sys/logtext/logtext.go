@@ -51,7 +51,7 @@ func (t Text) linesWith(clues []string) iter.Seq[string] {
 				}
 				var line string
 				line, rest, _ = strings.Cut(rest[strings.LastIndexByte(rest[:at], '\n')+1:], "\n")
-				if !containsAny(line, clues[:i]) && !yield(trimEnd(line)) {
+				if !ContainsAny(line, clues[:i]...) && !yield(trimEnd(line)) {
 					return
 				}
 			}
@@ -59,7 +59,8 @@ func (t Text) linesWith(clues []string) iter.Seq[string] {
 	}
 }
 
-func containsAny(line string, clues []string) bool {
+// ContainsAny reports whether a line has one of the clues.
+func ContainsAny(line string, clues ...string) bool {
 	return slices.ContainsFunc(clues, func(clue string) bool { return strings.Contains(line, clue) })
 }
 
@@ -93,7 +94,7 @@ func (s Split) ignores(word string) bool {
 }
 
 func (f *Format) start(line string) (at int, ok bool) {
-	if !containsAny(line, f.Clues) {
+	if !ContainsAny(line, f.Clues...) {
 		return 0, false
 	}
 	return f.Start(line)
