@@ -69,7 +69,7 @@ func (r *benchRequest) run(env environment, args []string) error {
 	} else if r.isGate && r.base == "" {
 		return errors.New("-threshold needs something to compare with; add -base, as in -base main")
 	}
-	r.options.Threshold = r.gate.Threshold
+	r.options.Threshold = r.toRuleOut()
 
 	defer holdSignals()()
 	ctx, stop := interruptible()

@@ -71,7 +71,7 @@ func (r *timeRequest) run(env environment, commands []string) error {
 	case r.isGate && len(commands) == 1:
 		return errors.New("-threshold needs a second command to judge against the first")
 	}
-	r.options.Threshold = r.gate.Threshold
+	r.options.Threshold = r.toRuleOut()
 
 	defer holdSignals()()
 	ctx, stop := interruptible()

@@ -55,6 +55,14 @@ func (v *verdictFlags) check() error {
 	return nil
 }
 
+// toRuleOut returns the loss that measuring must go on for, or 0 without a gate.
+func (v *verdictFlags) toRuleOut() float64 {
+	if !v.isGate {
+		return 0
+	}
+	return v.gate.Resolution()
+}
+
 // present prints the report, and returns the status of the gate. The remedy
 // says how this command gets the evidence that a gate may lack.
 func (v *verdictFlags) present(env environment, report *compare.Report, remedy string) error {

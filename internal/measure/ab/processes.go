@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 	"time"
 
@@ -45,6 +46,7 @@ func newProcessSchedule(c *comparison, l launcher, t *Trial) *processSchedule {
 // begin starts the budget, and runs the rounds that are not counted.
 func (s *processSchedule) begin(ctx context.Context, warmUps int) error {
 	const fewest = 5
+	usage.LowerInheritedPeak()
 	s.deadline, s.beforeBudget = time.Now().Add(s.Budget), cmp.Or(s.fixedBlocks, fewest)
 	for range warmUps {
 		if _, err := s.watchRound(ctx, "warming up "); err != nil {
@@ -151,6 +153,7 @@ func (s *processSchedule) runBlock(ctx context.Context, t *Trial) error {
 func (s *processSchedule) runner(ctx context.Context, activity string, isWatched bool) func(int) (capture.Timing, error) {
 	return func(i int) (t capture.Timing, err error) {
 		s.reporter.Doing(activity + s.nameOf(i))
+		runtime.GC() // our garbage would raise the peak that a child inherits, or be collected beside it
 		p, err := s.launch(ctx, i, isWatched)
 		if err = cmp.Or(ctx.Err(), err); err != nil {
 			return t, err

@@ -132,11 +132,14 @@ func (r Row) mostLoss() float64 {
 	return most
 }
 
-// allowance returns the loss that must be ruled out. Nothing below leastChange ever can be. The CPU time
-// of work that mostly waits is all noise, and is held to the same part of the time that passes.
+// Resolution returns the loss that measuring must rule out. No interval could do so for less than leastChange.
+func (g Gate) Resolution() float64 { return max(g.Threshold, leastChange) }
+
+// allowance returns the Resolution for a row. The CPU time of work that mostly
+// waits is all noise, and is held to the same part of the time that passes.
 func (g Gate) allowance(row Row, beside []Row) float64 {
 	const mostlyWaits = 4
-	allowance := max(g.Threshold, leastChange)
+	allowance := g.Resolution()
 	elapsed := map[string]string{CPU: Time, CPUTime: WallTime}[row.Unit.Name]
 	if elapsed == "" {
 		return allowance

@@ -21,9 +21,21 @@ func (m match) units() []string {
 }
 
 // amortisation returns the logarithm of the most by which a count can have changed just
-// because a one-time cost is divided among another number of iterations.
-func (m match) amortisation() float64 {
-	return math.Log(stats.Median(m.old.iterations) / stats.Median(m.new.iterations))
+// because a one-time cost is divided among another number of iterations. Such a cost
+// also makes the count follow the iterations within a file, which shows how large it is.
+func (m match) amortisation(unit string) float64 {
+	const margin = 2
+	oldN, newN := logs(m.old.iterations), logs(m.new.iterations)
+	before, after := m.old.values[unit], m.new.values[unit]
+	most := math.Abs(stats.Median(newN) - stats.Median(oldN))
+	if min(len(before), len(after)) < 2 || !allPositive(before, after) {
+		return most
+	}
+	counts, iterations := changeOf(logs(before), logs(after)).noise, changeOf(oldN, newN).noise
+	if follows := margin * (counts[0] + counts[1]) / (iterations[0] + iterations[1]); follows < 1 {
+		return follows * most
+	}
+	return most
 }
 
 // match pairs the benchmarks by package and name, as far as both sides spell them alike.

@@ -90,7 +90,7 @@ func (j savedJudge) row(unit Unit, m match) Row {
 		row.P = benchmath.AssumeNothing.Compare(sample(before), sample(after)).P
 	}
 	// One run cannot show that a count is steady, but counts do not waver by much.
-	isPlain := row.Ratio == 1 || math.Abs(math.Log(row.Ratio)) > leastChange+math.Abs(m.amortisation())
+	isPlain := row.Ratio == 1 || math.Abs(math.Log(row.Ratio)) > leastChange+m.amortisation(unit.Name)
 	if unit.IsCount() && isSteady && (!isSingle || isPlain) {
 		return row.asExact()
 	}
@@ -103,7 +103,7 @@ func (j savedJudge) row(unit Unit, m match) Row {
 		if isSteady {
 			d = drift{}
 		} else if unit.IsCount() {
-			d = drift{common: m.amortisation()}
+			d = drift{unseen: m.amortisation(unit.Name)}
 		}
 		var standsOut bool
 		row, standsOut = d.bound(row, logs(before), logs(after), j.benchmarks)

@@ -39,6 +39,14 @@ func runs(name, unit string, values ...float64) (text string) {
 	return text
 }
 
+// bytesIn returns runs of a little over n iterations, which allocate for each, and once.
+func bytesIn(n int, each, once float64) (text string) {
+	for _, n := range []int{n, n + 1, n + 2, n + 3, n + 6, n + 9} {
+		text += fmt.Sprintf("BenchmarkA %d %.0f B/op\n", n, each+once/float64(n))
+	}
+	return text
+}
+
 func brief(r *Report) string {
 	var parts []string
 	for _, row := range r.Rows {
@@ -61,6 +69,9 @@ func TestSavedVerdicts(t *testing.T) {
 		{"one equal run of time", runs("A", Time, 10), runs("A", Time, 10), "A 10 10 unsure; few-runs"},
 		{"one run of allocations", runs("A", Allocs, 0), runs("A", Allocs, 1), "A 0 1 worse"},
 		{"one run of a cost that is divided", "BenchmarkA 130 100 B/op", "BenchmarkA 100 130 B/op", "A 100 130 unsure"},
+		{"a cost that is divided", bytesIn(100, 0, 1e5), bytesIn(50, 0, 1e5), "A 976 1905 unsure"},
+		{"more bytes in fewer iterations", bytesIn(100, 1000, 1e3), bytesIn(50, 1800, 1e3), "A 1010 1819 worse"},
+		{"the same bytes in more iterations", bytesIn(100, 1000, 1e3), bytesIn(400, 1000, 1e3), "A 1010 1002 same"},
 		{"one run of many", runs("A", Bytes, 401490), runs("A", Bytes, 401600), "A 401490 401600 unsure"},
 		{"one more in a thousand", runs("A", Allocs, 1000, 1000), runs("A", Allocs, 1001, 1001), "A 1000 1001 worse"},
 		{"one more, with a stray", runs("A", Allocs, 1000, 1000, 1000, 1000, 1000, 1001), runs("A", Allocs, 1001, 1001, 1001, 1001, 1001, 1001), "A 1000 1001 worse"},

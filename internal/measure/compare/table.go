@@ -27,15 +27,18 @@ const (
 	verdicts
 )
 
-// tables returns one table for each unit. A lone benchmark or command gets one for all of its units.
+// tables returns one table for each unit. A lone benchmark, command or load gets one for all of its units.
 func (r *Report) tables() (tables []table) {
 	subjects := groupBy(r.Rows, Row.subject)
-	if len(subjects) == 1 {
-		t := r.newTable("", r.Rows[0].Name)
-		for _, row := range r.Rows {
-			t.rows = append(t.rows, r.cells(row.Unit.Name, row))
+	if len(subjects) == len(groupBy(r.Rows, func(row Row) string { return row.Source })) {
+		for _, rows := range subjects {
+			t := r.newTable(rows[0].Source, rows[0].Name)
+			for _, row := range rows {
+				t.rows = append(t.rows, r.cells(row.Unit.Name, row))
+			}
+			tables = append(tables, t.withoutEmptyColumns())
 		}
-		return []table{t.withoutEmptyColumns()}
+		return tables
 	}
 	severalPackages := len(groupBy(r.Rows, func(row Row) string { return row.Package })) > 1
 	for _, rows := range r.byUnit() {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime/debug"
 	"strings"
 	"time"
 )
@@ -52,4 +53,14 @@ func InheritedPeak() (bytes int64) {
 	_, rest, _ := strings.Cut(string(status), "VmHWM:")
 	_, _ = fmt.Sscan(rest, &bytes)
 	return bytes << 10
+}
+
+// LowerInheritedPeak has later children inherit only the memory that we still use.
+func LowerInheritedPeak() {
+	const resetPeak = "5" // see proc_pid_clear_refs(5)
+	debug.FreeOSMemory()
+	if file, err := os.OpenFile("/proc/self/clear_refs", os.O_WRONLY, 0); err == nil {
+		_, _ = file.WriteString(resetPeak)
+		file.Close()
+	}
 }
