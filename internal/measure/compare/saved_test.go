@@ -69,7 +69,7 @@ func TestSavedVerdicts(t *testing.T) {
 		{"one equal run of time", runs("A", Time, 10), runs("A", Time, 10), "A 10 10 unsure; few-runs"},
 		{"one run of allocations", runs("A", Allocs, 0), runs("A", Allocs, 1), "A 0 1 worse"},
 		{"one run of a cost that is divided", "BenchmarkA 130 100 B/op", "BenchmarkA 100 130 B/op", "A 100 130 unsure"},
-		{"a cost that is divided", bytesIn(100, 0, 1e5), bytesIn(50, 0, 1e5), "A 976 1905 unsure"},
+		{"a cost that is divided", bytesIn(100, 0, 1e5), bytesIn(50, 0, 1e5), "A 975.5 1905 unsure"},
 		{"more bytes in fewer iterations", bytesIn(100, 1000, 1e3), bytesIn(50, 1800, 1e3), "A 1010 1819 worse"},
 		{"the same bytes in more iterations", bytesIn(100, 1000, 1e3), bytesIn(400, 1000, 1e3), "A 1010 1002 same"},
 		{"one run of many", runs("A", Bytes, 401490), runs("A", Bytes, 401600), "A 401490 401600 unsure"},
