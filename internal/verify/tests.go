@@ -60,9 +60,12 @@ func (t *Tests) addOld(old Tests, altered []string) {
 type tester struct {
 	reporter notice.Reporter
 	limit    time.Duration // for the first run of a package's tests. To pass it only leads to a closer look
+	patience time.Duration // for the further runs of a package where something fails
 }
 
-func newTester(reporter notice.Reporter) *tester { return &tester{reporter, 30 * time.Second} }
+func newTester(reporter notice.Reporter) *tester {
+	return &tester{reporter: reporter, limit: 30 * time.Second, patience: 20 * time.Second}
+}
 
 // compare tests the new side. The old one is built only for a package where something fails.
 func (t *tester) compare(ctx context.Context, packages []gotool.Package, old, now gotool.Edits, race bool) (Tests, error) {
@@ -134,7 +137,7 @@ func (t *tester) investigate(ctx context.Context, old, now gotool.Package, race 
 		after.note(first)
 		after.runs++
 	}
-	if err := alternate(ctx, before, after); err != nil {
+	if err := t.alternate(ctx, before, after); err != nil {
 		return err
 	}
 	t.limit = max(t.limit, after.limit)
@@ -167,8 +170,8 @@ func (t *tester) investigate(ctx context.Context, old, now gotool.Package, race 
 const convincing = 9
 
 // alternate gives each side a run in turn. It goes on while some test has failed only on the new one.
-func alternate(ctx context.Context, before, after *testBinary) error {
-	const fewest, most, patience, slack = 2, 40, 20 * time.Second, 5
+func (t *tester) alternate(ctx context.Context, before, after *testBinary) error {
+	const fewest, most, slack = 2, 40, 5
 	var skip, only []string
 	start := time.Now()
 	for round := 1; round <= most; round++ {
@@ -194,12 +197,12 @@ func alternate(ctx context.Context, before, after *testBinary) error {
 			skip = append(skip, crashed) // it has hidden the tests after it, so the count starts again
 			maps.DeleteFunc(after.failures, func(name string, _ int) bool { return before.failures[name] == 0 })
 			after.runs, round = 0, 0
-		case len(suspects) == 0, round >= fewest && time.Since(start) > patience:
+		case len(suspects) == 0, round >= fewest && time.Since(start) > t.patience:
 			return nil
 		case only != nil && len(failed) == 0: // it may take the other tests to make these fail
 			only = nil
 			after.runs--
-		case round == 1 && !slices.Contains(suspects, ""):
+		case round == 1 && time.Since(began) > t.patience/most && !slices.Contains(suspects, ""):
 			only = suspects
 		}
 	}

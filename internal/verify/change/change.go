@@ -74,7 +74,7 @@ func Analyse(ctx context.Context, c Change) (*Analysis, error) {
 		group.Wait()
 		return cmp.Or(ctx.Err(), err, oldErr)
 	}
-	if err := both(func(s *side) error { return s.list(ctx, c.Packages) }); err != nil {
+	if err := both(func(s *side) error { return s.list(ctx, c.Packages, c.IsWhole) }); err != nil {
 		return nil, err
 	}
 	edited := a.sortFiles(c, before, after)
@@ -167,14 +167,17 @@ type side struct {
 }
 
 // list finds the packages of the modules that hold the named ones.
-func (s *side) list(ctx context.Context, named []gotool.Package) error {
+func (s *side) list(ctx context.Context, named []gotool.Package, isWhole bool) error {
 	s.module = named[0].Selection()
 	s.module.Patterns, s.module.Edits = nil, s.edits
 	for _, p := range named {
-		if p.Module != nil && p.Module.Main {
+		isOwn := p.Module != nil && p.Module.Main
+		if isOwn {
 			s.module.Patterns = append(s.module.Patterns, p.Module.Dir+"/...")
 		}
-		s.module.Patterns = append(s.module.Patterns, p.Selection().Patterns...)
+		if !isOwn || !isWhole { // that pattern leaves out folders such as testdata
+			s.module.Patterns = append(s.module.Patterns, p.Selection().Patterns...)
+		}
 	}
 	slices.Sort(s.module.Patterns)
 	s.module.Patterns = slices.Compact(s.module.Patterns)

@@ -1,71 +1,93 @@
 package change
 
 import (
-	"bytes"
 	"go/parser"
 	"go/token"
+	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/gotool"
 )
 
+// A scope is the packages that were named, with all that they import on either side.
+type scope struct {
+	named     []string          // import paths
+	owners    map[string]string // the import path of each folder
+	embedders map[string]string // likewise, of each embedded file
+	built     map[string]int    // on how many sides each Go file is
+}
+
+func newScope(c Change, sides ...*side) scope {
+	in := scope{owners: map[string]string{}, embedders: map[string]string{}, built: map[string]int{}}
+	for _, p := range c.Packages {
+		in.named = append(in.named, p.ImportPath)
+	}
+	for _, s := range sides {
+		for path, p := range s.packages {
+			if c.IsWhole && !p.DepOnly {
+				in.named = append(in.named, path) // the change may add or remove it
+			}
+		}
+		for _, path := range closure(in.named, func(path string) []string { return s.packages[path].Imports }) {
+			p := s.packages[path]
+			in.owners[p.Dir] = path
+			for _, name := range slices.Concat(p.GoFiles, p.CgoFiles) {
+				in.built[filepath.Join(p.Dir, name)]++
+			}
+			for _, name := range p.EmbedFiles {
+				in.embedders[filepath.Join(p.Dir, name)] = path
+			}
+		}
+	}
+	return in
+}
+
+// tester returns the package in whose testdata folder a file lies, and whether it lies in any.
+func (in scope) tester(path string) (importPath string, isTestData bool) {
+	for dir := filepath.Dir(path); in.owners[dir] == "" && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if filepath.Base(dir) == "testdata" {
+			return in.owners[filepath.Dir(dir)], true
+		}
+	}
+	return "", false
+}
+
 // sortFiles returns the import paths of the edited packages. Each changed
 // file that no comparison of Go functions accounts for becomes a gap, or is named in a warning.
 func (a *Analysis) sortFiles(c Change, before, after *side) (edited []string) {
-	var named, leftOut []string
-	for _, p := range c.Packages {
-		named = append(named, p.ImportPath)
-	}
-	owners, built, embedders := map[string]string{}, map[string]int{}, map[string]string{}
-	for _, s := range []*side{before, after} {
-		for path, p := range s.packages {
-			if c.IsWhole && !p.DepOnly {
-				named = append(named, path) // the change may add or remove it
-			}
-		}
-		for _, path := range closure(named, func(path string) []string { return s.packages[path].Imports }) {
-			p := s.packages[path]
-			owners[p.Dir] = path
-			for _, name := range slices.Concat(p.GoFiles, p.CgoFiles) {
-				built[filepath.Join(p.Dir, name)]++
-			}
-			for _, name := range p.EmbedFiles {
-				embedders[filepath.Join(p.Dir, name)] = path
-			}
-		}
-	}
+	var leftOut []string
+	in := newScope(c, before, after)
+	mentioned := sync.OnceValue(func() map[string]bool { return after.fileNames(in.named) })
 	for _, path := range a.Files {
-		owner, name, reason := owners[filepath.Dir(path)], filepath.Base(path), ""
-		isTestData := slices.Contains(strings.Split(filepath.ToSlash(strings.TrimPrefix(path, after.root())), "/"), "testdata")
-		switch {
-		case embedders[path] != "":
-			edited, reason = append(edited, embedders[path]), "it is embedded, and only Go source is compared"
-		case slices.Contains([]string{"go.sum", "go.work.sum"}, name):
-		case isTestData && owner == "":
-			if c.Old.Has(path) || c.New[path] != nil && filepath.Ext(path) != ".go" {
-				reason = "the tests' data is changed, so they do not show that the results are as before"
-			}
+		dir, name, reason := filepath.Dir(path), filepath.Base(path), ""
+		owner := in.owners[dir]
+		switch tester, isTestData := in.tester(path); {
+		case in.embedders[path] != "":
+			edited, reason = append(edited, in.embedders[path]), "it is embedded, and only Go source is compared"
+		case name == "go.sum", name == "go.work.sum", isTestData && !c.Old.Has(path):
+		case isTestData && (tester != "" || c.IsWhole):
+			edited = append(edited, tester)
+			reason = "the tests' data is changed, so they do not show that the results are as before"
 		case strings.HasSuffix(name, "_test.go"):
 			edited = append(edited, owner)
-		case name == "go.mod" || name == "go.work":
-			if c.IsWhole || before.governs(path) || after.governs(path) {
-				reason = c.unlessComments(path, "it can change the dependencies, and the meaning of the language")
+		case name == "go.work", name == "go.mod" && after.hasModule(dir):
+			if reason = c.unlessComments(path, "it can change the dependencies, and the meaning of the language"); reason != "" {
+				edited = append(edited, in.named...)
 			}
-			if reason != "" {
-				edited = append(edited, named...)
-			}
-		case built[path] > 0:
-			edited, reason = append(edited, owner), c.beyondDeclarations(path, built[path] == 2)
-		case isSource(name) && c.isIgnored(path), isSource(name) && owner == "" && !c.IsWhole:
+		case in.built[path] > 0:
+			edited, reason = append(edited, owner), c.beyondDeclarations(path, in.built[path] == 2)
+		case owner == "" && !c.IsWhole && !mentioned()[name], isSource(name) && c.isIgnored(path):
 			leftOut = append(leftOut, path)
-		case strings.HasSuffix(name, ".go"):
+		case strings.HasSuffix(name, ".go"), name == "go.mod":
 			reason = c.unlessComments(path, "it is for another platform, build tag or module than the one at hand")
 		case isSource(name):
 			edited, reason = append(edited, owner), "it is not Go, and only Go source is compared"
-		case after.mentions(named, path):
+		case mentioned()[name], mentioned()[filepath.Base(dir)+"/*"]:
 			reason = "the source names it, and may read it as it runs"
 		default:
 			leftOut = append(leftOut, path)
@@ -75,7 +97,7 @@ func (a *Analysis) sortFiles(c Change, before, after *side) (edited []string) {
 		}
 	}
 	if len(leftOut) > 0 {
-		a.Warnings.Add("not-built", "no package at hand is built from these changed files, so they were not compared: %s", someOf(leftOut))
+		a.Warnings.Add("not-built", "these files have changed, but are in none of the packages compared: %s", someOf(leftOut))
 	}
 	slices.Sort(edited)
 	return slices.DeleteFunc(slices.Compact(edited), func(path string) bool { return path == "" })
@@ -99,36 +121,25 @@ func isSource(name string) bool {
 	return slices.Contains(strings.Fields(extensions), filepath.Ext(name))
 }
 
-// root returns a folder above which the names of folders mean nothing to go.
-func (s *side) root() string {
-	dir, _ := filepath.Abs(s.module.WorkDir)
-	return gotool.ModuleRoot(dir)
+func (s *side) hasModule(dir string) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(s.packages)), func(p gotool.Package) bool {
+		return p.Module != nil && p.Module.Dir == dir
+	})
 }
 
-// governs reports whether a go.mod or go.work file can bear on the build.
-func (s *side) governs(path string) bool {
-	for _, p := range s.packages {
-		if p.Module != nil && p.Module.Dir == filepath.Dir(path) {
-			return true
-		}
-	}
-	return filepath.Base(path) == "go.work"
-}
-
-// mentions reports whether a string in some packages ends in the name of a file, or begins with that of its folder.
-func (s *side) mentions(importPaths []string, path string) bool {
-	folder := `"` + filepath.Base(filepath.Dir(path))
-	signs := []string{filepath.Base(path) + `"`, folder + `/*`}
-	for _, importPath := range importPaths {
+// fileNames returns what the strings of some packages may name: "a.txt" for a file, and "dir/*" for a pattern.
+func (s *side) fileNames(importPaths []string) map[string]bool {
+	names, pattern := map[string]bool{}, regexp.MustCompile(`["/]([\w-]+/\*|[\w-]*\.[\w.-]+")`)
+	for _, importPath := range slices.Compact(slices.Sorted(slices.Values(importPaths))) {
 		p := s.packages[importPath]
-		for _, name := range p.GoFiles {
-			text, _ := p.ReadFile(name)
-			if slices.ContainsFunc(signs, func(sign string) bool { return bytes.Contains(text, []byte(sign)) }) {
-				return true
+		for _, file := range p.GoFiles {
+			text, _ := p.ReadFile(file)
+			for _, match := range pattern.FindAllSubmatch(text, -1) {
+				names[strings.TrimSuffix(string(match[1]), `"`)] = true
 			}
 		}
 	}
-	return false
+	return names
 }
 
 // texts returns a file on both sides. Where it is missing, it is empty.
