@@ -10,38 +10,48 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
-// A lab is a folder with the two tools, and a checkout of the code under test.
-type lab struct{ dir, checkout string }
-
-func newLab(ctx context.Context) (*lab, error) {
-	dir, err := os.MkdirTemp("", "verdicts-")
-	if err != nil {
-		return nil, err
-	}
-	l := &lab{dir, filepath.Join(dir, "subject")}
-	_, err = output(ctx, "", "go", "build", "-o", dir, "example.com/hotpath", "golang.org/x/perf/cmd/benchstat")
-	err = errors.Join(err, os.Mkdir(l.checkout, 0o777), l.write("go.mod", "module subject\n\ngo 1.26\n"),
-		l.write("subject_test.go", subjectTest), l.write("subject.go", unchanged().source()))
-	for _, line := range []string{"git init", "git add .", "git -c user.name=verdicts -c user.email= -c commit.gpgSign=false commit -m base", "go test"} {
-		if words := strings.Fields(line); err == nil {
-			_, err = output(ctx, l.checkout, words[0], words[1:]...)
-		}
-	}
-	if err != nil {
-		os.RemoveAll(dir)
-	}
-	return l, err
+// A lab is a checkout of a subject, in which the two tools judge one change.
+type lab struct {
+	subject
+	tools, dir string
+	passes     int
 }
 
-func (l *lab) write(name, text string) error {
-	return os.WriteFile(filepath.Join(l.checkout, name), []byte(text), 0o666)
+// A judge returns the verdicts on the times, by benchmark.
+type judge func(lab, context.Context) (map[string]string, error)
+
+// try returns the verdicts of a judge, and how long it took after the builds.
+func (l lab) try(ctx context.Context, judge judge) (o outcome, err error) {
+	if l.dir, err = os.MkdirTemp(l.tools, ""); err != nil {
+		return o, err
+	}
+	defer os.RemoveAll(l.dir)
+	err = errors.Join(l.write("go.mod", "module subject\n\ngo 1.26\n"), l.write(".gitignore", "started\n"),
+		l.write("subject_test.go", l.tests()), l.write("subject.go", l.source(100)))
+	if err != nil {
+		return o, err
+	}
+	if o.verdicts, err = judge(l, ctx); err != nil {
+		return o, err
+	}
+	started, err := os.Stat(filepath.Join(l.dir, "started"))
+	if err == nil {
+		o.seconds = time.Since(started.ModTime()).Seconds()
+	}
+	return o, err
 }
 
-func output(ctx context.Context, dir, name string, args ...string) (string, error) {
+func (l lab) write(name, text string) error {
+	return os.WriteFile(filepath.Join(l.dir, name), []byte(text), 0o666)
+}
+
+func (l lab) output(ctx context.Context, name string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, name, args...)
-	cmd.Dir = dir
+	cmd.Dir = l.dir
+	cmd.Env = append(cmd.Environ(), "STARTED="+filepath.Join(l.dir, "started"))
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
@@ -51,36 +61,49 @@ func output(ctx context.Context, dir, name string, args ...string) (string, erro
 }
 
 // hotpath leaves out the lines responsible, as the other way names none.
-func (l *lab) hotpath(ctx context.Context, t trial) (map[string]string, error) {
-	if err := l.write("subject.go", t.change.source()); err != nil {
+func (l lab) hotpath(ctx context.Context) (map[string]string, error) {
+	for _, args := range []string{"init", "add .", "-c user.name=verdicts -c user.email= -c commit.gpgSign=false commit -m base"} {
+		if _, err := l.output(ctx, "git", strings.Fields(args)...); err != nil {
+			return nil, err
+		}
+	}
+	if err := l.write("subject.go", l.source(l.passes)); err != nil {
 		return nil, err
 	}
-	out, err := output(ctx, l.checkout, filepath.Join(l.dir, "hotpath"), "bench", "-json", "-base=HEAD", "-lines=false", "-budget="+t.budget.String())
+	out, err := l.output(ctx, filepath.Join(l.tools, "hotpath"), "bench", "-json", "-base=HEAD", "-lines=false")
 	if err != nil {
 		return nil, err
 	}
 	var report struct {
-		Rows []struct{ Unit, Verdict string }
+		Rows []struct{ Name, Unit, Verdict string }
 	}
 	err = json.Unmarshal([]byte(out), &report)
 	verdicts := map[string]string{}
 	for _, row := range report.Rows {
-		verdicts[row.Unit] = row.Verdict
+		if row.Unit == "ns/op" {
+			verdicts[row.Name] = row.Verdict
+		}
 	}
 	return verdicts, err
 }
 
-func (l *lab) benchstat(ctx context.Context, t trial) (map[string]string, error) {
-	for i, version := range []change{unchanged(), t.change} {
-		if err := l.write("subject.go", version.source()); err != nil {
-			return nil, err
-		}
-		out, err := output(ctx, l.checkout, "go", "test", "-run=^$", "-bench=.", "-benchmem", "-count=10")
-		if err := errors.Join(err, l.write(fmt.Sprint("../", i), out)); err != nil {
+func (l lab) benchstat(ctx context.Context) (map[string]string, error) {
+	if _, err := l.output(ctx, "go", "test", "-c", "-o", "old"); err != nil {
+		return nil, err
+	}
+	if err := l.write("subject.go", l.source(l.passes)); err != nil {
+		return nil, err
+	}
+	if _, err := l.output(ctx, "go", "test", "-c", "-o", "new"); err != nil {
+		return nil, err
+	}
+	for _, side := range []string{"old", "new"} {
+		out, err := l.output(ctx, filepath.Join(l.dir, side), "-test.run=^$", "-test.bench=.", "-test.count=10")
+		if err := errors.Join(err, l.write(side+".txt", out)); err != nil {
 			return nil, err
 		}
 	}
-	out, err := output(ctx, l.dir, filepath.Join(l.dir, "benchstat"), "-format=csv", "0", "1")
+	out, err := l.output(ctx, filepath.Join(l.tools, "benchstat"), "-format=csv", "old.txt", "new.txt")
 	if err != nil {
 		return nil, err
 	}
@@ -88,11 +111,10 @@ func (l *lab) benchstat(ctx context.Context, t trial) (map[string]string, error)
 	reader.FieldsPerRecord = -1
 	records, err := reader.ReadAll()
 	verdicts := map[string]string{}
-	for i, record := range records {
-		if strings.HasPrefix(record[0], "Total") {
+	for _, record := range records {
+		if name, _, _ := strings.Cut(record[0], "-"); strings.HasPrefix(name, "Total") {
 			const changeColumn = 5
-			unit := strings.Replace(records[i-1][1], "sec/op", "ns/op", 1)
-			verdicts[unit] = map[byte]string{'+': "worse", '-': "better", '~': "unsure"}[record[changeColumn][0]]
+			verdicts[name] = map[byte]string{'+': "worse", '-': "better", '~': "unsure"}[record[changeColumn][0]]
 		}
 	}
 	if err == nil && len(verdicts) == 0 {

@@ -6,61 +6,53 @@ import (
 	"strings"
 )
 
-// A change is a version of the code under test.
-type change struct {
-	Passes    int
-	Allocates bool
+// A subject is the code under test, in which the first of some benchmarks does more or less work.
+type subject struct {
+	allocates  bool // each pass makes garbage
+	benchmarks int
 }
 
-func unchanged() change { return change{Passes: 10} }
-
-// source is the version as a file. A real commit also moves the code that it does not
-// touch, so each has a function of another size that the benchmark never calls.
-func (c change) source() string {
-	extra := ""
-	if c.Allocates {
-		extra = "Kept = new([2]int)"
-	}
-	return fmt.Sprintf(`package subject
-
-import (
-	"strconv"
-	"strings"
-)
-
-var Kept any
-
-func Unrelated(x int) int {
-%s	return x
-}
-
-// Total adds up the numbers in a line, several times over.
-func Total(line string) (total int) {
-	for range %d {
-		for _, word := range strings.Fields(line) {
+// source is a version in which the first benchmark makes that many passes, and the others 100. A real
+// commit also moves the code that it does not touch, so each has a function of another size that no benchmark calls.
+func (s subject) source(passes int) string {
+	pass := `for rest := line; rest != ""; {
+			word, after, _ := strings.Cut(rest, " ")
+			n, _ := strconv.Atoi(word)
+			total, rest = total+n, after
+		}`
+	if s.allocates {
+		pass = `for _, word := range strings.Fields(line) {
 			n, _ := strconv.Atoi(word)
 			total += n
-		}
+		}`
 	}
-	%s
-	return total
-}
-`, strings.Repeat("\tx = x*x + 7\n", 20+rand.N(40)), c.Passes, extra)
+	text := fmt.Sprintf("package subject\n\nimport (\n\"strconv\"\n\"strings\"\n)\n\nfunc Unrelated(x int) int {\n%sreturn x\n}\n",
+		strings.Repeat("x = x*x + 7\n", 20+rand.N(400)))
+	for i := range s.benchmarks {
+		text += fmt.Sprintf("\nfunc Total%d(line string) (total int) {\nfor range %d {\n%s\n}\nreturn total\n}\n", i, passes, pass)
+		passes = 100
+	}
+	return text
 }
 
-const subjectTest = `package subject
+// tests note when they first start, which is when the builds are over.
+func (s subject) tests() string {
+	text := `package subject
 
 import (
-	"strings"
+	"os"
 	"testing"
 )
 
-func TestUnrelated(t *testing.T) { t.Log(Unrelated(len(t.Name()))) }
-
-func BenchmarkTotal(b *testing.B) {
-	line := strings.Repeat("12 345 6789 0 ", 10)
-	for b.Loop() {
-		Total(line)
-	}
+func TestMain(m *testing.M) {
+	_ = os.Mkdir(os.Getenv("STARTED"), 0o777)
+	m.Run()
 }
+
+func TestUnrelated(t *testing.T) { t.Log(Unrelated(len(t.Name()))) }
 `
+	for i := range s.benchmarks {
+		text += fmt.Sprintf("\nfunc BenchmarkTotal%d(b *testing.B) {\nfor b.Loop() {\nTotal%[1]d(\"12 345 6789 0 77 1024\")\n}\n}\n", i)
+	}
+	return text
+}

@@ -4,94 +4,100 @@ import (
 	"context"
 	"fmt"
 	"log"
-	"time"
+	"strings"
 
 	"example.com/hotpath/internal/measure/stats"
 )
 
 // A trial is a change whose effect is known.
 type trial struct {
-	name, flag       string
-	change           change
-	unit             string // in which it is worse, or "" for none
-	times, peerTimes int
-	budget           time.Duration
+	name               string
+	passes, benchmarks int // of the first benchmark, in place of 100; and how many there are
+	times, peerTimes   int
+	target             string
+	isMet              func(ours, theirs tally) bool
 }
 
-// An outcome is the verdict for each unit, and how long it took to get them.
+func trials() []trial {
+	return []trial{
+		{"The same work", 100, 1, 50, 4, "at most 1 false in 100; `same` in 9 of 10", func(ours, _ tally) bool {
+			return 100*ours.wrong <= ours.tries && 10*ours.first["same"] >= 9*ours.tries
+		}},
+		{"3% more work", 103, 1, 10, 2, "`worse` in 9 of 10", func(ours, _ tally) bool {
+			return 10*ours.first["worse"] >= 9*ours.tries
+		}},
+		{"10% more work", 110, 1, 10, 2, "always `worse`, in a quarter of the time", func(ours, theirs tally) bool {
+			return ours.first["worse"] == ours.tries && stats.Median(ours.seconds) <= stats.Median(theirs.seconds)/4
+		}},
+		{"2x", 200, 1, 10, 1, "never `unsure`", func(ours, _ tally) bool { return ours.first["worse"] == ours.tries }},
+		{"One of 100 does 8% more", 108, 100, 1, 0, "found, and no other accused", func(ours, _ tally) bool {
+			return ours.first["worse"] == ours.tries && ours.wrong == 0
+		}},
+	}
+}
+
+// An outcome is the verdict on each benchmark's time, and how long it took to get them.
 type outcome struct {
 	verdicts map[string]string
 	seconds  float64
 }
 
-// isHit reports whether the outcome has the verdict that the trial counts: the
-// right one where there is a change, and a false one, in any unit, where there is none.
-func (o outcome) isHit(t trial) bool {
-	for unit, verdict := range o.verdicts {
-		if t.unit == "" && (verdict == "better" || verdict == "worse") || unit == t.unit && verdict == "worse" {
-			return true
-		}
-	}
-	return false
+// A tally is the outcomes of one tool in a trial.
+type tally struct {
+	tries   int
+	first   map[string]int // the verdicts on the first benchmark
+	wrong   int            // those on any benchmark that claim a change that there is not
+	seconds []float64
 }
 
-type tally []outcome
-
-func (all *tally) add(ctx context.Context, t trial, tool string, judge func(context.Context, trial) (map[string]string, error)) error {
-	start := time.Now()
-	verdicts, err := judge(ctx, t)
+func (all *tally) add(ctx context.Context, l lab, tool string, judge judge) error {
+	o, err := l.try(ctx, judge)
 	if err != nil {
-		return fmt.Errorf("%s, with %s: %w", t.name, tool, err)
+		return fmt.Errorf("%s: %w", tool, err)
 	}
-	*all = append(*all, outcome{verdicts, time.Since(start).Seconds()})
-	log.Printf("%s, %s %d: %v in %.1f s", t.name, tool, len(*all), verdicts, time.Since(start).Seconds())
+	for name, verdict := range o.verdicts {
+		if verdict == "better" || verdict == "worse" && (name != "Total0" || l.passes == 100) {
+			all.wrong++
+		}
+	}
+	all.first[o.verdicts["Total0"]]++
+	all.tries, all.seconds = all.tries+1, append(all.seconds, o.seconds)
+	log.Printf("%d passes, %s %d: %s in %.1f s; %d false so far", l.passes, tool, all.tries, o.verdicts["Total0"], o.seconds, all.wrong)
 	return nil
 }
 
-func (all tally) hits(t trial) (n int) {
-	for _, o := range all {
-		if o.isHit(t) {
-			n++
-		}
-	}
-	return n
-}
-
-func (all tally) seconds() float64 {
-	var times []float64
-	for _, o := range all {
-		times = append(times, o.seconds)
-	}
-	return stats.Median(times)
-}
-
-func (all tally) cells(t trial) string {
-	counted := "`worse`"
-	if len(all) == 0 {
+func (all tally) cells() string {
+	if all.tries == 0 {
 		return "not run | "
-	} else if t.unit == "" {
-		counted = "false"
 	}
-	return fmt.Sprintf("%d %s in %d | %.1f s", all.hits(t), counted, len(all), all.seconds())
-}
-
-func (t trial) target(ours, theirs tally) string {
-	hits, n := ours.hits(t), len(ours)
-	text, isMet := "always", hits == n
-	switch t.flag {
-	case "same":
-		text, isMet = "at most 1 in 50", 50*hits <= n
-	case "more":
-		text, isMet = "at least 9 in 10", 10*hits >= 9*n
-	case "double":
-		text = "under a quarter of the time"
-		if len(theirs) > 0 {
-			part := ours.seconds() / theirs.seconds()
-			text, isMet = fmt.Sprintf("%s (%.2f)", text, part), isMet && part < 0.25
+	var counts []string
+	for _, verdict := range []string{"worse", "same", "unsure", "better"} {
+		if n := all.first[verdict]; n > 0 {
+			counts = append(counts, fmt.Sprintf("%d `%s`", n, verdict))
 		}
 	}
-	if !isMet {
-		return "**" + text + ", missed**"
+	return fmt.Sprintf("%s; %d false | %.1f s", strings.Join(counts, ", "), all.wrong, stats.Median(all.seconds))
+}
+
+// run tries a change again and again, and returns its row.
+func (t trial) run(ctx context.Context, l lab) (string, error) {
+	ours, theirs := tally{first: map[string]int{}}, tally{first: map[string]int{}}
+	for i := range t.times {
+		if err := ours.add(ctx, l, "hotpath", lab.hotpath); err != nil {
+			return "", err
+		}
+		for theirs.tries < (i+1)*t.peerTimes/t.times { // spread out, so that both meet the same weather
+			if err := theirs.add(ctx, l, "benchstat", lab.benchstat); err != nil {
+				return "", err
+			}
+		}
 	}
-	return text
+	target, code := t.target, "computes"
+	if !t.isMet(ours, theirs) {
+		target = "**" + target + ": missed**"
+	}
+	if l.allocates {
+		code = "allocates"
+	}
+	return fmt.Sprintf("| %s | %s | %s | %s | %s |", t.name, code, ours.cells(), theirs.cells(), target), nil
 }

@@ -1,13 +1,8 @@
 package gotool
 
 import (
-	"context"
 	"fmt"
 	"go/version"
-	"hash/fnv"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -28,36 +23,4 @@ func (t Toolchain) ShuffleFlags(seed int, aligned bool) (flags []string) {
 func (t Toolchain) isAtLeast(release string) bool {
 	name, _, _ := strings.Cut(t.GOVERSION, " ")
 	return !version.IsValid(name) || version.Compare(name, release) >= 0
-}
-
-// Sources are the files that go into a binary, and that the user may edit.
-type Sources []string
-
-// TestSources lists the Sources of the package's test binary.
-func (p *Package) TestSources(ctx context.Context, t Toolchain) (Sources, error) {
-	const format = `{{define "files"}}{{range .}}{{.}}{{"\x00"}}{{end}}{{end}}` +
-		`{{if not .Standard}}{{.Dir}}{{"\x00"}}{{template "files" .GoFiles}}{{template "files" .CgoFiles}}{{template "files" .CFiles}}` +
-		`{{template "files" .HFiles}}{{template "files" .SFiles}}{{template "files" .EmbedFiles}}{{end}}`
-	out, err := run(ctx, p.workDir, slices.Concat([]string{"list", "-e", "-deps", "-test", "-f", format}, p.flags, p.args)...)
-	var sources Sources
-	for line := range strings.Lines(string(out)) {
-		names := strings.Split(strings.TrimSuffix(line, "\x00\n"), "\x00")
-		for _, name := range names[1:] {
-			if path := filepath.Join(names[0], name); !t.isCached(path) && p.edits[path] == nil {
-				sources = append(sources, path)
-			}
-		}
-	}
-	return sources, err
-}
-
-// Checksum changes when one of the files does.
-func (s Sources) Checksum() uint64 {
-	sum := fnv.New64a()
-	for _, path := range s {
-		text, _ := os.ReadFile(path) // one that is gone counts as emptied
-		fmt.Fprintln(sum, len(text))
-		sum.Write(text)
-	}
-	return sum.Sum64()
 }

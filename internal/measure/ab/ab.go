@@ -57,7 +57,8 @@ type comparison struct {
 	variants     []*Variant
 	reporter     notice.Reporter
 	deadline     time.Time
-	beforeBudget int // the blocks that are run whatever the deadline
+	beforeBudget int            // the blocks that are run whatever the deadline
+	background   sync.WaitGroup // of work that ends with the context
 }
 
 // Compare judges each later variant against the first. A lone one is measured until its intervals are tight.
@@ -71,6 +72,9 @@ func Compare(ctx context.Context, w Workload, variants []*Variant, options Optio
 		}
 	}
 	c := &comparison{Options: options, variants: variants, reporter: reporter}
+	ctx, cancel := context.WithCancel(ctx)
+	defer c.background.Wait()
+	defer cancel()
 	s, err := w.start(ctx, c)
 	if err != nil {
 		return nil, err

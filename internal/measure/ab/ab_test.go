@@ -4,6 +4,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -43,16 +44,8 @@ func BenchmarkOther(b *testing.B) { b.ReportMetric(50, "ns/op") }
 `
 
 func TestEditsAgainstOneVariant(t *testing.T) {
-	dir := t.TempDir()
-	for name, text := range map[string]string{"go.mod": "module p\ngo 1.24\n", "p.go": slowSum, "p_test.go": sumTest} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
-			t.Fatal(err)
-		}
-	}
-	packages, err := gotool.List(t.Context(), []string{dir})
-	if err != nil {
-		t.Fatal(err)
-	}
+	t.Parallel()
+	packages := writePackage(t, map[string]string{"p.go": slowSum, "p_test.go": sumTest})
 	p := packages[0]
 	before := &Variant{Name: "before"}
 	defer before.Close()
@@ -99,7 +92,9 @@ func TestLengthOfARun(t *testing.T) {
 		want          time.Duration
 	}{
 		{"plain", timing(1, 300, ms/4, 0), timing(80_000, 8*ms, ms, 0), shortRun},
-		{"slow", timing(1, 50*ms, ms/4, 0), timing(4, 190*ms, ms, 0), shortRun},
+		{"slow", timing(1, 50*ms, ms/4, 0), timing(4, 190*ms, ms, 0), 6 * shortRun},
+		{"a thousand calls", timing(1, ms/50, ms/4, 0), timing(100, 2*ms, ms, 0), 30 * ms},
+		{"a busy machine", timing(1, 300, 50*ms, ms), timing(80_000, 8*ms, 90*ms, 10*ms), shortRun},
 		{"timed set-up", timing(1, 10*ms, ms/4, 0), timing(300_000, 40*ms, ms, 0), 500 * ms},
 		{"untimed set-up", timing(1, 300, 50*ms, 0), timing(80_000, 8*ms, 50*ms, 0), 200 * ms},
 		{"endless set-up", timing(1, 300, time.Minute, 0), timing(80_000, 8*ms, time.Minute, 0), longRun},
@@ -127,15 +122,46 @@ func TestIterationsOfTheSides(t *testing.T) {
 	}
 }
 
-func TestCPUTimeLeavesOutWaitingAndSetUp(t *testing.T) {
+func TestCorrection(t *testing.T) {
 	const ms = time.Millisecond
-	block := []capture.Timing{timing(1000, 8*ms, ms, 9*ms), timing(1000, 30*ms, 7*ms, 9*ms)}
-	if sure := (plan{threads: 1}).addCPU(block); sure < 0.8 {
-		t.Errorf("it is sure of %v", sure)
+	stalled := func(run capture.Timing, stall time.Duration) capture.Timing {
+		run.Stalled, run.HasStalls = stall, true
+		return run
 	}
-	for _, run := range block {
-		if cpu, _ := valueOf(run.Result, compare.CPU); cpu != 8000 {
-			t.Errorf("got %v, want 8000", cpu)
+	for _, test := range []struct {
+		name         string
+		runs         []capture.Timing
+		elapsed, cpu float64 // of the last
+	}{
+		{"stalls that are not known", []capture.Timing{timing(1000, 8*ms, ms, 9*ms), timing(1000, 30*ms, 7*ms, 9*ms)}, 30_000, 8000},
+		{"a stall in the loop", []capture.Timing{stalled(timing(1000, 48*ms, ms, 9*ms), 40*ms)}, 8000, 8000},
+		{"a stall in the set-up", []capture.Timing{
+			stalled(timing(1000, 8*ms, ms, 9*ms), 0), stalled(timing(1000, 8*ms, 21*ms, 9*ms), 20*ms),
+		}, 8000, 8000},
+		{"a sleep beside a stall", []capture.Timing{stalled(timing(1000, 53*ms, ms, 9*ms), 40*ms)}, 13_000, 8000},
+		{"long set-up, always stalled", []capture.Timing{stalled(timing(1000, 400*ms, 100*ms, 100*ms), 400*ms)}, 80_000, 80_000},
+	} {
+		sure := pace{}.correct(test.runs, plan{})
+		last := test.runs[len(test.runs)-1].Result
+		elapsed, _ := valueOf(last, compare.Time)
+		if cpu, _ := valueOf(last, compare.CPU); math.Round(cpu) != test.cpu || math.Round(elapsed) != test.elapsed || sure < 0.75 {
+			t.Errorf("%s: %v ns/op and %v of CPU, sure of %v", test.name, elapsed, cpu, sure)
+		}
+	}
+}
+
+func TestTheLargestLossGetsTheBudgetFirst(t *testing.T) {
+	s := &benchSchedule{comparison: &comparison{Options: Options{Threshold: 0.05}, variants: make([]*Variant, 2)}}
+	for _, ratio := range []float64{1, 1.08, 0.9, 1.25} {
+		s.Trials = append(s.Trials, &Trial{Rows: []compare.Row{{Ratio: ratio, Verdict: compare.Unsure}}})
+	}
+	for pass, want := range map[int][]float64{0: {1, 1.08, 0.9, 1.25}, 1: {1.25, 1.08}, 4: {1.25, 1.08, 1, 0.9}} {
+		var got []float64
+		for _, trial := range s.mostUrgent(s.openTrials(), pass) {
+			got = append(got, trial.MainRow().Ratio)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("pass %d has %v, want %v", pass, got, want)
 		}
 	}
 }

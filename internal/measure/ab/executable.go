@@ -41,7 +41,7 @@ type build struct {
 	gotool.Package
 	toolchain gotool.Toolchain
 	sources   gotool.Sources
-	checksum  uint64
+	checksum  gotool.Checksum
 	folder    string
 	path      string // of the latest layout
 	status    string // of its first run

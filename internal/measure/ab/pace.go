@@ -3,60 +3,121 @@ package ab
 import (
 	"cmp"
 	"context"
+	"errors"
+	"slices"
 	"time"
 
 	"example.com/hotpath/internal/measure/capture"
+	"example.com/hotpath/internal/measure/compare"
 )
 
-// A run is timed for shortRun, so that both sides of a round meet the same load,
-// and for up to go test's own longRun where a short one would mislead.
+// Alternating runs are timed for shortRun, so that both sides of a round meet the same load, and a
+// duet's for several of the scheduler's slices. Either takes up to go test's own longRun where a short one would mislead.
 const (
 	shortRun = 8 * time.Millisecond
+	duetRun  = 25 * time.Millisecond
 	longRun  = time.Second
 )
 
 // A pace is what is known of a benchmark's speed before it is measured.
 type pace struct {
-	once     capture.Result // of a single iteration
-	perOp    float64        // in nanoseconds
-	duration time.Duration  // for which a run should be timed
-	slowdown float64        // if not 0, a run takes this many times as long as it is timed
-	threads  float64        // how many are busy between the runs
+	surveyed   []capture.Timing // runs of a single iteration
+	once       capture.Timing   // the fastest of those
+	perOp      float64          // in nanoseconds; 0 until there has been a longer run, or no need for one
+	bytesPerOp float64
+	duration   time.Duration // for which a run should be timed
+	slowdown   float64       // if not 0, a run takes this many times as long as it is timed
 }
 
-func (p *program) pace(ctx context.Context, name string) (pace, error) {
-	if known, ok := p.paces[name]; ok {
-		return known, nil
+type paceKey struct {
+	name      string
+	onOneCore bool
+}
+
+// survey returns a few runs of a single iteration.
+func (p *program) survey(ctx context.Context, name string, onOneCore bool) (_ []capture.Timing, err error) {
+	key := paceKey{name, onOneCore}
+	found, isKnown := p.paces[key]
+	if !isKnown {
+		if found.surveyed, err = p.runWarm(ctx, key, "1x"); err != nil {
+			return nil, err
+		}
+		found.once = fastest(found.surveyed)
+		p.paces[key] = found
 	}
-	once, err := p.runWarm(ctx, name, "1x")
-	if err != nil {
+	return found.surveyed, nil
+}
+
+// allowsDuet goes by a survey. A figure of the benchmark's own that varies may be a time, which a duet would stretch.
+func (p *program) allowsDuet(surveyed []capture.Timing) bool {
+	last := surveyed[len(surveyed)-1]
+	for _, m := range last.Metrics {
+		isOwn := !slices.Contains([]string{compare.Time, compare.Bytes, compare.Allocs, throughput}, m.Unit)
+		if before, _ := valueOf(surveyed[max(0, len(surveyed)-2)].Result, m.Unit); isOwn && (len(surveyed) == 1 || before != m.Value) {
+			return false
+		}
+	}
+	return capture.CanKeepToCore(p.toolchain) && !p.timesItself &&
+		slices.ContainsFunc(surveyed, func(run capture.Timing) bool { return run.IsSerial })
+}
+
+func (t *Trial) findPaces(ctx context.Context, onOneCore bool) (err error) {
+	for _, s := range t.present() {
+		if s.pace, err = s.program.pace(ctx, paceKey{t.Name, onOneCore}); err != nil {
+			return s.blame(err)
+		}
+	}
+	return nil
+}
+
+func (p *program) pace(ctx context.Context, key paceKey) (pace, error) {
+	if _, err := p.survey(ctx, key.name, key.onOneCore); err != nil {
 		return pace{}, err
 	}
-	found := pace{once: once.Result, perOp: timedPart(once), duration: shortRun}
-	found.threads = min(max((float64(once.CPU)-found.perOp)/max(1, float64(once.Wall)-found.perOp), 1), 2)
+	found := p.paces[key]
+	if found.perOp > 0 {
+		return found, nil
+	}
+	found.perOp, found.bytesPerOp, found.duration = timedPart(found.once), found.once.BytesPerOp, shortRun
+	if key.onOneCore {
+		if !slices.ContainsFunc(found.surveyed, func(run capture.Timing) bool { return run.HasStalls }) {
+			return pace{}, errors.New("the kernel does not say how long a thread has waited")
+		}
+		found.duration = duetRun
+	}
 	if found.perOp < float64(longRun/2) {
 		// A slow first iteration is either the rule, or set-up that the timer includes.
 		trial := min(max(shortRun/4, 4*time.Duration(found.perOp)), longRun)
-		several, err := p.runWarm(ctx, name, trial.String())
+		runs, err := p.runWarm(ctx, key, trial.String())
 		if err != nil {
 			return pace{}, err
 		}
-		found.learn(once, several)
+		found.learn(found.once, fastest(runs))
 	}
-	p.paces[name] = found
+	p.paces[key] = found
 	return found, nil
 }
 
-// runWarm returns the fastest of the few runs that it has time for.
-func (p *program) runWarm(ctx context.Context, name, benchtime string) (best capture.Timing, err error) {
-	runner := p.binary(0).Runner(name, benchtime, 0)
-	for run, start := 0, time.Now(); run < 3 && time.Since(start) < longRun/4 && err == nil; run++ {
-		var t capture.Timing
-		if t, err = runner.Run(ctx); run == 0 || t.NsPerOp <= best.NsPerOp {
-			best = t
-		}
+// runWarm returns the few runs that it has time for. Where their stalls are known, no time is longer than it is without them.
+func (p *program) runWarm(ctx context.Context, key paceKey, benchtime string) (runs []capture.Timing, err error) {
+	plan := capture.Runs{Name: key.name, Benchtime: benchtime}
+	if key.onOneCore {
+		plan.Core = 1
 	}
-	return best, cmp.Or(err, runner.Close())
+	runner := p.binary(0).Runner(plan)
+	for spent := time.Duration(0); len(runs) < 3 && spent < longRun/4 && err == nil; {
+		var run capture.Timing
+		if run, err = runner.Run(ctx); run.HasStalls {
+			run.Wall -= run.Stalled
+			run.NsPerOp = min(run.NsPerOp, float64(run.Wall)/float64(run.Iterations))
+		}
+		runs, spent = append(runs, run), spent+cmp.Or(run.Wall, time.Duration(timedPart(run)))
+	}
+	return runs, cmp.Or(err, runner.Close())
+}
+
+func fastest(runs []capture.Timing) capture.Timing {
+	return slices.MinFunc(runs, func(a, b capture.Timing) int { return cmp.Compare(a.NsPerOp, b.NsPerOp) })
 }
 
 // timedPart returns the nanoseconds for which a run was timed. A benchmark may
@@ -69,32 +130,44 @@ func timedPart(t capture.Timing) float64 {
 	return cmp.Or(max(0, timed), float64(shortRun))
 }
 
+// untimedPart returns how long the rest of a run took, but for any waiting, which a busy machine stretches.
+func untimedPart(t capture.Timing) time.Duration {
+	untimed := max(0, t.Wall-time.Duration(timedPart(t)))
+	return min(untimed, cmp.Or(t.CPU, untimed))
+}
+
 func (p *pace) learn(once, several capture.Timing) {
 	const dilution = 50 // a one-time cost is then 2% of a run
 	n, first, total := float64(several.Iterations), timedPart(once), timedPart(several)
-	p.perOp = total / n
+	p.perOp, p.bytesPerOp = total/n, several.BytesPerOp
 	if oneTime := first - p.perOp; oneTime > 2*p.perOp && n > 1 {
 		p.perOp = max(p.perOp/2, (total-first)/(n-1))
+	}
+	// What happens in one call of a thousand should happen in every run.
+	const calls, mostStretch = 1500, 6
+	p.duration = min(max(p.duration, time.Duration(calls*p.perOp)), mostStretch*p.duration)
+	if oneTime := first - p.perOp; oneTime > 2*p.perOp && n > 1 {
 		p.duration = max(p.duration, time.Duration(dilution*oneTime))
 	}
 	// Each run begins with set-up and a collection. Beside those a longer run costs
 	// little, and with a large heap only a longer one has its share of collections.
-	p.duration = min(max(p.duration, 4*(once.Wall-time.Duration(first))), longRun)
+	p.duration = min(max(p.duration, 4*untimedPart(once)), longRun)
 	// Bytes that are allocated once must vanish among the iterations too.
 	if extra := once.BytesPerOp - several.BytesPerOp; n > 1 && extra > 0 {
 		lasting := several.BytesPerOp - extra/(n-1)
+		p.bytesPerOp = max(0, lasting)
 		p.duration = max(p.duration, time.Duration(min(p.perOp*extra/max(1, lasting/dilution), float64(longRun/8))))
 	}
 	// An iteration that stops the timer takes longer than it shows.
 	const mostTrials, bearable = 8, 10
-	if slowdown := float64(several.Wall-mostTrials*once.Wall) / total; slowdown > bearable {
+	if slowdown := float64(untimedPart(several)-mostTrials*untimedPart(once)) / total; slowdown > bearable {
 		p.slowdown = slowdown / 2 // the trials that found the count were about half of it
 	}
 }
 
 // amortised returns the part of a count, in a run of n iterations, that is spent only once.
 func (p pace) amortised(unit string, value float64, n int64) float64 {
-	if once, ok := valueOf(p.once, unit); ok && n > 1 {
+	if once, ok := valueOf(p.once.Result, unit); ok && n > 1 {
 		return max(0, once-value) / float64(n-1)
 	}
 	return 0

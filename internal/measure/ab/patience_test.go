@@ -1,13 +1,10 @@
 package ab
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
-	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/measure/capture"
 	"example.com/hotpath/internal/sys/notice"
 )
@@ -59,16 +56,8 @@ func BenchmarkSlow(b *testing.B) {
 `
 
 func TestOnlyWhatDoesNotFinishIsEnded(t *testing.T) {
-	dir := t.TempDir()
-	for name, text := range map[string]string{"go.mod": "module p\ngo 1.24\n", "p_test.go": hangingTest} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
-			t.Fatal(err)
-		}
-	}
-	packages, err := gotool.List(t.Context(), []string{dir})
-	if err != nil {
-		t.Fatal(err)
-	}
+	t.Parallel()
+	packages := writePackage(t, map[string]string{"p_test.go": hangingTest})
 	for pattern, want := range map[string]string{
 		"Fine|First": "BenchmarkFirst/chatters of p did not finish",
 		"Later":      "BenchmarkLater of p did not finish",

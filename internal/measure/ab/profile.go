@@ -34,7 +34,7 @@ func (t *Trial) Profile(ctx context.Context, duration time.Duration) (profiles [
 		profiles[i].Recording, err = s.binary(0).Record(ctx, t.Name, benchtime)
 		return err
 	}
-	if t.takesTurns {
+	if t.manner == exclusive {
 		err = cmp.Or(take(0), take(1))
 	} else {
 		err = inParallel([]int{0, 1}, take) // shares do not suffer from a neighbour as times do

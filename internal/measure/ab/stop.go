@@ -1,6 +1,8 @@
 package ab
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"example.com/hotpath/internal/measure/compare"
@@ -22,8 +24,8 @@ const (
 // markDone decides which benchmarks need no more rounds. Any rule would keep the
 // intervals valid, as they hold at every number of blocks at once.
 func (s *benchSchedule) markDone() {
-	hasGain := slices.ContainsFunc(s.Trials, func(t *Trial) bool { return t.MainRow().Verdict == compare.Better })
-	hasLoss := slices.ContainsFunc(s.Trials, func(t *Trial) bool { return t.HasLoss() && t.blocks() >= fewestBlocks })
+	hasGain := slices.ContainsFunc(s.Trials, (*Trial).hasGain)
+	hasLoss := slices.ContainsFunc(s.Trials, func(t *Trial) bool { return t.HasLoss() && t.hasEnoughBlocks() })
 	for _, t := range s.Trials {
 		row, blocks := t.MainRow(), t.blocks()
 		switch {
@@ -32,12 +34,47 @@ func (s *benchSchedule) markDone() {
 			t.isDone = blocks >= savedBlocks && row.Verdict == compare.Same
 		case !t.isPaired():
 			t.isDone = blocks >= fewestBlocks
+		case s.quick && hasLoss:
+			t.isDone = true
+		case !t.hasEnoughBlocks():
 		case s.quick:
-			t.isDone = hasLoss || blocks >= fewestBlocks && isClear(row, blocks, hasGain)
+			t.isDone = isClear(row, blocks, hasGain)
+		case s.Threshold > 0:
+			t.isDone = t.answers(compare.Gate{Threshold: s.Threshold})
 		default:
-			t.isDone = blocks >= fewestBlocks && (row.Verdict == compare.Missing || row.IsSettled(s.Threshold))
+			t.isDone = row.Verdict == compare.Missing || row.IsSettled(0)
 		}
 	}
+}
+
+// hasEnoughBlocks reports whether further layouts could not turn the time's verdict into another story.
+func (t *Trial) hasEnoughBlocks() bool {
+	const large = 2
+	row := t.MainRow()
+	return t.blocks() >= fewestBlocks || row.Low > large || row.High < 1.0/large
+}
+
+// hasGain reports whether the time is surely better, or a count exactly so.
+func (t *Trial) hasGain() bool {
+	return t.MainRow().Verdict == compare.Better || slices.ContainsFunc(t.Rows, func(row compare.Row) bool {
+		return row.Unit.IsCount() && row.Verdict == compare.Better && row.Low == row.High
+	})
+}
+
+// answers reports whether the trial has tripped the gate, or has no row left that more rounds could decide.
+func (t *Trial) answers(gate compare.Gate) bool {
+	isOpen := false
+	for _, row := range t.Rows {
+		switch gate.Outcome(row, t.Rows) {
+		case compare.Tripped:
+			return t.MainRow().Verdict != compare.Unsure || t.blocks() > savedBlocks
+		case compare.Undecided:
+			isOpen = isOpen || row.Verdict != compare.Missing && row.Low != row.High
+		default:
+		}
+	}
+	// A gain too is worth a figure, but not the time that other benchmarks need.
+	return !isOpen && (t.MainRow().Verdict != compare.Unsure || t.blocks() > savedBlocks)
 }
 
 // isClear reports whether a quick comparison knows enough of a benchmark.
@@ -48,6 +85,30 @@ func isClear(row compare.Row, blocks int, hasGain bool) bool {
 		return row.Verdict != compare.Better || row.IsSettled(0)
 	case least > -compare.Tolerance && most < quickLoss:
 		return true
+	case !hasGain:
+		return false
 	}
-	return hasGain && (most < quickLoss || blocks >= quickBlocks && row.Ratio < 1+compare.Tolerance)
+	return most < quickLoss || blocks >= quickBlocks && row.Ratio < 1+compare.Tolerance
+}
+
+// mostUrgent returns the trials for a pass, the largest likely loss first. Those that seem to have changed
+// by more than the threshold have three passes in four to themselves. Those with a verdict come last of all.
+func (s *benchSchedule) mostUrgent(open []*Trial, pass int) []*Trial {
+	if pass == 0 || len(s.variants) == 1 {
+		return open
+	}
+	slices.SortStableFunc(open, func(a, b *Trial) int { return cmp.Compare(b.MainRow().Ratio, a.MainRow().Ratio) })
+	seemsChanged := func(t *Trial) bool {
+		if s.Threshold > 0 {
+			return t.MainRow().Ratio > 1+s.Threshold && pass%4 != 0
+		}
+		return math.Abs(t.MainRow().Ratio-1) > compare.Tolerance && pass%4 != 0
+	}
+	isUnsure := func(t *Trial) bool { return t.MainRow().Verdict != compare.Same || s.Threshold > 0 }
+	for _, isUrgent := range []func(*Trial) bool{seemsChanged, isUnsure} {
+		if urgent := slices.DeleteFunc(slices.Clone(open), func(t *Trial) bool { return !isUrgent(t) }); len(urgent) > 0 {
+			return urgent
+		}
+	}
+	return open
 }

@@ -18,12 +18,19 @@ type Trial struct {
 	Name string // of a benchmark
 	Rows []compare.Row
 
-	pkg        string
-	sides      []*side // by variant, and nil where that lacks it
-	config     []string
-	units      []string // in the order of their appearance
-	isDone     bool
-	takesTurns bool // its processes cannot live side by side
+	pkg    string
+	sides  []*side // by variant, and nil where that lacks it
+	config []string
+	units  []string // in the order of their appearance
+	isDone bool
+
+	// Only of a benchmark.
+	isIdentical   bool // on both sides, so it is not run
+	layout        int  // of its last block
+	manner        manner
+	mayDuet       bool
+	shouldTryDuet bool // as the machine has become busy
+	sprints       [][]compare.Pair
 }
 
 // A side is one variant's part of a trial. A command has no program and no pace.
@@ -65,17 +72,24 @@ func (t *Trial) runRounds(fewest int, duration time.Duration, run func(side int)
 	return runs, nil
 }
 
-// add keeps what runRounds returned as a block.
+// add keeps the runs of each side that is present as a block.
 func (t *Trial) add(runs [][]capture.Timing) {
+	for _, s := range t.present() {
+		s.blocks = append(s.blocks, nil)
+	}
+	t.extend(runs)
+}
+
+// extend adds them to the last block.
+func (t *Trial) extend(runs [][]capture.Timing) {
 	for i, s := range t.present() {
-		var block []capture.Result
+		block := &s.blocks[len(s.blocks)-1]
 		for _, run := range runs[i] {
-			block, t.config = append(block, run.Result), appendNew(t.config, run.Config...)
+			*block, t.config = append(*block, run.Result), appendNew(t.config, run.Config...)
 			for _, m := range run.Metrics {
 				t.units = appendNew(t.units, m.Unit)
 			}
 		}
-		s.blocks = append(s.blocks, block)
 	}
 }
 
@@ -133,6 +147,9 @@ func (t *Trial) series(unit compare.Unit, later *side) compare.Series {
 		return series
 	}
 	series.Drifts = first.program != nil && !unit.IsCount() // a command's medians are those of its own runs
+	if unit.Name == compare.Time {
+		series.Sprints = t.sprints
+	}
 	var amortised []float64
 	for i, block := range first.blocks {
 		var pairs []compare.Pair
@@ -168,11 +185,19 @@ func (t *Trial) reportedUnits() (units []compare.Unit) {
 // varyingRows returns how many of its rows take a share of the risk.
 func (t *Trial) varyingRows() (n int) {
 	for _, unit := range t.reportedUnits() {
-		if t.series(unit, t.last()).Varies() {
+		if !t.repeatsTime(unit) && t.series(unit, t.last()).Varies() {
 			n++
 		}
 	}
 	return n
+}
+
+// repeatsTime reports whether a unit errs just as the time does.
+func (t *Trial) repeatsTime(unit compare.Unit) bool {
+	if unit.Name == compare.CPU {
+		return t.manner == duet
+	}
+	return unit.Name == throughput
 }
 
 // judge brings the rows up to date: for each unit, one for each later side, or for the only one.
@@ -214,7 +239,7 @@ func (t *Trial) HasLoss() bool {
 func (r *Result) Text() (text []byte) {
 	var config []string
 	for _, t := range r.Trials {
-		if t.last() == nil {
+		if t.last() == nil || t.isIdentical {
 			continue
 		}
 		if !slices.Equal(config, t.config) {
@@ -222,7 +247,10 @@ func (r *Result) Text() (text []byte) {
 			text = fmt.Appendln(text, strings.Join(config, "\n"))
 		}
 		for _, run := range t.last().typicalRuns() {
-			text = fmt.Appendln(text, run.Line)
+			// It has the name that go test would give it, on however many cores it ran.
+			header, _, _ := strings.Cut(t.last().paces[paceKey{name: t.Name}].once.Line, "\t")
+			_, figures, _ := strings.Cut(run.Line, "\t")
+			text = fmt.Appendf(text, "%s\t%s\n", header, figures)
 		}
 	}
 	return text

@@ -1,9 +1,11 @@
 package capture
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"go/token"
 	"runtime"
 	"slices"
 	"strconv"
@@ -90,19 +92,51 @@ func (b TestBinary) findCulprit(ctx context.Context, args []string, first *trans
 	return output.current
 }
 
+// List returns the benchmarks that a pattern may choose from, and runs none. So it does not know their sub-benchmarks.
+func (b TestBinary) List(ctx context.Context, pattern string) (names []string, err error) {
+	out, err := b.TestCommand(ctx, b.Toolchain, b.Path, "-test.list="+topLevel(pattern)).Output()
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), fmt.Errorf("listing the benchmarks of %s that match %s: %w", b.ImportPath, pattern, err))
+	}
+	for line := range strings.Lines(string(out)) {
+		if name := strings.TrimSpace(line); strings.HasPrefix(name, "Benchmark") && name != gateBenchmark && token.IsIdentifier(name) {
+			names = append(names, name)
+		}
+	}
+	return names, nil
+}
+
+// topLevel cuts each alternative of a -bench pattern at its first slash. Those within brackets do not count.
+func topLevel(pattern string) string {
+	var top []rune
+	depth, isCut, isEscaped := 0, false, false
+	for _, r := range pattern {
+		switch {
+		case isEscaped:
+		case r == '(' || r == '[':
+			depth++
+		case r == ')' || r == ']':
+			depth--
+		case depth == 0 && (r == '/' || r == '|'):
+			isCut = r == '/'
+		}
+		isEscaped = r == '\\' && !isEscaped
+		if !isCut {
+			top = append(top, r)
+		}
+	}
+	return cmp.Or(string(top), ".")
+}
+
 // WhyNothingRan tells a pattern that matches nothing from a lack of benchmarks.
 func WhyNothingRan(ctx context.Context, binaries []TestBinary, pattern string) error {
 	var names []string
 	for _, b := range binaries {
-		out, err := b.TestCommand(ctx, b.Toolchain, b.Path, "-test.list=^Benchmark").Output()
+		listed, err := b.List(ctx, ".")
 		if err != nil {
-			return fmt.Errorf("listing the benchmarks of %s: %w", b.ImportPath, err)
+			return err
 		}
-		for line := range strings.Lines(string(out)) {
-			if strings.HasPrefix(line, "Benchmark") && !strings.HasPrefix(line, gateBenchmark) {
-				names = append(names, strings.TrimSpace(line))
-			}
-		}
+		names = append(names, listed...)
 	}
 	if len(names) == 0 {
 		return ErrNoBenchmarks

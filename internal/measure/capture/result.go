@@ -101,3 +101,18 @@ func (r run) iterations(field string, nsPerOp float64) (n int64) {
 }
 
 func trailingDigits(text string) string { return text[len(strings.TrimRight(text, "0123456789")):] }
+
+// ScaleTime makes it the result of a run that took that many times as long.
+func (r *Result) ScaleTime(factor float64) {
+	header, _, _ := strings.Cut(r.Line, "\t")
+	r.NsPerOp, r.Line = r.NsPerOp*factor, fmt.Sprintf("%s\t%8d", header, r.Iterations)
+	for i, m := range r.Metrics {
+		switch m.Unit {
+		case "ns/op":
+			r.Metrics[i].Value = math.Round(m.Value*factor*1e4) / 1e4
+		case "MB/s":
+			r.Metrics[i].Value = math.Round(m.Value/factor*1e4) / 1e4
+		}
+		r.Line += fmt.Sprintf("\t%12s %s", strconv.FormatFloat(r.Metrics[i].Value, 'f', -1, 64), m.Unit)
+	}
+}

@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"example.com/hotpath/internal/gocode/gotool"
@@ -32,7 +34,7 @@ func GateFiles(p *gotool.Package, t gotool.Toolchain) (gotool.Overlay, error) {
 	}) {
 		name = p.Name
 	}
-	files, err := probeFiles(name, "_test.go", "takeOrders()", "rusage", "norusage", "gate")
+	files, err := probeFiles(name, "_test.go", "takeOrders()", "rusage", "norusage", "thread", "nothread", "gate")
 	for file, text := range files {
 		files[file] = bytes.Replace(text, []byte("func "+probePrefix+"installGate"), []byte("func "+gateBenchmark), 1)
 	}
@@ -43,16 +45,50 @@ func GateFiles(p *gotool.Package, t gotool.Toolchain) (gotool.Overlay, error) {
 type Timing struct {
 	Result
 	Config []string // the lines of benchmark text that go above it
+
 	// These include what the timer leaves out, such as set-up. They are 0 if not known.
 	CPU, Wall time.Duration
+	// Stalled is the part of Wall in which it waited for a processor. It is known only on one core.
+	Stalled   time.Duration
+	HasStalls bool
+	// IsSerial says that the process surely had no goroutines but those of the testing package.
+	IsSerial bool
+}
+
+// readGate takes the figures from a line of the gate's. They stay unknown if it is damaged.
+func (t *Timing) readGate(figures string, isFirst bool) {
+	var stalled time.Duration
+	var started, alive int
+	if _, err := fmt.Sscan(figures, &t.CPU, &t.Wall, &stalled, &started, &alive); err != nil {
+		return
+	}
+	t.Stalled, t.HasStalls = max(stalled, 0), stalled >= 0
+	// A run starts two goroutines. Main and each parent of a sub-benchmark have one, which the first run starts.
+	parents := strings.Count(t.Name, "/")
+	if isFirst {
+		started -= parents
+	}
+	t.IsSerial = 0 <= started && started <= 2 && alive <= 1+parents
+}
+
+// Runs say how a Runner runs a benchmark.
+type Runs struct {
+	Name, Benchtime string
+	WarmUps         int // with which each process begins
+	// Core, if above 0, keeps the process to one processor, with GOMAXPROCS=1. The same number gives the same one.
+	Core int
+}
+
+// CanKeepToCore reports whether Runs may have a Core. It is not to override a -cpu of the user's.
+func CanKeepToCore(t gotool.Toolchain) bool {
+	return runtime.GOOS == "linux" && !strings.Contains(t.GOFLAGS, "cpu=")
 }
 
 // A Runner runs one benchmark whenever it is asked to. Between runs its process
 // waits, warm. A binary without the gate is started anew for each. Close it.
 type Runner struct {
-	binary          TestBinary
-	name, benchtime string
-	warmUps         int
+	Runs
+	binary TestBinary
 
 	orders  *os.File // nil if there is no process
 	output  *transcript
@@ -60,11 +96,8 @@ type Runner struct {
 	ended   chan error
 }
 
-// Runner returns a runner for the benchmark of that full name. Each of its
-// processes begins with some runs that do not count.
-func (b TestBinary) Runner(name, benchtime string, warmUps int) *Runner {
-	return &Runner{binary: b, name: name, benchtime: benchtime, warmUps: warmUps}
-}
+// Runner returns a runner, which has no process yet.
+func (b TestBinary) Runner(runs Runs) *Runner { return &Runner{Runs: runs, binary: b} }
 
 // Run makes one run. All calls must have the same context.
 func (r *Runner) Run(ctx context.Context) (t Timing, err error) {
@@ -74,7 +107,7 @@ func (r *Runner) Run(ctx context.Context) (t Timing, err error) {
 	} else if err := r.start(ctx); err != nil {
 		return t, err
 	} else {
-		runs += r.warmUps
+		runs += r.WarmUps
 	}
 	for {
 		select {
@@ -93,7 +126,7 @@ func (r *Runner) Run(ctx context.Context) (t Timing, err error) {
 			t = r.output.takeTiming()
 		}
 		if t.Iterations == 0 {
-			err = cmp.Or(r.Close(), fmt.Errorf("%s %w", r.name, ErrDidNotRun)) // a panic also gives an empty result
+			err = cmp.Or(r.Close(), fmt.Errorf("%s %w", r.Name, ErrDidNotRun)) // a panic also gives an empty result
 		}
 		return t, err
 	}
@@ -106,9 +139,12 @@ func (r *Runner) order() {
 }
 
 func (r *Runner) start(ctx context.Context) error {
-	exact := exactly(r.name)
+	exact := exactly(r.Name)
 	cmd := r.binary.benchCommand(ctx, nil, "-test.bench=^"+gateBenchmark+"$|"+exact, "-test.skip="+exact+"/.",
-		"-test.benchtime="+r.benchtime, fmt.Sprint("-test.count=", 1+r.warmUps))
+		"-test.benchtime="+r.Benchtime, fmt.Sprint("-test.count=", 1+r.WarmUps))
+	if r.Core > 0 {
+		cmd.Args = append(cmd.Args, "-test.cpu=1")
+	}
 	// Not standard input, which go test leaves empty.
 	theirs, ours, err := os.Pipe()
 	if err != nil {
@@ -118,9 +154,9 @@ func (r *Runner) start(ctx context.Context) error {
 	if err != nil {
 		return errors.Join(err, theirs.Close(), ours.Close())
 	}
-	cmd.Env = append(cmd.Env, fmt.Sprint(gateVariable, "=", descriptor))
+	cmd.Env = append(cmd.Env, fmt.Sprint(gateVariable, "=", descriptor, " ", r.Core))
 	r.orders, r.timings, r.ended = ours, make(chan Timing), make(chan error, 1)
-	r.output = transcriptOf(r.name, r.benchtime)
+	r.output = transcriptOf(r.Name, r.Benchtime)
 	r.output.timings = r.timings
 	go func() {
 		defer theirs.Close()

@@ -3,7 +3,6 @@ package capture
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -31,6 +30,7 @@ type transcript struct {
 	since   time.Time     // the start, or the last result
 	longest time.Duration // between those
 
+	hasGated bool
 	header   string
 	partial  []byte
 	recent   []string // since the last result
@@ -63,7 +63,8 @@ func (t *transcript) Write(p []byte) (int, error) {
 func (t *transcript) read(line string) {
 	if took, ok := strings.CutPrefix(line, marker+"=== GATE "); ok && t.timings != nil {
 		timing := t.takeTiming()
-		_, _ = fmt.Sscan(took, &timing.CPU, &timing.Wall) // they then stay unknown
+		timing.readGate(took, !t.hasGated)
+		t.hasGated = true
 		t.pause()
 		t.timings <- timing
 		return

@@ -8,7 +8,7 @@ import (
 )
 
 // Risk bounds the chance that any interval of a whole comparison misses the truth.
-// The bound adds up looks that mostly err together, so the true chance is a fraction of it.
+// A false verdict is much rarer, as it must also clear leastChange.
 const Risk = 0.05
 
 // A Standard is the evidence that a verdict takes.
@@ -29,6 +29,9 @@ func (s Standard) risk(blocks int) float64 {
 // differ in ways that no shuffling evens out, such as the addresses of their data.
 const leastChange = 0.01
 
+// usualLuck is how much the ratio is expected to vary with a link layout and its processes.
+const usualLuck = 0.02
+
 // A Pair is the values of one round, in which both sides ran in a random order.
 type Pair struct{ Old, New float64 }
 
@@ -37,6 +40,9 @@ type Pair struct{ Old, New float64 }
 type Series struct {
 	Unit   Unit
 	Blocks [][]Pair
+	// Sprints are further blocks, of runs too brief to meet a collection or a pause. They can miss a cost
+	// and hardly invent one, so they may show a loss that the Blocks only suggest, and never rule one out.
+	Sprints [][]Pair
 	// Amortised is the part of the difference in a count that comes from
 	// dividing a one-time cost among the iterations.
 	Amortised float64
@@ -84,12 +90,9 @@ func (s Series) isAmortised(difference float64) bool {
 // were alike, a pair would show a given one with a chance of a quarter at most.
 func steadyDifference(pairs []Pair) (difference float64, ok bool) {
 	const fewest = 3
-	differences := make([]float64, len(pairs))
-	for i, p := range pairs {
-		differences[i] = p.New - p.Old
-	}
-	difference = stats.Median(differences)
-	exceptions := len(slices.DeleteFunc(differences, func(d float64) bool { return d == difference }))
+	all := differences(pairs)
+	difference = stats.Median(all)
+	exceptions := len(slices.DeleteFunc(all, func(d float64) bool { return d == difference }))
 	return difference, len(pairs) >= fewest && exceptions <= (len(pairs)-fewest)/4
 }
 
@@ -98,17 +101,17 @@ func steadyDifference(pairs []Pair) (difference float64, ok bool) {
 func (s Series) estimate(row Row, standard Standard, isPositive bool) Row {
 	risk := standard.risk(len(s.Blocks))
 	if !isPositive {
-		blocks, _ := s.changes(func(p Pair) float64 { return p.New - p.Old })
-		centre := stats.Pooled(blocks, 0).Interval(risk)
+		centre := stats.Pooled(means(s.Blocks, meanDifference), 0).Interval(risk)
 		return row.bounded(centre.Low, centre.High)
 	}
-	const usualLuck = 0.02 // of a layout
-	blocks, rounds := s.changes(func(p Pair) float64 { return math.Log(p.New / p.Old) })
-	centre := stats.Pooled(blocks, usualLuck).Interval(risk)
-	if len(blocks) >= stats.FirstLook && len(rounds) >= 3*len(blocks) {
-		low, high := boundsByRounds(blocks, rounds, risk)
-		centre.Low, centre.High = max(centre.Low, low), min(centre.High, high)
+	whole := stats.Pooled(means(s.Blocks, logRatio), usualLuck)
+	centre := whole.Interval(risk)
+	low, high := s.boundsByRounds(risk)
+	if len(s.Sprints) >= stats.FirstLook {
+		const suggests = 0.2 // the risk at which the blocks must agree
+		low = max(low, min(s.boundBySprints(standard.risk(len(s.Sprints))), whole.Interval(suggests).Low))
 	}
+	centre.Low, centre.High = max(centre.Low, min(low, centre.Estimate)), min(centre.High, max(high, centre.Estimate))
 	row.Ratio, row.Low, row.High = math.Exp(centre.Estimate), math.Exp(centre.Low), math.Exp(centre.High)
 
 	if !s.Drifts {
@@ -116,34 +119,62 @@ func (s Series) estimate(row Row, standard Standard, isPositive bool) Row {
 		row.Low, row.High = min(row.Low, row.Ratio), max(row.High, row.Ratio)
 		return row
 	}
-	_, levels := s.changes(func(p Pair) float64 { return math.Sqrt(p.Old) * math.Sqrt(p.New) })
+	var levels []float64
+	for _, block := range s.Blocks {
+		before, after := sides(block)
+		levels = append(levels, math.Sqrt(stats.Plain(before).Value)*math.Sqrt(stats.Plain(after).Value))
+	}
 	level := stats.Median(levels)
 	row.Old.Median, row.New.Median = level/math.Sqrt(row.Ratio), level*math.Sqrt(row.Ratio)
 	return row
 }
 
-// changes returns a quantity's mean in each block, and its value in each round.
-func (s Series) changes(quantity func(Pair) float64) (blocks []stats.Mean, rounds []float64) {
-	for _, block := range s.Blocks {
-		first := len(rounds)
-		for _, p := range block {
-			rounds = append(rounds, quantity(p))
-		}
-		blocks = append(blocks, stats.Trimmed(rounds[first:]))
+// means returns a quantity for each block.
+func means(blocks [][]Pair, of func([]Pair) stats.Mean) (list []stats.Mean) {
+	for _, block := range blocks {
+		list = append(list, of(block))
 	}
-	return blocks, rounds
+	return list
 }
 
-// boundsByRounds settles a large change sooner than a few blocks can. It takes the rounds for
-// evidence, and makes up for that with room for more luck than the blocks could all share.
-func boundsByRounds(blocks []stats.Mean, rounds []float64, risk float64) (low, high float64) {
-	const mostLuck = 0.15
-	centre := stats.Trimmed(rounds).Interval(risk)
-	low, high = centre.Low, centre.High
-	for _, block := range blocks {
-		low, high = min(low, block.Value), max(high, block.Value)
+// typicalLogRatio leaves out the rounds that the scheduler has cut.
+func typicalLogRatio(pairs []Pair) stats.Mean {
+	ratios := make([]float64, len(pairs))
+	for i, p := range pairs {
+		ratios[i] = math.Log(p.New / p.Old)
 	}
-	return low - mostLuck, high + mostLuck
+	return stats.Trimmed(ratios)
+}
+
+// logRatio compares totals, so that a collection or a pause counts however few rounds have one.
+func logRatio(pairs []Pair) stats.Mean { return stats.Ratio(sides(pairs)) }
+
+func meanDifference(pairs []Pair) stats.Mean { return stats.Plain(differences(pairs)) }
+
+func differences(pairs []Pair) []float64 {
+	list := make([]float64, len(pairs))
+	for i, p := range pairs {
+		list[i] = p.New - p.Old
+	}
+	return list
+}
+
+// boundsByRounds settles a large change sooner than blocks can, even within the first. It takes the
+// rounds for evidence, and makes up for that with room for more luck than a layout has.
+func (s Series) boundsByRounds(risk float64) (low, high float64) {
+	const mostLuck = 0.4 // a loop that straddles a cache line can take half as long again
+	centre := logRatio(slices.Concat(s.Blocks...)).Interval(risk)
+	return centre.Low - mostLuck, centre.High + mostLuck
+}
+
+// boundBySprints returns their lower bound. Once there are many, it does without the odd process that has had great luck.
+func (s Series) boundBySprints(risk float64) float64 {
+	blocks := means(s.Sprints, typicalLogRatio)
+	values := make([]float64, len(blocks))
+	for i, block := range blocks {
+		values[i] = block.Value
+	}
+	return max(stats.Pooled(blocks, usualLuck).Interval(risk/2).Low, stats.Trimmed(values).Interval(risk/2).Low)
 }
 
 // Varies reports whether the series takes statistics, and so a share of the Risk.
@@ -190,11 +221,12 @@ func (r Row) IsSettled(threshold float64) bool {
 	if least, most := r.Loss(); threshold > 0 && least <= threshold && threshold < most {
 		return false
 	}
+	width, size := math.Log(r.High/r.Low), math.Abs(math.Log(r.Ratio))
 	switch {
 	case r.Low == r.High:
 		return true
-	case r.Verdict == Same: // a change of a few percent may yet be shown
-		return math.Abs(r.Ratio-1) < 2*leastChange
+	case r.Verdict == Same: // go on while a change of 3% is likely enough, as that can be shown
+		return threshold > 0 || r.Unit.IsCount() || size+width/3 < 3*leastChange
 	}
-	return r.Verdict != Unsure && math.Log(r.High/r.Low) <= 1.5*math.Abs(math.Log(r.Ratio))
+	return r.Verdict != Unsure && width <= 1.5*size
 }

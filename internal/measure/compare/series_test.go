@@ -62,7 +62,7 @@ func (m machine) measure(r *rand.Rand, ratio float64, standard Standard, mostBlo
 }
 
 func TestErrorRates(t *testing.T) {
-	const trials, mostBlocks, mostFalse = 150, 30, 0.02
+	const trials, mostBlocks, mostFalse = 150, 30, 1
 	for _, m := range machines() {
 		t.Run(m.name, func(t *testing.T) {
 			t.Parallel()
@@ -78,13 +78,13 @@ func TestErrorRates(t *testing.T) {
 					}
 				}
 				t.Logf("ratio %v: %v, %d intervals miss, %v blocks", ratio, verdicts, misses, stats.Median(lengths))
-				if misses > mostFalse*trials {
+				if float64(misses) > Risk*trials {
 					t.Errorf("ratio %v: %d of %d intervals miss it", ratio, misses, trials)
 				}
 				canSeeTenPercent := m.name != "a loop straddles a cache line" && m.name != "few rounds under load"
 				switch {
-				case ratio == 1 && verdicts[Better]+verdicts[Worse] > mostFalse*trials,
-					ratio == 1.1 && verdicts[Better]+verdicts[Same] > mostFalse*trials,
+				case ratio == 1 && verdicts[Better]+verdicts[Worse] > mostFalse,
+					ratio == 1.1 && verdicts[Better]+verdicts[Same] > mostFalse,
 					ratio == 1.1 && canSeeTenPercent && verdicts[Worse] < 0.9*trials,
 					ratio == 0.5 && verdicts[Better] < trials:
 					t.Errorf("ratio %v: the verdicts are %v", ratio, verdicts)
@@ -168,5 +168,44 @@ func TestWithoutDriftTheMediansAreThoseOfTheRuns(t *testing.T) {
 	}
 	if row := series.Judge(Standard{OneLook: true}); row.Old.Median != 60 || row.New.Median != 60 || row.Ratio != 1 || row.Verdict != Unsure {
 		t.Errorf("got %+v", row)
+	}
+}
+
+// Sprints are all but free of noise here, and the blocks have 6% in each round.
+func TestSprintsShowALossAndHideNone(t *testing.T) {
+	const trials, blocks = 100, 20
+	r := rand.New(rand.NewPCG(7, 8))
+	draw := func(ratio, noise float64, rounds int) (block []Pair) {
+		for luck := 0.01 * r.NormFloat64(); len(block) < rounds; {
+			block = append(block, Pair{100, 100 * ratio * math.Exp(luck+noise*r.NormFloat64())})
+		}
+		return block
+	}
+	for _, test := range []struct {
+		name            string
+		sprinted, whole float64
+		verdict         Verdict
+		least, most     int
+	}{
+		{"a small loss", 1.03, 1.03, Worse, 85, trials},
+		{"no change", 1, 1, Worse, 0, 0},
+		{"a loss that a rare gain makes up for", 1.05, 1, Worse, 0, 1},
+		{"a gain that a rare loss undoes", 0.9, 1, Better, 0, 0},
+		{"a rare loss", 1, 1.07, Same, 0, 0},
+	} {
+		n := 0
+		for range trials {
+			series := Series{Unit: Unit{Name: Time, Better: Lower}, Drifts: true}
+			for range blocks {
+				series.Blocks = append(series.Blocks, draw(test.whole, 0.06, 5))
+				series.Sprints = append(series.Sprints, draw(test.sprinted, 0.02, 24))
+			}
+			if series.Judge(Standard{Rows: 1}).Verdict == test.verdict {
+				n++
+			}
+		}
+		if n < test.least || n > test.most {
+			t.Errorf("%s is %s in %d of %d", test.name, test.verdict, n, trials)
+		}
 	}
 }

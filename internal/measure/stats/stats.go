@@ -74,10 +74,31 @@ func Trimmed(values []float64) Mean {
 	return Mean{stats.Mean(kept), stats.Variance(sorted) * float64(n-1) / float64(len(kept)) / freedom, freedom}
 }
 
-// Pooled returns the mean of independent means, in which the precise ones weigh
-// more, though none is taken for more precise than the floor. Its error comes from
-// how they disagree, by the jackknife, so their own errors need not be right.
-func Pooled(means []Mean, floor float64) Mean {
+// Ratio returns the logarithm of the ratio of two sums of paired values. Unlike a median or a
+// trimmed mean, it gives a rare large value its whole weight. The sums must be above zero.
+func Ratio(before, after []float64) Mean {
+	oldMean, newMean := stats.Mean(before), stats.Mean(after)
+	shifts := make([]float64, len(before))
+	for i := range shifts {
+		shifts[i] = after[i]/newMean - before[i]/oldMean
+	}
+	m := Plain(shifts)
+	m.Value = math.Log(newMean / oldMean)
+	return m
+}
+
+// Plain returns the mean of independent values.
+func Plain(values []float64) Mean {
+	n := float64(len(values))
+	return Mean{stats.Mean(values), stats.Variance(values) / n, n - 1}
+}
+
+// Pooled returns the mean of independent means, in which the precise ones weigh more. Each is
+// taken to have some luck, a standard deviation, on top of its own error.
+//
+// The error comes from how they disagree, by the jackknife. A few means may agree by
+// chance, so it is drawn towards what their own errors and the luck lead one to expect.
+func Pooled(means []Mean, luck float64) Mean {
 	values, variances := make([]float64, len(means)), make([]float64, len(means))
 	for i, m := range means {
 		values[i], variances[i] = m.Value, m.Variance
@@ -86,30 +107,29 @@ func Pooled(means []Mean, floor float64) Mean {
 	if typical == 0 || len(means) < FirstLook {
 		return Trimmed(values)
 	}
+	const prior = 3 // an expectation counts as much as this many degrees of freedom
 	weights := make([]float64, len(means))
 	var total, squares, pooled float64
 	for i, m := range means {
-		const prior = 2 // a variance from a few values is drawn towards the typical one
-		weights[i] = 1 / (floor*floor + (m.Freedom*m.Variance+prior*typical)/(m.Freedom+prior))
+		weights[i] = 1 / (luck*luck + (m.Freedom*m.Variance+prior*typical)/(m.Freedom+prior))
 		total, squares, pooled = total+weights[i], squares+weights[i]*weights[i], pooled+weights[i]*m.Value
 	}
 	pooled /= total
-	var variance float64
+	var seen float64
 	for i, value := range values {
 		influence := weights[i] * (value - pooled) / (total - weights[i])
-		variance += influence * influence
+		seen += influence * influence
 	}
-	n := float64(len(means))
-	return Mean{pooled, variance * (n - 1) / n, total*total/squares - 1}
+	n, freedom := float64(len(means)), total*total/squares-1
+	seen *= (n - 1) / n
+	// Means that disagree more than was expected are believed.
+	return Mean{pooled, max(seen, (freedom*seen+prior/total)/(freedom+prior)), freedom + prior}
 }
 
-// RiskOfLook returns the part of a risk to spend on a look at n values. The parts
-// of all n from FirstLook on add up to the risk, so that one may look after every
-// value and stop at will.
+// RiskOfLook returns the risk to take in a look at n values, such that one may look after every value,
+// and stop at will. Successive looks mostly err together, so all of them up to a thousand keep to the risk.
 func RiskOfLook(risk float64, n int) float64 {
-	const patience = 16 // half of the risk goes to this many looks
-	k := float64(max(0, n-FirstLook) + patience)
-	return risk * patience / (k * (k + 1))
+	return risk / (4.5 * math.Sqrt(float64(max(n, FirstLook))))
 }
 
 // Shift returns the 95% interval of Hodges and Lehmann for how far the values of

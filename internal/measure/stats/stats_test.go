@@ -29,18 +29,38 @@ func TestTrimmedIgnoresAStall(t *testing.T) {
 
 func TestPooledFavoursPreciseMeans(t *testing.T) {
 	got := Pooled([]Mean{{1, 1e-4, 20}, {1.01, 1e-4, 20}, {0.99, 1e-4, 20}, {1, 1e-4, 20}, {2, 1, 20}}, 0)
-	if math.Abs(got.Value-1) > 0.001 || got.Freedom > 3.01 {
+	if math.Abs(got.Value-1) > 0.001 || got.Freedom > 6.01 {
 		t.Errorf("got %+v", got)
 	}
 }
 
-func TestLooksSpendTheRiskAndNoMore(t *testing.T) {
-	var spent float64
-	for n := FirstLook; n < 100_000; n++ {
-		spent += RiskOfLook(0.05, n)
+func TestRatioCountsARareLargeValue(t *testing.T) {
+	before, after := slices.Repeat([]float64{10}, 20), append(slices.Repeat([]float64{10}, 19), 210)
+	if got := math.Exp(Ratio(before, after).Value); math.Abs(got-2) > 1e-9 {
+		t.Errorf("got %v, want 2", got)
 	}
-	if spent > 0.05 || spent < 0.0499 {
-		t.Errorf("spent %v", spent)
+}
+
+func TestAllLooksTogetherKeepToTheRisk(t *testing.T) {
+	const risk, looks, trials = 0.05, 1000, 2000
+	var bounds [looks + 1]float64
+	for n := FirstLook; n <= looks; n++ {
+		bounds[n] = Mean{Variance: 1, Freedom: float64(n - 1)}.Interval(RiskOfLook(risk, n)).High
+	}
+	r, misses := rand.New(rand.NewPCG(1, 1)), 0
+	for range trials {
+		var sum, squares float64
+		for n := 1.0; n <= looks; n++ {
+			x := r.NormFloat64()
+			sum, squares = sum+x, squares+x*x
+			if n >= FirstLook && math.Abs(sum/n) > bounds[int(n)]*math.Sqrt((squares-sum*sum/n)/(n-1)/n) {
+				misses++
+				break
+			}
+		}
+	}
+	if misses > risk*trials || misses < risk*trials/2 {
+		t.Errorf("%d of %d miss at some look", misses, trials)
 	}
 }
 

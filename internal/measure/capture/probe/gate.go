@@ -7,7 +7,8 @@ import (
 	"io"
 	"os"
 	"reflect"
-	"strconv"
+	"runtime"
+	"runtime/metrics"
 	"testing"
 	"time"
 	"unsafe"
@@ -16,11 +17,15 @@ import (
 // orders has a byte for each further run, and ends when there are to be no more.
 var orders *os.File
 
-// takeOrders opens the pipe whose descriptor is in the environment.
+// core, if above 0, picks the one processor to run on.
+var core int
+
+// takeOrders reads the environment, and opens the pipe whose descriptor is there.
 func takeOrders() bool {
-	if descriptor, err := strconv.Atoi(os.Getenv("HOTPATH_GATE")); err == nil {
+	var descriptor uintptr
+	if _, err := fmt.Sscan(os.Getenv("HOTPATH_GATE"), &descriptor, &core); err == nil {
 		os.Unsetenv("HOTPATH_GATE")
-		orders = os.NewFile(uintptr(descriptor), "orders")
+		orders = os.NewFile(descriptor, "orders")
 	}
 	return true
 }
@@ -35,31 +40,64 @@ func installGate(b *testing.B) {
 		return
 	}
 	if w := parent.Elem().FieldByName("w"); w.IsValid() && w.Type() == reflect.TypeOf((*io.Writer)(nil)).Elem() {
+		if core > 0 {
+			runtime.GOMAXPROCS(1)
+			keepToCore(core)
+		}
 		writer := (*io.Writer)(unsafe.Pointer(w.UnsafeAddr()))
-		*writer = &gate{out: *writer, opened: time.Now(), spent: cpuTime()}
+		*writer = &gate{out: *writer, opened: readMeters()}
 	}
 }
 
 // A gate holds the benchmark after each result, and says what the run took.
 type gate struct {
 	out    io.Writer
-	opened time.Time
-	spent  time.Duration
+	opened meters
 }
 
 func (g *gate) Write(p []byte) (int, error) {
-	cpu, wall := cpuTime()-g.spent, time.Since(g.opened)
-	n, err := g.out.Write(p)
+	// A log has more lines.
+	isResult := bytes.HasSuffix(p, []byte(" allocs/op\n")) && bytes.Count(p, []byte("\n")) == 1
 	if bytes.HasPrefix(p, []byte("--- FAIL: ")) {
 		_ = flag.Set("test.count", "1")
-	} else if bytes.HasSuffix(p, []byte(" allocs/op\n")) && bytes.Count(p, []byte("\n")) == 1 { // a log has more lines
-		fmt.Fprintf(g.out, "\n\x16=== GATE %d %d\n", cpu, wall)
-		count := "1000000000"
-		if _, err := orders.Read([]byte{0}); err != nil {
-			count = "1" // and not an exit, so that the tests clean up
-		}
-		_ = flag.Set("test.count", count)
-		g.opened, g.spent = time.Now(), cpuTime()
+		isResult = false
 	}
-	return n, err
+	if !isResult {
+		return g.out.Write(p)
+	}
+	was, now := g.opened, readMeters()
+	wall, started := now.at.Sub(was.at), now.started-was.started
+	if now.started < 0 || now.cgoCalls != was.cgoCalls || now.children != was.children {
+		started = -1 // C code and other processes have threads that we cannot count
+	}
+	_, err := fmt.Fprintf(g.out, "%s\n\x16=== GATE %d %d %d %d %d\n", p,
+		now.own+now.children-was.own-was.children, wall, stalled(was.thread, now.thread, wall), started, runtime.NumGoroutine())
+	count := "1000000000"
+	if _, err := orders.Read([]byte{0}); err != nil {
+		count = "1" // and not an exit, so that the tests clean up
+	}
+	_ = flag.Set("test.count", count)
+	g.opened = readMeters()
+	return bytes.IndexByte(p, '\n') + 1, err
+}
+
+// meters are the counters that a run is the difference of.
+type meters struct {
+	at            time.Time
+	own, children time.Duration // of CPU time
+	thread        threadMeters
+	started       int64 // goroutines, or -1 before Go 1.26
+	cgoCalls      int64
+}
+
+func readMeters() meters {
+	m := meters{started: -1, cgoCalls: runtime.NumCgoCall()}
+	samples := []metrics.Sample{{Name: "/sched/goroutines-created:goroutines"}}
+	metrics.Read(samples)
+	if samples[0].Value.Kind() == metrics.KindUint64 {
+		m.started = int64(samples[0].Value.Uint64())
+	}
+	m.own, m.children = cpuTime() // which also brings the kernel's figures for this thread up to date
+	m.at, m.thread = time.Now(), readThread()
+	return m
 }

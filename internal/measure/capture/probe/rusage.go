@@ -8,12 +8,11 @@ import (
 )
 
 // cpuTime returns what the process and its finished children have used, over all threads.
-func cpuTime() (sum time.Duration) {
-	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
+func cpuTime() (own, children time.Duration) {
+	of := func(who int) time.Duration {
 		var usage syscall.Rusage
-		if syscall.Getrusage(who, &usage) == nil {
-			sum += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-		}
+		_ = syscall.Getrusage(who, &usage) // it then stays 0
+		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 	}
-	return sum
+	return of(syscall.RUSAGE_SELF), of(syscall.RUSAGE_CHILDREN)
 }

@@ -1,0 +1,50 @@
+package ab
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"example.com/hotpath/internal/measure/capture"
+	"example.com/hotpath/internal/measure/compare"
+)
+
+// throughput is the unit that b.SetBytes adds.
+const throughput = "MB/s"
+
+// correct takes the known stalls out of the runs of one process, and gives each its CPU time for an
+// iteration, over all threads. It returns the part of a run that this CPU time surely describes.
+//
+// The kernel's figures are of a whole run, with the set-up and the collections that the timer leaves out.
+func (p pace) correct(runs []capture.Timing, plan plan) (surePart float64) {
+	const slice = float64(2 * time.Millisecond) // the scheduler lets about this much work through uncut
+	untimed := math.Inf(1)                      // in the run where the least else got in between
+	for _, run := range runs {
+		if run.CPU == 0 || run.NsPerOp <= 0 {
+			return 0
+		}
+		untimed = min(untimed, float64(run.Wall)-timedPart(run))
+	}
+	for i, run := range runs {
+		// Set-up that is long is stalled as much as the rest.
+		share, busy := timedPart(run)/float64(run.Wall), float64(run.Wall-run.Stalled)
+		elapsed, cpu := share*busy, share*float64(run.CPU)
+		if untimed < slice && plan.duration == 0 {
+			elapsed = min(max(busy-untimed, elapsed/2), timedPart(run))
+			cpu = float64(run.CPU) - untimed*min(max(float64(run.CPU)/busy, 1), 2)
+		} else if plan.duration == 0 {
+			cpu = min(cpu, float64(run.CPU-untimedPart(p.once))) // the benchmark may wait, and its set-up not
+		}
+		sure := min(share, cpu/float64(run.CPU))
+		if plan.duration > 0 { // the untimed part is mostly the same work, in the runs that found the count
+			sure *= 2
+		}
+		surePart = max(surePart, sure)
+		if run.HasStalls {
+			runs[i].ScaleTime(elapsed / timedPart(run))
+		}
+		perOp := max(cpu, float64(run.CPU)/10) / float64(run.Iterations)
+		runs[i].Metrics = slices.Insert(runs[i].Metrics, 1, capture.Metric{Value: perOp, Unit: compare.CPU})
+	}
+	return surePart
+}

@@ -1,0 +1,59 @@
+package ab
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"time"
+
+	"example.com/hotpath/internal/measure/capture"
+	"example.com/hotpath/internal/measure/compare"
+)
+
+// A sprint is a run so brief that the scheduler seldom cuts it, and that the other side's meets the core at the
+// same speed. That makes it precise however busy the machine is, and blind to whatever is rare. See compare.Series.
+const (
+	sprintRun    = 300 * time.Microsecond
+	sprintRounds = 24
+)
+
+// gainsFromSprints reports whether they could show a loss that is not yet sure. Those of a benchmark
+// that makes garbage would reuse a few pages of memory again and again, and measure mostly their luck.
+func (t *Trial) gainsFromSprints() bool {
+	const longest = 5 * sprintRun
+	for _, s := range t.present() {
+		if s.perOp > float64(longest) || untimedPart(s.once) > longest {
+			return false
+		}
+	}
+	row := t.MainRow()
+	return t.manner == duet && !t.collects() && !(row.Ratio < 1) && (row.Verdict != compare.Worse || !row.IsSettled(0))
+}
+
+// sprint adds a block of sprints on the trial's layout, in turns on one core.
+func (t *Trial) sprint(ctx context.Context) (err error) {
+	const warmUps = 2
+	before, after := t.sides[0], t.sides[1]
+	iterations := int64(max(1, float64(sprintRun)/math.Sqrt(before.perOp*after.perOp)))
+	runs := capture.Runs{Name: t.Name, Benchtime: fmt.Sprint(iterations, "x"), WarmUps: warmUps, Core: anyCore()}
+	var runners []*capture.Runner
+	for _, s := range t.sides {
+		runner := s.binary(t.layout).Runner(runs)
+		runners = append(runners, runner)
+		defer func() { err = cmp.Or(err, s.blame(runner.Close())) }()
+	}
+	timings, err := t.runRounds(sprintRounds, 0, func(i int) (capture.Timing, error) { return runners[i].Run(ctx) })
+	if err != nil {
+		return err
+	}
+	var block []compare.Pair
+	for i, old := range timings[0] {
+		block = append(block, compare.Pair{Old: old.NsPerOp, New: timings[1][i].NsPerOp})
+	}
+	t.sprints = append(t.sprints, block)
+	return nil
+}
+
+func anyCore() int { return 1 + rand.N(1024) }

@@ -1,0 +1,15 @@
+//go:build !linux
+
+package probe
+
+import "time"
+
+// Only Linux pins a thread, and says how long it has waited for a processor.
+
+type threadMeters struct{}
+
+func keepToCore(int) {}
+
+func readThread() threadMeters { return threadMeters{} }
+
+func stalled(_, _ threadMeters, _ time.Duration) time.Duration { return -1 }
