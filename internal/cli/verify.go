@@ -43,7 +43,8 @@ func verifyCommand() command {
 		r := new(verifyRequest)
 		nonEmpty := func(field *string, hint string) func(string) error {
 			return func(value string) error {
-				if *field = value; value == "" { // as from a variable that CI did not set
+				*field = value
+				if value == "" { // as from a variable that CI did not set
 					return errors.New(hint)
 				}
 				return nil

@@ -47,32 +47,38 @@ func (r *Report) add(f Function) {
 	})
 }
 
+func graver(a, b behave.Verdict) behave.Verdict {
+	if severity(b) > severity(a) {
+		return b
+	}
+	return a
+}
+
 // Behaviour returns the gravest verdict of all the evidence.
 func (r *Report) Behaviour() behave.Verdict {
-	verdicts := []behave.Verdict{behave.Same}
+	verdict := r.programVerdict()
 	for _, f := range r.Functions {
-		verdicts = append(verdicts, f.Verdict)
-	}
-	for _, o := range r.Outputs {
-		verdicts = append(verdicts, outputVerdict(o))
+		verdict = graver(verdict, f.Verdict)
 	}
 	if len(r.Tests.Failed) > 0 {
 		return behave.Differs
 	} else if len(r.Tests.Unsure) > 0 {
-		verdicts = append(verdicts, behave.Unchecked)
+		return graver(verdict, behave.Unchecked)
 	}
-	return slices.MaxFunc(verdicts, func(a, b behave.Verdict) int { return severity(a) - severity(b) })
+	return verdict
 }
 
-// outputVerdict lets standard error vary, as a log has times in it.
-func outputVerdict(o compare.Output) behave.Verdict {
-	switch {
-	case o.Verdict == compare.Differs:
-		return behave.Differs
-	case o.Verdict == compare.Varies && o.Stream != compare.Stderr:
-		return behave.Unchecked
+// programVerdict lets standard error vary, as a log has times in it.
+func (r *Report) programVerdict() behave.Verdict {
+	verdict := behave.Same
+	for _, o := range r.Outputs {
+		if o.Verdict == compare.Differs {
+			return behave.Differs
+		} else if o.Verdict == compare.Varies && o.Stream != compare.Stderr {
+			verdict = behave.Unchecked
+		}
 	}
-	return behave.Same
+	return verdict
 }
 
 // Outcome says whether the change passes: it behaves the same, and is not slower.

@@ -41,8 +41,12 @@ func (s *session) measure(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		s.addOutputs(measured)
-		if s.SpeedReason = differs; s.Behaviour() != behave.Differs {
+		s.Outputs = measured.Outputs
+		if measured.Failure != "" {
+			s.Warnings.Add("program-failed", "%s", measured.Failure)
+		}
+		s.SpeedReason = differs
+		if s.Behaviour() != behave.Differs {
 			s.judge(measured, "the program")
 		}
 		return nil
@@ -56,9 +60,10 @@ func (s *session) measure(ctx context.Context) error {
 		if err == nil && measured.HasPairs() {
 			s.judge(measured, "the benchmarks")
 			return nil
-		} else if why = "no benchmark ran on both sides"; err != nil {
+		} else if err != nil {
 			s.Warnings.Add("benchmarks-failed", "%v", err)
 		}
+		why = "no benchmark ran on both sides"
 	}
 	if len(s.replays) > 0 && s.Bench == "" && ctx.Err() == nil {
 		workload, old, now := s.replayed()
@@ -70,9 +75,10 @@ func (s *session) measure(ctx context.Context) error {
 		s.noReplay = "the captured calls could not be replayed"
 		s.Warnings.Add("replay-failed", "%v", err)
 	}
-	if s.SpeedReason = why; s.noReplay != "" && s.Bench == "" {
-		s.SpeedReason += ", and " + s.noReplay
+	if s.noReplay != "" && s.Bench == "" {
+		why += ", and " + s.noReplay
 	}
+	s.SpeedReason = why
 	return ctx.Err()
 }
 
@@ -126,14 +132,6 @@ func (s *session) compare(ctx context.Context, w ab.Workload, old, now gotool.Ed
 		return nil, err
 	}
 	return &result.Report, nil
-}
-
-// addOutputs takes what the program printed, and how it ended, as evidence on its behaviour.
-func (s *session) addOutputs(measured *compare.Report) {
-	s.Outputs = measured.Outputs
-	if measured.Failure != "" {
-		s.Warnings.Add("program-failed", "%s", measured.Failure)
-	}
 }
 
 // judge goes by the time. Memory counts only as a gain, where the time is no worse.

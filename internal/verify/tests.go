@@ -94,7 +94,8 @@ func (t *tester) compare(ctx context.Context, packages []gotool.Package, old, no
 			tests.Untested = append(tests.Untested, p.ImportPath)
 			continue
 		}
-		if tests.Packages++; strings.HasPrefix(summary, "ok") {
+		tests.Packages++
+		if strings.HasPrefix(summary, "ok") {
 			continue
 		}
 		t.reporter.Doing("testing " + p.ImportPath + " with and without the change")

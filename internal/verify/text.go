@@ -28,9 +28,10 @@ func (r *Report) entries() (entries []entry) {
 		entries = append(entries, f.entry())
 	}
 	for _, o := range r.Outputs {
-		entries = append(entries, entry{label: string(outputVerdict(o)), heading: o.String()})
-		if o.Verdict == compare.Varies {
-			entries[len(entries)-1].label = string(behave.Unchecked)
+		if o.Verdict == compare.Differs {
+			entries = append(entries, entry{label: string(behave.Differs), heading: o.String()})
+		} else if o.Verdict == compare.Varies {
+			entries = append(entries, entry{label: "varies", heading: o.String()})
 		}
 	}
 	add := func(label string, tests []FailedTest, showsOutput bool) {
@@ -119,16 +120,22 @@ func (r *Report) summary() [][2]string {
 	for _, f := range r.Functions {
 		counts[f.Verdict]++
 	}
-	var parts []string
+	var grounds []string
+	if len(r.Tests.Failed) > 0 {
+		grounds = append(grounds, "a test newly fails")
+	}
 	for _, v := range []behave.Verdict{behave.Differs, behave.Unchecked, behave.Same} {
 		if counts[v] > 0 {
-			parts = append(parts, fmt.Sprint(counts[v], " ", v))
+			grounds = append(grounds, fmt.Sprintf("%s: %d", v, counts[v]))
 		}
 	}
-	behaviour := fmt.Sprintf("%s (%s)", r.Behaviour(), strings.Join(parts, ", "))
-	if len(parts) == 0 {
-		behaviour = fmt.Sprintf("%s (no function has changed)", r.Behaviour())
+	if len(r.Functions) == 0 {
+		grounds = append(grounds, "no function has changed")
 	}
+	if len(r.Outputs) > 0 {
+		grounds = append(grounds, "the program's output and status: "+string(r.programVerdict()))
+	}
+	behaviour := fmt.Sprintf("%s (%s)", r.Behaviour(), strings.Join(grounds, "; "))
 	speed := fmt.Sprintf("%s (%s)", r.Speed, r.SpeedReason)
 	if r.Workload != "" {
 		speed = fmt.Sprintf("%s, on %s (%s)", r.Speed, r.Workload, r.SpeedReason)

@@ -97,8 +97,10 @@ func begin(ctx context.Context, request Request, t *tester) (s *session, err err
 		if err != nil {
 			return nil, err
 		}
-		if s.keepsOwn[p.ImportPath] = !outcome.Passed; outcome.Passed {
+		if outcome.Passed {
 			s.base = mixed
+		} else {
+			s.keepsOwn[p.ImportPath] = true
 		}
 	}
 	return s, nil
@@ -211,7 +213,8 @@ func (s *session) comparePackage(ctx context.Context, p change.Package, budget t
 		s.add(Function{Function: f, Covers: covers})
 	}
 	s.Warnings = append(s.Warnings, result.Warnings...)
-	if s.noReplay = cmp.Or(s.noReplay, result.NoReplay); result.Replay != nil {
+	s.noReplay = cmp.Or(s.noReplay, result.NoReplay)
+	if result.Replay != nil {
 		s.addReplay(p.Package, result.Replay)
 	}
 	return nil

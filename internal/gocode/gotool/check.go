@@ -29,14 +29,16 @@ func (s Selection) Test(ctx context.Context, race bool, limit time.Duration) (Ou
 // Vet runs go vet on the packages and their tests.
 func (s Selection) Vet(ctx context.Context) (Outcome, error) { return s.check(ctx, "vet") }
 
+const printNothing = `-f={{""}}`
+
 // Build compiles the packages, and keeps nothing.
 func (s Selection) Build(ctx context.Context) (Outcome, error) {
-	return s.check(ctx, "list", "-export", "-f=")
+	return s.check(ctx, "list", "-export", printNothing)
 }
 
 // BuildTests is Build with the tests.
 func (s Selection) BuildTests(ctx context.Context) (Outcome, error) {
-	return s.check(ctx, "list", "-export", "-test", "-f={{``}}")
+	return s.check(ctx, "list", "-export", "-test", printNothing)
 }
 
 func (s Selection) check(ctx context.Context, args ...string) (outcome Outcome, err error) {

@@ -26,9 +26,9 @@ type Package struct {
 	Error                     *struct{ Err string }
 
 	// Only from Selection.List.
-	Standard, DepOnly                           bool
-	Imports, TestImports, XTestImports          []string
-	EmbedFiles, TestEmbedFiles, XTestEmbedFiles []string
+	Standard, DepOnly                  bool
+	Imports, TestImports, XTestImports []string
+	EmbedFiles, IgnoredGoFiles         []string
 
 	// How to name it to go again.
 	workDir     string
@@ -73,7 +73,7 @@ func List(ctx context.Context, patterns []string, flags ...string) ([]Package, e
 // List returns the selected packages as its edits leave them, with their imports and all their files.
 // One that is broken or missing is there with its Error.
 func (s Selection) List(ctx context.Context, withDependencies bool) ([]Package, error) {
-	const more = ",Standard,DepOnly,Imports,TestImports,XTestImports,EmbedFiles,TestEmbedFiles,XTestEmbedFiles"
+	const more = ",Standard,DepOnly,Imports,TestImports,XTestImports,EmbedFiles,IgnoredGoFiles"
 	return s.list(ctx, more, fmt.Sprint("-deps=", withDependencies))
 }
 

@@ -96,6 +96,7 @@ func Analyse(ctx context.Context, c Change) (*Analysis, error) {
 	for _, p := range a.Packages {
 		if len(p.Subjects) > 0 {
 			compared = append(compared, p.ImportPath)
+			a.warnOfOtherBuilds(c, p.Package)
 		}
 	}
 	if err := both(func(s *side) error { return s.load(ctx, s.withImports(compared), false) }); err != nil {

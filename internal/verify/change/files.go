@@ -103,6 +103,19 @@ func (a *Analysis) sortFiles(c Change, before, after *side) (edited []string) {
 	return slices.DeleteFunc(slices.Compact(edited), func(path string) bool { return path == "" })
 }
 
+// warnOfOtherBuilds names the files with which the changed functions of a package may do something else.
+func (a *Analysis) warnOfOtherBuilds(c Change, p gotool.Package) {
+	var others []string
+	for _, name := range p.IgnoredGoFiles {
+		if path := filepath.Join(p.Dir, name); !strings.HasSuffix(name, "_test.go") && !c.isIgnored(path) {
+			others = append(others, path)
+		}
+	}
+	if len(others) > 0 {
+		a.Warnings.Add("other-builds", "the verdicts hold for this platform and these tags, which leave out %s", someOf(others))
+	}
+}
+
 func someOf(paths []string) string {
 	const most = 5
 	var names []string
