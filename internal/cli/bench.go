@@ -38,7 +38,7 @@ func benchCommand() command {
 	return command{"bench", "run benchmarks, and compare them with a git revision", benchHelp, func(flags *flag.FlagSet) action {
 		r := new(benchRequest)
 		r.define(flags)
-		flags.Func("base", "compare with this git `revision`; main... is the merge base with main", func(value string) error {
+		flags.Func("base", "compare with this git `revision`; main... is the merge base", func(value string) error {
 			r.base = value
 			if value == "" { // as from a variable that CI did not set
 				return errors.New("give a branch, a tag or a hash")
@@ -108,13 +108,14 @@ func (r *benchRequest) workload(env environment, packages []gotool.Package) (ab.
 	isProgram := len(packages) == 1 && packages[0].Name == "main"
 	isForBenchmarks := t.Bench.Pattern != target.EveryBenchmark || r.output != ""
 	// A program is run many times, so a pattern that happens to match one is not enough.
-	isImplied := isProgram && !isForBenchmarks && !strings.Contains(t.Names[0], "...") && !capture.MayHaveBenchmarks(packages[0])
+	isNamed := isProgram && !strings.Contains(t.Names[0], "...")
+	isImplied := isNamed && r.base != "" && !isForBenchmarks && !capture.MayHaveBenchmarks(packages[0])
 	switch {
-	case !t.Main && len(t.Args) == 0 && !(isImplied && r.base != ""):
+	case !t.Main && len(t.Args) == 0 && !isImplied:
 		return ab.Benchmarks{Packages: packages, Pattern: t.Bench.Pattern, RunsAll: r.output != ""}, nil
 	case !isProgram:
-		return nil, fmt.Errorf("%s is not one main package, so there is no program to run; name one, or leave out -main and --",
-			strings.Join(t.Names, " "))
+		return nil, fmt.Errorf("%s is not one main package, so there is no program to run; "+
+			"name one, or leave out -main and --", strings.Join(t.Names, " "))
 	case isForBenchmarks:
 		return nil, errors.New("-bench and -o are for benchmarks; leave them out to run the program")
 	}

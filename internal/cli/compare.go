@@ -23,7 +23,7 @@ A file may be - for standard input.
 `
 
 func compareCommand() command {
-	return command{"compare", "compare saved results of benchmarks or of load", compareHelp, func(flags *flag.FlagSet) action {
+	return command{"compare", "compare saved benchmarks or loads", compareHelp, func(flags *flag.FlagSet) action {
 		r := new(compareRequest)
 		r.define(flags)
 		return r.run
@@ -43,11 +43,13 @@ func (r *compareRequest) run(env environment, args []string) error {
 	if err != nil {
 		return err
 	} else if len(saved.Loads) > 0 {
-		return r.present(env, compare.Loads(saved.Loads[0], saved.Loads[1:]...), "send a longer load, on a quieter machine")
+		report := compare.Loads(saved.Loads[0], saved.Loads[1:]...)
+		return r.present(env, report, "send a longer load on a quieter machine, or raise -threshold")
 	}
 	report := compare.Saved(saved.Results[0], saved.Results[1:]...)
 	if !report.HasPairs() {
-		report.Failure = "no benchmark is on both sides, so -threshold has nothing to check; compare runs of the same benchmarks"
+		report.Failure = "no benchmark is on both sides, so -threshold has nothing to check; " +
+			"compare runs of the same benchmarks"
 	}
 	return r.present(env, report, "use go test -count 10 or more, or hotpath bench -base, which runs the sides in turn")
 }

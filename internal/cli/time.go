@@ -35,7 +35,8 @@ func timeCommand() command {
 			r.workload.Setup = line
 			return nil
 		})
-		flags.Func("prepare", "run this `command` before each run, untimed; give one for all, or one for each", func(line string) error {
+		const prepareUsage = "run this `command` before each run, untimed; give one for all, or one for each"
+		flags.Func("prepare", prepareUsage, func(line string) error {
 			r.workload.Prepare = append(r.workload.Prepare, line)
 			return nil
 		})

@@ -24,7 +24,7 @@ type verdictFlags struct {
 }
 
 func (v *verdictFlags) define(flags *flag.FlagSet) {
-	const thresholdUsage = "exit with status 1 on a sure loss of over this `percentage`, and with 3 if one is not ruled out"
+	const thresholdUsage = "exit with status 1 on a sure loss of over this `percentage`, or 3 if one is not ruled out"
 	flags.BoolVar(&v.json, "json", false, "print the result as JSON")
 	flags.Func("format", "print the result in this `format`: text, markdown, csv or json", func(value string) error {
 		v.format = value

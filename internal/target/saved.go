@@ -29,7 +29,7 @@ func ReadSaved(stdin io.Reader, names []string) (*Saved, error) {
 		if err := s.add(stdin, name); err != nil {
 			return nil, err
 		} else if len(s.Results) > 0 && len(s.Loads) > 0 {
-			return nil, fmt.Errorf("%s is of hotpath load, which cannot be compared with benchmarks; give two of a kind",
+			return nil, fmt.Errorf("%s is of hotpath load, and the other of benchmarks; give two of a kind",
 				s.Loads[0].Name)
 		}
 	}
@@ -38,7 +38,8 @@ func ReadSaved(stdin io.Reader, names []string) (*Saved, error) {
 
 func (s *Saved) add(stdin io.Reader, name string) error {
 	if info, err := os.Stat(name); err != nil || !info.IsDir() {
-		results, err := input.Parse(stdin, name, func(file io.Reader) (*compare.Results, error) { return compare.Read(file, name) })
+		read := func(file io.Reader) (*compare.Results, error) { return compare.Read(file, name) }
+		results, err := input.Parse(stdin, name, read)
 		s.Results = append(s.Results, results)
 		return err
 	}

@@ -1,5 +1,7 @@
 package recording
 
+import "example.com/hotpath/internal/sys/notice"
+
 // A Load is what the requests of hotpath load met. Its times are in seconds.
 type Load struct {
 	Plan LoadPlan `json:"plan"`
@@ -10,6 +12,8 @@ type Load struct {
 	Latency           Latency `json:"latency_seconds"`
 	// Slices divide the run into equal times, and so show how steady it was.
 	Slices []Slice `json:"slices"`
+	// Warnings say where the figures are not of the server alone.
+	Warnings notice.Warnings `json:"warnings,omitempty"`
 
 	// These are what the server spent on each request, if that is known.
 	CPUSeconds  *float64 `json:"cpu_seconds,omitempty"`

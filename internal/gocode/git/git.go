@@ -49,7 +49,8 @@ func Export(ctx context.Context, dir, revision, scratch string) (*Tree, error) {
 func Resolve(ctx context.Context, dir, revision string) (checkout, commit string, err error) {
 	root, err := git(ctx, dir, "", "rev-parse", "--show-toplevel")
 	if errors.Is(err, exec.ErrNotFound) {
-		return "", "", errors.New("there is no git command on PATH; install it, or save each side with -o and use hotpath compare")
+		return "", "", errors.New("there is no git command on PATH; install it, " +
+			"or save each side with -o and use hotpath compare")
 	} else if err != nil {
 		return "", "", fmt.Errorf("%s is not in a git checkout, so it has no revisions: %w", dir, err)
 	}
@@ -85,8 +86,8 @@ func resolve(ctx context.Context, checkout, revision string) (string, error) {
 func commitOf(ctx context.Context, checkout, name string) (string, error) {
 	commit, err := git(ctx, checkout, "", "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
 	if err != nil {
-		return "", fmt.Errorf("%s has no commit %q; give a branch, a tag or a hash, and in a shallow clone fetch it first",
-			checkout, name)
+		return "", fmt.Errorf("%s has no commit %q; give a branch, a tag or a hash, "+
+			"and in a shallow clone fetch it first", checkout, name)
 	}
 	return strings.TrimSpace(commit), nil
 }

@@ -87,7 +87,8 @@ func changesIn(row compare.Row, before, after sampled) (lines []compare.Line) {
 	for key, c := range all {
 		was, is := before.estimate(key, resource, row.Old.Median), after.estimate(key, resource, row.New.Median)
 		isLarge := math.Abs(is.value-was.value) > leastPart*math.Abs(row.New.Median-row.Old.Median)
-		if isLarge && leastMove(row, was.value, is.value) > deviations*noise(was, is, after.iterations/before.iterations) {
+		chance := deviations * noise(was, is, after.iterations/before.iterations)
+		if isLarge && leastMove(row, was.value, is.value) > chance {
 			_, inNew := after.costs[key]
 			lines = append(lines, compare.Line{
 				Package: row.Package, Benchmark: row.Name, File: key.file, Line: c.line, InOld: !inNew,

@@ -23,7 +23,8 @@ import (
 func FindLines(ctx context.Context, result *ab.Result, reporter notice.Reporter) {
 	const mostBenchmarks = 3
 	size := func(t *ab.Trial) float64 { return math.Abs(math.Log(t.MainRow().Ratio)) }
-	changed := slices.DeleteFunc(slices.Clone(result.Trials), func(t *ab.Trial) bool { return len(changedRows(t, false)) == 0 })
+	isUnchanged := func(t *ab.Trial) bool { return len(changedRows(t, false)) == 0 }
+	changed := slices.DeleteFunc(slices.Clone(result.Trials), isUnchanged)
 	slices.SortStableFunc(changed, func(a, b *ab.Trial) int {
 		if a.HasLoss() == b.HasLoss() {
 			return cmp.Compare(size(b), size(a))
@@ -57,8 +58,8 @@ func changedRows(t *ab.Trial, waits bool) (rows []compare.Row) {
 		times = times[1:]
 	}
 	for _, units := range [][]string{times, {compare.Bytes, compare.Allocs}} {
-		i := slices.IndexFunc(t.Rows, func(r compare.Row) bool { return slices.Contains(units, r.Unit.Name) && isChanged(r) })
-		if i >= 0 {
+		isWanted := func(r compare.Row) bool { return slices.Contains(units, r.Unit.Name) && isChanged(r) }
+		if i := slices.IndexFunc(t.Rows, isWanted); i >= 0 {
 			rows = append(rows, t.Rows[i])
 		}
 	}

@@ -59,7 +59,8 @@ func (g *generator) kept(r *Report) *recording.Load {
 	}
 	kept := &recording.Load{
 		Plan: recording.LoadPlan{
-			Connections: g.Connections, Rate: g.Rate, KeepAlive: g.KeepAlive, Profiled: r.Server != nil, Checksum: checksum.Sum32(),
+			Connections: g.Connections, Rate: g.Rate, KeepAlive: g.KeepAlive,
+			Profiled: r.Server != nil, Checksum: checksum.Sum32(),
 		},
 		Requests: r.Requests, Failures: r.Errors, RequestsPerSecond: r.RequestsPerSecond, Latency: r.Latency,
 		Slices: g.tally.timeline.until(g.measured()),
@@ -67,6 +68,11 @@ func (g *generator) kept(r *Report) *recording.Load {
 	for status, count := range r.Statuses {
 		if status >= http.StatusBadRequest {
 			kept.Failures += count
+		}
+	}
+	for _, w := range r.Warnings {
+		if w.Code == "generator-limit" || w.Code == "other-work" {
+			kept.Warnings = append(kept.Warnings, w)
 		}
 	}
 	if r.Server != nil {

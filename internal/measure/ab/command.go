@@ -60,7 +60,8 @@ func (s shell) launch(ctx context.Context, side int, isWatched bool) (*process, 
 	if err != nil {
 		return nil, fmt.Errorf("%q cannot be run: %w", v.Line, err)
 	} else if p.exit != nil {
-		return nil, fmt.Errorf(`%q failed (%w); if that is expected, end it with "|| true"%s`, v.Line, p.exit, p.lastWords)
+		return nil, fmt.Errorf(`%q failed (%w); if that is expected, end it with "|| true"%s`,
+			v.Line, p.exit, p.lastWords)
 	}
 	return p, nil
 }

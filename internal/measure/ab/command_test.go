@@ -74,11 +74,15 @@ func TestOutputsAreCompared(t *testing.T) {
 		{"echo a", "printf a", compare.Output{Verdict: compare.Differs, Line: 1, Old: "a\n", New: "a"}},
 		{"echo a", "true", compare.Output{Verdict: compare.Differs, Line: 1, Old: "a\n"}},
 		{long + "echo a", long + "echo b", compare.Output{Verdict: compare.Differs}},
+		{count + "; echo a", count + "; echo b", compare.Output{Verdict: compare.Differs, Line: 2, Old: "a\n", New: "b\n"}},
+		{count + "; echo a", count + "; echo a", compare.Output{Verdict: compare.Varies}},
+		{"echo >>n; cat n; echo a", "echo b", compare.Output{Verdict: compare.Varies}},
+		{"echo a", "echo a; " + count, compare.Output{Verdict: compare.Varies}},
 		{count, "echo a", compare.Output{Verdict: compare.Varies}},
 		{"echo a", count, compare.Output{Verdict: compare.Varies}},
 	} {
 		for warmUp := range 2 {
-			result := compareLines(t, Command{WarmUp: warmUp, Runs: 1}, test.before, test.after+"; echo $$ >&2")
+			result := compareLines(t, Command{WarmUp: warmUp, Runs: 1}, test.before+"; echo >&2", test.after+"; echo $$ >&2")
 			test.want.Name, test.want.Stream = result.New, compare.Stdout
 			if got := result.Outputs; got[0].Verdict != compare.Same || got[1] != test.want || got[2].Verdict != compare.Varies {
 				t.Errorf("%s against %s: got %#v", test.after, test.before, got)

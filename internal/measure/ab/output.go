@@ -5,6 +5,7 @@ import (
 	"hash/crc64"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -31,6 +32,10 @@ func (t *transcript) equals(other *transcript) bool {
 	return t.size == other.size && t.checksum == other.checksum
 }
 
+func (t *transcript) isWhole() bool { return t.size == int64(len(t.head)) }
+
+func (t *transcript) lines() [][]byte { return bytes.Split(t.head, []byte("\n")) }
+
 // listen takes the standard output of cmd through a pipe, as it may be larger than
 // the disk. Call finish when the command and its family have ended.
 func (t *transcript) listen(cmd *proc.Cmd) (finish func(), err error) {
@@ -52,41 +57,82 @@ func (t *transcript) listen(cmd *proc.Cmd) (finish func(), err error) {
 	}, nil
 }
 
-// An output is what the watched runs of one side have written.
+// An output is what the watched runs of one side have given.
 type output struct {
-	first                      *process
-	stdoutVaries, stderrVaries bool
+	status         string
+	stdout, stderr stream
 }
 
 func (o *output) add(p *process) {
-	if o.first == nil {
-		o.first = p
+	o.status = p.status()
+	o.stdout.add(&p.stdout)
+	o.stderr.add(&p.stderr)
+}
+
+// A stream is the first transcript of some runs, and how the others differed from it.
+type stream struct {
+	first     *transcript
+	unsteady  []int // the lines that varied, such as one with a time in it
+	isErratic bool  // more has varied than a few lines in their places
+}
+
+func (s *stream) add(t *transcript) {
+	// Among many lines at random, some would be steady by chance.
+	const mostUnsteady = 3
+	if s.first == nil {
+		s.first = t
 	}
-	o.stdoutVaries = o.stdoutVaries || !p.stdout.equals(&o.first.stdout)
-	o.stderrVaries = o.stderrVaries || !p.stderr.equals(&o.first.stderr)
+	if s.isErratic || t.equals(s.first) {
+		return
+	}
+	firstLines, lines := s.first.lines(), t.lines()
+	s.isErratic = !s.first.isWhole() || len(lines) != len(firstLines)
+	for i := 0; i < len(lines) && !s.isErratic; i++ {
+		if !bytes.Equal(lines[i], firstLines[i]) && !slices.Contains(s.unsteady, i) {
+			s.unsteady = append(s.unsteady, i)
+			s.isErratic = len(s.unsteady) > mostUnsteady
+		}
+	}
+}
+
+// without returns the first transcript with some lines made empty.
+func (s *stream) without(blanks []int) []byte {
+	lines := s.first.lines()
+	for _, i := range blanks {
+		lines[i] = nil
+	}
+	return bytes.Join(lines, []byte("\n"))
 }
 
 // compareOutputs returns an Output for each stream.
 func compareOutputs(name string, before, after *output) []compare.Output {
 	status := compare.Output{Name: name, Stream: compare.Status, Verdict: compare.Same}
-	if a, b := before.first.status(), after.first.status(); a != b {
-		status.Verdict, status.Old, status.New = compare.Differs, a, b
-	}
-	stream := func(stream compare.Stream, a, b *transcript, varies bool) compare.Output {
-		o := compare.Output{Name: name, Stream: stream, Verdict: compare.Same}
-		if varies {
-			o.Verdict = compare.Varies
-		} else if !a.equals(b) {
-			o.Verdict = compare.Differs
-			o.Line, o.Old, o.New = firstDifference(a.head, b.head)
-		}
-		return o
+	if before.status != after.status {
+		status.Verdict, status.Old, status.New = compare.Differs, before.status, after.status
 	}
 	return []compare.Output{
 		status,
-		stream(compare.Stdout, &before.first.stdout, &after.first.stdout, before.stdoutVaries || after.stdoutVaries),
-		stream(compare.Stderr, &before.first.stderr, &after.first.stderr, before.stderrVaries || after.stderrVaries),
+		compareStreams(compare.Output{Name: name, Stream: compare.Stdout}, &before.stdout, &after.stdout),
+		compareStreams(compare.Output{Name: name, Stream: compare.Stderr}, &before.stderr, &after.stderr),
 	}
+}
+
+func compareStreams(o compare.Output, before, after *stream) compare.Output {
+	unsteady := slices.Concat(before.unsteady, after.unsteady)
+	isShifted := len(unsteady) > 0 && len(before.first.lines()) != len(after.first.lines())
+	switch {
+	case before.isErratic, after.isErratic, isShifted:
+		o.Verdict = compare.Varies
+	case len(unsteady) == 0 && before.first.equals(after.first):
+		o.Verdict = compare.Same
+	default:
+		o.Verdict = compare.Differs
+		o.Line, o.Old, o.New = firstDifference(before.without(unsteady), after.without(unsteady))
+		if o.Line == 0 && len(unsteady) > 0 {
+			o.Verdict = compare.Varies
+		}
+	}
+	return o
 }
 
 // firstDifference returns the first line that differs, cut around the place. Its number is 0 if there is none.

@@ -39,8 +39,10 @@ func newProcessSchedule(c *comparison, l launcher, t *Trial) *processSchedule {
 		t.sides = append(t.sides, &side{Variant: v})
 	}
 	c.Trials, c.OfCommands = []*Trial{t}, true
-	n := len(c.variants)
-	return &processSchedule{comparison: c, launcher: l, trial: t, outputs: make([]output, n), leftRunning: make([]bool, n)}
+	return &processSchedule{
+		comparison: c, launcher: l, trial: t,
+		outputs: make([]output, len(c.variants)), leftRunning: make([]bool, len(c.variants)),
+	}
 }
 
 // begin starts the budget, and runs the rounds that are not counted.
@@ -87,9 +89,10 @@ func (s *processSchedule) nameOf(side int) string { return cmp.Or(s.trial.Name, 
 
 func (s *processSchedule) next(blocks int) []*Trial {
 	const plenty = 1000
+	isOtherStatus := func(o compare.Output) bool { return o.Stream == compare.Status && o.Verdict != compare.Same }
 	isOver := false
 	switch {
-	case slices.ContainsFunc(s.Outputs, func(o compare.Output) bool { return o.Stream == compare.Status && o.Verdict != compare.Same }):
+	case slices.ContainsFunc(s.Outputs, isOtherStatus):
 		isOver = true // a crash is no fast run
 	case s.fixedBlocks > 0:
 		isOver = blocks >= s.fixedBlocks
@@ -114,7 +117,9 @@ func (s *processSchedule) isSettled() bool {
 	if s.Threshold > 0 && slices.Contains(outcomes, compare.Undecided) && !slices.Contains(outcomes, compare.Tripped) {
 		return false
 	}
-	return !slices.ContainsFunc(rows, func(row compare.Row) bool { return row.Unit.Name == compare.WallTime && !row.IsSettled(0) })
+	return !slices.ContainsFunc(rows, func(row compare.Row) bool {
+		return row.Unit.Name == compare.WallTime && !row.IsSettled(0)
+	})
 }
 
 func (s *processSchedule) judge() []compare.Row {
@@ -149,8 +154,10 @@ func (s *processSchedule) runBlock(ctx context.Context, t *Trial) error {
 	return err
 }
 
-// runner returns what runs a side once.
-func (s *processSchedule) runner(ctx context.Context, activity string, isWatched bool) func(int) (capture.Timing, error) {
+// A runner runs a side once.
+type runner = func(side int) (capture.Timing, error)
+
+func (s *processSchedule) runner(ctx context.Context, activity string, isWatched bool) runner {
 	return func(i int) (t capture.Timing, err error) {
 		s.reporter.Doing(activity + s.nameOf(i))
 		runtime.GC() // our garbage would raise the peak that a child inherits, or be collected beside it

@@ -40,6 +40,7 @@ func changeOf(before, after []float64) change {
 type drift struct {
 	common  float64 // by how much the second was slower throughout
 	scatter float64 // the standard deviation of a row about that
+	error   float64 // the standard error of a typical row, which is no part of the scatter
 	// unseen is how much of a row's change may be the machine's although no other row shows it.
 	unseen float64
 	// wholesale is the change of the median row, if that is more than the machine can have done.
@@ -58,10 +59,11 @@ func estimateDrift(changes []change) drift {
 		return drift{}
 	}
 	var sizes []float64
-	var noise, noiseGrowth float64
+	var noise, noiseGrowth, variance float64
 	for _, c := range changes {
 		sizes = append(sizes, c.size)
 		noise += max(c.noise[0], c.noise[1]) / float64(len(changes))
+		variance += c.error * c.error / float64(len(changes))
 		noiseGrowth += (c.noise[1] - c.noise[0]) / float64(len(changes))
 	}
 	slices.Sort(sizes)
@@ -71,7 +73,7 @@ func estimateDrift(changes []change) drift {
 	witnesses := slices.DeleteFunc(slices.Clone(sizes), func(size float64) bool { return math.Abs(size) > reach })
 	n := len(witnesses)
 	agreement := math.Sqrt(float64(max(1, n)))
-	d := drift{unseen: reach / agreement}
+	d := drift{error: math.Sqrt(variance), unseen: reach / agreement}
 	if middle := stats.Median(sizes); math.Abs(middle) > reach {
 		d.wholesale = middle
 	}
@@ -82,7 +84,8 @@ func estimateDrift(changes []change) drift {
 	// Drift goes both ways and a change of code mostly one, so the narrower side shows the drift.
 	outer := int(tail * float64(len(sizes)))
 	narrower := min(d.common-sizes[outer], sizes[len(sizes)-1-outer]-d.common)
-	d.scatter = min(max(0, narrower)/normalQuantile(1-tail), max(mostScatter, 2*noise))
+	spread := min(max(0, narrower)/normalQuantile(1-tail), max(mostScatter, 2*noise))
+	d.scatter = math.Sqrt(max(0, spread*spread-variance))
 	// A few rows may agree by luck, and on a busy machine none is steadier than its runs.
 	d.scatter = max(math.Hypot(d.scatter, noise/agreement), perBusy*(noise-quietNoise))
 	return d
@@ -109,7 +112,7 @@ func (d drift) bound(row Row, before, after []float64, rows int) (_ Row, standsO
 	if d.wholesale != 0 && size/d.wholesale >= 1 { // it is not the odd one out
 		rows = 1
 	}
-	chance := deviationsFor(rows) * math.Hypot(changeOf(before, after).error, d.scatter)
+	chance := deviationsFor(rows) * math.Hypot(max(changeOf(before, after).error, d.error), d.scatter)
 	if size > 0 {
 		return row, size-up > chance && low > -rounding
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -80,8 +81,7 @@ func TestSavedFilesOfAMachineThatDrifts(t *testing.T) {
 						count++
 					}
 					if slices.ContainsFunc(report.Rows, func(row Row) bool {
-						index := 0
-						fmt.Sscanf(row.Name, "R%d", &index)
+						index, _ := strconv.Atoi(row.Name[1:])
 						return test.work(index) == 1 && (row.Verdict == Better || row.Verdict == Worse)
 					}) {
 						accused++

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/unit"
 )
 
@@ -62,9 +61,9 @@ func (g Gate) Decide(r *Report) Decision {
 	default:
 		first := d.Objections[0]
 		d.Outcome, d.Message = first.Outcome, first.Message
-		others := slices.DeleteFunc(slices.Clone(d.Objections), func(o Objection) bool { return o.Outcome != first.Outcome })
-		if len(others) > 1 {
-			d.Message += fmt.Sprintf(" (the first of %d such rows)", len(others))
+		isOther := func(o Objection) bool { return o.Outcome != first.Outcome }
+		if alike := slices.DeleteFunc(slices.Clone(d.Objections), isOther); len(alike) > 1 {
+			d.Message += fmt.Sprintf(" (the first of %d such rows)", len(alike))
 		}
 	}
 	return d
@@ -79,17 +78,17 @@ func (g Gate) objections(r *Report) []Objection {
 	for _, outcome := range []Outcome{Tripped, Undecided} {
 		for _, row := range rows {
 			if g.Outcome(row, r.Rows) == outcome {
-				message := g.explain(row, outcome)
-				objections = append(objections, Objection{row.Name, row.Package, row.Source, row.Unit.Name, outcome, message})
+				o := Objection{row.Name, row.Package, row.Source, row.Unit.Name, outcome, g.explain(row, outcome)}
+				objections = append(objections, o)
 			}
 		}
 	}
 	// These leave a hole in the evidence that no row shows.
 	holes := []string{"benchmark-skipped", "nothing-in-common", "other-load"}
-	for _, w := range slices.DeleteFunc(slices.Clone(r.Warnings), func(w notice.Warning) bool {
-		return !slices.Contains(holes, w.Code)
-	}) {
-		objections = append(objections, Objection{Outcome: Undecided, Message: w.Message})
+	for _, w := range r.Warnings {
+		if slices.Contains(holes, w.Code) {
+			objections = append(objections, Objection{Outcome: Undecided, Message: w.Message})
+		}
 	}
 	return objections
 }
@@ -145,7 +144,8 @@ func (g Gate) allowance(row Row, beside []Row) float64 {
 		return allowance
 	}
 	for _, other := range beside {
-		if other.subject() == row.subject() && other.Unit.Name == elapsed && other.Old.Median > mostlyWaits*row.Old.Median {
+		isElapsed := other.subject() == row.subject() && other.Unit.Name == elapsed
+		if isElapsed && other.Old.Median > mostlyWaits*row.Old.Median {
 			return allowance * other.Old.Median / row.Old.Median
 		}
 	}
@@ -163,8 +163,8 @@ func (g Gate) explain(row Row, outcome Outcome) string {
 	case row.Verdict == Missing:
 		return fmt.Sprintf("%s has %s only on the old side; measure it on both, or on neither", name, row.Unit.Name)
 	case row.Unit.Better == Neither:
-		return fmt.Sprintf(`%s may have changed in %s by more than %s; have it print "Unit %[2]s better=higher" or "better=lower"`,
-			name, row.Unit.Name, g.percent())
+		return fmt.Sprintf(`%s may have changed in %s by more than %s; `+
+			`have it print "Unit %[2]s better=higher" or "better=lower"`, name, row.Unit.Name, g.percent())
 	case !isFinite(row.Low) || !isFinite(row.High):
 		return fmt.Sprintf("%s has no bound on its change in %s after %s; %s",
 			name, row.Unit.Name, unit.Count(min(row.Old.Runs, row.New.Runs), "run"), g.Remedy)
@@ -175,6 +175,8 @@ func (g Gate) explain(row Row, outcome Outcome) string {
 
 // Summary gives the outcome and its reason in a sentence.
 func (d Decision) Summary() string {
-	state := map[Outcome]string{Passed: "passed", Tripped: "tripped", Undecided: "is undecided", Failed: "has no result"}
+	state := map[Outcome]string{
+		Passed: "passed", Tripped: "tripped", Undecided: "is undecided", Failed: "has no result",
+	}
 	return fmt.Sprintf("The gate %s: %s.", state[d.Outcome], d.Message)
 }

@@ -2,8 +2,10 @@ package compare
 
 import (
 	"math"
+	"slices"
 
 	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/measure/stats"
 	"example.com/hotpath/internal/sys/unit"
 )
 
@@ -19,10 +21,15 @@ type Load struct {
 // that count as evidence. They stand to a run as the runs of a benchmark do to its file.
 func Loads(first Load, later ...Load) *Report {
 	report := &Report{Old: first.Name, New: later[0].Name, OfCommands: true}
+	for _, l := range append([]Load{first}, later...) {
+		for _, w := range l.Warnings {
+			report.Warn(w.Code, "in %s, %s", l.Name, w.Message)
+		}
+	}
 	for _, after := range later {
 		if first.Plan != after.Plan {
-			report.Warn("other-load", "%s and %s differ in %s, which itself changes the figures; send both the same load",
-				first.Name, after.Name, planDifference(first.Plan, after.Plan))
+			report.Warn("other-load", "%s and %s differ in %s, which itself changes the figures; "+
+				"send both the same load", first.Name, after.Name, planDifference(first.Plan, after.Plan))
 		}
 		isFair := !failsUnequally(first, after)
 		if !isFair {
@@ -75,39 +82,41 @@ func failsUnequally(a, b Load) bool {
 }
 
 // sliceRows judges the figures that the slices have too.
-func sliceRows(before, after Load) (rows []Row) {
-	measures := []struct {
-		unit  string
-		whole func(Load) float64
-		part  func(Load, recording.Slice) float64
-	}{
-		{"p50-sec", func(l Load) float64 { return l.Latency.P50 }, func(_ Load, s recording.Slice) float64 { return s.Latency.P50 }},
-		{"p99-sec", func(l Load) float64 { return l.Latency.P99 }, func(_ Load, s recording.Slice) float64 { return s.Latency.P99 }},
-		{"requests/s", func(l Load) float64 { return l.RequestsPerSecond }, Load.rateIn},
+func sliceRows(before, after Load) []Row {
+	return []Row{
+		sliceRow("p50-sec", before, after, before.Latency.P50, after.Latency.P50, medianIn),
+		sliceRow("p99-sec", before, after, before.Latency.P99, after.Latency.P99, tailIn),
+		sliceRow("requests/s", before, after, before.RequestsPerSecond, after.RequestsPerSecond, Load.rateIn),
 	}
-	for _, m := range measures {
-		var parts [2][]float64
-		for side, l := range []Load{before, after} {
-			for _, s := range l.Slices {
-				if value := m.part(l, s); value > 0 && isFinite(value) {
-					parts[side] = append(parts[side], value)
-				}
-			}
-		}
-		row := NewRow(Units{}.Unit(m.unit), []float64{m.whole(before)}, []float64{m.whole(after)})
-		if min(len(parts[0]), len(parts[1])) > 1 && row.Old.Median > 0 && row.New.Median > 0 {
-			row.Old.Spread, row.New.Spread = summarise(parts[0]).Spread, summarise(parts[1]).Spread
-			a, b := logs(parts[0]), logs(parts[1])
-			d := estimateDrift([]change{changeOf(a, b)})
-			d.common = 0 // it would be the row's own change, which may be of a rate
-			var standsOut bool
-			row, standsOut = d.bound(row, a, b, len(measures))
-			row = row.judged(standsOut)
-		}
-		rows = append(rows, row)
-	}
-	return rows
 }
+
+// sliceRow judges a figure that was and is of the whole runs, by how it varies among their slices.
+func sliceRow(unit string, before, after Load, was, is float64, in func(Load, recording.Slice) float64) Row {
+	const rows = 3
+	row := NewRow(Units{}.Unit(unit), []float64{was}, []float64{is})
+	a, b := before.figures(in), after.figures(in)
+	if min(len(a), len(b)) < 2 || min(was, is) <= 0 {
+		return row
+	}
+	row.Old.Spread, row.New.Spread = stats.Spread(a), stats.Spread(b)
+	d := estimateDrift([]change{changeOf(logs(a), logs(b))})
+	d.common = 0 // it would be this row's own change, which may not be of a time
+	row, standsOut := d.bound(row, logs(a), logs(b), rows)
+	return row.judged(standsOut)
+}
+
+// figures returns a figure of each slice that has it.
+func (l Load) figures(in func(Load, recording.Slice) float64) (values []float64) {
+	for _, s := range l.Slices {
+		if value := in(l, s); value > 0 && isFinite(value) {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+func medianIn(_ Load, s recording.Slice) float64 { return s.Latency.P50 }
+func tailIn(_ Load, s recording.Slice) float64   { return s.Latency.P99 }
 
 // rateIn returns the rate of a slice. Without a fixed rate, the replies of a slow server come
 // in waves, which a slice would cut at random; Little's law gives their rate all the same.
@@ -121,30 +130,25 @@ func (l Load) rateIn(s recording.Slice) float64 {
 	return float64(s.Requests) / s.Seconds
 }
 
-// costRows judges what a request cost the server. Each side has one figure, and a doubt as a part of that.
-func costRows(before, after Load) (rows []Row) {
-	for _, m := range []struct {
-		unit  string
-		value func(Load) *float64
-		doubt func(Load) float64
-	}{
-		{"cpu-sec/request", func(l Load) *float64 { return l.CPUSeconds }, Load.cpuDoubt},
-		{"B/request", func(l Load) *float64 { return l.Bytes }, func(l Load) float64 { return l.heapDoubt(*l.Bytes, 32<<10) }},
-		{"allocs/request", func(l Load) *float64 { return l.Allocs }, func(l Load) float64 { return l.heapDoubt(*l.Allocs, 100) }},
-	} {
-		a, b := known(m.value(before)), known(m.value(after))
-		if a == nil && b == nil {
-			continue
-		}
-		row := NewRow(Units{}.Unit(m.unit), a, b)
-		if row.Verdict != Missing {
-			doubt := math.Exp(math.Hypot(m.doubt(before), m.doubt(after)))
-			row.Low, row.High = row.Ratio/doubt, row.Ratio*doubt
-			row = row.judged(row.Low > 1+leastChange || row.High < 1-leastChange)
-		}
-		rows = append(rows, row)
+// costRows judges what a request cost the server, as far as either side knows it.
+func costRows(before, after Load) []Row {
+	rows := []Row{
+		costRow("cpu-sec/request", before.CPUSeconds, after.CPUSeconds, before.cpuDoubt(), after.cpuDoubt()),
+		costRow("B/request", before.Bytes, after.Bytes, before.bytesDoubt(), after.bytesDoubt()),
+		costRow("allocs/request", before.Allocs, after.Allocs, before.allocsDoubt(), after.allocsDoubt()),
 	}
-	return rows
+	return slices.DeleteFunc(rows, func(row Row) bool { return row.Old.Runs+row.New.Runs == 0 })
+}
+
+// costRow takes one figure of each side, and the doubt in it as a part of that.
+func costRow(unit string, before, after *float64, oldDoubt, newDoubt float64) Row {
+	row := NewRow(Units{}.Unit(unit), known(before), known(after))
+	if row.Verdict == Missing {
+		return row
+	}
+	doubt := math.Exp(math.Hypot(oldDoubt, newDoubt))
+	row.Low, row.High = row.Ratio/doubt, row.Ratio*doubt
+	return row.judged(row.Low > 1+leastChange || row.High < 1-leastChange)
 }
 
 func known(value *float64) []float64 {
@@ -157,12 +161,7 @@ func known(value *float64) []float64 {
 // cpuDoubt is of the sampling, and of the machine, for whose unrest the slices' latencies stand.
 func (l Load) cpuDoubt() float64 {
 	const deviations, scheduling = 2.5, 0.1 // a server spends more on waking when it is less busy
-	var medians []float64
-	for _, s := range l.Slices {
-		if s.Latency.P50 > 0 {
-			medians = append(medians, math.Log(s.Latency.P50))
-		}
-	}
+	medians := logs(l.figures(medianIn))
 	if len(medians) < 2 {
 		return math.Inf(1)
 	}
@@ -170,10 +169,16 @@ func (l Load) cpuDoubt() float64 {
 	return math.Hypot(deviations/math.Sqrt(float64(l.CPUSamples)), scheduling+min(2*unrest, math.Ln2/2))
 }
 
+func (l Load) bytesDoubt() float64  { return l.heapDoubt(l.Bytes, 32<<10) }
+func (l Load) allocsDoubt() float64 { return l.heapDoubt(l.Allocs, 100) }
+
 // heapDoubt is of the counters, and of what the server allocates once for each connection.
-func (l Load) heapDoubt(value, forAConnection float64) float64 {
+func (l Load) heapDoubt(value *float64, forAConnection float64) float64 {
 	const exact, rough = 0.015, 0.25
-	once := forAConnection * float64(l.Plan.Connections) / (value * float64(l.Requests))
+	if value == nil {
+		return math.Inf(1)
+	}
+	once := forAConnection * float64(l.Plan.Connections) / (*value * float64(l.Requests))
 	if l.AllocsExact {
 		return exact + once
 	}

@@ -18,7 +18,7 @@ const (
 // The verdicts on an Output, beside Same.
 const (
 	Differs Verdict = "differs" // each side always gave the same, and the two are not alike
-	Varies  Verdict = "varies"  // two runs of one side were not alike, so it shows nothing
+	Varies  Verdict = "varies"  // they differ only where two runs of one side do
 )
 
 // An Output says whether a stream of a later command or program is like that of the first.
@@ -41,7 +41,7 @@ func (o Output) String() string {
 	case o.Verdict == Same:
 		return subject + " is the same."
 	case o.Verdict == Varies:
-		return subject + " varies from run to run, so it was not compared."
+		return subject + " varies from run to run, so it is not known to be the same."
 	case o.Stream == Status:
 		return fmt.Sprintf("%s differs, so nothing was timed: %s became %s.", subject, o.Old, o.New)
 	case o.Line == 0:

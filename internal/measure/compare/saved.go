@@ -29,7 +29,8 @@ func Saved(first *Results, later ...*Results) *Report {
 	for _, after := range later {
 		for _, key := range machineKeys() {
 			if a, b := first.machine[key], after.machine[key]; a != "" && b != "" && a != b {
-				report.Warn("other-machine", "%s has %s %q and %s has %q, so a change may be the machine's", first.name, key, a, after.name, b)
+				report.Warn("other-machine", "%s has %s %q and %s has %q, so a change may be the machine's",
+					first.name, key, a, after.name, b)
 			}
 		}
 		matches := report.match(first, after)
@@ -117,7 +118,8 @@ func (j savedJudge) row(unit Unit, m match) Row {
 	case row.isWithin(Tolerance), unit.IsCount() && math.Abs(row.difference()) < unit.grain():
 		row.Verdict = Same
 	case math.IsInf(row.High, 1) && unit.Name == Time:
-		j.Warn("few-runs", "a verdict on time takes 4 runs or more on each side; use go test -count 10, or hotpath bench -base")
+		j.Warn("few-runs", "a verdict on time takes 4 runs or more on each side; "+
+			"use go test -count 10, or hotpath bench -base")
 	}
 	return row
 }
@@ -131,8 +133,8 @@ func (j savedJudge) explainDoubts(rows []Row, before, after string) {
 		}
 	}
 	if doubted > 0 {
-		j.Warn("drift", "%s and %s may differ by about %s where the code does not, which leaves %s with a low p unsure; "+
-			"hotpath bench -base runs both sides under the same load",
+		j.Warn("drift", "%s and %s may differ by about %s where the code does not, which leaves %s "+
+			"with a low p unsure; hotpath bench -base runs both sides under the same load",
 			before, after, unit.Share(math.Expm1(j.drift.typical())), unit.Count(doubted, "row"))
 	}
 }

@@ -122,7 +122,8 @@ func (r *Report) lineTables() (tables []table) {
 // footnotes returns the sentences that follow the tables.
 func (r *Report) footnotes() (notes []string) {
 	if r.NoiseFloor != 0 {
-		notes = append(notes, fmt.Sprintf("Noise floor: two runs of the same code typically differed by %.1f%%.", 100*r.NoiseFloor))
+		const format = "Noise floor: two runs of the same code typically differed by %.1f%%."
+		notes = append(notes, fmt.Sprintf(format, 100*r.NoiseFloor))
 	}
 	return append(notes, r.OutputNotes()...)
 }
