@@ -56,10 +56,10 @@ func verifyCommand() command {
 			nonEmpty(&r.patch, "give a file"))
 		r.target.definePackages(flags)
 		bench := flags.Lookup("bench")
-		bench.Usage, bench.DefValue = "time the benchmarks that match this `regexp`, in place of those that reach the change", ""
-		r.target.Bench.Pattern = ""
+		bench.Usage = "time the benchmarks that match this `regexp`, in place of those that reach the change"
+		bench.DefValue, r.target.Bench.Pattern = "", ""
 		flags.BoolVar(&r.target.Main, "main", false, "run the program, though it has no arguments")
-		flags.Var((*timeFlag)(&r.budget), "budget", "compare and measure for this `time`, beside builds and tests (default 1m)")
+		flags.Var((*timeFlag)(&r.budget), "budget", "compare and measure for this `time` (default 1m)")
 		flags.StringVar(&r.output, "o", "", "write a benchmark of the captured calls to this _test.go `file`")
 		flags.BoolVar(&r.target.json, "json", false, "print the result as JSON")
 		flags.StringVar(&r.format, "format", "", "print the result in this `format`: text, markdown or json")
@@ -86,7 +86,7 @@ func (r *verifyRequest) check() error {
 		return fmt.Errorf("-o %s would not be run by go test; give a name that ends in _test.go", r.output)
 	}
 	if _, err := os.Lstat(r.output); err == nil {
-		return fmt.Errorf("-o %s is there already, and may hold tests of yours; remove it, or give another name", r.output)
+		return fmt.Errorf("-o %s is there already; remove it, or give another name", r.output)
 	}
 	return checkOutputFile(r.output)
 }
@@ -102,7 +102,7 @@ func (r *verifyRequest) run(env environment, args []string) error {
 	}
 	var saveErr error // the result is printed all the same
 	if r.output != "" && report.Benchmark == nil {
-		report.Warnings.Add("no-benchmark", "%s was not written, as no call was captured that can be spelled in Go", r.output)
+		report.Warnings.Add("no-benchmark", "%s was not written, as no captured call can be spelled in Go", r.output)
 	} else if r.output != "" {
 		if saveErr = atomicfile.Write(r.output, atomicfile.Bytes(report.Benchmark)); saveErr == nil {
 			env.console.Note(fmt.Sprintf("wrote %s, a benchmark for %s", r.output, report.BenchmarkPackage))
@@ -156,11 +156,11 @@ func (r *verifyRequest) verify(env environment, args []string) (*verify.Report, 
 }
 
 // request returns all but the two sides. With no package named, it is for the whole module.
-func (r *verifyRequest) request(ctx context.Context, env environment, args []string) (request verify.Request, err error) {
+func (r *verifyRequest) request(ctx context.Context, env environment, args []string) (_ verify.Request, err error) {
 	t := &r.target
 	t.setArgs(env, args)
 	runsProgram := t.Main || len(t.Args) > 0
-	request = verify.Request{OldName: "the working tree", NewName: "the working tree", Bench: t.Bench.Pattern}
+	request := verify.Request{OldName: "the working tree", NewName: "the working tree", Bench: t.Bench.Pattern}
 	request.Budget, request.IsWhole = cmp.Or(r.budget, time.Minute), len(args) == env.afterDashes && !runsProgram
 	if request.IsWhole {
 		here, _ := filepath.Abs(".")
@@ -171,7 +171,7 @@ func (r *verifyRequest) request(ctx context.Context, env environment, args []str
 	}
 	switch {
 	case len(request.Packages) > 1 || request.Packages[0].Name != "main":
-		return request, fmt.Errorf("%s is not one main package, so there is no program to run; name one, or leave out -main and --",
+		return request, fmt.Errorf("%s is not one main package; name one, or leave out -main and --",
 			strings.Join(t.Names, " "))
 	case request.Bench != "":
 		return request, errors.New("-bench is for benchmarks; leave it out to run the program")

@@ -1,9 +1,7 @@
 package verify
 
 import (
-	"bytes"
 	"context"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -78,13 +76,13 @@ func (c *Checker) Here(ctx context.Context, edits gotool.Edits, changed []string
 	return c.test(ctx, Race, packages, edits)
 }
 
-func (c *Checker) test(ctx context.Context, check Check, packages []gotool.Package, edits gotool.Edits) (*Failure, error) {
-	tests, err := c.tester.compare(ctx, packages, nil, edits, check == Race)
+func (c *Checker) test(ctx context.Context, check Check, of []gotool.Package, edits gotool.Edits) (*Failure, error) {
+	tests, err := c.tester.compare(ctx, of, nil, edits, check == Race)
 	for _, path := range tests.Untested {
 		c.Warnings.Add("no-tests", "%s has no tests; read the patch with care", path)
 	}
 	if check == Race && len(tests.SetAside) > 0 {
-		c.Warnings.Add("no-race-detector", "under the race detector, %v, so shared state was not fully tested", tests.SetAside[0])
+		c.Warnings.Add("no-race-detector", "shared state was not fully tested: with -race, %v", tests.SetAside[0])
 		tests.SetAside = nil
 	}
 	return c.failureOf(check, tests), err
@@ -93,7 +91,7 @@ func (c *Checker) test(ctx context.Context, check Check, packages []gotool.Packa
 // failureOf takes a test that may have become flaky for one that fails.
 func (c *Checker) failureOf(check Check, tests Tests) *Failure {
 	for _, t := range tests.SetAside {
-		c.Warnings.Add("test-set-aside", "%s in %s fails or is flaky as it is, so it was set aside", t.label(), t.Package)
+		c.Warnings.Add("test-set-aside", "%s in %s fails or is flaky as it is", t.label(), t.Package)
 	}
 	if failed := slices.Concat(tests.Failed, tests.Unsure); len(failed) > 0 {
 		return &Failure{Check: check, Output: failed[0].Output}
@@ -103,14 +101,19 @@ func (c *Checker) failureOf(check Check, tests Tests) *Failure {
 
 // Compare is for edits that have passed Here. It tests the importers
 // of what they change beyond the earlier ones, and runs the old and the new functions on the same inputs.
-func (c *Checker) Compare(ctx context.Context, earlier, edits gotool.Edits, budget time.Duration) ([]Function, *Failure, error) {
-	files := slices.DeleteFunc(slices.Collect(maps.Keys(edits)), func(path string) bool { return bytes.Equal(earlier[path], edits[path]) })
+func (c *Checker) Compare(
+	ctx context.Context, earlier, edits gotool.Edits, budget time.Duration,
+) ([]Function, *Failure, error) {
+	step := change.Change{Old: earlier, New: edits}
+	files := step.Files()
 	tested, err := c.withFolders(ctx, files)
 	if err != nil {
 		return nil, nil, err
 	}
-	edited := slices.DeleteFunc(slices.Clone(tested), func(p gotool.Package) bool { return !slices.Contains(folders(files), p.Dir) })
-	s, err := begin(ctx, Request{Change: change.Change{Packages: edited, Old: earlier, New: edits}}, c.tester)
+	step.Packages = slices.DeleteFunc(slices.Clone(tested), func(p gotool.Package) bool {
+		return !slices.Contains(folders(files), p.Dir)
+	})
+	s, err := begin(ctx, Request{Change: step}, c.tester)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -123,10 +126,11 @@ func (c *Checker) Compare(ctx context.Context, earlier, edits gotool.Edits, budg
 	return s.Functions, nil, err
 }
 
-// Elsewhere checks the types of the changed files' packages for other platforms and build tags, up to the first failure.
+// Elsewhere checks the types of the changed files' packages for other platforms and tags, up to the first failure.
 func (c *Checker) Elsewhere(ctx context.Context, edits gotool.Edits, changed []string) (*Failure, error) {
 	dirs := folders(changed)
-	selection := gotool.Selection{WorkDir: dirs[0], Patterns: dirs, Flags: c.packages[0].Selection().Flags, Edits: edits}
+	selection := c.packages[0].Selection()
+	selection.WorkDir, selection.Patterns, selection.Edits = dirs[0], dirs, edits
 	targets, err := selection.OtherTargets(ctx)
 	for _, target := range targets {
 		if failure, err := c.judge(ctx, Types, target, selection); failure != nil || err != nil {
@@ -179,18 +183,19 @@ func (c *Checker) judge(ctx context.Context, check Check, target gotool.Target, 
 	return nil, nil
 }
 
-func (c *Checker) run(ctx context.Context, check Check, target gotool.Target, s gotool.Selection) (gotool.Outcome, error) {
+func (c *Checker) run(ctx context.Context, check Check, t gotool.Target, s gotool.Selection) (gotool.Outcome, error) {
 	switch check {
 	case Build:
 		return s.Build(ctx)
 	case Vet:
 		return s.Vet(ctx)
 	}
-	c.tester.reporter.Doing("checking the types for " + target.String())
-	return s.TypeCheck(ctx, target)
+	c.tester.reporter.Doing("checking the types for " + t.String())
+	return s.TypeCheck(ctx, t)
 }
 
-// newDiagnostic returns one of vet's or the type checker's that it did not make before, or "". Lines move, so only the words count.
+// newDiagnostic returns one of vet's or the type checker's that it did not make before, or "".
+// Lines move, so only the words count.
 func newDiagnostic(before, now string) string {
 	diagnostics := func(output string) (list []string) {
 		for line := range strings.Lines(output) {

@@ -54,7 +54,8 @@ func TestAFailureNamesItsCheck(t *testing.T) {
 		"return 2; return 2": {Check: Vet, Output: "unreachable code"},
 		"return 3":           {Check: Test, Output: "--- FAIL: TestTwo"},
 	} {
-		got, err := c.Here(t.Context(), gotool.Edits{path: []byte("package p\nfunc Two() int { " + body + " }\n")}, []string{path}, false)
+		edits := gotool.Edits{path: []byte("package p\nfunc Two() int { " + body + " }\n")}
+		got, err := c.Here(t.Context(), edits, []string{path}, false)
 		if err != nil || (got == nil) != (want == nil) {
 			t.Errorf("%s: got %+v, %v; want %+v", body, got, err, want)
 		} else if got != nil && (got.Check != want.Check || !strings.Contains(got.Output, want.Output)) {

@@ -3,6 +3,7 @@ package verify
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -55,7 +56,7 @@ func (r *Request) asEdits(ctx context.Context, files map[string][]byte) (gotool.
 	if err != nil {
 		return nil, err
 	} else if !toolchain.CanOverlay(&first) {
-		return nil, fmt.Errorf("go cannot build two versions of %s: it is in the module cache, or GOFLAGS has an -overlay", first.ImportPath)
+		return nil, errors.New("go cannot build two versions in the module cache, or if GOFLAGS has an -overlay")
 	}
 	edits := gotool.Edits{}
 	for path, text := range files {

@@ -177,7 +177,7 @@ func (s *session) judge(measured *compare.Report, workload string) {
 	case savesMemory && !costsMemory:
 		s.Speed, s.SpeedReason = compare.Better, "less memory, and no loss of time"
 	default:
-		s.Speed, s.SpeedReason = compare.Same, fmt.Sprintf("no timing is slower by %.0f%% or more", 100*compare.Tolerance)
+		s.Speed, s.SpeedReason = compare.Same, fmt.Sprintf("no loss of %.0f%% or more", 100*compare.Tolerance)
 	}
 	s.Workload = workload
 	if costsMemory {

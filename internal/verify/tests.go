@@ -3,11 +3,9 @@ package verify
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -21,12 +19,12 @@ import (
 
 // Tests is what the tests of some packages say of a change.
 type Tests struct {
-	Packages int      `json:"packages"`            // whose tests ran
-	Untested []string `json:"untested,omitempty"`  // the import paths of the others
-	Altered  []string `json:"altered,omitempty"`   // in test files; the old versions ran too
-	Failed   []FailedTest   `json:"failed,omitempty"`    // only with the change
-	Unsure   []FailedTest   `json:"unsure,omitempty"`    // only with the change, but too seldom to blame it
-	SetAside []FailedTest   `json:"set_aside,omitempty"` // failing or flaky anyway
+	Packages int          `json:"packages"`            // whose tests ran
+	Untested []string     `json:"untested,omitempty"`  // the import paths of the others
+	Altered  []string     `json:"altered,omitempty"`   // in test files; the old versions ran too
+	Failed   []FailedTest `json:"failed,omitempty"`    // only with the change
+	Unsure   []FailedTest `json:"unsure,omitempty"`    // only with the change, but too seldom to blame it
+	SetAside []FailedTest `json:"set_aside,omitempty"` // failing or flaky anyway
 }
 
 // A FailedTest is one that has failed.
@@ -46,7 +44,8 @@ func (t *Tests) addOld(old Tests, altered []string) {
 	t.Altered = append(t.Altered, altered...)
 	add := func(list, more []FailedTest) []FailedTest {
 		for _, test := range more {
-			if !slices.ContainsFunc(list, func(o FailedTest) bool { return o.Package == test.Package && o.Name == test.Name }) {
+			isSame := func(other FailedTest) bool { return other.Package == test.Package && other.Name == test.Name }
+			if !slices.ContainsFunc(list, isSame) {
 				test.Reason += ", with the test files as they were before it"
 				list = append(list, test)
 			}
@@ -68,8 +67,9 @@ func newTester(reporter notice.Reporter) *tester {
 }
 
 // compare tests the new side. The old one is built only for a package where something fails.
-func (t *tester) compare(ctx context.Context, packages []gotool.Package, old, now gotool.Edits, race bool) (Tests, error) {
-	var tests Tests
+func (t *tester) compare(
+	ctx context.Context, packages []gotool.Package, old, now gotool.Edits, race bool,
+) (tests Tests, err error) {
 	packages = slices.DeleteFunc(slices.Clone(packages), func(p gotool.Package) bool {
 		_, err := os.Stat(p.Dir) // a test runs in its folder, which a patch may only be about to add
 		if err != nil {
@@ -79,7 +79,7 @@ func (t *tester) compare(ctx context.Context, packages []gotool.Package, old, no
 	})
 	outputs := map[string]string{}
 	for _, selection := range gotool.Selections(packages) {
-		t.reporter.Doing("testing " + someOf(selection.Patterns) + map[bool]string{true: " under the race detector"}[race])
+		t.reporter.Doing("testing " + someOf(selection.Patterns))
 		selection.Edits = now
 		outcome, err := selection.Test(ctx, race, t.limit)
 		if err != nil {
@@ -116,7 +116,8 @@ func byPackage(output string) map[string]string {
 }
 
 // investigate runs the tests of a package on both sides in turn, until it is clear whose fault each failure is.
-func (t *tester) investigate(ctx context.Context, old, now gotool.Package, race bool, first string, tests *Tests) error {
+// first is the output of a run of the new side.
+func (t *tester) investigate(ctx context.Context, old, now gotool.Package, race bool, first string, to *Tests) error {
 	scratch, err := proc.Scratch(ctx)
 	if err != nil {
 		return err
@@ -124,17 +125,20 @@ func (t *tester) investigate(ctx context.Context, old, now gotool.Package, race 
 	defer os.RemoveAll(scratch)
 	before, oldErr := buildTests(ctx, old, filepath.Join(scratch, "old"), race)
 	after, err := buildTests(ctx, now, filepath.Join(scratch, "new"), race)
+	add := func(list *[]FailedTest, name, reason, output string) {
+		*list = append(*list, FailedTest{now.ImportPath, name, reason, output})
+	}
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case err != nil && oldErr != nil:
-		tests.SetAside = append(tests.SetAside, FailedTest{now.ImportPath, "", "builds on neither side", oldErr.Error()})
+		add(&to.SetAside, "", "builds on neither side", oldErr.Error())
 		return nil
 	case err != nil:
-		tests.Failed = append(tests.Failed, FailedTest{now.ImportPath, "", "does not build with the change", err.Error()})
+		add(&to.Failed, "", "does not build with the change", err.Error())
 		return nil
 	}
-	if !strings.Contains(first, timedOut) && strings.Contains(first, "--- FAIL") {
+	if strings.Contains(first, "--- FAIL") && !strings.Contains(first, timedOut) {
 		after.note(first)
 		after.runs++
 	}
@@ -143,24 +147,19 @@ func (t *tester) investigate(ctx context.Context, old, now gotool.Package, race 
 	}
 	t.limit = max(t.limit, after.limit)
 	for _, name := range slices.Sorted(maps.Keys(after.failures)) {
-		test, failures := FailedTest{Package: now.ImportPath, Name: name, Output: after.outputs[name]}, after.failures[name]
-		counts := fmt.Sprintf("%d of %d runs with the change", failures, after.runs)
+		failures, output := after.failures[name], after.outputs[name]
+		counts := fmt.Sprintf("failed in %d of %d runs with the change, and in none without", failures, after.runs)
 		switch {
 		case before.failures[name] > 0:
-			test.Reason, test.Output = "also fails without the change", before.outputs[name]
-			tests.SetAside = append(tests.SetAside, test)
+			add(&to.SetAside, name, "also fails without the change", before.outputs[name])
 		case failures == after.runs:
-			test.Reason = "fails only with the change"
-			tests.Failed = append(tests.Failed, test)
+			add(&to.Failed, name, "fails only with the change", output)
 		case failures >= convincing:
-			test.Reason = fmt.Sprintf("failed in %s, and in none of %d without", counts, before.runs)
-			tests.Failed = append(tests.Failed, test)
+			add(&to.Failed, name, counts, output)
 		case failures > 1:
-			test.Reason = fmt.Sprintf("failed in %s, and in none of %d without", counts, before.runs)
-			tests.Unsure = append(tests.Unsure, test)
+			add(&to.Unsure, name, counts, output)
 		default:
-			test.Reason = "is flaky: it failed in " + counts
-			tests.SetAside = append(tests.SetAside, test)
+			add(&to.SetAside, name, fmt.Sprintf("is flaky: it failed once in %d runs", after.runs), output)
 		}
 	}
 	return nil
@@ -208,116 +207,4 @@ func (t *tester) alternate(ctx context.Context, before, after *testBinary) error
 		}
 	}
 	return nil
-}
-
-// A testBinary is one side's tests of a package, with what their runs have shown.
-type testBinary struct {
-	gotool.Package
-	toolchain gotool.Toolchain
-	path      string // "" if there is none, so that nothing can fail
-	limit     time.Duration
-
-	runs     int
-	failures map[string]int    // by the full name of a test
-	outputs  map[string]string // of the first of those
-	crashed  string            // the test that cut the latest run short
-}
-
-func buildTests(ctx context.Context, p gotool.Package, dir string, race bool) (b *testBinary, err error) {
-	b = &testBinary{Package: p, failures: map[string]int{}, outputs: map[string]string{}}
-	build := gotool.Build{Output: filepath.Join(dir, "test.exe")}
-	if race {
-		build.Flags = []string{"-race"}
-	}
-	if b.toolchain, err = p.Toolchain(ctx); err != nil {
-		return b, err
-	}
-	b.limit = b.toolchain.LongTimeout()
-	if err := cmp.Or(os.Mkdir(dir, 0o700), p.BuildTest(ctx, b.toolchain, build)); err != nil {
-		return b, err
-	}
-	if _, err := os.Stat(build.Output); err == nil { // there is none without test files
-		b.path = build.Output
-	}
-	return b, nil
-}
-
-const timedOut = "panic: test timed out"
-
-// run returns the names of the tests that fail.
-func (b *testBinary) run(ctx context.Context, only, skip []string) ([]string, error) {
-	if b.path == "" {
-		return nil, nil
-	}
-	args := []string{"-test.timeout=" + b.limit.String()}
-	for flag, names := range map[string][]string{"-test.run=": only, "-test.skip=": skip} {
-		if len(names) > 0 {
-			args = append(args, flag+anyOf(names))
-		}
-	}
-	// The binary's own timer does not run until the packages are initialised.
-	limited, cancel := context.WithTimeout(ctx, b.limit+5*time.Second)
-	defer cancel()
-	var output strings.Builder
-	cmd := b.TestCommand(limited, b.toolchain, b.path, args...)
-	cmd.Stdout, cmd.Stderr = &output, &output
-	err := cmd.Run()
-	b.runs, b.crashed = b.runs+1, ""
-	switch {
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case err == nil, errors.Is(err, exec.ErrWaitDelay):
-		return nil, nil
-	}
-	return b.note(output.String() + "\n" + err.Error()), nil
-}
-
-// anyOf returns a pattern for the top-level tests or benchmarks of those names.
-func anyOf(names []string) string {
-	var roots []string
-	for _, name := range names {
-		root, _, _ := strings.Cut(name, "/")
-		roots = append(roots, regexp.QuoteMeta(root))
-	}
-	slices.Sort(roots)
-	return "^(" + strings.Join(slices.Compact(roots), "|") + ")$"
-}
-
-// note counts the failures in the output of a run that did not pass. A test that has failed only through a subtest is none.
-func (b *testBinary) note(output string) (names []string) {
-	// What a test that was cut short by the time limit is listed as comes second.
-	found := regexp.MustCompile(`(?m)(?:--- FAIL: |^\t\t)(\S+) \([\dhms.]+\)$`).FindAllStringSubmatchIndex(output, -1)
-	starts := map[string]int{}
-	for _, at := range found {
-		name := output[at[2]:at[3]]
-		starts[name], names = at[0], append(names, name)
-		if limit := strings.Index(output, timedOut); 0 <= limit && limit < at[0] {
-			starts[name] = limit
-		}
-	}
-	names = slices.DeleteFunc(names, func(name string) bool {
-		return slices.ContainsFunc(slices.Collect(maps.Keys(starts)), func(other string) bool { return strings.HasPrefix(other, name+"/") })
-	})
-	if len(names) == 0 {
-		names = []string{""}
-	}
-	if strings.Contains(output, "\ngoroutine ") && !strings.Contains(output, "\nFAIL\n") {
-		b.crashed = names[len(names)-1]
-	}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		b.failures[name]++
-		b.outputs[name] = cmp.Or(b.outputs[name], excerpt(output[starts[name]:]))
-	}
-	return names
-}
-
-// excerpt returns the first lines of a failure, up to the next.
-func excerpt(output string) string {
-	const most = 8
-	lines := strings.SplitN(strings.TrimSpace(output), "\n", most+1)
-	end := 1
-	for end < min(len(lines), most) && !strings.Contains(lines[end], "--- FAIL") && !strings.HasPrefix(lines[end], "FAIL") {
-		end++
-	}
-	return strings.TrimSpace(strings.Join(lines[:end], "\n"))
 }

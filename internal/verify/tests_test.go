@@ -83,8 +83,10 @@ func TestWhoseFaultAFailureIs(t *testing.T) {
 
 func TestATimeLimitNamesTheTestThatHangs(t *testing.T) {
 	b := &testBinary{failures: map[string]int{}, outputs: map[string]string{}}
-	names := b.note("panic: test timed out after 10s\n\trunning tests:\n\t\tTestA (10s)\n\t\tTestA/b (10s)\n\ngoroutine 7 [running]:\n")
-	if !slices.Equal(names, []string{"TestA/b"}) || b.crashed != "TestA/b" || !strings.HasPrefix(b.outputs["TestA/b"], timedOut) {
+	names := b.note("panic: test timed out after 10s\n\trunning tests:\n" +
+		"\t\tTestA (10s)\n\t\tTestA/b (10s)\n\ngoroutine 7 [running]:\n")
+	if !slices.Equal(names, []string{"TestA/b"}) || b.crashed != "TestA/b" ||
+		!strings.HasPrefix(b.outputs["TestA/b"], timedOut) {
 		t.Errorf("got %q, %q, %q", names, b.crashed, b.outputs)
 	}
 }

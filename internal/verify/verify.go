@@ -57,7 +57,7 @@ func Run(ctx context.Context, request Request, reporter notice.Reporter) (*Repor
 		return nil, err
 	}
 	if len(s.analysis.Files)+len(s.Unreadable) == 0 {
-		s.Warnings.Add("no-change", "no file differs from %s; for work that is committed, give -base, as in -base HEAD~1", s.OldName)
+		s.Warnings.Add("no-change", "no file differs from %s; for committed work, give -base, as in HEAD~1", s.OldName)
 	}
 	if err := s.test(ctx, nil); err != nil {
 		return nil, err
@@ -152,7 +152,7 @@ func (s *session) test(ctx context.Context, passed []gotool.Package) error {
 		if err != nil {
 			return err
 		} else if !outcome.Passed {
-			s.Warnings.Add("tests-altered", "the old tests of %s do not build on the new code, so read what became of %s",
+			s.Warnings.Add("tests-altered", "the old tests of %s do not build on the new code; read what became of %s",
 				p.ImportPath, someOf(p.AlteredTests))
 			continue
 		}

@@ -31,7 +31,7 @@ func ChangesSince(ctx context.Context, checkout, commit string) (*Changes, error
 
 func (c *Changes) add(ctx context.Context, checkout, commit string) error {
 	// Unlike git diff, this never writes the index. It also lists the files that were only touched.
-	raw, err := git(ctx, checkout, "", "diff-index", "--raw", "-z", "--no-renames", "--ignore-submodules=none", commit, "--")
+	raw, err := git(ctx, checkout, "", "diff-index", "-z", "--no-renames", "--ignore-submodules=none", commit, "--")
 	if err != nil {
 		return err
 	}

@@ -41,17 +41,19 @@ func spelled(files map[string][]byte, dir string) map[string]string {
 func TestChangesSince(t *testing.T) {
 	dir := t.TempDir()
 	writeFiles(t, dir, map[string]string{
-		"edited": "old", "a b/gone": "was", "touched": "same", "unstaged": "same", "filled": "", ".gitignore": "ignored",
+		"edited": "old", "a b/gone": "was", "touched": "same", "unstaged": "same", "filled": "",
+		".gitignore": "ignored",
 	})
 	do := func(args ...string) {
-		if _, err := git(t.Context(), dir, "", append([]string{"-c", "user.name=a", "-c", "user.email=a@example.com"}, args...)...); err != nil {
+		args = append([]string{"-c", "user.name=a", "-c", "user.email=a@example.com"}, args...)
+		if _, err := git(t.Context(), dir, "", args...); err != nil {
 			t.Fatal(err)
 		}
 	}
 	do("init", "-q")
 	do("add", ".")
 	do("commit", "-qm", "base")
-	writeFiles(t, dir, map[string]string{"edited": "new", "staged": "x", "untracked": "x", "ignored": "x", "filled": "x"})
+	writeFiles(t, dir, map[string]string{"edited": "x", "staged": "x", "untracked": "x", "ignored": "x", "filled": "x"})
 	do("add", "staged")
 	do("rm", "-q", "a b/gone")
 	do("rm", "-q", "--cached", "unstaged")
@@ -64,7 +66,9 @@ func TestChangesSince(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := map[string]string{"edited": "old", "a b/gone": "was", "filled": "", "staged": "absent", "untracked": "absent"}
+	want := map[string]string{
+		"edited": "old", "a b/gone": "was", "filled": "", "staged": "absent", "untracked": "absent",
+	}
 	if got := spelled(changes.Before, dir); !maps.Equal(got, want) || changes.Others != nil {
 		t.Errorf("got %q and %q, want %q", got, changes.Others, want)
 	}
@@ -77,7 +81,8 @@ func TestApply(t *testing.T) {
 	root := t.TempDir()
 	writeFiles(t, root, map[string]string{"p/a.go": "one\ntwo\n", "p/b.go": "moved\n", "p/c.go": "gone\n"})
 	const edit = "--- a/p/a.go\n+++ b/p/a.go\n@@ -1,2 +1,2 @@\n one\n-two\n+three\n"
-	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(edit, "\n", "\r\n"))
+	encoder := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
+	utf16, _ := encoder.String(strings.ReplaceAll(edit, "\n", "\r\n"))
 	apply := func(patch string) (map[string]string, error) {
 		files, err := Apply(t.Context(), []byte(patch), filepath.Join(root, "p"), root)
 		return spelled(files, root), err
@@ -96,7 +101,8 @@ func TestApply(t *testing.T) {
 	}
 	got, err := apply("diff --git a/p/b.go b/p/d.go\nrename from p/b.go\nrename to p/d.go\n" +
 		"diff --git a/p/c.go b/p/c.go\ndeleted file mode 100644\n--- a/p/c.go\n+++ /dev/null\n@@ -1 +0,0 @@\n-gone\n")
-	if want := map[string]string{"p/b.go": "absent", "p/c.go": "absent", "p/d.go": "moved\n"}; err != nil || !maps.Equal(got, want) {
+	want := map[string]string{"p/b.go": "absent", "p/c.go": "absent", "p/d.go": "moved\n"}
+	if err != nil || !maps.Equal(got, want) {
 		t.Errorf("got %q, %v; want %q", got, err, want)
 	}
 	for patch, want := range map[string]string{

@@ -10,7 +10,9 @@ import (
 
 func TestEditsAddAndHideFiles(t *testing.T) {
 	dir := t.TempDir()
-	for name, text := range map[string]string{"go.mod": "module p\ngo 1.24\n", "a.go": "package p\nconst A = B\n", "b.go": "package p\nconst B = 1\n"} {
+	for name, text := range map[string]string{
+		"go.mod": "module p\ngo 1.24\n", "a.go": "package p\nconst A = B\n", "b.go": "package p\nconst B = 1\n",
+	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
 			t.Fatal(err)
 		}
@@ -20,7 +22,8 @@ func TestEditsAddAndHideFiles(t *testing.T) {
 		t.Fatal(err)
 	}
 	dir = packages[0].Dir
-	p, err := packages[0].Relisted(t.Context(), Edits{filepath.Join(dir, "b.go"): nil, filepath.Join(dir, "c.go"): []byte("package p\nconst B = 2\n")})
+	edits := Edits{filepath.Join(dir, "b.go"): nil, filepath.Join(dir, "c.go"): []byte("package p\nconst B = 2\n")}
+	p, err := packages[0].Relisted(t.Context(), edits)
 	if err != nil || !slices.Equal(p.GoFiles, []string{"a.go", "c.go"}) {
 		t.Fatal(p.GoFiles, err)
 	}

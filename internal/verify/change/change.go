@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/tools/go/packages"
@@ -61,7 +60,7 @@ type Gap struct {
 
 // Analyse reads both sides. It is an error if an edited package does not build on either.
 func Analyse(ctx context.Context, c Change) (*Analysis, error) {
-	a := &Analysis{Files: c.files(), changed: map[key]bool{}}
+	a := &Analysis{Files: c.Files(), changed: map[key]bool{}}
 	if len(a.Files) == 0 {
 		return a, nil
 	}
@@ -126,8 +125,8 @@ func (a *Analysis) Hazard(importPath, function string) string {
 	return ""
 }
 
-// files returns those whose text differs between the sides.
-func (c Change) files() []string {
+// Files returns those whose text differs between the sides.
+func (c Change) Files() []string {
 	paths := slices.AppendSeq(slices.Collect(maps.Keys(c.Old)), maps.Keys(c.New))
 	slices.Sort(paths)
 	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool {
@@ -150,8 +149,7 @@ func (a *Analysis) checkBuild(ctx context.Context, path string, isEdited bool, b
 			return nil
 		case isEdited || s == after && before.graph.read[path]:
 			outcome, err := p.Selection().Build(ctx)
-			message := strings.TrimSpace(outcome.Output)
-			return cmp.Or(err, fmt.Errorf("%s does not build in %s, so nothing can be compared:\n%s", path, s.name, message))
+			return cmp.Or(err, fmt.Errorf("%s does not build in %s:\n%s", path, s.name, outcome.Output))
 		}
 	}
 	return nil
@@ -222,7 +220,8 @@ func (s *side) load(ctx context.Context, paths []string, withTests bool) error {
 // withImports adds all that some packages import, short of the standard library.
 func (s *side) withImports(paths []string) []string {
 	return closure(paths, func(path string) []string {
-		return slices.DeleteFunc(slices.Clone(s.packages[path].Imports), func(path string) bool { return s.graph.standard[path] })
+		imports := slices.Clone(s.packages[path].Imports)
+		return slices.DeleteFunc(imports, func(path string) bool { return s.graph.standard[path] })
 	})
 }
 

@@ -14,7 +14,8 @@ import (
 	"example.com/hotpath/internal/gocode/gotool"
 )
 
-// analyse reads an archive in which «old¦new» marks what differs between the sides. A file that is empty on one is absent.
+// analyse reads an archive in which «old¦new» marks what differs between the sides.
+// A file that is empty on one is absent.
 func analyse(t *testing.T, archive string) (*Analysis, *txtar.Archive) {
 	t.Helper()
 	files, err := txtar.ParseFile(filepath.Join("testdata", archive))
@@ -112,9 +113,9 @@ func expect(t *testing.T, got []string, archive *txtar.Archive) {
 func TestHazards(t *testing.T) {
 	a, archive := analyse(t, "hazards.txtar")
 	text := string(txtar.Format(archive))
-	cases := regexp.MustCompile(`(?m)^func (?:\(\w+ \*?(\w+)\) )?(\w+OK\b|\w+)(?:.* // (.+))?`).FindAllStringSubmatch(text, -1)
+	function := regexp.MustCompile(`(?m)^func (?:\(\w+ \*?(\w+)\) )?(\w+)(?:.* // (.+))?`)
 	checked := 0
-	for _, c := range cases {
+	for _, c := range function.FindAllStringSubmatch(text, -1) {
 		name, want := strings.TrimPrefix(c[1]+"."+c[2], "."), c[3]
 		if want == "" && !strings.HasSuffix(name, "OK") {
 			continue

@@ -25,18 +25,19 @@ func words(text []byte) (list []word) {
 	s.Init(file, text, nil, 0)
 	for {
 		pos, kind, literal := s.Scan()
-		if last := len(list) - 1; last >= 0 && slices.Contains([]token.Token{token.RPAREN, token.RBRACE, token.RBRACK, token.EOF}, kind) {
+		isEnd := kind == token.RPAREN || kind == token.RBRACE || kind == token.RBRACK || kind == token.EOF
+		if last := len(list) - 1; last >= 0 && isEnd {
 			if list[last].text == ";" || list[last].text == "," {
 				list = list[:last]
 			}
 		}
-		switch {
-		case kind == token.EOF:
+		if kind == token.EOF {
 			return list
-		case !kind.IsLiteral():
+		} else if !kind.IsLiteral() {
 			literal = kind.String()
 		}
-		list = append(list, word{strings.ReplaceAll(literal, "\n", "\\\x00"), file.Offset(pos)})
+		// A raw string must stay on one line, and no source has a NUL.
+		list = append(list, word{strings.ReplaceAll(literal, "\n", "\x00"), file.Offset(pos)})
 	}
 }
 
@@ -72,6 +73,10 @@ func (g *graph) lines(d *decl) (list []line) {
 	return list
 }
 
+func withoutTests(decls []*decl) []*decl {
+	return slices.DeleteFunc(slices.Clone(decls), func(d *decl) bool { return d.isTest })
+}
+
 func (g *graph) source(d *decl, node ast.Node) []byte {
 	file := d.pkg.Fset.File(node.Pos())
 	return g.texts[file.Name()][file.Offset(node.Pos()):file.Offset(node.End())]
@@ -80,9 +85,10 @@ func (g *graph) source(d *decl, node ast.Node) []byte {
 // surroundings returns what decides a declaration's meaning from outside its text.
 func (g *graph) surroundings(d *decl) string {
 	var facts []string
-	for _, method := range g.methods[d.key] { // to have one is to fit an interface
-		if name := method.member(); !method.isTest && (token.IsExported(name) || g.dispatchers[name] != nil) {
-			facts = append(facts, name+spell(method.object.Type())+spell(method.object.(*types.Func).Signature().Recv().Type()))
+	for _, method := range withoutTests(g.methods[d.key]) { // to have one is to fit an interface
+		if name := method.member(); token.IsExported(name) || g.dispatchers[name] != nil {
+			signature := method.object.Type().(*types.Signature)
+			facts = append(facts, name+spell(signature)+spell(signature.Recv().Type()))
 		}
 	}
 	slices.Sort(facts)

@@ -76,7 +76,8 @@ func (a *Analysis) sortFiles(c Change, before, after *side) (edited []string) {
 		case strings.HasSuffix(name, "_test.go"):
 			edited = append(edited, owner)
 		case name == "go.work", name == "go.mod" && after.hasModule(dir):
-			if reason = c.unlessComments(path, "it can change the dependencies, and the meaning of the language"); reason != "" {
+			reason = c.unlessComments(path, "it can change the dependencies, and the meaning of the language")
+			if reason != "" {
 				edited = append(edited, in.named...)
 			}
 		case in.built[path] > 0:
@@ -97,7 +98,7 @@ func (a *Analysis) sortFiles(c Change, before, after *side) (edited []string) {
 		}
 	}
 	if len(leftOut) > 0 {
-		a.Warnings.Add("not-built", "these files have changed, but are in none of the packages compared: %s", someOf(leftOut))
+		a.Warnings.Add("not-built", "these changed files are in none of the packages compared: %s", someOf(leftOut))
 	}
 	slices.Sort(edited)
 	return slices.DeleteFunc(slices.Compact(edited), func(path string) bool { return path == "" })
@@ -112,7 +113,7 @@ func (a *Analysis) warnOfOtherBuilds(c Change, p gotool.Package) {
 		}
 	}
 	if len(others) > 0 {
-		a.Warnings.Add("other-builds", "the verdicts hold for this platform and these tags, which leave out %s", someOf(others))
+		a.Warnings.Add("other-builds", "the verdicts are for this build, which leaves out %s", someOf(others))
 	}
 }
 
@@ -209,7 +210,7 @@ func directives(text []byte) (list []string) {
 		for _, comment := range group.List {
 			name, _, _ := strings.Cut(comment.Text, " ")
 			isPreamble := file.Package < comment.Pos() && comment.Pos() < preambleEnd
-			if isPreamble || slices.Contains([]string{"//go:build", "//go:embed", "//go:linkname", "//go:debug"}, name) {
+			if isPreamble || slices.Contains(strings.Fields("//go:build //go:embed //go:linkname //go:debug"), name) {
 				list = append(list, comment.Text)
 			}
 		}

@@ -46,7 +46,7 @@ func (g *graph) scanName(d *decl, name *ast.Ident, stack []ast.Node) {
 	if object == nil {
 		return
 	}
-	if f, ok := object.(*types.Func); ok && f.Signature().Recv() != nil && types.IsInterface(f.Signature().Recv().Type()) {
+	if f, ok := object.(*types.Func); ok && isAbstract(f) {
 		d.dispatch = append(d.dispatch, f.Name())
 	}
 	k, isDeclared := keyOf(object)
@@ -59,6 +59,10 @@ func (g *graph) scanName(d *decl, name *ast.Ident, stack []ast.Node) {
 	g.scanForHazard(d, object)
 }
 
+func isAbstract(f *types.Func) bool {
+	return f.Signature().Recv() != nil && types.IsInterface(f.Signature().Recv().Type())
+}
+
 // isForeignEffect reports whether a node calls a function of another package only for what that does.
 func (g *graph) isForeignEffect(d *decl, node ast.Node) bool {
 	statement, ok := node.(*ast.ExprStmt)
@@ -66,7 +70,7 @@ func (g *graph) isForeignEffect(d *decl, node ast.Node) bool {
 		return false
 	}
 	k, ok := keyOf(typeutil.Callee(d.pkg.TypesInfo, statement.X.(*ast.CallExpr)))
-	isLocal := k.pkg == d.key.pkg || slices.Contains([]string{"sort", "slices", "maps", "sync", "strings", "bytes"}, k.pkg)
+	isLocal := k.pkg == d.key.pkg || slices.Contains(strings.Fields("bytes maps slices sort strings sync"), k.pkg)
 	return ok && !isLocal
 }
 
@@ -85,8 +89,9 @@ func (g *graph) mayStore(info *types.Info, inner ast.Node, stack []ast.Node) boo
 		case *ast.CallExpr:
 			callee, _ := typeutil.Callee(info, outer).(*types.Func)
 			k, _ := keyOf(typeutil.Callee(info, outer))
-			isContainer := k.pkg == "sync/atomic" || k.pkg == "container/list" || strings.HasPrefix(k.String(), "sync.Map.")
-			return callee != nil && (isContainer || !g.standard[k.pkg]) && holdsCode(callee.Signature().Params())
+			isContainer := k.pkg == "sync/atomic" || k.pkg == "container/list" || strings.HasPrefix(k.name, "Map.")
+			mayKeep := isContainer || !g.standard[k.pkg]
+			return callee != nil && mayKeep && holdsCode(callee.Signature().Params())
 		}
 		break
 	}
@@ -110,6 +115,12 @@ func exposedTypes(info *types.Info, node ast.Node, stack []ast.Node) (exposed []
 		}
 	case *ast.TypeAssertExpr:
 		return []types.Type{info.TypeOf(n.Type)}
+	case *ast.CaseClause:
+		for _, e := range n.List {
+			if info.Types[e].IsType() {
+				exposed = append(exposed, info.TypeOf(e))
+			}
+		}
 	case *ast.CompositeLit:
 		for _, element := range n.Elts {
 			if pair, ok := element.(*ast.KeyValueExpr); ok {

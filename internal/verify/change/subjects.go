@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"example.com/hotpath/internal/verify/behave"
 )
@@ -139,16 +140,14 @@ type dependent struct {
 // dependents returns the code of the new side whose meaning rests on d.
 func (g *graph) dependents(d *decl) (list []dependent) {
 	add := func(users []*decl, k key, usesOf func(*decl) []use) {
-		for _, user := range users {
+		for _, user := range withoutTests(users) {
 			found := dependent{decl: user}
 			for _, u := range usesOf(user) {
 				if u.key == k {
 					found.at = append(found.at, u.pos)
 				}
 			}
-			if !user.isTest {
-				list = append(list, found)
-			}
+			list = append(list, found)
 		}
 	}
 	named, exposed := func(d *decl) []use { return d.uses }, func(d *decl) []use { return d.exposes }
@@ -162,7 +161,8 @@ func (g *graph) dependents(d *decl) (list []dependent) {
 		add(g.users[d.key], d.key, named)
 	}
 	if receiver, isMethod := d.receiver(); isMethod && len(g.exposers[receiver]) > 0 {
-		if token.IsExported(d.member()) && len(g.users[d.key]) == 0 || len(g.dispatchers[d.member()]) > 0 {
+		isForInterfaces := token.IsExported(d.member()) && len(withoutTests(g.users[d.key])) == 0
+		if isForInterfaces || len(g.dispatchers[d.member()]) > 0 {
 			add(g.exposers[receiver], key{}, exposed)
 		}
 		add(slices.DeleteFunc(slices.Clone(g.dispatchers[d.member()]), func(user *decl) bool {
@@ -214,9 +214,21 @@ func (a *Analysis) assign(origin *decl, changed []token.Pos) {
 			a.checkInterface(was, d)
 		}
 	}
-	for _, d := range reached {
-		if !isCovered && d.isPublic() && a.old.decls[d.key] != nil && is[*types.Var](d.object) {
+	if !isCovered {
+		a.checkUnused(reached)
+	}
+}
+
+// checkUnused notes those of some changed declarations that other modules may use as they are.
+func (a *Analysis) checkUnused(changed []*decl) {
+	for _, d := range changed {
+		receiver, isMethod := d.receiver()
+		switch {
+		case !d.isPublic() || a.old.decls[receiver] == nil:
+		case is[*types.Var](d.object):
 			a.addGap(d, "its value may be changed, and no function at hand uses it")
+		case isMethod && slices.Contains(strings.Fields(soughtMethods), d.member()):
+			a.addGap(d, "the standard library will now call it, and no function at hand leads there")
 		}
 	}
 }

@@ -25,7 +25,8 @@ func (a *Analysis) readTests() {
 			}
 			reached := a.new.reach(d)
 			if mayBeAnywhere || slices.ContainsFunc(reached, func(d *decl) bool { return a.changed[d.key] }) {
-				p.Benchmarks[d.name] = !slices.ContainsFunc(reached, func(d *decl) bool { return d.isTest && a.isEdited(d.key) })
+				isEdited := slices.ContainsFunc(reached, func(d *decl) bool { return d.isTest && a.isEdited(d.key) })
+				p.Benchmarks[d.name] = !isEdited
 			}
 		}
 		// What runs before the tests can keep them from running, so it counts even if it is new.
