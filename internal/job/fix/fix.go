@@ -4,6 +4,7 @@
 package fix
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,6 +52,7 @@ type attemptKey struct{ rule, function, code string }
 type attempt struct {
 	change int     // its index in the report
 	again  float64 // the share of the CPU from which it gets another; 0 for never
+	isOpen bool    // it was not decided, and has had only the usual time
 }
 
 // Run fixes what it can in the packages, and in the user's packages that they use.
@@ -73,7 +75,11 @@ func Run(ctx context.Context, packages []gotool.Package, options Options, report
 	}
 	s.checker = verify.NewChecker(packages, reporter)
 	for {
-		if kept, err := s.step(ctx, explained); err != nil {
+		kept, err := s.step(ctx, explained)
+		if err == nil && !kept {
+			kept, err = s.reconsider(ctx, explained)
+		}
+		if err != nil {
 			return nil, err
 		} else if !kept || s.isOutOfTime() {
 			break
@@ -132,36 +138,64 @@ func (s *session) step(ctx context.Context, explained *explain.Report) (kept boo
 			s.Left = append(s.Left, fmt.Sprintf("%s:%d (%s)", f.File, s.originalLine(f), f.Label()))
 			continue
 		}
-		key := attemptKey{f.Rule, f.Function, explained.Program.Text(f.Matches[0].Node)}
-		earlier, wasTried := s.tried[key]
+		earlier, wasTried := s.tried[keyOf(explained, f)]
 		if wasTried && (earlier.again == 0 || f.Share.CPU < earlier.again) {
 			continue
 		}
 		if len(s.Changes) > 0 && s.isOutOfTime() {
 			return false, nil
 		}
-		change, err := s.try(ctx, explained.Program, f)
-		if err != nil {
-			return false, err
-		}
-		if wasTried {
-			s.Changes[earlier.change] = Change{} // the new attempt takes its place
-		}
-		now := attempt{change: len(s.Changes)}
-		if change.Reason == noGain { // it may have been hidden by a larger cost
-			now.again = max(3*f.Share.CPU, 0.05)
-		}
-		s.tried[key], s.Changes = now, append(s.Changes, change)
-		if change.Applied {
-			s.Left = nil
-			return true, nil
+		if kept, err := s.attempt(ctx, explained, f, 0); kept || err != nil {
+			return kept, err
 		}
 	}
 	return false, nil
 }
 
+// reconsider shares what is left of the budget among the changes that were not decided, until one is kept.
+func (s *session) reconsider(ctx context.Context, explained *explain.Report) (kept bool, err error) {
+	open := slices.DeleteFunc(slices.Clone(explained.Findings), func(f explain.Finding) bool {
+		return !rules.HasFix(f.Rule) || !s.tried[keyOf(explained, f)].isOpen
+	})
+	for i, f := range open {
+		budget := time.Until(s.deadline) / time.Duration(len(open)-i)
+		if budget <= s.usualShare() {
+			continue // it would come out as before
+		}
+		if kept, err := s.attempt(ctx, explained, f, budget); kept || err != nil {
+			return kept, err
+		}
+	}
+	return false, nil
+}
+
+func keyOf(explained *explain.Report, f explain.Finding) attemptKey {
+	return attemptKey{f.Rule, f.Function, explained.Program.Text(f.Matches[0].Node)}
+}
+
+// attempt tries a finding and notes the outcome. It measures for the budget, or for the usual time if that is 0.
+func (s *session) attempt(ctx context.Context, explained *explain.Report, f explain.Finding, budget time.Duration) (kept bool, err error) {
+	change, err := s.try(ctx, explained.Program, f, cmp.Or(budget, s.usualShare()))
+	if err != nil {
+		return false, err
+	}
+	key := keyOf(explained, f)
+	if earlier, wasTried := s.tried[key]; wasTried {
+		s.Changes[earlier.change] = Change{} // the new attempt takes its place
+	}
+	now := attempt{change: len(s.Changes), isOpen: change.Undecided && budget == 0}
+	if change.Reason == noGain || change.Undecided { // it may have been hidden by a larger cost
+		now.again = max(3*f.Share.CPU, 0.05)
+	}
+	s.tried[key], s.Changes = now, append(s.Changes, change)
+	if change.Applied {
+		s.Left = nil
+	}
+	return change.Applied, nil
+}
+
 // try takes one finding through all the checks, and if it is applied makes it part of the best variant.
-func (s *session) try(ctx context.Context, program *facts.Program, f explain.Finding) (c Change, err error) {
+func (s *session) try(ctx context.Context, program *facts.Program, f explain.Finding, budget time.Duration) (c Change, err error) {
 	c = Change{File: f.File, Line: s.originalLine(f), Function: f.Function, Rule: f.Rule, Verdict: Rejected}
 	rewritten, err := rule.Apply(program, f.Matches, s.scope.mayEdit)
 	if err != nil {
@@ -187,7 +221,8 @@ func (s *session) try(ctx context.Context, program *facts.Program, f explain.Fin
 	candidate := &ab.Variant{Name: "after", Edits: edits}
 	c.Reason, err = objection(s.checker.Here(ctx, edits, changed, rewritten.Shares))
 	if err == nil && c.Reason == "" {
-		c.Reason, err = s.measure(ctx, candidate, &c)
+		c.Patch, _ = patch(before, rewritten.Edited, s.scope.root())
+		c.Reason, err = s.measure(ctx, candidate, budget, &c)
 	}
 	if err == nil && c.Reason == "" {
 		c.Reason, err = s.compareBehaviour(ctx, edits, rewritten.Condition != "", &c)
@@ -200,12 +235,11 @@ func (s *session) try(ctx context.Context, program *facts.Program, f explain.Fin
 		return c, err
 	}
 
-	c.Verdict, c.Applied, c.Reason = Kept, true, c.Gains.sentence()
-	c.Patch, _ = patch(before, rewritten.Edited, s.scope.root())
+	c.Verdict, c.Applied = Kept, true
 	if rewritten.Condition != "" {
 		c.Verdict, c.Applied, c.Assumes = Offered, slices.Contains(s.Accept, f.Rule), rewritten.Condition
-		c.Reason += ", if " + rewritten.Condition
 	}
+	c.giveReason()
 	if !c.Applied {
 		candidate.Close()
 		return c, nil

@@ -2,6 +2,7 @@ package fix
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -35,23 +36,62 @@ func TestAnUnchangedLineMapsBackToItself(t *testing.T) {
 	}
 }
 
-func TestASureGainComesBeforeALuckyOne(t *testing.T) {
-	row := func(name, unit string, before, after float64, verdict compare.Verdict) compare.Row {
-		r := compare.NewRow(compare.Unit{Name: unit}, []float64{before}, []float64{after})
-		r.Name, r.Ratio, r.Verdict = name, after/before, verdict
-		return r
-	}
-	rows := []compare.Row{
-		row("Lucky", compare.Time, 100, 50, compare.Unsure),
-		row("Lean", compare.Time, 100, 99, compare.Same), row("Lean", compare.Allocs, 3, 1, compare.Better),
-		row("Fast", compare.Time, 100, 80, compare.Better),
-	}
-	for count, want := range map[int]string{4: "Fast is 1.25x faster", 3: "Lean goes from 3 to 1 allocs/op"} {
-		if got := gainsOf(rows[:count]).sentence(); got != want {
-			t.Errorf("got %q, want %q", got, want)
+func row(name, unit string, before, after float64, verdict compare.Verdict) compare.Row {
+	r := compare.NewRow(compare.Unit{Name: unit}, []float64{before}, []float64{after})
+	r.Name, r.Ratio, r.Verdict = name, after/before, verdict
+	return r
+}
+
+func within(r compare.Row, factor float64) compare.Row {
+	r.Low, r.High = r.Ratio/factor, r.Ratio*factor
+	return r
+}
+
+func TestWhatAMeasurementMakesOfAChange(t *testing.T) {
+	lucky := row("Lucky", compare.Time, 100, 50, compare.Unsure)
+	noisy := row("Lean", compare.Time, 100, 120, compare.Unsure)
+	lean := row("Lean", compare.Allocs, 44, 2, compare.Better)
+	for want, rows := range map[string][]compare.Row{
+		"Fast is 1.25x faster":             {lucky, noisy, lean, row("Fast", compare.Time, 100, 80, compare.Better)},
+		"Lean goes from 44 to 2 allocs/op": {lucky, noisy, row("Lean", compare.Bytes, 900, 80, compare.Better), lean},
+		"Lean takes 7000x less CPU time":   {noisy, row("Lean", compare.CPU, 7000, 1, compare.Better)},
+		notDecided:                         {lucky},
+		noGain:                             {within(row("A", compare.Time, 100, 104, compare.Unsure), 1.05)},
+		"Lean got worse, from 100 ns to 120 ns in ns/op": {row("Lean", compare.Time, 100, 120, compare.Worse), lean},
+	} {
+		var c Change
+		if c.Reason = c.judge(rows); c.Reason == "" {
+			c.giveReason()
+		}
+		if c.Reason != want || c.Undecided != (want == notDecided) {
+			t.Errorf("got %q, want %q", c.Reason, want)
 		}
 	}
-	if gainsOf(rows[:1])[0].isSure() {
-		t.Error("an unsure time counts as a gain")
+}
+
+func TestTotalsAgreeWithTheirSteps(t *testing.T) {
+	step := func(before, after float64) *Change {
+		return &Change{Gains: gainsOf([]compare.Row{within(row("A", compare.Time, before, after, compare.Better), 1.2)})}
+	}
+	for _, test := range []struct {
+		total compare.Row
+		want  float64
+	}{
+		{row("A", compare.Time, 1000, 400, compare.Unsure), 24}, // without bounds, it has little say
+		{within(row("A", compare.Time, 1000, 50, compare.Better), 1.01), 20},
+	} {
+		steps := []*Change{step(1200, 100), step(90, 45)}
+		totals := gainsOf([]compare.Row{test.total})
+		totals.reconcileWith(steps)
+		total, first, second := totals[0], steps[0].Gains[0], steps[1].Gains[0]
+		if math.Abs(total.Speedup/test.want-1) > 0.08 || total.Verdict != compare.Better {
+			t.Errorf("the total is %+v, want %vx", total, test.want)
+		}
+		if first.Speedup*second.Speedup != total.Speedup || first.NewNs != second.OldNs || second.NewNs != total.NewNs {
+			t.Errorf("%+v and %+v do not give %+v", first, second, total)
+		}
+		if want := "A is " + times(first.Speedup) + " faster"; steps[0].Reason != want {
+			t.Errorf("got %q, want %q", steps[0].Reason, want)
+		}
 	}
 }

@@ -44,20 +44,34 @@ const (
 
 // A Change is an attempt on one finding.
 type Change struct {
-	File     string   `json:"file"`
-	Line     int      `json:"line"` // in the file as the user has it
-	Function string   `json:"function"`
-	Rule     string   `json:"rule"`
-	Summary  string   `json:"summary"`
-	Verdict  Verdict  `json:"verdict"`
-	Applied  bool     `json:"applied"` // it is in the report's patch
-	Reason   string   `json:"reason"`
-	Assumes  string   `json:"assumes"`
-	Speedup  *float64 `json:"speedup"` // of the benchmark that gained most; nil if it was not measured
-	Gains    Gains    `json:"benchmarks,omitempty"`
-	Patch    string   `json:"patch,omitempty"` // on top of the changes before it
+	File     string  `json:"file"`
+	Line     int     `json:"line"` // in the file as the user has it
+	Function string  `json:"function"`
+	Rule     string  `json:"rule"`
+	Summary  string  `json:"summary"`
+	Verdict  Verdict `json:"verdict"`
+	Applied  bool    `json:"applied"` // it is in the report's patch
+	// Undecided says that it is rejected only for want of evidence.
+	Undecided bool     `json:"undecided,omitempty"`
+	Reason    string   `json:"reason"`
+	Assumes   string   `json:"assumes"`
+	Speedup   *float64 `json:"speedup"` // of the benchmark that gained most; nil if it was not measured
+	Gains     Gains    `json:"benchmarks,omitempty"`
+	Patch     string   `json:"patch,omitempty"` // on top of the changes before it
 	// Functions is how the old and the new code compared on the same inputs, if it came to that.
 	Functions []verify.Function `json:"functions,omitempty"`
+}
+
+// giveReason names the gain of a change that is kept or offered.
+func (c *Change) giveReason() {
+	if c.Gains[0].isSure() {
+		c.Reason = c.Gains.sentence()
+	} else {
+		c.Reason = "it seemed faster by itself, and not beside the other changes"
+	}
+	if c.Verdict == Offered {
+		c.Reason += ", if " + c.Assumes
+	}
 }
 
 // Write saves the changes that are applied: in all files or in none.

@@ -41,13 +41,26 @@ func (r Report) WriteText(w io.Writer) error {
 
 func (c Change) write(out io.Writer) {
 	const indent = "          "
-	fmt.Fprintf(out, "%-*s%s:%d  %s\n", len(indent), c.Verdict, term.Escape(c.File), c.Line, c.Rule)
+	verdict := c.Verdict
+	if c.Undecided {
+		verdict = "undecided"
+	}
+	fmt.Fprintf(out, "%-*s%s:%d  %s\n", len(indent), verdict, term.Escape(c.File), c.Line, c.Rule)
 	say := func(text string) { fmt.Fprintln(out, indent+term.Escape(text)) }
 	if c.Summary != "" {
 		say(strings.ToUpper(c.Summary[:1]) + c.Summary[1:] + ": " + c.Reason + ".")
 	} else {
 		say("Not tried: " + c.Reason + ".")
 	}
+	const shown = 3
+	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+	for i, g := range c.Gains {
+		if i < shown || g.Verdict == compare.Worse {
+			fmt.Fprintf(table, "%s  %s\t%s → %s\t%s\t%s allocs/op\n",
+				indent, term.Escape(g.Benchmark), duration(g.OldNs), duration(g.NewNs), g.change(), g.allocs())
+		}
+	}
+	table.Flush()
 	for _, f := range c.Functions {
 		for _, line := range f.Brief() {
 			say(line)
@@ -60,29 +73,51 @@ func (c Change) write(out io.Writer) {
 		say("You have accepted it.")
 	case c.Verdict == Offered:
 		say("If that holds, -accept " + c.Rule + " applies it:")
-		for line := range strings.Lines(c.Patch) {
-			isHeader := strings.HasPrefix(line, "--- a/") || strings.HasPrefix(line, "--- /dev/null") || strings.HasPrefix(line, "+++ b/")
-			if !isHeader && (line[0] == '+' || line[0] == '-') {
-				say("  " + strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "))
-			}
+	case c.Verdict == Rejected && c.Patch != "":
+		say("The change was:")
+	}
+	for line := range strings.Lines(c.Patch) {
+		// What is applied is in the patch at the end.
+		if !c.Applied && isChangedLine(line) {
+			say("  " + strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "))
 		}
 	}
 	fmt.Fprintln(out)
 }
 
+func isChangedLine(line string) bool {
+	for _, header := range []string{"--- a/", "--- /dev/null", "+++ b/"} {
+		if strings.HasPrefix(line, header) {
+			return false
+		}
+	}
+	return line[0] == '+' || line[0] == '-'
+}
+
+// change puts the verdict on the time into words.
+func (g Gain) change() string {
+	switch g.Verdict {
+	case compare.Better:
+		return times(g.Speedup) + " faster"
+	case compare.Worse:
+		return times(1/g.Speedup) + " slower"
+	case compare.Same:
+		return "the same"
+	default:
+		return "not decided"
+	}
+}
+
+func (g Gain) allocs() string { return count(g.OldAllocs) + " → " + count(g.NewAllocs) }
+
+func duration(ns float64) string { return compare.FormatValue(ns, compare.Time) }
+
 func (r Report) writeTotal(out io.Writer) {
 	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
 	fmt.Fprintln(table, "Benchmark\tbefore\tafter\tin all\tallocs/op")
 	for _, g := range r.Benchmarks {
-		change := "no sure change"
-		switch g.Verdict {
-		case compare.Better:
-			change = times(g.Speedup) + " faster"
-		case compare.Worse:
-			change = times(1/g.Speedup) + " slower"
-		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s → %s\n", term.Escape(g.Benchmark),
-			compare.FormatValue(g.OldNs, compare.Time), compare.FormatValue(g.NewNs, compare.Time), change, count(g.OldAllocs), count(g.NewAllocs))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n",
+			term.Escape(g.Benchmark), duration(g.OldNs), duration(g.NewNs), g.change(), g.allocs())
 	}
 	table.Flush()
 	if len(r.Benchmarks) > 1 {

@@ -54,10 +54,13 @@ func (t *Trial) hasEnoughBlocks() bool {
 	return t.blocks() >= fewestBlocks || row.Low > large || row.High < 1.0/large
 }
 
-// hasGain reports whether the time is surely better, or a count exactly so.
+// hasGain reports whether a time is surely better, or a count exactly so.
 func (t *Trial) hasGain() bool {
-	return t.MainRow().Verdict == compare.Better || slices.ContainsFunc(t.Rows, func(row compare.Row) bool {
-		return row.Unit.IsCount() && row.Verdict == compare.Better && row.Low == row.High
+	return slices.ContainsFunc(t.Rows, func(row compare.Row) bool {
+		if row.Unit.IsCount() {
+			return row.Verdict == compare.Better && row.Low == row.High
+		}
+		return row.Verdict == compare.Better && slices.Contains([]string{compare.Time, compare.CPU}, row.Unit.Name)
 	})
 }
 
