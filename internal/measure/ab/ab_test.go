@@ -188,3 +188,27 @@ func TestQuickStopping(t *testing.T) {
 		}
 	}
 }
+
+func TestInstructionsKeepATrialOpen(t *testing.T) {
+	const ms = time.Millisecond
+	counted := func(iterations int64, untimed time.Duration, instructions float64) capture.Timing {
+		run := timing(iterations, 25*ms, untimed, 25*ms)
+		run.Instructions = instructions
+		return run
+	}
+	trial := &Trial{sides: []*side{{Variant: new(Variant)}, {Variant: new(Variant)}}}
+	runs := [][]capture.Timing{{counted(100, 0, 1000), counted(100, 9*ms, 1000)}, {counted(200, 0, 2160), counted(200, 9*ms, 9000)}}
+	trial.countInstructions(runs)
+	trial.add(runs)
+	trial.judge(compare.Standard{})
+	row := trial.MainRow()
+	if math.Abs(row.Instructions-1.08) > 1e-9 || trial.likelyRatio() != row.Instructions {
+		t.Fatalf("got %+v", row)
+	}
+	row.Ratio, row.Low, row.High, row.Verdict = 1, 0.97, 1.03, compare.Same
+	uncounted := row
+	uncounted.Instructions = 0
+	if row.IsSettled(0) || !uncounted.IsSettled(0) {
+		t.Error("the instructions make no difference")
+	}
+}

@@ -124,7 +124,7 @@ func (s *benchSchedule) report() error {
 		if len(onOneCore) > shown {
 			onOneCore = append(onOneCore[:shown], "others")
 		}
-		s.Warn("one-core", "the machine had no core to spare, so the times of %s include all of the garbage collector's work",
+		s.Warn("one-core", "%s got less than one core and so ran with GOMAXPROCS=1, where the time includes all garbage collection",
 			strings.Join(onOneCore, ", "))
 	}
 	if len(s.Rows) == 0 {

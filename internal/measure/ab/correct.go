@@ -48,3 +48,18 @@ func (p pace) correct(runs []capture.Timing, plan plan) (surePart float64) {
 	}
 	return surePart
 }
+
+// countInstructions notes the ratio in each round of a duet, unless set-up has had a part in it.
+func (t *Trial) countInstructions(runs [][]capture.Timing) {
+	perOp := func(run capture.Timing) float64 {
+		if timedPart(run) < 0.98*float64(run.Wall) {
+			return 0
+		}
+		return run.Instructions / float64(run.Iterations)
+	}
+	for round := range runs[0] {
+		if before, after := perOp(runs[0][round]), perOp(runs[1][round]); before > 0 && after > 0 {
+			t.instructions = append(t.instructions, after/before)
+		}
+	}
+}

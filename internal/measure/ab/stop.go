@@ -100,12 +100,12 @@ func (s *benchSchedule) mostUrgent(open []*Trial, pass int) []*Trial {
 	if pass == 0 || len(s.variants) == 1 {
 		return open
 	}
-	slices.SortStableFunc(open, func(a, b *Trial) int { return cmp.Compare(b.MainRow().Ratio, a.MainRow().Ratio) })
+	slices.SortStableFunc(open, func(a, b *Trial) int { return cmp.Compare(b.likelyRatio(), a.likelyRatio()) })
 	seemsChanged := func(t *Trial) bool {
 		if s.Threshold > 0 {
-			return t.MainRow().Ratio > 1+s.Threshold && pass%4 != 0
+			return t.likelyRatio() > 1+s.Threshold && pass%4 != 0
 		}
-		return math.Abs(t.MainRow().Ratio-1) > compare.Tolerance && pass%4 != 0
+		return math.Abs(t.likelyRatio()-1) > compare.Tolerance && pass%4 != 0
 	}
 	isUnsure := func(t *Trial) bool { return t.MainRow().Verdict != compare.Same || s.Threshold > 0 }
 	for _, isUrgent := range []func(*Trial) bool{seemsChanged, isUnsure} {
@@ -114,4 +114,13 @@ func (s *benchSchedule) mostUrgent(open []*Trial, pass int) []*Trial {
 		}
 	}
 	return open
+}
+
+// likelyRatio goes by the time, unless the instructions have risen by more.
+func (t *Trial) likelyRatio() float64 {
+	row := t.MainRow()
+	if row.Instructions > max(row.Ratio, 1+compare.Tolerance) {
+		return row.Instructions
+	}
+	return row.Ratio
 }

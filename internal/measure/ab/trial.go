@@ -31,6 +31,7 @@ type Trial struct {
 	mayDuet       bool
 	shouldTryDuet bool // as the machine has become busy
 	sprints       [][]compare.Pair
+	instructions  []float64 // new over old, of the rounds that have counted them
 }
 
 // A side is one variant's part of a trial. A command has no program and no pace.
@@ -212,6 +213,9 @@ func (t *Trial) judge(standard compare.Standard) {
 				row = compare.NewRow(unit, t.sides[0].typicalValues(unit.Name), s.typicalValues(unit.Name))
 			} else {
 				row = compare.Alone(unit, s.typicalValues(unit.Name))
+			}
+			if unit.Name == compare.Time && len(t.instructions) > 0 {
+				row.Instructions = stats.Median(t.instructions)
 			}
 			row.Package, row.Name = t.pkg, strings.TrimPrefix(t.Name, "Benchmark")
 			if t.Name == "" {

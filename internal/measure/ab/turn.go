@@ -152,6 +152,7 @@ func (t *Trial) runTurn(ctx context.Context, limit time.Duration) (runs [][]capt
 	}
 	if t.manner == duet {
 		runs = soloRounds(runs)
+		t.countInstructions(runs)
 	}
 	for i, s := range sides {
 		if len(runs[i]) > 0 {

@@ -51,6 +51,8 @@ type Timing struct {
 	// Stalled is the part of Wall in which it waited for a processor. It is known only on one core.
 	Stalled   time.Duration
 	HasStalls bool
+	// Instructions are counted on one core too, where the processor and the kernel allow it.
+	Instructions float64
 	// IsSerial says that the process surely had no goroutines but those of the testing package.
 	IsSerial bool
 }
@@ -59,7 +61,7 @@ type Timing struct {
 func (t *Timing) readGate(figures string, isFirst bool) {
 	var stalled time.Duration
 	var started, alive int
-	if _, err := fmt.Sscan(figures, &t.CPU, &t.Wall, &stalled, &started, &alive); err != nil {
+	if _, err := fmt.Sscan(figures, &t.CPU, &t.Wall, &stalled, &t.Instructions, &started, &alive); err != nil {
 		return
 	}
 	t.Stalled, t.HasStalls = max(stalled, 0), stalled >= 0
@@ -88,7 +90,8 @@ func CanKeepToCore(t gotool.Toolchain) bool {
 // waits, warm. A binary without the gate is started anew for each. Close it.
 type Runner struct {
 	Runs
-	binary TestBinary
+	binary    TestBinary
+	eventType int // for tests: 1 counts nanoseconds in place of instructions, as every kernel can
 
 	orders  *os.File // nil if there is no process
 	output  *transcript
@@ -154,7 +157,7 @@ func (r *Runner) start(ctx context.Context) error {
 	if err != nil {
 		return errors.Join(err, theirs.Close(), ours.Close())
 	}
-	cmd.Env = append(cmd.Env, fmt.Sprint(gateVariable, "=", descriptor, " ", r.Core))
+	cmd.Env = append(cmd.Env, fmt.Sprint(gateVariable, "=", descriptor, " ", r.Core, " ", r.eventType))
 	r.orders, r.timings, r.ended = ours, make(chan Timing), make(chan error, 1)
 	r.output = transcriptOf(r.Name, r.Benchtime)
 	r.output.timings = r.timings

@@ -30,6 +30,8 @@ type jsonRow struct {
 	NewRuns   int      `json:"new_runs"`
 	OldAtMost bool     `json:"old_at_most,omitempty"`
 	NewAtMost bool     `json:"new_at_most,omitempty"`
+
+	Instructions float64 `json:"instructions_ratio,omitempty"`
 }
 
 func orNull(x float64) *float64 {
@@ -45,6 +47,7 @@ func (r Row) MarshalJSON() ([]byte, error) {
 		r.Name, r.Package, r.Source, r.Unit.Name, orNull(r.Old.Median), orNull(r.New.Median),
 		orNull(r.Ratio), orNull(r.Low), orNull(r.High), r.Verdict, orNull(r.P),
 		orNull(r.Old.Spread), orNull(r.New.Spread), r.Old.Runs, r.New.Runs, r.Old.AtMost, r.New.AtMost,
+		r.Instructions,
 	})
 }
 

@@ -40,6 +40,8 @@ type Row struct {
 	Ratio, Low, High float64 // new over old, and its interval
 	P                float64 // of the U test, for saved results
 	Verdict          Verdict
+	// Instructions is new over old, for a time, or 0 if they were not counted. More need not take longer, so it gives no verdict.
+	Instructions float64
 }
 
 // A subject is the benchmark or command that a row is of.

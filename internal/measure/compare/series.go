@@ -225,8 +225,16 @@ func (r Row) IsSettled(threshold float64) bool {
 	switch {
 	case r.Low == r.High:
 		return true
+	case r.Verdict == Same && (threshold > 0 || r.Unit.IsCount()):
+		return true
+	case r.Verdict == Same && r.instructionsChanged():
+		return r.isWithin(2 * leastChange)
 	case r.Verdict == Same: // go on while a change of 3% is likely enough, as that can be shown
-		return threshold > 0 || r.Unit.IsCount() || size+width/3 < 3*leastChange
+		return size+width/3 < 3*leastChange
 	}
 	return r.Verdict != Unsure && width <= 1.5*size
+}
+
+func (r Row) instructionsChanged() bool {
+	return r.Instructions > 0 && math.Abs(r.Instructions-1) > 2*leastChange
 }

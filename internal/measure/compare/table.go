@@ -125,5 +125,10 @@ func (r *Report) footnotes() (notes []string) {
 		const format = "Noise floor: two runs of the same code typically differed by %.1f%%."
 		notes = append(notes, fmt.Sprintf(format, 100*r.NoiseFloor))
 	}
+	for _, row := range r.Rows {
+		if row.instructionsChanged() {
+			notes = append(notes, fmt.Sprintf("The instructions of %s changed by %s.", row.Name, formatChange(row.Instructions)))
+		}
+	}
 	return append(notes, r.OutputNotes()...)
 }

@@ -20,10 +20,13 @@ var orders *os.File
 // core, if above 0, picks the one processor to run on.
 var core int
 
+// eventType is that of the kernel's event 1, which for type 0 is an instruction.
+var eventType uint32
+
 // takeOrders reads the environment, and opens the pipe whose descriptor is there.
 func takeOrders() bool {
 	var descriptor uintptr
-	if _, err := fmt.Sscan(os.Getenv("HOTPATH_GATE"), &descriptor, &core); err == nil {
+	if _, err := fmt.Sscan(os.Getenv("HOTPATH_GATE"), &descriptor, &core, &eventType); err == nil {
 		os.Unsetenv("HOTPATH_GATE")
 		orders = os.NewFile(descriptor, "orders")
 	}
@@ -70,8 +73,10 @@ func (g *gate) Write(p []byte) (int, error) {
 	if now.started < 0 || now.cgoCalls != was.cgoCalls || now.children != was.children {
 		started = -1 // C code and other processes have threads that we cannot count
 	}
-	_, err := fmt.Fprintf(g.out, "%s\n\x16=== GATE %d %d %d %d %d\n", p,
-		now.own+now.children-was.own-was.children, wall, stalled(was.thread, now.thread, wall), started, runtime.NumGoroutine())
+	cpu := now.own + now.children - was.own - was.children
+	stall, instructions := sinceReading(was.thread, now.thread, wall)
+	_, err := fmt.Fprintln(g.out, string(p)+"\n\x16=== GATE",
+		int64(cpu), int64(wall), int64(stall), instructions, started, runtime.NumGoroutine())
 	count := "1000000000"
 	if _, err := orders.Read([]byte{0}); err != nil {
 		count = "1" // and not an exit, so that the tests clean up

@@ -12,4 +12,4 @@ func keepToCore(int) {}
 
 func readThread() threadMeters { return threadMeters{} }
 
-func stalled(_, _ threadMeters, _ time.Duration) time.Duration { return -1 }
+func sinceReading(_, _ threadMeters, _ time.Duration) (time.Duration, uint64) { return -1, 0 }

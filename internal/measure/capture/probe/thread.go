@@ -31,9 +31,10 @@ func keepToCore(n int) {
 
 // threadMeters are the scheduler's figures for one thread.
 type threadMeters struct {
-	id          int
-	ran, queued time.Duration
-	sleeps      int64
+	id           int
+	ran, queued  time.Duration
+	sleeps       int64
+	instructions uint64 // 0 without a counter
 }
 
 // readThread has figures only on one core, where the benchmark and the gate have the same thread.
@@ -48,20 +49,49 @@ func readThread() (t threadMeters) {
 	var usage syscall.Rusage
 	_ = syscall.Getrusage(thisThread, &usage)
 	t.sleeps += int64(usage.Nvcsw) //nolint:unconvert // it has 32 bits on some platforms
+	t.instructions = readCounter(t.id)
 	return t
 }
 
-// stalled returns for how much of the wall time between two readings the thread
-// wanted a processor and had none, or -1 if that is not known.
-func stalled(was, now threadMeters, wall time.Duration) time.Duration {
-	busy := now.ran - was.ran
-	switch {
-	case now.id != was.id || busy <= 0:
-		return -1
-	case busy >= wall:
-		return 0
-	case now.sleeps == was.sleeps, now.queued-was.queued > wall-busy:
-		return wall - busy // with what a hypervisor or a CPU quota took, which the queue does not count
+// counters has the descriptor of each thread's counter of instructions. Few virtual machines give one.
+var counters = map[int]uintptr{}
+
+func readCounter(thread int) (count uint64) {
+	counter, isTried := counters[thread]
+	if !isTried {
+		const pinned, excludeKernel, excludeHypervisor, closeOnExec = 1 << 2, 1 << 5, 1 << 6, 1 << 3
+		attributes := struct { // the first version of perf_event_attr
+			kind, size uint32
+			event      uint64
+			_          [3]uint64
+			flags      uint64
+			_          [2]uint64
+		}{kind: eventType, size: 64, event: 1, flags: pinned | excludeKernel | excludeHypervisor}
+		anyCore, noGroup := ^uintptr(0), ^uintptr(0)
+		counter, _, _ = syscall.RawSyscall6(syscall.SYS_PERF_EVENT_OPEN,
+			uintptr(unsafe.Pointer(&attributes)), 0, anyCore, noGroup, closeOnExec, 0)
+		counters[thread] = counter // if it is -1, reading fails
 	}
-	return now.queued - was.queued
+	_, _, _ = syscall.RawSyscall(syscall.SYS_READ, counter, uintptr(unsafe.Pointer(&count)), unsafe.Sizeof(count))
+	return count
+}
+
+// sinceReading returns for how much of the wall time between two readings the thread wanted a
+// processor and had none, or -1 if that is not known, and how many instructions it ran, or 0.
+func sinceReading(was, now threadMeters, wall time.Duration) (stall time.Duration, instructions uint64) {
+	busy := now.ran - was.ran
+	if now.id != was.id || busy <= 0 {
+		return -1, 0
+	}
+	if now.instructions > was.instructions {
+		instructions = now.instructions - was.instructions
+	}
+	switch queued := now.queued - was.queued; {
+	case busy >= wall:
+		return 0, instructions
+	case now.sleeps == was.sleeps, queued > wall-busy:
+		return wall - busy, instructions // with what a hypervisor or a CPU quota took, which the queue does not count
+	default:
+		return queued, instructions
+	}
 }
