@@ -107,15 +107,11 @@ func (s *processSchedule) next(blocks int) []*Trial {
 	return s.Trials
 }
 
-// isSettled reports whether the wall times are, and a gate has its answer.
+// isSettled reports whether a gate has its answer, or without one whether the wall times are clear.
 func (s *processSchedule) isSettled() bool {
-	rows, gate := s.judge(), compare.Gate{Threshold: s.Threshold}
-	var outcomes []compare.Outcome
-	for _, row := range rows {
-		outcomes = append(outcomes, gate.Outcome(row, rows))
-	}
-	if s.Threshold > 0 && slices.Contains(outcomes, compare.Undecided) && !slices.Contains(outcomes, compare.Tripped) {
-		return false
+	rows := s.judge()
+	if s.Threshold > 0 {
+		return s.trial.answers(compare.Gate{Threshold: s.Threshold})
 	}
 	return !slices.ContainsFunc(rows, func(row compare.Row) bool {
 		return row.Unit.Name == compare.WallTime && !row.IsSettled(0)

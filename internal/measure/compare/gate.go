@@ -165,6 +165,9 @@ func (g Gate) explain(row Row, outcome Outcome) string {
 	case row.Unit.Better == Neither:
 		return fmt.Sprintf(`%s may have changed in %s by more than %s; `+
 			`have it print "Unit %[2]s better=higher" or "better=lower"`, name, row.Unit.Name, g.percent())
+	case row.Low == row.High:
+		return fmt.Sprintf("%s has more %s, which may be its set-up divided among the iterations; "+
+			"leave that out with b.Loop or b.ResetTimer", name, row.Unit.Name)
 	case !isFinite(row.Low) || !isFinite(row.High):
 		return fmt.Sprintf("%s has no bound on its change in %s after %s; %s",
 			name, row.Unit.Name, unit.Count(min(row.Old.Runs, row.New.Runs), "run"), g.Remedy)

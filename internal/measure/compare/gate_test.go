@@ -43,6 +43,7 @@ func TestGatePassesOnlyWhatIsRuledOut(t *testing.T) {
 		{"a higher rate", 0.05, gateRow("MB/s", 100, 0.99, 2, Unsure), Passed, ""},
 		{"no direction", 0.05, gateRow("hits", 100, 0.5, 0.6, Unsure), Undecided, "Unit hits better=higher"},
 		{"no direction and no change", 0.05, gateRow("hits", 100, 0.99, 1.01, Same), Passed, ""},
+		{"a cost that may be one-time", 0.05, gateRow(Bytes, 100, 2, 2, Unsure), Undecided, "b.ResetTimer"},
 		{"a few bytes", 0.05, gateRow(Bytes, 2, 2, 2, Same), Passed, ""},
 		{"gone", 0.05, NewRow(fine.Unit, []float64{1}, nil), Undecided, "only on the old side"},
 		{"added", 0.05, NewRow(fine.Unit, nil, []float64{1}), Passed, ""},
