@@ -57,6 +57,7 @@ type decl struct {
 	isTest bool
 
 	uses     []use    // the declarations that it names
+	calls    []key    // the functions that it calls by name
 	exposes  []use    // the types whose fields and methods matter to it, though it does not name those
 	writes   []key    // the variables in which it may leave a function or an interface's value
 	dispatch []string // the names of the methods that it may call through an interface

@@ -18,10 +18,14 @@ func (g *graph) scan(d *decl) {
 			d.hazard = "code that is not Go"
 		}
 		ast.PreorderStack(node, nil, func(n ast.Node, stack []ast.Node) bool {
-			if name, ok := n.(*ast.Ident); ok {
-				g.scanName(d, name, stack)
+			switch n := n.(type) {
+			case *ast.Ident:
+				g.scanName(d, n, stack)
+			case *ast.CallExpr:
+				scanCall(d, n, stack)
+			case *ast.ImportSpec:
+				d.registers = true
 			}
-			d.registers = d.registers || is[*ast.ImportSpec](n) || g.isForeignEffect(d, n)
 			for _, t := range exposedTypes(info, n, stack) {
 				for _, k := range namesIn(t) {
 					d.exposes = append(d.exposes, use{k, n.Pos()})
@@ -63,15 +67,17 @@ func isAbstract(f *types.Func) bool {
 	return f.Signature().Recv() != nil && types.IsInterface(f.Signature().Recv().Type())
 }
 
-// isForeignEffect reports whether a node calls a function of another package only for what that does.
-func (g *graph) isForeignEffect(d *decl, node ast.Node) bool {
-	statement, ok := node.(*ast.ExprStmt)
-	if !ok || !is[*ast.CallExpr](statement.X) {
-		return false
+func scanCall(d *decl, call *ast.CallExpr, stack []ast.Node) {
+	callee, ok := keyOf(typeutil.Callee(d.pkg.TypesInfo, call))
+	if !ok {
+		return
 	}
-	k, ok := keyOf(typeutil.Callee(d.pkg.TypesInfo, statement.X.(*ast.CallExpr)))
-	isLocal := k.pkg == d.key.pkg || slices.Contains(strings.Fields("bytes maps slices sort strings sync"), k.pkg)
-	return ok && !isLocal
+	d.calls = append(d.calls, callee)
+	const onlyOnArguments = "bytes maps slices sort strings sync"
+	isForeign := callee.pkg != d.key.pkg && !slices.Contains(strings.Fields(onlyOnArguments), callee.pkg)
+	if isForeign && is[*ast.ExprStmt](stack[len(stack)-1]) {
+		d.registers = true
+	}
 }
 
 // mayStore reports whether a mention of a variable may put something into it: it is
@@ -226,10 +232,16 @@ func inside(t types.Type) []types.Type {
 	return parts(t)
 }
 
-// holdsCode reports whether a value of t may have a function in it, or any interface but an error.
+// holdsCode reports whether a value of t may have a function in it, or an interface
+// that may lead to one. An error does not count, nor does a description of a type.
 func holdsCode(t types.Type) bool {
-	errorType := types.Universe.Lookup("error").Type().Underlying()
-	return slices.ContainsFunc(closure([]types.Type{t}, inside), func(t types.Type) bool {
-		return t != errorType && (is[*types.Signature](t) || is[*types.Interface](t))
+	contents := closure([]types.Type{t}, func(t types.Type) []types.Type {
+		if is[*types.Named](t) && (t.String() == "error" || t.String() == "reflect.Type") {
+			return nil
+		}
+		return inside(t)
+	})
+	return slices.ContainsFunc(contents, func(t types.Type) bool {
+		return is[*types.Signature](t) || is[*types.Interface](t)
 	})
 }

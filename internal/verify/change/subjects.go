@@ -85,21 +85,14 @@ func (a *Analysis) checkInit(was, now *decl) {
 	}
 }
 
-// staticReach returns the functions of its own package that d names, and so on.
-func (g *graph) staticReach(d *decl) []*decl {
-	return closure([]*decl{d}, func(user *decl) (next []*decl) {
-		for _, u := range user.uses {
-			if used := g.decls[u.key]; used != nil && u.pkg == d.key.pkg && is[*types.Func](used.object) {
-				next = append(next, used)
-			}
-		}
-		return next
-	})
+// withCallees returns d, the functions that it calls by name, and so on.
+func (g *graph) withCallees(d *decl) []*decl {
+	return closure([]*decl{d}, func(caller *decl) []*decl { return g.declsOf(caller.calls) })
 }
 
 // filledBy returns the variables that an init may set.
 func (g *graph) filledBy(init *decl) (variables []*decl) {
-	for _, d := range g.staticReach(init) {
+	for _, d := range g.withCallees(init) {
 		for _, u := range d.uses {
 			if v := g.decls[u.key]; v != nil && is[*types.Var](v.object) && !slices.Contains(variables, v) {
 				variables = append(variables, v)
@@ -111,7 +104,7 @@ func (g *graph) filledBy(init *decl) (variables []*decl) {
 
 // mayRegister reports whether an init may leave a mark outside its package.
 func (g *graph) mayRegister(init *decl) bool {
-	return slices.ContainsFunc(g.staticReach(init), func(d *decl) bool { return d.hazard != "" || d.registers })
+	return slices.ContainsFunc(g.withCallees(init), func(d *decl) bool { return d.hazard != "" || d.registers })
 }
 
 // isComparable reports whether a function can be called alike on both sides. An
