@@ -62,7 +62,8 @@ func (l lab) output(ctx context.Context, name string, args ...string) (string, e
 
 // hotpath leaves out the lines responsible, as the other way names none.
 func (l lab) hotpath(ctx context.Context) (map[string]string, error) {
-	for _, args := range []string{"init", "add .", "-c user.name=verdicts -c user.email= -c commit.gpgSign=false commit -m base"} {
+	const commit = "-c user.name=verdicts -c user.email= -c commit.gpgSign=false commit -m base"
+	for _, args := range []string{"init", "add .", commit} {
 		if _, err := l.output(ctx, "git", strings.Fields(args)...); err != nil {
 			return nil, err
 		}

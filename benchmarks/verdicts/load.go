@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 )
 
 // startBusy starts copies of this program that spin. They end with ctx, or when we do.
@@ -26,6 +27,7 @@ func spin() {
 		_, _ = io.Copy(io.Discard, os.Stdin) // an error ends it too
 		os.Exit(0)
 	}()
-	for { //nolint:staticcheck // that is the point
+	for n := 0; ; n++ {
+		runtime.KeepAlive(n)
 	}
 }

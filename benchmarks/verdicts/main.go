@@ -16,7 +16,7 @@ import (
 
 func main() {
 	log.SetFlags(0)
-	pattern := flag.String("run", "", "only the trials whose name, with allocates=true or =false after it, matches this `regexp`")
+	pattern := flag.String("run", "", "only the trials whose \"NAME allocates=BOOL\" matches this `regexp`")
 	times := flag.Int("times", 0, "repeat each trial this often, in place of its own number")
 	busy := flag.Int("busy", 10, "the number of busy processes")
 	spins := flag.Bool("spin", false, "be one of them")
@@ -41,7 +41,8 @@ func run(pattern string, times, busy int) error {
 		return err
 	}
 	defer os.RemoveAll(tools)
-	if _, err := (lab{}).output(ctx, "go", "build", "-o", tools, "example.com/hotpath", "golang.org/x/perf/cmd/benchstat"); err != nil {
+	_, err = lab{}.output(ctx, "go", "build", "-o", tools, "example.com/hotpath", "golang.org/x/perf/cmd/benchstat")
+	if err != nil {
 		return err
 	}
 	if err := startBusy(ctx, busy); err != nil {

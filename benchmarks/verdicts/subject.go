@@ -26,18 +26,20 @@ func (s subject) source(passes int) string {
 			total += n
 		}`
 	}
-	text := fmt.Sprintf("package subject\n\nimport (\n\"strconv\"\n\"strings\"\n)\n\nfunc Unrelated(x int) int {\n%sreturn x\n}\n",
-		strings.Repeat("x = x*x + 7\n", 20+rand.N(400)))
+	var text strings.Builder
+	text.WriteString("package subject\n\nimport (\n\"strconv\"\n\"strings\"\n)\n")
+	fmt.Fprintf(&text, "\nfunc Unrelated(x int) int {\n%sreturn x\n}\n", strings.Repeat("x = x*x + 7\n", 20+rand.N(400)))
 	for i := range s.benchmarks {
-		text += fmt.Sprintf("\nfunc Total%d(line string) (total int) {\nfor range %d {\n%s\n}\nreturn total\n}\n", i, passes, pass)
+		fmt.Fprintf(&text, "\nfunc Total%d(line string) (total int) {\nfor range %d {\n%s\n}\nreturn\n}\n", i, passes, pass)
 		passes = 100
 	}
-	return text
+	return text.String()
 }
 
 // tests note when they first start, which is when the builds are over.
 func (s subject) tests() string {
-	text := `package subject
+	var text strings.Builder
+	text.WriteString(`package subject
 
 import (
 	"os"
@@ -50,9 +52,11 @@ func TestMain(m *testing.M) {
 }
 
 func TestUnrelated(t *testing.T) { t.Log(Unrelated(len(t.Name()))) }
-`
+
+const line = "12 345 6789 0 77 1024"
+`)
 	for i := range s.benchmarks {
-		text += fmt.Sprintf("\nfunc BenchmarkTotal%d(b *testing.B) {\nfor b.Loop() {\nTotal%[1]d(\"12 345 6789 0 77 1024\")\n}\n}\n", i)
+		fmt.Fprintf(&text, "\nfunc BenchmarkTotal%d(b *testing.B) {\nfor b.Loop() {\nTotal%[1]d(line)\n}\n}\n", i)
 	}
-	return text
+	return text.String()
 }

@@ -62,7 +62,8 @@ func (all *tally) add(ctx context.Context, l lab, tool string, judge judge) erro
 	}
 	all.first[o.verdicts["Total0"]]++
 	all.tries, all.seconds = all.tries+1, append(all.seconds, o.seconds)
-	log.Printf("%d passes, %s %d: %s in %.1f s; %d false so far", l.passes, tool, all.tries, o.verdicts["Total0"], o.seconds, all.wrong)
+	log.Printf("%d passes, %s %d: %s in %.1f s; %d false so far",
+		l.passes, tool, all.tries, o.verdicts["Total0"], o.seconds, all.wrong)
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -94,6 +95,8 @@ type Build struct {
 	Flags []string
 	// LinkFlags are given to the linker after the user's own.
 	LinkFlags []string
+	// Relinkable keeps what Relink needs beside the Output.
+	Relinkable bool
 }
 
 // BuildTest builds the package's test binary.
@@ -230,11 +233,15 @@ func (p *Package) build(ctx context.Context, b Build, d *detour, args ...string)
 	if len(files) > 0 {
 		args = append(args, "-overlay="+filepath.Join(scratch, overlayFile))
 	}
-	_, err = runGo(ctx, d.goCommand, d.workDir, append(d.env, "GOTMPDIR="+scratch), append(args, targets...)...)
-	if err != nil && ctx.Err() == nil && len(standIns) > 0 {
-		return errors.New(withRealNames(err.Error(), standIns))
+	if b.Relinkable {
+		args = append(args, "-work", "-debug-actiongraph="+filepath.Join(scratch, actionsFile))
 	}
-	return err
+	_, err = runGo(ctx, d.goCommand, d.workDir, append(d.env, "GOTMPDIR="+scratch), append(args, targets...)...)
+	if err == nil || ctx.Err() != nil || errors.Is(err, ErrNoGo) {
+		return err
+	}
+	messages := regexp.MustCompile(`(?m)^WORK=.*\n`).ReplaceAllString(err.Error(), "")
+	return errors.New(withRealNames(messages, standIns))
 }
 
 // Importers lists the packages that go into p's binary and import one of the

@@ -58,8 +58,10 @@ type attempt struct {
 // Run fixes what it can in the packages, and in the user's packages that they use.
 // If they have no benchmarks, the error is capture.ErrNoBenchmarks.
 func Run(ctx context.Context, packages []gotool.Package, options Options, reporter notice.Reporter) (*Report, error) {
-	s := &session{Options: options, reporter: reporter, packages: packages, deadline: time.Now().Add(options.Budget), tried: map[attemptKey]attempt{}}
-	s.Report = Report{Changes: []Change{}, Benchmarks: []Gain{}, Warnings: []notice.Warning{}, Speedup: 1, originals: gotool.Edits{}}
+	s := &session{Options: options, reporter: reporter, packages: packages, tried: map[attemptKey]attempt{}}
+	s.deadline = time.Now().Add(options.Budget)
+	s.Report = Report{Changes: []Change{}, Benchmarks: []Gain{}, Warnings: []notice.Warning{}, Speedup: 1}
+	s.originals = gotool.Edits{}
 	s.original = &ab.Variant{Name: "before"}
 	s.best = s.original
 	defer s.original.Close()
@@ -100,7 +102,8 @@ func (s *session) isOutOfTime() bool {
 	if time.Now().Before(s.deadline) {
 		return false
 	}
-	s.Warnings.Add("budget-spent", "the budget of %v is spent, and there may be more to gain; run it again after applying the patch, or raise -budget", s.Budget)
+	s.Warnings.Add("budget-spent", "the budget of %v is spent, and there may be more to gain; "+
+		"run it again after applying the patch, or raise -budget", s.Budget)
 	return true
 }
 
@@ -118,7 +121,8 @@ func (s *session) profile(ctx context.Context) (*explain.Report, error) {
 	}
 	defer recorded.Close()
 	s.reporter.Doing("reading the source")
-	explained, err := explain.Recording(ctx, recorded, explain.Options{BuildFlags: s.packages[0].Selection().Flags, Edits: s.edits, JustBuilt: true})
+	explained, err := explain.Recording(ctx, recorded,
+		explain.Options{BuildFlags: s.packages[0].Selection().Flags, Edits: s.edits, JustBuilt: true})
 	if err != nil {
 		return nil, err
 	}
@@ -174,7 +178,8 @@ func keyOf(explained *explain.Report, f explain.Finding) attemptKey {
 }
 
 // attempt tries a finding and notes the outcome. It measures for the budget, or for the usual time if that is 0.
-func (s *session) attempt(ctx context.Context, explained *explain.Report, f explain.Finding, budget time.Duration) (kept bool, err error) {
+func (s *session) attempt(ctx context.Context, explained *explain.Report, f explain.Finding,
+	budget time.Duration) (kept bool, err error) {
 	change, err := s.try(ctx, explained.Program, f, cmp.Or(budget, s.usualShare()))
 	if err != nil {
 		return false, err
@@ -195,7 +200,8 @@ func (s *session) attempt(ctx context.Context, explained *explain.Report, f expl
 }
 
 // try takes one finding through all the checks, and if it is applied makes it part of the best variant.
-func (s *session) try(ctx context.Context, program *facts.Program, f explain.Finding, budget time.Duration) (c Change, err error) {
+func (s *session) try(ctx context.Context, program *facts.Program, f explain.Finding,
+	budget time.Duration) (c Change, err error) {
 	c = Change{File: f.File, Line: s.originalLine(f), Function: f.Function, Rule: f.Rule, Verdict: Rejected}
 	rewritten, err := rule.Apply(program, f.Matches, s.scope.mayEdit)
 	if err != nil {

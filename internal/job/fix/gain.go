@@ -95,7 +95,8 @@ func (gains Gains) sentence() string {
 	case saving.Unit.Name == compare.CPU:
 		return fmt.Sprintf("%s takes %s less CPU time", g.Benchmark, times(1/saving.Ratio))
 	default:
-		return fmt.Sprintf("%s goes from %s to %s %s", g.Benchmark, count(saving.Old.Median), count(saving.New.Median), saving.Unit.Name)
+		return fmt.Sprintf("%s goes from %s to %s %s",
+			g.Benchmark, count(saving.Old.Median), count(saving.New.Median), saving.Unit.Name)
 	}
 }
 

@@ -24,8 +24,10 @@ func (s *session) usualShare() time.Duration {
 	return max(least, min(s.Budget/12, time.Until(s.deadline)))
 }
 
-func (s *session) compare(ctx context.Context, before, after *ab.Variant, budget time.Duration, quick bool) ([]compare.Row, error) {
-	workload := ab.Benchmarks{Packages: s.packages, Pattern: s.Bench.Pattern, Quick: quick, Patience: capture.WithinBudget(s.Budget)}
+func (s *session) compare(ctx context.Context, before, after *ab.Variant, budget time.Duration,
+	quick bool) ([]compare.Row, error) {
+	workload := ab.Benchmarks{Packages: s.packages, Pattern: s.Bench.Pattern, Quick: quick}
+	workload.Patience = capture.WithinBudget(s.Budget)
 	result, err := ab.Compare(ctx, workload, []*ab.Variant{before, after}, ab.Options{Budget: budget}, s.reporter)
 	if err != nil {
 		return nil, err

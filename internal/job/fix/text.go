@@ -25,7 +25,8 @@ func (r Report) WriteText(w io.Writer) error {
 		r.writeTotal(out)
 	}
 	if shown := 3; len(r.Left) > 0 {
-		fmt.Fprintln(out, "Costly, and without a rewrite:", term.Escape(strings.Join(r.Left[:min(len(r.Left), shown)], ", "))+". hotpath explain says why.")
+		fmt.Fprintln(out, "Costly, and without a rewrite:",
+			term.Escape(strings.Join(r.Left[:min(len(r.Left), shown)], ", "))+". hotpath explain says why.")
 	}
 	switch {
 	case r.Patch == "":
@@ -34,7 +35,8 @@ func (r Report) WriteText(w io.Writer) error {
 	case r.PatchDir == ".":
 		fmt.Fprint(out, "No file was changed. -w writes this patch, and git apply takes it.\n\n", r.Patch)
 	default:
-		fmt.Fprint(out, "No file was changed. -w writes this patch, and git apply takes it in ", term.Escape(r.PatchDir), ".\n\n", r.Patch)
+		fmt.Fprint(out, "No file was changed. -w writes this patch, and git apply takes it in ",
+			term.Escape(r.PatchDir), ".\n\n", r.Patch)
 	}
 	return out.Flush()
 }

@@ -62,7 +62,8 @@ type comparison struct {
 }
 
 // Compare judges each later variant against the first. A lone one is measured until its intervals are tight.
-func Compare(ctx context.Context, w Workload, variants []*Variant, options Options, reporter notice.Reporter) (_ *Result, err error) {
+func Compare(ctx context.Context, w Workload, variants []*Variant, options Options,
+	reporter notice.Reporter) (_ *Result, err error) {
 	for _, v := range variants {
 		if v.programs == nil {
 			v.Close() // a build may have failed

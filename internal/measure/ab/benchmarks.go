@@ -124,11 +124,13 @@ func (s *benchSchedule) report() error {
 		if len(onOneCore) > shown {
 			onOneCore = append(onOneCore[:shown], "others")
 		}
-		s.Warn("one-core", "%s got less than one core and so ran with GOMAXPROCS=1, where the time includes all garbage collection",
+		s.Warn("one-core", "%s got less than one core and so ran with GOMAXPROCS=1, "+
+			"where the time includes all garbage collection",
 			strings.Join(onOneCore, ", "))
 	}
 	if len(s.Rows) == 0 {
-		return errors.New("no benchmark gave a result twice; each must keep its name from run to run, and must not skip itself")
+		return errors.New("no benchmark gave a result twice; " +
+			"each must keep its name from run to run, and must not skip itself")
 	}
 	if len(s.variants) > 1 && !s.HasPairs() {
 		s.Warn("nothing-in-common", "no benchmark ran on both sides, so nothing was compared")

@@ -9,8 +9,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
-	"strconv"
 	"time"
 
 	"example.com/hotpath/internal/gocode/gotool"
@@ -31,20 +29,16 @@ type linker struct {
 	Executable
 	*comparison
 	name    string // by which every side is called, as a program may print it
-	builds  []*build
+	builds  []*mainBuild
+	layout  int
 	longest time.Duration // of the runs so far
 }
 
-// A build is one variant's program.
-type build struct {
+// A mainBuild is one variant's program.
+type mainBuild struct {
 	*Variant
-	gotool.Package
-	toolchain gotool.Toolchain
-	sources   gotool.Sources
-	checksum  gotool.Checksum
-	folder    string
-	path      string // of the latest layout
-	status    string // of its first run
+	build
+	status string // of its first run
 }
 
 func (w Executable) start(ctx context.Context, c *comparison) (schedule, error) {
@@ -54,7 +48,7 @@ func (w Executable) start(ctx context.Context, c *comparison) (schedule, error) 
 		if err := v.export(ctx, w.Package.Dir, c.reporter); err != nil {
 			return nil, err
 		}
-		b, err := newBuild(ctx, v, w.Package)
+		b, err := newMainBuild(ctx, v, w.Package, l.name)
 		if err != nil {
 			return nil, v.blame(err)
 		}
@@ -71,45 +65,30 @@ func (w Executable) start(ctx context.Context, c *comparison) (schedule, error) 
 	return s, s.begin(ctx, 1)
 }
 
-func newBuild(ctx context.Context, v *Variant, today gotool.Package) (*build, error) {
+func newMainBuild(ctx context.Context, v *Variant, today gotool.Package, name string) (*mainBuild, error) {
 	pkg, exists, err := v.locate(ctx, today)
 	if err != nil {
 		return nil, err
 	} else if !exists || pkg.Name != "main" {
 		return nil, fmt.Errorf("there is no program %s", today.ImportPath)
 	}
-	b := &build{Variant: v, Package: pkg}
-	if b.toolchain, err = pkg.Toolchain(ctx); err != nil {
-		return nil, err
+	b := &mainBuild{Variant: v}
+	b.build, err = newBuild(ctx, pkg, name, v.scratch)
+	b.compile = func(ctx context.Context, request gotool.Build) error {
+		if _, err := b.BuildProgram(ctx, b.toolchain, request); err != nil {
+			return fmt.Errorf("%s does not build; mend this first:\n%w", b.ImportPath, err)
+		}
+		return nil
 	}
-	if b.sources, err = pkg.TestSources(ctx, b.toolchain); err != nil {
-		return nil, err
-	}
-	b.checksum = b.sources.Checksum()
-	b.folder, err = os.MkdirTemp(v.scratch, "")
 	return b, err
 }
 
-// link replaces each side's binary with one of another layout. See program.link for the reasons.
+// link moves each side on to another layout.
 func (l *linker) link(ctx context.Context, layout int) error {
-	return inParallel(l.builds, func(b *build) error {
-		os.Remove(b.path)
-		b.path = filepath.Join(b.folder, strconv.Itoa(layout)+"-"+l.name)
-		if runtime.GOOS == "windows" {
-			b.path += ".exe"
-		}
-		seed := os.Getpid()%1e6*1000 + layout + 1
-		flags := append(b.toolchain.ShuffleFlags(seed, layout%2 == 1), "-s", "-w")
-		_, err := b.BuildProgram(ctx, b.toolchain, gotool.Build{Output: b.path, LinkFlags: flags})
-		switch {
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case layout > 0 && b.sources.Checksum() != b.checksum:
-			return fmt.Errorf("%s cannot be measured further, as %w", b.ImportPath, errEdited)
-		case err != nil:
-			return b.blame(fmt.Errorf("%s does not build; mend this first:\n%w", b.ImportPath, err))
-		}
-		return nil
+	l.layout = layout
+	return inParallel(l.builds, func(b *mainBuild) error {
+		b.dropLayout(layout - 1)
+		return b.blame(b.link(ctx, layout))
 	})
 }
 
@@ -138,7 +117,7 @@ func (l *linker) launch(ctx context.Context, side int, isWatched bool) (*process
 	b, patience := l.builds[side], max(l.Budget, 20*time.Second)+10*l.longest
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	cmd := proc.Command(ctx, b.path, l.Args...)
+	cmd := proc.Command(ctx, b.path(l.layout), l.Args...)
 	cmd.Args[0] = l.name
 	if l.Stdin != nil {
 		if _, err := l.Stdin.Seek(0, io.SeekStart); err != nil {

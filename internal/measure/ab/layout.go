@@ -2,7 +2,6 @@ package ab
 
 import (
 	"context"
-	"os"
 	"slices"
 	"time"
 )
@@ -38,9 +37,7 @@ func (s *benchSchedule) chooseLayout(ctx context.Context, t *Trial) (isNew bool,
 	}
 	t.layout = next
 	for _, side := range t.present() {
-		if stale := next - 1; stale >= keptLayouts {
-			os.RemoveAll(side.layoutFolder(stale))
-		}
+		side.dropLayout(next - 1)
 	}
 	if t.manner == duet {
 		s.linkInBackground(ctx, t, next+1+next%2) // they come in pairs, and it is time for the next pair

@@ -18,7 +18,8 @@ import (
 func (w Benchmarks) build(ctx context.Context, c *comparison) error {
 	newFirst := slices.Clone(c.variants) // its errors matter more
 	slices.Reverse(newFirst)
-	if err := inParallel(newFirst, func(v *Variant) error { return v.blame(v.findPrograms(ctx, w.Packages)) }); err != nil {
+	err := inParallel(newFirst, func(v *Variant) error { return v.blame(v.findPrograms(ctx, w.Packages)) })
+	if err != nil {
 		return err
 	}
 	for _, p := range c.variants[0].programs {
@@ -157,8 +158,8 @@ func (w Benchmarks) lend(ctx context.Context, from *program, to *Variant, trials
 			wanted = appendNew(wanted, name)
 		}
 	}
-	today := w.Packages[slices.IndexFunc(w.Packages, func(p gotool.Package) bool { return p.ImportPath == from.pathToday })]
-	old, exists, err := to.locate(ctx, today)
+	today := slices.IndexFunc(w.Packages, func(p gotool.Package) bool { return p.ImportPath == from.pathToday })
+	old, exists, err := to.locate(ctx, w.Packages[today])
 	if err != nil || !exists {
 		return nil
 	}
@@ -181,7 +182,8 @@ func (w Benchmarks) lend(ctx context.Context, from *program, to *Variant, trials
 	return nil
 }
 
-func (w Benchmarks) tryWith(ctx context.Context, old gotool.Package, tests gotool.Edits, from *program, to *Variant) (*program, error) {
+func (w Benchmarks) tryWith(ctx context.Context, old gotool.Package, tests gotool.Edits,
+	from *program, to *Variant) (*program, error) {
 	edits := gotool.Edits{}
 	maps.Copy(edits, to.Edits)
 	maps.Copy(edits, tests)

@@ -11,8 +11,8 @@ import (
 	"example.com/hotpath/internal/measure/compare"
 )
 
-// Alternating runs are timed for shortRun, so that both sides of a round meet the same load, and a
-// duet's for several of the scheduler's slices. Either takes up to go test's own longRun where a short one would mislead.
+// Alternating runs are timed for shortRun, so that both sides of a round meet the same load, and a duet's for
+// several of the scheduler's slices. Either takes up to go test's own longRun where a short one would mislead.
 const (
 	shortRun = 8 * time.Millisecond
 	duetRun  = 25 * time.Millisecond
@@ -50,10 +50,12 @@ func (p *program) survey(ctx context.Context, name string, onOneCore bool) (_ []
 
 // allowsDuet goes by a survey. A figure of the benchmark's own that varies may be a time, which a duet would stretch.
 func (p *program) allowsDuet(surveyed []capture.Timing) bool {
-	last := surveyed[len(surveyed)-1]
-	for _, m := range last.Metrics {
-		isOwn := !slices.Contains([]string{compare.Time, compare.Bytes, compare.Allocs, throughput}, m.Unit)
-		if before, _ := valueOf(surveyed[max(0, len(surveyed)-2)].Result, m.Unit); isOwn && (len(surveyed) == 1 || before != m.Value) {
+	last := len(surveyed) - 1
+	for _, m := range surveyed[last].Metrics {
+		if slices.Contains([]string{compare.Time, compare.Bytes, compare.Allocs, throughput}, m.Unit) {
+			continue
+		}
+		if last == 0 || !slices.Contains(surveyed[last-1].Metrics, m) {
 			return false
 		}
 	}
@@ -98,7 +100,7 @@ func (p *program) pace(ctx context.Context, key paceKey) (pace, error) {
 	return found, nil
 }
 
-// runWarm returns the few runs that it has time for. Where their stalls are known, no time is longer than it is without them.
+// runWarm returns the few runs that it has time for. Where their stalls are known, they bound its times.
 func (p *program) runWarm(ctx context.Context, key paceKey, benchtime string) (runs []capture.Timing, err error) {
 	plan := capture.Runs{Name: key.name, Benchtime: benchtime}
 	if key.onOneCore {

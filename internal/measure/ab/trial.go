@@ -54,7 +54,8 @@ func (t *Trial) isPaired() bool { return len(t.present()) > 1 }
 func (t *Trial) blocks() int { return len(t.present()[0].blocks) }
 
 // runRounds returns the runs of each side that is present. It goes on for a time after the first round.
-func (t *Trial) runRounds(fewest int, duration time.Duration, run func(side int) (capture.Timing, error)) ([][]capture.Timing, error) {
+func (t *Trial) runRounds(fewest int, duration time.Duration,
+	run func(side int) (capture.Timing, error)) ([][]capture.Timing, error) {
 	sides := t.present()
 	runs := make([][]capture.Timing, len(sides))
 	var until time.Time
@@ -121,7 +122,8 @@ func valueOf(r capture.Result, unit string) (float64, bool) {
 // typicalRuns returns the run of median speed from each block.
 func (s *side) typicalRuns() (runs []capture.Result) {
 	for _, block := range s.blocks {
-		sorted := slices.SortedFunc(slices.Values(block), func(a, b capture.Result) int { return cmp.Compare(a.NsPerOp, b.NsPerOp) })
+		sorted := slices.SortedFunc(slices.Values(block),
+			func(a, b capture.Result) int { return cmp.Compare(a.NsPerOp, b.NsPerOp) })
 		runs = append(runs, sorted[(len(sorted)-1)/2])
 	}
 	return runs
@@ -160,7 +162,8 @@ func (t *Trial) series(unit compare.Unit, later *side) compare.Series {
 			after, inNew := valueOf(newRun, unit.Name)
 			if inOld && inNew {
 				pairs = append(pairs, compare.Pair{Old: before, New: after})
-				amortised = append(amortised, later.amortised(unit.Name, after, newRun.Iterations)-first.amortised(unit.Name, before, oldRun.Iterations))
+				amortised = append(amortised,
+					later.amortised(unit.Name, after, newRun.Iterations)-first.amortised(unit.Name, before, oldRun.Iterations))
 			}
 		}
 		if len(pairs) > 0 {

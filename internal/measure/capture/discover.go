@@ -96,10 +96,12 @@ func (b TestBinary) findCulprit(ctx context.Context, args []string, first *trans
 func (b TestBinary) List(ctx context.Context, pattern string) (names []string, err error) {
 	out, err := b.TestCommand(ctx, b.Toolchain, b.Path, "-test.list="+topLevel(pattern)).Output()
 	if err != nil {
-		return nil, cmp.Or(ctx.Err(), fmt.Errorf("listing the benchmarks of %s that match %s: %w", b.ImportPath, pattern, err))
+		return nil, cmp.Or(ctx.Err(),
+			fmt.Errorf("listing the benchmarks of %s that match %s: %w", b.ImportPath, pattern, err))
 	}
 	for line := range strings.Lines(string(out)) {
-		if name := strings.TrimSpace(line); strings.HasPrefix(name, "Benchmark") && name != gateBenchmark && token.IsIdentifier(name) {
+		name := strings.TrimSpace(line)
+		if strings.HasPrefix(name, "Benchmark") && name != gateBenchmark && token.IsIdentifier(name) {
 			names = append(names, name)
 		}
 	}
@@ -144,5 +146,6 @@ func WhyNothingRan(ctx context.Context, binaries []TestBinary, pattern string) e
 	if shown := 8; len(names) > shown {
 		names = append(names[:shown], fmt.Sprintf("and %d more", len(names)-shown))
 	}
-	return fmt.Errorf("no benchmark that matches -bench %s runs without being skipped; there are %s", pattern, strings.Join(names, ", "))
+	return fmt.Errorf("no benchmark that matches -bench %s runs without being skipped; there are %s",
+		pattern, strings.Join(names, ", "))
 }

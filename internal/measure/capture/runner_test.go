@@ -88,9 +88,12 @@ func TestRunsOnOneCore(t *testing.T) {
 	best := func(name string) (best Timing) {
 		runner := b.Runner(Runs{Name: name, Benchtime: "2x", WarmUps: 1, Core: 7})
 		runner.eventType = 1
-		for try := 0; try < 10 && !(best.HasStalls && best.IsSerial); try++ {
+		for try := 0; try < 10; try++ {
 			best, err = runner.Run(t.Context())
 			must(err)
+			if best.HasStalls && best.IsSerial {
+				break
+			}
 		}
 		must(runner.Close())
 		return best

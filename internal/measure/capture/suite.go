@@ -82,7 +82,8 @@ func (s *suite) run(ctx context.Context, packages []gotool.Package) ([]Benchmark
 		s.recording.Trace = jobs[0].binary.Path + ".trace"
 		binary := jobs[0].binary
 		binary.Patience = binary.Patience.Expecting(shorter(benchtime), jobs[0].longest)
-		cmd := binary.benchCommand(ctx, nil, "-test.bench="+s.Pattern, "-test.benchtime="+shorter(benchtime), "-test.trace="+s.recording.Trace)
+		cmd := binary.benchCommand(ctx, nil, "-test.bench="+s.Pattern,
+			"-test.benchtime="+shorter(benchtime), "-test.trace="+s.recording.Trace)
 		return benchmarks, binary.follow(ctx, cmd, new(transcript))
 	}
 	return benchmarks, nil

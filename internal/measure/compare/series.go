@@ -79,7 +79,8 @@ func (s Series) Judge(standard Standard) Row {
 }
 
 func (s Series) isBelowGrain(pairs []Pair) bool {
-	return len(pairs) >= stats.FirstLook && !slices.ContainsFunc(pairs, func(p Pair) bool { return math.Abs(p.New-p.Old) >= s.Unit.grain() })
+	isAbove := func(p Pair) bool { return math.Abs(p.New-p.Old) >= s.Unit.grain() }
+	return len(pairs) >= stats.FirstLook && !slices.ContainsFunc(pairs, isAbove)
 }
 
 func (s Series) isAmortised(difference float64) bool {
@@ -167,7 +168,7 @@ func (s Series) boundsByRounds(risk float64) (low, high float64) {
 	return centre.Low - mostLuck, centre.High + mostLuck
 }
 
-// boundBySprints returns their lower bound. Once there are many, it does without the odd process that has had great luck.
+// boundBySprints returns their lower bound. Among many, it leaves out the odd process with great luck.
 func (s Series) boundBySprints(risk float64) float64 {
 	blocks := means(s.Sprints, typicalLogRatio)
 	values := make([]float64, len(blocks))

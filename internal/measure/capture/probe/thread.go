@@ -15,7 +15,8 @@ import (
 // If the system refuses, the runs are only noisier.
 func keepToCore(n int) {
 	var allowed, chosen [128]byte
-	_, _, _ = syscall.RawSyscall(syscall.SYS_SCHED_GETAFFINITY, 0, unsafe.Sizeof(allowed), uintptr(unsafe.Pointer(&allowed)))
+	_, _, _ = syscall.RawSyscall(syscall.SYS_SCHED_GETAFFINITY,
+		0, unsafe.Sizeof(allowed), uintptr(unsafe.Pointer(&allowed)))
 	for bit := uint(0); allowed != chosen; bit = (bit + 1) % 1024 {
 		if n -= int(allowed[bit/8] >> (bit % 8) & 1); n == 0 {
 			chosen[bit/8] = 1 << (bit % 8)
@@ -25,7 +26,8 @@ func keepToCore(n int) {
 	threads, _ := os.ReadDir("/proc/self/task")
 	for _, entry := range threads {
 		id, _ := strconv.Atoi(entry.Name())
-		_, _, _ = syscall.RawSyscall(syscall.SYS_SCHED_SETAFFINITY, uintptr(id), unsafe.Sizeof(chosen), uintptr(unsafe.Pointer(&chosen)))
+		_, _, _ = syscall.RawSyscall(syscall.SYS_SCHED_SETAFFINITY,
+			uintptr(id), unsafe.Sizeof(chosen), uintptr(unsafe.Pointer(&chosen)))
 	}
 }
 
