@@ -80,10 +80,23 @@ func (g *gate) Write(p []byte) (int, error) {
 	count := "1000000000"
 	if _, err := orders.Read([]byte{0}); err != nil {
 		count = "1" // and not an exit, so that the tests clean up
+		awaitPanic()
 	}
 	_ = flag.Set("test.count", count)
 	g.opened = readMeters()
 	return bytes.IndexByte(p, '\n') + 1, err
+}
+
+// awaitPanic lets a benchmark that is panicking end the process. The testing package goes on
+// while the panic unwinds, and on a busy machine it could get to an exit with status 0 first.
+func awaitPanic() {
+	var stacks [1 << 16]byte
+	for try := 0; try < 500; try++ {
+		if !bytes.Contains(stacks[:runtime.Stack(stacks[:], true)], []byte("\npanic(")) {
+			return
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
 }
 
 // meters are the counters that a run is the difference of.
