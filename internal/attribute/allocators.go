@@ -25,9 +25,9 @@ type instruction struct {
 // instructionAt returns the instruction by which a sample's frame at depth called the runtime, if it did.
 func (m Measurement) instructionAt(sample int, stack []*frame, depth int) (instruction, *profile.Location) {
 	switch {
-	case depth < 0 || depth > 0 && !IsRuntime(stack[depth-1].Name):
+	case depth < 0, m.Resource == finding.Wait:
 		return instruction{}, nil
-	case m.Resource == finding.Wait, m.Resource == finding.CPU && depth == 0:
+	case depth > 0 && !IsRuntime(stack[depth-1].Name), depth == 0 && m.Resource == finding.CPU:
 		return instruction{}, nil
 	}
 	location := m.locationOf(sample, len(stack)-1-depth)
@@ -203,12 +203,12 @@ func (t *Tally) Grows() bool {
 			return growing > (account.Amount-account.Collection)/2
 		}
 	}
-	for c, amount := range t.Accounts[finding.CPU].Callees {
+	for c, amount := range t.CPU().Callees {
 		if funcname.HasPrefix(c.Name, "runtime.growslice") {
 			growing += amount
 		}
 	}
-	return growing > t.Accounts[finding.CPU].Allocating.Sum()/2
+	return growing > t.CPU().Allocating.Sum()/2
 }
 
 // AllocatesElsewhere reports whether a tally has objects from another part of its line than other.

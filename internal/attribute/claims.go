@@ -145,8 +145,8 @@ func (s *sorter) describe(sample int, stack []*frame, from, depth int) rule.Samp
 func (t *Tally) RuleCost(r *Run) rule.Cost {
 	shares := t.InRun(r)
 	c := rule.Cost{CPU: shares[finding.CPU], Bytes: shares[finding.AllocBytes], Objects: shares[finding.AllocObjects], Wait: shares[finding.Wait]}
-	if objects := t.Accounts[finding.AllocObjects].raw; objects > 0 {
-		c.ObjectSize = t.Accounts[finding.AllocBytes].raw / objects
+	if objects := t.Objects().raw; objects > 0 {
+		c.ObjectSize = t.Bytes().raw / objects
 	}
 	return c
 }

@@ -50,13 +50,13 @@ func isTimeOrSamples(name string) bool {
 // Folded text has no names for its types, and converters call everything cpu, so the stacks have a say.
 func isWallType(p *profile.Profile, t int) bool {
 	name := p.SampleTypes[t].Name
-	if namesWall(name) || isTimeOrSamples(name) && namesWall(p.PeriodType.Name) {
+	hasWallPeriod := namesWall(p.PeriodType.Name)
+	switch {
+	case namesWall(name), isTimeOrSamples(name) && hasWallPeriod:
 		return true
-	}
-	if namesCPU(name) && namesWall(p.PeriodType.Name) && !slices.ContainsFunc(p.TypeNames(), namesWall) {
+	case namesCPU(name) && hasWallPeriod && !slices.ContainsFunc(p.TypeNames(), namesWall): // no other type has the period
 		return true
-	}
-	if !namesCPU(name) && !isTimeOrSamples(name) {
+	case !namesCPU(name) && !isTimeOrSamples(name):
 		return false
 	}
 	// A CPU profile catches a goroutine in the act of parking now and then.
@@ -68,7 +68,8 @@ func isWallType(p *profile.Profile, t int) bool {
 			return isParked(p.Functions[l.Function].Name)
 		})
 	})
-	return parked.Magnitude(t) > p.Samples.Magnitude(t)/2 && (p.Total("samples") >= tooMany || p.TypeIndex("samples") < 0)
+	hasEnough := p.Total("samples") >= tooMany || p.TypeIndex("samples") < 0
+	return hasEnough && parked.Magnitude(t) > p.Samples.Magnitude(t)/2
 }
 
 // WallType returns the sample type of wall time whose shares a report gives as Share.Wait, or -1.

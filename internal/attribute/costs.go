@@ -34,7 +34,7 @@ func (a *Charger) Costs(tallies map[*Site]*Tally) (list []Cost) {
 		if s == nil || t.Share() == (finding.Share{}) {
 			continue
 		}
-		bytes, objects := &t.Accounts[finding.AllocBytes], &t.Accounts[finding.AllocObjects]
+		bytes, objects := t.Bytes(), t.Objects()
 		cost := Cost{File: s.File, Function: s.Name, Path: a.Paths[s.File], Line: int(s.Line), Share: t.Share()}
 		cost.Direct = finding.Share{AllocBytes: finding.Round(bytes.Direct), AllocObjects: finding.Round(objects.Direct)}
 		for r := range finding.ResourceCount {
@@ -44,7 +44,9 @@ func (a *Charger) Costs(tallies map[*Site]*Tally) (list []Cost) {
 			cost.Path = filepath.FromSlash(s.File)
 		}
 		if r := a.MainRun(t, finding.AllocBytes); r.Benchmark != nil && objects.Amount > 0 && bytes.Amount > 0 {
-			cost.PerOp = r.PerOp(t.InRun(r)[finding.AllocObjects]*objects.Direct/objects.Amount, t.InRun(r)[finding.AllocBytes]*bytes.Direct/bytes.Amount)
+			shares := t.InRun(r)
+			cost.PerOp = r.PerOp(
+				shares[finding.AllocObjects]*objects.Direct/objects.Amount, shares[finding.AllocBytes]*bytes.Direct/bytes.Amount)
 		}
 		list = append(list, cost)
 	}

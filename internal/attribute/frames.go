@@ -6,6 +6,7 @@ import (
 
 	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/funcname"
+	"example.com/hotpath/internal/gocode/origin"
 	"example.com/hotpath/internal/pprof/report"
 )
 
@@ -90,24 +91,40 @@ func ownDepth(stack []*frame) int {
 	return slices.IndexFunc(stack, func(f *frame) bool { return f.site != nil })
 }
 
-// IsTestFile reports whether a file is compiled only into tests.
-func IsTestFile(name string) bool { return strings.HasSuffix(name, "_test.go") }
-
 // timingOf reads the frame's source, the first time that it is asked.
 func (a *Charger) timingOf(f *frame) timing {
-	if !f.timingKnown && (f.site != nil || IsTestFile(f.File)) {
-		if file, err := a.Open(f.Node); err == nil {
-			if files, syntax := file.Syntax(); syntax != nil {
-				// Outside tests, a StopTimer is a benchmark's only if there is a B at hand.
-				function := newBenchFunc(files, syntax, int(f.StartLine), int(f.Line))
-				if function.body != nil && (len(function.handles) > 0 || IsTestFile(f.File)) {
-					f.timing = function.timing(int(f.Line))
-				}
-			}
-		}
+	if !f.timingKnown {
+		f.timing, f.timingKnown = a.readTiming(f), true
 	}
-	f.timingKnown = true
 	return f.timing
+}
+
+func (a *Charger) readTiming(f *frame) timing {
+	inTest := origin.IsTestFile(f.File)
+	if f.site == nil && !inTest {
+		return timing{}
+	}
+	function := a.benchFuncAt(f.Node)
+	if function == nil || function.body == nil {
+		return timing{}
+	}
+	if !inTest && len(function.handles) == 0 { // a StopTimer here is no benchmark's, as there is no B at hand
+		return timing{}
+	}
+	return function.timing(int(f.Line))
+}
+
+// benchFuncAt returns nil if the source cannot be read.
+func (a *Charger) benchFuncAt(n report.Node) *benchFunc {
+	file, err := a.Open(n)
+	if err != nil {
+		return nil
+	}
+	files, syntax := file.Syntax()
+	if syntax == nil {
+		return nil
+	}
+	return newBenchFunc(files, syntax, int(n.StartLine), int(n.Line))
 }
 
 // A phase is the part of a benchmark's run that a sample is from.
@@ -120,6 +137,9 @@ const (
 	setUp
 )
 
+// isSetUp reports whether a phase is left out. If no loop was recognised at all, the work must be in the unclear part.
+func (p phase) isSetUp(loopSeen bool) bool { return p == setUp || p == unclear && loopSeen }
+
 // phaseOf reads a stack of a test binary from the root down.
 func (a *Charger) phaseOf(stack []*frame) phase {
 	var onBench, inLoop, besideLoop, besideHelper, stopped bool
@@ -131,7 +151,7 @@ func (a *Charger) phaseOf(stack []*frame) phase {
 			onBench = true
 		}
 		// Once in the loop, only a test's own helpers are likely to touch the timer.
-		if IsTestFile(f.File) || onBench && !inLoop {
+		if origin.IsTestFile(f.File) || onBench && !inLoop {
 			t := a.timingOf(f)
 			inLoop, besideLoop, besideHelper = inLoop || t.measured, besideLoop || t.besideLoop, besideHelper || t.besideHelper
 			stopped = t.stopped || stopped && !t.started
@@ -155,10 +175,6 @@ func (a *Charger) phaseOf(stack []*frame) phase {
 // IsHarness reports whether a line of a test file is part of a benchmark itself.
 // Where the tests call no other code of the user's, their other lines are the subject.
 func (a *Charger) IsHarness(s *Site) bool {
-	file, err := a.Open(s.Node)
-	if err != nil {
-		return true
-	}
-	files, syntax := file.Syntax()
-	return syntax == nil || len(newBenchFunc(files, syntax, int(s.StartLine), int(s.Line)).handles) > 0
+	function := a.benchFuncAt(s.Node)
+	return function == nil || len(function.handles) > 0
 }

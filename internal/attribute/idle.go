@@ -40,10 +40,6 @@ func hasCall(functions []string, prefixes ...string) bool {
 	return slices.ContainsFunc(functions, func(f string) bool { return funcname.HasPrefix(f, prefixes...) })
 }
 
-func hasMethod(functions []string, name string) bool {
-	return slices.ContainsFunc(functions, func(f string) bool { return strings.HasSuffix(f, "."+name) })
-}
-
 func isChannelOperation(functions []string) bool {
 	return hasCall(functions, "runtime.chansend", "runtime.chanrecv", "runtime.selectgo")
 }
@@ -83,8 +79,9 @@ func isServerLibrary(pkg string) bool {
 
 // awaitsClient reports whether a server waits for a connection, or for the next message of a stream.
 func awaitsClient(functions []string) bool {
-	return hasMethod(functions, "Accept") || slices.ContainsFunc(functions, func(f string) bool {
-		return strings.HasSuffix(f, ".RecvMsg") && strings.Contains(strings.ToLower(f), "serverstream")
+	return slices.ContainsFunc(functions, func(f string) bool {
+		readsStream := strings.HasSuffix(f, ".RecvMsg") && strings.Contains(strings.ToLower(f), "serverstream")
+		return readsStream || strings.HasSuffix(f, ".Accept")
 	})
 }
 
@@ -104,7 +101,8 @@ func (r *Run) hasIdleWaits(m Measurement) bool {
 	case m.TypeIndex("delay") < 0 || BlamesUnlock(m.Profile):
 		return false
 	}
-	return slices.ContainsFunc(r.Measurements, func(m Measurement) bool { return m.Resource == finding.CPU }) || withFrame(m.Profile, inRequest).Samples.Len() > 0
+	hasCPU := slices.ContainsFunc(r.Measurements, func(m Measurement) bool { return m.Resource == finding.CPU })
+	return hasCPU || withFrame(m.Profile, inRequest).Samples.Len() > 0
 }
 
 // isIdle reports whether a sample's goroutine waits for work or for its own end.
@@ -122,9 +120,11 @@ func (m Measurement) isIdle(value float64, stack []*frame) bool {
 	if m.isWall && !isParked(functions[0]) {
 		// A goroutine that blocks in the kernel is not parked. V8 has a frame for having nothing to do.
 		inKernel := slices.ContainsFunc(stack, func(f *frame) bool { return f.cause == finding.Syscall })
-		return inKernel && depth < 0 || len(stack) == 1 && strings.Contains(functions[0], "(idle)")
+		isIdleFrame := len(stack) == 1 && strings.Contains(functions[0], "(idle)")
+		return isIdleFrame || inKernel && depth < 0
 	}
 	neverWoke := m.SampleTypes[m.SampleType].Unit == "nanoseconds" && math.Abs(value/float64(m.DurationNanos)-1) < 0.02
-	return depth <= 0 || awaitsClient(functions) || neverWoke && isChannelOperation(functions) ||
-		funcname.HasPrefix(functions[depth-1], "runtime.chanrecv", "runtime.selectgo", "runtime.block", "sync.(*WaitGroup).Wait", "sync.(*Cond).Wait")
+	isStuck := neverWoke && isChannelOperation(functions)
+	return depth <= 0 || awaitsClient(functions) || isStuck || funcname.HasPrefix(functions[depth-1],
+		"runtime.chanrecv", "runtime.selectgo", "runtime.block", "sync.(*WaitGroup).Wait", "sync.(*Cond).Wait")
 }

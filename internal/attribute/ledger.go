@@ -35,7 +35,7 @@ func (a *Charger) siteAt(node report.Node) *Site {
 		key.function = origin.PackageOf(node.Name)
 	}
 	if a.sites[key] == nil {
-		a.sites[key] = &Site{Node: node, InTest: IsTestFile(node.File), parts: map[string]*Site{}}
+		a.sites[key] = &Site{Node: node, InTest: origin.IsTestFile(node.File), parts: map[string]*Site{}}
 	}
 	return a.sites[key]
 }
@@ -119,9 +119,8 @@ func (a *Charger) charge(m Measurement, r *Run) *Ledger {
 			count = max(1, float64(m.Samples.Value(sample, counts)))
 		}
 		if r.IsBenchmark {
-			// If no loop was recognised at all, the work must be in the unclear part.
 			marked := slices.Contains(m.LabelSets[m.Samples.Labels(sample)], recording.SetUpLabel())
-			if phase := a.phaseOf(stack); marked || phase == setUp || phase == unclear && r.loopSeen || has(observes) {
+			if marked || a.phaseOf(stack).isSetUp(r.loopSeen) || has(observes) {
 				l.excluded += value
 				return
 			}

@@ -49,7 +49,7 @@ func (r *Run) Add(p *profile.Profile) {
 			r.Measurements = append(r.Measurements, Measurement{p, t, finding.CPU, false}) // samples of time, by whatever name
 		}
 	}
-	r.IsBenchmark = r.IsBenchmark || slices.ContainsFunc(p.Functions, func(f profile.Function) bool { return roleOf(f.Name) == runsBench })
+	r.IsBenchmark = r.IsBenchmark || p.HasFunction("testing.(*B).runN")
 }
 
 // Profiles returns each profile that is measured, once.
@@ -230,10 +230,10 @@ const tinyBlock = 16
 // stand for, to agree with a benchmark's exact counters. Otherwise other lines would get those.
 func (r *Run) objectsPerBlock() float64 {
 	const noise = 1.25
-	if r.Benchmark == nil || r.Benchmark.BytesPerOp == 0 || !r.Spends(finding.AllocBytes) || !r.Spends(finding.AllocObjects) || r.Ledgers[finding.AllocObjects].tiny <= 0 {
+	objects, hasCounters := r.Ledgers[finding.AllocObjects], r.Benchmark != nil && r.Benchmark.BytesPerOp != 0
+	if !hasCounters || !r.Spends(finding.AllocBytes) || !r.Spends(finding.AllocObjects) || objects.tiny <= 0 {
 		return 1
 	}
-	objects := r.Ledgers[finding.AllocObjects]
 	exact := r.Ledgers[finding.AllocBytes].Total * r.Benchmark.AllocsPerOp / r.Benchmark.BytesPerOp
 	if exact < noise*objects.Total {
 		return 1
@@ -247,5 +247,6 @@ func (r *Run) Busy() float64 {
 	if r.Benchmark == nil || float64(r.Benchmark.Iterations)*r.Benchmark.NsPerOp < longEnough {
 		return 1
 	}
-	return (r.Ledgers[finding.CPU].Total + r.Ledgers[finding.CPU].excluded) / (float64(r.Benchmark.Iterations) * r.Benchmark.NsPerOp)
+	onCPU := r.Ledgers[finding.CPU]
+	return (onCPU.Total + onCPU.excluded) / (float64(r.Benchmark.Iterations) * r.Benchmark.NsPerOp)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/gocode/origin"
 	"example.com/hotpath/internal/gocode/srcfile"
 	"example.com/hotpath/internal/profile"
 )
@@ -16,7 +17,7 @@ func MarkSetUp(r *recording.Recording, search srcfile.Options) *recording.Record
 	search.Reach = cmp.Or(search.Reach, srcfile.Nearby)
 	a := New(OwnCode(r, nil, nil), srcfile.NewFinder(search))
 	for name := range r.Sources {
-		if !IsTestFile(name) {
+		if !origin.IsTestFile(name) {
 			continue
 		}
 		if file, err := a.Finder.Open(name, srcfile.Hint{}); err != nil || file.Changed() {
@@ -44,7 +45,7 @@ func MarkSetUp(r *recording.Recording, search srcfile.Options) *recording.Record
 		})
 		marked.Profiles[t] = p.WithLabel(recording.SetUpLabel(), func(i int) bool {
 			set := p.Samples.Labels(i)
-			return (phases[i] == setUp || phases[i] == unclear && loopSeen[benchmarks[set]]) && !slices.Contains(p.LabelSets[set], recording.SetUpLabel())
+			return phases[i].isSetUp(loopSeen[benchmarks[set]]) && !slices.Contains(p.LabelSets[set], recording.SetUpLabel())
 		})
 	}
 	return &marked

@@ -58,6 +58,18 @@ func (a *Charger) Charge() map[*Site]*Tally {
 	return tallies
 }
 
+// CPU returns its account of that resource.
+func (t *Tally) CPU() *Account { return &t.Accounts[finding.CPU] }
+
+// Bytes returns its account of the bytes on the heap.
+func (t *Tally) Bytes() *Account { return &t.Accounts[finding.AllocBytes] }
+
+// Objects returns its account of the objects on the heap.
+func (t *Tally) Objects() *Account { return &t.Accounts[finding.AllocObjects] }
+
+// Allocates reports whether either profile has seen it allocate.
+func (t *Tally) Allocates() bool { return t.Bytes().Amount > 0 || t.CPU().Allocating.Sum() > 0 }
+
 // InRun returns its shares of one run.
 func (t *Tally) InRun(r *Run) *[finding.ResourceCount]float64 {
 	if t.ByRun[r] == nil {
@@ -121,7 +133,7 @@ func (t *Tally) Score() float64 { return slices.Max(t.weights[:]) }
 func CompareTallies(a, b *Tally) int {
 	const precision = 1e9 // the order in which shares were added must not break a tie
 	descending := func(a, b float64) int { return cmp.Compare(int64(b*precision+0.5), int64(a*precision+0.5)) }
-	return cmp.Or(descending(a.Score(), b.Score()), descending(a.Accounts[finding.AllocObjects].Amount, b.Accounts[finding.AllocObjects].Amount), compareSites(a.Site, b.Site))
+	return cmp.Or(descending(a.Score(), b.Score()), descending(a.Objects().Amount, b.Objects().Amount), compareSites(a.Site, b.Site))
 }
 
 func compareSites(a, b *Site) int {
@@ -131,14 +143,14 @@ func compareSites(a, b *Site) int {
 // IsContext reports whether the line only calls other code of the user's. It may
 // still have a few samples, as the call itself takes time.
 func (t *Tally) IsContext() bool {
-	own := &t.Accounts[finding.CPU]
+	own := t.CPU()
 	return t.Leading() == finding.CPU && own.ByCause[finding.Compute] > 0.9*own.Amount && own.Amount < own.through/4
 }
 
 // Evidence returns the resource that says best what the line does. That is the
 // CPU wherever the line has a good part of it, whatever the line ranks by.
 func (t *Tally) Evidence() finding.Resource {
-	leading, onCPU := t.Leading(), &t.Accounts[finding.CPU]
+	leading, onCPU := t.Leading(), t.CPU()
 	if leading != finding.Wait && onCPU.Samples >= 5 && onCPU.Amount >= t.Accounts[leading].Amount/3 {
 		return finding.CPU
 	}
@@ -152,8 +164,8 @@ func (t *Tally) Cause() finding.Cause {
 		return t.Accounts[finding.Wait].ByCause.largest()
 	case finding.CPU:
 		// Collection is the price of allocating, and that is what can be changed.
-		votes := t.Accounts[finding.CPU].ByCause
-		if t.Accounts[finding.AllocBytes].Amount > 0 || t.Accounts[finding.CPU].Allocating.Sum() > 0 {
+		votes := t.CPU().ByCause
+		if t.Allocates() {
 			votes[t.allocationCause()] += votes[finding.GC]
 			votes[finding.GC] = 0
 		}
@@ -166,7 +178,7 @@ func (t *Tally) Cause() finding.Cause {
 // runtime's frames, so it takes the CPU profile to tell a growing map or a
 // joined string from any other allocation.
 func (t *Tally) allocationCause() finding.Cause {
-	inCPU := t.Accounts[finding.CPU].Allocating
+	inCPU := t.CPU().Allocating
 	inCPU[finding.GC] = 0
 	heap := &t.Accounts[t.Memory()]
 	// A call such as Sprintf also makes the line itself allocate, to box its arguments.

@@ -102,6 +102,11 @@ func (c Caller) String() string {
 	return fmt.Sprintf("%s (%s:%d)", funcname.Short(c.Function), path.Base(c.File), c.Line)
 }
 
+// Covers reports whether a line is one of the statement's.
+func (f Finding) Covers(file string, line int) bool {
+	return file == f.File && f.Line <= line && line <= f.EndLine
+}
+
 // Label returns the rule of a finding, or else its cause.
 func (f Finding) Label() string { return cmp.Or(f.Rule, f.Cause.String()) }
 

@@ -89,7 +89,7 @@ func (p *Page) excerpt(f Finding) {
 		switch number := first + i; {
 		case f.marks(number):
 			p.Println(fmt.Sprintf("%s%5d │ %s", p.Hot(" >"), number, text))
-		case f.Line <= number && number <= f.EndLine:
+		case f.Covers(f.File, number):
 			p.Println(fmt.Sprintf("%7d │ %s", number, text))
 		case text != "":
 			p.Println(p.Faint(fmt.Sprintf("%7d │ %s", number, text)))
@@ -102,7 +102,7 @@ func (f Finding) marks(line int) bool {
 	if line == f.Line || slices.Contains(f.Marked, line) {
 		return true
 	}
-	return f.Line < line && line <= f.EndLine && slices.ContainsFunc(f.Lines, func(l Line) bool { return l.File == f.File && l.Line == line })
+	return slices.ContainsFunc(f.Lines, func(l Line) bool { return l.Line == line && f.Covers(l.File, line) })
 }
 
 // Brief prints findings a line each.

@@ -2,7 +2,7 @@ package finding
 
 import "math"
 
-// A Resource is something that a program spends. Whatever is kept for each has resourceCount
+// A Resource is something that a program spends. Whatever is kept for each has ResourceCount
 // entries, so a new one needs only a constant here and its field in a Share.
 type Resource int
 

@@ -123,6 +123,13 @@ func (p *Profile) Total(sampleType string) int64 {
 	return 0
 }
 
+// HasFunction reports whether the name of any function begins with one of the prefixes.
+func (p *Profile) HasFunction(prefixes ...string) bool {
+	return slices.ContainsFunc(p.Functions, func(f Function) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(f.Name, prefix) })
+	})
+}
+
 // TypeIndex returns the position of the sample type with that name, or -1.
 func (h *Header) TypeIndex(name string) int {
 	return slices.IndexFunc(h.SampleTypes, func(t ValueType) bool { return t.Name == name })

@@ -2,7 +2,6 @@ package target
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"time"
 
@@ -38,12 +37,8 @@ func (l *loader) checkBase(p, base *profile.Profile) {
 		l.reporter.Warn(notice.Warningf("unequal-base", "the profile covers %v and its base %v, so a steady load shows as %+.0f%% with no change in the code; "+
 			"unless both did the same amount of work, compare their shares with -normalize",
 			length.Round(time.Millisecond), baseLength.Round(time.Millisecond), 100*(ratio-1)))
-	case isOfBenchmarks(p) && isOfBenchmarks(base):
+	case p.HasFunction("testing.(*B).runN") && base.HasFunction("testing.(*B).runN"):
 		l.reporter.Warn(notice.Warningf("unequal-base", "these are profiles of benchmarks, where faster code runs more often; "+
 			"unless both had one -benchtime such as 1000x, the difference is not one of speed, which hotpath bench measures"))
 	}
-}
-
-func isOfBenchmarks(p *profile.Profile) bool {
-	return slices.ContainsFunc(p.Functions, func(f profile.Function) bool { return f.Name == "testing.(*B).runN" })
 }

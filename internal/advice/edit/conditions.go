@@ -19,7 +19,7 @@ func (d *Draft) RequireSameReads(e ast.Expr, operands ...ast.Expr) {
 
 // hasDefer reports whether a function could go on to return its named results after a panic.
 func hasDefer(function ast.Node) bool {
-	return facts.Has(function, func(*ast.DeferStmt) bool { return true })
+	return facts.Contains[*ast.DeferStmt](function)
 }
 
 // RequirePlainExits refuses if a loop can end other than at its foot or by a

@@ -84,7 +84,8 @@ func (p *callGraph) findCallers(function ast.Node) (calls []*ast.CallExpr, all b
 	switch f := function.(type) {
 	case *ast.FuncDecl:
 		// A method may be called through an interface, if one has a method of its name.
-		refs, all = p.Refs(p.Defs[f.Name]), p.IsPrivate(p.Defs[f.Name]) && (f.Recv == nil || !f.Name.IsExported() && !p.abstract[f.Name.Name])
+		mayImplement := f.Recv != nil && (f.Name.IsExported() || p.abstract[f.Name.Name])
+		refs, all = p.Refs(p.Defs[f.Name]), p.IsPrivate(p.Defs[f.Name]) && !mayImplement
 	case *ast.FuncLit:
 		refs, all = []ast.Expr{f}, true
 		if v := p.AssignedTo(f, 0); v != nil && p.Value(v) == f {

@@ -67,8 +67,8 @@ func (p *Program) addEffects(e *Effects, n ast.Node) {
 	case *ast.UnaryExpr:
 		e.Opaque = e.Opaque || n.Op == token.ARROW
 	case *ast.BinaryExpr:
-		e.MayPanic = e.MayPanic || p.mayFault(n.Op, n.Y) ||
-			(n.Op == token.EQL || n.Op == token.NEQ) && !p.Types[n.X].IsNil() && !p.Types[n.Y].IsNil() && MayNotCompare(p.TypeOf(n.X))
+		comparesValues := (n.Op == token.EQL || n.Op == token.NEQ) && !p.Types[n.X].IsNil() && !p.Types[n.Y].IsNil()
+		e.MayPanic = e.MayPanic || p.mayFault(n.Op, n.Y) || comparesValues && MayNotCompare(p.TypeOf(n.X))
 	case *ast.IndexExpr:
 		m := p.Map(n.X)
 		e.MayPanic = e.MayPanic || m == nil || MayNotCompare(m.Key()) || p.Access(n) != Read
@@ -145,8 +145,8 @@ func (p *Program) addCall(e *Effects, call *ast.CallExpr) {
 
 // builderAt returns the b of &b if that is a strings.Builder, or nil.
 func (p *Program) builderAt(e ast.Expr) ast.Expr {
-	if address, ok := ast.Unparen(e).(*ast.UnaryExpr); ok && address.Op == token.AND && TypeName(p.TypeOf(address.X)) == "strings.Builder" {
-		return address.X
+	if b := AddressOf(ast.Unparen(e)); b != nil && TypeName(p.TypeOf(b)) == "strings.Builder" {
+		return b
 	}
 	return nil
 }

@@ -104,7 +104,7 @@ func (p *compiler) Subject(note gotool.Note) string {
 
 // shortCallee leaves out a receiver that is a call itself.
 func shortCallee(call *ast.CallExpr) string {
-	if method, ok := call.Fun.(*ast.SelectorExpr); ok && Has(method.X, func(*ast.CallExpr) bool { return true }) {
+	if method, ok := call.Fun.(*ast.SelectorExpr); ok && Contains[*ast.CallExpr](method.X) {
 		return method.Sel.Name
 	}
 	return strings.Replace(types.ExprString(ast.Unparen(call.Fun)), "_Cfunc_", "C.", 1)
@@ -174,7 +174,9 @@ func (p *compiler) describeCall(call *ast.CallExpr, flow []gotool.Step) string {
 // constant or an empty literal, or is in a wrapper that the compiler wrote.
 func (p *compiler) IsNeverAllocated(note gotool.Note) bool {
 	at := p.nodeAt(note.Place)
-	if literal, ok := at.(*ast.CompositeLit); ok && len(literal.Elts) == 0 && p.Slice(literal) != nil || Is[*ast.FuncDecl](p.Parent(at)) {
+	literal, isLiteral := at.(*ast.CompositeLit)
+	isEmptySlice := isLiteral && len(literal.Elts) == 0 && p.Slice(literal) != nil
+	if isEmptySlice || Is[*ast.FuncDecl](p.Parent(at)) {
 		return true
 	}
 	_, err := strconv.Unquote(note.Subject)

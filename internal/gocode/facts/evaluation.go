@@ -23,9 +23,9 @@ func (p *Program) IsAlone(e ast.Expr) bool {
 	alone := true
 	ast.Inspect(root, func(n ast.Node) bool {
 		switch {
-		case n == nil || Is[*ast.FuncLit](n) || n != root && Is[ast.Stmt](n):
+		case n == nil, Is[*ast.FuncLit](n), n != root && Is[ast.Stmt](n):
 			return false
-		case !Is[*ast.CallExpr](n) && !IsReceive(n) || n != e && Within(e, n):
+		case !Is[*ast.CallExpr](n) && !IsReceive(n), n != e && Within(e, n):
 			return true
 		case n == e && Is[*ast.CallExpr](e): // the call that is being replaced
 			return true
@@ -61,7 +61,9 @@ func (p *Program) LeavesAlone(n ast.Node, e ast.Expr) bool {
 	if !p.SeemsInvariant(e, n) {
 		return false
 	}
-	effects := p.Effects(n)
-	return p.IsSteady(e) || p.Local(e) != nil && p.IsUnaliased(p.Local(e)) || !effects.Opaque &&
-		!slices.ContainsFunc(effects.Stores, func(place ast.Expr) bool { return !p.IsUnaliased(p.Variable(place)) })
+	if p.IsSteady(e) || p.IsUnaliased(p.Local(e)) {
+		return true
+	}
+	effects, isShared := p.Effects(n), func(place ast.Expr) bool { return !p.IsUnaliased(p.Variable(place)) }
+	return !effects.Opaque && !slices.ContainsFunc(effects.Stores, isShared)
 }

@@ -75,7 +75,12 @@ func (p *names) Leaves(jump, loop ast.Stmt) bool {
 // CanFinish reports whether the code after a loop can be reached.
 func (p *names) CanFinish(loop ast.Stmt) bool {
 	endless, ok := loop.(*ast.ForStmt)
-	return !ok || endless.Cond != nil || slices.ContainsFunc(p.Jumps(loop), func(jump ast.Stmt) bool { return Is[*ast.BranchStmt](jump) && p.Leaves(jump, loop) })
+	return !ok || endless.Cond != nil || p.Breaks(loop)
+}
+
+// Breaks reports whether a branch may end a loop early.
+func (p *names) Breaks(loop ast.Stmt) bool {
+	return slices.ContainsFunc(p.Jumps(loop), func(jump ast.Stmt) bool { return Is[*ast.BranchStmt](jump) && p.Leaves(jump, loop) })
 }
 
 // OutermostLoop returns the outermost loop around s in its function, or nil.

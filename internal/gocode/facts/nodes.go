@@ -40,6 +40,17 @@ func Has[N ast.Node](root ast.Node, accepted func(N) bool) bool {
 	return false
 }
 
+// Contains reports whether a tree has any node of one kind.
+func Contains[N ast.Node](root ast.Node) bool { return Has(root, func(N) bool { return true }) }
+
+// AddressOf returns the x of "&x", or nil.
+func AddressOf(n ast.Node) ast.Expr {
+	if unary, ok := n.(*ast.UnaryExpr); ok && unary.Op == token.AND {
+		return unary.X
+	}
+	return nil
+}
+
 // Within reports whether inner is outer or a part of it.
 func Within(inner, outer ast.Node) bool {
 	return outer != nil && outer.Pos() <= inner.Pos() && inner.End() <= outer.End()
@@ -114,7 +125,10 @@ func Terminates(block *ast.BlockStmt) bool {
 		return false
 	}
 	last := block.List[len(block.List)-1]
-	return Is[*ast.ReturnStmt](last) || Is[*ast.BranchStmt](last) && last.(*ast.BranchStmt).Tok != token.GOTO
+	if branch, ok := last.(*ast.BranchStmt); ok {
+		return branch.Tok != token.GOTO
+	}
+	return Is[*ast.ReturnStmt](last)
 }
 
 // Nodes converts a list of expressions.

@@ -150,7 +150,9 @@ func (t *tracer) hold(from ast.Expr, v *types.Var, depth int) {
 	if !IsLocal(v) {
 		t.trail.Stores = append(t.trail.Stores, from)
 	}
-	if IsInterface(v.Type()) || v.IsField() && (v.Exported() || v.Embedded() || t.hasTwin(v)) || v.Name() != "" && !t.IsPrivate(v) {
+	isOpenField := v.IsField() && (v.Exported() || v.Embedded() || t.hasTwin(v))
+	isPublic := v.Name() != "" && !t.IsPrivate(v)
+	if IsInterface(v.Type()) || isOpenField || isPublic {
 		t.exit(from)
 	}
 	if !t.isNew(step{v, 0, depth}) {
@@ -218,8 +220,8 @@ func (t *tracer) returned(e ast.Expr, function ast.Node, result, depth int) {
 	t.trail.Returns = append(t.trail.Returns, function)
 	calls, all := t.Callers(function)
 	// What a test does with a result says nothing of what the real callers do.
-	if !all || len(calls) == 0 || IsInterface(t.Signature(function).Results().At(result).Type()) ||
-		!t.inTest && !slices.ContainsFunc(calls, func(call *ast.CallExpr) bool { return !t.File(call).IsTest() }) {
+	hasRealCaller := slices.ContainsFunc(calls, func(call *ast.CallExpr) bool { return t.inTest || !t.File(call).IsTest() })
+	if !all || !hasRealCaller || IsInterface(t.Signature(function).Results().At(result).Type()) {
 		t.exit(e)
 	}
 	for _, call := range calls {

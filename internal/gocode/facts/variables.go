@@ -119,13 +119,18 @@ func (p *variables) IsCaptured(v *types.Var) bool {
 // change. Seen from a closure, the function that declares v is such a call: it may
 // run while the closure waits. So a captured variable must never change at all.
 func (p *variables) IsUnaliased(v *types.Var) bool {
-	if !IsLocal(v) {
+	if !IsLocal(v) || p.IsAddressed(v) {
 		return false
 	}
-	isCaptured := p.IsCaptured(v)
-	return !slices.ContainsFunc(p.Writes(v), func(w Write) bool {
-		return w.Access == Address || isCaptured && (w.At != ast.Expr(p.Name(v)) || Is[*ast.RangeStmt](p.Parent(w.At)) && !p.Allows(w.At, "go1.22"))
+	return !p.IsCaptured(v) || !slices.ContainsFunc(p.Writes(v), func(w Write) bool {
+		isSharedByPasses := Is[*ast.RangeStmt](p.Parent(w.At)) && !p.Allows(w.At, "go1.22")
+		return w.At != ast.Expr(p.Name(v)) || isSharedByPasses
 	})
+}
+
+// IsAddressed reports whether any code takes the address of v or of a part of it.
+func (p *variables) IsAddressed(v *types.Var) bool {
+	return slices.ContainsFunc(p.Writes(v), func(w Write) bool { return w.Access == Address })
 }
 
 // WrittenIn reports whether n has a write of v.
@@ -155,8 +160,9 @@ func (p *variables) FitsByte(e ast.Expr) bool {
 	}
 	if binary, ok := ast.Unparen(e).(*ast.BinaryExpr); ok {
 		divisor, isFixed := p.PortableInt(binary.Y)
-		return binary.Op == token.AND && (p.FitsByte(binary.X) || p.FitsByte(binary.Y)) ||
-			binary.Op == token.REM && IsBasic(p.TypeOf(e), types.IsUnsigned) && isFixed && 0 < divisor && divisor <= math.MaxUint8+1
+		isMasked := binary.Op == token.AND && (p.FitsByte(binary.X) || p.FitsByte(binary.Y))
+		isRemainder := binary.Op == token.REM && IsBasic(p.TypeOf(e), types.IsUnsigned) && isFixed
+		return isMasked || isRemainder && 0 < divisor && divisor <= math.MaxUint8+1
 	}
 	return p.Converted(e) != nil && p.FitsByte(p.Converted(e))
 }

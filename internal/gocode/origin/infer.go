@@ -58,12 +58,12 @@ func Projects(functions []profile.Function) []string {
 	for _, f := range functions {
 		pkg := PackageOf(f.Name)
 		switch {
-		case pkg == "" || !strings.HasSuffix(f.File, ".go") && f.File != "" && !IsRenamed(f.File):
+		case pkg == "", !strings.HasSuffix(f.File, ".go") && f.File != "" && !IsRenamed(f.File):
 		case IsRenamed(f.File):
 			if !IsStandard(pkg) && !isFetched[pkg] && !isForeign(f.File) {
 				renamed = append(renamed, projectOf(pkg))
 			}
-		case strings.HasSuffix(f.File, "_test.go") && (isStandardCode(pkg, f.File, goroot) || isDependency(f.File)):
+		case IsTestFile(f.File) && (isStandardCode(pkg, f.File, goroot) || isDependency(f.File)):
 			tested = append(tested, pkg)
 		case isStandardCode(pkg, f.File, goroot) || isBorrowed(pkg, f.File, goroot) || path.Base(f.File) == "_testmain.go":
 		case pkg == "main":

@@ -56,6 +56,9 @@ func isFetchedAs(file string, prefixes []string) bool {
 	})
 }
 
+// IsTestFile reports whether a file is compiled only into tests.
+func IsTestFile(name string) bool { return strings.HasSuffix(name, "_test.go") }
+
 // PackageOf counts a package's external tests as part of it.
 func PackageOf(function string) string {
 	pkg, _ := funcname.Split(function)

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/hotpath/internal/gocode/origin"
 	"example.com/hotpath/internal/profile"
 )
 
@@ -89,7 +90,7 @@ func walkImports(files []string, visit func(dir string, withTests bool) []string
 	}
 	slices.Sort(dirs)
 	dirs = slices.Compact(dirs)
-	given, hasTests, modules := len(dirs), slices.ContainsFunc(files, isTest), findProject(dirs).localModules()
+	given, hasTests, modules := len(dirs), slices.ContainsFunc(files, origin.IsTestFile), findProject(dirs).localModules()
 	seen := map[string]bool{}
 	for i := 0; i < len(dirs); i++ {
 		if seen[dirs[i]] {
@@ -108,8 +109,6 @@ func walkImports(files []string, visit func(dir string, withTests bool) []string
 	}
 }
 
-func isTest(path string) bool { return strings.HasSuffix(path, "_test.go") }
-
 func importsOf(text string) (paths []string) {
 	syntax, _ := parser.ParseFile(token.NewFileSet(), "", text, parser.ImportsOnly|parser.SkipObjectResolution)
 	for _, spec := range syntax.Imports {
@@ -122,7 +121,7 @@ func importsOf(text string) (paths []string) {
 func goFilesIn(dir string, withTests bool) (paths []string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if name := entry.Name(); strings.HasSuffix(name, ".go") && (withTests || !isTest(name)) {
+		if name := entry.Name(); strings.HasSuffix(name, ".go") && (withTests || !origin.IsTestFile(name)) {
 			paths = append(paths, filepath.Join(dir, name))
 		}
 	}

@@ -29,7 +29,8 @@ const compileTimeout = 15 * time.Second
 func (a *analysis) advise(ctx context.Context, tallies map[*attribute.Site]*attribute.Tally) (bool, error) {
 	heat := a.heatOf(tallies)
 	files := heat.worthReading()
-	if a.options.NoRules || len(files) == 0 || a.summaryResource() == finding.Wait && a.Nouns[finding.Wait] == "goroutines" {
+	isDump := a.summaryResource() == finding.Wait && a.countsGoroutines()
+	if a.options.NoRules || len(files) == 0 || isDump {
 		return false, nil
 	}
 	selection := gotool.SelectFiles(files)
@@ -52,17 +53,17 @@ func (a *analysis) advise(ctx context.Context, tallies map[*attribute.Site]*attr
 	case ctx.Err() != nil:
 		return false, ctx.Err()
 	case errors.Is(err, context.DeadlineExceeded):
-		a.warn("no-types", `go did not compile the source within %v, %s; run "go build ./..." in %s and try again`, timeout, instead, finding.DisplayPath(selection.WorkDir))
+		a.Warnings.Add("no-types", `go did not compile the source within %v, %s; run "go build ./..." in %s and try again`, timeout, instead, finding.DisplayPath(selection.WorkDir))
 	case errors.Is(err, gotool.ErrNoGo):
-		a.warn("no-types", "there is no go command on PATH to read the source with, %s; install Go from go.dev/dl", instead)
+		a.Warnings.Add("no-types", "there is no go command on PATH to read the source with, %s; install Go from go.dev/dl", instead)
 	case errors.As(err, new(*gotool.TooNewError)), errors.Is(err, gotool.ErrNoBuildCache):
-		a.warn("no-types", "the findings come from the profile alone, as %v", err)
+		a.Warnings.Add("no-types", "the findings come from the profile alone, as %v", err)
 	case err != nil:
-		a.warn("no-types", "the source does not type-check, %s: %s", instead, firstLine(err))
+		a.Warnings.Add("no-types", "the source does not type-check, %s: %s", instead, firstLine(err))
 	case len(program.Broken) > 0 && errors.As(program.Broken[0], new(*gotool.TooNewError)):
-		a.warn("no-types", "a package's findings come from the profile alone, as %v", program.Broken[0])
+		a.Warnings.Add("no-types", "a package's findings come from the profile alone, as %v", program.Broken[0])
 	case len(program.Broken) > 0:
-		a.warn("no-types", "a package does not type-check, so its findings come from the profile alone: %s", firstLine(program.Broken[0]))
+		a.Warnings.Add("no-types", "a package does not type-check, so its findings come from the profile alone: %s", firstLine(program.Broken[0]))
 	}
 	if err != nil {
 		return false, nil
@@ -71,7 +72,7 @@ func (a *analysis) advise(ctx context.Context, tallies map[*attribute.Site]*attr
 	matches, err := rules.Find(program, heat.covers)
 	allocators, allocatorsErr := allocator.Find(program, heat.covers)
 	if err := errors.Join(err, allocatorsErr); err != nil {
-		a.warn("rule-failed", "%s", firstLine(err))
+		a.Warnings.Add("rule-failed", "%s", firstLine(err))
 	}
 	a.Identify(allocators)
 	a.Register(matches)
@@ -115,7 +116,8 @@ func (a *analysis) heatOf(tallies map[*attribute.Site]*attribute.Tally) heat {
 		a.Paths[s.File], h.lines[path] = path, append(h.lines[path], int(s.Line))
 		if share := t.LargestShare(); share >= worthReading {
 			h.shares[path] = max(h.shares[path], share)
-			h.needsTestBuild = h.needsTestBuild || strings.Contains(s.Name, "[") || s.InTest && t.Score() > 0.5
+			isGeneric, isCostlyTest := strings.Contains(s.Name, "["), s.InTest && t.Score() > 0.5
+			h.needsTestBuild = h.needsTestBuild || isGeneric || isCostlyTest
 			stale[path] = stale[path] || file.Drift(s.Name, int(s.StartLine), []int{int(s.Line)}) != ""
 		}
 	}

@@ -36,9 +36,11 @@ func (a *analysis) costlyLines(s *subject) (lines []finding.Line) {
 	amounts := map[place]float64{}
 	for _, t := range s.lines {
 		key := place{file: t.Site.File, line: t.Site.Line}
-		byLine[key], amounts[key] = append(byLine[key], t), amounts[key]+t.Accounts[s.Leading()].Amount/s.Accounts[s.Leading()].Amount
+		byLine[key] = append(byLine[key], t)
+		amounts[key] += t.Accounts[s.Leading()].Amount / s.Accounts[s.Leading()].Amount
 	}
-	for _, key := range attribute.Heaviest(amounts, func(a, b place) int { return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.line, b.line)) }) {
+	inOrder := func(a, b place) int { return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.line, b.line)) }
+	for _, key := range attribute.Heaviest(amounts, inOrder) {
 		if t := attribute.Sum(byLine[key]); len(lines) == 0 || amounts[key] >= 0.05 {
 			lines = append(lines, finding.Line{File: finding.DisplayPath(a.StatementAt(t.Site.Node).Path), Line: int(key.line), Share: t.Share()})
 		}
@@ -50,7 +52,7 @@ func otherLines(f *finding.Finding) string {
 	const named = 4
 	var places []string
 	for _, l := range f.Lines {
-		if (l.File != f.File || l.Line < f.Line || l.Line > f.EndLine) && l.Line > 0 && len(places) < named {
+		if !f.Covers(l.File, l.Line) && l.Line > 0 && len(places) < named {
 			places = append(places, fmt.Sprintf("%s:%d", path.Base(l.File), l.Line))
 		}
 	}
@@ -76,7 +78,8 @@ func (a *analysis) perOperation(f *finding.Finding, s *subject) string {
 		}
 	}
 	// Amdahl's law holds for the CPU alone.
-	if a.Nouns[finding.CPU] != "CPU" || !r.Spends(finding.CPU) || r.Relevance(finding.Wait) > 0 || r.Busy() < 0.5 || shares[finding.CPU] < 2*attribute.WorthShowing {
+	isCPUBound := a.Nouns[finding.CPU] == "CPU" && r.Spends(finding.CPU) && r.Relevance(finding.Wait) == 0 && r.Busy() >= 0.5
+	if !isCPUBound || shares[finding.CPU] < 2*attribute.WorthShowing {
 		return cost
 	}
 	// The change that a rule asks for often removes the rest of its lines too, but not their other allocations.
@@ -108,7 +111,7 @@ func (a *analysis) perOperation(f *finding.Finding, s *subject) string {
 // whatEscapes gives the compiler's reasons for the allocations of the costliest line.
 func (a *analysis) whatEscapes(s *subject) string {
 	const named = 2
-	if s.Accounts[finding.AllocBytes].Direct < s.Accounts[finding.AllocBytes].Amount/4 || s.Accounts[finding.AllocBytes].Amount < attribute.WorthShowing && s.Accounts[finding.AllocObjects].Amount < attribute.WorthShowing {
+	if s.Bytes().Direct < s.Bytes().Amount/4 || max(s.Bytes().Amount, s.Objects().Amount) < attribute.WorthShowing {
 		return ""
 	}
 	var reasons []string
@@ -116,10 +119,12 @@ func (a *analysis) whatEscapes(s *subject) string {
 		if note.Kind != gotool.Escapes && note.Kind != gotool.Moved {
 			continue
 		}
-		if note.Subject == "append" && len(s.Accounts[finding.AllocBytes].Makers) > 0 && !s.Grows() {
+		if note.Subject == "append" && len(s.Bytes().Makers) > 0 && !s.Grows() {
 			continue
 		}
-		if e := a.Program.Escape(note); len(e.Chain) > 0 && e.Chain[0] != facts.KeptByCallee && len(reasons) < named && !a.Program.IsNeverAllocated(note) && !slices.Contains(reasons, e.String()) {
+		e := a.Program.Escape(note)
+		hasReason := len(e.Chain) > 0 && e.Chain[0] != facts.KeptByCallee && !a.Program.IsNeverAllocated(note)
+		if hasReason && len(reasons) < named && !slices.Contains(reasons, e.String()) {
 			reasons = append(reasons, e.String())
 		}
 	}
@@ -158,16 +163,16 @@ func (a *analysis) whyNotInlined(s *subject, cause finding.Cause) string {
 	}
 	first, last := a.Program.Line(decl.Pos()), a.Program.Line(decl.End())
 	var atEdges float64
-	isLeaf := s.Accounts[finding.CPU].Callees[attribute.Callee{}] > s.Accounts[finding.CPU].Amount/2
+	isLeaf := s.CPU().Callees[attribute.Callee{}] > s.CPU().Amount/2
 	for _, t := range s.lines {
 		if line := int(t.Site.Line); line == first || line == last {
-			atEdges += t.Accounts[finding.CPU].Amount
+			atEdges += t.CPU().Amount
 		}
 	}
 	const short = 12
 	isBrief := isLeaf && last-first <= short && !facts.Has(decl.Body, func(s ast.Stmt) bool { return facts.Body(s) != nil })
 	for _, note := range a.Program.Notes(s.Path, first) {
-		if note.Kind == gotool.CannotInline && (isBrief || atEdges >= s.Accounts[finding.CPU].Amount/10) {
+		if note.Kind == gotool.CannotInline && (isBrief || atEdges >= s.CPU().Amount/10) {
 			return decl.Name.Name + " is not inlined: " + inPlainWords(note.Reason) + "."
 		}
 	}

@@ -46,6 +46,9 @@ type analysis struct {
 	unexplained map[*attribute.Site]*attribute.Tally // what no rule took of the lines that one explains
 }
 
+// countsGoroutines reports whether a share of waiting is one of goroutines, and not of time.
+func (a *analysis) countsGoroutines() bool { return a.Nouns[finding.Wait] == "goroutines" }
+
 // ErrNoOwnCode is the error for an Options.Own that is not in the profiles.
 var ErrNoOwnCode = errors.New("matches no function with samples")
 
@@ -61,7 +64,7 @@ func Profiles(ctx context.Context, profiles []*profile.Profile, options Options)
 		a.goroutines = profiles[i]
 	}
 	if slices.ContainsFunc(profiles, func(p *profile.Profile) bool { return !slices.Contains(usable, p) && p != a.goroutines }) {
-		a.warn("unused-profile", "wall-clock, block and mutex profiles show the same waiting, so only the first of these kinds counts; explain the other by itself")
+		a.Warnings.Add("unused-profile", "wall-clock, block and mutex profiles show the same waiting, so only the first of these kinds counts; explain the other by itself")
 	}
 	if err := errors.Join(a.findChanges(r), a.chooseOwnCode(options.Own)); err != nil {
 		return nil, err
@@ -106,13 +109,13 @@ func (a *analysis) chooseOwnCode(prefixes []string) error {
 		if !isDamaged {
 			return errors.New(noNames)
 		}
-		a.warn("no-names", noNames)
+		a.Warnings.Add("no-names", noNames)
 		return nil
 	}
 	a.Code = origin.Infer(functions, prefixes)
 	switch {
 	case len(prefixes) == 0 && !origin.IsGo(functions):
-		a.warn("not-go", "this is not a Go program, so all code counts as your own and causes are not known; -own PREFIX narrows it")
+		a.Warnings.Add("not-go", "this is not a Go program, so all code counts as your own and causes are not known; -own PREFIX narrows it")
 	case len(prefixes) > 0 && !slices.ContainsFunc(functions, func(f profile.Function) bool { return a.Code.Contains(f.Name, f.File) }):
 		return fmt.Errorf("-own %s %w; give an import path, such as %s",
 			strings.Join(prefixes, ","), ErrNoOwnCode, append(origin.Projects(functions), "net/http")[0])
@@ -142,8 +145,4 @@ func (a *analysis) report(ctx context.Context) (*Report, error) {
 	a.findLive()
 	a.checkTrust(lines)
 	return &a.Report, nil
-}
-
-func (a *analysis) warn(code, format string, args ...any) {
-	a.Warnings.Add(code, format, args...)
 }

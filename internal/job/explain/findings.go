@@ -51,14 +51,13 @@ func (a *analysis) find(tallies map[*attribute.Site]*attribute.Tally) {
 
 	isFlat := len(subjects) > 0 && subjects[0].Score() < 10*attribute.WorthShowing
 	for _, s := range subjects {
-		byChance := isByChance(s.Tally)
-		switch {
-		case len(a.Findings) == 0 && s.Score() > 0:
-		case !byChance && (s.Score() >= attribute.WorthShowing || isFlat && s.Score() > 0 && len(a.Findings) < alwaysShown):
-		case s.verdicts == nil || !mattersInSomeRun(s.Tally):
-			continue
+		isFirst := len(a.Findings) == 0 && s.Score() > 0
+		fillsList := isFlat && s.Score() > 0 && len(a.Findings) < alwaysShown
+		isLarge := (s.Score() >= attribute.WorthShowing || fillsList) && !isByChance(s.Tally)
+		isWorthMending := s.verdicts != nil && mattersInSomeRun(s.Tally)
+		if isFirst || isLarge || isWorthMending {
+			a.Findings = append(a.Findings, a.newFinding(s))
 		}
-		a.Findings = append(a.Findings, a.newFinding(s))
 	}
 }
 
@@ -69,7 +68,7 @@ func isByChance(t *attribute.Tally) bool {
 			return false
 		}
 	}
-	onCPU := &t.Accounts[finding.CPU]
+	onCPU := t.CPU()
 	return t.Leading() == finding.CPU && onCPU.Samples < 2 && onCPU.Collection < onCPU.Amount/2
 }
 
@@ -77,13 +76,16 @@ func isByChance(t *attribute.Tally) bool {
 // one benchmark. Since it has a rule, it is cheap to mend.
 func mattersInSomeRun(t *attribute.Tally) bool {
 	const realPart = 0.05
-	onAverage := max(t.Accounts[finding.AllocObjects].Amount, t.Accounts[finding.AllocBytes].Amount) >= attribute.WorthShowing
+	onAverage := max(t.Objects().Amount, t.Bytes().Amount) >= attribute.WorthShowing
 	for r, shares := range t.ByRun {
 		if r.Benchmark == nil {
 			continue
 		}
-		allocates := shares[finding.AllocObjects]*r.Benchmark.AllocsPerOp >= 0.5 && (max(shares[finding.AllocObjects], shares[finding.AllocBytes]) >= realPart || onAverage)
-		if allocates || r.Spends(finding.CPU) && shares[finding.CPU] >= realPart && shares[finding.CPU]*r.Ledgers[finding.CPU].Samples >= 3 {
+		objects, cpu := shares[finding.AllocObjects], shares[finding.CPU]
+		isLarge := onAverage || max(objects, shares[finding.AllocBytes]) >= realPart
+		allocates := isLarge && objects*r.Benchmark.AllocsPerOp >= 0.5
+		takesTime := r.Spends(finding.CPU) && cpu >= realPart && cpu*r.Ledgers[finding.CPU].Samples >= 3
+		if allocates || takesTime {
 			return true
 		}
 	}
@@ -102,7 +104,8 @@ func (a *analysis) plainSubjects(tallies map[*attribute.Site]*attribute.Tally, t
 		if t.Score() < worthReading && len(statements) >= alwaysShown {
 			break
 		}
-		if t.IsContext() || t.Site.InTest && (!testsAreSubject || a.IsHarness(t.Site)) {
+		isHarness := t.Site.InTest && (!testsAreSubject || a.IsHarness(t.Site))
+		if isHarness || t.IsContext() {
 			continue
 		}
 		at := a.StatementAt(t.Site.Node)
@@ -121,7 +124,7 @@ func (a *analysis) plainSubjects(tallies map[*attribute.Site]*attribute.Tally, t
 	for _, s := range statements {
 		key := place{s.Site.File, s.Site.Name, int64(s.Cause())}
 		// Goroutines at different lines wait for different things.
-		if same := byCause[key]; same != nil && a.Nouns[finding.Wait] != "goroutines" {
+		if same := byCause[key]; same != nil && !a.countsGoroutines() {
 			same.join(s)
 		} else {
 			byCause[key], subjects = s, append(subjects, s)
@@ -147,7 +150,7 @@ func (a *analysis) newFinding(s *subject) Finding {
 		cause = known
 	}
 	f := Finding{Finding: s.Finding(cause), score: s.Score(), leading: s.Leading()}
-	f.Rule, f.Share, f.EstimatedCPU = s.rule.Name, s.Share(), finding.Round(s.Accounts[finding.CPU].Collection)
+	f.Rule, f.Share, f.EstimatedCPU = s.rule.Name, s.Share(), finding.Round(s.CPU().Collection)
 	f.Costs = a.sharesInWords(f.Share, f.leading)
 	f.Reason, f.Advice = cmp.Or(s.words.Why, whereItGoes(s, cause)), cmp.Or(s.words.Advice, advice(s, cause))
 	for _, v := range s.verdicts {
@@ -163,7 +166,7 @@ func (a *analysis) newFinding(s *subject) Finding {
 func (a *analysis) sharesInWords(share finding.Share, leading finding.Resource) []string {
 	// Bytes and objects say much the same, so one of them is left out.
 	lesser := finding.AllocObjects
-	if leading == finding.AllocObjects || leading != finding.AllocBytes && share.AllocObjects > share.AllocBytes {
+	if hasMoreObjects := !leading.IsMemory() && share.AllocObjects > share.AllocBytes; hasMoreObjects || leading == finding.AllocObjects {
 		lesser = finding.AllocBytes
 	}
 	inWords := func(r finding.Resource) string { return unit.Share(*share.Of(r)) + " of " + a.Nouns[r] }

@@ -54,8 +54,8 @@ func (a *analysis) findLive() {
 	}
 
 	// What an idle service does in a few seconds matters less than what it keeps.
-	isIdle := r.Ledgers[finding.CPU] != nil && r.Ledgers[finding.CPU].Samples < attribute.FewSamples && r.Ledgers[finding.AllocBytes].Total < l.Total/10 && !r.Spends(finding.Wait)
-	if isIdle {
+	usesLittleCPU := r.Ledgers[finding.CPU] != nil && r.Ledgers[finding.CPU].Samples < attribute.FewSamples
+	if usesLittleCPU && r.Ledgers[finding.AllocBytes].Total < l.Total/10 && !r.Spends(finding.Wait) {
 		piles := slices.IndexFunc(a.Findings, func(f Finding) bool { return f.Goroutines == 0 })
 		if piles >= 0 {
 			a.Findings = slices.Insert(a.Findings, piles, added...)
@@ -77,7 +77,7 @@ func (a *analysis) liveFinding(s *attribute.Site, l *attribute.Ledger) Finding {
 
 func (a *analysis) findingAt(file string, line int) *Finding {
 	for i, f := range a.Findings {
-		if f.File == file && f.Line <= line && line <= f.EndLine && f.Share.AllocBytes > 0 {
+		if f.Covers(file, line) && f.Share.AllocBytes > 0 {
 			return &a.Findings[i]
 		}
 	}

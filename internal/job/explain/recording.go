@@ -10,6 +10,7 @@ import (
 	"example.com/hotpath/internal/attribute"
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/finding"
+	"example.com/hotpath/internal/gocode/origin"
 	"example.com/hotpath/internal/gocode/srcfile"
 )
 
@@ -54,14 +55,14 @@ func (a *analysis) checkRecordedSources(r *recording.Recording) {
 	}
 	slices.Sort(outdated)
 	for _, file := range slices.Compact(outdated) {
-		a.warn("source-changed", "%s has changed since it was recorded; its lines and their numbers are shown as they were", file)
+		a.Warnings.Add("source-changed", "%s has changed since it was recorded; its lines and their numbers are shown as they were", file)
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Sources)) {
-		if !attribute.IsTestFile(name) {
+		if !origin.IsTestFile(name) {
 			continue
 		}
 		if file, err := a.Finder.Open(name, srcfile.Hint{}); err == nil && file.Changed() && !a.HasDrifted(file.Path) {
-			a.warn("source-changed", "%s has changed since it was profiled, so set-up may be taken for work; check out the version that ran",
+			a.Warnings.Add("source-changed", "%s has changed since it was profiled, so set-up may be taken for work; check out the version that ran",
 				finding.DisplayPath(file.Path))
 		}
 	}

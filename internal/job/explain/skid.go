@@ -15,8 +15,10 @@ import (
 // allowForSkid deals with a stall. The timer interrupts a slow instruction only once it is
 // done, so the samples land on the next one, which is often of the next line.
 func (a *analysis) allowForSkid(f *finding.Finding, s *subject) {
-	l, own := a.MainRun(s.Tally, s.Leading()).Ledgers[finding.CPU], &s.Accounts[finding.CPU]
-	if l == nil || s.verdicts != nil || s.Evidence() != finding.CPU || own.Callees[attribute.Callee{}] < own.Amount/2 || s.Site.Line == 0 || a.Nouns[finding.CPU] != "CPU" {
+	l, own := a.MainRun(s.Tally, s.Leading()).Ledgers[finding.CPU], s.CPU()
+	isOnCPU := l != nil && s.Evidence() == finding.CPU && a.Nouns[finding.CPU] == "CPU"
+	isInCalls := own.Callees[attribute.Callee{}] < own.Amount/2
+	if !isOnCPU || isInCalls || s.verdicts != nil || s.Site.Line == 0 {
 		return
 	}
 	line := cmp.Or(s.Site.Whole, s.Site)

@@ -6,6 +6,7 @@ import (
 
 	"example.com/hotpath/internal/attribute"
 	"example.com/hotpath/internal/finding"
+	"example.com/hotpath/internal/gocode/origin"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/unit"
@@ -51,22 +52,22 @@ func (a *analysis) checkSamples() {
 	}
 	switch first := a.Runs[0].Measurements[0]; {
 	case samples == 0 && a.Benchmarks == nil && !first.HasValues(first.SampleType):
-		a.warn("few-samples", "%s", first.WhyEmpty(first.SampleType))
+		a.Warnings.Add("few-samples", "%s", first.WhyEmpty(first.SampleType))
 	case measuredCPU && cpuSamples < attribute.FewSamples:
-		a.warn("few-samples", "there are only %.0f %s, so the shares are mostly chance; %s", cpuSamples, kind, remedy)
+		a.Warnings.Add("few-samples", "there are only %.0f %s, so the shares are mostly chance; %s", cpuSamples, kind, remedy)
 	case samples == 0:
-		a.warn("few-samples", "there are no samples; %s", remedy)
+		a.Warnings.Add("few-samples", "there are no samples; %s", remedy)
 	}
 	if len(idle) > 0 {
-		a.warn("mostly-waiting", "most of the time of %s is spent waiting, or the machine is too busy to run it; a CPU profile shows neither, so for more than locks use hotpath record, then hotpath pprof -type block",
+		a.Warnings.Add("mostly-waiting", "most of the time of %s is spent waiting, or the machine is too busy to run it; a CPU profile shows neither, so for more than locks use hotpath record, then hotpath pprof -type block",
 			strings.Join(idle, ", "))
 	}
 	a.checkTruncation()
 	if tiny {
-		a.warn("tiny-allocations", "many allocations are below 16 bytes; a heap profile counts several of those as one, so their number is from the benchmark's counters and its division among their lines is an estimate")
+		a.Warnings.Add("tiny-allocations", "many allocations are below 16 bytes; a heap profile counts several of those as one, so their number is from the benchmark's counters and its division among their lines is an estimate")
 	}
 	if negative {
-		a.warn("negative-values", "the profile is a difference; shares are of the lines that grew, and hotpath pprof -top also shows those that shrank")
+		a.Warnings.Add("negative-values", "the profile is a difference; shares are of the lines that grew, and hotpath pprof -top also shows those that shrank")
 	}
 }
 
@@ -79,7 +80,7 @@ func (a *analysis) checkTruncation() {
 			}
 		}
 		if mean.Matters() {
-			a.warn("truncated-stacks", "%s of %s is in stacks that the profiler cut at %d frames; the lines that started them are not known",
+			a.Warnings.Add("truncated-stacks", "%s of %s is in stacks that the profiler cut at %d frames; the lines that started them are not known",
 				unit.Share(mean.Share), a.Nouns[resource], mean.Depth)
 		}
 	}
@@ -88,11 +89,11 @@ func (a *analysis) checkTruncation() {
 // checkCoverage warns if the findings leave out most of the cost.
 func (a *analysis) checkCoverage(tallies map[*attribute.Site]*attribute.Tally) {
 	resource := a.summaryResource()
-	inFindings := slices.ContainsFunc(a.Findings, func(f Finding) bool { return attribute.IsTestFile(f.File) })
+	inFindings := slices.ContainsFunc(a.Findings, func(f Finding) bool { return origin.IsTestFile(f.File) })
 	if a.Summary.InTests >= 0.5 && !inFindings {
 		sites := attribute.Costliest(tallies, func(t *attribute.Tally) float64 { return t.Accounts[resource].Amount })
 		first := slices.IndexFunc(sites, func(s *attribute.Site) bool { return s.InTest })
-		a.warn("mostly-harness", "%s of %s is in test code, most of all in %s; move that out of the loop, or it hides what you want to measure",
+		a.Warnings.Add("mostly-harness", "%s of %s is in test code, most of all in %s; move that out of the loop, or it hides what you want to measure",
 			unit.Share(a.Summary.InTests), a.Summary.Of, sites[first].Caller())
 	}
 	if a.Summary.Outside >= 0.5 {
@@ -100,6 +101,6 @@ func (a *analysis) checkCoverage(tallies map[*attribute.Site]*attribute.Tally) {
 		if outside := &tallies[nil].Accounts[resource]; outside.Collection > outside.Amount/2 && a.Nouns[finding.AllocBytes] == "" {
 			hint = "most of that is garbage collection, which is shared out if you give a heap profile too"
 		}
-		a.warn("outside-own-code", "%s of %s has none of your code on its stack; %s", unit.Share(a.Summary.Outside), a.Summary.Of, hint)
+		a.Warnings.Add("outside-own-code", "%s of %s has none of your code on its stack; %s", unit.Share(a.Summary.Outside), a.Summary.Of, hint)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"example.com/hotpath/internal/attribute"
 	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/funcname"
+	"example.com/hotpath/internal/gocode/origin"
 	"example.com/hotpath/internal/gocode/srcfile"
 )
 
@@ -69,7 +70,7 @@ func (a *analysis) giveBack(tallies map[*attribute.Site]*attribute.Tally, taken 
 			case t == nil:
 			case taken[part]:
 				explained[part.Whole] += t.Score()
-				explainedBytes[part.Whole] += t.Accounts[finding.AllocBytes].Amount
+				explainedBytes[part.Whole] += t.Bytes().Amount
 			default:
 				if tallies[part.Whole] == nil {
 					tallies[part.Whole] = attribute.NewTally(part.Whole)
@@ -83,7 +84,7 @@ func (a *analysis) giveBack(tallies map[*attribute.Site]*attribute.Tally, taken 
 		rest := tallies[line]
 		a.unexplained[line] = rest
 		// What has most of the line's bytes is no crumb, wherever the samples of the CPU fell.
-		if rest == nil || rest.Accounts[finding.AllocBytes].Amount > max(explainedBytes[line], attribute.WorthShowing) {
+		if rest == nil || rest.Bytes().Amount > max(explainedBytes[line], attribute.WorthShowing) {
 			continue
 		}
 		if rest.Score() < min(score/2, 10*attribute.WorthShowing) {
@@ -113,7 +114,7 @@ func (a *analysis) verdicts(tallies map[*attribute.Site]*attribute.Tally, testsA
 			continue
 		}
 		gross := attribute.Sum(all)
-		if attribute.IsTestFile(cmp.Or(m.At.File, gross.Site.File)) && (!testsAreSubject || a.IsHarness(gross.Site)) {
+		if origin.IsTestFile(cmp.Or(m.At.File, gross.Site.File)) && (!testsAreSubject || a.IsHarness(gross.Site)) {
 			continue
 		}
 		if v := a.judge(m, gross, parts); v != nil {

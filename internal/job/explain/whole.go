@@ -17,10 +17,10 @@ func (a *analysis) remarkOnCollector(tallies map[*attribute.Site]*attribute.Tall
 	var collector process.Collector
 	forced := func(name string) attribute.Callee { return attribute.Callee{Name: name, Cause: finding.GC} }
 	for _, t := range tallies {
-		onCPU := &t.Accounts[finding.CPU]
+		onCPU := t.CPU()
 		collector.CPU += onCPU.ByCause[finding.GC] - onCPU.Callees[forced("runtime.GC")] - onCPU.Callees[forced("runtime/debug.FreeOSMemory")]
 	}
-	bytes := func(t *attribute.Tally) float64 { return t.Accounts[finding.AllocBytes].Amount }
+	bytes := func(t *attribute.Tally) float64 { return t.Bytes().Amount }
 	for _, s := range attribute.Costliest(tallies, bytes) {
 		if len(collector.Drivers) < drivers && bytes(tallies[s]) >= 0.05 && a.Nouns[finding.AllocBytes] == "allocated bytes" {
 			collector.Drivers, collector.Driven = append(collector.Drivers, s.Caller().String()), collector.Driven+bytes(tallies[s])
@@ -59,7 +59,7 @@ func (a *analysis) findPiles(goroutines *profile.Profile) {
 		// Goroutines are no share of any time, so a pile ranks by its size.
 		const alarming = 1000
 		f.score = pile.Share * min(1, pile.Count/alarming)
-		if a.Nouns[finding.Wait] == "goroutines" {
+		if a.countsGoroutines() {
 			f.Share.Wait, f.score = finding.Round(pile.Share), pile.Share
 			a.Findings = slices.DeleteFunc(a.Findings, func(other Finding) bool {
 				return other.Rule == "" && other.leading == finding.Wait && other.File == f.File && other.Line == f.Line

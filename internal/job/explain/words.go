@@ -11,7 +11,6 @@ import (
 )
 
 func advice(s *subject, cause finding.Cause) string {
-	allocates := s.Accounts[finding.AllocBytes].Amount > 0 || s.Accounts[finding.CPU].Allocating.Sum() > 0
 	calls := mainCallees(&s.Accounts[s.Evidence()], cause, isTelling)
 	library := mainCallees(&s.Accounts[s.Evidence()], finding.Compute, isLibrary)
 	isAppending := mainCallees(&s.Accounts[s.Evidence()], cause, attribute.IsAppend) != ""
@@ -33,9 +32,9 @@ func advice(s *subject, cause finding.Cause) string {
 		return "Call " + library + " less often or with less data, or keep its result. hotpath pprof -peek shows what it does."
 	case cause == finding.Compute && s.Edge != attribute.Inside:
 		return "Call the function less often, or make it small enough to be inlined."
-	case cause == finding.String && allocates && strings.HasPrefix(mainCallees(&s.Accounts[finding.AllocBytes], finding.String, isLibrary), "strings.(*Builder).Write"):
+	case cause == finding.String && strings.HasPrefix(mainCallees(s.Bytes(), cause, isLibrary), "strings.(*Builder).Write"):
 		return "Call Grow on the Builder first, with the size that you expect."
-	case cause == finding.String && !allocates:
+	case cause == finding.String && !s.Allocates():
 		return "Scan or compare the text once, and keep the result."
 	case cause == finding.Regexp && !strings.Contains(calls, "Compile") && !strings.Contains(calls, "regexp.Match"):
 		return "Match less text or less often, or test with package strings first. For a simple pattern, a loop over the bytes is far faster."
@@ -76,9 +75,9 @@ func whereItGoes(s *subject, cause finding.Cause) string {
 	}
 	calls := mainCallees(&s.Accounts[s.Evidence()], cause, isTelling)
 	if calls == "" && cause == finding.Alloc {
-		calls = mainCallees(&s.Accounts[finding.AllocBytes], finding.Compute, isLibrary)
+		calls = mainCallees(s.Bytes(), finding.Compute, isLibrary)
 	} else if calls == "" && cause != finding.Compute {
-		calls = mainCallees(&s.Accounts[finding.CPU], cause, attribute.IsRuntime) // only that has the runtime's frames
+		calls = mainCallees(s.CPU(), cause, attribute.IsRuntime) // only that has the runtime's frames
 	}
 	switch {
 	case cause == finding.Alloc && calls == "" && s.Grows():

@@ -30,9 +30,9 @@ func placeOf(f *profile.Function) place { return place{f.Name, f.File} }
 
 // A filePair is a file in the two builds.
 type filePair struct {
-	isSame   bool
-	old, now *srcfile.File // if they differ, and both are known
-	moved    map[int]int   // from the one to the other
+	isSame bool
+	old    *srcfile.File // if they differ, and both are known
+	moved  map[int]int   // from its lines to those of the later build
 }
 
 // A counterpart is what has become of a function of the base.
@@ -59,7 +59,7 @@ func (c *counterpart) line(old int64) int64 {
 
 func align(after, before *edition) *alignment {
 	a := &alignment{
-		after: after, before: before, afterFiles: byFile(after), beforeFiles: byFile(before),
+		after: after, before: before, afterFiles: after.functionsBy(fileOf), beforeFiles: before.functionsBy(fileOf),
 		pairs: map[[2]string]*filePair{}, counterparts: map[place]*counterpart{}, byPlace: map[place]*counterpart{},
 	}
 	search := after.search
@@ -77,16 +77,7 @@ func align(after, before *edition) *alignment {
 	return a
 }
 
-func byFile(e *edition) map[string][]*profile.Function {
-	files := map[string][]*profile.Function{}
-	for _, p := range e.Profiles {
-		for i := range p.Functions {
-			f := &p.Functions[i]
-			files[f.File] = append(files[f.File], f)
-		}
-	}
-	return files
-}
+func fileOf(f *profile.Function) string { return f.File }
 
 // fileNow returns the later build's name for a file, as it may have been made in another folder.
 func (a *alignment) fileNow(name string) string {
@@ -150,8 +141,9 @@ func (a *alignment) pair(f *profile.Function, file string) *filePair {
 	if p.isSame = oldSum == sum && strings.HasPrefix(sum, "sha256:"); p.isSame {
 		return p
 	}
-	if old, now := a.before.exactText(f.File, hintOf(f)), a.after.exactText(file, srcfile.Hint{Function: f.Name}); old != nil && now != nil {
-		p.old, p.now, p.moved = old, now, srcfile.Follow(old, now)
+	old, now := a.before.exactText(f.File, hintOf(f)), a.after.exactText(file, srcfile.Hint{Function: f.Name})
+	if old != nil && now != nil {
+		p.old, p.moved = old, srcfile.Follow(old, now)
 	} else {
 		p.isSame = (oldSum == "" || sum == "") && a.seemsUnchanged(f, file)
 	}

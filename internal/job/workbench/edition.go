@@ -28,14 +28,7 @@ func newEdition(in *Input, options Options, reach srcfile.Reach) *edition {
 	e := &edition{Input: in, search: srcfile.Options{SearchPath: options.SourcePath, TrimPath: options.TrimPath, Reach: reach}}
 	e.Finder = srcfile.NewFinder(in.Recording.Search(e.search))
 	e.functions = sync.OnceValue(func() map[string][]*profile.Function {
-		byName := map[string][]*profile.Function{}
-		for _, p := range in.Profiles {
-			for i := range p.Functions {
-				f := &p.Functions[i]
-				byName[f.Name] = append(byName[f.Name], f)
-			}
-		}
-		return byName
+		return in.functionsBy(func(f *profile.Function) string { return f.Name })
 	})
 	e.wallTypes = sync.OnceValue(func() (types []int) {
 		for _, p := range in.Profiles {
@@ -44,6 +37,18 @@ func newEdition(in *Input, options Options, reach srcfile.Reach) *edition {
 		return types
 	})
 	return e
+}
+
+// functionsBy groups the functions of all profiles.
+func (in *Input) functionsBy(key func(*profile.Function) string) map[string][]*profile.Function {
+	groups := map[string][]*profile.Function{}
+	for _, p := range in.Profiles {
+		for i := range p.Functions {
+			f := &p.Functions[i]
+			groups[key(f)] = append(groups[key(f)], f)
+		}
+	}
+	return groups
 }
 
 func (e *edition) open(f *profile.Function) (*srcfile.File, error) {
@@ -69,5 +74,8 @@ func (e *edition) exactText(name string, hint srcfile.Hint) *srcfile.File {
 }
 
 func (e *edition) isExact(file *srcfile.File) bool {
-	return file != nil && !file.Changed() && (file.Kept() || slices.Contains(slices.Collect(maps.Values(e.checksums())), file.Checksum()))
+	if file == nil || file.Changed() {
+		return false
+	}
+	return file.Kept() || slices.Contains(slices.Collect(maps.Values(e.checksums())), file.Checksum())
 }

@@ -7,6 +7,7 @@ import (
 
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/gocode/funcname"
+	"example.com/hotpath/internal/gocode/srcfile"
 	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/profile/query"
@@ -149,7 +150,8 @@ func (w *Workbench) present(r *explain.Report, in *edition) Explanation {
 		if in == w.before && warning.Code == "source-changed" && in.Recording != nil && in.Recording.Archive != nil {
 			continue // that is what is being compared
 		}
-		if !slices.Contains(in.Warnings, warning.Message) && warning.Code != "few-samples" && warning.Code != "truncated-stacks" { // the overview has those
+		isInOverview := slices.Contains(in.Warnings, warning.Message) || warning.Code == "few-samples" || warning.Code == "truncated-stacks"
+		if !isInOverview {
 			e.Warnings = append(e.Warnings, clip(warning.Message, longestName))
 		}
 	}
@@ -161,7 +163,7 @@ func (w *Workbench) present(r *explain.Report, in *edition) Explanation {
 		}
 		finding.Marked, finding.Lines, finding.Path = []int{f.Line}, nil, nil
 		for _, line := range f.Lines {
-			if line.File == f.File && f.Line < line.Line && line.Line <= f.EndLine {
+			if line.Line != f.Line && f.Covers(line.File, line.Line) {
 				finding.Marked = append(finding.Marked, line.Line)
 			}
 		}
@@ -230,7 +232,7 @@ func excerpt(f explain.Finding) (lines []Line, path string) {
 	if file == nil || f.Line <= 0 {
 		return nil, ""
 	}
-	first, last := file.Extent(hintOf(&profile.Function{Name: f.Function}))
+	first, last := file.Extent(srcfile.Hint{Function: f.Function})
 	if f.Line < first || f.EndLine > last {
 		first, last = 1, len(file.Lines)
 	}

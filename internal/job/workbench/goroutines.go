@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hotpath/internal/gocode/funcname"
 	"example.com/hotpath/internal/pprof/report"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/profile/query"
@@ -130,7 +131,7 @@ func (s shot) group(v *query.View) []*Group {
 	var stack []profile.LocationID
 	// The text of debug=1 has none of the runtime's frames, so a goroutine that waits looks like one that runs.
 	otherwise := "unknown"
-	if slices.ContainsFunc(v.Functions, func(f profile.Function) bool { return f.Name == "runtime.gopark" }) {
+	if v.HasFunction("runtime.gopark") {
 		otherwise = "running or runnable"
 	}
 	for i := range v.Samples.Len() {
@@ -248,7 +249,7 @@ func (s shot) inferState(stack []report.NodeID) (state string) {
 		case "runtime.gopark":
 			state = "waiting"
 		}
-		if !strings.HasPrefix(name, "runtime.") && !strings.HasPrefix(name, "sync.") && !strings.HasPrefix(name, "internal/") {
+		if !funcname.HasPrefix(name, "runtime.", "sync.", "internal/") {
 			break
 		}
 	}

@@ -1,6 +1,7 @@
 package workbench
 
 import (
+	"go/doc"
 	"go/scanner"
 	"go/token"
 	"strings"
@@ -87,17 +88,13 @@ func scan(lines []string, first, last int) map[int][]tokenSpan {
 	}
 }
 
-const predeclared = " any bool byte comparable complex64 complex128 error float32 float64 int int8 int16 int32 int64 rune" +
-	" string uint uint8 uint16 uint32 uint64 uintptr true false iota nil" +
-	" append cap clear close complex copy delete imag len make max min new panic print println real recover "
-
 func classOf(kind token.Token, literal string) string {
 	switch {
 	case kind == token.COMMENT:
 		return "comment"
 	case kind == token.STRING || kind == token.CHAR:
 		return "string"
-	case kind == token.IDENT && strings.Contains(predeclared, " "+literal+" "):
+	case kind == token.IDENT && doc.IsPredeclared(literal):
 		return "builtin"
 	case kind.IsKeyword():
 		return "keyword"

@@ -133,7 +133,7 @@ func (s *subject) grain(sampleType int) float64 {
 		return 1
 	case strings.HasSuffix(t.Name, "_objects") && s.Period > 1:
 		return s.objectsInASample(sampleType, s.TypeIndex(strings.TrimSuffix(t.Name, "objects")+"space"))
-	case t.Unit == "count" || s.Period <= 1 || t.Name != s.PeriodType.Name && !strings.HasSuffix(t.Name, "_"+s.PeriodType.Name):
+	case t.Unit == "count", s.Period <= 1, t.Name != s.PeriodType.Name && !strings.HasSuffix(t.Name, "_"+s.PeriodType.Name):
 		return 0
 	}
 	ratio, _ := unit.Ratio(s.PeriodType.Unit, t.Unit)

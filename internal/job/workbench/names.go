@@ -215,7 +215,8 @@ func (n nodes) choose(pick Pick) []bool {
 	chosen := make([]bool, n.Len())
 	for id := range chosen {
 		node := n.Node(report.NodeID(id))
-		chosen[id] = (pick.Line == 0 || node.Line == pick.Line) && isNamed(idOf(node), pick.ID) && (pick.Key == "" || spellKey(keyOf(node)) == pick.Key)
+		isOnLine := pick.Line == 0 || node.Line == pick.Line
+		chosen[id] = isOnLine && isNamed(idOf(node), pick.ID) && (pick.Key == "" || spellKey(keyOf(node)) == pick.Key)
 	}
 	return chosen
 }

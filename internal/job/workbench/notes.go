@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"example.com/hotpath/internal/gocode/gotool"
+	"example.com/hotpath/internal/gocode/origin"
 	"example.com/hotpath/internal/gocode/srcfile"
 )
 
@@ -44,7 +45,7 @@ func (w *Workbench) Notes(q Query, consent bool) (*Notes, error) {
 	if answer.Elsewhere = !consent && !w.after.InProject(file.Path); answer.Elsewhere {
 		return answer, nil
 	}
-	dir, isTest := filepath.Dir(file.Path), strings.HasSuffix(file.Path, "_test.go")
+	dir, isTest := filepath.Dir(file.Path), origin.IsTestFile(file.Path)
 	notes, err := w.notes.get(notesKey{dir, isTest}, func() ([]gotool.Note, error) { return w.compile(dir, isTest) })
 	if err != nil {
 		firstLine, _, _ := strings.Cut(err.Error(), "\n")

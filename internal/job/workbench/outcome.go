@@ -33,6 +33,9 @@ type suspect struct {
 	shares   []Share
 }
 
+// isUnjudged reports whether it lacks a rule only because the rules have not run on it.
+func (s *suspect) isUnjudged() bool { return !s.hasRules && s.Rule == "" }
+
 // A fate is what the other side has of a statement.
 type fate int
 
@@ -56,16 +59,17 @@ func (w *Workbench) judge(reports explanations) (after, before []suspect, err er
 			}
 		}
 	}
-	// A rule's silence says something only where the rules have run.
+
 	hasSameReason := func(old, now *suspect) bool {
 		if old.Rule == now.Rule {
 			return old.Rule != "" || old.Cause == now.Cause
 		}
-		return old.Cause == now.Cause && (!old.hasRules && old.Rule == "" || !now.hasRules && now.Rule == "")
+		return old.Cause == now.Cause && (old.isUnjudged() || now.isUnjudged())
 	}
 	pair(func(old, now *suspect) bool {
 		isRenamed := w.after.functions()[old.Function] == nil && w.before.functions()[now.Function] == nil
-		return old.code != "" && old.code == now.code && (old.function == now.function || isRenamed) && (old.Rule == "" || hasSameReason(old, now))
+		isSameCode := old.code != "" && old.code == now.code
+		return isSameCode && (old.function == now.function || isRenamed) && (old.Rule == "" || hasSameReason(old, now))
 	})
 	pair(func(old, now *suspect) bool {
 		return old.function == now.function && hasSameReason(old, now) && (old.Rule != "" || old.fate != edited || !scales.fell(old, much, nil))
@@ -84,7 +88,8 @@ func (w *Workbench) judge(reports explanations) (after, before []suspect, err er
 		hasHeir := slices.ContainsFunc(after, func(now suspect) bool { return now.function == old.function && now.Cause == old.Cause })
 		switch old.outcome = Unlisted; old.fate {
 		case edited:
-			if scales.fell(old, some, nil) || !hasHeir && old.Rule != "" && reports.after.Program != nil && !scales.rose(old) {
+			ruleIsSilent := !hasHeir && old.Rule != "" && reports.after.Program != nil
+			if scales.fell(old, some, nil) || ruleIsSilent && !scales.rose(old) {
 				old.outcome = Resolved
 			}
 		case untouched, elsewhere:
@@ -130,7 +135,7 @@ func (w *Workbench) counterpartOf(f *explain.Finding) *counterpart {
 func (w *Workbench) linesNow(old *suspect) (lines []int64) {
 	c := w.counterpartOf(old.Finding)
 	for _, l := range old.Lines {
-		if c == nil || l.File != old.File || l.Line < old.Line || l.Line > old.EndLine {
+		if c == nil || !old.Covers(l.File, l.Line) {
 			return nil
 		}
 		lines = append(lines, c.line(int64(l.Line)))

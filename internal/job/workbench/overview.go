@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/hotpath/internal/attribute"
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/gocode/srcfile"
 	"example.com/hotpath/internal/profile"
@@ -150,7 +151,6 @@ func (in *edition) about() About {
 
 // doubts says what makes the profile less than it seems.
 func (one side) doubts() (doubts []string) {
-	const fewSamples = 50
 	if one.Samples.Len() == 0 {
 		return []string{one.WhyEmpty(0)}
 	}
@@ -158,7 +158,7 @@ func (one side) doubts() (doubts []string) {
 		doubts = append(doubts, "the profile has addresses and no names; put its binary before it on the command line")
 	}
 	if counts := one.TypeIndex("samples"); counts >= 0 && one.TypeIndex("cpu") >= 0 {
-		if all := one.Samples.Magnitude(counts); all < fewSamples {
+		if all := one.Samples.Magnitude(counts); all < attribute.FewSamples {
 			doubts = append(doubts, fmt.Sprintf("there are only %.0f CPU samples, so the shares are mostly chance; profile for longer, while the program is busy", all))
 		}
 	}

@@ -63,7 +63,7 @@ func (s *subject) whyIncomparable(sampleType int, scales []Scale) string {
 	switch {
 	case !s.compares, isGauge(s.SampleTypes[sampleType].Name), slices.Contains(scales, PerOperation), slices.Contains(scales, PerRequest):
 		return ""
-	case hasFunction(s.Profile, "testing.(*B).runN", "testing.(*B).RunParallel"):
+	case s.HasFunction("testing.(*B).runN", "testing.(*B).RunParallel"):
 		return "a faster benchmark runs more often in the same time, and these profiles do not say how often, so they cannot tell whether a cost rose or fell. " +
 			`Take both with "hotpath record" to compare one operation. If both ran the same -benchtime Nx, compare them as measured`
 	case !slices.Contains(scales, PerSecond), s.after.isWindow() && s.before.isWindow():
@@ -82,13 +82,8 @@ func (one side) isWindow() bool {
 		return r.Kind == recording.Service
 	}
 	whole, rest := math.Modf(one.seconds() + 0.005)
-	return whole >= 1 && rest < 0.25 || hasFunction(one.Profile, "net/http.(*conn).serve", "net/http.HandlerFunc.", "google.golang.org/grpc.(*Server).")
-}
-
-func hasFunction(p *profile.Profile, prefixes ...string) bool {
-	return slices.ContainsFunc(p.Functions, func(f profile.Function) bool {
-		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(f.Name, prefix) })
-	})
+	isTimed := whole >= 1 && rest < 0.25
+	return isTimed || one.HasFunction("net/http.(*conn).serve", "net/http.HandlerFunc.", "google.golang.org/grpc.(*Server).")
 }
 
 func (s *subject) chooseScale(sampleType int, wanted Scale) (Scale, error) {
@@ -156,7 +151,11 @@ func (s *subject) weigh(sampleType int, scale Scale, width Width) *weighing {
 	var size float64
 	for id, set := range s.LabelSets {
 		weight := calltree.Weight{Factor: factorOf(set), IsBase: set.IsBase()}
-		weight.NoSize = s.compares && (width == WidthAfter && weight.IsBase || width == WidthBefore && !weight.IsBase)
+		otherSide := WidthBefore
+		if weight.IsBase {
+			otherSide = WidthAfter
+		}
+		weight.NoSize = s.compares && width == otherSide
 		w.Weighing[id], size = weight, size+weight.Factor*float64(totals[id].size)
 		w.coarsest = max(w.coarsest, weight.Factor*s.savedWeight(sampleType, set))
 	}

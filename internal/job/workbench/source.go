@@ -94,7 +94,8 @@ func (r routine) tally() (*Listing, map[int]calltree.Sum) {
 		flat.Add(sum.Flat)
 		// The base may have been built in another folder.
 		f := cmp.Or(r.scene.function(report.NodeID(id)), &profile.Function{})
-		if r.function != nil && f.File != r.function.File && (sum.Cum.Value != 0 || lastElements(f.File, 1) != lastElements(r.function.File, 1)) {
+		isOtherFile := r.function != nil && f.File != r.function.File
+		if isOtherFile && (sum.Cum.Value != 0 || lastElements(f.File, 1) != lastElements(r.function.File, 1)) {
 			elsewhere = true
 			continue
 		}

@@ -68,13 +68,13 @@ func scratchAt(p *rule.Pass, e ast.Expr) (facts.Trail, bool) {
 	isBuffer := func(t types.Type) bool {
 		return facts.TypeName(t) == bufferType || facts.Is[*types.Array](facts.Core(t)) && p.Size(t) >= largeArray
 	}
-	unary, isUnary := e.(*ast.UnaryExpr)
+	isNew := p.IsBuiltin(e, "new") || facts.Is[*ast.CompositeLit](facts.AddressOf(e))
 	name, isName := e.(*ast.Ident)
 	switch {
 	case facts.Is[*ast.ParenExpr](e):
 	case p.IsBuiltin(e, "make") && !facts.Is[*types.Chan](facts.Core(p.TypeOf(e))),
 		facts.Is[*ast.CompositeLit](e) && (p.Map(e) != nil || p.Slice(e) != nil) && p.HasNoRoom(e),
-		(p.IsBuiltin(e, "new") || isUnary && unary.Op == token.AND && facts.Is[*ast.CompositeLit](unary.X)) && (isBuffer(facts.Deref(p.TypeOf(e))) || p.Size(facts.Deref(p.TypeOf(e))) >= 8*rule.LargeValue),
+		isNew && (isBuffer(facts.Deref(p.TypeOf(e))) || p.Size(facts.Deref(p.TypeOf(e))) >= 8*rule.LargeValue),
 		p.Calls(e, "bytes.NewBuffer", "bufio.NewReader*", "bufio.NewWriter*", "compress/gzip.NewWriter*", "compress/zlib.NewWriter*", "compress/flate.NewWriter",
 			"compress/gzip.NewReader", "compress/zlib.NewReader", "compress/flate.NewReader"):
 		return p.Trace(e, func(use ast.Expr) ast.Expr { return sameBuffer(p, use) }), true
@@ -84,7 +84,9 @@ func scratchAt(p *rule.Pass, e ast.Expr) (facts.Trail, bool) {
 			trail, _, onHeap := addressesOf(p, e)
 			return trail, onHeap && !slices.ContainsFunc(trail.Uses, func(use ast.Expr) bool { return facts.IsInterface(p.Wanted(use)) })
 		}
-		if isZero := value == nil && facts.Is[*ast.ValueSpec](p.Parent(e)); isBuffer(p.TypeOf(e)) && (isZero || facts.Is[*ast.CompositeLit](value)) || isZero && p.Slice(e) != nil {
+		isZero := value == nil && facts.Is[*ast.ValueSpec](p.Parent(e))
+		isNewBuffer := isBuffer(p.TypeOf(e)) && (isZero || facts.Is[*ast.CompositeLit](value))
+		if isNilSlice := isZero && p.Slice(e) != nil; isNilSlice || isNewBuffer {
 			return p.TraceVar(p.Local(e), func(use ast.Expr) ast.Expr { return sameBuffer(p, use) }), true
 		}
 	}
@@ -93,20 +95,22 @@ func scratchAt(p *rule.Pass, e ast.Expr) (facts.Trail, bool) {
 
 // sameBuffer returns what shares its memory with a use of a buffer, or nil.
 func sameBuffer(p *rule.Pass, use ast.Expr) ast.Expr {
-	if unary, ok := p.Parent(use).(*ast.UnaryExpr); ok && unary.Op == token.AND {
-		return unary
-	}
+	part := use
 	if index, ok := p.Parent(use).(*ast.IndexExpr); ok && ast.Unparen(index.X) == use {
-		if unary, ok := p.Parent(index).(*ast.UnaryExpr); ok && unary.Op == token.AND {
-			return unary
-		}
+		part = index
+	}
+	if address, ok := p.Parent(part).(*ast.UnaryExpr); ok && address.Op == token.AND {
+		return address
 	}
 	if call := p.MethodCall(use); call != nil && p.Calls(call, "bytes.Buffer.Bytes") {
 		return call
 	}
 	// A function that takes a slice and returns one may well return the same.
-	if call, _ := p.Argument(use); call != nil && !p.IsBuiltin(call, "append") && p.Converted(call) == nil && !p.Calls(call, "slices.Clone", "bytes.Clone") &&
-		(p.Slice(use) != nil && p.Slice(call) != nil || p.Calls(call, "bytes.New*")) {
+	call, _ := p.Argument(use)
+	if call == nil || p.IsBuiltin(call, "append") || p.Converted(call) != nil || p.Calls(call, "slices.Clone", "bytes.Clone") {
+		return nil
+	}
+	if returnsSlice := p.Slice(use) != nil && p.Slice(call) != nil; returnsSlice || p.Calls(call, "bytes.New*") {
 		return call
 	}
 	return nil

@@ -79,8 +79,8 @@ func borrow(d *edit.Draft, n ast.Node, name, spelled, condition string) string {
 
 func poolSlice(d *edit.Draft, made *ast.CallExpr, v *types.Var) {
 	s, at, length, room := d.Definition(v), made.Pos(), made.Args[1], made.Args[len(made.Args)-1]
-	d.Require(facts.IsInt(d.TypeOf(room)) && d.Effects(room).IsPure() && (length == room || d.IsZero(length) || d.IsConstant(length) && d.IsConstant(room)),
-		"its size cannot be worked out twice")
+	surelyFits := length == room || d.IsZero(length) || d.IsConstant(length) && d.IsConstant(room)
+	d.Require(facts.IsInt(d.TypeOf(room)) && d.Effects(room).IsPure() && surelyFits, "its size cannot be worked out twice")
 	d.Require(!facts.Has(room, func(name *ast.Ident) bool { return name.Name == v.Name() }), "its size has the buffer's name")
 	newLifetime(d, v, made).checkSlice(d.Trace(made, func(use ast.Expr) ast.Expr { return extended(d, use) }))
 

@@ -2,7 +2,6 @@ package alloc
 
 import (
 	"go/ast"
-	"go/token"
 	"slices"
 
 	"example.com/hotpath/internal/advice/rule"
@@ -51,7 +50,7 @@ For a buffer, pass string(buf[:n]). The error then has a copy, and does not see 
 // addressesOf follows the pointers to a variable, or to a new value, that the compiler puts on the heap.
 func addressesOf(p *rule.Pass, e ast.Expr) (trail facts.Trail, size int64, ok bool) {
 	name, isName := e.(*ast.Ident)
-	unary, isUnary := e.(*ast.UnaryExpr)
+
 	switch {
 	case isName && p.Defs[name] != nil && p.Local(e) != nil && p.OnHeap(e):
 		for _, w := range p.Writes(p.Local(e)) {
@@ -66,7 +65,7 @@ func addressesOf(p *rule.Pass, e ast.Expr) (trail facts.Trail, size int64, ok bo
 			}
 		}
 		return trail, p.Size(p.TypeOf(e)), !p.IsCaptured(p.Local(e))
-	case isUnary && unary.Op == token.AND && facts.Is[*ast.CompositeLit](unary.X), p.IsBuiltin(e, "new"):
+	case facts.Is[*ast.CompositeLit](facts.AddressOf(e)), p.IsBuiltin(e, "new"):
 		return p.Trace(e, nil), p.Size(facts.Deref(p.TypeOf(e))), p.OnHeap(e)
 	case p.IsBuiltin(e, "make") && p.Slice(e) != nil && p.IsConstant(facts.AsCall(e).Args[len(facts.AsCall(e).Args)-1]):
 		return p.Trace(e, nil), 0, p.OnHeap(e)

@@ -26,7 +26,7 @@ func newLifetime(d *edit.Draft, v *types.Var, made ast.Expr) lifetime {
 	if loop := d.Loop(made); loop != nil {
 		l.scope = facts.Body(loop)
 	}
-	d.Require(!facts.Has(l.owner, func(*ast.LabeledStmt) bool { return true }) || d.Loop(made) == nil, "%s is made in a loop with labels", d.Name(v))
+	d.Require(!facts.Contains[*ast.LabeledStmt](l.owner) || d.Loop(made) == nil, "%s is made in a loop with labels", d.Name(v))
 	return l
 }
 

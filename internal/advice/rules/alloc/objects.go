@@ -2,7 +2,6 @@ package alloc
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"iter"
 
@@ -21,13 +20,10 @@ func newStructs(p *rule.Pass) iter.Seq[newStruct] {
 	return func(yield func(newStruct) bool) {
 		for e := range rule.Each[ast.Expr](p) {
 			s := newStruct{pointer: e}
-			if unary, ok := e.(*ast.UnaryExpr); ok && unary.Op == token.AND {
-				if v := p.Local(unary.X); v != nil && p.Name(v) != nil {
-					s.made = p.Name(v)
-				} else if facts.Is[*ast.CompositeLit](unary.X) {
-					s.made = e
-				}
-			} else if facts.Is[*ast.CallExpr](e) && p.IsBuiltin(e, "new") {
+			switch v := p.Local(facts.AddressOf(e)); {
+			case v != nil && p.Name(v) != nil:
+				s.made = p.Name(v)
+			case facts.Is[*ast.CompositeLit](facts.AddressOf(e)), facts.Is[*ast.CallExpr](e) && p.IsBuiltin(e, "new"):
 				s.made = e
 			}
 			if s.made == nil {

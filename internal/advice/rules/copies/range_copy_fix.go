@@ -77,7 +77,10 @@ func isInOwnSlice(d *edit.Draft, place ast.Expr, loop ast.Stmt) bool {
 	} else if name, args := d.Builtin(place); name == "append" {
 		v = d.Local(args[0])
 	}
-	if v == nil || d.Name(v) == nil || d.Func(d.Name(v)) != d.Func(loop) || d.Definition(v) == nil && v.Kind() != types.ResultVar || facts.HasGoto(d.Func(loop)) {
+	if v == nil || d.Name(v) == nil || d.Func(d.Name(v)) != d.Func(loop) || facts.HasGoto(d.Func(loop)) {
+		return false
+	}
+	if d.Definition(v) == nil && v.Kind() != types.ResultVar { // such as a parameter, which the caller has too
 		return false
 	}
 	initial, _ := d.Assigned(d.Name(v))

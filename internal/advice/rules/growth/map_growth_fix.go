@@ -33,7 +33,7 @@ func sizeMap(d *edit.Draft, made ast.Expr) {
 	} else if c, ok := d.Counter(loop); ok && d.IsBuiltin(c.To, "len") && d.IsConstant(c.From) {
 		collection = facts.AsCall(c.To).Args[0]
 	}
-	d.Require(collection != nil && !d.Mentions(collection, v) && !facts.Has(collection, func(e ast.Expr) bool { return facts.Is[*ast.CallExpr](e) || facts.IsReceive(e) }),
+	d.Require(collection != nil && !d.Mentions(collection, v) && !hasCallOrReceive(collection),
 		"the length of the loop is not known before it")
 	var spelled ast.Expr
 	if literal, ok := made.(*ast.CompositeLit); ok {

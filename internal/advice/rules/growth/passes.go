@@ -59,7 +59,8 @@ func passesOf(d *edit.Draft, loop ast.Stmt) passes {
 		if c.Inclusive {
 			p.offset++
 		}
-		p.isFixed = d.LeavesAlone(facts.Body(loop), bound) || d.IsBuiltin(bound, "len") && d.SeemsInvariant(bound, loop) && !mayDelete(d, loop)
+		keepsLength := d.IsBuiltin(bound, "len") && d.SeemsInvariant(bound, loop) && !mayDelete(d, loop)
+		p.isFixed = keepsLength || d.LeavesAlone(facts.Body(loop), bound)
 	}
 	d.Require(bound != nil && facts.IsInt(d.TypeOf(bound)) && d.Effects(bound).IsPure(), "the length of the loop is not known before it")
 	p.bound, p.isLength = d.CopyTo(bound, loop.Pos()), d.IsBuiltin(bound, "len")
@@ -124,14 +125,17 @@ func atMost(d *edit.Draft, s ast.Stmt, length string, limit int64) (statements, 
 
 // lengthOf names what a loop ranges over first, if evaluating that twice would cost or change anything.
 func lengthOf(d *edit.Draft, loop *ast.RangeStmt) (length string, isNamed bool) {
-	d.Require(d.Slice(loop.X) != nil || d.Map(loop.X) != nil || d.IsString(loop.X) || facts.Is[*types.Array](facts.Core(d.TypeOf(loop.X))) && d.Var(loop.X) != nil,
+	isArrayVariable := facts.Is[*types.Array](facts.Core(d.TypeOf(loop.X))) && d.Var(loop.X) != nil
+	d.Require(d.Slice(loop.X) != nil || d.Map(loop.X) != nil || d.IsString(loop.X) || isArrayVariable,
 		"the length of the loop is not known before it")
-	if !facts.Has(loop.X, func(e ast.Expr) bool {
-		return facts.Is[*ast.CallExpr](e) || facts.Is[*ast.CompositeLit](e) || facts.IsReceive(e)
-	}) {
+	if !hasCallOrReceive(loop.X) && !facts.Contains[*ast.CompositeLit](loop.X) {
 		return d.Code(loop.Pos(), "len(%s)", loop.X), false
 	}
 	return d.Code(loop.Pos(), "len(%s)", d.NameRanged(loop)), true
+}
+
+func hasCallOrReceive(e ast.Expr) bool {
+	return facts.Contains[*ast.CallExpr](e) || facts.Has(e, facts.IsReceive)
 }
 
 func requireNoRecursion(d *edit.Draft, loop ast.Stmt) {

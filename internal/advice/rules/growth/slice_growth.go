@@ -2,7 +2,6 @@ package growth
 
 import (
 	"go/ast"
-	"slices"
 
 	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
@@ -30,10 +29,10 @@ If the loop adds few of its items, the full size wastes memory.`,
 					continue
 				}
 				made, loop := p.MadeEmpty(list), p.LoopAround(call, 1)
-				if made == nil || loop == nil || p.ShowPasses(loop) == "" || p.Local(list) != nil && (facts.Within(made, loop) || p.Func(made) != p.Func(loop)) {
+				if made == nil || loop == nil || p.ShowPasses(loop) == "" || p.Breaks(loop) {
 					continue
 				}
-				if slices.ContainsFunc(p.Jumps(loop), func(jump ast.Stmt) bool { return facts.Is[*ast.BranchStmt](jump) && p.Leaves(jump, loop) }) {
+				if isMadeElsewhere := facts.Within(made, loop) || p.Func(made) != p.Func(loop); isMadeElsewhere && p.Local(list) != nil {
 					continue
 				}
 				size := p.ShowPasses(loop)

@@ -20,7 +20,7 @@ func sizeSlice(d *edit.Draft, call *ast.CallExpr) {
 	list, loop := call.Args[0], d.Loop(call)
 	v := d.Local(list)
 	d.Require(v != nil && d.Name(v) != nil && loop != nil, "%s is not a local variable of the loop's function", list)
-	d.Require(!slices.ContainsFunc(d.Writes(v), func(w facts.Write) bool { return w.Access == facts.Address }), "a pointer refers to %s", list)
+	d.Require(!d.IsAddressed(v), "a pointer refers to %s", list)
 	d.Require(len(call.Args) == 2 && !call.Ellipsis.IsValid(), "the number of elements is not known")
 	spelled, isNil := emptyAt(d, v, loop)
 	requireUnshared(d, v)
@@ -124,7 +124,9 @@ func requireUnshared(d *edit.Draft, v *types.Var) {
 	}
 	for _, use := range d.TraceVar(v, nil).Uses {
 		call, position := d.Argument(use)
-		if d.IsBuiltin(call, "cap") || d.IsBuiltin(call, "append") && position == 0 && (d.Var(use) != v || d.Var(d.Destination(call, 0)) != v) {
+		extends := d.IsBuiltin(call, "append") && position == 0
+		forks := extends && (d.Var(use) != v || d.Var(d.Destination(call, 0)) != v)
+		if forks || d.IsBuiltin(call, "cap") {
 			d.RefuseAt(use, "the spare room of %s matters", d.Name(v))
 		}
 	}

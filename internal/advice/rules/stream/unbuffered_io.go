@@ -52,7 +52,8 @@ nothing else may read the same file. On a packet socket, put several messages in
 						"Read through a bufio.Reader. It reads ahead, so nothing else may read from "+name+"."
 				}
 				direct := rule.InSystemCall().Unless(rule.Under("bufio.", "net/http.", "compress/"))
-				p.Report(rule.Match{Node: call, Rewrite: edit.With(bufferWrites, call), Group: group, Claims: []rule.Claim{p.Claim(call, rule.Either(direct, rule.Directly("os.(*File).", "net.(*conn).")))}, Judge: rule.Say(why, advice)}, call)
+				claims := []rule.Claim{p.Claim(call, rule.Either(direct, rule.Directly("os.(*File).", "net.(*conn).")))}
+				p.Report(rule.Match{Node: call, Rewrite: edit.With(bufferWrites, call), Group: group, Claims: claims, Judge: rule.Say(why, advice)}, call)
 			}
 		},
 	}

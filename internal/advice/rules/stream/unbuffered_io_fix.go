@@ -33,7 +33,8 @@ func bufferWrites(d *edit.Draft, write *ast.CallExpr) {
 	d.RequirePlainExits(loop, nil)
 	requireNoOtherWriter(d, stream, loop)
 	d.Summary = "buffer the writes, and flush after the loop"
-	d.Condition = "nothing needs the writes to " + types.ExprString(stream) + " one by one, before the loop ends or after a panic in it, nothing else writes there meanwhile, and errors may come later"
+	d.Condition = "nothing needs the writes to " + types.ExprString(stream) + " one by one, before the loop ends " +
+		"or after a panic in it, nothing else writes there meanwhile, and errors may come later"
 
 	b := buffering{Draft: d, loop: loop, name: d.LocalName(loop, "bw", "buffered")}
 	for use := range facts.All[ast.Expr](loop) {
@@ -42,7 +43,9 @@ func bufferWrites(d *edit.Draft, write *ast.CallExpr) {
 		}
 		call, _ := d.Argument(use)
 		call = cmp.Or(call, d.MethodCall(use))
-		if call == nil || d.Func(use) != d.Func(loop) || d.IsDelayed(call) || streamOf(d, call) != use && (d.Target(call) == nil || facts.TypeName(d.Wanted(use)) != "io.Writer") {
+		isPlainCall := call != nil && d.Func(use) == d.Func(loop) && !d.IsDelayed(call)
+		goesToHelper := isPlainCall && d.Target(call) != nil && facts.TypeName(d.Wanted(use)) == "io.Writer"
+		if isWrite := isPlainCall && streamOf(d, call) == use; !isWrite && !goesToHelper {
 			d.RefuseAt(use, "%s is used for more than writing", use)
 		}
 		d.Require(!facts.Is[*ast.ReturnStmt](d.Stmt(use)), "a write is part of a return")
@@ -162,7 +165,8 @@ func (b buffering) fails(r *ast.ReturnStmt) bool {
 	}
 	err := r.Results[len(r.Results)-1]
 	check, ok := b.Parent(b.Parent(r)).(*ast.IfStmt)
-	return b.Calls(err, "errors.New", "fmt.Errorf") || ok && len(check.Body.List) == 1 && check.Body.List[0] == r && b.IsErrorTest(check.Cond, b.Var(err))
+	isTested := ok && len(check.Body.List) == 1 && check.Body.List[0] == r && b.IsErrorTest(check.Cond, b.Var(err))
+	return isTested || b.Calls(err, "errors.New", "fmt.Errorf")
 }
 
 func (b buffering) returnsError() bool {

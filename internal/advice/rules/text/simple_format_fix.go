@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -12,7 +13,7 @@ import (
 	"example.com/hotpath/internal/gocode/facts"
 )
 
-// dropFmt accepts the calls that code.Program.Format takes apart, with a constant
+// dropFmt accepts the calls that facts.Program.Format takes apart, with a constant
 // format: Sprintf, Sprint and Sprintln anywhere, and Fprintf and its kin
 // as a statement on a strings.Builder or a bytes.Buffer. Any other writer could
 // tell one way of writing from another.
@@ -53,7 +54,7 @@ func dropFmt(d *edit.Draft, call *ast.CallExpr) {
 	parent := d.Parent(call)
 	isSubscripted := len(texts) > 1 && (facts.Is[*ast.SliceExpr](parent) || facts.Is[*ast.IndexExpr](parent) && parent.Pos() == call.Pos())
 	// In the head of an if, a literal's brace would open the body.
-	if isSubscripted || facts.Has(call, func(*ast.CompositeLit) bool { return true }) {
+	if isSubscripted || facts.Contains[*ast.CompositeLit](call) {
 		text = "(" + text + ")"
 	}
 	d.Replace(call, text)
@@ -99,15 +100,14 @@ func printed(d *edit.Draft, piece facts.Piece) string {
 func writeToBuffer(d *edit.Draft, call *ast.CallExpr, pieces []facts.Piece, texts []string) {
 	writer := ast.Unparen(call.Args[0])
 	name := facts.TypeName(facts.Deref(d.TypeOf(writer)))
-	d.Require((name == "strings.Builder" || name == "bytes.Buffer") && facts.Is[*types.Pointer](types.Unalias(d.TypeOf(writer))), "%s may tell one kind of write from another", writer)
+	isBuffer := name == "strings.Builder" || name == "bytes.Buffer"
+	d.Require(isBuffer && facts.Is[*types.Pointer](types.Unalias(d.TypeOf(writer))), "%s may tell one kind of write from another", writer)
 	s, isStatement := d.Parent(call).(*ast.ExprStmt)
 	d.Require(isStatement, "its results are used")
 	if !isOwnAddress(d, writer) {
 		d.RequireSameReads(call, writer)
 	}
-	if address, ok := writer.(*ast.UnaryExpr); ok && address.Op == token.AND {
-		writer = address.X
-	}
+	writer = cmp.Or(facts.AddressOf(writer), writer)
 	// In several writes, no argument may see the buffer half written, or leave it so by a panic.
 	_, index := d.Siblings(s)
 	maySeeBuffer := func(e ast.Expr) bool { return d.Slice(e) != nil || d.Callee(e) != nil }
@@ -125,8 +125,5 @@ func writeToBuffer(d *edit.Draft, call *ast.CallExpr, pieces []facts.Piece, text
 
 // isOwnAddress reports whether e is &v or an unaliased pointer, which no call can turn elsewhere.
 func isOwnAddress(d *edit.Draft, e ast.Expr) bool {
-	if address, ok := e.(*ast.UnaryExpr); ok && address.Op == token.AND {
-		return facts.Is[*ast.Ident](address.X)
-	}
-	return d.IsUnaliased(d.Local(e))
+	return facts.Is[*ast.Ident](facts.AddressOf(e)) || d.IsUnaliased(d.Local(e))
 }

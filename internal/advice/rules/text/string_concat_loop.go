@@ -95,8 +95,10 @@ func returnsLonger(p *rule.Pass, call *ast.CallExpr, index int) bool {
 func accumulates(p *rule.Pass, text ast.Expr, assign *ast.AssignStmt) bool {
 	loop := p.Loop(assign)
 	if loop == nil {
-		v := p.Local(text)
-		return !facts.Is[*ast.IndexExpr](text) && (v == nil && p.LoopAround(assign, 2) != nil || v != nil && !facts.DeclaredIn(v, p.Func(assign)))
+		if v := p.Local(text); v != nil {
+			return !facts.DeclaredIn(v, p.Func(assign)) // a closure has captured it
+		}
+		return !facts.Is[*ast.IndexExpr](text) && p.LoopAround(assign, 2) != nil
 	}
 	if facts.Has(text, func(name *ast.Ident) bool {
 		return p.Var(name) != nil && facts.DeclaredIn(p.Var(name), facts.Body(loop))

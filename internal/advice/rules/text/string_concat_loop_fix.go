@@ -21,7 +21,7 @@ func buildString(d *edit.Draft, assign *ast.AssignStmt) {
 	v := d.Local(assign.Lhs[0])
 	d.Require(v != nil && d.Name(v) != nil, "%s is not a local variable, so other code may read it at any time", assign.Lhs[0])
 	d.Require(facts.IsPlainString(v.Type()), "%s has a type of its own", assign.Lhs[0])
-	d.Require(!slices.ContainsFunc(d.Writes(v), func(w facts.Write) bool { return w.Access == facts.Address }), "the address of %s is taken", assign.Lhs[0])
+	d.Require(!d.IsAddressed(v), "the address of %s is taken", assign.Lhs[0])
 	d.Require(d.Allows(assign, "go1.10"), "strings.Builder needs Go 1.10")
 	first, ok := readAddition(d, assign, v)
 	d.Require(ok, "it is not a plain addition at one end of %s", assign.Lhs[0])
@@ -61,7 +61,7 @@ func readAddition(d *edit.Draft, n ast.Node, v *types.Var) (a addition, ok bool)
 	default:
 		return a, false
 	}
-	return a, !slices.ContainsFunc(a.parts, func(part ast.Expr) bool { return facts.Has(part, func(*ast.FuncLit) bool { return true }) })
+	return a, !facts.Contains[*ast.FuncLit](assign.Rhs[0])
 }
 
 func joined(d *edit.Draft, parts []ast.Expr) string {
@@ -93,8 +93,10 @@ func loopOfAdditions(d *edit.Draft, a addition, v *types.Var) (found ast.Stmt) {
 func startsEmpty(d *edit.Draft, v *types.Var, loop ast.Stmt) bool {
 	initial, _ := d.Assigned(d.Name(v))
 	outer := d.Loop(loop)
-	return (v.Kind() == types.ResultVar || d.Definition(v) != nil && isEmptyString(d, initial)) && (outer == nil || facts.DeclaredIn(v, facts.Body(outer))) &&
-		!slices.ContainsFunc(d.Writes(v), func(w facts.Write) bool { return w.At != ast.Expr(d.Name(v)) && w.At.Pos() < loop.Pos() })
+	isDeclaredEmpty := v.Kind() == types.ResultVar || d.Definition(v) != nil && isEmptyString(d, initial)
+	isNewEachTime := outer == nil || facts.DeclaredIn(v, facts.Body(outer))
+	isEarlier := func(w facts.Write) bool { return w.At != ast.Expr(d.Name(v)) && w.At.Pos() < loop.Pos() }
+	return isDeclaredEmpty && isNewEachTime && !slices.ContainsFunc(d.Writes(v), isEarlier)
 }
 
 func joinInReverse(d *edit.Draft, first addition, v *types.Var) {

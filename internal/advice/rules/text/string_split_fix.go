@@ -3,6 +3,7 @@ package text
 import (
 	"cmp"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"strconv"
 
@@ -76,14 +77,15 @@ func takeLastPart(d *edit.Draft, call *ast.CallExpr, v *types.Var, uses []ast.Ex
 	if v == nil || len(call.Args) > 2 || len(separator) != 1 || !d.IsPortable(call.Args[1]) {
 		return false
 	}
-	hasCall := facts.Has(call.Args[0], func(*ast.CallExpr) bool { return true })
+	hasCall := facts.Contains[*ast.CallExpr](call.Args[0])
 	if hasCall || !d.Effects(call.Args[0]).IsPure() { // the text will be evaluated twice
 		return false
 	}
 	var lasts []*ast.IndexExpr
 	for _, use := range uses {
 		index, ok := d.Parent(use).(*ast.IndexExpr)
-		if ok && types.ExprString(index.Index) == "len("+v.Name()+") - 1" && d.IsBuiltin(index.Index.(*ast.BinaryExpr).X, "len") && d.Access(index) == facts.Read {
+		isLast := ok && types.ExprString(index.Index) == "len("+v.Name()+") - 1"
+		if isLast && d.IsBuiltin(facts.Operands(index.Index, token.SUB)[0], "len") && d.Access(index) == facts.Read {
 			lasts = append(lasts, index)
 		}
 	}
