@@ -69,8 +69,8 @@ func (m Measurement) objectSize(sample int) int64 {
 	return 0
 }
 
-// A sighting is what the samples of an instruction have in common.
-type sighting struct {
+// An observation is what the samples of an instruction have in common.
+type observation struct {
 	copy   string // the calls that the line was inlined through
 	callee string
 	bytes  map[int64]float64 // by size
@@ -78,8 +78,8 @@ type sighting struct {
 	countsGarbage bool
 }
 
-func (a *Charger) sightings(isWanted func(*Site) bool) map[instruction]*sighting {
-	seen := map[instruction]*sighting{}
+func (a *Charger) observations(isWanted func(*Site) bool) map[instruction]*observation {
+	seen := map[instruction]*observation{}
 	for _, r := range a.Runs {
 		for _, m := range r.Measurements {
 			if m.Resource != finding.CPU && m.Resource != finding.AllocBytes {
@@ -95,7 +95,7 @@ func (a *Charger) sightings(isWanted func(*Site) bool) map[instruction]*sighting
 					return
 				}
 				if seen[at] == nil {
-					seen[at] = &sighting{copy: m.copyOf(at, location), bytes: map[int64]float64{}}
+					seen[at] = &observation{copy: m.copyOf(at, location), bytes: map[int64]float64{}}
 				}
 				s := seen[at]
 				if depth > 0 {
@@ -120,7 +120,7 @@ func (m Measurement) copyOf(at instruction, location *profile.Location) string {
 	return string(name)
 }
 
-func (s *sighting) call(at instruction) rule.Call {
+func (s *observation) call(at instruction) rule.Call {
 	const samplingPeriod, enough = 512 << 10, 16
 	delete(s.bytes, 0)
 	call := rule.Call{Callee: s.callee, Sizes: slices.Sorted(maps.Keys(s.bytes))}
@@ -137,7 +137,7 @@ func (a *Charger) Identify(byLine map[rule.Span][]*rule.Allocator) {
 	on := func(s *Site) []*rule.Allocator {
 		return byLine[rule.Span{File: a.Paths[s.File], First: int(s.Line), Last: int(s.Line)}]
 	}
-	seen := a.sightings(func(s *Site) bool { return len(on(s)) > 0 })
+	seen := a.observations(func(s *Site) bool { return len(on(s)) > 0 })
 	copies := map[string][]instruction{}
 	for at, s := range seen {
 		copies[s.copy] = append(copies[s.copy], at)

@@ -71,10 +71,10 @@ func (m *Merger) add(p *Profile, sign int64, reuse bool) error {
 	t := newTranslator(m, p, columns, sign)
 	sum := &m.builder.samples
 	m.builder.sampleIndex.Reserve(sum.Len() + p.Samples.Len())
-	heir := heir{from: &p.Samples, to: sum}
+	recycler := recycler{from: &p.Samples, to: sum}
 	for first := 0; first < p.Samples.Len(); first += translatorGroup {
 		if reuse && first%columnBlock == 0 {
-			heir.inheritBefore(first)
+			recycler.inheritBefore(first)
 		}
 		t.addSamples(first, min(first+translatorGroup, p.Samples.Len()))
 	}
@@ -82,13 +82,13 @@ func (m *Merger) add(p *Profile, sign int64, reuse bool) error {
 	return nil
 }
 
-// An heir passes the memory of samples that have been read to the samples being written.
-type heir struct {
+// A recycler passes the memory of samples that have been read to the samples being written.
+type recycler struct {
 	from, to             *Samples
 	rows, values, chunks int // blocks passed so far
 }
 
-func (h *heir) inheritBefore(sample int) {
+func (h *recycler) inheritBefore(sample int) {
 	rows, values := sample/columnBlock, sample*h.from.width/columnBlock
 	h.to.rows.spare = append(h.to.rows.spare, h.from.rows.blocks[h.rows:rows]...)
 	h.to.values.spare = append(h.to.values.spare, h.from.values.blocks[h.values:values]...)

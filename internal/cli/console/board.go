@@ -67,19 +67,19 @@ func (c *Console) draw(lines []string) {
 			lines[i] = cut(lines[i], width-1) // a line that wraps could not be erased
 		}
 	}
-	_, _ = io.WriteString(c.w, eraser(max(1, c.drawn))+strings.Join(lines, "\n")) // nobody could be told
+	_, _ = io.WriteString(c.w, clearLines(max(1, c.drawn))+strings.Join(lines, "\n")) // nobody could be told
 	c.drawn = len(lines)
 }
 
 func (c *Console) erase() {
 	if c.drawn > 0 {
-		_, _ = io.WriteString(c.w, eraser(c.drawn)) // nobody could be told
+		_, _ = io.WriteString(c.w, clearLines(c.drawn)) // nobody could be told
 		c.drawn = 0
 	}
 }
 
-// eraser clears the cursor's line, and those above it.
-func eraser(lines int) string { return "\r\x1b[K" + strings.Repeat("\x1b[A\x1b[K", lines-1) }
+// clearLines clears the cursor's line, and those above it.
+func clearLines(lines int) string { return "\r\x1b[K" + strings.Repeat("\x1b[A\x1b[K", lines-1) }
 
 // cut shortens text to at most some columns.
 func cut(text string, columns int) string {

@@ -58,7 +58,7 @@ func newFleetSink(ctx context.Context, location string, o WriteOptions, ledger *
 		f.goDown(unready)
 	}
 	ctx, f.stopTending = context.WithCancel(context.WithoutCancel(ctx))
-	f.tending.Go(func() { f.tend(ctx) })
+	f.tending.Go(func() { f.drainSpool(ctx) })
 	if f.Keep > 0 {
 		f.tending.Go(func() { f.expireHourly(ctx) })
 	}
@@ -125,8 +125,8 @@ func (f *fleetSink) goDown(cause error) {
 	}
 }
 
-// tend empties the spool whenever it can. What a sound server refuses is offered ever less often.
-func (f *fleetSink) tend(ctx context.Context) {
+// drainSpool empties the spool whenever it can. What a sound server refuses is offered ever less often.
+func (f *fleetSink) drainSpool(ctx context.Context) {
 	var nextOffer time.Time
 	backOff := f.pause()
 	for {

@@ -131,7 +131,7 @@ func (f *labelFilter) learn(service, key string, values map[string]bool) {
 	if h.isRefused {
 		return
 	}
-	if reason := f.objection(key, values, h); reason != "" {
+	if reason := f.reasonToDrop(key, values, h); reason != "" {
 		h.isRefused, h.values = true, nil
 		f.notices.add("labels-left-out", key, "the profile label %q of %q is not stored, as %s; -keep-label stores it", key, service, reason)
 		return
@@ -139,8 +139,8 @@ func (f *labelFilter) learn(service, key string, values map[string]bool) {
 	h.add(values)
 }
 
-// objection returns the reason, if there is one, never to store a key again.
-func (f *labelFilter) objection(key string, values map[string]bool, h *keyHistory) string {
+// reasonToDrop returns the reason, if there is one, never to store a key again.
+func (f *labelFilter) reasonToDrop(key string, values map[string]bool, h *keyHistory) string {
 	if len(h.values) == 0 && f.idKey.MatchString(key) {
 		return "its name is that of an id or of users' data"
 	}

@@ -189,7 +189,7 @@ func (f *Finder) read(path string) (*File, error) {
 			return file, nil
 		}
 		file, err := readFile(path)
-		if err == nil && !f.isAdrift() && !f.reaches(path) {
+		if err == nil && !f.hasNoProject() && !f.reaches(path) {
 			return nil, &fs.PathError{Op: "open", Path: path, Err: ErrOutside}
 		}
 		return file, err

@@ -39,12 +39,14 @@ func (f *Finder) reaches(path string) bool {
 	return f.options.Reach == Nearby || f.checkout().uses(parseProvenance(target, Hint{}).module)
 }
 
-// isAdrift reports whether there is no project to keep to.
-func (f *Finder) isAdrift() bool { return f.options.Reach == Nearby && len(f.checkout().roots) == 0 }
+// hasNoProject reports whether there is no project to keep to.
+func (f *Finder) hasNoProject() bool {
+	return f.options.Reach == Nearby && len(f.checkout().roots) == 0
+}
 
 // matchesProfile is the last word on a file that was found for a function.
 func (f *Finder) matchesProfile(file *File, hint Hint) bool {
-	if !f.isAdrift() || file.kept || f.reaches(file.Path) {
+	if !f.hasNoProject() || file.kept || f.reaches(file.Path) {
 		return true
 	}
 	_, last := file.Extent(hint)

@@ -166,7 +166,8 @@ func (a *analysis) newFinding(s *subject) Finding {
 func (a *analysis) sharesInWords(share finding.Share, leading finding.Resource) []string {
 	// Bytes and objects say much the same, so one of them is left out.
 	lesser := finding.AllocObjects
-	if hasMoreObjects := !leading.IsMemory() && share.AllocObjects > share.AllocBytes; hasMoreObjects || leading == finding.AllocObjects {
+	hasMoreObjects := !leading.IsMemory() && share.AllocObjects > share.AllocBytes
+	if hasMoreObjects || leading == finding.AllocObjects {
 		lesser = finding.AllocBytes
 	}
 	inWords := func(r finding.Resource) string { return unit.Share(*share.Of(r)) + " of " + a.Nouns[r] }

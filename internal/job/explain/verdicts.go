@@ -59,7 +59,7 @@ func (a *analysis) ruleSubjects(tallies map[*attribute.Site]*attribute.Tally, te
 }
 
 // giveBack leaves in tallies the lines alone, each with what no rule took of it.
-// A crumb of a line that a rule explains is dropped, as it would only repeat that finding.
+// A remnant of a line that a rule explains is dropped, as it would only repeat that finding.
 func (a *analysis) giveBack(tallies map[*attribute.Site]*attribute.Tally, taken map[*attribute.Site]bool) {
 	explained, explainedBytes := map[*attribute.Site]float64{}, map[*attribute.Site]float64{}
 	for _, m := range a.Matches {
@@ -83,7 +83,7 @@ func (a *analysis) giveBack(tallies map[*attribute.Site]*attribute.Tally, taken 
 	for line, score := range explained {
 		rest := tallies[line]
 		a.unexplained[line] = rest
-		// What has most of the line's bytes is no crumb, wherever the samples of the CPU fell.
+		// What has most of the line's bytes is no remnant, wherever the samples of the CPU fell.
 		if rest == nil || rest.Bytes().Amount > max(explainedBytes[line], attribute.WorthShowing) {
 			continue
 		}

@@ -110,7 +110,7 @@ func (g Growth) format(amount float64) string {
 	return unit.Count(int(amount), "goroutine")
 }
 
-func (g Growth) story() string {
+func (g Growth) describe() string {
 	text := fmt.Sprintf("It grew from %s to %s between %s and %s of the watch (%s to %s)", g.format(g.From), g.format(g.To),
 		formatTime(g.StartSeconds), formatTime(g.EndSeconds), g.Start.Format(time.TimeOnly), g.End.Format(time.TimeOnly))
 	switch {

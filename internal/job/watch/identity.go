@@ -84,7 +84,7 @@ func (id *identity) hasCollected(stats *memory.Stats, interval time.Duration) (r
 	switch {
 	case stats == nil:
 		return false, false
-	case id.seen.IsZero() || id.stats != nil && !stats.Follows(id.stats):
+	case id.seen.IsZero(), id.stats != nil && !stats.Follows(id.stats):
 		end, ran := stats.Collection(stats.NumGC - 1) // a collection publishes what the one before found
 		return ran && time.Since(end) < interval, true
 	}
@@ -98,7 +98,8 @@ func (id *identity) hasMoved(heap *profile.Profile) bool {
 // learn takes in a reading. It returns whose that is, whether it is new, and how old.
 func (id *identity) learn(h heapReading) (c change, lag time.Duration, fresh bool) {
 	now, counts := time.Unix(0, h.TimeNanos), countsOf(h.Profile)
-	if !counts.follows(id.counts) || h.stats != nil && id.stats != nil && !h.stats.Follows(id.stats) {
+	statsFell := h.stats != nil && id.stats != nil && !h.stats.Follows(id.stats)
+	if statsFell || !counts.follows(id.counts) {
 		c, *id = id.successor(h.stats), identity{}
 	}
 	fresh = h.forced || id.seen.IsZero() || id.hasMoved(h.Profile)
@@ -110,7 +111,8 @@ func (id *identity) learn(h heapReading) (c change, lag time.Duration, fresh boo
 			shown = s.NumGC
 		}
 		end, known := s.Collection(shown)
-		lag, fresh = max(0, now.Sub(end)), known && (fresh || id.counted && s.NumGC > id.collections)
+		hasCollected := id.counted && s.NumGC > id.collections
+		lag, fresh = max(0, now.Sub(end)), known && (fresh || hasCollected)
 	}
 
 	id.counts, id.seen, id.counted = counts, now, h.stats != nil

@@ -98,11 +98,12 @@ func (s *session) report(watchers ...*watcher) *Report {
 	var leaks []targetLeak
 	for _, w := range watchers {
 		status := w.current()
-		if !w.sawHeap && status.Undecided == "" && len(w.leaks(status.State == Dead)) == 0 { // at a death; the last report has its warning
+		found := w.leaks(status.State == Dead)
+		if !w.sawHeap && status.Undecided == "" && len(found) == 0 { // at a death; the last report has its warning
 			status.Undecided = "it gave too few snapshots"
 		}
 		r.Targets = append(r.Targets, status)
-		for _, k := range w.leaks(status.State == Dead) {
+		for _, k := range found {
 			leaks = append(leaks, targetLeak{k, status})
 		}
 	}

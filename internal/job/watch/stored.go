@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"example.com/hotpath/internal/data/store"
-	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/unit"
 )
 
@@ -16,9 +15,7 @@ func (r *Report) CountStored(closed *store.Writer) error {
 		tally := closed.Tally(store.Target{Service: t.Service, Instance: t.Instance, Labels: t.Labels})
 		t.Saved, t.Spooled, t.Lost = tally.Saved, tally.Spooled, t.Snapshots-tally.Saved-tally.Spooled
 	}
-	for _, w := range closed.Warnings() {
-		r.Warnings = append(r.Warnings, notice.Warning{Code: w.Code, Message: w.Message})
-	}
+	r.Warnings = append(r.Warnings, closed.Warnings()...)
 	if all := r.sum(); all.Saved < all.Snapshots {
 		return fmt.Errorf("the store lacks %d of %s: %d in the spool, %d lost; the warnings say why",
 			all.Snapshots-all.Saved, unit.Count(all.Snapshots, "snapshot"), all.Spooled, all.Lost)

@@ -53,9 +53,10 @@ func (t *Target) Name() error {
 
 // isLocal reports whether a host means another service on each machine of a fleet.
 func isLocal(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return err == nil && (address.IsLoopback() || address.IsUnspecified()) ||
-		host == "" || strings.HasSuffix("."+strings.ToLower(strings.TrimSuffix(host, ".")), ".localhost")
+	if address, err := netip.ParseAddr(host); err == nil {
+		return address.IsLoopback() || address.IsUnspecified()
+	}
+	return host == "" || strings.HasSuffix("."+strings.ToLower(strings.TrimSuffix(host, ".")), ".localhost")
 }
 
 // URL returns the address without its secrets.

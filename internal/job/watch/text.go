@@ -69,7 +69,7 @@ func (r *Report) writeGrowth(out *bufio.Writer, palette term.Palette) {
 		if len(r.Targets) > 1 {
 			head += "  in " + g.targetName
 		}
-		fmt.Fprintf(out, "   %s\n      %s\n", term.Escape(head), g.story())
+		fmt.Fprintf(out, "   %s\n      %s\n", term.Escape(head), g.describe())
 	}
 	if more := len(r.Growth) - most; more > 0 {
 		fmt.Fprintf(out, "   and %d more, which -json lists\n", more)

@@ -44,5 +44,5 @@ func (l *warningList) add(code, target, format string, args ...any) {
 func (l *warningList) all() []notice.Warning {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return append([]notice.Warning{}, l.list...)
+	return slices.Clone(l.list)
 }

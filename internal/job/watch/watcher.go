@@ -111,7 +111,7 @@ func (w *watcher) visit(ctx context.Context) (store.Snapshot, bool) {
 		return store.Snapshot{}, false
 	}
 	if s.change != sameProcess {
-		w.beginAgain(s.change)
+		w.restart(s.change)
 	}
 	w.life.add(s, w.session.began)
 	w.life.pace(s, w.session.Every, w.target.Limit)
@@ -155,8 +155,8 @@ func (w *watcher) fail(err error) {
 	}
 }
 
-// beginAgain keeps the findings of the process that is gone, and begins new series.
-func (w *watcher) beginAgain(change change) {
+// restart keeps the findings of the process that is gone, and begins new series.
+func (w *watcher) restart(change change) {
 	wasUp := w.current().State == Up
 	if change == otherProcess {
 		w.warn("other-process", "another process answered, so a new series begins; if several are behind this address, give the address of each")

@@ -14,7 +14,7 @@ import (
 // number may be another statement. Each line of the base gets the number that it has now. One
 // that has gone keeps its old number, negated. Where neither is known, the function has no lines.
 type alignment struct {
-	after, before *edition
+	after, before *sourceSet
 	anywhere      *srcfile.Finder
 	afterFiles    map[string][]*profile.Function
 	beforeFiles   map[string][]*profile.Function
@@ -57,7 +57,7 @@ func (c *counterpart) line(old int64) int64 {
 	return -old
 }
 
-func align(after, before *edition) *alignment {
+func align(after, before *sourceSet) *alignment {
 	a := &alignment{
 		after: after, before: before, afterFiles: after.functionsBy(fileOf), beforeFiles: before.functionsBy(fileOf),
 		pairs: map[[2]string]*filePair{}, counterparts: map[place]*counterpart{}, byPlace: map[place]*counterpart{},

@@ -11,8 +11,8 @@ import (
 	"example.com/hotpath/internal/profile"
 )
 
-// An edition is the source code of one input. The two of a comparison may have different texts under one name.
-type edition struct {
+// A sourceSet is the source code of one input. The two of a comparison may have different texts under one name.
+type sourceSet struct {
 	*Input
 	*srcfile.Finder
 	search    srcfile.Options
@@ -20,12 +20,12 @@ type edition struct {
 	wallTypes func() []int                          // of each profile; finding one may take a pass over its samples
 }
 
-// newEdition returns nil if in is.
-func newEdition(in *Input, options Options, reach srcfile.Reach) *edition {
+// newSourceSet returns nil if in is.
+func newSourceSet(in *Input, options Options, reach srcfile.Reach) *sourceSet {
 	if in == nil {
 		return nil
 	}
-	e := &edition{Input: in, search: srcfile.Options{SearchPath: options.SourcePath, TrimPath: options.TrimPath, Reach: reach}}
+	e := &sourceSet{Input: in, search: srcfile.Options{SearchPath: options.SourcePath, TrimPath: options.TrimPath, Reach: reach}}
 	e.Finder = srcfile.NewFinder(in.Recording.Search(e.search))
 	e.functions = sync.OnceValue(func() map[string][]*profile.Function {
 		return in.functionsBy(func(f *profile.Function) string { return f.Name })
@@ -51,7 +51,7 @@ func (in *Input) functionsBy(key func(*profile.Function) string) map[string][]*p
 	return groups
 }
 
-func (e *edition) open(f *profile.Function) (*srcfile.File, error) {
+func (e *sourceSet) open(f *profile.Function) (*srcfile.File, error) {
 	if f == nil || f.File == "" || f.Name == "" {
 		return nil, errors.New("the profile does not say which file has this function")
 	}
@@ -63,7 +63,7 @@ func hintOf(f *profile.Function) srcfile.Hint {
 }
 
 // exactText returns a file as it was when it ran, or nil if that is not known.
-func (e *edition) exactText(name string, hint srcfile.Hint) *srcfile.File {
+func (e *sourceSet) exactText(name string, hint srcfile.Hint) *srcfile.File {
 	if e.Recording == nil {
 		return nil
 	}
@@ -73,7 +73,7 @@ func (e *edition) exactText(name string, hint srcfile.Hint) *srcfile.File {
 	return nil
 }
 
-func (e *edition) isExact(file *srcfile.File) bool {
+func (e *sourceSet) isExact(file *srcfile.File) bool {
 	if file == nil || file.Changed() {
 		return false
 	}

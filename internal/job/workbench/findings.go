@@ -63,7 +63,7 @@ func (w *Workbench) explain() (e explanations, err error) {
 	return e, err
 }
 
-func (w *Workbench) explainInput(in *edition) (*explain.Report, error) {
+func (w *Workbench) explainInput(in *sourceSet) (*explain.Report, error) {
 	options := explain.Options{Own: w.options.Own, Search: in.search}
 	if in.Recording != nil {
 		return explain.Recording(w.lifetime, in.Recording, options)
@@ -90,14 +90,14 @@ func (w *Workbench) Findings(q Query) (*Findings, error) {
 	// A share may rise while its cost falls, so a comparison needs the costs too.
 	whole := Query{Profile: q.Profile, Options: query.Defaults(), Scale: q.Scale}
 	whole.SampleIndex = q.SampleIndex
-	chosen, err := w.shoot(whole, "")
+	chosen, err := w.evaluate(whole, "")
 	if err != nil {
 		return nil, err
 	}
 	answer.Measure = new(chosen.measure())
 	for side, findings := range [][]Finding{answer.After.Findings, answer.Before.Findings} {
 		for i := range findings {
-			f, judged, s := &findings[i], [][]suspect{after, before}[side][i], chosen
+			f, judged, s := &findings[i], [][]comparedFinding{after, before}[side][i], chosen
 			isChosen := func(share Share) bool { return share.Type == chosen.view.Type().Name }
 			telling := f.Shares
 			if judged.outcome != "" { // its figures should be the reason for that
@@ -106,7 +106,7 @@ func (w *Workbench) Findings(q Query) (*Findings, error) {
 			if len(f.Shares) > 0 && !slices.ContainsFunc(telling, isChosen) {
 				leading := Query{Profile: f.Leading().Profile, Options: query.Defaults()}
 				leading.SampleIndex = f.Leading().Type
-				if own, err := w.shoot(leading, ""); err == nil { // the other side may lack that profile
+				if own, err := w.evaluate(leading, ""); err == nil { // the other side may lack that profile
 					s, f.Measure = own, new(own.measure())
 				}
 			}
@@ -140,7 +140,7 @@ func genericName(function string) string {
 	return function
 }
 
-func (w *Workbench) present(r *explain.Report, in *edition) Explanation {
+func (w *Workbench) present(r *explain.Report, in *sourceSet) Explanation {
 	const mostFindings, mostBenchmarks = 50, 500
 	e := Explanation{
 		Own: r.Own, Benchmarks: r.Benchmarks[:min(len(r.Benchmarks), mostBenchmarks)], Summary: r.Summary, Remarks: r.Remarks,
@@ -176,7 +176,7 @@ func (w *Workbench) present(r *explain.Report, in *edition) Explanation {
 }
 
 // shares finds the sample type behind each share, in the order in which explain tries them.
-func (in *edition) shares(f explain.Finding, summary explain.Summary) []Share {
+func (in *sourceSet) shares(f explain.Finding, summary explain.Summary) []Share {
 	wallTime := "wall time"
 	if summary.Idle > 0 { // the other views count it
 		wallTime = "non-idle " + wallTime

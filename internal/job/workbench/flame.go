@@ -52,7 +52,7 @@ type FlameColumns struct {
 
 // Flame grows a flame graph.
 func (w *Workbench) Flame(q Query, o FlameOptions) (*Flame, error) {
-	s, err := w.shoot(q, o.Width)
+	s, err := w.evaluate(q, o.Width)
 	if err != nil {
 		return nil, err
 	}
@@ -137,7 +137,7 @@ func parseZoomStep(text string) (calltree.ZoomStep, error) {
 }
 
 // frameBytes returns about the most that one frame takes in JSON.
-func (s shot) frameBytes(m Measure) int {
+func (s evaluation) frameBytes(m Measure) int {
 	const indexBytes, fractionBytes = 16, 22
 	numberBytes := len(strconv.FormatInt(s.Stacks.Total().Size, 10)) + 1
 	if m.Unit.Scaled || s.DivideBy != 1 {

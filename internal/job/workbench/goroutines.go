@@ -86,7 +86,7 @@ func (w *Workbench) Goroutines(q Query, o GoroutineOptions) (*Goroutines, error)
 	if w.before != nil {
 		q.Granularity = query.Functions // lines move from one build to the next
 	}
-	s, err := w.shoot(q, "")
+	s, err := w.evaluate(q, "")
 	if err != nil {
 		return nil, err
 	}
@@ -125,7 +125,7 @@ func (w *Workbench) Goroutines(q Query, o GoroutineOptions) (*Goroutines, error)
 }
 
 // group needs v to have the locations of the scene, as a view of the same query does.
-func (s shot) group(v *query.View) []*Group {
+func (s evaluation) group(v *query.View) []*Group {
 	var groups []*Group
 	byKey := map[string]*Group{}
 	var stack []profile.LocationID
@@ -228,7 +228,7 @@ func bins(groups []*Group, partsOf func(*Group) []Span) []Bin {
 }
 
 // inferState goes by the runtime's frames at the leaf, and uses the words of a dump. It is "" if they say nothing.
-func (s shot) inferState(stack []report.NodeID) (state string) {
+func (s evaluation) inferState(stack []report.NodeID) (state string) {
 	for _, id := range stack {
 		name := s.nodes.Node(id).Name
 		switch name {

@@ -57,7 +57,7 @@ const (
 // Graph picks the nodes and calls that pprof's graph would. In a comparison it
 // goes by the two costs together, so that what has not changed gives the context.
 func (w *Workbench) Graph(q Query) (*Graph, error) {
-	s, err := w.shoot(q, "")
+	s, err := w.evaluate(q, "")
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +126,7 @@ func (w *Workbench) Graph(q Query) (*Graph, error) {
 func costlierCall(a, b calltree.Call) int { return cmp.Compare(b.Size, a.Size) }
 
 // addMatches gives a graph that would mark nothing the costliest matches, each with its costliest callers.
-func (s shot) addMatches(ids []report.NodeID, arrows []calltree.Call, matches []bool) ([]report.NodeID, []calltree.Call) {
+func (s evaluation) addMatches(ids []report.NodeID, arrows []calltree.Call, matches []bool) ([]report.NodeID, []calltree.Call) {
 	const mostBoxes, mostCallers = 5, 3
 	sums := s.sums()
 	var found []report.NodeID

@@ -39,7 +39,7 @@ type LabelValue struct {
 func (w *Workbench) Labels(q Query) (*Labels, error) {
 	const mostKeys, mostValues = 40, 30
 	q.TagFocus, q.TagIgnore = "", ""
-	s, err := w.shoot(q, "")
+	s, err := w.evaluate(q, "")
 	if err != nil {
 		return nil, err
 	}

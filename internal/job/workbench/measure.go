@@ -80,17 +80,17 @@ func unitOf(name string) Unit {
 	return Unit{Name: name, Kind: "other", Size: 1}
 }
 
-func (s shot) value(weight int64) float64 {
+func (s evaluation) value(weight int64) float64 {
 	return float64(weight) / s.weighing.magnified / s.DivideBy
 }
 
-func (s shot) amount(c calltree.Cost) Amount {
+func (s evaluation) amount(c calltree.Cost) Amount {
 	return Amount{s.value(c.Value), s.value(c.Before), s.noise(c)}
 }
 
 // noise is three standard deviations. The count of samples in a cost has a
 // Poisson distribution, so its variance is the count itself.
-func (s shot) noise(c calltree.Cost) float32 {
+func (s evaluation) noise(c calltree.Cost) float32 {
 	if !s.subject.compares {
 		return 0
 	} else if s.weighing.scale == AsShares {
@@ -99,7 +99,7 @@ func (s shot) noise(c calltree.Cost) float32 {
 	return float32(3 * math.Sqrt(s.value(c.Spread)*s.weighing.coarsest*s.grain/s.DivideBy))
 }
 
-func (s shot) measure() Measure {
+func (s evaluation) measure() Measure {
 	w, sampleType, kept := s.weighing, s.view.Type(), s.Stacks.Total()
 	m := Measure{
 		Mode: Single, Type: sampleType.Name, IsWall: s.subject.isWall(sampleType.Name), Unit: unitOf(sampleType.Unit), Scale: w.scale,

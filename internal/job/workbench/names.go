@@ -222,7 +222,7 @@ func (n nodes) choose(pick Pick) []bool {
 }
 
 // selected marks the nodes of the query's selection.
-func (s shot) selected() []bool {
+func (s evaluation) selected() []bool {
 	pick := Pick{s.Selected, s.Line, s.Key}
 	if g := s.names.granularity; g != query.Lines && g != query.Addresses {
 		pick.Line = 0
@@ -239,7 +239,7 @@ type nameTable struct {
 	bytes     int
 }
 
-func (s shot) newNameTable() *nameTable {
+func (s evaluation) newNameTable() *nameTable {
 	return &nameTable{namer: s.names, matches: s.matches(), list: []Name{}, positions: map[report.NodeID]int{}}
 }
 

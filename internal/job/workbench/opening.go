@@ -23,7 +23,7 @@ func (o ownFrames) At(id profile.LocationID) []report.Frame {
 
 // charges returns what each of the user's functions is to blame for, by its ID: its cost or,
 // in a comparison, the change in that.
-func (s shot) charges() map[string]int64 {
+func (s evaluation) charges() map[string]int64 {
 	own := ownFrames{s.scene, make([]bool, s.nodes.Len())}
 	for id := range own.isOwn {
 		f := s.function(report.NodeID(id))
@@ -38,9 +38,9 @@ func (s shot) charges() map[string]int64 {
 	return charges
 }
 
-// grower returns the user's function whose live memory or goroutines grew most from the first
+// fastestGrowing returns the user's function whose live memory or goroutines grew most from the first
 // quarter of a store's range to the last, or "". The mean that the views show hides that.
-func (w *Workbench) grower(q Query) string {
+func (w *Workbench) fastestGrowing(q Query) string {
 	shown := w.after.shown
 	quarter := (shown.To - shown.From) / 4
 	if w.after.history == nil || w.before != nil || quarter <= 0 {
@@ -55,7 +55,7 @@ func (w *Workbench) grower(q Query) string {
 		return ""
 	}
 	q.Granularity, q.Scale = "", AsMeasured
-	s, err := ends.shoot(q, "")
+	s, err := ends.evaluate(q, "")
 	if err != nil {
 		return ""
 	}

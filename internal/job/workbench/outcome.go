@@ -21,36 +21,36 @@ const (
 	Unlisted Outcome = "unlisted" // only the base lists it, and no more is known
 )
 
-// A suspect is a finding with what is known of its code on the other side.
-type suspect struct {
+// A comparedFinding is a finding with what is known of its code on the other side.
+type comparedFinding struct {
 	*explain.Finding
-	function string // in the comparison, for all instantiations
-	code     string // "" if there is no source
-	hasRules bool   // they have looked at its code
-	fate     fate
-	isPaired bool
-	outcome  Outcome
-	shares   []Share
+	function  string // in the comparison, for all instantiations
+	code      string // "" if there is no source
+	hasRules  bool   // they have looked at its code
+	editState editState
+	isPaired  bool
+	outcome   Outcome
+	shares    []Share
 }
 
 // isUnjudged reports whether it lacks a rule only because the rules have not run on it.
-func (s *suspect) isUnjudged() bool { return !s.hasRules && s.Rule == "" }
+func (s *comparedFinding) isUnjudged() bool { return !s.hasRules && s.Rule == "" }
 
-// A fate is what the other side has of a statement.
-type fate int
+// An editState is what the other side has of a statement.
+type editState int
 
 const (
-	unknownFate fate = iota
+	stateUnknown editState = iota
 	untouched
 	edited
 	elsewhere // its package is not part of the other side's source
 )
 
 // judge returns the outcome of each finding of the two reports, and the function that it is in.
-func (w *Workbench) judge(reports explanations) (after, before []suspect, err error) {
-	after, before = w.suspects(reports.after, w.after, w.before), w.suspects(reports.before, w.before, w.after)
-	scales := &gauge{Workbench: w, shots: map[Share]shot{}}
-	pair := func(isSame func(old, now *suspect) bool) {
+func (w *Workbench) judge(reports explanations) (after, before []comparedFinding, err error) {
+	after, before = w.comparedFindings(reports.after, w.after, w.before), w.comparedFindings(reports.before, w.before, w.after)
+	scales := &costMeter{Workbench: w, evaluations: map[Share]evaluation{}}
+	pair := func(isSame func(old, now *comparedFinding) bool) {
 		for i := range before {
 			for j := range after {
 				if old, now := &before[i], &after[j]; !old.isPaired && !now.isPaired && isSame(old, now) && !scales.hasShed(old, now) {
@@ -60,23 +60,23 @@ func (w *Workbench) judge(reports explanations) (after, before []suspect, err er
 		}
 	}
 
-	hasSameReason := func(old, now *suspect) bool {
+	hasSameReason := func(old, now *comparedFinding) bool {
 		if old.Rule == now.Rule {
 			return old.Rule != "" || old.Cause == now.Cause
 		}
 		return old.Cause == now.Cause && (old.isUnjudged() || now.isUnjudged())
 	}
-	pair(func(old, now *suspect) bool {
+	pair(func(old, now *comparedFinding) bool {
 		isRenamed := w.after.functions()[old.Function] == nil && w.before.functions()[now.Function] == nil
 		isSameCode := old.code != "" && old.code == now.code
 		return isSameCode && (old.function == now.function || isRenamed) && (old.Rule == "" || hasSameReason(old, now))
 	})
-	pair(func(old, now *suspect) bool {
-		return old.function == now.function && hasSameReason(old, now) && (old.Rule != "" || old.fate != edited || !scales.fell(old, much, nil))
+	pair(func(old, now *comparedFinding) bool {
+		return old.function == now.function && hasSameReason(old, now) && (old.Rule != "" || old.editState != edited || !scales.fell(old, much, nil))
 	})
 
 	for j := range after {
-		if now := &after[j]; !now.isPaired && now.fate == edited && !scales.fell(now, some, nil) {
+		if now := &after[j]; !now.isPaired && now.editState == edited && !scales.fell(now, some, nil) {
 			now.outcome = IsNew
 		}
 	}
@@ -85,10 +85,10 @@ func (w *Workbench) judge(reports explanations) (after, before []suspect, err er
 		if old.isPaired {
 			continue
 		}
-		hasHeir := slices.ContainsFunc(after, func(now suspect) bool { return now.function == old.function && now.Cause == old.Cause })
-		switch old.outcome = Unlisted; old.fate {
+		hasSuccessor := slices.ContainsFunc(after, func(now comparedFinding) bool { return now.function == old.function && now.Cause == old.Cause })
+		switch old.outcome = Unlisted; old.editState {
 		case edited:
-			ruleIsSilent := !hasHeir && old.Rule != "" && reports.after.Program != nil
+			ruleIsSilent := !hasSuccessor && old.Rule != "" && reports.after.Program != nil
 			if scales.fell(old, some, nil) || ruleIsSilent && !scales.rose(old) {
 				old.outcome = Resolved
 			}
@@ -96,28 +96,28 @@ func (w *Workbench) judge(reports explanations) (after, before []suspect, err er
 			if scales.fell(old, much, w.linesNow(old)) {
 				old.outcome = Resolved
 			}
-		case unknownFate:
+		case stateUnknown:
 		}
-		if old.outcome == Unlisted && old.Rule == "" && hasHeir {
+		if old.outcome == Unlisted && old.Rule == "" && hasSuccessor {
 			old.outcome = "" // the lines of a function are joined into findings as their samples fall
 		}
 	}
 	return after, before, scales.err
 }
 
-func (w *Workbench) suspects(r *explain.Report, own, other *edition) (suspects []suspect) {
+func (w *Workbench) comparedFindings(r *explain.Report, own, other *sourceSet) (comparedFindings []comparedFinding) {
 	for i := range r.Findings {
 		f := &r.Findings[i]
-		s := suspect{Finding: f, function: genericName(f.Function), shares: own.shares(*f, r.Summary), fate: fateOf(f, own, other)}
+		s := comparedFinding{Finding: f, function: genericName(f.Function), shares: own.shares(*f, r.Summary), editState: editStateOf(f, own, other)}
 		if c := w.counterpartOf(f); own == w.before && c != nil {
 			s.function = genericName(c.is.Name)
 		}
 		if file := f.Source; file != nil {
 			s.code, s.hasRules = file.Code(f.Line, f.EndLine), r.Program != nil
 		}
-		suspects = append(suspects, s)
+		comparedFindings = append(comparedFindings, s)
 	}
-	return suspects
+	return comparedFindings
 }
 
 // counterpartOf returns that of the function of one of the base's findings, or nil.
@@ -132,7 +132,7 @@ func (w *Workbench) counterpartOf(f *explain.Finding) *counterpart {
 
 // linesNow returns the numbers that the costly lines of one of the base's findings have in the
 // comparison, or nil if they are not all in its function.
-func (w *Workbench) linesNow(old *suspect) (lines []int64) {
+func (w *Workbench) linesNow(old *comparedFinding) (lines []int64) {
 	c := w.counterpartOf(old.Finding)
 	for _, l := range old.Lines {
 		if c == nil || !old.Covers(l.File, l.Line) {
@@ -143,10 +143,10 @@ func (w *Workbench) linesNow(old *suspect) (lines []int64) {
 	return lines
 }
 
-func fateOf(f *explain.Finding, own, other *edition) fate {
+func editStateOf(f *explain.Finding, own, other *sourceSet) editState {
 	text := f.Source
 	if !own.isExact(text) {
-		return unknownFate
+		return stateUnknown
 	}
 	theirs := other.exactText(text.Path, srcfile.Hint{})
 	for _, function := range other.functions()[f.Function] {
@@ -155,7 +155,7 @@ func fateOf(f *explain.Finding, own, other *edition) fate {
 	switch {
 	case theirs != nil:
 	case other.Recording == nil || other.Recording.Archive == nil || other.functions()[f.Function] != nil:
-		return unknownFate
+		return stateUnknown
 	case other.KeepsFolder(filepath.Dir(text.Path)):
 		return edited // the file is new, or has gone
 	default:
@@ -170,11 +170,11 @@ func fateOf(f *explain.Finding, own, other *edition) fate {
 	return untouched
 }
 
-// A gauge measures findings, each in the sample types that it has a share of, on their usual scales.
-type gauge struct {
+// A costMeter measures findings, each in the sample types that it has a share of, on their usual scales.
+type costMeter struct {
 	*Workbench
-	shots map[Share]shot
-	err   error
+	evaluations map[Share]evaluation
+	err         error
 }
 
 // The parts of a cost that may be left after a fall. Machines vary between runs, so code that
@@ -185,7 +185,7 @@ const (
 )
 
 // fell reports whether the finding's function, or some lines of it, cost less beyond the noise, and in no way more.
-func (g *gauge) fell(s *suspect, left float64, lines []int64) bool {
+func (g *costMeter) fell(s *comparedFinding, left float64, lines []int64) bool {
 	return !g.rose(s) && slices.ContainsFunc(g.costs(s, lines), func(a Amount) bool {
 		return a.Noise >= 0 && a.Before-a.Value > float64(a.Noise) && a.Value <= left*a.Before
 	})
@@ -193,37 +193,37 @@ func (g *gauge) fell(s *suspect, left float64, lines []int64) bool {
 
 // hasShed reports whether code that is still listed has lost all of the resource that it was listed for,
 // as a line does that no longer allocates and still takes time. It is then another finding.
-func (g *gauge) hasShed(old, now *suspect) bool {
+func (g *costMeter) hasShed(old, now *comparedFinding) bool {
 	if old.Rule != "" || len(old.shares) == 0 {
 		return false
 	}
 	leading := *old
 	leading.shares = byShare(old.shares)[:1]
 	remains := slices.ContainsFunc(now.shares, func(s Share) bool { return s.Type == leading.shares[0].Type })
-	return !remains && old.fate == untouched && g.fell(&leading, much, g.linesNow(old))
+	return !remains && old.editState == untouched && g.fell(&leading, much, g.linesNow(old))
 }
 
 // rose goes by the finding's largest share.
-func (g *gauge) rose(s *suspect) bool {
+func (g *costMeter) rose(s *comparedFinding) bool {
 	costs := g.costs(s, nil)
 	return len(costs) > 0 && costs[0].Value-costs[0].Before > float64(costs[0].Noise) && costs[0].Before <= much*costs[0].Value
 }
 
 // costs has the finding's largest share first.
-func (g *gauge) costs(s *suspect, lines []int64) (costs []Amount) {
+func (g *costMeter) costs(s *comparedFinding, lines []int64) (costs []Amount) {
 	for _, share := range byShare(s.shares) {
 		key := Share{Profile: share.Profile, Type: share.Type}
 		if _, err := g.subject(share.Profile); err != nil {
 			continue // the other side lacks it
 		}
-		taken, known := g.shots[key]
+		taken, known := g.evaluations[key]
 		if !known {
 			q := Query{Profile: share.Profile, Options: query.Defaults()}
 			q.SampleIndex, q.Granularity = share.Type, query.Lines
-			if taken, g.err = g.shoot(q, ""); g.err != nil {
+			if taken, g.err = g.evaluate(q, ""); g.err != nil {
 				return nil
 			}
-			g.shots[key] = taken
+			g.evaluations[key] = taken
 		}
 		taken.Selected = s.function
 		chosen := taken.selected()

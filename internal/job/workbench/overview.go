@@ -111,7 +111,7 @@ func (w *Workbench) defaultType(s *subject) int {
 
 func (one side) seconds() float64 { return time.Duration(one.DurationNanos).Seconds() }
 
-func (in *edition) about() About {
+func (in *sourceSet) about() About {
 	const mostComments = 20
 	about := About{Name: clip(in.Name, longestName), Range: in.shown}
 	add := func(heading, text string) {

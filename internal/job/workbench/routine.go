@@ -16,7 +16,7 @@ import (
 
 // A routine is the function that a query asks to see, in one file.
 type routine struct {
-	shot
+	evaluation
 	name     string
 	function *profile.Function // nil for addresses without a name
 	chosen   []bool            // its lines, by node
@@ -27,13 +27,13 @@ type routine struct {
 func (w *Workbench) findRoutine(q Query) (routine, error) {
 	q.Granularity, q.ShowColumns, q.Line, q.Key = query.Lines, false, 0, ""
 	if q.Selected == "" && q.Focus == "" {
-		q.Selected = w.grower(q)
+		q.Selected = w.fastestGrowing(q)
 	}
 	w, err := w.unfolded()
 	if err != nil {
 		return routine{}, err
 	}
-	s, err := w.shoot(q, "")
+	s, err := w.evaluate(q, "")
 	if err != nil {
 		return routine{}, err
 	}
@@ -56,7 +56,7 @@ func (w *Workbench) findRoutine(q Query) (routine, error) {
 }
 
 // costliest returns a line of the function to show.
-func (s shot) costliest() (best report.NodeID, err error) {
+func (s evaluation) costliest() (best report.NodeID, err error) {
 	focus, _ := regexp.Compile(s.Focus) // the scene has checked it
 	rank := func(id report.NodeID) int {
 		f := cmp.Or(s.function(id), &profile.Function{})

@@ -44,27 +44,27 @@ type sceneKey struct {
 	granularity query.Granularity
 }
 
-// A shot is a scene with the query that asked for it.
-type shot struct {
+// An evaluation is a scene with the query that asked for it.
+type evaluation struct {
 	*scene
 	Query
 	total Amount // what percentages are taken of
 }
 
-func (w *Workbench) shoot(q Query, width Width) (shot, error) {
+func (w *Workbench) evaluate(q Query, width Width) (evaluation, error) {
 	if !(q.DivideBy > 0) || math.IsInf(q.DivideBy, 0) {
-		return shot{}, errors.New("divide_by must be above 0")
+		return evaluation{}, errors.New("divide_by must be above 0")
 	}
 	s, err := w.subject(q.Profile)
 	if err != nil {
-		return shot{}, err
+		return evaluation{}, err
 	}
 	sampleType, err := s.SelectType(q.SampleIndex)
 	if err != nil {
-		return shot{}, err
+		return evaluation{}, err
 	}
 	if q.Scale, err = s.chooseScale(sampleType, q.Scale); err != nil {
-		return shot{}, err
+		return evaluation{}, err
 	}
 	filters := q.WithoutPresentation()
 	filters.Granularity, filters.DivideBy, filters.SourcePath, filters.TrimPath = "", 1, w.options.SourcePath, w.options.TrimPath
@@ -80,10 +80,10 @@ func (w *Workbench) shoot(q Query, width Width) (shot, error) {
 		return w.newScene(selected, key.granularity), nil
 	})
 	if err != nil {
-		return shot{}, err
+		return evaluation{}, err
 	}
 
-	taken := shot{scene: scene, Query: q}
+	taken := evaluation{scene: scene, Query: q}
 	after, before := scene.weighing.after.Size, scene.weighing.before.Size
 	if kept := scene.Stacks.Total(); q.RelativePercentages && !scene.weighing.hasNegatives {
 		after, before = kept.Value, kept.Before

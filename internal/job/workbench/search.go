@@ -12,7 +12,7 @@ import (
 // at the names on the screen, or else "compile" would find all of cmd/compile. Full
 // names count for a search that has a slash, or that finds nothing without them.
 // A report searches in the same way, in ui/src/search.ts.
-func (s shot) matches() []bool {
+func (s evaluation) matches() []bool {
 	search := strings.TrimSpace(s.Search)
 	if search == "" {
 		return nil
@@ -45,7 +45,7 @@ func (s shot) matches() []bool {
 }
 
 // matched returns the cost of the samples in which the search finds a frame, or nil.
-func (s shot) matched(matches []bool) *Amount {
+func (s evaluation) matched(matches []bool) *Amount {
 	if matches == nil {
 		return nil
 	}

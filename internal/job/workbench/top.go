@@ -28,7 +28,7 @@ type Row struct {
 
 // Top ranks the nodes that match the search.
 func (w *Workbench) Top(q Query, rows int) (*Top, error) {
-	s, err := w.shoot(q, "")
+	s, err := w.evaluate(q, "")
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +65,7 @@ func (w *Workbench) Top(q Query, rows int) (*Top, error) {
 	return top, nil
 }
 
-func (s shot) row(id report.NodeID) Row {
+func (s evaluation) row(id report.NodeID) Row {
 	sum := s.sums()[id]
 	row := Row{Name: s.names.name(id), Flat: s.amount(sum.Flat), Cum: s.amount(sum.Cum)}
 	switch {

@@ -28,7 +28,7 @@ type Options struct {
 // A Workbench is an input, or the comparison of two. It is safe for concurrent use.
 type Workbench struct {
 	options       Options
-	after, before *edition   // before is nil unless they are compared
+	after, before *sourceSet // before is nil unless they are compared
 	alignment     *alignment // likewise
 	subjects      []*subject
 	warnings      []string
@@ -73,7 +73,7 @@ func New(ctx context.Context, in, base *Input, options Options) (*Workbench, err
 
 // newWorkbench makes one without subjects.
 func newWorkbench(ctx context.Context, in, base *Input, options Options, reach srcfile.Reach) *Workbench {
-	w := &Workbench{options: options, after: newEdition(in, options, reach), before: newEdition(base, options, reach), lifetime: ctx}
+	w := &Workbench{options: options, after: newSourceSet(in, options, reach), before: newSourceSet(base, options, reach), lifetime: ctx}
 	w.selections.size, w.scenes.size, w.notes.size, w.ranges.size = 3, 4, 64, 4
 	w.explanations = sync.OnceValues(w.explain)
 	sibling := func(reach srcfile.Reach) *Workbench {

@@ -61,17 +61,17 @@ type cursor struct {
 	samples span
 }
 
-// A bud is a frame that may yet be added, with the samples in it.
-type bud struct {
+// A candidate is a frame that may yet be added, with the samples in it.
+type candidate struct {
 	FlameFrame
 	cursors     []cursor
-	children    []*bud // if they are known already, in place of the cursors
-	isPastMatch bool   // an earlier frame of its path is one
+	children    []*candidate // if they are known already, in place of the cursors
+	isPastMatch bool         // an earlier frame of its path is one
 }
 
-// A grower follows stacks a frame at a time, and only into frames that will be
+// A flameBuilder follows stacks a frame at a time, and only into frames that will be
 // seen. Its work depends on the picture more than on the size of the profile.
-type grower struct {
+type flameBuilder struct {
 	*Stacks
 	FlameOptions
 	flame   Flame
@@ -80,20 +80,20 @@ type grower struct {
 	warmed  int64      // keeps the loads of warm from being optimised away
 
 	// The state of one call of branch.
-	steps []step
-	buds  []bud
-	count []int   // of steps, by bud
-	budOf []int32 // by node: its position plus one
+	steps      []step
+	candidates []candidate
+	count      []int   // of steps, by candidate
+	positionOf []int32 // by node: its position plus one
 }
 
 type step struct {
 	cursor
-	bud int32
+	candidate int32
 }
 
 // Flame grows a flame graph.
 func (s *Stacks) Flame(options FlameOptions) Flame {
-	g := &grower{Stacks: s, FlameOptions: options, onPath: make([]bool, s.nodes), budOf: make([]int32, s.nodes)}
+	g := &flameBuilder{Stacks: s, FlameOptions: options, onPath: make([]bool, s.nodes), positionOf: make([]int32, s.nodes)}
 	if g.Matches != nil {
 		g.matched = s.having(g.Matches)
 	}
@@ -101,10 +101,10 @@ func (s *Stacks) Flame(options FlameOptions) Flame {
 
 	least := int64(float64(zoomed.Cost.Size) * g.Narrowest)
 	var waiting widestFirst
-	var narrow []*bud
-	grow := func(b *bud, isLast bool) {
-		isWide := func(b *bud) bool { return !isLast && b.Cost.Size >= least }
-		for _, child := range g.add(b, func(b *bud) bool { return isWide(b) || g.leadsToMatch(b) }) {
+	var narrow []*candidate
+	grow := func(b *candidate, isLast bool) {
+		isWide := func(b *candidate) bool { return !isLast && b.Cost.Size >= least }
+		for _, child := range g.add(b, func(b *candidate) bool { return isWide(b) || g.leadsToMatch(b) }) {
 			if isWide(child) {
 				heap.Push(&waiting, child)
 			} else {
@@ -114,14 +114,14 @@ func (s *Stacks) Flame(options FlameOptions) Flame {
 	}
 	grow(zoomed, false)
 	for len(waiting) > 0 && g.Admit(waiting[0].Node) {
-		grow(heap.Pop(&waiting).(*bud), g.Shallow)
+		grow(heap.Pop(&waiting).(*candidate), g.Shallow)
 	}
 	g.addMatches(append(narrow, waiting...))
 	return g.flame
 }
 
-func (g *grower) root() *bud {
-	root := new(bud)
+func (g *flameBuilder) root() *candidate {
+	root := new(candidate)
 	switch t := g.tree; {
 	case g.From != nil:
 		root.cursors = g.outermost(g.From)
@@ -143,7 +143,7 @@ func (g *grower) root() *bud {
 	return root
 }
 
-func (g *grower) charge(b *bud, samples span) {
+func (g *flameBuilder) charge(b *candidate, samples span) {
 	b.Cost.Add(g.cost(samples))
 	if g.matched != nil {
 		b.Matched += g.matched.size(samples)
@@ -151,7 +151,7 @@ func (g *grower) charge(b *bud, samples span) {
 }
 
 // add makes a frame of b, and returns those of its children that are wanted.
-func (g *grower) add(b *bud, wanted func(*bud) bool) (children []*bud) {
+func (g *flameBuilder) add(b *candidate, wanted func(*candidate) bool) (children []*candidate) {
 	position := len(g.flame.Frames)
 	g.flame.Frames = append(g.flame.Frames, b.FlameFrame)
 	if b.children != nil {
@@ -163,7 +163,7 @@ func (g *grower) add(b *bud, wanted func(*bud) bool) (children []*bud) {
 		}
 		return children
 	}
-	g.steps, g.buds, g.count = g.steps[:0], g.buds[:0], g.count[:0]
+	g.steps, g.candidates, g.count = g.steps[:0], g.candidates[:0], g.count[:0]
 	g.steps = slices.Grow(g.steps, len(b.cursors))
 	g.markPath(position, true)
 	follow := g.stepIn
@@ -179,9 +179,9 @@ func (g *grower) add(b *bud, wanted func(*bud) bool) (children []*bud) {
 	g.markPath(position, false)
 
 	self, room := b.Cost, b.cursors[:cap(b.cursors)] // its cursors are spent
-	for i := range g.buds {
-		child := &g.buds[i]
-		child.Parent, g.budOf[child.Node] = position, 0
+	for i := range g.candidates {
+		child := &g.candidates[i]
+		child.Parent, g.positionOf[child.Node] = position, 0
 		child.isPastMatch = b.isPastMatch || position > 0 && g.isMatch(b.Node)
 		self = self.minus(child.Cost)
 		if !wanted(child) {
@@ -195,11 +195,11 @@ func (g *grower) add(b *bud, wanted func(*bud) bool) (children []*bud) {
 	}
 	g.flame.Frames[position].Self = self
 	for _, s := range g.steps {
-		if child := &g.buds[s.bud]; child.cursors != nil {
+		if child := &g.candidates[s.candidate]; child.cursors != nil {
 			child.cursors = appendJoined(child.cursors, s.cursor)
 		}
 	}
-	for _, child := range g.buds {
+	for _, child := range g.candidates {
 		if child.cursors != nil {
 			children = append(children, new(child))
 		}
@@ -209,7 +209,7 @@ func (g *grower) add(b *bud, wanted func(*bud) bool) (children []*bud) {
 
 // warm fills the processor's cache. Cursors lie far apart in a large tree, so each
 // step would wait for memory; in a loop without branches, those waits overlap.
-func (g *grower) warm(cursors []cursor) {
+func (g *flameBuilder) warm(cursors []cursor) {
 	t := g.tree
 	var sum int64
 	for _, c := range cursors {
@@ -229,7 +229,7 @@ func appendJoined(cursors []cursor, c cursor) []cursor {
 	return append(cursors, c)
 }
 
-func (g *grower) markPath(position int, mark bool) {
+func (g *flameBuilder) markPath(position int, mark bool) {
 	if g.Collapsed || g.Merged && position == 0 {
 		for node, isRoot := range g.From {
 			g.onPath[node] = mark && isRoot
@@ -246,7 +246,7 @@ func (g *grower) markPath(position int, mark bool) {
 }
 
 // stepIn takes the samples of c to the next frame towards their leaves.
-func (g *grower) stepIn(c cursor) {
+func (g *flameBuilder) stepIn(c cursor) {
 	if g.enter(c) {
 		return
 	}
@@ -262,7 +262,7 @@ func (g *grower) stepIn(c cursor) {
 }
 
 // enter steps to the next frame within the branch of c, if there is one.
-func (g *grower) enter(c cursor) bool {
+func (g *flameBuilder) enter(c cursor) bool {
 	for i, frame := range slices.Backward(g.framesAt(c.branch)[:c.frame]) {
 		if !g.onPath[frame.Node()] {
 			g.step(cursor{c.branch, int32(i), c.samples}, frame)
@@ -273,7 +273,7 @@ func (g *grower) enter(c cursor) bool {
 }
 
 // stepOut takes the samples of c to the next frame towards their root.
-func (g *grower) stepOut(c cursor) {
+func (g *flameBuilder) stepOut(c cursor) {
 	for c.branch != 0 {
 		frames := g.framesAt(c.branch)
 		for c.frame++; int(c.frame) < len(frames); c.frame++ {
@@ -286,29 +286,29 @@ func (g *grower) stepOut(c cursor) {
 	}
 }
 
-func (g *grower) step(to cursor, frame report.Frame) {
+func (g *flameBuilder) step(to cursor, frame report.Frame) {
 	node := frame.Node()
-	if g.budOf[node] == 0 {
-		g.buds, g.count = append(g.buds, bud{FlameFrame: FlameFrame{Node: node, Inlined: true}}), append(g.count, 0)
-		g.budOf[node] = int32(len(g.buds))
+	if g.positionOf[node] == 0 {
+		g.candidates, g.count = append(g.candidates, candidate{FlameFrame: FlameFrame{Node: node, Inlined: true}}), append(g.count, 0)
+		g.positionOf[node] = int32(len(g.candidates))
 	}
-	i := g.budOf[node] - 1
-	b := &g.buds[i]
+	i := g.positionOf[node] - 1
+	b := &g.candidates[i]
 	g.charge(b, to.samples)
 	b.Inlined = b.Inlined && frame.Inlined()
 	g.count[i]++
 	g.steps = append(g.steps, step{to, i})
 }
 
-type widestFirst []*bud
+type widestFirst []*candidate
 
 func (h widestFirst) Len() int      { return len(h) }
 func (h widestFirst) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
-func (h *widestFirst) Push(b any)   { *h = append(*h, b.(*bud)) }
+func (h *widestFirst) Push(b any)   { *h = append(*h, b.(*candidate)) }
 
 func (h widestFirst) Less(i, j int) bool { return byWidth(h[i], h[j]) < 0 }
 
-func byWidth(a, b *bud) int {
+func byWidth(a, b *candidate) int {
 	return cmp.Or(cmp.Compare(b.Cost.Size, a.Cost.Size), cmp.Compare(a.Parent, b.Parent), cmp.Compare(a.Node, b.Node))
 }
 

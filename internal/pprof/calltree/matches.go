@@ -23,26 +23,26 @@ func (s *Stacks) having(chosen []bool) *Selection {
 	return part
 }
 
-func (g *grower) isMatch(node report.NodeID) bool { return g.Matches != nil && g.Matches[node] }
+func (g *flameBuilder) isMatch(node report.NodeID) bool { return g.Matches != nil && g.Matches[node] }
 
 // leadsToMatch reports whether b is the first match on its path, or has one beyond it.
-func (g *grower) leadsToMatch(b *bud) bool { return b.Matched > 0 && !b.isPastMatch }
+func (g *flameBuilder) leadsToMatch(b *candidate) bool { return b.Matched > 0 && !b.isPastMatch }
 
-// addMatches adds the paths from some of the buds to a match. It follows each to
+// addMatches adds the paths from some of the candidates to a match. It follows each to
 // its end before it starts on another: matches may be spread so thinly that going
 // by width would add a million frames before the first.
-func (g *grower) addMatches(buds []*bud) {
-	byMatched := func(a, b *bud) int { return cmp.Or(cmp.Compare(b.Matched, a.Matched), byWidth(a, b)) }
-	buds = slices.DeleteFunc(buds, func(b *bud) bool { return !g.leadsToMatch(b) })
+func (g *flameBuilder) addMatches(candidates []*candidate) {
+	byMatched := func(a, b *candidate) int { return cmp.Or(cmp.Compare(b.Matched, a.Matched), byWidth(a, b)) }
+	candidates = slices.DeleteFunc(candidates, func(b *candidate) bool { return !g.leadsToMatch(b) })
 	limit := len(g.flame.Frames) + mostFrames
-	for paths := mostPaths; paths > 0 && len(buds) > 0; paths-- {
-		slices.SortFunc(buds, byMatched)
-		path := buds[:1]
-		buds = buds[1:min(len(buds), paths)]
+	for paths := mostPaths; paths > 0 && len(candidates) > 0; paths-- {
+		slices.SortFunc(candidates, byMatched)
+		path := candidates[:1]
+		candidates = candidates[1:min(len(candidates), paths)]
 		for len(path) > 0 && len(g.flame.Frames) < limit {
 			path = g.add(path[0], g.leadsToMatch)
 			slices.SortFunc(path, byMatched)
-			buds = append(buds, path[min(1, len(path)):]...)
+			candidates = append(candidates, path[min(1, len(path)):]...)
 		}
 	}
 }

@@ -10,8 +10,8 @@ type ZoomStep struct {
 	From, To float64
 }
 
-// zoom adds the frames above the zoomed one, and returns its bud.
-func (g *grower) zoom() *bud {
+// zoom adds the frames above the zoomed one, and returns its candidate.
+func (g *flameBuilder) zoom() *candidate {
 	at := g.root()
 	for _, step := range g.Zoom {
 		next := g.follow(at, step)
@@ -26,18 +26,18 @@ func (g *grower) zoom() *bud {
 }
 
 // follow adds b, and returns where the step leads. If that is nowhere, b can be added again.
-func (g *grower) follow(b *bud, step ZoomStep) *bud {
+func (g *flameBuilder) follow(b *candidate, step ZoomStep) *candidate {
 	if step.To == 0 {
-		if found := g.add(b, func(child *bud) bool { return g.Key(child.Node) == step.Key }); len(found) > 0 {
+		if found := g.add(b, func(child *candidate) bool { return g.Key(child.Node) == step.Key }); len(found) > 0 {
 			return found[0]
 		}
 		return nil
 	}
-	b.children = g.add(b, func(*bud) bool { return true })
+	b.children = g.add(b, func(*candidate) bool { return true })
 	b.Self = g.flame.Frames[g.flame.Zoomed].Self
 	slices.SortFunc(b.children, byWidth)
 
-	bundle := &bud{FlameFrame: FlameFrame{Parent: g.flame.Zoomed}}
+	bundle := &candidate{FlameFrame: FlameFrame{Parent: g.flame.Zoomed}}
 	var left int64
 	for _, child := range b.children {
 		middle := (float64(left) + float64(child.Cost.Size)/2) / float64(b.Cost.Size)

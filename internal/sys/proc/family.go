@@ -21,7 +21,7 @@ type Family struct {
 
 // NewFamily returns an empty family. End it.
 func NewFamily(ctx context.Context) *Family {
-	f := &Family{keeper: keeperOf(ctx), id: rand.Text(), since: birth()}
+	f := &Family{keeper: keeperOf(ctx), id: rand.Text(), since: startTime()}
 	f.keeper.tell(notice{Family: f.id, Since: f.since})
 	return f
 }

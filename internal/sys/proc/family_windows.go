@@ -16,7 +16,7 @@ func detached() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP}
 }
 
-func birth() int { return 0 }
+func startTime() int { return 0 }
 
 // A job holds a process and those that it starts from then on. The system ends
 // them when hotpath ends, so the keeper need not. It is 0 if there is none.

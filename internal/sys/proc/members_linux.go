@@ -55,8 +55,8 @@ type process struct {
 	isRunning          bool
 }
 
-// birth returns when this process started.
-func birth() int {
+// startTime returns when this process started.
+func startTime() int {
 	self, _ := readProcess(os.Getpid())
 	return self.born
 }

@@ -9,4 +9,4 @@ func (f *Family) killMembers() bool {
 	return f.pid != 0 && (syscall.Kill(-f.pid, syscall.SIGKILL) == nil || syscall.Kill(f.pid, syscall.SIGKILL) == nil)
 }
 
-func birth() int { return 0 }
+func startTime() int { return 0 }

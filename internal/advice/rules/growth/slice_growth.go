@@ -32,7 +32,8 @@ If the loop adds few of its items, the full size wastes memory.`,
 				if made == nil || loop == nil || p.ShowPasses(loop) == "" || p.Breaks(loop) {
 					continue
 				}
-				if isMadeElsewhere := facts.Within(made, loop) || p.Func(made) != p.Func(loop); isMadeElsewhere && p.Local(list) != nil {
+				isMadeBefore := !facts.Within(made, loop) && p.Func(made) == p.Func(loop)
+				if p.Local(list) != nil && !isMadeBefore {
 					continue
 				}
 				size := p.ShowPasses(loop)

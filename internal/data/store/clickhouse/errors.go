@@ -80,10 +80,10 @@ func isAnswer(err error) bool {
 	return isException || isProxys
 }
 
-// A misfit is a server or a database that is not one for us.
-type misfit string
+// An incompatibleError is a server or a database that is not one for us.
+type incompatibleError string
 
-func (m misfit) Error() string { return string(m) }
+func (m incompatibleError) Error() string { return string(m) }
 
 const notClickHouse = "; check that this is the port of ClickHouse's HTTP interface, usually 8123"
 
@@ -91,7 +91,7 @@ const notClickHouse = "; check that this is the port of ClickHouse's HTTP interf
 func classify(err error) error {
 	if errors.Is(err, remote.ErrTLS) { // remote's advice is for the address of a service
 		cause, _, _ := strings.Cut(err.Error(), "; ")
-		return misfit(cause + "; check the store's scheme and host, -tls_ca, and that -credentials-for names it if it wants -tls_cert")
+		return incompatibleError(cause + "; check the store's scheme and host, -tls_ca, and that -credentials-for names it if it wants -tls_cert")
 	}
 	refusal, ok := errors.AsType[*remote.Refusal](err)
 	if !ok {
@@ -112,7 +112,7 @@ func IsLasting(err error) bool {
 	if e, ok := errors.AsType[*proxyError](err); ok {
 		return e.isLasting()
 	}
-	_, isMisfit := errors.AsType[misfit](err)
+	_, isMisfit := errors.AsType[incompatibleError](err)
 	return isMisfit
 }
 

@@ -49,7 +49,7 @@ func scanRows(r io.Reader, read func(*scanner)) error {
 		read(s)
 	}
 	if errors.Is(s.err, io.EOF) {
-		return misfit("the answer ends in the middle of a row" + notClickHouse)
+		return incompatibleError("the answer ends in the middle of a row" + notClickHouse)
 	}
 	return s.err
 }

@@ -34,26 +34,26 @@ func (s *Series) Leak(o Options) (Growth, bool) {
 	if s.last.Level < o.Least {
 		return Growth{}, false
 	}
-	floor := s.floor()
-	whole := window{spells: s.spells, floor: floor}
+	minimum := s.minimum()
+	whole := window{buckets: s.buckets, minimum: minimum}
 	var before float64
-	for first := range s.spells {
-		w := window{spells: s.spells[first:], floor: floor[first:], before: before, grain: s.last.Grain, least: o.Least}
-		readings := readingsIn(w.spells)
+	for first := range s.buckets {
+		w := window{buckets: s.buckets[first:], minimum: minimum[first:], before: before, grain: s.last.Grain, least: o.Least}
+		readings := readingsIn(w.buckets)
 		if readings < fewest || readings < fewestIfLate && readings < all*3/5 || w.gain() < o.Least {
 			break
 		}
 		if first > 0 && readings == fewest && !o.Died { // a part of the series is one chance in many
 			break
 		}
-		w.slowed = first > 0 && whole.rateUntil(w.spells[0].time, w.length()) > w.rate()
-		before = max(before, float64(s.spells[first].high))
+		w.slowed = first > 0 && whole.rateUntil(w.buckets[0].time, w.length()) > w.rate()
+		before = max(before, float64(s.buckets[first].high))
 		if w.isErratic() || w.slowed && (readings < all*3/5 || w.gain() < 2*o.Least) {
 			continue
 		}
-		g := Growth{From: float64(w.spells[0].level), To: s.last.Level, Duration: w.length(), Readings: readings}
+		g := Growth{From: float64(w.buckets[0].level), To: s.last.Level, Duration: w.length(), Readings: readings}
 		if w.risesSteadily() {
-			g.Rate = medianSlope(w.spells)
+			g.Rate = medianSlope(w.buckets)
 			return g, g.Rate > 0
 		}
 		if g.Pause, g.Stepwise = w.risesInSteps(); g.Stepwise {
@@ -69,24 +69,24 @@ func (s *Series) Leak(o Options) (Growth, bool) {
 func (s *Series) Filled(within time.Duration, o Options) bool {
 	const mostFreed = 0.6 // of the gain; a map frees about 1, and a slice more
 
-	for end := len(s.spells) - 1; end >= 0 && s.spells[end].time >= s.last.Time-within; end-- {
-		then := Series{spells: s.spells[:end+1], last: Reading{Level: float64(s.spells[end].level), Grain: s.last.Grain}}
+	for end := len(s.buckets) - 1; end >= 0 && s.buckets[end].time >= s.last.Time-within; end-- {
+		then := Series{buckets: s.buckets[:end+1], last: Reading{Level: float64(s.buckets[end].level), Grain: s.last.Grain}}
 		if g, leaked := then.Leak(o); leaked && !g.Stepwise {
-			w := window{spells: then.spells}
+			w := window{buckets: then.buckets}
 			freed := w.freed(w.index(w.end()-g.Duration), end)
-			return end < len(s.spells)-1 && s.last.Level > g.To*3/4 && freed < mostFreed*(g.To-g.From)
+			return end < len(s.buckets)-1 && s.last.Level > g.To*3/4 && freed < mostFreed*(g.To-g.From)
 		}
 	}
 	return false
 }
 
-// floor returns, for each spell, the lowest level from then on.
-func (s *Series) floor() []float64 {
-	floor := make([]float64, len(s.spells))
+// minimum returns, for each bucket, the lowest level from then on.
+func (s *Series) minimum() []float64 {
+	minimum := make([]float64, len(s.buckets))
 	lowest := s.last.Level
-	for i := len(floor) - 1; i >= 0; i-- {
-		lowest = min(lowest, float64(s.spells[i].level))
-		floor[i] = lowest
+	for i := len(minimum) - 1; i >= 0; i-- {
+		lowest = min(lowest, float64(s.buckets[i].level))
+		minimum[i] = lowest
 	}
-	return floor
+	return minimum
 }

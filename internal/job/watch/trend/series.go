@@ -1,7 +1,7 @@
 // Package trend tells a quantity that leaks from one that only varies.
 //
-// It looks at a series' floor: at each time, the least that the level has been
-// since. That is what was never given back. A leak's floor rises above all that
+// It looks at a series' minimum: at each time, the least that the level has been
+// since. That is what was never given back. A leak's minimum rises above all that
 // came before, either steadily or in steps, and has not stopped rising.
 package trend
 
@@ -24,14 +24,14 @@ type Reading struct {
 // A Series is readings in order of time. Its size is fixed, as it keeps older
 // readings ever more coarsely. The zero value is empty.
 type Series struct {
-	spells []spell
-	last   Reading
-	freed  float64 // since the first reading
-	peak   float64
+	buckets []bucket
+	last    Reading
+	freed   float64 // since the first reading
+	peak    float64
 }
 
-// A spell is one reading or several in a row, kept as the lowest of them.
-type spell struct {
+// A bucket is one reading or several in a row, kept as the lowest of them.
+type bucket struct {
 	time         time.Duration
 	level, freed float32
 	// high is the most that lasted for two readings. A slice that is being copied
@@ -40,22 +40,22 @@ type spell struct {
 	readings int32
 }
 
-const mostSpells = 48
+const mostBuckets = 48
 
 // Add adds a reading, unless it is no later than the last.
 func (s *Series) Add(r Reading) {
 	high := r.Level
-	if len(s.spells) > 0 {
+	if len(s.buckets) > 0 {
 		if r.Time <= s.last.Time {
 			return
 		}
 		s.freed += max(0, r.Freed-s.last.Freed, s.last.Level-r.Level)
 		high = min(high, s.last.Level)
 	}
-	if len(s.spells) == mostSpells {
+	if len(s.buckets) == mostBuckets {
 		s.coarsen(r.Time)
 	}
-	s.spells = append(s.spells, spell{r.Time, float32(r.Level), float32(s.freed), float32(high), 1})
+	s.buckets = append(s.buckets, bucket{r.Time, float32(r.Level), float32(s.freed), float32(high), 1})
 	s.last, s.peak = r, max(s.peak, r.Level)
 }
 
@@ -63,26 +63,26 @@ func (s *Series) Add(r Reading) {
 // last minutes and the last days can both be judged.
 func (s *Series) coarsen(now time.Duration) {
 	best, least := 0, math.Inf(1)
-	for i, first := range s.spells[:len(s.spells)-1] {
-		if size := float64(first.readings+s.spells[i+1].readings) / float64(now-first.time); size < least {
+	for i, first := range s.buckets[:len(s.buckets)-1] {
+		if size := float64(first.readings+s.buckets[i+1].readings) / float64(now-first.time); size < least {
 			best, least = i, size
 		}
 	}
-	a, b := s.spells[best], s.spells[best+1]
+	a, b := s.buckets[best], s.buckets[best+1]
 	joined := a
 	if b.level < a.level {
 		joined = b
 	}
 	joined.high, joined.readings = max(a.high, b.high), a.readings+b.readings
-	s.spells = slices.Replace(s.spells, best, best+2, joined)
+	s.buckets = slices.Replace(s.buckets, best, best+2, joined)
 }
 
 // Fork returns a series of the same times that has always been at a level, and
 // whose count of Freed stands at freed.
 func (s *Series) Fork(level, freed float64) Series {
-	fork := Series{spells: make([]spell, 0, mostSpells), last: Reading{Time: s.last.Time, Level: level, Freed: freed}, peak: level}
-	for _, p := range s.spells {
-		fork.spells = append(fork.spells, spell{time: p.time, level: float32(level), high: float32(level), readings: p.readings})
+	fork := Series{buckets: make([]bucket, 0, mostBuckets), last: Reading{Time: s.last.Time, Level: level, Freed: freed}, peak: level}
+	for _, p := range s.buckets {
+		fork.buckets = append(fork.buckets, bucket{time: p.time, level: float32(level), high: float32(level), readings: p.readings})
 	}
 	return fork
 }
@@ -94,10 +94,10 @@ func (s *Series) Level() float64 { return s.last.Level }
 func (s *Series) Peak() float64 { return s.peak }
 
 // Readings returns how many there have been.
-func (s *Series) Readings() int { return readingsIn(s.spells) }
+func (s *Series) Readings() int { return readingsIn(s.buckets) }
 
-func readingsIn(spells []spell) (n int) {
-	for _, s := range spells {
+func readingsIn(buckets []bucket) (n int) {
+	for _, s := range buckets {
 		n += int(s.readings)
 	}
 	return n
@@ -105,17 +105,17 @@ func readingsIn(spells []spell) (n int) {
 
 // Rate returns the usual change in a second, over the last part of the series.
 func (s *Series) Rate(over time.Duration) float64 {
-	first := slices.IndexFunc(s.spells, func(p spell) bool { return p.time >= s.last.Time-over })
-	return medianSlope(s.spells[max(0, first):])
+	first := slices.IndexFunc(s.buckets, func(p bucket) bool { return p.time >= s.last.Time-over })
+	return medianSlope(s.buckets[max(0, first):])
 }
 
 // medianSlope is the Theil–Sen estimate, which a few wild readings do not move.
 // It takes only pairs that are far apart, as sampled levels rise in jerks.
-func medianSlope(spells []spell) float64 {
+func medianSlope(buckets []bucket) float64 {
 	var slopes []float64
-	for i, a := range spells {
-		for _, b := range spells[i+1:] {
-			if gap := b.time - a.time; gap >= (spells[len(spells)-1].time-spells[0].time)/2 {
+	for i, a := range buckets {
+		for _, b := range buckets[i+1:] {
+			if gap := b.time - a.time; gap >= (buckets[len(buckets)-1].time-buckets[0].time)/2 {
 				slopes = append(slopes, float64(b.level-a.level)/gap.Seconds())
 			}
 		}

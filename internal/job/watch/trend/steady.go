@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// risesSteadily reports whether the floor gains in each quarter of the window,
+// risesSteadily reports whether the minimum gains in each quarter of the window,
 // and ends clear of all that came before its second.
 func (w *window) risesSteadily() bool {
 	// These are parts of the gain, of which a straight line has 0.25 in each quarter.
@@ -16,7 +16,7 @@ func (w *window) risesSteadily() bool {
 	gain := w.gain()
 	var quarters [4]float64
 	for i := range quarters {
-		quarters[i] = w.floorAt(w.at(float64(i+1)/4)) - w.floorAt(w.at(float64(i)/4))
+		quarters[i] = w.minimumAt(w.at(float64(i+1)/4)) - w.minimumAt(w.at(float64(i)/4))
 	}
 	if slices.Min(quarters[:]) < leastInAny*gain || quarters[3] < leastInLast*gain {
 		return false
@@ -27,23 +27,23 @@ func (w *window) risesSteadily() bool {
 	}
 	early := w.highest(w.index(w.at(0.25)+1) - 1)
 	steepestHalf := max(quarters[0]+quarters[1], quarters[1]+quarters[2], quarters[2]+quarters[3])
-	return w.floorAt(w.at(0.75))-early >= clearance*gain &&
-		w.top()-max(w.before, float64(w.spells[0].level)) >= significant*w.noise(0) &&
+	return w.minimumAt(w.at(0.75))-early >= clearance*gain &&
+		w.top()-max(w.before, float64(w.buckets[0].level)) >= significant*w.noise(0) &&
 		gain-steepestHalf >= besideAnyStep*w.noise(0) &&
 		!w.hasStalled() && !w.evicts()
 }
 
-// hasStalled reports whether the floor has stood still for longer than it ever did.
+// hasStalled reports whether the minimum has stood still for longer than it ever did.
 func (w *window) hasStalled() bool {
 	rate := w.rate()
 	stall := func(to int) (length time.Duration, readings int) {
 		from := to
-		for from > 0 && w.floor[to]-w.floor[from-1] < rate*float64(w.spells[to].time-w.spells[from-1].time)/8 {
+		for from > 0 && w.minimum[to]-w.minimum[from-1] < rate*float64(w.buckets[to].time-w.buckets[from-1].time)/8 {
 			from--
 		}
-		return w.spells[to].time - w.spells[from].time, readingsIn(w.spells[from:to])
+		return w.buckets[to].time - w.buckets[from].time, readingsIn(w.buckets[from:to])
 	}
-	length, readings := stall(len(w.spells) - 1)
+	length, readings := stall(len(w.buckets) - 1)
 	if readings < 2 || rate*float64(length) < fewestSamples*w.grain {
 		return false
 	}
@@ -58,12 +58,12 @@ func (w *window) hasStalled() bool {
 // evicts reports whether the level began late to lose what it gains, as a full
 // cache does. It then still moves, but only by chance.
 func (w *window) evicts() bool {
-	last, half := len(w.spells)-1, w.index(w.at(0.5))
+	last, half := len(w.buckets)-1, w.index(w.at(0.5))
 	rate := w.rate()
-	earlyTurnover := w.freed(0, half) / float64(w.spells[half].time-w.spells[0].time)
-	for i := half; i < last && w.spells[i].time <= w.at(0.85); i++ {
-		length := float64(w.end() - w.spells[i].time)
-		if w.freed(i, last) > (1.5*earlyTurnover+rate/2)*length && w.top()-w.floor[i] < 2.5*w.noise(i)+w.largestFall(i) {
+	earlyTurnover := w.freed(0, half) / float64(w.buckets[half].time-w.buckets[0].time)
+	for i := half; i < last && w.buckets[i].time <= w.at(0.85); i++ {
+		length := float64(w.end() - w.buckets[i].time)
+		if w.freed(i, last) > (1.5*earlyTurnover+rate/2)*length && w.top()-w.minimum[i] < 2.5*w.noise(i)+w.largestFall(i) {
 			return true
 		}
 	}

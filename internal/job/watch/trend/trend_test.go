@@ -86,8 +86,8 @@ func TestDaysOfReadings(t *testing.T) {
 		if leaks != (c.rate > 0) || math.Abs(30*g.Rate-c.rate) > c.rate/4 {
 			t.Errorf("%s: got %+v, %v", name, g, leaks)
 		}
-		if len(s.spells) > mostSpells || s.Readings() != week {
-			t.Errorf("%s: %d spells hold %d readings", name, len(s.spells), s.Readings())
+		if len(s.buckets) > mostBuckets || s.Readings() != week {
+			t.Errorf("%s: %d buckets hold %d readings", name, len(s.buckets), s.Readings())
 		}
 	}
 }
