@@ -39,11 +39,14 @@ func causeOf(function string) finding.Cause {
 		return finding.Map
 	case pkg == "" && funcname.HasPrefix(name, "memeq", "cmpbody", "indexb", "countbody"):
 		return finding.String
-	case within("internal/runtime/maps", "maps"), within("sync", "internal/sync") && funcname.HasPrefix(name, "(*Map)", "(*HashTrieMap"):
+	case within("internal/runtime/maps", "maps"),
+		within("sync", "internal/sync") && funcname.HasPrefix(name, "(*Map)", "(*HashTrieMap"):
 		return finding.Map
-	case within("sync", "internal/sync") && funcname.HasPrefix(name, "(*Mutex)", "(*RWMutex)", "(*Cond)", "(*WaitGroup).Wait", "runtime_Semacquire"):
+	case within("sync", "internal/sync") &&
+		funcname.HasPrefix(name, "(*Mutex)", "(*RWMutex)", "(*Cond)", "(*WaitGroup).Wait", "runtime_Semacquire"):
 		return finding.Lock
-	case within("syscall") && !funcname.HasPrefix(name, "Getenv", "Errno"), within("internal/poll", "internal/syscall", "golang.org/x/sys"):
+	case within("syscall") && !funcname.HasPrefix(name, "Getenv", "Errno"),
+		within("internal/poll", "internal/syscall", "golang.org/x/sys"):
 		return finding.Syscall
 	case within("strconv", "internal/strconv", "time") && funcname.HasPrefix(name, "Parse", "Atoi", "Unquote"),
 		pkg == "fmt" && funcname.HasPrefix(name, "Scan", "Sscan", "Fscan"):
@@ -70,7 +73,8 @@ func causeOf(function string) finding.Cause {
 func isCodec(pkg string) bool {
 	for word := range strings.FieldsFuncSeq(pkg, func(r rune) bool { return r == '/' || r == '-' || r == '.' }) {
 		switch word {
-		case "json", "jsoniter", "easyjson", "yaml", "toml", "xml", "protobuf", "msgpack", "cbor", "bson", "compress", "snappy":
+		case "json", "jsoniter", "easyjson", "yaml", "toml", "xml", "protobuf",
+			"msgpack", "cbor", "bson", "compress", "snappy":
 			return true
 		}
 	}
@@ -81,23 +85,31 @@ func isCodec(pkg string) bool {
 // variants and change their names between releases.
 func causeInRuntime(name string) finding.Cause {
 	switch {
-	case isCollector(name), funcname.HasPrefix(name, "gcAssist", "gcStart", "gcMark", "gcDrain", "gcWriteBarrier", "wb", "bulkBarrier",
-		"scanobject", "scanObject", "scanSpan", "scanblock", "sweepone", "deductSweepCredit", "(*sweepLocked)", "(*mheap).reclaim"), name == "GC":
+	case isCollector(name),
+		funcname.HasPrefix(name, "gcAssist", "gcStart", "gcMark", "gcDrain", "gcWriteBarrier", "wb", "bulkBarrier",
+			"scanobject", "scanObject", "scanSpan", "scanblock", "sweepone", "deductSweepCredit",
+			"(*sweepLocked)", "(*mheap).reclaim"), name == "GC":
 		return finding.GC
-	case funcname.HasPrefix(name, "mallocgc", "newobject", "newarray", "makeslice", "growslice", "convT", "makechan", "newproc", "copystack", "moveSlice"):
+	case funcname.HasPrefix(name, "mallocgc", "newobject", "newarray", "makeslice",
+		"growslice", "convT", "makechan", "newproc", "copystack", "moveSlice"):
 		return finding.Alloc
-	case funcname.HasPrefix(name, "map", "makemap", "hashGrow", "growWork", "evacuate", "aeshash", "memhash", "strhash", "interhash", "nilinterhash"):
+	case funcname.HasPrefix(name, "map", "makemap", "hashGrow", "growWork", "evacuate",
+		"aeshash", "memhash", "strhash", "interhash", "nilinterhash"):
 		return finding.Map
-	case funcname.HasPrefix(name, "concat", "slicebytetostring", "slicerunetostring", "stringtoslice", "intstring", "rawstring",
+	case funcname.HasPrefix(name, "concat", "slicebytetostring", "slicerunetostring",
+		"stringtoslice", "intstring", "rawstring",
 		"cmpstring", "memequal", "strequal", "decoderune", "encoderune", "countrunes"):
 		return finding.String
-	case funcname.HasPrefix(name, "memmove", "memclr", "typedmemmove", "typedmemclr", "typedslicecopy", "slicecopy", "duff"):
+	case funcname.HasPrefix(name, "memmove", "memclr", "typedmemmove",
+		"typedmemclr", "typedslicecopy", "slicecopy", "duff"):
 		return finding.Copy
-	case funcname.HasPrefix(name, "chansend", "chanrecv", "closechan", "select", "block") && !funcname.HasPrefix(name, "blockevent", "blocksampled"):
+	case funcname.HasPrefix(name, "chansend", "chanrecv", "closechan", "select", "block") &&
+		!funcname.HasPrefix(name, "blockevent", "blocksampled"):
 		return finding.Channel
 	case funcname.HasPrefix(name, "semacquire", "semrelease", "_LostContendedRuntimeLock"):
 		return finding.Lock
-	case funcname.HasPrefix(name, "schedule", "findRunnable", "findrunnable", "sysmon", "park_m", "goexit0", "gopreempt_m", "goschedImpl"):
+	case funcname.HasPrefix(name, "schedule", "findRunnable", "findrunnable",
+		"sysmon", "park_m", "goexit0", "gopreempt_m", "goschedImpl"):
 		return finding.Scheduler
 	}
 	return finding.Compute

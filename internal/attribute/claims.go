@@ -112,9 +112,11 @@ func (s *sorter) take(claims []*Claim, sample rule.Sample, candidates []*rule.Al
 	}
 	for _, c := range claims {
 		isLeftOut := func(from *rule.Allocator) bool {
-			return !slices.ContainsFunc(claims, func(kin *Claim) bool { return kin.Match.Rule.Name == c.Match.Rule.Name && takes(kin, from) })
+			return !slices.ContainsFunc(claims,
+				func(kin *Claim) bool { return kin.Match.Rule.Name == c.Match.Rule.Name && takes(kin, from) })
 		}
-		if slices.ContainsFunc(candidates, func(from *rule.Allocator) bool { return takes(c, from) }) && !slices.ContainsFunc(candidates, isLeftOut) {
+		if slices.ContainsFunc(candidates, func(from *rule.Allocator) bool { return takes(c, from) }) &&
+			!slices.ContainsFunc(candidates, isLeftOut) {
 			s.taken = append(s.taken, c)
 		}
 	}
@@ -144,7 +146,10 @@ func (s *sorter) describe(sample int, stack []*frame, from, depth int) rule.Samp
 // RuleCost gives a tally in one run, as a rule sees it.
 func (t *Tally) RuleCost(r *Run) rule.Cost {
 	shares := t.InRun(r)
-	c := rule.Cost{CPU: shares[finding.CPU], Bytes: shares[finding.AllocBytes], Objects: shares[finding.AllocObjects], Wait: shares[finding.Wait]}
+	c := rule.Cost{
+		CPU: shares[finding.CPU], Bytes: shares[finding.AllocBytes],
+		Objects: shares[finding.AllocObjects], Wait: shares[finding.Wait],
+	}
 	if objects := t.Objects().raw; objects > 0 {
 		c.ObjectSize = t.Bytes().raw / objects
 	}

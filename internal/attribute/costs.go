@@ -56,7 +56,9 @@ func (a *Charger) Costs(tallies map[*Site]*Tally) (list []Cost) {
 // PerOp turns shares of a benchmark's allocations into figures for one operation.
 func (r *Run) PerOp(objects, bytes float64) *finding.PerOp {
 	b := r.Benchmark
-	return &finding.PerOp{Benchmark: b.Name, Allocs: roughly(objects * b.AllocsPerOp), Bytes: roughly(bytes * b.BytesPerOp)}
+	return &finding.PerOp{
+		Benchmark: b.Name, Allocs: roughly(objects * b.AllocsPerOp), Bytes: roughly(bytes * b.BytesPerOp),
+	}
 }
 
 // roughly keeps the two digits that an estimate from samples deserves.

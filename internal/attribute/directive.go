@@ -25,7 +25,9 @@ type directives struct {
 
 func (d *directives) note(functions []profile.Function) {
 	if d.members == nil {
-		*d = directives{map[string][]string{}, map[string]string{}, map[string][]string{}, map[string]bool{}, map[string]scattering{}}
+		*d = directives{
+			map[string][]string{}, map[string]string{}, map[string][]string{}, map[string]bool{}, map[string]scattering{},
+		}
 	}
 	const enough = 8
 	for _, f := range functions {

@@ -44,13 +44,15 @@ func roleOf(function string) role {
 		return collects
 	case pkg == "runtime" && funcname.HasPrefix(name, "mallocgc", "growslice", "newobject", "makeslice"):
 		return allocates
-	case pkg == "runtime" && funcname.HasPrefix(name, "profilealloc", "mProf_"), pkg == "runtime/pprof" && name == "profileWriter":
+	case pkg == "runtime" && funcname.HasPrefix(name, "profilealloc", "mProf_"),
+		pkg == "runtime/pprof" && name == "profileWriter":
 		return observes
 	case pkg == "runtime" && (name == "main" || strings.HasPrefix(name, "doInit")), function == "testing.(*M).Run":
 		return initialises
 	case function == "testing.(*B).runN":
 		return runsBench
-	case pkg == "testing" && funcname.HasPrefix(name, "(*B).StopTimer", "(*B).StartTimer", "(*B).ResetTimer", "(*B).loopSlowPath"):
+	case pkg == "testing" &&
+		funcname.HasPrefix(name, "(*B).StopTimer", "(*B).StartTimer", "(*B).ResetTimer", "(*B).loopSlowPath"):
 		return worksTimer
 	case IsAppend(function):
 		return appends

@@ -61,7 +61,8 @@ func inRequest(functions []string) bool {
 	var server, caller string // packages
 	for i, function := range slices.Backward(functions) {
 		pkg, name := funcname.Split(function)
-		callsOut := server != "" && caller == server && pkg != server && !origin.IsStandard(pkg) && !origin.IsWithin(pkg, server+"/internal")
+		callsOut := server != "" && caller == server && pkg != server &&
+			!origin.IsStandard(pkg) && !origin.IsWithin(pkg, server+"/internal")
 		switch {
 		case callsOut, strings.HasSuffix(name, "ServeHTTP"):
 			return !awaitsClient(functions[:i+1])

@@ -106,7 +106,10 @@ func (r *LineReader) StackOf(sample int) Stack {
 	}
 	charged, root := r.frames[i], r.frames[r.root()]
 	root.Line = r.Functions[root.Function].StartLine
-	s := Stack{Caller: r.caller(charged), StartLine: int(r.Functions[charged.Function].StartLine), Own: r.own[charged.Function], Root: r.caller(root)}
+	s := Stack{
+		Caller: r.caller(charged), StartLine: int(r.Functions[charged.Function].StartLine),
+		Own: r.own[charged.Function], Root: r.caller(root),
+	}
 	for _, frame := range slices.Backward(r.frames[:i]) {
 		s.Cause = refine(s.Cause, causeOf(r.Functions[frame.Function].Name))
 	}

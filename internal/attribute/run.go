@@ -113,13 +113,17 @@ func BlamesUnlock(p *profile.Profile) bool {
 
 // IsOfGoroutines reports whether a profile counts goroutines.
 func IsOfGoroutines(p *profile.Profile) bool {
-	return slices.ContainsFunc(p.SampleTypes, func(t profile.ValueType) bool { return strings.HasPrefix(t.Name, "goroutine") })
+	return slices.ContainsFunc(p.SampleTypes, func(t profile.ValueType) bool {
+		return strings.HasPrefix(t.Name, "goroutine")
+	})
 }
 
 // OneKindOfWaiting keeps, of the profiles of waiting, those of the most telling kind.
 func OneKindOfWaiting(profiles []*profile.Profile) []*profile.Profile {
 	return slices.DeleteFunc(slices.Clone(profiles), func(p *profile.Profile) bool {
-		return slices.ContainsFunc(profiles, func(other *profile.Profile) bool { return 0 < waitRank(other) && waitRank(other) < waitRank(p) })
+		return slices.ContainsFunc(profiles, func(other *profile.Profile) bool {
+			return 0 < waitRank(other) && waitRank(other) < waitRank(p)
+		})
 	})
 }
 
@@ -127,7 +131,9 @@ func OneKindOfWaiting(profiles []*profile.Profile) []*profile.Profile {
 func NewRun(profiles []*profile.Profile) (*Run, error) {
 	var kinds [][]*profile.Profile
 	for _, p := range profiles {
-		i := slices.IndexFunc(kinds, func(kind []*profile.Profile) bool { return slices.Equal(kind[0].TypeNames(), p.TypeNames()) })
+		i := slices.IndexFunc(kinds, func(kind []*profile.Profile) bool {
+			return slices.Equal(kind[0].TypeNames(), p.TypeNames())
+		})
 		if i < 0 {
 			i, kinds = len(kinds), append(kinds, nil)
 		}

@@ -35,12 +35,15 @@ func (a *Sources) HasDrifted(path string) bool { return a.drifted[path] != "" }
 func (a *Sources) SourceWarnings(findings []finding.Finding) (warnings notice.Warnings) {
 	for _, path := range slices.Sorted(maps.Keys(a.drifted)) {
 		if slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.File == finding.DisplayPath(path) }) {
-			warnings.Add("source-changed", "%s has changed since it was profiled (%s), so its lines are not shown; check out the version that ran",
+			warnings.Add("source-changed",
+				"%s has changed since it was profiled (%s), so its lines are not shown; check out the version that ran",
 				finding.DisplayPath(path), a.drifted[path])
 		}
 	}
 	if len(a.drifted) == 0 && len(findings) > 0 && findings[0].Source == nil && findings[0].Line > 0 {
-		warnings.Add("no-source", "%s was not found in this project, so its lines are not shown; run hotpath in the program's checkout", findings[0].File)
+		warnings.Add("no-source",
+			"%s was not found in this project, so its lines are not shown; run hotpath in the program's checkout",
+			findings[0].File)
 	}
 	return warnings
 }
@@ -56,7 +59,9 @@ type Statement struct {
 
 // Finding returns a finding that points at the statement.
 func (s Statement) Finding(cause finding.Cause) finding.Finding {
-	return finding.Finding{File: finding.DisplayPath(s.Path), Line: s.First, EndLine: s.Last, Function: s.Function, Cause: cause, Source: s.File}
+	return finding.Finding{
+		File: finding.DisplayPath(s.Path), Line: s.First, EndLine: s.Last, Function: s.Function, Cause: cause, Source: s.File,
+	}
 }
 
 // StatementAt returns the statement that has a line of a profile, or without its source just that line.
@@ -126,7 +131,8 @@ func linesOfStatement(file *srcfile.File, line int) (first, last int, at edge) {
 			end = lineOf(files, n.Body.Lbrace)
 		case *ast.IfStmt:
 			end = lineOf(files, n.Body.Lbrace)
-		case *ast.AssignStmt, *ast.ExprStmt, *ast.ReturnStmt, *ast.DeclStmt, *ast.SendStmt, *ast.GoStmt, *ast.DeferStmt, *ast.IncDecStmt:
+		case *ast.AssignStmt, *ast.ExprStmt, *ast.ReturnStmt, *ast.DeclStmt,
+			*ast.SendStmt, *ast.GoStmt, *ast.DeferStmt, *ast.IncDecStmt:
 		default:
 			return true
 		}

@@ -133,7 +133,8 @@ func (t *Tally) Score() float64 { return slices.Max(t.weights[:]) }
 func CompareTallies(a, b *Tally) int {
 	const precision = 1e9 // the order in which shares were added must not break a tie
 	descending := func(a, b float64) int { return cmp.Compare(int64(b*precision+0.5), int64(a*precision+0.5)) }
-	return cmp.Or(descending(a.Score(), b.Score()), descending(a.Objects().Amount, b.Objects().Amount), compareSites(a.Site, b.Site))
+	return cmp.Or(descending(a.Score(), b.Score()), descending(a.Objects().Amount, b.Objects().Amount),
+		compareSites(a.Site, b.Site))
 }
 
 func compareSites(a, b *Site) int {
@@ -196,7 +197,9 @@ func (t *Tally) allocationCause() finding.Cause {
 
 // Costliest returns the user's sites that have an amount, from the largest down.
 func Costliest[T any](bySite map[*Site]T, amount func(T) float64) []*Site {
-	sites := slices.DeleteFunc(slices.Collect(maps.Keys(bySite)), func(s *Site) bool { return s == nil || amount(bySite[s]) <= 0 })
+	sites := slices.DeleteFunc(slices.Collect(maps.Keys(bySite)), func(s *Site) bool {
+		return s == nil || amount(bySite[s]) <= 0
+	})
 	slices.SortFunc(sites, func(a, b *Site) int {
 		return cmp.Or(cmp.Compare(amount(bySite[b]), amount(bySite[a])), compareSites(a, b))
 	})

@@ -57,7 +57,9 @@ func complete(words []string) []candidate {
 		return nil
 	}
 	before, partial := words[:len(words)-1], words[len(words)-1]
-	return slices.DeleteFunc(candidatesAfter(before, partial), func(c candidate) bool { return !strings.HasPrefix(c.word, partial) })
+	return slices.DeleteFunc(candidatesAfter(before, partial), func(c candidate) bool {
+		return !strings.HasPrefix(c.word, partial)
+	})
 }
 
 func candidatesAfter(before []string, partial string) []candidate {

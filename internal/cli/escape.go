@@ -24,7 +24,8 @@ func escapeCommand() command {
 		flags.BoolVar(&r.target.json, "json", false, "print the result as JSON")
 		flags.BoolVar(&r.options.All, "all", false, "also list the values that stay on the stack")
 		flags.BoolVar(&r.options.Measure, "measure", true, "run the benchmarks, if there are any")
-		flags.StringVar(&r.options.Profile, "profile", "", "rank by this heap profile or recording, and not by the benchmarks; any `source`")
+		flags.StringVar(&r.options.Profile, "profile", "",
+			"rank by this heap profile or recording, and not by the benchmarks; any `source`")
 		return r.run
 	}}
 }

@@ -36,8 +36,10 @@ func explainCommand() command {
 		r.target.define(flags)
 		flags.Var(&r.own, "own", "count the packages below this import `prefix` as your code; may be repeated")
 		flags.IntVar(&r.inFull, "n", 3, "show this many findings in full")
-		flags.BoolVar(&r.rules, "rules", true, "type-check the source and apply the rules; -rules=false goes by the profile alone")
-		flags.StringVar((*string)(&r.target.Type), "type", "", "take only this `profile` from a store: cpu, heap, goroutine, or inuse for the live heap")
+		flags.BoolVar(&r.rules, "rules", true,
+			"type-check the source and apply the rules; -rules=false goes by the profile alone")
+		flags.StringVar((*string)(&r.target.Type), "type", "",
+			"take only this `profile` from a store: cpu, heap, goroutine, or inuse for the live heap")
 		addFilterFlags(flags, &r.target.Filter)
 		return r.run
 	}}

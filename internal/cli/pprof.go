@@ -121,8 +121,10 @@ func (r *pprofRequest) define(flags *flag.FlagSet) {
 	addFilterFlags(flags, &r.target.Filter)
 	flags.Var(&r.base, "base", "subtract this `source`; percentages are of the difference")
 	flags.Var(&r.diffBase, "diff_base", "compare with this `source`; percentages are of its total")
-	flags.StringVar(&r.symbolize, "symbolize", "", "where names come from: none, local, fastlocal or remote, then :force or :demangle=none|templates|full")
-	flags.StringVar(&r.target.Binaries.BuildID, "buildid", "", "the build `id` of the main binary, if the profile has none")
+	flags.StringVar(&r.symbolize, "symbolize", "",
+		"where names come from: none, local, fastlocal or remote, then :force or :demangle=none|templates|full")
+	flags.StringVar(&r.target.Binaries.BuildID, "buildid", "",
+		"the build `id` of the main binary, if the profile has none")
 	flags.StringVar(&r.target.Comment, "add_comment", "", "add this `text` to the profile's comments")
 	flags.BoolVar(&r.target.AllFrames, "all_frames", false, "keep the frames that the profile itself says to drop")
 	flags.IntVar(&r.seconds, "seconds", -1, "how long a server should profile for")

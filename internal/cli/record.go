@@ -84,7 +84,8 @@ func (r *recordRequest) save(env environment, recorded *recording.Recording) (er
 		err = r.writeJSON(env.stdout, recorded, env.reporter.Warnings())
 	} else {
 		// Standard output is the program's, and may be on its way into a file.
-		env.console.Note(fmt.Sprintf("Recorded %s in %s. Next: hotpath explain %s", strings.Join(recorded.Files(), ", "), r.output, term.ShellWords(r.output)))
+		env.console.Note(fmt.Sprintf("Recorded %s in %s. Next: hotpath explain %s",
+			strings.Join(recorded.Files(), ", "), r.output, term.ShellWords(r.output)))
 	}
 	if err == nil && recorded.ExitStatus != 0 {
 		return programStatus(recorded.ExitStatus)

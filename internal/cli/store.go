@@ -20,12 +20,16 @@ type storeFlags struct {
 
 func (s *storeFlags) define(flags *flag.FlagSet) {
 	flags.StringVar(&s.location, "store", "", "keep the snapshots in this `folder`, or in clickhouse://HOST:8123/DB")
-	flags.Var((*longTimeFlag)(&s.write.Keep), "keep", "delete the watched services' snapshots after this `time`, as in 12h or 7d (default never)")
+	flags.Var((*longTimeFlag)(&s.write.Keep), "keep",
+		"delete the watched services' snapshots after this `time`, as in 12h or 7d (default never)")
 	flags.Var((*sizeFlag)(&s.write.MaxSize), "max-size",
 		"delete the watched services' oldest snapshots above this `size` in a folder (default never); also the size of the spool (default 2GB)")
-	flags.StringVar(&s.write.Spool, "spool", "", "the `folder` in which snapshots wait for ClickHouse (default in the cache folder)")
-	flags.Var(&s.keepLabels, "keep-label", "store every value of the profile labels with these `keys` (default only values that recur)")
-	flags.Var(&s.dropLabels, "drop-label", "never store the profile labels with these `keys`; * is all but those of -keep-label")
+	flags.StringVar(&s.write.Spool, "spool", "",
+		"the `folder` in which snapshots wait for ClickHouse (default in the cache folder)")
+	flags.Var(&s.keepLabels, "keep-label",
+		"store every value of the profile labels with these `keys` (default only values that recur)")
+	flags.Var(&s.dropLabels, "drop-label",
+		"never store the profile labels with these `keys`; * is all but those of -keep-label")
 }
 
 func (s *storeFlags) open(ctx context.Context, targets []watch.Target, watching watch.Options, reporter notice.Reporter) (*store.Writer, error) {

@@ -20,7 +20,8 @@ type targetFlags struct {
 func (t *targetFlags) define(flags *flag.FlagSet) {
 	t.defineBenchmarks(flags)
 	flags.BoolVar(&t.Main, "main", false, "run the program, even if its package has benchmarks")
-	flags.Var((*secondsFlag)(&t.Seconds), "seconds", "profile a service for `n` seconds (default 10), or end a program after as many")
+	flags.Var((*secondsFlag)(&t.Seconds), "seconds",
+		"profile a service for `n` seconds (default 10), or end a program after as many")
 	flags.BoolVar(&t.Bench.Trace, "trace", false, "also take an execution trace, for go tool trace")
 	flags.BoolVar(&t.json, "json", false, "print the result as JSON; a program's own output goes to standard error")
 	flags.IntVar(&t.PID, "pid", 0, pidUsage)
@@ -35,12 +36,14 @@ const pidUsage = "the process `id` of the service, to show its memory outside Go
 // defineBenchmarks adds just the flags for building packages and running their benchmarks.
 func (t *targetFlags) defineBenchmarks(flags *flag.FlagSet) {
 	t.definePackages(flags)
-	flags.StringVar(&t.Bench.Time, "benchtime", "", "profile each for this `time`, as in go test (default 3s to 100ms, by their number)")
+	flags.StringVar(&t.Bench.Time, "benchtime", "",
+		"profile each for this `time`, as in go test (default 3s to 100ms, by their number)")
 }
 
 // definePackages is defineBenchmarks for a command that finds out itself how long to run them.
 func (t *targetFlags) definePackages(flags *flag.FlagSet) {
-	flags.StringVar(&t.Bench.Pattern, "bench", target.EveryBenchmark, "run the benchmarks that match this `regexp`, as in go test")
+	flags.StringVar(&t.Bench.Pattern, "bench", target.EveryBenchmark,
+		"run the benchmarks that match this `regexp`, as in go test")
 	for _, name := range []string{"tags", "gcflags", "ldflags"} {
 		flags.Func(name, "build with this `list`, as in go build", func(value string) error {
 			t.BuildFlags = append(t.BuildFlags, "-"+name+"="+value)

@@ -47,7 +47,10 @@ type build struct {
 }
 
 func describeBuild(info *debug.BuildInfo) build {
-	b := build{Version: 1, Hotpath: cmp.Or(info.Main.Version, "(devel)"), Go: runtime.Version(), OS: runtime.GOOS, Arch: runtime.GOARCH}
+	b := build{
+		Version: 1, Hotpath: cmp.Or(info.Main.Version, "(devel)"), Go: runtime.Version(),
+		OS: runtime.GOOS, Arch: runtime.GOARCH,
+	}
 	for _, setting := range info.Settings {
 		if setting.Key == "vcs.revision" {
 			b.Commit = setting.Value

@@ -63,7 +63,8 @@ func (r *viewRequest) define(flags *flag.FlagSet) {
 	flags.Var(&r.base, "base", "compare with this `source`; may be repeated")
 	flags.Var(&r.own, "own", "count the packages below this import `prefix` as your code; may be repeated")
 	flags.StringVar(&r.start.Profile, "type", "", "the `profile` to start with: cpu, heap, block, mutex or goroutine")
-	flags.StringVar((*string)(&r.start.Scale), "scale", "", "divide costs by this `measure`: operation, request, second, total, share or none")
+	flags.StringVar((*string)(&r.start.Scale), "scale", "",
+		"divide costs by this `measure`: operation, request, second, total, share or none")
 	for _, name := range []string{"sample_index", "focus", "ignore", "hide", "tagfocus", "tagignore", "source_path", "trim_path"} {
 		setting, _ := r.start.Setting(name)
 		flags.Func(name, setting.Help, setting.Set)

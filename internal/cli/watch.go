@@ -35,9 +35,11 @@ func watchCommand() command {
 	return command{"watch", "keep profiles of services over time, and find leaks", watchHelp, func(flags *flag.FlagSet) action {
 		r := &watchRequest{options: watch.Options{Every: 30 * time.Second, Timeout: 30 * time.Second}}
 		r.store.define(flags)
-		flags.Var((*longTimeFlag)(&r.options.Every), "every", "take a snapshot at this `interval`, and more often when memory climbs fast")
+		flags.Var((*longTimeFlag)(&r.options.Every), "every",
+			"take a snapshot at this `interval`, and more often when memory climbs fast")
 		flags.Var((*longTimeFlag)(&r.options.For), "for", "stop after this `time` (default at Ctrl-C)")
-		flags.Var((*longTimeFlag)(&r.options.Wait), "wait", "stop when no target has answered for this `time` (default 10 intervals, from 10s to 10m)")
+		flags.Var((*longTimeFlag)(&r.options.Wait), "wait",
+			"stop when no target has answered for this `time` (default 10 intervals, from 10s to 10m)")
 		flags.Var((*longTimeFlag)(&r.options.Timeout), "timeout", "give up a request after this `time`")
 		flags.BoolVar(&r.options.NoGC, "no-gc", false, "never force a collection, even if the heap profile is stale")
 		flags.BoolVar(&r.options.NoCPU, "no-cpu", false, "take no CPU profiles, which leaves the CPU profiler to others")
@@ -48,7 +50,8 @@ func watchCommand() command {
 		flags.Var((*sizeFlag)(&r.usual.Limit), "limit", "say how long a leak takes to reach this `size`, as in 512MB")
 		flags.Var(&r.own, "own", "count the packages below this import `prefix` as your code; may be repeated")
 		flags.IntVar(&r.inFull, "n", 3, "show this many findings in full")
-		flags.BoolVar(&r.failOnLeak, "fail-on-leak", false, "exit with status 1 if there is a finding, and 3 if a target could not be judged")
+		flags.BoolVar(&r.failOnLeak, "fail-on-leak", false,
+			"exit with status 1 if there is a finding, and 3 if a target could not be judged")
 		flags.BoolVar(&r.json, "json", false, "print one report as JSON, at the end")
 		r.options.Remote.AddFlags(flags)
 		return r.run
@@ -143,7 +146,9 @@ func (r *watchRequest) watch(env environment, targets []watch.Target) (report *w
 func (r *watchRequest) targets(stdin io.Reader, args []string) (targets []watch.Target, err error) {
 	r.usual.Socket = r.options.Remote.Socket
 	if r.targetFile != "" {
-		targets, err = input.Parse(stdin, r.targetFile, func(file io.Reader) ([]watch.Target, error) { return watch.ReadTargets(file, r.usual) })
+		targets, err = input.Parse(stdin, r.targetFile, func(file io.Reader) ([]watch.Target, error) {
+			return watch.ReadTargets(file, r.usual)
+		})
 		if err != nil {
 			return nil, err
 		}

@@ -109,7 +109,9 @@ func (f Finding) marks(line int) bool {
 func (p *Page) Brief(firstRank int, findings []Finding) {
 	var rows [][]string
 	for i, f := range findings {
-		rows = append(rows, []string{fmt.Sprintf("%-2d %s", firstRank+i, f.Place(path.Base(f.File))), term.Escape(f.Costs[0]), f.Label()})
+		rows = append(rows, []string{
+			fmt.Sprintf("%-2d %s", firstRank+i, f.Place(path.Base(f.File))), term.Escape(f.Costs[0]), f.Label(),
+		})
 	}
 	for i, row := range term.Align(rows, "lll") {
 		if i == 0 {

@@ -52,7 +52,9 @@ func (c Change) Net() int64 { return c.Growth + c.Shrinkage }
 func (p *Profile) Changes() ([]Change, error) {
 	if slices.ContainsFunc(p.LabelSets, LabelSet.IsBase) { // the two sides have yet to cancel
 		var err error
-		unmarked := p.MapLabels(func(set LabelSet) LabelSet { return set.Without(func(l Label) bool { return l.Key == BaseLabel }) })
+		unmarked := p.MapLabels(func(set LabelSet) LabelSet {
+			return set.Without(func(l Label) bool { return l.Key == BaseLabel })
+		})
 		if p, err = Merge(unmarked); err != nil {
 			return nil, err
 		}

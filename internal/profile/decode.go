@@ -17,7 +17,8 @@ var (
 	// profile in pprof's protobuf format. It may be in another format.
 	ErrNotProtobuf = errors.New("not a profile in pprof's protobuf format")
 	// ErrOpenTelemetry is the error for OTLP, which is protobuf too.
-	ErrOpenTelemetry = errors.New("this is OpenTelemetry data (OTLP); have the profiler or its backend export it in pprof's format, or as folded stacks")
+	ErrOpenTelemetry = errors.New(
+		"this is OpenTelemetry data (OTLP); have the profiler or its backend export it in pprof's format, or as folded stacks")
 	// ErrCutShort is the error for a profile that lacks its end.
 	ErrCutShort = errors.New("the profile is cut short; check that it was written and copied to its end")
 

@@ -20,7 +20,8 @@ func (p *Profile) WhyEmpty(sampleType int) string {
 	}
 	switch has := func(name string) bool { return p.TypeIndex(name) >= 0 }; {
 	case len(others) > 0:
-		return fmt.Sprintf("%s is zero in every sample; set sample_index to one of %s", p.SampleTypes[sampleType].Name, strings.Join(others, ", "))
+		return fmt.Sprintf("%s is zero in every sample; set sample_index to one of %s",
+			p.SampleTypes[sampleType].Name, strings.Join(others, ", "))
 	case p.cancelled:
 		return "there are no samples: the profiles cancel each other out, so nothing has changed"
 	case has("delay"):

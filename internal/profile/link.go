@@ -53,7 +53,8 @@ func (l *linker) header() error {
 		switch m.field {
 		case profileSampleType:
 			if l.SampleTypes = append(l.SampleTypes, l.valueType(&m)); len(l.SampleTypes) > limit.SampleTypes {
-				return limit.Errorf("it has more than %d sample types, which is the limit; check that this is a profile", limit.SampleTypes)
+				return limit.Errorf("it has more than %d sample types, which is the limit; check that this is a profile",
+					limit.SampleTypes)
 			}
 		case profileDropFrames:
 			l.DropFrames = l.string(&m)

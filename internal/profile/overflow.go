@@ -66,7 +66,8 @@ func (l *linker) fitSums() error {
 		for i := t; i < l.Samples.values.size; i += l.Samples.width {
 			*l.Samples.values.at(i) /= 1000
 		}
-		l.Defects = append(l.Defects, fmt.Sprintf("the sum of %v would overflow, so its values are cut to whole microseconds", sampleType))
+		l.Defects = append(l.Defects,
+			fmt.Sprintf("the sum of %v would overflow, so its values are cut to whole microseconds", sampleType))
 	}
 	return nil
 }

@@ -65,7 +65,8 @@ func (l *linker) inferLostTypes() {
 	}
 	for _, layout := range goLayouts() {
 		known := l.raw.strings.size
-		if known < len(layout.strings) && slices.Equal(header, layout.header) && slices.Equal(l.raw.strings.slice(), layout.strings[:known]) {
+		if known < len(layout.strings) && slices.Equal(header, layout.header) &&
+			slices.Equal(l.raw.strings.slice(), layout.strings[:known]) {
 			l.losses.layout = layout.kind
 			for _, s := range layout.strings[known:] {
 				l.raw.strings.add(s)
@@ -94,10 +95,12 @@ func (l *linker) reportCut() error {
 	if l.raw.samplesBeforeStrings == l.Samples.Len() {
 		report("the profile is cut short, in the part that follows its %d samples", l.Samples.Len())
 	} else {
-		report("the profile is cut short; %d samples are saved and any number may be lost, so totals and shares may be wrong", l.Samples.Len())
+		report("the profile is cut short; %d samples are saved and any number may be lost, so totals and shares may be wrong",
+			l.Samples.Len())
 	}
 	if l.losses.names || l.losses.location {
-		report("%d of its %d locations have no names left; to name them, put the binary before the profile", unnamed, len(l.Locations))
+		report("%d of its %d locations have no names left; to name them, put the binary before the profile",
+			unnamed, len(l.Locations))
 		if len(l.Mappings) == 0 {
 			report("its mappings are lost, so those names are right only for the very build that ran, and one that is not position-independent")
 		}

@@ -10,7 +10,8 @@ func (l *linker) numberByPosition() error {
 		index *serialIndex
 	}{{"mappings", &l.raw.mappings, &l.mappingIndex}, {"functions", &l.raw.functions, &l.functionIndex}, {"locations", &l.raw.locations, &l.locationIndex}} {
 		if table.index.byPosition = table.rows.lackSerials(); table.index.byPosition {
-			l.Defects = append(l.Defects, "its "+table.name+" have no ids, or the reserved id 0; they are numbered in their order")
+			l.Defects = append(l.Defects,
+				"its "+table.name+" have no ids, or the reserved id 0; they are numbered in their order")
 		}
 	}
 	return nil

@@ -24,7 +24,8 @@ func (r *rawProfile) room() int64 {
 		rows(r.samples.rows.size, unsafe.Sizeof(sampleRow{})) - rows(r.samples.values.size, 8) -
 		2*r.samples.stacks.narrow.size - 4*r.samples.stacks.wide.size -
 		table(&r.mappings, unsafe.Sizeof(Mapping{})) - table(&r.functions, unsafe.Sizeof(Function{})) -
-		table(&r.locations, unsafe.Sizeof(Location{})+unsafe.Sizeof(Line{})) - table(&r.labelSets, unsafe.Sizeof(LabelSet{})+mapEntrySize)
+		table(&r.locations, unsafe.Sizeof(Location{})+
+			unsafe.Sizeof(Line{})) - table(&r.labelSets, unsafe.Sizeof(LabelSet{})+mapEntrySize)
 }
 
 func (r *rawProfile) checkSize() error {

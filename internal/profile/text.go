@@ -25,7 +25,9 @@ func (p *Profile) MapText(change func(string) string) *Profile {
 
 func (h Header) mapText(change func(string) string) Header {
 	h.SampleTypes, h.Comments = slices.Clone(h.SampleTypes), slices.Clone(h.Comments)
-	texts := []*string{&h.DefaultSampleType, &h.PeriodType.Name, &h.PeriodType.Unit, &h.DocURL, &h.DropFrames, &h.KeepFrames}
+	texts := []*string{
+		&h.DefaultSampleType, &h.PeriodType.Name, &h.PeriodType.Unit, &h.DocURL, &h.DropFrames, &h.KeepFrames,
+	}
 	for i := range h.SampleTypes {
 		texts = append(texts, &h.SampleTypes[i].Name, &h.SampleTypes[i].Unit)
 	}

@@ -42,7 +42,10 @@ func (p *Profile) Truncation(sampleType int) Truncation {
 	case has("alloc_space"), has("inuse_space"), has("delay"), has("goroutine"):
 		t = Truncation{Depth: otherDepth, Samples: p.withFalseRoots(p.stacksAsDeepAs(otherDepth, hiddenAtLeaf))}
 		if len(t.Samples) == 0 { // whole stacks are often as deep as that, so it takes more evidence
-			t = Truncation{Depth: depthBeforeGo123, Samples: p.withCalledRoots(p.withFalseRoots(p.stacksAsDeepAs(depthBeforeGo123, hiddenAtLeaf)))}
+			t = Truncation{
+				Depth:   depthBeforeGo123,
+				Samples: p.withCalledRoots(p.withFalseRoots(p.stacksAsDeepAs(depthBeforeGo123, hiddenAtLeaf))),
+			}
 		}
 	}
 	for _, i := range t.Samples {

@@ -233,7 +233,8 @@ func streamFields(r io.Reader, window []byte, visit func(*message), check func()
 	var m message
 	for {
 		if len(m.rest) >= limit.Line {
-			return limit.Errorf("a record in it is longer than %v, which is the limit; check that this is a profile", limit.Size(limit.Line))
+			return limit.Errorf("a record in it is longer than %v, which is the limit; check that this is a profile",
+				limit.Size(limit.Line))
 		}
 		window = append(window[:0], m.rest...)
 		if len(window) == cap(window) {

@@ -34,8 +34,9 @@ func (l *loader) checkBase(p, base *profile.Profile) {
 	length, baseLength := time.Duration(p.DurationNanos), time.Duration(base.DurationNanos)
 	switch ratio := float64(length) / float64(cmp.Or(baseLength, 1)); {
 	case length > 0 && baseLength > 0 && (ratio > alike || ratio < 1/alike):
-		l.reporter.Warn(notice.Warningf("unequal-base", "the profile covers %v and its base %v, so a steady load shows as %+.0f%% with no change in the code; "+
-			"unless both did the same amount of work, compare their shares with -normalize",
+		l.reporter.Warn(notice.Warningf("unequal-base",
+			"the profile covers %v and its base %v, so a steady load shows as %+.0f%% with no change in the code; "+
+				"unless both did the same amount of work, compare their shares with -normalize",
 			length.Round(time.Millisecond), baseLength.Round(time.Millisecond), 100*(ratio-1)))
 	case p.HasFunction("testing.(*B).runN") && base.HasFunction("testing.(*B).runN"):
 		l.reporter.Warn(notice.Warningf("unequal-base", "these are profiles of benchmarks, where faster code runs more often; "+

@@ -122,7 +122,8 @@ func (t Target) Read(ctx context.Context, reporter notice.Reporter, typeOf func(
 		data.Store, err = store.Open(ctx, t.Names[0], t.Remote)
 	default:
 		if t.Type == "" && t.HasTypes() {
-			reporter.Warn(notice.Warningf("input", "among several sources, a recording or a store gives only its first profile; open it alone for the others"))
+			reporter.Warn(notice.Warningf("input",
+				"among several sources, a recording or a store gives only its first profile; open it alone for the others"))
 		}
 		data.Profiles, err = t.load(ctx, reporter, typeOf)
 	}

@@ -68,13 +68,15 @@ func (t Target) recordPackages(ctx context.Context, reporter notice.Reporter) (*
 			}
 			r.Command = slices.Concat(r.Command, t.BuildFlags, t.Names)
 			if t.Seconds > 0 {
-				reporter.Warn(notice.Warningf("flag", "-seconds is for programs and services; -benchtime says how long a benchmark runs"))
+				reporter.Warn(notice.Warningf("flag",
+					"-seconds is for programs and services; -benchtime says how long a benchmark runs"))
 			}
 			return r, nil
 		case !errors.Is(err, capture.ErrNoBenchmarks):
 			return nil, err
 		case len(packages) != 1 || packages[0].Name != "main":
-			return nil, fmt.Errorf("%s has no benchmarks; give a profile, or add one to a _test.go file:\n%s", named, ExampleBenchmark(packages))
+			return nil, fmt.Errorf("%s has no benchmarks; give a profile, or add one to a _test.go file:\n%s",
+				named, ExampleBenchmark(packages))
 		}
 	}
 	stopProgress()
@@ -92,7 +94,9 @@ func (t Target) recordProgram(ctx context.Context, reporter notice.Reporter, pac
 	case t.Bench.Pattern != EveryBenchmark || t.Bench.Time != "":
 		return nil, fmt.Errorf("%s would run as a program, and -bench and -benchtime are for benchmarks; leave them out to run it", named)
 	}
-	options := capture.ProgramOptions{Args: t.Args, Limit: t.Seconds, Trace: t.Bench.Trace, Stdin: t.Stdin, Stdout: t.Stdout, Stderr: t.Stderr}
+	options := capture.ProgramOptions{
+		Args: t.Args, Limit: t.Seconds, Trace: t.Bench.Trace, Stdin: t.Stdin, Stdout: t.Stdout, Stderr: t.Stderr,
+	}
 	r, err := capture.Program(ctx, programs[0], options, reporter)
 	if err != nil {
 		return nil, err
@@ -136,7 +140,8 @@ func LendBuildCache(ctx context.Context, reporter notice.Reporter) (done func())
 	if done = gotool.LendBuildCache(ctx); done == nil {
 		return func() {}
 	}
-	reporter.Warn(notice.Warningf("no-build-cache", "go cannot write to its build cache, so everything is compiled afresh; set GOCACHE to a folder that can be written"))
+	reporter.Warn(notice.Warningf("no-build-cache",
+		"go cannot write to its build cache, so everything is compiled afresh; set GOCACHE to a folder that can be written"))
 	return done
 }
 

@@ -90,7 +90,8 @@ func KindOf(name string) Kind {
 }
 
 func isNamedLikeProfile(name string) bool {
-	return slices.Contains([]string{".gz", ".pb", ".pgo", ".prof", ".pprof", ".profile", ".out", ".txt", ".folded"}, filepath.Ext(name))
+	return slices.Contains([]string{".gz", ".pb", ".pgo", ".prof", ".pprof", ".profile", ".out", ".txt", ".folded"},
+		filepath.Ext(name))
 }
 
 func hasGoFiles(dir string) bool {
@@ -131,7 +132,9 @@ func (t *Target) SetProfiles(args []string) {
 
 // HasTypes reports whether there is a recording or a store for Type to choose from.
 func (t Target) HasTypes() bool {
-	return slices.ContainsFunc(slices.Concat(t.Names, t.Base), func(name string) bool { return recording.Is(name) || store.Is(name) })
+	return slices.ContainsFunc(slices.Concat(t.Names, t.Base), func(name string) bool {
+		return recording.Is(name) || store.Is(name)
+	})
 }
 
 // CheckFilter refuses a filter that would silently do nothing.

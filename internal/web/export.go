@@ -275,7 +275,9 @@ func (e *exporter) addCalls(p page, name string) {
 func (e *exporter) addLinks(pages []page, findings []workbench.Finding) {
 	for _, f := range findings {
 		leading := f.Leading()
-		i := slices.IndexFunc(pages, func(p page) bool { return p.params.Get("p") == leading.Profile && p.params.Get("si") == leading.Type })
+		i := slices.IndexFunc(pages, func(p page) bool {
+			return p.params.Get("p") == leading.Profile && p.params.Get("si") == leading.Type
+		})
 		p := pages[max(i, 0)]
 		e.addPictures(p)
 		e.addSource(p, f.Function)

@@ -57,7 +57,8 @@ func (l *Listener) answersTo(hostAndPort string) bool {
 		return ip.IsLoopback() || !l.IsLocal()
 	}
 	machine, _ := os.Hostname()
-	return strings.EqualFold(host, "localhost") || strings.EqualFold(host, l.host) || !l.IsLocal() && host != "" && strings.EqualFold(host, machine)
+	return strings.EqualFold(host, "localhost") || strings.EqualFold(host, l.host) ||
+		!l.IsLocal() && host != "" && strings.EqualFold(host, machine)
 }
 
 // isForeign reports whether another site's page made the request. Such a page may
@@ -70,7 +71,8 @@ func isForeign(r *http.Request) bool {
 	}
 	site := r.Header.Get("Sec-Fetch-Site")
 	isPage := r.URL.Path == "/" || strings.HasPrefix(r.URL.Path, "/ui") && r.URL.Path != "/ui/download"
-	return site != "" && site != "same-origin" && site != "none" && (!isPage || r.Header.Get("Sec-Fetch-Dest") != "document")
+	return site != "" && site != "same-origin" && site != "none" &&
+		(!isPage || r.Header.Get("Sec-Fetch-Dest") != "document")
 }
 
 func (l *Listener) guard(next http.Handler) http.Handler {
@@ -86,7 +88,8 @@ func (l *Listener) guard(next http.Handler) http.Handler {
 		}
 		switch {
 		case !l.answersTo(r.Host):
-			http.Error(w, "hotpath does not answer to this host name; open "+l.URL()+", or name the host in -http", http.StatusForbidden)
+			http.Error(w, "hotpath does not answer to this host name; open "+l.URL()+", or name the host in -http",
+				http.StatusForbidden)
 		case isForeign(r):
 			http.Error(w, "hotpath does not answer requests from other sites", http.StatusForbidden)
 		default:

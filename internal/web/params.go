@@ -127,7 +127,9 @@ func (k question) ask(w *workbench.Workbench) (answer any, err error) {
 		}
 		return w.Timeline(zoom)
 	case "goroutines":
-		return w.Goroutines(q, workbench.GoroutineOptions{State: k.params.Get("state"), Wait: k.params.Get("wait"), Bytes: k.bytes})
+		return w.Goroutines(q, workbench.GoroutineOptions{
+			State: k.params.Get("state"), Wait: k.params.Get("wait"), Bytes: k.bytes,
+		})
 	}
 	return nil, errNoSuchTopic
 }
@@ -136,7 +138,8 @@ func (k question) flameOptions() workbench.FlameOptions {
 	const usualPixels, mostPixels = 2000, 1 << 20
 	side := k.params.Get("side")
 	return workbench.FlameOptions{
-		Inverted: k.params.Get("inv") != "" || side == "callers", Collapsed: k.params.Get("rec") != "", FromSelected: side != "",
+		Inverted:  k.params.Get("inv") != "" || side == "callers",
+		Collapsed: k.params.Get("rec") != "", FromSelected: side != "",
 		Zoom:   strings.FieldsFunc(k.params.Get("z"), func(r rune) bool { return r == '.' }),
 		Width:  workbench.Width(k.params.Get("w")),
 		Pixels: min(cmp.Or(number(k.params, "px", 0), usualPixels), mostPixels), Bytes: k.bytes,

@@ -87,7 +87,8 @@ func (s *Server) read(lifetime context.Context, r *http.Request) (*workbench.Wor
 		return nil, fmt.Errorf("%s: %w", name, past)
 	} else if err != nil {
 		// What is dropped comes alone, so the command line's advice on an executable does not hold.
-		forPage := strings.NewReplacer(stdin, name, "give a profile after it", "drop a profile of it, or run hotpath view BINARY PROFILE")
+		forPage := strings.NewReplacer(stdin, name, "give a profile after it",
+			"drop a profile of it, or run hotpath view BINARY PROFILE")
 		return nil, errors.New(forPage.Replace(err.Error()))
 	}
 	in.Name = name

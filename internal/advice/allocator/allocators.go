@@ -173,6 +173,7 @@ func staysOnStack(p *rule.Pass, n ast.Node) bool {
 func hasNote(p *rule.Pass, n ast.Node, kind gotool.NoteKind, about func(subject string) bool) bool {
 	start, end := p.Fset.Position(n.Pos()), p.Fset.Position(opening(n))
 	return slices.ContainsFunc(p.Notes(start.Filename, start.Line), func(note gotool.Note) bool {
-		return note.Kind == kind && about(note.Subject) && start.Column <= note.Column && (note.Column <= end.Column || start.Line < end.Line)
+		return note.Kind == kind && about(note.Subject) && start.Column <= note.Column &&
+			(note.Column <= end.Column || start.Line < end.Line)
 	})
 }

@@ -19,7 +19,9 @@ func Identify(allocators []*rule.Allocator, calls []rule.Call) [][]*rule.Allocat
 		found[i] = callersOf(allocators, call.Callee)
 		if len(call.Sizes) > 0 {
 			found[i] = narrow(found[i], func(a *rule.Allocator) bool { return a.Fit(call) >= rule.Possible })
-			favourites[i] = slices.DeleteFunc(slices.Clone(found[i]), func(a *rule.Allocator) bool { return a.Fit(call) < rule.Likely })
+			favourites[i] = slices.DeleteFunc(slices.Clone(found[i]), func(a *rule.Allocator) bool {
+				return a.Fit(call) < rule.Likely
+			})
 		}
 	}
 	// isRival reports whether another call than i has only a in a list.
@@ -58,7 +60,9 @@ func callersOf(allocators []*rule.Allocator, callee string) []*rule.Allocator {
 	if !known {
 		return allocators
 	}
-	callers := slices.DeleteFunc(slices.Clone(allocators), func(a *rule.Allocator) bool { return !funcname.HasPrefix(name, a.Entries...) })
+	callers := slices.DeleteFunc(slices.Clone(allocators), func(a *rule.Allocator) bool {
+		return !funcname.HasPrefix(name, a.Entries...)
+	})
 	if len(callers) == 0 {
 		return []*rule.Allocator{{What: callee, Grows: funcname.HasPrefix(name, "growslice"), Entries: []string{name}, Fit: ofAnySize}}
 	}
@@ -73,7 +77,8 @@ func ofSize(bytes int64) func(rule.Call) rule.Fit {
 		switch {
 		case bytes == 0 && len(c.Sizes) == 1:
 			return rule.Possible
-		case bytes > 0 && rule.IsRoundedUp(float64(c.Sizes[0]), bytes) && rule.IsRoundedUp(float64(c.Sizes[len(c.Sizes)-1]), bytes):
+		case bytes > 0 && rule.IsRoundedUp(float64(c.Sizes[0]), bytes) &&
+			rule.IsRoundedUp(float64(c.Sizes[len(c.Sizes)-1]), bytes):
 			return rule.Likely
 		}
 		return rule.Impossible
@@ -137,7 +142,8 @@ func ofTables(p *rule.Pass, m *types.Map) func(rule.Call) rule.Fit {
 		}
 	}
 	return func(c rule.Call) rule.Fit {
-		if c.Usual <= header || slices.ContainsFunc(sizes, func(bytes int64) bool { return rule.IsRoundedUp(float64(c.Usual), bytes) }) {
+		if c.Usual <= header ||
+			slices.ContainsFunc(sizes, func(bytes int64) bool { return rule.IsRoundedUp(float64(c.Usual), bytes) }) {
 			return rule.Possible
 		}
 		return rule.Impossible

@@ -29,7 +29,8 @@ func (d *Draft) RequirePlainExits(loop ast.Stmt, v *types.Var) {
 	d.Require(!isResult || !hasDefer(d.Func(loop)), "a deferred call could let the function return its result half made")
 	for _, jump := range d.Jumps(loop) {
 		branch, isBranch := jump.(*ast.BranchStmt)
-		if isBranch && (branch.Tok == token.GOTO || d.BranchTarget(branch) != loop) || !isBranch && isResult && len(jump.(*ast.ReturnStmt).Results) == 0 {
+		if isBranch && (branch.Tok == token.GOTO || d.BranchTarget(branch) != loop) ||
+			!isBranch && isResult && len(jump.(*ast.ReturnStmt).Results) == 0 {
 			d.RefuseAt(jump, "the loop is left")
 		}
 	}
@@ -47,7 +48,8 @@ func (d *Draft) RequireNoRedeclaration(loop *ast.RangeStmt) {
 func (d *Draft) MostElements(bytes int64, parts ...types.Type) int64 {
 	size := int64(0)
 	for _, part := range parts {
-		d.Require(d.HasFixedSize(part), "the memory that it sets aside needs a bound, and the size of a %s is not known", part)
+		d.Require(d.HasFixedSize(part),
+			"the memory that it sets aside needs a bound, and the size of a %s is not known", part)
 		size += d.Size(part)
 	}
 	d.Require(size <= bytes/2, "its elements are too large to set memory aside for")
@@ -76,7 +78,8 @@ func (d *Draft) RequireOneWayToPanic(operands []ast.Expr) {
 		})
 	})
 	sameElement := !slices.ContainsFunc(risky, func(e ast.Expr) bool { return !d.Same(owner(e), owner(risky[0])) })
-	d.Require(len(risky) < 2 || allCalls || onlyNil || sameElement, "several arguments may panic, and which does first could change")
+	d.Require(len(risky) < 2 || allCalls || onlyNil || sameElement,
+		"several arguments may panic, and which does first could change")
 }
 
 // owner returns the x of x.a.b.

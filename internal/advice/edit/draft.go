@@ -71,7 +71,8 @@ func (d *Draft) requireEditable(pos token.Pos) {
 	file := d.fileAt(pos)
 	d.Require(!file.IsTest(), "it would take a change to a test")
 	d.Require(!ast.IsGenerated(file.Syntax), "the file is generated")
-	d.Require(d.Fset.Position(file.Syntax.End()) == d.Fset.PositionFor(file.Syntax.End(), false), "the file has line directives")
+	d.Require(d.Fset.Position(file.Syntax.End()) == d.Fset.PositionFor(file.Syntax.End(), false),
+		"the file has line directives")
 	if err := d.mayEdit(file); err != nil {
 		d.Refuse("%v", err)
 	}
@@ -193,7 +194,8 @@ func (d *Draft) InsertBefore(s ast.Stmt, text string) {
 func (d *Draft) WithComments(s ast.Node) ast.Node {
 	start := s.Pos()
 	for _, group := range d.File(s).Syntax.Comments {
-		if d.Line(group.End()) == d.Line(s.Pos())-1 && d.Fset.Position(group.Pos()).Column == d.Fset.Position(s.Pos()).Column {
+		if d.Line(group.End()) == d.Line(s.Pos())-1 &&
+			d.Fset.Position(group.Pos()).Column == d.Fset.Position(s.Pos()).Column {
 			start = group.Pos()
 		}
 	}

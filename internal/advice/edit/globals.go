@@ -63,7 +63,8 @@ func (d *Draft) Initialise(n ast.Node, text string) {
 			if !facts.IsVariables(decl) || file.Package != d.File(n).Package || !d.MustWaitFor(decl, target) {
 				continue
 			}
-			isEarlier := file == d.File(n) && decl.Pos() < first.Pos() || file != d.File(n) && !file.IsTest() && filepath.Base(file.Path) < filepath.Base(d.File(n).Path)
+			isEarlier := file == d.File(n) && decl.Pos() < first.Pos() ||
+				file != d.File(n) && !file.IsTest() && filepath.Base(file.Path) < filepath.Base(d.File(n).Path)
 			if slices.ContainsFunc(needs, facts.IsVariables) || isEarlier && file != d.File(n) {
 				d.RefuseAt(decl, "a new variable would upset the order of initialisation")
 			} else if isEarlier {

@@ -99,7 +99,8 @@ func (d *Draft) reserve(in ast.Node, names []string, isTaken func(string) bool) 
 			name += strconv.Itoa(i - len(names) + 2)
 		}
 		if token.IsIdentifier(name) && !isTaken(name) &&
-			!slices.ContainsFunc(d.names, func(r reservation) bool { return r.name == name && (r.in == in || r.in == nil || in == nil) }) {
+			!slices.ContainsFunc(d.names,
+				func(r reservation) bool { return r.name == name && (r.in == in || r.in == nil || in == nil) }) {
 			d.names = append(d.names, reservation{name, in})
 			return name
 		}
@@ -135,7 +136,9 @@ func Capitalised(name string) string {
 func (d *Draft) MeansTheSameAt(n ast.Node, pos token.Pos) bool {
 	return !facts.Has(n, func(name *ast.Ident) bool {
 		used := d.Uses[name]
-		if selector, ok := d.Parent(name).(*ast.SelectorExpr); used == nil || used.Parent() == nil || facts.DeclaredIn(used, n) || ok && selector.Sel == name {
+		selector, ok := d.Parent(name).(*ast.SelectorExpr)
+		isQualified := ok && selector.Sel == name
+		if used == nil || used.Parent() == nil || facts.DeclaredIn(used, n) || isQualified {
 			return false
 		}
 		return d.LookUp(pos, name.Name) != used

@@ -50,7 +50,8 @@ func (d *Draft) nest(outer splice, inner []splice) (text string, ok bool) {
 	for len(inner) > 0 {
 		i := slices.IndexFunc(outer.copied, func(n ast.Node) bool {
 			// Of several like pieces, it is not known which is the copy.
-			return inner[0].isWithin(n) && outer.start <= n.Pos() && n.End() <= outer.end && strings.Count(text, d.Program.Text(n)) == 1
+			return inner[0].isWithin(n) && outer.start <= n.Pos() && n.End() <= outer.end &&
+				strings.Count(text, d.Program.Text(n)) == 1
 		})
 		if i < 0 {
 			return "", false

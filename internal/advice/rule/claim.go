@@ -134,17 +134,20 @@ func (t Test) Sized(bytes int64) Test {
 
 // InMap picks the time in the operations of a map.
 func InMap() Test {
-	return Directly("runtime.map", "runtime.makemap", "internal/runtime/maps.", "runtime.rand", "runtime.memhash", "runtime.strhash", "aeshash")
+	return Directly("runtime.map", "runtime.makemap", "internal/runtime/maps.",
+		"runtime.rand", "runtime.memhash", "runtime.strhash", "aeshash")
 }
 
 // MapGrowing picks the rebuilding of a map that is full.
 func MapGrowing() Test {
-	return Under("internal/runtime/maps.(*table).rehash", "internal/runtime/maps.(*Map).growToTable", "runtime.hashGrow", "runtime.growWork")
+	return Under("internal/runtime/maps.(*table).rehash", "internal/runtime/maps.(*Map).growToTable",
+		"runtime.hashGrow", "runtime.growWork")
 }
 
 // Copying picks the line's own time, and that in the runtime's copying.
 func Copying() Test {
-	return Either(ownInstructions, Directly("runtime.memmove", "runtime.duffcopy", "runtime.typedmemmove", "runtime.wbMove"))
+	return Either(ownInstructions,
+		Directly("runtime.memmove", "runtime.duffcopy", "runtime.typedmemmove", "runtime.wbMove"))
 }
 
 // InSystemCall picks the time in the kernel, and on the way there.

@@ -64,7 +64,8 @@ func (p *Pass) ShowPasses(loop ast.Stmt) string {
 	}
 	ranged, ok := loop.(*ast.RangeStmt)
 	switch {
-	case !ok || facts.Is[*types.Chan](facts.Core(p.TypeOf(ranged.X))) || facts.Is[*types.Signature](facts.Core(p.TypeOf(ranged.X))):
+	case !ok || facts.Is[*types.Chan](facts.Core(p.TypeOf(ranged.X))) ||
+		facts.Is[*types.Signature](facts.Core(p.TypeOf(ranged.X))):
 		return ""
 	case facts.IsBasic(p.TypeOf(ranged.X), types.IsInteger):
 		return p.Show(ranged.X)

@@ -27,7 +27,8 @@ func (p *Pass) MadeEmpty(list ast.Expr) (made ast.Node) {
 	for _, w := range p.Writes(v) {
 		switch {
 		case p.IsBuiltin(w.Value, "append") && p.AppendsToItself(facts.AsCall(w.Value)) != nil:
-		case w.Access == facts.Set && w.Value == nil && facts.Is[*ast.ValueSpec](p.Parent(w.At)), w.Value != nil && p.HasNoRoom(w.Value):
+		case w.Access == facts.Set && w.Value == nil && facts.Is[*ast.ValueSpec](p.Parent(w.At)),
+			w.Value != nil && p.HasNoRoom(w.Value):
 			made = w.At
 		case w.Access == facts.Address || v.IsField() || w.At.Pos() < list.Pos():
 			return nil
@@ -90,7 +91,8 @@ func (p *Pass) IsLogging(call *ast.CallExpr) bool {
 func callsLogger(p *Pass, call *ast.CallExpr) bool {
 	return p.Calls(call, "log.Print*", "log.Output", "log.Logger.Print*", "log.Logger.Output",
 		"log/slog.Debug*", "log/slog.Info*", "log/slog.Warn*", "log/slog.Error*", "log/slog.Log", "log/slog.LogAttrs",
-		"log/slog.Logger.Debug*", "log/slog.Logger.Info*", "log/slog.Logger.Warn*", "log/slog.Logger.Error*", "log/slog.Logger.Log*",
+		"log/slog.Logger.Debug*", "log/slog.Logger.Info*", "log/slog.Logger.Warn*",
+		"log/slog.Logger.Error*", "log/slog.Logger.Log*",
 		"go.uber.org/zap.Logger.*", "go.uber.org/zap.SugaredLogger.*", "github.com/rs/zerolog.Event.*",
 		"github.com/sirupsen/logrus.*", "k8s.io/klog*", "github.com/golang/glog.*")
 }
@@ -98,7 +100,8 @@ func callsLogger(p *Pass, call *ast.CallExpr) bool {
 // IsLogWrapper reports whether a function only passes its message on to a logger.
 func IsLogWrapper(p *Pass, function ast.Node, depth int) bool {
 	const longest = 3
-	if function == nil || depth == 0 || len(facts.Body(function).List) > longest || p.Signature(function).Results().Len() > 0 {
+	if function == nil || depth == 0 || len(facts.Body(function).List) > longest ||
+		p.Signature(function).Results().Len() > 0 {
 		return false
 	}
 	calls, _ := p.Callers(function)

@@ -127,7 +127,8 @@ func (s *shell) assign(setting query.Setting, name, value string, hasValue bool)
 	switch {
 	case name != setting.Name: // one of its choices, as in "lines" or "cum=true"
 		if on, err := query.ParseBool(value); err != nil || !on {
-			return fmt.Errorf("%s cannot be turned off; choose another with %s=%s", name, setting.Name, strings.Join(setting.ChoiceNames(), "|"))
+			return fmt.Errorf("%s cannot be turned off; choose another with %s=%s",
+				name, setting.Name, strings.Join(setting.ChoiceNames(), "|"))
 		}
 		value = name
 	case !hasValue && !setting.IsBool():

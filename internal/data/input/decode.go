@@ -83,7 +83,8 @@ func (o *Opener) decodeText(r io.Reader, mayBeBase64 bool) (*profile.Profile, er
 	case isCut && err != nil:
 		return nil, profile.ErrCutShort
 	case isCut:
-		p.Defects = append(p.Defects, "the profile is cut short; its whole lines are saved and any number may be lost, so totals and shares may be wrong")
+		p.Defects = append(p.Defects,
+			"the profile is cut short; its whole lines are saved and any number may be lost, so totals and shares may be wrong")
 	}
 	return p, err
 }

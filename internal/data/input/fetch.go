@@ -56,7 +56,8 @@ func (o *Opener) fetch(ctx context.Context, u *url.URL) (*Source, error) {
 		p.Defects[i] = client.Hide(defect)
 	}
 	// As text, allocs is the same as heap; only the URL tells which was meant.
-	if path.Base(u.Path) == "allocs" && u.Query().Has("debug") && p.DefaultSampleType == "" && p.TypeIndex("alloc_space") >= 0 {
+	if path.Base(u.Path) == "allocs" && u.Query().Has("debug") &&
+		p.DefaultSampleType == "" && p.TypeIndex("alloc_space") >= 0 {
 		p.DefaultSampleType = "alloc_space"
 	}
 	return source, nil
@@ -85,7 +86,8 @@ func (o *Opener) sample(ctx context.Context, source *Source) (*profile.Profile, 
 	case p == nil || ctx.Err() != nil:
 		return nil, cmp.Or(err, ctx.Err())
 	case err != nil:
-		p.Defects = append(p.Defects, fmt.Sprintf("it covers only %v of %v: %v", time.Duration(p.DurationNanos).Round(time.Millisecond), length, err))
+		p.Defects = append(p.Defects,
+			fmt.Sprintf("it covers only %v of %v: %v", time.Duration(p.DurationNanos).Round(time.Millisecond), length, err))
 	case pieces > 1:
 		o.note(fmt.Sprintf("%s ended the profile early, so %d pieces were added up", source.Name, pieces))
 	}

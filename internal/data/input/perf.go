@@ -38,7 +38,8 @@ func (o *Opener) convertPerfData(ctx context.Context, path string) (*profile.Pro
 	} else if err != nil {
 		said := strings.TrimSpace(log.String())
 		lastLine := said[strings.LastIndexByte(said, '\n')+1:]
-		return nil, fmt.Errorf("perf_to_profile failed (%w) with %.300q; check that perf report can read the file", err, lastLine)
+		return nil, fmt.Errorf("perf_to_profile failed (%w) with %.300q; check that perf report can read the file",
+			err, lastLine)
 	}
 	file, err := os.Open(output)
 	if err != nil {

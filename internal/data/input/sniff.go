@@ -24,8 +24,9 @@ const (
 var (
 	errUnknownFormat = errors.New("this is not a profile in any known format; " +
 		"give a pprof profile, a goroutine dump, Go's debug=1 text or folded stacks")
-	errHTTPHeader = errors.New("this begins with the header of an HTTP reply, as curl -i saves it; fetch it again without -i, or give its URL")
-	errPerfData   = errors.New("this is perf.data, which can be converted only from a plain file; save it as one first")
+	errHTTPHeader = errors.New(
+		"this begins with the header of an HTTP reply, as curl -i saves it; fetch it again without -i, or give its URL")
+	errPerfData = errors.New("this is perf.data, which can be converted only from a plain file; save it as one first")
 )
 
 // isLegacyCPU recognises gperftools' binary format. It begins with the words 0,
@@ -80,7 +81,8 @@ func isMangled(head []byte) bool {
 	}
 	whole := text[:max(0, len(text)-utf8.UTFMax)]
 	isUTF8 := len(bytes.ToValidUTF8(whole, nil)) > len(whole)-utf8.UTFMax
-	wasConverted := len(text) != len(head) || bytes.Contains(text, []byte("\r\n")) || bytes.Contains(text, []byte("\ufffd"))
+	wasConverted := len(text) != len(head) || bytes.Contains(text, []byte("\r\n")) ||
+		bytes.Contains(text, []byte("\ufffd"))
 	return !isText(head) && isUTF8 && wasConverted
 }
 
@@ -93,16 +95,20 @@ func refuseForeign(head []byte) error {
 		return errors.New("it is empty; check that the program stopped its profile and closed the file, or that the download worked")
 	case hasPrefix(head, "PERFILE2"):
 		return errPerfData
-	case hasPrefix(page, "<") && logtext.ContainsAny(string(page), "<!doctype html", "<html", "<head>", "<body", "<title>", "<a href=", "<h1>", "<script"):
+	case hasPrefix(page, "<") &&
+		logtext.ContainsAny(string(page), "<!doctype html", "<html", "<head>",
+			"<body", "<title>", "<a href=", "<h1>", "<script"):
 		return errors.New("this is an HTML page, such as an index or a login page; " +
 			"use the URL of one profile, such as /debug/pprof/heap, with credentials if it needs them")
-	case hasPrefix(head, "\x7fELF", "\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe", "\xca\xfe\xba\xbe"), hasPrefix(head, "MZ") && !isText(head):
+	case hasPrefix(head, "\x7fELF", "\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe", "\xca\xfe\xba\xbe"),
+		hasPrefix(head, "MZ") && !isText(head):
 		return errors.New("this is an executable, not a profile; give a profile after it")
 	case hasPrefix(head, "go 1.") && bytes.Contains(head[:min(len(head), 16)], []byte(" trace\x00")):
 		return errors.New("this is an execution trace; open it with go tool trace, whose -pprof flag makes profiles from it")
 	case hasPrefix(page, "heap_v2/"):
 		return errors.New("this is a jemalloc heap profile; convert it with jeprof --collapsed, which writes folded stacks")
-	case hasPrefix(head, "\xfd7zXZ\x00", "PK\x03\x04", "7z\xbc\xaf", "\x04\x22\x4d\x18"), !isText(head) && hasPrefix(head, "BZh"),
+	case hasPrefix(head, "\xfd7zXZ\x00", "PK\x03\x04", "7z\xbc\xaf", "\x04\x22\x4d\x18"),
+		!isText(head) && hasPrefix(head, "BZh"),
 		len(head) > 262 && hasPrefix(head[257:], "ustar"):
 		return errors.New("this is an archive, or is compressed with something other than gzip or zstd; unpack it first")
 	case hasPrefix(head, "FLR\x00"):
@@ -121,7 +127,8 @@ func refuseText(text string) error {
 	switch head := []byte(text[:min(len(text), headLength)]); {
 	case text == "":
 		return errors.New("it holds only blank lines; check that the program wrote its profile there")
-	case hasPrefix(head, "{") && logtext.ContainsAny(string(head), `"resourceProfiles"`, `"resource_profiles"`, `"dictionary"`):
+	case hasPrefix(head, "{") &&
+		logtext.ContainsAny(string(head), `"resourceProfiles"`, `"resource_profiles"`, `"dictionary"`):
 		return profile.ErrOpenTelemetry
 	case hasPrefix(head, "{", "[{"):
 		return errors.New("this is JSON, not a profile; if another profiler wrote it, export it in pprof's format or as folded stacks")

@@ -12,7 +12,8 @@ import (
 const BriefestPiece = 50 * time.Millisecond
 
 // ErrEndsEarly is the error for a server whose profiles are too brief to add up.
-var ErrEndsEarly = errors.New("the server ends each profile at once; serve net/http/pprof outside any middleware that sets a time-out")
+var ErrEndsEarly = errors.New(
+	"the server ends each profile at once; serve net/http/pprof outside any middleware that sets a time-out")
 
 // SampleFor takes a profile that covers a length of time. A server may end one
 // early and still answer "200 OK", as Go's does when middleware gives the request's

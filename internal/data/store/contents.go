@@ -64,7 +64,8 @@ func (c contents) longestSpan() time.Duration {
 }
 
 func (c contents) String() string {
-	return fmt.Sprintf("%s of %s of %s, %s", unit.Count(c.snapshots(), "snapshot"), unit.Count(c.instances(), "instance"), listed(c.services()), c.period())
+	return fmt.Sprintf("%s of %s of %s, %s", unit.Count(c.snapshots(), "snapshot"),
+		unit.Count(c.instances(), "instance"), listed(c.services()), c.period())
 }
 
 // period writes times that -from and -to take.

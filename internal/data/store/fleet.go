@@ -45,7 +45,9 @@ func newFleetSink(ctx context.Context, location string, o WriteOptions, ledger *
 	if err != nil {
 		return nil, err
 	}
-	f := &fleetSink{WriteOptions: o, name: Name(location), server: clickhouse.Writer{DB: db}, ledger: ledger, notices: notices}
+	f := &fleetSink{
+		WriteOptions: o, name: Name(location), server: clickhouse.Writer{DB: db}, ledger: ledger, notices: notices,
+	}
 	f.batcher = batcher{pause: f.pause(), hurry: ctx.Done(), send: f.sendNew}
 	unready := f.prepare(ctx)
 	if clickhouse.IsLasting(unready) || ctx.Err() != nil {
@@ -102,7 +104,8 @@ func (f *fleetSink) deliver(ctx context.Context, records []*snapshot.Record) (le
 	case clickhouse.RefusesAll(refusal) || f.prepare(ctx) != nil:
 		return records, refusal
 	case len(records) == 1:
-		f.notices.add("store-refused", "", "%s: a snapshot of %q was refused: %v; such snapshots wait in %s, and are offered again",
+		f.notices.add("store-refused", "",
+			"%s: a snapshot of %q was refused: %v; such snapshots wait in %s, and are offered again",
 			f.name, records[0].Target.Service, refusal, f.spool.dir)
 		return records, nil
 	}
@@ -133,7 +136,8 @@ func (f *fleetSink) drainSpool(ctx context.Context) {
 		if f.isDown.Load() || time.Now().After(nextOffer) {
 			switch refused, err := f.catchUp(ctx); {
 			case clickhouse.IsLasting(err):
-				f.notices.add("store-refused", "all", "%s: %v; until that is mended, snapshots wait in %s", f.name, err, f.spool.dir)
+				f.notices.add("store-refused", "all", "%s: %v; until that is mended, snapshots wait in %s",
+					f.name, err, f.spool.dir)
 			case refused:
 				backOff = min(2*backOff, time.Hour)
 				nextOffer = time.Now().Add(backOff)
@@ -185,7 +189,8 @@ func (f *fleetSink) Close() error {
 		ctx, cancel := withPatience(context.Background(), usualPatience)
 		defer cancel()
 		if _, err := f.catchUp(ctx); !f.spool.isEmpty() {
-			f.notices.add("spooled", "", "%s: %v; snapshots still wait in %s, and the next watcher with this -store and -spool %s sends them",
+			f.notices.add("spooled", "",
+				"%s: %v; snapshots still wait in %s, and the next watcher with this -store and -spool %s sends them",
 				f.name, cmp.Or(err, errors.New("some snapshots are refused")), f.spool.dir, filepath.Dir(f.spool.dir))
 		}
 	}

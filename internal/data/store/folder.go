@@ -36,7 +36,9 @@ func newFolderSink(dir string, o WriteOptions, ledger *ledger, notices *notices)
 		notices.add("deleted", flag, "%s: %s has deleted %s of the watched services' snapshots, from before %s",
 			dir, flag, unit.Size(float64(deleted[flag])), d.Before.Local().Format(time.RFC3339))
 	}
-	files, err := filestore.Create(dir, filestore.Limits{Services: o.Services, Keep: o.Keep, MaxSize: o.MaxSize, Deleted: report})
+	files, err := filestore.Create(dir, filestore.Limits{
+		Services: o.Services, Keep: o.Keep, MaxSize: o.MaxSize, Deleted: report,
+	})
 	return folderSink{files, ledger}, err
 }
 

@@ -122,7 +122,9 @@ func (f *labelFilter) learn(service, key string, values map[string]bool) {
 	h := f.services[service][key]
 	if h == nil {
 		if len(f.services[service]) == mostKeys || f.looksLikeID(key) {
-			f.notices.add("labels-left-out", "", "some profile labels of %q are not stored, as their keys are many or look like ids; -keep-label KEY stores one", service)
+			f.notices.add("labels-left-out", "",
+				"some profile labels of %q are not stored, as their keys are many or look like ids; -keep-label KEY stores one",
+				service)
 			return
 		}
 		h = &keyHistory{values: map[string]*valueHistory{}}
@@ -133,7 +135,8 @@ func (f *labelFilter) learn(service, key string, values map[string]bool) {
 	}
 	if reason := f.reasonToDrop(key, values, h); reason != "" {
 		h.isRefused, h.values = true, nil
-		f.notices.add("labels-left-out", key, "the profile label %q of %q is not stored, as %s; -keep-label stores it", key, service, reason)
+		f.notices.add("labels-left-out", key, "the profile label %q of %q is not stored, as %s; -keep-label stores it",
+			key, service, reason)
 		return
 	}
 	h.add(values)
@@ -210,7 +213,8 @@ func (f *labelFilter) sayWhatWasHeldBack() {
 		}
 	}
 	if len(held) > 0 {
-		f.notices.add("labels-held-back", "", "of the profile labels %s, values that had not yet recurred were stored as %s; -keep-label stores every value",
+		f.notices.add("labels-held-back", "",
+			"of the profile labels %s, values that had not yet recurred were stored as %s; -keep-label stores every value",
 			listed(slices.Sorted(maps.Keys(held))), withheld)
 	}
 }

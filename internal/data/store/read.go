@@ -38,7 +38,9 @@ func (s *Store) read(ctx context.Context, f Filter, only recording.Type, most in
 	if only == recording.Block || only == recording.Mutex {
 		return nil, fmt.Errorf("%s: a store has no %s profiles; give -type cpu, heap or goroutine", s.name, only)
 	}
-	r := &recording.Recording{Kind: recording.Service, Averaged: true, Command: []string{s.name}, Profiles: map[recording.Type]*profile.Profile{}}
+	r := &recording.Recording{
+		Kind: recording.Service, Averaged: true, Command: []string{s.name}, Profiles: map[recording.Type]*profile.Profile{},
+	}
 	var all contents
 	for kind := snapshot.CPU; kind < snapshot.Kinds && len(r.Profiles) < most; kind++ {
 		if only != "" && only != typeOf(kind) {
@@ -60,7 +62,8 @@ func (s *Store) read(ctx context.Context, f Filter, only recording.Type, most in
 		return nil, fmt.Errorf("%s: %w", s.name, err)
 	}
 	if keys := partlyStored(r.Profiles); len(keys) > 0 {
-		r.Warn("labels-held-back", "on some samples, the labels %s have the value %s, so a filter on them counts too little; watch -keep-label stores every value",
+		r.Warn("labels-held-back",
+			"on some samples, the labels %s have the value %s, so a filter on them counts too little; watch -keep-label stores every value",
 			listed(keys), withheld)
 	}
 	for _, warning := range s.source.Warnings() {
@@ -114,7 +117,9 @@ func (s *Store) combine(ctx context.Context, f Filter, kind snapshot.Kind, r *re
 		}
 		weights, counted := map[uint64]snapshot.Weight{}, 0.0
 		for _, stretch := range c {
-			weights[stretch.ID] = snapshot.Weight{Last: stretch.Last, PerNanos: parts[stretch.ID] / float64(stretch.Spans), CountedUntil: until[stretch.ID]}
+			weights[stretch.ID] = snapshot.Weight{
+				Last: stretch.Last, PerNanos: parts[stretch.ID] / float64(stretch.Spans), CountedUntil: until[stretch.ID],
+			}
 			counted += stretch.Counted
 		}
 		if counted >= math.MaxInt64 {
@@ -129,7 +134,9 @@ func (s *Store) combine(ctx context.Context, f Filter, kind snapshot.Kind, r *re
 			if try < tries {
 				continue
 			}
-			r.Warn("store-changing", "the range kept changing while it was read (%d snapshots, then %d), so means are off by as much; try again", c.snapshots(), count)
+			r.Warn("store-changing",
+				"the range kept changing while it was read (%d snapshots, then %d), so means are off by as much; try again",
+				c.snapshots(), count)
 		}
 		p := totals.Profile()
 		c.describe(p)

@@ -79,7 +79,8 @@ func (p *values) accessBySelector(e ast.Expr, selector *ast.SelectorExpr) Access
 		return Read
 	case selection.Kind() == types.FieldVal && !selection.Indirect():
 		return ofPart(p.Access(selector))
-	case selection.Kind() == types.MethodVal && Is[*types.Pointer](types.Unalias(selection.Obj().(*types.Func).Signature().Recv().Type())):
+	case selection.Kind() == types.MethodVal &&
+		Is[*types.Pointer](types.Unalias(selection.Obj().(*types.Func).Signature().Recv().Type())):
 		return Address
 	}
 	return Read

@@ -87,7 +87,8 @@ func (p *builds) selectionVaries(selection *types.Selection) bool {
 			return true
 		}
 		named, ok := types.Unalias(Deref(t)).(*types.Named)
-		if ok && named.Obj().Pkg() != nil && p.nameVaries(p.packages[named.Obj().Pkg().Path()], named.Obj().Name()+"."+selection.Obj().Name()) {
+		if ok && named.Obj().Pkg() != nil &&
+			p.nameVaries(p.packages[named.Obj().Pkg().Path()], named.Obj().Name()+"."+selection.Obj().Name()) {
 			return true
 		}
 		if step < len(selection.Index())-1 {
@@ -112,7 +113,9 @@ func (p *builds) typeVaries(t types.Type, isWhole bool) bool {
 		isAggregate := Is[*types.Struct](t.Underlying()) || Is[*types.Array](t.Underlying())
 		return p.objectVaries(t.Obj()) || isWhole && isAggregate && p.typeVaries(t.Underlying(), true)
 	case *types.Struct:
-		return isWhole && slices.ContainsFunc(slices.Collect(t.Fields()), func(field *types.Var) bool { return p.typeVaries(field.Type(), true) })
+		return isWhole && slices.ContainsFunc(slices.Collect(t.Fields()), func(field *types.Var) bool {
+			return p.typeVaries(field.Type(), true)
+		})
 	case *types.Array:
 		return p.typeVaries(t.Elem(), isWhole)
 	case *types.Map:
@@ -215,8 +218,12 @@ func importPath(name ast.Expr, file *ast.File, pkg *packages.Package) string {
 // HasFixedSize reports whether a type has no type parameter, and no array whose length another build may change.
 func (p *builds) HasFixedSize(t types.Type) bool {
 	isOpen := func(array *ast.ArrayType) bool {
-		hasOwnConstant := Has(array.Len, func(name *ast.Ident) bool { return p.Uses[name] != nil && p.Name(p.Uses[name]) != nil })
-		return hasOwnConstant && !p.IsPortable(array.Len) && Holds(t, func(part types.Type) bool { return types.Identical(part.Underlying(), p.TypeOf(array)) })
+		hasOwnConstant := Has(array.Len, func(name *ast.Ident) bool {
+			return p.Uses[name] != nil && p.Name(p.Uses[name]) != nil
+		})
+		return hasOwnConstant && !p.IsPortable(array.Len) && Holds(t, func(part types.Type) bool {
+			return types.Identical(part.Underlying(), p.TypeOf(array))
+		})
 	}
 	return !Holds(t, IsTypeParam) && !slices.ContainsFunc(p.arrays, isOpen)
 }

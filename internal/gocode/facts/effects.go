@@ -128,9 +128,11 @@ func (p *Program) addCall(e *Effects, call *ast.CallExpr) {
 		e.Opaque = true
 	case isPureInLibrary(name) && !slices.ContainsFunc(call.Args, p.mayRunCode):
 		e.MayPanic = e.MayPanic || !neverPanics(name)
-	case matchesName(name, "strings.Builder.Write*") && p.Access(p.Receiver(call)) == Address && TypeName(p.TypeOf(p.Receiver(call))) == "strings.Builder":
+	case matchesName(name, "strings.Builder.Write*") && p.Access(p.Receiver(call)) == Address &&
+		TypeName(p.TypeOf(p.Receiver(call))) == "strings.Builder":
 		e.Stores, e.MayPanic = append(e.Stores, p.Receiver(call)), true
-	case matchesName(name, "fmt.Fprint*") && p.builderAt(call.Args[0]) != nil && !slices.ContainsFunc(call.Args[1:], p.mayRunCode):
+	case matchesName(name, "fmt.Fprint*") && p.builderAt(call.Args[0]) != nil &&
+		!slices.ContainsFunc(call.Args[1:], p.mayRunCode):
 		e.Stores, e.MayPanic = append(e.Stores, p.builderAt(call.Args[0])), true
 	case name == "time.Now", name == "time.Since":
 		e.Varies = true
@@ -191,5 +193,6 @@ func isPureInLibrary(name string) bool {
 }
 
 func neverPanics(name string) bool {
-	return !matchesName(name, "strings.Repeat", "strings.NewReplacer", "strings.Replacer.*", "strings.Builder.*", "strconv.Format*", "math/bits.Div*", "math/bits.Rem*")
+	return !matchesName(name, "strings.Repeat", "strings.NewReplacer", "strings.Replacer.*",
+		"strings.Builder.*", "strconv.Format*", "math/bits.Div*", "math/bits.Rem*")
 }

@@ -88,10 +88,12 @@ func (p *compiler) Subject(note gotool.Note) string {
 	case subject == "append" && p.IsBuiltin(at, "append"):
 		return "the slice that " + types.ExprString(call.Args[0]) + " grows into"
 	case isCall && p.isInlinedAt(note.Place) && !p.isBoxed(note):
-		subject = strings.NewReplacer("append", "a slice", "func literal", "a closure").Replace(subject) + " in " + shortCallee(call)
+		subject = strings.NewReplacer("append", "a slice", "func literal", "a closure").Replace(subject) +
+			" in " + shortCallee(call)
 	case subject == "func literal":
 		return "the closure"
-	case Is[ast.Expr](at) && p.Converted(p.Parent(at)) == at && !p.isBoxed(note) && types.ExprString(at.(ast.Expr)) != subject:
+	case Is[ast.Expr](at) && p.Converted(p.Parent(at)) == at && !p.isBoxed(note) &&
+		types.ExprString(at.(ast.Expr)) != subject:
 		subject = types.ExprString(p.Parent(at).(ast.Expr)) // the compiler puts a conversion at its operand
 	case Is[ast.Expr](at) && note.Kind != gotool.Moved:
 		subject = types.ExprString(at.(ast.Expr))
@@ -111,7 +113,9 @@ func shortCallee(call *ast.CallExpr) string {
 }
 
 func (p *compiler) isInlinedAt(at gotool.Place) bool {
-	return slices.ContainsFunc(p.Notes(at.File, at.Line), func(n gotool.Note) bool { return n.Kind == gotool.Inlined && n.Place == at })
+	return slices.ContainsFunc(p.Notes(at.File, at.Line), func(n gotool.Note) bool {
+		return n.Kind == gotool.Inlined && n.Place == at
+	})
 }
 
 func (p *compiler) describeStep(at ast.Node, flow []gotool.Step, isLast bool) string {
@@ -159,7 +163,8 @@ func (p *compiler) describeCall(call *ast.CallExpr, flow []gotool.Step) string {
 	words := "passed to " + shortCallee(call)
 	for _, step := range flow {
 		if e, ok := p.nodeAt(step.Place).(ast.Expr); ok && p.Parent(e) == call && IsInterface(p.Wanted(e)) && !IsInterface(p.TypeOf(e)) {
-			return words + " as " + strings.Replace(types.TypeString(p.Wanted(e), (*types.Package).Name), "interface{}", "any", 1)
+			return words + " as " +
+				strings.Replace(types.TypeString(p.Wanted(e), (*types.Package).Name), "interface{}", "any", 1)
 		}
 	}
 	if receiver := p.Receiver(call); receiver != nil && IsInterface(p.TypeOf(receiver)) {

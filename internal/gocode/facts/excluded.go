@@ -40,7 +40,9 @@ func (p *builds) declarationsOf(pkg *packages.Package) *declarations {
 	if known := p.declared[pkg]; known != nil {
 		return known
 	}
-	all := &declarations{built: map[string][]declaration{}, excluded: map[string][]declaration{}, excludedByOwner: map[string][]ast.Decl{}}
+	all := &declarations{
+		built: map[string][]declaration{}, excluded: map[string][]declaration{}, excludedByOwner: map[string][]ast.Decl{},
+	}
 	p.declared[pkg] = all
 	ofTests := map[string][]declaration{}
 	for _, path := range slices.Concat(pkg.GoFiles, pkg.IgnoredFiles) {

@@ -20,7 +20,8 @@ type Piece struct {
 // strings, numbers and booleans without methods, and verbs without flags or width.
 func (p *callGraph) Format(call *ast.CallExpr) (pieces []Piece, ok bool) {
 	name, args := p.CalleeName(call), call.Args
-	if !matchesName(name, "fmt.Sprint*", "fmt.Fprint*", "fmt.Append*") || call.Ellipsis.IsValid() || len(args) == 0 || Is[*types.Tuple](p.TypeOf(args[0])) {
+	if !matchesName(name, "fmt.Sprint*", "fmt.Fprint*", "fmt.Append*") || call.Ellipsis.IsValid() ||
+		len(args) == 0 || Is[*types.Tuple](p.TypeOf(args[0])) {
 		return nil, false
 	}
 	if !strings.HasPrefix(name, "fmt.S") {

@@ -80,7 +80,9 @@ func (p *names) CanFinish(loop ast.Stmt) bool {
 
 // Breaks reports whether a branch may end a loop early.
 func (p *names) Breaks(loop ast.Stmt) bool {
-	return slices.ContainsFunc(p.Jumps(loop), func(jump ast.Stmt) bool { return Is[*ast.BranchStmt](jump) && p.Leaves(jump, loop) })
+	return slices.ContainsFunc(p.Jumps(loop), func(jump ast.Stmt) bool {
+		return Is[*ast.BranchStmt](jump) && p.Leaves(jump, loop)
+	})
 }
 
 // OutermostLoop returns the outermost loop around s in its function, or nil.

@@ -36,7 +36,8 @@ func Compared(n ast.Node, isSubject func(ast.Expr) bool) (Comparison, bool) {
 		return Comparison{x, test.Op, test.Y}, true
 	}
 	mirrored := map[token.Token]token.Token{
-		token.EQL: token.EQL, token.NEQ: token.NEQ, token.LSS: token.GTR, token.GTR: token.LSS, token.LEQ: token.GEQ, token.GEQ: token.LEQ,
+		token.EQL: token.EQL, token.NEQ: token.NEQ, token.LSS: token.GTR,
+		token.GTR: token.LSS, token.LEQ: token.GEQ, token.GEQ: token.LEQ,
 	}
 	return Comparison{y, mirrored[test.Op], test.X}, isSubject(y)
 }

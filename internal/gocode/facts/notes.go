@@ -37,7 +37,9 @@ func (p *compiler) notesIn(n ast.Node) (notes []gotool.Note) {
 
 // OnHeap reports whether the compiler says that n, or a part of it, goes to the heap.
 func (p *compiler) OnHeap(n ast.Node) bool {
-	return slices.ContainsFunc(p.notesIn(n), func(note gotool.Note) bool { return note.Kind == gotool.Escapes || note.Kind == gotool.Moved })
+	return slices.ContainsFunc(p.notesIn(n), func(note gotool.Note) bool {
+		return note.Kind == gotool.Escapes || note.Kind == gotool.Moved
+	})
 }
 
 // nodeAt returns the node that the compiler gives a position to, or nil.

@@ -63,7 +63,9 @@ func (p *callGraph) implementations(object types.Object) []ast.Node {
 func (p *callGraph) MustWaitFor(variables, target ast.Node) bool {
 	reached := p.Reachable(variables)
 	calls := func(decl ast.Node) bool {
-		return IsVariables(decl) && Has(decl, func(call *ast.CallExpr) bool { return p.Func(call) == nil && p.Converted(call) == nil })
+		return IsVariables(decl) && Has(decl, func(call *ast.CallExpr) bool {
+			return p.Func(call) == nil && p.Converted(call) == nil
+		})
 	}
 	reads := Has(variables, func(name *ast.Ident) bool {
 		return p.Func(name) == nil && p.Uses[name] != nil && p.Var(name) != nil && !p.Var(name).IsField()
@@ -93,10 +95,12 @@ func (p *callGraph) Registers(pkg *packages.Package) bool {
 	isOutside := func(name *ast.Ident) bool {
 		used := p.Uses[name]
 		switch {
-		case used == nil || used.Pkg() == nil || used.Pkg() == pkg.Types || Is[*types.Const](used) || Is[*types.TypeName](used):
+		case used == nil || used.Pkg() == nil || used.Pkg() == pkg.Types ||
+			Is[*types.Const](used) || Is[*types.TypeName](used):
 			return false
 		case isStandard(p.packages[used.Pkg().Path()]):
-			return matchesName(used.Name(), "Register*", "Handle*", "Set*", "Print*", "Default*", "Getenv", "LookupEnv", "Environ")
+			return matchesName(used.Name(), "Register*", "Handle*", "Set*", "Print*",
+				"Default*", "Getenv", "LookupEnv", "Environ")
 		}
 		return true
 	}

@@ -220,7 +220,9 @@ func (t *tracer) returned(e ast.Expr, function ast.Node, result, depth int) {
 	t.trail.Returns = append(t.trail.Returns, function)
 	calls, all := t.Callers(function)
 	// What a test does with a result says nothing of what the real callers do.
-	hasRealCaller := slices.ContainsFunc(calls, func(call *ast.CallExpr) bool { return t.inTest || !t.File(call).IsTest() })
+	hasRealCaller := slices.ContainsFunc(calls, func(call *ast.CallExpr) bool {
+		return t.inTest || !t.File(call).IsTest()
+	})
 	if !all || !hasRealCaller || IsInterface(t.Signature(function).Results().At(result).Type()) {
 		t.exit(e)
 	}

@@ -93,7 +93,8 @@ func IsGeneric(t types.Type) bool {
 	case *types.Struct:
 		return slices.ContainsFunc(slices.Collect(t.Fields()), func(field *types.Var) bool { return IsGeneric(field.Type()) })
 	case *types.Signature:
-		return slices.ContainsFunc(slices.AppendSeq(slices.Collect(t.Params().Variables()), t.Results().Variables()), func(v *types.Var) bool { return IsGeneric(v.Type()) })
+		return slices.ContainsFunc(slices.AppendSeq(slices.Collect(t.Params().Variables()), t.Results().Variables()),
+			func(v *types.Var) bool { return IsGeneric(v.Type()) })
 	}
 	return IsTypeParam(t)
 }

@@ -31,7 +31,8 @@ func (p *values) Slice(e ast.Expr) *types.Slice {
 
 // Size returns the bytes of a value of type t, or 0 if that depends on a type parameter.
 func (p *values) Size(t types.Type) int64 {
-	if t == nil || Is[*types.Tuple](t) || IsBasic(t, types.IsUntyped) || IsKind(t, types.Invalid) || Holds(t, IsTypeParam) {
+	if t == nil || Is[*types.Tuple](t) || IsBasic(t, types.IsUntyped) ||
+		IsKind(t, types.Invalid) || Holds(t, IsTypeParam) {
 		return 0
 	}
 	return p.sizes.Sizeof(t)

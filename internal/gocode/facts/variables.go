@@ -96,7 +96,8 @@ func (p *variables) IsPrivate(object types.Object) bool {
 // Value returns what v is declared with, if it surely never gets another value. Otherwise it is nil.
 func (p *variables) Value(v *types.Var) ast.Expr {
 	writes := p.Writes(v)
-	if len(writes) != 1 || writes[0].At != ast.Expr(p.Name(v)) || writes[0].Result > 0 || !p.IsPrivate(v) || p.isInDoubt(p.Name(v)) {
+	if len(writes) != 1 || writes[0].At != ast.Expr(p.Name(v)) || writes[0].Result > 0 ||
+		!p.IsPrivate(v) || p.isInDoubt(p.Name(v)) {
 		return nil
 	}
 	return writes[0].Value
@@ -220,7 +221,8 @@ func (p *variables) SharingOf(v *types.Var, scope ast.Node) ast.Expr {
 			return ref
 		case p.IsBuiltin(call, "len"), isIndex && p.Access(index) != Address:
 		case p.IsBuiltin(call, "append") && position == 0 && p.Var(p.Destination(call, 0)) == v:
-		case isAssign && len(assign.Lhs) == 1 && p.IsBuiltin(assign.Rhs[0], "append") && p.Var(AsCall(assign.Rhs[0]).Args[0]) == v:
+		case isAssign && len(assign.Lhs) == 1 && p.IsBuiltin(assign.Rhs[0], "append") &&
+			p.Var(AsCall(assign.Rhs[0]).Args[0]) == v:
 		default:
 			return ref
 		}

@@ -79,7 +79,8 @@ func cppMethod(name string) (short string) {
 // leadingWord splits s after its leading ASCII letters, digits, underscores and extras.
 func leadingWord(s, extras string) (word, rest string) {
 	rest = strings.TrimLeftFunc(s, func(r rune) bool {
-		return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '_' || strings.ContainsRune(extras, r)
+		return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' ||
+			r == '_' || strings.ContainsRune(extras, r)
 	})
 	return s[:len(s)-len(rest)], rest
 }

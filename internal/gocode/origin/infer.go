@@ -77,7 +77,9 @@ func Projects(functions []profile.Function) []string {
 			local = append(local, projectOf(pkg))
 		}
 	}
-	local = append(local, slices.DeleteFunc(renamed, func(project string) bool { return slices.Contains(fetched, project) })...)
+	local = append(local, slices.DeleteFunc(renamed, func(project string) bool {
+		return slices.Contains(fetched, project)
+	})...)
 
 	// With modules, whatever was not fetched is the user's. That says nothing in a
 	// GOPATH or in Go's own tree, or of a program from "go install path@version".

@@ -77,7 +77,8 @@ func Keep(functions []profile.Function, dirs []string, checksums map[string]stri
 // isEditable tells the user's files from other people's, which may lie in the project too.
 func (f *Finder) isEditable(path string) bool {
 	t := f.toolchain()
-	return !isBelowAny(path, append(slices.Clip(t.roots), t.moduleCache)) && !strings.Contains(filepath.ToSlash(path), "/vendor/")
+	return !isBelowAny(path, append(slices.Clip(t.roots), t.moduleCache)) &&
+		!strings.Contains(filepath.ToSlash(path), "/vendor/")
 }
 
 // walkImports visits the folders of some files, and then those of the project's packages that

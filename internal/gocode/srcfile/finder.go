@@ -177,7 +177,9 @@ func (f *Finder) bestOf(paths []string, hint Hint, least fit) *File {
 func (f *Finder) read(path string) (*File, error) {
 	// On Windows, a look at \\host\share signs in to that host.
 	if isShare(path) && !f.startsOn(filepath.VolumeName(path)) {
-		return nil, &fs.PathError{Op: "open", Path: path, Err: errors.New("it is on another machine; name its folder with -source_path")}
+		return nil, &fs.PathError{
+			Op: "open", Path: path, Err: errors.New("it is on another machine; name its folder with -source_path"),
+		}
 	}
 	return f.files.get(path, func() (*File, error) {
 		if text, ok := f.options.Edits[path]; ok {

@@ -114,7 +114,8 @@ func (r restoration) mayRestoreModule(path string) bool {
 	now := findProject([]string{filepath.Clean(dir)}).replacements
 	old, err := modfile.Parse("go.mod", []byte(r.texts[filepath.Join(dir, "go.mod")]), nil)
 	return err == nil && !slices.ContainsFunc(old.Replace, func(line *modfile.Replace) bool {
-		return line.New.Version == "" && !slices.ContainsFunc(now, func(other replacement) bool { return other.Old == line.Old && other.New == line.New })
+		return line.New.Version == "" &&
+			!slices.ContainsFunc(now, func(other replacement) bool { return other.Old == line.Old && other.New == line.New })
 	})
 }
 

@@ -77,7 +77,9 @@ func (p *project) findRoots() (roots []string) {
 }
 
 func (p *project) uses(module string) bool {
-	return p.required[module] != "" || slices.ContainsFunc(p.replacements, func(r replacement) bool { return r.New.Path == module })
+	return p.required[module] != "" || slices.ContainsFunc(p.replacements, func(r replacement) bool {
+		return r.New.Path == module
+	})
 }
 
 func isBelowAny(path string, dirs []string) bool {
@@ -103,7 +105,8 @@ func IsLibrary(function, file string) bool {
 	name := parseFunctionName(function)
 	pkg := name.pkg
 	switch from := parseProvenance(file, Hint{Function: function}); {
-	case name.isNested() && !origin.InGoRoot(pkg) && parseProvenance(file, Hint{}).standard != "" && !strings.Contains(file, "cmd/"):
+	case name.isNested() && !origin.InGoRoot(pkg) && parseProvenance(file, Hint{}).standard != "" &&
+		!strings.Contains(file, "cmd/"):
 		return true // a closure is named after the function that it was inlined into
 	case pkg == "main", strings.HasPrefix(pkg, "cmd/") && !strings.HasPrefix(pkg, "cmd/vendor/"):
 		return false

@@ -71,7 +71,7 @@ func Run(ctx context.Context, t target.Target, o Options, reporter notice.Report
 	if o.Profile != "" {
 		measured, err = readProfile(ctx, t, o.Profile, packages, reporter)
 	} else if o.Measure {
-		measured, err = measure(ctx, t, packages, &r.Warnings, reporter)
+		measured, err = r.measure(ctx, t, packages, reporter)
 	}
 	if err != nil {
 		return nil, err

@@ -14,14 +14,16 @@ import (
 )
 
 // measure returns the allocations to rank by, or nil if there is nothing to measure.
-func measure(ctx context.Context, t target.Target, packages []gotool.Package, warnings *notice.Warnings, reporter notice.Reporter) (*explain.Report, error) {
+func (r *Report) measure(
+	ctx context.Context, t target.Target, packages []gotool.Package, reporter notice.Reporter,
+) (*explain.Report, error) {
 	recorded, err := capture.RecordBenchmarks(ctx, packages, t.Bench, reporter)
 	switch {
 	case errors.Is(err, capture.ErrNoBenchmarks):
 		return nil, nil
 	case err != nil && ctx.Err() == nil && t.Bench.Pattern == target.EveryBenchmark: // the user asked for none of them
 		reason, _, _ := strings.Cut(err.Error(), ";")
-		warnings.Add("not-measured", "%s, so the values are in the order of the source", reason)
+		r.Warnings.Add("not-measured", "%s, so the values are in the order of the source", reason)
 		return nil, nil
 	case err != nil:
 		return nil, err
@@ -31,7 +33,9 @@ func measure(ctx context.Context, t target.Target, packages []gotool.Package, wa
 }
 
 // readProfile charges a heap profile or a recording to the lines of some packages.
-func readProfile(ctx context.Context, t target.Target, name string, packages []gotool.Package, reporter notice.Reporter) (*explain.Report, error) {
+func readProfile(
+	ctx context.Context, t target.Target, name string, packages []gotool.Package, reporter notice.Reporter,
+) (*explain.Report, error) {
 	source := target.Target{Names: []string{name}, Options: t.Options, IsData: true}
 	options := explain.Options{NoRules: true}
 	for _, p := range packages {

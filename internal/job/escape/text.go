@@ -32,7 +32,8 @@ func (r Report) WriteText(w io.Writer) error {
 		}
 		fmt.Fprint(out, palette.Strong(term.Escape(fmt.Sprintf("%s:%d  %s", f.File, f.Line, funcname.Short(f.Function)))))
 		if f.weight() > 0 {
-			fmt.Fprint(out, "   ", palette.Hot(fmt.Sprintf("%.1f%% of allocations · %.1f%% of bytes", f.Share.AllocObjects*100, f.Share.AllocBytes*100)))
+			fmt.Fprint(out, "   ", palette.Hot(fmt.Sprintf("%.1f%% of allocations · %.1f%% of bytes",
+				f.Share.AllocObjects*100, f.Share.AllocBytes*100)))
 		}
 		fmt.Fprintln(out)
 		if f.text != "" {

@@ -11,7 +11,8 @@ func (f Finding) reasons() (reasons []string) {
 		reasons = append(reasons, v.String())
 	}
 	if f.weight() > 0 && !slices.ContainsFunc(f.Values, func(v Value) bool { return v.OnHeap }) {
-		reasons = append(reasons, "it allocates without escaping: a map, slice or string grows, or a size is known only at run time")
+		reasons = append(reasons,
+			"it allocates without escaping: a map, slice or string grows, or a size is known only at run time")
 	}
 	return reasons
 }

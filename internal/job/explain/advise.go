@@ -53,9 +53,11 @@ func (a *analysis) advise(ctx context.Context, tallies map[*attribute.Site]*attr
 	case ctx.Err() != nil:
 		return false, ctx.Err()
 	case errors.Is(err, context.DeadlineExceeded):
-		a.Warnings.Add("no-types", `go did not compile the source within %v, %s; run "go build ./..." in %s and try again`, timeout, instead, finding.DisplayPath(selection.WorkDir))
+		a.Warnings.Add("no-types", `go did not compile the source within %v, %s; run "go build ./..." in %s and try again`,
+			timeout, instead, finding.DisplayPath(selection.WorkDir))
 	case errors.Is(err, gotool.ErrNoGo):
-		a.Warnings.Add("no-types", "there is no go command on PATH to read the source with, %s; install Go from go.dev/dl", instead)
+		a.Warnings.Add("no-types",
+			"there is no go command on PATH to read the source with, %s; install Go from go.dev/dl", instead)
 	case errors.As(err, new(*gotool.TooNewError)), errors.Is(err, gotool.ErrNoBuildCache):
 		a.Warnings.Add("no-types", "the findings come from the profile alone, as %v", err)
 	case err != nil:
@@ -63,7 +65,8 @@ func (a *analysis) advise(ctx context.Context, tallies map[*attribute.Site]*attr
 	case len(program.Broken) > 0 && errors.As(program.Broken[0], new(*gotool.TooNewError)):
 		a.Warnings.Add("no-types", "a package's findings come from the profile alone, as %v", program.Broken[0])
 	case len(program.Broken) > 0:
-		a.Warnings.Add("no-types", "a package does not type-check, so its findings come from the profile alone: %s", firstLine(program.Broken[0]))
+		a.Warnings.Add("no-types", "a package does not type-check, so its findings come from the profile alone: %s",
+			firstLine(program.Broken[0]))
 	}
 	if err != nil {
 		return false, nil

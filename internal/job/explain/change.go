@@ -44,7 +44,10 @@ func (p *page) changes() {
 			}
 			return text
 		}
-		rows = append(rows, []string{fmt.Sprintf("Change in %s:", term.Escape(c.Type)), "growth", signed(c.Growth), " shrinkage", signed(c.Shrinkage), " net", signed(c.Net)})
+		rows = append(rows, []string{
+			fmt.Sprintf("Change in %s:", term.Escape(c.Type)), "growth", signed(c.Growth),
+			" shrinkage", signed(c.Shrinkage), " net", signed(c.Net),
+		})
 	}
 	for _, row := range term.Align(rows, "llrlrlr") {
 		p.Println(strings.Join(row, " "))

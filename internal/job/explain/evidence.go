@@ -20,7 +20,8 @@ import (
 // addEvidence adds to a finding what was measured beside its shares, and what the compiler says.
 func (a *analysis) addEvidence(f *finding.Finding, s *subject) {
 	if s.verdicts == nil && a.Program != nil && s.File != nil {
-		f.Reason = finding.Sentences(f.Reason, whatAllocates(s, a.Nouns), a.whatEscapes(s), a.loopsAround(s, f.Cause), a.whyNotInlined(s, f.Cause))
+		f.Reason = finding.Sentences(f.Reason, whatAllocates(s, a.Nouns), a.whatEscapes(s),
+			a.loopsAround(s, f.Cause), a.whyNotInlined(s, f.Cause))
 	}
 	f.Lines, f.Path = a.costlyLines(s), s.Accounts[s.Leading()].CallPath()
 	var collection string
@@ -42,7 +43,9 @@ func (a *analysis) costlyLines(s *subject) (lines []finding.Line) {
 	inOrder := func(a, b place) int { return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.line, b.line)) }
 	for _, key := range attribute.Heaviest(amounts, inOrder) {
 		if t := attribute.Sum(byLine[key]); len(lines) == 0 || amounts[key] >= 0.05 {
-			lines = append(lines, finding.Line{File: finding.DisplayPath(a.StatementAt(t.Site.Node).Path), Line: int(key.line), Share: t.Share()})
+			lines = append(lines, finding.Line{
+				File: finding.DisplayPath(a.StatementAt(t.Site.Node).Path), Line: int(key.line), Share: t.Share(),
+			})
 		}
 	}
 	return lines
@@ -73,12 +76,14 @@ func (a *analysis) perOperation(f *finding.Finding, s *subject) string {
 	if b := r.Benchmark; b != nil {
 		f.PerOp, subject = r.PerOp(shares[finding.AllocObjects], shares[finding.AllocBytes]), b.Name
 		if f.PerOp.Allocs >= 0.1 || f.PerOp.Bytes >= 1 {
-			cost = fmt.Sprintf("In %s, it accounts for about %s allocs/op and %s B/op.", b.Name, unit.Number(f.PerOp.Allocs), unit.Number(f.PerOp.Bytes))
+			cost = fmt.Sprintf("In %s, it accounts for about %s allocs/op and %s B/op.",
+				b.Name, unit.Number(f.PerOp.Allocs), unit.Number(f.PerOp.Bytes))
 			subject = "the benchmark"
 		}
 	}
 	// Amdahl's law holds for the CPU alone.
-	isCPUBound := a.Nouns[finding.CPU] == "CPU" && r.Spends(finding.CPU) && r.Relevance(finding.Wait) == 0 && r.Busy() >= 0.5
+	isCPUBound := a.Nouns[finding.CPU] == "CPU" && r.Spends(finding.CPU) &&
+		r.Relevance(finding.Wait) == 0 && r.Busy() >= 0.5
 	if !isCPUBound || shares[finding.CPU] < 2*attribute.WorthShowing {
 		return cost
 	}
@@ -105,7 +110,8 @@ func (a *analysis) perOperation(f *finding.Finding, s *subject) string {
 	if f.MaxSpeedup < 1.2 {
 		digits = 2
 	}
-	return finding.Sentences(cost, fmt.Sprintf("Without it, %s could be up to about %.*fx as fast.", subject, digits, f.MaxSpeedup))
+	return finding.Sentences(cost,
+		fmt.Sprintf("Without it, %s could be up to about %.*fx as fast.", subject, digits, f.MaxSpeedup))
 }
 
 // whatEscapes gives the compiler's reasons for the allocations of the costliest line.
@@ -170,7 +176,8 @@ func (a *analysis) whyNotInlined(s *subject, cause finding.Cause) string {
 		}
 	}
 	const short = 12
-	isBrief := isLeaf && last-first <= short && !facts.Has(decl.Body, func(s ast.Stmt) bool { return facts.Body(s) != nil })
+	isBrief := isLeaf && last-first <= short &&
+		!facts.Has(decl.Body, func(s ast.Stmt) bool { return facts.Body(s) != nil })
 	for _, note := range a.Program.Notes(s.Path, first) {
 		if note.Kind == gotool.CannotInline && (isBrief || atEdges >= s.CPU().Amount/10) {
 			return decl.Name.Name + " is not inlined: " + inPlainWords(note.Reason) + "."

@@ -64,7 +64,8 @@ func Profiles(ctx context.Context, profiles []*profile.Profile, options Options)
 		a.goroutines = profiles[i]
 	}
 	if slices.ContainsFunc(profiles, func(p *profile.Profile) bool { return !slices.Contains(usable, p) && p != a.goroutines }) {
-		a.Warnings.Add("unused-profile", "wall-clock, block and mutex profiles show the same waiting, so only the first of these kinds counts; explain the other by itself")
+		a.Warnings.Add("unused-profile",
+			"wall-clock, block and mutex profiles show the same waiting, so only the first of these kinds counts; explain the other by itself")
 	}
 	if err := errors.Join(a.findChanges(r), a.chooseOwnCode(options.Own)); err != nil {
 		return nil, err
@@ -115,8 +116,10 @@ func (a *analysis) chooseOwnCode(prefixes []string) error {
 	a.Code = origin.Infer(functions, prefixes)
 	switch {
 	case len(prefixes) == 0 && !origin.IsGo(functions):
-		a.Warnings.Add("not-go", "this is not a Go program, so all code counts as your own and causes are not known; -own PREFIX narrows it")
-	case len(prefixes) > 0 && !slices.ContainsFunc(functions, func(f profile.Function) bool { return a.Code.Contains(f.Name, f.File) }):
+		a.Warnings.Add("not-go",
+			"this is not a Go program, so all code counts as your own and causes are not known; -own PREFIX narrows it")
+	case len(prefixes) > 0 &&
+		!slices.ContainsFunc(functions, func(f profile.Function) bool { return a.Code.Contains(f.Name, f.File) }):
 		return fmt.Errorf("-own %s %w; give an import path, such as %s",
 			strings.Join(prefixes, ","), ErrNoOwnCode, append(origin.Projects(functions), "net/http")[0])
 	}
@@ -136,7 +139,9 @@ func (a *analysis) report(ctx context.Context) (*Report, error) {
 		tallies = a.Charge()
 	}
 	if a.options.NoRules {
-		a.Allocations = slices.DeleteFunc(a.Costs(lines), func(c attribute.Cost) bool { return c.Direct.AllocBytes <= 0 || c.Path == "" })
+		a.Allocations = slices.DeleteFunc(a.Costs(lines), func(c attribute.Cost) bool {
+			return c.Direct.AllocBytes <= 0 || c.Path == ""
+		})
 	}
 	a.find(tallies)
 	if a.goroutines != nil {

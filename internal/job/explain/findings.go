@@ -95,7 +95,9 @@ func mattersInSomeRun(t *attribute.Tally) bool {
 // plainSubjects joins the lines of each statement, and then the statements of a
 // function that have the same cause.
 func (a *analysis) plainSubjects(tallies map[*attribute.Site]*attribute.Tally, testsAreSubject bool) (subjects []*subject) {
-	lines := slices.DeleteFunc(slices.Collect(maps.Values(tallies)), func(t *attribute.Tally) bool { return t.Site == nil || t.Score() == 0 })
+	lines := slices.DeleteFunc(slices.Collect(maps.Values(tallies)), func(t *attribute.Tally) bool {
+		return t.Site == nil || t.Score() == 0
+	})
 	slices.SortFunc(lines, attribute.CompareTallies)
 
 	var statements []*subject

@@ -69,7 +69,8 @@ func (a *analysis) liveFinding(s *attribute.Site, l *attribute.Ledger) Finding {
 	account, f := l.Accounts[s], a.StatementAt(s.Node).Finding(finding.Alloc)
 	size, share := unit.Size(account.Amount), unit.Share(account.Amount/l.Total)
 	f.LiveBytes, f.Costs, f.Path = int64(account.Amount), []string{size + " live · " + share + " of live bytes"}, account.CallPath()
-	f.SetWhy(fmt.Sprintf("About %s that line %d allocated are still in use, which is %s of the live heap.", size, s.Line, share))
+	f.SetWhy(fmt.Sprintf("About %s that line %d allocated are still in use, which is %s of the live heap.",
+		size, s.Line, share))
 	f.Advice = "A heap profile says who allocated, not who holds. Follow the value to the map, slice or cache that keeps it, " +
 		"and bound that. hotpath watch shows whether it grows."
 	return Finding{Finding: f, leading: finding.AllocBytes}

@@ -19,7 +19,9 @@ import (
 func Recording(ctx context.Context, r *recording.Recording, options Options) (*Report, error) {
 	if options.BuildFlags == nil {
 		// A recording is not trusted, and other flags can make go run a program.
-		options.BuildFlags = slices.DeleteFunc(slices.Clone(r.Command), func(word string) bool { return !strings.HasPrefix(word, "-tags=") })
+		options.BuildFlags = slices.DeleteFunc(slices.Clone(r.Command), func(word string) bool {
+			return !strings.HasPrefix(word, "-tags=")
+		})
 	}
 	a := newAnalysis(r, options, attribute.RunsOf(r)...)
 	a.Memory, a.MemoryIsMean = r.Memory, r.Averaged
@@ -55,14 +57,16 @@ func (a *analysis) checkRecordedSources(r *recording.Recording) {
 	}
 	slices.Sort(outdated)
 	for _, file := range slices.Compact(outdated) {
-		a.Warnings.Add("source-changed", "%s has changed since it was recorded; its lines and their numbers are shown as they were", file)
+		a.Warnings.Add("source-changed",
+			"%s has changed since it was recorded; its lines and their numbers are shown as they were", file)
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Sources)) {
 		if !origin.IsTestFile(name) {
 			continue
 		}
 		if file, err := a.Finder.Open(name, srcfile.Hint{}); err == nil && file.Changed() && !a.HasDrifted(file.Path) {
-			a.Warnings.Add("source-changed", "%s has changed since it was profiled, so set-up may be taken for work; check out the version that ran",
+			a.Warnings.Add("source-changed",
+				"%s has changed since it was profiled, so set-up may be taken for work; check out the version that ran",
 				finding.DisplayPath(file.Path))
 		}
 	}

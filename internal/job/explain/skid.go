@@ -37,7 +37,8 @@ func (a *analysis) allowForSkid(f *finding.Finding, s *subject) {
 			f.Line, f.EndLine, f.Marked = first, last, earlier
 		}
 	case before != nil && before != line:
-		f.Reason += fmt.Sprintf(" %s, so the cause may be the code before it, at %s:%d.", skid, path.Base(before.File), before.Line)
+		f.Reason += fmt.Sprintf(" %s, so the cause may be the code before it, at %s:%d.",
+			skid, path.Base(before.File), before.Line)
 	case earlier != nil:
 		f.Reason += fmt.Sprintf(" %s, so the cause may be the code before it, on line %s.", skid, eitherOf(earlier))
 	case s.File == nil || !isSlowItself:

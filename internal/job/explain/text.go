@@ -43,7 +43,8 @@ func (r Report) WriteText(w io.Writer, inFull int) error {
 	case len(r.Findings) == 0:
 		p.Println("\nNo line of your code has a cost that could be measured.")
 	case len(rest) > briefly:
-		p.Println(p.Faint(fmt.Sprintf("\nAnd %d more. %s %d shows all in full.", len(rest)-briefly, cmp.Or(r.InFullFlag, "-n"), len(r.Findings))))
+		p.Println(p.Faint(fmt.Sprintf("\nAnd %d more. %s %d shows all in full.",
+			len(rest)-briefly, cmp.Or(r.InFullFlag, "-n"), len(r.Findings))))
 	}
 	return p.Flush()
 }
@@ -60,14 +61,19 @@ func (p *page) benchmarks() {
 	if len(list) > shown+1 {
 		list = list[:shown]
 	}
-	manyPackages := slices.ContainsFunc(p.Benchmarks, func(b recording.Benchmark) bool { return b.Package != list[0].Package })
+	manyPackages := slices.ContainsFunc(p.Benchmarks, func(b recording.Benchmark) bool {
+		return b.Package != list[0].Package
+	})
 	var rows [][]string
 	for _, b := range list {
 		name := b.Name
 		if manyPackages {
 			name = path.Base(b.Package) + "." + name
 		}
-		rows = append(rows, []string{term.Escape(name), unit.Number(b.NsPerOp) + " ns/op", unit.Number(b.BytesPerOp) + " B/op", unit.Number(b.AllocsPerOp) + " allocs/op"})
+		rows = append(rows, []string{
+			term.Escape(name), unit.Number(b.NsPerOp) + " ns/op", unit.Number(b.BytesPerOp) + " B/op",
+			unit.Number(b.AllocsPerOp) + " allocs/op",
+		})
 	}
 	for _, row := range term.Align(rows, "lrrr") {
 		p.Println(strings.Join(row, "   "))
@@ -108,7 +114,8 @@ func (p *page) summary() {
 		notes = append(notes, "Wall time is summed over all goroutines or threads, whether they run or wait.")
 	}
 	if p.Summary.Idle >= 0.005 {
-		notes = append(notes, unit.Share(p.Summary.Idle)+" of the "+strings.TrimPrefix(p.waitNoun, "non-idle ")+" is idle, and is left out.")
+		notes = append(notes,
+			unit.Share(p.Summary.Idle)+" of the "+strings.TrimPrefix(p.waitNoun, "non-idle ")+" is idle, and is left out.")
 	}
 	if len(p.Benchmarks) > 1 {
 		notes = append(notes, "Each benchmark weighs the same.")

@@ -59,15 +59,20 @@ func (a *analysis) checkSamples() {
 		a.Warnings.Add("few-samples", "there are no samples; %s", remedy)
 	}
 	if len(idle) > 0 {
-		a.Warnings.Add("mostly-waiting", "most of the time of %s is spent waiting, or the machine is too busy to run it; a CPU profile shows neither, so for more than locks use hotpath record, then hotpath pprof -type block",
+		a.Warnings.Add("mostly-waiting",
+			"most of the time of %s is spent waiting, or the machine is too busy to run it; "+
+				"a CPU profile shows neither, so for more than locks use hotpath record, then hotpath pprof -type block",
 			strings.Join(idle, ", "))
 	}
 	a.checkTruncation()
 	if tiny {
-		a.Warnings.Add("tiny-allocations", "many allocations are below 16 bytes; a heap profile counts several of those as one, so their number is from the benchmark's counters and its division among their lines is an estimate")
+		a.Warnings.Add("tiny-allocations",
+			"many allocations are below 16 bytes; a heap profile counts several of those as one, "+
+				"so their number is from the benchmark's counters and its division among their lines is an estimate")
 	}
 	if negative {
-		a.Warnings.Add("negative-values", "the profile is a difference; shares are of the lines that grew, and hotpath pprof -top also shows those that shrank")
+		a.Warnings.Add("negative-values",
+			"the profile is a difference; shares are of the lines that grew, and hotpath pprof -top also shows those that shrank")
 	}
 }
 
@@ -80,7 +85,8 @@ func (a *analysis) checkTruncation() {
 			}
 		}
 		if mean.Matters() {
-			a.Warnings.Add("truncated-stacks", "%s of %s is in stacks that the profiler cut at %d frames; the lines that started them are not known",
+			a.Warnings.Add("truncated-stacks",
+				"%s of %s is in stacks that the profiler cut at %d frames; the lines that started them are not known",
 				unit.Share(mean.Share), a.Nouns[resource], mean.Depth)
 		}
 	}
@@ -93,7 +99,8 @@ func (a *analysis) checkCoverage(tallies map[*attribute.Site]*attribute.Tally) {
 	if a.Summary.InTests >= 0.5 && !inFindings {
 		sites := attribute.Costliest(tallies, func(t *attribute.Tally) float64 { return t.Accounts[resource].Amount })
 		first := slices.IndexFunc(sites, func(s *attribute.Site) bool { return s.InTest })
-		a.Warnings.Add("mostly-harness", "%s of %s is in test code, most of all in %s; move that out of the loop, or it hides what you want to measure",
+		a.Warnings.Add("mostly-harness",
+			"%s of %s is in test code, most of all in %s; move that out of the loop, or it hides what you want to measure",
 			unit.Share(a.Summary.InTests), a.Summary.Of, sites[first].Caller())
 	}
 	if a.Summary.Outside >= 0.5 {
@@ -101,6 +108,7 @@ func (a *analysis) checkCoverage(tallies map[*attribute.Site]*attribute.Tally) {
 		if outside := &tallies[nil].Accounts[resource]; outside.Collection > outside.Amount/2 && a.Nouns[finding.AllocBytes] == "" {
 			hint = "most of that is garbage collection, which is shared out if you give a heap profile too"
 		}
-		a.Warnings.Add("outside-own-code", "%s of %s has none of your code on its stack; %s", unit.Share(a.Summary.Outside), a.Summary.Of, hint)
+		a.Warnings.Add("outside-own-code", "%s of %s has none of your code on its stack; %s",
+			unit.Share(a.Summary.Outside), a.Summary.Of, hint)
 	}
 }

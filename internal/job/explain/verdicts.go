@@ -130,7 +130,9 @@ func (a *analysis) verdicts(tallies map[*attribute.Site]*attribute.Tally, testsA
 // judge asks a match about the run of which it has the largest part, and about
 // those in which it waits: a lock costs most where it is not the work under it that does.
 func (a *analysis) judge(m *attribute.Match, gross *attribute.Tally, parts map[string][]*attribute.Tally) *verdict {
-	waiting := slices.DeleteFunc(slices.Clone(a.Runs), func(r *attribute.Run) bool { return gross.InRun(r)[finding.Wait] == 0 })
+	waiting := slices.DeleteFunc(slices.Clone(a.Runs), func(r *attribute.Run) bool {
+		return gross.InRun(r)[finding.Wait] == 0
+	})
 	for _, r := range append(waiting, a.MainRun(gross, gross.Leading())) {
 		measured := rule.Measured{Cost: gross.RuleCost(r), HasCPU: r.Spends(finding.CPU), Parts: map[string]rule.Cost{}}
 		for name, list := range parts {
@@ -164,5 +166,7 @@ func (a *analysis) anchor(s *subject) {
 	if lead.At.Has(s.Path, s.First) || lead.At.Has(s.Path, s.Last) {
 		function = s.Function
 	}
-	s.Statement = attribute.Statement{First: lead.At.First, Last: lead.At.Last, Function: function, Path: file.Path, File: file}
+	s.Statement = attribute.Statement{
+		First: lead.At.First, Last: lead.At.Last, Function: function, Path: file.Path, File: file,
+	}
 }

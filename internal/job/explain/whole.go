@@ -67,5 +67,7 @@ func (a *analysis) findPiles(goroutines *profile.Profile) {
 		}
 		a.Findings = append(a.Findings, f)
 	}
-	slices.SortStableFunc(a.Findings, func(a, b Finding) int { return cmp.Compare(finding.Round(b.score), finding.Round(a.score)) })
+	slices.SortStableFunc(a.Findings, func(a, b Finding) int {
+		return cmp.Compare(finding.Round(b.score), finding.Round(a.score))
+	})
 }

@@ -22,17 +22,20 @@ func advice(s *subject, cause finding.Cause) string {
 		return "Give the slice its capacity at the start, or keep it between calls and cut it back with s[:0]."
 	case isAppending && cause == finding.Format:
 		return "Format less often, or keep the text of values that come up again."
-	case holdsUpRequest && cause == finding.Sleep, holdsUpRequest && cause == finding.Channel && !strings.Contains(calls, "chansend"):
+	case holdsUpRequest && cause == finding.Sleep,
+		holdsUpRequest && cause == finding.Channel && !strings.Contains(calls, "chansend"):
 		return "A request waits here. Make what it waits for faster, start that earlier, or do it after the reply."
 	case cause == finding.Compute && calls == "time.Sleep":
 		return "If it polls, wait on a channel for the event instead. If it only marks time, this is idle time."
 	case cause == finding.Compute && calls == "" && s.waits():
 		return "A dump, as from /debug/pprof/goroutine?debug=2, has each goroutine's state; hotpath view groups them by it."
 	case cause == finding.Compute && library != "":
-		return "Call " + library + " less often or with less data, or keep its result. hotpath pprof -peek shows what it does."
+		return "Call " + library +
+			" less often or with less data, or keep its result. hotpath pprof -peek shows what it does."
 	case cause == finding.Compute && s.Edge != attribute.Inside:
 		return "Call the function less often, or make it small enough to be inlined."
-	case cause == finding.String && strings.HasPrefix(mainCallees(s.Bytes(), cause, isLibrary), "strings.(*Builder).Write"):
+	case cause == finding.String &&
+		strings.HasPrefix(mainCallees(s.Bytes(), cause, isLibrary), "strings.(*Builder).Write"):
 		return "Call Grow on the Builder first, with the size that you expect."
 	case cause == finding.String && !s.Allocates():
 		return "Scan or compare the text once, and keep the result."
@@ -41,7 +44,8 @@ func advice(s *subject, cause finding.Cause) string {
 	case cause == finding.Lock && (strings.Contains(calls, "WaitGroup") || strings.Contains(calls, "Cond")):
 		return "It waits for other goroutines. Look at what those do; the wait itself costs nothing."
 	case cause == finding.Channel && !strings.Contains(calls, "runtime."):
-		return "The wait is inside " + cmp.Or(calls, "a library") + ". If that only waits for work or for its own end, this is idle time."
+		return "The wait is inside " + cmp.Or(calls, "a library") +
+			". If that only waits for work or for its own end, this is idle time."
 	case cause == finding.Syscall && s.Leading() == finding.Wait:
 		return "It waits for the network or a file. Check what is on the other side, and set a deadline."
 	}

@@ -81,7 +81,10 @@ func tableFormats() []Format {
 			return func(w io.Writer) error { return table.WriteJSON(w, r.log.Warnings()) }, nil
 		}},
 		{Name: "tree", Help: "the costliest functions, each with its callers and callees", compute: tree},
-		{Name: "peek", Help: "the callers and callees of the functions that match", TakesPattern: true, adjust: untrimmed, compute: tree},
+		{
+			Name: "peek", Help: "the callers and callees of the functions that match",
+			TakesPattern: true, adjust: untrimmed, compute: tree,
+		},
 		{Name: "traces", Help: "every sample with its stack", compute: func(r *request) (drawing, error) {
 			return func(w io.Writer) error { return report.WriteTraces(w, r.View) }, nil
 		}},
@@ -103,23 +106,38 @@ func tableFormats() []Format {
 func fileFormats() []Format {
 	callgrind := func(r *request) (drawing, error) { return report.NewCallgrind(r.View).Write, nil }
 	return []Format{
-		{Name: "proto", Help: "the profile in pprof's format, fit for default.pgo", extension: "pb.gz", compute: func(r *request) (drawing, error) {
-			return report.Export(r.View).Encode, nil
-		}},
-		{Name: "topproto", Help: "the table of top in pprof's format", extension: "pb.gz", adjust: allRows, compute: func(r *request) (drawing, error) {
-			return report.NewTop(r.View, r.memo).Export().Encode, nil
-		}},
-		{Name: "callgrind", Help: "the call graph in callgrind's format", extension: "callgraph.out", adjust: everyAddress, compute: callgrind},
-		{Name: "kcachegrind", Help: "the call graph, opened in KCachegrind", extension: "grind", viewers: []string{"kcachegrind"}, adjust: everyAddress, compute: callgrind},
+		{
+			Name: "proto", Help: "the profile in pprof's format, fit for default.pgo", extension: "pb.gz",
+			compute: func(r *request) (drawing, error) {
+				return report.Export(r.View).Encode, nil
+			},
+		},
+		{
+			Name: "topproto", Help: "the table of top in pprof's format", extension: "pb.gz", adjust: allRows,
+			compute: func(r *request) (drawing, error) {
+				return report.NewTop(r.View, r.memo).Export().Encode, nil
+			},
+		},
+		{
+			Name: "callgrind", Help: "the call graph in callgrind's format",
+			extension: "callgraph.out", adjust: everyAddress, compute: callgrind,
+		},
+		{
+			Name: "kcachegrind", Help: "the call graph, opened in KCachegrind", extension: "grind",
+			viewers: []string{"kcachegrind"}, adjust: everyAddress, compute: callgrind,
+		},
 	}
 }
 
 func pictureFormats() []Format {
 	graph := func(name, help, kind string, viewers ...string) Format {
-		return Format{Name: name, Help: "the call graph" + help, extension: kind, viewers: viewers, compute: func(r *request) (drawing, error) {
-			picture := report.NewDiagram(r.View).Picture()
-			return func(w io.Writer) error { return picture.Render(r.ctx, w, kind) }, nil
-		}}
+		return Format{
+			Name: name, Help: "the call graph" + help, extension: kind, viewers: viewers,
+			compute: func(r *request) (drawing, error) {
+				picture := report.NewDiagram(r.View).Picture()
+				return func(w io.Writer) error { return picture.Render(r.ctx, w, kind) }, nil
+			},
+		}
 	}
 	return []Format{
 		{Name: "dot", Help: "the call graph in Graphviz's language", compute: func(r *request) (drawing, error) {

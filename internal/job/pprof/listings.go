@@ -23,8 +23,9 @@ func listingFormats() []Format {
 			},
 		},
 		{
-			Name: "disasm", Help: "the assembly of the functions that match, with the cost of each instruction", TakesPattern: true,
-			adjust: withInlines,
+			Name: "disasm", Help: "the assembly of the functions that match, with the cost of each instruction",
+			TakesPattern: true,
+			adjust:       withInlines,
 			compute: func(r *request) (drawing, error) {
 				l, err := listing.Assembly(r.View, r.pattern)
 				if err != nil {

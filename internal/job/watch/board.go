@@ -42,7 +42,8 @@ func table(targets []Status) []string {
 		if !strings.Contains(name, t.Service) {
 			name = t.Service + " " + name
 		}
-		fmt.Fprintf(columns, "%s\t%s\t%s\t%s\t%d\t%d\t%s\n", term.Escape(name), held, t.trend(), live, t.Goroutines, t.Snapshots, term.Escape(t.summary()))
+		fmt.Fprintf(columns, "%s\t%s\t%s\t%s\t%d\t%d\t%s\n", term.Escape(name), held, t.trend(),
+			live, t.Goroutines, t.Snapshots, term.Escape(t.summary()))
 	}
 	columns.Flush()
 	return strings.Split(strings.TrimSuffix(text.String(), "\n"), "\n")

@@ -122,7 +122,9 @@ func largestRun(blocks []blockCount) (below, run []blockCount) {
 	var sizes []blockCount
 	for _, b := range blocks { // each stack has its own
 		if n := len(sizes) - 1; n >= 0 && sizes[n].size == b.size {
-			sizes[n] = blockCount{b.size, sizes[n].allocated + b.allocated, sizes[n].live + b.live, sizes[n].liveBytes + b.liveBytes}
+			sizes[n] = blockCount{
+				b.size, sizes[n].allocated + b.allocated, sizes[n].live + b.live, sizes[n].liveBytes + b.liveBytes,
+			}
 		} else {
 			sizes = append(sizes, b)
 		}

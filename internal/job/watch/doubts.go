@@ -27,15 +27,18 @@ func (w *watcher) warnAtEnd() {
 			w.scraper.stale, status.Snapshots)
 	case len(leaks) > 0:
 	case !w.sawHeap:
-		doubt("few-snapshots", "it takes %d fresh heap profiles of one process to find a leak, and there were fewer; watch for longer, or lower -every",
+		doubt("few-snapshots",
+			"it takes %d fresh heap profiles of one process to find a leak, and there were fewer; watch for longer, or lower -every",
 			trend.FewestReadings)
 	case !w.sawGoroutines:
-		doubt("goroutines-missing", "it gave fewer than %d goroutine profiles, so a leak of goroutines would not show", trend.FewestReadings)
+		doubt("goroutines-missing", "it gave fewer than %d goroutine profiles, so a leak of goroutines would not show",
+			trend.FewestReadings)
 	case w.scraper.unsampled:
 		doubt("heap-sampling-off", "heap sampling is off, so a leak of memory would not show")
 	default:
 		if where, rises := w.life.stillRising(died); rises {
-			doubt("still-rising", "%s:%d was still growing at the end, but too briefly or too little to call it a leak; watch for longer",
+			doubt("still-rising",
+				"%s:%d was still growing at the end, but too briefly or too little to call it a leak; watch for longer",
 				path.Base(where.file), where.line)
 		}
 	}
@@ -68,14 +71,16 @@ func (l *life) stillRising(died bool) (where place, ok bool) {
 func (l *life) warnOfOtherGrowth(leaks []leak, died bool, warn func(code, format string, args ...any)) {
 	o := trend.Options{Least: 8 * leastBytes, Died: died}
 	if g, grows := l.outside.Leak(o); grows {
-		warn("outside-growth", "memory outside Go grew by %s, which no profile shows; look at cgo and mmap", formatRate(g.Rate, process.HeapGrowth))
+		warn("outside-growth", "memory outside Go grew by %s, which no profile shows; look at cgo and mmap",
+			formatRate(g.Rate, process.HeapGrowth))
 	}
 	var explained float64
 	for _, k := range leaks {
 		explained += k.bytesRate
 	}
 	if g, grows := l.live.Leak(o); grows && explained < g.Rate/3 {
-		warn("diffuse-growth", "the live heap grew by %s, mostly on lines that did not grow steadily; watch for longer, or compare two times with hotpath view",
+		warn("diffuse-growth",
+			"the live heap grew by %s, mostly on lines that did not grow steadily; watch for longer, or compare two times with hotpath view",
 			formatRate(g.Rate, process.HeapGrowth))
 	}
 }

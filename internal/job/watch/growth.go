@@ -29,7 +29,8 @@ type gain struct {
 }
 
 func (l *life) gains(died bool) []gain {
-	goroutines := l.goroutines.gains(process.GoroutineGrowth, trend.Options{Least: leastGoroutines, Died: died}, l.stackSize())
+	goroutines := l.goroutines.gains(process.GoroutineGrowth,
+		trend.Options{Least: leastGoroutines, Died: died}, l.stackSize())
 	heap := l.heap.gains(process.HeapGrowth, trend.Options{Least: 2 * leastBytes, Died: died}, 1)
 	if len(goroutines) > 0 { // the runtime's records of them are no further growth
 		heap = slices.DeleteFunc(heap, func(g gain) bool { return strings.HasPrefix(g.function, "runtime.") })
@@ -80,7 +81,8 @@ func (s *session) growth(watchers []*watcher) []Growth {
 			// A heap profile may be a little older than the watch.
 			began, ended := max(0, g.Began), max(0, g.Ended)
 			one := Growth{
-				File: finding.DisplayPath(g.file), Line: g.line, Function: g.function, Target: t.URL, Service: t.Service, Instance: t.Instance,
+				File: finding.DisplayPath(g.file), Line: g.line, Function: g.function,
+				Target: t.URL, Service: t.Service, Instance: t.Instance,
 				Unit: unitOf(g.rule), From: g.From, To: g.To, StartSeconds: began.Seconds(), EndSeconds: ended.Seconds(),
 				Start: s.began.Add(began), End: s.began.Add(ended), Ended: g.ended, targetName: t.name, bytes: g.bytes,
 			}
@@ -111,7 +113,8 @@ func (g Growth) format(amount float64) string {
 }
 
 func (g Growth) describe() string {
-	text := fmt.Sprintf("It grew from %s to %s between %s and %s of the watch (%s to %s)", g.format(g.From), g.format(g.To),
+	text := fmt.Sprintf("It grew from %s to %s between %s and %s of the watch (%s to %s)",
+		g.format(g.From), g.format(g.To),
 		formatTime(g.StartSeconds), formatTime(g.EndSeconds), g.Start.Format(time.TimeOnly), g.End.Format(time.TimeOnly))
 	switch {
 	case g.LevelSeconds > 0:

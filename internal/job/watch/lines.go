@@ -85,7 +85,9 @@ func (s *lineSet) add(at time.Duration, stacks *attribute.LineReader, of measure
 func (s *lineSet) follow(where place, at time.Duration, a amount, stacks *attribute.LineReader, chance float64) {
 	l := s.lines[where]
 	if l == nil {
-		l = &line{Stack: stacks.StackOf(a.heaviest), series: s.blank.Fork(s.others[maphash.Comparable(s.seed, where)], a.freed)}
+		l = &line{
+			Stack: stacks.StackOf(a.heaviest), series: s.blank.Fork(s.others[maphash.Comparable(s.seed, where)], a.freed),
+		}
 		s.lines[place{l.File, l.Line}] = l
 	} else if a.level > l.series.Peak() {
 		l.Stack = stacks.StackOf(a.heaviest)

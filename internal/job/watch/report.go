@@ -124,7 +124,8 @@ func (s *session) report(watchers ...*watcher) *Report {
 func (k leak) compare(other leak) int {
 	switch {
 	case k.Own == other.Own:
-		return cmp.Or(cmp.Compare(other.bytesRate, k.bytesRate), cmp.Compare(k.File, other.File), cmp.Compare(k.Line, other.Line))
+		return cmp.Or(cmp.Compare(other.bytesRate, k.bytesRate),
+			cmp.Compare(k.File, other.File), cmp.Compare(k.Line, other.Line))
 	case k.Own:
 		return -1
 	}

@@ -80,7 +80,8 @@ func CheckDistinct(targets []Target) error {
 	seen := map[string]bool{}
 	for _, t := range targets {
 		if seen[t.Instance] {
-			return fmt.Errorf("%s is given twice; drop one, or tell them apart with instance=NAME in a -targets file", t.Instance)
+			return fmt.Errorf("%s is given twice; drop one, or tell them apart with instance=NAME in a -targets file",
+				t.Instance)
 		}
 		seen[t.Instance] = true
 	}

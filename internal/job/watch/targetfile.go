@@ -34,7 +34,8 @@ func ReadTargets(r io.Reader, usual Target) ([]Target, error) {
 			err = t.parse(words)
 		}
 		if err == nil && lineOf[t.Instance] > 0 {
-			err = fmt.Errorf("this is the target of line %d again; drop one, or tell them apart with instance=NAME", lineOf[t.Instance])
+			err = fmt.Errorf("this is the target of line %d again; drop one, or tell them apart with instance=NAME",
+				lineOf[t.Instance])
 		}
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", i+1, err)
@@ -49,7 +50,8 @@ func ReadTargets(r io.Reader, usual Target) ([]Target, error) {
 
 // splitWords cuts a line at the spaces outside double quotes, up to a word that begins with #.
 func splitWords(line string) (words []string, err error) {
-	if !utf8.ValidString(line) || strings.ContainsFunc(line, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }) {
+	if !utf8.ValidString(line) ||
+		strings.ContainsFunc(line, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }) {
 		return nil, errors.New("this is not text in UTF-8; save the file as UTF-8")
 	}
 	quoted := false

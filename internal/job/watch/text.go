@@ -31,7 +31,8 @@ func (r *Report) WriteText(w io.Writer, inFull int) error {
 		leaks := slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Instance == t.Instance })
 		if t.Memory != nil && shown < mostBreakdowns && (leaks || len(r.Targets) <= mostBreakdowns) {
 			heading, parts := t.Memory.Table()
-			fmt.Fprintln(out, "\n"+palette.Strong("Memory of "+term.Escape(t.name)+":"), heading, "at", t.MemoryTime.Format(time.DateTime))
+			fmt.Fprintln(out, "\n"+palette.Strong("Memory of "+term.Escape(t.name)+":"),
+				heading, "at", t.MemoryTime.Format(time.DateTime))
 			fmt.Fprintln(out, "  ", strings.Join(parts, "\n   "))
 			shown++
 		}
@@ -78,10 +79,12 @@ func (r *Report) writeGrowth(out *bufio.Writer, palette term.Palette) {
 
 func (r *Report) headline() string {
 	if t := r.Targets[0]; r.event != "" {
-		return strings.TrimSuffix(fmt.Sprintf("%s %s after %s: %s", t.name, r.event, formatTime(r.Seconds), withoutAdvice(t.Error)), ": ")
+		return strings.TrimSuffix(
+			fmt.Sprintf("%s %s after %s: %s", t.name, r.event, formatTime(r.Seconds), withoutAdvice(t.Error)), ": ")
 	}
 	all := r.sum()
-	text := fmt.Sprintf("Watched %s for %s: %s", unit.Count(len(r.Targets), "target"), formatTime(r.Seconds), unit.Count(all.Snapshots, "snapshot"))
+	text := fmt.Sprintf("Watched %s for %s: %s", unit.Count(len(r.Targets), "target"),
+		formatTime(r.Seconds), unit.Count(all.Snapshots, "snapshot"))
 	switch {
 	case all.Spooled > 0:
 		return fmt.Sprintf("%s, %d saved, %d in the spool, %d lost.", text, all.Saved, all.Spooled, all.Lost)
@@ -96,7 +99,9 @@ func (r *Report) writeFindings(w io.Writer, inFull int) error {
 	var distinct []finding.Finding
 	var targets []int
 	for _, f := range r.Findings {
-		i := slices.IndexFunc(distinct, func(d finding.Finding) bool { return d.Rule == f.Rule && d.File == f.File && d.Line == f.Line })
+		i := slices.IndexFunc(distinct, func(d finding.Finding) bool {
+			return d.Rule == f.Rule && d.File == f.File && d.Line == f.Line
+		})
 		if i < 0 {
 			i, distinct, targets = len(distinct), append(distinct, f.Finding), append(targets, 0)
 		}

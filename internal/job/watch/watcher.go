@@ -31,7 +31,10 @@ type watcher struct {
 
 func newWatcher(s *session, t Target) (w *watcher, err error) {
 	w = &watcher{session: s, target: t, life: newLife(s.Own)}
-	w.status = Status{URL: t.URL(), Service: t.Service, Instance: t.Instance, Labels: t.Labels, State: Unreachable, Limit: t.Limit, name: t.displayName()}
+	w.status = Status{
+		URL: t.URL(), Service: t.Service, Instance: t.Instance, Labels: t.Labels,
+		State: Unreachable, Limit: t.Limit, name: t.displayName(),
+	}
 	if w.scraper, err = newScraper(t, s.Options, &s.connector, w.warn); err == nil && t.PID != 0 {
 		w.scraper.process, err = memory.OpenProcess(t.PID)
 	}
@@ -101,7 +104,8 @@ func (w *watcher) visit(ctx context.Context) (store.Snapshot, bool) {
 
 	began := time.Now()
 	s, err := w.scraper.scrape(ctx)
-	if err != nil && w.current().State == Up && time.Since(began) < w.session.Timeout && sleepUntil(ctx, time.Now().Add(again)) {
+	if err != nil && w.current().State == Up && time.Since(began) < w.session.Timeout &&
+		sleepUntil(ctx, time.Now().Add(again)) {
 		s, err = w.scraper.scrape(ctx) // one lost connection is no death
 	}
 	if err != nil {
@@ -159,7 +163,8 @@ func (w *watcher) fail(err error) {
 func (w *watcher) restart(change change) {
 	wasUp := w.current().State == Up
 	if change == otherProcess {
-		w.warn("other-process", "another process answered, so a new series begins; if several are behind this address, give the address of each")
+		w.warn("other-process",
+			"another process answered, so a new series begins; if several are behind this address, give the address of each")
 	}
 	died := change != otherProcess
 	w.past, w.pastGains, w.life = w.leaks(died), w.gains(died), newLife(w.session.Own)

@@ -55,7 +55,8 @@ func (k leak) describe(sources *attribute.Sources, target string) finding.Findin
 
 // start says what a goroutine profile knows of the go statement: only the function that it starts.
 func (k leak) start() string {
-	return fmt.Sprintf("They were started as %s (%s:%d).", funcname.Short(k.Root.Function), path.Base(k.Root.File), k.Root.Line)
+	return fmt.Sprintf("They were started as %s (%s:%d).", funcname.Short(k.Root.Function),
+		path.Base(k.Root.File), k.Root.Line)
 }
 
 func (k leak) evidence(target string) string {
@@ -63,7 +64,8 @@ func (k leak) evidence(target string) string {
 	f := k.forecast
 	switch {
 	case k.ended && f != nil:
-		return fmt.Sprintf("%s, until that process stopped answering with %s of its %s in use.", text, unit.Size(f.used), unit.Size(f.limit))
+		return fmt.Sprintf("%s, until that process stopped answering with %s of its %s in use.",
+			text, unit.Size(f.used), unit.Size(f.limit))
 	case k.ended:
 		return text + ", until that process stopped answering."
 	case f == nil:

@@ -158,8 +158,11 @@ func (a *alignment) seemsUnchanged(f *profile.Function, file string) bool {
 		return f.File == file
 	}
 	for _, old := range a.beforeFiles[f.File] {
-		namesakes := slices.DeleteFunc(slices.Clone(a.after.functions()[old.Name]), func(g *profile.Function) bool { return g.File != file })
-		if len(namesakes) > 0 && !slices.ContainsFunc(namesakes, func(g *profile.Function) bool { return g.StartLine == old.StartLine }) {
+		namesakes := slices.DeleteFunc(slices.Clone(a.after.functions()[old.Name]), func(g *profile.Function) bool {
+			return g.File != file
+		})
+		if len(namesakes) > 0 &&
+			!slices.ContainsFunc(namesakes, func(g *profile.Function) bool { return g.StartLine == old.StartLine }) {
 			return false
 		}
 	}

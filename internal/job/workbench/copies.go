@@ -32,6 +32,8 @@ func sortByCopy(steps []listing.Step) map[uint64]string {
 		}
 		copies[step.Address], order[title] = title, cmp.Or(order[title], len(order)+1)
 	}
-	slices.SortStableFunc(steps, func(a, b listing.Step) int { return order[copies[a.Address]] - order[copies[b.Address]] })
+	slices.SortStableFunc(steps, func(a, b listing.Step) int {
+		return order[copies[a.Address]] - order[copies[b.Address]]
+	})
 	return copies
 }

@@ -25,7 +25,9 @@ func newSourceSet(in *Input, options Options, reach srcfile.Reach) *sourceSet {
 	if in == nil {
 		return nil
 	}
-	e := &sourceSet{Input: in, search: srcfile.Options{SearchPath: options.SourcePath, TrimPath: options.TrimPath, Reach: reach}}
+	e := &sourceSet{
+		Input: in, search: srcfile.Options{SearchPath: options.SourcePath, TrimPath: options.TrimPath, Reach: reach},
+	}
 	e.Finder = srcfile.NewFinder(in.Recording.Search(e.search))
 	e.functions = sync.OnceValue(func() map[string][]*profile.Function {
 		return in.functionsBy(func(f *profile.Function) string { return f.Name })

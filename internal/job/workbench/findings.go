@@ -150,7 +150,8 @@ func (w *Workbench) present(r *explain.Report, in *sourceSet) Explanation {
 		if in == w.before && warning.Code == "source-changed" && in.Recording != nil && in.Recording.Archive != nil {
 			continue // that is what is being compared
 		}
-		isInOverview := slices.Contains(in.Warnings, warning.Message) || warning.Code == "few-samples" || warning.Code == "truncated-stacks"
+		isInOverview := slices.Contains(in.Warnings, warning.Message) ||
+			warning.Code == "few-samples" || warning.Code == "truncated-stacks"
 		if !isInOverview {
 			e.Warnings = append(e.Warnings, clip(warning.Message, longestName))
 		}
@@ -209,8 +210,12 @@ func (in *sourceSet) shares(f explain.Finding, summary explain.Summary) []Share 
 		}
 	}
 	add(share.CPU, times...)
-	add(share.AllocBytes, source{"alloc_space", "allocated bytes"}, source{"inuse_space", "live bytes"}, source{"space", "live bytes"})
-	add(share.AllocObjects, source{"alloc_objects", "allocations"}, source{"inuse_objects", "live objects"}, source{"objects", "live objects"})
+	add(share.AllocBytes, source{"alloc_space", "allocated bytes"}, source{"inuse_space", "live bytes"}, source{
+		"space", "live bytes",
+	})
+	add(share.AllocObjects, source{"alloc_objects", "allocations"}, source{"inuse_objects", "live objects"}, source{
+		"objects", "live objects",
+	})
 	var waits []source
 	for i, p := range in.Profiles {
 		if f.LiveBytes > 0 && p.Total("inuse_space") > 0 {
@@ -221,7 +226,9 @@ func (in *sourceSet) shares(f explain.Finding, summary explain.Summary) []Share 
 		}
 	}
 	waits = append(waits, source{"delay", "waiting"})
-	add(share.Wait, append(waits, source{"goroutine", "goroutines"}, source{"goroutines", "goroutines"}, source{"goroutineleak", "goroutines"})...)
+	add(share.Wait, append(waits, source{"goroutine", "goroutines"}, source{"goroutines", "goroutines"}, source{
+		"goroutineleak", "goroutines",
+	})...)
 	return shares
 }
 

@@ -97,12 +97,15 @@ func (w *Workbench) Goroutines(q Query, o GoroutineOptions) (*Goroutines, error)
 
 	measure := s.measure()
 	answer := &Goroutines{Mode: measure.Mode, Total: measure.Whole, Warnings: measure.Warnings, Groups: []*Group{}}
-	answer.Inferred = !slices.ContainsFunc(v.LabelSets, func(set profile.LabelSet) bool { return labelText(set, "state") != "" })
+	answer.Inferred = !slices.ContainsFunc(v.LabelSets,
+		func(set profile.LabelSet) bool { return labelText(set, "state") != "" })
 	groups := s.group(v)
 	answer.States = bins(groups, func(g *Group) []Span { return []Span{{Bin: Bin{g.State, g.Count}}} })
 	slices.SortStableFunc(answer.States, func(a, b Bin) int { return cmp.Compare(b.Count.Size(), a.Count.Size()) })
 	answer.Waits = bins(groups, func(g *Group) []Span { return g.Waits })
-	slices.SortFunc(answer.Waits, func(a, b Bin) int { return slices.Index(waitSpans(), a.Name) - slices.Index(waitSpans(), b.Name) })
+	slices.SortFunc(answer.Waits, func(a, b Bin) int {
+		return slices.Index(waitSpans(), a.Name) - slices.Index(waitSpans(), b.Name)
+	})
 
 	names, frames := s.newNameTable(), 0
 	for _, g := range narrow(groups, o) {
@@ -188,7 +191,8 @@ func narrow(groups []*Group, o GoroutineOptions) []*Group {
 	}
 	slices.SortStableFunc(groups, func(a, b *Group) int {
 		change := func(g *Group) float64 { return Amount{Value: g.Count.Value - g.Count.Before}.Size() }
-		return cmp.Or(cmp.Compare(change(b), change(a)), cmp.Compare(b.Count.Value, a.Count.Value), cmp.Compare(b.Minutes[1], a.Minutes[1]))
+		return cmp.Or(cmp.Compare(change(b), change(a)), cmp.Compare(b.Count.Value, a.Count.Value),
+			cmp.Compare(b.Minutes[1], a.Minutes[1]))
 	})
 	return groups
 }
@@ -242,9 +246,11 @@ func (s evaluation) inferState(stack []report.NodeID) (state string) {
 			return "IO wait"
 		case "time.Sleep":
 			return "sleep"
-		case "sync.(*Mutex).Lock", "sync.(*RWMutex).Lock", "sync.(*RWMutex).RLock", "sync.(*Cond).Wait", "sync.(*WaitGroup).Wait":
+		case "sync.(*Mutex).Lock", "sync.(*RWMutex).Lock", "sync.(*RWMutex).RLock",
+			"sync.(*Cond).Wait", "sync.(*WaitGroup).Wait":
 			return strings.NewReplacer("(*", "", ")", "").Replace(name)
-		case "syscall.Syscall", "syscall.Syscall6", "syscall.syscall", "runtime.cgocall", "runtime.notetsleepg", "os/signal.signal_recv":
+		case "syscall.Syscall", "syscall.Syscall6", "syscall.syscall", "runtime.cgocall",
+			"runtime.notetsleepg", "os/signal.signal_recv":
 			return "syscall"
 		case "runtime.gopark":
 			state = "waiting"

@@ -74,7 +74,9 @@ func (w *Workbench) Graph(q Query) (*Graph, error) {
 		clear(calls)
 		for _, c := range s.Calls(present) {
 			calls[[2]report.NodeID{c.Caller, c.Callee}] = c.Cost
-			list = append(list, report.Call{Caller: c.Caller, Callee: c.Callee, Weight: c.Size, Inlined: c.Inlined, Indirect: c.Indirect})
+			list = append(list, report.Call{
+				Caller: c.Caller, Callee: c.Callee, Weight: c.Size, Inlined: c.Inlined, Indirect: c.Indirect,
+			})
 		}
 		return list
 	})
@@ -85,12 +87,14 @@ func (w *Workbench) Graph(q Query) (*Graph, error) {
 		ids = append(ids, v.ID())
 		for _, e := range v.Out {
 			arrows = append(arrows, calltree.Call{
-				Caller: v.ID(), Callee: e.Callee.ID(), Cost: calls[[2]report.NodeID{v.ID(), e.Callee.ID()}], Inlined: e.Inlined, Indirect: e.Indirect,
+				Caller: v.ID(), Callee: e.Callee.ID(), Cost: calls[[2]report.NodeID{v.ID(), e.Callee.ID()}],
+				Inlined: e.Inlined, Indirect: e.Indirect,
 			})
 		}
 	}
 	if mostArrows := 800; len(arrows) > mostArrows {
-		answer.Measure.Warnings = append(answer.Measure.Warnings, fmt.Sprintf("only the costliest %d of %d arrows are drawn", mostArrows, len(arrows)))
+		answer.Measure.Warnings = append(answer.Measure.Warnings,
+			fmt.Sprintf("only the costliest %d of %d arrows are drawn", mostArrows, len(arrows)))
 		slices.SortStableFunc(arrows, costlierCall)
 		arrows = arrows[:mostArrows]
 	}
@@ -106,14 +110,19 @@ func (w *Workbench) Graph(q Query) (*Graph, error) {
 	}
 	for _, id := range ids {
 		const smallestType, typeRange = 13, 11
-		box := Box{Row: s.row(id), FontSize: smallestType + math.Round(typeRange*math.Sqrt(float64(costs[id].Flat.Sum)/float64(largestFlat)))}
+		box := Box{
+			Row:      s.row(id),
+			FontSize: smallestType + math.Round(typeRange*math.Sqrt(float64(costs[id].Flat.Sum)/float64(largestFlat))),
+		}
 		box.Lead, box.Title = boxTitle(box.Name)
 		box.Name.Match = matches != nil && matches[id]
 		answer.Boxes, geometry.Boxes = append(answer.Boxes, box), append(geometry.Boxes, box.size())
 	}
 	for _, c := range arrows {
 		from, to := slices.Index(ids, c.Caller), slices.Index(ids, c.Callee)
-		answer.Arrows = append(answer.Arrows, Arrow{From: from, To: to, Cost: s.amount(c.Cost), Inlined: c.Inlined, Indirect: c.Indirect})
+		answer.Arrows = append(answer.Arrows, Arrow{
+			From: from, To: to, Cost: s.amount(c.Cost), Inlined: c.Inlined, Indirect: c.Indirect,
+		})
 		geometry.Edges = append(geometry.Edges, layout.Edge{
 			From: from, To: to, Weight: 1 + int(100*float64(c.Size)/float64(s.Stacks.Total().Size)),
 			Label: layout.Size{Width: arrowLetters * letterWidth * costFontSize, Height: lineHeight * costFontSize},
@@ -168,7 +177,8 @@ func graphOptions(o query.Options) query.Options {
 func boxTitle(name Name) (lead string, title []string) {
 	const longest = 40
 	text := name.Short
-	if pkg, rest, found := strings.Cut(text, "."); found && !groupsFunctions(name.By) && name.Package != "" && strings.HasPrefix(name.ID, name.Package+".") {
+	hasPackage := !groupsFunctions(name.By) && name.Package != "" && strings.HasPrefix(name.ID, name.Package+".")
+	if pkg, rest, found := strings.Cut(text, "."); found && hasPackage {
 		lead, text = abridge(pkg, costLetters), rest
 	}
 	if i := strings.LastIndexByte(text, ' '); i >= 0 && name.Line != 0 {
@@ -186,7 +196,9 @@ func (b Box) size() layout.Size {
 	if b.Lead != "" {
 		smallLines++
 	}
-	return layout.Size{Width: width + 2*padding, Height: lineHeight*(float64(len(b.Title))*b.FontSize+smallLines*costFontSize) + 2*padding}
+	return layout.Size{
+		Width: width + 2*padding, Height: lineHeight*(float64(len(b.Title))*b.FontSize+smallLines*costFontSize) + 2*padding,
+	}
 }
 
 func (g *Graph) arrange(geometry layout.Graph) error {
@@ -198,7 +210,9 @@ func (g *Graph) arrange(geometry layout.Graph) error {
 	point := func(p layout.Point) [2]float64 { return [2]float64{round(p.X), round(p.Y)} }
 	g.Width, g.Height = round(drawing.Size.Width), round(drawing.Size.Height)
 	for i, rect := range drawing.Boxes {
-		g.Boxes[i].Rect = [4]float64{round(rect.Min.X), round(rect.Min.Y), round(rect.Size().Width), round(rect.Size().Height)}
+		g.Boxes[i].Rect = [4]float64{
+			round(rect.Min.X), round(rect.Min.Y), round(rect.Size().Width), round(rect.Size().Height),
+		}
 	}
 	for i, route := range drawing.Routes {
 		arrow := &g.Arrows[i]

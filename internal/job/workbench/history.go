@@ -113,7 +113,9 @@ func (w *Workbench) Timeline(r Range) (*Timeline, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Timeline{Range: Range{measured.Start.UnixMilli(), measured.Last.UnixMilli() + 1}, Step: measured.Step.Milliseconds()}
+	t := &Timeline{
+		Range: Range{measured.Start.UnixMilli(), measured.Last.UnixMilli() + 1}, Step: measured.Step.Milliseconds(),
+	}
 	add := func(m snapshot.Measure, name, unit string) {
 		lane, isKnown := Lane{name, unit, make([]*float64, len(measured.Lines[m]))}, false
 		for i, value := range measured.Lines[m] {

@@ -152,7 +152,8 @@ func (in *Input) profiles() (profiles []*profile.Profile) {
 func (in *Input) counterpart(p Profile) *profile.Profile {
 	for _, own := range in.Profiles {
 		// Without samples, a mutex profile passes for a block profile.
-		mayBeSame := len(in.Profiles) == 1 && min(own.Samples.Len(), p.Samples.Len()) == 0 && slices.Equal(own.SampleTypes, p.SampleTypes)
+		mayBeSame := len(in.Profiles) == 1 && min(own.Samples.Len(), p.Samples.Len()) == 0 &&
+			slices.Equal(own.SampleTypes, p.SampleTypes)
 		if own.Kind == p.Kind || mayBeSame {
 			return own.Profile
 		}

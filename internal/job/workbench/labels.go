@@ -66,7 +66,8 @@ func (w *Workbench) Labels(q Query) (*Labels, error) {
 	for _, key := range keys[:min(len(keys), mostKeys)] {
 		byLabel := costs[key]
 		labels := slices.SortedFunc(maps.Keys(byLabel), func(a, b profile.Label) int {
-			return cmp.Or(cmp.Compare(byLabel[b].Size, byLabel[a].Size), cmp.Compare(a.Text, b.Text), cmp.Compare(a.Number, b.Number))
+			return cmp.Or(cmp.Compare(byLabel[b].Size, byLabel[a].Size),
+				cmp.Compare(a.Text, b.Text), cmp.Compare(a.Number, b.Number))
 		})
 		entry := LabelKey{Key: clip(key, longestName), Count: len(labels)}
 		for _, label := range labels[:min(len(labels), mostValues)] {

@@ -55,7 +55,9 @@ func (w *Workbench) LineDetail(q Query) (*LineDetail, error) {
 
 func (r routine) callees() []Callee {
 	const most = 12
-	flame := r.Flame(calltree.FlameOptions{From: r.selected(), Shallow: true, Admit: func(report.NodeID) bool { return true }})
+	flame := r.Flame(calltree.FlameOptions{
+		From: r.selected(), Shallow: true, Admit: func(report.NodeID) bool { return true },
+	})
 	callees := []Callee{}
 	for _, frame := range flame.Frames[1:] { // each is a line of a callee
 		name := r.names.name(frame.Node)
@@ -116,7 +118,8 @@ func (r routine) disassemble(detail *LineDetail) error {
 	}
 	steps = slices.DeleteFunc(steps, func(step listing.Step) bool { return step.Text == "" })
 	if len(steps) > most {
-		detail.Warnings = append(detail.Warnings, fmt.Sprintf("only the first %d of %d instructions are listed", most, len(steps)))
+		detail.Warnings = append(detail.Warnings,
+			fmt.Sprintf("only the first %d of %d instructions are listed", most, len(steps)))
 	}
 	copies := sortByCopy(steps)
 	for i, step := range steps[:min(len(steps), most)] {

@@ -102,9 +102,12 @@ func (s evaluation) noise(c calltree.Cost) float32 {
 func (s evaluation) measure() Measure {
 	w, sampleType, kept := s.weighing, s.view.Type(), s.Stacks.Total()
 	m := Measure{
-		Mode: Single, Type: sampleType.Name, IsWall: s.subject.isWall(sampleType.Name), Unit: unitOf(sampleType.Unit), Scale: w.scale,
-		Total:    s.total,
-		Whole:    s.amount(calltree.Cost{Value: w.after.Value, Before: w.before.Value, Spread: w.after.Spread + w.before.Spread}),
+		Mode: Single, Type: sampleType.Name, IsWall: s.subject.isWall(sampleType.Name),
+		Unit: unitOf(sampleType.Unit), Scale: w.scale,
+		Total: s.total,
+		Whole: s.amount(calltree.Cost{
+			Value: w.after.Value, Before: w.before.Value, Spread: w.after.Spread + w.before.Spread,
+		}),
 		Kept:     s.amount(kept),
 		Warnings: slices.Concat(s.view.Warnings, w.warnings),
 	}
@@ -133,7 +136,8 @@ func (s *subject) grain(sampleType int) float64 {
 		return 1
 	case strings.HasSuffix(t.Name, "_objects") && s.Period > 1:
 		return s.objectsInASample(sampleType, s.TypeIndex(strings.TrimSuffix(t.Name, "objects")+"space"))
-	case t.Unit == "count", s.Period <= 1, t.Name != s.PeriodType.Name && !strings.HasSuffix(t.Name, "_"+s.PeriodType.Name):
+	case t.Unit == "count", s.Period <= 1,
+		t.Name != s.PeriodType.Name && !strings.HasSuffix(t.Name, "_"+s.PeriodType.Name):
 		return 0
 	}
 	ratio, _ := unit.Ratio(s.PeriodType.Unit, t.Unit)

@@ -158,7 +158,9 @@ func fileLabels(n nodes) map[string]string {
 			labels[file] = lastElements(file, elements)
 			uses[labels[file]]++
 		}
-		unsettled = slices.DeleteFunc(unsettled, func(file string) bool { return uses[labels[file]] == 1 || len(labels[file]) > longestLabel })
+		unsettled = slices.DeleteFunc(unsettled, func(file string) bool {
+			return uses[labels[file]] == 1 || len(labels[file]) > longestLabel
+		})
 	}
 	return labels
 }

@@ -58,7 +58,8 @@ func (w *Workbench) Notes(q Query, consent bool) (*Notes, error) {
 			continue
 		}
 		note, isNews := present(n)
-		if isNews && !slices.ContainsFunc(answer.Notes, func(old Note) bool { return old.Line == note.Line && old.Text == note.Text }) {
+		if isNews &&
+			!slices.ContainsFunc(answer.Notes, func(old Note) bool { return old.Line == note.Line && old.Text == note.Text }) {
 			answer.Notes = append(answer.Notes, note)
 		}
 	}
@@ -103,7 +104,8 @@ func present(n gotool.Note) (note Note, isNews bool) {
 	}
 	const mostSteps = 12
 	for _, step := range n.Flow[:min(len(n.Flow), mostSteps)] {
-		note.Detail = append(note.Detail, fmt.Sprintf("%s (%s) at %s:%d", clip(step.Expr, longest), step.How, filepath.Base(step.File), step.Line))
+		note.Detail = append(note.Detail,
+			fmt.Sprintf("%s (%s) at %s:%d", clip(step.Expr, longest), step.How, filepath.Base(step.File), step.Line))
 	}
 	return note, true
 }

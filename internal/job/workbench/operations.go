@@ -46,8 +46,9 @@ func (s *subject) perOperation() (factorOf func(profile.LabelSet) float64, warni
 				factors[key{one.input, b.Package, b.Name}] = 1 / count
 			}
 			if excess > mostExcess {
-				warnings = append(warnings, fmt.Sprintf("in %s, the profile of %s holds %.1f times the work of its operations, from finding b.N or from set-up that was not recognised; "+
-					"its costs per operation are that much too high", one.input.Name, b.Name, excess))
+				warnings = append(warnings, fmt.Sprintf(
+					"in %s, the profile of %s holds %.1f times the work of its operations, from finding b.N or from set-up that was not recognised; "+
+						"its costs per operation are that much too high", one.input.Name, b.Name, excess))
 			}
 		}
 	}
@@ -55,7 +56,9 @@ func (s *subject) perOperation() (factorOf func(profile.LabelSet) float64, warni
 		if slices.Contains(set, recording.SetUpLabel()) {
 			return 0 // it does not repeat, so it would seem to shrink whenever the operations get faster
 		}
-		return factors[key{s.sideOf(set).input, labelText(set, recording.PackageLabel), labelText(set, recording.BenchmarkLabel)}]
+		return factors[key{
+			s.sideOf(set).input, labelText(set, recording.PackageLabel), labelText(set, recording.BenchmarkLabel),
+		}]
 	}, warnings
 }
 
@@ -76,7 +79,9 @@ func markSetUp(options Options, inputs ...*Input) []*Input {
 		}
 		marked[i] = &Input{Name: in.Name, Recording: r, Warnings: in.Warnings, isSetUpMarked: true}
 		for _, p := range in.Profiles {
-			marked[i].Profiles = append(marked[i].Profiles, Profile{p.Kind, cmp.Or(r.Profiles[recording.Type(p.Kind)], p.Profile)})
+			marked[i].Profiles = append(marked[i].Profiles, Profile{
+				p.Kind, cmp.Or(r.Profiles[recording.Type(p.Kind)], p.Profile),
+			})
 		}
 	}
 	return marked
@@ -84,7 +89,9 @@ func markSetUp(options Options, inputs ...*Input) []*Input {
 
 func withoutSetUp(p *profile.Profile) *profile.Profile {
 	rest := *p
-	rest.Samples = p.Samples.Filter(func(i int) bool { return !slices.Contains(p.LabelSets[p.Samples.Labels(i)], recording.SetUpLabel()) })
+	rest.Samples = p.Samples.Filter(func(i int) bool {
+		return !slices.Contains(p.LabelSets[p.Samples.Labels(i)], recording.SetUpLabel())
+	})
 	return &rest
 }
 

@@ -72,7 +72,8 @@ func (w *Workbench) judge(reports explanations) (after, before []comparedFinding
 		return isSameCode && (old.function == now.function || isRenamed) && (old.Rule == "" || hasSameReason(old, now))
 	})
 	pair(func(old, now *comparedFinding) bool {
-		return old.function == now.function && hasSameReason(old, now) && (old.Rule != "" || old.editState != edited || !scales.fell(old, much, nil))
+		return old.function == now.function && hasSameReason(old, now) &&
+			(old.Rule != "" || old.editState != edited || !scales.fell(old, much, nil))
 	})
 
 	for j := range after {
@@ -85,7 +86,9 @@ func (w *Workbench) judge(reports explanations) (after, before []comparedFinding
 		if old.isPaired {
 			continue
 		}
-		hasSuccessor := slices.ContainsFunc(after, func(now comparedFinding) bool { return now.function == old.function && now.Cause == old.Cause })
+		hasSuccessor := slices.ContainsFunc(after, func(now comparedFinding) bool {
+			return now.function == old.function && now.Cause == old.Cause
+		})
 		switch old.outcome = Unlisted; old.editState {
 		case edited:
 			ruleIsSilent := !hasSuccessor && old.Rule != "" && reports.after.Program != nil
@@ -108,7 +111,10 @@ func (w *Workbench) judge(reports explanations) (after, before []comparedFinding
 func (w *Workbench) comparedFindings(r *explain.Report, own, other *sourceSet) (comparedFindings []comparedFinding) {
 	for i := range r.Findings {
 		f := &r.Findings[i]
-		s := comparedFinding{Finding: f, function: genericName(f.Function), shares: own.shares(*f, r.Summary), editState: editStateOf(f, own, other)}
+		s := comparedFinding{
+			Finding: f, function: genericName(f.Function), shares: own.shares(*f, r.Summary),
+			editState: editStateOf(f, own, other),
+		}
 		if c := w.counterpartOf(f); own == w.before && c != nil {
 			s.function = genericName(c.is.Name)
 		}
@@ -206,7 +212,8 @@ func (g *costMeter) hasShed(old, now *comparedFinding) bool {
 // rose goes by the finding's largest share.
 func (g *costMeter) rose(s *comparedFinding) bool {
 	costs := g.costs(s, nil)
-	return len(costs) > 0 && costs[0].Value-costs[0].Before > float64(costs[0].Noise) && costs[0].Before <= much*costs[0].Value
+	return len(costs) > 0 && costs[0].Value-costs[0].Before > float64(costs[0].Noise) &&
+		costs[0].Before <= much*costs[0].Value
 }
 
 // costs has the finding's largest share first.

@@ -55,9 +55,13 @@ func (w *Workbench) Overview() *Overview {
 		o.Before = new(w.before.about())
 	}
 	for _, s := range w.subjects {
-		info := ProfileInfo{Kind: s.kind, IsGoroutines: s.isGoroutines(), Seconds: Amount{Value: s.after.seconds()}, Warnings: s.after.doubts()}
+		info := ProfileInfo{
+			Kind: s.kind, IsGoroutines: s.isGoroutines(), Seconds: Amount{Value: s.after.seconds()}, Warnings: s.after.doubts(),
+		}
 		for i, t := range s.SampleTypes {
-			info.Types = append(info.Types, SampleType{clip(t.Name, longestName), s.sampleIndex(i), s.scales(i), s.isWall(t.Name)})
+			info.Types = append(info.Types, SampleType{
+				clip(t.Name, longestName), s.sampleIndex(i), s.scales(i), s.isWall(t.Name),
+			})
 		}
 		info.Default = s.sampleIndex(w.defaultType(s))
 		info.HasLabels = slices.ContainsFunc(s.LabelSets, func(set profile.LabelSet) bool {
@@ -159,7 +163,8 @@ func (one side) doubts() (doubts []string) {
 	}
 	if counts := one.TypeIndex("samples"); counts >= 0 && one.TypeIndex("cpu") >= 0 {
 		if all := one.Samples.Magnitude(counts); all < attribute.FewSamples {
-			doubts = append(doubts, fmt.Sprintf("there are only %.0f CPU samples, so the shares are mostly chance; profile for longer, while the program is busy", all))
+			doubts = append(doubts,
+				fmt.Sprintf("there are only %.0f CPU samples, so the shares are mostly chance; profile for longer, while the program is busy", all))
 		}
 	}
 	for t, sampleType := range one.SampleTypes {

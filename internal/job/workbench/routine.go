@@ -92,7 +92,8 @@ func (s evaluation) costliest() (best report.NodeID, err error) {
 	case bestScore[0] > 0:
 		return best, nil
 	case s.Selected != "":
-		return 0, fmt.Errorf("%s has no %s here; select another function, or change the filters or the profile", funcname.Short(s.Selected), s.view.Type().Name)
+		return 0, fmt.Errorf("%s has no %s here; select another function, or change the filters or the profile",
+			funcname.Short(s.Selected), s.view.Type().Name)
 	}
 	return 0, errors.New("no function has a cost here; change the filters or the profile")
 }

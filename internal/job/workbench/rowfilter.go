@@ -68,7 +68,9 @@ func sift(p *profile.Profile, options query.Options, rows []RowFilter) (*sifting
 
 // namingOnly keeps the options that say what the rows are called, and no filter.
 func namingOnly(o query.Options) query.Options {
-	return query.Options{SampleIndex: o.SampleIndex, DivideBy: 1, ShowColumns: o.ShowColumns, SourcePath: o.SourcePath, TrimPath: o.TrimPath}
+	return query.Options{
+		SampleIndex: o.SampleIndex, DivideBy: 1, ShowColumns: o.ShowColumns, SourcePath: o.SourcePath, TrimPath: o.TrimPath,
+	}
 }
 
 // cutStacks applies pprof's filters, and returns the row filters that remain. A row
@@ -111,7 +113,9 @@ func (row RowFilter) locations(v *query.View, isPresent func(location int) bool)
 	n := newNodes(v, row.By)
 	chosen, found := n.choose(row.Pick), make([]bool, len(v.Locations))
 	for id := range found {
-		found[id] = isPresent(id) && slices.ContainsFunc(n.At(profile.LocationID(id)), func(f report.Frame) bool { return chosen[f.Node()] })
+		found[id] = isPresent(id) && slices.ContainsFunc(n.At(profile.LocationID(id)), func(f report.Frame) bool {
+			return chosen[f.Node()]
+		})
 	}
 	return found
 }
@@ -164,9 +168,11 @@ func (s *sifting) apply() *profile.Profile {
 		for _, id := range stack {
 			marks |= s.Marks[id]
 		}
-		isKept := (!s.Selects || marks == query.Focused|query.Visible) && (s.Unwanted == nil || !s.Unwanted[samples.Labels(i)])
+		isKept := (!s.Selects || marks == query.Focused|query.Visible) &&
+			(s.Unwanted == nil || !s.Unwanted[samples.Labels(i)])
 		for _, c := range s.conditions {
-			isKept = isKept && slices.ContainsFunc(stack, func(id profile.LocationID) bool { return c.Locations[id] }) == c.IsWanted
+			isKept = isKept &&
+				slices.ContainsFunc(stack, func(id profile.LocationID) bool { return c.Locations[id] }) == c.IsWanted
 		}
 		return slices.DeleteFunc(stack, func(id profile.LocationID) bool { return s.Marks[id]&query.Visible == 0 }), isKept
 	})

@@ -74,7 +74,9 @@ func multiplied(p *profile.Profile, header profile.Header, factors []func(profil
 			weight := factorOf(set)
 			weights[id] = append(weights[id], weight)
 			if math.Abs(weight-1) > 1e-9 {
-				labels = append(labels, profile.Label{Key: weightLabel + p.SampleTypes[t].Name, Text: strconv.FormatFloat(weight, 'g', 6, 64)})
+				labels = append(labels, profile.Label{
+					Key: weightLabel + p.SampleTypes[t].Name, Text: strconv.FormatFloat(weight, 'g', 6, 64),
+				})
 			}
 		}
 		sets[id] = b.LabelSet(profile.NewLabelSet(labels...))

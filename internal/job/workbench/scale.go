@@ -61,7 +61,8 @@ func (s *subject) scales(sampleType int) []Scale {
 // whyIncomparable says why none of some scales is known to hold the work of the two sides equal, or returns "".
 func (s *subject) whyIncomparable(sampleType int, scales []Scale) string {
 	switch {
-	case !s.compares, isGauge(s.SampleTypes[sampleType].Name), slices.Contains(scales, PerOperation), slices.Contains(scales, PerRequest):
+	case !s.compares, isGauge(s.SampleTypes[sampleType].Name),
+		slices.Contains(scales, PerOperation), slices.Contains(scales, PerRequest):
 		return ""
 	case s.HasFunction("testing.(*B).runN", "testing.(*B).RunParallel"):
 		return "a faster benchmark runs more often in the same time, and these profiles do not say how often, so they cannot tell whether a cost rose or fell. " +
@@ -83,7 +84,8 @@ func (one side) isWindow() bool {
 	}
 	whole, rest := math.Modf(one.seconds() + 0.005)
 	isTimed := whole >= 1 && rest < 0.25
-	return isTimed || one.HasFunction("net/http.(*conn).serve", "net/http.HandlerFunc.", "google.golang.org/grpc.(*Server).")
+	return isTimed ||
+		one.HasFunction("net/http.(*conn).serve", "net/http.HandlerFunc.", "google.golang.org/grpc.(*Server).")
 }
 
 func (s *subject) chooseScale(sampleType int, wanted Scale) (Scale, error) {

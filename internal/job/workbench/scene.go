@@ -68,7 +68,9 @@ func (w *Workbench) evaluate(q Query, width Width) (evaluation, error) {
 	}
 	filters := q.WithoutPresentation()
 	filters.Granularity, filters.DivideBy, filters.SourcePath, filters.TrimPath = "", 1, w.options.SourcePath, w.options.TrimPath
-	key := sceneKey{selectionKey{s, filters, fmt.Sprintf("%#v", q.Rows), q.Scale, width}, cmp.Or(q.Granularity, query.Functions)}
+	key := sceneKey{
+		selectionKey{s, filters, fmt.Sprintf("%#v", q.Rows), q.Scale, width}, cmp.Or(q.Granularity, query.Functions),
+	}
 	selectSamples := func(key selectionKey) (*selection, error) {
 		return w.selections.get(key, func() (*selection, error) { return newSelection(key, q.Rows, sampleType) })
 	}

@@ -66,7 +66,8 @@ func (w *Workbench) Source(q Query) (*Listing, error) {
 	}
 	const mostLines = 3000
 	if len(numbers) > mostLines {
-		l.Warnings = append(l.Warnings, fmt.Sprintf("the function has %d lines; only the costliest %d are listed", len(numbers), mostLines))
+		l.Warnings = append(l.Warnings,
+			fmt.Sprintf("the function has %d lines; only the costliest %d are listed", len(numbers), mostLines))
 		slices.SortStableFunc(numbers, func(a, b int) int { return cmp.Compare(sums[b].Cum.Size, sums[a].Cum.Size) })
 		numbers = slices.Sorted(slices.Values(numbers[:mostLines]))
 	}
@@ -108,7 +109,8 @@ func (r routine) tally() (*Listing, map[int]calltree.Sum) {
 	l.Flat, l.Cum = r.amount(flat), r.amount(r.Through(r.chosen))
 	l.Name.ID, l.Name.Short, l.Name.Line = r.name, shortName(r.name), 0
 	if elsewhere {
-		l.Warnings = append(l.Warnings, "the function also has samples in another file, which count in its total but are not listed")
+		l.Warnings = append(l.Warnings,
+			"the function also has samples in another file, which count in its total but are not listed")
 	}
 	return l, sums
 }

@@ -41,7 +41,9 @@ func (w *Workbench) Top(q Query, rows int) (*Top, error) {
 	}
 	parts := []func(calltree.Cost) int64{func(c calltree.Cost) int64 { return c.Value }}
 	if s.subject.compares {
-		parts = append(parts, func(c calltree.Cost) int64 { return c.Before }, func(c calltree.Cost) int64 { return c.Value - c.Before })
+		parts = append(parts, func(c calltree.Cost) int64 { return c.Before }, func(c calltree.Cost) int64 {
+			return c.Value - c.Before
+		})
 	}
 	for _, part := range slices.Backward(parts) {
 		flat := func(id report.NodeID) int64 { return abs(part(sums[id].Flat)) }
@@ -56,7 +58,9 @@ func (w *Workbench) Top(q Query, rows int) (*Top, error) {
 		}
 	}
 
-	top := &Top{Measure: s.measure(), Rows: []Row{}, Complete: min(rows, len(ids)), Count: len(ids), Matched: s.matched(matches)}
+	top := &Top{
+		Measure: s.measure(), Rows: []Row{}, Complete: min(rows, len(ids)), Count: len(ids), Matched: s.matched(matches),
+	}
 	for _, id := range ids {
 		if wanted[id] {
 			top.Rows = append(top.Rows, s.row(id))

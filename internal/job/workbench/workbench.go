@@ -73,7 +73,9 @@ func New(ctx context.Context, in, base *Input, options Options) (*Workbench, err
 
 // newWorkbench makes one without subjects.
 func newWorkbench(ctx context.Context, in, base *Input, options Options, reach srcfile.Reach) *Workbench {
-	w := &Workbench{options: options, after: newSourceSet(in, options, reach), before: newSourceSet(base, options, reach), lifetime: ctx}
+	w := &Workbench{
+		options: options, after: newSourceSet(in, options, reach), before: newSourceSet(base, options, reach), lifetime: ctx,
+	}
 	w.selections.size, w.scenes.size, w.notes.size, w.ranges.size = 3, 4, 64, 4
 	w.explanations = sync.OnceValues(w.explain)
 	sibling := func(reach srcfile.Reach) *Workbench {
@@ -105,7 +107,8 @@ func (w *Workbench) compare(fold bool) error {
 	for _, p := range w.after.Profiles {
 		base := w.before.counterpart(p)
 		if base == nil {
-			w.warnings = append(w.warnings, fmt.Sprintf("the base has no %s profile, so that of %s is left out", p.Kind, w.after.Name))
+			w.warnings = append(w.warnings,
+				fmt.Sprintf("the base has no %s profile, so that of %s is left out", p.Kind, w.after.Name))
 			continue
 		}
 		negated := w.alignment.ofBase(base).AsBase()
@@ -122,7 +125,8 @@ func (w *Workbench) compare(fold bool) error {
 		s.isFolded, w.subjects = isFolded, append(w.subjects, s)
 	}
 	if len(w.subjects) == 0 {
-		return fmt.Errorf("%s has %s and its base has %s; compare profiles of one kind", w.after.Name, w.after.kinds(), w.before.kinds())
+		return fmt.Errorf("%s has %s and its base has %s; compare profiles of one kind",
+			w.after.Name, w.after.kinds(), w.before.kinds())
 	}
 	return nil
 }

@@ -39,7 +39,8 @@ func Source(v *query.View, re *regexp.Regexp, finder *srcfile.Finder) (*SourceLi
 	}
 	l.Warnings = files.warnings
 	if v.Options.Mean {
-		l.Warnings = slices.Insert(l.Warnings, 0, "with -mean, list shows sums as pprof does, and only its total is a mean; weblist shows means")
+		l.Warnings = slices.Insert(l.Warnings, 0,
+			"with -mean, list shows sums as pprof does, and only its total is a mean; weblist shows means")
 	}
 	return l, nil
 }

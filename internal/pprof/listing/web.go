@@ -189,7 +189,8 @@ func (u *unfolder) unfold() {
 		u.report(err.Error())
 		decoded = 0
 	} else if decoded < len(procedures) {
-		u.report(fmt.Sprintf("only the %d costliest of %d functions have assembly; narrow the pattern to see the others'", decoded, len(procedures)))
+		u.report(fmt.Sprintf("only the %d costliest of %d functions have assembly; narrow the pattern to see the others'",
+			decoded, len(procedures)))
 	}
 	for _, p := range procedures[:decoded] {
 		u.addProcedure(p)

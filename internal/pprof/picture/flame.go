@@ -64,7 +64,8 @@ func (f *Flame) WriteSVG(w io.Writer) error {
 	writeLines(b, []string{title}, pageMargin, pageMargin, titleFontSize)
 	b.WriteString(`<g fill="#555">`)
 	writeLines(b, legend, pageMargin, legendTop, flameFontSize)
-	fmt.Fprintf(b, "</g>\n"+`<g id="frames" transform="translate(%d %s)" font-size="%d" data-margin="%[1]d" data-toolbar="%[4]d" data-padding="%d" data-letter="%.2f">`+"\n",
+	fmt.Fprintf(b, "</g>\n"+
+		`<g id="frames" transform="translate(%d %s)" font-size="%d" data-margin="%[1]d" data-toolbar="%[4]d" data-padding="%d" data-letter="%.2f">`+"\n",
 		pageMargin, number(top), flameFontSize, toolbarHeight, framePadding, flameFontSize*letterWidth)
 	for _, frame := range f.Frames {
 		if comparison {
@@ -87,7 +88,8 @@ func (f *Flame) rows() (int, error) {
 		}
 		const rounding = 1e-6
 		if fits := min(frame.Left, frame.Width) >= -rounding && frame.Left+frame.Width <= 1+rounding; !fits {
-			return 0, fmt.Errorf("flame graph frame %d: left %g and width %g are not fractions of the whole", i, frame.Left, frame.Width)
+			return 0, fmt.Errorf("flame graph frame %d: left %g and width %g are not fractions of the whole",
+				i, frame.Left, frame.Width)
 		}
 		deepest = frame.Depth + 1
 		rows = max(rows, deepest)
@@ -102,7 +104,8 @@ func writeFrame(b *bytes.Buffer, frame Frame, color string) {
 		html.EscapeString(name), frame.Depth, frame.Left, frame.Width)
 	writeTitle(b, cmp.Or(printable(frame.Tooltip, roomInPicture().tooltipBytes), name))
 	// A seam parts neighbours of one colour, but must not swallow a thin frame.
-	fmt.Fprintf(b, `<rect x="%.2f" y="%d" width="%.2f" height="%d" fill="%s"/>`, x, y, width-min(1, width/4), frameHeight-1, color)
+	fmt.Fprintf(b, `<rect x="%.2f" y="%d" width="%.2f" height="%d" fill="%s"/>`,
+		x, y, width-min(1, width/4), frameHeight-1, color)
 	fmt.Fprintf(b, `<text x="%s" y="%d">%s</text></g>`+"\n", number(x+framePadding), y+flameFontSize+1,
 		html.EscapeString(caption(name, int((width-2*framePadding)/(flameFontSize*letterWidth)))))
 }

@@ -42,7 +42,8 @@ func runeColumns(r rune) int {
 // startSVG writes the head of a standalone SVG file. The title is printable.
 func startSVG(b *bytes.Buffer, title string, width, height float64) {
 	b.WriteString(`<?xml version="1.0" encoding="UTF-8"?>` + "\n")
-	fmt.Fprintf(b, `<svg xmlns="http://www.w3.org/2000/svg" width="%s" height="%s" viewBox="0 0 %[1]s %[2]s" font-family="%s">`+"\n",
+	fmt.Fprintf(b,
+		`<svg xmlns="http://www.w3.org/2000/svg" width="%s" height="%s" viewBox="0 0 %[1]s %[2]s" font-family="%s">`+"\n",
 		number(math.Ceil(width)), number(math.Ceil(height)), fontFamily)
 	writeTitle(b, title)
 	b.WriteString("\n" + `<rect width="100%" height="100%" fill="#fff"/>` + "\n")
@@ -64,7 +65,8 @@ func writeTitle(b *bytes.Buffer, text string) {
 func writeLines(b *bytes.Buffer, lines []string, x, top float64, fontSize int) {
 	for i, line := range lines {
 		y := top + float64(fontSize)*(float64(i)*lineHeight+baseline)
-		fmt.Fprintf(b, `<text x="%s" y="%s" font-size="%d">%s</text>`, number(x), number(y), fontSize, html.EscapeString(line))
+		fmt.Fprintf(b, `<text x="%s" y="%s" font-size="%d">%s</text>`,
+			number(x), number(y), fontSize, html.EscapeString(line))
 	}
 }
 

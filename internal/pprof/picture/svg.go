@@ -68,7 +68,9 @@ func (g *Graph) measured() layout.Graph {
 		m.Boxes[i] = boxSize(n.Lines, n.FontSize)
 	}
 	for i, e := range g.Edges {
-		m.Edges[i] = layout.Edge{From: e.From, To: e.To, Weight: e.Weight, MinLength: e.MinLength, Label: textSize(e.Lines, edgeFontSize)}
+		m.Edges[i] = layout.Edge{
+			From: e.From, To: e.To, Weight: e.Weight, MinLength: e.MinLength, Label: textSize(e.Lines, edgeFontSize),
+		}
 	}
 	return m
 }
@@ -84,7 +86,9 @@ func textSize(lines []string, fontSize int) layout.Size {
 
 func boxSize(lines []string, fontSize int) layout.Size {
 	text := textSize(lines, fontSize)
-	return layout.Size{Width: max(text.Width+2*boxPaddingX, minBoxWidth), Height: max(text.Height+2*boxPaddingY, minBoxHeight)}
+	return layout.Size{
+		Width: max(text.Width+2*boxPaddingX, minBoxWidth), Height: max(text.Height+2*boxPaddingY, minBoxHeight),
+	}
 }
 
 func writeSVGNode(b *bytes.Buffer, n *Node, box layout.Rect) {
@@ -94,7 +98,8 @@ func writeSVGNode(b *bytes.Buffer, n *Node, box layout.Rect) {
 	if n.Tag {
 		// The outline, and then the three edges that meet at the nearest corner.
 		fmt.Fprintf(b, `<path d="M%s %sl%[3]d -%[3]dh%[4]sv%[5]sl-%[3]d %[3]dh-%[4]sz m0 0h%[4]sv%[5]sm0 -%[5]sl%[3]d -%[3]d" fill="%[6]s" stroke="#555"/>`,
-			number(box.Min.X), number(box.Min.Y+tagDepth), tagDepth, number(size.Width-tagDepth), number(size.Height-tagDepth), plainFill)
+			number(box.Min.X), number(box.Min.Y+tagDepth), tagDepth, number(size.Width-tagDepth),
+			number(size.Height-tagDepth), plainFill)
 		center.X, center.Y = center.X-tagDepth/2, center.Y+tagDepth/2
 	} else {
 		fmt.Fprintf(b, `<rect x="%s" y="%s" width="%s" height="%s" fill="%s" stroke="%s"/>`,

@@ -47,7 +47,8 @@ func (c Callgrind) Write(w io.Writer) error {
 		for _, e := range v.Out {
 			// A profile does not count calls, hence calls=0.
 			fmt.Fprintf(out, "cfl=%s\ncfn=%s\ncalls=0 %s %d\n* * %d\n",
-				files.refer(e.Callee.File), functions.refer(calleeNames(e.Callee)), position(e.Callee, previous), e.Callee.Line, c.whole(e.Weight.Sum))
+				files.refer(e.Callee.File), functions.refer(calleeNames(e.Callee)),
+				position(e.Callee, previous), e.Callee.Line, c.whole(e.Weight.Sum))
 		}
 		previous = v
 	}

@@ -123,7 +123,9 @@ func (p *painter) addTag(t *tag, id string, parent int, cost int64, dotted bool)
 	p.Edges = append(p.Edges, picture.Edge{
 		From: parent, To: len(p.Nodes), Lines: []string{text}, Tooltip: text, Weight: 100, Plain: true, Dotted: dotted,
 	})
-	p.Nodes = append(p.Nodes, picture.Node{ID: id, Lines: strings.Split(t.name, "\n"), Tooltip: text, FontSize: 8, Tag: true})
+	p.Nodes = append(p.Nodes, picture.Node{
+		ID: id, Lines: strings.Split(t.name, "\n"), Tooltip: text, FontSize: 8, Tag: true,
+	})
 }
 
 func (p *painter) addArrow(e *Edge, from, to int, passesTags bool) {

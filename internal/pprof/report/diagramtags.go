@@ -41,7 +41,9 @@ func newTagLabels(v *query.View, set profile.LabelSet) (labels tagLabels) {
 	var lines []string
 	for _, l := range set {
 		if l.Numeric && l.Key == sizeKey {
-			labels.sizes = append(labels.sizes, tag{name: unit.Format(l.Number, v.LabelUnits[sizeKey], v.Options.Unit), size: l.Number})
+			labels.sizes = append(labels.sizes, tag{
+				name: unit.Format(l.Number, v.LabelUnits[sizeKey], v.Options.Unit), size: l.Number,
+			})
 		} else if !l.Numeric && l.Key != profile.BaseLabel {
 			lines = append(lines, l.Key+":"+l.Text)
 		}

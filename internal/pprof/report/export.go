@@ -30,7 +30,8 @@ func (t Top) Export() *profile.Profile {
 			Mapping: profile.NoMapping,
 			Lines:   []profile.Line{{Function: function, Line: vertex.Line, Column: vertex.Column}},
 		})
-		b.AppendSample([]profile.LocationID{loc}, []int64{t.whole(vertex.Cum.Value()), t.whole(vertex.Flat.Value())}, profile.NoLabels)
+		b.AppendSample([]profile.LocationID{loc},
+			[]int64{t.whole(vertex.Cum.Value()), t.whole(vertex.Flat.Value())}, profile.NoLabels)
 	}
 	return b.Profile()
 }

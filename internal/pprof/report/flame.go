@@ -106,7 +106,9 @@ func (s *Stacks) Flame() *picture.Flame {
 		tooNarrow = widths[len(widths)-mostFrames]
 	}
 	v := s.View
-	flame := &picture.Flame{Title: cmp.Or(binaryName(v), v.Type().Name), Legend: append(Describe(v), describeFilters(v)...)}
+	flame := &picture.Flame{
+		Title: cmp.Or(binaryName(v), v.Type().Name), Legend: append(Describe(v), describeFilters(v)...),
+	}
 	whole := float64(max(1, s.widths[0]))
 	isComparison := s.widths[0] != s.costs[0].Cum.Sum
 	lefts := []int64{0} // by depth: where the next frame begins
@@ -115,7 +117,9 @@ func (s *Stacks) Flame() *picture.Flame {
 		left, width, cum := lefts[depth], s.widths[id], s.costs[id].Cum
 		lefts[depth] += width
 		lefts = append(lefts[:depth+1], left)
-		frame := picture.Frame{Name: "all", Tooltip: "all", Depth: depth, Left: float64(left) / whole, Width: float64(width) / whole}
+		frame := picture.Frame{
+			Name: "all", Tooltip: "all", Depth: depth, Left: float64(left) / whole, Width: float64(width) / whole,
+		}
 		if depth > 0 {
 			if width <= tooNarrow {
 				omitted++

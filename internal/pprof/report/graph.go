@@ -95,7 +95,8 @@ func (g *Graph) sort(score func(*Vertex) int64) {
 		if order := bySize(score(a), score(b)); order != 0 {
 			return order
 		}
-		return cmp.Or(cmp.Compare(a.Title, b.Title), bySize(a.Cum.Sum, b.Cum.Sum), bySize(a.Flat.Sum, b.Flat.Sum), cmp.Compare(a.id, b.id))
+		return cmp.Or(cmp.Compare(a.Title, b.Title), bySize(a.Cum.Sum, b.Cum.Sum),
+			bySize(a.Flat.Sum, b.Flat.Sum), cmp.Compare(a.id, b.id))
 	})
 }
 

@@ -37,7 +37,8 @@ func Describe(v *query.View) []string {
 		if nanos, symbol := unit.Convert(v.Total, v.Type().Unit, "nanoseconds"); symbol == "ns" && nanos != 0 {
 			busy = fmt.Sprintf("(%6s)", unit.Percent(int64(nanos), v.DurationNanos))
 		}
-		add("Duration: ", fmt.Sprintf("%s, Total samples = %s %s", unit.Format(v.DurationNanos, "ns", unit.Auto), v.Format(v.Total), busy))
+		add("Duration: ",
+			fmt.Sprintf("%s, Total samples = %s %s", unit.Format(v.DurationNanos, "ns", unit.Auto), v.Format(v.Total), busy))
 	}
 	return lines
 }
@@ -89,7 +90,8 @@ func (g *Graph) coverage() []string {
 			noun += "s"
 		}
 		if count > 0 {
-			lines = append(lines, fmt.Sprintf("Dropped %d %s (%s <= %s)", count, noun, measure, v.Format(fraction(v.Total, below))))
+			lines = append(lines,
+				fmt.Sprintf("Dropped %d %s (%s <= %s)", count, noun, measure, v.Format(fraction(v.Total, below))))
 		}
 	}
 	dropped(g.droppedNodes, "node", "cum", v.Options.NodeFraction)

@@ -44,7 +44,9 @@ func (s summedElsewhere) calls(roles []role) (calls []call) {
 		isPresent[id] = role&present != 0
 	}
 	for _, c := range s.sum(isPresent) {
-		calls = append(calls, call{caller: c.Caller, callee: c.Callee, weight: query.Weight{Sum: c.Weight}, inlined: c.Inlined, indirect: c.Indirect})
+		calls = append(calls, call{
+			caller: c.Caller, callee: c.Callee, weight: query.Weight{Sum: c.Weight}, inlined: c.Inlined, indirect: c.Indirect,
+		})
 	}
 	return calls
 }

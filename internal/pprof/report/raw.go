@@ -105,7 +105,8 @@ func writeRawLocation(out *bufio.Writer, p *profile.Profile, loc profile.Locatio
 	out.WriteString(mark(loc.Folded, "[F] "))
 	for i, line := range loc.Lines {
 		f := p.Functions[line.Function]
-		fmt.Fprintf(out, "%s%s %s:%d:%d s=%d", mark(i > 0, "\n             "), f.Name, f.File, line.Line, line.Column, f.StartLine)
+		fmt.Fprintf(out, "%s%s %s:%d:%d s=%d", mark(i > 0, "\n             "),
+			f.Name, f.File, line.Line, line.Column, f.StartLine)
 		if f.SystemName != f.Name {
 			fmt.Fprintf(out, "(%s)", f.SystemName)
 		}

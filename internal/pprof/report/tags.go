@@ -58,7 +58,9 @@ func NewTags(v *query.View) Tags {
 			key.Sum += sum
 			key.Values = append(key.Values, TagValue{text, sum})
 		}
-		slices.SortFunc(key.Values, func(a, b TagValue) int { return cmp.Or(bySize(a.Sum, b.Sum), cmp.Compare(a.Text, b.Text)) })
+		slices.SortFunc(key.Values, func(a, b TagValue) int {
+			return cmp.Or(bySize(a.Sum, b.Sum), cmp.Compare(a.Text, b.Text))
+		})
 		tags.Keys = append(tags.Keys, key)
 	}
 	return tags

@@ -46,5 +46,6 @@ func (t Top) Write(w io.Writer) error {
 func (g *Graph) writeCosts(out *bufio.Writer, v *Vertex, sum int64) {
 	flat, cum, total := v.Flat.Value(), v.Cum.Value(), g.View.Total
 	fmt.Fprintf(out, "%10s %6s %6s %10s %6s",
-		g.View.Format(flat), unit.Percent(flat, total), unit.Percent(sum, total), g.View.Format(cum), unit.Percent(cum, total))
+		g.View.Format(flat), unit.Percent(flat, total), unit.Percent(sum, total),
+		g.View.Format(cum), unit.Percent(cum, total))
 }

@@ -36,7 +36,8 @@ func (r *Reader) blockHeader() error {
 }
 
 func (r *Reader) buildTables(lengthCodes, distanceCodes []uint8) bool {
-	return r.lengths.build(lengthCodes, lengthBits, lengthMeaning) && r.distances.build(distanceCodes, distanceBits, distanceMeaning)
+	return r.lengths.build(lengthCodes, lengthBits, lengthMeaning) &&
+		r.distances.build(distanceCodes, distanceBits, distanceMeaning)
 }
 
 // readTables reads the sizes of a block's codes, which have a Huffman code of their own.
@@ -193,5 +194,6 @@ func (b *buffers) inflate(position, limit, written, floor uint) (_, _ uint, last
 }
 
 func (b *buffers) copyWord(to, distance uint) {
-	binary.LittleEndian.PutUint64(b.output[to%outputSize:], binary.LittleEndian.Uint64(b.output[(to-distance)%outputSize:]))
+	binary.LittleEndian.PutUint64(b.output[to%outputSize:],
+		binary.LittleEndian.Uint64(b.output[(to-distance)%outputSize:]))
 }

@@ -62,7 +62,8 @@ func (p *Process) CheckRuns(program string) error {
 	// A container has other folders.
 	name := func(file string) string { return path.Base(strings.TrimSuffix(file, " (deleted)")) }
 	if running != "" && program != "" && name(running) != name(program) {
-		return fmt.Errorf("-pid %d runs %s, but the service is %s; give the id of the service itself", p.pid, name(running), name(program))
+		return fmt.Errorf("-pid %d runs %s, but the service is %s; give the id of the service itself",
+			p.pid, name(running), name(program))
 	}
 	return nil
 }

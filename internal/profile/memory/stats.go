@@ -53,7 +53,8 @@ func ReadStats(r io.Reader) (*Stats, error) {
 	s := &Stats{
 		Sys: number("Sys"), HeapAlloc: number("HeapAlloc"), HeapSys: number("HeapSys"), HeapReleased: number("HeapReleased"),
 		StackSys:   slices.Max(numbers("Stack")), // "in use / mapped"
-		TotalAlloc: number("TotalAlloc"), Mallocs: number("Mallocs"), NumGC: number("NumGC"), NumForcedGC: number("NumForcedGC"),
+		TotalAlloc: number("TotalAlloc"), Mallocs: number("Mallocs"),
+		NumGC: number("NumGC"), NumForcedGC: number("NumForcedGC"),
 		PauseEnd: numbers("PauseEnd"),
 	}
 	if err != nil {
@@ -109,7 +110,8 @@ func (s *Stats) Collection(n int64) (end time.Time, known bool) {
 // Follows reports whether s can be a later reading of the process that gave earlier.
 // A new process may well have higher counts, but its collections end at other times.
 func (s *Stats) Follows(earlier *Stats) bool {
-	if s.TotalAlloc < earlier.TotalAlloc || s.Mallocs < earlier.Mallocs || s.NumGC < earlier.NumGC || s.NumForcedGC < earlier.NumForcedGC {
+	if s.TotalAlloc < earlier.TotalAlloc || s.Mallocs < earlier.Mallocs ||
+		s.NumGC < earlier.NumGC || s.NumForcedGC < earlier.NumForcedGC {
 		return false
 	}
 	then, _ := earlier.Collection(earlier.NumGC)

@@ -69,7 +69,9 @@ func (m *labelFrameMaker) frames(set profile.LabelSet, keys []string) []profile.
 			m.locationSerial++
 			line := profile.Line{Function: profile.FunctionID(len(m.Functions))}
 			m.Functions = append(m.Functions, profile.Function{Serial: m.functionSerial, Name: value, File: key})
-			m.Locations = append(m.Locations, profile.Location{Serial: m.locationSerial, Lines: []profile.Line{line}, Mapping: profile.NoMapping})
+			m.Locations = append(m.Locations, profile.Location{
+				Serial: m.locationSerial, Lines: []profile.Line{line}, Mapping: profile.NoMapping,
+			})
 		}
 		stack = append(stack, id)
 	}

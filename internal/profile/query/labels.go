@@ -78,7 +78,9 @@ func (v *View) filterByLabel() error {
 func (v *View) labelsAtHand() string {
 	const elsewhere = "; Go keeps the labels of pprof.Do only in CPU and goroutine profiles"
 	hasLabels := slices.ContainsFunc(v.LabelSets, func(set profile.LabelSet) bool {
-		return slices.ContainsFunc(set, func(l profile.Label) bool { return l.Key != "bytes" && !(profile.LabelSet{l}).IsBase() })
+		return slices.ContainsFunc(set, func(l profile.Label) bool {
+			return l.Key != "bytes" && !(profile.LabelSet{l}).IsBase()
+		})
 	})
 	switch {
 	case hasLabels:

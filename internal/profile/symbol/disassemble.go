@@ -41,13 +41,15 @@ func (b *Binary) Disassemble(function Symbol, syntax Syntax) ([]Instruction, err
 	case "arm":
 		decode = d.arm
 	default:
-		return nil, fmt.Errorf("cannot disassemble %s: it is for the processor %q, and not amd64, 386, arm64 or arm", b.path, b.arch)
+		return nil, fmt.Errorf("cannot disassemble %s: it is for the processor %q, and not amd64, 386, arm64 or arm",
+			b.path, b.arch)
 	}
 	if s := b.sectionAt(function.Address); s != nil {
 		d.code = s.read(function.Address, function.Size)
 	}
 	if len(d.code) == 0 {
-		return nil, fmt.Errorf("%s does not hold the code of %s; name the executable, and not its debug information", b.path, function.Name)
+		return nil, fmt.Errorf("%s does not hold the code of %s; name the executable, and not its debug information",
+			b.path, function.Name)
 	}
 	var instructions []Instruction
 	for offset := 0; offset < len(d.code); {

@@ -78,7 +78,8 @@ func (f elfFormat) readSymbols() []Symbol {
 		kind := elf.ST_TYPE(s.Info)
 		// On ARM, names like $x only mark where code and data begin.
 		isMarker := kind == elf.STT_NOTYPE && strings.HasPrefix(s.Name, "$")
-		if s.Section == elf.SHN_UNDEF || int(s.Section) >= len(f.Sections) || s.Name == "" || kind == elf.STT_TLS || isMarker {
+		if s.Section == elf.SHN_UNDEF || int(s.Section) >= len(f.Sections) ||
+			s.Name == "" || kind == elf.STT_TLS || isMarker {
 			continue
 		}
 		if f.Machine == elf.EM_ARM && kind == elf.STT_FUNC {

@@ -12,7 +12,9 @@ type builder struct {
 
 func newBuilder(header profile.Header, hasLines bool) builder {
 	b := builder{Builder: profile.NewBuilder(header)}
-	b.mapping = b.Mapping(profile.Mapping{HasFunctions: true, HasFiles: hasLines, HasLines: hasLines, HasInlineFrames: hasLines})
+	b.mapping = b.Mapping(profile.Mapping{
+		HasFunctions: true, HasFiles: hasLines, HasLines: hasLines, HasInlineFrames: hasLines,
+	})
 	return b
 }
 
@@ -23,7 +25,9 @@ func countHeader(name string) profile.Header {
 }
 
 func (b *builder) goLine(function, file string, line int64) profile.Line {
-	return profile.Line{Function: b.Function(profile.Function{Name: function, SystemName: function, File: file}), Line: line}
+	return profile.Line{
+		Function: b.Function(profile.Function{Name: function, SystemName: function, File: file}), Line: line,
+	}
 }
 
 func (b *builder) location(address uint64, lines ...profile.Line) profile.LocationID {

@@ -32,7 +32,8 @@ func parseFolded(text logtext.Text) (*profile.Profile, error) {
 		return nil, err
 	}
 	if hasTwoCounts(stacks) {
-		faults.add(stacks[0].line, "and all after it end in two numbers, as a difference of profiles does; the first is read as part of a name")
+		faults.add(stacks[0].line,
+			"and all after it end in two numbers, as a difference of profiles does; the first is read as part of a name")
 	}
 
 	b := newBuilder(countHeader(scale.sampleType()), false)
@@ -112,7 +113,9 @@ func findStacks(text logtext.Lines, faults *defects) ([]foldedStack, error) {
 				strays++
 			}
 			if malformed == nil {
-				malformed = fmt.Errorf("line %d ends in %s, which is not a count; end each stack with a space and a number such as 1234.5", number, quote(word))
+				malformed = fmt.Errorf(
+					"line %d ends in %s, which is not a count; end each stack with a space and a number such as 1234.5",
+					number, quote(word))
 			}
 		case len(stacks) > 0 || countWords(line) == 2 && isDigit(word[0]):
 			strays++
@@ -163,7 +166,8 @@ func isPrompt(line string) bool {
 	case first == "PS" || strings.HasPrefix(first[1:], `:\`):
 		return strings.Contains(line, ">")
 	}
-	return strings.Contains(first, "@") && (strings.Contains(line, "$ ") || strings.Contains(line, "# ") || strings.Contains(line, "% "))
+	return strings.Contains(first, "@") &&
+		(strings.Contains(line, "$ ") || strings.Contains(line, "# ") || strings.Contains(line, "% "))
 }
 
 // withoutTitle deals with a first line such as "Profile of May 2024". It could as

@@ -184,7 +184,8 @@ func newLogMarks() *logMarks {
 		stamp: regexp.MustCompile(`^\W?(?:[\d/.-]+[ T])?\d?` + clock + `|^\s*\S+\.go:\d+: `),
 		sure:  regexp.MustCompile(sure),
 		names: regexp.MustCompile(`^\s*(?:(?:\[[^\]]*\pL[^\]]*\]|\S*[^\s\d]:|[^\s:]+:)\s+)+`),
-		any:   regexp.MustCompile(`^(?:.*(?:` + sure + `)\S*\s+` + closing + `|.*\S\t\s*|\s*(?:` + leading + `)+|(?:[^\s:]+:)?\d+:)([^\s\d].*|\d.*\pL.*)$`),
+		any: regexp.MustCompile(`^(?:.*(?:` + sure + `)\S*\s+` + closing + `|.*\S\t\s*|\s*(?:` +
+			leading + `)+|(?:[^\s:]+:)?\d+:)([^\s\d].*|\d.*\pL.*)$`),
 	}
 }
 

@@ -63,7 +63,8 @@ func (b *textBuffer) Write(chunk []byte) (int, error) {
 func (b *textBuffer) endsInBase64() bool {
 	const upper, lower = "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz"
 	piece := string(b.pieces[max(0, len(b.pieces)-2)]) // a full one
-	return consistsOf(piece, upper+lower+digits+"+/-_") && strings.ContainsAny(piece, upper) && strings.ContainsAny(piece, lower)
+	return consistsOf(piece, upper+lower+digits+"+/-_") && strings.ContainsAny(piece, upper) &&
+		strings.ContainsAny(piece, lower)
 }
 
 func (b *textBuffer) String() string {

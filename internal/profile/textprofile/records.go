@@ -96,7 +96,8 @@ func (p *recordParser) readSource(first int, text logtext.Lines) error {
 	p.endRecord()
 	p.defects.forgetSuspects()
 	if p.heading.kind != contentionRecords && p.sum != p.heading.total {
-		p.defects.add(first, "gives a total of %d, but the records add up to %d; the text may be cut short", p.heading.total, p.sum)
+		p.defects.add(first, "gives a total of %d, but the records add up to %d; the text may be cut short",
+			p.heading.total, p.sum)
 	}
 	return nil
 }

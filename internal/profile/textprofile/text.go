@@ -85,7 +85,8 @@ func readLog(log logtext.Log) reading {
 	for _, other := range log.Others {
 		for number, line := range other.Lines {
 			if isFrame(line) {
-				faults.add(number, "is a frame, but no goroutine or profile begins with the same prefix in the log; that source is left out")
+				faults.add(number,
+					"is a frame, but no goroutine or profile begins with the same prefix in the log; that source is left out")
 				r.hasStrays = true
 				break
 			}

@@ -42,7 +42,8 @@ func (e Exit) SpareOrphans() { e.family.release() }
 func RunInForeground(ctx context.Context, cmd *exec.Cmd, patience time.Duration) (Exit, error) {
 	signals := make(chan os.Signal, 8)
 	// Under nohup, listening would undo the ignoring that the program is to inherit.
-	signal.Notify(signals, slices.DeleteFunc([]os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT}, signal.Ignored)...)
+	signal.Notify(signals,
+		slices.DeleteFunc([]os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT}, signal.Ignored)...)
 	defer signal.Stop(signals)
 	if err := ctx.Err(); err != nil {
 		return Exit{}, err

@@ -83,7 +83,8 @@ func (o *Options) CheckServers(servers []Server) error {
 	switch {
 	case len(o.For) == 0 && len(names) > 1:
 		return fmt.Errorf("%s may hold credentials, and would go to %d servers, such as %s and %s; "+
-			"name those that may have them with -credentials-for HOST, or all with -credentials-for '*'", flags, len(names), names[0], names[1])
+			"name those that may have them with -credentials-for HOST, or all with -credentials-for '*'",
+			flags, len(names), names[0], names[1])
 	case len(names) > 0 && !matched:
 		return fmt.Errorf("%s would go to no server; name one, such as %s, with -credentials-for", flags, names[0])
 	}

@@ -128,7 +128,9 @@ func (c *Client) refusal(response *http.Response) *Refusal {
 
 // plain makes text one line that a terminal will only print.
 func plain(text string) string {
-	words := strings.FieldsFunc(strings.ToValidUTF8(text, " "), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
+	words := strings.FieldsFunc(strings.ToValidUTF8(text, " "), func(r rune) bool {
+		return r == ' ' || !unicode.IsPrint(r)
+	})
 	return strings.Join(words, " ")
 }
 

@@ -21,7 +21,8 @@ func escape(text, allowed string) string {
 		if ' ' <= r && r <= '~' {
 			return false
 		}
-		return r == utf8.RuneError || (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) && !strings.ContainsRune(allowed, r)
+		return r == utf8.RuneError ||
+			(unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) && !strings.ContainsRune(allowed, r)
 	}
 	var escaped strings.Builder
 	for {

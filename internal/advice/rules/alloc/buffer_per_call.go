@@ -33,7 +33,8 @@ A reused buffer has its old contents, and nothing may use it after Put.`,
 				if !ok || p.RunsOnce(e) || !isTemporary(p, trail, 2) {
 					continue
 				}
-				filling := rule.Either(rule.Allocating("growslice"), rule.ObjectsOf("mapassign"), rule.Under("bytes.(*Buffer).grow", "bytes.(*Buffer).Grow"), rule.MapGrowing())
+				filling := rule.Either(rule.Allocating("growslice"), rule.ObjectsOf("mapassign"),
+					rule.Under("bytes.(*Buffer).grow", "bytes.(*Buffer).Grow"), rule.MapGrowing())
 				claims := []rule.Claim{p.Claim(e, rule.Either(rule.Making(), rule.Directly("runtime.makemap", "bufio.New", "compress/")))}
 				for _, use := range trail.Uses {
 					index, isIndex := p.Parent(use).(*ast.IndexExpr)
@@ -41,7 +42,8 @@ A reused buffer has its old contents, and nothing may use it after Put.`,
 					case p.IsBuiltin(call, "append") && position == 0, isIndex && p.Map(use) != nil && p.Access(index) != facts.Read:
 						claims = append(claims, p.Claim(p.Parent(use), filling))
 					case !isIndex && p.Stmt(use) != nil:
-						claims = append(claims, p.Claim(p.Stmt(use), rule.Under("bytes.(*Buffer).grow", "bytes.(*Buffer).Grow", "compress/flate.NewWriter", "compress/flate.NewReader")))
+						claims = append(claims, p.Claim(p.Stmt(use), rule.Under("bytes.(*Buffer).grow", "bytes.(*Buffer).Grow",
+							"compress/flate.NewWriter", "compress/flate.NewReader")))
 					}
 				}
 				name := p.HolderName(e, "This buffer")
@@ -75,14 +77,17 @@ func scratchAt(p *rule.Pass, e ast.Expr) (facts.Trail, bool) {
 	case p.IsBuiltin(e, "make") && !facts.Is[*types.Chan](facts.Core(p.TypeOf(e))),
 		facts.Is[*ast.CompositeLit](e) && (p.Map(e) != nil || p.Slice(e) != nil) && p.HasNoRoom(e),
 		isNew && (isBuffer(facts.Deref(p.TypeOf(e))) || p.Size(facts.Deref(p.TypeOf(e))) >= 8*rule.LargeValue),
-		p.Calls(e, "bytes.NewBuffer", "bufio.NewReader*", "bufio.NewWriter*", "compress/gzip.NewWriter*", "compress/zlib.NewWriter*", "compress/flate.NewWriter",
+		p.Calls(e, "bytes.NewBuffer", "bufio.NewReader*", "bufio.NewWriter*", "compress/gzip.NewWriter*",
+			"compress/zlib.NewWriter*", "compress/flate.NewWriter",
 			"compress/gzip.NewReader", "compress/zlib.NewReader", "compress/flate.NewReader"):
 		return p.Trace(e, func(use ast.Expr) ast.Expr { return sameBuffer(p, use) }), true
 	case isName && p.Defs[name] != nil && p.Local(e) != nil && p.Local(e).Kind() == types.LocalVar:
 		value, _ := p.Assigned(e)
-		if facts.Is[*types.Struct](facts.Core(p.TypeOf(e))) && p.Size(p.TypeOf(e)) >= rule.LargeValue && !isBuffer(p.TypeOf(e)) {
+		if facts.Is[*types.Struct](facts.Core(p.TypeOf(e))) &&
+			p.Size(p.TypeOf(e)) >= rule.LargeValue && !isBuffer(p.TypeOf(e)) {
 			trail, _, onHeap := addressesOf(p, e)
-			return trail, onHeap && !slices.ContainsFunc(trail.Uses, func(use ast.Expr) bool { return facts.IsInterface(p.Wanted(use)) })
+			return trail, onHeap &&
+				!slices.ContainsFunc(trail.Uses, func(use ast.Expr) bool { return facts.IsInterface(p.Wanted(use)) })
 		}
 		isZero := value == nil && facts.Is[*ast.ValueSpec](p.Parent(e))
 		isNewBuffer := isBuffer(p.TypeOf(e)) && (isZero || facts.Is[*ast.CompositeLit](value))
@@ -107,7 +112,8 @@ func sameBuffer(p *rule.Pass, use ast.Expr) ast.Expr {
 	}
 	// A function that takes a slice and returns one may well return the same.
 	call, _ := p.Argument(use)
-	if call == nil || p.IsBuiltin(call, "append") || p.Converted(call) != nil || p.Calls(call, "slices.Clone", "bytes.Clone") {
+	if call == nil || p.IsBuiltin(call, "append") || p.Converted(call) != nil ||
+		p.Calls(call, "slices.Clone", "bytes.Clone") {
 		return nil
 	}
 	if returnsSlice := p.Slice(use) != nil && p.Slice(call) != nil; returnsSlice || p.Calls(call, "bytes.New*") {
@@ -119,7 +125,8 @@ func sameBuffer(p *rule.Pass, use ast.Expr) ast.Expr {
 // isTemporary reports whether a value is dropped by the time that the code which uses it returns.
 func isTemporary(p *rule.Pass, trail facts.Trail, owners int) bool {
 	return len(trail.Exits) == 0 && len(trail.Uses) > 0 &&
-		!slices.ContainsFunc(trail.Stores, func(store ast.Expr) bool { return owners == 0 || !isInTemporary(p, store, owners-1) }) &&
+		!slices.ContainsFunc(trail.Stores,
+			func(store ast.Expr) bool { return owners == 0 || !isInTemporary(p, store, owners-1) }) &&
 		!slices.ContainsFunc(trail.Uses, func(use ast.Expr) bool {
 			call, _ := p.Argument(use)
 			return p.Calls(call, "sync.*", "sync/atomic.*", "unsafe.*") || p.IsBuiltin(call, "SliceData", "String") ||
@@ -130,14 +137,19 @@ func isTemporary(p *rule.Pass, trail facts.Trail, owners int) bool {
 // mayRunLater reports whether a use is in a goroutine, or in a closure that is kept, and has the value from outside that.
 func mayRunLater(p *rule.Pass, use ast.Expr, trail facts.Trail) bool {
 	closure := facts.Enclosing[*ast.FuncLit](p.Program, use)
-	if closure == nil || !slices.ContainsFunc(trail.Holders, func(v *types.Var) bool { return !facts.DeclaredIn(v, closure) }) {
+	if closure == nil ||
+		!slices.ContainsFunc(trail.Holders, func(v *types.Var) bool { return !facts.DeclaredIn(v, closure) }) {
 		call, _ := p.Argument(use)
 		return call != nil && facts.Is[*ast.GoStmt](p.Parent(call))
 	}
 	ways := p.Trace(closure, nil)
 	return len(ways.Exits)+len(ways.Stores) > 0 || slices.ContainsFunc(ways.Uses, func(way ast.Expr) bool {
 		call, _ := p.Parent(way).(*ast.CallExpr)
-		return call != nil && (facts.Is[*ast.GoStmt](p.Parent(call)) || p.Callee(call) != nil && slices.Contains([]string{"Go", "AfterFunc"}, p.Callee(call).Name()))
+		if call == nil {
+			return false
+		}
+		startsGoroutine := p.Callee(call) != nil && slices.Contains([]string{"Go", "AfterFunc"}, p.Callee(call).Name())
+		return startsGoroutine || facts.Is[*ast.GoStmt](p.Parent(call))
 	})
 }
 
@@ -156,6 +168,7 @@ func isInTemporary(p *rule.Pass, store ast.Expr, owners int) bool {
 			made = unary.X
 		}
 		isMade := facts.Is[*ast.CompositeLit](made) || p.IsBuiltin(made, "new")
-		return !isMade || p.RunsOnce(made) || p.File(made).IsTest() || !isTemporary(p, p.Trace(made, func(use ast.Expr) ast.Expr { return sameBuffer(p, use) }), owners)
+		return !isMade || p.RunsOnce(made) || p.File(made).IsTest() ||
+			!isTemporary(p, p.Trace(made, func(use ast.Expr) ast.Expr { return sameBuffer(p, use) }), owners)
 	})
 }

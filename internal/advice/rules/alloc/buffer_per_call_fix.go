@@ -23,7 +23,8 @@ func poolBuffer(d *edit.Draft, made ast.Expr) {
 	if v == nil {
 		v = d.AssignedTo(made, 0)
 	}
-	d.Require(facts.Within(made, d.Definition(v)) && types.Identical(v.Type(), d.TypeOf(made)), "the buffer is not a local variable of its own")
+	d.Require(facts.Within(made, d.Definition(v)) && types.Identical(v.Type(), d.TypeOf(made)),
+		"the buffer is not a local variable of its own")
 	d.Require(!facts.HasGoto(d.Func(made)), "a goto might take one buffer after another")
 	d.Require(!d.MayRecurse(made), "the function may call itself, and each call would hold a buffer")
 	d.Summary = "take the buffer from a sync.Pool"
@@ -69,7 +70,8 @@ func borrow(d *edit.Draft, n ast.Node, name, spelled, condition string) string {
 	if d.Allows(n, "go1.18") {
 		anything = "any"
 	}
-	d.Initialise(n, d.Code(d.FileScope(n), "var %s = sync.Pool{New: func() "+anything+" { return new(%s) }}", pool, spelled))
+	d.Initialise(n,
+		d.Code(d.FileScope(n), "var %s = sync.Pool{New: func() "+anything+" { return new(%s) }}", pool, spelled))
 	put := pool + ".Put(" + name + ")"
 	if condition != "" {
 		put = "func() {\nif " + condition + " {\n" + put + "\n}\n}()"
@@ -81,7 +83,8 @@ func poolSlice(d *edit.Draft, made *ast.CallExpr, v *types.Var) {
 	s, at, length, room := d.Definition(v), made.Pos(), made.Args[1], made.Args[len(made.Args)-1]
 	surelyFits := length == room || d.IsZero(length) || d.IsConstant(length) && d.IsConstant(room)
 	d.Require(facts.IsInt(d.TypeOf(room)) && d.Effects(room).IsPure() && surelyFits, "its size cannot be worked out twice")
-	d.Require(!facts.Has(room, func(name *ast.Ident) bool { return name.Name == v.Name() }), "its size has the buffer's name")
+	d.Require(!facts.Has(room, func(name *ast.Ident) bool { return name.Name == v.Name() }),
+		"its size has the buffer's name")
 	newLifetime(d, v, made).checkSlice(d.Trace(made, func(use ast.Expr) ast.Expr { return extended(d, use) }))
 
 	pooled := d.LocalName(made, "pooled", v.Name()+"Pooled")
@@ -124,7 +127,8 @@ func clearAndCut(d *edit.Draft, made *ast.CallExpr, pooled, size, fresh string) 
 		text = d.Code(at, "clear(*%s)\n", pooled)
 	} else {
 		zero := d.Zero(d.Slice(made).Elem(), elementType(d, made.Args[0]), at)
-		text = d.Code(at, "for %[1]s := range *%[2]s {\n(*%[2]s)[%[1]s] = %[3]s\n}\n", d.LocalName(made, "i", "j", "index"), pooled, zero)
+		text = d.Code(at, "for %[1]s := range *%[2]s {\n(*%[2]s)[%[1]s] = %[3]s\n}\n",
+			d.LocalName(made, "i", "j", "index"), pooled, zero)
 	}
 	lacks := d.Code(at, "cap(*%s) < %s", pooled, size)
 	if mayBeNegative(d, made.Args[len(made.Args)-1]) {
@@ -179,5 +183,7 @@ func poolBytesBuffer(d *edit.Draft, made ast.Expr, v *types.Var) {
 	}
 	pooled := d.LocalName(made, "pooled", v.Name()+"Pooled")
 	d.InsertBefore(loop, borrow(d, made, pooled, spelled, pooled+".Cap() <= "+most))
-	d.Replace(s, d.Code(made.Pos(), "if %[1]s.Cap() > %[2]s { // too large to keep\n*%[1]s = bytes.Buffer{}\n}\n%[3]s := %[1]s\n%[3]s.Reset()", pooled, most, v.Name()))
+	d.Replace(s, d.Code(made.Pos(),
+		"if %[1]s.Cap() > %[2]s { // too large to keep\n*%[1]s = bytes.Buffer{}\n}\n%[3]s := %[1]s\n%[3]s.Reset()",
+		pooled, most, v.Name()))
 }

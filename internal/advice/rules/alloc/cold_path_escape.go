@@ -35,7 +35,8 @@ For a buffer, pass string(buf[:n]). The error then has a copy, and does not see 
 						leaks = append(leaks, use)
 					}
 				}
-				if len(leaks) == 0 || slices.ContainsFunc(leaks, func(leak ast.Expr) bool { return coldBranch(p, leak) == nil || facts.Within(e, coldBranch(p, leak)) }) {
+				isOnHotPath := func(leak ast.Expr) bool { return coldBranch(p, leak) == nil || facts.Within(e, coldBranch(p, leak)) }
+				if len(leaks) == 0 || slices.ContainsFunc(leaks, isOnHotPath) {
 					continue
 				}
 				name := p.HolderName(e, p.Show(e))
@@ -96,7 +97,8 @@ func isDynamicArgument(p *rule.Pass, e ast.Expr) bool {
 	if name, _ := p.Builtin(call); call == nil || name != "" || p.Converted(call) != nil {
 		return false
 	}
-	return p.Callee(call) == nil || p.Receiver(call) != nil && facts.IsInterface(p.TypeOf(p.Receiver(call))) || p.Calls(call, "io.*", "encoding/binary.Read")
+	return p.Callee(call) == nil || p.Receiver(call) != nil && facts.IsInterface(p.TypeOf(p.Receiver(call))) ||
+		p.Calls(call, "io.*", "encoding/binary.Read")
 }
 
 // coldBranch returns the block around n that ends in an error or a panic, or nil.

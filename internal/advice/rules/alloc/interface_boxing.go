@@ -22,15 +22,18 @@ With sync.Pool, put in a pointer to the slice and not the slice.`,
 		Find: func(p *rule.Pass) {
 			for e := range rule.Each[ast.Expr](p) {
 				t := p.TypeOf(e)
-				if facts.Is[*ast.ParenExpr](e) || !p.Types[e].IsValue() || p.IsConstant(e) || !p.NeedsBox(t) || !facts.IsInterface(p.Wanted(e)) || !p.OnHeap(e) || p.FitsByte(e) {
+				if facts.Is[*ast.ParenExpr](e) || !p.Types[e].IsValue() || p.IsConstant(e) || !p.NeedsBox(t) ||
+					!facts.IsInterface(p.Wanted(e)) || !p.OnHeap(e) || p.FitsByte(e) {
 					continue
 				}
 				call, _ := p.Argument(e)
-				if p.Calls(call, "fmt.*", "log*", "encoding/*", "reflect.*", "sort.*", "testing.*", "text/template.*", "html/template.*") || p.IsBuiltin(call, "panic") || facts.TypeName(p.Wanted(e)) == "error" {
+				if p.Calls(call, "fmt.*", "log*", "encoding/*", "reflect.*", "sort.*", "testing.*", "text/template.*", "html/template.*") ||
+					p.IsBuiltin(call, "panic") || facts.TypeName(p.Wanted(e)) == "error" {
 					continue
 				}
 				name := p.ShowType(t, e)
-				advice := "Keep the concrete type " + name + p.Since("go1.18", e, ", with a type parameter if several types share the code.", ".") +
+				advice := "Keep the concrete type " + name +
+					p.Since("go1.18", e, ", with a type parameter if several types share the code.", ".") +
 					" Or put in a pointer to a value that already exists, which shares that value."
 				if p.Calls(call, "sync.Pool.Put") {
 					advice = "Keep a pointer to the " + name + " in the pool, and put the same pointer back."
@@ -38,8 +41,10 @@ With sync.Pool, put in a pointer to the slice and not the slice.`,
 					advice = p.ShowCallee(call) + " takes only interfaces. Use a container of your own for " + name +
 						", or pass a pointer to a value that already exists, which shares that value."
 				}
-				p.Report(rule.Match{Node: e, Group: p.Func(e), Claims: []rule.Claim{p.Claim(e, rule.Allocating("convT").Sized(p.Size(t)))},
-					Judge: rule.Say(p.Show(e)+" is copied to the heap, to be held as "+p.ShowType(p.Wanted(e), e)+".", advice)}, e)
+				p.Report(rule.Match{
+					Node: e, Group: p.Func(e), Claims: []rule.Claim{p.Claim(e, rule.Allocating("convT").Sized(p.Size(t)))},
+					Judge: rule.Say(p.Show(e)+" is copied to the heap, to be held as "+p.ShowType(p.Wanted(e), e)+".", advice),
+				}, e)
 			}
 		},
 	}

@@ -26,7 +26,8 @@ func newLifetime(d *edit.Draft, v *types.Var, made ast.Expr) lifetime {
 	if loop := d.Loop(made); loop != nil {
 		l.scope = facts.Body(loop)
 	}
-	d.Require(!facts.Contains[*ast.LabeledStmt](l.owner) || d.Loop(made) == nil, "%s is made in a loop with labels", d.Name(v))
+	d.Require(!facts.Contains[*ast.LabeledStmt](l.owner) || d.Loop(made) == nil,
+		"%s is made in a loop with labels", d.Name(v))
 	return l
 }
 
@@ -59,7 +60,8 @@ func (l lifetime) checkHolders(trail facts.Trail) {
 // runsAtOnce reports whether a closure is only called, and only by the function that declares a variable.
 func (l lifetime) runsAtOnce(closure *ast.FuncLit, v *types.Var) bool {
 	if call, _ := l.Argument(closure); call != nil {
-		return l.Callee(call) != nil && l.Calls(call, "sort.Slice", "sort.SliceStable", "sort.Search", "slices.Sort*") && !l.IsDelayed(call) && !l.Calls(call, "slices.Sorted*")
+		return l.Callee(call) != nil && l.Calls(call, "sort.Slice", "sort.SliceStable", "sort.Search", "slices.Sort*") &&
+			!l.IsDelayed(call) && !l.Calls(call, "slices.Sorted*")
 	}
 	calls, all := l.Callers(closure)
 	return all && !slices.ContainsFunc(calls, func(call *ast.CallExpr) bool { return l.IsDelayed(call) || l.Func(call) != l.Func(l.Name(v)) })
@@ -122,12 +124,15 @@ func (l lifetime) onlyTouches(use ast.Expr) bool {
 func (l lifetime) keepsNothing(stream ast.Expr) bool {
 	made := l.Resolve(stream)
 	return slices.Contains([]string{"os.File", "bytes.Buffer", "bytes.Reader", "strings.Builder", "strings.Reader"}, facts.TypeName(facts.Deref(l.TypeOf(made)))) ||
-		l.Callee(made) != nil && l.Calls(made, "crypto/sha256.New*", "crypto/sha512.New*", "crypto/sha1.New", "crypto/md5.New", "hash/fnv.New*", "hash/crc32.New*", "hash/crc64.New", "hash/adler32.New")
+		l.Callee(made) != nil &&
+			l.Calls(made, "crypto/sha256.New*", "crypto/sha512.New*", "crypto/sha1.New", "crypto/md5.New",
+				"hash/fnv.New*", "hash/crc32.New*", "hash/crc64.New", "hash/adler32.New")
 }
 
 func (l lifetime) isReadAtOnce(slice ast.Expr) bool {
 	user, position := l.Argument(slice)
-	return user != nil && l.onlyTouches(slice) && !l.IsBuiltin(user, "cap") && (position > 0 || !l.IsBuiltin(user, "append")) &&
+	return user != nil && l.onlyTouches(slice) && !l.IsBuiltin(user, "cap") &&
+		(position > 0 || !l.IsBuiltin(user, "append")) &&
 		l.Effects(facts.Nodes(user.Args[position+1:])...).IsPure()
 }
 
@@ -138,7 +143,8 @@ func (l lifetime) checkBuffer(trail facts.Trail) {
 		call, position := l.Argument(use)
 		switch {
 		case method != nil && l.IsDelayed(method), call != nil && (l.IsDelayed(call) || l.Callee(call) == nil):
-		case l.Calls(method, "bytes.Buffer.Write", "bytes.Buffer.WriteString", "bytes.Buffer.WriteByte", "bytes.Buffer.WriteRune",
+		case l.Calls(method, "bytes.Buffer.Write", "bytes.Buffer.WriteString",
+			"bytes.Buffer.WriteByte", "bytes.Buffer.WriteRune",
 			"bytes.Buffer.String", "bytes.Buffer.Len", "bytes.Buffer.Reset", "bytes.Buffer.Grow", "bytes.Buffer.Truncate"):
 			continue
 		case l.Calls(method, "bytes.Buffer.Bytes"): // what lies beyond them is not cleared, so they must be used at once

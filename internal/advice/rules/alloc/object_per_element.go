@@ -26,8 +26,11 @@ that is kept holds the whole slice in memory.`,
 		Find: func(p *rule.Pass) {
 			for s := range newStructs(p) {
 				trail := p.Trace(s.pointer, nil)
-				i := slices.IndexFunc(trail.Stores, func(store ast.Expr) bool { return isElement(p, store, s) && !p.File(store).IsTest() })
-				if i < 0 || p.LoopAround(s.pointer, 3) == nil && p.LoopAround(trail.Stores[i], 3) == nil && !isRecursive(p, s.pointer) {
+				i := slices.IndexFunc(trail.Stores, func(store ast.Expr) bool {
+					return isElement(p, store, s) && !p.File(store).IsTest()
+				})
+				if i < 0 ||
+					p.LoopAround(s.pointer, 3) == nil && p.LoopAround(trail.Stores[i], 3) == nil && !isRecursive(p, s.pointer) {
 					continue
 				}
 				name := p.ShowType(s.of, s.pointer)

@@ -43,7 +43,8 @@ A value has no nil, so return a boolean beside it. Two equal values are ==, wher
 // hasIdentity reports whether it may matter which struct a pointer leads to.
 func hasIdentity(p *rule.Pass, s newStruct, trail facts.Trail) bool {
 	if facts.Holds(s.of, func(t types.Type) bool {
-		return funcname.HasPrefix(facts.TypeName(t), "sync.", "sync/atomic.") || facts.Is[*types.Map](facts.Core(t)) || facts.Is[*types.Slice](facts.Core(t))
+		return funcname.HasPrefix(facts.TypeName(t), "sync.", "sync/atomic.") ||
+			facts.Is[*types.Map](facts.Core(t)) || facts.Is[*types.Slice](facts.Core(t))
 	}) {
 		return true
 	}
@@ -57,5 +58,7 @@ func hasIdentity(p *rule.Pass, s newStruct, trail facts.Trail) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(slices.Concat(trail.Uses, trail.Exits), func(e ast.Expr) bool { return facts.IsInterface(p.Wanted(e)) && !p.File(e).IsTest() })
+	return slices.ContainsFunc(slices.Concat(trail.Uses, trail.Exits), func(e ast.Expr) bool {
+		return facts.IsInterface(p.Wanted(e)) && !p.File(e).IsTest()
+	})
 }

@@ -41,7 +41,10 @@ What is read before the lock may be out of date under it, and two goroutines may
 				for _, other := range sections {
 					if other.mutex == s.mutex {
 						claims = append(claims, rule.Claim{Span: other.reach, Test: locking, Part: "lock"},
-							rule.Claim{Span: other.reach, Test: locking.And(rule.Under("internal/sync.(*Mutex).lockSlow", "sync.(*Mutex).lockSlow", "sync.runtime_Semacquire")), Part: "queue"})
+							rule.Claim{
+								Span: other.reach, Test: locking.And(rule.Under("internal/sync.(*Mutex).lockSlow",
+									"sync.(*Mutex).lockSlow", "sync.runtime_Semacquire")), Part: "queue",
+							})
 					}
 				}
 				// Sleeping and waiting for input show in no profile of ours, so such a section goes first.
@@ -107,7 +110,8 @@ func sectionAfter(p *rule.Pass, lock *ast.CallExpr, s section) (_ section, ok bo
 			s.last, s.reach = next, p.Between(lock.Pos(), next.End())
 			break
 		}
-		s.isShort = s.isShort && !facts.Has(next, func(n ast.Node) bool { return facts.Body(n) != nil || p.Callee(n) != nil && !unlocks(p, n) })
+		s.isShort = s.isShort &&
+			!facts.Has(next, func(n ast.Node) bool { return facts.Body(n) != nil || p.Callee(n) != nil && !unlocks(p, n) })
 		for call := range facts.All[*ast.CallExpr](next) {
 			if s.blocker == nil && mayBlock(p, call, 3) {
 				s.blocker = call
@@ -133,16 +137,20 @@ func mutexOf(p *rule.Pass, call *ast.CallExpr) types.Object {
 }
 
 func mayBlock(p *rule.Pass, call *ast.CallExpr, depth int) bool {
-	if p.Calls(call, "time.Sleep", "os.File.*", "os.ReadFile", "os.WriteFile", "os.Open*", "net.*", "net/http.Client.*", "net/http.Get", "net/http.Post*", "database/sql.*", "os/exec.*") {
+	if p.Calls(call, "time.Sleep", "os.File.*", "os.ReadFile", "os.WriteFile", "os.Open*",
+		"net.*", "net/http.Client.*", "net/http.Get", "net/http.Post*", "database/sql.*", "os/exec.*") {
 		return true
 	}
-	return depth > 0 && p.Target(call) != nil && facts.Has(p.Target(call), func(inner *ast.CallExpr) bool { return mayBlock(p, inner, depth-1) })
+	return depth > 0 && p.Target(call) != nil && facts.Has(p.Target(call), func(inner *ast.CallExpr) bool {
+		return mayBlock(p, inner, depth-1)
+	})
 }
 
 // sectionEnds returns the section, or as much of its start as a finding can show.
 func sectionEnds(p *rule.Pass, s section) []ast.Node {
 	inside := slices.DeleteFunc(slices.Collect(facts.All[ast.Stmt](p.Func(s.lock))), func(stmt ast.Stmt) bool {
-		return stmt.Pos() < p.Stmt(s.lock).Pos() || stmt.End() > s.last.End() || p.Line(stmt.End())-p.Line(s.lock.Pos()) >= rule.LongestSpan
+		return stmt.Pos() < p.Stmt(s.lock).Pos() || stmt.End() > s.last.End() ||
+			p.Line(stmt.End())-p.Line(s.lock.Pos()) >= rule.LongestSpan
 	})
 	return []ast.Node{s.lock, slices.MaxFunc(inside, func(a, b ast.Stmt) int { return int(a.Pos() - b.Pos()) })}
 }
@@ -157,7 +165,8 @@ func judgeSection(p *rule.Pass, s section) func(rule.Measured) (rule.Words, bool
 		}
 		switch {
 		case s.blocker != nil:
-			words.Why = "Goroutines queue for " + name + " while this section holds it across " + p.Show(s.blocker.Fun) + ", which may sleep or wait."
+			words.Why = "Goroutines queue for " + name + " while this section holds it across " +
+				p.Show(s.blocker.Fun) + ", which may sleep or wait."
 		case held < 2*lock || s.isShort:
 			words.Why = "Goroutines queue for " + name + ". The section is short, so it is taken too often."
 			words.Advice = "Take it once for a batch, split the data among several locks, or use sync/atomic for a counter. " +

@@ -33,18 +33,24 @@ The function can then change the caller's value. With a pointer receiver, only *
 				if signature.Recv() != nil {
 					inputs = append(inputs, signature.Recv())
 				}
-				i := slices.IndexFunc(inputs, func(v *types.Var) bool { return p.Size(v.Type()) >= rule.LargeValue && !isChanged(p, v) })
+				i := slices.IndexFunc(inputs, func(v *types.Var) bool {
+					return p.Size(v.Type()) >= rule.LargeValue && !isChanged(p, v)
+				})
 				if i < 0 || p.File(decl).IsTest() {
 					continue
 				}
 				name := p.ShowType(inputs[i].Type(), decl)
 				advice := "Take a *" + name + ". The function can then change the caller's value."
 				if inputs[i] == signature.Recv() {
-					advice = "Give the method a pointer receiver. It can then change the caller's value, and only *" + name + " satisfies an interface."
+					advice = "Give the method a pointer receiver. It can then change the caller's value, and only *" +
+						name + " satisfies an interface."
 				}
-				p.Report(rule.Match{Node: call, Group: decl, Claims: []rule.Claim{p.Claim(call, rule.Copying()), p.Claim(decl, rule.Copying())}, Judge: rule.Say(
-					fmt.Sprintf("Each call of %s, as at %s, copies a whole %s of %d bytes.", decl.Name.Name, p.Where(call), name, p.Size(inputs[i].Type())),
-					advice)}, decl)
+				p.Report(rule.Match{
+					Node: call, Group: decl, Claims: []rule.Claim{p.Claim(call, rule.Copying()), p.Claim(decl, rule.Copying())},
+					Judge: rule.Say(
+						fmt.Sprintf("Each call of %s, as at %s, copies a whole %s of %d bytes.", decl.Name.Name, p.Where(call), name, p.Size(inputs[i].Type())),
+						advice),
+				}, decl)
 			}
 		},
 	}

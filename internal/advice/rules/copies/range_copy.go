@@ -35,12 +35,16 @@ A write through the pointer changes the slice, and a change to the slice shows t
 				if p.Size(element) < rule.LargeValue {
 					continue
 				}
-				advice := "Range over the indices, and use &" + p.Show(loop.X) + "[i]. A write through that pointer changes the element, where it changed only the copy."
+				advice := "Range over the indices, and use &" + p.Show(loop.X) +
+					"[i]. A write through that pointer changes the element, where it changed only the copy."
 				if p.Map(loop.X) != nil {
 					advice = "Keep pointers in the map, or indices into a slice. A write then changes the element, where it changed only the copy."
 				}
-				p.Report(rule.Match{Node: loop, Rewrite: edit.With(rangeByPointer, loop), Claims: []rule.Claim{p.Claim(loop, rule.Copying())}, Judge: rule.Say(
-					fmt.Sprintf("Each pass copies a whole %s, of %d bytes, into %s.", p.ShowType(element, loop), p.Size(element), p.Show(loop.Value)), advice)}, loop)
+				p.Report(rule.Match{
+					Node: loop, Rewrite: edit.With(rangeByPointer, loop), Claims: []rule.Claim{p.Claim(loop, rule.Copying())},
+					Judge: rule.Say(
+						fmt.Sprintf("Each pass copies a whole %s, of %d bytes, into %s.", p.ShowType(element, loop), p.Size(element), p.Show(loop.Value)), advice),
+				}, loop)
 			}
 		},
 	}

@@ -16,10 +16,14 @@ import (
 // none of that may write memory of a type that an element has or lies in.
 func rangeByPointer(d *edit.Draft, loop *ast.RangeStmt) {
 	v := d.Local(loop.Value)
-	isArray := facts.Is[*types.Array](facts.Core(d.TypeOf(loop.X))) && d.Variable(loop.X) != nil && d.Effects(loop.X).IsInert()
-	d.Require(loop.Tok == token.DEFINE && (d.Slice(loop.X) != nil || isArray), "only a slice or an array variable has elements to point at")
+	isArray := facts.Is[*types.Array](facts.Core(d.TypeOf(loop.X))) &&
+		d.Variable(loop.X) != nil && d.Effects(loop.X).IsInert()
+	d.Require(loop.Tok == token.DEFINE && (d.Slice(loop.X) != nil || isArray),
+		"only a slice or an array variable has elements to point at")
 	d.RequireNoRedeclaration(loop)
-	changesCopy := slices.ContainsFunc(d.Writes(v)[1:], func(w facts.Write) bool { return !isOnlyReadBy(d, d.MethodCall(w.At)) })
+	changesCopy := slices.ContainsFunc(d.Writes(v)[1:], func(w facts.Write) bool {
+		return !isOnlyReadBy(d, d.MethodCall(w.At))
+	})
 	d.Require(!changesCopy && !d.IsCaptured(v), "the loop changes its copy, or refers to it")
 	effects := d.Effects(loop.Body)
 	d.Require(!effects.Opaque, "the loop calls code that might change the elements")
@@ -34,7 +38,9 @@ func rangeByPointer(d *edit.Draft, loop *ast.RangeStmt) {
 
 	list := d.Operand(loop.X)
 	// A range evaluates its slice once, and the new code would do so in each pass.
-	isComputed := facts.Has(loop.X, func(e ast.Expr) bool { return !facts.Is[*ast.Ident](e) && !facts.Is[*ast.SelectorExpr](e) })
+	isComputed := facts.Has(loop.X, func(e ast.Expr) bool {
+		return !facts.Is[*ast.Ident](e) && !facts.Is[*ast.SelectorExpr](e)
+	})
 	isRepeatable := isArray || !isComputed && d.LeavesAlone(loop.Body, loop.X)
 	if !isRepeatable || !d.MeansTheSameAt(loop.X, loop.Body.Lbrace+1) {
 		d.Require(!isArray, "the loop's variable hides %s", loop.X)
@@ -145,5 +151,6 @@ func contains(outer, inner types.Type) bool {
 // alike errs towards true. Pointers convert between types with the same underlying
 // one, and the test variants of a package each have their own types.
 func alike(a, b types.Type) bool {
-	return facts.IsGeneric(a) || facts.IsGeneric(b) || types.IdenticalIgnoreTags(a.Underlying(), b.Underlying()) || a.Underlying().String() == b.Underlying().String()
+	return facts.IsGeneric(a) || facts.IsGeneric(b) || types.IdenticalIgnoreTags(a.Underlying(), b.Underlying()) ||
+		a.Underlying().String() == b.Underlying().String()
 }

@@ -30,13 +30,19 @@ to keep it.`,
 					continue
 				}
 				if old := p.Clipped(args[0]); name == "append" && old != nil && replaces(p, call, old) {
-					p.Report(rule.Match{Node: call, Claims: []rule.Claim{p.Claim(call, rule.Either(rule.Allocating("growslice", "memmove"), rule.Directly("slices.", "bytes.Clone")))},
-						Judge: rule.Say("Each addition copies all of "+p.Show(old)+", as it is left no room.", advice)}, call)
+					p.Report(rule.Match{
+						Node: call, Claims: []rule.Claim{p.Claim(call, rule.Either(rule.Allocating("growslice", "memmove"), rule.Directly("slices.", "bytes.Clone")))},
+						Judge: rule.Say("Each addition copies all of "+p.Show(old)+", as it is left no room.", advice),
+					}, call)
 				}
-				if name == "append" && call.Ellipsis.IsValid() && facts.Is[*ast.CompositeLit](args[0]) && replaces(p, call, args[1]) {
-					p.Report(rule.Match{Node: call, Claims: []rule.Claim{p.Claim(call, rule.Allocating("growslice", "memmove", "newobject", "typedslicecopy"))},
+				if name == "append" && call.Ellipsis.IsValid() && facts.Is[*ast.CompositeLit](args[0]) &&
+					replaces(p, call, args[1]) {
+					p.Report(rule.Match{
+						Node:   call,
+						Claims: []rule.Claim{p.Claim(call, rule.Allocating("growslice", "memmove", "newobject", "typedslicecopy"))},
 						Judge: rule.Say("Each addition at the front copies all of "+p.Show(args[1])+" into a new slice.",
-							"Append at the end, and reverse the slice once or read it backwards.")}, call)
+							"Append at the end, and reverse the slice once or read it backwards."),
+					}, call)
 				}
 				if made := madeToFit(p, args[0], call); made != nil && (name == "copy" || call.Ellipsis.IsValid()) && replaces(p, made, args[1]) {
 					p.Report(rule.Match{

@@ -27,7 +27,8 @@ If many keys repeat, the full size wastes memory, as a map never shrinks. So the
 				}
 				for _, store := range m.Indexes {
 					loop := p.LoopAround(store, 1)
-					if p.Access(store) == facts.Read || loop == nil || p.ShowPasses(loop) == "" || facts.Within(m.Made, loop) || !isMadeFor(p, m, loop) {
+					if p.Access(store) == facts.Read || loop == nil || p.ShowPasses(loop) == "" ||
+						facts.Within(m.Made, loop) || !isMadeFor(p, m, loop) {
 						continue
 					}
 					p.Report(rule.Match{

@@ -76,7 +76,8 @@ func sizeMap(d *edit.Draft, made ast.Expr) {
 	if declaration != definition {
 		prelude += "var "
 	}
-	d.InsertBefore(loop, prelude+d.Text(facts.Stretch(definition.Pos(), made.Pos()))+sized+d.Text(facts.Stretch(made.End(), whole.End())))
+	d.InsertBefore(loop, prelude+d.Text(facts.Stretch(definition.Pos(), made.Pos()))+
+		sized+d.Text(facts.Stretch(made.End(), whole.End())))
 }
 
 // shrinkAfter moves the entries to a smaller map if a guess was far too large.
@@ -88,18 +89,21 @@ func shrinkAfter(d *edit.Draft, loop ast.Stmt, m *types.Var, spelled ast.Expr, g
 			%[3]s[%[5]s] = %[6]s
 		}
 		%[1]s = %[3]s
-	}`, m.Name(), guess, d.LocalName(loop, "smaller"), d.CopyTo(spelled, loop.Pos()), d.LocalName(loop, "key", "k"), d.LocalName(loop, "value", "v")))
+	}`, m.Name(), guess, d.LocalName(loop, "smaller"), d.CopyTo(spelled, loop.Pos()),
+		d.LocalName(loop, "key", "k"), d.LocalName(loop, "value", "v")))
 }
 
 // storesEachKey reports whether a loop over a collection puts all its keys or indexes in
 // a map, and leaves them there. Any other keys may repeat.
 func storesEachKey(d *edit.Draft, loop ast.Stmt, m *types.Var) bool {
 	ranged, ok := loop.(*ast.RangeStmt)
-	if !ok || facts.IsBlank(ranged.Key) || d.Local(ranged.Key) == nil || len(d.Writes(d.Local(ranged.Key))) > 1 || mayDelete(d, loop) {
+	if !ok || facts.IsBlank(ranged.Key) || d.Local(ranged.Key) == nil ||
+		len(d.Writes(d.Local(ranged.Key))) > 1 || mayDelete(d, loop) {
 		return false
 	}
 	return facts.Has(ranged.Body, func(store *ast.IndexExpr) bool {
 		return d.Var(store.X) == m && d.Var(store.Index) == d.Var(ranged.Key) && d.Access(store) != facts.Read &&
-			isExact(d, passes{isLength: true, isFixed: true, itemSize: itemSize(d, ranged.X)}, d.Stmt(store), loop, itemSize(d, store.X))
+			isExact(d, passes{isLength: true, isFixed: true, itemSize: itemSize(d, ranged.X)},
+				d.Stmt(store), loop, itemSize(d, store.X))
 	})
 }

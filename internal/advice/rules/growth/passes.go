@@ -62,7 +62,8 @@ func passesOf(d *edit.Draft, loop ast.Stmt) passes {
 		keepsLength := d.IsBuiltin(bound, "len") && d.SeemsInvariant(bound, loop) && !mayDelete(d, loop)
 		p.isFixed = keepsLength || d.LeavesAlone(facts.Body(loop), bound)
 	}
-	d.Require(bound != nil && facts.IsInt(d.TypeOf(bound)) && d.Effects(bound).IsPure(), "the length of the loop is not known before it")
+	d.Require(bound != nil && facts.IsInt(d.TypeOf(bound)) && d.Effects(bound).IsPure(),
+		"the length of the loop is not known before it")
 	p.bound, p.isLength = d.CopyTo(bound, loop.Pos()), d.IsBuiltin(bound, "len")
 	if p.isLength {
 		p.itemSize = itemSize(d, facts.AsCall(bound).Args[0])
@@ -139,5 +140,6 @@ func hasCallOrReceive(e ast.Expr) bool {
 }
 
 func requireNoRecursion(d *edit.Draft, loop ast.Stmt) {
-	d.Require(!d.MayRecurse(loop), "the size would be a guess, and the function may call itself and make one guess after another")
+	d.Require(!d.MayRecurse(loop),
+		"the size would be a guess, and the function may call itself and make one guess after another")
 }

@@ -51,10 +51,14 @@ If the loop adds few of its items, the full size wastes memory.`,
 				if p.Local(list) == nil {
 					at = at[1:]
 				}
-				p.Report(rule.Match{Node: call, Rewrite: edit.With(sizeSlice, call), Group: p.Var(list), Claims: []rule.Claim{p.Claim(call, rule.Allocating("growslice"))}, Judge: rule.SayIf(
-					func(m rule.Measured) bool { return m.Takes(least) },
-					p.Show(list)+" starts with no room, so append allocates and copies it again and again, though the length of the loop at "+p.Where(loop)+" is known.",
-					advice)}, at...)
+				p.Report(rule.Match{
+					Node: call, Rewrite: edit.With(sizeSlice, call), Group: p.Var(list),
+					Claims: []rule.Claim{p.Claim(call, rule.Allocating("growslice"))},
+					Judge: rule.SayIf(
+						func(m rule.Measured) bool { return m.Takes(least) },
+						p.Show(list)+" starts with no room, so append allocates and copies it again and again, though the length of the loop at "+p.Where(loop)+" is known.",
+						advice),
+				}, at...)
 			}
 		},
 	}

@@ -76,7 +76,8 @@ func sizeSlice(d *edit.Draft, call *ast.CallExpr) {
 // mayLast reports whether a slice is handed on or kept after its loop.
 func mayLast(d *edit.Draft, v *types.Var, loop ast.Stmt) bool {
 	return v.Kind() == types.ResultVar || slices.ContainsFunc(d.Refs(v), func(ref ast.Expr) bool {
-		isRead := isOnlyLookedAt(d, ref, loop) || facts.Is[*ast.RangeStmt](d.Parent(ref)) || d.Calls(d.Parent(ref), "strings.Join", "sort.*", "slices.Sort*")
+		isRead := isOnlyLookedAt(d, ref, loop) || facts.Is[*ast.RangeStmt](d.Parent(ref)) ||
+			d.Calls(d.Parent(ref), "strings.Join", "sort.*", "slices.Sort*")
 		return ref.Pos() > loop.End() && !isRead
 	})
 }

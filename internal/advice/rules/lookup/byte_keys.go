@@ -24,7 +24,8 @@ func ByteKeys() rule.Rule {
 An array cannot tell a missing key from a zero value; a second array of booleans can. A rune does not fit a byte.`,
 		Find: func(p *rule.Pass) {
 			for _, m := range p.Maps {
-				if facts.IsBasic(m.Key(), types.IsInteger) && len(m.Indexes) > 0 && !slices.ContainsFunc(keys(m), func(key ast.Expr) bool { return !p.FitsByte(key) }) {
+				if facts.IsBasic(m.Key(), types.IsInteger) && len(m.Indexes) > 0 &&
+					!slices.ContainsFunc(keys(m), func(key ast.Expr) bool { return !p.FitsByte(key) }) {
 					reportMap(p, m, rule.Match{Rewrite: edit.With(mapToArray, m.Made), Claims: operations(p, m), Judge: rule.Say(
 						m.Name+" hashes keys that can have only 256 values.",
 						"Use a [256]"+p.ShowType(m.Elem(), m.Made)+". If a missing key must differ from a zero value, mark the keys in a [256]bool.")})

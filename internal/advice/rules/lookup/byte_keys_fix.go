@@ -15,13 +15,15 @@ import (
 // A loop then takes the keys in rising order, which is one that a map may take.
 func mapToArray(d *edit.Draft, made ast.Expr) {
 	v := d.AssignedTo(made, 0)
-	d.Require(d.Definition(v) != nil && d.Value(v) == made && d.Map(d.Name(v)) != nil, "the map is not a local variable of its own")
+	d.Require(d.Definition(v) != nil && d.Value(v) == made && d.Map(d.Name(v)) != nil,
+		"the map is not a local variable of its own")
 	a := array{Draft: d, mapUses: sortMapUses(d, d.Refs(v)), v: v, spelled: madeType(d, made)}
 	const largestElement = 64
 	element := d.Map(made).Elem()
 	d.Require(d.HasFixedSize(element) && d.Size(element) <= largestElement, "an array of its values would be large")
 	if _, args := d.Builtin(made); len(args) > 1 {
-		d.Require(d.Effects(args[1]).IsInert() && (d.IsConstant(args[1]) || d.IsBuiltin(args[1], "len")), "the size of the map might panic")
+		d.Require(d.Effects(args[1]).IsInert() && (d.IsConstant(args[1]) || d.IsBuiltin(args[1], "len")),
+			"the size of the map might panic")
 	}
 	d.Require(!d.MayRecurse(made), "the function may call itself, and each call would have the array on its stack")
 	a.requireByteKeys()
@@ -60,7 +62,8 @@ type array struct {
 func (a array) requireByteKeys() {
 	for _, index := range slices.Concat(a.reads, a.lookups, a.stores) {
 		a.Require(a.FitsByte(index.Index), "%s may not fit a byte", index.Index)
-		a.Require(a.IsAlone(index) || a.IsOutOfReach(index.Index), "a call in the same statement might change %s", index.Index)
+		a.Require(a.IsAlone(index) || a.IsOutOfReach(index.Index),
+			"a call in the same statement might change %s", index.Index)
 	}
 	var changes []ast.Node
 	for _, store := range a.stores {
@@ -75,7 +78,8 @@ func (a array) requireByteKeys() {
 	}
 	for _, change := range changes {
 		a.Require(facts.DeclaredIn(a.v, a.Func(change)), "a closure changes the map")
-		a.Require(!slices.ContainsFunc(a.loops, func(loop *ast.RangeStmt) bool { return facts.Within(change, loop) }), "a loop over the map changes it")
+		a.Require(!slices.ContainsFunc(a.loops, func(loop *ast.RangeStmt) bool { return facts.Within(change, loop) }),
+			"a loop over the map changes it")
 	}
 }
 
@@ -134,8 +138,10 @@ func (a array) askPresence() {
 	}
 	for _, lookup := range a.lookups {
 		assign, ok := a.Parent(lookup).(*ast.AssignStmt)
-		a.Require(ok && !slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { return !facts.Is[*ast.Ident](e) }), "a lookup is not assigned to plain variables")
-		a.Require(facts.IsBlank(assign.Lhs[1]) || facts.TypeName(a.TypeOf(assign.Lhs[1])) == "", "%s has a type of its own", assign.Lhs[1])
+		a.Require(ok && !slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { return !facts.Is[*ast.Ident](e) }),
+			"a lookup is not assigned to plain variables")
+		a.Require(facts.IsBlank(assign.Lhs[1]) || facts.TypeName(a.TypeOf(assign.Lhs[1])) == "",
+			"%s has a type of its own", assign.Lhs[1])
 		mark := a.present + "[" + a.keyOf(lookup.Index) + "]"
 		if facts.IsBlank(assign.Lhs[0]) {
 			a.Replace(assign, a.Text(assign.Lhs[1])+" "+assign.Tok.String()+" "+mark)
@@ -151,6 +157,7 @@ func (a array) askPresence() {
 		key := a.CopyTo(a.spelled.Key, loop.Body.Lbrace) + "(" + i + ")"
 		a.Require(a.MeansTheSameAt(loop.X, loop.Body.Lbrace+1), "the loop's variable hides the map")
 		a.Replace(facts.Stretch(loop.Pos(), loop.Body.Lbrace), "for "+i+" := range "+a.present+" ")
-		a.InsertAtTop(loop.Body, "if !"+a.present+"["+i+"] {\ncontinue\n}"+loopVariables(a.Draft, loop, key, a.v.Name()+"["+i+"]"))
+		a.InsertAtTop(loop.Body,
+			"if !"+a.present+"["+i+"] {\ncontinue\n}"+loopVariables(a.Draft, loop, key, a.v.Name()+"["+i+"]"))
 	}
 }

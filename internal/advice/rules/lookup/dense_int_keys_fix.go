@@ -21,7 +21,10 @@ func mapToSlice(d *edit.Draft, made ast.Expr) {
 	}
 	d.Require(len(trail.Holders) > 0 && len(trail.Returns) == 0, "the map is returned")
 	held := trail.Holders[0].Name()
-	t := table{Draft: d, mapUses: sortMapUses(d, trail.Uses), spelled: spelled, name: d.GlobalName(made, nil, strings.ToLower(held[:1])+held[1:]+"Table")}
+	t := table{
+		Draft: d, mapUses: sortMapUses(d, trail.Uses), spelled: spelled,
+		name: d.GlobalName(made, nil, strings.ToLower(held[:1])+held[1:]+"Table"),
+	}
 	d.Summary = "index a slice in place of the map"
 	d.Condition = "no key of " + held + " is negative, or above a few million"
 
@@ -104,12 +107,14 @@ func (t *table) rewriteUses() {
 		t.Replace(facts.Stretch(call.Pos(), call.Args[1].Pos()), t.Text(call.Args[0])+".delete(")
 	}
 	for _, loop := range t.loops {
-		t.Require(t.Effects(loop.X).IsPure() && t.LeavesAlone(loop.Body, loop.X) && t.MeansTheSameAt(loop.X, loop.Body.Lbrace+1), "a loop over the map may change it")
+		t.Require(t.Effects(loop.X).IsPure() && t.LeavesAlone(loop.Body, loop.X) && t.MeansTheSameAt(loop.X, loop.Body.Lbrace+1),
+			"a loop over the map may change it")
 		t.RequireNoRedeclaration(loop)
 		i, m := t.LocalName(loop, "i", "index"), t.Text(loop.X)
 		t.Replace(facts.Stretch(loop.Pos(), loop.Body.Lbrace), "for "+i+" := range "+m+".slots() ")
 		key := t.CopyTo(t.spelled.Key, loop.Body.Lbrace) + "(" + i + ")"
-		t.InsertAtTop(loop.Body, "if !"+m+".entries["+i+"].present {\ncontinue\n}"+loopVariables(t.Draft, loop, key, m+".entries["+i+"].value"))
+		t.InsertAtTop(loop.Body,
+			"if !"+m+".entries["+i+"].present {\ncontinue\n}"+loopVariables(t.Draft, loop, key, m+".entries["+i+"].value"))
 	}
 }
 
@@ -124,7 +129,8 @@ func (t *table) rewriteStore(index *ast.IndexExpr) {
 		t.Splice(s.End(), s.End(), ")")
 		return
 	}
-	t.Require(t.Effects(index.X, index.Index).IsPure() && t.IsAlone(index) && !facts.Has(index.Index, func(inner *ast.IndexExpr) bool { return slices.Contains(t.reads, inner) }),
+	keyReadsMap := facts.Has(index.Index, func(inner *ast.IndexExpr) bool { return slices.Contains(t.reads, inner) })
+	t.Require(t.Effects(index.X, index.Index).IsPure() && t.IsAlone(index) && !keyReadsMap,
 		"%s cannot be worked out twice", ast.Expr(index))
 	t.updates = true
 	old := ", " + t.Text(index.X) + ".get(" + t.Text(index.Index) + ") "
@@ -201,6 +207,7 @@ func (t *table) declareType(made ast.Expr) {
 		}
 	}
 	at := t.FileScope(made)
-	t.Splice(t.Above(made), t.Above(made), t.Code(at, strings.Join(declarations, "\n\n")+"\n\n", t.name, t.CopyTo(t.spelled.Key, at), t.CopyTo(t.spelled.Value, at),
+	t.Splice(t.Above(made), t.Above(made), t.Code(at, strings.Join(declarations, "\n\n")+"\n\n",
+		t.name, t.CopyTo(t.spelled.Key, at), t.CopyTo(t.spelled.Value, at),
 		t.GlobalName(made, nil, strings.TrimSuffix(t.name, "Table")+"Entry")))
 }

@@ -52,12 +52,15 @@ next:
 		}
 		var values []ast.Expr
 		for _, w := range p.Writes(p.Declared(field)) {
-			if binary, ok := w.Value.(*ast.BinaryExpr); w.Value == nil || p.IsConstant(w.Value) || ok && !p.IsConstant(binary.Y) || ok && binary.Op != token.ADD {
+			binary, ok := w.Value.(*ast.BinaryExpr)
+			isOtherArithmetic := ok && (binary.Op != token.ADD || !p.IsConstant(binary.Y))
+			if w.Value == nil || p.IsConstant(w.Value) || isOtherArithmetic {
 				continue next
 			}
 			values = append(values, w.Value)
 		}
-		if densityOf(p, values, 4) == dense && !slices.ContainsFunc(values, func(e ast.Expr) bool { return isEnumerated(p, e) }) {
+		if densityOf(p, values, 4) == dense &&
+			!slices.ContainsFunc(values, func(e ast.Expr) bool { return isEnumerated(p, e) }) {
 			return field
 		}
 	}

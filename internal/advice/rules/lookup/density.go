@@ -58,7 +58,8 @@ func densityOfOrigin(p *rule.Pass, e ast.Expr, depth int) density {
 			if isSmall(e.Y, mostKeys) || densityOf(p, []ast.Expr{e.Y}, depth-1) != sparse {
 				return dense
 			}
-		case e.Op == token.ADD || e.Op == token.SUB || e.Op == token.QUO || e.Op == token.MUL && (isSmall(e.X, widestStep) || isSmall(e.Y, widestStep)):
+		case e.Op == token.ADD || e.Op == token.SUB || e.Op == token.QUO ||
+			e.Op == token.MUL && (isSmall(e.X, widestStep) || isSmall(e.Y, widestStep)):
 			return densityOf(p, []ast.Expr{e.X, e.Y}, depth-1)
 		case e.Op == token.MUL && !p.IsConstant(e.X) && !p.IsConstant(e.Y): // a row times a width
 			return densityOf(p, []ast.Expr{e.X, e.Y}, depth-1)
@@ -77,7 +78,8 @@ func densityOfOrigin(p *rule.Pass, e ast.Expr, depth int) density {
 	case *ast.IncDecStmt:
 		return dense
 	case *ast.AssignStmt:
-		if parent.Tok != token.ASSIGN && parent.Tok != token.DEFINE && (parent.Tok != token.ADD_ASSIGN || !isSmall(parent.Rhs[0], widestStep)) {
+		if parent.Tok != token.ASSIGN && parent.Tok != token.DEFINE &&
+			(parent.Tok != token.ADD_ASSIGN || !isSmall(parent.Rhs[0], widestStep)) {
 			return sparse
 		}
 	case *ast.RangeStmt:

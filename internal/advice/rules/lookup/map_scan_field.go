@@ -28,12 +28,14 @@ A lookup equals the scan only while every key agrees with its value's field.`,
 					continue
 				}
 				item, collection := p.Show(s.item), p.Show(s.collection)
-				advice := "Keep a second map, keyed by " + item + ". It must be updated wherever " + collection + " or that field changes."
+				advice := "Keep a second map, keyed by " + item + ". It must be updated wherever " +
+					collection + " or that field changes."
 				if s.stops && types.Identical(m.Key(), p.TypeOf(s.sought)) && p.Local(s.item) == nil {
 					advice = "If the map is keyed by " + item + ", look it up: " + collection + "[" + p.Show(s.sought) +
 						"]. That equals the scan only while key and field agree. Otherwise keep a second map by that field."
 				}
-				reportScan(p, s, edit.With(lookUpField, s), rule.Say("The loop goes through "+collection+" to compare "+item+", so its cost grows with the size of the map.", advice))
+				reportScan(p, s, edit.With(lookUpField, s), rule.Say(
+					"The loop goes through "+collection+" to compare "+item+", so its cost grows with the size of the map.", advice))
 			}
 		},
 	}

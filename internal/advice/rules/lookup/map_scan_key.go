@@ -19,7 +19,8 @@ func MapScanKey() rule.Rule {
 		Find: func(p *rule.Pass) {
 			for s := range scans(p) {
 				if isKeyScan(p, s) {
-					reportScan(p, s, edit.With(lookUpKey, s), rule.Say("The loop goes through "+p.Show(s.collection)+" to find one key, so its cost grows with the size of the map.",
+					reportScan(p, s, edit.With(lookUpKey, s), rule.Say(
+						"The loop goes through "+p.Show(s.collection)+" to find one key, so its cost grows with the size of the map.",
 						"Look the key up: "+p.Show(s.collection)+"["+p.Show(s.sought)+"]."))
 				}
 			}

@@ -33,7 +33,8 @@ func sortMapUses(d *edit.Draft, uses []ast.Expr) (m mapUses) {
 		case isLoop && loop.Tok != token.ASSIGN:
 			for _, e := range []ast.Expr{loop.Key, loop.Value} {
 				// They will be declared in the body, and before Go 1.22 that gives each pass its own.
-				d.Require(facts.IsBlank(e) || d.Allows(loop, "go1.22") || d.IsUnaliased(d.Var(e)) && !d.IsCaptured(d.Var(e)), "something refers to the variables of a loop over the map")
+				d.Require(facts.IsBlank(e) || d.Allows(loop, "go1.22") || d.IsUnaliased(d.Var(e)) && !d.IsCaptured(d.Var(e)),
+					"something refers to the variables of a loop over the map")
 			}
 			m.loops = append(m.loops, loop)
 		default:

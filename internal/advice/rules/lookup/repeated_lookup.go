@@ -43,8 +43,11 @@ A variable holds a copy of the value, so a change to it must be stored back.`,
 					}
 				}
 				if loop := p.Loop(first); count == 1 && loop != nil && p.SeemsInvariant(first, loop) && p.Effects(loop).IsPure() {
-					p.Report(rule.Match{Node: first, Claims: claims, Judge: rule.Say(p.Show(first)+" is looked up in each pass of the loop, and never changes.",
-						"Look it up once, before the loop.")}, first)
+					p.Report(rule.Match{
+						Node: first, Claims: claims,
+						Judge: rule.Say(p.Show(first)+" is looked up in each pass of the loop, and never changes.",
+							"Look it up once, before the loop."),
+					}, first)
 				} else if count > 1 {
 					p.Report(rule.Match{Node: first, Claims: claims, Judge: rule.Say(
 						fmt.Sprintf("%s is looked up %d times, and each lookup hashes the key again.", p.Show(first), count),
@@ -79,6 +82,8 @@ func repeats(p *rule.Pass, first, again *ast.IndexExpr) bool {
 	}
 	between := facts.Stretch(p.Stmt(first).Pos(), p.Stmt(again).Pos())
 	return !facts.Has(first, func(name *ast.Ident) bool {
-		return p.Var(name) != nil && slices.ContainsFunc(p.Writes(p.Var(name)), func(w facts.Write) bool { return facts.Within(w.At, between) })
+		return p.Var(name) != nil && slices.ContainsFunc(p.Writes(p.Var(name)), func(w facts.Write) bool {
+			return facts.Within(w.At, between)
+		})
 	})
 }

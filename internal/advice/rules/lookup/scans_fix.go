@@ -29,11 +29,13 @@ func lookUpKey(d *edit.Draft, found scan) {
 func lookUpField(d *edit.Draft, found scan) {
 	s := newMapScan(d, found)
 	field, ok := s.item.(*ast.SelectorExpr)
-	d.Require(ok && s.value != nil && d.Var(facts.Owner(field)) == s.value && d.Var(field) != nil, "it does not compare a field of the value")
+	d.Require(ok && s.value != nil && d.Var(facts.Owner(field)) == s.value && d.Var(field) != nil,
+		"it does not compare a field of the value")
 	d.Require(types.Identical(d.TypeOf(field), d.Map(s.ranged.X).Key()), "%s is not of the type of the keys", field)
 	d.Require(facts.Terminates(s.found), "it goes on after a match, so several values may have one %s", field.Sel)
 	d.Summary = "look the " + s.value.Name() + " up by its key"
-	d.Condition = fmt.Sprintf("every %s's %s equals its key in %s", s.value.Name(), field.Sel.Name, types.ExprString(s.ranged.X))
+	d.Condition = fmt.Sprintf("every %s's %s equals its key in %s", s.value.Name(),
+		field.Sel.Name, types.ExprString(s.ranged.X))
 	s.rewrite()
 }
 
@@ -67,7 +69,8 @@ func newMapScan(d *edit.Draft, found scan) mapScan {
 	d.Require(!s.usesEntry(s.sought) && d.Effects(s.sought).IsPure(), "%s may differ from one entry to the next", s.sought)
 	for _, t := range []types.Type{d.Map(loop.X).Key(), d.TypeOf(s.sought)} {
 		d.Require(!facts.MayNotCompare(t), "a lookup of an interface can panic where a comparison does not")
-		d.Require(!facts.Holds(t, func(part types.Type) bool { return facts.IsBasic(part, types.IsFloat|types.IsComplex) }), "floats can be equal and not the same")
+		d.Require(!facts.Holds(t, func(part types.Type) bool { return facts.IsBasic(part, types.IsFloat|types.IsComplex) }),
+			"floats can be equal and not the same")
 	}
 	return s
 }
@@ -100,7 +103,8 @@ func (s mapScan) requireOneMatch() (ending ast.Stmt) {
 		s.Require(!effects.Opaque && s.LeavesAlone(n, s.sought) && !slices.ContainsFunc(effects.Stores, s.isInMap),
 			"the loop goes on after a match, and may change the map or %s", s.sought)
 		for _, v := range []*types.Var{s.key, s.value} {
-			s.Require(v == nil || s.IsUnaliased(v) && !s.IsCaptured(v), "the loop goes on after a match, and something refers to its variables")
+			s.Require(v == nil || s.IsUnaliased(v) && !s.IsCaptured(v),
+				"the loop goes on after a match, and something refers to its variables")
 		}
 	}
 	return ending
@@ -137,9 +141,12 @@ func (s mapScan) rewrite() {
 		isKept := func(ref ast.Expr) bool {
 			return !facts.Is[*ast.BinaryExpr](s.Parent(ref)) && !s.IsBuiltin(s.Parent(ref), "len")
 		}
-		s.Require(!facts.Holds(s.key.Type(), isText) || !slices.ContainsFunc(s.Refs(s.key), isKept), "the key is used, and an equal string may keep a larger text alive")
-		s.Require(types.Identical(s.TypeOf(s.sought), s.key.Type()) && !s.IsConstant(s.sought) && s.Effects(facts.Nodes(s.further)...).IsPure(), "the key is used, and %s cannot stand for it", s.sought)
-		s.Require(s.File(s.loop).Package.TypesInfo.Scopes[s.found].Lookup(s.key.Name()) == nil, "the loop declares %s twice", s.ranged.Key)
+		s.Require(!facts.Holds(s.key.Type(), isText) || !slices.ContainsFunc(s.Refs(s.key), isKept),
+			"the key is used, and an equal string may keep a larger text alive")
+		s.Require(types.Identical(s.TypeOf(s.sought), s.key.Type()) && !s.IsConstant(s.sought) && s.Effects(facts.Nodes(s.further)...).IsPure(),
+			"the key is used, and %s cannot stand for it", s.sought)
+		s.Require(s.File(s.loop).Package.TypesInfo.Scopes[s.found].Lookup(s.key.Name()) == nil,
+			"the loop declares %s twice", s.ranged.Key)
 		head += "\n" + s.key.Name() + " := " + s.Text(s.sought)
 	}
 

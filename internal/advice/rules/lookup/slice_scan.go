@@ -24,7 +24,8 @@ Below about ten items the scan is faster than a map. A map must be kept in step 
 			judge := func(list ast.Expr, key string) func(rule.Measured) (rule.Words, bool) {
 				return rule.SayIf(func(m rule.Measured) bool { return m.CPU >= 0.05 },
 					"Each search goes through "+p.Show(list)+" from its start, so its cost grows with the length.",
-					"Keep a map by "+key+" beside the slice, or sort it and search by halves. Either must follow changes to the slice. "+
+					"Keep a map by "+key+
+						" beside the slice, or sort it and search by halves. Either must follow changes to the slice. "+
 						"Below about ten items, the scan is faster.")
 			}
 			for s := range scans(p) {
@@ -37,7 +38,10 @@ Below about ten items the scan is faster than a map. A map must be kept in step 
 					continue
 				}
 				if test, isFunc := p.Resolve(call.Args[1]).(*ast.FuncLit); !isFunc || comparedSides(p, facts.SoleResult(test), token.EQL) != nil {
-					p.Report(rule.Match{Node: call, Claims: []rule.Claim{p.Claim(call, rule.Directly("slices.")).WithCallees()}, Judge: judge(call.Args[0], "what is sought")}, call)
+					p.Report(rule.Match{
+						Node: call, Claims: []rule.Claim{p.Claim(call, rule.Directly("slices.")).WithCallees()},
+						Judge: judge(call.Args[0], "what is sought"),
+					}, call)
 				}
 			}
 		},

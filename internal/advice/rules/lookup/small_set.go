@@ -24,14 +24,16 @@ A slice does not drop duplicates by itself, and searching it gets slow beyond a 
 		Find: func(p *rule.Pass) {
 			for _, m := range p.Maps {
 				empty, isStruct := facts.Core(m.Elem()).(*types.Struct)
-				if !facts.IsBasic(m.Elem(), types.IsBoolean) && (!isStruct || empty.NumFields() > 0) || !p.IsHot(p.Func(m.Made)) || p.RunsOnce(m.Made) || p.File(m.Made).IsTest() {
+				if !facts.IsBasic(m.Elem(), types.IsBoolean) && (!isStruct || empty.NumFields() > 0) ||
+					!p.IsHot(p.Func(m.Made)) || p.RunsOnce(m.Made) || p.File(m.Made).IsTest() {
 					continue
 				}
 				claims := operations(p, m)
 				for _, index := range m.Indexes {
 					if p.Access(index) != facts.Read {
 						large := func(s rule.Sample) bool { return rule.ObjectsOf("mapassign")(s) && s.ObjectSize > p.SmallMapSize(m) }
-						claims = append(claims, p.Claim(index, rule.Either(rule.MapGrowing(), large)).As("growing"), p.Claim(index, rule.InMap()).As("storing"))
+						claims = append(claims, p.Claim(index, rule.Either(rule.MapGrowing(), large)).As("growing"),
+							p.Claim(index, rule.InMap()).As("storing"))
 					}
 				}
 				isSmall := func(c rule.Measured) bool {

@@ -61,7 +61,8 @@ func dropUnused(d *edit.Draft, moved ast.Node) {
 		if v, ok := used.(*types.Var); ok && v.Kind() == types.LocalVar {
 			s = d.Definition(v)
 			d.Require(s != nil, "%s would be left unused", name)
-		} else if decl, ok := s.(*ast.DeclStmt); !ok || !facts.Is[*types.Const](used) || len(decl.Decl.(*ast.GenDecl).Specs) > 1 || len(d.Parent(d.Name(used)).(*ast.ValueSpec).Names) > 1 {
+		} else if decl, ok := s.(*ast.DeclStmt); !ok || !facts.Is[*types.Const](used) ||
+			len(decl.Decl.(*ast.GenDecl).Specs) > 1 || len(d.Parent(d.Name(used)).(*ast.ValueSpec).Names) > 1 {
 			continue
 		}
 		whole := d.WithComments(s)
@@ -130,7 +131,9 @@ func replaceInfallible(d *edit.Draft, call *ast.CallExpr, value string) {
 	if check != nil {
 		d.Remove(check)
 	}
-	if _, index := d.Siblings(assign); index >= 0 && operator == ":=" && token.IsIdentifier(value) && d.Value(d.Var(assign.Lhs[0])) != nil && !d.HasComment(assign) {
+	_, index := d.Siblings(assign)
+	isAlias := index >= 0 && operator == ":=" && token.IsIdentifier(value)
+	if isAlias && d.Value(d.Var(assign.Lhs[0])) != nil && !d.HasComment(assign) {
 		inline(d, d.Var(assign.Lhs[0]), assign, value)
 	} else {
 		d.Replace(assign, d.Text(assign.Lhs[0])+" "+operator+" "+value)
@@ -153,7 +156,9 @@ func errorCheck(d *edit.Draft, assign *ast.AssignStmt) *ast.IfStmt {
 		v, isVar := used.(*types.Var)
 		if !isVar || v.Kind() != types.LocalVar || facts.DeclaredIn(v, check) {
 			imported, isImport := d.Uses[name].(*types.PkgName) // one that is dropped no longer initialises itself
-			return facts.Is[*types.Label](used) || isImport && !slices.Contains([]string{"errors", "fmt", "log", "log/slog", "net/http", "os"}, imported.Imported().Path())
+			return facts.Is[*types.Label](used) ||
+				isImport &&
+					!slices.Contains([]string{"errors", "fmt", "log", "log/slog", "net/http", "os"}, imported.Imported().Path())
 		}
 		if v == err {
 			return slices.ContainsFunc(d.Refs(v), func(ref ast.Expr) bool { return !facts.Within(ref, check) })

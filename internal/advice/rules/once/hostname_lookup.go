@@ -20,10 +20,14 @@ The program then does not see the host renamed.`,
 		Find: func(p *rule.Pass) {
 			for call := range p.EachCall("os.Hostname") {
 				if whereOnce(p, call) != "" {
-					p.Report(rule.Match{Node: call, Rewrite: edit.With(hoistHostname, call), Claims: []rule.Claim{p.Claim(call, rule.Under("os.Hostname", "os.hostname"))}, Judge: rule.Say(
-						"os.Hostname makes a system call each time, for a name that hardly ever changes.",
-						"Read it once, "+p.Since("go1.21", call, "with sync.OnceValues(os.Hostname)", "at start-up")+
-							". The program then does not see the host renamed.")}, call)
+					p.Report(rule.Match{
+						Node: call, Rewrite: edit.With(hoistHostname, call),
+						Claims: []rule.Claim{p.Claim(call, rule.Under("os.Hostname", "os.hostname"))},
+						Judge: rule.Say(
+							"os.Hostname makes a system call each time, for a name that hardly ever changes.",
+							"Read it once, "+p.Since("go1.21", call, "with sync.OnceValues(os.Hostname)", "at start-up")+
+								". The program then does not see the host renamed."),
+					}, call)
 				}
 			}
 		},

@@ -53,7 +53,8 @@ func isFixedWithin(p *rule.Pass, e ast.Expr, depth int) bool {
 		case *ast.CompositeLit:
 			return !isConstantLiteral(p, origin)
 		case *ast.CallExpr:
-			return !p.IsConstant(origin) && (!p.Effects(origin).IsPure() && !p.Calls(origin, "regexp.QuoteMeta") || p.Receiver(origin) != nil || !allFixed(origin.Args...))
+			return !p.IsConstant(origin) &&
+				(!p.Effects(origin).IsPure() && !p.Calls(origin, "regexp.QuoteMeta") || p.Receiver(origin) != nil || !allFixed(origin.Args...))
 		}
 		return !p.IsConstant(origin)
 	}) && slices.ContainsFunc(origins, func(origin ast.Expr) bool { return p.File(origin).IsTest() == p.File(e).IsTest() })

@@ -27,9 +27,13 @@ system's files.`,
 				if where := whereOnce(p, call, call.Args...); where != "" {
 					advice = "Load it " + where + "."
 				}
-				p.Report(rule.Match{Node: call, Rewrite: edit.With(cacheLocation, call), Claims: []rule.Claim{p.Claim(call, rule.Under("time.LoadLocation"))}, Judge: rule.Say(
-					"time.LoadLocation reads and parses the zone's file on every call.",
-					advice+" It then no longer follows an update of the system's zone files.")}, call)
+				p.Report(rule.Match{
+					Node: call, Rewrite: edit.With(cacheLocation, call),
+					Claims: []rule.Claim{p.Claim(call, rule.Under("time.LoadLocation"))},
+					Judge: rule.Say(
+						"time.LoadLocation reads and parses the zone's file on every call.",
+						advice+" It then no longer follows an update of the system's zone files."),
+				}, call)
 			}
 		},
 	}

@@ -16,7 +16,8 @@ import (
 // goes through a cache, so that an error or a panic comes when it did before.
 // The Regexp must stay in sight, and only be asked to match.
 func hoistRegexp(d *edit.Draft, call *ast.CallExpr) {
-	d.Require(d.Callee(call) != nil && !d.IsDelayed(call) && !facts.Is[*types.Tuple](d.TypeOf(call.Args[0])), "it is not a plain call")
+	d.Require(d.Callee(call) != nil && !d.IsDelayed(call) && !facts.Is[*types.Tuple](d.TypeOf(call.Args[0])),
+		"it is not a plain call")
 	function := d.Callee(call).Name()
 	compiles := strings.Contains(function, "Compile")
 	if compiles {
@@ -61,13 +62,17 @@ func onlyMatches(d *edit.Draft, call *ast.CallExpr) bool {
 		index, isIndex := d.Parent(call).(*ast.IndexExpr)
 		return facts.Is[*ast.RangeStmt](d.Parent(call)) || isIndex && d.Access(index) == facts.Read
 	}
-	return d.Calls(call, "regexp.Regexp.Match*", "regexp.Regexp.Find*", "regexp.Regexp.Replace*", "regexp.Regexp.Split", "regexp.Regexp.Expand*",
+	return d.Calls(call, "regexp.Regexp.Match*", "regexp.Regexp.Find*", "regexp.Regexp.Replace*",
+		"regexp.Regexp.Split", "regexp.Regexp.Expand*",
 		"regexp.Regexp.String", "regexp.Regexp.NumSubexp", "regexp.Regexp.SubexpIndex", "regexp.Regexp.LiteralPrefix")
 }
 
 func cacheRegexp(d *edit.Draft, call *ast.CallExpr, function string) {
 	d.Summary = "keep each compiled pattern"
-	c := cache{name: strings.ToLower(function[:1]) + function[1:] + "Regexp", of: "regexp." + function, parameter: "pattern", result: "*regexp.Regexp"}
+	c := cache{
+		name: strings.ToLower(function[:1]) + function[1:] + "Regexp", of: "regexp." + function,
+		parameter: "pattern", result: "*regexp.Regexp",
+	}
 	c.keeps = func() string { return declareIsSmall(d, call) + "(pattern)" }
 	c.fallible = !strings.HasPrefix(function, "Must")
 	if strings.Contains(function, "Compile") {

@@ -23,7 +23,8 @@ func hoistReplacer(d *edit.Draft, call *ast.CallExpr) {
 	if call.Ellipsis.IsValid() {
 		pairs = fixedElements(d, call.Args[0])
 	}
-	d.Require(len(pairs)%2 == 0 && !slices.ContainsFunc(pairs, func(e ast.Expr) bool { return !d.IsString(e) }), "the strings do not come in pairs")
+	d.Require(len(pairs)%2 == 0 && !slices.ContainsFunc(pairs, func(e ast.Expr) bool { return !d.IsString(e) }),
+		"the strings do not come in pairs")
 	var texts []string
 	for _, e := range pairs {
 		text, _, ok := constantText(d, e)
@@ -51,17 +52,20 @@ func fixedElements(d *edit.Draft, slice ast.Expr) []ast.Expr {
 	for _, use := range trail.Uses {
 		call, _ := d.Argument(use)
 		index, isIndex := d.Parent(use).(*ast.IndexExpr)
-		if !d.Calls(call, "strings.NewReplacer") && !d.IsBuiltin(call, "len") && !facts.Is[*ast.RangeStmt](d.Parent(use)) && (!isIndex || d.Access(index) != facts.Read) {
+		if !d.Calls(call, "strings.NewReplacer") && !d.IsBuiltin(call, "len") &&
+			!facts.Is[*ast.RangeStmt](d.Parent(use)) && (!isIndex || d.Access(index) != facts.Read) {
 			d.RefuseAt(use, "%s may be changed", slice)
 		}
 	}
-	d.Require(!slices.ContainsFunc(literal.Elts, func(e ast.Expr) bool { return !d.IsConstant(e) }), "%s is not a constant list", slice)
+	d.Require(!slices.ContainsFunc(literal.Elts, func(e ast.Expr) bool { return !d.IsConstant(e) }),
+		"%s is not a constant list", slice)
 	return literal.Elts
 }
 
 func hoistFromLoop(d *edit.Draft, call *ast.CallExpr) {
 	loop := d.Loop(call)
-	d.Require(loop != nil && !call.Ellipsis.IsValid() && !slices.ContainsFunc(call.Args, func(e ast.Expr) bool { return !d.IsSteady(e) || !d.SeemsInvariant(e, loop) }),
+	varies := func(e ast.Expr) bool { return !d.IsSteady(e) || !d.SeemsInvariant(e, loop) }
+	d.Require(loop != nil && !call.Ellipsis.IsValid() && !slices.ContainsFunc(call.Args, varies),
 		"its strings may differ from one time to the next")
 	made := d.CopyTo(call, loop.Pos())
 	v := d.AssignedTo(call, 0)

@@ -24,7 +24,8 @@ All callers then share the table, so none may write to it. For a few keys, a swi
 		Find: func(p *rule.Pass) {
 			for literal := range rule.Each[*ast.CompositeLit](p) {
 				const fewest = 3
-				if isTable(p, literal) && len(literal.Elts) >= fewest && isConstantLiteral(p, literal) && isOnlyRead(p, p.Trace(literal, nil), literal) {
+				if isTable(p, literal) && len(literal.Elts) >= fewest && isConstantLiteral(p, literal) &&
+					isOnlyRead(p, p.Trace(literal, nil), literal) {
 					reportTable(p, literal, p.HolderName(literal, "This table"), literal, literal)
 				}
 			}
@@ -69,7 +70,8 @@ func filledFromConstants(p *rule.Pass, table *types.Var) (last ast.Stmt) {
 		}
 		last = s
 		works = works || facts.Body(s) != nil || facts.Has(s, func(call *ast.CallExpr) bool {
-			return p.Target(call) != nil && facts.SoleResult(p.Target(call)) == nil || p.Calls(call, "hash/crc32.MakeTable", "hash/crc64.MakeTable", "strings.Split", "strings.Fields")
+			return p.Target(call) != nil && facts.SoleResult(p.Target(call)) == nil ||
+				p.Calls(call, "hash/crc32.MakeTable", "hash/crc64.MakeTable", "strings.Split", "strings.Fields")
 		})
 	}
 	if !works || !isOnlyRead(p, p.TraceVar(table, nil), facts.Stretch(list[start].Pos(), last.End())) {
@@ -105,8 +107,9 @@ func isOnlyRead(p *rule.Pass, trail facts.Trail, builder ast.Node) bool {
 		case *ast.IndexExpr:
 			return p.Access(parent) != facts.Read
 		case *ast.CallExpr:
-			return !p.IsBuiltin(parent, "len") && !p.Calls(parent, "slices.Contains*", "slices.Index*", "slices.BinarySearch*", "sort.Search*",
-				"strings.Join", "bytes.Contains*", "bytes.Index*", "hash/crc32.*", "hash/crc64.*")
+			return !p.IsBuiltin(parent, "len") &&
+				!p.Calls(parent, "slices.Contains*", "slices.Index*", "slices.BinarySearch*", "sort.Search*",
+					"strings.Join", "bytes.Contains*", "bytes.Index*", "hash/crc32.*", "hash/crc64.*")
 		}
 		return !facts.Is[*ast.RangeStmt](p.Parent(use))
 	})

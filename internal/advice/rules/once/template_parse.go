@@ -30,7 +30,8 @@ longer follows their changes.`,
 				if where == "" {
 					continue
 				}
-				parsing := rule.Under("text/template.New", "html/template.New", "text/template.(*Template).Funcs", "html/template.(*Template).Funcs",
+				parsing := rule.Under("text/template.New", "html/template.New",
+					"text/template.(*Template).Funcs", "html/template.(*Template).Funcs",
 					"text/template.(*Template).Parse", "html/template.(*Template).Parse", "text/template.Parse", "html/template.Parse")
 				claims := []rule.Claim{p.Claim(p.Stmt(call), parsing)}
 				for _, use := range p.Trace(call, func(use ast.Expr) ast.Expr { return throughMust(p, use) }).Uses {

@@ -20,7 +20,8 @@ import (
 // made on first use, so that an error or a panic comes when it did before.
 func hoistTemplate(d *edit.Draft, call *ast.CallExpr) {
 	whole := call
-	d.Require(d.Callee(whole) != nil && d.Callee(whole).Name() == "Parse", "its files may change, or it is not a plain call")
+	d.Require(d.Callee(whole) != nil && d.Callee(whole).Name() == "Parse",
+		"its files may change, or it is not a plain call")
 	pkg, at := d.Callee(whole).Pkg().Path(), d.FileScope(call)
 	chain, parses := templateChain(d, whole, pkg)
 	must, _ := d.Argument(whole)
@@ -47,14 +48,17 @@ func hoistTemplate(d *edit.Draft, call *ast.CallExpr) {
 	case isMust:
 		once(d, whole, d.NameAfterFunc(call, "Template"), chain, result)
 	default:
-		d.Require(d.Allows(call, "go1.21") || !strings.Contains(chain, ".Funcs(") && !strings.Contains(chain, ".Option("), "only sync.OnceValues, of Go 1.21, would repeat a panic")
+		d.Require(d.Allows(call, "go1.21") || !strings.Contains(chain, ".Funcs(") && !strings.Contains(chain, ".Option("),
+			"only sync.OnceValues, of Go 1.21, would repeat a panic")
 		once(d, whole, d.NameAfterFunc(call, "Template"), chain, result, "error")
 	}
 }
 
 // templateChain spells the calls at package level, and reports whether they surely succeed.
 func templateChain(d *edit.Draft, call *ast.CallExpr, pkg string) (text string, succeeds bool) {
-	d.Require(d.Callee(call) != nil && d.Calls(call, pkg+".New", pkg+".Template.Parse", pkg+".Template.Funcs", pkg+".Template.Option", pkg+".Template.Delims") && !call.Ellipsis.IsValid(),
+	isStep := d.Calls(call, pkg+".New", pkg+".Template.Parse", pkg+".Template.Funcs",
+		pkg+".Template.Option", pkg+".Template.Delims")
+	d.Require(d.Callee(call) != nil && isStep && !call.Ellipsis.IsValid(),
 		"the template is not made in one expression")
 	function := d.Callee(call).Name()
 	if receiver := d.Receiver(call); receiver != nil {
@@ -87,7 +91,9 @@ func parsesAlone(text string) bool {
 		functions[name] = true
 	}
 	trees, err := parse.Parse("", text, "", "", functions)
-	return err == nil && len(trees) == 1 && !slices.ContainsFunc([]string{"define", "block", "break", "continue", "else with"}, func(word string) bool { return strings.Contains(text, word) })
+	return err == nil && len(trees) == 1 &&
+		!slices.ContainsFunc([]string{"define", "block", "break", "continue", "else with"},
+			func(word string) bool { return strings.Contains(text, word) })
 }
 
 // fixedFuncs spells a FuncMap whose functions are the same on every call.
@@ -102,7 +108,8 @@ func fixedFuncs(d *edit.Draft, e ast.Expr) string {
 	for _, element := range literal.Elts {
 		pair := element.(*ast.KeyValueExpr)
 		named, isNamed := d.Object(pair.Value).(*types.Func)
-		d.Require(d.IsConstant(pair.Key) && (facts.Is[*ast.FuncLit](pair.Value) || isNamed && named.Signature().Recv() == nil), "%s may differ from one time to the next", pair.Value)
+		d.Require(d.IsConstant(pair.Key) && (facts.Is[*ast.FuncLit](pair.Value) || isNamed && named.Signature().Recv() == nil),
+			"%s may differ from one time to the next", pair.Value)
 	}
 	if v := d.Var(e); v != nil && v.Kind() == types.PackageVar {
 		return d.CopyTo(e, d.FileScope(e))

@@ -43,7 +43,8 @@ func (c Collector) Judge() (rule.Words, bool) {
 			" of the CPU, for a heap of up to five times the live data. Set GOMEMLIMIT too, below the machine's limit.",
 	}
 	if len(c.Drivers) > 0 {
-		words.Why += " " + rule.Percent(c.Driven) + " of the bytes that drive it come from " + strings.Join(c.Drivers, ", ") + "."
+		words.Why += " " + rule.Percent(c.Driven) + " of the bytes that drive it come from " +
+			strings.Join(c.Drivers, ", ") + "."
 	}
 	if c.LiveBytes >= megabyte {
 		words.Why += fmt.Sprintf(" About %.0f MB are live.", c.LiveBytes/megabyte)

@@ -38,7 +38,10 @@ type Pile struct {
 func (p Pile) Judge() (rule.Words, bool) {
 	const many, dominant = 100, 0.25
 	waiting, advice := WaitIn(p.Call)
-	words := rule.Words{Why: fmt.Sprintf("%.0f goroutines, %s of all, are at this line%s", p.Count, rule.Percent(p.Share), waiting), Advice: advice}
+	words := rule.Words{
+		Why: fmt.Sprintf("%.0f goroutines, %s of all, are at this line%s",
+			p.Count, rule.Percent(p.Share), waiting), Advice: advice,
+	}
 	words.Why += ". Each keeps its stack and all that it refers to."
 	words.Advice += " If they are a pool of idle workers, the number will not grow."
 	return words, p.Count >= many && p.Share >= dominant

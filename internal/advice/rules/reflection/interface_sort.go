@@ -28,10 +28,13 @@ large elements, which it passes by value, it may be no faster.`,
 				sorting := rule.Directly("sort.").And(func(s rule.Sample) bool {
 					return s.InOwnCode || funcname.HasPrefix(s.Calls[len(s.Calls)-1], "sort.", "internal/reflectlite.", "runtime.typedmemmove", "runtime.memmove", "cmpbody", "runtime.cmpstring")
 				})
-				p.Report(rule.Match{Node: call, Claims: []rule.Claim{p.Claim(call, rule.Either(sorting, rule.Allocating("convT"))).WithCallees()}, Judge: rule.Say(
-					p.ShowCallee(call)+" makes an indirect call for every comparison and every swap.",
-					p.Since("go1.21", call, "Use "+function+". Its function returns a number, and equal elements may change places.",
-						"Sort less often, or sort plain keys with sort.Ints or sort.Strings. Go 1.21 has a faster sort in package slices."))}, call)
+				p.Report(rule.Match{
+					Node: call, Claims: []rule.Claim{p.Claim(call, rule.Either(sorting, rule.Allocating("convT"))).WithCallees()},
+					Judge: rule.Say(
+						p.ShowCallee(call)+" makes an indirect call for every comparison and every swap.",
+						p.Since("go1.21", call, "Use "+function+". Its function returns a number, and equal elements may change places.",
+							"Sort less often, or sort plain keys with sort.Ints or sort.Strings. Go 1.21 has a faster sort in package slices.")),
+				}, call)
 			}
 		},
 	}

@@ -27,7 +27,11 @@ struct when it changes. Unlike DeepEqual, slices.Equal takes nil and empty for e
 					why, advice = "reflect.DeepEqual walks both values by reflection.",
 						"Compare with ==, "+p.Since("go1.21", call, "slices.Equal, maps.Equal", "a loop")+" or an Equal method. Those do not follow pointers, and take nil and empty for equal."
 				}
-				p.Report(rule.Match{Node: call, Group: p.Func(call), Claims: []rule.Claim{p.Claim(call, rule.Either(rule.Directly("reflect."), rule.Allocating("convT")).Unless(rule.Under("reflect.Make", "reflect.New", "reflect.Value.Set")))}, Judge: rule.Say(why, advice)}, call)
+				p.Report(rule.Match{
+					Node: call, Group: p.Func(call),
+					Claims: []rule.Claim{p.Claim(call, rule.Either(rule.Directly("reflect."), rule.Allocating("convT")).Unless(rule.Under("reflect.Make", "reflect.New", "reflect.Value.Set")))},
+					Judge:  rule.Say(why, advice),
+				}, call)
 			}
 		},
 	}

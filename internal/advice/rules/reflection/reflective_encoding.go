@@ -28,7 +28,8 @@ for the one hot type. An encoder of your own must escape text as the library doe
 				if p.Calls(call, "encoding/json.Marshal*", "encoding/xml.Marshal*") {
 					value = call.Args[0]
 				}
-				encoding := rule.Either(rule.Directly("encoding/"), rule.Allocating("convT")).Unless(rule.Either(rule.InSystemCall(), rule.Under("net/http.", "net/http/internal/")))
+				encoding := rule.Either(rule.Directly("encoding/"), rule.Allocating("convT")).Unless(
+					rule.Either(rule.InSystemCall(), rule.Under("net/http.", "net/http/internal/")))
 				p.Report(rule.Match{Node: call, Group: p.Func(call), Claims: []rule.Claim{p.Claim(call, encoding)}, Judge: rule.Say(
 					p.ShowCallee(call)+" goes through "+p.Show(value)+" by reflection, on every call.",
 					withoutReflection(p, call, value))}, call)
@@ -44,7 +45,8 @@ func withoutReflection(p *rule.Pass, call *ast.CallExpr, value ast.Expr) string 
 		return "Read and write the fields with the methods of binary.LittleEndian or BigEndian. That code must follow changes to the type."
 	case facts.Element(t) != nil && facts.IsInterface(facts.Element(t)):
 		return "Use a struct with the fields that you need: here every key and value is allocated. Fields that it lacks are then dropped."
-	case p.Calls(call, "encoding/json.Unmarshal", "encoding/xml.Unmarshal") || p.Callee(call) != nil && p.Callee(call).Name() == "Decode":
+	case p.Calls(call, "encoding/json.Unmarshal", "encoding/xml.Unmarshal") ||
+		p.Callee(call) != nil && p.Callee(call).Name() == "Decode":
 		return "Decode each text once and keep the result, leave out the fields that you do not read, or use a generated decoder. A result that is shared must not be changed."
 	}
 	return "Keep the encoded form of what does not change, or append the fields of this type to a buffer yourself. " +

@@ -27,8 +27,12 @@ If it must stay, give the logger a buffer. That needs a flush on a timer and at 
 				locking := rule.Under("sync.(*Mutex)", "internal/sync.(*Mutex)")
 				p.Report(rule.Match{
 					Node: call, Group: p.Func(call),
-					Claims: []rule.Claim{p.Claim(call, rule.Anything).WithCallees(), p.Claim(call, rule.InSystemCall()).WithCallees().As("writing"), p.Claim(call, locking).WithCallees().As("lock")},
-					Judge:  judgeLogging,
+					Claims: []rule.Claim{
+						p.Claim(call, rule.Anything).WithCallees(),
+						p.Claim(call, rule.InSystemCall()).WithCallees().As("writing"),
+						p.Claim(call, locking).WithCallees().As("lock"),
+					},
+					Judge: judgeLogging,
 				}, call)
 			}
 		},
@@ -36,9 +40,13 @@ If it must stay, give the logger a buffer. That needs a flush on a timer and at 
 }
 
 func judgeLogging(m rule.Measured) (rule.Words, bool) {
-	words := rule.Words{Why: "A log line is put together each time that this runs.", Advice: "Drop the line, log a sample, or test the level before working out its arguments."}
+	words := rule.Words{
+		Why:    "A log line is put together each time that this runs.",
+		Advice: "Drop the line, log a sample, or test the level before working out its arguments.",
+	}
 	if writing := m.Parts["writing"].CPU; writing > m.CPU/10 {
-		words.Why = "Each log line is formatted and then written with a system call of its own, which takes " + rule.Percent(writing/m.CPU) + " of its time."
+		words.Why = "Each log line is formatted and then written with a system call of its own, which takes " +
+			rule.Percent(writing/m.CPU) + " of its time."
 		words.Advice = "Drop the line, or log it at a level that is off. If it must stay, buffer the log: " +
 			"that needs a flush on a timer and at exit, and a crash loses the last lines."
 	}

@@ -31,9 +31,12 @@ nothing else may read the same file. On a packet socket, put several messages in
 		Find: func(p *rule.Pass) {
 			for call := range p.EachCall("bufio.Writer.Flush", "encoding/csv.Writer.Flush") {
 				if loop := p.LoopAround(call, 2); loop != nil && p.Receiver(call) != nil && p.SeemsInvariant(p.Receiver(call), loop) {
-					p.Report(rule.Match{Node: call, Rewrite: edit.With(bufferWrites, call), Claims: []rule.Claim{p.Claim(call, rule.InSystemCall())}, Judge: rule.Say(
-						p.Show(p.Receiver(call))+" is flushed in each pass of the loop at "+p.Where(loop)+", so its buffer saves no system call.",
-						"Flush once after the loop, or on a timer. Until then the reader sees nothing, and a crash loses what the buffer holds.")}, call)
+					p.Report(rule.Match{
+						Node: call, Rewrite: edit.With(bufferWrites, call), Claims: []rule.Claim{p.Claim(call, rule.InSystemCall())},
+						Judge: rule.Say(
+							p.Show(p.Receiver(call))+" is flushed in each pass of the loop at "+p.Where(loop)+", so its buffer saves no system call.",
+							"Flush once after the loop, or on a timer. Until then the reader sees nothing, and a crash loses what the buffer holds."),
+					}, call)
 				}
 			}
 			for call := range rule.Each[*ast.CallExpr](p) {
@@ -53,7 +56,9 @@ nothing else may read the same file. On a packet socket, put several messages in
 				}
 				direct := rule.InSystemCall().Unless(rule.Under("bufio.", "net/http.", "compress/"))
 				claims := []rule.Claim{p.Claim(call, rule.Either(direct, rule.Directly("os.(*File).", "net.(*conn).")))}
-				p.Report(rule.Match{Node: call, Rewrite: edit.With(bufferWrites, call), Group: group, Claims: claims, Judge: rule.Say(why, advice)}, call)
+				p.Report(rule.Match{
+					Node: call, Rewrite: edit.With(bufferWrites, call), Group: group, Claims: claims, Judge: rule.Say(why, advice),
+				}, call)
 			}
 		},
 	}
@@ -67,9 +72,11 @@ func transfer(p *rule.Pass, call *ast.CallExpr) (stream, data ast.Expr, reads, o
 	case callee == nil || len(call.Args) == 0:
 		return nil, nil, false, false
 	case p.Calls(call, "fmt.Print*"):
-	case p.Calls(call, "fmt.Fprint*", "fmt.Fscan*", "io.WriteString", "io.ReadFull", "io.ReadAtLeast", "encoding/binary.Read", "encoding/binary.Write"):
+	case p.Calls(call, "fmt.Fprint*", "fmt.Fscan*", "io.WriteString", "io.ReadFull",
+		"io.ReadAtLeast", "encoding/binary.Read", "encoding/binary.Write"):
 		stream = call.Args[0]
-	case p.Receiver(call) != nil && p.Target(call) == nil && slices.Contains([]string{"Read", "ReadAt", "Write", "WriteString", "Encode"}, callee.Name()):
+	case p.Receiver(call) != nil && p.Target(call) == nil &&
+		slices.Contains([]string{"Read", "ReadAt", "Write", "WriteString", "Encode"}, callee.Name()):
 		stream = p.Receiver(call)
 	default:
 		return nil, nil, false, false
@@ -77,7 +84,9 @@ func transfer(p *rule.Pass, call *ast.CallExpr) (stream, data ast.Expr, reads, o
 	if i := slices.IndexFunc(call.Args, func(arg ast.Expr) bool { return p.Slice(arg) != nil }); i >= 0 {
 		data = call.Args[i]
 	}
-	isBuffered := stream != nil && funcname.HasPrefix(facts.TypeName(facts.Deref(p.TypeOf(stream))), "bufio.", "bytes.", "strings.", "hash.", "net/http.")
+	isBuffered := stream != nil &&
+		funcname.HasPrefix(facts.TypeName(facts.Deref(p.TypeOf(stream))),
+			"bufio.", "bytes.", "strings.", "hash.", "net/http.")
 	return stream, data, strings.HasPrefix(callee.Name(), "Read") || strings.HasPrefix(callee.Name(), "Fscan"), !isBuffered
 }
 
@@ -99,7 +108,8 @@ func isBatch(p *rule.Pass, data ast.Expr) bool {
 	}
 	return slices.ContainsFunc(p.Origins(data), func(origin ast.Expr) bool {
 		name, args := p.Builtin(origin)
-		return name == "make" && isLarge(args[len(args)-1]) || p.Calls(origin, "bytes.Buffer.Bytes", "os.ReadFile", "io.ReadAll") && p.Loop(origin) == nil
+		return name == "make" && isLarge(args[len(args)-1]) ||
+			p.Calls(origin, "bytes.Buffer.Bytes", "os.ReadFile", "io.ReadAll") && p.Loop(origin) == nil
 	})
 }
 

@@ -29,7 +29,8 @@ func bufferWrites(d *edit.Draft, write *ast.CallExpr) {
 		loop = outer
 	}
 	d.Require(loop != nil && d.Effects(stream).IsPure(), "%s may differ from one pass to the next", stream)
-	d.Require(d.CanFinish(loop) && !facts.Has(loop, func(n ast.Node) bool { return waits(d, n) }), "the loop waits, and what is buffered would wait with it")
+	d.Require(d.CanFinish(loop) && !facts.Has(loop, func(n ast.Node) bool { return waits(d, n) }),
+		"the loop waits, and what is buffered would wait with it")
 	d.RequirePlainExits(loop, nil)
 	requireNoOtherWriter(d, stream, loop)
 	d.Summary = "buffer the writes, and flush after the loop"
@@ -38,7 +39,8 @@ func bufferWrites(d *edit.Draft, write *ast.CallExpr) {
 
 	b := buffering{Draft: d, loop: loop, name: d.LocalName(loop, "bw", "buffered")}
 	for use := range facts.All[ast.Expr](loop) {
-		if facts.Is[*ast.ParenExpr](use) || d.Var(use) != d.Var(stream) || d.Uses[nameOf(use)] == nil || !d.Same(use, stream) {
+		if facts.Is[*ast.ParenExpr](use) || d.Var(use) != d.Var(stream) ||
+			d.Uses[nameOf(use)] == nil || !d.Same(use, stream) {
 			continue
 		}
 		call, _ := d.Argument(use)
@@ -75,7 +77,8 @@ func isWriter(t types.Type) bool {
 		return false
 	}
 	signature := write.Type().(*types.Signature)
-	return signature.Params().Len() == 1 && signature.Results().Len() == 2 && facts.IsKind(facts.Element(signature.Params().At(0).Type()), types.Byte)
+	return signature.Params().Len() == 1 && signature.Results().Len() == 2 &&
+		facts.IsKind(facts.Element(signature.Params().At(0).Type()), types.Byte)
 }
 
 func nameOf(e ast.Expr) *ast.Ident {
@@ -117,7 +120,8 @@ func soleArgumentFor(d *edit.Draft, parameter ast.Expr) ast.Expr {
 
 func waits(d *edit.Draft, n ast.Node) bool {
 	ranged, isRange := n.(*ast.RangeStmt)
-	return facts.IsReceive(n) || facts.Is[*ast.SelectStmt](n) || d.Calls(n, "time.Sleep") || isRange && facts.Is[*types.Chan](facts.Core(d.TypeOf(ranged.X)))
+	return facts.IsReceive(n) || facts.Is[*ast.SelectStmt](n) || d.Calls(n, "time.Sleep") ||
+		isRange && facts.Is[*types.Chan](facts.Core(d.TypeOf(ranged.X)))
 }
 
 // checkOf returns the "if err != nil" for the error of a write, or nil.
@@ -148,8 +152,12 @@ func (b buffering) flush() {
 		r, returns := s.(*ast.ReturnStmt)
 		call, calls := s.(*ast.ExprStmt)
 		switch {
-		case b.Func(s) != b.Func(b.loop) || slices.ContainsFunc(b.checks, func(check *ast.IfStmt) bool { return check != nil && facts.Within(s, check.Body) }):
-		case returns && b.fails(r), calls && (b.IsBuiltin(call.X, "panic") || b.Calls(call.X, "os.Exit", "log.Fatal*", "log.Panic*", "log.Logger.Fatal*")):
+		case b.Func(s) != b.Func(b.loop) || slices.ContainsFunc(b.checks, func(check *ast.IfStmt) bool {
+			return check != nil && facts.Within(s, check.Body)
+		}):
+		case returns && b.fails(r),
+			calls &&
+				(b.IsBuiltin(call.X, "panic") || b.Calls(call.X, "os.Exit", "log.Fatal*", "log.Panic*", "log.Logger.Fatal*")):
 			b.InsertBefore(s, "_ = "+b.name+".Flush() // the failure below comes first")
 		case returns:
 			b.InsertBefore(r, b.checkedFlush(r.Pos()))
@@ -191,11 +199,13 @@ func (b buffering) checkedFlush(at token.Pos) string {
 			}
 			// A bare return may need the variable, and a flush that succeeds must leave an earlier error in it.
 			body := strings.TrimSpace(b.Text(facts.Stretch(check.Body.Lbrace+1, check.Body.Rbrace)))
-			return b.Code(at, "if %[1]s := %[2]s.Flush(); %[1]s != nil {\n%[3]s = %[1]s\n%[4]s\n}", b.LocalName(check, "flushErr"), b.name, err.Name(), body)
+			return b.Code(at, "if %[1]s := %[2]s.Flush(); %[1]s != nil {\n%[3]s = %[1]s\n%[4]s\n}",
+				b.LocalName(check, "flushErr"), b.name, err.Name(), body)
 		}
 	}
 	if !b.returnsError() {
-		b.Require(!slices.ContainsFunc(b.checks, func(check *ast.IfStmt) bool { return check != nil }), "the error of the flush cannot be handled as that of a write is")
+		b.Require(!slices.ContainsFunc(b.checks, func(check *ast.IfStmt) bool { return check != nil }),
+			"the error of the flush cannot be handled as that of a write is")
 		return "_ = " + b.name + ".Flush() // like the writes, it has no way to report an error"
 	}
 	var results []string

@@ -13,7 +13,8 @@ import (
 
 func isOnlyAppendedTo(d *edit.Draft, v *types.Var) bool {
 	initial, _ := d.Assigned(d.Name(v))
-	if d.Definition(v) == nil || !isWorthCopying(d, initial) || facts.Has(initial, func(name *ast.Ident) bool { return name.Name == v.Name() }) {
+	if d.Definition(v) == nil || !isWorthCopying(d, initial) ||
+		facts.Has(initial, func(name *ast.Ident) bool { return name.Name == v.Name() }) {
 		return false
 	}
 	return !slices.ContainsFunc(d.Writes(v)[1:], func(w facts.Write) bool {
@@ -120,7 +121,8 @@ func (b building) use(scope ast.Node) {
 func writeParts(d *edit.Draft, a addition, v *types.Var, builder string) ast.Node {
 	if slices.ContainsFunc(a.parts, func(part ast.Expr) bool { return d.Mentions(part, v) }) {
 		head := facts.Stretch(a.Pos(), a.parts[0].Pos())
-		d.Require(!strings.Contains(d.Text(head), "(") && a.parts[len(a.parts)-1].End() == a.End(), "the addition has parentheses")
+		d.Require(!strings.Contains(d.Text(head), "(") && a.parts[len(a.parts)-1].End() == a.End(),
+			"the addition has parentheses")
 		d.Replace(head, builder+".WriteString(")
 		d.Splice(a.End(), a.End(), ")")
 		return head
@@ -129,9 +131,10 @@ func writeParts(d *edit.Draft, a addition, v *types.Var, builder string) ast.Nod
 	// next is worked out, and leaves the first ones written if a later one panics.
 	_, index := d.Siblings(a.AssignStmt)
 	effects := d.Effects(a.Rhs[0])
-	apart := index >= 0 && (!d.IsCaptured(v) || !effects.MayPanic) && (effects.IsPure() || !slices.ContainsFunc(a.parts, func(part ast.Expr) bool {
-		return !d.IsSteady(part) && d.Callee(part) == nil
-	}))
+	apart := index >= 0 && (!d.IsCaptured(v) || !effects.MayPanic) &&
+		(effects.IsPure() || !slices.ContainsFunc(a.parts, func(part ast.Expr) bool {
+			return !d.IsSteady(part) && d.Callee(part) == nil
+		}))
 	if !apart {
 		d.Replace(a.AssignStmt, builder+".WriteString("+joined(d, a.parts)+")")
 		return a.AssignStmt

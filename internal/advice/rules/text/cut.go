@@ -125,7 +125,9 @@ func (s split) fewestIf(condition ast.Expr, outcome bool) int {
 }
 
 func compare(a int, op token.Token, b int) bool {
-	return map[token.Token]bool{token.EQL: a == b, token.NEQ: a != b, token.LSS: a < b, token.LEQ: a <= b, token.GTR: a > b, token.GEQ: a >= b}[op]
+	return map[token.Token]bool{
+		token.EQL: a == b, token.NEQ: a != b, token.LSS: a < b, token.LEQ: a <= b, token.GTR: a > b, token.GEQ: a >= b,
+	}[op]
 }
 
 // cut replaces the call with one Cut for each part. It reports false, and edits nothing, if that has no place.
@@ -180,7 +182,8 @@ func (s split) cut(v *types.Var) bool {
 // canPrecede reports whether the call can be made just before its statement.
 func (s split) canPrecede(stmt ast.Stmt) bool {
 	test, isIf := stmt.(*ast.IfStmt)
-	isSimple := facts.Is[*ast.AssignStmt](stmt) || facts.Is[*ast.ReturnStmt](stmt) || facts.Is[*ast.ExprStmt](stmt) || isIf && test.Init == nil
+	isSimple := facts.Is[*ast.AssignStmt](stmt) || facts.Is[*ast.ReturnStmt](stmt) ||
+		facts.Is[*ast.ExprStmt](stmt) || isIf && test.Init == nil
 	return isSimple && s.Func(s.call) == s.Func(stmt) && s.IsSteady(s.call.Args[0])
 }
 
@@ -202,7 +205,8 @@ func (s split) testOfCount(test ast.Node, hasPart func(int) string) string {
 		}
 	}
 	switch startsTrue := compare(1, op, count); {
-	case len(changes) == 0 || s.TypeOf(test.(ast.Expr)) != types.Typ[types.Bool] && s.TypeOf(test.(ast.Expr)) != types.Typ[types.UntypedBool]:
+	case len(changes) == 0 ||
+		s.TypeOf(test.(ast.Expr)) != types.Typ[types.Bool] && s.TypeOf(test.(ast.Expr)) != types.Typ[types.UntypedBool]:
 		return ""
 	case len(changes) == 1 && startsTrue:
 		return "!" + hasPart(changes[0])
@@ -248,7 +252,8 @@ func (s split) cuts(parts, has map[int]string) string {
 		if i > 0 && parts[i] == "" && has[i+1] == "" && (after == rest || after == "_") {
 			operator = "="
 		}
-		lines = append(lines, s.Code(s.call.Pos(), "%s, %s, %s %s strings.Cut(%s, %s)", cmp.Or(parts[i], "_"), after, cmp.Or(has[i+1], "_"), operator, text, s.call.Args[1]))
+		lines = append(lines, s.Code(s.call.Pos(), "%s, %s, %s %s strings.Cut(%s, %s)", cmp.Or(parts[i], "_"),
+			after, cmp.Or(has[i+1], "_"), operator, text, s.call.Args[1]))
 		text = rest
 	}
 	return strings.Join(lines, "\n")

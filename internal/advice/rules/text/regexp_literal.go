@@ -31,9 +31,12 @@ A backslash in the pattern is no part of the text, and strings.ReplaceAll does n
 					pattern = facts.AsCall(origins[0]).Args[0]
 				}
 				if function := literalSearch(p, call, p.Resolve(pattern)); function != "" {
-					p.Report(rule.Match{Node: call, Claims: []rule.Claim{p.Claim(call, rule.Directly("regexp.").Unless(rule.Under("regexp.compile")))}, Judge: rule.Say(
-						"The pattern "+p.Show(p.Resolve(pattern))+" is a fixed text, and needs no regular expression.",
-						"Use "+function+", which is several times faster. Leave out the pattern's backslashes.")}, call)
+					p.Report(rule.Match{
+						Node: call, Claims: []rule.Claim{p.Claim(call, rule.Directly("regexp.").Unless(rule.Under("regexp.compile")))},
+						Judge: rule.Say(
+							"The pattern "+p.Show(p.Resolve(pattern))+" is a fixed text, and needs no regular expression.",
+							"Use "+function+", which is several times faster. Leave out the pattern's backslashes."),
+					}, call)
 				}
 			}
 		},

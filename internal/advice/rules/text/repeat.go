@@ -24,14 +24,17 @@ import (
 // The text is worked out only if the loop would have run, so it panics when it did before.
 func repeatText(d *edit.Draft, a addition, v *types.Var) bool {
 	loop := d.Loop(a.AssignStmt)
-	if loop == nil || len(facts.Body(loop).List) != 1 || facts.Body(loop).List[0] != ast.Stmt(a.AssignStmt) || !d.IsUnaliased(v) || d.IsCaptured(v) {
+	if loop == nil || len(facts.Body(loop).List) != 1 || facts.Body(loop).List[0] != ast.Stmt(a.AssignStmt) ||
+		!d.IsUnaliased(v) || d.IsCaptured(v) {
 		return false
 	}
 	isFixed := func(e ast.Expr) bool { return d.Effects(e).IsPure() && d.SeemsInvariant(e, loop) }
 	if _, index := d.Siblings(loop); index < 0 || slices.ContainsFunc(a.parts, func(part ast.Expr) bool { return !isFixed(part) }) {
 		return false
 	}
-	head, count := repetitions(d, loop, a, v, func(bound ast.Expr) bool { return isFixed(bound) && facts.IsInt(d.TypeOf(bound)) })
+	head, count := repetitions(d, loop, a, v, func(bound ast.Expr) bool {
+		return isFixed(bound) && facts.IsInt(d.TypeOf(bound))
+	})
 	if head == "" {
 		return false
 	}

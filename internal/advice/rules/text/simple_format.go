@@ -31,10 +31,15 @@ where every argument is a string, number or boolean without methods, and no verb
 				if !ok || !slices.ContainsFunc(pieces, func(piece facts.Piece) bool { return piece.Arg != nil }) {
 					continue
 				}
-				formatting := rule.Either(rule.Directly("fmt."), rule.Allocating("convT")).Unless(rule.Either(rule.InSystemCall(), rule.Under("net/http.", "net/http/internal/")))
-				p.Report(rule.Match{Node: call, Rewrite: edit.With(dropFmt, call), Group: p.Func(call), Claims: []rule.Claim{p.Claim(call, formatting)}, Judge: rule.Say(
-					p.ShowCallee(call)+" reads its format and boxes its arguments on every call, to print plain strings and numbers.",
-					withoutFmt(p, call, pieces))}, call)
+				formatting := rule.Either(rule.Directly("fmt."), rule.Allocating("convT")).Unless(
+					rule.Either(rule.InSystemCall(), rule.Under("net/http.", "net/http/internal/")))
+				p.Report(rule.Match{
+					Node: call, Rewrite: edit.With(dropFmt, call), Group: p.Func(call),
+					Claims: []rule.Claim{p.Claim(call, formatting)},
+					Judge: rule.Say(
+						p.ShowCallee(call)+" reads its format and boxes its arguments on every call, to print plain strings and numbers.",
+						withoutFmt(p, call, pieces)),
+				}, call)
 			}
 		},
 	}
@@ -67,9 +72,11 @@ func withoutFmt(p *rule.Pass, call *ast.CallExpr, pieces []facts.Piece) string {
 	case makesString && appends == nil:
 		return "Join the strings with +, or append them to a buffer that you reuse."
 	case makesString:
-		return "Use + and " + strings.Join(formats, " and ") + ", or " + strings.Join(appends, " and ") + " into a buffer that you reuse."
+		return "Use + and " + strings.Join(formats, " and ") + ", or " +
+			strings.Join(appends, " and ") + " into a buffer that you reuse."
 	case appends == nil:
 		return "Write or append the strings one after another. Keep to one Write if the writer has no buffer."
 	}
-	return "Append to a buffer that you reuse, with " + strings.Join(appends, " and ") + ". Keep to one Write if the writer has no buffer."
+	return "Append to a buffer that you reuse, with " + strings.Join(appends, " and ") +
+		". Keep to one Write if the writer has no buffer."
 }

@@ -48,11 +48,14 @@ func dropFmt(d *edit.Draft, call *ast.CallExpr) {
 	}
 	d.Require(!facts.Is[*ast.ExprStmt](d.Parent(call)), "the result is not used")
 	// If all the other strings are empty, + gives the one that is left, which would keep the text that it was cut from.
-	surelyCopies := slices.ContainsFunc(pieces, func(piece facts.Piece) bool { return piece.Verb != 's' || d.Slice(piece.Arg) != nil })
+	surelyCopies := slices.ContainsFunc(pieces, func(piece facts.Piece) bool {
+		return piece.Verb != 's' || d.Slice(piece.Arg) != nil
+	})
 	d.Require(surelyCopies, "the call always copies its strings, which + does not, and that may be its purpose")
 	text := strings.Join(texts, " + ")
 	parent := d.Parent(call)
-	isSubscripted := len(texts) > 1 && (facts.Is[*ast.SliceExpr](parent) || facts.Is[*ast.IndexExpr](parent) && parent.Pos() == call.Pos())
+	isSubscripted := len(texts) > 1 &&
+		(facts.Is[*ast.SliceExpr](parent) || facts.Is[*ast.IndexExpr](parent) && parent.Pos() == call.Pos())
 	// In the head of an if, a literal's brace would open the body.
 	if isSubscripted || facts.Contains[*ast.CompositeLit](call) {
 		text = "(" + text + ")"
@@ -84,7 +87,8 @@ func printed(d *edit.Draft, piece facts.Piece) string {
 	case piece.Verb == 'c':
 		return d.Code(at, "string(%s)", as(types.Rune, "rune"))
 	case facts.IsBasic(t, types.IsFloat):
-		return d.Code(at, "strconv.FormatFloat(%s, %q, %d, %d)", as(types.Float64, "float64"), piece.Verb, piece.Precision, 8*d.Size(t))
+		return d.Code(at, "strconv.FormatFloat(%s, %q, %d, %d)", as(types.Float64, "float64"),
+			piece.Verb, piece.Precision, 8*d.Size(t))
 	case facts.IsInt(t) && base == 10:
 		return d.Code(at, "strconv.Itoa(%s)", arg)
 	case !d.IsConstant(arg) && facts.Has(arg, func(shift *ast.BinaryExpr) bool {
@@ -101,7 +105,8 @@ func writeToBuffer(d *edit.Draft, call *ast.CallExpr, pieces []facts.Piece, text
 	writer := ast.Unparen(call.Args[0])
 	name := facts.TypeName(facts.Deref(d.TypeOf(writer)))
 	isBuffer := name == "strings.Builder" || name == "bytes.Buffer"
-	d.Require(isBuffer && facts.Is[*types.Pointer](types.Unalias(d.TypeOf(writer))), "%s may tell one kind of write from another", writer)
+	d.Require(isBuffer && facts.Is[*types.Pointer](types.Unalias(d.TypeOf(writer))),
+		"%s may tell one kind of write from another", writer)
 	s, isStatement := d.Parent(call).(*ast.ExprStmt)
 	d.Require(isStatement, "its results are used")
 	if !isOwnAddress(d, writer) {

@@ -19,7 +19,8 @@ import (
 //   - a loop that only adds at its front and does not read it.
 func buildString(d *edit.Draft, assign *ast.AssignStmt) {
 	v := d.Local(assign.Lhs[0])
-	d.Require(v != nil && d.Name(v) != nil, "%s is not a local variable, so other code may read it at any time", assign.Lhs[0])
+	d.Require(v != nil && d.Name(v) != nil, "%s is not a local variable, so other code may read it at any time",
+		assign.Lhs[0])
 	d.Require(facts.IsPlainString(v.Type()), "%s has a type of its own", assign.Lhs[0])
 	d.Require(!d.IsAddressed(v), "the address of %s is taken", assign.Lhs[0])
 	d.Require(d.Allows(assign, "go1.10"), "strings.Builder needs Go 1.10")
@@ -121,7 +122,8 @@ func joinInReverse(d *edit.Draft, first addition, v *types.Var) {
 	if d.Allows(loop, "go1.21") {
 		reverse = d.Code(at, "slices.Reverse(%s)", parts)
 	} else {
-		reverse = d.Code(at, "for i, j := 0, len(%[1]s)-1; i < j; i, j = i+1, j-1 {\n%[1]s[i], %[1]s[j] = %[1]s[j], %[1]s[i]\n}", parts)
+		reverse = d.Code(at,
+			"for i, j := 0, len(%[1]s)-1; i < j; i, j = i+1, j-1 {\n%[1]s[i], %[1]s[j] = %[1]s[j], %[1]s[i]\n}", parts)
 	}
 	rest := " + " + v.Name()
 	if startsEmpty(d, v, loop) {

@@ -31,14 +31,18 @@ Bytes that are used in place of a copy change when their buffer is reused.`,
 					continue
 				}
 				trail := p.Trace(call, nil)
-				if len(trail.Exits)+len(trail.Stores) > 0 || slices.ContainsFunc(trail.Uses, func(use ast.Expr) bool { return needsCopy(p, use) }) ||
+				if len(trail.Exits)+len(trail.Stores) > 0 ||
+					slices.ContainsFunc(trail.Uses, func(use ast.Expr) bool { return needsCopy(p, use) }) ||
 					!slices.ContainsFunc(trail.Uses, func(use ast.Expr) bool { return use != call || !p.IsFreeConversion(call) }) {
 					continue
 				}
 				converting := rule.Directly("runtime.slicebytetostring", "runtime.stringtoslice", "runtime.slicerunetostring")
 				p.Report(rule.Match{
 					Node: call, Group: p.Func(call),
-					Claims: []rule.Claim{p.Claim(call, converting), p.Claim(call, rule.Either(rule.ObjectsOf("slicebytetostring", "stringtoslice", "slicerunetostring"), converting.And(rule.Under("runtime.mallocgc")))).As("allocating")},
+					Claims: []rule.Claim{p.Claim(call, converting), p.Claim(call, rule.Either(
+						rule.ObjectsOf("slicebytetostring", "stringtoslice", "slicerunetostring"),
+						converting.And(rule.Under("runtime.mallocgc")),
+					)).As("allocating")},
 					Judge: rule.SayIf(func(m rule.Measured) bool { return m.Parts["allocating"].Largest() > 0 },
 						p.Show(call)+" allocates a copy of the text.", withoutConversion(p, call, trail)),
 				}, call)
@@ -56,7 +60,9 @@ func needsCopy(p *rule.Pass, use ast.Expr) bool {
 	if name, _ := p.Builtin(call); call == nil || name != "" || p.Converted(call) != nil {
 		return position == 0 && (name == "copy" || name == "append")
 	}
-	return textWritten(p, call) == nil && !p.Calls(call, "strings.*", "bytes.*", "strconv.*", "regexp.*", "unicode/*", "hash/*", "crypto/*", "encoding/*", "fmt.*")
+	return textWritten(p, call) == nil &&
+		!p.Calls(call, "strings.*", "bytes.*", "strconv.*", "regexp.*", "unicode/*",
+			"hash/*", "crypto/*", "encoding/*", "fmt.*")
 }
 
 func withoutConversion(p *rule.Pass, call *ast.CallExpr, trail facts.Trail) string {

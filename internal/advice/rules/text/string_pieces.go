@@ -37,7 +37,8 @@ a data race, and nothing may use a pooled buffer after Put.`,
 			}
 			for r := range rule.Each[*ast.ReturnStmt](p) {
 				if len(r.Results) > 0 && (p.IsString(r.Results[0]) || p.Converted(r.Results[0]) != nil) {
-					reportPieces(p, r.Results[0], "Join the parts in one expression, or write them to a strings.Builder that is grown to size first.", 2)
+					reportPieces(p, r.Results[0],
+						"Join the parts in one expression, or write them to a strings.Builder that is grown to size first.", 2)
 				}
 			}
 		},
@@ -47,7 +48,8 @@ a data race, and nothing may use a pooled buffer after Put.`,
 // textWritten returns what a call of Write or WriteString is given, or nil.
 func textWritten(p *rule.Pass, call *ast.CallExpr) ast.Expr {
 	callee := p.Callee(call)
-	if callee != nil && len(call.Args) > 0 && (callee.Name() == "Write" || callee.Name() == "WriteString") && (p.Receiver(call) != nil || p.Calls(call, "io.*")) {
+	if callee != nil && len(call.Args) > 0 && (callee.Name() == "Write" || callee.Name() == "WriteString") &&
+		(p.Receiver(call) != nil || p.Calls(call, "io.*")) {
 		return call.Args[len(call.Args)-1]
 	}
 	return nil
@@ -62,7 +64,8 @@ func reportPieces(p *rule.Pass, text ast.Expr, advice string, fewest int) {
 	}
 	var claims []rule.Claim
 	for _, step := range steps {
-		claims = append(claims, p.Claim(step, rule.Either(rule.Allocating("concat", "stringtoslice", "growslice"), rule.Directly("strings.Join"))))
+		claims = append(claims,
+			p.Claim(step, rule.Either(rule.Allocating("concat", "stringtoslice", "growslice"), rule.Directly("strings.Join"))))
 	}
 	why := "The text is joined into a new string, only to be copied again."
 	if len(steps) > 1 {
@@ -71,7 +74,9 @@ func reportPieces(p *rule.Pass, text ast.Expr, advice string, fewest int) {
 		advice = "Write each part by itself: the buffer joins them anyway."
 	}
 	first := slices.MinFunc(steps, func(a, b ast.Node) int { return int(a.Pos() - b.Pos()) })
-	p.Report(rule.Match{Node: text, Rewrite: edit.With(joinPieces, text), Group: p.Func(text), Claims: claims, Judge: rule.Say(why, advice)}, first, text)
+	p.Report(rule.Match{
+		Node: text, Rewrite: edit.With(joinPieces, text), Group: p.Func(text), Claims: claims, Judge: rule.Say(why, advice),
+	}, first, text)
 }
 
 // collectSteps finds the operations that allocate on the way to a text, within its function.
@@ -101,7 +106,8 @@ func collectSteps(p *rule.Pass, e ast.Expr, steps *[]ast.Node, seen map[ast.Node
 			assign, ok := p.Parent(w.At).(*ast.AssignStmt)
 			switch {
 			case w.At.Pos() > e.Pos() || seen[w.At]:
-			case w.Value != nil && len(p.Writes(p.Local(e))) > 1 && p.Stmt(w.At) != p.Stmt(p.Name(p.Local(e))) && !p.Mentions(w.Value, p.Local(e)):
+			case w.Value != nil && len(p.Writes(p.Local(e))) > 1 &&
+				p.Stmt(w.At) != p.Stmt(p.Name(p.Local(e))) && !p.Mentions(w.Value, p.Local(e)):
 				// One of several alternatives: no step on the way to another.
 			case w.Value != nil:
 				parts = append(parts, w.Value)

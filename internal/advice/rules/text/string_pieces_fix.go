@@ -19,7 +19,8 @@ import (
 func joinPieces(d *edit.Draft, text ast.Expr) {
 	v := d.Local(cmp.Or(d.Converted(text), text))
 	definition, isStatement := d.Definition(v).(ast.Stmt)
-	d.Require(isStatement && facts.IsPlainString(v.Type()) && !d.IsCaptured(v), "the pieces are not added to one local string")
+	d.Require(isStatement && facts.IsPlainString(v.Type()) && !d.IsCaptured(v),
+		"the pieces are not added to one local string")
 	initial, _ := d.Assigned(d.Name(v))
 
 	list, start := d.Siblings(definition)
@@ -55,6 +56,7 @@ func joinPieces(d *edit.Draft, text ast.Expr) {
 // isConvertedOnce reports whether ref is in []byte(ref), and that runs at most once for each run of a statement.
 func isConvertedOnce(d *edit.Draft, ref ast.Expr, s ast.Stmt) bool {
 	conversion := facts.AsCall(d.Parent(ref))
-	return d.Converted(conversion) == ref && types.Identical(d.TypeOf(conversion), types.NewSlice(types.Typ[types.Byte])) &&
+	return d.Converted(conversion) == ref &&
+		types.Identical(d.TypeOf(conversion), types.NewSlice(types.Typ[types.Byte])) &&
 		d.Loop(ref) == d.Loop(s) && !facts.HasGoto(d.Func(s))
 }

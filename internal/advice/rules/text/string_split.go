@@ -27,8 +27,10 @@ Cut's second result is all the rest, with any further separators.`,
 			for call := range p.EachCall("strings.Split", "strings.SplitN", "strings.Fields", "bytes.Split", "bytes.SplitN", "bytes.Fields") {
 				if advice := withoutSplit(p, call); advice != "" {
 					name := p.CalleeName(call)
-					p.Report(rule.Match{Node: call, Rewrite: edit.With(avoidSplit, call), Claims: []rule.Claim{p.Claim(call, rule.Directly(name))},
-						Judge: rule.Say(name+" allocates a slice of the parts, which is thrown away at once.", advice)}, call)
+					p.Report(rule.Match{
+						Node: call, Rewrite: edit.With(avoidSplit, call), Claims: []rule.Claim{p.Claim(call, rule.Directly(name))},
+						Judge: rule.Say(name+" allocates a slice of the parts, which is thrown away at once.", advice),
+					}, call)
 				}
 			}
 		},
@@ -68,11 +70,13 @@ func withoutSplit(p *rule.Pass, call *ast.CallExpr) string {
 		return p.Since("go1.24", call, "Range over "+name+"Seq, which makes no slice. It gives no index and no count.",
 			"Take the parts off one at a time with "+pkg+".Index, which makes no slice.")
 	case function == "Fields" && indexed+last > 0:
-		return "Cut off just the fields that you need, with " + pkg + ".IndexFunc. Mind that Fields skips runs of any white space."
+		return "Cut off just the fields that you need, with " + pkg +
+			".IndexFunc. Mind that Fields skips runs of any white space."
 	case last > 0:
 		return "Find the last part with " + pkg + ".LastIndex."
 	case indexed > 0:
-		return p.Since("go1.18", call, "Use "+pkg+".Cut, once for each part. Its second result is all the rest, with any further separators.",
+		return p.Since("go1.18", call,
+			"Use "+pkg+".Cut, once for each part. Its second result is all the rest, with any further separators.",
 			"Find the separator with "+pkg+".Index, and slice the text there.")
 	case counted > 0 && function == "Split" && !facts.Is[*ast.ReturnStmt](p.Parent(call)):
 		return "Count the separators with " + pkg + ".Count."

@@ -22,7 +22,8 @@ import (
 // Bytes are refused, as they can change while the parts are in use.
 func avoidSplit(d *edit.Draft, call *ast.CallExpr) {
 	selector, isQualified := call.Fun.(*ast.SelectorExpr)
-	d.Require(isQualified && d.Callee(call) != nil && d.Calls(call, "strings.*") && !facts.Is[*types.Tuple](d.TypeOf(call.Args[0])), "only plain calls of package strings are rewritten")
+	d.Require(isQualified && d.Callee(call) != nil && d.Calls(call, "strings.*") && !facts.Is[*types.Tuple](d.TypeOf(call.Args[0])),
+		"only plain calls of package strings are rewritten")
 	uses, v := []ast.Expr{call}, d.AssignedTo(call, 0)
 	if v != nil {
 		assign, isAssign := d.Parent(call).(*ast.AssignStmt)
@@ -59,7 +60,8 @@ func avoidSplit(d *edit.Draft, call *ast.CallExpr) {
 func rangeOverSeq(d *edit.Draft, call *ast.CallExpr, function *ast.Ident, loop *ast.RangeStmt) {
 	d.Require(d.Allows(call, "go1.24"), "%sSeq needs Go 1.24", function)
 	d.Require(facts.IsBlank(loop.Key) && function.Name != "SplitN", "the loop uses the index")
-	d.Require(d.Func(loop) == d.Func(call) && d.Loop(loop) == d.Loop(call) && !facts.HasGoto(d.Func(loop)), "the loop may run twice, and the sequence only once")
+	d.Require(d.Func(loop) == d.Func(call) && d.Loop(loop) == d.Loop(call) && !facts.HasGoto(d.Func(loop)),
+		"the loop may run twice, and the sequence only once")
 	d.Require(!facts.Has(loop.Body, func(c *ast.CallExpr) bool { return d.IsBuiltin(c, "recover") || d.Calls(c, "runtime.Caller*") }),
 		"the body would become a function of its own, and it looks at the stack")
 	spec, isDeclared := d.Parent(call).(*ast.ValueSpec)
@@ -94,7 +96,8 @@ func takeLastPart(d *edit.Draft, call *ast.CallExpr, v *types.Var, uses []ast.Ex
 	}
 	d.Summary = "cut off the last part, without a slice"
 	name := d.LocalName(call, "last", "lastPart")
-	d.Replace(cmp.Or(d.Definition(v), d.Parent(call)), d.Code(call.Pos(), "%s := %s[strings.LastIndex(%s, %s)+1:]", name, d.Operand(call.Args[0]), call.Args[0], call.Args[1]))
+	d.Replace(cmp.Or(d.Definition(v), d.Parent(call)), d.Code(call.Pos(),
+		"%s := %s[strings.LastIndex(%s, %s)+1:]", name, d.Operand(call.Args[0]), call.Args[0], call.Args[1]))
 	for _, index := range lasts {
 		d.Replace(index, name)
 	}

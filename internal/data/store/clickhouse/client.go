@@ -45,7 +45,8 @@ func Parse(location string, o remote.Options) (*Database, error) {
 		return nil, errors.New("write it as clickhouse://HOST:8123/DATABASE, with only letters, digits, - and _ in the last part")
 	}
 	if _, hasPassword := u.User.Password(); hasPassword || u.RawQuery != "" {
-		return nil, errors.New("the address takes no password and no parameters, as ps would show them; set " + PasswordVariable)
+		return nil, errors.New("the address takes no password and no parameters, as ps would show them; set " +
+			PasswordVariable)
 	}
 	scheme, port := "http", "8123"
 	if u.Scheme != "clickhouse" {

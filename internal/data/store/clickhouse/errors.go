@@ -65,7 +65,8 @@ func (e *proxyError) Error() string {
 }
 
 func (e *proxyError) isLasting() bool {
-	return e.status < http.StatusInternalServerError && e.status != http.StatusTooManyRequests && e.status != http.StatusRequestTimeout
+	return e.status < http.StatusInternalServerError && e.status != http.StatusTooManyRequests &&
+		e.status != http.StatusRequestTimeout
 }
 
 func hasStatus(err error, statuses ...int) bool {
@@ -91,7 +92,8 @@ const notClickHouse = "; check that this is the port of ClickHouse's HTTP interf
 func classify(err error) error {
 	if errors.Is(err, remote.ErrTLS) { // remote's advice is for the address of a service
 		cause, _, _ := strings.Cut(err.Error(), "; ")
-		return incompatibleError(cause + "; check the store's scheme and host, -tls_ca, and that -credentials-for names it if it wants -tls_cert")
+		return incompatibleError(cause +
+			"; check the store's scheme and host, -tls_ca, and that -credentials-for names it if it wants -tls_cert")
 	}
 	refusal, ok := errors.AsType[*remote.Refusal](err)
 	if !ok {

@@ -102,7 +102,8 @@ func (r *Reader) lookUp(ctx context.Context, f snapshot.Filter, t table, ids []u
 	}
 	t.columns = t.columns[slices.Index(t.columns, "id UInt64"):]
 	for some := range slices.Chunk(ids, atOnce) {
-		statement := fmt.Sprintf("SELECT %s FROM %s WHERE %s AND id IN (%s) LIMIT 1 BY id", t.columnNames(), r.db.table(t.name), scope, list(some, decimal))
+		statement := fmt.Sprintf("SELECT %s FROM %s WHERE %s AND id IN (%s) LIMIT 1 BY id",
+			t.columnNames(), r.db.table(t.name), scope, list(some, decimal))
 		if err := r.db.query(ctx, statement, func(s *scanner) { read(s.uint64(), s) }); err != nil {
 			return err
 		}

@@ -40,10 +40,12 @@ func (r *Reader) Stretches(ctx context.Context, f snapshot.Filter, kind snapshot
 	if kind.Counters() > 0 {
 		counter = valueColumns(kind)[kind.Counters()-1] + "_total"
 	}
-	statement := fmt.Sprintf(`SELECT stretch, any(target), any(service), count(), argMin(nanos - span, nanos), min(nanos), max(nanos),
+	statement := fmt.Sprintf(
+		`SELECT stretch, any(target), any(service), count(), argMin(nanos - span, nanos), min(nanos), max(nanos),
 		max(span), sum(span), sum(%[1]v_window), max(%[1]v_period), sum(toFloat64(%[2]s)), sumIf(span, %[3]s > 0), %[4]s
 		FROM %[5]s AND %[1]v_taken GROUP BY stretch`,
-		kind, counter, memoryTotal, list(memoryColumns(), func(name string) string { return "sum(toFloat64(" + name + ") * span)" }), r.chosen(f))
+		kind, counter, memoryTotal,
+		list(memoryColumns(), func(name string) string { return "sum(toFloat64(" + name + ") * span)" }), r.chosen(f))
 	err = r.db.query(ctx, statement, func(s *scanner) {
 		stretch := snapshot.Stretch{
 			ID: s.uint64(), Target: s.uint64(), Service: s.text(), Snapshots: int(s.int64()),
@@ -93,9 +95,11 @@ func (r *Reader) Sum(ctx context.Context, f snapshot.Filter, weights map[uint64]
 		}
 	}
 	// A row holds thousands of stacks, so a block of the usual 65,536 rows would take gigabytes.
-	statement := fmt.Sprintf(`SELECT stack, %[2]s FROM (SELECT %[1]v_stacks, %[3]s, span * %[4]s AS weight, %[7]s AS counts FROM %[5]s)
+	statement := fmt.Sprintf(
+		`SELECT stack, %[2]s FROM (SELECT %[1]v_stacks, %[3]s, span * %[4]s AS weight, %[7]s AS counts FROM %[5]s)
 		ARRAY JOIN %[1]v_stacks AS stack, %[6]s GROUP BY stack ORDER BY stack SETTINGS max_block_size = 256`,
-		kind, strings.Join(sums, ", "), strings.Join(valueColumns(kind), ", "), weight, chosen, strings.Join(joined, ", "), counts)
+		kind, strings.Join(sums, ", "), strings.Join(valueColumns(kind), ", "),
+		weight, chosen, strings.Join(joined, ", "), counts)
 	var rows []stackSum
 	err = r.db.query(ctx, statement, func(s *scanner) {
 		row := stackSum{id: s.uint64()}

@@ -28,7 +28,9 @@ func (t table) columnNames() string {
 }
 
 func memoryColumns() []string {
-	return []string{"memory_live", "memory_garbage", "memory_idle", "memory_stacks", "memory_runtime", "memory_outside", "memory_rss"}
+	return []string{
+		"memory_live", "memory_garbage", "memory_idle", "memory_stacks", "memory_runtime", "memory_outside", "memory_rss",
+	}
 }
 
 // valueColumns names the arrays with a kind's values. The sum of each is in NAME_total.
@@ -81,7 +83,9 @@ var errNoStore = errors.New("the database has no store; check its name, or start
 
 func (db *Database) checkVersion(ctx context.Context) error {
 	var found []uint64
-	err := db.query(ctx, "SELECT toUInt64(version) FROM "+db.table(versionView), func(s *scanner) { found = append(found, s.uint64()) })
+	err := db.query(ctx, "SELECT toUInt64(version) FROM "+db.table(versionView), func(s *scanner) {
+		found = append(found, s.uint64())
+	})
 	if hasCode(err, unknownTable, unknownDatabase) {
 		return errNoStore
 	}
@@ -91,7 +95,8 @@ func (db *Database) checkVersion(ctx context.Context) error {
 	case len(found) != 1:
 		return incompatibleError("the answer is not ClickHouse's" + notClickHouse)
 	case found[0] != version:
-		return incompatibleError(fmt.Sprintf("the store has format version %d, and this hotpath knows only %d; use a newer hotpath", found[0], version))
+		return incompatibleError(fmt.Sprintf(
+			"the store has format version %d, and this hotpath knows only %d; use a newer hotpath", found[0], version))
 	}
 	return nil
 }
@@ -121,7 +126,8 @@ func (db *Database) Prepare(ctx context.Context) error {
 			db.table(t.name), strings.Join(t.columns, ", "), engine, t.partition, t.order, t.rowsInGranule))
 	}
 	// Last, as it vouches for the others.
-	statements = append(statements, fmt.Sprintf("CREATE VIEW IF NOT EXISTS %s AS SELECT %d AS version", db.table(versionView), version))
+	statements = append(statements,
+		fmt.Sprintf("CREATE VIEW IF NOT EXISTS %s AS SELECT %d AS version", db.table(versionView), version))
 	for _, statement := range statements {
 		if err := db.execute(ctx, statement); err != nil {
 			return err

@@ -70,7 +70,8 @@ func where(f snapshot.Filter) string {
 	}
 	for _, key := range slices.Sorted(maps.Keys(f.Labels)) {
 		values := list(f.Labels[key], quote)
-		condition := fmt.Sprintf("has(label_keys, %[1]s) AND label_values[indexOf(label_keys, %[1]s)] IN (%[2]s)", quote(key), values)
+		condition := fmt.Sprintf("has(label_keys, %[1]s) AND label_values[indexOf(label_keys, %[1]s)] IN (%[2]s)",
+			quote(key), values)
 		if key == snapshot.InstanceLabel {
 			condition += " OR instance IN (" + values + ")"
 		}

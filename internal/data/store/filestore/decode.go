@@ -192,7 +192,9 @@ func (d *decoder) unpackFrame(number int64) (ok bool) {
 	c := cursor{rest: d.frames[number]}
 	d.lines = d.lines[:0]
 	for c.more() {
-		d.lines = append(d.lines, snapshot.Line{Function: d.text(&c), File: d.text(&c), Line: c.number(), StartLine: c.number()})
+		d.lines = append(d.lines, snapshot.Line{
+			Function: d.text(&c), File: d.text(&c), Line: c.number(), StartLine: c.number(),
+		})
 	}
 	d.locations[number] = d.totals.Frame(d.lines) + 1
 	return !c.failed

@@ -50,9 +50,11 @@ func checkVersion(dir string) error {
 	}
 	var m manifest
 	if json.Unmarshal(content, &m) != nil || m.Version < 1 {
-		return fmt.Errorf(`%s is damaged; if this hotpath wrote the store, put {"version": %d} in that file`, manifestName, version)
+		return fmt.Errorf(`%s is damaged; if this hotpath wrote the store, put {"version": %d} in that file`,
+			manifestName, version)
 	} else if m.Version > version {
-		return fmt.Errorf("the store has format version %d, and this hotpath knows only %d; use a newer hotpath", m.Version, version)
+		return fmt.Errorf("the store has format version %d, and this hotpath knows only %d; use a newer hotpath",
+			m.Version, version)
 	}
 	return nil
 }

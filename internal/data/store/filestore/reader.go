@@ -96,7 +96,8 @@ func (r *Reader) Warnings() (warnings []string) {
 	defer r.mutex.Unlock()
 	for _, path := range slices.Sorted(maps.Keys(r.damage)) {
 		d := r.damage[path]
-		warnings = append(warnings, fmt.Sprintf("%s is damaged at byte %d of %d, and the snapshots from there on are left out",
+		warnings = append(warnings, fmt.Sprintf(
+			"%s is damaged at byte %d of %d, and the snapshots from there on are left out",
 			filepath.Join(filepath.Base(filepath.Dir(path)), filepath.Base(path)), d.offset, d.size))
 	}
 	return warnings

@@ -133,7 +133,8 @@ func (w *Writer) write(r *snapshot.Record) (_ *os.File, isNew bool, err error) {
 	w.expire(int64(len(record)))
 
 	current := &w.partitions[len(w.partitions)-1]
-	file, err := os.OpenFile(filepath.Join(w.dir, current.name(), fileName(r.Target.Service)), os.O_WRONLY|os.O_CREATE, 0o666)
+	file, err := os.OpenFile(filepath.Join(w.dir, current.name(), fileName(r.Target.Service)),
+		os.O_WRONLY|os.O_CREATE, 0o666)
 	if err != nil {
 		state.dictionary = dictionary{}
 		if errors.Is(err, os.ErrNotExist) { // someone has made room by hand

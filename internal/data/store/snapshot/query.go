@@ -20,11 +20,13 @@ type Filter struct {
 func (f Filter) Matches(s *Summary) bool {
 	for key, values := range f.Labels {
 		value, has := s.Target.Labels[key]
-		if (!has || !slices.Contains(values, value)) && (key != InstanceLabel || !slices.Contains(values, s.Target.Instance)) {
+		if (!has || !slices.Contains(values, value)) &&
+			(key != InstanceLabel || !slices.Contains(values, s.Target.Instance)) {
 			return false
 		}
 	}
-	return (f.Service == "" || f.Service == s.Target.Service) && !s.Time.Before(f.From) && (f.To.IsZero() || s.Time.Before(f.To))
+	return (f.Service == "" || f.Service == s.Target.Service) &&
+		!s.Time.Before(f.From) && (f.To.IsZero() || s.Time.Before(f.To))
 }
 
 // A Source is a store that is open for reading. It only adds up: what the sums mean is decided above it.

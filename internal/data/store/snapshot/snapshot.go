@@ -35,7 +35,10 @@ func (k Kind) Header() profile.Header {
 	of := func(name, unit string) profile.ValueType { return profile.ValueType{Name: name, Unit: unit} }
 	switch k {
 	case CPU:
-		return profile.Header{PeriodType: of("cpu", "nanoseconds"), SampleTypes: []profile.ValueType{of("samples", "count"), of("cpu", "nanoseconds")}}
+		return profile.Header{
+			PeriodType:  of("cpu", "nanoseconds"),
+			SampleTypes: []profile.ValueType{of("samples", "count"), of("cpu", "nanoseconds")},
+		}
 	case Heap:
 		return profile.Header{PeriodType: of("space", "bytes"), SampleTypes: []profile.ValueType{
 			of("alloc_objects", "count"), of("alloc_space", "bytes"), of("inuse_objects", "count"), of("inuse_space", "bytes"),

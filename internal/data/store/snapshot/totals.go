@@ -22,7 +22,9 @@ type Totals struct {
 
 // NewTotals returns empty totals.
 func NewTotals(kind Kind) *Totals {
-	t := &Totals{Kind: kind, builder: profile.NewBuilder(kind.Header()), gauges: make([][]float64, kind.Width()-kind.Counters())}
+	t := &Totals{
+		Kind: kind, builder: profile.NewBuilder(kind.Header()), gauges: make([][]float64, kind.Width()-kind.Counters()),
+	}
 	t.builder.Mapping(profile.Mapping{HasFunctions: true, HasFiles: true, HasLines: true, HasInlineFrames: true})
 	return t
 }
@@ -31,7 +33,9 @@ func NewTotals(kind Kind) *Totals {
 func (t *Totals) Frame(lines []Line) profile.LocationID {
 	t.lines = t.lines[:0]
 	for _, l := range lines {
-		function := t.builder.Function(profile.Function{Name: l.Function, SystemName: l.Function, File: l.File, StartLine: l.StartLine})
+		function := t.builder.Function(profile.Function{
+			Name: l.Function, SystemName: l.Function, File: l.File, StartLine: l.StartLine,
+		})
 		t.lines = append(t.lines, profile.Line{Function: function, Line: l.Line})
 	}
 	return t.builder.Location(profile.Location{Lines: t.lines})

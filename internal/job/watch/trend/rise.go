@@ -30,7 +30,10 @@ func (s *Series) Rise(o Options) (Rise, bool) {
 	}
 	last := max(first+1, slices.IndexFunc(w.minimum, func(f float64) bool { return f >= w.top()-margin }))
 	level := readingsIn(s.buckets[last:]) - 1
-	r := Rise{From: w.minimum[0], To: s.last.Level, Began: s.buckets[first].time, Ended: s.buckets[last].time, IsLevel: level >= fewestLevel}
+	r := Rise{
+		From: w.minimum[0], To: s.last.Level, Began: s.buckets[first].time,
+		Ended: s.buckets[last].time, IsLevel: level >= fewestLevel,
+	}
 	r.Kept = s.last.Time - r.Ended
 
 	// A sawtooth or a burst has been as high before, and garbage falls as far as it rises.

@@ -80,9 +80,13 @@ func (s *Series) coarsen(now time.Duration) {
 // Fork returns a series of the same times that has always been at a level, and
 // whose count of Freed stands at freed.
 func (s *Series) Fork(level, freed float64) Series {
-	fork := Series{buckets: make([]bucket, 0, mostBuckets), last: Reading{Time: s.last.Time, Level: level, Freed: freed}, peak: level}
+	fork := Series{
+		buckets: make([]bucket, 0, mostBuckets), last: Reading{Time: s.last.Time, Level: level, Freed: freed}, peak: level,
+	}
 	for _, p := range s.buckets {
-		fork.buckets = append(fork.buckets, bucket{time: p.time, level: float32(level), high: float32(level), readings: p.readings})
+		fork.buckets = append(fork.buckets, bucket{
+			time: p.time, level: float32(level), high: float32(level), readings: p.readings,
+		})
 	}
 	return fork
 }

@@ -12,7 +12,8 @@ func (w *window) steps() (steps []step) {
 	rate := w.rate()
 	for from := 0; from < len(w.buckets); {
 		to := from
-		for to+1 < len(w.buckets) && w.minimum[to+1]-w.minimum[to] > rate*float64(w.buckets[to+1].time-w.buckets[to].time)*0.7 {
+		for to+1 < len(w.buckets) &&
+			w.minimum[to+1]-w.minimum[to] > rate*float64(w.buckets[to+1].time-w.buckets[to].time)*0.7 {
 			to++
 		}
 		if rise := w.minimum[to] - w.minimum[from]; rise >= max(leastInStep*w.gain(), w.least/4) {
@@ -63,7 +64,8 @@ func (w *window) risesInSteps() (pause time.Duration, ok bool) {
 		return 0, false
 	}
 	previous, last := steps[len(steps)-2], steps[len(steps)-1]
-	if w.rise(last) < leastOfPrevious*w.rise(previous) || w.minimum[last.to]-w.highest(last.from) < max(w.rise(last), w.least)/2 {
+	if w.rise(last) < leastOfPrevious*w.rise(previous) ||
+		w.minimum[last.to]-w.highest(last.from) < max(w.rise(last), w.least)/2 {
 		return 0, false
 	}
 	pause = w.end() - w.buckets[last.to].time
