@@ -63,10 +63,18 @@ func (p *program) allowsDuet(surveyed []capture.Timing) bool {
 		slices.ContainsFunc(surveyed, func(run capture.Timing) bool { return run.IsSerial })
 }
 
-func (t *Trial) findPaces(ctx context.Context, onOneCore bool) (err error) {
+// findPaces takes the sides one by one, unless they are to run together anyway.
+func (t *Trial) findPaces(ctx context.Context, onOneCore bool) error {
+	find := func(s *side) (err error) {
+		s.pace, err = s.program.pace(ctx, paceKey{t.Name, onOneCore})
+		return s.blame(err)
+	}
+	if onOneCore {
+		return inParallel(t.present(), find)
+	}
 	for _, s := range t.present() {
-		if s.pace, err = s.program.pace(ctx, paceKey{t.Name, onOneCore}); err != nil {
-			return s.blame(err)
+		if err := find(s); err != nil {
+			return err
 		}
 	}
 	return nil

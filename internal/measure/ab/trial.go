@@ -150,7 +150,7 @@ func (t *Trial) series(unit compare.Unit, later *side) compare.Series {
 		return series
 	}
 	series.Drifts = first.program != nil && !unit.IsCount() // a command's medians are those of its own runs
-	if unit.Name == compare.Time {
+	if unit.Name == compare.Time || t.repeatsTime(unit) {
 		series.Sprints = t.sprints
 	}
 	var amortised []float64

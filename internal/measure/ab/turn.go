@@ -40,14 +40,22 @@ func (s *benchSchedule) runBlock(ctx context.Context, t *Trial) error {
 	}
 	const fewestTurns = 8
 	limit := min(s.Budget/time.Duration(fewestTurns*s.open), time.Until(s.deadline))
+	if t.manner == duet && isNew && t.blocks() < fewestBlocks {
+		limit = 0 // the first blocks may settle it, and the layouts for them are on their way
+	}
 	runs, err := t.runTurn(ctx, limit)
-	// The benchmark has worked alone, so both sides may want the same port or file.
-	if t.manner == duet && ctx.Err() == nil && (err != nil || len(runs[0]) == 0) {
+	// A duet that has worked before gets more tries, as the machine may have had a bad moment.
+	for try := 0; err == nil && len(runs[0]) == 0 && try < min(1+t.blocks(), 5); try++ {
+		runs, err = t.runTurn(ctx, limit)
+	}
+	isUnusable := err != nil || len(runs[0]) == 0
+	if t.manner == duet && isUnusable && ctx.Err() == nil {
 		if err := t.leaveDuet(ctx); err != nil {
 			return err
 		}
 		runs, err = t.runTurn(ctx, limit)
 	}
+	// The benchmark has worked alone, so both sides may want the same port or file.
 	if err != nil && t.isPaired() && t.blocks() == 0 && ctx.Err() == nil {
 		t.manner = exclusive
 		s.Warn("one-at-a-time", "%s failed while both sides were running, "+

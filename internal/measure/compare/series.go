@@ -40,7 +40,7 @@ type Pair struct{ Old, New float64 }
 type Series struct {
 	Unit   Unit
 	Blocks [][]Pair
-	// Sprints are further blocks, of runs too brief to meet a collection or a pause. They can miss a cost
+	// Sprints are further blocks: times of runs too brief to meet a collection or a pause. They can miss a cost
 	// and hardly invent one, so they may show a loss that the Blocks only suggest, and never rule one out.
 	Sprints [][]Pair
 	// Amortised is the part of the difference in a count that comes from
@@ -110,7 +110,12 @@ func (s Series) estimate(row Row, standard Standard, isPositive bool) Row {
 	low, high := s.boundsByRounds(risk)
 	if len(s.Sprints) >= stats.FirstLook {
 		const suggests = 0.2 // the risk at which the blocks must agree
-		low = max(low, min(s.boundBySprints(standard.risk(len(s.Sprints))), whole.Interval(suggests).Low))
+		least, suggested := s.boundBySprints(standard.risk(len(s.Sprints))), whole.Interval(suggests)
+		if s.Unit.Better == Higher {
+			high = min(high, max(-least, suggested.High))
+		} else {
+			low = max(low, min(least, suggested.Low))
+		}
 	}
 	centre.Low, centre.High = max(centre.Low, min(low, centre.Estimate)), min(centre.High, max(high, centre.Estimate))
 	row.Ratio, row.Low, row.High = math.Exp(centre.Estimate), math.Exp(centre.Low), math.Exp(centre.High)
@@ -138,13 +143,13 @@ func means(blocks [][]Pair, of func([]Pair) stats.Mean) (list []stats.Mean) {
 	return list
 }
 
-// typicalLogRatio leaves out the rounds that the scheduler has cut.
+// typicalLogRatio leaves out the rounds that anything has disturbed.
 func typicalLogRatio(pairs []Pair) stats.Mean {
 	ratios := make([]float64, len(pairs))
 	for i, p := range pairs {
 		ratios[i] = math.Log(p.New / p.Old)
 	}
-	return stats.Trimmed(ratios)
+	return stats.Densest(ratios)
 }
 
 // logRatio compares totals, so that a collection or a pause counts however few rounds have one.

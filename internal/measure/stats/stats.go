@@ -74,6 +74,20 @@ func Trimmed(values []float64) Mean {
 	return Mean{stats.Mean(kept), stats.Variance(sorted) * float64(n-1) / float64(len(kept)) / freedom, freedom}
 }
 
+// Densest returns the mean of the half of the values that lie closest together. Where most are
+// disturbed, by any amount and either way, it finds those that are not. Its error is only a rough one.
+func Densest(values []float64) Mean {
+	sorted, half := slices.Sorted(slices.Values(values)), len(values)/2+1
+	best := sorted[:half]
+	for end := half; end <= len(sorted); end++ {
+		if window := sorted[end-half : end]; window[half-1]-window[0] < best[half-1]-best[0] {
+			best = window
+		}
+	}
+	width := best[half-1] - best[0]
+	return Mean{stats.Mean(best), width * width / float64(half), float64(half - 1)}
+}
+
 // Ratio returns the logarithm of the ratio of two sums of paired values. Unlike a median or a
 // trimmed mean, it gives a rare large value its whole weight. The sums must be above zero.
 func Ratio(before, after []float64) Mean {

@@ -34,6 +34,12 @@ func TestPooledFavoursPreciseMeans(t *testing.T) {
 	}
 }
 
+func TestDensestFindsTheUndisturbed(t *testing.T) {
+	if got := Densest([]float64{40, 2.9, 9, 3, -30, 3.1, 12, 3.05, 2.95}); math.Abs(got.Value-3) > 1e-9 {
+		t.Errorf("got %+v, want 3", got)
+	}
+}
+
 func TestRatioCountsARareLargeValue(t *testing.T) {
 	before, after := slices.Repeat([]float64{10}, 20), append(slices.Repeat([]float64{10}, 19), 210)
 	if got := math.Exp(Ratio(before, after).Value); math.Abs(got-2) > 1e-9 {

@@ -36,6 +36,7 @@ type threadMeters struct {
 	id           int
 	ran, queued  time.Duration
 	sleeps       int64
+	diskFaults   int64
 	instructions uint64 // 0 without a counter
 }
 
@@ -50,7 +51,7 @@ func readThread() (t threadMeters) {
 	const thisThread = 1
 	var usage syscall.Rusage
 	_ = syscall.Getrusage(thisThread, &usage)
-	t.sleeps += int64(usage.Nvcsw) //nolint:unconvert // it has 32 bits on some platforms
+	t.sleeps, t.diskFaults = int64(usage.Nvcsw), int64(usage.Majflt) //nolint:unconvert // some platforms have 32 bits
 	t.instructions = readCounter(t.id)
 	return t
 }
@@ -82,7 +83,8 @@ func readCounter(thread int) (count uint64) {
 // processor and had none, or -1 if that is not known, and how many instructions it ran, or 0.
 func sinceReading(was, now threadMeters, wall time.Duration) (stall time.Duration, instructions uint64) {
 	busy := now.ran - was.ran
-	if now.id != was.id || busy <= 0 {
+	// A machine that is short of memory takes pages away, and the wait for those is not the benchmark's own either.
+	if now.id != was.id || busy <= 0 || now.diskFaults != was.diskFaults {
 		return -1, 0
 	}
 	if now.instructions > was.instructions {
