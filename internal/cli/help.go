@@ -16,6 +16,7 @@ func writeOverview(w io.Writer) {
   hotpath explain ./parser        run a package's benchmarks and name its costly lines
   hotpath explain cpu.pb.gz       the same for a profile
   hotpath fix ./parser            rewrite what is safe to rewrite, and measure it
+  hotpath verify                  is my own change the same in behaviour, and faster?
   hotpath pprof -top cpu.pb.gz    go tool pprof, faster
 
 Commands:

@@ -124,13 +124,17 @@ func (r *Report) summary() [][2]string {
 	if len(r.Tests.Failed) > 0 {
 		grounds = append(grounds, "a test newly fails")
 	}
-	for _, v := range []behave.Verdict{behave.Differs, behave.Unchecked, behave.Same} {
-		if counts[v] > 0 {
-			grounds = append(grounds, fmt.Sprintf("%s: %d", v, counts[v]))
-		}
+	all := unit.Count(len(r.Functions), "change")
+	if n := counts[behave.Differs]; n > 0 {
+		grounds = append(grounds, fmt.Sprintf("in %d of %s", n, all))
+	}
+	if n := counts[behave.Unchecked]; n > 0 {
+		grounds = append(grounds, fmt.Sprintf("%d of %s could not be checked", n, all))
 	}
 	if len(r.Functions) == 0 {
 		grounds = append(grounds, "no function has changed")
+	} else if counts[behave.Same] == len(r.Functions) {
+		grounds = append(grounds, unit.Count(len(r.Functions), "function")+" compared")
 	}
 	if len(r.Outputs) > 0 {
 		grounds = append(grounds, "the program's output and status: "+string(r.programVerdict()))

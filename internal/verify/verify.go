@@ -206,6 +206,9 @@ func (s *session) comparePackage(ctx context.Context, p change.Package, budget t
 	}
 	for _, f := range result.Functions {
 		covers := p.Covers[f.Name]
+		if f.Name == "main" && p.Name == "main" && s.Program == nil {
+			f.Reason = "the program was not run; name its package, and give its arguments after --, or -main"
+		}
 		f.Name, f.File = p.Name+"."+f.Name, finding.DisplayPath(f.File)
 		for i, line := range f.NotRun {
 			f.NotRun[i].File = finding.DisplayPath(line.File)

@@ -117,7 +117,7 @@ func (a *Analysis) Hazard(importPath, function string) string {
 		if d == nil {
 			return "one side lacks it"
 		} else if d.isMain() {
-			return "it is a program; to run it, name its package and give its arguments after --, or -main"
+			return "it is the program itself"
 		} else if hazard := g.hazard(d); hazard != "" {
 			return hazard
 		}
