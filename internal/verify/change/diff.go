@@ -53,21 +53,19 @@ func (g *graph) lines(d *decl) (list []line) {
 	if constant, ok := d.object.(*types.Const); ok {
 		return []line{{meaning(constant), constant.Pos()}}
 	}
-	for _, node := range d.nodes {
-		meanings := map[token.Pos]string{}
-		for n := range ast.Preorder(node) {
-			if name, ok := n.(*ast.Ident); ok {
-				meanings[name.Pos()] = meaning(d.pkg.TypesInfo.Uses[name])
-			}
+	meanings := map[token.Pos]string{}
+	for n := range ast.Preorder(d.node) {
+		if name, ok := n.(*ast.Ident); ok {
+			meanings[name.Pos()] = meaning(d.pkg.TypesInfo.Uses[name])
 		}
-		file, number := d.pkg.Fset.File(node.Pos()), 0
-		for _, w := range words(g.source(d, node)) {
-			pos := node.Pos() + token.Pos(w.offset)
-			if at := file.PositionFor(pos, false).Line; at != number {
-				list, number = append(list, line{pos: pos}), at
-			}
-			list[len(list)-1].text += w.text + meanings[pos] + " "
+	}
+	file, number := d.pkg.Fset.File(d.node.Pos()), 0
+	for _, w := range words(g.source(d)) {
+		pos := d.node.Pos() + token.Pos(w.offset)
+		if at := file.PositionFor(pos, false).Line; at != number {
+			list, number = append(list, line{pos: pos}), at
 		}
+		list[len(list)-1].text += w.text + meanings[pos] + " "
 	}
 	list[0].text = g.surroundings(d) + list[0].text
 	return list
@@ -77,9 +75,19 @@ func withoutTests(decls []*decl) []*decl {
 	return slices.DeleteFunc(slices.Clone(decls), func(d *decl) bool { return d.isTest })
 }
 
-func (g *graph) source(d *decl, node ast.Node) []byte {
-	file := d.pkg.Fset.File(node.Pos())
-	return g.texts[file.Name()][file.Offset(node.Pos()):file.Offset(node.End())]
+func (g *graph) source(d *decl) []byte {
+	file := d.pkg.Fset.File(d.node.Pos())
+	return g.texts[file.Name()][file.Offset(d.node.Pos()):file.Offset(d.node.End())]
+}
+
+// words returns those of a declaration, which may be nil.
+func (g *graph) words(d *decl) (list []string) {
+	if d != nil {
+		for _, w := range words(g.source(d)) {
+			list = append(list, w.text)
+		}
+	}
+	return list
 }
 
 // surroundings returns what decides a declaration's meaning from outside its text.
@@ -92,7 +100,7 @@ func (g *graph) surroundings(d *decl) string {
 		}
 	}
 	slices.Sort(facts)
-	if f, ok := d.nodes[0].(*ast.FuncDecl); ok && f.Doc != nil {
+	if f, ok := d.node.(*ast.FuncDecl); ok && f.Doc != nil {
 		for _, comment := range f.Doc.List {
 			if strings.HasPrefix(comment.Text, "//go:") {
 				facts = append(facts, comment.Text)
@@ -100,7 +108,7 @@ func (g *graph) surroundings(d *decl) string {
 		}
 	}
 	for _, file := range d.pkg.Syntax {
-		if pos := d.nodes[0].Pos(); file.FileStart <= pos && pos < file.FileEnd {
+		if pos := d.node.Pos(); file.FileStart <= pos && pos < file.FileEnd {
 			facts = append(facts, file.GoVersion) // it decides whether a loop shares its variables
 		}
 	}
@@ -123,27 +131,37 @@ func meaning(object types.Object) string {
 	return "=" + k.String() + ":" + spell(object.Type())
 }
 
-// spell leaves out the names of parameters, and gives what a named type is, unless it has fields or methods.
-func spell(t types.Type) string {
-	text := ""
-	switch t := types.Unalias(t).(type) {
+// spell gives identical types the same text on both sides. It also
+// says what a named type is, unless that is a matter of fields or methods.
+func spell(t types.Type) string { return spellWithin(t, nil) }
+
+func spellWithin(t types.Type, outer []types.Type) string {
+	t = types.Unalias(t)
+	text, inner := fmt.Sprintf("%T", t), parts(t)
+	switch t := t.(type) {
+	case *types.Basic:
+		return types.Typ[t.Kind()].Name()
+	case *types.TypeParam:
+		return fmt.Sprint("type parameter ", t.Index())
+	case *types.Array:
+		text = fmt.Sprint("array ", t.Len())
 	case *types.Signature:
 		text = fmt.Sprint("func ", t.Variadic())
 		for parameter := range t.TypeParams().TypeParams() {
 			text += " " + parameter.Constraint().String()
 		}
-	case *types.Tuple, *types.Pointer, *types.Slice, *types.Map:
-		text = fmt.Sprintf("%T", t)
 	case *types.Named:
-		if under := t.Underlying(); !is[*types.Struct](under) && !is[*types.Interface](under) {
-			return t.String() + " " + under.String()
+		k, _ := keyOf(t.Obj())
+		text = k.String()
+		under := t.Origin().Underlying()
+		if !is[*types.Struct](under) && !is[*types.Interface](under) && !slices.Contains(outer, under) {
+			inner, outer = append(inner, under), append(outer, under)
 		}
-		return t.String()
-	default:
-		return t.String()
+	case *types.Interface, *types.Struct, *types.Chan:
+		return strings.ReplaceAll(t.String(), "interface{}", "any")
 	}
-	for _, part := range parts(types.Unalias(t)) {
-		text += "(" + spell(part) + ")"
+	for _, part := range inner {
+		text += "(" + spellWithin(part, outer) + ")"
 	}
 	return text
 }

@@ -1,12 +1,14 @@
 package change
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
 	"strings"
 
+	"github.com/cespare/xxhash/v2"
 	"golang.org/x/tools/go/packages"
 
 	"example.com/hotpath/internal/gocode/gotool"
@@ -47,13 +49,13 @@ func namedOf(t types.Type) *types.Named {
 	return named
 }
 
-// A decl is a function, method, type, variable or constant of one side. All that a package runs
-// as it starts, but for the values of its named variables, is one decl, called init.
+// A decl is a function, method, type, variable or constant of one side. What runs as the package starts
+// and has no name of its own is an init: such a function, an import for effect, or a variable called _.
 type decl struct {
 	key
-	object types.Object // nil for init
+	object types.Object // nil for an init
 	pkg    *packages.Package
-	nodes  []ast.Node
+	node   ast.Node
 	isTest bool
 
 	uses     []use    // the declarations that it names
@@ -75,6 +77,12 @@ type use struct {
 func is[T any](value any) bool {
 	_, ok := value.(T)
 	return ok
+}
+
+// label is the name for people.
+func (d *decl) label() string {
+	name, _, _ := strings.Cut(d.name, "#")
+	return name
 }
 
 // member returns the last part of the name.
@@ -156,17 +164,15 @@ func (g *graph) add(loaded gotool.Loaded) {
 
 func (g *graph) addFile(pkg *packages.Package, file *ast.File, isTest bool) {
 	add := func(object types.Object, node ast.Node) {
-		k, _ := keyOf(object)
-		if object == nil && isTest {
-			k = key{pkg.PkgPath, "init of the tests"}
-		} else if object == nil {
-			k = key{pkg.PkgPath, "init"}
+		d := &decl{object: object, pkg: pkg, node: node, isTest: isTest}
+		d.key, _ = keyOf(object)
+		if d.isInit() { // it goes by its text, so one that is edited is gone and new
+			d.key = key{pkg.PkgPath, fmt.Sprint("init#", xxhash.Sum64String(strings.Join(g.words(d), " ")))}
 		}
-		if g.decls[k] == nil {
-			g.decls[k] = &decl{key: k, object: object, pkg: pkg, isTest: isTest}
-			g.order = append(g.order, g.decls[k])
+		for g.decls[d.key] != nil {
+			d.name += "#"
 		}
-		g.decls[k].nodes = append(g.decls[k].nodes, node)
+		g.decls[d.key], g.order = d, append(g.order, d)
 	}
 	info := pkg.TypesInfo
 	ast.Inspect(file, func(node ast.Node) bool {

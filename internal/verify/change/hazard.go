@@ -20,7 +20,7 @@ func (g *graph) hazard(start *decl) string {
 		if what != "" && d == start {
 			return "it uses " + what
 		} else if what != "" {
-			return "it can reach " + what + " through " + d.pkg.Name + "." + d.name
+			return "it can reach " + what + " through " + d.pkg.Name + "." + d.label()
 		}
 	}
 	return ""

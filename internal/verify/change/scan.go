@@ -13,27 +13,25 @@ import (
 // scan fills in what a declaration uses.
 func (g *graph) scan(d *decl) {
 	info := d.pkg.TypesInfo
-	for _, node := range d.nodes {
-		if f, ok := node.(*ast.FuncDecl); ok && f.Body == nil {
-			d.hazard = "code that is not Go"
-		}
-		ast.PreorderStack(node, nil, func(n ast.Node, stack []ast.Node) bool {
-			switch n := n.(type) {
-			case *ast.Ident:
-				g.scanName(d, n, stack)
-			case *ast.CallExpr:
-				scanCall(d, n, stack)
-			case *ast.ImportSpec:
-				d.registers = true
-			}
-			for _, t := range exposedTypes(info, n, stack) {
-				for _, k := range namesIn(t) {
-					d.exposes = append(d.exposes, use{k, n.Pos()})
-				}
-			}
-			return true
-		})
+	if f, ok := d.node.(*ast.FuncDecl); ok && f.Body == nil {
+		d.hazard = "code that is not Go"
 	}
+	ast.PreorderStack(d.node, nil, func(n ast.Node, stack []ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.Ident:
+			g.scanName(d, n, stack)
+		case *ast.CallExpr:
+			scanCall(d, n, stack)
+		case *ast.ImportSpec:
+			d.registers = true
+		}
+		for _, t := range exposedTypes(info, n, stack) {
+			for _, k := range namesIn(t) {
+				d.exposes = append(d.exposes, use{k, n.Pos()})
+			}
+		}
+		return true
+	})
 	if strings.HasPrefix(d.name, "_Cfunc_") {
 		d.hazard = "cgo"
 	}

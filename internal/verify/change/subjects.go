@@ -3,6 +3,7 @@ package change
 import (
 	"cmp"
 	"fmt"
+	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
@@ -35,12 +36,26 @@ func (a *Analysis) findSubjects() {
 	}
 	for i := range a.Packages {
 		a.addCallers(&a.Packages[i])
+		path := a.Packages[i].ImportPath
+		if now := a.new.sharedInits(path, a.old); !slices.Equal(now, a.old.sharedInits(path, a.new)) {
+			a.addGap(a.new.decls[now[0]], "the package's inits run in another order")
+		}
 	}
 }
 
+// sharedInits returns those of a package that another graph has too, in the order in which they run.
+func (g *graph) sharedInits(importPath string, other *graph) (inits []key) {
+	for _, d := range g.order {
+		if d.key.pkg == importPath && d.isInit() && !d.isTest && is[*ast.FuncDecl](d.node) && other.decls[d.key] != nil {
+			inits = append(inits, d.key)
+		}
+	}
+	return inits
+}
+
 func (a *Analysis) addGap(d *decl, format string, args ...any) {
-	at := d.position(d.nodes[0].Pos())
-	gap := Gap{Name: d.pkg.Name + "." + d.name, File: at.Filename, Line: at.Line, Reason: fmt.Sprintf(format, args...)}
+	at := d.position(d.node.Pos())
+	gap := Gap{Name: d.pkg.Name + "." + d.label(), File: at.Filename, Line: at.Line, Reason: fmt.Sprintf(format, args...)}
 	if !slices.ContainsFunc(a.Gaps, func(other Gap) bool { return other.Name == gap.Name && other.File == gap.File }) {
 		a.Gaps = append(a.Gaps, gap)
 	}
@@ -79,6 +94,7 @@ func (a *Analysis) checkInit(was, now *decl) {
 		}
 		for _, v := range variables {
 			if v = a.new.decls[v.key]; v != nil && now == nil {
+				a.changed[v.key] = true
 				a.assign(v, nil)
 			}
 		}
@@ -242,13 +258,13 @@ func (a *Analysis) addSubject(d, origin *decl, lines []behave.Line) {
 	p := a.packageOf(d)
 	s := p.subject(d.name)
 	if len(lines) == 0 {
-		at := d.position(d.nodes[0].Pos())
+		at := d.position(d.node.Pos())
 		lines = []behave.Line{{File: at.Filename, Line: at.Line}}
 	}
 	s.Lines = append(s.Lines, lines...)
 	slices.SortFunc(s.Lines, func(a, b behave.Line) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
 	s.Lines = slices.Compact(s.Lines)
-	if name := origin.pkg.Name + "." + origin.name; origin != d && !slices.Contains(p.Covers[d.name], name) {
+	if name := origin.pkg.Name + "." + origin.label(); origin != d && !slices.Contains(p.Covers[d.name], name) {
 		p.Covers[d.name] = append(p.Covers[d.name], name)
 	}
 }
@@ -277,7 +293,7 @@ func (a *Analysis) addCallers(p *Package) {
 			} else if !d.isMain() && !d.isInit() && !is[*types.Var](d.object) {
 				continue
 			}
-			p.Subjects[i].Callers = append(p.Subjects[i].Callers, d.name)
+			p.Subjects[i].Callers = append(p.Subjects[i].Callers, d.label())
 		}
 	}
 }

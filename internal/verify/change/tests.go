@@ -32,8 +32,8 @@ func (a *Analysis) readTests() {
 		// What runs before the tests can keep them from running, so it counts even if it is new.
 		for _, d := range slices.Concat(a.old.testsOf(p.ImportPath), a.new.testsOf(p.ImportPath)) {
 			matters := a.old.decls[d.key] != nil || d.isInit() || d.name == "TestMain"
-			if matters && a.isEdited(d.key) && !slices.Contains(p.AlteredTests, d.name) {
-				p.AlteredTests = append(p.AlteredTests, d.name)
+			if matters && a.isEdited(d.key) && !slices.Contains(p.AlteredTests, d.label()) {
+				p.AlteredTests = append(p.AlteredTests, d.label())
 			}
 		}
 	}
@@ -48,16 +48,4 @@ func (g *graph) testsOf(importPath string) []*decl {
 // isEdited reports whether the text of a declaration differs, whatever its names stand for.
 func (a *Analysis) isEdited(k key) bool {
 	return !slices.Equal(a.old.words(a.old.decls[k]), a.new.words(a.new.decls[k]))
-}
-
-func (g *graph) words(d *decl) (list []string) {
-	if d == nil {
-		return nil
-	}
-	for _, node := range d.nodes {
-		for _, w := range words(g.source(d, node)) {
-			list = append(list, w.text)
-		}
-	}
-	return list
 }
