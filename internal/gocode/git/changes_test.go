@@ -110,7 +110,7 @@ func TestApply(t *testing.T) {
 		strings.NewReplacer("-two", "-2", "+three", "+two").Replace(edit): "applied already",
 		strings.ReplaceAll(edit, "a.go", "z.go"):                          "not there",
 		strings.ReplaceAll(edit, "p/a.go", "../a.go"):                     "../a.go",
-		"words\n": "",
+		"words\n": "no unified diff",
 	} {
 		if got, err := apply(patch); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %q, %v for %q; want an error with %q", got, err, patch, want)

@@ -56,6 +56,18 @@ func Apply(ctx context.Context, patch []byte, dirs ...string) (map[string][]byte
 
 var errNoFile = errors.New("the patch is for a file that is not there")
 
+// reworded leaves a complaint of git's as it is, unless it is a common one.
+func reworded(complaint string) error {
+	if name, _, ok := strings.Cut(complaint, ": No such file"); ok {
+		return fmt.Errorf("%w: %q", errNoFile, name)
+	} else if place, ok := strings.CutPrefix(complaint, "patch failed: "); ok {
+		return fmt.Errorf("the old lines of its hunk at %s are not those of the file", place)
+	} else if strings.HasPrefix(complaint, "No valid patches") {
+		return errors.New("it holds no unified diff, such as git diff --no-color writes")
+	}
+	return errors.New(complaint)
+}
+
 // apply works on copies of the files that the patch names.
 func apply(ctx context.Context, patch, strip, dir string) (map[string][]byte, error) {
 	copies, err := os.MkdirTemp(filepath.Dir(patch), "")
@@ -68,7 +80,7 @@ func apply(ctx context.Context, patch, strip, dir string) (map[string][]byte, er
 		out, err := git(ctx, copies, "", slices.Concat(args, options, []string{patch})...)
 		if err != nil && strings.HasPrefix(err.Error(), "error: ") {
 			complaint, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "error: "), "\n")
-			return "", errors.New(complaint)
+			return "", reworded(complaint)
 		}
 		return out, err
 	}
@@ -96,8 +108,6 @@ func apply(ctx context.Context, patch, strip, dir string) (map[string][]byte, er
 	if _, err := run(); err != nil {
 		if _, reverseErr := run("--reverse", "--check"); reverseErr == nil {
 			return nil, errors.New("it is applied already; leave out -patch to verify the working tree")
-		} else if name, _, isMissing := strings.Cut(err.Error(), ": No such file"); isMissing {
-			return nil, fmt.Errorf("%w: %s", errNoFile, name)
 		}
 		return nil, err
 	}
