@@ -4,10 +4,13 @@ package behave
 
 import (
 	"context"
+	"os"
 	"time"
 
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/sys/notice"
+	"example.com/hotpath/internal/sys/proc"
+	"example.com/hotpath/internal/verify/behave/instrument"
 )
 
 // A Request asks for the functions of one package to be compared. It costs a
@@ -29,6 +32,8 @@ type Request struct {
 
 	// Budget bounds the time after the builds. The search ends sooner once it finds nothing new.
 	Budget time.Duration
+
+	patience func(subject string) int // in place of the default, for tests
 }
 
 // A Subject is a function that both sides declare, with the same signature.
@@ -47,10 +52,7 @@ type Subject struct {
 }
 
 // A Line is a line of the new side.
-type Line struct {
-	File string `json:"file"` // absolute
-	Line int    `json:"line"`
-}
+type Line = instrument.Line
 
 // A Verdict is what is known of a function's behaviour.
 type Verdict string
@@ -81,6 +83,7 @@ type Function struct {
 	Inputs       int      `json:"inputs"`        // that reached it, and on which the sides agreed
 	LinesChanged int      `json:"lines_changed"` // that have something to run
 	LinesRun     int      `json:"lines_run"`
+	Run          []Line   `json:"-"`
 	NotRun       []Line   `json:"lines_not_run,omitempty"`
 	Example      *Example `json:"example,omitempty"` // with Differs
 }
@@ -107,11 +110,21 @@ type Replay struct {
 // Compare builds both sides and compares the subjects. What keeps a function from being
 // compared is a verdict of Unchecked; an error means that the job itself could not go on.
 func Compare(ctx context.Context, request Request, reporter notice.Reporter) (*Result, error) {
-	result := &Result{NoReplay: "no calls were captured"}
-	for _, subject := range request.Subjects {
-		if len(subject.Lines) > 0 {
-			result.Functions = append(result.Functions, Function{Name: subject.Name, Verdict: Unchecked, Reason: "it was not called"})
-		}
+	scratch, err := proc.Scratch(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return result, ctx.Err()
+	defer os.RemoveAll(scratch)
+	c := &comparison{Request: request, reporter: reporter, scratch: scratch, findings: map[string]*finding{}}
+	err = c.prepare(ctx)
+	var result *Result
+	if err == nil {
+		result, err = c.run(ctx)
+	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	} else if err != nil {
+		result = c.giveUp(err)
+	}
+	return result, nil
 }

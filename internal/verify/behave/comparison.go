@@ -1,0 +1,194 @@
+package behave
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"go/token"
+	"maps"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/hotpath/internal/sys/notice"
+	"example.com/hotpath/internal/verify/behave/input"
+	"example.com/hotpath/internal/verify/behave/instrument"
+	"example.com/hotpath/internal/verify/behave/spell"
+	"example.com/hotpath/internal/verify/behave/wire"
+)
+
+// A comparison is a Request under way.
+type comparison struct {
+	Request
+	reporter notice.Reporter
+	scratch  string
+	warnings notice.Warnings
+
+	sides    [2]*side
+	model    *input.Model
+	speller  *spell.Speller
+	subjects map[string]*Subject
+	changed  [2][]*instrument.Decl // on each side, those whose text the other lacks, and the subjects with lines
+	belows   map[string][]string
+	isLine   map[int]bool // the counters of changed lines
+
+	targets  []*target
+	findings map[string]*finding // by subject
+	calls    realCalls
+}
+
+const defaultBudget = time.Minute
+
+// prepare builds the sides, and finds what they share.
+func (c *comparison) prepare(ctx context.Context) error {
+	c.reporter.Doing("building both versions of " + c.New.ImportPath)
+	c.subjects, c.isLine, c.Budget = map[string]*Subject{}, map[int]bool{}, cmp.Or(c.Budget, defaultBudget)
+	c.belows = map[string][]string{}
+	var lines []Line
+	for i, subject := range c.Subjects {
+		c.subjects[subject.Name], lines = &c.Subjects[i], append(lines, subject.Lines...)
+	}
+	var schemas [2]wire.Schema
+	err := onBoth(func(i int) (err error) {
+		if i == before {
+			c.sides[i], err = buildSide(ctx, c.Old, nil, filepath.Join(c.scratch, "old"))
+		} else {
+			c.sides[i], err = buildSide(ctx, c.New, lines, filepath.Join(c.scratch, "new"))
+		}
+		if err == nil {
+			limited, cancel := context.WithTimeout(ctx, time.Minute)
+			defer cancel()
+			schemas[i], err = c.sides[i].describe(limited)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	blocked := map[string]bool{}
+	for name := range c.sides[before].Decls {
+		blocked[name] = c.sides[after].Decls[name] != nil && c.Hazard(name) != ""
+	}
+	isHarmless := func(name string) bool { return c.sides[after].Decls[name] != nil && !blocked[name] }
+	c.model = input.NewModel(c.New.ImportPath, schemas[before], schemas[after], c.sides[before].Package, isHarmless)
+	c.speller = spell.New(&c.model.Schema, c.New.ImportPath, c.New.Name)
+	for i, s := range c.sides {
+		for _, name := range slices.Sorted(maps.Keys(s.Decls)) {
+			if c.isEdited(name) || c.hasLines(name) {
+				c.changed[i] = append(c.changed[i], s.Decls[name])
+			}
+		}
+	}
+	for _, counters := range c.sides[after].Lines {
+		for _, counter := range counters {
+			c.isLine[counter] = true
+		}
+	}
+	public, private := c.watchedVars()
+	for _, s := range c.sides {
+		s.setup.Visible, s.setup.Opaque, s.setup.Blocked = c.model.Visible(), c.model.Opaque, blocked
+		s.setup.PublicVars, s.setup.PrivateVars = public, private
+	}
+	return nil
+}
+
+func (c *comparison) isEdited(name string) bool {
+	old, now := c.sides[before].Decls[name], c.sides[after].Decls[name]
+	return (old == nil) != (now == nil) || old != nil && old.Text != now.Text
+}
+
+func (c *comparison) hasLines(name string) bool {
+	return c.subjects[name] != nil && len(c.subjects[name].Lines) > 0
+}
+
+// changedBelow returns the changed functions of both sides that a subject may be or call.
+func (c *comparison) changedBelow(name string) []*instrument.Decl {
+	return slices.DeleteFunc(slices.Concat(c.changed[before], c.changed[after]), func(decl *instrument.Decl) bool {
+		return c.subjects[decl.Name] != nil && !slices.Contains(c.below(name), decl.Name)
+	})
+}
+
+// varsOf returns the package variables that some functions mention, other than errors.
+func (c *comparison) varsOf(decls []*instrument.Decl) (names []string) {
+	for _, decl := range decls {
+		names = append(names, decl.Vars...)
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return c.model.Vars[name] == "error" })
+}
+
+// watchedVars chooses the variables to compare. What only changed functions use is their own affair, such as a cache.
+func (c *comparison) watchedVars() (public, private []string) {
+	for _, name := range c.varsOf(slices.Concat(c.changed[before], c.changed[after])) {
+		t := c.model.Types[c.model.Vars[name]]
+		isReadUnseen := false
+		for _, decl := range c.sides[after].Decls {
+			if slices.Contains(decl.Vars, name) && !slices.Contains(c.changed[after], decl) {
+				isReadUnseen = isReadUnseen || c.model.Func(decl.Func) == nil
+			}
+		}
+		switch {
+		case t == nil:
+		case token.IsExported(name), isReadUnseen && (t.Kind <= reflect.Complex128 || t.Kind == reflect.String):
+			public = append(public, name)
+		case isReadUnseen:
+			private = append(private, name)
+		}
+	}
+	return public, private
+}
+
+// run compares the sides. The budget ends the search; what is under way then has some time to finish.
+func (c *comparison) run(ctx context.Context) (*Result, error) {
+	if err := c.captureProgram(ctx); err != nil {
+		c.warnings.Add("no-capture", "no calls were captured from %s: %s", c.Program.ImportPath, firstLines(err))
+	}
+	deadline := time.Now().Add(c.Budget)
+	c.reporter.Doing("capturing the calls that the tests make")
+	if err := c.captureTests(ctx); err != nil {
+		return nil, err
+	}
+	c.addTargets()
+	if err := c.search(ctx, deadline.Add(-c.calls.elapsed)); err != nil {
+		return nil, err
+	}
+	if err := c.compareRealCalls(ctx); err != nil {
+		return nil, err
+	}
+	if err := c.compareRaces(ctx); err != nil {
+		c.warnings.Add("no-race-check", "%s was not checked for new data races: %s", c.New.ImportPath, firstLines(err))
+	}
+	result := &Result{Functions: c.verdicts()}
+	result.Replay, result.NoReplay = c.replay(ctx)
+	result.Warnings = c.warnings
+	return result, nil
+}
+
+// giveUp answers a request for which the harness does not work.
+func (c *comparison) giveUp(err error) *Result {
+	reason := "it cannot be called: " + firstLines(err)
+	result := &Result{NoReplay: "no calls were captured"}
+	for _, subject := range c.Subjects {
+		if lines := subject.Lines; len(lines) > 0 {
+			f := Function{Name: subject.Name, File: lines[0].File, Line: lines[0].Line, Verdict: Unchecked, Reason: reason}
+			f.LinesChanged, f.NotRun = len(lines), lines
+			result.Functions = append(result.Functions, f)
+		}
+	}
+	return result
+}
+
+// firstLines shortens the complaint of a build.
+func firstLines(err error) string {
+	lines := slices.DeleteFunc(strings.Split(err.Error(), "\n"), func(line string) bool { return strings.HasPrefix(line, "#") })
+	return strings.Join(lines[:min(len(lines), 2)], "; ")
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,234 @@
+package harness
+
+import (
+	"context"
+	"io"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unsafe"
+
+	"example.com/hotpath/internal/verify/behave/tap"
+	"example.com/hotpath/internal/verify/behave/wire"
+)
+
+// A world is the types and errors that the package can name.
+type world struct {
+	wire.Setup
+	types     map[string]reflect.Type
+	sentinels []sentinel
+}
+
+// A sentinel is an error that callers look for with errors.Is.
+type sentinel struct {
+	name string
+	err  error
+}
+
+func newWorld(setup wire.Setup) *world {
+	w := &world{Setup: setup, types: map[string]reflect.Type{}, sentinels: []sentinel{
+		{"io.EOF", io.EOF}, {"io.ErrUnexpectedEOF", io.ErrUnexpectedEOF}, {"io.ErrClosedPipe", io.ErrClosedPipe},
+		{"strconv.ErrRange", strconv.ErrRange}, {"strconv.ErrSyntax", strconv.ErrSyntax},
+		{"context.Canceled", context.Canceled},
+	}}
+	maps.Copy(tap.Funcs, library())
+	for _, declared := range []map[string]any{tap.Funcs, tap.Types, tap.Vars} {
+		for _, name := range slices.Sorted(maps.Keys(declared)) {
+			w.learn(reflect.TypeOf(declared[name]))
+		}
+	}
+	for _, example := range []any{
+		false, 0, int8(0), int32(0), int64(0), uint(0), uint64(0), float32(0), 0.0, "", time.Second, new(any), new(int),
+		[]byte{}, []int{}, []string{}, []any{}, map[string]any{}, map[string]string{}, new([]any), new(map[string]any),
+	} {
+		w.learn(reflect.TypeOf(example))
+	}
+	for _, name := range slices.Sorted(maps.Keys(tap.Vars)) {
+		if err, ok := tap.Vars[name].(*error); ok && *err != nil && isExported(name) {
+			w.sentinels = append(w.sentinels, sentinel{name, *err})
+		}
+	}
+	return w
+}
+
+// learn adds a type and those that it is made of.
+func (w *world) learn(t reflect.Type) {
+	if w.types[t.String()] == nil {
+		w.types[t.String()] = t
+		w.describe(t, w.learn)
+	}
+}
+
+// describe calls visit with each type that the description names.
+func (w *world) describe(t reflect.Type, visit func(reflect.Type)) *wire.Type {
+	name := func(t reflect.Type) string {
+		visit(t)
+		return t.String()
+	}
+	d := &wire.Type{Name: t.String(), Kind: t.Kind(), Package: t.PkgPath()}
+	switch t.Kind() {
+	case reflect.Bool, reflect.String, reflect.UnsafePointer:
+	case reflect.Array:
+		d.Elem, d.Len = name(t.Elem()), t.Len()
+	case reflect.Chan:
+		d.Elem, d.Receives = name(t.Elem()), t.ChanDir() == reflect.RecvDir
+	case reflect.Pointer, reflect.Slice:
+		d.Elem = name(t.Elem())
+	case reflect.Map:
+		d.Key, d.Elem = name(t.Key()), name(t.Elem())
+	case reflect.Struct:
+		for i := range t.NumField() {
+			f := t.Field(i)
+			field := wire.Field{Name: f.Name, Tag: string(f.Tag), Exported: f.IsExported(), Embedded: f.Anonymous}
+			if f.IsExported() || w.inModule(f.PkgPath) {
+				field.Type = name(f.Type)
+			}
+			d.Fields = append(d.Fields, field)
+		}
+	case reflect.Func:
+		d.Variadic = t.IsVariadic()
+		for i := range t.NumIn() {
+			d.In = append(d.In, name(t.In(i)))
+		}
+		for i := range t.NumOut() {
+			d.Out = append(d.Out, name(t.Out(i)))
+		}
+	case reflect.Interface:
+		for i := range t.NumMethod() {
+			if m := t.Method(i); m.IsExported() {
+				d.Methods = append(d.Methods, wire.Field{Name: m.Name, Type: name(m.Type), Exported: true})
+			}
+		}
+	default:
+		d.Bits = t.Bits()
+	}
+	return d
+}
+
+func (w *world) schema() wire.Schema {
+	s := wire.Schema{Funcs: map[string]string{}, Vars: map[string]string{}, Types: map[string]*wire.Type{}}
+	for name, f := range tap.Funcs {
+		s.Funcs[name] = reflect.TypeOf(f).String()
+	}
+	for name, pointer := range tap.Vars {
+		s.Vars[name] = reflect.TypeOf(pointer).Elem().String()
+	}
+	names := slices.Sorted(maps.Keys(w.types))
+	for name, t := range w.types {
+		s.Types[name] = w.describe(t, func(reflect.Type) {})
+		if t.Kind() == reflect.Interface {
+			s.Types[name].Holds = slices.DeleteFunc(slices.Clone(names), func(other string) bool {
+				return other == name || !w.types[other].Implements(t)
+			})
+		}
+	}
+	return s
+}
+
+// resolve finds a type. It makes those that stand in for the types of tests.
+func (w *world) resolve(name string) reflect.Type {
+	if t := w.types[name]; t != nil {
+		return t
+	}
+	d := w.Types[name]
+	require(d != nil && d.Package == "")
+	var t reflect.Type
+	switch d.Kind {
+	case reflect.Pointer:
+		t = reflect.PointerTo(w.resolve(d.Elem))
+	case reflect.Slice:
+		t = reflect.SliceOf(w.resolve(d.Elem))
+	case reflect.Array:
+		t = reflect.ArrayOf(d.Len, w.resolve(d.Elem))
+	case reflect.Map:
+		t = reflect.MapOf(w.resolve(d.Key), w.resolve(d.Elem))
+	case reflect.Struct:
+		var fields []reflect.StructField
+		for _, f := range d.Fields {
+			fields = append(fields, reflect.StructField{Name: f.Name, Type: w.resolve(f.Type), Tag: reflect.StructTag(f.Tag)})
+		}
+		t = reflect.StructOf(fields)
+	default:
+		t = basicType(d.Kind)
+	}
+	require(t != nil)
+	w.types[name] = t
+	return t
+}
+
+// basicType returns the predeclared type of a kind, or nil.
+func basicType(kind reflect.Kind) reflect.Type {
+	for _, example := range []any{
+		false, "", 0, int8(0), int16(0), int32(0), int64(0), uint(0), uint8(0), uint16(0), uint32(0), uint64(0),
+		uintptr(0), float32(0), 0.0, complex64(0), 0i,
+	} {
+		if t := reflect.TypeOf(example); t.Kind() == kind {
+			return t
+		}
+	}
+	return nil
+}
+
+func (w *world) inModule(path string) bool {
+	return path == w.Package || w.Module != "" && strings.HasPrefix(path+"/", w.Module+"/")
+}
+
+func (w *world) isStandard(path string) bool {
+	first, _, _ := strings.Cut(path, "/")
+	return path != "" && !strings.Contains(first, ".") && !w.inModule(path)
+}
+
+// declared returns the type that t is or points to.
+func declared(t reflect.Type) reflect.Type {
+	if t.Kind() == reflect.Pointer && t.Name() == "" {
+		return t.Elem()
+	}
+	return t
+}
+
+// mayCall reports whether a method of a type is free of hazards, as far as the package's own types go.
+func (w *world) mayCall(t reflect.Type, method string) bool {
+	name, _, _ := strings.Cut(declared(t).Name(), "[")
+	return declared(t).PkgPath() != w.Package || !w.Blocked[name+"."+method]
+}
+
+func isExported(name string) bool { return name != "" && strings.ToLower(name[:1]) != name[:1] }
+
+// addressable returns v, or a copy that has an address.
+func addressable(v reflect.Value) reflect.Value {
+	if v.CanAddr() {
+		return v
+	}
+	place := reflect.New(v.Type()).Elem()
+	place.Set(v)
+	return place
+}
+
+// field returns a field of an addressable struct as if it were exported.
+func field(v reflect.Value, i int) reflect.Value {
+	f := v.Field(i)
+	return reflect.NewAt(f.Type(), unsafe.Pointer(f.UnsafeAddr())).Elem()
+}
+
+// fieldIndex finds a struct's own field, or returns -1.
+func fieldIndex(t reflect.Type, name string) int {
+	if f, ok := t.FieldByName(name); ok && len(f.Index) == 1 {
+		return f.Index[0]
+	}
+	return -1
+}
+
+func isBytes(t reflect.Type) bool {
+	return t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8
+}
+
+func isNil(v reflect.Value) bool {
+	switch v.Kind() {
+	case reflect.Pointer, reflect.Interface, reflect.Func, reflect.Chan:
+		return v.IsNil()
+	}
+	return false
+}

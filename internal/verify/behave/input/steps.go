@@ -1,0 +1,313 @@
+package input
+
+import (
+	"hash/crc32"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strings"
+
+	"example.com/hotpath/internal/verify/behave/instrument"
+	"example.com/hotpath/internal/verify/behave/wire"
+)
+
+// A Generator makes cases that call one function. The same calls of it give the same cases.
+type Generator struct {
+	*Model
+	Target *Func
+
+	Near   instrument.Literals  // of the changed code
+	Tested *instrument.Literals // of the tests, and from their calls
+	// Neighbours are functions that share package variables with the changed code.
+	Neighbours []*Func
+	Tameness   int  // how often large input has cost too much time
+	MayForge   bool // even where there is another way
+
+	random    *rand.Rand
+	holdables map[string][]string
+
+	// Of the case under way:
+	steps                 wire.Case
+	recent                map[string][]wire.Value // by type
+	theme                 int                     // a length that many of its values share
+	depth, nested, budget int
+	isForging             bool
+}
+
+const mostSteps = 300
+
+// NewGenerator returns a generator for a function.
+func NewGenerator(m *Model, target *Func, tested *instrument.Literals) *Generator {
+	return &Generator{
+		Model: m, Target: target, Tested: tested, MayForge: true, holdables: map[string][]string{}, recent: map[string][]wire.Value{},
+		random: rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(target.Name))), 0)),
+	}
+}
+
+// begin starts on a case that has some steps already.
+func (g *Generator) begin(steps wire.Case) {
+	g.steps, g.budget, g.theme = slices.Clip(steps), 100, g.random.IntN(pick(g, []int{3, 6, 20}))
+	// Most of the time should go into many small cases.
+	for g.budget < mostValues && g.chance(6) {
+		g.budget *= 3
+	}
+	g.isForging = g.MayForge && g.chance(8)
+	clear(g.recent)
+	steps.Walk(func(v *wire.Value) {
+		if v.Form == wire.Text || v.Form == wire.Number {
+			g.recent[v.Type] = append(g.recent[v.Type], wire.Value{Form: v.Form, Type: v.Type, Text: v.Text, Bits: v.Bits})
+			if v.Form == wire.Text && g.chance(8) {
+				g.theme = min(len(v.Text), 100)
+			}
+		}
+	})
+}
+
+// After makes a case that begins with some steps, or none, and may use what they make.
+func (g *Generator) After(steps wire.Case) wire.Case {
+	g.begin(steps)
+	g.call(g.Target, -1, wire.Value{})
+	for n := pick(g, []int{0, 1, 2, 4, 8}); n > 0; n-- {
+		g.extend()
+	}
+	return g.steps
+}
+
+// CanUse reports whether a case makes an object that the target takes.
+func (g *Generator) CanUse(c wire.Case) bool {
+	g.steps = c
+	return slices.ContainsFunc(g.Target.Type.In, func(in string) bool {
+		_, exists := g.existing(g.Base(in))
+		return exists && g.Base(in).Package == g.Package
+	})
+}
+
+// extend adds a step that follows on from the earlier ones.
+func (g *Generator) extend() {
+	switch {
+	case len(g.Neighbours) > 0 && g.chance(4):
+		g.call(pick(g, g.Neighbours), -1, wire.Value{})
+	case len(g.steps) > 0 && !g.chance(4) && g.use(g.variable(len(g.steps)-1-g.random.IntN(1+g.random.IntN(len(g.steps))))):
+	case g.Target.isMethod() || g.chance(3):
+		g.call(g.Target, -1, wire.Value{})
+	}
+}
+
+func (g *Generator) add(step wire.Step) wire.Value {
+	g.lastID++
+	step.ID = g.lastID
+	g.steps = append(g.steps, step)
+	return wire.Value{Form: wire.Ref, Bits: uint64(step.ID)}
+}
+
+// let gives a value a variable of its own.
+func (g *Generator) let(v wire.Value) wire.Value {
+	ref := g.add(wire.Step{Op: wire.Let, Args: []wire.Value{v}})
+	ref.Type = v.Type
+	return ref
+}
+
+// call adds a call, with a given value as one of its arguments.
+func (g *Generator) call(f *Func, index int, given wire.Value) wire.Value {
+	depth := g.depth
+	g.depth, g.nested = 0, g.nested+1
+	defer func() { g.depth, g.nested = depth, g.nested-1 }()
+	step := wire.Step{Name: f.Name}
+	for i, in := range f.Type.In {
+		var arg wire.Value
+		switch {
+		case i == index:
+			arg, arg.Type = given, in
+		case i == 0 && f.isMethod():
+			arg, arg.Type = g.receiver(g.Base(in)), in
+		case g.Types[in].Kind == reflect.Func && len(g.makers[in]) == 0 && f.Decl != nil:
+			arg = g.function(g.Types[in], f.Decl.Params[i])
+		default:
+			arg = g.value(in)
+		}
+		step.Args = append(step.Args, arg)
+	}
+	return g.add(step)
+}
+
+func (g *Generator) receiver(t *wire.Type) wire.Value {
+	if v, ok := g.existing(t); ok && !g.chance(8) {
+		return v
+	}
+	v := g.newValue(t)
+	if v.Form < wire.Ref {
+		v = g.let(v)
+		g.exercise(v)
+	}
+	return v
+}
+
+// variable returns a result of the step at a position, or what it was called on. It has no Type if there is neither.
+func (g *Generator) variable(position int) wire.Value {
+	step := g.steps[position]
+	if strings.HasPrefix(step.Name, wire.Library) {
+		return wire.Value{}
+	}
+	_, out := g.Signature(step)
+	var options []wire.Value
+	for i, t := range out {
+		if t != "error" {
+			options = append(options, wire.Value{Form: wire.Ref, Type: t, Bits: uint64(step.ID), Index: i})
+		}
+	}
+	if len(step.Args) > 0 && step.Args[0].Form == wire.Ref && g.Base(step.Args[0].Type).Package == g.Package {
+		options = append(options, step.Args[0])
+	}
+	if options == nil {
+		return wire.Value{}
+	}
+	return pick(g, options)
+}
+
+func (g *Generator) existing(t *wire.Type) (wire.Value, bool) {
+	var options []wire.Value
+	for _, step := range g.steps[max(len(g.steps)-30, 0):] {
+		_, out := g.Signature(step)
+		for i, name := range out {
+			if g.Base(name) == t {
+				options = append(options, wire.Value{Form: wire.Ref, Type: name, Bits: uint64(step.ID), Index: i})
+			}
+		}
+	}
+	if options == nil {
+		return wire.Value{}, false
+	}
+	return pick(g, options), true
+}
+
+// obtain comes by a value of a type, or a pointer to one, as a caller would.
+func (g *Generator) obtain(t *wire.Type) (wire.Value, bool) {
+	isOwn, isDeep := t.Package == g.Package, g.nested > 3 || g.budget < 0 || len(g.steps) > mostSteps/3
+	if v, ok := g.existing(t); ok && isOwn && (isDeep || g.chance(3)) {
+		return v, true
+	}
+	makers, globals := g.allowed(g.makersOf(t)), g.globals[t.Name]
+	switch {
+	case isDeep && isOwn, g.nested > 5, isOwn && g.isForging && g.chance(2):
+		return wire.Value{}, false
+	case len(globals) > 0 && g.random.IntN(len(globals)+3*len(makers)) < len(globals):
+		return wire.Value{Form: wire.Global, Text: pick(g, globals)}, true
+	case len(makers) == 0 || isOwn && g.isGuarded(t) && g.mayBeLiteral(t) && !g.chance(3):
+		return wire.Value{}, false
+	}
+	// One that needs no such value itself is the better start.
+	maker := pick(g, makers)
+	for tries := 3 * g.nested; tries > 0 && maker.isMethod(); tries-- {
+		maker = pick(g, makers)
+	}
+	v := g.call(maker.Func, -1, wire.Value{})
+	v.Type, v.Index = maker.Type.Out[maker.index], maker.index
+	if isOwn {
+		g.exercise(v)
+	}
+	return v, true
+}
+
+// makersOf falls back on the functions that return the type inside an interface.
+func (g *Generator) makersOf(t *wire.Type) []port {
+	if makers := g.makers[t.Name]; makers != nil || t.Package != g.Package {
+		return makers
+	}
+	for _, f := range g.all {
+		for i, out := range f.Type.Out {
+			if face := g.Types[out]; len(face.Methods) > 0 && out != "error" && slices.Contains(face.Holds, "*"+t.Name) {
+				g.makers[t.Name] = append(g.makers[t.Name], port{f, i})
+			}
+		}
+	}
+	g.makers[t.Name] = append([]port{}, g.makers[t.Name]...)
+	return g.makers[t.Name]
+}
+
+// allowed keeps the callers of an exported function to what is exported.
+func (g *Generator) allowed(ports []port) []port {
+	if !g.Target.IsExported() || g.isForging {
+		return ports
+	}
+	return slices.DeleteFunc(slices.Clone(ports), func(p port) bool { return !p.IsExported() })
+}
+
+// exercise gives a new object a history.
+func (g *Generator) exercise(v wire.Value) {
+	for n := pick(g, []int{0, 0, 1, 2, 5}); n > 0 && g.nested < 3; n-- {
+		g.use(v)
+	}
+}
+
+// use adds a step that does something with a value, or with one inside it, and reports whether there was any.
+func (g *Generator) use(v wire.Value) bool {
+	for range 4 {
+		if v.Type == "" {
+			break
+		}
+		t := g.Base(v.Type)
+		users := g.allowed(g.users[t.Name])
+		switch {
+		case t.Kind == reflect.Func && t.Name == v.Type:
+			g.invoke(wire.Step{Op: wire.Invoke, Args: []wire.Value{v}})
+		case v.Type == "io.Reader", len(t.Methods) > 0 && t.Name == v.Type && slices.Contains(g.Types["io.Reader"].Holds, t.Name):
+			// How much one Read gives is no promise.
+			g.call(g.Func(wire.Library+"io.ReadAll(io.LimitReader($0, 1<<20))"), 0, v)
+		case len(t.Methods) > 0 && t.Name == v.Type && t.Name != "error" && (users == nil || !g.chance(3)):
+			g.invoke(wire.Step{Op: wire.Method, Name: pick(g, t.Methods).Name, Args: []wire.Value{v}})
+		case v.Form == wire.Ref && g.chance(6) && g.setOption(v, t):
+		case len(users) > 0 && !g.chance(8):
+			user := pick(g, users)
+			if !user.isMethod() {
+				user = pick(g, users)
+			}
+			g.call(user.Func, user.index, v)
+		default:
+			v = g.inside(v, t)
+			continue
+		}
+		return true
+	}
+	return false
+}
+
+func (g *Generator) invoke(step wire.Step) {
+	g.nested++
+	for _, in := range g.Callee(step).In {
+		step.Args = append(step.Args, g.value(in))
+	}
+	g.nested--
+	g.add(step)
+}
+
+// setOption assigns to an exported field that nothing else in the value has to agree with.
+func (g *Generator) setOption(v wire.Value, t *wire.Type) bool {
+	if len(t.Fields) == 0 || t.Package != g.Package {
+		return false
+	}
+	f := pick(g, t.Fields)
+	exposesStructure := slices.ContainsFunc(t.Fields, func(f wire.Field) bool { return f.Exported && g.hasStructure(g.Types[f.Type]) })
+	// After a call, the object may have worked something out from the field.
+	wasCalled := slices.ContainsFunc(g.steps, func(s wire.Step) bool {
+		return s.Calls() && slices.ContainsFunc(s.Args, func(arg wire.Value) bool { return arg.Form == wire.Ref && arg.Bits == v.Bits })
+	})
+	if !f.Exported || wasCalled || f.Type != "bool" && (exposesStructure || g.Types[f.Type].Kind > reflect.Float64 && f.Type != "string") {
+		return false
+	}
+	v.Type = "*" + t.Name
+	g.add(wire.Step{Op: wire.Set, Name: f.Name, Args: []wire.Value{v, g.value(f.Type)}})
+	return true
+}
+
+// inside selects an element or an exported field. The result has no Type if there is none.
+func (g *Generator) inside(v wire.Value, t *wire.Type) wire.Value {
+	part := wire.Value{Form: wire.Select, Elems: []wire.Value{v}}
+	if t.Kind == reflect.Slice || t.Kind == reflect.Array {
+		part.Type, part.Index = t.Elem, pick(g, []int{0, 0, 1, 2})
+	} else if len(t.Fields) > 0 && !strings.HasPrefix(t.Name, "harness.") {
+		if f := pick(g, t.Fields); f.Exported {
+			part.Type, part.Text = f.Type, f.Name
+		}
+	}
+	return part
+}

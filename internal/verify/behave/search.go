@@ -1,0 +1,436 @@
+package behave
+
+import (
+	"cmp"
+	"context"
+	"hash/crc32"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/hotpath/internal/verify/behave/input"
+	"example.com/hotpath/internal/verify/behave/instrument"
+	"example.com/hotpath/internal/verify/behave/wire"
+)
+
+const (
+	// defaultPatience is how many cases in a row may find nothing new before a function is left.
+	defaultPatience = 20000
+	enoughToJudge   = 1500 // cases, to tell whether the old code ever shares memory
+	stepLimit       = 250 * time.Millisecond
+	slowCase        = 20 * time.Millisecond
+	longestHistory  = 4000 // cases, before the workers start afresh
+	grace           = 30 * time.Second
+)
+
+// A target is a subject that is called with made-up input, and what that has shown.
+type target struct {
+	*input.Generator
+	name   string
+	random *rand.Rand
+
+	waiting      []trial     // captured calls, and cases that have to be run again
+	corpus, hot  []entry     // cases that found something new; those of them that ran a changed line
+	real         []wire.Case // the seeds that ran a changed line, with the same outcome
+	seen         [2]map[wire.Hit]bool
+	tried, quiet int // cases: in all, and since one found something new
+	batchSize    int
+	spent        time.Duration
+
+	// agreed counts, for each counter, the cases that moved it and on which the sides agreed.
+	agreed, agreedForged []int
+	// How often a case told nothing: as the old code did not finish, was not the same from run to run,
+	// or differed from the new in a way that could not be repeated.
+	failed, unsteady, unrepeatable int
+
+	examined map[symptom]*tally
+	deferred []suspect
+}
+
+// A trial is a case to run. It is real if a test or the program made just those calls.
+type trial struct {
+	wire.Case
+	isReal bool
+}
+
+type entry struct {
+	wire.Case
+	size int
+}
+
+// A symptom is what mismatches of one cause have in common.
+type symptom struct {
+	callee                             string
+	part                               wire.Part
+	name                               string
+	isReordering, isForged, afterClear bool
+}
+
+// A tally counts the mismatches that have a symptom.
+type tally struct {
+	count   int
+	isNoise bool
+}
+
+// A suspect is a mismatch that is yet to be confirmed.
+type suspect struct {
+	wire.Case
+	symptom
+}
+
+func (c *comparison) addTargets() {
+	var near instrument.Literals
+	for _, decl := range slices.Concat(c.changed[before], c.changed[after]) {
+		near.Add(decl.Literals)
+	}
+	near.Add(c.sides[after].ChangedElsewhere)
+	tested := &c.sides[after].TestLiterals
+	for _, seed := range c.calls.seeds {
+		input.Learn(tested, seed)
+	}
+	for _, subject := range c.Subjects {
+		for _, f := range c.model.Instances(subject.Name) {
+			if c.model.Obstacle(f) != "" {
+				continue
+			}
+			t := &target{
+				Generator: input.NewGenerator(c.model, f, tested), name: subject.Name, batchSize: 16,
+				random: rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(f.Name))), 1)),
+				seen:   [2]map[wire.Hit]bool{{}, {}}, examined: map[symptom]*tally{},
+				agreed: make([]int, c.sides[after].Counters), agreedForged: make([]int, c.sides[after].Counters),
+			}
+			// The function's own literals come first, then those of all that changed.
+			for range 1 + (len(near.Ints)+len(near.Strings))/(len(f.Decl.Literals.Ints)+len(f.Decl.Literals.Strings)+4) {
+				t.Near.Add(f.Decl.Literals)
+				t.Near.Add(c.sides[after].Decls[subject.Name].Literals)
+			}
+			t.Near.Add(near)
+			t.Neighbours = c.neighbours(f)
+			for _, seed := range c.calls.seeds {
+				if seed[len(seed)-1].Name == f.Name {
+					isReal := !seed.Has(func(v *wire.Value) bool { return v.Form == wire.Hole })
+					t.waiting = append(t.waiting, trial{t.Complete(seed), isReal})
+				}
+			}
+			c.targets = append(c.targets, t)
+		}
+	}
+}
+
+// neighbours returns the functions through which a caller of f may see or change the same package variables.
+func (c *comparison) neighbours(f *input.Func) (funcs []*input.Func) {
+	vars := c.varsOf(c.changedBelow(f.Decl.Name))
+	shares := func(name string) bool { return slices.Contains(vars, name) }
+	for _, other := range c.model.All() {
+		if other.Decl == nil || f.IsExported() && !other.IsExported() || c.model.Obstacle(other) != "" {
+			continue
+		}
+		if slices.ContainsFunc(slices.Concat(other.Decl.Vars, c.sides[after].Decls[other.Decl.Name].Vars), shares) {
+			funcs = append(funcs, other)
+		}
+	}
+	return funcs
+}
+
+// A searcher looks for differences.
+type searcher struct {
+	*comparison
+	pair    pair
+	history []wire.Case // what the pair has run to the end
+	pool    []wire.Case // cases of any target, whose results may serve another
+	// shares has the symptoms of shared memory that the old code shows too.
+	shares map[symptom]bool
+	// parted has the variables that are known to differ between the sides, so that they tell no more.
+	parted     map[string]bool
+	hasCrashed bool
+}
+
+func (c *comparison) search(ctx context.Context, deadline time.Time) error {
+	limited, cancel := context.WithDeadline(ctx, deadline.Add(grace))
+	defer cancel()
+	s := &searcher{comparison: c, pair: pair{sides: c.sides}, pool: slices.Clone(c.calls.seeds), shares: map[symptom]bool{}, parted: map[string]bool{}}
+	defer s.pair.stop()
+	err := s.explore(limited, deadline)
+	if limited.Err() != nil {
+		return ctx.Err()
+	}
+	return err
+}
+
+func (s *searcher) explore(ctx context.Context, deadline time.Time) error {
+	for active := slices.Clone(s.targets); ; {
+		if active = slices.DeleteFunc(active, s.isDone); len(active) == 0 {
+			break
+		}
+		t := slices.MinFunc(active, func(a, b *target) int { return cmp.Compare(a.spent, b.spent) })
+		start := time.Now()
+		if start.After(deadline) && t.spent > 0 {
+			break
+		}
+		s.reporter.Doing("comparing " + t.name)
+		if err := s.runBatch(ctx, t); err != nil {
+			return err
+		}
+		if t.tried > enoughToJudge {
+			if err := s.examineDeferred(ctx, t); err != nil {
+				return err
+			}
+		}
+		t.spent += time.Since(start) + 1
+		if !s.isNeeded(t) {
+			t.spent += 3 * time.Since(start)
+		}
+	}
+	for _, t := range s.targets {
+		if err := s.examineDeferred(ctx, t); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// examineDeferred is for when the old code has had the chance to show that it shares memory too.
+func (s *searcher) examineDeferred(ctx context.Context, t *target) error {
+	deferred := t.deferred
+	t.deferred = nil
+	for _, suspect := range deferred {
+		isKnown := s.findings[t.name].isSolid() || s.findings[t.name] != nil && (suspect.isForged || suspect.part == wire.Private)
+		if isKnown || s.sharesToo(suspect) {
+			continue
+		}
+		if _, err := s.examine(ctx, t, suspect, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isDone leaves a function when it has a verdict, or when its cases have long found nothing new.
+func (s *searcher) isDone(t *target) bool {
+	patience := defaultPatience
+	if s.patience != nil {
+		patience = s.patience(t.name)
+	}
+	switch {
+	case s.findings[t.name].isSolid():
+		return true
+	case !s.isNeeded(t):
+		patience /= 5
+	case slices.ContainsFunc(s.below(t.name), func(name string) bool { return !s.isCovered(name) || s.findings[name] != nil }):
+		patience *= 4
+	}
+	return t.quiet >= patience && (len(t.waiting) == 0 || !t.waiting[0].isReal)
+}
+
+// isNeeded is false for a mere caller of functions that do well when they are called by themselves.
+func (s *searcher) isNeeded(t *target) bool {
+	return s.hasLines(t.name) || slices.ContainsFunc(s.below(t.name), func(name string) bool {
+		isTarget := slices.ContainsFunc(s.targets, func(t *target) bool { return t.name == name })
+		return !isTarget || s.findings[name] != nil || !s.isCovered(name) || s.hasPrivateMismatch(name)
+	})
+}
+
+func (s *searcher) hasPrivateMismatch(name string) bool {
+	return slices.ContainsFunc(s.targets, func(t *target) bool { return t.name == name && len(t.deferred) > 0 })
+}
+
+func (s *searcher) nextCase(t *target) wire.Case {
+	from := t.corpus
+	switch choice := t.random.IntN(20); {
+	case choice == 0 && len(s.pool) > 0:
+		if c := s.pool[t.random.IntN(len(s.pool))]; len(c) < 10 && t.CanUse(c) {
+			return t.After(t.Complete(c))
+		}
+		fallthrough
+	case choice < 6 || len(from) == 0:
+		return t.After(nil)
+	case choice < 17 && len(t.hot) > 0:
+		from = t.hot
+	}
+	// A large case is chosen as much less often as it takes longer. The later ones have had fewer turns.
+	for {
+		e := from[len(from)-1-t.random.IntN(1+t.random.IntN(2*len(from)))%len(from)]
+		if t.random.IntN(e.size) < 200 || t.random.IntN(200) == 0 {
+			return t.Mutate(e.Case)
+		}
+	}
+}
+
+func (s *searcher) runBatch(ctx context.Context, t *target) error {
+	for len(t.waiting) < t.batchSize {
+		t.waiting = append(t.waiting, trial{Case: s.nextCase(t)})
+	}
+	batch := wire.Batch{Limit: stepLimit, Buffered: !s.hasCrashed}
+	for _, trial := range t.waiting[:t.batchSize] {
+		batch.Cases = append(batch.Cases, trial.Case)
+	}
+	if len(s.history) > longestHistory {
+		s.pair.stop()
+	}
+	if s.pair.workers[before] == nil {
+		s.history = nil
+	}
+	start := time.Now()
+	outcomes, err := s.pair.run(ctx, batch)
+	if err != nil {
+		return err
+	}
+	for _, side := range outcomes {
+		if last := len(side) - 1; batch.Buffered && strings.HasPrefix(side[last].Died, crashes) {
+			s.hasCrashed = true
+			return nil
+		}
+	}
+	if w := s.pair.workers[after]; w != nil {
+		s.calls.initialised = w.started.Hits
+	}
+	t.batchSize = min(max(int(time.Duration(len(outcomes[before]))*50*time.Millisecond/(time.Since(start)+1)), 4), 2*t.batchSize, 256)
+	for i, isInStep := 0, true; isInStep && i < len(outcomes[before]) && err == nil; i++ {
+		isInStep, err = s.judge(ctx, t, t.waiting[0], &outcomes[before][i], &outcomes[after][i])
+		t.waiting = t.waiting[1:]
+	}
+	return err
+}
+
+// judge takes in the outcomes of a case. It reports whether the pair is still in step.
+func (s *searcher) judge(ctx context.Context, t *target, trial trial, old, now *wire.Outcome) (bool, error) {
+	c, isReal := trial.Case, trial.isReal
+	t.tried, t.quiet = t.tried+1, t.quiet+1
+	if old.Died != "" || now.Died != "" || old.Elapsed > slowCase && !isReal {
+		t.Tameness++
+		t.quiet += 10
+	} else if t.tried%2000 == 0 { // it may have been the machine
+		t.Tameness = max(min(t.Tameness-1, 10), 0)
+	}
+	found, isWhole := mismatches(old, now)
+	isForged, agrees := s.model.IsForged(c, t.Target), isWhole
+	for _, f := range old.Facets {
+		if f.Part == wire.Later || f.Part == wire.Spare {
+			s.shares[sharing(c, f.Key)] = true
+		}
+	}
+	for _, m := range found {
+		if m.Part == wire.Variable && s.parted[m.Name] {
+			continue
+		}
+		suspect := suspect{c, symptomOf(c, m, isForged)}
+		seen := t.examined[suspect.symptom]
+		if seen == nil {
+			seen = &tally{}
+			t.examined[suspect.symptom] = seen
+		}
+		seen.count++
+		isDue := seen.count <= 3 || seen.count&(seen.count-1) == 0 && seen.count&0x55555555 != 0 // ever more seldom
+		if m.Part == wire.Private || m.Part == wire.Later || m.Part == wire.Spare || suspect.afterClear {
+			if m.Part == wire.Private && seen.count < 20 {
+				t.hot = append(t.hot, entry{c, sizeOf(c)}) // some further call may show it
+			}
+			if isDue && len(t.deferred) < 30 && (m.Part != wire.Private || !s.model.IsJudgedByUse(m.Name)) {
+				t.deferred = append(t.deferred, suspect)
+			}
+			continue
+		}
+		if known := s.findings[s.owner(c, m.Step, t)]; isDue && !known.isSolid() && (known == nil || !isForged) {
+			s.pair.stop()
+			var err error
+			seen.isNoise, err = s.examine(ctx, t, suspect, s.history)
+			if m.Part == wire.Variable && (seen.isNoise || s.findings[s.owner(c, m.Step, t)].isSolid()) {
+				s.parted[m.Name] = true
+			}
+			return false, err
+		} else if slices.ContainsFunc(found, func(m mismatch) bool { return m.Part == wire.Variable && !s.parted[m.Name] }) {
+			s.pair.stop()
+			return false, nil
+		}
+		agrees = agrees && seen.isNoise && suspect.isReordering
+		if seen.isNoise && !suspect.isReordering {
+			t.unsteady++
+		}
+	}
+	if isWhole && !hasPart(old, wire.Full) {
+		s.history = append(s.history, c)
+	}
+	if old.Died != "" || hasPart(old, wire.Fault, wire.Misuse) {
+		t.failed++
+		agrees = false
+	}
+	if old.Died == "" && now.Died == "" {
+		s.learn(t, c, old, now, agrees || len(found) == 0 && hasPart(old, wire.Full), isForged, isReal)
+	}
+	return true, nil
+}
+
+// learn counts what a case ran, and keeps it if that is new.
+func (s *searcher) learn(t *target, c wire.Case, old, now *wire.Outcome, agrees, isForged, isReal bool) {
+	var isNew, isHot bool
+	for side, outcome := range []*wire.Outcome{old, now} {
+		for _, hit := range outcome.Hits {
+			if isForged {
+				hit |= 1 << 31 // what a forged case has found is worth finding again
+			}
+			if !t.seen[side][hit] {
+				t.seen[side][hit], isNew = true, true
+			}
+		}
+	}
+	counts := t.agreed
+	if isForged {
+		counts = t.agreedForged
+	}
+	for _, hit := range now.Hits {
+		isHot = isHot || s.isLine[hit.Counter()]
+		if agrees {
+			counts[hit.Counter()]++
+		}
+	}
+	if isReal && agrees && !isForged && (isHot || len(s.isLine) == 0) && !hasPart(old, wire.Skipped, wire.Panic) {
+		t.real = append(t.real, c)
+	}
+	if !isNew || old.Elapsed > 5*slowCase {
+		return
+	}
+	e := entry{c, sizeOf(c)}
+	t.corpus, t.quiet = append(t.corpus, e), t.quiet/2
+	if isHot {
+		t.hot = append(t.hot, e)
+	}
+	if agrees && !isForged {
+		s.pool = append(s.pool, c)
+	}
+}
+
+func sizeOf(c wire.Case) (size int) {
+	c.Walk(func(v *wire.Value) { size += 4 + len(v.Text)/2 })
+	return size + 16*len(c)
+}
+
+func symptomOf(c wire.Case, m mismatch, isForged bool) symptom {
+	s := symptom{part: m.Part, name: m.Name, isReordering: m.isReordering(), isForged: isForged}
+	earlier := c
+	if m.Step < len(c) && m.Part != wire.Death {
+		s.callee = c[m.Step].Name
+	}
+	if !atEnd(m.Part) && m.Part != wire.Death {
+		earlier = c[:m.Step]
+	}
+	s.afterClear = slices.ContainsFunc(earlier, isClear)
+	return s
+}
+
+func isClear(step wire.Step) bool { return step.Op == wire.Clear }
+
+func sharing(c wire.Case, key wire.Key) symptom {
+	return symptom{callee: c[key.Step].Name, part: key.Part, afterClear: key.Part == wire.Later && slices.ContainsFunc(c, isClear)}
+}
+
+// sharesToo reports whether the old code was seen to share memory as the new does in a case, on whatever
+// input. A caller then cannot count on the contrary: just when append copies, say, is no promise.
+func (s *searcher) sharesToo(suspect suspect) bool {
+	if suspect.part == wire.Later || suspect.part == wire.Spare {
+		return s.shares[symptom{callee: suspect.callee, part: suspect.part, afterClear: suspect.afterClear && suspect.part == wire.Later}]
+	}
+	return suspect.afterClear && slices.ContainsFunc(suspect.Case, func(step wire.Step) bool {
+		return step.Calls() && s.shares[symptom{callee: step.Name, part: wire.Later, afterClear: true}]
+	})
+}

@@ -1,0 +1,274 @@
+package behave
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/hotpath/internal/verify/behave/wire"
+)
+
+// A finding is a confirmed difference in a call of a subject. Whether anyone can make that call is another matter.
+type finding struct {
+	reason  string
+	example *Example
+
+	isForged  bool // its input may break an invariant
+	isPrivate bool // no call was seen to show it
+	oldPanics bool
+	called    []string // the functions that the example calls itself
+	ran       []string // the subjects whose changed lines it ran
+}
+
+// isSolid reports whether there is a finding, and whoever can call the function at will would see it.
+func (f *finding) isSolid() bool { return f != nil && !f.isForged && !f.isPrivate }
+
+func (c *comparison) addFinding(subject string, f *finding) {
+	if known := c.findings[subject]; known == nil || !known.isSolid() && !f.isForged {
+		c.findings[subject] = f
+	}
+}
+
+// subjectsRun returns the subjects whose changed lines have hits, or else those that were entered.
+func (c *comparison) subjectsRun(hits []wire.Hit) []string {
+	moved := map[int]bool{}
+	for _, hit := range hits {
+		moved[hit.Counter()] = true
+	}
+	var ran, entered []string
+	for _, subject := range c.Subjects {
+		isRun := func(line Line) bool {
+			return slices.ContainsFunc(c.sides[after].Lines[line], func(counter int) bool { return moved[counter] })
+		}
+		if decl := c.sides[after].Decls[subject.Name]; decl != nil && moved[decl.Entry] && len(subject.Lines) > 0 {
+			entered = append(entered, subject.Name)
+			// A difference may also come of a line that is gone, or that the new code does not get to.
+			if slices.ContainsFunc(subject.Lines, isRun) || c.findings[subject.Name] != nil {
+				ran = append(ran, subject.Name)
+			}
+		}
+	}
+	if ran == nil {
+		return entered
+	}
+	return ran
+}
+
+// below returns the subjects with lines that a function is or calls.
+func (c *comparison) below(name string) []string {
+	if names, ok := c.belows[name]; ok {
+		return names
+	}
+	reached := []string{name}
+	for i := 0; i < len(reached); i++ {
+		for _, subject := range c.Subjects {
+			if slices.Contains(subject.Callers, reached[i]) && !slices.Contains(reached, subject.Name) {
+				reached = append(reached, subject.Name)
+			}
+		}
+	}
+	c.belows[name] = slices.DeleteFunc(reached, func(name string) bool { return !c.hasLines(name) })
+	return c.belows[name]
+}
+
+// agreements counts the inputs that moved a counter and on which the sides agreed. Those of a function that
+// is known to differ are left out, unless all is true: they show nothing about the inputs that it can really get.
+func (c *comparison) agreements(counter int, all bool) (count int) {
+	for _, t := range c.targets {
+		f := c.findings[t.name]
+		if f == nil || f.isForged || all {
+			count += t.agreed[counter]
+		}
+		if f == nil || all {
+			count += t.agreedForged[counter]
+		}
+	}
+	return count
+}
+
+func (c *comparison) hasRun(subject string, counter int, all bool) bool {
+	return c.agreements(counter, all) > 0 || c.calls.cover(subject, counter)
+}
+
+// isCovered reports whether all the changed lines of a subject have run, but for those that only pass an error on.
+func (c *comparison) isCovered(name string) bool {
+	for _, line := range c.subjects[name].Lines {
+		for _, counter := range c.sides[after].Lines[line] {
+			if !c.sides[after].PassesError[counter] && !c.hasRun(name, counter, false) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// uncompared returns the callers of a subject that no made-up input got to, so that nothing is known of what they pass.
+func (c *comparison) uncompared(name string) []string {
+	return slices.DeleteFunc(slices.Clone(c.subjects[name].Callers), func(caller string) bool {
+		decl := c.sides[after].Decls[caller]
+		return caller == name || decl != nil && (c.agreements(decl.Entry, true) > 0 || c.findings[caller] != nil)
+	})
+}
+
+// stands reports whether the finding of a subject needs no caller to bear it out.
+func (c *comparison) stands(name string) bool {
+	f := c.findings[name]
+	if !f.isSolid() {
+		return false
+	} else if !slices.ContainsFunc(c.subjects[name].Callers, func(caller string) bool { return caller != name }) {
+		return true
+	}
+	// A caller that has changed may have done so to match; and one that works gives no input that ends in a panic.
+	return !f.oldPanics && slices.ContainsFunc(c.uncompared(name), func(caller string) bool { return !c.isEdited(caller) })
+}
+
+// blame returns, for each subject, the finding that it answers for, and the one that it only has a part in.
+func (c *comparison) blame() (guilty, involved map[string]string) {
+	guilty, involved = map[string]string{}, map[string]string{}
+	for _, subject := range c.Subjects {
+		owner := subject.Name
+		if !c.stands(owner) {
+			continue
+		}
+		f := c.findings[owner]
+		culprits := slices.DeleteFunc(slices.Clone(f.ran), func(name string) bool { return name == owner || !c.findings[name].isSolid() })
+		switch {
+		case c.hasLines(owner):
+			culprits = append(culprits, owner)
+		case len(culprits) == 0:
+			suspects := slices.Concat(f.ran, c.below(owner))
+			isDoubted := func(name string) bool { return c.findings[name] != nil }
+			if i := max(slices.IndexFunc(suspects, isDoubted), 0); len(suspects) > 0 {
+				culprits = suspects[i : i+1]
+			}
+		}
+		for _, name := range culprits {
+			if guilty[name] == "" || name == owner {
+				guilty[name] = owner
+			}
+		}
+		for _, name := range f.ran {
+			if slices.Contains(f.called, name) || c.findings[name] != nil || !c.isCalledCleanly(name) {
+				involved[name] = owner
+			}
+		}
+	}
+	return guilty, involved
+}
+
+func (c *comparison) isCalledCleanly(name string) bool {
+	entry := c.sides[after].Decls[name].Entry
+	return slices.ContainsFunc(c.targets, func(t *target) bool { return t.name == name && t.agreed[entry] > 0 })
+}
+
+func (c *comparison) verdicts() (functions []Function) {
+	guilty, involved := c.blame()
+	for _, subject := range c.Subjects {
+		if len(subject.Lines) == 0 {
+			continue
+		}
+		name := subject.Name
+		f := c.evidence(subject, guilty[name] != "")
+		switch found := c.findings[guilty[name]]; {
+		case found != nil:
+			f.Verdict, f.Reason, f.Example = Differs, found.reason, found.example
+			if guilty[name] != name {
+				f.Reason = "in a call of " + guilty[name] + ", " + f.Reason
+			} else if callers := c.uncompared(name); len(callers) > 0 && len(found.called) > 0 {
+				f.Reason += "; whether " + callers[0] + " can pass this is not known, as that could not be run"
+			}
+		case involved[name] != "":
+			f.Verdict, f.Reason = Unchecked, "it has a part in the difference that "+involved[name]+" shows"
+		default:
+			f.Verdict, f.Reason = c.acquit(name, &f)
+		}
+		functions = append(functions, f)
+	}
+	return functions
+}
+
+// evidence counts the inputs and lines of a subject.
+func (c *comparison) evidence(subject Subject, all bool) Function {
+	f := Function{Name: subject.Name, File: subject.Lines[0].File, Line: subject.Lines[0].Line, Inputs: c.calls.agreed[subject.Name]}
+	if decl := c.sides[after].Decls[subject.Name]; decl != nil {
+		f.File, f.Line = decl.Line.File, decl.Line.Line
+		f.Inputs += c.agreements(decl.Entry, all)
+	}
+	for _, line := range subject.Lines {
+		counters := c.sides[after].Lines[line]
+		switch {
+		case len(counters) == 0 || slices.Contains(f.Run, line) || slices.Contains(f.NotRun, line):
+		case slices.ContainsFunc(counters, func(counter int) bool { return !c.hasRun(subject.Name, counter, all) }):
+			f.NotRun = append(f.NotRun, line)
+		default:
+			f.Run = append(f.Run, line)
+		}
+	}
+	if f.Inputs == 0 && c.calls.inProgram[subject.Name] {
+		f.Inputs = 1
+	}
+	f.LinesRun, f.LinesChanged = len(f.Run), len(f.Run)+len(f.NotRun)
+	return f
+}
+
+// acquit decides between Same and Unchecked.
+func (c *comparison) acquit(name string, f *Function) (Verdict, string) {
+	var failed, unsteady, unrepeatable int
+	for _, t := range c.targets {
+		if t.name == name {
+			failed, unsteady, unrepeatable = failed+t.failed, unsteady+t.unsteady, unrepeatable+t.unrepeatable
+		}
+	}
+	doubt, obstacle := c.findings[name], c.obstacle(name)
+	switch {
+	case doubt != nil && (f.Inputs == 0 || !c.isCovered(name) || !doubt.isForged && !c.isShielded(name)):
+		return Unchecked, doubt.String() + ", and it is not known whether a caller can see that"
+	case c.calls.doubts[name] != "":
+		return Unchecked, c.calls.doubts[name]
+	case unrepeatable > 2:
+		return Unchecked, "the sides differed at times, but not again on the same input"
+	case unsteady > 0 && (f.Inputs == 0 || !c.isCovered(name) || unsteady > f.Inputs):
+		return Unchecked, "two runs of the old code differ from each other"
+	case f.Inputs == 0 && obstacle != "":
+		return Unchecked, obstacle + ", and the tests make no call of it that could be compared"
+	case f.Inputs == 0 && failed > 0:
+		return Unchecked, "the old code panicked or ran out of time or memory on all the input that could be made"
+	case f.Inputs == 0:
+		return Unchecked, "no arguments could be made for it"
+	case !c.isCovered(name):
+		return Unchecked, strings.TrimPrefix(fmt.Sprintf("%s; %s did not run", obstacle, plural(len(f.NotRun), "changed line")), "; ")
+	case doubt != nil:
+		return Same, doubt.String() + ", but no caller was seen to bring that about"
+	case obstacle != "" && c.agreements(c.sides[after].Decls[name].Entry, false) == 0:
+		return Same, obstacle + ", so it was compared only on real calls, and not in what it does outside the process"
+	}
+	return Same, ""
+}
+
+// isShielded reports whether a subject has callers, and all of them were compared.
+func (c *comparison) isShielded(name string) bool {
+	return len(c.subjects[name].Callers) > 0 && len(c.uncompared(name)) == 0
+}
+
+func (f *finding) String() string {
+	const most = 120
+	call := strings.ReplaceAll(f.example.Call, "\n", "; ")
+	if len(call) > most {
+		call = strings.ToValidUTF8(call[:most], "") + "…"
+	}
+	return "after " + call + " " + f.reason
+}
+
+// obstacle says why a subject gets no made-up input, or returns "".
+func (c *comparison) obstacle(name string) string {
+	if slices.ContainsFunc(c.targets, func(t *target) bool { return t.name == name }) {
+		return ""
+	} else if c.sides[after].Decls[name] == nil || c.sides[before].Decls[name] == nil || name == "main" {
+		return "it cannot be called"
+	}
+	for _, f := range c.model.Instances(name) {
+		return "no " + c.speller.Type(c.model.Obstacle(f)) + " can be made for it"
+	}
+	return cmp.Or(c.Hazard(name), "no types were found to call it with")
+}
