@@ -23,7 +23,7 @@ func (c *comparison) replay(ctx context.Context) (_ *Replay, whyNot string) {
 	for _, isCaller := range []bool{false, true} {
 		for _, t := range c.targets {
 			isUntimed := func(name string) bool { return !timed[name] }
-			if c.hasLines(t.name) == isCaller || c.findings[t.name] != nil || !slices.ContainsFunc(c.below(t.name), isUntimed) {
+			if c.hasLines(t.name) == isCaller || c.findings[t.name].isSolid() || !slices.ContainsFunc(c.below(t.name), isUntimed) {
 				continue
 			}
 			cases := c.spellable(t.real)

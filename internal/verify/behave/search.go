@@ -17,6 +17,7 @@ import (
 const (
 	// defaultPatience is how many cases in a row may find nothing new before a function is left.
 	defaultPatience = 20000
+	fewestCases     = 1000
 	enoughToJudge   = 1500 // cases, to tell whether the old code ever shares memory
 	stepLimit       = 250 * time.Millisecond
 	slowCase        = 20 * time.Millisecond
@@ -113,6 +114,11 @@ func (c *comparison) addTargets() {
 					t.waiting = append(t.waiting, trial{t.Complete(seed), isReal})
 				}
 			}
+			// Some real calls come first, so that many of them cannot crowd out the literals.
+			t.random.Shuffle(len(t.waiting), func(i, j int) { t.waiting[i], t.waiting[j] = t.waiting[j], t.waiting[i] })
+			for _, swept := range t.Sweep() {
+				t.waiting = slices.Insert(t.waiting, min(len(t.waiting), fewestCases/4), trial{Case: swept})
+			}
 			c.targets = append(c.targets, t)
 		}
 	}
@@ -163,11 +169,14 @@ func (s *searcher) explore(ctx context.Context, deadline time.Time) error {
 		if active = slices.DeleteFunc(active, s.isDone); len(active) == 0 {
 			break
 		}
-		t := slices.MinFunc(active, func(a, b *target) int { return cmp.Compare(a.spent, b.spent) })
 		start := time.Now()
-		if start.After(deadline) && t.spent > 0 {
-			break
+		if start.After(deadline) { // on a busy machine, a short budget must not pass for a search
+			active = slices.DeleteFunc(active, func(t *target) bool { return t.tried >= fewestCases || !s.isNeeded(t) })
+			if len(active) == 0 || start.After(deadline.Add(grace/2)) {
+				break
+			}
 		}
+		t := slices.MinFunc(active, func(a, b *target) int { return cmp.Compare(a.spent, b.spent) })
 		s.reporter.Doing("comparing " + t.name)
 		if err := s.runBatch(ctx, t); err != nil {
 			return err

@@ -187,6 +187,29 @@ func (g *Generator) mutateList(v *wire.Value, t *wire.Type) {
 	}
 }
 
+// Sweep returns a case for each literal of the changed code, which has that literal wherever it fits.
+func (g *Generator) Sweep() (cases []wire.Case) {
+	const most = 150
+	numbers := slices.Compact(slices.Sorted(slices.Values(g.Near.Ints)))
+	texts := slices.Compact(slices.Sorted(slices.Values(g.Near.Strings)))
+	numbers, texts = numbers[:min(len(numbers), most)], texts[:min(len(texts), most)]
+	for i := range len(numbers) + len(texts) {
+		c := g.After(nil)
+		c.Walk(func(v *wire.Value) {
+			switch {
+			case v.Form == wire.Text && i < len(numbers):
+				v.Text = string(rune(numbers[i]))
+			case v.Form == wire.Text:
+				v.Text = texts[i-len(numbers)]
+			case v.Form == wire.Number && i < len(numbers) && g.Types[v.Type].Kind < reflect.Float32 && !g.chance(3):
+				v.Bits = uint64(numbers[i])
+			}
+		})
+		cases = append(cases, c)
+	}
+	return cases
+}
+
 // Complete makes up what could not be captured of a case.
 func (g *Generator) Complete(c wire.Case) wire.Case {
 	g.begin(nil)
