@@ -2,8 +2,10 @@ package behave
 
 import (
 	"fmt"
+	"go/build"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -29,6 +31,7 @@ func readEdit(t *testing.T, names ...string) edit {
 	dir := t.TempDir()
 	write := func(name, text string) { check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666)) }
 	write("go.mod", "module example.com/p\ngo 1.12\n")
+	write("journal", "")
 	texts := map[string]string{}
 	for _, name := range names {
 		archive, err := txtar.ParseFile(filepath.Join("testdata", name+".txt"))
@@ -59,7 +62,7 @@ func readEdit(t *testing.T, names ...string) edit {
 		if want := e.wants[name]; strings.HasPrefix(want, "differs") && !strings.Contains(want, "race") || name == "Middle" {
 			return 1e6
 		}
-		return 150
+		return 100
 	}
 	return e
 }
@@ -105,18 +108,21 @@ func (e edit) compare(t *testing.T) *Result {
 		want, _, _ := strings.Cut(e.wants[f.Name], ";")
 		verdict, reason, _ := strings.Cut(want, ": ")
 		isRight := string(f.Verdict) == verdict || verdict == "not differs" && f.Verdict != Differs
-		report := fmt.Sprintf("%s: %s on %d inputs, %d of %d lines: %s", f.Name, f.Verdict, f.Inputs, f.LinesRun, f.LinesChanged, f.Reason)
+		report := fmt.Sprintf("%s: %s on %d inputs, %d of %d lines: %s",
+			f.Name, f.Verdict, f.Inputs, f.LinesRun, f.LinesChanged, f.Reason)
 		if f.Example != nil {
 			report += fmt.Sprintf("\n%.500s\n  old: %s\n  new: %s", f.Example.Call, f.Example.Old, f.Example.New)
 		}
-		if !isRight || !strings.Contains(f.Reason, reason) || f.Verdict == Same && (f.Inputs == 0 || f.LinesRun != f.LinesChanged) {
+		hasEvidence := f.Verdict != Same || f.Inputs > 0 && f.LinesRun == f.LinesChanged
+		if !isRight || !strings.Contains(f.Reason, reason) || !hasEvidence {
 			t.Errorf("want %s, got %s", want, report)
 		} else {
 			t.Log(report)
 		}
 		reported++
 	}
-	if want := len(slices.DeleteFunc(slices.Collect(maps.Values(e.wants)), func(s string) bool { return s == "caller" })); reported != want {
+	isCaller := func(want string) bool { return want == "caller" }
+	if want := len(slices.DeleteFunc(slices.Collect(maps.Values(e.wants)), isCaller)); reported != want {
 		t.Errorf("%d functions are reported, want %d", reported, want)
 	}
 	return result
@@ -143,13 +149,14 @@ func (e edit) checkTests(t *testing.T, result *Result, without ...string) func(.
 	files, helpers := gotool.Edits{}, regexp.MustCompile(`hashOf|clearAll|smallWriter|AsBefore`)
 	names := map[string]string{}
 	for i, f := range result.Functions {
-		if f.Verdict != Differs {
-			continue
-		} else if (f.Example.Test == "") != slices.Contains(without, f.Name) {
+		switch {
+		case f.Verdict != Differs:
+		case (f.Example.Test == "") != slices.Contains(without, f.Name):
 			t.Errorf("%s has the test %q", f.Name, f.Example.Test)
-		} else if f.Example.Test != "" {
+		case f.Example.Test != "":
 			names[f.Name] = fmt.Sprintf("-test.run=AsBefore%d$", i)
-			files[filepath.Join(e.Old.Dir, fmt.Sprintf("x%d_test.go", i))] = helpers.ReplaceAll([]byte("//go:build go1.24\n\n"+f.Example.Test), fmt.Append([]byte("${0}"), i))
+			text := helpers.ReplaceAllString(f.Example.Test, fmt.Sprint("${0}", i))
+			files[filepath.Join(e.Old.Dir, fmt.Sprintf("x%d_test.go", i))] = []byte("//go:build go1.24\n\n" + text)
 		}
 	}
 	runOld, runNew := runner(t, e.Old.Edited(result.Replay.Old), files), runner(t, e.New.Edited(result.Replay.New), files)
@@ -169,8 +176,17 @@ func TestCompare(t *testing.T) {
 		readEdit(t, "modern").compare(t)
 		return
 	}
-	e := readEdit(t, "wrong", "right", "modern", "race")
+	files := []string{"wrong", "right", "modern"}
+	if build.Default.CgoEnabled { // as the race detector needs
+		if _, err := exec.LookPath("gcc"); err == nil {
+			files = append(files, "race")
+		}
+	}
+	e := readEdit(t, files...)
 	result := e.compare(t)
+	if written, err := e.New.ReadFile("journal"); err != nil || len(written) > 0 {
+		t.Errorf("made-up input has reached a file: %.50q, %v", written, err)
+	}
 	small := map[string]string{"Steps": "Steps(0)", "Countdown": "Countdown(1)", "Check": `Check("")`}
 	for _, f := range result.Functions {
 		if want := small[f.Name]; want != "" && f.Example != nil && f.Example.Call != want {
@@ -188,7 +204,7 @@ func TestCompare(t *testing.T) {
 			t.Errorf("%s is %s, but the benchmarks are:\n%s", name, want, result.Replay.Source)
 		}
 	}
-	if len(result.Warnings) != 1 || !strings.Contains(result.Warnings[0].Message, "Hex keeps something of its input in cache") {
+	if warnings := fmt.Sprint(result.Warnings); strings.Contains(warnings, "Hex keeps") != slices.Contains(files, "race") {
 		t.Errorf("warnings: %v", result.Warnings)
 	}
 }

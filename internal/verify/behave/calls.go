@@ -3,6 +3,8 @@ package behave
 import (
 	"cmp"
 	"context"
+	"encoding/gob"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -48,8 +50,13 @@ func moved(records []wire.Record) map[int]bool {
 }
 
 // record runs a command of a side with its calls recorded. It may fail, or be cut short: the calls until then serve.
-func (c *comparison) record(ctx context.Context, s *side, command func(context.Context) *proc.Cmd) ([]wire.Record, error) {
+func (c *comparison) record(
+	ctx context.Context, s *side, isProgram bool, command func(context.Context) *proc.Cmd,
+) ([]wire.Record, error) {
 	setup := s.setup
+	if isProgram && c.New.Name == "main" { // which has its import path only in a test
+		setup.Package = "main"
+	}
 	setup.Log, setup.Watches = filepath.Join(s.dir, "calls"), map[int]wire.Watch{}
 	for name, decl := range s.Decls {
 		if isSubject := c.subjects[name] != nil; isSubject || c.model.Func(decl.Func) != nil {
@@ -76,7 +83,7 @@ func (c *comparison) record(ctx context.Context, s *side, command func(context.C
 
 // recordTests runs either side in the folder of the new one, so that both find the same files at the same paths.
 func (c *comparison) recordTests(ctx context.Context, s *side) ([]wire.Record, error) {
-	return c.record(ctx, s, func(ctx context.Context) *proc.Cmd {
+	return c.record(ctx, s, false, func(ctx context.Context) *proc.Cmd {
 		return c.New.TestCommand(ctx, s.toolchain, s.binary, "-test.parallel=1", "-test.bench=.", "-test.benchtime=1x")
 	})
 }
@@ -112,10 +119,11 @@ func (c *comparison) captureProgram(ctx context.Context) error {
 	s, edits := c.sides[after], maps.Clone(c.sides[after].Edits)
 	edits[filepath.Join(c.Program.Dir, "zz_hotpath_verify.go")] = s.Starter("main")
 	program, binary := c.Program.Edited(edits), filepath.Join(s.dir, "program.exe")
-	if _, err := program.BuildProgram(ctx, s.toolchain, gotool.Build{Output: binary, LinkFlags: []string{"-s", "-w"}}); err != nil {
+	build := gotool.Build{Output: binary, LinkFlags: []string{"-s", "-w"}}
+	if _, err := program.BuildProgram(ctx, s.toolchain, build); err != nil {
 		return err
 	}
-	records, err := c.record(ctx, s, func(ctx context.Context) *proc.Cmd {
+	records, err := c.record(ctx, s, true, func(ctx context.Context) *proc.Cmd {
 		cmd := proc.Command(ctx, binary, c.Args...)
 		cmd.Env = cmd.Environ()
 		return cmd
@@ -226,7 +234,7 @@ func (c *comparison) isExplained(name string, old, now []wire.Record) bool {
 		return false
 	}
 	c.calls.agreed[name] += len(now)
-	if len(now) == 1 && !slices.EqualFunc(old[0].Facets, now[0].Facets, func(a, b wire.Facet) bool { return a.Sum == b.Sum }) {
+	if len(now) == 1 && !slices.EqualFunc(old[0].Facets, now[0].Facets, isSameFacet) {
 		c.calls.doubts[name] = "its results in the tests come in another order, which may be that of a map"
 	}
 	return true
@@ -241,9 +249,21 @@ func (c *comparison) realFinding(old, now []wire.Record) *finding {
 	for j, facet := range old[i].Facets {
 		if other := now[i].Facets[j]; facet.Bag != other.Bag && f.reason == "" {
 			f.reason = "in a call that the tests make, " + whatDiffers(facet.Key, [2]*wire.Facet{})
+			f.isPlain = isPlain(facet.Part, [2]*wire.Facet{&facet, &other})
 			f.example.Old, f.example.New = clip(facet.Text, other.Text)
 		}
 	}
 	f.ran = c.below(now[i].Name)
 	return f
+}
+
+// readRecords returns the whole records of a log, whose writer may have been killed.
+func readRecords(log io.Reader) (records []wire.Record) {
+	for decoder := gob.NewDecoder(log); ; {
+		var record wire.Record
+		if decoder.Decode(&record) != nil {
+			return records
+		}
+		records = append(records, record)
+	}
 }

@@ -141,7 +141,13 @@ func (c *comparison) watchedVars() (public, private []string) {
 }
 
 // run compares the sides. The budget ends the search; what is under way then has some time to finish.
-func (c *comparison) run(ctx context.Context) (*Result, error) {
+func (c *comparison) run(ctx context.Context) (_ *Result, err error) {
+	// The user's types are endless in variety. One that is not provided for should cost a verdict, and not the job.
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("a fault in hotpath: %v", fault)
+		}
+	}()
 	if err := c.captureProgram(ctx); err != nil {
 		c.warnings.Add("no-capture", "no calls were captured from %s: %s", c.Program.ImportPath, firstLines(err))
 	}
@@ -182,7 +188,8 @@ func (c *comparison) giveUp(err error) *Result {
 
 // firstLines shortens the complaint of a build.
 func firstLines(err error) string {
-	lines := slices.DeleteFunc(strings.Split(err.Error(), "\n"), func(line string) bool { return strings.HasPrefix(line, "#") })
+	isHeading := func(line string) bool { return strings.HasPrefix(strings.TrimPrefix(line, "-: "), "#") }
+	lines := slices.DeleteFunc(strings.Split(err.Error(), "\n"), isHeading)
 	return strings.Join(lines[:min(len(lines), 2)], "; ")
 }
 

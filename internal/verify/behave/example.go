@@ -20,7 +20,8 @@ func (c *comparison) describe(owner string, p *proof) *finding {
 	if !atEnd(p.Part) {
 		steps = steps[:p.Step+1]
 	}
-	example := &Example{Call: strings.Join(c.speller.Case(steps, observed).Statements, "\n"), Test: c.test(owner, steps, p)}
+	example := &Example{Call: strings.Join(c.speller.Case(steps, observed).Statements, "\n")}
+	example.Test = c.test(owner, steps, p)
 	example.Old, example.New = clip(shown(p, before), shown(p, after))
 	reason := whatDiffers(p.Key, p.facets)
 	if p.isSometimes {
@@ -68,7 +69,8 @@ func shown(p *proof, side int) string {
 	switch p.Part {
 	case wire.Later, wire.Spare:
 		if facet == nil {
-			key := wire.Key{Step: p.Step, Part: map[wire.Part]wire.Part{wire.Later: wire.Result, wire.Spare: wire.Argument}[p.Part], Index: p.Index}
+			key := p.Key
+			key.Part = map[wire.Part]wire.Part{wire.Later: wire.Result, wire.Spare: wire.Argument}[p.Part]
 			facet = facetOf(&outcome, key)
 		}
 	case wire.Death, wire.Panic, wire.Result, wire.Error:
@@ -127,14 +129,16 @@ func (c *comparison) test(owner string, steps wire.Case, p *proof) string {
 		return ""
 	case p.Part == wire.Death, p.Part == wire.Panic && old == nil: // to get to the end is to pass
 	case p.Part == wire.Panic && now == nil:
-		code.Statements = slices.Insert(code.Statements, last, "defer func() {\nif recover() == nil {\nt.Error(\"no panic\")\n}\n}()")
+		const wantPanic = "defer func() {\nif recover() == nil {\nt.Error(\"no panic\")\n}\n}()"
+		code.Statements = slices.Insert(code.Statements, last, wantPanic)
 	default:
 		if old == nil && p.Part == wire.Later {
 			old = facetOf(&p.outcomes[before], wire.Key{Step: p.Step, Part: wire.Result, Index: p.Index})
 		}
 		leaf, ok := differingLeaf(old, now)
 		if p.Part == wire.Spare {
-			leaf.Expr = "reflect.DeepEqual(arg[len(arg):cap(arg)], make(" + c.speller.Type(steps[p.Step].Args[p.Index].Type) + ", cap(arg)-len(arg)))"
+			slice := c.speller.Type(steps[p.Step].Args[p.Index].Type)
+			leaf.Expr = "reflect.DeepEqual(arg[len(arg):cap(arg)], make(" + slice + ", cap(arg)-len(arg)))"
 			leaf.Want, ok = "true", code.Root == "arg"
 		}
 		if !ok || code.Root == "" {
@@ -146,7 +150,8 @@ func (c *comparison) test(owner string, steps wire.Case, p *proof) string {
 	if p.isSometimes {
 		body = "for i := 0; i < 200 && !t.Failed(); i++ {\n" + body + "\n}"
 	}
-	return string(c.speller.File(fmt.Sprintf("func Test%sAsBefore(t *testing.T) {\n%s\n}\n", spell.Identifier(owner), body)))
+	const format = "func Test%sAsBefore(t *testing.T) {\n%s\n}\n"
+	return string(c.speller.File(fmt.Sprintf(format, spell.Identifier(owner), body)))
 }
 
 // differingLeaf returns the first leaf of the old facet that the new one has with another value, or else lacks.
@@ -155,13 +160,14 @@ func differingLeaf(old, now *wire.Facet) (lacking wire.Leaf, ok bool) {
 		return lacking, false
 	}
 	wants := map[string]string{}
+	zeros := []string{"0", "0x0", `""`, "false", "true"} // as a key that is missing gives too
 	for _, leaf := range now.Leaves {
 		wants[leaf.Expr] = leaf.Want
 	}
 	for _, leaf := range old.Leaves {
 		if want, has := wants[leaf.Expr]; has && want != leaf.Want {
 			return leaf, true
-		} else if !has && !ok && !slices.Contains([]string{"0", "0x0", `""`, "false", "true"}, leaf.Want) { // a missing key gives those too
+		} else if !has && !ok && !slices.Contains(zeros, leaf.Want) {
 			lacking, ok = leaf, true
 		}
 	}

@@ -15,8 +15,11 @@ type mismatch struct {
 
 // isReordering reports whether the sides have the same things in another order.
 func (m mismatch) isReordering() bool {
-	return m.facets[before] != nil && m.facets[after] != nil && m.facets[before].Bag == m.facets[after].Bag && m.Part != wire.Private
+	a, b := m.facets[before], m.facets[after]
+	return a != nil && b != nil && a.Bag == b.Bag && m.Part != wire.Private
 }
+
+func isSameFacet(a, b wire.Facet) bool { return a.Key == b.Key && a.Sum == b.Sum }
 
 func isPanic(part wire.Part) bool {
 	return part == wire.Panic || part == wire.Fault || part == wire.Misuse
@@ -57,7 +60,7 @@ func mismatches(old, now *wire.Outcome) (found []mismatch, isWhole bool) {
 	case now.Died != "":
 		death := &wire.Facet{Key: wire.Key{Part: wire.Death}, Text: now.Died}
 		return []mismatch{{death.Key, [2]*wire.Facet{after: death}}}, false
-	case slices.EqualFunc(old.Facets, now.Facets, func(a, b wire.Facet) bool { return a.Key == b.Key && a.Sum == b.Sum }):
+	case slices.EqualFunc(old.Facets, now.Facets, isSameFacet):
 		return nil, true
 	}
 	pairs := pairFacets(old, now)

@@ -40,7 +40,9 @@ func (s *side) audit(ctx context.Context, warmUp, cases []wire.Case) (a audit, e
 }
 
 // auditBoth returns an audit of each side, and a variable that only the new one changes.
-func (c *comparison) auditBoth(ctx context.Context, warmUp, cases []wire.Case) (audits [2]audit, written string, err error) {
+func (c *comparison) auditBoth(
+	ctx context.Context, warmUp, cases []wire.Case,
+) (audits [2]audit, written string, err error) {
 	err = onBoth(func(i int) (err error) {
 		audits[i], err = c.sides[i].audit(ctx, warmUp, cases)
 		return err
@@ -73,7 +75,8 @@ func (c *comparison) samples(t *target) (cases []wire.Case) {
 	return cases
 }
 
-// mayRace spares most changes the builds with the race detector: it takes a new write, or a change to code that synchronises.
+// mayRace spares most changes the builds with the race detector.
+// A new race takes a new write, or a change to code that synchronises.
 func (c *comparison) mayRace(ctx context.Context, t *target, cases []wire.Case) (bool, error) {
 	for _, decl := range c.changedBelow(t.name) {
 		if decl.Syncs || decl.Spawns {
@@ -81,7 +84,8 @@ func (c *comparison) mayRace(ctx context.Context, t *target, cases []wire.Case) 
 		}
 	}
 	audits, written, err := c.auditBoth(ctx, nil, cases)
-	return written != "" || slices.Contains(audits[after].changesArgs, true) && !slices.Contains(audits[before].changesArgs, true), err
+	writesArgs := slices.Contains(audits[after].changesArgs, true) && !slices.Contains(audits[before].changesArgs, true)
+	return written != "" || writesArgs, err
 }
 
 // compareRaces looks for functions that could be called from several goroutines at once, and no longer can.
@@ -109,14 +113,14 @@ func (c *comparison) compareRaces(ctx context.Context) error {
 		} else if !may {
 			continue
 		}
-		racy, err := races(after, cases)
+		racy, err := races(after, slices.Repeat(cases, 3))
 		if racy == nil && err == nil {
 			continue
 		} else if err != nil {
 			return err
 		}
-		// The old side gets the harder test: each case by itself for a race of first calls, and then more than once.
-		if old, err := races(before, slices.Concat([]wire.Case{racy}, cases, cases, cases)); err != nil {
+		// The old side gets the harder test, beginning with the case that may race only as a first call.
+		if old, err := races(before, slices.Insert(slices.Repeat(cases, 6), 0, racy)); err != nil {
 			return err
 		} else if old == nil {
 			c.addFinding(t.name, c.raceFinding(t, racy))
@@ -145,7 +149,8 @@ func (c *comparison) raceFinding(t *target, racy wire.Case) *finding {
 	code := c.speller.Case(racy, wire.Key{})
 	last := len(code.Statements) - 1
 	setUp, call := strings.Join(code.Statements[:last], "\n"), code.Statements[last]
-	example := &Example{Call: strings.TrimSpace(setUp + "\ngo " + call + "\ngo " + call), Old: "no race", New: "a data race"}
+	calls := strings.TrimSpace(setUp + "\ngo " + call + "\ngo " + call)
+	example := &Example{Call: calls, Old: "no race", New: "a data race"}
 	if code.IsExact {
 		example.Test = string(c.speller.RaceTest(t.name, setUp, call))
 	}

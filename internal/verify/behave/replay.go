@@ -23,7 +23,8 @@ func (c *comparison) replay(ctx context.Context) (_ *Replay, whyNot string) {
 	for _, isCaller := range []bool{false, true} {
 		for _, t := range c.targets {
 			isUntimed := func(name string) bool { return !timed[name] }
-			if c.hasLines(t.name) == isCaller || c.findings[t.name].isSolid() || !slices.ContainsFunc(c.below(t.name), isUntimed) {
+			isWanted := c.hasLines(t.name) != isCaller && slices.ContainsFunc(c.below(t.name), isUntimed)
+			if !isWanted || c.findings[t.name].isSolid() {
 				continue
 			}
 			cases := c.spellable(t.real)
@@ -40,7 +41,8 @@ func (c *comparison) replay(ctx context.Context) (_ *Replay, whyNot string) {
 			if err != nil || err2 != nil {
 				continue
 			} else if cache != "" {
-				whyNot = fmt.Sprintf("the new %s keeps something of its input in %s, so the same calls again may only time a cache", t.name, cache)
+				const format = "the new %s keeps something of its input in %s, so a replay might only time a cache"
+				whyNot = fmt.Sprintf(format, t.name, cache)
 				c.warnings.Add("replay-cached", "%s", whyNot)
 				continue
 			}
@@ -101,6 +103,7 @@ func (c *comparison) benchmark(name string, cases []wire.Case, audits [2]audit) 
 		}
 		text.WriteString(call)
 	}
-	text.WriteString("b.ReportAllocs()\nb.ResetTimer()\nfor i := 0; i < b.N; i++ {\nfor _, call := range calls {\ncall()\n}\n}\n}\n\n")
+	text.WriteString("b.ReportAllocs()\nb.ResetTimer()\n")
+	text.WriteString("for i := 0; i < b.N; i++ {\nfor _, call := range calls {\ncall()\n}\n}\n}\n\n")
 	return text.String()
 }

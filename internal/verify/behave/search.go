@@ -3,14 +3,10 @@ package behave
 import (
 	"cmp"
 	"context"
-	"hash/crc32"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"time"
 
-	"example.com/hotpath/internal/verify/behave/input"
-	"example.com/hotpath/internal/verify/behave/instrument"
 	"example.com/hotpath/internal/verify/behave/wire"
 )
 
@@ -24,120 +20,6 @@ const (
 	longestHistory  = 4000 // cases, before the workers start afresh
 	grace           = 30 * time.Second
 )
-
-// A target is a subject that is called with made-up input, and what that has shown.
-type target struct {
-	*input.Generator
-	name   string
-	random *rand.Rand
-
-	waiting      []trial     // captured calls, and cases that have to be run again
-	corpus, hot  []entry     // cases that found something new; those of them that ran a changed line
-	real         []wire.Case // the seeds that ran a changed line, with the same outcome
-	seen         [2]map[wire.Hit]bool
-	tried, quiet int // cases: in all, and since one found something new
-	batchSize    int
-	spent        time.Duration
-
-	// agreed counts, for each counter, the cases that moved it and on which the sides agreed.
-	agreed, agreedForged []int
-	// How often a case told nothing: as the old code did not finish, was not the same from run to run,
-	// or differed from the new in a way that could not be repeated.
-	failed, unsteady, unrepeatable int
-
-	examined map[symptom]*tally
-	deferred []suspect
-}
-
-// A trial is a case to run. It is real if a test or the program made just those calls.
-type trial struct {
-	wire.Case
-	isReal bool
-}
-
-type entry struct {
-	wire.Case
-	size int
-}
-
-// A symptom is what mismatches of one cause have in common.
-type symptom struct {
-	callee                             string
-	part                               wire.Part
-	name                               string
-	isReordering, isForged, afterClear bool
-}
-
-// A tally counts the mismatches that have a symptom.
-type tally struct {
-	count   int
-	isNoise bool
-}
-
-// A suspect is a mismatch that is yet to be confirmed.
-type suspect struct {
-	wire.Case
-	symptom
-}
-
-func (c *comparison) addTargets() {
-	var near instrument.Literals
-	for _, decl := range slices.Concat(c.changed[before], c.changed[after]) {
-		near.Add(decl.Literals)
-	}
-	near.Add(c.sides[after].ChangedElsewhere)
-	tested := &c.sides[after].TestLiterals
-	for _, seed := range c.calls.seeds {
-		input.Learn(tested, seed)
-	}
-	for _, subject := range c.Subjects {
-		for _, f := range c.model.Instances(subject.Name) {
-			if c.model.Obstacle(f) != "" {
-				continue
-			}
-			t := &target{
-				Generator: input.NewGenerator(c.model, f, tested), name: subject.Name, batchSize: 16,
-				random: rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(f.Name))), 1)),
-				seen:   [2]map[wire.Hit]bool{{}, {}}, examined: map[symptom]*tally{},
-				agreed: make([]int, c.sides[after].Counters), agreedForged: make([]int, c.sides[after].Counters),
-			}
-			// The function's own literals come first, then those of all that changed.
-			for range 1 + (len(near.Ints)+len(near.Strings))/(len(f.Decl.Literals.Ints)+len(f.Decl.Literals.Strings)+4) {
-				t.Near.Add(f.Decl.Literals)
-				t.Near.Add(c.sides[after].Decls[subject.Name].Literals)
-			}
-			t.Near.Add(near)
-			t.Neighbours = c.neighbours(f)
-			for _, seed := range c.calls.seeds {
-				if seed[len(seed)-1].Name == f.Name {
-					isReal := !seed.Has(func(v *wire.Value) bool { return v.Form == wire.Hole })
-					t.waiting = append(t.waiting, trial{t.Complete(seed), isReal})
-				}
-			}
-			// Some real calls come first, so that many of them cannot crowd out the literals.
-			t.random.Shuffle(len(t.waiting), func(i, j int) { t.waiting[i], t.waiting[j] = t.waiting[j], t.waiting[i] })
-			for _, swept := range t.Sweep() {
-				t.waiting = slices.Insert(t.waiting, min(len(t.waiting), fewestCases/4), trial{Case: swept})
-			}
-			c.targets = append(c.targets, t)
-		}
-	}
-}
-
-// neighbours returns the functions through which a caller of f may see or change the same package variables.
-func (c *comparison) neighbours(f *input.Func) (funcs []*input.Func) {
-	vars := c.varsOf(c.changedBelow(f.Decl.Name))
-	shares := func(name string) bool { return slices.Contains(vars, name) }
-	for _, other := range c.model.All() {
-		if other.Decl == nil || f.IsExported() && !other.IsExported() || c.model.Obstacle(other) != "" {
-			continue
-		}
-		if slices.ContainsFunc(slices.Concat(other.Decl.Vars, c.sides[after].Decls[other.Decl.Name].Vars), shares) {
-			funcs = append(funcs, other)
-		}
-	}
-	return funcs
-}
 
 // A searcher looks for differences.
 type searcher struct {
@@ -155,26 +37,30 @@ type searcher struct {
 func (c *comparison) search(ctx context.Context, deadline time.Time) error {
 	limited, cancel := context.WithDeadline(ctx, deadline.Add(grace))
 	defer cancel()
-	s := &searcher{comparison: c, pair: pair{sides: c.sides}, pool: slices.Clone(c.calls.seeds), shares: map[symptom]bool{}, parted: map[string]bool{}}
+	s := &searcher{
+		comparison: c, pair: pair{sides: c.sides}, pool: slices.Clone(c.calls.seeds),
+		shares: map[symptom]bool{}, parted: map[string]bool{},
+	}
 	defer s.pair.stop()
 	err := s.explore(limited, deadline)
 	if limited.Err() != nil {
+		for _, t := range c.targets {
+			t.isCutShort = t.isCutShort || len(t.deferred) > 0
+		}
 		return ctx.Err()
 	}
 	return err
 }
 
 func (s *searcher) explore(ctx context.Context, deadline time.Time) error {
-	for active := slices.Clone(s.targets); ; {
-		if active = slices.DeleteFunc(active, s.isDone); len(active) == 0 {
-			break
-		}
+	for {
 		start := time.Now()
-		if start.After(deadline) { // on a busy machine, a short budget must not pass for a search
+		active := slices.DeleteFunc(slices.Clone(s.targets), s.isDone) // a finding may give a caller more to do
+		if start.After(deadline) {                                     // on a busy machine, a short budget must not pass for a search
 			active = slices.DeleteFunc(active, func(t *target) bool { return t.tried >= fewestCases || !s.isNeeded(t) })
-			if len(active) == 0 || start.After(deadline.Add(grace/2)) {
-				break
-			}
+		}
+		if len(active) == 0 || start.After(deadline.Add(grace/2)) {
+			break
 		}
 		t := slices.MinFunc(active, func(a, b *target) int { return cmp.Compare(a.spent, b.spent) })
 		s.reporter.Doing("comparing " + t.name)
@@ -204,8 +90,8 @@ func (s *searcher) examineDeferred(ctx context.Context, t *target) error {
 	deferred := t.deferred
 	t.deferred = nil
 	for _, suspect := range deferred {
-		isKnown := s.findings[t.name].isSolid() || s.findings[t.name] != nil && (suspect.isForged || suspect.part == wire.Private)
-		if isKnown || s.sharesToo(suspect) {
+		known, isWeak := s.findings[t.name], suspect.isForged || suspect.part == wire.Private
+		if known.isSolid() || known != nil && isWeak || s.sharesToo(suspect) {
 			continue
 		}
 		if _, err := s.examine(ctx, t, suspect, nil); err != nil {
@@ -215,18 +101,23 @@ func (s *searcher) examineDeferred(ctx context.Context, t *target) error {
 	return nil
 }
 
+func (c *comparison) patienceFor(subject string) int {
+	if c.patience != nil {
+		return c.patience(subject)
+	}
+	return defaultPatience
+}
+
 // isDone leaves a function when it has a verdict, or when its cases have long found nothing new.
 func (s *searcher) isDone(t *target) bool {
-	patience := defaultPatience
-	if s.patience != nil {
-		patience = s.patience(t.name)
-	}
+	patience := s.patienceFor(t.name)
+	isOpen := func(name string) bool { return !s.isCovered(name) || s.findings[name] != nil }
 	switch {
 	case s.findings[t.name].isSolid():
 		return true
 	case !s.isNeeded(t):
 		patience /= 5
-	case slices.ContainsFunc(s.below(t.name), func(name string) bool { return !s.isCovered(name) || s.findings[name] != nil }):
+	case slices.ContainsFunc(s.below(t.name), isOpen):
 		patience *= 4
 	}
 	return t.quiet >= patience && (len(t.waiting) == 0 || !t.waiting[0].isReal)
@@ -242,28 +133,6 @@ func (s *searcher) isNeeded(t *target) bool {
 
 func (s *searcher) hasPrivateMismatch(name string) bool {
 	return slices.ContainsFunc(s.targets, func(t *target) bool { return t.name == name && len(t.deferred) > 0 })
-}
-
-func (s *searcher) nextCase(t *target) wire.Case {
-	from := t.corpus
-	switch choice := t.random.IntN(20); {
-	case choice == 0 && len(s.pool) > 0:
-		if c := s.pool[t.random.IntN(len(s.pool))]; len(c) < 10 && t.CanUse(c) {
-			return t.After(t.Complete(c))
-		}
-		fallthrough
-	case choice < 6 || len(from) == 0:
-		return t.After(nil)
-	case choice < 17 && len(t.hot) > 0:
-		from = t.hot
-	}
-	// A large case is chosen as much less often as it takes longer. The later ones have had fewer turns.
-	for {
-		e := from[len(from)-1-t.random.IntN(1+t.random.IntN(2*len(from)))%len(from)]
-		if t.random.IntN(e.size) < 200 || t.random.IntN(200) == 0 {
-			return t.Mutate(e.Case)
-		}
-	}
 }
 
 func (s *searcher) runBatch(ctx context.Context, t *target) error {
@@ -294,7 +163,8 @@ func (s *searcher) runBatch(ctx context.Context, t *target) error {
 	if w := s.pair.workers[after]; w != nil {
 		s.calls.initialised = w.started.Hits
 	}
-	t.batchSize = min(max(int(time.Duration(len(outcomes[before]))*50*time.Millisecond/(time.Since(start)+1)), 4), 2*t.batchSize, 256)
+	perCase := time.Since(start)/time.Duration(len(outcomes[before])) + 1
+	t.batchSize = min(max(int(50*time.Millisecond/perCase), 4), 2*t.batchSize, 256)
 	for i, isInStep := 0, true; isInStep && i < len(outcomes[before]) && err == nil; i++ {
 		isInStep, err = s.judge(ctx, t, t.waiting[0], &outcomes[before][i], &outcomes[after][i])
 		t.waiting = t.waiting[1:]
@@ -407,39 +277,4 @@ func (s *searcher) learn(t *target, c wire.Case, old, now *wire.Outcome, agrees,
 	if agrees && !isForged {
 		s.pool = append(s.pool, c)
 	}
-}
-
-func sizeOf(c wire.Case) (size int) {
-	c.Walk(func(v *wire.Value) { size += 4 + len(v.Text)/2 })
-	return size + 16*len(c)
-}
-
-func symptomOf(c wire.Case, m mismatch, isForged bool) symptom {
-	s := symptom{part: m.Part, name: m.Name, isReordering: m.isReordering(), isForged: isForged}
-	earlier := c
-	if m.Step < len(c) && m.Part != wire.Death {
-		s.callee = c[m.Step].Name
-	}
-	if !atEnd(m.Part) && m.Part != wire.Death {
-		earlier = c[:m.Step]
-	}
-	s.afterClear = slices.ContainsFunc(earlier, isClear)
-	return s
-}
-
-func isClear(step wire.Step) bool { return step.Op == wire.Clear }
-
-func sharing(c wire.Case, key wire.Key) symptom {
-	return symptom{callee: c[key.Step].Name, part: key.Part, afterClear: key.Part == wire.Later && slices.ContainsFunc(c, isClear)}
-}
-
-// sharesToo reports whether the old code was seen to share memory as the new does in a case, on whatever
-// input. A caller then cannot count on the contrary: just when append copies, say, is no promise.
-func (s *searcher) sharesToo(suspect suspect) bool {
-	if suspect.part == wire.Later || suspect.part == wire.Spare {
-		return s.shares[symptom{callee: suspect.callee, part: suspect.part, afterClear: suspect.afterClear && suspect.part == wire.Later}]
-	}
-	return suspect.afterClear && slices.ContainsFunc(suspect.Case, func(step wire.Step) bool {
-		return step.Calls() && s.shares[symptom{callee: step.Name, part: wire.Later, afterClear: true}]
-	})
 }

@@ -2,7 +2,6 @@ package behave
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -16,9 +15,21 @@ type finding struct {
 
 	isForged  bool // its input may break an invariant
 	isPrivate bool // no call was seen to show it
-	oldPanics bool
-	called    []string // the functions that the example calls itself
-	ran       []string // the subjects whose changed lines it ran
+	// isPlain says that hardly a caller could be indifferent to it, as one could be to nil for empty.
+	isPlain bool
+	called  []string // the functions that the example calls itself
+	ran     []string // the subjects whose changed lines it ran
+}
+
+func isPlain(part wire.Part, facets [2]*wire.Facet) bool {
+	switch part {
+	case wire.Result:
+		asNil := strings.NewReplacer("[]", "nil", "{}", "nil", `""`, "nil")
+		return asNil.Replace(facets[before].Text) != asNil.Replace(facets[after].Text)
+	case wire.Panic: // a caller that works gives no input on which the old code panics
+		return facets[before] == nil
+	}
+	return part == wire.Error || part == wire.Death || part == wire.Output || part == wire.Variable
 }
 
 // isSolid reports whether there is a finding, and whoever can call the function at will would see it.
@@ -119,29 +130,33 @@ func (c *comparison) stands(name string) bool {
 	} else if !slices.ContainsFunc(c.subjects[name].Callers, func(caller string) bool { return caller != name }) {
 		return true
 	}
-	// A caller that has changed may have done so to match; and one that works gives no input that ends in a panic.
-	return !f.oldPanics && slices.ContainsFunc(c.uncompared(name), func(caller string) bool { return !c.isEdited(caller) })
+	// A caller that has changed may have done so to match.
+	return f.isPlain && slices.ContainsFunc(c.uncompared(name), func(caller string) bool { return !c.isEdited(caller) })
 }
 
 // blame returns, for each subject, the finding that it answers for, and the one that it only has a part in.
 func (c *comparison) blame() (guilty, involved map[string]string) {
 	guilty, involved = map[string]string{}, map[string]string{}
-	for _, subject := range c.Subjects {
+	// Mere callers come last: what they show is mostly explained by then.
+	subjects := slices.Clone(c.Subjects)
+	slices.SortStableFunc(subjects, func(a, b Subject) int { return min(len(b.Lines), 1) - min(len(a.Lines), 1) })
+	for _, subject := range subjects {
 		owner := subject.Name
 		if !c.stands(owner) {
 			continue
 		}
 		f := c.findings[owner]
-		culprits := slices.DeleteFunc(slices.Clone(f.ran), func(name string) bool { return name == owner || !c.findings[name].isSolid() })
-		switch {
-		case c.hasLines(owner):
+		culprits := slices.DeleteFunc(slices.Clone(f.ran), func(name string) bool { return !c.findings[name].isSolid() })
+		if c.hasLines(owner) {
 			culprits = append(culprits, owner)
-		case len(culprits) == 0:
-			suspects := slices.Concat(f.ran, c.below(owner))
-			isDoubted := func(name string) bool { return c.findings[name] != nil }
-			if i := max(slices.IndexFunc(suspects, isDoubted), 0); len(suspects) > 0 {
-				culprits = suspects[i : i+1]
+		} else if suspects := slices.Concat(f.ran, c.below(owner)); len(culprits) == 0 && len(suspects) > 0 {
+			suspicion := func(name string) int {
+				return slices.Index([]bool{guilty[name] != "", c.findings[name] != nil, !c.isCalledCleanly(name), true}, true)
 			}
+			if len(f.ran) > 0 {
+				suspects = f.ran
+			}
+			culprits = []string{slices.MinFunc(suspects, func(a, b string) int { return suspicion(a) - suspicion(b) })}
 		}
 		for _, name := range culprits {
 			if guilty[name] == "" || name == owner {
@@ -158,8 +173,8 @@ func (c *comparison) blame() (guilty, involved map[string]string) {
 }
 
 func (c *comparison) isCalledCleanly(name string) bool {
-	entry := c.sides[after].Decls[name].Entry
-	return slices.ContainsFunc(c.targets, func(t *target) bool { return t.name == name && t.agreed[entry] > 0 })
+	decl := c.sides[after].Decls[name]
+	return slices.ContainsFunc(c.targets, func(t *target) bool { return t.name == name && t.agreed[decl.Entry] > 0 })
 }
 
 func (c *comparison) verdicts() (functions []Function) {
@@ -190,7 +205,8 @@ func (c *comparison) verdicts() (functions []Function) {
 
 // evidence counts the inputs and lines of a subject.
 func (c *comparison) evidence(subject Subject, all bool) Function {
-	f := Function{Name: subject.Name, File: subject.Lines[0].File, Line: subject.Lines[0].Line, Inputs: c.calls.agreed[subject.Name]}
+	f := Function{Name: subject.Name, File: subject.Lines[0].File, Line: subject.Lines[0].Line}
+	f.Inputs = c.calls.agreed[subject.Name]
 	if decl := c.sides[after].Decls[subject.Name]; decl != nil {
 		f.File, f.Line = decl.Line.File, decl.Line.Line
 		f.Inputs += c.agreements(decl.Entry, all)
@@ -215,17 +231,21 @@ func (c *comparison) evidence(subject Subject, all bool) Function {
 // acquit decides between Same and Unchecked.
 func (c *comparison) acquit(name string, f *Function) (Verdict, string) {
 	var failed, unsteady, unrepeatable int
+	isCutShort := false
 	for _, t := range c.targets {
 		if t.name == name {
 			failed, unsteady, unrepeatable = failed+t.failed, unsteady+t.unsteady, unrepeatable+t.unrepeatable
+			isCutShort = isCutShort || t.isCutShort
 		}
 	}
 	doubt, obstacle := c.findings[name], c.obstacle(name)
 	switch {
-	case doubt != nil && (f.Inputs == 0 || !c.isCovered(name) || !doubt.isForged && !c.isShielded(name)):
+	case doubt != nil && !c.isDispelled(name, f.Inputs):
 		return Unchecked, doubt.String() + ", and it is not known whether a caller can see that"
 	case c.calls.doubts[name] != "":
 		return Unchecked, c.calls.doubts[name]
+	case isCutShort:
+		return Unchecked, "the sides seemed to differ, but time ran out before that was confirmed"
 	case unrepeatable > 2:
 		return Unchecked, "the sides differed at times, but not again on the same input"
 	case unsteady > 0 && (f.Inputs == 0 || !c.isCovered(name) || unsteady > f.Inputs):
@@ -237,18 +257,21 @@ func (c *comparison) acquit(name string, f *Function) (Verdict, string) {
 	case f.Inputs == 0:
 		return Unchecked, "no arguments could be made for it"
 	case !c.isCovered(name):
-		return Unchecked, strings.TrimPrefix(fmt.Sprintf("%s; %s did not run", obstacle, plural(len(f.NotRun), "changed line")), "; ")
+		return Unchecked, strings.TrimPrefix(obstacle+"; "+plural(len(f.NotRun), "changed line")+" did not run", "; ")
 	case doubt != nil:
 		return Same, doubt.String() + ", but no caller was seen to bring that about"
 	case obstacle != "" && c.agreements(c.sides[after].Decls[name].Entry, false) == 0:
 		return Same, obstacle + ", so it was compared only on real calls, and not in what it does outside the process"
+	case unsteady > 0:
+		return Same, "on some input two runs of the old code differ from each other, and that was left out"
 	}
 	return Same, ""
 }
 
-// isShielded reports whether a subject has callers, and all of them were compared.
-func (c *comparison) isShielded(name string) bool {
-	return len(c.subjects[name].Callers) > 0 && len(c.uncompared(name)) == 0
+// isDispelled reports whether the finding of a subject, which no caller has borne out, was looked for well enough.
+func (c *comparison) isDispelled(name string, inputs int) bool {
+	isShielded := len(c.subjects[name].Callers) > 0 && len(c.uncompared(name)) == 0
+	return inputs > c.patienceFor(name)/4 && c.isCovered(name) && (isShielded || c.findings[name].isForged)
 }
 
 func (f *finding) String() string {
@@ -257,7 +280,10 @@ func (f *finding) String() string {
 	if len(call) > most {
 		call = strings.ToValidUTF8(call[:most], "") + "…"
 	}
-	return "after " + call + " " + f.reason
+	if f.isForged {
+		return "with a value that may break an invariant (" + call + "), " + f.reason
+	}
+	return "in the call " + call + ", " + f.reason
 }
 
 // obstacle says why a subject gets no made-up input, or returns "".

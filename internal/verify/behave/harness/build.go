@@ -22,7 +22,10 @@ func require(condition bool) {
 func (r *run) build(v *wire.Value, t reflect.Type) reflect.Value {
 	switch v.Form {
 	case wire.Ref, wire.Select, wire.Global:
-		return adapt(r.lookUp(v), t)
+		found := r.lookUp(v)
+		// A function is harmless only with harmless arguments, which a logger in a package variable is not.
+		require(!r.hasHandles || !r.holdsHandle(found))
+		return adapt(found, t)
 	}
 	made := reflect.New(t).Elem()
 	if t.Kind() == reflect.Interface && v.Type != t.String() {
@@ -101,8 +104,11 @@ func (r *run) buildMap(v *wire.Value, made reflect.Value) {
 	made.Set(reflect.MakeMap(t))
 	for i := 0; i < len(v.Elems); i += 2 {
 		key, elem := r.build(&v.Elems[i], t.Key()), r.build(&v.Elems[i+1], t.Elem())
-		if key.Equal(key) && !made.MapIndex(key).IsValid() {
-			made.SetMapIndex(key, elem)
+		if made.MapIndex(key).IsValid() {
+			continue
+		}
+		made.SetMapIndex(key, elem)
+		if made.MapIndex(key).IsValid() { // a NaN is not
 			pairs = append(pairs, [2]reflect.Value{key, elem})
 		}
 	}

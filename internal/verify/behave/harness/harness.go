@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"math/bits"
 	"os"
+	"reflect"
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
@@ -83,6 +84,9 @@ func (s *server) serve(batches *gob.Decoder) {
 	stdout, err := os.CreateTemp(s.Scratch, "stdout")
 	check(err)
 	os.Stdout = stdout
+	for _, pointer := range tap.Vars {
+		s.hasHandles = s.hasHandles || s.holdsHandle(reflect.ValueOf(pointer))
+	}
 	debug.SetMaxStack(stackLimit)
 	go s.enforceLimits()
 	s.answer(wire.Outcome{Hits: s.takeHits()}, true)

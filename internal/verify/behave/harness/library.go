@@ -21,7 +21,9 @@ import (
 // the Go expression for a call of it, in which $0 is the first argument.
 func library() map[string]any {
 	text := strings.NewReader
-	funcs := map[string]any{}
+	funcs := map[string]any{
+		wire.ReadAll: func(r io.Reader) ([]byte, error) { return io.ReadAll(io.LimitReader(r, 1<<20)) },
+	}
 	for name, f := range map[string]any{
 		"strings.NewReader($0)":                       text,
 		"bytes.NewReader($0)":                         bytes.NewReader,
@@ -30,16 +32,15 @@ func library() map[string]any {
 		"io.MultiReader(strings.NewReader($0), iotest.ErrReader(io.ErrClosedPipe))": func(s string) io.Reader {
 			return io.MultiReader(text(s), iotest.ErrReader(io.ErrClosedPipe))
 		},
-		"bufio.NewReader($0)":                   bufio.NewReader,
-		"bufio.NewScanner($0)":                  bufio.NewScanner,
-		"bufio.NewWriter($0)":                   bufio.NewWriter,
-		"new(bytes.Buffer)":                     func() *bytes.Buffer { return new(bytes.Buffer) },
-		"new(strings.Builder)":                  func() *strings.Builder { return new(strings.Builder) },
-		"&smallWriter{Room: $0}":                func(room uint16) *SmallWriter { return &SmallWriter{Room: room} },
-		"io.ReadAll(io.LimitReader($0, 1<<20))": func(r io.Reader) ([]byte, error) { return io.ReadAll(io.LimitReader(r, 1<<20)) },
-		"errors.New($0)":                        errors.New,
-		"error(io.EOF)":                         func() error { return io.EOF },
-		"context.Background()":                  context.Background,
+		"bufio.NewReader($0)":    bufio.NewReader,
+		"bufio.NewScanner($0)":   bufio.NewScanner,
+		"bufio.NewWriter($0)":    bufio.NewWriter,
+		"new(bytes.Buffer)":      func() *bytes.Buffer { return new(bytes.Buffer) },
+		"new(strings.Builder)":   func() *strings.Builder { return new(strings.Builder) },
+		"&smallWriter{Room: $0}": func(room uint16) *SmallWriter { return &SmallWriter{Room: room} },
+		"errors.New($0)":         errors.New,
+		"error(io.EOF)":          func() error { return io.EOF },
+		"context.Background()":   context.Background,
 		"func() context.Context { c, end := context.WithCancel(context.Background()); end(); return c }()": canceled,
 		"time.Unix(int64($0), int64($1)).UTC()": func(s int32, ns int32) time.Time {
 			return time.Unix(int64(s), int64(ns)).UTC()

@@ -1,3 +1,4 @@
+//nolint:modernize // it keeps to Go 1.24
 package harness
 
 import (
@@ -33,7 +34,8 @@ type run struct {
 	all       []*variable
 	arguments []reflect.Value // that a call may have left private state in
 	channels  []reflect.Value // that a call may send to
-	used      []*variable     // by the current step
+	undo      []func()
+	used      []*variable // by the current step
 
 	returnsNothing atomic.Bool // the current call can answer only through its funcs
 	mutex          sync.Mutex
@@ -60,6 +62,11 @@ func (r *run) step(position int, step wire.Step, racing bool) {
 	case step.Op == wire.Set:
 		field(args[0].Elem(), fieldIndex(args[0].Type().Elem(), step.Name)).Set(args[1])
 		r.used[0].sum = r.facet(wire.Key{}, r.used[0].value).Sum
+	case step.Op == wire.Switch:
+		option := reflect.ValueOf(tap.Vars[step.Name]).Elem()
+		was := option.Bool()
+		r.undo = append(r.undo, func() { option.SetBool(was) })
+		option.SetBool(args[0].Bool())
 	case step.Op == wire.Clear:
 		args[0].Clear()
 		r.used[0].unusable = true
@@ -84,7 +91,8 @@ func (r *run) prepare(step wire.Step) (callee reflect.Value, args []reflect.Valu
 	case wire.Method:
 		receiver := own(&given[0]).Elem()
 		path := declared(receiver.Type()).PkgPath()
-		require(r.isStandard(path) || path == r.Package && r.mayCall(receiver.Type(), step.Name))
+		require(path == r.Package || path == "bytes" || path == "strings" || strings.HasPrefix(path, "hash/"))
+		require(r.mayCall(receiver.Type(), step.Name))
 		callee, given = receiver.MethodByName(step.Name), given[1:]
 	}
 	for i := range given {
@@ -93,6 +101,11 @@ func (r *run) prepare(step wire.Step) (callee reflect.Value, args []reflect.Valu
 		} else {
 			args = append(args, own(&given[i]))
 		}
+	}
+	if step.Name == wire.ReadAll {
+		reader := args[0].Elem()
+		path := declared(reader.Type()).PkgPath()
+		require((path == r.Package || r.isStandard(path)) && r.mayCall(reader.Type(), "Read") && !r.holdsHandle(reader))
 	}
 	return callee, args, true
 }
@@ -295,6 +308,9 @@ func (r *run) finish(end int) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(private)) {
 		r.facets = append(r.facets, wire.Facet{Key: wire.Key{Step: end, Part: wire.Private, Name: name}, Sum: private[name]})
+	}
+	for _, undo := range slices.Backward(r.undo) {
+		undo()
 	}
 	if r.batch.Audit {
 		for _, name := range slices.Sorted(maps.Keys(tap.Vars)) {

@@ -1,3 +1,4 @@
+//nolint:modernize // it keeps to Go 1.24
 package harness
 
 import (
@@ -32,9 +33,10 @@ type printer struct {
 	budget int                    // of pointers to follow
 	path   map[reflect.Value]bool // the pointers that lead here
 
-	deep    bool              // private fields too, and no methods are called
-	spare   bool              // also what slices hold beyond their length
-	private map[string]uint64 // if it is set, receives a hash of what was left out, by type
+	deep      bool              // private fields too, and no methods are called
+	spare     bool              // also what slices hold beyond their length
+	hasHandle bool              // it has come upon a file or a connection
+	private   map[string]uint64 // if it is set, receives a hash of what was left out, by type
 }
 
 // show observes a value.
@@ -87,6 +89,13 @@ func (w *world) audit(values ...reflect.Value) uint64 {
 	p := printer{world: w, budget: visibleBudget, deep: true, spare: true}
 	p.values(values)
 	return hash(p.text)
+}
+
+// holdsHandle reports whether a value leads to something outside the process.
+func (w *world) holdsHandle(v reflect.Value) bool {
+	p := printer{world: w, budget: visibleBudget, deep: true}
+	p.value(v, "")
+	return p.hasHandle
 }
 
 // digestPrivate adds what show leaves out of a value to sums.
@@ -314,6 +323,11 @@ func (p *printer) failure(err error, at string) {
 
 func (p *printer) structure(v reflect.Value, at string) {
 	t := v.Type()
+	switch t.String() {
+	case "os.File", "os.Root", "os.Process", "poll.FD", "net.netFD", "sql.DB", "http.Transport":
+		p.hasHandle = true
+		return
+	}
 	if p.isStandard(t.PkgPath()) && p.standard(v, at) {
 		return
 	}

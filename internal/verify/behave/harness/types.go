@@ -1,3 +1,4 @@
+//nolint:modernize // it keeps to Go 1.24
 package harness
 
 import (
@@ -18,8 +19,9 @@ import (
 // A world is the types and errors that the package can name.
 type world struct {
 	wire.Setup
-	types     map[string]reflect.Type
-	sentinels []sentinel
+	types      map[string]reflect.Type
+	sentinels  []sentinel
+	hasHandles bool // in its variables, once it is initialised
 }
 
 // A sentinel is an error that callers look for with errors.Is.

@@ -55,7 +55,9 @@ func (f *Func) isMethod() bool { return strings.HasPrefix(f.Name, "(") }
 // NewModel finds what two schemas share. The source is the old side's.
 func NewModel(path string, before, after wire.Schema, source *instrument.Package, isHarmless func(string) bool) *Model {
 	m := &Model{
-		Schema:  wire.Schema{Funcs: shared(before.Funcs, after.Funcs), Vars: shared(before.Vars, after.Vars), Types: before.Types},
+		Schema: wire.Schema{
+			Funcs: shared(before.Funcs, after.Funcs), Vars: shared(before.Vars, after.Vars), Types: before.Types,
+		},
 		lastID:  1 << 29, // beyond those of captured steps
 		Package: path, Reshaped: map[string]bool{}, Opaque: map[string]bool{}, source: source, callable: map[string]*Func{},
 		makers: map[string][]port{}, users: map[string][]port{}, globals: map[string][]string{},
@@ -79,7 +81,7 @@ func NewModel(path string, before, after wire.Schema, source *instrument.Package
 		m.addFunc(f, f.Decl == nil || isHarmless(f.Decl.Name))
 	}
 	for _, name := range slices.Sorted(maps.Keys(m.Vars)) {
-		if base := m.Base(m.Vars[name]); token.IsExported(name) && base.Package != "" {
+		if base := m.Base(m.Vars[name]); token.IsExported(name) && base.Package == path {
 			m.globals[base.Name] = append(m.globals[base.Name], name)
 		}
 	}
@@ -107,7 +109,8 @@ func (m *Model) addFunc(f *Func, isHarmless bool) {
 		if base.Package == "" && (f.Decl != nil || out != "error" || len(f.Type.Out) > 1) {
 			continue
 		}
-		if isHarmless {
+		// Of the standard types, the package may hand out one that is not harmless, such as os.Stderr.
+		if isHarmless && (f.Decl == nil || !m.isStandard(base)) {
 			m.makers[base.Name] = append(m.makers[base.Name], port{f, i})
 		}
 		if f.Decl != nil && !takes[base] && m.isConstructor(f, base) {
@@ -145,7 +148,8 @@ func (m *Model) Instances(decl string) (funcs []*Func) {
 }
 
 func (m *Model) hasPrivate(t *wire.Type) bool {
-	return m.Reshaped[t.Name] || m.Opaque[t.Name] || slices.ContainsFunc(t.Fields, func(f wire.Field) bool { return !f.Exported })
+	isPrivate := func(f wire.Field) bool { return !f.Exported }
+	return m.Reshaped[t.Name] || m.Opaque[t.Name] || slices.ContainsFunc(t.Fields, isPrivate)
 }
 
 // hasStructure reports whether a type has parts that must fit each other, as a slice and its count must.
@@ -154,7 +158,9 @@ func (m *Model) hasStructure(t *wire.Type) bool {
 	case reflect.Slice, reflect.Map, reflect.Pointer, reflect.Array:
 		return true
 	}
-	return slices.ContainsFunc(t.Fields, func(f wire.Field) bool { return f.Type != "" && m.hasStructure(m.Types[f.Type]) })
+	return slices.ContainsFunc(t.Fields, func(f wire.Field) bool {
+		return f.Type != "" && m.hasStructure(m.Types[f.Type])
+	})
 }
 
 // isGuarded reports whether a type may have an invariant, so that its values should come from its own functions.
@@ -175,11 +181,16 @@ func (m *Model) isGuarded(t *wire.Type) bool {
 	}
 }
 
+func (m *Model) isStandard(t *wire.Type) bool {
+	first, _, _ := strings.Cut(t.Package, "/")
+	own, _, _ := strings.Cut(m.Package, "/")
+	return !strings.Contains(first, ".") && first != own
+}
+
 // mayBeLiteral reports whether callers can be expected to write a guarded type with only its exported fields.
 func (m *Model) mayBeLiteral(t *wire.Type) bool {
 	if t.Package != m.Package {
-		first, _, _ := strings.Cut(t.Package, "/")
-		return !strings.Contains(first, ".") && !m.constructed[t.Name] // of the standard library
+		return m.isStandard(t) && !m.constructed[t.Name]
 	}
 	return token.IsExported(t.ShortName()) && !m.constructed[t.Name]
 }
@@ -194,7 +205,11 @@ func (m *Model) Visible() map[string][]string {
 		isRecord := m.isRecord(t)
 		names := []string{}
 		for _, f := range t.Fields {
-			if f.Exported || f.Type != "" && (isRecord || f.Embedded && m.Base(f.Type).Kind == reflect.Struct && m.hasExported(m.Base(f.Type))) {
+			if f.Type == "" {
+				continue
+			}
+			promotes := f.Embedded && m.hasExported(m.Base(f.Type))
+			if f.Exported || isRecord || promotes {
 				names = append(names, f.Name)
 			}
 		}
@@ -236,6 +251,7 @@ func (m *Model) IsForged(c wire.Case, target *Func) bool {
 			return true
 		}
 	}
+	c = slices.DeleteFunc(slices.Clone(c), func(step wire.Step) bool { return isBlank(step) && m.isFilledFirst(c, step.ID) })
 	return c.Has(func(v *wire.Value) bool {
 		switch v.Form {
 		case wire.Zero, wire.Struct, wire.List, wire.Map, wire.Text, wire.Number:
@@ -247,10 +263,39 @@ func (m *Model) IsForged(c wire.Case, target *Func) bool {
 	})
 }
 
+// isBlank reports whether a step makes a zero struct, or a pointer to one.
+func isBlank(step wire.Step) bool {
+	if step.Op != wire.Let {
+		return false
+	}
+	v := step.Args[0]
+	if v.Form == wire.Pointer {
+		v = v.Elems[0]
+	}
+	return v.Form == wire.Zero || v.Form == wire.Struct && len(v.Elems) == 0
+}
+
+// isFilledFirst reports whether the first use of a step's result is as the receiver of a method that fills it.
+func (m *Model) isFilledFirst(c wire.Case, id int) bool {
+	for i, step := range c {
+		if refersTo(c[i:i+1], id) {
+			return step.Op == wire.Call && m.callable[step.Name].fills() && !refersTo(wire.Case{{Args: step.Args[1:]}}, id)
+		}
+	}
+	return false
+}
+
+// fills reports whether a method is of the kind that is called on a zero value.
+func (f *Func) fills() bool {
+	name := f.Name[strings.LastIndex(f.Name, ".")+1:]
+	return f.isMethod() && (strings.HasPrefix(name, "Unmarshal") || name == "Scan" || name == "GobDecode" || name == "Init")
+}
+
 func (m *Model) isForged(v *wire.Value) bool {
 	t := m.Types[v.Type]
 	if m.isGuarded(t) {
-		return !m.mayBeLiteral(t) || slices.ContainsFunc(v.Elems, func(e wire.Value) bool { return !t.Field(e.Field).Exported })
+		isPrivate := func(e wire.Value) bool { return !t.Field(e.Field).Exported }
+		return !m.mayBeLiteral(t) || slices.ContainsFunc(v.Elems, isPrivate)
 	}
 	for _, f := range t.Fields {
 		if f.Type == "" || slices.ContainsFunc(v.Elems, func(e wire.Value) bool { return e.Field == f.Name }) {

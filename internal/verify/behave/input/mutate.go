@@ -32,7 +32,7 @@ func (g *Generator) Mutate(c wire.Case) wire.Case {
 			g.begin(c[:position+1])
 			g.extend()
 		}
-		c = append(g.steps, rest...)
+		c = slices.Concat(g.steps, rest)
 	}
 	return c
 }
@@ -61,7 +61,8 @@ func (g *Generator) vary(step wire.Step) wire.Step {
 	return step
 }
 
-// repeat adds a call several times with small changes: that fills a container, and tries a cache with keys that are nearly the same.
+// repeat adds a call several times with small changes: that fills a container,
+// and tries a cache with keys that are nearly the same.
 func (g *Generator) repeat(step wire.Step) {
 	g.steps = append(g.steps, step)
 	for n := pick(g, []int{1, 1 + g.random.IntN(20), 1 + g.length(mostSteps/2)}); n > 0 && g.budget > 0; n-- {
@@ -154,24 +155,26 @@ func placeOf(v *wire.Value, t *wire.Type, i int) string {
 func (g *Generator) nudged(bits uint64, t *wire.Type) uint64 {
 	if t.Kind >= reflect.Float32 {
 		x := math.Float64frombits(bits)
-		return math.Float64bits(pick(g, []float64{x + 1, x - 1, -x, x * 10, x / 2, math.Nextafter(x, 0), math.Round(x) + 0.5}))
+		near := []float64{x + 1, x - 1, -x, x * 10, x / 2, math.Nextafter(x, 0), math.Round(x) + 0.5}
+		return math.Float64bits(pick(g, near))
 	}
-	return g.tamed(pick(g, []uint64{bits + 1, bits + 1, bits - 1, bits - 1, -bits, bits * 2, bits / 2, bits ^ 1<<g.random.IntN(t.Bits)}), t)
+	flipped := bits ^ 1<<g.random.IntN(t.Bits)
+	return g.tamed(pick(g, []uint64{bits + 1, bits + 1, bits - 1, bits - 1, -bits, bits * 2, bits / 2, flipped}), t)
 }
 
 func (g *Generator) mutateList(v *wire.Value, t *wire.Type) {
 	n := len(v.Elems)
 	g.depth++
 	defer func() { g.depth-- }()
-	switch i := g.random.IntN(n + 1); {
-	case i == n || g.chance(5):
+	switch i, choice := g.random.IntN(n+1), g.random.IntN(6); {
+	case i == n || choice == 0:
 		v.Elems = slices.Insert(v.Elems, i, g.value(t.Elem))
-	case g.chance(4):
+	case choice == 1:
 		v.Elems = slices.Delete(v.Elems, i, pick(g, []int{i + 1, i + 1, n}))
-	case g.chance(4):
+	case choice == 2:
 		j := g.random.IntN(n)
 		v.Elems[i], v.Elems[j] = v.Elems[j], v.Elems[i]
-	case g.chance(4):
+	case choice == 3:
 		if g.sort(v.Elems); g.chance(3) {
 			slices.Reverse(v.Elems)
 		}

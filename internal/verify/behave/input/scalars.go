@@ -64,7 +64,8 @@ func (g *Generator) integer(bits int) int64 {
 	case 5: // the ends of the range, signed or not
 		return pick(g, []int64{1<<(bits-1) - 1, -1 << (bits - 1), -1}) + nudge
 	case 6:
-		return pick(g, []int64{1, 1, -1}) * (pick(g, []int64{1 << g.random.IntN(bits), int64(math.Pow10(g.random.IntN(19)))}) + nudge)
+		power := pick(g, []int64{1 << g.random.IntN(bits), int64(math.Pow10(g.random.IntN(19)))})
+		return pick(g, []int64{1, 1, -1}) * (power + nudge)
 	case 7:
 		return int64(g.random.Uint64()) >> g.random.IntN(64)
 	}
@@ -79,7 +80,8 @@ func (g *Generator) float() float64 {
 		}
 	case 2:
 		return pick(g, []float64{
-			math.NaN(), math.Inf(1), math.Inf(-1), math.Copysign(0, -1), math.MaxFloat64, math.SmallestNonzeroFloat64, 1e21, 1e-7,
+			math.NaN(), math.Inf(1), math.Inf(-1), math.Copysign(0, -1),
+			math.MaxFloat64, math.SmallestNonzeroFloat64, 1e21, 1e-7,
 		})
 	case 3, 4:
 		return float64(g.integer(64))
@@ -137,7 +139,9 @@ func (g *Generator) token() string {
 			"\u2028", "\ufeff", "\ufffd", "\xff", "\x80", "\xc3", "\xe4\xb8", "\xed\xa0\x80", "\x00", "\x7f", "\v", "\f",
 		})
 	case 9:
-		return pick(g, []string{" ", " ", "\n", "\n", "\t", "\r\n", "\r", "  ", ",", ".", "-", "+", "/", "_", "=", ":", `"`, `\`, "%"})
+		return pick(g, []string{
+			" ", " ", "\n", "\n", "\t", "\r\n", "\r", "  ", ",", ".", "-", "+", "/", "_", "=", ":", `"`, `\`, "%",
+		})
 	case 10:
 		return g.numeral()
 	case 11:

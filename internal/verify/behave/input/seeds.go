@@ -6,7 +6,8 @@ import (
 	"example.com/hotpath/internal/verify/behave/wire"
 )
 
-// Seeds turns recorded calls into cases. Each ends with a call, and begins with all that was done before to its arguments.
+// Seeds turns recorded calls into cases.
+// Each ends with a call, and begins with all that was done before to its arguments.
 func (m *Model) Seeds(records []wire.Record) (seeds []wire.Case) {
 	const longest = 60
 	var steps wire.Case

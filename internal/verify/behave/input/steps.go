@@ -20,8 +20,9 @@ type Generator struct {
 	Tested *instrument.Literals // of the tests, and from their calls
 	// Neighbours are functions that share package variables with the changed code.
 	Neighbours []*Func
-	Tameness   int  // how often large input has cost too much time
-	MayForge   bool // even where there is another way
+	Options    []string // exported variables of type bool
+	Tameness   int      // how often large input has cost too much time
+	MayForge   bool     // even where there is another way
 
 	random    *rand.Rand
 	holdables map[string][]string
@@ -39,7 +40,8 @@ const mostSteps = 300
 // NewGenerator returns a generator for a function.
 func NewGenerator(m *Model, target *Func, tested *instrument.Literals) *Generator {
 	return &Generator{
-		Model: m, Target: target, Tested: tested, MayForge: true, holdables: map[string][]string{}, recent: map[string][]wire.Value{},
+		Model: m, Target: target, Tested: tested, MayForge: true,
+		holdables: map[string][]string{}, recent: map[string][]wire.Value{},
 		random: rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(target.Name))), 0)),
 	}
 }
@@ -66,6 +68,9 @@ func (g *Generator) begin(steps wire.Case) {
 // After makes a case that begins with some steps, or none, and may use what they make.
 func (g *Generator) After(steps wire.Case) wire.Case {
 	g.begin(steps)
+	if len(steps) == 0 && len(g.Options) > 0 && g.chance(3) {
+		g.add(wire.Step{Op: wire.Switch, Name: pick(g, g.Options), Args: []wire.Value{g.value("bool")}})
+	}
 	g.call(g.Target, -1, wire.Value{})
 	for n := pick(g, []int{0, 1, 2, 4, 8}); n > 0; n-- {
 		g.extend()
@@ -87,7 +92,7 @@ func (g *Generator) extend() {
 	switch {
 	case len(g.Neighbours) > 0 && g.chance(4):
 		g.call(pick(g, g.Neighbours), -1, wire.Value{})
-	case len(g.steps) > 0 && !g.chance(4) && g.use(g.variable(len(g.steps)-1-g.random.IntN(1+g.random.IntN(len(g.steps))))):
+	case len(g.steps) > 0 && !g.chance(4) && g.use(g.variable()):
 	case g.Target.isMethod() || g.chance(3):
 		g.call(g.Target, -1, wire.Value{})
 	}
@@ -118,6 +123,8 @@ func (g *Generator) call(f *Func, index int, given wire.Value) wire.Value {
 		switch {
 		case i == index:
 			arg, arg.Type = given, in
+		case i == 0 && f.fills() && g.chance(2):
+			arg, arg.Type = g.let(wire.Value{Type: g.Base(in).Name}), in
 		case i == 0 && f.isMethod():
 			arg, arg.Type = g.receiver(g.Base(in)), in
 		case g.Types[in].Kind == reflect.Func && len(g.makers[in]) == 0 && f.Decl != nil:
@@ -142,9 +149,9 @@ func (g *Generator) receiver(t *wire.Type) wire.Value {
 	return v
 }
 
-// variable returns a result of the step at a position, or what it was called on. It has no Type if there is neither.
-func (g *Generator) variable(position int) wire.Value {
-	step := g.steps[position]
+// variable returns a result of a step, mostly a late one, or what it was called on. It has no Type if there is neither.
+func (g *Generator) variable() wire.Value {
+	step := g.steps[len(g.steps)-1-g.random.IntN(1+g.random.IntN(len(g.steps)))]
 	if strings.HasPrefix(step.Name, wire.Library) {
 		return wire.Value{}
 	}
@@ -246,14 +253,14 @@ func (g *Generator) use(v wire.Value) bool {
 			break
 		}
 		t := g.Base(v.Type)
-		users := g.allowed(g.users[t.Name])
+		users, isInterface := g.allowed(g.users[t.Name]), len(t.Methods) > 0 && t.Name == v.Type
 		switch {
 		case t.Kind == reflect.Func && t.Name == v.Type:
 			g.invoke(wire.Step{Op: wire.Invoke, Args: []wire.Value{v}})
-		case v.Type == "io.Reader", len(t.Methods) > 0 && t.Name == v.Type && slices.Contains(g.Types["io.Reader"].Holds, t.Name):
+		case v.Type == "io.Reader", isInterface && slices.Contains(g.Types["io.Reader"].Holds, t.Name):
 			// How much one Read gives is no promise.
-			g.call(g.Func(wire.Library+"io.ReadAll(io.LimitReader($0, 1<<20))"), 0, v)
-		case len(t.Methods) > 0 && t.Name == v.Type && t.Name != "error" && (users == nil || !g.chance(3)):
+			g.call(g.Func(wire.ReadAll), 0, v)
+		case isInterface && t.Name != "error" && (users == nil || !g.chance(3)):
 			g.invoke(wire.Step{Op: wire.Method, Name: pick(g, t.Methods).Name, Args: []wire.Value{v}})
 		case v.Form == wire.Ref && g.chance(6) && g.setOption(v, t):
 		case len(users) > 0 && !g.chance(8):
@@ -286,12 +293,18 @@ func (g *Generator) setOption(v wire.Value, t *wire.Type) bool {
 		return false
 	}
 	f := pick(g, t.Fields)
-	exposesStructure := slices.ContainsFunc(t.Fields, func(f wire.Field) bool { return f.Exported && g.hasStructure(g.Types[f.Type]) })
+	exposesStructure := slices.ContainsFunc(t.Fields, func(f wire.Field) bool {
+		return f.Exported && g.hasStructure(g.Types[f.Type])
+	})
 	// After a call, the object may have worked something out from the field.
 	wasCalled := slices.ContainsFunc(g.steps, func(s wire.Step) bool {
-		return s.Calls() && slices.ContainsFunc(s.Args, func(arg wire.Value) bool { return arg.Form == wire.Ref && arg.Bits == v.Bits })
+		return s.Calls() && refersTo(wire.Case{s}, int(v.Bits))
 	})
-	if !f.Exported || wasCalled || f.Type != "bool" && (exposesStructure || g.Types[f.Type].Kind > reflect.Float64 && f.Type != "string") {
+	if !f.Exported || wasCalled {
+		return false
+	}
+	isScalar := g.Types[f.Type].Kind <= reflect.Float64 || f.Type == "string"
+	if f.Type != "bool" && (exposesStructure || !isScalar) {
 		return false
 	}
 	v.Type = "*" + t.Name

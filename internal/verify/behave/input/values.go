@@ -139,10 +139,10 @@ func (g *Generator) fill(v *wire.Value, t *wire.Type, n int) {
 		}
 		v.Elems = append(v.Elems, g.value(t.Elem))
 	}
-	switch {
-	case t.Kind == reflect.Map:
+	switch t.Kind {
+	case reflect.Map:
 		v.Form = wire.Map
-	case t.Kind == reflect.Slice:
+	case reflect.Slice:
 		v.Index = g.spare()
 		if g.chance(6) {
 			g.sort(v.Elems)

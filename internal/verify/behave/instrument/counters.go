@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/token"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -196,15 +197,17 @@ func (e *editor) enter(function *ast.FuncDecl) {
 	}
 	start := function.Body.Lbrace + 1
 	decl.Entry = e.count(start, blockCounter)
-	args := ""
+	args := []string{strconv.Itoa(decl.Entry)}
 	for _, name := range decl.Params {
 		if name == "" || name == "_" {
 			name = "nil"
 		}
-		args += ", " + name
+		args = append(args, name)
 	}
-	const format = "if _hotpath.Watched[%d] { defer func(_leave _hotpath.Leave) { _leave(%s) }(_hotpath.Enter(%[1]d%[3]s)) };"
-	e.insert(start, fmt.Sprintf(format, decl.Entry, strings.Join(e.nameResults(function.Type.Results), ", "), args))
+	const format = "if _hotpath.Watched[%d] { " +
+		"defer func(_leave _hotpath.Leave) { _leave(%s) }(_hotpath.Enter(%s)) };"
+	results := e.nameResults(function.Type.Results)
+	e.insert(start, fmt.Sprintf(format, decl.Entry, strings.Join(results, ", "), strings.Join(args, ", ")))
 }
 
 // nameResults lets a deferred function see the results.

@@ -47,6 +47,7 @@ type Package struct {
 	Literals, TestLiterals  Literals
 	ChangedElsewhere        Literals // of changed functions in other packages
 	harnessPath, importPath string
+	servesHTTP              bool
 }
 
 // A Decl is a function or method.
@@ -70,9 +71,11 @@ const (
 	language = "//go:build go1.24\n\n"
 )
 
-// Prepare instruments a package, and the changed lines wherever they are. The harness has
-// the folders tap, wire and harness.
-func Prepare(ctx context.Context, p gotool.Package, t gotool.Toolchain, changed []Line, harness fs.FS) (*Package, error) {
+// Prepare instruments a package, and the changed lines wherever they are.
+// The harness has a folder for each package that is added to the module.
+func Prepare(
+	ctx context.Context, p gotool.Package, t gotool.Toolchain, changed []Line, harness fs.FS,
+) (*Package, error) {
 	root, rootPath := filepath.Join(t.GOROOT, "src"), ""
 	switch {
 	case !t.CanOverlay(&p):
@@ -96,8 +99,10 @@ func Prepare(ctx context.Context, p gotool.Package, t gotool.Toolchain, changed 
 	}
 	result := &Package{
 		Edits: gotool.Edits{}, Lines: map[Line][]int{}, PassesError: map[int]bool{},
-		Decls: map[string]*Decl{}, Funcs: map[string]*Decl{}, HasMethods: map[string]bool{}, Constants: map[string]*Literals{},
+		Decls: map[string]*Decl{}, Funcs: map[string]*Decl{},
+		HasMethods: map[string]bool{}, Constants: map[string]*Literals{},
 		harnessPath: path.Join(rootPath, folder), importPath: p.ImportPath,
+		servesHTTP: source.Imports["net/http"] != nil,
 	}
 	maps.Copy(result.Edits, p.Edits())
 	if err := result.addHarness(harness, filepath.Join(root, folder)); err != nil {
@@ -121,12 +126,14 @@ func Prepare(ctx context.Context, p gotool.Package, t gotool.Toolchain, changed 
 
 // Starter returns a file that starts the harness from the package of that name.
 func (p *Package) Starter(name string) []byte {
-	first := ""
+	imports, calls := fmt.Sprintf("import _hotpath %q\n", p.harnessPath+"/harness"), "_hotpath.Main()"
 	if name != "main" {
-		first = fmt.Sprintf("import _ %q\n", p.importPath)
+		imports += fmt.Sprintf("import _ %q\n", p.importPath)
 	}
-	const format = "package %s\n%simport _hotpath %q\nfunc init() { _hotpath.Main() }\n"
-	return fmt.Appendf(nil, format, name, first, p.harnessPath+"/harness")
+	if p.servesHTTP {
+		imports, calls = imports+fmt.Sprintf("import _web %q\n", p.harnessPath+"/web"), "_web.Register(); "+calls
+	}
+	return fmt.Appendf(nil, "package %s\n%sfunc init() { %s }\n", name, imports, calls)
 }
 
 func (p *Package) addHarness(harness fs.FS, dir string) error {

@@ -140,7 +140,8 @@ func (r *registrar) canName(t types.Type) bool {
 	return false
 }
 
-// typeArguments returns a few lists of them that a declaration accepts. For one that is not generic, that is the empty list.
+// typeArguments returns a few lists of them that a declaration accepts.
+// For one that is not generic, that is the empty list.
 func (r *registrar) typeArguments(generic types.Type, params *types.TypeParamList) (lists [][]types.Type) {
 	if params.Len() == 0 {
 		return [][]types.Type{nil}
@@ -150,7 +151,9 @@ func (r *registrar) typeArguments(generic types.Type, params *types.TypeParamLis
 		for param := range params.TypeParams() {
 			args = append(args, r.choose(param, types.Typ[kind], 0))
 		}
-		isKnown := slices.ContainsFunc(lists, func(list []types.Type) bool { return slices.EqualFunc(list, args, types.Identical) })
+		isKnown := slices.ContainsFunc(lists, func(list []types.Type) bool {
+			return slices.EqualFunc(list, args, types.Identical)
+		})
 		if _, err := types.Instantiate(nil, generic, args, true); err == nil && !isKnown {
 			lists = append(lists, args)
 		}

@@ -72,8 +72,8 @@ func (s *Speller) File(declarations string) []byte {
 // packages returns import paths by name.
 func (s *Speller) packages() map[string]string {
 	paths := map[string]string{}
-	for _, path := range strings.Fields(`bufio bytes context errors fmt hash/crc32 io math math/big net/url reflect regexp
-		runtime strconv strings sync testing testing/iotest time`) {
+	for path := range strings.FieldsSeq(`bufio bytes context errors fmt hash/crc32 io math math/big net/http
+		net/http/httptest net/url reflect regexp runtime strconv strings sync testing testing/iotest time`) {
 		paths[path[strings.LastIndex(path, "/")+1:]] = path
 	}
 	for _, t := range s.schema.Types {
@@ -94,7 +94,8 @@ func (s *Speller) Check(code Code, leaf wire.Leaf) string {
 	if strconv.CanBackquote(leaf.Want) {
 		want = "`" + leaf.Want + "`"
 	}
-	const format = "if got, want := fmt.Sprintf(\"%%#v\", %s), %s; got != want {\nt.Errorf(\"%%s is %%s, want %%s\", %q, got, want)\n}"
+	const format = "if got, want := fmt.Sprintf(\"%%#v\", %s), %s; got != want {\n" +
+		"t.Errorf(\"%%s is %%s, want %%s\", %q, got, want)\n}"
 	return fmt.Sprintf(format, expr, want, expr)
 }
 

@@ -1,5 +1,7 @@
 // Package tap is what instrumented code calls. Its source is added to the user's
 // module. It imports nothing, so that any package can import it.
+//
+//nolint:gochecknoglobals // instrumented code has no other way to them
 package tap
 
 // Hits counts how often each instrumented place has run.

@@ -27,6 +27,7 @@ const (
 	Invoke           // the func Args[0]
 	Let              // has Args[0] as its result
 	Set              // assigns Args[1] to the field Name of what Args[0] points to
+	Switch           // assigns Args[0] to the package variable Name, until the case ends
 	Clear            // clears the slice or map Args[0], as a caller that reuses it would
 )
 
@@ -144,3 +145,6 @@ func (c Case) Source(ref *Value, position int) int {
 
 // Library begins the name of a function that makes an argument out of the standard library.
 const Library = "library:"
+
+// ReadAll is the function that looks at a result that is an io.Reader.
+const ReadAll = Library + "io.ReadAll(io.LimitReader($0, 1<<20))"

@@ -1,0 +1,142 @@
+package behave
+
+import (
+	"go/token"
+	"hash/crc32"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"example.com/hotpath/internal/verify/behave/input"
+	"example.com/hotpath/internal/verify/behave/instrument"
+	"example.com/hotpath/internal/verify/behave/wire"
+)
+
+// A target is a subject that is called with made-up input, and what that has shown.
+type target struct {
+	*input.Generator
+	name   string
+	random *rand.Rand
+
+	waiting      []trial     // captured calls, and cases that have to be run again
+	corpus, hot  []entry     // cases that found something new; those of them that ran a changed line
+	real         []wire.Case // the seeds that ran a changed line, with the same outcome
+	seen         [2]map[wire.Hit]bool
+	tried, quiet int // cases: in all, and since one found something new
+	batchSize    int
+	spent        time.Duration
+
+	// agreed counts, for each counter, the cases that moved it and on which the sides agreed.
+	agreed, agreedForged []int
+	// How often a case told nothing: as the old code did not finish, was not the same from run to run,
+	// or differed from the new in a way that could not be repeated.
+	failed, unsteady, unrepeatable int
+
+	isCutShort bool // time ran out over a mismatch
+
+	examined map[symptom]*tally
+	deferred []suspect
+}
+
+// A trial is a case to run. It is real if a test or the program made just those calls.
+type trial struct {
+	wire.Case
+	isReal bool
+}
+
+type entry struct {
+	wire.Case
+	size int
+}
+
+func (c *comparison) addTargets() {
+	var near instrument.Literals
+	for _, decl := range slices.Concat(c.changed[before], c.changed[after]) {
+		near.Add(decl.Literals)
+	}
+	near.Add(c.sides[after].ChangedElsewhere)
+	tested := &c.sides[after].TestLiterals
+	for _, seed := range c.calls.seeds {
+		input.Learn(tested, seed)
+	}
+	for _, subject := range c.Subjects {
+		for _, f := range c.model.Instances(subject.Name) {
+			if c.model.Obstacle(f) != "" {
+				continue
+			}
+			t := &target{
+				Generator: input.NewGenerator(c.model, f, tested), name: subject.Name, batchSize: 16,
+				random: rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(f.Name))), 1)),
+				seen:   [2]map[wire.Hit]bool{{}, {}}, examined: map[symptom]*tally{},
+				agreed: make([]int, c.sides[after].Counters), agreedForged: make([]int, c.sides[after].Counters),
+			}
+			// The function's own literals come first, then those of all that changed.
+			for range 1 + (len(near.Ints)+len(near.Strings))/(len(f.Decl.Literals.Ints)+len(f.Decl.Literals.Strings)+4) {
+				t.Near.Add(f.Decl.Literals)
+				t.Near.Add(c.sides[after].Decls[subject.Name].Literals)
+			}
+			t.Near.Add(near)
+			t.Neighbours = c.neighbours(f)
+			for _, name := range slices.Sorted(maps.Keys(c.model.Vars)) {
+				if token.IsExported(name) && c.model.Vars[name] == "bool" {
+					t.Options = append(t.Options, name)
+				}
+			}
+			for _, seed := range c.calls.seeds {
+				if seed[len(seed)-1].Name == f.Name {
+					isReal := !seed.Has(func(v *wire.Value) bool { return v.Form == wire.Hole })
+					t.waiting = append(t.waiting, trial{t.Complete(seed), isReal})
+				}
+			}
+			// Some real calls come first, so that many of them cannot crowd out the literals.
+			t.random.Shuffle(len(t.waiting), func(i, j int) { t.waiting[i], t.waiting[j] = t.waiting[j], t.waiting[i] })
+			for _, swept := range t.Sweep() {
+				t.waiting = slices.Insert(t.waiting, min(len(t.waiting), fewestCases/4), trial{Case: swept})
+			}
+			c.targets = append(c.targets, t)
+		}
+	}
+}
+
+// neighbours returns the functions through which a caller of f may see or change the same package variables.
+func (c *comparison) neighbours(f *input.Func) (funcs []*input.Func) {
+	vars := c.varsOf(c.changedBelow(f.Decl.Name))
+	shares := func(name string) bool { return slices.Contains(vars, name) }
+	for _, other := range c.model.All() {
+		if other.Decl == nil || f.IsExported() && !other.IsExported() || c.model.Obstacle(other) != "" {
+			continue
+		}
+		if slices.ContainsFunc(slices.Concat(other.Decl.Vars, c.sides[after].Decls[other.Decl.Name].Vars), shares) {
+			funcs = append(funcs, other)
+		}
+	}
+	return funcs
+}
+
+func (s *searcher) nextCase(t *target) wire.Case {
+	from := t.corpus
+	switch choice := t.random.IntN(20); {
+	case choice == 0 && len(s.pool) > 0:
+		if c := s.pool[t.random.IntN(len(s.pool))]; len(c) < 10 && t.CanUse(c) {
+			return t.After(t.Complete(c))
+		}
+		fallthrough
+	case choice < 6 || len(from) == 0:
+		return t.After(nil)
+	case choice < 17 && len(t.hot) > 0:
+		from = t.hot
+	}
+	// A large case is chosen as much less often as it takes longer. The later ones have had fewer turns.
+	for {
+		e := from[len(from)-1-t.random.IntN(1+t.random.IntN(2*len(from)))%len(from)]
+		if t.random.IntN(e.size) < 200 || t.random.IntN(200) == 0 {
+			return t.Mutate(e.Case)
+		}
+	}
+}
+
+func sizeOf(c wire.Case) (size int) {
+	c.Walk(func(v *wire.Value) { size += 4 + len(v.Text)/2 })
+	return size + 16*len(c)
+}
