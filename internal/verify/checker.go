@@ -2,14 +2,17 @@ package verify
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
 
+	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/sys/notice"
+	"example.com/hotpath/internal/verify/behave"
 	"example.com/hotpath/internal/verify/change"
 )
 
@@ -114,8 +117,11 @@ func (c *Checker) Compare(
 		return !slices.Contains(folders(files), p.Dir)
 	})
 	s, err := begin(ctx, Request{Change: step}, c.tester)
-	if err != nil {
-		return nil, nil, err
+	if broken, ok := errors.AsType[*change.BuildError](err); ok {
+		return nil, &Failure{Check: Build, Output: broken.Output}, nil
+	} else if err != nil { // the edits have passed their tests, so this is no reason to lose them
+		unchecked := behave.Function{File: finding.DisplayPath(files[0]), Verdict: behave.Unchecked, Reason: err.Error()}
+		return []Function{{Function: unchecked}}, nil, ctx.Err()
 	}
 	if err := s.test(ctx, tested); err != nil {
 		return nil, nil, err

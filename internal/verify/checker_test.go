@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
+	"time"
 
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/sys/notice"
@@ -78,5 +80,18 @@ func TestAddedFilesAreChecked(t *testing.T) {
 	want := Failure{Check: Types, Target: gotool.Target{Tags: "fast"}, Output: "undefined: three"}
 	if got, err := c.Elsewhere(t.Context(), edits, changed); got == nil || *got != want {
 		t.Errorf("got %+v, %v; want %+v", got, err, want)
+	}
+}
+
+func TestImportersAreTested(t *testing.T) {
+	c, dir := checker(t)
+	const test = "package user\nimport (\"p\"; \"testing\")\nfunc TestUser(t *testing.T) { if p.Two() != 2 { t.Fail() } }\n"
+	if err := os.CopyFS(dir, fstest.MapFS{"user/user_test.go": {Data: []byte(test)}}); err != nil {
+		t.Fatal(err)
+	}
+	edits := gotool.Edits{filepath.Join(dir, "p.go"): []byte("package p\nfunc Two() int { return 3 }\n")}
+	_, failure, err := c.Compare(t.Context(), nil, edits, time.Second)
+	if err != nil || failure == nil || !strings.Contains(failure.Output, "TestUser") {
+		t.Errorf("got %+v, %v", failure, err)
 	}
 }

@@ -145,7 +145,6 @@ func (t *tester) investigate(ctx context.Context, old, now gotool.Package, race 
 	if err := t.alternate(ctx, before, after); err != nil {
 		return err
 	}
-	t.limit = max(t.limit, after.limit)
 	for _, name := range slices.Sorted(maps.Keys(after.failures)) {
 		failures, output := after.failures[name], after.outputs[name]
 		counts := fmt.Sprintf("failed in %d of %d runs with the change, and in none without", failures, after.runs)
@@ -179,8 +178,9 @@ func (t *tester) alternate(ctx context.Context, before, after *testBinary) error
 		if _, err := before.run(ctx, only, skip); err != nil {
 			return err
 		}
-		if round == 1 && before.path != "" {
+		if before.path != "" {
 			after.limit = 10*time.Second + slack*time.Since(began)
+			t.limit = max(t.limit, after.limit)
 		}
 		failed, err := after.run(ctx, only, skip)
 		if err != nil {

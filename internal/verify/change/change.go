@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
+	"example.com/hotpath/internal/gocode/facts"
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/verify/behave"
@@ -58,20 +59,37 @@ type Gap struct {
 	Reason string
 }
 
-// Analyse reads both sides. It is an error if an edited package does not build on either.
-func Analyse(ctx context.Context, c Change) (*Analysis, error) {
+// A BuildError is about a package that does not build on a side.
+type BuildError struct {
+	Package, Side string
+	Output        string // the compiler's
+}
+
+func (e *BuildError) Error() string {
+	return fmt.Sprintf("%s does not build in %s:\n%s", e.Package, e.Side, e.Output)
+}
+
+// Analyse reads both sides. An edited package must build on both, and no other may have stopped building.
+func Analyse(ctx context.Context, c Change) (a *Analysis, err error) {
+	crash := facts.Guard(analysing, func() { a, err = analyse(ctx, c) })
+	return a, cmp.Or(crash, err)
+}
+
+const analysing = "the search for what has changed"
+
+func analyse(ctx context.Context, c Change) (*Analysis, error) {
 	a := &Analysis{Files: c.Files(), changed: map[key]bool{}}
 	if len(a.Files) == 0 {
 		return a, nil
 	}
 	before, after := &side{name: "the old code", edits: c.Old}, &side{name: "the new code", edits: c.New}
 	both := func(do func(*side) error) error {
-		var oldErr error
+		var oldErr, crash error
 		var group sync.WaitGroup
-		group.Go(func() { oldErr = do(before) })
+		group.Go(func() { crash = facts.Guard(analysing, func() { oldErr = do(before) }) })
 		err := do(after)
 		group.Wait()
-		return cmp.Or(ctx.Err(), err, oldErr)
+		return cmp.Or(ctx.Err(), err, crash, oldErr)
 	}
 	if err := both(func(s *side) error { return s.list(ctx, c.Packages, c.IsWhole) }); err != nil {
 		return nil, err
@@ -149,7 +167,13 @@ func (a *Analysis) checkBuild(ctx context.Context, path string, isEdited bool, b
 			return nil
 		case isEdited || s == after && before.graph.read[path]:
 			outcome, err := p.Selection().Build(ctx)
-			return cmp.Or(err, fmt.Errorf("%s does not build in %s:\n%s", path, s.name, outcome.Output))
+			if err != nil {
+				return err
+			} else if !outcome.Passed {
+				return &BuildError{path, s.name, outcome.Output}
+			}
+			a.Gaps = append(a.Gaps, Gap{File: p.Dir, Reason: "it builds, but its types could not be read"})
+			return nil
 		}
 	}
 	return nil

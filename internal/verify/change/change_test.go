@@ -14,9 +14,9 @@ import (
 	"example.com/hotpath/internal/gocode/gotool"
 )
 
-// analyse reads an archive in which «old¦new» marks what differs between the sides.
+// analyseArchive reads an archive in which «old¦new» marks what differs between the sides.
 // A file that is empty on one is absent.
-func analyse(t *testing.T, archive string) (*Analysis, *txtar.Archive) {
+func analyseArchive(t *testing.T, archive string) (*Analysis, *txtar.Archive) {
 	t.Helper()
 	files, err := txtar.ParseFile(filepath.Join("testdata", archive))
 	if err != nil {
@@ -56,7 +56,7 @@ func analyse(t *testing.T, archive string) (*Analysis, *txtar.Archive) {
 
 // The archive's comment is what must be found.
 func TestWhatHasChanged(t *testing.T) {
-	a, archive := analyse(t, "changes.txtar")
+	a, archive := analyseArchive(t, "changes.txtar")
 	var got []string
 	for _, p := range a.Packages {
 		for _, s := range p.Subjects {
@@ -83,7 +83,7 @@ func TestWhatHasChanged(t *testing.T) {
 }
 
 func TestFilesThatAreNotCompared(t *testing.T) {
-	a, archive := analyse(t, "files.txtar")
+	a, archive := analyseArchive(t, "files.txtar")
 	var got []string
 	for _, gap := range a.Gaps {
 		got = append(got, filepath.Base(gap.File)+": "+gap.Reason)
@@ -111,7 +111,7 @@ func expect(t *testing.T, got []string, archive *txtar.Archive) {
 
 // A function's comment has the words that its hazard must have. One whose name ends in OK must have none.
 func TestHazards(t *testing.T) {
-	a, archive := analyse(t, "hazards.txtar")
+	a, archive := analyseArchive(t, "hazards.txtar")
 	text := string(txtar.Format(archive))
 	function := regexp.MustCompile(`(?m)^func (?:\(\w+ \*?(\w+)\) )?(\w+)(?:.* // (.+))?`)
 	checked := 0

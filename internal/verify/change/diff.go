@@ -92,27 +92,27 @@ func (g *graph) words(d *decl) (list []string) {
 
 // surroundings returns what decides a declaration's meaning from outside its text.
 func (g *graph) surroundings(d *decl) string {
-	var facts []string
+	var list []string
 	for _, method := range withoutTests(g.methods[d.key]) { // to have one is to fit an interface
 		if name := method.member(); token.IsExported(name) || g.dispatchers[name] != nil {
 			signature := method.object.Type().(*types.Signature)
-			facts = append(facts, name+spell(signature)+spell(signature.Recv().Type()))
+			list = append(list, name+spell(signature)+spell(signature.Recv().Type()))
 		}
 	}
-	slices.Sort(facts)
+	slices.Sort(list)
 	if f, ok := d.node.(*ast.FuncDecl); ok && f.Doc != nil {
 		for _, comment := range f.Doc.List {
 			if strings.HasPrefix(comment.Text, "//go:") {
-				facts = append(facts, comment.Text)
+				list = append(list, comment.Text)
 			}
 		}
 	}
 	for _, file := range d.pkg.Syntax {
 		if pos := d.node.Pos(); file.FileStart <= pos && pos < file.FileEnd {
-			facts = append(facts, file.GoVersion) // it decides whether a loop shares its variables
+			list = append(list, file.GoVersion) // it decides whether a loop shares its variables
 		}
 	}
-	return strings.Join(facts, " ")
+	return strings.Join(list, " ")
 }
 
 func meaning(object types.Object) string {
