@@ -28,10 +28,8 @@ func (r *Report) entries() (entries []entry) {
 		entries = append(entries, f.entry())
 	}
 	for _, o := range r.Outputs {
-		if o.Verdict == compare.Differs {
-			entries = append(entries, entry{label: string(behave.Differs), heading: o.String()})
-		} else if o.Verdict == compare.Varies {
-			entries = append(entries, entry{label: "varies", heading: o.String()})
+		if o.Verdict != compare.Same {
+			entries = append(entries, entry{label: string(o.Verdict), heading: o.String()})
 		}
 	}
 	add := func(label string, tests []FailedTest, showsOutput bool) {

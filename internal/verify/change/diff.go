@@ -192,7 +192,7 @@ func changedLines(before, after []line) (changed []token.Pos) {
 			}
 			changed = append(changed, after[at].pos)
 		}
-		if text != "" && strings.Contains(" +", text[:1]) {
+		if strings.HasPrefix(text, " ") || strings.HasPrefix(text, "+") {
 			next++
 		}
 	}

@@ -62,7 +62,7 @@ type decl struct {
 	calls    []key    // the functions that it calls by name
 	exposes  []use    // the types whose fields and methods matter to it, though it does not name those
 	writes   []key    // the variables in which it may leave a function or an interface's value
-	dispatch []string // the names of the methods that it may call through an interface
+	dispatch []string // the methods that it may call through an interface, and the signatures of values that it calls
 	hazard   string   // how its own text leads out of the process
 	// registers says that it may leave a mark in another package: it imports or calls one just for the effect.
 	registers bool
@@ -124,7 +124,7 @@ type graph struct {
 
 	users, exposers, writers map[key][]*decl
 	methods                  map[key][]*decl    // by type
-	dispatchers              map[string][]*decl // by the name of the method
+	dispatchers              map[string][]*decl // by an entry of dispatch
 	policy                   policy
 }
 

@@ -66,7 +66,12 @@ func isAbstract(f *types.Func) bool {
 }
 
 func scanCall(d *decl, call *ast.CallExpr, stack []ast.Node) {
-	callee, ok := keyOf(typeutil.Callee(d.pkg.TypesInfo, call))
+	info := d.pkg.TypesInfo
+	object := typeutil.Callee(info, call)
+	if !is[*types.Func](object) && info.Types[call.Fun].IsValue() {
+		d.dispatch = append(d.dispatch, spell(info.TypeOf(call.Fun).Underlying()))
+	}
+	callee, ok := keyOf(object)
 	if !ok {
 		return
 	}

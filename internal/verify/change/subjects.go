@@ -2,7 +2,6 @@ package change
 
 import (
 	"cmp"
-	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -53,9 +52,9 @@ func (g *graph) sharedInits(importPath string, other *graph) (inits []key) {
 	return inits
 }
 
-func (a *Analysis) addGap(d *decl, format string, args ...any) {
+func (a *Analysis) addGap(d *decl, reason string) {
 	at := d.position(d.node.Pos())
-	gap := Gap{Name: d.pkg.Name + "." + d.label(), File: at.Filename, Line: at.Line, Reason: fmt.Sprintf(format, args...)}
+	gap := Gap{Name: d.pkg.Name + "." + d.label(), File: at.Filename, Line: at.Line, Reason: reason}
 	if !slices.ContainsFunc(a.Gaps, func(other Gap) bool { return other.Name == gap.Name && other.File == gap.File }) {
 		a.Gaps = append(a.Gaps, gap)
 	}
@@ -174,11 +173,22 @@ func (g *graph) dependents(d *decl) (list []dependent) {
 		if isForInterfaces || len(g.dispatchers[d.member()]) > 0 {
 			add(g.exposers[receiver], key{}, exposed)
 		}
-		add(slices.DeleteFunc(slices.Clone(g.dispatchers[d.member()]), func(user *decl) bool {
-			return user.key.pkg != d.key.pkg
-		}), key{}, named)
+		add(g.dispatchersBeside(d, d.member()), key{}, named)
+	}
+	isValue := slices.ContainsFunc(withoutTests(g.users[d.key]), func(user *decl) bool {
+		return !slices.Contains(user.calls, d.key)
+	})
+	if is[*types.Func](d.object) && isValue {
+		add(g.dispatchersBeside(d, spell(d.object.Type())), key{}, named)
 	}
 	return list
+}
+
+// dispatchersBeside returns the code in d's package that calls a method of that name, or a value of that signature.
+func (g *graph) dispatchersBeside(d *decl, target string) []*decl {
+	return slices.DeleteFunc(slices.Clone(g.dispatchers[target]), func(user *decl) bool {
+		return user.key.pkg != d.key.pkg
+	})
 }
 
 // assign hands the changed lines of a declaration to the nearest functions that can be compared.
