@@ -112,7 +112,7 @@ func (r *benchRequest) workload(env environment, packages []gotool.Package) (ab.
 	isImplied := isNamed && r.base != "" && !isForBenchmarks && !capture.MayHaveBenchmarks(packages[0])
 	switch {
 	case !t.Main && len(t.Args) == 0 && !isImplied:
-		return ab.Benchmarks{Packages: packages, Pattern: t.Bench.Pattern, RunsAll: r.output != ""}, nil
+		return ab.Benchmarks{Packages: packages, Names: t.Names, Pattern: t.Bench.Pattern, RunsAll: r.output != ""}, nil
 	case !isProgram:
 		return nil, fmt.Errorf("%s is not one main package, so there is no program to run; "+
 			"name one, or leave out -main and --", strings.Join(t.Names, " "))

@@ -67,6 +67,33 @@ func (p *Package) In(ctx context.Context, c Copy) (_ Package, exists bool, err e
 	return packages[0], true, nil
 }
 
+// Gone returns the packages of the copy that the patterns match there, other than today's. Call it after In.
+func (c Copy) Gone(ctx context.Context, patterns []string, today []Package) (gone []Package, err error) {
+	seen := map[string]bool{}
+	for _, p := range today {
+		dir, _ := c.locate(p.Dir)
+		seen[dir] = true
+	}
+	for _, query := range queries(patterns) {
+		workDir, err := filepath.Abs(query.workDir)
+		if err != nil {
+			return nil, err
+		}
+		workDir, isInside := c.locate(workDir)
+		if !isInside || !strings.Contains(query.args[0], "...") {
+			continue
+		}
+		// It fails where the copy has no such folder or module, and so no packages either.
+		listed, _ := Selection{WorkDir: workDir, Patterns: query.args, Flags: today[0].flags}.list(ctx, "")
+		for _, p := range listed {
+			if p.Module != nil && p.Module.Main && !seen[p.Dir] {
+				seen[p.Dir], gone = true, append(gone, p)
+			}
+		}
+	}
+	return gone, ctx.Err()
+}
+
 // redirect returns what a path in a file of the original's folder from must be in the copy's folder to.
 func (c Copy) redirect(path, from, to string) string {
 	target := path

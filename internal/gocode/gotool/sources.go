@@ -6,11 +6,11 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"io/fs"
-	"os"
+	"go/ast"
+	"go/parser"
+	"go/token"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // Sources are what goes into a binary besides the standard library.
@@ -24,7 +24,10 @@ type Sources struct {
 type sourcePackage struct {
 	ImportPath, Dir, DefaultGODEBUG string
 	Standard                        bool
-	Module                          struct{ GoVersion string }
+	Module                          struct {
+		Path, GoVersion string
+		Main            bool
+	}
 
 	GoFiles, CgoFiles, CFiles, HFiles, SFiles, SysoFiles, EmbedFiles []string
 }
@@ -76,42 +79,22 @@ func (s Sources) checksumOf(path string) Checksum {
 	return sha256.Sum256(text)
 }
 
-// Identical reports whether the two surely give one binary, but for the paths in it, and whether that
-// finds the same files beside it and under testdata. C code may include anything, so it never is.
-func (s Sources) Identical(other Sources) bool {
-	hasC := slices.ContainsFunc(s.packages, func(p sourcePackage) bool { return len(p.CgoFiles) > 0 })
-	return len(s.packages) > 0 && !hasC && s.toolchain.GOVERSION == other.toolchain.GOVERSION &&
-		s.Checksum() == other.Checksum() && s.dataChecksum() == other.dataChecksum()
-}
-
-func (s Sources) dataChecksum() Checksum {
-	var names []string
-	add := func(path string) {
-		name, _ := filepath.Rel(s.dir, path)
-		// What go makes of its own files is in the Checksum. .git is a file in a worktree.
-		isGos := strings.HasPrefix(name, "go.") || name == ".git" || filepath.Ext(name) == ".go"
-		isBeside := name == filepath.Base(name) && !isGos
-		if isBeside || strings.HasPrefix(filepath.ToSlash(name), "testdata/") {
-			names = append(names, name)
+// OwnSyntax returns the Go files of the main modules that mention a word.
+func (s Sources) OwnSyntax(word string) (files []*ast.File) {
+	seen := map[string]bool{} // go lists a package again with its tests
+	for _, p := range s.packages {
+		for _, name := range p.GoFiles {
+			path := filepath.Join(p.Dir, name)
+			if p.Module.Path != "" && !p.Module.Main || filepath.IsAbs(name) || seen[path] {
+				continue
+			}
+			seen[path] = true
+			if text, _ := s.edits.ReadFile(path); bytes.Contains(text, []byte(word)) {
+				// The compiler says what is wrong with a file.
+				file, _ := parser.ParseFile(token.NewFileSet(), path, text, parser.SkipObjectResolution)
+				files = append(files, file)
+			}
 		}
 	}
-	_ = fs.WalkDir(os.DirFS(s.dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil: // a benchmark could not read it either
-		case !entry.IsDir():
-			add(filepath.Join(s.dir, name))
-		case name != "." && !strings.HasPrefix(name+"/", "testdata/"):
-			return fs.SkipDir
-		}
-		return nil
-	})
-	for path := range s.edits {
-		add(path)
-	}
-	slices.Sort(names)
-	sum := sha256.New()
-	for _, name := range slices.Compact(names) {
-		fmt.Fprintln(sum, name, s.checksumOf(filepath.Join(s.dir, name)))
-	}
-	return Checksum(sum.Sum(nil))
+	return files
 }

@@ -17,7 +17,8 @@ import (
 // Benchmarks is a Workload for one variant or two. If they have none, the error is capture.ErrNoBenchmarks.
 type Benchmarks struct {
 	Packages []gotool.Package
-	Pattern  string // as in go test -bench
+	Names    []string // if known, the patterns that gave the Packages, which in a revision may match more
+	Pattern  string   // as in go test -bench
 	// Patience bounds the wait for one run. By default it follows from the budget.
 	Patience capture.Patience
 	// Quick asks only whether something is better and nothing worse. It ends at the first

@@ -12,13 +12,15 @@ import (
 // throughput is the unit that b.SetBytes adds.
 const throughput = "MB/s"
 
+// slice is about as much work as the scheduler lets through uncut.
+const slice = float64(2 * time.Millisecond)
+
 // correct takes the known stalls out of the runs of one process, and gives each its CPU time for an
 // iteration, over all threads. It returns the part of a run that this CPU time surely describes.
 //
 // The kernel's figures are of a whole run, with the set-up and the collections that the timer leaves out.
 func (p pace) correct(runs []capture.Timing, plan plan) (surePart float64) {
-	const slice = float64(2 * time.Millisecond) // the scheduler lets about this much work through uncut
-	untimed := math.Inf(1)                      // in the run where the least else got in between
+	untimed := math.Inf(1) // in the run where the least else got in between
 	for _, run := range runs {
 		if run.CPU == 0 || run.NsPerOp <= 0 {
 			return 0
@@ -47,6 +49,16 @@ func (p pace) correct(runs []capture.Timing, plan plan) (surePart float64) {
 		runs[i].Metrics = slices.Insert(runs[i].Metrics, 1, capture.Metric{Value: perOp, Unit: compare.CPU})
 	}
 	return surePart
+}
+
+// hidesStalls reports whether there is no telling how many of the stalls of a process were timed. They
+// fall on its work and not on its waiting, so that is where it has a long set-up and also waits.
+func hidesStalls(runs []capture.Timing) bool {
+	const negligible = 0.02
+	return len(runs) > 0 && !slices.ContainsFunc(runs, func(run capture.Timing) bool {
+		untimed, busy := float64(run.Wall)-timedPart(run), float64(run.Wall-run.Stalled)
+		return untimed < slice || min(untimed, busy-float64(run.CPU)) < negligible*busy
+	})
 }
 
 // countInstructions notes the ratio in each round of a duet, unless set-up has had a part in it.

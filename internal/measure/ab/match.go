@@ -18,13 +18,13 @@ import (
 func (w Benchmarks) build(ctx context.Context, c *comparison) error {
 	newFirst := slices.Clone(c.variants) // its errors matter more
 	slices.Reverse(newFirst)
-	err := inParallel(newFirst, func(v *Variant) error { return v.blame(v.findPrograms(ctx, w.Packages)) })
+	err := inParallel(newFirst, func(v *Variant) error { return v.blame(v.findPrograms(ctx, w)) })
 	if err != nil {
 		return err
 	}
 	for _, p := range c.variants[0].programs {
 		twin := newFirst[0].program(p.pathToday)
-		p.hasTwin = twin != nil && twin != p && !w.RunsAll && p.sources.Identical(twin.sources)
+		p.hasTwin = twin != nil && twin != p && !w.RunsAll && p.sources.Identical(twin.sources, c.variants[0].root(p))
 	}
 	return inParallel(newFirst, func(v *Variant) error {
 		for _, p := range v.programs {
@@ -42,27 +42,40 @@ func (w Benchmarks) build(ctx context.Context, c *comparison) error {
 }
 
 // findPrograms does nothing for a variant that has been used before.
-func (v *Variant) findPrograms(ctx context.Context, packages []gotool.Package) error {
+func (v *Variant) findPrograms(ctx context.Context, w Benchmarks) error {
 	if v.programs != nil {
 		return nil
 	}
 	programs := []*program{}
-	for _, today := range packages {
+	add := func(pkg gotool.Package, pathToday string) error {
+		if !capture.MayHaveBenchmarks(pkg) {
+			return nil
+		}
+		p, err := newProgram(ctx, pkg, pathToday, v.scratch)
+		programs = append(programs, p)
+		return err
+	}
+	for _, today := range w.Packages {
 		// Only another version can have the tests that the working tree lacks.
 		if len(today.TestGoFiles)+len(today.XTestGoFiles)+len(v.Revision)+len(v.Edits) == 0 {
 			continue
 		}
 		pkg, exists, err := v.locate(ctx, today)
-		if err != nil {
-			return err
-		} else if !exists || !capture.MayHaveBenchmarks(pkg) {
-			continue
+		if err == nil && exists {
+			err = add(pkg, today.ImportPath)
 		}
-		p, err := newProgram(ctx, pkg, today.ImportPath, v.scratch)
 		if err != nil {
 			return err
 		}
-		programs = append(programs, p)
+	}
+	gone, err := v.gone(ctx, w.Names, w.Packages)
+	if err != nil {
+		return err
+	}
+	for _, pkg := range gone {
+		if err := add(pkg, pkg.ImportPath); err != nil {
+			return err
+		}
 	}
 	v.programs = programs
 	return nil

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"example.com/hotpath/internal/measure/capture"
@@ -49,7 +50,7 @@ func (p *program) survey(ctx context.Context, name string, onOneCore bool) (_ []
 }
 
 // allowsDuet goes by a survey. A figure of the benchmark's own that varies may be a time, which a duet would stretch.
-func (p *program) allowsDuet(surveyed []capture.Timing) bool {
+func (p *program) allowsDuet(name string, surveyed []capture.Timing) bool {
 	last := len(surveyed) - 1
 	for _, m := range surveyed[last].Metrics {
 		if slices.Contains([]string{compare.Time, compare.Bytes, compare.Allocs, throughput}, m.Unit) {
@@ -59,7 +60,8 @@ func (p *program) allowsDuet(surveyed []capture.Timing) bool {
 			return false
 		}
 	}
-	return capture.CanKeepToCore(p.toolchain) && !p.timesItself &&
+	function, _, _ := strings.Cut(name, "/")
+	return capture.CanKeepToCore(p.toolchain) && !p.timesItself && !p.spinners[function] &&
 		slices.ContainsFunc(surveyed, func(run capture.Timing) bool { return run.IsSerial })
 }
 

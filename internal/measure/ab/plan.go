@@ -55,6 +55,7 @@ func plans(sides []*side, stretch float64) []plan {
 
 func (p plan) runs(name string, core int) capture.Runs {
 	runs := capture.Runs{Name: name, Benchtime: fmt.Sprint(p.iterations, "x"), WarmUps: p.warmUps, Core: core}
+	runs.Spins = core > 0
 	if p.duration > 0 {
 		runs.Benchtime = p.duration.String()
 	}

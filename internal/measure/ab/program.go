@@ -25,6 +25,7 @@ type program struct {
 	longest      time.Duration // that one of them took for an iteration and its set-up
 	runsParallel bool          // some benchmark may call RunParallel
 	timesItself  bool          // some benchmark may report a time of its own making
+	spinners     map[string]bool
 	paces        map[paceKey]pace
 }
 
@@ -49,6 +50,7 @@ func newProgram(ctx context.Context, pkg gotool.Package, pathToday, scratch stri
 		p.runsParallel = p.runsParallel || bytes.Contains(text, []byte(".RunParallel("))
 		p.timesItself = p.timesItself || bytes.Contains(text, []byte(`"ns/op"`))
 	}
+	p.spinners = spinners(p.sources)
 	return p, nil
 }
 

@@ -90,7 +90,7 @@ func (s *benchSchedule) chooseManner(ctx context.Context, t *Trial) error {
 		if err != nil {
 			return side.blame(err)
 		}
-		t.mayDuet = t.mayDuet && side.allowsDuet(found)
+		t.mayDuet = t.mayDuet && side.allowsDuet(t.Name, found)
 		isBusy = isBusy || isStarved(found)
 	}
 	if t.mayDuet && isBusy {
@@ -159,7 +159,9 @@ func (t *Trial) runTurn(ctx context.Context, limit time.Duration) (runs [][]capt
 		}
 	}
 	if t.manner == duet {
-		runs = soloRounds(runs)
+		if runs = soloRounds(runs); slices.ContainsFunc(runs, hidesStalls) {
+			return make([][]capture.Timing, len(sides)), nil
+		}
 		t.countInstructions(runs)
 	}
 	for i, s := range sides {
@@ -203,22 +205,25 @@ func (t *Trial) lengthOf(round []capture.Timing) (length time.Duration) {
 	return length
 }
 
-// soloRounds keeps the rounds in which each side stayed on one goroutine and one thread, as only those
-// have their stalls known. If that is not most of them it keeps none, as the others may be the slow ones.
+// soloRounds keeps the rounds in which each side stayed on one thread, as only those have their stalls known.
+// Unless most also had one goroutine it keeps none, as the others may be the slow ones.
 func soloRounds(runs [][]capture.Timing) [][]capture.Timing {
-	kept := make([][]capture.Timing, len(runs))
+	kept, solos := make([][]capture.Timing, len(runs)), 0
 	for round := range runs[0] {
-		isSolo := true
+		hasStalls, isSerial := true, true
 		for _, side := range runs {
-			isSolo = isSolo && side[round].HasStalls && side[round].IsSerial
+			hasStalls, isSerial = hasStalls && side[round].HasStalls, isSerial && side[round].IsSerial
+		}
+		if !hasStalls {
+			continue
+		} else if isSerial {
+			solos++
 		}
 		for i, side := range runs {
-			if isSolo {
-				kept[i] = append(kept[i], side[round])
-			}
+			kept[i] = append(kept[i], side[round])
 		}
 	}
-	if 3*len(kept[0]) < 2*len(runs[0]) {
+	if 3*solos < 2*len(runs[0]) {
 		return make([][]capture.Timing, len(runs))
 	}
 	return kept

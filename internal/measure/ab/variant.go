@@ -58,6 +58,17 @@ func (v *Variant) export(ctx context.Context, dir string, reporter notice.Report
 	return nil
 }
 
+// root returns the folder outside which a program of the variant finds what it would in the working tree.
+func (v *Variant) root(p *program) string {
+	switch {
+	case v.tree != nil:
+		return v.tree.Dir
+	case p.Module != nil:
+		return p.Module.Dir
+	}
+	return p.Dir
+}
+
 // locate returns a package of the working tree as the variant has it, if it does.
 func (v *Variant) locate(ctx context.Context, p gotool.Package) (_ gotool.Package, exists bool, err error) {
 	if v.tree == nil {
@@ -65,4 +76,12 @@ func (v *Variant) locate(ctx context.Context, p gotool.Package) (_ gotool.Packag
 		return p, p.Name != "", err
 	}
 	return p.In(ctx, gotool.Copy{Original: v.tree.Checkout, Dir: v.tree.Dir})
+}
+
+// gone returns the packages that the patterns match in the variant, and not in the working tree.
+func (v *Variant) gone(ctx context.Context, patterns []string, today []gotool.Package) ([]gotool.Package, error) {
+	if v.tree == nil || len(patterns) == 0 {
+		return nil, nil
+	}
+	return gotool.Copy{Original: v.tree.Checkout, Dir: v.tree.Dir}.Gone(ctx, patterns, today)
 }

@@ -79,6 +79,9 @@ type Runs struct {
 	WarmUps         int // with which each process begins
 	// Core, if above 0, keeps the process to one processor, with GOMAXPROCS=1. The same number gives the same one.
 	Core int
+	// Spins keeps the Core busy between the runs. A process that shares it is then
+	// stalled as much at the end of a longer run as in its set-up.
+	Spins bool
 }
 
 // CanKeepToCore reports whether Runs may have a Core. It is not to override a -cpu of the user's.
@@ -157,7 +160,7 @@ func (r *Runner) start(ctx context.Context) error {
 	if err != nil {
 		return errors.Join(err, theirs.Close(), ours.Close())
 	}
-	cmd.Env = append(cmd.Env, fmt.Sprint(gateVariable, "=", descriptor, " ", r.Core, " ", r.eventType))
+	cmd.Env = append(cmd.Env, fmt.Sprint(gateVariable, "=", descriptor, " ", r.Core, " ", r.Spins, " ", r.eventType))
 	r.orders, r.timings, r.ended = ours, make(chan Timing), make(chan error, 1)
 	r.output = transcriptOf(r.Name, r.Benchtime)
 	r.output.timings = r.timings

@@ -1,8 +1,12 @@
 package capture
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -31,6 +35,8 @@ func BenchmarkSleeps(b *testing.B) {
 		}
 	})
 }
+
+func BenchmarkSaysWho(b *testing.B) { b.ReportMetric(float64(os.Getpid()), "ns/op") }
 
 func BenchmarkStarts(b *testing.B) {
 	for b.Loop() {
@@ -107,6 +113,27 @@ func TestRunsOnOneCore(t *testing.T) {
 	} else if counted == 0 {
 		t.Log("the kernel gives no counters")
 	}
+	// Its CPU time grows between the runs, however little of a processor it gets.
+	spinner := b.Runner(Runs{Name: "BenchmarkSaysWho", Benchtime: "1x", Core: 7, Spins: true})
+	run, err = spinner.Run(t.Context())
+	must(err)
+	ran := func() (cpu time.Duration) {
+		text, err := os.ReadFile(fmt.Sprintf("/proc/%.0f/stat", run.NsPerOp))
+		must(err)
+		for _, field := range strings.Fields(string(text))[13:15] {
+			ticks, _ := strconv.Atoi(field)
+			cpu += time.Duration(ticks) * 10 * time.Millisecond
+		}
+		return cpu
+	}
+	for before, start := ran(), time.Now(); ran() < before+50*time.Millisecond; time.Sleep(10 * time.Millisecond) {
+		if time.Since(start) > 50*time.Second {
+			t.Fatal("it does not spin")
+		}
+	}
+	_, err = spinner.Run(t.Context())
+	must(errors.Join(err, spinner.Close()))
+
 	for _, name := range []string{"BenchmarkStarts", "BenchmarkHandsOver"} {
 		if best(name).IsSerial {
 			t.Errorf("%s is taken for serial", name)

@@ -20,13 +20,16 @@ var orders *os.File
 // core, if above 0, picks the one processor to run on.
 var core int
 
+// spins says to keep that processor busy between the runs.
+var spins bool
+
 // eventType is that of the kernel's event 1, which for type 0 is an instruction.
 var eventType uint32
 
 // takeOrders reads the environment, and opens the pipe whose descriptor is there.
 func takeOrders() bool {
 	var descriptor uintptr
-	if _, err := fmt.Sscan(os.Getenv("HOTPATH_GATE"), &descriptor, &core, &eventType); err == nil {
+	if _, err := fmt.Sscan(os.Getenv("HOTPATH_GATE"), &descriptor, &core, &spins, &eventType); err == nil {
 		os.Unsetenv("HOTPATH_GATE")
 		orders = os.NewFile(descriptor, "orders")
 	}
@@ -77,6 +80,9 @@ func (g *gate) Write(p []byte) (int, error) {
 	stall, instructions := sinceReading(was.thread, now.thread, wall)
 	_, err := fmt.Fprintln(g.out, string(p)+"\n\x16=== GATE",
 		int64(cpu), int64(wall), int64(stall), instructions, started, runtime.NumGoroutine())
+	if spins {
+		spinUntilReadable(orders.Fd())
+	}
 	count := "1000000000"
 	if _, err := orders.Read([]byte{0}); err != nil {
 		count = "1" // and not an exit, so that the tests clean up

@@ -10,6 +10,8 @@ type threadMeters struct{}
 
 func keepToCore(int) {}
 
+func spinUntilReadable(uintptr) {}
+
 func readThread() threadMeters { return threadMeters{} }
 
 func sinceReading(_, _ threadMeters, _ time.Duration) (time.Duration, uint64) { return -1, 0 }

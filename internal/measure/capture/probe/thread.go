@@ -31,6 +31,23 @@ func keepToCore(n int) {
 	}
 }
 
+// spinUntilReadable also returns when the pipe is closed.
+func spinUntilReadable(pipe uintptr) {
+	const hasInput = 1
+	request := struct {
+		descriptor    int32
+		wanted, found int16
+	}{descriptor: int32(pipe), wanted: hasInput}
+	for request.found == 0 {
+		var noWait syscall.Timespec
+		_, _, failure := syscall.RawSyscall6(syscall.SYS_PPOLL,
+			uintptr(unsafe.Pointer(&request)), 1, uintptr(unsafe.Pointer(&noWait)), 0, 0, 0)
+		if failure != 0 && failure != syscall.EINTR {
+			return
+		}
+	}
+}
+
 // threadMeters are the scheduler's figures for one thread.
 type threadMeters struct {
 	id           int
