@@ -46,7 +46,7 @@ func (s *searcher) confirm(ctx context.Context, suspect suspect, most int) (_ *p
 	c := suspect.Case
 	var runs [4][]wire.Outcome
 	for i, side := range []int{before, after, after, before} { // so that no tick of the clock can part the sides
-		patience := time.Second / 2
+		patience := 2 * time.Second
 		if i > 0 {
 			most, patience = len(runs[0]), math.MaxInt64
 		}

@@ -228,6 +228,8 @@ func (c *comparison) evidence(subject Subject, all bool) Function {
 	return f
 }
 
+const fewestInputs = 50
+
 // acquit decides between Same and Unchecked.
 func (c *comparison) acquit(name string, f *Function) (Verdict, string) {
 	var failed, unsteady, unrepeatable int
@@ -258,6 +260,8 @@ func (c *comparison) acquit(name string, f *Function) (Verdict, string) {
 		return Unchecked, "no arguments could be made for it"
 	case !c.isCovered(name):
 		return Unchecked, strings.TrimPrefix(obstacle+"; "+plural(len(f.NotRun), "changed line")+" did not run", "; ")
+	case obstacle == "" && f.Inputs < min(fewestInputs, c.patienceFor(name)/10):
+		return Unchecked, "too few of the inputs that could be made got as far as a result"
 	case doubt != nil:
 		return Same, doubt.String() + ", but no caller was seen to bring that about"
 	case obstacle != "" && c.agreements(c.sides[after].Decls[name].Entry, false) == 0:

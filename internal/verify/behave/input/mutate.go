@@ -48,10 +48,12 @@ func (g *Generator) vary(step wire.Step) wire.Step {
 		return step
 	}
 	i := g.random.IntN(len(in))
-	if i == 0 && step.Args[0].Form >= wire.Ref && (len(in) > 1 || step.Op != wire.Call || g.Func(step.Name).isMethod()) {
-		i = len(in) - 1 - g.random.IntN(max(len(in)-1, 1))
+	// A step stays with the object that it acts on.
+	isFixed := step.Args[0].Form >= wire.Ref || step.Op == wire.Call && g.Func(step.Name).isMethod()
+	if isFixed && len(in) > 1 {
+		i = 1 + g.random.IntN(len(in)-1)
 	}
-	if isFixed := i == 0 && step.Args[0].Form >= wire.Ref; !isFixed {
+	if !isFixed || i > 0 {
 		before := step.Args[i].Clone()
 		g.mutate(&step.Args[i], in[i])
 		if step.Op == wire.Let && (step.Args[i].Type != before.Type || step.Args[i].Form >= wire.Ref) {
@@ -210,6 +212,15 @@ func (g *Generator) Sweep() (cases []wire.Case) {
 		})
 		cases = append(cases, c)
 	}
+	// A number may also be the length at which the code takes another way.
+	lengths := slices.DeleteFunc(numbers, func(n int64) bool { return n < 8 || n >= longestText })
+	for _, n := range lengths[max(len(lengths)-12, 0):] {
+		for _, length := range []int64{n - 1, n, n + 1, n + 1, 2*n + 1} {
+			g.forced = int(length)
+			cases = append(cases, g.After(nil))
+		}
+	}
+	g.forced = 0
 	return cases
 }
 

@@ -122,7 +122,7 @@ func (g *Generator) token() string {
 	switch known := g.literals(); g.random.IntN(16) {
 	case 0, 1, 2, 3, 4:
 		if len(known.Strings) > 0 {
-			return pick(g, known.Strings)
+			return g.instance(pick(g, known.Strings))
 		}
 	case 5, 6, 7:
 		if len(known.Ints) > 0 {
@@ -152,6 +152,18 @@ func (g *Generator) token() string {
 	return pick(g, []string{"a", "a", "b", "c", "ab", "foo"})
 }
 
+// instance returns what a string literal may stand for: itself, itself in another case, or a match of it.
+func (g *Generator) instance(literal string) string {
+	if re := g.pattern(literal); re != nil && !g.chance(8) {
+		var text strings.Builder
+		g.match(&text, re)
+		return text.String()
+	} else if g.chance(10) {
+		return pick(g, []func(string) string{strings.ToUpper, strings.ToLower})(literal)
+	}
+	return literal
+}
+
 func (g *Generator) numeral() string {
 	switch g.random.IntN(6) {
 	case 0:
@@ -172,6 +184,12 @@ func (g *Generator) text(t *wire.Type) string {
 	}
 	if tested := g.Tested.Strings; len(tested) > 0 && g.chance(5) {
 		return pick(g, tested)
+	}
+	if g.forced > 0 && g.depth == 0 {
+		token := g.token() + "a"
+		return strings.Repeat(token, g.forced/len(token)+1)[:g.forced]
+	} else if near := g.Near.Strings; len(near) > 0 && g.chance(4) {
+		return g.instance(pick(g, near))
 	}
 	// A few tokens, used again and again, give text that has a structure.
 	tokens := make([]string, 1+g.random.IntN(6))
@@ -207,6 +225,9 @@ func (g *Generator) mutateText(s string) string {
 	case 3:
 		return s[:i] + strings.Repeat(s[i:j], 2+g.length(g.longest()/(j-i+1))) + s[j:]
 	case 4:
+		if g.chance(2) {
+			i, j = 0, len(s)
+		}
 		return s[:i] + pick(g, []func(string) string{strings.ToUpper, strings.ToLower})(s[i:j]) + s[j:]
 	case 5:
 		return pick(g, []string{s + g.token(), g.token() + s})

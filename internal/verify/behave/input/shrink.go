@@ -27,6 +27,7 @@ func (m *Model) Shrink(c wire.Case, keeps func(wire.Case) bool) wire.Case {
 			return from < n && s.adopt(withoutDependents(slices.Delete(slices.Clone(s.best), from, min(to, n))))
 		})
 		s.best = s.best.Clone()
+		s.renameTexts()
 		for position, step := range s.best {
 			for i := range step.Args {
 				s.value(&step.Args[i], position)
@@ -42,6 +43,28 @@ func (s *shrinker) adopt(c wire.Case) bool {
 	}
 	s.best, s.improved = c, true
 	return true
+}
+
+// renameTexts shortens a text wherever it occurs, as a key has to stay the same as itself.
+func (s *shrinker) renameTexts() {
+	var texts []string
+	counts := map[string]int{}
+	s.best.Walk(func(v *wire.Value) {
+		if counts[v.Text]++; v.Form == wire.Text && counts[v.Text] == 2 && len(v.Text) > 1 {
+			texts = append(texts, v.Text)
+		}
+	})
+	for i, text := range texts[:min(len(texts), 20)] {
+		renamed := s.best.Clone()
+		renamed.Walk(func(v *wire.Value) {
+			if v.Form == wire.Text && v.Text == text {
+				v.Text = string(rune('z' - i))
+			}
+		})
+		if s.keeps(renamed) {
+			s.best, s.improved = renamed, true
+		}
+	}
 }
 
 // withoutDependents drops the steps that refer to one that is gone.
@@ -92,9 +115,14 @@ func (s *shrinker) value(v *wire.Value, position int) {
 		if v.Form == wire.Map {
 			unit = 2
 		}
+		const long = 64
+		if v.Form == wire.List && len(v.Elems) > long && hasPlainZero(s.Types[t.Elem]) {
+			s.try(v, func(v *wire.Value) { v.Elems = slices.Repeat([]wire.Value{{Type: t.Elem}}, len(v.Elems)) })
+		}
 		cut(len(v.Elems), unit, func(from, to int) bool {
 			isLastRow := v.Form == wire.Func && to-from == len(v.Elems)
-			return !isLastRow && s.try(v, func(v *wire.Value) { v.Elems = slices.Delete(slices.Clone(v.Elems), from, to) })
+			isFutile := len(v.Elems)-to > long*(to-from) // to go through a long list one by one
+			return !isLastRow && !isFutile && s.try(v, func(v *wire.Value) { v.Elems = slices.Delete(slices.Clone(v.Elems), from, to) })
 		})
 	case wire.Ref: // skip a link in a chain of calls
 		if source := s.best[s.best.Source(v, position)]; source.Op == wire.Call && len(source.Args) > 0 {
@@ -108,6 +136,10 @@ func (s *shrinker) value(v *wire.Value, position int) {
 			s.value(&v.Elems[i], position)
 		}
 	}
+}
+
+func hasPlainZero(t *wire.Type) bool {
+	return t.Kind <= reflect.Complex128 || t.Kind == reflect.String || t.Kind == reflect.Struct
 }
 
 func (s *shrinker) number(v *wire.Value, t *wire.Type) {

@@ -4,6 +4,7 @@ import (
 	"hash/crc32"
 	"math/rand/v2"
 	"reflect"
+	"regexp/syntax"
 	"slices"
 	"strings"
 
@@ -25,12 +26,15 @@ type Generator struct {
 	MayForge   bool     // even where there is another way
 
 	random    *rand.Rand
+	patterns  map[string]*syntax.Regexp
 	holdables map[string][]string
 
 	// Of the case under way:
 	steps                 wire.Case
 	recent                map[string][]wire.Value // by type
 	theme                 int                     // a length that many of its values share
+	forced                int                     // if it is not 0, the length of every argument
+	alphabet              int                     // if it is not 0, how many distinct values of a simple type there are
 	depth, nested, budget int
 	isForging             bool
 }
@@ -41,7 +45,7 @@ const mostSteps = 300
 func NewGenerator(m *Model, target *Func, tested *instrument.Literals) *Generator {
 	return &Generator{
 		Model: m, Target: target, Tested: tested, MayForge: true,
-		holdables: map[string][]string{}, recent: map[string][]wire.Value{},
+		patterns: map[string]*syntax.Regexp{}, holdables: map[string][]string{}, recent: map[string][]wire.Value{},
 		random: rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(target.Name))), 0)),
 	}
 }
@@ -53,7 +57,7 @@ func (g *Generator) begin(steps wire.Case) {
 	for g.budget < mostValues && g.chance(6) {
 		g.budget *= 3
 	}
-	g.isForging = g.MayForge && g.chance(8)
+	g.isForging, g.alphabet = g.MayForge && g.chance(8), 0
 	clear(g.recent)
 	steps.Walk(func(v *wire.Value) {
 		if v.Form == wire.Text || v.Form == wire.Number {
@@ -72,10 +76,39 @@ func (g *Generator) After(steps wire.Case) wire.Case {
 		g.add(wire.Step{Op: wire.Switch, Name: pick(g, g.Options), Args: []wire.Value{g.value("bool")}})
 	}
 	g.call(g.Target, -1, wire.Value{})
+	if g.forced > 0 || g.chance(5) && g.converse() {
+		return g.steps
+	}
 	for n := pick(g, []int{0, 1, 2, 4, 8}); n > 0; n-- {
 		g.extend()
 	}
 	return g.steps
+}
+
+// converse adds a long run of calls on the object that the last step used or made. They
+// have only a few values among them, so that what one puts in, another asks for.
+func (g *Generator) converse() bool {
+	last := g.steps[len(g.steps)-1]
+	object := g.variable(last)
+	if g.Target.isMethod() {
+		object = last.Args[0]
+	}
+	if object.Form < wire.Ref || len(g.users[g.Base(object.Type).Name]) == 0 {
+		return false
+	}
+	g.alphabet, g.budget = 2+g.random.IntN(6), g.budget+100
+	users, few := g.allowed(g.users[g.Base(object.Type).Name]), []port{}
+	for n := 2 + g.random.IntN(4); n > 0 && len(users) > 0; n-- {
+		few = append(few, pick(g, users))
+	}
+	if g.Target.isMethod() {
+		few = append(few, port{g.Target, 0})
+	}
+	for n := 5 + g.random.IntN(35); n > 0 && len(few) > 0 && g.budget > 0; n-- {
+		user := pick(g, few)
+		g.call(user.Func, user.index, object)
+	}
+	return true
 }
 
 // CanUse reports whether a case makes an object that the target takes.
@@ -92,7 +125,7 @@ func (g *Generator) extend() {
 	switch {
 	case len(g.Neighbours) > 0 && g.chance(4):
 		g.call(pick(g, g.Neighbours), -1, wire.Value{})
-	case len(g.steps) > 0 && !g.chance(4) && g.use(g.variable()):
+	case len(g.steps) > 0 && !g.chance(4) && g.use(g.variable(g.lateStep())):
 	case g.Target.isMethod() || g.chance(3):
 		g.call(g.Target, -1, wire.Value{})
 	}
@@ -123,6 +156,8 @@ func (g *Generator) call(f *Func, index int, given wire.Value) wire.Value {
 		switch {
 		case i == index:
 			arg, arg.Type = given, in
+		case i == 0 && f == g.Target && f.Decl.TakesNil && g.chance(10):
+			arg.Type = in
 		case i == 0 && f.fills() && g.chance(2):
 			arg, arg.Type = g.let(wire.Value{Type: g.Base(in).Name}), in
 		case i == 0 && f.isMethod():
@@ -149,9 +184,12 @@ func (g *Generator) receiver(t *wire.Type) wire.Value {
 	return v
 }
 
-// variable returns a result of a step, mostly a late one, or what it was called on. It has no Type if there is neither.
-func (g *Generator) variable() wire.Value {
-	step := g.steps[len(g.steps)-1-g.random.IntN(1+g.random.IntN(len(g.steps)))]
+func (g *Generator) lateStep() wire.Step {
+	return g.steps[len(g.steps)-1-g.random.IntN(1+g.random.IntN(len(g.steps)))]
+}
+
+// variable returns a result of a step, or what it was called on. It has no Type if there is neither.
+func (g *Generator) variable(step wire.Step) wire.Value {
 	if strings.HasPrefix(step.Name, wire.Library) {
 		return wire.Value{}
 	}

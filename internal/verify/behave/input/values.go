@@ -11,6 +11,7 @@ import (
 )
 
 const (
+	mostForced = 1<<13 + 1
 	deepest    = 7
 	mostValues = 2700 // in what is added to a case at once
 )
@@ -20,7 +21,10 @@ func (g *Generator) value(name string) wire.Value {
 	t := g.Types[name]
 	g.budget--
 	// Ties and repeated keys come from using a value again.
-	if earlier := g.recent[name]; len(earlier) > 0 && g.chance(4) {
+	earlier := g.recent[name]
+	if g.alphabet > 0 && len(earlier) >= g.alphabet && len(earlier[0].Elems) == 0 {
+		return pick(g, earlier).Clone()
+	} else if len(earlier) > 0 && g.alphabet == 0 && g.chance(4) {
 		v := pick(g, earlier).Clone()
 		g.spend(&v)
 		if g.budget > 0 {
@@ -76,6 +80,10 @@ func (g *Generator) spare() int { return pick(g, []int{0, 0, 0, 0, 1, 64}) }
 
 // count chooses a length: the deeper in a value, the smaller.
 func (g *Generator) count() int {
+	if g.forced > 0 && g.depth == 1 && g.forced <= mostForced {
+		g.budget += 4 * g.forced
+		return g.forced
+	}
 	if g.depth > 1 && !g.chance(4*g.depth) {
 		return min(g.length(8), 1+g.random.IntN(4))
 	} else if g.chance(1 << min(g.Tameness, 6)) {

@@ -60,6 +60,7 @@ type Decl struct {
 	Params   []string // their names, the receiver's first
 	Vars     []string // the package variables that it mentions
 	Literals Literals
+	TakesNil bool // it compares its receiver with nil
 	Spawns   bool // it has a go statement
 	Syncs    bool // it uses package sync or sync/atomic
 }

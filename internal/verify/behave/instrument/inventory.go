@@ -61,6 +61,17 @@ func (p *Package) inventory(source *packages.Package, texts map[string][]byte) {
 			}
 		}
 	}
+	// What a function looks up in a table, or matches against a pattern, is as good as written in it.
+	const most = 200
+	for _, initialiser := range source.TypesInfo.InitOrder {
+		var literals Literals
+		literals.collect(initialiser.Rhs, source.TypesInfo)
+		for _, decl := range p.Decls {
+			if slices.Contains(decl.Vars, initialiser.Lhs[0].Name()) && len(literals.Ints)+len(literals.Strings) < most {
+				decl.Literals.Add(literals)
+			}
+		}
+	}
 	scope := source.Types.Scope()
 	for _, name := range scope.Names() {
 		if c, ok := scope.Lookup(name).(*types.Const); ok {
@@ -95,6 +106,10 @@ func (p *Package) addDecl(source *packages.Package, function *ast.FuncDecl, text
 	}
 	for node := range ast.Preorder(function.Body) {
 		switch node := node.(type) {
+		case *ast.BinaryExpr:
+			if receiver != nil && isName(node.X, receiver.Name()) && isName(node.Y, "nil") {
+				_, decl.TakesNil = receiver.Type().(*types.Pointer)
+			}
 		case *ast.GoStmt:
 			decl.Spawns = true
 		case *ast.Ident:

@@ -59,7 +59,7 @@ func (s *Speller) Case(c wire.Case, observed wire.Key) Code {
 		in, out := s.schema.Signature(step)
 		args := make([]string, len(in))
 		for i := range in {
-			args[i] = d.value(&step.Args[i], in[i], step.Op == wire.Let)
+			args[i] = d.value(&step.Args[i], in[i], step.Op == wire.Let || i == 0 && strings.HasPrefix(step.Name, "("))
 			if position == observed.Step && i == observed.Index && isArgument {
 				args[i] = d.nameArgument(&step.Args[i], in[i])
 			}

@@ -130,11 +130,15 @@ func (d *draft) composite(v *wire.Value, t *wire.Type) string {
 	case t.Kind == reflect.Chan:
 		d.IsExact = false
 		return "channelOf([]" + d.Type(t.Elem) + list + ")"
+	case t.Kind == reflect.Slice && len(parts) > 8 && v.Index == 0 && !slices.ContainsFunc(v.Elems, isNotZero):
+		return fmt.Sprintf("make(%s, %d)", d.typeName(t), len(parts))
 	case t.Kind == reflect.Slice && v.Index > 0:
 		return fmt.Sprintf("append(make(%s, 0, %d), %[1]s%[3]s...)", d.typeName(t), len(parts)+v.Index, list)
 	}
 	return d.typeName(t) + list
 }
+
+func isNotZero(v wire.Value) bool { return v.Form != wire.Zero }
 
 // reference spells a value that exists already, adapted as the harness does it.
 func (d *draft) reference(v *wire.Value, want *wire.Type) string {
