@@ -206,6 +206,9 @@ func (s *session) comparePackage(ctx context.Context, p change.Package, budget t
 	}
 	for _, f := range result.Functions {
 		covers := p.Covers[f.Name]
+		if effect := s.analysis.Effect(p.ImportPath, f.Name); effect != "" && f.Verdict == behave.Same {
+			f.Verdict, f.Reason = behave.Unchecked, "what it does through "+effect+" is not compared"
+		}
 		if f.Name == "main" && p.Name == "main" && s.Program == nil {
 			f.Reason = "the program was not run; name its package, and give its arguments after --, or -main"
 		}

@@ -143,6 +143,12 @@ func (a *Analysis) Hazard(importPath, function string) string {
 	return ""
 }
 
+// Effect returns a name by which a function writes outside the process on either side, or "".
+func (a *Analysis) Effect(importPath, function string) string {
+	k := key{importPath, function}
+	return cmp.Or(a.new.effect(a.new.decls[k]), a.old.effect(a.old.decls[k]))
+}
+
 // Files returns those whose text differs between the sides.
 func (c Change) Files() []string {
 	paths := slices.AppendSeq(slices.Collect(maps.Keys(c.Old)), maps.Keys(c.New))

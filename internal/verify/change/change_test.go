@@ -125,6 +125,13 @@ func TestHazards(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
 	}
+	for name, want := range map[string]string{
+		"Indirect": "os.Remove", "OnlyOld": "os.Remove", "File": "os.File", "Reads": "", "PrintsOK": "",
+	} {
+		if got := a.Effect("m", name); got != want {
+			t.Errorf("%s: got the effect %q, want %q", name, got, want)
+		}
+	}
 	if checked < 30 {
 		t.Errorf("only %d functions were checked", checked)
 	}

@@ -64,6 +64,7 @@ type decl struct {
 	writes   []key    // the variables in which it may leave a function or an interface's value
 	dispatch []string // the methods that it may call through an interface, and the signatures of values that it calls
 	hazard   string   // how its own text leads out of the process
+	outside  []key    // the names of the standard library by which it does
 	// registers says that it may leave a mark in another package: it imports or calls one just for the effect.
 	registers bool
 }
@@ -125,14 +126,15 @@ type graph struct {
 	users, exposers, writers map[key][]*decl
 	methods                  map[key][]*decl    // by type
 	dispatchers              map[string][]*decl // by an entry of dispatch
-	policy                   policy
+	harmless, writing        nameSet
 }
 
 func newGraph(listed []gotool.Package) *graph {
 	g := &graph{
 		decls: map[key]*decl{}, texts: map[string][]byte{}, read: map[string]bool{}, standard: map[string]bool{},
 		users: map[key][]*decl{}, exposers: map[key][]*decl{}, writers: map[key][]*decl{}, methods: map[key][]*decl{},
-		dispatchers: map[string][]*decl{}, policy: newPolicy(),
+		dispatchers: map[string][]*decl{},
+		harmless:    newNameSet(harmlessNames, exceptedNames), writing: newNameSet(writingNames, ""),
 	}
 	for _, p := range listed {
 		g.standard[p.ImportPath] = p.Standard

@@ -26,6 +26,22 @@ func (g *graph) hazard(start *decl) string {
 	return ""
 }
 
+// effect returns a name by which a function or its callees write outside the process, or "".
+func (g *graph) effect(start *decl) string {
+	var outside []key
+	for _, d := range g.withCallees(start) {
+		outside = append(outside, d.outside...)
+	}
+	readsFiles := slices.Contains(outside, key{"os", "Open"}) || slices.Contains(outside, key{"os", "Stdin"})
+	for _, k := range outside {
+		isForReading := readsFiles && k.pkg == "os" && strings.HasPrefix(k.name, "File")
+		if g.writing.has(k) && !isForReading {
+			return k.String()
+		}
+	}
+	return ""
+}
+
 // reach returns all that may run when start is called, nearest first. To name a function counts as calling
 // it. A method is reached once its type has been, and something may call a method of that name.
 func (g *graph) reach(start *decl) []*decl {

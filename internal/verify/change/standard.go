@@ -41,6 +41,15 @@ const (
 		net/http.Request.PostFormValue path/filepath.EvalSymlinks path/filepath.Glob path/filepath.Walk
 		path/filepath.WalkDir testing.common.Chdir testing.common.TempDir testing.TB.Chdir testing.TB.TempDir`
 
+	// writingNames are those of the others whose work does not show in any result.
+	writingNames = `
+		crypto/tls.Conn database/sql.Conn database/sql.DB database/sql.Stmt database/sql.Tx io/ioutil.TempFile
+		io/ioutil.WriteFile log/syslog. net.Conn net.Dial net.Dialer net.PacketConn net.TCPConn net.UDPConn net.UnixConn
+		net/http.Client net/http.Get net/http.Post net/http.PostForm net/http.RoundTripper net/http.Transport net/rpc.
+		net/smtp. os.Chmod os.Chown os.Chtimes os.CopyFS os.Create os.CreateTemp os.File os.Link os.Mkdir os.MkdirAll
+		os.OpenFile os.Process os.Remove os.RemoveAll os.Rename os.Root os.Symlink os.Truncate os.WriteFile os/exec.
+		syscall.Pwrite syscall.Syscall syscall.Syscall6 syscall.Write`
+
 	// soughtMethods are those that the standard library looks for in any value that it is given.
 	soughtMethods = `
 		AppendBinary AppendText As Error Flush Format GobDecode GobEncode GoString Is IsZero LogValue MarshalBinary
@@ -51,27 +60,27 @@ const (
 	anyExported = "*"
 )
 
-// A policy tells whether a name of the standard library is harmless.
-type policy map[string]bool
+// A nameSet is some names of the standard library.
+type nameSet map[string]bool
 
-func newPolicy() policy {
-	p := policy{}
-	for name := range strings.FieldsSeq(harmlessNames) {
-		p[name] = true
+func newNameSet(names, except string) nameSet {
+	set := nameSet{}
+	for name := range strings.FieldsSeq(names) {
+		set[name] = true
 	}
-	for name := range strings.FieldsSeq(exceptedNames) {
-		p[name] = false
+	for name := range strings.FieldsSeq(except) {
+		set[name] = false
 	}
-	return p
+	return set
 }
 
-// allows goes by the longest entry that fits.
-func (p policy) allows(k key) bool {
+// has goes by the longest entry that fits.
+func (set nameSet) has(k key) bool {
 	name := k.String()
 	for end := len(name); end > 0; end = strings.LastIndexAny(name[:end], "./") {
 		for _, prefix := range []string{name[:min(end+1, len(name))], name[:end]} {
-			if allowed, ok := p[prefix]; ok {
-				return allowed
+			if isIn, ok := set[prefix]; ok {
+				return isIn
 			}
 		}
 	}
@@ -81,8 +90,9 @@ func (p policy) allows(k key) bool {
 // scanForHazard notes what follows for d from a mention of something in the standard library.
 func (g *graph) scanForHazard(d *decl, object types.Object) {
 	refuse := func(k key) {
-		if g.standard[k.pkg] && !g.read[k.pkg] && !g.policy.allows(k) {
+		if g.standard[k.pkg] && !g.read[k.pkg] && !g.harmless.has(k) {
 			d.hazard = cmp.Or(d.hazard, k.String())
+			d.outside = append(d.outside, k)
 		}
 	}
 	k, isDeclared := keyOf(object)
@@ -91,7 +101,7 @@ func (g *graph) scanForHazard(d *decl, object types.Object) {
 	case is[*types.Const](object), is[*types.PkgName](object), object.Type() == types.Universe.Lookup("error").Type():
 	case k.pkg == "unsafe":
 		// A dependency's unsafe is taken on trust, as that of the standard library is.
-		if isOwn := d.pkg.Module != nil && d.pkg.Module.Main; isOwn && !g.policy.allows(k) {
+		if isOwn := d.pkg.Module != nil && d.pkg.Module.Main; isOwn && !g.harmless.has(k) {
 			d.hazard = cmp.Or(d.hazard, k.String())
 		}
 	case is[*types.Func](object) && isStandard:
