@@ -36,7 +36,8 @@ type Analysis struct {
 	Warnings notice.Warnings
 
 	old, new *graph
-	changed  map[key]bool
+	changed  map[key]bool // the declarations of both sides that differ, and the subjects
+	reshaped map[key]bool // see findReshaped
 }
 
 // A Package is one that the change can affect, as the new side has it.

@@ -13,6 +13,7 @@ import (
 
 // findSubjects gives each change to the functions that answer for it.
 func (a *Analysis) findSubjects() {
+	a.findReshaped()
 	for _, d := range a.new.order {
 		was := a.old.decls[d.key]
 		if d.isTest {
@@ -122,8 +123,8 @@ func (g *graph) mayRegister(init *decl) bool {
 	return slices.ContainsFunc(g.withCallees(init), func(d *decl) bool { return d.hazard != "" || d.registers })
 }
 
-// isComparable reports whether a function can be called alike on both sides. An
-// unexported one cannot if the fields of an argument have changed, as its callers decide what those mean.
+// isComparable reports whether a function can be called alike on both sides. An unexported one
+// cannot if a value that it takes or gives is represented in another way, as its callers decide what that means.
 func (a *Analysis) isComparable(d *decl) bool {
 	was := a.old.decls[d.key]
 	if was == nil || !is[*types.Func](d.object) || was.isInit() || spell(was.object.Type()) != spell(d.object.Type()) {
@@ -133,10 +134,35 @@ func (a *Analysis) isComparable(d *decl) bool {
 	if receiver, isMethod := d.receiver(); isMethod {
 		named = append(named, receiver)
 	}
-	return d.isExported() || !slices.ContainsFunc(named, func(k key) bool {
-		before, after := a.old.decls[k], a.new.decls[k]
-		return before != nil && after != nil && !slices.Equal(fields(before.object, false), fields(after.object, false))
-	})
+	return d.isExported() || !slices.ContainsFunc(named, func(k key) bool { return a.reshaped[k] })
+}
+
+// findReshaped notes the types whose fields have changed or whose constants are renumbered, and those that hold them.
+func (a *Analysis) findReshaped() {
+	var found []key
+	for _, d := range a.new.order {
+		switch was := a.old.decls[d.key]; {
+		case was == nil || was.isInit():
+		case is[*types.TypeName](d.object) && !slices.Equal(fields(was.object, false), fields(d.object, false)):
+			found = append(found, d.key)
+		case is[*types.Const](d.object) && meaning(was.object) != meaning(d.object):
+			if named := namedOf(d.object.Type()); named != nil && named.Obj().Pkg() == d.object.Pkg() {
+				found = append(found, key{d.key.pkg, named.Obj().Name()})
+			}
+		}
+	}
+	holdersOf := func(k key) (holders []key) {
+		for _, user := range a.new.users[k] {
+			if is[*types.TypeName](user.object) {
+				holders = append(holders, user.key)
+			}
+		}
+		return holders
+	}
+	a.reshaped = map[key]bool{}
+	for _, k := range closure(found, holdersOf) {
+		a.reshaped[k] = true
+	}
 }
 
 // A dependent is a declaration that is affected by another, and the places where.
