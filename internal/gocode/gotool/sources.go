@@ -79,13 +79,13 @@ func (s Sources) checksumOf(path string) Checksum {
 	return sha256.Sum256(text)
 }
 
-// OwnSyntax returns the Go files of the main modules that mention a word.
+// OwnSyntax returns the Go files of the package and of the main modules that mention a word.
 func (s Sources) OwnSyntax(word string) (files []*ast.File) {
 	seen := map[string]bool{} // go lists a package again with its tests
 	for _, p := range s.packages {
 		for _, name := range p.GoFiles {
 			path := filepath.Join(p.Dir, name)
-			if p.Module.Path != "" && !p.Module.Main || filepath.IsAbs(name) || seen[path] {
+			if p.Module.Path != "" && !p.Module.Main && p.Dir != s.dir || filepath.IsAbs(name) || seen[path] {
 				continue
 			}
 			seen[path] = true

@@ -10,7 +10,7 @@ import (
 	"example.com/hotpath/internal/measure/capture"
 )
 
-func TestSpinners(t *testing.T) {
+func TestUnfitForDuet(t *testing.T) {
 	const source = `package p
 func BenchmarkA() { table[0]() }
 func BenchmarkB() { work() }
@@ -20,6 +20,8 @@ func (T) wait() { `
 		"for s := time.Now(); time.Since(s) < d; {}":              true,
 		"for time.Now().Before(end) { work() }":                   true,
 		"for { work(); if time.Until(end) <= 0 { return } }":      true,
+		"if runtime.GOMAXPROCS(0) > 1 { fanOut() }":               true,
+		`b.ReportMetric(own, "ns/op")`:                            true,
 		"for time.Now().Before(end) { time.Sleep(1) }":            false,
 		"for i := 0; i < n; i++ { stamps[i] = time.Now() }":       false,
 		"for { if next() { break }; last = time.Since(started) }": false,
@@ -28,7 +30,7 @@ func (T) wait() { `
 		if err != nil {
 			t.Fatal(err)
 		}
-		if found := spinnersIn([]*ast.File{file}); found["BenchmarkA"] != wanted || found["BenchmarkB"] {
+		if found := unfitForDuet([]*ast.File{file}); found["BenchmarkA"] != wanted || found["BenchmarkB"] {
 			t.Errorf("%s: got %v", body, found)
 		}
 	}
@@ -61,5 +63,24 @@ func TestARareGoroutineCounts(t *testing.T) {
 	}
 	if kept := soloRounds([][]capture.Timing{{solo, solo, solo}, {solo, rare, rare}}); len(kept[1]) != 0 {
 		t.Error("a benchmark that mostly has goroutines stays on one core")
+	}
+}
+
+// The figure is steady in runs of one iteration, as a time in whole milliseconds is.
+func TestFiguresThatVaryOnlyInLongRunsEndTheDuet(t *testing.T) {
+	t.Parallel()
+	const test = `package p
+import "testing"
+var runs, sink int
+func BenchmarkA(b *testing.B) {
+	for i := range b.N {
+		sink += i
+	}
+	runs++
+	b.ReportMetric(float64(1+min(b.N-1, 1)*runs), "own-ms")
+}`
+	packages := writePackage(t, map[string]string{"p.go": "package p", "p_test.go": test})
+	if compareEdit(t, packages, time.Millisecond, "p.go", "package p // edited").Trials[0].manner == duet {
+		t.Error("it ran in a duet")
 	}
 }

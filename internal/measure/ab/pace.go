@@ -49,20 +49,27 @@ func (p *program) survey(ctx context.Context, name string, onOneCore bool) (_ []
 	return found.surveyed, nil
 }
 
-// allowsDuet goes by a survey. A figure of the benchmark's own that varies may be a time, which a duet would stretch.
+// allowsDuet goes by a survey, and by the source.
 func (p *program) allowsDuet(name string, surveyed []capture.Timing) bool {
-	last := len(surveyed) - 1
-	for _, m := range surveyed[last].Metrics {
-		if slices.Contains([]string{compare.Time, compare.Bytes, compare.Allocs, throughput}, m.Unit) {
-			continue
-		}
-		if last == 0 || !slices.Contains(surveyed[last-1].Metrics, m) {
-			return false
-		}
+	isSerial := slices.ContainsFunc(surveyed, func(run capture.Timing) bool { return run.IsSerial })
+	if !isSerial || !capture.CanKeepToCore(p.toolchain) || mayReportTimes(surveyed) {
+		return false
+	}
+	if p.unfitForDuet == nil {
+		p.unfitForDuet = unfitForDuet(p.sources.OwnSyntax(""))
 	}
 	function, _, _ := strings.Cut(name, "/")
-	return capture.CanKeepToCore(p.toolchain) && !p.timesItself && !p.spinners[function] &&
-		slices.ContainsFunc(surveyed, func(run capture.Timing) bool { return run.IsSerial })
+	return !p.unfitForDuet[function]
+}
+
+// mayReportTimes reports whether a benchmark has a figure of its own that the last two
+// runs do not agree on. That may be a time, which a duet would stretch.
+func mayReportTimes(runs []capture.Timing) bool {
+	last := len(runs) - 1
+	return last >= 0 && slices.ContainsFunc(runs[last].Metrics, func(m capture.Metric) bool {
+		isOwn := !slices.Contains([]string{compare.Time, compare.Bytes, compare.Allocs, throughput}, m.Unit)
+		return isOwn && (last == 0 || !slices.Contains(runs[last-1].Metrics, m))
+	})
 }
 
 // findPaces takes the sides one by one, unless they are to run together anyway.

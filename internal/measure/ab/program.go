@@ -21,11 +21,10 @@ type program struct {
 	patience  capture.Patience
 	hasTwin   bool // as the first variant: the later one has the same binary
 
-	names        []string      // of its benchmarks
-	longest      time.Duration // that one of them took for an iteration and its set-up
-	runsParallel bool          // some benchmark may call RunParallel
-	timesItself  bool          // some benchmark may report a time of its own making
-	spinners     map[string]bool
+	names        []string        // of its benchmarks
+	longest      time.Duration   // that one of them took for an iteration and its set-up
+	runsParallel bool            // some benchmark may call RunParallel
+	unfitForDuet map[string]bool // by the name of a function; nil until it is needed
 	paces        map[paceKey]pace
 }
 
@@ -48,9 +47,7 @@ func newProgram(ctx context.Context, pkg gotool.Package, pathToday, scratch stri
 	for _, name := range slices.Concat(p.TestGoFiles, p.XTestGoFiles) {
 		text, _ := p.ReadFile(name)
 		p.runsParallel = p.runsParallel || bytes.Contains(text, []byte(".RunParallel("))
-		p.timesItself = p.timesItself || bytes.Contains(text, []byte(`"ns/op"`))
 	}
-	p.spinners = spinners(p.sources)
 	return p, nil
 }
 

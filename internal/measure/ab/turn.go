@@ -159,7 +159,9 @@ func (t *Trial) runTurn(ctx context.Context, limit time.Duration) (runs [][]capt
 		}
 	}
 	if t.manner == duet {
-		if runs = soloRounds(runs); slices.ContainsFunc(runs, hidesStalls) {
+		// A time may have been too short to show in a single iteration.
+		isTimed := fewest > 1 && slices.ContainsFunc(runs, mayReportTimes)
+		if runs = soloRounds(runs); isTimed || slices.ContainsFunc(runs, hidesStalls) {
 			return make([][]capture.Timing, len(sides)), nil
 		}
 		t.countInstructions(runs)
