@@ -29,7 +29,8 @@ func TestGonePackages(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if gone, err := c.Gone(t.Context(), patterns, today); err != nil || len(gone) != 1 || gone[0].ImportPath != "m/a/gone" {
+	gone, err := c.Gone(t.Context(), patterns, today)
+	if err != nil || len(gone) != 1 || gone[0].ImportPath != "m/a/gone" {
 		t.Errorf("got %+v, %v", gone, err)
 	}
 }

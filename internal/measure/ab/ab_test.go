@@ -212,3 +212,13 @@ func TestInstructionsKeepATrialOpen(t *testing.T) {
 		t.Error("the instructions make no difference")
 	}
 }
+
+func TestAPackageMayRedeclareBuiltins(t *testing.T) {
+	t.Parallel()
+	const source = "package p\ntype error int\n"
+	const test = `package p; import "testing"; func BenchmarkA(b *testing.B) { b.ReportMetric(50, "ns/op") }`
+	packages := writePackage(t, map[string]string{"p.go": source, "p_test.go": test})
+	if row := compareEdit(t, packages, time.Millisecond, "p.go", source+"// edited").Rows[0]; row.New.Median != 50 {
+		t.Errorf("got %+v", row)
+	}
+}

@@ -38,8 +38,12 @@ func newProgram(ctx context.Context, pkg gotool.Package, pathToday, scratch stri
 		return nil, err
 	}
 	p.compile = func(ctx context.Context, b gotool.Build) error {
-		b.Overlay = gate
-		if err := p.BuildTest(ctx, p.toolchain, b); err != nil {
+		gated := b
+		gated.Overlay = gate
+		// The gate does not build in a package that gives a name such as error a meaning of its own.
+		if gate != nil && p.BuildTest(ctx, p.toolchain, gated) == nil {
+			return nil
+		} else if err := p.BuildTest(ctx, p.toolchain, b); err != nil {
 			return fmt.Errorf("%s does not build with its tests; mend this first:\n%w", p.ImportPath, err)
 		}
 		return nil

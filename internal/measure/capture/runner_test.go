@@ -94,7 +94,7 @@ func TestRunsOnOneCore(t *testing.T) {
 	best := func(name string) (best Timing) {
 		runner := b.Runner(Runs{Name: name, Benchtime: "2x", WarmUps: 1, Core: 7})
 		runner.eventType = 1
-		for try := 0; try < 10; try++ {
+		for range 10 {
 			best, err = runner.Run(t.Context())
 			must(err)
 			if best.HasStalls && best.IsSerial {

@@ -213,3 +213,13 @@ func TestAgreesWithBenchstat(t *testing.T) {
 		t.Errorf("benchstat lacks %d rows", len(report.Rows))
 	}
 }
+
+func TestACrashWithoutGoTestIsAFailure(t *testing.T) {
+	const run, stack = "BenchmarkA 10 5 ns/op\n", "panic: boom\n\ngoroutine 7 [running]:\np.f()\n"
+	if compareTexts(t, run, run+stack).Failure == "" {
+		t.Error("the crash was not seen")
+	}
+	if failure := compareTexts(t, run, run+stack+"PASS\n").Failure; failure != "" {
+		t.Errorf("a stack that the benchmark printed gives %q", failure)
+	}
+}

@@ -104,6 +104,7 @@ func tidy(text logtext.Lines) *tidyText {
 	t := new(tidyText)
 	pending, pendingLine := "", 0 // the name that has had no values yet, and its line if values are due
 	doubtful := -1                // a line of it that may be a result, or only what it printed
+	hasCrashed := false           // a test binary that is run without go test prints no FAIL then
 	expect := func(name string, line int) {
 		if pendingLine > 0 && doubtful < 0 {
 			t.unpaired = append(t.unpaired, fmt.Sprintf("line %d, %s: no values follow the name", pendingLine, pending))
@@ -151,9 +152,10 @@ func tidy(text logtext.Lines) *tidyText {
 		case words[0] == "Unit" && strings.Contains(line, "="), words[0] == "pkg:", slices.Contains(machineKeys(), strings.TrimSuffix(words[0], ":")):
 			kept = line
 		case words[0] == "FAIL", words[0] == "ok" && len(words) > 2, line == "PASS":
-			t.failed = t.failed || words[0] == "FAIL"
+			t.failed, hasCrashed = t.failed || words[0] == "FAIL", false
 			expect("", 0)
 		}
+		hasCrashed = hasCrashed || strings.HasPrefix(line, "goroutine ") && strings.HasSuffix(line, "[running]:")
 		t.failed = t.failed || strings.Contains(line, "--- FAIL: ") // the log may end before the last word
 		if strings.Contains(line, "--- FAIL") || strings.Contains(line, "--- SKIP") {
 			pendingLine = 0
@@ -161,6 +163,7 @@ func tidy(text logtext.Lines) *tidyText {
 		t.lines, t.numbers = append(t.lines, kept), append(t.numbers, number)
 	}
 	expect("", 0)
+	t.failed = t.failed || hasCrashed
 	return t
 }
 

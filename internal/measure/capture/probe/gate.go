@@ -81,7 +81,7 @@ func (g *gate) Write(p []byte) (int, error) {
 	_, err := fmt.Fprintln(g.out, string(p)+"\n\x16=== GATE",
 		int64(cpu), int64(wall), int64(stall), instructions, started, runtime.NumGoroutine())
 	if spins {
-		spinUntilReadable(orders.Fd())
+		spinUntilReadable(orders.Fd(), time.Minute) // not for ever, as hotpath may have been suspended
 	}
 	count := "1000000000"
 	if _, err := orders.Read([]byte{0}); err != nil {

@@ -10,7 +10,7 @@ type threadMeters struct{}
 
 func keepToCore(int) {}
 
-func spinUntilReadable(uintptr) {}
+func spinUntilReadable(uintptr, time.Duration) {}
 
 func readThread() threadMeters { return threadMeters{} }
 

@@ -32,13 +32,13 @@ func keepToCore(n int) {
 }
 
 // spinUntilReadable also returns when the pipe is closed.
-func spinUntilReadable(pipe uintptr) {
+func spinUntilReadable(pipe uintptr, limit time.Duration) {
 	const hasInput = 1
 	request := struct {
 		descriptor    int32
 		wanted, found int16
 	}{descriptor: int32(pipe), wanted: hasInput}
-	for request.found == 0 {
+	for start := time.Now(); request.found == 0 && time.Since(start) < limit; {
 		var noWait syscall.Timespec
 		_, _, failure := syscall.RawSyscall6(syscall.SYS_PPOLL,
 			uintptr(unsafe.Pointer(&request)), 1, uintptr(unsafe.Pointer(&noWait)), 0, 0, 0)
