@@ -3,6 +3,7 @@ package behave
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"example.com/hotpath/internal/verify/behave/input"
@@ -25,6 +26,17 @@ type proof struct {
 	outcomes    [2]wire.Outcome
 	isSometimes bool // the new code is not the same from run to run
 	isUnsteady  bool // nor is the old, in some other respect
+}
+
+// isWritten reports whether the mismatch is in what has gone to a Writer.
+func (p *proof) isWritten() bool {
+	source := p.Step
+	if p.Part == wire.Argument && p.Case[p.Step].Args[p.Index].Form == wire.Ref {
+		source = p.Case.Source(&p.Case[p.Step].Args[p.Index], p.Step)
+	} else if p.Part != wire.Final {
+		return false
+	}
+	return strings.HasPrefix(p.Case[source].Name, wire.Library)
 }
 
 // examine confirms and shrinks a mismatch, and records it as a finding. The cases of the
@@ -148,7 +160,7 @@ func (s *searcher) record(t *target, p *proof) {
 	owner := s.owner(p.Case, p.Step, t)
 	f := s.describe(owner, p)
 	f.isForged, f.isPrivate = s.model.IsForged(p.Case, s.model.Instances(owner)[0]), p.Part == wire.Private
-	f.isPlain = isPlain(p.Part, p.facets) && !slices.ContainsFunc(p.Case, isClear)
+	f.isPlain = (isPlain(p.Part, p.facets) || p.isWritten()) && !slices.ContainsFunc(p.Case, isClear)
 	for _, step := range p.Case {
 		if callee := s.model.Func(step.Name); step.Op == wire.Call && callee.Decl != nil {
 			f.called = append(f.called, callee.Decl.Name)

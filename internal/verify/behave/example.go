@@ -24,6 +24,9 @@ func (c *comparison) describe(owner string, p *proof) *finding {
 	example.Test = c.test(owner, steps, p)
 	example.Old, example.New = clip(shown(p, before), shown(p, after))
 	reason := whatDiffers(p.Key, p.facets)
+	if p.isWritten() {
+		reason = "it writes something else to an argument"
+	}
 	if p.isSometimes {
 		reason += ", in some runs"
 	}

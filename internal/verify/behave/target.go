@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"example.com/hotpath/internal/verify/behave/input"
-	"example.com/hotpath/internal/verify/behave/instrument"
 	"example.com/hotpath/internal/verify/behave/wire"
 )
 
@@ -51,11 +50,6 @@ type entry struct {
 }
 
 func (c *comparison) addTargets() {
-	var near instrument.Literals
-	for _, decl := range slices.Concat(c.changed[before], c.changed[after]) {
-		near.Add(decl.Literals)
-	}
-	near.Add(c.sides[after].ChangedElsewhere)
 	tested := &c.sides[after].TestLiterals
 	for _, seed := range c.calls.seeds {
 		input.Learn(tested, seed)
@@ -71,12 +65,11 @@ func (c *comparison) addTargets() {
 				seen:   [2]map[wire.Hit]bool{{}, {}}, examined: map[symptom]*tally{},
 				agreed: make([]int, c.sides[after].Counters), agreedForged: make([]int, c.sides[after].Counters),
 			}
-			// The function's own literals come first, then those of all that changed.
-			for range 1 + (len(near.Ints)+len(near.Strings))/(len(f.Decl.Literals.Ints)+len(f.Decl.Literals.Strings)+4) {
-				t.Near.Add(f.Decl.Literals)
-				t.Near.Add(c.sides[after].Decls[subject.Name].Literals)
+			t.Near.Add(f.Decl.Literals)
+			t.Near.Add(c.sides[after].ChangedElsewhere)
+			for _, decl := range c.changedBelow(subject.Name) {
+				t.Near.Add(decl.Literals)
 			}
-			t.Near.Add(near)
 			t.Neighbours = c.neighbours(f)
 			for _, name := range slices.Sorted(maps.Keys(c.model.Vars)) {
 				if token.IsExported(name) && c.model.Vars[name] == "bool" {
