@@ -197,6 +197,12 @@ func (s *session) comparePackage(ctx context.Context, p change.Package, budget t
 	}
 	request := behave.Request{Old: old, New: p.Package, Subjects: p.Subjects, Budget: budget}
 	request.Hazard = func(function string) string { return s.analysis.Hazard(p.ImportPath, function) }
+	for _, other := range s.analysis.Packages {
+		imports := slices.Concat(other.Imports, other.TestImports, other.XTestImports)
+		if other.Dir != p.Dir && !other.DepOnly && !s.keepsOwn[other.ImportPath] && slices.Contains(imports, p.ImportPath) {
+			request.Importers = append(request.Importers, other.Package)
+		}
+	}
 	if s.Program != nil {
 		request.Program, request.Args = new(s.Program.Package.Edited(s.New)), s.Program.Args
 	}

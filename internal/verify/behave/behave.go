@@ -26,6 +26,10 @@ type Request struct {
 	// fits it, plain data, or a stand-in that is harmless, as is any func in an argument.
 	Hazard func(function string) string
 
+	// Importers are other packages, with the same tests on both sides. Some are run as
+	// a source of real calls, if the package's own tests leave a subject out.
+	Importers []gotool.Package
+
 	// Program, if there is one, is run once with Args as a source of real arguments.
 	Program *gotool.Package // of the new side
 	Args    []string

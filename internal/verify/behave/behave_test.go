@@ -42,7 +42,9 @@ func readEdit(t *testing.T, names ...string) edit {
 		}
 		texts[name] = string(archive.Comment)
 	}
-	packages, err := gotool.List(t.Context(), []string{dir})
+	check(t, os.Mkdir(filepath.Join(dir, "user"), 0o777))
+	write("user/user_test.go", `package user; import ("testing"; "example.com/p"); func Test(*testing.T) { p.Imported(1) }`)
+	packages, err := gotool.List(t.Context(), []string{dir + "/..."})
 	check(t, err)
 	e := edit{Request: Request{Budget: 8 * time.Minute}, wants: map[string]string{}}
 	old, now := gotool.Edits{}, gotool.Edits{}
@@ -51,6 +53,9 @@ func readEdit(t *testing.T, names ...string) edit {
 		old[path], now[path] = e.addFile(path, texts[name])
 	}
 	e.Old, e.New = packages[0].Edited(old), packages[0].Edited(now)
+	if slices.Contains(names, "right") {
+		e.Importers = packages[1:]
+	}
 	e.Hazard = func(name string) string {
 		if strings.HasSuffix(e.wants[name], "; hazard") {
 			return "it is a hazard"

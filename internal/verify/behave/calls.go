@@ -20,8 +20,9 @@ import (
 
 // realCalls is what is known from the calls that the tests and the program make by themselves.
 type realCalls struct {
-	records []wire.Record // of the new side's tests
-	elapsed time.Duration // that they took
+	tested  []gotool.Package
+	records []wire.Record // of their tests, on the new side
+	elapsed time.Duration // that all the recorded runs have taken
 	seeds   []wire.Case
 
 	agreed      map[string]int    // by subject
@@ -72,7 +73,9 @@ func (c *comparison) record(
 	if err := s.instruct(cmd, setup); err != nil {
 		return nil, err
 	}
+	start := time.Now()
 	_ = cmd.Run()
+	c.calls.elapsed += time.Since(start)
 	log, err := os.Open(setup.Log)
 	if err != nil {
 		return nil, err
@@ -81,22 +84,56 @@ func (c *comparison) record(
 	return readRecords(log), ctx.Err()
 }
 
-// recordTests runs either side in the folder of the new one, so that both find the same files at the same paths.
-func (c *comparison) recordTests(ctx context.Context, s *side) ([]wire.Record, error) {
+// recordTests runs the tests that have been chosen.
+func (c *comparison) recordTests(ctx context.Context, s *side) (all []wire.Record, err error) {
+	for _, p := range c.calls.tested {
+		records, err := c.recordTestsOf(ctx, s, p)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, records...)
+	}
+	return all, nil
+}
+
+// recordTestsOf runs either side in the folder of the new one, so that both find the same files at the same paths.
+func (c *comparison) recordTestsOf(ctx context.Context, s *side, p gotool.Package) ([]wire.Record, error) {
+	binary := s.binary
+	if p.Dir != c.New.Dir {
+		var err error
+		if binary, err = s.buildImporter(ctx, p); err != nil {
+			return nil, ctx.Err() // its calls were only a help
+		}
+	}
 	return c.record(ctx, s, false, func(ctx context.Context) *proc.Cmd {
-		return c.New.TestCommand(ctx, s.toolchain, s.binary, "-test.parallel=1", "-test.bench=.", "-test.benchtime=1x")
+		return p.TestCommand(ctx, s.toolchain, binary, "-test.parallel=1", "-test.bench=.", "-test.benchtime=1x")
 	})
 }
 
-func (c *comparison) captureTests(ctx context.Context) (err error) {
-	s := c.sides[after]
-	if len(s.listed.TestGoFiles)+len(s.listed.XTestGoFiles) > 0 {
-		start := time.Now()
-		c.calls.records, err = c.recordTests(ctx, s)
-		c.calls.elapsed, c.calls.byTests = time.Since(start), moved(c.calls.records)
-		c.addSeeds(c.calls.records)
+// captureTests runs the package's tests, and then those of importers for as long as some subject has not been called.
+func (c *comparison) captureTests(ctx context.Context) error {
+	const mostImporters = 2
+	tests := func(p gotool.Package) int { return len(p.TestGoFiles) + len(p.XTestGoFiles) }
+	importers := slices.Clone(c.Importers)
+	slices.SortStableFunc(importers, func(a, b gotool.Package) int { return tests(b) - tests(a) })
+	importers = importers[:min(len(importers), mostImporters)]
+	isUncalled := func(subject Subject) bool {
+		isCall := func(record wire.Record) bool { return record.Name == subject.Name }
+		return len(subject.Lines) > 0 && !slices.ContainsFunc(c.calls.records, isCall)
 	}
-	return err
+	for _, p := range slices.Insert(importers, 0, c.sides[after].listed) {
+		if tests(p) == 0 || !slices.ContainsFunc(c.Subjects, isUncalled) {
+			continue
+		}
+		records, err := c.recordTestsOf(ctx, c.sides[after], p)
+		if err != nil {
+			return err
+		}
+		c.calls.tested, c.calls.records = append(c.calls.tested, p), append(c.calls.records, records...)
+		c.addSeeds(records)
+	}
+	c.calls.byTests = moved(c.calls.records)
+	return nil
 }
 
 func (c *comparison) addSeeds(records []wire.Record) {

@@ -151,13 +151,12 @@ func (c *comparison) run(ctx context.Context) (_ *Result, err error) {
 	if err := c.captureProgram(ctx); err != nil {
 		c.warnings.Add("no-capture", "no calls were captured from %s: %s", c.Program.ImportPath, firstLines(err))
 	}
-	deadline := time.Now().Add(c.Budget)
 	c.reporter.Doing("capturing the calls that the tests make")
 	if err := c.captureTests(ctx); err != nil {
 		return nil, err
 	}
 	c.addTargets()
-	if err := c.search(ctx, deadline.Add(-c.calls.elapsed)); err != nil {
+	if err := c.search(ctx, time.Now().Add(max(c.Budget-c.calls.elapsed, c.Budget/2))); err != nil {
 		return nil, err
 	}
 	if err := c.compareRealCalls(ctx); err != nil {

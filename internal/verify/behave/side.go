@@ -5,6 +5,8 @@ import (
 	"embed"
 	"encoding/gob"
 	"errors"
+	"fmt"
+	"hash/crc32"
 	"maps"
 	"os"
 	"path/filepath"
@@ -69,6 +71,17 @@ func (s *side) build(ctx context.Context, edits gotool.Edits, flags ...string) e
 		err = edited.BuildTest(ctx, s.toolchain, build)
 	}
 	return err
+}
+
+// buildImporter builds the tests of another package with this one's instruments, once.
+func (s *side) buildImporter(ctx context.Context, p gotool.Package) (binary string, err error) {
+	binary = filepath.Join(s.dir, fmt.Sprintf("importer-%x.exe", crc32.ChecksumIEEE([]byte(p.Dir))))
+	if _, err := os.Stat(binary); err == nil {
+		return binary, nil
+	}
+	p = p.Edited(maps.Clone(s.Edits))
+	p.Edits()[filepath.Join(p.Dir, instrument.StarterFile)] = s.Starter(p.Name + "_test")
+	return binary, p.BuildTest(ctx, s.toolchain, gotool.Build{Output: binary, LinkFlags: []string{"-s", "-w"}})
 }
 
 // instruct hands a command its Setup.

@@ -16,7 +16,7 @@ import (
 
 // Limits for each function, and for each call.
 const (
-	mostLooks   = 100000
+	mostLooks   = 20000
 	mostRecords = 2000
 	mostValues  = 5000
 	mostText    = 1 << 17
@@ -59,7 +59,7 @@ func (r *recorder) write(record wire.Record) { check(r.log.Encode(record)) }
 
 func (r *recorder) enter(counter int, given ...any) tap.Leave {
 	watch := r.Watches[counter]
-	outer, isOurs := r.caller()
+	outer, isOurs := r.caller(watch.Inner)
 	if isOurs || !r.admit(counter, outer || watch.Inner) {
 		return func(...any) {}
 	}
@@ -83,8 +83,13 @@ func (r *recorder) enter(counter int, given ...any) tap.Leave {
 }
 
 // caller reports whether a watched function was called from outside the package, and whether by the harness itself.
-func (r *recorder) caller() (outer, isOurs bool) {
+func (r *recorder) caller(wantsInner bool) (outer, isOurs bool) {
 	var stack [48]uintptr
+	if !wantsInner && runtime.Callers(4, stack[:1]) == 1 { // most calls are inner ones, and a whole stack is dear
+		if frame, _ := runtime.CallersFrames(stack[:1]).Next(); r.isInside(frame) {
+			return false, false
+		}
+	}
 	frames := runtime.CallersFrames(stack[:runtime.Callers(4, stack[:])])
 	ours := reflect.TypeFor[recorder]().PkgPath() + "."
 	outer = true
@@ -94,12 +99,14 @@ func (r *recorder) caller() (outer, isOurs bool) {
 		if strings.HasPrefix(frame.Function, ours) {
 			return false, true
 		}
-		// The linker escapes a dot in the last element of a path.
-		if strings.HasPrefix(strings.ReplaceAll(frame.Function, "%2e", "."), r.Package+".") {
-			outer = outer && strings.HasSuffix(frame.File, "_test.go")
-		}
+		outer = outer && !r.isInside(frame)
 	}
 	return outer, false
+}
+
+func (r *recorder) isInside(frame runtime.Frame) bool {
+	function := strings.ReplaceAll(frame.Function, "%2e", ".") // the linker escapes the dots of a path's last element
+	return strings.HasPrefix(function, r.Package+".") && !strings.HasSuffix(frame.File, "_test.go")
 }
 
 func (r *recorder) admit(counter int, wanted bool) bool {

@@ -111,7 +111,7 @@ func Prepare(
 	}
 	result.inventory(source, loaded.Texts)
 	result.Edits[filepath.Join(p.Dir, "hotpath_verify_registry.go")] = result.registry(source)
-	result.Edits[filepath.Join(p.Dir, "0hotpath_verify_test.go")] = result.Starter(p.Name + "_test")
+	result.Edits[filepath.Join(p.Dir, StarterFile)] = result.Starter(p.Name + "_test")
 	result.Uncounted = maps.Clone(result.Edits)
 	if err := result.addCounters(p, source, changed); err != nil {
 		return nil, err
@@ -124,6 +124,9 @@ func Prepare(
 	}
 	return result, nil
 }
+
+// StarterFile is the name of a Starter among tests. It sorts before theirs, so its init runs first.
+const StarterFile = "0hotpath_verify_test.go"
 
 // Starter returns a file that starts the harness from the package of that name.
 func (p *Package) Starter(name string) []byte {
