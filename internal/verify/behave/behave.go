@@ -1,5 +1,16 @@
 // Package behave runs two versions of a package's functions on the same inputs,
 // and tells whether a caller could see a difference.
+//
+// Package instrument adds counters and the harness to each side, in an overlay, and each is built
+// once. An input is a wire.Case: a few calls whose arguments are named by text, so that it means the
+// same to both sides. Package input makes cases from the types and from the calls that the tests
+// make, and the counters steer it. The harness runs them by reflection, and answers with hashes of
+// what a caller could see. A mismatch then has to get through three steps to become a verdict:
+//
+//   - It is confirmed in fresh processes, where what two runs of the old code disagree on is noise.
+//   - It is shrunk to a finding, which package spell writes as Go.
+//   - It is blamed only if a caller can bring it about: not with a forged value, and for an
+//     unexported function, through its callers if those can be run.
 package behave
 
 import (

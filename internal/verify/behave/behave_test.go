@@ -43,7 +43,8 @@ func readEdit(t *testing.T, names ...string) edit {
 		texts[name] = string(archive.Comment)
 	}
 	check(t, os.Mkdir(filepath.Join(dir, "user"), 0o777))
-	write("user/user_test.go", `package user; import ("testing"; "example.com/p"); func Test(*testing.T) { p.Imported(1) }`)
+	write("user/user_test.go", `package user; import ("testing"; "example.com/p")
+func Test(*testing.T) { p.Imported(1) }`)
 	packages, err := gotool.List(t.Context(), []string{dir + "/..."})
 	check(t, err)
 	e := edit{Request: Request{Budget: 8 * time.Minute}, wants: map[string]string{}}

@@ -32,7 +32,7 @@ type proof struct {
 func (p *proof) isWritten() bool {
 	source := p.Step
 	if p.Part == wire.Argument && p.Case[p.Step].Args[p.Index].Form == wire.Ref {
-		source = p.Case.Source(&p.Case[p.Step].Args[p.Index], p.Step)
+		source = p.Source(&p.Case[p.Step].Args[p.Index], p.Step)
 	} else if p.Part != wire.Final {
 		return false
 	}

@@ -92,6 +92,9 @@ func shown(p *proof, side int) string {
 	if facet == nil {
 		return "nothing"
 	}
+	if p.isWritten() {
+		return strings.TrimPrefix(facet.Text, "&")
+	}
 	return facet.Text
 }
 
@@ -127,8 +130,10 @@ func (c *comparison) test(owner string, steps wire.Case, p *proof) string {
 			return ""
 		}
 	}
+	// The harness flushes a bufio.Writer whenever it looks at one.
+	isBuffer := func(s wire.Step) bool { return s.Name == wire.Library+"bufio.NewWriter($0)" }
 	switch {
-	case !code.IsExact || p.isUnsteady:
+	case !code.IsExact, p.isUnsteady, p.isWritten() && slices.ContainsFunc(steps, isBuffer):
 		return ""
 	case p.Part == wire.Death, p.Part == wire.Panic && old == nil: // to get to the end is to pass
 	case p.Part == wire.Panic && now == nil:

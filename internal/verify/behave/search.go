@@ -56,7 +56,8 @@ func (s *searcher) explore(ctx context.Context, deadline time.Time) error {
 	for {
 		start := time.Now()
 		active := slices.DeleteFunc(slices.Clone(s.targets), s.isDone) // a finding may give a caller more to do
-		if start.After(deadline) {                                     // on a busy machine, a short budget must not pass for a search
+		// On a busy machine, a short budget must not pass for a search.
+		if start.After(deadline) {
 			active = slices.DeleteFunc(active, func(t *target) bool { return t.tried >= fewestCases || !s.isNeeded(t) })
 		}
 		if len(active) == 0 || start.After(deadline.Add(grace/2)) {

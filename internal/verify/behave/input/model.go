@@ -251,8 +251,8 @@ func (m *Model) IsForged(c wire.Case, target *Func) bool {
 			return true
 		}
 	}
-	c = slices.DeleteFunc(slices.Clone(c), func(step wire.Step) bool { return isBlank(step) && m.isFilledFirst(c, step.ID) })
-	return c.Has(func(v *wire.Value) bool {
+	isExcused := func(step wire.Step) bool { return isBlank(step) && m.isFilledFirst(c, step.ID) }
+	return slices.DeleteFunc(slices.Clone(c), isExcused).Has(func(v *wire.Value) bool {
 		switch v.Form {
 		case wire.Zero, wire.Struct, wire.List, wire.Map, wire.Text, wire.Number:
 			return m.isForged(v)
@@ -288,7 +288,8 @@ func (m *Model) isFilledFirst(c wire.Case, id int) bool {
 // fills reports whether a method is of the kind that is called on a zero value.
 func (f *Func) fills() bool {
 	name := f.Name[strings.LastIndex(f.Name, ".")+1:]
-	return f.isMethod() && (strings.HasPrefix(name, "Unmarshal") || name == "Scan" || name == "GobDecode" || name == "Init")
+	isFiller := strings.HasPrefix(name, "Unmarshal") || name == "Scan" || name == "GobDecode" || name == "Init"
+	return f.isMethod() && isFiller
 }
 
 func (m *Model) isForged(v *wire.Value) bool {

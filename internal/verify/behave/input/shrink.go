@@ -122,7 +122,9 @@ func (s *shrinker) value(v *wire.Value, position int) {
 		cut(len(v.Elems), unit, func(from, to int) bool {
 			isLastRow := v.Form == wire.Func && to-from == len(v.Elems)
 			isFutile := len(v.Elems)-to > long*(to-from) // to go through a long list one by one
-			return !isLastRow && !isFutile && s.try(v, func(v *wire.Value) { v.Elems = slices.Delete(slices.Clone(v.Elems), from, to) })
+			return !isLastRow && !isFutile && s.try(v, func(v *wire.Value) {
+				v.Elems = slices.Delete(slices.Clone(v.Elems), from, to)
+			})
 		})
 	case wire.Ref: // skip a link in a chain of calls
 		if source := s.best[s.best.Source(v, position)]; source.Op == wire.Call && len(source.Args) > 0 {
