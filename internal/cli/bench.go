@@ -6,7 +6,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -119,17 +118,7 @@ func (r *benchRequest) workload(env environment, packages []gotool.Package) (ab.
 	case isForBenchmarks:
 		return nil, errors.New("-bench and -o are for benchmarks; leave them out to run the program")
 	}
-	return ab.Executable{Package: packages[0], Args: t.Args, Stdin: regularFile(env.stdin)}, nil
-}
-
-// regularFile returns the input if each run can read it anew, or else nil.
-func regularFile(input io.Reader) *os.File {
-	if file, ok := input.(*os.File); ok {
-		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-			return file
-		}
-	}
-	return nil
+	return ab.Executable{Package: packages[0], Args: t.Args, Stdin: env.stdin}, nil
 }
 
 func (r *benchRequest) measure(ctx context.Context, env environment, workload ab.Workload) (*ab.Result, error) {

@@ -178,7 +178,7 @@ func (r *verifyRequest) request(ctx context.Context, env environment, args []str
 	}
 	request.Program = &ab.Executable{Package: request.Packages[0], Args: t.Args}
 	if r.patch != "-" {
-		request.Program.Stdin = regularFile(env.stdin)
+		request.Program.Stdin = env.stdin
 	}
 	return request, nil
 }

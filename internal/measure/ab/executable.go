@@ -21,7 +21,7 @@ import (
 type Executable struct {
 	Package gotool.Package
 	Args    []string
-	Stdin   *os.File // a regular file that each run reads from its start, or nil
+	Stdin   io.Reader // if it is a file or a pipe, each run reads all of it
 }
 
 // A linker launches an Executable, on a new link layout in each block.
@@ -30,6 +30,7 @@ type linker struct {
 	*comparison
 	name    string // by which every side is called, as a program may print it
 	builds  []*mainBuild
+	input   *os.File // nil for none
 	layout  int
 	longest time.Duration // of the runs so far
 }
@@ -56,6 +57,10 @@ func (w Executable) start(ctx context.Context, c *comparison) (schedule, error) 
 	}
 	c.reporter.Doing("building " + w.Package.ImportPath)
 	if err := l.link(ctx, 0); err != nil {
+		return nil, err
+	}
+	var err error
+	if l.input, err = c.keepInput(ctx, w.Stdin, c.variants[0].scratch); err != nil {
 		return nil, err
 	}
 	c.Budget = cmp.Or(c.Budget, time.Minute)
@@ -119,11 +124,11 @@ func (l *linker) launch(ctx context.Context, side int, isWatched bool) (*process
 	defer cancel()
 	cmd := proc.Command(ctx, b.path(l.layout), l.Args...)
 	cmd.Args[0] = l.name
-	if l.Stdin != nil {
-		if _, err := l.Stdin.Seek(0, io.SeekStart); err != nil {
+	if l.input != nil {
+		if _, err := l.input.Seek(0, io.SeekStart); err != nil {
 			return nil, err
 		}
-		cmd.Stdin = l.Stdin
+		cmd.Stdin = l.input
 	}
 	p, err := runProcess(cmd, b.folder, isWatched)
 	switch {
