@@ -110,10 +110,20 @@ func (c *comparison) changedBelow(name string) []*instrument.Decl {
 	})
 }
 
-// varsOf returns the package variables that some functions mention, other than errors.
+// varsOf returns the package variables that some functions mention, or that their callees
+// assign to, other than errors.
 func (c *comparison) varsOf(decls []*instrument.Decl) (names []string) {
 	for _, decl := range decls {
 		names = append(names, decl.Vars...)
+	}
+	reached := map[string]bool{}
+	for queue := slices.Clone(decls); len(queue) > 0; queue = queue[1:] {
+		names = append(names, queue[0].Writes...)
+		for _, name := range queue[0].Calls {
+			if callee := c.sides[after].Decls[name]; callee != nil && !reached[name] {
+				reached[name], queue = true, append(queue, callee)
+			}
+		}
 	}
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return c.model.Vars[name] == "error" })
@@ -121,11 +131,14 @@ func (c *comparison) varsOf(decls []*instrument.Decl) (names []string) {
 
 // watchedVars chooses the variables to compare. What only changed functions use is their own affair, such as a cache.
 func (c *comparison) watchedVars() (public, private []string) {
-	for _, name := range c.varsOf(slices.Concat(c.changed[before], c.changed[after])) {
+	changed := slices.Concat(c.changed[before], c.changed[after])
+	for _, name := range c.varsOf(changed) {
 		t := c.model.Types[c.model.Vars[name]]
+		// A callee's own variable may count its calls, which is just what a faster caller changes.
+		isMentioned := slices.ContainsFunc(changed, func(d *instrument.Decl) bool { return slices.Contains(d.Vars, name) })
 		isReadUnseen := false
 		for _, decl := range c.sides[after].Decls {
-			if slices.Contains(decl.Vars, name) && !slices.Contains(c.changed[after], decl) {
+			if slices.Contains(decl.Vars, name) && !slices.Contains(c.changed[after], decl) && isMentioned {
 				isReadUnseen = isReadUnseen || c.model.Func(decl.Func) == nil
 			}
 		}

@@ -3,6 +3,7 @@ package behave
 import (
 	"context"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -62,7 +63,7 @@ func (s *searcher) confirm(ctx context.Context, suspect suspect, most int) (_ *p
 			continue
 		}
 		view, ok := steadyView(m, old)
-		if !ok {
+		if !ok || isAddress(m) {
 			return nil, true, nil
 		}
 		found := &proof{Case: c, mismatch: m, outcomes: [2]wire.Outcome{old[0][i], now[0][i]}}
@@ -103,6 +104,23 @@ func (s *side) repeat(ctx context.Context, c wire.Case, most int, patience time.
 		}
 	}
 	return outcomes, nil
+}
+
+// isAddress reports whether the sides differ only in printed addresses of code or
+// static data, which stay the same from run to run but not from build to build.
+func isAddress(m mismatch) bool {
+	if m.facets[before] == nil || m.facets[after] == nil {
+		return false
+	}
+	address, old, now := regexp.MustCompile(`0x[0-9a-f]{5,15}[08]\b`), m.facets[before].Text, m.facets[after].Text
+	if old == now || address.ReplaceAllString(old, "0x") != address.ReplaceAllString(now, "0x") {
+		return false
+	}
+	return slices.EqualFunc(address.FindAllString(old, -1), address.FindAllString(now, -1), func(a, b string) bool {
+		x, _ := strconv.ParseInt(a, 0, 64)
+		y, _ := strconv.ParseInt(b, 0, 64)
+		return max(x-y, y-x) < 1<<22
+	})
 }
 
 // A view is what is compared of a facet.

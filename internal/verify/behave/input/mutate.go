@@ -21,10 +21,13 @@ func (g *Generator) Mutate(c wire.Case) wire.Case {
 		case choice == 0 && len(c) > 1 && !refersTo(rest, step.ID):
 		case choice == 1 && step.Calls():
 			g.repeat(step)
-		case choice == 2 && step.Calls() && g.reuseSlice(step):
-			g.steps, rest = append(g.steps, rest...), nil
-			g.extend()
-		case choice == 3:
+		case choice <= 3 && step.Calls() && g.reuseSlice(step):
+			g.begin(slices.Concat(g.steps, rest))
+			g.alphabet, rest = 1, nil // ask for what was there
+			for range 3 {
+				g.use(g.variable(step))
+			}
+		case choice == 4:
 			g.begin(c)
 			g.extend()
 			rest = nil
@@ -80,11 +83,16 @@ func (g *Generator) repeat(step wire.Step) {
 // reuseSlice adds a call after which its caller clears an argument or a result, as it may if that is its own.
 func (g *Generator) reuseSlice(step wire.Step) bool {
 	in, out := g.Signature(step)
-	i := g.random.IntN(len(in) + len(out) + 1)
-	all := append(slices.Concat(in, out), "bool")
-	if t := g.Types[all[i]]; t.Kind != reflect.Slice && t.Kind != reflect.Map || g.isGuarded(t) {
+	all, options := slices.Concat(in, out), []int{}
+	for i, name := range all {
+		if t := g.Types[name]; (t.Kind == reflect.Slice || t.Kind == reflect.Map) && !g.isGuarded(t) {
+			options = append(options, i)
+		}
+	}
+	if len(options) == 0 {
 		return false
 	}
+	i := pick(g, options)
 	ref := wire.Value{Form: wire.Ref, Type: all[i], Bits: uint64(step.ID), Index: i - len(in)}
 	if i < len(in) {
 		if step.Args[i].Form >= wire.Ref {

@@ -100,7 +100,7 @@ func (g *Generator) composite(t *wire.Type) wire.Value {
 			g.fill(&v, t, g.count())
 		}
 	case reflect.Array:
-		g.fill(&v, t, min(t.Len, pick(g, []int{4, 64, 64, 1024})))
+		g.fill(&v, t, min(t.Len, pick(g, []int{4, 4, 32, 32, 1024})))
 	case reflect.Chan:
 		if v.Form = wire.List; t.Receives {
 			g.fill(&v, t, g.count())

@@ -59,6 +59,8 @@ type Decl struct {
 	Entry    int      // its counter
 	Params   []string // their names, the receiver's first
 	Vars     []string // the package variables that it mentions
+	Writes   []string // those of them that it assigns to
+	Calls    []string // the functions of the package that it mentions
 	Literals Literals
 	TakesNil bool // it compares its receiver with nil
 	Spawns   bool // it has a go statement
@@ -189,11 +191,7 @@ func (p *Package) addCounters(listed gotool.Package, source *packages.Package, c
 // declName returns "F" or "T.M".
 func declName(decl *ast.FuncDecl) string {
 	if decl.Recv != nil {
-		for node := range ast.Preorder(decl.Recv.List[0].Type) {
-			if receiver, ok := node.(*ast.Ident); ok {
-				return receiver.Name + "." + decl.Name.Name
-			}
-		}
+		return firstName(decl.Recv.List[0].Type) + "." + decl.Name.Name
 	}
 	return decl.Name.Name
 }

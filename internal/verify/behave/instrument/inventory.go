@@ -110,6 +110,12 @@ func (p *Package) addDecl(source *packages.Package, function *ast.FuncDecl, text
 			if receiver != nil && isName(node.X, receiver.Name()) && isName(node.Y, "nil") {
 				_, decl.TakesNil = receiver.Type().(*types.Pointer)
 			}
+		case *ast.AssignStmt:
+			for _, target := range node.Lhs {
+				decl.Writes = append(decl.Writes, firstName(target))
+			}
+		case *ast.IncDecStmt:
+			decl.Writes = append(decl.Writes, firstName(node.X))
 		case *ast.GoStmt:
 			decl.Spawns = true
 		case *ast.Ident:
@@ -118,10 +124,37 @@ func (p *Package) addDecl(source *packages.Package, function *ast.FuncDecl, text
 				continue
 			}
 			decl.Syncs = decl.Syncs || used.Pkg().Path() == "sync" || used.Pkg().Path() == "sync/atomic"
+			if callee, ok := used.(*types.Func); ok && used.Pkg() == source.Types {
+				decl.Calls = append(decl.Calls, funcName(callee))
+			}
 			_, isVar := used.(*types.Var)
 			if isVar && used.Parent() == source.Types.Scope() && !slices.Contains(decl.Vars, node.Name) {
 				decl.Vars = append(decl.Vars, node.Name)
 			}
 		}
 	}
+	decl.Writes = slices.DeleteFunc(decl.Writes, func(name string) bool { return !slices.Contains(decl.Vars, name) })
+}
+
+// funcName returns "F" or "T.M".
+func funcName(f *types.Func) string {
+	if receiver := f.Signature().Recv(); receiver != nil {
+		t := types.Unalias(receiver.Type())
+		if pointer, ok := t.(*types.Pointer); ok {
+			t = types.Unalias(pointer.Elem())
+		}
+		if named, ok := t.(*types.Named); ok {
+			return named.Obj().Name() + "." + f.Name()
+		}
+	}
+	return f.Name()
+}
+
+func firstName(expr ast.Expr) string {
+	for node := range ast.Preorder(expr) {
+		if name, ok := node.(*ast.Ident); ok {
+			return name.Name
+		}
+	}
+	return ""
 }
