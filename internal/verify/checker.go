@@ -120,8 +120,8 @@ func (c *Checker) Compare(
 	if broken, ok := errors.AsType[*change.BuildError](err); ok {
 		return nil, &Failure{Check: Build, Output: broken.Output}, nil
 	} else if err != nil { // the edits have passed their tests, so this is no reason to lose them
-		unchecked := behave.Function{File: finding.DisplayPath(files[0]), Verdict: behave.Unchecked, Reason: err.Error()}
-		return []Function{{Function: unchecked}}, nil, ctx.Err()
+		f := behave.Function{File: finding.DisplayPath(files[0]), Verdict: behave.Unchecked, Reason: err.Error()}
+		return []Function{{Function: f}}, nil, ctx.Err()
 	}
 	if err := s.test(ctx, tested); err != nil {
 		return nil, nil, err

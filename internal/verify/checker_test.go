@@ -85,7 +85,8 @@ func TestAddedFilesAreChecked(t *testing.T) {
 
 func TestImportersAreTested(t *testing.T) {
 	c, dir := checker(t)
-	const test = "package user\nimport (\"p\"; \"testing\")\nfunc TestUser(t *testing.T) { if p.Two() != 2 { t.Fail() } }\n"
+	const test = "package user\nimport (\"p\"; \"testing\")\n" +
+		"func TestUser(t *testing.T) { if p.Two() != 2 { t.Fail() } }\n"
 	if err := os.CopyFS(dir, fstest.MapFS{"user/user_test.go": {Data: []byte(test)}}); err != nil {
 		t.Fatal(err)
 	}

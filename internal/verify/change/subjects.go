@@ -46,7 +46,8 @@ func (a *Analysis) findSubjects() {
 // sharedInits returns those of a package that another graph has too, in the order in which they run.
 func (g *graph) sharedInits(importPath string, other *graph) (inits []key) {
 	for _, d := range g.order {
-		if d.key.pkg == importPath && d.isInit() && !d.isTest && is[*ast.FuncDecl](d.node) && other.decls[d.key] != nil {
+		isInitFunc := d.isInit() && is[*ast.FuncDecl](d.node)
+		if isInitFunc && d.key.pkg == importPath && !d.isTest && other.decls[d.key] != nil {
 			inits = append(inits, d.key)
 		}
 	}
