@@ -17,6 +17,7 @@ import (
 
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/sys/notice"
+	"example.com/hotpath/internal/verify/behave/wire"
 )
 
 // An edit is a file of testdata as a request. The comment on a function's first line gives its verdict
@@ -212,5 +213,14 @@ func TestCompare(t *testing.T) {
 	}
 	if warnings := fmt.Sprint(result.Warnings); strings.Contains(warnings, "Hex keeps") != slices.Contains(files, "race") {
 		t.Errorf("warnings: %v", result.Warnings)
+	}
+}
+
+func TestAResultThatOneSideLacksIsPlain(t *testing.T) {
+	if !isPlain(wire.Result, [2]*wire.Facet{before: {Text: "nil"}}) {
+		t.Error("it is not")
+	}
+	if isPlain(wire.Result, [2]*wire.Facet{{Text: "nil"}, {Text: "[]"}}) {
+		t.Error("nil for empty is")
 	}
 }

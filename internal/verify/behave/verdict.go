@@ -24,6 +24,9 @@ type finding struct {
 func isPlain(part wire.Part, facets [2]*wire.Facet) bool {
 	switch part {
 	case wire.Result:
+		if facets[before] == nil || facets[after] == nil { // a side did not get as far
+			return true
+		}
 		asNil := strings.NewReplacer("[]", "nil", "{}", "nil", `""`, "nil")
 		return asNil.Replace(facets[before].Text) != asNil.Replace(facets[after].Text)
 	case wire.Panic: // a caller that works gives no input on which the old code panics

@@ -54,6 +54,9 @@ func (w *world) show(key wire.Key, v reflect.Value, verbose bool) wire.Facet {
 }
 
 func textFacet(key wire.Key, text []byte, verbose bool) wire.Facet {
+	if key.Part == wire.Error || key.Part == wire.Panic {
+		text = withoutCodeAddresses(text)
+	}
 	f := wire.Facet{Key: key, Sum: hash(text)}
 	for _, b := range text {
 		mixed := (uint64(b) + 1) * 0x9e3779b97f4a7c15
@@ -63,6 +66,20 @@ func textFacet(key wire.Key, text []byte, verbose bool) wire.Facet {
 		f.Text = string(text)
 	}
 	return f
+}
+
+// withoutCodeAddresses hides what fmt may have printed for a func. Unlike other addresses it is the same in every
+// run of a binary, so it would pass for a difference. It goes by looks alone, so that both sides hide the same.
+func withoutCodeAddresses(text []byte) []byte {
+	parts := bytes.Split(text, []byte("0x"))
+	for i, part := range parts[1:] {
+		rest := bytes.TrimLeft(part, "0123456789abcdef")
+		address, _ := strconv.ParseUint(string(part[:len(part)-len(rest)]), 16, 64)
+		if 1<<16 < address && address < 1<<28 && address%16 == 0 {
+			parts[i+1] = append([]byte("…"), rest...)
+		}
+	}
+	return bytes.Join(parts, []byte("0x"))
 }
 
 func hash(text []byte) uint64 {
