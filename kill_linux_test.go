@@ -43,11 +43,6 @@ import "testing"
 func TestHold(*testing.T) { main() }
 
 func BenchmarkHold(*testing.B) { main() }
-
-func BenchmarkFine(b *testing.B) {
-	for b.Loop() {
-	}
-}
 `
 
 func TestSIGKILLLeavesNothing(t *testing.T) {
@@ -62,11 +57,16 @@ func TestSIGKILLLeavesNothing(t *testing.T) {
 	if out, err := git.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
+	patch := filepath.Join(t.TempDir(), "patch")
+	if err := os.WriteFile(patch, []byte("--- /dev/null\n+++ b/f.go\n@@ -0,0 +1 @@\n+package main; func f() {}\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
 	for name, args := range map[string][]string{
 		"bench":   {"bench", "-base", "HEAD"},
 		"explain": {"explain"},
 		"record":  {"record", "-main", "-o", filepath.Join(t.TempDir(), "out")},
-		"fix":     {"fix", "-bench", "Fine", "-benchtime", "10x"}, // it is killed under go test
+		"fix":     {"fix"},
+		"verify":  {"verify", "-patch", patch}, // it is killed in a test
 		"time":    {"time", "go build -o $HELD.exe && $HELD.exe"},
 	} {
 		t.Run(name, func(t *testing.T) {
