@@ -16,7 +16,9 @@ import (
 // same speed. That makes it precise however busy the machine is, and blind to whatever is rare. See compare.Series.
 const (
 	sprintRun    = 300 * time.Microsecond
-	sprintRounds = 24
+	sprintRounds = 16 // in a pair of processes, each of which has luck of its own
+	sprintPairs  = 3  // in a block
+	sprintBlocks = 12 // after which the longer runs are what is lacking
 )
 
 // gainsFromSprints reports whether they could show a loss that is not yet sure. Those of a benchmark
@@ -29,11 +31,28 @@ func (t *Trial) gainsFromSprints() bool {
 		}
 	}
 	row := t.MainRow()
-	return t.manner == duet && !t.collects() && !(row.Ratio < 1) && (row.Verdict != compare.Worse || !row.IsSettled(0))
+	if row.Ratio < 1 || row.Verdict == compare.Worse {
+		return false
+	}
+	return t.manner == duet && !t.collects() && len(t.sprints) < sprintBlocks
 }
 
-// sprint adds a block of sprints on the trial's layout, in turns on one core.
-func (t *Trial) sprint(ctx context.Context) (err error) {
+// sprint adds a block of sprints on the trial's layout.
+func (t *Trial) sprint(ctx context.Context) error {
+	var block []compare.Pair
+	for range sprintPairs {
+		rounds, err := t.runSprints(ctx)
+		if err != nil {
+			return err
+		}
+		block = append(block, rounds...)
+	}
+	t.sprints = append(t.sprints, block)
+	return nil
+}
+
+// runSprints has a process of each side take turns on one core.
+func (t *Trial) runSprints(ctx context.Context) (rounds []compare.Pair, err error) {
 	const warmUps = 2
 	before, after := t.sides[0], t.sides[1]
 	iterations := int64(max(1, float64(sprintRun)/math.Sqrt(before.perOp*after.perOp)))
@@ -46,14 +65,12 @@ func (t *Trial) sprint(ctx context.Context) (err error) {
 	}
 	timings, err := t.runRounds(sprintRounds, 0, func(i int) (capture.Timing, error) { return runners[i].Run(ctx) })
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var block []compare.Pair
 	for i, old := range timings[0] {
-		block = append(block, compare.Pair{Old: old.NsPerOp, New: timings[1][i].NsPerOp})
+		rounds = append(rounds, compare.Pair{Old: old.NsPerOp, New: timings[1][i].NsPerOp})
 	}
-	t.sprints = append(t.sprints, block)
-	return nil
+	return rounds, nil
 }
 
 func anyCore() int { return 1 + rand.N(1024) }

@@ -71,7 +71,9 @@ func (s *benchSchedule) runBlock(ctx context.Context, t *Trial) error {
 		return nil
 	}
 	t.add(runs)
-	if t.gainsFromSprints() && time.Now().Before(s.deadline) {
+	// Among many benchmarks, the first pass is for finding those that are worth it.
+	isWorthIt := s.open <= fewestTurns || t.blocks() > 1
+	if isWorthIt && t.gainsFromSprints() && time.Now().Before(s.deadline) {
 		return t.sprint(ctx)
 	}
 	return nil

@@ -143,13 +143,13 @@ func means(blocks [][]Pair, of func([]Pair) stats.Mean) (list []stats.Mean) {
 	return list
 }
 
-// typicalLogRatio leaves out the rounds that anything has disturbed.
+// typicalLogRatio takes the median, which the rounds that the scheduler has cut do not move.
 func typicalLogRatio(pairs []Pair) stats.Mean {
 	ratios := make([]float64, len(pairs))
 	for i, p := range pairs {
 		ratios[i] = math.Log(p.New / p.Old)
 	}
-	return stats.Densest(ratios)
+	return stats.Middle(ratios)
 }
 
 // logRatio compares totals, so that a collection or a pause counts however few rounds have one.
@@ -236,7 +236,8 @@ func (r Row) IsSettled(threshold float64) bool {
 	case r.Verdict == Same && r.instructionsChanged():
 		return r.isWithin(2 * leastChange)
 	case r.Verdict == Same: // go on while a change of 3% is likely enough, as that can be shown
-		return size+width/3 < 3*leastChange
+		reach := math.Log(max(r.High/r.Ratio, r.Ratio/r.Low))
+		return size+reach*2/3 < 3*leastChange
 	}
 	return r.Verdict != Unsure && width <= 1.5*size
 }

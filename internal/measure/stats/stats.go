@@ -74,18 +74,12 @@ func Trimmed(values []float64) Mean {
 	return Mean{stats.Mean(kept), stats.Variance(sorted) * float64(n-1) / float64(len(kept)) / freedom, freedom}
 }
 
-// Densest returns the mean of the half of the values that lie closest together. Where most are
-// disturbed, by any amount and either way, it finds those that are not. Its error is only a rough one.
-func Densest(values []float64) Mean {
-	sorted, half := slices.Sorted(slices.Values(values)), len(values)/2+1
-	best := sorted[:half]
-	for end := half; end <= len(sorted); end++ {
-		if window := sorted[end-half : end]; window[half-1]-window[0] < best[half-1]-best[0] {
-			best = window
-		}
-	}
-	width := best[half-1] - best[0]
-	return Mean{stats.Mean(best), width * width / float64(half), float64(half - 1)}
+// Middle returns the median of independent values, with the error that their middle half suggests.
+func Middle(values []float64) Mean {
+	const errorPerRange = 0.93 // times the distance between the quartiles, if the values are normal there
+	sorted, n := slices.Sorted(slices.Values(values)), len(values)
+	deviation := errorPerRange * (sorted[3*n/4] - sorted[n/4])
+	return Mean{Median(values), deviation * deviation / float64(n), float64(n / 3)}
 }
 
 // Ratio returns the logarithm of the ratio of two sums of paired values. Unlike a median or a

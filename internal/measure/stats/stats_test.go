@@ -34,9 +34,14 @@ func TestPooledFavoursPreciseMeans(t *testing.T) {
 	}
 }
 
-func TestDensestFindsTheUndisturbed(t *testing.T) {
-	if got := Densest([]float64{40, 2.9, 9, 3, -30, 3.1, 12, 3.05, 2.95}); math.Abs(got.Value-3) > 1e-9 {
-		t.Errorf("got %+v, want 3", got)
+func TestMiddleKnowsItsError(t *testing.T) {
+	r, values := rand.New(rand.NewPCG(1, 1)), make([]float64, 10_000)
+	for i := range values {
+		values[i] = 3 + r.NormFloat64()
+	}
+	// The variance of a normal sample's median is π/2 times that of its mean.
+	if got := Middle(values); math.Abs(got.Value-3) > 0.04 || math.Abs(got.Variance*1e4-math.Pi/2) > 0.1 {
+		t.Errorf("got %+v", got)
 	}
 }
 
