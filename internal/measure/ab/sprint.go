@@ -18,7 +18,7 @@ const (
 	sprintRun    = 300 * time.Microsecond
 	sprintRounds = 16 // in a pair of processes, each of which has luck of its own
 	sprintPairs  = 3  // in a block
-	sprintBlocks = 12 // after which the longer runs are what is lacking
+	sprintBlocks = 20 // after which the longer runs are what is lacking
 )
 
 // gainsFromSprints reports whether they could show a loss that is not yet sure. Those of a benchmark
@@ -31,7 +31,7 @@ func (t *Trial) gainsFromSprints() bool {
 		}
 	}
 	row := t.MainRow()
-	if row.Ratio < 1 || row.Verdict == compare.Worse {
+	if row.Ratio < 1-compare.Tolerance/2 || row.Verdict == compare.Worse {
 		return false
 	}
 	return t.manner == duet && !t.collects() && len(t.sprints) < sprintBlocks

@@ -108,14 +108,10 @@ func (s Series) estimate(row Row, standard Standard, isPositive bool) Row {
 	whole := stats.Pooled(means(s.Blocks, logRatio), usualLuck)
 	centre := whole.Interval(risk)
 	low, high := s.boundsByRounds(risk)
-	if len(s.Sprints) >= stats.FirstLook {
-		const suggests = 0.2 // the risk at which the blocks must agree
-		least, suggested := s.boundBySprints(standard.risk(len(s.Sprints))), whole.Interval(suggests)
-		if s.Unit.Better == Higher {
-			high = min(high, max(-least, suggested.High))
-		} else {
-			low = max(low, min(least, suggested.Low))
-		}
+	if loss, ok := s.lossBySprints(whole, standard.risk(len(s.Sprints))); ok && s.Unit.Better == Higher {
+		centre.Estimate, high = -loss.Estimate, min(high, -loss.Low)
+	} else if ok {
+		centre.Estimate, low = loss.Estimate, max(low, loss.Low)
 	}
 	centre.Low, centre.High = max(centre.Low, min(low, centre.Estimate)), min(centre.High, max(high, centre.Estimate))
 	row.Ratio, row.Low, row.High = math.Exp(centre.Estimate), math.Exp(centre.Low), math.Exp(centre.High)
@@ -173,14 +169,27 @@ func (s Series) boundsByRounds(risk float64) (low, high float64) {
 	return centre.Low - mostLuck, centre.High + mostLuck
 }
 
-// boundBySprints returns their lower bound. Among many, it leaves out the odd process with great luck.
-func (s Series) boundBySprints(risk float64) float64 {
+// lossBySprints returns their estimate and lower bound of a loss, if the blocks bear it out: those are
+// precise enough to tell it from none, and find more than half of it. If they find still more, that stands.
+func (s Series) lossBySprints(whole stats.Mean, risk float64) (loss stats.Interval, ok bool) {
+	if len(s.Sprints) < stats.FirstLook {
+		return loss, false
+	}
 	blocks := means(s.Sprints, typicalLogRatio)
 	values := make([]float64, len(blocks))
 	for i, block := range blocks {
 		values[i] = block.Value
 	}
-	return max(stats.Pooled(blocks, usualLuck).Interval(risk/2).Low, stats.Trimmed(values).Interval(risk/2).Low)
+	// Among many blocks, the trimmed mean does without the odd one that has had great luck.
+	loss = stats.Trimmed(values).Interval(risk / 2)
+	loss.Low = min(loss.Estimate, max(loss.Low, stats.Pooled(blocks, usualLuck).Interval(risk/2).Low))
+	found, doubt := whole.Value, 2*math.Sqrt(whole.Variance)
+	if s.Unit.Better == Higher {
+		found = -found
+	}
+	ok = loss.Low > 0 && whole.Freedom > 1 && doubt < loss.Estimate && found > max(loss.Estimate/2, loss.Estimate-doubt)
+	loss.Estimate = max(loss.Estimate, found)
+	return loss, ok
 }
 
 // Varies reports whether the series takes statistics, and so a share of the Risk.

@@ -187,7 +187,7 @@ func TestSprintsShowALossAndHideNone(t *testing.T) {
 		verdict         Verdict
 		least, most     int
 	}{
-		{"a small loss", 1.03, 1.03, Worse, 85, trials},
+		{"a small loss", 1.03, 1.03, Worse, 95, trials},
 		{"no change", 1, 1, Worse, 0, 0},
 		{"a loss that a rare gain makes up for", 1.05, 1, Worse, 0, 1},
 		{"a gain that a rare loss undoes", 0.9, 1, Better, 0, 0},
