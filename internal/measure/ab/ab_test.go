@@ -208,7 +208,7 @@ func TestInstructionsKeepATrialOpen(t *testing.T) {
 	row.Ratio, row.Low, row.High, row.Verdict = 1, 0.97, 1.03, compare.Same
 	uncounted := row
 	uncounted.Instructions = 0
-	if row.IsSettled(0) || !uncounted.IsSettled(0) {
+	if row.IsSettled() || !uncounted.IsSettled() {
 		t.Error("the instructions make no difference")
 	}
 }

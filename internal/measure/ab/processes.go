@@ -114,7 +114,7 @@ func (s *processSchedule) isSettled() bool {
 		return s.trial.answers(compare.Gate{Threshold: s.Threshold})
 	}
 	return !slices.ContainsFunc(rows, func(row compare.Row) bool {
-		return row.Unit.Name == compare.WallTime && !row.IsSettled(0)
+		return row.Unit.Name == compare.WallTime && !row.IsSettled()
 	})
 }
 

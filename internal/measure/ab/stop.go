@@ -42,7 +42,7 @@ func (s *benchSchedule) markDone() {
 		case s.Threshold > 0:
 			t.isDone = t.answers(compare.Gate{Threshold: s.Threshold})
 		default:
-			t.isDone = row.Verdict == compare.Missing || row.IsSettled(0)
+			t.isDone = row.Verdict == compare.Missing || row.IsSettled()
 		}
 	}
 }
@@ -85,7 +85,7 @@ func isClear(row compare.Row, blocks int, hasGain bool) bool {
 	least, most := row.Loss()
 	switch {
 	case row.Verdict != compare.Unsure:
-		return row.Verdict != compare.Better || row.IsSettled(0)
+		return row.Verdict != compare.Better || row.IsSettled()
 	case least > -compare.Tolerance && most < quickLoss:
 		return true
 	case !hasGain:

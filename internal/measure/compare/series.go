@@ -230,17 +230,13 @@ func Alone(unit Unit, values []float64) Row {
 	return row
 }
 
-// IsSettled reports whether more rounds would add little: the row has a verdict that
-// is not a narrow one, and its interval lies on one side of the threshold, if that is above zero.
-func (r Row) IsSettled(threshold float64) bool {
-	if least, most := r.Loss(); threshold > 0 && least <= threshold && threshold < most {
-		return false
-	}
+// IsSettled reports whether more rounds would add little: the row has a verdict that is not a narrow one.
+func (r Row) IsSettled() bool {
 	width, size := math.Log(r.High/r.Low), math.Abs(math.Log(r.Ratio))
 	switch {
 	case r.Low == r.High:
 		return true
-	case r.Verdict == Same && (threshold > 0 || r.Unit.IsCount()):
+	case r.Verdict == Same && r.Unit.IsCount():
 		return true
 	case r.Verdict == Same && r.instructionsChanged():
 		return r.isWithin(2 * leastChange)

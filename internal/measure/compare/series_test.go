@@ -54,7 +54,7 @@ func (m machine) measure(r *rand.Rand, ratio float64, standard Standard, mostBlo
 			block[i] = Pair{100 * math.Exp(oldLuck+m.noise(r, isLoaded)), 100 * ratio * math.Exp(newLuck+m.noise(r, isLoaded))}
 		}
 		series.Blocks, blocks = append(series.Blocks, block), blocks+1
-		if row = series.Judge(standard); blocks >= stats.FirstLook && row.IsSettled(0) {
+		if row = series.Judge(standard); blocks >= stats.FirstLook && row.IsSettled() {
 			break
 		}
 	}
