@@ -204,10 +204,3 @@ func firstLines(err error) string {
 	lines := slices.DeleteFunc(strings.Split(err.Error(), "\n"), isHeading)
 	return strings.Join(lines[:min(len(lines), 2)], "; ")
 }
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

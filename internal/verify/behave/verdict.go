@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hotpath/internal/sys/unit"
 	"example.com/hotpath/internal/verify/behave/wire"
 )
 
@@ -262,7 +263,8 @@ func (c *comparison) acquit(name string, f *Function) (Verdict, string) {
 	case f.Inputs == 0:
 		return Unchecked, "no arguments could be made for it"
 	case !c.isCovered(name):
-		return Unchecked, strings.TrimPrefix(obstacle+"; "+plural(len(f.NotRun), "changed line")+" did not run", "; ")
+		lines := unit.Count(len(f.NotRun), "changed line")
+		return Unchecked, strings.TrimPrefix(obstacle+"; "+lines+" did not run", "; ")
 	case obstacle == "" && f.Inputs < min(fewestInputs, c.patienceFor(name)/10):
 		return Unchecked, "too few of the inputs that could be made got as far as a result"
 	case doubt != nil:
