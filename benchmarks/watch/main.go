@@ -5,6 +5,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -19,6 +20,7 @@ import (
 type settings struct {
 	targets, stacks, rounds int
 	length                  time.Duration // of the fleet's watch
+	binary                  string        // to measure, in place of a new build
 }
 
 // A lab has the programs, and a folder for what they write.
@@ -50,6 +52,7 @@ func main() {
 	flag.IntVar(&s.stacks, "stacks", 1500, "about the `number` of stacks in a service's heap profile")
 	flag.DurationVar(&s.length, "for", 150*time.Second, "watch the fleet for this `time`")
 	flag.IntVar(&s.rounds, "rounds", 7, "measure throughput in this `number` of rounds, of a minute each")
+	flag.StringVar(&s.binary, "binary", "", "measure this hotpath `program`, such as an earlier release")
 	only := flag.String("run", "", "run only the parts that match this `regexp`")
 	flag.Parse()
 	if err := run(s, *only); err != nil {
@@ -74,6 +77,7 @@ func run(s settings, only string) error {
 	if err := errors.Join(build(l.hotpath, "example.com/hotpath"), l.buildService()); err != nil {
 		return err
 	}
+	l.hotpath = cmp.Or(s.binary, l.hotpath)
 
 	fmt.Println("| Measure | Figure | Target |")
 	fmt.Println("|---|--:|--:|")

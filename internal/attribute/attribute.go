@@ -46,9 +46,9 @@ func OwnCode(r *recording.Recording, profiles []*profile.Profile, prefixes []str
 		}
 		return origin.OfPackages(packages, r.Kind == recording.Program)
 	}
-	var functions []profile.Function
+	var functions [][]profile.Function
 	for _, p := range profiles {
-		functions = append(functions, p.Functions...)
+		functions = append(functions, p.Functions)
 	}
-	return origin.Infer(functions, prefixes)
+	return origin.Infer(slices.Concat(functions...), prefixes)
 }

@@ -45,6 +45,7 @@ func IsGo(functions []profile.Function) bool {
 // Projects works out which import paths are the program's own. It returns
 // none if all the code belongs to the standard library and to dependencies.
 func Projects(functions []profile.Function) []string {
+	functions = oneOfEachKind(functions)
 	goroot := findGoroot(functions)
 	var local, tested, fetched, renamed []string
 	var mainFile string
@@ -93,6 +94,22 @@ func Projects(functions []profile.Function) []string {
 		}
 	}
 	return distinct(append(local, tested...))
+}
+
+// oneOfEachKind drops the functions that tell no more of whose code this is than an earlier one.
+func oneOfEachKind(functions []profile.Function) (kept []profile.Function) {
+	type kind struct {
+		pkg, file         string
+		isClosure, isMain bool
+	}
+	seen := map[kind]bool{}
+	for _, f := range functions {
+		if k := (kind{PackageOf(f.Name), f.File, IsClosure(f.Name), f.Name == "main.main"}); !seen[k] {
+			seen[k] = true
+			kept = append(kept, f)
+		}
+	}
+	return kept
 }
 
 // isForeign reports whether a file is of the C code in a Go program, whose names may have dots too.

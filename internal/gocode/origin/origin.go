@@ -85,21 +85,22 @@ func Exists(name string) bool {
 // OfPrefixes is the packages at or below some import paths. A prefix may also
 // reach into a function's name, or be an absolute folder.
 func OfPrefixes(prefixes []string, goroot string) Code {
+	// These may be pieces of a profile, which a watch must not keep alive.
+	prefixes, goroot = slices.Clone(prefixes), strings.Clone(goroot)
+	for i, prefix := range prefixes {
+		prefixes[i] = strings.Clone(prefix)
+	}
 	// Inferred ones can be as many as the functions, but they have few lengths.
 	isPrefix, lengths := map[string]bool{}, []int(nil)
 	for _, prefix := range prefixes {
 		prefix = strings.TrimSuffix(strings.TrimSuffix(filepath.ToSlash(prefix), "..."), "/")
-		isPrefix[strings.Clone(prefix)] = true
+		isPrefix[prefix] = true
 		if !slices.Contains(lengths, len(prefix)) {
 			lengths = append(lengths, len(prefix))
 		}
 	}
-	goroot = strings.Clone(goroot) // like the prefixes, a piece of a profile, which a watch must not keep alive
 	return Code{Names: prefixes, Contains: func(function, file string) bool {
 		pkg := PackageOf(function)
-		if isBorrowed(pkg, file, goroot) {
-			return false
-		}
 		isNamed := slices.ContainsFunc(lengths, func(n int) bool {
 			begins := func(name string) bool { return n <= len(name) && isPrefix[name[:n]] }
 			byPackage := begins(pkg) && IsWithin(pkg, pkg[:n]) && !strings.Contains(pkg[n:], "/vendor/")
@@ -107,10 +108,10 @@ func OfPrefixes(prefixes []string, goroot string) Code {
 			byFolder := begins(file) && filepath.IsAbs(file[:n]) && IsWithin(file, file[:n])
 			return byPackage || byFunction || byFolder
 		})
-		if isNamed && IsClosure(function) && isDependency(file) {
-			return isFetchedAs(file, append(slices.Clip(prefixes), pkg))
+		if !isNamed || isBorrowed(pkg, file, goroot) {
+			return false
 		}
-		return isNamed
+		return !IsClosure(function) || !isDependency(file) || isFetchedAs(file, append(slices.Clip(prefixes), pkg))
 	}}
 }
 

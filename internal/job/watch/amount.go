@@ -49,19 +49,35 @@ func measureGoroutines(p *profile.Profile) measure {
 	}
 }
 
+// amounts has the sum of a profile's samples for each line.
+type amounts struct {
+	index map[place]int
+	sums  []amount
+}
+
 // amountsOf sums the samples by line, of which it expects about so many.
-func amountsOf(stacks *attribute.LineReader, of measure, lines int) map[place]amount {
-	amounts := make(map[place]amount, lines)
+func amountsOf(stacks *attribute.LineReader, of measure, lines int) amounts {
+	all := amounts{make(map[place]int, lines), make([]amount, 0, lines)}
 	for i := range stacks.Samples.Len() {
 		file, line := stacks.LineOf(i)
-		where, one := place{file, line}, of(i)
-		a := amounts[where]
+		n, ok := all.index[place{file, line}]
+		if !ok {
+			n = len(all.sums)
+			all.index[place{file, line}], all.sums = n, append(all.sums, amount{})
+		}
+		a, one := &all.sums[n], of(i)
 		a.level, a.freed, a.variance = a.level+one.level, a.freed+one.freed, a.variance+one.variance
 		a.blocks = append(a.blocks, one.blocks...)
 		if one.level > a.most {
 			a.heaviest, a.most = i, one.level
 		}
-		amounts[where] = a
 	}
-	return amounts
+	return all
+}
+
+func (all amounts) at(where place) amount {
+	if n, ok := all.index[where]; ok {
+		return all.sums[n]
+	}
+	return amount{}
 }

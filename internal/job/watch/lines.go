@@ -44,8 +44,8 @@ func (s *lineSet) add(at time.Duration, stacks *attribute.LineReader, of measure
 
 	amounts := amountsOf(stacks, of, s.seen)
 	before := s.allocated
-	s.seen, s.total, s.allocated = len(amounts), 0, 0
-	for _, a := range amounts {
+	s.seen, s.total, s.allocated = len(amounts.sums), 0, 0
+	for _, a := range amounts.sums {
 		s.total, s.allocated = s.total+a.level, s.allocated+a.level+a.freed
 	}
 	// A collection begins at an allocation, so each byte had the same chance of that.
@@ -61,9 +61,9 @@ func (s *lineSet) add(at time.Duration, stacks *attribute.LineReader, of measure
 	for where, l := range s.lines {
 		peaks[where] = l.series.Peak()
 	}
-	for where, a := range amounts {
-		if a.level > peaks[where] {
-			peaks[where] = a.level
+	for where, n := range amounts.index {
+		if level := amounts.sums[n].level; level > peaks[where] {
+			peaks[where] = level
 		}
 	}
 	ranked := slices.SortedFunc(maps.Keys(peaks), func(a, b place) int {
@@ -72,10 +72,10 @@ func (s *lineSet) add(at time.Duration, stacks *attribute.LineReader, of measure
 	others := map[uint64]float64{}
 	for rank, where := range ranked {
 		if rank < mostLines {
-			s.follow(where, at, amounts[where], stacks, chance)
+			s.follow(where, at, amounts.at(where), stacks, chance)
 		} else {
 			delete(s.lines, where)
-			others[maphash.Comparable(s.seed, where)] = amounts[where].level
+			others[maphash.Comparable(s.seed, where)] = amounts.at(where).level
 		}
 	}
 	s.others = others

@@ -124,6 +124,9 @@ func withoutProfiler(p *profile.Profile) *profile.Profile {
 	for i, f := range p.Functions {
 		profiler[i] = isProfiler(f.Name)
 	}
+	if !slices.Contains(profiler, true) {
+		return p
+	}
 	observes := make([]bool, len(p.Locations))
 	for i, location := range p.Locations {
 		observes[i] = slices.ContainsFunc(location.Lines, func(l profile.Line) bool { return profiler[l.Function] })
