@@ -70,7 +70,7 @@ func (p *Page) Full(rank int, f Finding) {
 	p.Paragraph("   ", "", term.Escape(f.Reason))
 	p.Note("   ", term.Escape(f.Evidence))
 	p.Println("")
-	p.Paragraph("   ", f.Label()+":", term.Escape(f.Advice))
+	p.Paragraph("   ", f.Label()+":", term.Escape(cmp.Or(f.Advice, "No rule knows a remedy for this.")))
 }
 
 // excerpt prints the statement between the lines before and after it.

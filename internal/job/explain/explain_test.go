@@ -150,18 +150,18 @@ func TestCauseIsWhereTheTimeGoes(t *testing.T) {
 
 func TestWhatAnAppendFunctionAllocatesIsGrowth(t *testing.T) {
 	const appendInt = "strconv.AppendInt internal/strconv.AppendUint"
-	for _, c := range []struct{ kind, below, cause, advice string }{
-		{"heap", appendInt, "alloc", "Give the slice its capacity"},
-		{"heap", "time.Time.AppendFormat time.appendInt", "alloc", "Give the slice its capacity"},
-		{"heap", "encoding/hex.AppendEncode slices.Grow[...]", "alloc", "Give the slice its capacity"},
-		{"heap", "fmt.Appendf", "alloc", "Give the slice its capacity"},
-		{"cpu", appendInt + " runtime.growslice runtime.mallocgc", "alloc", "Give the slice its capacity"},
-		{"cpu", appendInt + " runtime.memmove", "format", "keep the text"},
-		{"heap", "fmt.Appendf fmt.(*buffer).writeString", "format", "keep the text"},
-		{"heap", "strconv.Itoa", "format", "strconv's Append"},
+	for _, c := range []struct{ kind, below, cause string }{
+		{"heap", appendInt, "alloc"},
+		{"heap", "time.Time.AppendFormat time.appendInt", "alloc"},
+		{"heap", "encoding/hex.AppendEncode slices.Grow[...]", "alloc"},
+		{"heap", "fmt.Appendf", "alloc"},
+		{"cpu", appendInt + " runtime.growslice runtime.mallocgc", "alloc"},
+		{"cpu", appendInt + " runtime.memmove", "format"},
+		{"heap", "fmt.Appendf fmt.(*buffer).writeString", "format"},
+		{"heap", "strconv.Itoa", "format"},
 	} {
 		f := explained(t, stacks(c.kind, "100 main.f:1 "+c.below)).Findings[0]
-		if f.Cause.String() != c.cause || !strings.Contains(f.Advice, c.advice) || strings.Contains(f.Why, "grows the slice") != (c.cause == "alloc") {
+		if f.Cause.String() != c.cause || f.Advice != "" || strings.Contains(f.Why, "grows the slice") != (c.cause == "alloc") {
 			t.Errorf("%s of %s: %s: %s %s", c.kind, c.below, f.Cause, f.Why, f.Advice)
 		}
 	}

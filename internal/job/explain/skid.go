@@ -32,7 +32,6 @@ func (a *analysis) allowForSkid(f *finding.Finding, s *subject) {
 	case earlier != nil && !isSlowItself:
 		f.Reason = fmt.Sprintf("The time probably goes to line %s, which may wait for memory, a division or a call. "+
 			"%s, and these are on line %d, which has nothing as slow.", eitherOf(earlier), skid, line.Line)
-		f.Advice = "If it waits for memory, touch less of it, or in the order in which it lies. Otherwise run it less often."
 		if first, last := min(f.Line, slices.Min(earlier)), max(f.EndLine, slices.Max(earlier)); last-first < rule.LongestSpan {
 			f.Line, f.EndLine, f.Marked = first, last, earlier
 		}
