@@ -65,22 +65,43 @@ func (d *Draft) Finish() (_ *Change, err error) {
 	return &change, err
 }
 
+// FirstOf takes the first of some ways to rewrite that does not refuse. If all do, the reason is the last one's.
+func (d *Draft) FirstOf(ways ...func()) {
+	last := len(ways) - 1
+	for _, way := range ways[:last] {
+		before := d.fork()
+		before.copied = d.copied
+		if refusalOf(way) == nil {
+			return
+		}
+		*d = *before
+	}
+	ways[last]()
+}
+
+func refusalOf(rewrite func()) (err error) {
+	defer func() {
+		failure := recover()
+		if refusal, ok := failure.(Refusal); ok {
+			err = refusal
+		} else if failure != nil {
+			panic(failure)
+		}
+	}()
+	rewrite()
+	return nil
+}
+
 func (d *Draft) run(n ast.Node, rewrite Rewrite) (err error) {
 	failure := facts.Guard("the rewrite", func() {
-		defer func() {
-			failure := recover()
-			if refusal, ok := failure.(Refusal); ok {
-				err = refusal
-			} else if failure != nil {
-				panic(failure)
+		err = refusalOf(func() {
+			d.requireEditable(n.Pos())
+			d.requireOrdinary(n)
+			if e := d.BuildSpecific(n); e != nil {
+				d.RefuseAt(e, "another platform or build tag may give a different meaning to %s", e)
 			}
-		}()
-		d.requireEditable(n.Pos())
-		d.requireOrdinary(n)
-		if e := d.BuildSpecific(n); e != nil {
-			d.RefuseAt(e, "another platform or build tag may give a different meaning to %s", e)
-		}
-		rewrite(d)
+			rewrite(d)
+		})
 	})
 	return errors.Join(err, failure)
 }

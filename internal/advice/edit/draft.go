@@ -17,7 +17,9 @@ import (
 type Draft struct {
 	*facts.Program
 	Change
-	mayEdit func(*facts.File) error
+	// ObjectSize is the mean bytes of what the present place was seen to allocate, or 0.
+	ObjectSize float64
+	mayEdit    func(*facts.File) error
 
 	edits   []splice
 	copied  []ast.Node // whose text the present rewrite has taken
@@ -188,6 +190,12 @@ func (d *Draft) InsertBefore(s ast.Stmt, text string) {
 	d.Require(!facts.HasGoto(d.Func(s)), "a goto might jump over the new code")
 	at := d.WithComments(s).Pos()
 	d.Splice(at, at, text+"\n")
+}
+
+// MoveBefore is InsertBefore for text that takes old code out of s. No later edit carries that code over.
+func (d *Draft) MoveBefore(s ast.Stmt, text string) {
+	d.InsertBefore(s, text)
+	d.copied = nil
 }
 
 // WithComments returns s with the comment that introduces it, and the one that ends its line.

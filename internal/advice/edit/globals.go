@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"fmt"
 	"go/ast"
 	"go/format"
 	"go/token"
@@ -97,4 +98,27 @@ func (d *Draft) Helper(n ast.Node, purpose string, declare func() (name string))
 		d.helpers[key] = declare()
 	}
 	return d.helpers[key]
+}
+
+// Function returns the name of a function for the code at n, and declares it below that code unless the
+// package has it from an earlier change. The source is a format for Code, in which %[1]s is the name.
+func (d *Draft) Function(n ast.Node, name, source string) string {
+	file := d.File(n)
+	isSame := func(decl *ast.FuncDecl) bool {
+		written := d.Program.Text(facts.Stretch(d.Above(decl), decl.End()))
+		return slices.Equal(strings.Fields(written), strings.Fields(fmt.Sprintf(source, decl.Name.Name)))
+	}
+	found := d.Helper(n, source, func() string {
+		if object := file.Package.Types.Scope().Lookup(name); object != nil && d.Name(object) != nil {
+			decl, ok := d.Parent(d.Name(object)).(*ast.FuncDecl)
+			if ok && isSame(decl) && (d.File(decl) == file || d.File(decl).IsAlwaysBuilt() && !d.File(decl).IsTest()) {
+				return name
+			}
+		}
+		fresh, below := d.GlobalName(n, nil, name), d.pastComment(d.TopLevel(n).End())
+		d.Splice(below, below, "\n\n"+d.Code(d.FileScope(n), source, fresh))
+		return fresh
+	})
+	d.Require(d.LookUp(n.Pos(), found) == d.LookUp(d.FileScope(n), found), "the name %s means something else here", found)
+	return found
 }

@@ -28,7 +28,10 @@ type reservation struct {
 func (d *Draft) Code(pos token.Pos, format string, args ...any) string {
 	var resolved strings.Builder
 	done := 0
-	paths := []string{"bufio", "bytes", "regexp", "regexp/syntax", "slices", "strconv", "strings", "sync", "time"}
+	paths := []string{
+		"bufio", "bytes", "encoding/hex", "regexp", "regexp/syntax", "slices", "strconv", "strings", "sync", "time",
+		"unicode/utf8",
+	}
 	for start, word := range freeNames(format) {
 		switch known := slices.IndexFunc(paths, func(p string) bool { return path.Base(p) == word }); {
 		case known >= 0 && strings.HasPrefix(format[start:], word+"."):
@@ -117,13 +120,39 @@ func (d *Draft) NameAfterFunc(n ast.Node, suffix string) string {
 	if len(name) > len("newT") && strings.EqualFold(string(name[:3]), "new") && unicode.IsUpper(name[3]) {
 		name = name[3:] // a constructor's value belongs to what it makes
 	}
+	return strings.TrimSuffix(unexported(string(name)), suffix) + suffix
+}
+
+// unexported lowers the first word of a name.
+func unexported(text string) string {
+	name := []rune(text)
 	for i := 0; i < len(name) && unicode.IsUpper(name[i]); i++ {
 		if i > 0 && i+1 < len(name) && unicode.IsLower(name[i+1]) {
 			break
 		}
 		name[i] = unicode.ToLower(name[i])
 	}
-	return strings.TrimSuffix(string(name), suffix) + suffix
+	return string(name)
+}
+
+// NameFromUse returns what the code calls the value of e, or what it makes of it: the name of the
+// variable, field or parameter that takes it. It is "" if there is none.
+func (d *Draft) NameFromUse(e ast.Expr) string {
+	v := d.AssignedTo(e, 0)
+	call, position := d.Argument(e)
+	if call != nil {
+		v = d.Parameter(call, position)
+	}
+	index, isIndex := d.Parent(e).(*ast.IndexExpr)
+	switch {
+	case v != nil && v.Name() != "_":
+		return unexported(v.Name())
+	case isIndex && d.Map(index.X) != nil:
+		return "key"
+	case position == 0 && d.Calls(call, "strconv.*", "strings.Trim*", "strings.To*"), d.Converted(call) != nil:
+		return d.NameFromUse(call)
+	}
+	return ""
 }
 
 // Capitalised returns a name as the second word of another.
@@ -157,6 +186,20 @@ func (d *Draft) Operand(e ast.Expr) string {
 		return "(" + d.Text(e) + ")"
 	}
 	return d.Text(e)
+}
+
+// TypeText spells a type for code at pos.
+func (d *Draft) TypeText(t types.Type, pos token.Pos) string {
+	file := d.fileAt(pos)
+	text := types.TypeString(t, func(pkg *types.Package) string {
+		if pkg.Path() == file.Package.PkgPath {
+			return ""
+		}
+		return pkg.Name()
+	})
+	meant, err := types.Eval(d.Fset, file.Package.Types, pos, text)
+	d.Require(err == nil && meant.IsType() && types.Identical(meant.Type, t), "the type %s has no name here", text)
+	return text
 }
 
 // Zero spells the zero value of a type.

@@ -98,6 +98,8 @@ type Match struct {
 	Claims []Claim
 	// Judge puts the measurement into words, or says that it does not bear the rule out.
 	Judge func(Measured) (Words, bool)
+	// ObjectSize is that of the measurement which bore it out, for a Rewrite that has to choose a size.
+	ObjectSize float64
 }
 
 // Words is what a rule has to say.
@@ -110,6 +112,7 @@ func Apply(program *facts.Program, matches []Match, mayEdit func(*facts.File) er
 	draft := edit.NewDraft(program, mayEdit)
 	var refusals []error
 	for _, m := range matches {
+		draft.ObjectSize = m.ObjectSize
 		if err := draft.Try(m.Node, m.Rewrite); err != nil {
 			refusals = append(refusals, err)
 		}
