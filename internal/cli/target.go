@@ -44,6 +44,11 @@ func (t *targetFlags) defineBenchmarks(flags *flag.FlagSet) {
 func (t *targetFlags) definePackages(flags *flag.FlagSet) {
 	flags.StringVar(&t.Bench.Pattern, "bench", target.EveryBenchmark,
 		"run the benchmarks that match this `regexp`, as in go test")
+	t.defineBuild(flags)
+}
+
+// defineBuild adds just the flags for building packages.
+func (t *targetFlags) defineBuild(flags *flag.FlagSet) {
 	for _, name := range []string{"tags", "gcflags", "ldflags"} {
 		flags.Func(name, "build with this `list`, as in go build", func(value string) error {
 			t.BuildFlags = append(t.BuildFlags, "-"+name+"="+value)

@@ -137,8 +137,8 @@ func (b *Binary) goTextStart(h goHeader) uint64 {
 			return s.Address
 		}
 	}
-	if start, found := b.moduleTextStart(h); found {
-		return start
+	if module := b.findModule(h); module != nil {
+		return h.pointer(module, moduleText)
 	}
 	if s := b.sectionAt(h.field(headerText)); s != nil && s.code {
 		return h.field(headerText)
@@ -151,9 +151,8 @@ func (b *Binary) goTextStart(h goHeader) uint64 {
 	return 0
 }
 
-// moduleTextStart asks the runtime's moduledata, which starts with pointers into
-// the table. Only their low halves count: Mach-O keeps notes for the loader above.
-func (b *Binary) moduleTextStart(h goHeader) (uint64, bool) {
+// findModule returns the runtime's moduledata, which starts with pointers into the table, or nil.
+func (b *Binary) findModule(h goHeader) []byte {
 	header, names := uint32(h.address), uint32(h.address+h.field(headerNames))
 	for i := range b.sections {
 		s := &b.sections[i]
@@ -166,11 +165,15 @@ func (b *Binary) moduleTextStart(h goHeader) (uint64, bool) {
 			if uint32(h.word(data, moduleHeader)) != header || uint32(h.word(data, moduleNames)) != names {
 				continue
 			}
-			start := h.address + uint64(int32(uint32(h.word(data, moduleText))-header))
-			if code := b.sectionAt(start); code != nil && code.code {
-				return start, true
+			if code := b.sectionAt(h.pointer(data, moduleText)); code != nil && code.code {
+				return data
 			}
 		}
 	}
-	return 0, false
+	return nil
+}
+
+// pointer returns an address in the moduledata. Only its low half counts: Mach-O keeps notes for the loader above.
+func (h goHeader) pointer(module []byte, i int) uint64 {
+	return h.address + uint64(int32(uint32(h.word(module, i))-uint32(h.address)))
 }

@@ -40,6 +40,12 @@ func (e Exit) SpareOrphans() { e.family.release() }
 // once, while we carry on. ctx can only keep it from starting. It is killed
 // after patience, unless that is 0.
 func RunInForeground(ctx context.Context, cmd *exec.Cmd, patience time.Duration) (Exit, error) {
+	return FollowInForeground(ctx, cmd, patience, func() {})
+}
+
+// FollowInForeground is RunInForeground, but does not wait for the program until follow returns.
+// Until then follow may trace it, as a wait would take a tracee's stop for its end.
+func FollowInForeground(ctx context.Context, cmd *exec.Cmd, patience time.Duration, follow func()) (Exit, error) {
 	signals := make(chan os.Signal, 8)
 	// Under nohup, listening would undo the ignoring that the program is to inherit.
 	signal.Notify(signals,
@@ -59,7 +65,10 @@ func RunInForeground(ctx context.Context, cmd *exec.Cmd, patience time.Duration)
 		defer time.AfterFunc(patience, func() { _ = cmd.Process.Kill() }).Stop() // it may just have ended
 	}
 	done := make(chan error, 1)
-	go func() { done <- cmd.Wait() }()
+	go func() {
+		follow()
+		done <- cmd.Wait()
+	}()
 	for {
 		select {
 		case sig := <-signals:

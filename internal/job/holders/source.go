@@ -1,0 +1,108 @@
+package holders
+
+import (
+	"context"
+	"go/token"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/hotpath/internal/finding"
+	"example.com/hotpath/internal/gocode/gotool"
+	"example.com/hotpath/internal/gocode/srcfile"
+	"example.com/hotpath/internal/gocode/stores"
+	"example.com/hotpath/internal/measure/heap"
+	"example.com/hotpath/internal/sys/notice"
+)
+
+// A source joins holders to the code on this machine.
+type source struct {
+	finder *srcfile.Finder
+	files  map[string]string // where each file of the binary is, or its own name
+	index  *stores.Index     // or nil
+}
+
+func openSource(ctx context.Context, h *heap.Heap, built *gotool.Package, warnings *notice.Warnings) *source {
+	s := &source{finder: srcfile.NewFinder(srcfile.Options{Reach: srcfile.Nearby}), files: map[string]string{}}
+	var selection gotool.Selection
+	if built != nil {
+		selection = built.Selection()
+	} else if main, err := s.finder.Open(h.Main.File, srcfile.Hint{Function: h.Main.Function, StartLine: h.Main.StartLine}); err == nil {
+		selection = gotool.SelectFiles([]string{main.Path})
+		if h.Tags != "" {
+			selection.Flags = []string{"-tags=" + h.Tags}
+		}
+	} else {
+		warnings.Add("no-source", "the source is not here, so the lines that store are not known; run hotpath in its module")
+		return s
+	}
+	ctx, cancel := context.WithTimeout(ctx, stores.Patience)
+	defer cancel()
+	var err error
+	if s.index, err = loadOwn(ctx, selection, h.Packages); ctx.Err() != nil {
+		warnings.Add("no-source", "the source was not read in time, so the lines that store are not known; run go build first")
+	} else if err != nil {
+		warnings.Add("no-source", "the lines that store are not known, as the source cannot be read: %v", err)
+	}
+	return s
+}
+
+// loadOwn reads a main package, with those that it imports from its module or are otherwise the user's.
+func loadOwn(ctx context.Context, main gotool.Selection, own []string) (*stores.Index, error) {
+	packages, err := main.List(ctx, true)
+	if err != nil {
+		return nil, err
+	}
+	main.Patterns = slices.Clip(main.Patterns)
+	isFiles := strings.HasSuffix(main.Patterns[0], ".go") // go takes no package beside those
+	for _, p := range packages {
+		if p.DepOnly && !isFiles && (p.Module != nil && p.Module.Main || slices.Contains(own, p.ImportPath)) {
+			main.Patterns = append(main.Patterns, p.ImportPath)
+		}
+	}
+	return stores.Load(ctx, main)
+}
+
+// locate returns the path on this machine of a file that the binary names.
+func (s *source) locate(name, function string) string {
+	if _, known := s.files[name]; !known {
+		s.files[name] = name
+		if file, err := s.finder.Open(name, srcfile.Hint{Function: function}); err == nil {
+			s.files[name] = file.Path
+		}
+	}
+	return s.files[name]
+}
+
+func placeOf(p token.Position) Place {
+	return Place{filepath.ToSlash(finding.DisplayPath(p.Filename)), p.Line}
+}
+
+// join gives a node its places, and returns the variable or field that it is, or nil.
+// Only a root is looked up however small it is.
+func (s *source) join(n *Node, least int64) (v *stores.Variable) {
+	for i, site := range n.Allocated {
+		n.Allocated[i].File = finding.DisplayPath(s.locate(site.File, site.Function))
+	}
+	decl, root := n.held.Decl, n.held.Root
+	if root != nil && root.File != "" {
+		file := s.locate(root.File, "")
+		if n.Place = (Place{finding.DisplayPath(file), root.Line}); s.index != nil && n.Retained >= least {
+			v = s.index.Local(file, root.Line, decl.Name)
+		}
+	} else if s.index != nil && decl.Package != "" && (root != nil || n.Retained >= least) {
+		if v = s.index.Lookup(decl.Package, decl.Type, decl.Name); v != nil && root != nil {
+			n.Place = placeOf(v.Position)
+		}
+	}
+	if v == nil {
+		return nil
+	}
+	for _, position := range v.Stores {
+		isAllocating := func(site Site) bool { return site.Place == placeOf(position) }
+		if n.IsContainer || root != nil || !slices.ContainsFunc(n.Allocated, isAllocating) {
+			n.Stored = append(n.Stored, placeOf(position))
+		}
+	}
+	return v
+}

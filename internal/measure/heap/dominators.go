@@ -1,0 +1,116 @@
+package heap
+
+import "iter"
+
+// adjacency lists the neighbours of each vertex.
+type adjacency struct {
+	starts, neighbours []uint32
+}
+
+func newAdjacency(vertices int, edges iter.Seq2[uint32, uint32]) adjacency {
+	starts := make([]uint32, vertices+2)
+	for from := range edges {
+		starts[from+2]++
+	}
+	for v := 1; v < len(starts); v++ {
+		starts[v] += starts[v-1]
+	}
+	neighbours := make([]uint32, starts[vertices+1])
+	for from, to := range edges {
+		neighbours[starts[from+1]] = to
+		starts[from+1]++
+	}
+	return adjacency{starts, neighbours}
+}
+
+func (a adjacency) of(v uint32) []uint32 { return a.neighbours[a.starts[v]:a.starts[v+1]] }
+
+// dominators returns for each vertex the nearest one that lies on every path to it from vertex 0, which must
+// reach them all. This is the algorithm of Lengauer and Tarjan, without recursion, as lists can be long.
+// The simpler ones take quadratic time on a list whose items are also in a map.
+func dominators(n int, edges iter.Seq2[uint32, uint32]) []uint32 {
+	// All below is in depth-first numbers. They start at 1, so that 0 is none.
+	number, parent := depthFirst(n, newAdjacency(n, edges))
+	predecessors := newAdjacency(n+1, func(yield func(uint32, uint32) bool) {
+		for from, to := range edges {
+			if !yield(number[to], number[from]) {
+				return
+			}
+		}
+	})
+	semi, best, dominator := make([]uint32, n+1), make([]uint32, n+1), make([]uint32, n+1)
+	for v := range semi {
+		semi[v], best[v] = uint32(v), uint32(v)
+	}
+	// The vertices above linked are in the forest, and parent is compressed as it is searched.
+	var path []uint32
+	eval := func(v, linked uint32) uint32 {
+		for path = path[:0]; parent[v] > linked; v = parent[v] {
+			path = append(path, v)
+		}
+		for i := len(path) - 1; i >= 0; i-- {
+			u := path[i]
+			if semi[best[v]] < semi[best[u]] {
+				best[u] = best[v]
+			}
+			parent[u], v = parent[v], u
+		}
+		return best[v]
+	}
+	// A bucket is a list of the vertices with one semidominator. It is threaded through dominator.
+	bucket := make([]uint32, n+1)
+	for w := uint32(n); w >= 1; w-- {
+		for v := bucket[w]; v != 0; {
+			following := dominator[v]
+			if dominator[v] = eval(v, w); semi[dominator[v]] == w {
+				dominator[v] = w
+			}
+			v = following
+		}
+		for _, v := range predecessors.of(w) {
+			if v > w {
+				v = semi[eval(v, w)]
+			}
+			semi[w] = min(semi[w], v)
+		}
+		if w > 1 {
+			dominator[w], bucket[semi[w]] = bucket[semi[w]], w
+		}
+	}
+	dominator[1] = 1
+	for w := 2; w <= n; w++ {
+		if dominator[w] != semi[w] {
+			dominator[w] = dominator[dominator[w]]
+		}
+	}
+
+	vertexOf := bucket
+	for v, w := range number {
+		vertexOf[w] = uint32(v)
+	}
+	for v, w := range number {
+		number[v] = vertexOf[dominator[w]]
+	}
+	return number
+}
+
+// depthFirst returns the number of each vertex, and by number its parent's.
+func depthFirst(n int, successors adjacency) (number, parent []uint32) {
+	number, parent = make([]uint32, n), make([]uint32, n+1)
+	vertexOf, seen := make([]uint32, n+1), make([]uint32, n+1) // by number
+	number[0] = 1
+	for w, last := uint32(1), uint32(1); w != 0; {
+		list := successors.of(vertexOf[w])
+		if int(seen[w]) == len(list) {
+			w = parent[w]
+			continue
+		}
+		v := list[seen[w]]
+		if seen[w]++; number[v] == 0 {
+			last++
+			number[v], vertexOf[last], parent[last] = last, v, w
+			w = last
+		}
+	}
+	return number, parent
+}
