@@ -19,6 +19,7 @@ const explainHelp = `Examples:
   hotpath explain before                         a recording from hotpath record
   hotpath explain -service api -from -1h store   the last hour, from hotpath watch
   hotpath explain cpu.pb.gz heap.pb.gz           profiles that you already have
+  hotpath explain trace.out                      what requests wait for, from an execution trace
   hotpath explain -own example.com/app cpu.pb.gz say which code is yours
 
 Usage: hotpath explain [FLAGS] PACKAGE... [-- ARGUMENT...]
@@ -26,7 +27,8 @@ Usage: hotpath explain [FLAGS] PACKAGE... [-- ARGUMENT...]
        hotpath explain [FLAGS] [BINARY] PROFILE...
 
 It charges each cost to the nearest line of your own code, ranks the lines, and
-says why each is slow and what to change. A PROFILE is a file, - or a URL.
+says why each is slow and what to change. A PROFILE is a file, - or a URL,
+and one of them may be an execution trace.
 "hotpath help rule" lists the reasons that it knows.
 `
 

@@ -28,8 +28,9 @@ Usage: hotpath load [FLAGS] URL...
        hotpath load [FLAGS] -urls FILE [BASE-URL]
 
 It sends HTTP/1.1 requests, and reports their rate, latency, statuses and errors.
-If the server has /debug/pprof, it is profiled meanwhile, and its costly lines
-are named. No redirect is followed. A line of FILE is: [METHOD] URL
+If the server has /debug/pprof, it is profiled meanwhile, and the lines where
+requests wait or compute are named. No redirect is followed. A line of FILE is:
+[METHOD] URL
 `
 
 func loadCommand() command {
@@ -51,6 +52,7 @@ func loadCommand() command {
 		flags.StringVar(&r.pprof, "pprof", "", "the `URL` of the server's profiles, if they are on another port or path")
 		flags.BoolVar(&r.noProfile, "no-profile", false, "do not profile the server")
 		flags.BoolVar(&r.shortProfiles, "short-profiles", false, "take the CPU profile a second at a time, for a server that cuts long replies")
+		flags.BoolVar(&r.trace, "trace", true, "take an execution trace, to show what requests wait for")
 		flags.BoolVar(&r.noGC, "no-gc", false, noGCUsage)
 		flags.Var(&r.own, "own", "count the packages below this import `prefix` as your code; may be repeated")
 		flags.IntVar(&r.inFull, "findings", 3, "show this `number` of findings in full")
@@ -68,11 +70,11 @@ type loadRequest struct {
 
 	body, bodyFile, contentType, urlFile string
 
-	pprof, output                  string
-	noProfile, shortProfiles, noGC bool
-	own                            listFlag
-	inFull                         int
-	json                           bool
+	pprof, output                         string
+	noProfile, shortProfiles, noGC, trace bool
+	own                                   listFlag
+	inFull                                int
+	json                                  bool
 }
 
 func (r *loadRequest) run(env environment, args []string) error {
@@ -197,7 +199,7 @@ func (r *loadRequest) targets(stdin io.Reader, args []string) ([]load.Target, er
 // profiling returns nil if the server is not to be profiled.
 func (r *loadRequest) profiling() (*load.Profiling, error) {
 	p := &load.Profiling{Required: r.pprof != "" || r.output != "", Short: r.shortProfiles, NoGC: r.noGC}
-	p.Own = r.own.split()
+	p.Own, p.NoTrace = r.own.split(), !r.trace
 	if r.noProfile && r.pprof != "" {
 		return nil, errors.New("-no-profile leaves nothing for -pprof to do; drop one of them")
 	} else if r.noProfile {

@@ -22,7 +22,13 @@ func (t *targetFlags) define(flags *flag.FlagSet) {
 	flags.BoolVar(&t.Main, "main", false, "run the program, even if its package has benchmarks")
 	flags.Var((*secondsFlag)(&t.Seconds), "seconds",
 		"profile a service for `n` seconds (default 10), or end a program after as many")
-	flags.BoolVar(&t.Bench.Trace, "trace", false, "also take an execution trace, for go tool trace")
+	t.Bench.MayTrace = true
+	flags.BoolFunc("trace", "take a whole execution trace, and not only where it is cheap; -trace=false takes none",
+		func(text string) (err error) {
+			t.Bench.Trace, err = strconv.ParseBool(text)
+			t.Bench.MayTrace = t.Bench.Trace
+			return err
+		})
 	flags.BoolVar(&t.json, "json", false, "print the result as JSON; a program's own output goes to standard error")
 	flags.IntVar(&t.PID, "pid", 0, pidUsage)
 	flags.BoolVar(&t.NoGC, "no-gc", false, noGCUsage)

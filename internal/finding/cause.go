@@ -3,7 +3,7 @@ package finding
 // A Cause is the kind of work that a cost comes from.
 type Cause int
 
-// The causes. Scheduler occurs only in a summary, as it is never below a line of code.
+// The causes. No profile has Scheduler below a line of code.
 const (
 	Compute Cause = iota
 	Alloc
@@ -21,14 +21,15 @@ const (
 	Lock
 	Channel
 	GC
-	Sleep // only in wall time
+	Sleep   // only in wall time
+	Network // only in a trace
 	CauseCount
 )
 
 func (c Cause) String() string {
 	return [CauseCount]string{
 		"compute", "alloc", "copy", "map", "string", "format", "regexp", "reflect", "encoding",
-		"scheduler", "syscall", "lock", "channel", "gc", "sleep",
+		"scheduler", "syscall", "lock", "channel", "gc", "sleep", "network",
 	}[c]
 }
 
@@ -63,5 +64,6 @@ func (c Cause) Activity() string {
 		Channel:   "channel operations",
 		GC:        "garbage collection",
 		Sleep:     "sleeping",
+		Network:   "the network",
 	}[c]
 }

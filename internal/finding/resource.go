@@ -24,6 +24,8 @@ type Share struct {
 	AllocBytes   float64 `json:"alloc_bytes"`
 	AllocObjects float64 `json:"alloc_objects"`
 	Wait         float64 `json:"wait"`
+	// Latency is the part of the requests' time, or of a critical path. Only a trace has it.
+	Latency float64 `json:"latency,omitempty"`
 }
 
 // Of returns the field for a resource.

@@ -1,14 +1,18 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"slices"
 	"strings"
 
 	"example.com/hotpath/internal/data/input"
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/data/store"
+	"example.com/hotpath/internal/measure/trace"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/remote"
@@ -19,6 +23,7 @@ type Data struct {
 	Recording *recording.Recording
 	IsFresh   bool // the recording was made just now
 	Profiles  []*profile.Profile
+	Trace     *trace.Trace // given beside the profiles, or in their place
 	Store     *store.Store // only from Read, which leaves it unread
 }
 
@@ -91,13 +96,33 @@ func (t Target) openProfiles(ctx context.Context, reporter notice.Reporter, use 
 		if !t.NoGC {
 			name = afterCollection(name)
 		}
-		p, err := Target{Names: []string{name}, Options: t.Options, Binaries: t.Binaries}.Load(ctx, reporter)
-		if err != nil {
+		one := Target{Names: []string{name}, Options: t.Options, Binaries: t.Binaries}
+		if err := one.addTo(ctx, &data, reporter); err != nil {
 			return err
 		}
-		data.Profiles = append(data.Profiles, p)
 	}
 	return use(data)
+}
+
+// addTo reads the target's only name, which is a profile or a trace.
+func (t Target) addTo(ctx context.Context, data *Data, reporter notice.Reporter) error {
+	var read *trace.Trace
+	var unread error
+	t.Trace = func(source io.Reader) { read, unread = trace.Read(ctx, source) }
+	p, err := t.Load(ctx, reporter)
+	switch {
+	case ctx.Err() != nil: // the trace may still be on its way
+		return cmp.Or(err, ctx.Err())
+	case unread != nil:
+		return fmt.Errorf("%s: %w", remote.ShowUnparsed(t.Names[0]), unread)
+	case read != nil && data.Trace != nil:
+		return errors.New("traces cannot be added up; give one at a time")
+	case read != nil:
+		data.Trace = read
+		return nil
+	}
+	data.Profiles = append(data.Profiles, p)
+	return err
 }
 
 // afterCollection makes the URL of a service's heap profile ask for a current one.

@@ -43,7 +43,9 @@ func (t Target) recordService(ctx context.Context, reporter notice.Reporter) (*r
 		return nil, errors.New("a service is measured by itself; give its URL and no other target, -main or arguments")
 	}
 	defer reporter.Progress("connecting")()
-	options := capture.ServiceOptions{Seconds: t.Seconds, Trace: t.Bench.Trace, Remote: t.Remote, PID: t.PID, NoGC: t.NoGC}
+	options := capture.ServiceOptions{
+		Seconds: t.Seconds, Trace: t.Bench.Trace, MayTrace: t.Bench.MayTrace, Remote: t.Remote, PID: t.PID, NoGC: t.NoGC,
+	}
 	return capture.Service(ctx, t.Names[0], options, reporter)
 }
 
@@ -96,6 +98,7 @@ func (t Target) recordProgram(ctx context.Context, reporter notice.Reporter, pac
 	}
 	options := capture.ProgramOptions{
 		Args: t.Args, Limit: t.Seconds, Trace: t.Bench.Trace, Stdin: t.Stdin, Stdout: t.Stdout, Stderr: t.Stderr,
+		MayTrace: t.Bench.MayTrace && !t.Bench.EveryProfile,
 	}
 	r, err := capture.Program(ctx, programs[0], options, reporter)
 	if err != nil {

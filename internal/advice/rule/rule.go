@@ -41,6 +41,7 @@ const (
 	Contention
 	Reflection
 	Process
+	Latency
 )
 
 func (f Family) String() string {
@@ -55,6 +56,7 @@ func (f Family) String() string {
 		Contention: "Contention",
 		Reflection: "Reflection",
 		Process:    "The whole program",
+		Latency:    "What requests wait for",
 	}[f]
 }
 

@@ -16,13 +16,14 @@ import (
 	"example.com/hotpath/internal/advice/rules/reflection"
 	"example.com/hotpath/internal/advice/rules/stream"
 	"example.com/hotpath/internal/advice/rules/text"
+	"example.com/hotpath/internal/advice/rules/waiting"
 	"example.com/hotpath/internal/gocode/facts"
 )
 
 // All lists the rules. A sample that several explain goes to the first: the one
 // whose change makes the others needless, or else the more specific.
 func All() []rule.Rule {
-	return []rule.Rule{
+	return append([]rule.Rule{
 		stream.HotLogging(),
 		stream.Unbuffered(),
 		once.RegexpCompile(),
@@ -65,7 +66,7 @@ func All() []rule.Rule {
 		process.GoroutinePileupRule(),
 		process.HeapGrowthRule(),
 		process.GoroutineGrowthRule(),
-	}
+	}, waiting.Rules()...)
 }
 
 // Lookup returns the rule of a name.

@@ -41,6 +41,12 @@ func (o *Opener) decodeContent(c *content, mayBeBase64 bool) (*profile.Profile, 
 	if isLegacyCPU(c.head) {
 		return o.decodeLegacyCPU(c)
 	}
+	if isTrace(c.head) {
+		if o.Trace != nil {
+			o.Trace(c)
+		}
+		return nil, errTrace
+	}
 	// Protobuf may have so many names in its head that it passes for text, but it has some control character.
 	var r io.Reader = c
 	protobufErr := profile.ErrNotProtobuf

@@ -22,6 +22,8 @@ type Options struct {
 	Seconds, Timeout time.Duration //nolint:staticcheck // named after the flag
 	Remote           remote.Options
 	Note             func(string) // progress and warnings for standard error; may be nil
+	// Trace is given a source that is an execution trace, before Open refuses it as no profile. It may be nil.
+	Trace func(io.Reader)
 }
 
 func (o *Options) note(message string) {

@@ -27,7 +27,13 @@ var (
 	errHTTPHeader = errors.New(
 		"this begins with the header of an HTTP reply, as curl -i saves it; fetch it again without -i, or give its URL")
 	errPerfData = errors.New("this is perf.data, which can be converted only from a plain file; save it as one first")
+	errTrace    = errors.New("this is an execution trace, and no profile; give it to hotpath explain, " +
+		"or to go tool trace, whose -pprof flag makes profiles from it")
 )
+
+func isTrace(head []byte) bool {
+	return hasPrefix(head, "go 1.") && bytes.Contains(head[:min(len(head), 16)], []byte(" trace\x00"))
+}
 
 // isLegacyCPU recognises gperftools' binary format. It begins with the words 0,
 // 3 and 0 (1 from Java), of either size and in either byte order.
@@ -103,8 +109,6 @@ func refuseForeign(head []byte) error {
 	case hasPrefix(head, "\x7fELF", "\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe", "\xca\xfe\xba\xbe"),
 		hasPrefix(head, "MZ") && !isText(head):
 		return errors.New("this is an executable, not a profile; give a profile after it")
-	case hasPrefix(head, "go 1.") && bytes.Contains(head[:min(len(head), 16)], []byte(" trace\x00")):
-		return errors.New("this is an execution trace; open it with go tool trace, whose -pprof flag makes profiles from it")
 	case hasPrefix(page, "heap_v2/"):
 		return errors.New("this is a jemalloc heap profile; convert it with jeprof --collapsed, which writes folded stacks")
 	case hasPrefix(head, "\xfd7zXZ\x00", "PK\x03\x04", "7z\xbc\xaf", "\x04\x22\x4d\x18"),

@@ -95,3 +95,9 @@ func IsBelow(path, dir string) bool {
 	relative, err := filepath.Rel(dir, path)
 	return dir != "" && err == nil && filepath.IsLocal(relative)
 }
+
+// IsLibrary reports whether a function is the standard library's or a dependency's, by its own name and file alone.
+func IsLibrary(function, file string) bool {
+	pkg := PackageOf(function)
+	return pkg != "main" && (IsStandard(pkg) || isDependency(file))
+}

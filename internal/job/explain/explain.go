@@ -18,6 +18,7 @@ import (
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/gocode/origin"
 	"example.com/hotpath/internal/gocode/srcfile"
+	"example.com/hotpath/internal/measure/trace"
 	"example.com/hotpath/internal/profile"
 )
 
@@ -35,6 +36,8 @@ type Options struct {
 	// JustBuilt is for packages that were just built. It reads their source wherever that is, and
 	// waits for go however long it takes to compile, even the toolchain's own commands.
 	JustBuilt bool
+	// Trace is an execution trace of the program. A recording's own is read if there is none.
+	Trace *trace.Trace
 }
 
 // An analysis is the state of making one report.
@@ -42,6 +45,7 @@ type analysis struct {
 	Report
 	*attribute.Charger
 	options     Options
+	isService   bool
 	goroutines  *profile.Profile                     // or nil
 	unexplained map[*attribute.Site]*attribute.Tally // what no rule took of the lines that one explains
 }
@@ -101,6 +105,9 @@ func (a *analysis) chooseOwnCode(prefixes []string) error {
 			isDamaged = isDamaged || len(p.Defects) > 0
 		}
 	}
+	if t := a.options.Trace; t != nil {
+		functions, samples = append(functions, t.Functions()...), samples+len(t.Stacks)
+	}
 	a.Code = origin.OfPrefixes(prefixes, "")
 	if samples == 0 {
 		return nil
@@ -127,14 +134,28 @@ func (a *analysis) chooseOwnCode(prefixes []string) error {
 }
 
 func (a *analysis) report(ctx context.Context) (*Report, error) {
+	a.Own = a.Code.Names
+	if a.hasProfiles() || a.options.Trace == nil {
+		if err := a.explainProfiles(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if a.options.Trace != nil {
+		a.explainTrace(a.options.Trace)
+	}
+	a.Warnings = append(a.Warnings, a.SourceWarnings(withoutMatches(a.Findings))...)
+	return &a.Report, nil
+}
+
+func (a *analysis) explainProfiles(ctx context.Context) error {
 	lines := a.Charge()
-	a.Own, a.waitNoun = a.Code.Names, a.Nouns[finding.Wait]
+	a.waitNoun = a.Nouns[finding.Wait]
 	a.summarise(lines)
 	a.remarkOnCollector(lines)
 
 	tallies := lines
 	if claimed, err := a.advise(ctx, lines); err != nil {
-		return nil, err
+		return err
 	} else if claimed {
 		tallies = a.Charge()
 	}
@@ -149,5 +170,5 @@ func (a *analysis) report(ctx context.Context) (*Report, error) {
 	}
 	a.findLive()
 	a.checkTrust(lines)
-	return &a.Report, nil
+	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/origin"
 	"example.com/hotpath/internal/gocode/srcfile"
+	"example.com/hotpath/internal/measure/trace"
 )
 
 // Recording explains a recording, and repeats its warnings. The user's code is
@@ -26,6 +27,13 @@ func Recording(ctx context.Context, r *recording.Recording, options Options) (*R
 	a := newAnalysis(r, options, attribute.RunsOf(r)...)
 	a.Memory, a.MemoryIsMean = r.Memory, r.Averaged
 	a.Warnings = slices.Clone(r.Warnings)
+	a.isService = r.Kind == recording.Service
+	if r.Trace != "" && options.Trace == nil {
+		var err error
+		if a.options.Trace, err = trace.ReadFile(ctx, r.Trace); err != nil {
+			a.Warnings.Add("no-trace", "the execution trace is left out: %v", err)
+		}
+	}
 	for _, b := range r.Benchmarks {
 		b.WaitIterations = 0 // no part of a report
 		a.Benchmarks = append(a.Benchmarks, b)
@@ -33,7 +41,7 @@ func Recording(ctx context.Context, r *recording.Recording, options Options) (*R
 	if len(r.Benchmarks) == 0 {
 		a.goroutines = r.Profiles[recording.Goroutine]
 	}
-	if len(a.Runs[0].Measurements) == 0 {
+	if !a.hasProfiles() && a.options.Trace == nil {
 		return nil, errors.New("the recording has no profile of CPU, heap, waiting or goroutines; record it again")
 	}
 	if len(options.Own) > 0 || len(r.Packages) == 0 {

@@ -3,6 +3,7 @@ package explain
 import (
 	"example.com/hotpath/internal/advice/rule"
 	"example.com/hotpath/internal/attribute"
+	"example.com/hotpath/internal/attribute/latency"
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/facts"
@@ -16,9 +17,14 @@ type Report struct {
 	Benchmarks []recording.Benchmark `json:"benchmarks"`
 	Summary    Summary               `json:"summary"`
 	Changes    []Change              `json:"changes,omitempty"` // if the profile is a difference
-	Remarks    []Remark              `json:"remarks"`
-	Findings   []Finding             `json:"findings"` // the costliest first
-	Warnings   notice.Warnings       `json:"warnings"`
+	// These come from an execution trace. Unfinished counts the requests of which it has only a part.
+	Handlers      []*latency.Group `json:"handlers,omitempty"`
+	Unfinished    int              `json:"unfinished_requests,omitempty"`
+	CriticalPaths []Path           `json:"critical_paths,omitempty"`
+
+	Remarks  []Remark        `json:"remarks"`
+	Findings []Finding       `json:"findings"` // the costliest first
+	Warnings notice.Warnings `json:"warnings"`
 	// Memory is known only of a service.
 	Memory       *memory.Breakdown `json:"memory,omitempty"`
 	MemoryIsMean bool              `json:"memory_is_mean,omitempty"` // over a range of a store
@@ -29,6 +35,8 @@ type Report struct {
 	Hint func(Finding) string `json:"-"`
 	// Program is the source that the rules have read, or nil.
 	Program *facts.Program `json:"-"`
+	// Latency is what was made of the execution trace, or nil.
+	Latency *latency.Analysis `json:"-"`
 	// Allocations are the lines that themselves allocate, in no order, if the rules were not asked for.
 	Allocations []attribute.Cost `json:"-"`
 

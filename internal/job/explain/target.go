@@ -15,6 +15,7 @@ func Target(ctx context.Context, t target.Target, options Options, reporter noti
 	err = t.Open(ctx, reporter, func(data target.Data) (err error) {
 		r := data.Recording
 		if r == nil {
+			options.Trace = data.Trace
 			report, err = Profiles(ctx, data.Profiles, options)
 			return err
 		}

@@ -20,6 +20,7 @@ func (r Report) WriteText(w io.Writer, inFull int) error {
 	p := page{r, finding.NewPage(w)}
 	p.benchmarks()
 	p.changes()
+	p.requests()
 	p.summary()
 	p.memory()
 	if r.liveHeap != "" {

@@ -18,7 +18,6 @@ func (a *analysis) checkTrust(tallies map[*attribute.Site]*attribute.Tally) {
 	if !slices.ContainsFunc(a.Warnings, func(w notice.Warning) bool { return w.Code == "few-samples" || w.Code == "no-names" }) {
 		a.checkCoverage(tallies)
 	}
-	a.Warnings = append(a.Warnings, a.SourceWarnings(withoutMatches(a.Findings))...)
 }
 
 func (a *analysis) checkSamples() {

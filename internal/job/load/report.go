@@ -10,11 +10,13 @@ import (
 	"slices"
 	"time"
 
+	"example.com/hotpath/internal/attribute/latency"
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/measure/capture"
 	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/sys/unit"
 )
 
 // A Report is what a run measured.
@@ -37,6 +39,10 @@ type Report struct {
 
 	Rate   *Rate   `json:"rate,omitempty"`
 	Server *Server `json:"server,omitempty"`
+
+	// These come from the server's execution trace, which may cover only the start of the load.
+	Handlers   []*latency.Group `json:"handlers,omitempty"`
+	Unfinished int              `json:"unfinished_requests,omitempty"`
 
 	Findings []explain.Finding `json:"findings"`
 	Warnings notice.Warnings   `json:"warnings"`
@@ -236,6 +242,6 @@ func (g *generator) checkOwnLimit(r *Report, quota float64) {
 			means, 100*min(busy, 1))
 	case s.lateByUs*100 > g.issued.Load():
 		r.warn("generator-limit", "hotpath itself sent %s late, by up to %s, as it did not get the CPU in time; the latency includes that, and the service time does not",
-			count(s.lateByUs, "request"), duration(s.overslept.Seconds()))
+			count(s.lateByUs, "request"), unit.Seconds(s.overslept.Seconds()))
 	}
 }

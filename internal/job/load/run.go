@@ -23,6 +23,7 @@ type Profiling struct {
 	Required bool     // a server that cannot be profiled is an error, and gets no load
 	Short    bool     // as in capture.WindowOptions
 	NoGC     bool     // likewise
+	NoTrace  bool     // likewise
 	Own      []string // as in explain.Options
 }
 
@@ -145,7 +146,7 @@ func (g *generator) openWindow(ctx context.Context, p *Profiling) (*capture.Wind
 	})
 	o := capture.WindowOptions{
 		Remote: options, Patience: min(max(g.Timeout, 2*time.Second), 5*time.Second), Short: p.Short, NoGC: p.NoGC,
-		Done: g.tally.delivered,
+		NoTrace: p.NoTrace, Planned: g.Duration, Done: g.tally.delivered,
 	}
 	if g.Duration > 0 {
 		o.Longest = g.Duration + g.Timeout
@@ -169,7 +170,7 @@ func (r *Report) addProfiles(ctx context.Context, window *capture.Window, own []
 			recorded.Requests[t] = time.Duration(p.Total("cpu")).Seconds() / *cost.CPUSeconds
 		}
 	}
-	explanation, err := explain.Recording(ctx, recorded, explain.Options{Own: own})
+	explanation, err := explain.Recording(ctx, recorded, explain.Options{Own: own, Trace: window.Trace})
 	if err != nil {
 		return err
 	}
@@ -180,6 +181,7 @@ func (r *Report) addProfiles(ctx context.Context, window *capture.Window, own []
 	explanation.Warnings = slices.DeleteFunc(explanation.Warnings, func(w notice.Warning) bool { return w.Code == "outside-own-code" })
 	explanation.InFullFlag = "-findings"
 	r.explanation, r.Server.Own, r.Server.Summary = explanation, explanation.Own, &explanation.Summary
+	r.Handlers, r.Unfinished = explanation.Handlers, explanation.Unfinished
 	r.Findings, r.Warnings = append(r.Findings, explanation.Findings...), append(r.Warnings, explanation.Warnings...)
 	return nil
 }

@@ -51,7 +51,7 @@ func (p page) headline() {
 		failed = p.Hot(failed)
 	}
 	p.printf("%s\n%s in %s on %s · %s · %s of bodies read\n", rate,
-		count(p.Requests, "request"), duration(p.Seconds), count(p.Connections, "connection"), failed, unit.Size(float64(p.BodyBytes)))
+		count(p.Requests, "request"), unit.Seconds(p.Seconds), count(p.Connections, "connection"), failed, unit.Size(float64(p.BodyBytes)))
 }
 
 func (p page) latency() {
@@ -59,7 +59,7 @@ func (p page) latency() {
 
 	p.printf("\n%s\n", p.Faint(fmt.Sprintf(layout, "", "mean", "p50", "p90", "p99", "p99.9", "max")))
 	row := func(name string, t Percentiles) {
-		p.printf(layout+"\n", name, duration(t.Mean), duration(t.P50), duration(t.P90), duration(t.P99), duration(t.P999), duration(t.Max))
+		p.printf(layout+"\n", name, unit.Seconds(t.Mean), unit.Seconds(t.P50), unit.Seconds(t.P90), unit.Seconds(t.P99), unit.Seconds(t.P999), unit.Seconds(t.Max))
 	}
 	row("Latency", p.Latency)
 	if p.Rate != nil {
@@ -81,7 +81,7 @@ func (p page) histogram() {
 		if bar == "" && b.Count > 0 {
 			bar = "▏"
 		}
-		p.printf("  ≤ %6s  %-*s  %5.1f%%  %*s\n", duration(b.UpTo), width, bar, 100*float64(b.Count)/float64(total), len(commas(most)), commas(b.Count))
+		p.printf("  ≤ %6s  %-*s  %5.1f%%  %*s\n", unit.Seconds(b.UpTo), width, bar, 100*float64(b.Count)/float64(total), len(commas(most)), commas(b.Count))
 	}
 }
 
@@ -106,7 +106,7 @@ func (p page) server() {
 	var costs []string
 	cost := p.Server.Cost
 	if cost.CPUSeconds != nil {
-		cpu := duration(*cost.CPUSeconds) + " of CPU"
+		cpu := unit.Seconds(*cost.CPUSeconds) + " of CPU"
 		if cost.CPUSamples < manySamples {
 			cpu = "about " + cpu
 		}
@@ -154,17 +154,4 @@ func figure(value float64) string {
 		return commas(int64(math.Round(value)))
 	}
 	return strconv.FormatFloat(value, 'g', 3, 64)
-}
-
-// nextUnit is where a value would be rounded to a thousand.
-const nextUnit = 999.5
-
-func duration(seconds float64) string {
-	switch {
-	case seconds*1e6 < nextUnit:
-		return figure(seconds*1e6) + " µs"
-	case seconds*1e3 < nextUnit:
-		return figure(seconds*1e3) + " ms"
-	}
-	return figure(seconds) + " s"
 }

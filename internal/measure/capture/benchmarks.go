@@ -37,6 +37,8 @@ type BenchOptions struct {
 	Pattern string // -bench
 	Time    string // -benchtime; "" suits it to the number of benchmarks
 	Trace   bool   // also trace them, in a run of its own
+	// MayTrace does so only if they mostly wait.
+	MayTrace bool
 	// Brief halves the time that suits the benchmarks, for those who profile again and again.
 	Brief bool
 	// EveryProfile takes the profiles of waiting also where nothing seems to wait.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,7 +27,8 @@ type ProgramOptions struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Limit          time.Duration // how long it may run; 0 is for ever
-	Trace          bool
+	Trace          bool          // take a whole execution trace
+	MayTrace       bool          // take one unless it is large, or the program may take its own
 
 	publicOnly bool // treat the toolchain as unknown
 }
@@ -114,7 +116,7 @@ func (p *program) build(ctx context.Context) error {
 }
 
 func (p *program) buildWithProbe(ctx context.Context, toolchain gotool.Toolchain) error {
-	parts, overlay := []string{"files", "signals", "clock"}, gotool.Overlay{}
+	parts, overlay := []string{"files", "signals", "clock", "trace"}, gotool.Overlay{}
 	for _, name := range slices.Concat(p.GoFiles, p.CgoFiles) {
 		text, err := os.ReadFile(filepath.Join(p.Dir, name))
 		if err != nil {
@@ -139,7 +141,8 @@ func (p *program) buildWithProbe(ctx context.Context, toolchain gotool.Toolchain
 	// Without the stream, each save of the CPU profile leaves a gap in it, of seconds if many
 	// goroutines are runnable. That is only worth it where an ordinary exit may be missed.
 	savesCPU := p.publicOnly
-	entry := fmt.Sprintf("start(settings{%d, %d, %t, %t, %d, %s})", programBlockRate, programMutexFraction, p.Trace, savesCPU, p.Limit, catchExit)
+	entry := fmt.Sprintf("start(settings{%d, %d, %d, %t, %d, %s})",
+		programBlockRate, programMutexFraction, p.traceSize(ctx), savesCPU, p.Limit, catchExit)
 	probe, err := probeFiles("main", ".go", entry, append(parts, "program")...)
 	if err != nil {
 		return err
@@ -194,6 +197,20 @@ func (p *program) run(ctx context.Context) (err error) {
 	return nil
 }
 
+// traceSize returns how many bytes of execution trace the probe may write.
+func (p *program) traceSize(ctx context.Context) int64 {
+	const cheap = 8 << 20
+	if p.Trace {
+		return math.MaxInt64
+	} else if !p.MayTrace {
+		return 0
+	}
+	if tracers, err := p.Importers(ctx, false, "runtime/trace"); err != nil || len(tracers) > 0 {
+		return 0
+	}
+	return cheap
+}
+
 func (p *program) happened(event string) bool {
 	_, err := os.Stat(filepath.Join(p.folder, event))
 	return err == nil
@@ -218,8 +235,14 @@ func (p *program) harvest(ctx context.Context) (err error) {
 		}
 		r.Profiles[t] = ofBinary(profile, p.binary)
 	}
-	if info, err := os.Stat(filepath.Join(p.folder, "trace")); err == nil && info.Size() > 0 {
+	// The start of a run says little of its critical path.
+	isUseful := p.Trace || p.happened("finished") && !p.happened("trace-large")
+	if info, err := os.Stat(filepath.Join(p.folder, "trace")); err == nil && info.Size() > 0 && isUseful {
 		r.Trace = filepath.Join(p.folder, "trace")
+		if p.happened("trace-stalled") {
+			r.Warn("trace-short", "the execution trace ends where every goroutine had waited on a channel or a lock "+
+				"for seconds, as Go cannot report a deadlock while it traces")
+		}
 	} else if p.Trace {
 		r.Warn("no-trace", "there is no execution trace; if the program traces itself, turn that off")
 	}

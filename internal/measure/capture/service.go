@@ -1,19 +1,15 @@
 package capture
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"sync"
 	"time"
 
 	"example.com/hotpath/internal/data/input"
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/profile"
-	"example.com/hotpath/internal/profile/limit"
 	"example.com/hotpath/internal/profile/memory"
 	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/remote"
@@ -21,11 +17,12 @@ import (
 
 // ServiceOptions say how a running service is profiled.
 type ServiceOptions struct {
-	Seconds time.Duration //nolint:staticcheck // named after the flag; rounded up to whole seconds, and 10 if it is zero
-	Trace   bool
-	Remote  remote.Options
-	PID     int  // of the service, if it runs on this machine
-	NoGC    bool // never force a collection
+	Seconds  time.Duration //nolint:staticcheck // named after the flag; rounded up to whole seconds, and 10 if it is zero
+	Trace    bool          // take a whole execution trace
+	MayTrace bool          // take as much of one as is cheap
+	Remote   remote.Options
+	PID      int  // of the service, if it runs on this machine
+	NoGC     bool // never force a collection
 }
 
 // Service profiles a running service over one window of time. url is its base
@@ -55,7 +52,7 @@ func Service(ctx context.Context, url string, o ServiceOptions, reporter notice.
 	}
 
 	reporter.Doing(fmt.Sprintf("profiling %s for %v", s, length))
-	c := s.capture(ctx, length, length, o.Trace)
+	c := s.capture(ctx, length, length, o)
 	tooLong := c.cpuErr
 	for _, piece := range []time.Duration{shortCapture, briefestCapture} {
 		// A refusal of a whole second is not about its length.
@@ -65,7 +62,7 @@ func Service(ctx context.Context, url string, o ServiceOptions, reporter notice.
 		}
 		// From the start again, so that all profiles are of one window.
 		reporter.Doing(fmt.Sprintf("profiling %s for %v, in short captures", s, length))
-		c = s.capture(ctx, length, piece, o.Trace)
+		c = s.capture(ctx, length, piece, o)
 	}
 	if tooLong != nil && c.cpuErr == nil {
 		s.warnTooLong(tooLong)
@@ -76,10 +73,14 @@ func Service(ctx context.Context, url string, o ServiceOptions, reporter notice.
 		s.warnNoCPU(c.cpuErr, c.cpu)
 		sleep(ctx, time.Until(c.end)) // the other profiles still get their window
 	}
-	if c.traceErr != nil {
-		s.warn("profile-missing", "there is no execution trace: %s", withoutAdvice(c.traceErr))
-	} else if c.trace != nil && c.traced < length {
-		s.warn("trace-short", "the execution trace covers only the first %v, as traces cannot be merged", c.traced)
+	switch t := c.trace; {
+	case t == nil:
+	case t.err != nil && o.Trace:
+		s.warn("profile-missing", "there is no execution trace: %s", withoutAdvice(t.err))
+	case t.err != nil:
+		s.warnNoTrace(t.err)
+	case t.lasted < length && o.Trace:
+		s.warn("trace-short", "the execution trace covers only the first %v, as traces cannot be merged", t.lasted)
 	}
 	s.checkIdle(c.cpu)
 	breakdown := s.measureMemory(ctx, process) // before the last profiles collect the garbage
@@ -88,14 +89,8 @@ func Service(ctx context.Context, url string, o ServiceOptions, reporter notice.
 		return nil, err
 	}
 	r.Memory = breakdown
-	if c.trace != nil {
-		if _, err = scratchOf(ctx, r); err == nil {
-			err = r.SetTrace(bytes.NewReader(c.trace))
-		}
-		if err != nil {
-			r.Close()
-			return nil, err
-		}
+	if err := c.trace.addTo(ctx, r); err != nil {
+		return nil, err
 	}
 	return r, nil
 }
@@ -109,22 +104,17 @@ type serviceCapture struct {
 	cpuErr error            // why the last pieces did not
 	pieces int
 
-	trace    []byte
-	traced   time.Duration
-	traceErr error
+	trace *tracing // nil if none was wanted
 }
 
 // capture opens a window of a length, and takes the CPU profile in pieces.
-func (s *service) capture(ctx context.Context, length, piece time.Duration, trace bool) (c serviceCapture) {
+func (s *service) capture(ctx context.Context, length, piece time.Duration, o ServiceOptions) (c serviceCapture) {
 	c.before = s.snapshot(ctx, cumulativeTypes())
 	c.end = time.Now().Add(length)
-	var tracing sync.WaitGroup
-	if trace {
-		tracing.Go(func() {
-			began := time.Now()
-			c.trace, c.traceErr = s.fetchTrace(ctx, piece)
-			c.traced = min(piece, time.Since(began).Round(100*time.Millisecond)) // the server may end it early
-		})
+	if o.Trace {
+		c.trace = s.startTrace(ctx, tracePlan{length: piece, isWhole: true})
+	} else if o.MayTrace {
+		c.trace = s.startTrace(ctx, tracePlan{length: min(piece, longestTrace), planned: length})
 	}
 	c.cpu, c.pieces, c.cpuErr = input.SampleFor(length, func(left time.Duration) (*profile.Profile, error) {
 		return s.fetchCPU(ctx, nil, min(left, piece))
@@ -132,28 +122,10 @@ func (s *service) capture(ctx context.Context, length, piece time.Duration, trac
 	if c.cpu != nil {
 		c.cpu = withoutProfiler(c.cpu)
 	}
-	tracing.Wait()
+	if c.trace != nil {
+		<-c.trace.done
+	}
 	return c
-}
-
-func (s *service) fetchTrace(ctx context.Context, length time.Duration) ([]byte, error) {
-	body, err := s.client.Get(ctx, s.url("trace", secondsParameter(length)), length+fetchPatience)
-	if err != nil {
-		return nil, err
-	}
-	defer body.Close()
-	size, err := limit.MaxSize()
-	if err != nil {
-		return nil, err
-	}
-	trace, err := io.ReadAll(size.Reader(body, "the trace is"))
-	if err != nil {
-		return nil, err
-	}
-	if !bytes.HasPrefix(trace, []byte("go 1.")) {
-		return nil, errOtherAnswer
-	}
-	return trace, nil
 }
 
 func (s *service) checkIdle(cpu *profile.Profile) {

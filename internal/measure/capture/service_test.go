@@ -147,7 +147,7 @@ func spentBelow(p *profile.Profile, sampleType, prefix string) (sum int64) {
 func (s *liveService) measure(t *testing.T, url, path string, times int) (*recording.Recording, capture.Cost) {
 	t.Helper()
 	s.done.Store(0)
-	w, err := capture.OpenWindow(t.Context(), url, capture.WindowOptions{Patience: time.Minute, Done: s.done.Load})
+	w, err := capture.OpenWindow(t.Context(), url, capture.WindowOptions{Patience: time.Minute, Done: s.done.Load, NoTrace: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -178,6 +178,7 @@ func TestLiveService(t *testing.T) {
 		"interrupted": testServiceInterrupted,
 		"restart":     testServiceRestarted,
 		"bytes":       testBytesForEachRequest,
+		"tracer":      testTracerIsNotInTheCost,
 		"CPU":         testCPUForEachRequest,
 		"ended early": testProfileEndedEarly,
 		"cut at once": testEvenASecondCut,
@@ -319,7 +320,7 @@ func testWindowOutlastsWriteTimeout(t *testing.T, program serviceProgram) {
 	s := program.start(t, "-write-timeout=1900ms")
 	_, short := s.measure(t, s.url, "/nothing", 2000)
 	s.done.Store(0)
-	w, err := capture.OpenWindow(t.Context(), s.url, capture.WindowOptions{Patience: time.Minute, Done: s.done.Load})
+	w, err := capture.OpenWindow(t.Context(), s.url, capture.WindowOptions{Patience: time.Minute, Done: s.done.Load, NoTrace: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -424,6 +425,36 @@ func testBytesForEachRequest(t *testing.T, program serviceProgram) {
 	}
 	if _, cost := s.measure(t, s.behindProxy(t, refuseLong), "/allocate", 300); !isNear(cost.Bytes, 1<<20, 0.01) || !isNear(cost.Objects, *many.Objects+2, 0.25) {
 		t.Errorf("behind a proxy, the cost is %+v", cost)
+	}
+}
+
+// Starting a trace makes the service allocate more than these requests do.
+func testTracerIsNotInTheCost(t *testing.T, program serviceProgram) {
+	for _, proxied := range []bool{false, true} {
+		s := program.start(t)
+		address := s.url
+		if proxied {
+			address = s.behindProxy(t, refuseLong)
+		}
+		s.request("/nothing", 100)
+		_, plain := s.measure(t, s.url, "/nothing", 2000)
+		s.done.Store(0)
+		w, err := capture.OpenWindow(t.Context(), address, capture.WindowOptions{Patience: time.Minute, Done: s.done.Load})
+		if err != nil {
+			t.Fatal(err)
+		}
+		s.request("/nothing", 2000)
+		time.Sleep(2200 * time.Millisecond)
+		r, cost, err := w.Close(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		r.Close()
+		if w.Trace == nil || plain.Bytes == nil || cost.Bytes != nil && !isNear(cost.Bytes, *plain.Bytes, 0.25) {
+			t.Errorf("proxied %v: the cost is %+v with a trace and %+v without; %v", proxied, cost, plain, r.Warnings)
+		} else if cost.Bytes != nil {
+			t.Logf("proxied %v: %.0f bytes with a trace, and %.0f without", proxied, *cost.Bytes, *plain.Bytes)
+		}
 	}
 }
 

@@ -142,10 +142,12 @@ func withoutProfiler(p *profile.Profile) *profile.Profile {
 
 func isProfiler(function string) bool {
 	// The rest of runtime/pprof and runtime/trace, such as Do, wraps the user's own work.
+	if strings.HasPrefix(function, "runtime.trace") { // the tracer's, but for the unwinder
+		return !strings.HasPrefix(function, "runtime.traceback")
+	}
 	return slices.ContainsFunc([]string{
 		"net/http/pprof.", "runtime/pprof.profileWriter", "runtime/pprof.(*Profile).WriteTo",
-		"runtime/trace.Start.", "runtime/trace.(*traceMultiplexer)", "runtime.traceAdvance", "runtime.(*traceAdvancerState)",
-		"runtime.traceStartReadCPU",
+		"runtime/trace.Start.", "runtime/trace.(*traceMultiplexer)", "runtime.(*traceAdvancerState)",
 	}, func(prefix string) bool { return strings.HasPrefix(function, prefix) })
 }
 

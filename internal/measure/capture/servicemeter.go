@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"example.com/hotpath/internal/measure/trace"
 )
 
 // A meter finds what a service allocates for some work, from the runtime's counters.
@@ -22,6 +24,8 @@ type meter struct {
 	outside  allocation
 	inside   []allocation
 	emptyRun *estimate // of a profile with no samples, from its request to its reply
+
+	tracer estimate
 }
 
 type allocation struct{ bytes, objects float64 }
@@ -102,13 +106,45 @@ func (m *meter) measureEmptyRuns(ctx context.Context, c *sampler) allocation {
 	return counters
 }
 
+// addTrace takes off what a trace has made the service allocate. t is nil if it could not be read.
+// The readings inside one profile miss its start and, if it was still running then, its last table.
+func (m *meter) addTrace(t *trace.Trace, c *sampler, wasRunning bool) {
+	var tables []trace.Table
+	if t != nil {
+		tables = t.Tables
+	}
+	if c.wasOnePiece() && wasRunning && tables != nil {
+		tables = tables[:len(tables)-1]
+	}
+	m.tracer = costOfTables(tables)
+	if !c.wasOnePiece() {
+		start := allocation{bytes: 2320 << 10, objects: 100} // nearly all is two logs for CPU samples
+		m.tracer = estimate{m.tracer.plus(1, start), m.tracer.doubt.plus(1, allocation{16 << 10, 50})}
+	}
+	if t == nil || t.IsCut { // two tables or so were lost on the way
+		lost := allocation{bytes: 64 << 10, objects: 250}
+		m.tracer = estimate{m.tracer.plus(1, lost), m.tracer.doubt.plus(1, lost)}
+	}
+}
+
+// costOfTables is what the runtime allocates to write a trace's tables, as measured with Go 1.26.
+func costOfTables(tables []trace.Table) (e estimate) {
+	stack, frame, idle := allocation{bytes: 240, objects: 2}, allocation{bytes: 34}, allocation{bytes: 170}
+	for _, t := range tables {
+		stacks := allocation{objects: 8}.plus(float64(t.Stacks), stack).plus(float64(t.Frames), frame)
+		e.allocation = e.plus(1, stacks).plus(float64(t.Idle), idle)
+		e.doubt = e.doubt.plus(0.05, stacks).plus(0.4*float64(t.Idle), idle)
+	}
+	return e
+}
+
 // readInside is called at each end of the work, if one profile is to cover it.
 func (m *meter) readInside(ctx context.Context) { m.inside = append(m.inside, m.read(ctx)) }
 
 // end is called when the sampler has stopped. It returns nil if the allocations are not known.
 func (m *meter) end(ctx context.Context, c *sampler) *estimate {
 	var e estimate
-	if c.inOnePiece && len(c.pieces) == 1 && c.pieces[0].isLast {
+	if c.wasOnePiece() {
 		e.allocation = m.inside[1].plus(-1, m.inside[0])
 		return m.checked(e)
 	}
@@ -145,6 +181,7 @@ func (m *meter) checked(e estimate) *estimate {
 	if m.failed {
 		return nil
 	}
+	e.allocation, e.doubt = e.plus(-1, m.tracer.allocation), e.doubt.plus(1, m.tracer.doubt)
 	e.bytes, e.objects = max(0, e.bytes), max(0, e.objects)
 	return &e
 }

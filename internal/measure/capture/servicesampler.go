@@ -186,6 +186,9 @@ func (c *sampler) stop() *profile.Profile {
 	return cpu
 }
 
+// wasOnePiece reports whether one profile has covered all of the work.
+func (c *sampler) wasOnePiece() bool { return c.inOnePiece && len(c.pieces) == 1 && c.pieces[0].isLast }
+
 // wasRefused reports whether the service surely did not start its profiler for the piece.
 func (p piece) wasRefused() bool {
 	refusal, isRefusal := errors.AsType[*remote.Refusal](p.err)

@@ -1,11 +1,13 @@
 package capture
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"time"
 
 	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/measure/trace"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/remote"
@@ -22,6 +24,10 @@ type WindowOptions struct {
 	Short bool
 	// NoGC never forces a collection.
 	NoGC bool
+	// NoTrace takes no execution trace.
+	NoTrace bool
+	// Planned is how long the work is to last, or zero if that is not known.
+	Planned time.Duration
 	// Done returns how many requests the service has been sent and is done with.
 	Done func() int64
 }
@@ -29,7 +35,11 @@ type WindowOptions struct {
 // A Window is the profiling of a service from before some work until after it.
 type Window struct {
 	WindowOptions
+	// Trace is the recording's execution trace, once the window is closed. It may be nil.
+	Trace *trace.Trace
+
 	service *service
+	tracing *tracing
 	before  snapshot
 	sampler *sampler
 	meter   meter
@@ -59,6 +69,9 @@ func OpenWindow(ctx context.Context, url string, o WindowOptions) (*Window, erro
 	w := &Window{WindowOptions: o, service: s, sampler: newSampler(ctx, s, o), meter: meter{service: s}}
 	w.before = s.snapshot(ctx, cumulativeTypes())
 	w.meter.begin(ctx, w.sampler)
+	if !o.NoTrace {
+		w.startTrace(ctx)
+	}
 	go w.sampler.run(ctx)
 	sleep(ctx, profilerStart+w.sampler.roundTrip)
 	if w.sampler.inOnePiece {
@@ -70,14 +83,42 @@ func OpenWindow(ctx context.Context, url string, o WindowOptions) (*Window, erro
 	return w, nil
 }
 
+func (w *Window) startTrace(ctx context.Context) {
+	plan := tracePlan{length: longestTrace, planned: w.Planned}
+	if !w.sampler.endsEarly { // it must not outlast the work by much
+		plan.length = min(max(w.Planned, shortCapture), longestTrace/6)
+	}
+	w.tracing = w.service.startTrace(ctx, plan)
+}
+
+// readTrace waits for the trace, and tells the meter what it made the service allocate.
+func (w *Window) readTrace(ctx context.Context, wasRunning bool) {
+	t := w.tracing
+	if <-t.done; t.err == nil {
+		w.Trace, t.err = trace.Read(ctx, bytes.NewReader(t.data))
+		w.meter.addTrace(w.Trace, w.sampler, wasRunning)
+	}
+	if t.err != nil {
+		t.data = nil
+		w.service.warnNoTrace(t.err)
+	}
+}
+
 // Close ends the window, once the work has ended. ctx must end no later than that of OpenWindow.
 func (w *Window) Close(ctx context.Context) (*recording.Recording, Cost, error) {
 	if w.sampler.inOnePiece {
 		w.meter.readInside(ctx)
 	}
+	wasTracing := w.tracing != nil && w.tracing.stop(w.sampler.endsEarly)
 	cpu := w.sampler.stop()
+	if w.tracing != nil {
+		w.readTrace(ctx, wasTracing)
+	}
 	allocated := w.meter.end(ctx, w.sampler)
 	r, err := w.service.finish(ctx, w.before, cpu)
+	if err == nil {
+		err = w.tracing.addTo(ctx, r)
+	}
 	if err != nil {
 		return nil, Cost{}, err
 	}

@@ -77,7 +77,8 @@ func (s *suite) run(ctx context.Context, packages []gotool.Package) ([]Benchmark
 		}
 		benchmarks = append(benchmarks, benchmark)
 	}
-	if s.Trace {
+	waits := slices.ContainsFunc(benchmarks, func(b Benchmark) bool { return b.mostlyWaits() })
+	if s.Trace || s.MayTrace && waits && !s.EveryProfile && len(s.recording.Binaries) == 1 {
 		s.reporter.Doing("tracing the benchmarks")
 		s.recording.Trace = jobs[0].binary.Path + ".trace"
 		binary := jobs[0].binary
@@ -136,12 +137,15 @@ func (s *suite) measure(ctx context.Context, binary TestBinary, name, benchtime 
 	return benchmark, ctx.Err()
 }
 
+func (b *Benchmark) mostlyWaits() bool {
+	const busy = 0.5 // a loaded machine gives a busy goroutine less than all of a CPU
+	return float64(b.CPU.Total("cpu")) < busy*float64(b.Iterations)*b.NsPerOp
+}
+
 // mayWait reports whether a second run could find contention. It could not for
 // a benchmark that keeps one goroutine busy and has no others.
 func (b *Benchmark) mayWait() bool {
-	const busy = 0.5 // a loaded machine gives a busy goroutine less than all of a CPU
-	t := b.CPU.TypeIndex("cpu")
-	if t < 0 || float64(b.CPU.Samples.Sum(t)) < busy*float64(b.Iterations)*b.NsPerOp {
+	if b.mostlyWaits() {
 		return true
 	}
 	for i := range b.CPU.Samples.Len() {

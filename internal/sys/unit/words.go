@@ -71,3 +71,21 @@ func Share(share float64) string {
 	}
 	return fmt.Sprintf("%.0f%%", share*100)
 }
+
+// Seconds prints a time with three digits, or all of its whole seconds.
+func Seconds(seconds float64) string {
+	const nextUnit = 999.5 // would be rounded to a thousand
+	switch {
+	case seconds == 0:
+		return "0"
+	case seconds*1e6 < 1:
+		return "<1 µs"
+	case seconds*1e6 < nextUnit:
+		return strconv.FormatFloat(seconds*1e6, 'g', 3, 64) + " µs"
+	case seconds*1e3 < nextUnit:
+		return strconv.FormatFloat(seconds*1e3, 'g', 3, 64) + " ms"
+	case seconds < nextUnit:
+		return strconv.FormatFloat(seconds, 'g', 3, 64) + " s"
+	}
+	return Number(math.Round(seconds)) + " s"
+}

@@ -28,6 +28,7 @@ var _ unsafe.Pointer // linkname needs the import, and the probe's imports must 
 
 var deadlock struct {
 	sightings int // in a row
+	stalls    int // likewise, while it is traced
 	nextLook  time.Time
 	dump      []byte
 	size      int
@@ -36,6 +37,10 @@ var deadlock struct {
 // yieldToDeadlock reports whether the probe has withdrawn. Its own timer must not be set.
 func yieldToDeadlock(idle bool) bool {
 	const never, enough = 1<<63 - 1, 3
+	if isTracing() {
+		yieldTrace(idle)
+		return false
+	}
 	// Between two of these, a timer may fire and be set again. That will not happen each time.
 	if idle && !usesCgo && !awaitsNetwork() && !awaitsSignal() && nextTimer() == never && allAreBlocked() && nextTimer() == never {
 		deadlock.sightings++
@@ -56,6 +61,19 @@ func yieldToDeadlock(idle bool) bool {
 		c <- nil
 	}
 	return true
+}
+
+// yieldTrace ends the trace of a program that has looked deadlocked for a while, as the tracer's timers hide whether it is.
+func yieldTrace(idle bool) {
+	const patience = 30 // ticks
+	if idle && !usesCgo && !awaitsNetwork() && !awaitsSignal() && allAreBlocked() {
+		deadlock.stalls++
+	} else {
+		deadlock.stalls = 0
+	}
+	if deadlock.stalls == patience {
+		go stopTrace("trace-stalled")
+	}
 }
 
 // awaitsSignal reports whether the program may have asked for signals.
@@ -101,7 +119,7 @@ func allAreBlocked() bool {
 
 func isBlocked(goroutine []byte) bool {
 	header := goroutine[:bytes.IndexByte(goroutine, '\n')]
-	for _, reason := range []string{" [chan ", " [select", " [sync.", " [semacquire", " [coroutine"} {
+	for _, reason := range []string{" [chan ", " [select", " [sync.", " [semacquire", " [coroutine", " [trace reader"} {
 		if bytes.Contains(header, []byte(reason)) {
 			return true
 		}

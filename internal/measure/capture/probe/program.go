@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/pprof"
-	"runtime/trace"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -16,7 +15,7 @@ import (
 
 type settings struct {
 	blockRate, mutexFraction int
-	traces                   bool
+	traceSize                int64         // the most that it may have
 	savesCPU                 bool          // the timed saves include the CPU profile
 	limit                    time.Duration // 0 for none
 	catchExit                func()        // arranges for finish to be called, as far as it can
@@ -24,10 +23,9 @@ type settings struct {
 
 var state struct {
 	sync.Mutex
-	running   bool
-	cpuFile   *os.File // of the stretch that is being sampled
-	lent      bool     // the program has started that stretch for a profile of its own
-	traceFile *os.File
+	running bool
+	cpuFile *os.File // of the stretch that is being sampled
+	lent    bool     // the program has started that stretch for a profile of its own
 }
 
 // A cpuStreamer takes the CPU profile in place of package pprof. See stream.go and deadlock.go.
@@ -58,13 +56,9 @@ func start(s settings) bool {
 	runtime.SetBlockProfileRate(s.blockRate)
 	runtime.SetMutexProfileFraction(s.mutexFraction)
 	s.catchExit()
-	if s.traces {
-		if file, err := os.Create(filepath.Join(folder, "trace")); err == nil && trace.Start(file) == nil {
-			state.traceFile = file
-		}
-	}
 	startCPU()
 	startClock(s.limit, s.savesCPU)
+	startTrace(s.traceSize)
 	return true
 }
 
@@ -169,11 +163,8 @@ func finishLocked() {
 		return
 	}
 	state.running = false
+	stopTrace("")
 	stopCPU()
-	if state.traceFile != nil {
-		trace.Stop()
-		state.traceFile.Close()
-	}
 	writeSnapshots()
 	runtime.GC() // the heap profile is as of the last collection
 	writeProfile("allocs")

@@ -1,0 +1,220 @@
+// Package latency groups the requests of a trace by handler, and charges their time to the user's lines.
+package latency
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"example.com/hotpath/internal/attribute"
+	"example.com/hotpath/internal/gocode/origin"
+	"example.com/hotpath/internal/measure/trace"
+)
+
+// An Analysis is the requests of one trace, in groups.
+type Analysis struct {
+	*trace.Trace
+	// Handlers are the groups of requests and tasks, by the time that they took in all. Without any, Paths has
+	// a group for each benchmark, or else one for the main goroutine.
+	Handlers, Paths []*Group
+
+	code    origin.Code
+	sources *attribute.Sources
+	groupOf []int32 // by request, an index of groups
+	groups  []*Group
+	sites   []site // by stack
+	places  map[trace.Frame]Place
+	scopes  map[trace.Frame]*scope
+}
+
+// A Group is the requests of one handler, the tasks of one type, or the runs of a benchmark or a program.
+type Group struct {
+	Name        string    `json:"handler"`
+	IsUnnamed   bool      `json:"unnamed,omitempty"`
+	Seen        []string  `json:"seen,omitempty"` // the handlers that some unnamed requests were caught in
+	Count       int       `json:"count"`
+	Percentiles Quantiles `json:"latency_seconds"`
+	// Queued is how long a request waits for a processor before it begins, on average.
+	Queued  float64 `json:"queued_seconds"`
+	Typical []Part  `json:"typical"` // of the requests around the median
+	Slow    []Part  `json:"slow"`    // of those from the 99th percentile on
+
+	Kind    trace.Kind    `json:"-"`
+	Place   Place         `json:"-"` // where its function begins
+	Mean    []Part        `json:"-"` // of all requests
+	Seconds float64       `json:"-"` // that they took in all
+	Busy    time.Duration `json:"-"` // that all goroutines ran meanwhile, for one of Paths
+
+	latencies []time.Duration // sorted
+	byChance  int             // requests that only a sample or the collector has named
+	all       tally
+	mergedTo  *Group
+}
+
+// Quantiles are latencies in seconds.
+type Quantiles struct {
+	P50 float64 `json:"p50"`
+	P99 float64 `json:"p99"`
+	Max float64 `json:"max"`
+}
+
+// Unnamed is the name of the requests in which no frame shows a handler.
+const Unnamed = "(unnamed)"
+
+// Analyse works out the groups of a trace.
+func Analyse(t *trace.Trace, code origin.Code, sources *attribute.Sources) *Analysis {
+	a := &Analysis{Trace: t, code: code, sources: sources}
+	a.places, a.scopes = map[trace.Frame]Place{}, map[trace.Frame]*scope{}
+	routes := a.findRoutes()
+	a.findSites(routes)
+	a.group(routes)
+	a.unname()
+	a.account()
+
+	var main []*Group
+	for _, g := range a.groups {
+		switch {
+		case g.mergedTo != nil, g.Kind == trace.Benchmark && g.IsUnnamed:
+		case g.Kind == trace.Main:
+			main = append(main, g)
+		case g.Kind == trace.Benchmark:
+			a.Paths = append(a.Paths, g)
+		default:
+			a.Handlers = append(a.Handlers, g)
+		}
+	}
+	slices.SortStableFunc(a.Handlers, func(a, b *Group) int { return cmp.Compare(b.Seconds, a.Seconds) })
+	if a.Handlers != nil {
+		a.Paths = nil
+	} else if a.Paths == nil && t.Unfinished == 0 {
+		a.Paths = main
+	}
+	return a
+}
+
+func (a *Analysis) group(routes []route) {
+	type key struct {
+		kind trace.Kind
+		name string
+	}
+	indexes := map[key]int32{}
+	for _, r := range a.Requests() {
+		handler, byChance := a.handlerOf(r, routes)
+		k := key{r.Kind, cmp.Or(handler.Function, Unnamed)}
+		if r.Kind == trace.Task || r.Kind == trace.InnerTask {
+			k.name, handler = a.Tasks[r.Task], a.ownFrame(a.Activities[r.Shares[0].Activity].Stack, 0)
+		} else if r.Kind == trace.Main {
+			k.name = "main.main"
+		}
+		i, known := indexes[k]
+		if !known {
+			i = int32(len(a.groups))
+			g := &Group{Name: k.name, Kind: r.Kind, IsUnnamed: k.name == Unnamed, Place: a.startOf(handler)}
+			indexes[k], a.groups = i, append(a.groups, g)
+		}
+		g := a.groups[i]
+		a.groupOf, g.latencies = append(a.groupOf, i), append(g.latencies, r.Latency)
+		if byChance && r.Kind == trace.Served {
+			g.byChance++
+		}
+	}
+	for _, g := range a.groups {
+		slices.Sort(g.latencies)
+	}
+}
+
+// unname gives up the name of a handler that never blocks. A sample catches only some of its requests, and
+// mostly the long ones, so neither their count nor their latency would be the handler's.
+func (a *Analysis) unname() {
+	i := slices.IndexFunc(a.groups, func(g *Group) bool { return g.IsUnnamed && g.Kind == trace.Served })
+	if i < 0 {
+		return
+	}
+	unnamed := a.groups[i]
+	var merged []time.Duration
+	for _, g := range a.groups {
+		shorter, _ := slices.BinarySearch(unnamed.latencies, g.latencies[0]/2)
+		lookAlikes := len(unnamed.latencies) - shorter
+		if 2*g.byChance > len(g.latencies) && (20*lookAlikes > len(g.latencies) || g.quantile(0.5) < time.Millisecond) {
+			g.mergedTo, merged, unnamed.Seen = unnamed, append(merged, g.latencies...), append(unnamed.Seen, g.Name)
+		}
+	}
+	unnamed.latencies = append(unnamed.latencies, merged...)
+	slices.Sort(unnamed.latencies)
+	slices.Sort(unnamed.Seen)
+}
+
+// GroupOf returns the group of a request.
+func (a *Analysis) GroupOf(request int) *Group {
+	g := a.groups[a.groupOf[request]]
+	return cmp.Or(g.mergedTo, g)
+}
+
+// quantile goes by the nearest rank.
+func (g *Group) quantile(q float64) time.Duration {
+	return g.latencies[max(0, int(math.Ceil(q*float64(len(g.latencies))))-1)]
+}
+
+func (a *Analysis) account() {
+	type selection struct {
+		low, high, p99 time.Duration
+		typical, slow  tally
+	}
+	selections := map[*Group]*selection{}
+	for _, g := range a.groups {
+		// The middle fifth, as far as it is like the median: the latencies may have two peaks.
+		p50, p99 := g.quantile(0.5), g.quantile(0.99)
+		selections[g] = &selection{low: max(g.quantile(0.4), p50-p50/20), high: min(g.quantile(0.6), p50+p50/20), p99: p99}
+		g.Count, g.Percentiles = len(g.latencies), Quantiles{p50.Seconds(), p99.Seconds(), g.quantile(1).Seconds()}
+	}
+	for i, r := range a.Requests() {
+		g := a.GroupOf(i)
+		s := selections[g]
+		g.all.add(r)
+		g.Seconds, g.Busy = g.Seconds+r.Latency.Seconds(), g.Busy+r.Busy
+		g.Queued += r.Queued.Seconds() / float64(g.Count)
+		if s.low <= r.Latency && r.Latency <= s.high {
+			s.typical.add(r)
+		}
+		if r.Latency >= s.p99 {
+			s.slow.add(r)
+		}
+	}
+	for _, g := range a.groups {
+		g.Mean, g.Typical, g.Slow = a.parts(g, g.all), a.parts(g, selections[g].typical), a.parts(g, selections[g].slow)
+	}
+}
+
+// A Bin is the requests of a group in a narrow range of latency.
+type Bin struct {
+	From  float64 `json:"from"` // in seconds
+	To    float64 `json:"to"`
+	Count int     `json:"count"`
+	Parts []Part  `json:"parts"`
+}
+
+// Bins divides the requests of each group by latency, with so many bins for each doubling. Empty ones are left out.
+func (a *Analysis) Bins(perOctave float64) map[*Group][]Bin {
+	type key struct {
+		group *Group
+		bin   float64
+	}
+	tallies := map[key]*tally{}
+	for i, r := range a.Requests() {
+		k := key{a.GroupOf(i), math.Floor(perOctave * math.Log2(max(r.Latency, 1).Seconds()))}
+		if tallies[k] == nil {
+			tallies[k] = new(tally)
+		}
+		tallies[k].add(r)
+	}
+	bins := map[*Group][]Bin{}
+	for k, t := range tallies {
+		from, to := math.Exp2(k.bin/perOctave), math.Exp2((k.bin+1)/perOctave)
+		bins[k.group] = append(bins[k.group], Bin{from, to, t.requests, a.parts(k.group, *t)})
+	}
+	for _, list := range bins {
+		slices.SortFunc(list, func(a, b Bin) int { return cmp.Compare(a.From, b.From) })
+	}
+	return bins
+}

@@ -1,0 +1,131 @@
+package trace
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// wake ends a wait, and finds out what it was for. waker is nil if a timer or the network poller ended it.
+func (r *reader) wake(g, waker *goroutine, at StackID) {
+	waiting, waking := &r.Stacks[g.doing.Stack], &r.Stacks[at]
+	if waker != nil {
+		r.pass(waker, at)
+	}
+	var s segment
+	switch state := &g.doing.State; {
+	case *state == Connect && waiting.inSyscall != Connect,
+		*state == Network && waiting.awaitsReply() && !strings.HasSuffix(waking.root, ".writeLoop"):
+		g.calls = 1
+	case *state < Lock:
+	case waker == nil || waking.isIn("time.sendTime") || isDeadline(waking):
+		if *state == Channel {
+			*state = Sleep
+		}
+	case *state != Channel:
+		g.doing.Behind = r.behind(g, waker, at)
+	case r.takesTurns(g, waker, waiting, waking):
+		*state = Pool
+		g.doing.Behind = r.behind(g, waker, at)
+	case waker.worksFor(g):
+		s.joined = waker.last
+	case waker.readsWire && !waking.hasUserCode && !waiting.IsInUserCode():
+		*state, g.calls = Network, 1 // a client that reads its replies on a goroutine of its own
+	default:
+		g.doing.Behind = r.behind(g, waker, at)
+	}
+	if state := g.doing.State; state != Paused && state != Assist && state != Lock {
+		g.readsWire = state == Network
+	}
+	r.endSegment(g, s)
+	if waking.handsOverStream() {
+		r.exit(g)
+		r.expect(g, Served).isSure = true
+	}
+}
+
+func isDeadline(s *Stack) bool { return strings.HasPrefix(s.root, "context.WithDeadline") }
+
+// IsInUserCode reports whether the user's own line waits, and not a library that it calls.
+func (s *Stack) IsInUserCode() bool {
+	return s.caller < len(s.Frames) && isUserCode(s.Frames[s.caller])
+}
+
+// worksFor reports whether g was started for what another goroutine is doing now.
+func (g *goroutine) worksFor(other *goroutine) bool {
+	isLeftOver := other.request != nil && other.request.Kind == Served && g.born < other.request.start
+	return slices.Contains(g.ancestors[:], other.id) && !isLeftOver
+}
+
+// takesTurns reports whether a channel or a condition is used as a pool: what the waiter gets was given up
+// by one of its own kind, or it waits to hand work to the goroutines that it started.
+func (r *reader) takesTurns(g, waker *goroutine, waiting, waking *Stack) bool {
+	switch {
+	case waking.does("runtime.closechan", "sync.(*WaitGroup).", "sync.(*Cond).Broadcast"):
+		return false
+	case waker.worksFor(g):
+		return waiting.does("runtime.chansend") || waking.does("runtime.chanrecv")
+	case g.worksFor(waker):
+		return false
+	}
+	return waiting.root == waking.root || waking.phase == inside && g.request != nil
+}
+
+// behind returns what the waker did for most of a wait that it ends now. If it was itself only the one ahead in the
+// queue, that is what it waited behind in turn.
+func (r *reader) behind(g, waker *goroutine, at StackID) Behind {
+	const farthest = 64
+
+	type candidate struct {
+		Behind
+		time time.Duration
+	}
+	var candidates []candidate
+	steps := 0
+	r.walk(waker.last, g.since, r.now, Step{}, func(step Step, _ int) bool {
+		b, holds := r.whileHolding(g.doing, step.Activity, at)
+		i := slices.IndexFunc(candidates, func(c candidate) bool { return c.Behind == b })
+		if i < 0 {
+			i, candidates = len(candidates), append(candidates, candidate{Behind: b})
+		}
+		candidates[i].time += step.End - step.Start
+		steps++
+		return holds && steps < farthest
+	})
+	best := candidate{time: (r.now - g.since) / 10} // less than this explains nothing
+	for _, c := range candidates {
+		if c.State != Unknown && c.time > best.time {
+			best = c
+		}
+	}
+	return best.Behind
+}
+
+// whileHolding says what a step of the waker's has to do with a wait, and whether earlier steps may have too.
+// A mutex can be taken past those that wait, so what its holder did before counts only if it is in the same function,
+// and between the Lock and the Unlock.
+func (r *reader) whileHolding(wait, step Activity, release StackID) (b Behind, holds bool) {
+	waiting, doing, releasing := &r.Stacks[wait.Stack], &r.Stacks[step.Stack], &r.Stacks[release]
+	switch {
+	case step.State == wait.State && step.Behind.State != Unknown, step.State == wait.State && step.Stack == wait.Stack:
+		return step.Behind, true
+	case step.State == Unknown:
+		return Behind{}, false
+	case step.Stack == 0, step.State == Running:
+		return Behind{step.State, uint8(releasing.holder()), release}, true
+	case wait.State == Pool:
+		return Behind{step.State, uint8(doing.sharedFrame(releasing)), step.Stack}, true
+	case wait.State != Lock:
+		return Behind{step.State, 0, step.Stack}, true
+	}
+	if releasing.holder() >= len(releasing.Frames) {
+		return Behind{}, false
+	}
+	unlock := releasing.Frames[releasing.holder()]
+	inHolder := func(f Frame) bool { return f.Function == unlock.Function }
+	i, lock := slices.IndexFunc(doing.Frames, inHolder), slices.IndexFunc(waiting.Frames, inHolder)
+	if i < 0 || doing.Frames[i].Line > unlock.Line || lock >= 0 && doing.Frames[i].Line < waiting.Frames[lock].Line {
+		return Behind{}, false
+	}
+	return Behind{step.State, uint8(i), step.Stack}, true
+}
