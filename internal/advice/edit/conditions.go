@@ -89,3 +89,13 @@ func owner(e ast.Expr) ast.Expr {
 	}
 	return e
 }
+
+// RoomOnStack returns a count of elements of a size that holds most of what the place was seen to
+// allocate. It is a power of two, or 0 if nothing was measured.
+func (d *Draft) RoomOnStack(elementSize int64) int64 {
+	if d.ObjectSize == 0 {
+		return 0
+	}
+	const margin = 1.5 // sizes vary around their mean
+	return 1 << bits.Len64(uint64(margin*d.ObjectSize)/uint64(elementSize))
+}

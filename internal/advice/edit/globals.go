@@ -76,6 +76,18 @@ func (d *Draft) Initialise(n ast.Node, text string) {
 	d.Declare(first, text)
 }
 
+// RequireNoInitialiserWaits is for code that stops using a package-level variable. One whose value may run that code
+// would no longer wait for it, and could change places with another.
+func (d *Draft) RequireNoInitialiserWaits(n ast.Node) {
+	for _, file := range slices.Concat(d.Files, d.ExcludedFiles(d.File(n).Package)) {
+		for _, decl := range file.Syntax.Decls {
+			if facts.IsVariables(decl) && file.Package == d.File(n).Package && d.MustWaitFor(decl, d.TopLevel(n)) {
+				d.RefuseAt(decl, "the order of initialisation could change")
+			}
+		}
+	}
+}
+
 // namedIn returns the package-level declarations that some new code at pos refers to.
 func (d *Draft) namedIn(text string, pos token.Pos) (decls []ast.Node) {
 	for _, word := range freeNames(text) {

@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"example.com/hotpath/internal/advice/edit"
@@ -50,6 +51,10 @@ func force(t *testing.T, selection gotool.Selection, wanted func(rule, file stri
 			file := program.File(m.Node)
 			if file.IsTest() || !HasFix(m.Rule.Name) || !wanted(m.Rule.Name, file.Path) {
 				continue
+			}
+			// Some rewrites go by the measured size. Of the standard library, they are told one at every other line.
+			if strings.Contains(program.FuncName(m.Node), "Small") || *standard != "" && program.Line(m.Node.Pos())%2 == 0 {
+				m.ObjectSize = 40
 			}
 			var refusal edit.Refusal
 			if change, err := rule.Apply(program, []rule.Match{m}, anyFile); errors.As(err, &refusal) {

@@ -90,8 +90,12 @@ func TestCases(t *testing.T) {
 			}
 			f := force(t, gotool.Selection{WorkDir: dir, Patterns: []string{"./new/..."}}, func(rule, file string) bool { return filepath.Base(file) == rule+".go" })
 			var imports, pairs []string
+			for path, text := range f.edits {
+				if _, err := os.Stat(path); err != nil {
+					write(t, path, string(text))
+				}
+			}
 			for i, name := range names {
-				imports = append(imports, fmt.Sprintf("import old%d \"example.com/m/old/%s\"\nimport new%[1]d \"example.com/m/new/%[2]s\"\n", i, name))
 				path := filepath.Join(dir, "new", name, name+".go")
 				before, after := read(t, path), string(f.edits[path])
 				if formatted, err := format.Source([]byte(after)); after == "" || err != nil || string(formatted) != after {
@@ -99,6 +103,9 @@ func TestCases(t *testing.T) {
 					continue
 				}
 				write(t, path, after)
+				if !strings.Contains(before, "\npackage main\n") { // a program has a test of its own
+					imports = append(imports, importBoth(i, name))
+				}
 				now := functions(t, after)
 				for function, text := range functions(t, before) {
 					if strings.HasPrefix(strings.ToLower(function), "miss") && now[function] != text {
@@ -115,13 +122,7 @@ func TestCases(t *testing.T) {
 				}
 			}
 
-			write(t, filepath.Join(dir, "differ.go"), read(t, "testdata/differ.go"))
-			write(t, filepath.Join(dir, "pairs.go"), "package main\n\n"+strings.Join(imports, "")+"\nvar pairs = []pair{\n"+strings.Join(pairs, "")+"}\n")
-			run := exec.Command("go", "run", ".")
-			run.Dir = dir
-			if out, err := run.CombinedOutput(); err != nil || !strings.HasSuffix(string(out), fmt.Sprintln(len(pairs), "agree")) {
-				t.Errorf("%v\n%s", err, out)
-			}
+			differ(t, dir, imports, pairs)
 			if goVersion == "1.21" { // the oldest for which vet knows what the library had
 				vet := exec.Command("go", "vet", "-stdversion", "./new/...")
 				vet.Dir = dir
@@ -130,6 +131,21 @@ func TestCases(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func importBoth(i int, name string) string {
+	return fmt.Sprintf("import old%d \"example.com/m/old/%s\"\nimport new%[1]d \"example.com/m/new/%[2]s\"\n", i, name)
+}
+
+// differ runs pairs of an old and a new function on the same inputs.
+func differ(t *testing.T, dir string, imports, pairs []string) {
+	write(t, filepath.Join(dir, "differ.go"), read(t, "testdata/differ.go"))
+	write(t, filepath.Join(dir, "pairs.go"), "package main\n\n"+strings.Join(imports, "")+"\nvar pairs = []pair{\n"+strings.Join(pairs, "")+"}\n")
+	run := exec.Command("go", "run", ".")
+	run.Dir = dir
+	if out, err := run.CombinedOutput(); err != nil || !strings.HasSuffix(string(out), fmt.Sprintln(len(pairs), "agree")) {
+		t.Errorf("%v\n%s", err, out)
 	}
 }
 

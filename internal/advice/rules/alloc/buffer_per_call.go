@@ -25,6 +25,7 @@ through helpers and fields. It is silent if one is returned or stored. Much of t
 	buf.Reset()
 	defer pool.Put(buf)
 
+A small buffer needs no pool: with a constant capacity it stays on the stack, unless it is passed to an interface.
 A struct that serves one goroutine can simply keep its scratch space. One buffer that goroutines share is a data race.
 A reused buffer has its old contents, and nothing may use it after Put.`,
 		Find: func(p *rule.Pass) {
@@ -56,7 +57,7 @@ A reused buffer has its old contents, and nothing may use it after Put.`,
 					why, advice = "each pass", "Make it once, before the loop, and clear it in each pass. Nothing may keep it from one pass to the next."
 				}
 				const fewestBytes = 32
-				p.Report(rule.Match{Node: e, Rewrite: edit.With(poolBuffer, e), Group: p.Func(e), Claims: claims, Judge: rule.SayIf(
+				p.Report(rule.Match{Node: e, Rewrite: edit.With(reuseBuffer, e), Group: p.Func(e), Claims: claims, Judge: rule.SayIf(
 					func(m rule.Measured) bool { return m.ObjectSize == 0 || m.ObjectSize >= fewestBytes },
 					name+" is allocated for "+why+" and is garbage when that ends, so the collector pays for it too.", advice)}, e)
 			}

@@ -13,12 +13,9 @@ import (
 
 const mostPooled = 64 << 10
 
-// poolBuffer accepts a local variable that is declared as make([]T, n),
-// make([]T, 0, n) or an empty bytes.Buffer, and that provably does not outlive
-// its function (see lifetime). A slice is cleared and cut to the same capacity,
-// so nothing can tell it from a new one. A buffer whose size varies is kept only up
-// to mostPooled bytes, or one large input would hold its memory for ever.
-func poolBuffer(d *edit.Draft, made ast.Expr) {
+// reuseBuffer accepts a local variable that is declared as make([]T, n), make([]T, 0, n), an empty
+// slice or an empty bytes.Buffer. If it was measured to be small, it goes on the stack, and else in a pool.
+func reuseBuffer(d *edit.Draft, made ast.Expr) {
 	v := d.Var(made)
 	if v == nil {
 		v = d.AssignedTo(made, 0)
@@ -27,15 +24,27 @@ func poolBuffer(d *edit.Draft, made ast.Expr) {
 		"the buffer is not a local variable of its own")
 	d.Require(!facts.HasGoto(d.Func(made)), "a goto might take one buffer after another")
 	d.Require(!d.MayRecurse(made), "the function may call itself, and each call would hold a buffer")
+	d.FirstOf(func() { putOnStack(d, made, v) }, func() { poolBuffer(d, made, v) })
+}
+
+// poolBuffer accepts a buffer that provably does not outlive
+// its function (see lifetime). A slice is cleared and cut to the same capacity,
+// so nothing can tell it from a new one. A buffer whose size varies is kept only up
+// to mostPooled bytes, or one large input would hold its memory for ever.
+func poolBuffer(d *edit.Draft, made ast.Expr, v *types.Var) {
 	d.Summary = "take the buffer from a sync.Pool"
 	switch {
 	case d.IsBuiltin(made, "make") && d.Slice(made) != nil:
 		poolSlice(d, facts.AsCall(made), v)
-	case facts.TypeName(facts.Deref(v.Type())) == "bytes.Buffer" && !d.Calls(made, "bytes.*"):
+	case isBytesBuffer(d, made):
 		poolBytesBuffer(d, made, v)
 	default:
 		d.Refuse("only a slice from make and an empty bytes.Buffer are pooled")
 	}
+}
+
+func isBytesBuffer(d *edit.Draft, made ast.Expr) bool {
+	return facts.TypeName(facts.Deref(d.TypeOf(made))) == "bytes.Buffer" && !d.Calls(made, "bytes.*")
 }
 
 // requireShortHold refuses if code that may wait runs while a large buffer is borrowed and not in use. The collector could free it then.
@@ -79,13 +88,24 @@ func borrow(d *edit.Draft, n ast.Node, name, spelled, condition string) string {
 	return name + " := " + pool + ".Get().(*" + spelled + ")\ndefer " + put
 }
 
-func poolSlice(d *edit.Draft, made *ast.CallExpr, v *types.Var) {
-	s, at, length, room := d.Definition(v), made.Pos(), made.Args[1], made.Args[len(made.Args)-1]
+// checkMade refuses a slice whose size cannot be worked out apart from its make, or that may outlive the call. It returns its uses.
+func checkMade(d *edit.Draft, made *ast.CallExpr, v *types.Var) []ast.Expr {
+	length, room := made.Args[1], made.Args[len(made.Args)-1]
 	surelyFits := length == room || d.IsZero(length) || d.IsConstant(length) && d.IsConstant(room)
 	d.Require(facts.IsInt(d.TypeOf(room)) && d.Effects(room).IsPure() && surelyFits, "its size cannot be worked out twice")
-	d.Require(!facts.Has(room, func(name *ast.Ident) bool { return name.Name == v.Name() }),
+	d.Require(!facts.Has(made, func(name *ast.Ident) bool { return name.Name == v.Name() }),
 		"its size has the buffer's name")
-	newLifetime(d, v, made).checkSlice(d.Trace(made, func(use ast.Expr) ast.Expr { return extended(d, use) }))
+	trail := d.Trace(made, func(use ast.Expr) ast.Expr { return extended(d, use) })
+	newLifetime(d, v, made).checkSlice(trail)
+	return trail.Uses
+}
+
+func poolSlice(d *edit.Draft, made *ast.CallExpr, v *types.Var) {
+	s, at, length, room := d.Definition(v), made.Pos(), made.Args[1], made.Args[len(made.Args)-1]
+	isEscaping := slices.ContainsFunc(checkMade(d, made, v), func(use ast.Expr) bool { return escapes(d, use) })
+	count, isFixed := d.PortableInt(room)
+	d.Require(isEscaping || !isFixed || !d.IsZero(length) || count*d.Size(d.Slice(made).Elem()) > mostOnStack,
+		"it starts on the stack already")
 
 	pooled := d.LocalName(made, "pooled", v.Name()+"Pooled")
 	text := borrow(d, made, pooled, d.CopyTo(made.Args[0], d.FileScope(made)), "")
@@ -107,7 +127,7 @@ func poolSlice(d *edit.Draft, made *ast.CallExpr, v *types.Var) {
 	}
 	element, take := d.Slice(made).Elem(), clearAndCut(d, made, pooled, size, fresh)
 	cut := d.Code(at, "(*%s)[:%s:%s]", pooled, start, size)
-	if count, isFixed := d.PortableInt(room); isFixed && d.HasFixedSize(element) {
+	if isFixed && d.HasFixedSize(element) {
 		if count*d.Size(element) > mostPooled {
 			requireShortHold(d, v)
 		}
@@ -151,29 +171,34 @@ func elementType(d *edit.Draft, slice ast.Expr) ast.Expr {
 	return spelled.Elt
 }
 
-func poolBytesBuffer(d *edit.Draft, made ast.Expr, v *types.Var) {
+// pointToBuffer checks the uses of an empty bytes.Buffer, and mends them for a variable that is a pointer. It returns them.
+func pointToBuffer(d *edit.Draft, made ast.Expr, v *types.Var) []ast.Expr {
 	s := d.Definition(v)
 	d.Require(!facts.Has(s, func(literal *ast.CompositeLit) bool { return len(literal.Elts) > 0 }) && !facts.Has(s, func(call *ast.CallExpr) bool {
 		return !d.IsBuiltin(call, "new") || !d.Types[call.Args[0]].IsType()
 	}), "the buffer does not start empty")
-	requireShortHold(d, v)
-	life := newLifetime(d, v, made)
+	trail := facts.Trail{Holders: []*types.Var{v}}
 	if facts.Is[*types.Pointer](v.Type()) {
 		d.Require(d.Value(v) != nil, "%s is assigned again", d.Name(v))
-		life.checkBuffer(d.Trace(made, nil))
+		trail = d.Trace(made, nil)
 	} else {
-		whole := facts.Trail{Holders: []*types.Var{v}}
 		for _, ref := range d.Refs(v) {
 			if address, ok := d.Parent(ref).(*ast.UnaryExpr); ok && address.Op == token.AND {
-				whole.Join(d.Trace(address, nil))
+				trail.Join(d.Trace(address, nil))
 				d.Replace(address, v.Name())
 			} else {
-				whole.Uses = append(whole.Uses, ref)
+				trail.Uses = append(trail.Uses, ref)
 			}
 		}
-		life.checkBuffer(whole)
 	}
+	newLifetime(d, v, made).checkBuffer(trail)
+	return trail.Uses
+}
 
+func poolBytesBuffer(d *edit.Draft, made ast.Expr, v *types.Var) {
+	s := d.Definition(v)
+	pointToBuffer(d, made, v)
+	requireShortHold(d, v)
 	spelled, most := d.Code(d.FileScope(made), "bytes.Buffer"), strconv.Itoa(mostPooled>>10)+"<<10"
 	d.Require(d.Code(made.Pos(), "bytes.Buffer") == spelled, "the name bytes means something else here")
 	loop := d.OutermostLoop(s)

@@ -54,10 +54,14 @@ nothing else may read the same file. On a packet socket, put several messages in
 					why, advice = "Each small read from "+name+" is a system call of its own.",
 						"Read through a bufio.Reader. It reads ahead, so nothing else may read from "+name+"."
 				}
+				rewrite := bufferWrites
+				if reads {
+					rewrite = bufferReads
+				}
 				direct := rule.InSystemCall().Unless(rule.Under("bufio.", "net/http.", "compress/"))
 				claims := []rule.Claim{p.Claim(call, rule.Either(direct, rule.Directly("os.(*File).", "net.(*conn).")))}
 				p.Report(rule.Match{
-					Node: call, Rewrite: edit.With(bufferWrites, call), Group: group, Claims: claims, Judge: rule.Say(why, advice),
+					Node: call, Rewrite: edit.With(rewrite, call), Group: group, Claims: claims, Judge: rule.Say(why, advice),
 				}, call)
 			}
 		},

@@ -23,7 +23,7 @@ func bufferWrites(d *edit.Draft, write *ast.CallExpr) {
 		d.Require(stream != nil && depth < 2, "the writes are not in one loop, so there is no place to flush them")
 	}
 	d.Require(facts.TypeName(facts.Deref(d.TypeOf(stream))) != "bufio.Writer", "%s has a buffer already", stream)
-	d.Require(isWriter(d.TypeOf(stream)), "%s is not an io.Writer", stream)
+	d.Require(hasTransfer(d.TypeOf(stream), "Write"), "%s is not an io.Writer", stream)
 	var loop ast.Stmt
 	for outer := d.Loop(stream); outer != nil && d.SeemsInvariant(stream, outer); outer = d.Loop(outer) {
 		loop = outer
@@ -60,6 +60,44 @@ func bufferWrites(d *edit.Draft, write *ast.CallExpr) {
 	b.flush()
 }
 
+// bufferReads accepts a local stream that one loop reads, and that no other code of its function uses but to close it.
+func bufferReads(d *edit.Draft, read *ast.CallExpr) {
+	stream, loop := sourceOf(d, read), d.OutermostLoop(read)
+	v := d.Local(stream)
+	d.Require(d.IsUnaliased(v) && !d.IsCaptured(v) && loop != nil && !d.WrittenIn(v, loop), "no one loop reads a stream of its own")
+	d.Require(hasTransfer(v.Type(), "Read") && !strings.HasPrefix(facts.TypeName(facts.Deref(v.Type())), "bufio."),
+		"%s is not an io.Reader without a buffer", stream)
+	name := d.LocalName(loop, "br", "buffered")
+	for _, ref := range d.Refs(v) {
+		call, _ := d.Argument(ref)
+		switch call = cmp.Or(call, d.MethodCall(ref)); {
+		case ref.Pos() < loop.Pos(), d.MethodCall(ref) != nil && d.Callee(call).Name() == "Close":
+		case facts.Within(ref, loop) && sourceOf(d, call) == ref:
+			d.Replace(ref, name)
+		default:
+			d.RefuseAt(ref, "%s is used for more than reading in the loop", ref)
+		}
+	}
+	d.InsertBefore(loop, d.Code(loop.Pos(), "%s := bufio.NewReader(%s)", name, stream))
+	d.Summary = "buffer the reads"
+	d.Condition = "nothing else reads or seeks in " + v.Name() + " during the loop or after it"
+}
+
+// sourceOf returns what a call reads from, or nil. A plain Read counts only
+// for one byte, as a buffer would cut a longer one short at other places.
+func sourceOf(d *edit.Draft, call *ast.CallExpr) ast.Expr {
+	switch callee := d.Callee(call); {
+	case callee == nil:
+	case d.Calls(call, "fmt.Fscan*", "io.ReadFull", "encoding/binary.Read"):
+		return ast.Unparen(call.Args[0])
+	case callee.Name() == "Read" && len(call.Args) == 1:
+		if name, args := d.Builtin(d.Resolve(call.Args[0])); name == "make" && d.Text(args[1]) == "1" {
+			return d.Receiver(call)
+		}
+	}
+	return nil
+}
+
 // requireNoOtherWriter refuses if the code that a loop calls can reach the stream's variable.
 func requireNoOtherWriter(d *edit.Draft, stream ast.Expr, loop ast.Stmt) {
 	v := d.Var(stream)
@@ -71,12 +109,13 @@ func requireNoOtherWriter(d *edit.Draft, stream ast.Expr, loop ast.Stmt) {
 	}
 }
 
-func isWriter(t types.Type) bool {
-	write := types.NewMethodSet(t).Lookup(nil, "Write")
-	if write == nil {
+// hasTransfer reports whether t has a method like Read or Write.
+func hasTransfer(t types.Type, name string) bool {
+	method := types.NewMethodSet(t).Lookup(nil, name)
+	if method == nil {
 		return false
 	}
-	signature := write.Type().(*types.Signature)
+	signature := method.Type().(*types.Signature)
 	return signature.Params().Len() == 1 && signature.Results().Len() == 2 &&
 		facts.IsKind(facts.Element(signature.Params().At(0).Type()), types.Byte)
 }

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -18,7 +19,7 @@ func isOnlyAppendedTo(d *edit.Draft, v *types.Var) bool {
 		return false
 	}
 	return !slices.ContainsFunc(d.Writes(v)[1:], func(w facts.Write) bool {
-		a, ok := readAddition(d, d.Parent(w.At), v)
+		a, ok := readAddition(d, d.Parent(w.At), w.At)
 		return (!ok || a.atFront) && !isRestart(d, w, v)
 	})
 }
@@ -54,7 +55,7 @@ func declareBuilder(d *edit.Draft, v *types.Var) {
 	s := d.Definition(v)
 	declaration := d.Code(s.Pos(), "var %s strings.Builder", v.Name())
 	if initial, _ := d.Assigned(d.Name(v)); !isEmptyString(d, initial) {
-		declaration += "\n" + v.Name() + ".WriteString(" + d.Text(initial) + ")"
+		declaration += "\n" + v.Name() + ".WriteString(" + plainText(d, initial) + ")"
 	}
 	d.Replace(s, declaration)
 	building{Draft: d, v: v, builder: v.Name()}.use(d.TopLevel(s))
@@ -80,13 +81,13 @@ func (b building) use(scope ast.Node) {
 		if w.At == ast.Expr(d.Name(v)) || !facts.Within(w.At, scope) {
 			continue
 		}
-		if a, ok := readAddition(d, d.Parent(w.At), v); ok {
+		if a, ok := readAddition(d, d.Parent(w.At), w.At); ok {
 			done = append(done, writeParts(d, a, v, builder))
 			continue
 		}
 		text := builder + ".Reset()"
 		if !isEmptyString(d, w.Value) {
-			text += "\n" + builder + ".WriteString(" + d.Text(w.Value) + ")"
+			text += "\n" + builder + ".WriteString(" + plainText(d, w.Value) + ")"
 		}
 		d.Replace(d.Parent(w.At), text)
 		done = append(done, d.Parent(w.At))
@@ -112,14 +113,36 @@ func (b building) use(scope ast.Node) {
 		case b.hasPrefix:
 			d.RefuseAt(ref, "%s starts with a text that may be large, and the loop reads it", ref)
 		default:
-			d.Replace(ref, builder+".String()")
+			d.Replace(ref, typed(d, ref, builder+".String()"))
 		}
 	}
 }
 
+// plain converts code, which has the type of like, to string.
+func plain(d *edit.Draft, like ast.Expr, code string) string {
+	if facts.IsPlainString(d.TypeOf(like)) || facts.Is[*ast.BasicLit](like) {
+		return code
+	}
+	return d.Code(like.Pos(), "string(%s)", code)
+}
+
+func plainText(d *edit.Draft, e ast.Expr) string {
+	e = unconverted(d.Program, e)
+	return plain(d, e, d.Text(e))
+}
+
+// typed is the reverse of plain.
+func typed(d *edit.Draft, like ast.Expr, code string) string {
+	if facts.IsPlainString(d.TypeOf(like)) {
+		return code
+	}
+	return d.TypeText(d.TypeOf(like), like.Pos()) + "(" + code + ")"
+}
+
 // writeParts rewrites an addition, and returns the stretch of it that has no use of v left.
 func writeParts(d *edit.Draft, a addition, v *types.Var, builder string) ast.Node {
-	if slices.ContainsFunc(a.parts, func(part ast.Expr) bool { return d.Mentions(part, v) }) {
+	if a.mentions(d, v) {
+		d.Require(a.parts != nil && facts.IsPlainString(v.Type()), "what is added depends on %s", a.Lhs[0])
 		head := facts.Stretch(a.Pos(), a.parts[0].Pos())
 		d.Require(!strings.Contains(d.Text(head), "(") && a.parts[len(a.parts)-1].End() == a.End(),
 			"the addition has parentheses")
@@ -127,28 +150,52 @@ func writeParts(d *edit.Draft, a addition, v *types.Var, builder string) ast.Nod
 		d.Splice(a.End(), a.End(), ")")
 		return head
 	}
-	// One write for each part saves joining them. That reads each part before the
-	// next is worked out, and leaves the first ones written if a later one panics.
-	_, index := d.Siblings(a.AssignStmt)
-	effects := d.Effects(a.Rhs[0])
-	apart := index >= 0 && (!d.IsCaptured(v) || !effects.MayPanic) &&
-		(effects.IsPure() || !slices.ContainsFunc(a.parts, func(part ast.Expr) bool {
-			return !d.IsSteady(part) && d.Callee(part) == nil
-		}))
-	if !apart {
-		d.Replace(a.AssignStmt, builder+".WriteString("+joined(d, a.parts)+")")
-		return a.AssignStmt
-	}
-	var writes []string
-	for _, part := range a.parts {
-		if r := d.Converted(part); r != nil && types.Identical(d.TypeOf(r), types.Typ[types.Rune]) {
-			writes = append(writes, builder+".WriteRune("+d.Text(r)+")")
-		} else {
-			writes = append(writes, builder+".WriteString("+d.Text(part)+")")
-		}
-	}
-	d.Replace(a.AssignStmt, strings.Join(writes, "\n"))
+	d.Replace(a.AssignStmt, written(d, a, builder, !d.IsCaptured(v)))
 	return a.AssignStmt
+}
+
+// written spells the statements that write an addition to a Builder. If nothing else can look at that, isHidden is set.
+func written(d *edit.Draft, a addition, builder string, isHidden bool) (code string) {
+	s := speller{d, a.AssignStmt}
+	d.FirstOf(func() {
+		d.Require(len(a.text.pieces) > 0, "nothing is added")
+		d.RequireListed(a.AssignStmt)
+		requireOrder(d, a.text)
+		if !isHidden {
+			requireUnseen(d, a.text.pieces, false)
+		}
+		code = s.writes(builder, "&"+builder, a.text.pieces)
+	}, func() {
+		if a.parts != nil {
+			code = builder + ".WriteString(" + plain(d, a.Lhs[0], joined(d, a.parts)) + ")"
+			return
+		}
+		requireOrder(d, a.text)
+		code = builder + ".WriteString(" + s.sum(a.text.pieces) + ")"
+	})
+	return code
+}
+
+// shadow keeps a Builder beside a string that other code may read or change at any time, such as
+// a field. String does not copy, and comparing a string with itself takes no time. So the string can be
+// up to date after every addition, and the Builder starts again whenever it finds another.
+func shadow(d *edit.Draft, a addition) {
+	target, loop := ast.Unparen(a.Lhs[0]), d.OutermostLoop(a.AssignStmt)
+	d.Require(loop != nil, "%s outlasts the call, and no loop of this function adds to it", target)
+	d.Require(isPath(d, target) && (d.Local(target) == nil || !facts.DeclaredIn(d.Local(target), loop)),
+		"%s may be another string in each pass", target)
+	d.RequireListed(a.AssignStmt)
+	operands := a.text.operands()
+	d.Require(d.Effects(facts.Nodes(operands)...).ChangesNothing(), "a call in the same statement might change %s", target)
+	d.RequireOneWayToPanic(append(operands, target))
+	d.Summary = "grow the string in a strings.Builder"
+	builder := d.Helper(loop, fmt.Sprint(loop.Pos(), types.ExprString(target)), func() string {
+		name := d.LocalName(loop, "b", "sb", "builder")
+		d.InsertBefore(loop, d.Code(loop.Pos(), "var %s strings.Builder", name))
+		return name
+	})
+	d.Replace(a.AssignStmt, fmt.Sprintf("if %[1]s.String() != %[2]s { // it was set elsewhere\n%[1]s.Reset()\n%[1]s.WriteString(%[2]s)\n}\n%[3]s\n%[4]s = %[5]s",
+		builder, plainText(d, target), written(d, a, builder, true), d.Text(target), typed(d, target, builder+".String()")))
 }
 
 func buildInLoop(d *edit.Draft, a addition, v *types.Var) {
@@ -163,6 +210,6 @@ func buildInLoop(d *edit.Draft, a addition, v *types.Var) {
 	}
 	b.use(loop)
 	if d.CanFinish(loop) {
-		d.InsertAfter(loop, v.Name()+finish+builder+".String()")
+		d.InsertAfter(loop, v.Name()+finish+typed(d, a.Lhs[0], builder+".String()"))
 	}
 }

@@ -5,256 +5,216 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
-	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/gocode/facts"
 )
 
-// A split is a call whose result is only indexed by constants, and its length compared with constants.
-type split struct {
-	*edit.Draft
-	call  *ast.CallExpr
-	uses  []ast.Expr
-	limit int // or negative
+// A cutting is a split on its way to becoming one Cut for each part.
+type cutting struct {
+	split
+	parts        map[int]string
+	found, count string // whether there is a second part, and how many there are
 }
 
-const mostParts = 4
-
-// partsNeeded returns how many parts must be told apart from the rest.
-func (s split) partsNeeded() (needed int) {
-	for _, use := range s.uses {
-		if index, ok := s.indexAt(use); ok {
-			needed = max(needed, index+1)
-		} else if _, count, ok := s.comparisonAt(s.Parent(s.Parent(use))); ok {
-			needed = max(needed, count)
-		} else if count, ok := s.casesAt(use); ok {
-			needed = max(needed, count)
-		} else {
-			s.RefuseAt(use, "the whole slice is needed")
+// cut accepts a split whose parts are read only where they exist. v holds its result, or is nil.
+func (s split) cut(v *types.Var) {
+	separator, _ := s.String(s.call.Args[1])
+	s.Require(separator != "" && s.IsPortable(s.call.Args[1]) && s.Allows(s.call, "go1.18") && s.areAllPresent(),
+		"Cut would not do the same")
+	s.Summary = "cut the string, without a slice"
+	if length := s.Parent(s.call); v == nil && s.limit < 0 && s.IsBuiltin(length, "len") {
+		count := s.Code(s.call.Pos(), "strings.Count(%s, %s) + 1", s.call.Args[0], s.call.Args[1])
+		if _, _, isCompared := s.comparisonAt(s.Parent(length)); !isCompared {
+			count = "(" + count + ")"
 		}
+		s.Replace(length, count)
+		return
 	}
-	s.Require(needed <= mostParts, "many parts are used")
-	return needed
-}
 
-func (s split) indexAt(use ast.Expr) (int, bool) {
-	index, ok := s.Parent(use).(*ast.IndexExpr)
-	if !ok || s.Access(index) != facts.Read {
-		return 0, false
-	}
-	i, ok := s.PortableInt(index.Index)
-	return int(i), ok
-}
-
-// comparisonAt reads "len(parts) op count".
-func (s split) comparisonAt(n ast.Node) (op token.Token, count int, ok bool) {
-	test, ok := facts.Compared(n, func(side ast.Expr) bool {
-		name, args := s.Builtin(side)
-		return name == "len" && slices.Contains(s.uses, ast.Unparen(args[0]))
-	})
-	if !ok {
-		return 0, 0, false
-	}
-	value, ok := s.PortableInt(test.Y)
-	return test.Op, int(value), ok && value >= 0
-}
-
-// casesAt reads "switch len(parts)", and returns the highest count among its cases.
-func (s split) casesAt(use ast.Expr) (highest int, ok bool) {
-	choice, ok := s.Parent(s.Parent(use)).(*ast.SwitchStmt)
-	if !ok || !s.IsBuiltin(s.Parent(use), "len") {
-		return 0, false
-	}
-	for _, clause := range choice.Body.List {
-		for _, e := range clause.(*ast.CaseClause).List {
-			count, isConstant := s.PortableInt(e)
-			highest, ok = max(highest, int(count)), ok && isConstant
-		}
-	}
-	return highest, ok
-}
-
-// areAllPresent reports whether each part is read only where a test has shown that it exists.
-func (s split) areAllPresent() bool {
-	return !slices.ContainsFunc(s.uses, func(use ast.Expr) bool {
-		index, ok := s.indexAt(use)
-		return ok && (index >= s.fewestAt(use) || s.limit > 0 && index >= s.limit)
-	})
-}
-
-func (s split) fewestAt(use ast.Node) int {
-	fewest := 1
-	for ancestor := range s.Ancestors(use) {
-		switch a := ancestor.(type) {
-		case *ast.IfStmt:
-			if facts.Within(use, a.Body) || facts.Within(use, a.Else) {
-				fewest = max(fewest, s.fewestIf(a.Cond, facts.Within(use, a.Body)))
-			}
-		case *ast.BinaryExpr:
-			if facts.Within(use, a.Y) && (a.Op == token.LAND || a.Op == token.LOR) {
-				fewest = max(fewest, s.fewestIf(a.X, a.Op == token.LAND))
-			}
-		}
-		if stmt, ok := ancestor.(ast.Stmt); ok && !facts.HasGoto(s.Func(use)) {
-			list, index := s.Siblings(stmt)
-			for _, before := range list[:max(index, 0)] {
-				if guard, ok := before.(*ast.IfStmt); ok && facts.Terminates(guard.Body) {
-					fewest = max(fewest, s.fewestIf(guard.Cond, false))
-				}
-			}
-		}
-	}
-	return fewest
-}
-
-// fewestIf returns how many parts there are at least, given the outcome of a condition.
-func (s split) fewestIf(condition ast.Expr, outcome bool) int {
-	test, ok := ast.Unparen(condition).(*ast.BinaryExpr)
-	if ok && (test.Op == token.LAND && outcome || test.Op == token.LOR && !outcome) {
-		return max(s.fewestIf(test.X, outcome), s.fewestIf(test.Y, outcome))
-	}
-	op, count, ok := s.comparisonAt(ast.Unparen(condition))
-	for parts := 1; ok && parts <= count+1; parts++ {
-		if compare(parts, op, count) == outcome {
-			return parts
-		}
-	}
-	return 1
-}
-
-func compare(a int, op token.Token, b int) bool {
-	return map[token.Token]bool{
-		token.EQL: a == b, token.NEQ: a != b, token.LSS: a < b, token.LEQ: a <= b, token.GTR: a > b, token.GEQ: a >= b,
-	}[op]
-}
-
-// cut replaces the call with one Cut for each part. It reports false, and edits nothing, if that has no place.
-func (s split) cut(v *types.Var) bool {
+	c := cutting{split: s, parts: map[int]string{}}
 	stmt := s.Stmt(s.call)
-	if _, index := s.Siblings(stmt); index < 0 || v == nil && !s.canPrecede(stmt) {
-		return false
-	}
-	ordinals := []string{"first", "second", "third", "fourth", "fifth"}
-	parts, has := map[int]string{}, map[int]string{} // has[i] says whether part i exists
-	name := func(names map[int]string, i int, text string) string {
-		if names[i] == "" {
-			names[i] = s.LocalName(s.call, text)
+	if assign, ok := stmt.(*ast.AssignStmt); v == nil && ok && len(assign.Rhs) == 1 && assign.Rhs[0] == s.Parent(s.call) {
+		if _, isFirst := s.indexAt(s.call); isFirst && (assign.Tok == token.DEFINE || assign.Tok == token.ASSIGN) {
+			s.Replace(stmt, s.Code(s.call.Pos(), "%s, _, _ %s strings.Cut(%s, %s)",
+				assign.Lhs[0], assign.Tok, s.call.Args[0], s.call.Args[1]))
+			return
 		}
-		return names[i]
 	}
-	hasPart := func(i int) string { return name(has, i, "has"+edit.Capitalised(ordinals[i])) }
-	type replacement struct {
-		ast.Node
-		text string
-	}
-	var replacements []replacement
+	var absorbed []ast.Node
 	for _, use := range s.uses {
-		if i, ok := s.indexAt(use); ok {
-			replacements = append(replacements, replacement{s.Parent(use), name(parts, i, ordinals[i])})
-			continue
+		if v != nil && c.absorb(s.Stmt(use)) {
+			absorbed = append(absorbed, s.Stmt(use))
 		}
-		test := s.Parent(s.Parent(use))
-		text := s.testOfCount(test, hasPart)
-		if text == "" {
-			return false
+	}
+	for _, use := range s.uses {
+		if !slices.Contains(absorbed, ast.Node(s.Stmt(use))) {
+			c.replaceUse(use)
 		}
-		replacements = append(replacements, replacement{test, text})
 	}
-
-	lines := s.cuts(parts, has)
-	if assign, ok := stmt.(*ast.AssignStmt); v == nil && ok && parts[0] != "" && len(assign.Rhs) == 1 && assign.Rhs[0] == replacements[0].Node && assign.Tok == token.DEFINE {
-		s.Replace(stmt, strings.Replace(lines, parts[0], s.Text(assign.Lhs[0]), 1))
-		return true
-	}
-	if v == nil {
-		s.InsertBefore(stmt, lines)
-	} else {
+	switch lines := c.statements(); {
+	case v == nil:
+		s.MoveBefore(statementAround(s.Draft, s.call, s.call.Args[0]), lines)
+	case s.Definition(v) == nil: // the head of an if or a switch
+		s.Require(!strings.Contains(lines, "\n"), "there is room for only one statement")
+		s.Replace(stmt, lines)
+	default:
 		s.Replace(s.Definition(v), lines)
 	}
-	for _, r := range replacements {
-		s.Replace(r.Node, r.text)
+}
+
+// absorb removes a statement such as "key, value := parts[0], parts[1]", so that Cut declares those names.
+func (c *cutting) absorb(s ast.Stmt) bool {
+	assign, ok := s.(*ast.AssignStmt)
+	if _, i := c.Siblings(s); !ok || i < 0 || len(assign.Lhs) != len(assign.Rhs) || c.HasComment(s) {
+		return false
 	}
+	names := map[int]string{}
+	for i, target := range assign.Lhs {
+		part, isPart := assign.Rhs[i].(*ast.IndexExpr)
+		v := c.Local(target)
+		if !isPart || !slices.Contains(c.uses, part.X) || v == nil || c.Value(v) != ast.Expr(part) {
+			return false
+		}
+		index, ok := c.indexAt(part.X)
+		if !ok || cmp.Or(c.parts[index], names[index]) != "" || facts.Has(c.TopLevel(s), func(other *ast.Ident) bool {
+			namesake := c.Var(other)
+			return other.Name == v.Name() && namesake != v && (namesake == nil || !namesake.IsField())
+		}) {
+			return false
+		}
+		names[index] = v.Name()
+	}
+	maps.Copy(c.parts, names)
+	c.Remove(s)
 	return true
 }
 
-// canPrecede reports whether the call can be made just before its statement.
-func (s split) canPrecede(stmt ast.Stmt) bool {
-	test, isIf := stmt.(*ast.IfStmt)
-	isSimple := facts.Is[*ast.AssignStmt](stmt) || facts.Is[*ast.ReturnStmt](stmt) ||
-		facts.Is[*ast.ExprStmt](stmt) || isIf && test.Init == nil
-	return isSimple && s.Func(s.call) == s.Func(stmt) && s.IsSteady(s.call.Args[0])
-}
-
-// testOfCount spells a comparison of the length in terms of which parts exist, or returns "".
-func (s split) testOfCount(test ast.Node, hasPart func(int) string) string {
-	op, count, isComparison := s.comparisonAt(test)
-	if !isComparison {
-		return ""
-	}
-	most := count + 2
-	if s.limit > 0 {
-		most = s.limit
-	}
-	// The outcome changes at most twice as the count of parts goes up.
-	var changes []int
-	for parts := 2; parts <= most; parts++ {
-		if compare(parts, op, count) != compare(parts-1, op, count) {
-			changes = append(changes, parts-1)
+func (c *cutting) replaceUse(use ast.Expr) {
+	if i, ok := c.indexAt(use); ok {
+		c.Require(i < mostParts, "many parts are used")
+		if c.parts[i] == "" {
+			c.parts[i] = c.LocalName(c.call, c.namesFor(i)...)
 		}
+		c.Replace(c.Parent(use), c.parts[i])
+		return
 	}
-	switch startsTrue := compare(1, op, count); {
-	case len(changes) == 0 ||
-		s.TypeOf(test.(ast.Expr)) != types.Typ[types.Bool] && s.TypeOf(test.(ast.Expr)) != types.Typ[types.UntypedBool]:
-		return ""
-	case len(changes) == 1 && startsTrue:
-		return "!" + hasPart(changes[0])
-	case len(changes) == 1:
-		return hasPart(changes[0])
-	case startsTrue:
-		return s.grouped(test, token.LOR, "!"+hasPart(changes[0])+" || "+hasPart(changes[1]))
+	length := c.Parent(use)
+	if !c.IsBuiltin(length, "len") {
+		c.RefuseAt(use, "the whole slice is needed")
 	}
-	return s.grouped(test, token.LAND, hasPart(changes[0])+" && !"+hasPart(changes[1]))
-}
-
-func (s split) grouped(test ast.Node, op token.Token, text string) string {
-	if outer, ok := s.Parent(test).(*ast.BinaryExpr); ok && outer.Op.Precedence() > op.Precedence() {
-		return "(" + text + ")"
+	test := c.Parent(length)
+	if c.dropNeedlessTest(test) {
+		return
 	}
-	return text
-}
-
-// cuts spells the statements that declare the parts and the flags.
-func (s split) cuts(parts, has map[int]string) string {
-	last := 0
-	for i := range mostParts + 1 {
-		if parts[i] != "" && i != s.limit-1 || has[i+1] != "" {
-			last = i
+	if c.asksForSecond(test) {
+		if c.found == "" {
+			c.found = c.LocalName(c.call, "ok", "found")
 		}
+		if op, count, _ := c.comparisonAt(test); compare(1, op, count) {
+			c.Replace(test, "!"+c.found)
+		} else {
+			c.Replace(test, c.found)
+		}
+		return
 	}
-	if s.limit > 0 && parts[s.limit-1] != "" {
-		last = s.limit - 2 // SplitN's last part is all that the last Cut leaves
+	if c.count == "" {
+		c.count = c.LocalName(c.call, "count", "numParts")
 	}
-	var lines []string
-	text, rest := s.Text(s.call.Args[0]), ""
-	for i := 0; i <= last; i++ {
-		after := "_"
-		if i == s.limit-2 && parts[i+1] != "" {
-			after = parts[i+1]
-		} else if i < last {
-			if rest == "" {
-				rest = s.LocalName(s.call, "rest", "remainder")
+	c.Replace(length, c.count)
+}
+
+// dropNeedlessTest unwraps the body of "if len(parts) > 0", as there always is a first part.
+func (c *cutting) dropNeedlessTest(test ast.Node) bool {
+	op, count, _ := c.comparisonAt(test)
+	check, ok := c.Parent(test).(*ast.IfStmt)
+	if !ok || !compare(1, op, count) || op != token.GTR && op != token.GEQ && (op != token.NEQ || count != 0) {
+		return false
+	}
+	body := check.Body.List
+	if _, i := c.Siblings(check); i < 0 || check.Init != nil || check.Else != nil || len(body) != 1 || c.HasComment(check) {
+		return false
+	}
+	if assign, ok := body[0].(*ast.AssignStmt); !ok || assign.Tok == token.DEFINE {
+		return false
+	}
+	c.Replace(facts.Stretch(check.Pos(), body[0].Pos()), "")
+	c.Replace(facts.Stretch(body[0].End(), check.End()), "")
+	return true
+}
+
+// namesFor returns names for a part, the most telling first.
+func (c *cutting) namesFor(part int) (names []string) {
+	for _, use := range c.uses {
+		if i, ok := c.indexAt(use); ok && i == part {
+			if name := c.NameFromUse(c.Parent(use).(ast.Expr)); name != "" {
+				return []string{name, name + "Text"}
 			}
+		}
+	}
+	if c.limit == 2 {
+		names = append(names, [...]string{"before", "after"}[part])
+	}
+	return append(names, [mostParts]string{"first", "second", "third", "fourth"}[part])
+}
+
+// asksForSecond reports whether a comparison of the length tells only one part from several.
+func (c *cutting) asksForSecond(test ast.Node) bool {
+	op, count, ok := c.comparisonAt(test)
+	if !ok || !types.Identical(types.Default(c.TypeOf(test.(ast.Expr))), types.Typ[types.Bool]) || count > 2 {
+		return false
+	}
+	return compare(1, op, count) != compare(2, op, count) && (c.limit == 2 || compare(2, op, count) == compare(3, op, count))
+}
+
+// statements spells those that declare the parts, the flag and the count.
+func (c *cutting) statements() string {
+	cuts := 0
+	for i := range c.parts {
+		cuts = max(cuts, i+1)
+	}
+	if c.found != "" {
+		cuts = max(cuts, 1)
+	}
+	c.Require(cuts <= 2*mostParts, "many parts are used")
+	if cuts == c.limit {
+		cuts-- // SplitN's last part is all that the last Cut leaves
+	}
+	at, text, separator := c.call.Pos(), c.Text(c.call.Args[0]), c.call.Args[1]
+	var lines []string
+	if c.count != "" && cuts > 0 && !facts.Is[*ast.Ident](c.call.Args[0]) {
+		name := c.LocalName(c.call, "text", "whole")
+		lines, text = append(lines, name+" := "+text), name
+	}
+	if c.count != "" {
+		count := c.Code(at, "strings.Count(%s, %s) + 1", text, separator)
+		if c.limit > 0 {
+			c.Require(c.Allows(c.call, "go1.21"), "min needs Go 1.21")
+			count = c.Code(at, "min(%s, %s)", count, strconv.Itoa(c.limit))
+		}
+		lines = append(lines, c.count+" := "+count)
+	}
+	rest, found := "", cmp.Or(c.found, "_")
+	for i := range cuts {
+		after, operator := "_", ":="
+		switch {
+		case i == c.limit-2 && c.parts[i+1] != "":
+			after = c.parts[i+1]
+		case i == cuts-1:
+		case rest == "":
+			rest = c.LocalName(c.call, "rest", "remainder")
+			after = rest
+		case c.parts[i] == "":
+			after, operator = rest, "="
+		default:
 			after = rest
 		}
-		operator := ":="
-		if i > 0 && parts[i] == "" && has[i+1] == "" && (after == rest || after == "_") {
-			operator = "="
-		}
-		lines = append(lines, s.Code(s.call.Pos(), "%s, %s, %s %s strings.Cut(%s, %s)", cmp.Or(parts[i], "_"),
-			after, cmp.Or(has[i+1], "_"), operator, text, s.call.Args[1]))
-		text = rest
+		lines = append(lines, c.Code(at, "%s, %s, %s %s strings.Cut(%s, %s)",
+			cmp.Or(c.parts[i], "_"), after, found, operator, text, separator))
+		text, found = rest, "_"
 	}
 	return strings.Join(lines, "\n")
 }

@@ -24,7 +24,7 @@ import (
 // The text is worked out only if the loop would have run, so it panics when it did before.
 func repeatText(d *edit.Draft, a addition, v *types.Var) bool {
 	loop := d.Loop(a.AssignStmt)
-	if loop == nil || len(facts.Body(loop).List) != 1 || facts.Body(loop).List[0] != ast.Stmt(a.AssignStmt) ||
+	if loop == nil || a.parts == nil || len(facts.Body(loop).List) != 1 || facts.Body(loop).List[0] != ast.Stmt(a.AssignStmt) ||
 		!d.IsUnaliased(v) || d.IsCaptured(v) {
 		return false
 	}

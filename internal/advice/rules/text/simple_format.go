@@ -2,13 +2,12 @@ package text
 
 import (
 	"go/ast"
-	"go/types"
+	"go/token"
 	"slices"
 	"strings"
 
 	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
-	"example.com/hotpath/internal/gocode/facts"
 )
 
 // SimpleFormat returns the rule simple-format.
@@ -19,64 +18,57 @@ func SimpleFormat() rule.Rule {
 		Fix:     rule.SafeFix,
 		Summary: "Package fmt does what concatenation or strconv would",
 		Doc: `fmt reads the format on every call, and puts each argument in an interface, which often allocates. The rule speaks
-where every argument is a string, number or boolean without methods, and no verb has flags or a width.
+where the format is a constant, and every argument is a string, bytes, a number, a boolean or has a simple String method.
 
 	key := name + ":" + strconv.Itoa(id)
 	buf = strconv.AppendFloat(buf, ms, 'g', -1, 64)
 
 %f means six digits after the point. %g and %v mean the fewest digits that read back exactly, which is precision -1.`,
 		Find: func(p *rule.Pass) {
-			for call := range p.EachCall("fmt.*") {
-				pieces, ok := p.Format(call)
-				if !ok || !slices.ContainsFunc(pieces, func(piece facts.Piece) bool { return piece.Arg != nil }) {
+			for call := range p.EachCall("fmt.Sprint*", "fmt.Fprint*", "fmt.Append*") {
+				t := parse(p.Program, p.IsConstant, call)
+				if !t.dropsCall || t.operands() == nil && !isBuffer(p.Program, call.Args[0]) {
 					continue
 				}
 				formatting := rule.Either(rule.Directly("fmt."), rule.Allocating("convT")).Unless(
 					rule.Either(rule.InSystemCall(), rule.Under("net/http.", "net/http/internal/")))
 				p.Report(rule.Match{
-					Node: call, Rewrite: edit.With(dropFmt, call), Group: p.Func(call),
+					Node: call, Rewrite: edit.With(buildOnce, ast.Expr(call)), Group: p.Func(call),
 					Claims: []rule.Claim{p.Claim(call, formatting)},
 					Judge: rule.Say(
 						p.ShowCallee(call)+" reads its format and boxes its arguments on every call, to print plain strings and numbers.",
-						withoutFmt(p, call, pieces)),
+						withoutTemporaries(t, sinkOf(p.Program, call))),
 				}, call)
 			}
 		},
 	}
 }
 
-func withoutFmt(p *rule.Pass, call *ast.CallExpr, pieces []facts.Piece) string {
-	var appends, formats []string
-	for _, piece := range pieces {
-		kind := ""
-		switch {
-		case piece.Arg == nil || piece.Verb == 's' || piece.Verb == 'c':
-			continue
-		case piece.Verb == 'q':
-			kind = "Quote"
-		case piece.Verb == 't':
-			kind = "Bool"
-		case facts.IsBasic(p.TypeOf(piece.Arg), types.IsFloat):
-			kind = "Float"
-		case facts.IsBasic(p.TypeOf(piece.Arg), types.IsUnsigned):
-			kind = "Uint"
-		default:
-			kind = "Int"
+// withoutTemporaries returns the advice for a text.
+func withoutTemporaries(t text, s sink) string {
+	var functions []string
+	for _, p := range t.pieces {
+		function := map[kind]string{asHex: "hex.AppendEncode", asTime: "Time.AppendFormat", byFmt: "fmt.Appendf"}[p.kind]
+		if token.IsExported(string(p.kind)) {
+			function = "strconv.Append" + string(p.kind)
 		}
-		if !slices.Contains(appends, "strconv.Append"+kind) {
-			appends = append(appends, "strconv.Append"+kind)
-			formats = append(formats, "strconv."+strings.Replace("Format"+kind, "FormatQuote", "Quote", 1))
+		if function != "" && !slices.Contains(functions, function) {
+			functions = append(functions, function)
 		}
 	}
-	switch makesString := p.Calls(call, "fmt.Sprint*"); {
-	case makesString && appends == nil:
-		return "Join the strings with +, or append them to a buffer that you reuse."
-	case makesString:
-		return "Use + and " + strings.Join(formats, " and ") + ", or " +
-			strings.Join(appends, " and ") + " into a buffer that you reuse."
-	case appends == nil:
-		return "Write or append the strings one after another. Keep to one Write if the writer has no buffer."
+	with := ""
+	if functions != nil {
+		with = ", with " + strings.Join(functions, " and ")
 	}
-	return "Append to a buffer that you reuse, with " + strings.Join(appends, " and ") +
-		". Keep to one Write if the writer has no buffer."
+	switch {
+	case s.kind == toBuffer:
+		return "Write each piece by itself" + with + ": the buffer joins them anyway."
+	case s.kind == toSlice:
+		return "Append each piece by itself" + with + "."
+	case s.kind == toWriter:
+		return "Append the pieces to a buffer" + with + ". Keep to one Write if the writer has no buffer."
+	case functions == nil:
+		return "Join the strings with +."
+	}
+	return "Use + and strconv, or append the pieces to one buffer" + with + "."
 }

@@ -11,25 +11,35 @@ import (
 	"example.com/hotpath/internal/gocode/facts"
 )
 
-// buildString accepts a local variable of type string whose address is not taken:
+// buildString accepts a local string whose address is not taken:
 //
 //   - a loop that only adds the same text, a known number of times (see repeatText);
 //   - a variable that is only ever appended to, which becomes a strings.Builder;
 //   - a loop that only appends to it, which gets a Builder of its own;
 //   - a loop that only adds at its front and does not read it.
+//
+// Any other string that a loop appends to gets a Builder beside it (see shadow).
 func buildString(d *edit.Draft, assign *ast.AssignStmt) {
-	v := d.Local(assign.Lhs[0])
-	d.Require(v != nil && d.Name(v) != nil, "%s is not a local variable, so other code may read it at any time",
-		assign.Lhs[0])
-	d.Require(facts.IsPlainString(v.Type()), "%s has a type of its own", assign.Lhs[0])
-	d.Require(!d.IsAddressed(v), "the address of %s is taken", assign.Lhs[0])
 	d.Require(d.Allows(assign, "go1.10"), "strings.Builder needs Go 1.10")
-	first, ok := readAddition(d, assign, v)
+	d.Require(!facts.IsTypeParam(d.TypeOf(assign.Lhs[0])), "the type of %s is a parameter", assign.Lhs[0])
+	first, ok := readAddition(d, assign, assign.Lhs[0])
 	d.Require(ok, "it is not a plain addition at one end of %s", assign.Lhs[0])
+	if first.atFront {
+		buildLocal(d, first)
+		return
+	}
+	d.FirstOf(func() { buildLocal(d, first) }, func() { shadow(d, first) })
+}
 
+func buildLocal(d *edit.Draft, first addition) {
+	v := d.Local(first.Lhs[0])
+	d.Require(v != nil && d.Name(v) != nil, "%s is not a local variable, so other code may read it at any time", first.Lhs[0])
+	d.Require(!d.IsAddressed(v), "the address of %s is taken", first.Lhs[0])
+	isPlain := facts.IsPlainString(v.Type())
 	switch {
-	case repeatText(d, first, v):
+	case isPlain && repeatText(d, first, v):
 	case first.atFront:
+		d.Require(isPlain, "%s has a type of its own", first.Lhs[0])
 		joinInReverse(d, first, v)
 	case isOnlyAppendedTo(d, v):
 		declareBuilder(d, v)
@@ -38,31 +48,54 @@ func buildString(d *edit.Draft, assign *ast.AssignStmt) {
 	}
 }
 
-// An addition is "s += a + b", "s = s + a + b" or "s = a + b + s".
+// An addition is "s += a + b", "s = s + a + b", "s = a + b + s" or "s = fmt.Sprintf("%s…", s, …)".
 type addition struct {
 	*ast.AssignStmt
-	parts   []ast.Expr
+	parts   []ast.Expr // the operands of +; none for Sprintf
+	text    text
 	atFront bool
 }
 
-func readAddition(d *edit.Draft, n ast.Node, v *types.Var) (a addition, ok bool) {
+// mentions reports whether what is added refers to a variable.
+func (a addition) mentions(d *edit.Draft, v *types.Var) bool {
+	count := 0
+	for name := range facts.All[*ast.Ident](a.Rhs[0]) {
+		if d.Var(name) == v {
+			count++
+		}
+	}
+	return count > 1 || count == 1 && a.Tok == token.ADD_ASSIGN
+}
+
+func readAddition(d *edit.Draft, n ast.Node, target ast.Expr) (a addition, ok bool) {
 	assign, ok := n.(*ast.AssignStmt)
-	if !ok || len(assign.Lhs) != 1 || d.Var(assign.Lhs[0]) != v {
+	if !ok || len(assign.Lhs) != 1 || !d.Same(assign.Lhs[0], target) || facts.Contains[*ast.FuncLit](assign.Rhs[0]) {
 		return a, false
 	}
 	a = addition{AssignStmt: assign, parts: facts.Operands(assign.Rhs[0], token.ADD)}
 	switch last := len(a.parts) - 1; {
 	case assign.Tok == token.ADD_ASSIGN:
-	case assign.Tok != token.ASSIGN || last == 0:
+	case assign.Tok != token.ASSIGN:
 		return a, false
-	case d.Var(a.parts[0]) == v:
+	case last == 0:
+		a.parts, a.text = nil, textOf(d, assign.Rhs[0])
+		if len(a.text.pieces) < 2 {
+			return a, false
+		}
+		first := a.text.pieces[0]
+		a.text.pieces = a.text.pieces[1:]
+		return a, first.isBare() && d.Same(first.value, target)
+	case d.Same(a.parts[0], target):
 		a.parts = a.parts[1:]
-	case d.Var(a.parts[last]) == v:
+	case d.Same(a.parts[last], target):
 		a.parts, a.atFront = a.parts[:last], true
 	default:
 		return a, false
 	}
-	return a, !facts.Contains[*ast.FuncLit](assign.Rhs[0])
+	for _, part := range a.parts {
+		a.text = a.text.followedBy(textOf(d, part))
+	}
+	return a, true
 }
 
 func joined(d *edit.Draft, parts []ast.Expr) string {
@@ -78,7 +111,7 @@ func loopOfAdditions(d *edit.Draft, a addition, v *types.Var) (found ast.Stmt) {
 	d.Require(!d.IsCaptured(v), "a closure uses %s", a.Lhs[0])
 	for loop := d.Loop(a.AssignStmt); loop != nil && !facts.DeclaredIn(v, loop); loop = d.Loop(loop) {
 		if slices.ContainsFunc(d.Writes(v), func(w facts.Write) bool {
-			other, ok := readAddition(d, d.Parent(w.At), v)
+			other, ok := readAddition(d, d.Parent(w.At), w.At)
 			return facts.Within(w.At, loop) && (!ok || other.atFront != a.atFront)
 		}) {
 			break
@@ -108,8 +141,8 @@ func joinInReverse(d *edit.Draft, first addition, v *types.Var) {
 		if !facts.Within(ref, loop) {
 			continue
 		}
-		a, ok := readAddition(d, d.Stmt(ref), v)
-		if !ok || slices.ContainsFunc(a.parts, func(part ast.Expr) bool { return d.Mentions(part, v) }) {
+		a, ok := readAddition(d, d.Stmt(ref), ref)
+		if !ok || a.mentions(d, v) {
 			d.RefuseAt(ref, "the loop reads %s", ref)
 		}
 		if ast.Unparen(a.Lhs[0]) == ref {

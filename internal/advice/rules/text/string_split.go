@@ -41,7 +41,7 @@ Cut's second result is all the rest, with any further separators.`,
 func withoutSplit(p *rule.Pass, call *ast.CallExpr) string {
 	const highestIndex = 3
 	trail := p.Trace(call, nil)
-	var ranged, indexed, last, counted int
+	var ranged, indexed, last, counted, others int
 	for _, use := range trail.Uses {
 		switch parent := p.Parent(use).(type) {
 		case *ast.RangeStmt:
@@ -52,11 +52,14 @@ func withoutSplit(p *rule.Pass, call *ast.CallExpr) string {
 			} else if difference, ok := parent.Index.(*ast.BinaryExpr); ok && p.IsBuiltin(difference.X, "len") && p.IsConstant(difference.Y) {
 				last++
 			} else {
-				return ""
+				others++
 			}
 		default:
-			counted++
-			if !p.IsBuiltin(parent, "len") {
+			if p.IsBuiltin(parent, "len") {
+				counted++
+			} else if p.Calls(parent, "strings.Join", "slices.Contains") {
+				others++
+			} else {
 				return ""
 			}
 		}
@@ -64,8 +67,11 @@ func withoutSplit(p *rule.Pass, call *ast.CallExpr) string {
 	name := p.CalleeName(call)
 	pkg, function, _ := strings.Cut(name, ".")
 	switch {
-	case len(trail.Exits)+len(trail.Stores) > 0 || ranged > 1 || ranged == 1 && (function == "SplitN" || indexed+last > 0):
+	case len(trail.Exits)+len(trail.Stores) > 0, function == "SplitN" && ranged+others > 0:
 		return ""
+	case others > 0 || ranged > 1 || ranged == 1 && indexed+last > 0 || function == "Fields" && ranged == 0 && p.Allows(call, "go1.24"):
+		return p.Since("go1.24", call, "If the parts are few, collect "+name+"Seq with slices.AppendSeq, "+
+			"into a slice whose capacity is a constant: that stays on the stack.", "")
 	case ranged == 1:
 		return p.Since("go1.24", call, "Range over "+name+"Seq, which makes no slice. It gives no index and no count.",
 			"Take the parts off one at a time with "+pkg+".Index, which makes no slice.")

@@ -14,9 +14,10 @@ import (
 // avoidSplit accepts strings.Split, SplitN and Fields where:
 //
 //   - one loop ranges over the parts without their index (SplitSeq, FieldsSeq);
-//   - the first few parts are read where they are known to exist, and the
-//     separator is a constant (Cut);
 //   - only the last part is read, and the separator is one byte (LastIndex);
+//   - the first few parts are read where they are known to exist, and the
+//     separator is a constant (Cut and Count);
+//   - the parts are few, and only read (a slice on the stack);
 //   - the first few parts are read anywhere (SplitN, which keeps a panic as it was).
 //
 // Bytes are refused, as they can change while the parts are in use.
@@ -32,10 +33,13 @@ func avoidSplit(d *edit.Draft, call *ast.CallExpr) {
 		uses = d.Refs(v)
 	}
 	if loop, ok := d.Parent(uses[0]).(*ast.RangeStmt); ok && len(uses) == 1 {
-		rangeOverSeq(d, call, selector.Sel, loop)
+		d.FirstOf(func() { rangeOverSeq(d, call, selector.Sel, loop) }, func() { collectOnStack(d, call, selector.Sel, uses) })
 		return
 	}
-	d.Require(selector.Sel.Name != "Fields", "Fields has no shorter form")
+	if selector.Sel.Name == "Fields" {
+		collectOnStack(d, call, selector.Sel, uses)
+		return
+	}
 	if takeLastPart(d, call, v, uses) {
 		return
 	}
@@ -45,16 +49,44 @@ func avoidSplit(d *edit.Draft, call *ast.CallExpr) {
 		s.limit = int(limit)
 		d.Require(known && limit != 0 && limit != 1, "the number of parts is not a constant")
 	}
-	separator, _ := d.String(call.Args[1])
-	needed := s.partsNeeded()
-	if separator != "" && d.IsPortable(call.Args[1]) && d.Allows(call, "go1.18") && s.areAllPresent() && s.cut(v) {
-		d.Summary = "cut the string, without a slice"
-		return
+	d.FirstOf(func() { s.cut(v) }, func() { collectOnStack(d, call, selector.Sel, uses) }, func() {
+		needed := s.partsNeeded()
+		d.Require(selector.Sel.Name == "Split", "a part may be missing, and Cut would not panic")
+		d.Summary = "split off only the parts that are used"
+		d.Replace(selector.Sel, "SplitN")
+		d.Splice(call.Args[1].End(), call.Args[1].End(), ", "+strconv.Itoa(needed+1))
+	})
+}
+
+// collectOnStack makes the same slice in room that the compiler can keep on the stack, if nothing holds on to it.
+func collectOnStack(d *edit.Draft, call *ast.CallExpr, function *ast.Ident, uses []ast.Expr) {
+	d.Require(function.Name != "SplitN", "SplitN has no sequence")
+	d.Require(d.Allows(call, "go1.24"), "%sSeq needs Go 1.24", function)
+	for _, use := range uses {
+		if !isOnlyRead(d, use) {
+			d.RefuseAt(use, "the whole slice is needed")
+		}
 	}
-	d.Require(s.limit < 0 && selector.Sel.Name == "Split", "a part may be missing, and Cut would not panic")
-	d.Summary = "split off only the parts that are used"
-	d.Replace(selector.Sel, "SplitN")
-	d.Splice(call.Args[1].End(), call.Args[1].End(), ", "+strconv.Itoa(needed+1))
+	const stringSize, usual, most = 16, 16, 64
+	room := cmp.Or(d.RoomOnStack(stringSize), usual)
+	d.Require(room <= most, "there are too many parts for the stack")
+	d.Summary = "collect the parts on the stack"
+	d.Replace(call, d.Code(call.Pos(), "slices.AppendSeq(make([]string, 0, %d), %sSeq%s)",
+		room, call.Fun, facts.Stretch(call.Lparen, call.End())))
+}
+
+// isOnlyRead reports whether a use of a slice neither keeps it nor can tell its capacity.
+func isOnlyRead(d *edit.Draft, use ast.Expr) bool {
+	switch parent := d.Parent(use).(type) {
+	case *ast.IndexExpr:
+		return d.Access(parent) != facts.Address
+	case *ast.SliceExpr:
+		return parent.High == nil && isOnlyRead(d, parent)
+	case *ast.RangeStmt:
+		return true
+	}
+	call, _ := d.Argument(use)
+	return call != nil && !d.IsDelayed(call) && (d.IsBuiltin(call, "len") || d.Calls(call, "strings.Join", "slices.Contains"))
 }
 
 func rangeOverSeq(d *edit.Draft, call *ast.CallExpr, function *ast.Ident, loop *ast.RangeStmt) {
@@ -95,11 +127,23 @@ func takeLastPart(d *edit.Draft, call *ast.CallExpr, v *types.Var, uses []ast.Ex
 		return false
 	}
 	d.Summary = "cut off the last part, without a slice"
-	name := d.LocalName(call, "last", "lastPart")
-	d.Replace(cmp.Or(d.Definition(v), d.Parent(call)), d.Code(call.Pos(),
-		"%s := %s[strings.LastIndex(%s, %s)+1:]", name, d.Operand(call.Args[0]), call.Args[0], call.Args[1]))
+	last := d.Code(call.Pos(), "%s[strings.LastIndex(%s, %s)+1:]", d.Operand(call.Args[0]), call.Args[0], call.Args[1])
+	if definition := d.Definition(v); len(lasts) == 1 && facts.Is[ast.Stmt](definition) && d.IsSteady(call.Args[0]) &&
+		isJustAfter(d, d.Stmt(lasts[0]), definition.(ast.Stmt)) && d.MeansTheSameAt(call, lasts[0].Pos()) && !d.HasComment(definition) {
+		d.Remove(definition)
+		d.Replace(lasts[0], last)
+		return true
+	}
+	name := d.LocalName(call, d.NameFromUse(lasts[0]), "last", "lastPart")
+	d.Replace(cmp.Or(d.Definition(v), d.Parent(call)), name+" := "+last)
 	for _, index := range lasts {
 		d.Replace(index, name)
 	}
 	return true
+}
+
+// isJustAfter reports whether s is a simple statement that follows another.
+func isJustAfter(d *edit.Draft, s, other ast.Stmt) bool {
+	list, i := d.Siblings(s)
+	return i > 0 && list[i-1] == other && (facts.Is[*ast.AssignStmt](s) || facts.Is[*ast.ReturnStmt](s))
 }

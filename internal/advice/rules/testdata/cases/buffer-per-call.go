@@ -243,3 +243,53 @@ func (p page) text() string {
 }
 
 func InMethod(title string) string { return page{title}.text() }
+
+func SmallRow(a string, extra int) int {
+	row := make([]int, len(a)+extra)
+	advanceRow(row, 'a', a[:len(a)/2])
+	return row[len(a)/2] + cap(row)
+}
+
+func SmallList(numbers []int) string {
+	buf := make([]byte, 0, len(numbers))
+	for _, n := range numbers {
+		buf = strconv.AppendInt(buf, int64(n), 10)
+	}
+	return string(buf) + strconv.Itoa(cap(buf))
+}
+
+func SmallBuffer(words []string) string {
+	var buf bytes.Buffer
+	for _, word := range words {
+		buf.WriteString(word)
+		addLine(&buf)
+	}
+	return buf.String()
+}
+
+func SmallButEscaping(words []string) string {
+	var buf bytes.Buffer
+	fmt.Fprint(&buf, words)
+	return buf.String()
+}
+
+func SmallStack(s string) (deepest int) {
+	var open []byte
+	for i := 0; i < len(s); i++ {
+		open = append(open, s[i])
+		deepest += len(open) + int(open[0])
+	}
+	return deepest
+}
+
+func MissSmallNil(s string) bool {
+	var open []byte
+	open = append(open, s...)
+	return open == nil
+}
+
+func MissSmallForks(s string) int {
+	var stem []int
+	left, right := append(stem, 1), append(stem, len(s))
+	return left[0] + right[0]
+}

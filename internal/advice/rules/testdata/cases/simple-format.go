@@ -1,14 +1,27 @@
 package cases
 
 import (
+	"bufio"
 	"bytes"
+	"crypto/md5"
 	"fmt"
+	"strconv"
 	"strings"
+	"time"
 )
 
 type level int
 
-func (l level) String() string { return "level" }
+func (l level) String() string { return [...]string{"low", "high"}[l] }
+
+type side bool
+
+func (s side) String() string {
+	if s {
+		return "left"
+	}
+	return "right"
+}
 
 type name string
 
@@ -48,12 +61,111 @@ func MissOrder() string {
 
 func MissStringer(n int) string { return fmt.Sprintf("%v %s", level(n), level(n)) }
 
-func MissWidth(n int) string { return fmt.Sprintf("%03d", n) }
+func Clock(h, m int) string { return fmt.Sprintf("%02d:%02d", h, m) }
 
-func MissWriter(s string) int {
+func Escape(r rune) string { return fmt.Sprintf("%04X", r) }
+
+func Row(w string, n int, f float64) (string, bool) {
+	if row := fmt.Sprintf("%-6s|%4d|%+7.2f", w, n, f); len(row) > 20 {
+		return row, true
+	}
+	return "", n > 0 && fmt.Sprintf("%d,%d", n, 7/n) == "1,7"
+}
+
+func Digest(data []byte) string { return fmt.Sprintf("%x", md5.Sum(data)) }
+
+func Methods(n int, left bool) string {
+	return fmt.Sprintf("%v after %s", side(left), time.Duration(n)*time.Second)
+}
+
+func WrongVerb(s string, f float64) string { return fmt.Sprintf("%s:%s", s, f) }
+
+func MissSpaceFlag(n int) string { return fmt.Sprintf("% d", n) }
+
+func MissZeroPaddedFloat(f float64) string { return fmt.Sprintf("%08.2f", f) }
+
+func MissError(s string) string {
+	var err error
+	return fmt.Sprintf("%s: %v", s, err)
+}
+
+func MissShift(n int) string { return fmt.Sprintf("%d", uint8(1)+1<<uint8(n)) }
+
+func OneWrite(s string, n int) (int, int, error) {
 	var w countingWriter
 	fmt.Fprintf(&w, "%s%s", s, s)
-	return w.writes
+	written, err := fmt.Fprintf(&w, "%s=%d\n", s, n)
+	return w.writes, written, err
+}
+
+func Buffered(words []string) int {
+	var w countingWriter
+	out := bufio.NewWriterSize(&w, 16)
+	for i, word := range words {
+		fmt.Fprintf(out, "%d %q\n", i, word)
+	}
+	return w.writes*100 + out.Buffered()
+}
+
+type report struct{ out bytes.Buffer }
+
+func (r *report) add(words []string, n int) {
+	defer func() { recover() }()
+	fmt.Fprintf(&r.out, "%d items, ", n)
+	fmt.Fprintf(&r.out, "the second is %s.", words[1])
+	fmt.Fprintf(&r.out, "%d, %d", n, r.size(n))
+}
+
+func (r *report) size(n int) int { return r.out.Len() / n }
+
+func HalfWritten(words []string, n int) string {
+	var r report
+	r.add(words, n)
+	return r.out.String()
+}
+
+func AppendEntry(dst []byte, key string, n int) ([]byte, error) {
+	dst = append(dst, fmt.Sprintf("%s=%d", key, n)...)
+	return append(dst, fmt.Sprintf(" (%#x)", uint(n))...), nil
+}
+
+func SharedPrefix(n int) string {
+	backing := []byte("id:....")
+	key := append(backing[:3], fmt.Sprintf("%d is long", n)...)
+	return string(key) + string(backing)
+}
+
+func OwnStart(s string) []byte {
+	buf := append(make([]byte, 0, 64), s...)
+	buf = append(buf[:0], fmt.Sprintf("<%s>", buf)...)
+	return buf
+}
+
+func Metric(name string, value, rate float64) []byte {
+	line := fmt.Sprintf("%s.", name)
+	upper := strings.ToUpper(name)
+	line += fmt.Sprintf("%s:%g", upper, value)
+	if rate < 1 {
+		line = fmt.Sprintf("%s|@%s", line, strconv.FormatFloat(rate, 'f', -1, 64))
+	}
+	return []byte(line)
+}
+
+var calls int
+
+func count() int { calls++; return calls }
+
+func join(a int, b string) string { return strconv.Itoa(a) + b }
+
+func CallsInOrder() string {
+	calls = 0
+	first := fmt.Sprintf("%d %d", count(), count())
+	return first + join(count(), fmt.Sprintf("%d %d", count(), count()))
+}
+
+func MissReadBesideCall() string {
+	calls = 0
+	return fmt.Sprintf("%d %d", calls, count())
 }
 
 type countingWriter struct{ writes int }

@@ -118,7 +118,7 @@ func Ordered(n int) string {
 
 var names = [2]string{"even", "odd"}
 
-func MissRecovered(words []string) (all string) {
+func Recovered(words []string) (all string) {
 	defer func() { recover() }()
 	for i := 0; i < 3; i++ {
 		all += words[i]
@@ -126,7 +126,7 @@ func MissRecovered(words []string) (all string) {
 	return all
 }
 
-func MissPointer(words []string) string {
+func Pointer(words []string) string {
 	all := ""
 	p := &all
 	for _, word := range words {
@@ -143,7 +143,7 @@ func MissReadInFront(words []string) (all string) {
 	return all
 }
 
-func MissBareReturn(words []string) (all string) {
+func BareReturn(words []string) (all string) {
 	for _, word := range words {
 		if word == "" {
 			return
@@ -216,3 +216,58 @@ func Notes(body string, notes []string) string { return withNotes(body, notes) }
 var longBody = string(make([]byte, 1<<18))
 
 func NoNotes() int { return len(withNotes(longBody, nil)) }
+
+type markup string
+
+func Markup(words []string) markup {
+	var page markup
+	for i, word := range words {
+		page += "<li>" + markup(word)
+		if i == 2 {
+			page = markup(strings.ToUpper(string(page)))
+		}
+	}
+	return page
+}
+
+func Named(words []string) markup {
+	page := markup("<ul>")
+	for _, word := range words {
+		page += markup(word)
+	}
+	return page
+}
+
+func Formatted(numbers []int) string {
+	s := ""
+	for _, n := range numbers {
+		s = fmt.Sprintf("%s%3d,", s, n)
+	}
+	return s
+}
+
+type note struct{ text string }
+
+func (n *note) shorten() { n.text = n.text[:len(n.text)/2] }
+
+func Field(start string, words []string) (all []string) {
+	n := &note{start}
+	for _, word := range words {
+		n.text += word + ";"
+		all = append(all, n.text)
+		if word == "" {
+			n.shorten()
+		}
+	}
+	return all
+}
+
+func (n *note) reset() string { n.text = ""; return "r" }
+
+func MissFieldChanged(words []string) string {
+	n := &note{}
+	for _, word := range words {
+		n.text += word + n.reset()
+	}
+	return n.text
+}

@@ -2,6 +2,7 @@ package cases
 
 import (
 	"bytes"
+	"strconv"
 	"strings"
 )
 
@@ -52,14 +53,14 @@ func Lengths(s, separator string) (lengths []int) {
 	return lengths
 }
 
-func MissIndex(s string) (sum int) {
+func WithIndex(s string) (sum int) {
 	for i, part := range strings.Split(s, ",") {
 		sum += i * len(part)
 	}
 	return sum
 }
 
-func MissTwice(s string) (sum int) {
+func Twice(s string) (sum int) {
 	parts := strings.Split(s, ",")
 	for i := 0; i < 2; i++ {
 		for _, part := range parts {
@@ -110,4 +111,73 @@ func Mirrored(s string) string {
 		return missing
 	}
 	return parts[1]
+}
+
+type server struct {
+	Host string
+	Port int
+}
+
+func ParseServer(s string) (string, int, error) {
+	parts := strings.Split(s, ",")
+	if len(parts) != 2 {
+		return "", len(parts), nil
+	}
+	port, err := strconv.Atoi(parts[1])
+	found := server{Host: parts[0], Port: port}
+	return found.Host, found.Port, err
+}
+
+func Setting(line string) string {
+	if parts := strings.SplitN(line, "=", 2); len(parts) == 2 {
+		key, value := parts[0], parts[1]
+		return value + key
+	}
+	return ""
+}
+
+func Shadowing(line, key string) string {
+	parts := strings.SplitN(strings.TrimSpace(line), ",", 3)
+	if len(parts) == 3 {
+		key := parts[2]
+		line += key
+	}
+	return key + line
+}
+
+func MediaType(header string) (media string) {
+	parts := strings.Split(header, ",")
+	if len(parts) > 0 {
+		media = parts[0]
+	}
+	return media
+}
+
+func FallsThrough(s string) (out string) {
+	parts := strings.Split(s, ",")
+	switch len(parts) {
+	case 1:
+		fallthrough
+	case 2:
+		out = parts[1]
+	}
+	return out
+}
+
+func SmallColumn(line string, i int) string {
+	fields := strings.Fields(line)
+	if len(fields) < 2 {
+		return ""
+	}
+	return fields[i%3] + strings.Join(fields[1:], "+")
+}
+
+func MissCapacity(line string) []string {
+	fields := strings.Fields(line)
+	return append(fields[:2], "x")
+}
+
+func Assigned(s string) (head interface{}) {
+	head = strings.SplitN(s, ",", 3)[0]
+	return head
 }

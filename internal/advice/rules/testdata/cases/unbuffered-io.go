@@ -85,3 +85,26 @@ func EarlierError(rows []string) (string, error) {
 	err := export(&out, rows)
 	return out.String(), err
 }
+
+func sumBytes(r io.Reader) (sum int) {
+	one := make([]byte, 1)
+	for {
+		if _, err := io.ReadFull(r, one); err != nil {
+			return sum
+		}
+		sum += int(one[0])
+	}
+}
+
+func SumBytes(s string) int { return sumBytes(strings.NewReader(s)) }
+
+func missReadsOn(r io.Reader) []byte {
+	one := make([]byte, 1)
+	for one[0] != ',' {
+		if _, err := r.Read(one); err != nil {
+			break
+		}
+	}
+	rest, _ := io.ReadAll(r)
+	return rest
+}

@@ -18,3 +18,11 @@ func structured(id int) {
 }
 
 func giveUp(err error) { log.Fatal(err) }
+
+// Print is a logger's own code.
+func (s *service) Print(level int, line string) error {
+	if level > 0 {
+		s.log.Print(line)
+	}
+	return nil
+}

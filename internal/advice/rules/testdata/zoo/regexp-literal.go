@@ -4,7 +4,7 @@ import "regexp"
 
 var (
 	fatal  = regexp.MustCompile(`^FATAL\.`)
-	digits = regexp.MustCompile(`\d+`)
+	digits = regexp.MustCompile(`\d+\.\d+`)
 	folded = regexp.MustCompile(`(?i)fatal`)
 )
 

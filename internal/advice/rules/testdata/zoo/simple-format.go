@@ -9,9 +9,11 @@ func cacheKey(user string, id int) string {
 	return fmt.Sprintf("%s:%d", user, id) // want
 }
 
-func padded(id int) string { return fmt.Sprintf("%08d", id) }
+func padded(id int, d time.Duration) string {
+	return fmt.Sprintf("%08d %v", id, d) // want
+}
 
-func withMethod(d time.Duration) string { return fmt.Sprintf("%v", d) }
+func withMethod(err error) string { return fmt.Sprintf("%v", err) }
 
 func ofAnything(v any) string { return fmt.Sprint(v) }
 

@@ -1,6 +1,9 @@
 package zoo
 
-import "strings"
+import (
+	"bufio"
+	"strings"
+)
 
 func hasError(line []byte) bool {
 	return strings.Count(strings.ToLower(string(line)), "error") > 0 // want
@@ -13,3 +16,10 @@ func compared(a []byte, b string) bool { return string(a) == b }
 type record struct{ name string }
 
 func kept(r *record, name []byte) { r.name = string(name) }
+
+func isComment(r *bufio.Reader) bool {
+	line, _ := r.ReadString('\n') // want
+	return strings.HasPrefix(line, "#")
+}
+
+func keptLine(r *record, lines *bufio.Scanner) { r.name = strings.TrimSpace(lines.Text()) }

@@ -1,6 +1,9 @@
 package zoo
 
-import "io"
+import (
+	"io"
+	"strconv"
+)
 
 func writeRow(w io.Writer, name, value string) {
 	row := "<tr><td>" + name // want
@@ -9,3 +12,9 @@ func writeRow(w io.Writer, name, value string) {
 }
 
 func oneStep(name, value string) string { return name + "=" + value }
+
+func oneNumber(n int) string { return "#" + strconv.Itoa(n) }
+
+func appendNumber(buf []byte, n int) []byte {
+	return append(buf, strconv.Itoa(n)...) // want
+}

@@ -13,6 +13,6 @@ func longestField(line string) (n int) {
 	return n
 }
 
-func anyField(line string, i int) string { return strings.Split(line, ",")[i] }
+func anyField(line string, i int) string { return strings.Split(line, ",")[i] } // want
 
 func AllFields(line string) []string { return strings.Split(line, ",") }

@@ -1,0 +1,98 @@
+package alloc
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"example.com/hotpath/internal/advice/edit"
+	"example.com/hotpath/internal/gocode/facts"
+)
+
+const mostOnStack = 2 << 10 // bytes, all of which each call clears
+
+// putOnStack gives a buffer a constant capacity to start with. The compiler keeps that on
+// the stack if it sees that nothing holds on to it, so this looks for what would hide that.
+func putOnStack(d *edit.Draft, made ast.Expr, v *types.Var) {
+	var element types.Type = types.Typ[types.Byte]
+	if slice := d.Slice(made); slice != nil {
+		element = slice.Elem()
+	}
+	d.Require(d.HasFixedSize(element) && d.Size(element) > 0, "the size of its elements is not known")
+	room := d.RoomOnStack(d.Size(element))
+	d.Require(room > 0 && room*d.Size(element) <= mostOnStack, "it is not known to be small")
+	d.Summary = "keep the buffer on the stack while it is small"
+
+	var uses []ast.Expr
+	switch at := made.Pos(); {
+	case isBytesBuffer(d, made):
+		uses = pointToBuffer(d, made, v)
+		d.Replace(d.Definition(v), d.Code(at, "%s := bytes.NewBuffer(make([]byte, 0, %d))", v.Name(), room))
+	case d.Slice(made) == nil:
+		d.Refuse("it is neither a slice nor a bytes.Buffer")
+	case d.IsBuiltin(made, "make") && slices.ContainsFunc(facts.AsCall(made).Args[1:], func(size ast.Expr) bool { return !d.IsZero(size) }):
+		uses = checkMade(d, facts.AsCall(made), v)
+		d.Replace(d.Definition(v), madeIfLarge(d, facts.AsCall(made), v, room))
+	default:
+		uses = requireOnlyGrown(d, made, v)
+		d.Replace(d.Definition(v), d.Code(at, "%s := make(%s, 0, %d)", v.Name(), d.TypeText(v.Type(), at), room))
+	}
+	d.Require(!slices.ContainsFunc(uses, func(use ast.Expr) bool { return escapes(d, use) }), "it would be on the heap all the same")
+}
+
+// escapes reports whether a use that keeps nothing would still make the compiler think so.
+func escapes(d *edit.Draft, use ast.Expr) bool {
+	if method := d.MethodCall(use); method != nil {
+		return d.Calls(method, "bytes.Buffer.WriteRune")
+	}
+	call, _ := d.Argument(use)
+	if call == nil {
+		return false
+	}
+	receiver := d.Receiver(call)
+	return facts.IsInterface(d.Wanted(use)) || receiver != nil && facts.IsInterface(d.TypeOf(receiver)) ||
+		d.Calls(call, "io.*", "hash/crc32.*")
+}
+
+// madeIfLarge spells the declaration of a slice with the same length and capacity as that from a make.
+func madeIfLarge(d *edit.Draft, made *ast.CallExpr, v *types.Var, room int64) string {
+	at, spelled, size := made.Pos(), made.Args[0], made.Args[len(made.Args)-1]
+	d.Require(!d.IsConstant(size), "its size is a constant already")
+	head, name := "", d.Text(size)
+	if d.Var(size) == nil && !d.IsBuiltin(size, "len") {
+		name = d.LocalName(made, "n", "size")
+		head = name + " := " + d.Text(size) + "; "
+	}
+	test, length, sizes := d.Code(at, "%s <= %d", name, room), name, name
+	if mayBeNegative(d, size) {
+		test = "0 <= " + name + " && " + test // for make to panic as it did
+	}
+	if len(made.Args) > 2 {
+		length, sizes = "0", "0, "+name
+	}
+	return d.Code(at, "var %[1]s %[2]s\nif %[3]s {\n%[1]s = make(%[2]s, %[4]d)[:%[5]s:%[6]s] // stays on the stack\n} else {\n%[1]s = make(%[2]s, %[7]s)\n}",
+		v.Name(), spelled, head+test, room, length, name, sizes)
+}
+
+// requireOnlyGrown refuses an empty slice if any code could tell that it has spare capacity, or is not nil. It returns its uses.
+func requireOnlyGrown(d *edit.Draft, made ast.Expr, v *types.Var) []ast.Expr {
+	d.Require(!d.IsCaptured(v), "a closure uses %s", d.Name(v))
+	life := newLifetime(d, v, made)
+	for _, ref := range d.Refs(v) {
+		call, position := d.Argument(ref)
+		isFirst := position == 0 && (d.IsBuiltin(call, "append") || extended(d, ref) != nil)
+		loop, isRanged := d.Parent(ref).(*ast.RangeStmt)
+		switch value, _ := d.Assigned(ref); {
+		case isRanged && d.WrittenIn(v, loop):
+			d.RefuseAt(ref, "%s grows while a loop reads it", ref)
+		case isFirst && d.Var(d.Destination(call, 0)) == v && !facts.Has(call, func(inner *ast.CallExpr) bool {
+			return inner != call && !d.IsBuiltin(inner, "len") && d.Mentions(inner, v)
+		}):
+		case d.Access(ref) == facts.Set && facts.AsCall(value) != nil && len(facts.AsCall(value).Args) > 0 &&
+			d.Var(facts.AsCall(value).Args[0]) == v && len(d.Parent(ref).(*ast.AssignStmt).Lhs) == 1:
+		case isFirst || d.IsBuiltin(call, "cap") || !life.onlyTouches(ref):
+			d.RefuseAt(ref, "%s is not just appended to and read", ref)
+		}
+	}
+	return d.Refs(v)
+}

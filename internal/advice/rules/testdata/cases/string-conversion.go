@@ -1,0 +1,130 @@
+package cases
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+)
+
+func IsLocal(data []byte) bool { return strings.HasSuffix(string(data), "Local") }
+
+func Intern(names map[string]int, data []byte) int {
+	key := string(data)
+	if id, ok := names[key]; ok {
+		return id
+	}
+	names[key] = len(key)
+	return -1
+}
+
+func Written(s string, data []byte) (int, string) {
+	var buf bytes.Buffer
+	buf.WriteString(string(data))
+	n, _ := buf.Write([]byte(s))
+	return n, buf.String()
+}
+
+func Runes(s string) (sum rune) {
+	for _, r := range []rune(s) {
+		sum += r
+	}
+	return sum
+}
+
+func lines(words []string) *strings.Reader { return strings.NewReader(strings.Join(words, "\n")) }
+
+func Total(words []string) (sum int, err error) {
+	r := bufio.NewReaderSize(lines(words), 16)
+	for {
+		line, err := r.ReadString('\n')
+		line = strings.TrimSpace(line)
+		if err != nil && err != io.EOF {
+			return 0, fmt.Errorf("reading: %w", err)
+		}
+		if key, value, ok := strings.Cut(line, "="); ok && key != "a" {
+			n, _ := strconv.Atoi(value)
+			sum += n + len(key)
+		} else if line == "" || strings.Contains(line[1:], "世") {
+			sum += 100
+		}
+		if err != nil {
+			return sum, nil
+		}
+	}
+}
+
+func Matching(words []string) string {
+	var out bytes.Buffer
+	scanner := bufio.NewScanner(lines(words))
+	for scanner.Scan() {
+		line := scanner.Text()
+		out.WriteByte('.')
+		if strings.HasPrefix(line, "a") {
+			out.WriteString(strings.ToUpper(line))
+		}
+	}
+	return out.String()
+}
+
+func MissNextLine(words []string) (n int) {
+	r := bufio.NewReaderSize(lines(words), 16)
+	first, _ := r.ReadString('\n')
+	r.ReadString('\n')
+	r.ReadString('\n')
+	return strings.Count(first, "a")
+}
+
+func MissOverwritten(data []byte) bool {
+	before := string(data)
+	copy(data, "ab")
+	return before == "a"
+}
+
+func MissOverwrittenInLoop(data []byte) (n int) {
+	before := string(data)
+	for i := range data {
+		n += strings.Count(before, "a")
+		data[i] = 'a'
+	}
+	return n
+}
+
+func scribble(data []byte) string {
+	for i := range data {
+		data[i] = 'a'
+	}
+	return "a"
+}
+
+func MissOverwrittenByArgument(data []byte) bool {
+	return strings.HasPrefix(string(data), scribble(data))
+}
+
+func MissBrokenOutOf(data []byte, n int) bool {
+	before := string(data)
+	for n > 0 {
+		if n > 3 {
+			scribble(data)
+			break
+		}
+		n--
+	}
+	return before == "a"
+}
+
+func MissBeyondTheEnd(data []byte) bool {
+	s := string(data[:len(data)/2])
+	return s[:2] == "ab"
+}
+
+func MissOwnBytes(s string) string {
+	var buf bytes.Buffer
+	buf.WriteString(s + s)
+	rest := buf.Next(len(s))
+	buf.Reset()
+	buf.WriteString("x" + string(rest))
+	return buf.String()
+}
