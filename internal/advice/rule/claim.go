@@ -120,6 +120,19 @@ func Allocating(functions ...string) Test {
 	return Either(ObjectsOf(functions...), Directly(prefixes...).Unless(func(s Sample) bool { return s.isForeign }))
 }
 
+// AllocatingIn picks what these functions themselves allocate, and their time in making and copying that.
+func AllocatingIn(prefixes ...string) Test {
+	return func(s Sample) bool {
+		caller := len(s.Calls) - 1
+		for caller >= 0 && funcname.HasPrefix(s.Calls[caller], "runtime.", "internal/runtime/") {
+			caller--
+		}
+		allocates := s.Kind == OnHeap || caller >= 0 && caller+1 < len(s.Calls) &&
+			funcname.HasPrefix(s.Calls[caller+1], "runtime.makeslice", "runtime.growslice", "runtime.newobject", "runtime.mem")
+		return allocates && caller >= 0 && funcname.HasPrefix(s.Calls[caller], prefixes...)
+	}
+}
+
 // Making picks the allocation of a new object.
 func Making() Test {
 	return Either(Allocating("newobject", "mallocgc", "makeslice", "newarray"), ObjectsOf("makemap"))

@@ -163,6 +163,14 @@ func (p *Pass) Claim(n ast.Node, test Test) Claim {
 	}}
 }
 
+// Into picks the samples below the function that a call names.
+func (p *Pass) Into(call *ast.CallExpr) Test {
+	suffix := "." + p.Callee(call).Name()
+	return func(s Sample) bool {
+		return len(s.Calls) > 0 && strings.HasSuffix(strings.TrimSuffix(s.Calls[0], "[...]"), suffix)
+	}
+}
+
 // Show returns an expression as a sentence can quote it.
 func (p *Pass) Show(e ast.Expr) string {
 	const longest = 48

@@ -67,7 +67,7 @@ type Fix int
 const (
 	NoFix          Fix = iota
 	SafeFix            // right for every input
-	ConditionalFix     // right if something is true of the data, so it is only offered
+	ConditionalFix     // may be right only if something is true of the data, and is then only offered
 )
 
 // A Span is some lines of a file.

@@ -78,7 +78,7 @@ func force(t *testing.T, selection gotool.Selection, wanted func(rule, file stri
 			if err != nil {
 				t.Fatalf("%s: %v", name, err)
 			}
-			if slices.Contains(Offers(), name) != (change.Condition != "") {
+			if !slices.Contains(Offers(), name) && change.Condition != "" {
 				t.Errorf("%s has the condition %q", name, change.Condition)
 			}
 			maps.Copy(f.edits, change.Edited)

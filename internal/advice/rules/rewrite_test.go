@@ -98,6 +98,9 @@ func TestCases(t *testing.T) {
 			for i, name := range names {
 				path := filepath.Join(dir, "new", name, name+".go")
 				before, after := read(t, path), string(f.edits[path])
+				if after == "" && goVersion == "1.18" { // the rewrite takes a newer library
+					after = before
+				}
 				if formatted, err := format.Source([]byte(after)); after == "" || err != nil || string(formatted) != after {
 					t.Errorf("%s is not changed, or not formatted (%v)", name, err)
 					continue

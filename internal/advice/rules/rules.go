@@ -24,6 +24,7 @@ import (
 // whose change makes the others needless, or else the more specific.
 func All() []rule.Rule {
 	return append([]rule.Rule{
+		alloc.EarlyValue(),
 		stream.HotLogging(),
 		stream.Unbuffered(),
 		once.RegexpCompile(),
@@ -31,9 +32,12 @@ func All() []rule.Rule {
 		once.TemplateParse(),
 		once.LocationLoad(),
 		once.HostnameLookup(),
+		once.RepeatedOpen(),
 		once.TableBuild(),
 		once.ConstantHeader(),
 		text.RegexpLiteral(),
+		text.RegexpParser(),
+		alloc.DiscardedError(),
 		lookup.MapScanKey(),
 		lookup.MapScanField(),
 		lookup.SliceScan(),
@@ -44,6 +48,9 @@ func All() []rule.Rule {
 		text.StringConcatLoop(),
 		text.SimpleFormat(),
 		text.StringPieces(),
+		once.InvariantCall(),
+		alloc.BigNumbers(),
+		alloc.LibraryBuffer(),
 		reflection.Encoding(),
 		reflection.Calls(),
 		reflection.InterfaceSort(),

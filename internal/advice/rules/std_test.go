@@ -45,9 +45,11 @@ func TestStandardLibrary(t *testing.T) {
 		t.Skip("it takes a quarter of an hour; run it with -std std -timeout 1h")
 	}
 	forcedIn := map[string]forced{}
-	apply := func(pkg string, wanted func(rule, file string) bool) {
+	apply := func(pkg string, withOffers bool) {
 		t.Run(pkg, func(t *testing.T) {
-			forcedIn[pkg] = force(t, gotool.Selection{Patterns: []string{pkg}}, wanted, func(c *edit.Change) bool { return importsItself(t, pkg, c) })
+			forcedIn[pkg] = force(t, gotool.Selection{Patterns: []string{pkg}}, everywhere, func(c *edit.Change) bool {
+				return c.Condition != "" && !withOffers || importsItself(t, pkg, c)
+			})
 		})
 	}
 	packages := goList(t, append([]string{"-f", "{{if and .GoFiles (not .CgoFiles)}}{{.ImportPath}}{{end}}"}, strings.Fields(*standard)...)...)
@@ -57,7 +59,7 @@ func TestStandardLibrary(t *testing.T) {
 			break
 		}
 		if !strings.HasPrefix(pkg, "vendor/") && pkg != "unsafe" && hasAnythingToRewrite(t, gotool.Selection{Patterns: []string{pkg}}) {
-			apply(pkg, everywhere)
+			apply(pkg, true)
 		}
 	}
 	maps.DeleteFunc(forcedIn, func(_ string, f forced) bool { return len(f.edits) == 0 })
@@ -70,7 +72,7 @@ func TestStandardLibrary(t *testing.T) {
 	}
 	t.Logf("with the offers, these fail: %v", failed)
 	for _, pkg := range failed {
-		apply(pkg, func(rule, _ string) bool { return !slices.Contains(Offers(), rule) })
+		apply(pkg, false)
 	}
 	if failed = failingTests(t, forcedIn, failed); len(failed) > 0 {
 		t.Errorf("these fail without the offers too: %v", failed)

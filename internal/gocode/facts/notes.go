@@ -22,6 +22,9 @@ type fileLine struct {
 // Notes returns the compiler's notes on a line.
 func (p *compiler) Notes(file string, line int) []gotool.Note { return p.notes[fileLine{file, line}] }
 
+// HasNotes reports whether the compiler was asked, and had anything to say.
+func (p *compiler) HasNotes() bool { return len(p.notes) > 0 }
+
 // notesIn returns the compiler's notes on n and its parts.
 func (p *compiler) notesIn(n ast.Node) (notes []gotool.Note) {
 	start, end := p.Fset.Position(n.Pos()), p.Fset.Position(n.End())

@@ -170,15 +170,6 @@ func (t *tracer) hold(from ast.Expr, v *types.Var, depth int) {
 	}
 }
 
-// hasTwin reports whether a conversion between struct types could move a field's value to another field.
-func (t *tracer) hasTwin(field *types.Var) bool {
-	width := func(name *ast.Ident) int { return Enclosing[*ast.FieldList](t.Program, name).NumFields() }
-	own := t.Name(field)
-	return own != nil && slices.ContainsFunc(t.fields[field.Name()], func(other *ast.Ident) bool {
-		return other != own && t.File(other).Package == t.File(own).Package && width(other) == width(own)
-	})
-}
-
 // collect puts the value in a collection. The other names of that are not known.
 func (t *tracer) collect(e, collection ast.Expr, depth int) {
 	t.trail.Stores = append(t.trail.Stores, e)

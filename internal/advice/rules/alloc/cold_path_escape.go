@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"slices"
 
+	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
 	"example.com/hotpath/internal/gocode/facts"
 )
@@ -13,6 +14,7 @@ func ColdPathEscape() rule.Rule {
 	return rule.Rule{
 		Name:    "cold-path-escape",
 		Family:  rule.Alloc,
+		Fix:     rule.SafeFix,
 		Summary: "A value is on the heap for every call, because of a path that only errors take",
 		Doc: `The compiler decides once for each variable. If one branch hands its address to fmt.Errorf or keeps it in an error,
 the variable is allocated on every call, also when that branch does not run.
@@ -35,13 +37,17 @@ For a buffer, pass string(buf[:n]). The error then has a copy, and does not see 
 						leaks = append(leaks, use)
 					}
 				}
-				isOnHotPath := func(leak ast.Expr) bool { return coldBranch(p, leak) == nil || facts.Within(e, coldBranch(p, leak)) }
-				if len(leaks) == 0 || slices.ContainsFunc(leaks, isOnHotPath) {
+				found := escape{value: e}
+				for _, leak := range leaks {
+					found.branches = append(found.branches, seldomBranch(p, leak, e))
+				}
+				if len(leaks) == 0 || slices.Contains(found.branches, nil) {
 					continue
 				}
 				name := p.HolderName(e, p.Show(e))
-				p.Report(rule.Match{Node: e, Claims: []rule.Claim{p.Claim(e, rule.Making().Sized(size))}, Judge: rule.Say(
-					name+" is allocated on every call at "+p.Where(e)+", only because the error path at "+p.Where(leaks[0])+" lets it escape.",
+				rewrite, claims := edit.With(copyInBranches, found), []rule.Claim{p.Claim(e, rule.Making().Sized(size))}
+				p.Report(rule.Match{Node: e, Rewrite: rewrite, Claims: claims, Judge: rule.Say(
+					name+" is allocated on every call at "+p.Where(e)+", only because the path at "+p.Where(leaks[0])+" lets it escape.",
 					"Give that path a copy, made inside the branch: of the value, or string(b) of bytes. "+name+" can then stay on the stack.")}, leaks[0], e)
 			}
 		},
@@ -53,7 +59,7 @@ func addressesOf(p *rule.Pass, e ast.Expr) (trail facts.Trail, size int64, ok bo
 	name, isName := e.(*ast.Ident)
 
 	switch {
-	case isName && p.Defs[name] != nil && p.Local(e) != nil && p.OnHeap(e):
+	case isName && p.Defs[name] != nil && p.Local(e) != nil && (p.OnHeap(e) || !p.HasNotes()):
 		for _, w := range p.Writes(p.Local(e)) {
 			if w.Access != facts.Address {
 				continue
@@ -101,17 +107,26 @@ func isDynamicArgument(p *rule.Pass, e ast.Expr) bool {
 		p.Calls(call, "io.*", "encoding/binary.Read")
 }
 
+// seldomBranch returns an error path around n, or else the outermost branch without samples. It does not hold value.
+func seldomBranch(p *rule.Pass, n, value ast.Node) (found ast.Node) {
+	if cold := coldBranch(p, n); cold != nil && !facts.Within(value, cold) {
+		return cold
+	}
+	for around := range p.Ancestors(n) {
+		isBranch := facts.Is[*ast.CaseClause](around) || facts.Is[*ast.IfStmt](p.Parent(around))
+		if isBranch && statementsOf(around) != nil && !facts.Within(value, around) && !hasSamples(p, statementsOf(around)) {
+			found = around
+		}
+	}
+	return found
+}
+
 // coldBranch returns the block around n that ends in an error or a panic, or nil.
 func coldBranch(p *rule.Pass, n ast.Node) ast.Node {
 	for ancestor := range p.Ancestors(n) {
-		var list []ast.Stmt
-		switch block := ancestor.(type) {
-		case *ast.CaseClause:
-			list = block.Body
-		case *ast.BlockStmt:
-			if facts.Is[*ast.IfStmt](p.Parent(block)) {
-				list = block.List
-			}
+		list := statementsOf(ancestor)
+		if facts.Is[*ast.BlockStmt](ancestor) && !facts.Is[*ast.IfStmt](p.Parent(ancestor)) {
+			continue
 		}
 		if len(list) > 0 && (fails(p, list[len(list)-1]) || logs(p, ancestor) && !p.IsHot(ancestor)) {
 			return ancestor

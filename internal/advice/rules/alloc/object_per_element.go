@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"slices"
 
+	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
 	"example.com/hotpath/internal/gocode/facts"
 )
@@ -14,6 +15,7 @@ func ObjectPerElement() rule.Rule {
 	return rule.Rule{
 		Name:    "object-per-element",
 		Family:  rule.Alloc,
+		Fix:     rule.ConditionalFix,
 		Summary: "Each element of a collection is a heap object of its own",
 		Doc: `A slice of pointers costs an allocation for each element, and the collector must follow every one. A slice of values is
 one allocation, and can be reused for the next call. The rule also knows maps, lists and trees.
@@ -34,7 +36,8 @@ that is kept holds the whole slice in memory.`,
 					continue
 				}
 				name := p.ShowType(s.of, s.pointer)
-				p.Report(rule.Match{Node: s.pointer, Claims: []rule.Claim{allocation(p, s)}, Judge: rule.Say(
+				rewrite, claims := edit.With(takeFromBlocks, s), []rule.Claim{allocation(p, s)}
+				p.Report(rule.Match{Node: s.pointer, Rewrite: rewrite, Claims: claims, Judge: rule.Say(
 					"Each "+name+" is a heap object of its own, and the collector must follow a pointer to every one.",
 					"Keep them by value in one []"+name+", or hand out pointers into blocks of them, and reuse that from call to call. "+
 						"A pointer goes stale if append moves the slice, and reuse overwrites the last result.")}, s.made, s.pointer)

@@ -30,16 +30,22 @@ only moves the queue: add receivers.`,
 					continue
 				}
 				inChannel := rule.Directly("runtime.chansend", "runtime.chanrecv", "runtime.select")
+				switching := rule.Under("runtime.goready", "runtime.gopark", "runtime.send", "runtime.recv", "runtime.acquireSudog")
 				operation := n
 				if choice := facts.Enclosing[*ast.SelectStmt](p.Program, n); choice != nil && facts.Is[*ast.CommClause](p.Parent(p.Stmt(n))) &&
 					p.Parent(p.Stmt(n)).(*ast.CommClause).Comm == p.Stmt(n) {
 					operation = choice
 				}
-				claims := []rule.Claim{p.Claim(n, inChannel), p.Claim(operation, inChannel)}
+				claims := []rule.Claim{p.Claim(n, inChannel), p.Claim(operation, inChannel),
+					p.Claim(operation, inChannel.And(switching)).As("switching")}
 				name := p.Show(channel)
 				p.Report(rule.Match{
 					Node: n, Group: identity(p, channel), Claims: claims,
 					Judge: func(m rule.Measured) (rule.Words, bool) {
+						if m.CPU >= 0.025 && m.Wait == 0 && m.Parts["switching"].CPU == 0 {
+							return rule.Words{Why: "Each item that goes through " + name + " costs a lock, and no goroutine was seen to wait for it.",
+								Advice: "If only one goroutine uses it, a slice is a faster queue. Otherwise send slices of items."}, true
+						}
 						if m.CPU >= 0.025 {
 							return rule.Words{Why: "Items go through " + name + " one at a time, and each costs a lock and often a switch of goroutines.",
 								Advice: "Send slices of items, or call the work directly. A buffer saves switches but not the lock. A batch delays its first item."}, true

@@ -25,6 +25,7 @@ If many keys repeat, the full size wastes memory, as a map never shrinks. So the
 				if !p.HasNoRoom(m.Made) || !p.IsHot(p.Func(m.Made)) && len(m.Trail.Stores) == 0 {
 					continue
 				}
+				reportCopy(p, m)
 				for _, store := range m.Indexes {
 					loop := p.LoopAround(store, 1)
 					if p.Access(store) == facts.Read || loop == nil || p.ShowPasses(loop) == "" ||
@@ -43,6 +44,23 @@ If many keys repeat, the full size wastes memory, as a map never shrinks. So the
 				}
 			}
 		},
+	}
+}
+
+// reportCopy is for a map that maps.Copy fills.
+func reportCopy(p *rule.Pass, m *rule.MapValue) {
+	for _, use := range m.Trail.Uses {
+		call, position := p.Argument(use)
+		if position == 0 && len(call.Args) == 2 && p.Calls(call, "maps.Copy") && p.Func(call) == p.Func(m.Made) {
+			growing := rule.Directly("maps.Copy").And(rule.Either(rule.OfKind(rule.OnHeap), rule.MapGrowing()))
+			p.Report(rule.Match{
+				Node: m.Made, Rewrite: edit.With(sizeMap, m.Made), Group: m.Made, Claims: []rule.Claim{p.Claim(call, growing)},
+				Judge: rule.SayIf(func(c rule.Measured) bool { return c.ObjectSize == 0 || c.ObjectSize > p.SmallMapSize(m) },
+					m.Name+" starts with no room, so it is rebuilt again and again as maps.Copy fills it.",
+					"Make it with room for len("+p.Show(call.Args[1])+") entries."),
+			}, m.Made, call)
+			return
+		}
 	}
 }
 

@@ -10,12 +10,58 @@ import (
 	"example.com/hotpath/internal/gocode/facts"
 )
 
-// sizeMap accepts a local map that is made empty, and filled by a later loop of
+func sizeMap(d *edit.Draft, made ast.Expr) {
+	d.FirstOf(func() { sizeCopy(d, made) }, func() { sizeLocalMap(d, made) })
+}
+
+// sizeCopy accepts a variable or a field that the very next statement copies another map into.
+func sizeCopy(d *edit.Draft, made ast.Expr) {
+	const other = "the next statement does not copy a map into it"
+	target := d.Destination(made, 0)
+	assign, ok := d.Parent(made).(*ast.AssignStmt)
+	d.Require(ok && len(assign.Lhs) == 1 && d.Var(target) != nil && d.Effects(made, target).IsPure(), other)
+	list, i := d.Siblings(assign)
+	d.Require(i >= 0 && i+1 < len(list), other)
+	var source ast.Expr
+	switch next := list[i+1].(type) {
+	case *ast.ExprStmt:
+		call := facts.AsCall(next.X)
+		d.Require(d.Callee(call) != nil && d.Calls(call, "maps.Copy") && len(call.Args) == 2 && d.Same(call.Args[0], target), other)
+		source = call.Args[1]
+	case *ast.RangeStmt:
+		d.Require(d.Var(target).IsField() && storesEachKey(d, next, d.Var(target)), other)
+		source = next.X
+	}
+	d.Require(source != nil && d.Var(source) != nil && (d.Map(source) != nil || d.Slice(source) != nil) &&
+		d.Effects(source).IsPure() && !d.Same(source, target), other)
+	// If the source's owner is nil, the panic now comes before the assignment.
+	d.Require(!d.Effects(source).MayPanic || isUnseenAfterPanic(d, target), "a panic could come earlier")
+	d.Summary = "give the map its size"
+	d.Replace(made, d.Code(made.Pos(), "make(%s, len(%s))", spelledType(made), d.CopyTo(source, made.Pos())))
+}
+
+// isUnseenAfterPanic reports whether a place is in a local variable, of which no address was taken before.
+func isUnseenAfterPanic(d *edit.Draft, place ast.Expr) bool {
+	v := d.Variable(place)
+	return facts.IsLocal(v) && v.Kind() != types.ResultVar && !d.IsCaptured(v) &&
+		!slices.ContainsFunc(d.Writes(v), func(w facts.Write) bool {
+			return w.Access == facts.Address && facts.Within(w.At, d.Until(v, place))
+		})
+}
+
+func spelledType(made ast.Expr) ast.Expr {
+	if literal, ok := made.(*ast.CompositeLit); ok {
+		return literal.Type
+	}
+	return facts.AsCall(made).Args[0]
+}
+
+// sizeLocalMap accepts a local map that is made empty, and filled by a later loop of
 // the same block whose length is that of a collection. A map's size cannot be observed.
 //
 // The declaration moves down to the loop, since the collection may be guarded by
 // a lock that is taken in between.
-func sizeMap(d *edit.Draft, made ast.Expr) {
+func sizeLocalMap(d *edit.Draft, made ast.Expr) {
 	v := d.AssignedTo(made, 0)
 	definition := d.Definition(v)
 	d.Require(facts.Within(made, definition) && d.Map(d.Name(v)) != nil, "the map is not a local variable of its own")
@@ -35,12 +81,7 @@ func sizeMap(d *edit.Draft, made ast.Expr) {
 	}
 	d.Require(collection != nil && !d.Mentions(collection, v) && !hasCallOrReceive(collection),
 		"the length of the loop is not known before it")
-	var spelled ast.Expr
-	if literal, ok := made.(*ast.CompositeLit); ok {
-		spelled = literal.Type
-	} else {
-		spelled = facts.AsCall(made).Args[0]
-	}
+	spelled := spelledType(made)
 	for _, ref := range d.Refs(v) {
 		if facts.Within(ref, loop) && !isOnlyLookedAt(d, ref, loop) { // to range over a map takes as long as it has room
 			d.RefuseAt(ref, "the loop does more with %s than fill it", ref)

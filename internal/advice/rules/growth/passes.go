@@ -17,7 +17,7 @@ const mostGuessed = 32 << 10
 
 // passes describes, for code just before a loop, how often the loop runs at most.
 type passes struct {
-	bound  string // an int
+	bound  string // an integer
 	offset int64  // the count is bound + offset, if that is positive
 	// isLength says that the bound is the length of something that is in memory
 	// already. Any other may be a generous limit, or come from outside.
@@ -62,7 +62,7 @@ func passesOf(d *edit.Draft, loop ast.Stmt) passes {
 		keepsLength := d.IsBuiltin(bound, "len") && d.SeemsInvariant(bound, loop) && !mayDelete(d, loop)
 		p.isFixed = keepsLength || d.LeavesAlone(facts.Body(loop), bound)
 	}
-	d.Require(bound != nil && facts.IsInt(d.TypeOf(bound)) && d.Effects(bound).IsPure(),
+	d.Require(bound != nil && isCount(d, bound, p.offset) && d.Effects(bound).IsPure(),
 		"the length of the loop is not known before it")
 	p.bound, p.isLength = d.CopyTo(bound, loop.Pos()), d.IsBuiltin(bound, "len")
 	if p.isLength {
@@ -72,6 +72,13 @@ func passesOf(d *edit.Draft, loop ast.Stmt) passes {
 		p.most = value
 	}
 	return p
+}
+
+// isCount accepts an int, and a count as a decoder reads it, if its type has room for the limits that it is compared with.
+func isCount(d *edit.Draft, bound ast.Expr, offset int64) bool {
+	t := d.TypeOf(bound)
+	isWide := facts.IsBasic(t, types.IsInteger) && !facts.IsTypeParam(t) && (d.Size(t) >= 4 || facts.IsKind(t, types.Uint16))
+	return facts.IsInt(t) || isWide && offset == 0
 }
 
 func itemSize(d *edit.Draft, collection ast.Expr) int64 {

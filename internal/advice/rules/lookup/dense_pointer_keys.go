@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"slices"
 
+	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
 	"example.com/hotpath/internal/gocode/facts"
 )
@@ -15,6 +16,7 @@ func DensePointerKeys() rule.Rule {
 	return rule.Rule{
 		Name:    "dense-pointer-keys",
 		Family:  rule.Lookup,
+		Fix:     rule.ConditionalFix,
 		Summary: "A map is keyed by pointers to structs that already have a number",
 		Doc: `If each struct has a field that is set from an index or a counter, a slice indexed by that field does the work of the
 map. It needs no hashing, and the collector has no keys to follow.
@@ -25,11 +27,12 @@ map. It needs no hashing, and the collector has no keys to follow.
 No two structs in one map may have the same number.`,
 		Find: func(p *rule.Pass) {
 			for _, m := range p.Maps {
-				if !facts.Is[*types.Pointer](facts.Core(m.Key())) {
+				if !facts.Is[*types.Pointer](facts.Core(m.Key())) || isOverflow(p, m) {
 					continue
 				}
 				if id := denseField(p, facts.Deref(m.Key())); id != nil {
-					reportMap(p, m, rule.Match{Claims: operations(p, m), Judge: rule.Say(
+					rewrite := edit.With(indexByField, numbered{m.Made, id})
+					reportMap(p, m, rule.Match{Rewrite: rewrite, Claims: operations(p, m), Judge: rule.Say(
 						m.Name+" hashes pointers, though each "+p.ShowType(facts.Deref(m.Key()), m.Made)+" has a small number in its field "+id.Name()+".",
 						"Use a []"+p.ShowType(m.Elem(), m.Made)+", indexed by "+id.Name()+", with a mark for those that are missing. "+
 							"No two keys may have the same "+id.Name()+".")})
@@ -37,6 +40,18 @@ No two structs in one map may have the same number.`,
 			}
 		},
 	}
+}
+
+// isOverflow reports whether a map stands beside a slice of entries, for the keys that do not fit there.
+func isOverflow(p *rule.Pass, m *rule.MapValue) bool {
+	field := p.AssignedTo(m.Made, 0)
+	if field == nil || !field.IsField() || p.Name(field) == nil {
+		return false
+	}
+	return slices.ContainsFunc(slices.Collect(p.StructOf(field).(*types.Struct).Fields()), func(other *types.Var) bool {
+		entry, ok := facts.Core(facts.Element(other.Type())).(*types.Struct)
+		return ok && entry.NumFields() > 0 && types.Identical(entry.Field(0).Type(), m.Key())
+	})
 }
 
 // denseField returns a field that is set from an index or a counter, and is not a counter itself.

@@ -85,3 +85,10 @@ func loopVariables(d *edit.Draft, loop *ast.RangeStmt, key, value string) string
 	}
 	return ""
 }
+
+// requirePlainKeys refuses the keys for which a map and == are not quite the same.
+func requirePlainKeys(d *edit.Draft, t types.Type) {
+	d.Require(!facts.MayNotCompare(t), "a lookup of an interface can panic where a comparison does not")
+	d.Require(!facts.Holds(t, func(part types.Type) bool { return facts.IsBasic(part, types.IsFloat|types.IsComplex) }),
+		"floats can be equal and not the same")
+}

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"slices"
 
+	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
 	"example.com/hotpath/internal/gocode/facts"
 )
@@ -14,6 +15,7 @@ func RepeatedLookup() rule.Rule {
 	return rule.Rule{
 		Name:    "repeated-lookup",
 		Family:  rule.Lookup,
+		Fix:     rule.SafeFix,
 		Summary: "One key is looked up several times in a row",
 		Doc: `The compiler does not remember a lookup: each m[k] hashes the key again. Only m[k] += x, m[k]++ and
 m[k] = append(m[k], x) are one lookup. A test for a key followed by its first store is not reported.
@@ -35,23 +37,24 @@ A variable holds a copy of the value, so a change to it must be stored back.`,
 					continue
 				}
 				claims := []rule.Claim{p.Claim(first, rule.InMap().Unless(rule.MapGrowing()))}
-				last, count := first, 1
+				r := repetition{first: first}
 				for _, again := range byFunction[p.Func(first)] {
 					if again != first && !taken[again] && repeats(p, first, again) {
-						taken[again], last, count = true, again, count+1
+						taken[again], r.again = true, append(r.again, again)
 						claims = append(claims, p.Claim(again, claims[0].Test))
 					}
 				}
+				rewrite, count := edit.With(lookUpOnce, r), 1+len(r.again)
 				if loop := p.Loop(first); count == 1 && loop != nil && p.SeemsInvariant(first, loop) && p.Effects(loop).IsPure() {
 					p.Report(rule.Match{
-						Node: first, Claims: claims,
+						Node: first, Rewrite: rewrite, Claims: claims,
 						Judge: rule.Say(p.Show(first)+" is looked up in each pass of the loop, and never changes.",
 							"Look it up once, before the loop."),
 					}, first)
 				} else if count > 1 {
-					p.Report(rule.Match{Node: first, Claims: claims, Judge: rule.Say(
+					p.Report(rule.Match{Node: first, Rewrite: rewrite, Claims: claims, Judge: rule.Say(
 						fmt.Sprintf("%s is looked up %d times, and each lookup hashes the key again.", p.Show(first), count),
-						"Look it up once, and keep the result in a variable; m[k] += x is one lookup too. A change to the variable must be stored back.")}, first, last)
+						"Look it up once, and keep the result in a variable; m[k] += x is one lookup too. A change to the variable must be stored back.")}, first, r.again[len(r.again)-1])
 				}
 			}
 		},

@@ -67,11 +67,8 @@ func newMapScan(d *edit.Draft, found scan) mapScan {
 	d.Require(isPlain && s.comparison == s.conditions[0], "its first test is not a plain comparison")
 	s.sought = ast.Unparen(s.sought)
 	d.Require(!s.usesEntry(s.sought) && d.Effects(s.sought).IsPure(), "%s may differ from one entry to the next", s.sought)
-	for _, t := range []types.Type{d.Map(loop.X).Key(), d.TypeOf(s.sought)} {
-		d.Require(!facts.MayNotCompare(t), "a lookup of an interface can panic where a comparison does not")
-		d.Require(!facts.Holds(t, func(part types.Type) bool { return facts.IsBasic(part, types.IsFloat|types.IsComplex) }),
-			"floats can be equal and not the same")
-	}
+	requirePlainKeys(d, d.Map(loop.X).Key())
+	requirePlainKeys(d, d.TypeOf(s.sought))
 	return s
 }
 

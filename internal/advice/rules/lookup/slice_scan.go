@@ -3,7 +3,9 @@ package lookup
 import (
 	"go/ast"
 	"go/token"
+	"slices"
 
+	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
 	"example.com/hotpath/internal/gocode/facts"
 )
@@ -13,6 +15,7 @@ func SliceScan() rule.Rule {
 	return rule.Rule{
 		Name:    "slice-scan",
 		Family:  rule.Lookup,
+		Fix:     rule.ConditionalFix,
 		Summary: "The same slice is searched from its start again and again",
 		Doc: `A search from the start takes time in proportion to the slice, and inside another loop the two lengths multiply. The
 rule knows loops, slices.Contains and slices.Index. It speaks from 5% of the CPU, as it cannot see the length.
@@ -29,8 +32,11 @@ Below about ten items the scan is faster than a map. A map must be kept in step 
 						"Below about ten items, the scan is faster.")
 			}
 			for s := range scans(p) {
-				if p.Slice(s.collection) != nil && s.stops && !p.IsConstant(s.sought) && isSearchedOften(p, s.collection, s.loop) {
-					reportScan(p, s, nil, judge(s.collection, p.Show(s.item)))
+				isRepeated := s.stops || p.Loop(s.loop) != nil && !p.SeemsInvariant(s.sought, p.Loop(s.loop))
+				if p.Slice(s.collection) != nil && isRepeated && !p.IsConstant(s.sought) && isSearchedOften(p, s.collection, s.loop) {
+					calls, _ := p.Callers(p.Func(s.loop))
+					calls = slices.DeleteFunc(calls, func(call *ast.CallExpr) bool { return !p.IsHot(call) })
+					reportScan(p, s, edit.With(indexScan, sliceScan{s, calls}), judge(s.collection, p.Show(s.item)))
 				}
 			}
 			for call := range p.EachCall("slices.Contains", "slices.Index", "slices.ContainsFunc", "slices.IndexFunc") {
@@ -39,8 +45,9 @@ Below about ten items the scan is faster than a map. A map must be kept in step 
 				}
 				if test, isFunc := p.Resolve(call.Args[1]).(*ast.FuncLit); !isFunc || comparedSides(p, facts.SoleResult(test), token.EQL) != nil {
 					p.Report(rule.Match{
-						Node: call, Claims: []rule.Claim{p.Claim(call, rule.Directly("slices.")).WithCallees()},
-						Judge: judge(call.Args[0], "what is sought"),
+						Node: call, Rewrite: edit.With(indexCall, call),
+						Claims: []rule.Claim{p.Claim(call, rule.Directly("slices.")).WithCallees()},
+						Judge:  judge(call.Args[0], "what is sought"),
 					}, call)
 				}
 			}

@@ -3,6 +3,7 @@ package lookup
 import (
 	"go/types"
 
+	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
 	"example.com/hotpath/internal/gocode/facts"
 )
@@ -12,6 +13,7 @@ func SmallSet() rule.Rule {
 	return rule.Rule{
 		Name:    "small-set",
 		Family:  rule.Lookup,
+		Fix:     rule.ConditionalFix,
 		Summary: "Hot code makes maps that serve as sets of a few items",
 		Doc: `A map costs two allocations and about 200 bytes for its first item. The profile shows that these stay small: they
 hardly ever grow beyond their first eight places.
@@ -41,7 +43,8 @@ A slice does not drop duplicates by itself, and searching it gets slow beyond a 
 					return growing.CPU <= c.CPU/4 && growing.Objects <= c.Objects/10 && c.ObjectSize <= 2*p.SmallMapSize(m) &&
 						(c.Objects > 0 || c.Parts["storing"].CPU > c.CPU/5 && p.HasNoRoom(m.Made))
 				}
-				reportMap(p, m, rule.Match{Group: p.Func(m.Made), Claims: claims, Judge: rule.SayIf(isSmall,
+				rewrite := edit.With(setToSlice, m.Made)
+				reportMap(p, m, rule.Match{Rewrite: rewrite, Group: p.Func(m.Made), Claims: claims, Judge: rule.SayIf(isSmall,
 					m.Name+" is a set that stays small, and each one costs a whole map.",
 					"Use a slice of "+p.ShowType(m.Key(), m.Made)+p.Since("go1.21", m.Made, " and slices.Contains", " and a loop")+
 						", or a mark on each item. A slice does not drop duplicates by itself, and gets slow beyond a few dozen.")})

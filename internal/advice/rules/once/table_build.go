@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"slices"
 
+	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
 	"example.com/hotpath/internal/gocode/facts"
 )
@@ -14,6 +15,7 @@ func TableBuild() rule.Rule {
 	return rule.Rule{
 		Name:    "table-build",
 		Family:  rule.Once,
+		Fix:     rule.SafeFix,
 		Summary: "A table that never changes is built on every call",
 		Doc: `A map, slice or array inside a function is built each time the function runs, even if all of it is constant. The rule
 knows literals, and tables that a loop or a helper fills from constants. It is silent if the table is changed later.
@@ -23,9 +25,7 @@ knows literals, and tables that a loop or a helper fills from constants. It is s
 All callers then share the table, so none may write to it. For a few keys, a switch is faster still.`,
 		Find: func(p *rule.Pass) {
 			for literal := range rule.Each[*ast.CompositeLit](p) {
-				const fewest = 3
-				if isTable(p, literal) && len(literal.Elts) >= fewest && isConstantLiteral(p, literal) &&
-					isOnlyRead(p, p.Trace(literal, nil), literal) {
+				if isTable(p, literal) && isConstantLiteral(p, literal) && (isReadTable(p, literal) || isWrittenOut(p, literal)) {
 					reportTable(p, literal, p.HolderName(literal, "This table"), literal, literal)
 				}
 			}
@@ -44,10 +44,29 @@ func isTable(p *rule.Pass, e ast.Expr) bool {
 	return facts.Element(p.TypeOf(e)) != nil && !facts.Is[*types.Chan](facts.Core(p.TypeOf(e)))
 }
 
+func isReadTable(p *rule.Pass, literal *ast.CompositeLit) bool {
+	const fewest = 3
+	return len(literal.Elts) >= fewest && isOnlyRead(p.Program, p.Trace(literal, nil), literal)
+}
+
+// isWrittenOut reports whether some bytes go only to a Write, which promises to leave them as they are.
+func isWrittenOut(p *rule.Pass, literal *ast.CompositeLit) bool {
+	trail, written := p.Trace(literal, nil), false
+	for _, use := range trail.Uses {
+		call, _ := p.Argument(use)
+		if p.Callee(call) != nil && p.Callee(call).Name() == "Write" {
+			written = true
+		} else if !p.IsBuiltin(call, "len") && !p.Calls(call, "bytes.Equal", "regexp.Regexp.Replace*") {
+			return false
+		}
+	}
+	return written && len(trail.Exits)+len(trail.Stores) == 0
+}
+
 func reportTable(p *rule.Pass, n ast.Node, name string, first, last ast.Node) {
 	if !p.RunsOnce(n) {
 		p.Report(rule.Match{
-			Node:   n,
+			Node: n, Rewrite: edit.With(hoistTable, n),
 			Claims: []rule.Claim{{Span: p.Between(first.Pos(), last.End()), Test: rule.Test(rule.Anything).Unless(rule.Under("runtime.mapaccess")), Deep: true}},
 			Judge: rule.Say(name+" comes out the same every time, and is built again on each call.",
 				"Build it once, in a package-level variable. All callers then share it, so none may write to it."),
@@ -74,7 +93,7 @@ func filledFromConstants(p *rule.Pass, table *types.Var) (last ast.Stmt) {
 				p.Calls(call, "hash/crc32.MakeTable", "hash/crc64.MakeTable", "strings.Split", "strings.Fields")
 		})
 	}
-	if !works || !isOnlyRead(p, p.TraceVar(table, nil), facts.Stretch(list[start].Pos(), last.End())) {
+	if !works || !isOnlyRead(p.Program, p.TraceVar(table, nil), facts.Stretch(list[start].Pos(), last.End())) {
 		return nil
 	}
 	return last
@@ -100,7 +119,7 @@ func isClosed(p *rule.Pass, n, run ast.Node) bool {
 }
 
 // isOnlyRead reports whether a table is left as it is outside the code that builds it.
-func isOnlyRead(p *rule.Pass, trail facts.Trail, builder ast.Node) bool {
+func isOnlyRead(p *facts.Program, trail facts.Trail, builder ast.Node) bool {
 	uses := slices.DeleteFunc(trail.Uses, func(use ast.Expr) bool { return facts.Within(use, builder) && use != builder })
 	return len(trail.Exits) == 0 && len(uses) > 0 && !slices.ContainsFunc(uses, func(use ast.Expr) bool {
 		switch parent := p.Parent(use).(type) {

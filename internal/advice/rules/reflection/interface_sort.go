@@ -1,6 +1,7 @@
 package reflection
 
 import (
+	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
 	"example.com/hotpath/internal/gocode/funcname"
 )
@@ -10,6 +11,7 @@ func InterfaceSort() rule.Rule {
 	return rule.Rule{
 		Name:    "interface-sort",
 		Family:  rule.Reflection,
+		Fix:     rule.SafeFix,
 		Summary: "Sorting goes through an interface or through reflection",
 		Doc: `sort.Sort calls through an interface for each comparison and swap, and sort.Slice swaps by reflection. Package slices
 (Go 1.21) is compiled for the element type.
@@ -29,7 +31,8 @@ large elements, which it passes by value, it may be no faster.`,
 					return s.InOwnCode || funcname.HasPrefix(s.Calls[len(s.Calls)-1], "sort.", "internal/reflectlite.", "runtime.typedmemmove", "runtime.memmove", "cmpbody", "runtime.cmpstring")
 				})
 				p.Report(rule.Match{
-					Node: call, Claims: []rule.Claim{p.Claim(call, rule.Either(sorting, rule.Allocating("convT"))).WithCallees()},
+					Node: call, Rewrite: edit.With(sortWithoutReflection, call),
+					Claims: []rule.Claim{p.Claim(call, rule.Either(sorting, rule.Allocating("convT"))).WithCallees()},
 					Judge: rule.Say(
 						p.ShowCallee(call)+" makes an indirect call for every comparison and every swap.",
 						p.Since("go1.21", call, "Use "+function+". Its function returns a number, and equal elements may change places.",

@@ -83,3 +83,14 @@ func ManyResults() int {
 	}
 	return len(keptCounts[0])
 }
+
+type scope struct{ names map[string]int }
+
+func CopiedToField(names map[string]int) map[string]int {
+	var s scope
+	s.names = map[string]int{}
+	for name, n := range names {
+		s.names[name] = n
+	}
+	return s.names
+}

@@ -219,3 +219,11 @@ func missDescendants(parents []int, id int) (sizes []int) {
 	}
 	return sizes
 }
+
+func CountedDecode(data []byte) (out []byte) {
+	count := uint32(data[0]) << 24 >> (data[0] % 32)
+	for i := uint32(0); i < count; i++ {
+		out = append(out, data[i+1])
+	}
+	return out
+}

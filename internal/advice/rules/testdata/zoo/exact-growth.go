@@ -20,3 +20,20 @@ func (j *journal) Snapshot() []byte {
 	copy(out, j.data)
 	return out
 }
+
+type trail struct{ steps []string }
+
+// child copies so that two children do not share a step.
+func (t *trail) child(step string) *trail {
+	steps := make([]string, len(t.steps)+1)
+	copy(steps, t.steps)
+	steps[len(t.steps)] = step
+	return &trail{steps: steps}
+}
+
+type options struct{ flags []string }
+
+func (o options) with(flag string) options {
+	o.flags = append(o.flags[:len(o.flags):len(o.flags)], flag)
+	return o
+}

@@ -69,6 +69,13 @@ func BenchmarkRule(b *testing.B) {
 		"reflection":           func() { sameWords(words, sameAgain) },
 		"reflective-encoding":  func() { encodeJob(jobs[1]) },
 		"interface-sort":       func() { copy(scratch, jobs); sortJobs(scratch) },
+		"early-value":          func() { checkSize(words[1], n) },
+		"invariant-call":       func() { numbers[0] = countWith(words, "word,word,word,word,word,word,word,word,7") },
+		"repeated-open":        func() { sizeOfModule() },
+		"discarded-error":      func() { parseDate("2024-05-06") },
+		"big-numbers":          func() { sink = product(n, n) },
+		"library-buffer":       func() { slurp(strings.NewReader(line)) },
+		"regexp-parser":        func() { parseSetting(line) },
 		"Miss":                 func() { largeSet(words); writeLinesAnywhere(io.Discard, words); lock.add() },
 	} {
 		b.Run(name, func(b *testing.B) {

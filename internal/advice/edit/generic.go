@@ -1,0 +1,50 @@
+package edit
+
+import (
+	"fmt"
+	"go/ast"
+	"go/types"
+	"strings"
+)
+
+// GenericType returns the name of a type with a parameter, for the code at n. The source, which has
+// %[1]s for the name, goes at the end of the file unless an earlier change has put it in the package.
+func (d *Draft) GenericType(n ast.Node, name, source string) string {
+	file := d.File(n)
+	d.Require(d.Allows(n, "go1.18"), "it takes a type parameter, and so Go 1.18")
+	if known, ok := d.LookUp(n.Pos(), name).(*types.TypeName); ok && d.Name(known) != nil {
+		home := d.File(d.Name(known))
+		words := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+		isOurs := strings.Contains(words(string(home.Text)), words(fmt.Sprintf(source, name)))
+		if isOurs && (home == file || home.IsAlwaysBuilt() && !home.IsTest()) {
+			return name
+		}
+	}
+	key := helper{file, name}
+	if file.IsAlwaysBuilt() {
+		key = helper{purpose: file.Package.PkgPath + "." + name}
+	}
+	if d.helpers[key] == "" {
+		d.helpers[key] = d.GlobalName(n, nil, name)
+		d.Splice(file.Syntax.FileEnd, file.Syntax.FileEnd, "\n\n"+d.Code(d.FileScope(n), source, d.helpers[key])+"\n")
+	}
+	return d.helpers[key]
+}
+
+// Provided adds to the condition of an offer.
+func (d *Draft) Provided(condition string, args ...any) {
+	switch condition = fmt.Sprintf(condition, args...); {
+	case d.Condition == "":
+		d.Condition = condition
+	case !strings.Contains(d.Condition, condition):
+		d.Condition += ", and " + condition
+	}
+}
+
+// RequireUnreflected is for a rewrite that changes the fields of a struct.
+func (d *Draft) RequireUnreflected(t types.Type) {
+	if e := d.Reflected(t); e != nil {
+		d.RefuseAt(e, "the struct's fields would change, and reflection may see them through %s", e)
+	}
+	d.Provided("nothing prints or compares the struct by reflection")
+}

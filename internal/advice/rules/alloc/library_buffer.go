@@ -1,0 +1,79 @@
+package alloc
+
+import (
+	"example.com/hotpath/internal/advice/rule"
+)
+
+// LibraryBuffer returns the rule library-buffer.
+func LibraryBuffer() rule.Rule {
+	return rule.Rule{
+		Name:    "library-buffer",
+		Family:  rule.Alloc,
+		Summary: "A helper of the standard library allocates its buffers again for each use",
+		Doc: `io.Copy, io.ReadAll, a bufio.Scanner, a json.Decoder, a tabwriter, a compressor and a timer each start with nothing. Most
+can be given memory, or reset and used again.
+
+	n, err := io.CopyBuffer(dst, src, buf)
+
+What is used again serves one goroutine at a time, and keeps the largest size that it has had.`,
+		Cause: "alloc",
+		Find: func(p *rule.Pass) {
+			for _, h := range libraryBuffers() {
+				for call := range p.EachCall(h.calls...) {
+					if p.RunsOnce(call) && h.isForReuse {
+						continue
+					}
+					claims := []rule.Claim{p.Claim(call, h.test)}
+					for _, use := range p.Trace(call, nil).Uses {
+						if s := p.Stmt(use); s != nil && h.isForReuse {
+							claims = append(claims, p.Claim(s, h.test))
+						}
+					}
+					p.Report(rule.Match{Node: call, Claims: claims, Judge: rule.Say(p.ShowCallee(call)+h.why, h.advice)}, call)
+				}
+			}
+		},
+	}
+}
+
+type libraryBuffer struct {
+	calls       []string
+	test        rule.Test
+	isForReuse  bool
+	why, advice string
+}
+
+func libraryBuffers() []libraryBuffer {
+	const oneAtATime = " It then serves one goroutine at a time."
+	return []libraryBuffer{{
+		[]string{"io.ReadAll", "io/ioutil.ReadAll"}, rule.AllocatingIn("io.ReadAll"), false,
+		" does not know the size, so it allocates and copies again and again as it reads.",
+		"If the size is known, make the slice and use io.ReadFull. Otherwise read into a bytes.Buffer that is kept, " +
+			"or work on the stream. A size from outside needs a limit.",
+	}, {
+		[]string{"io.Copy", "io.CopyN"}, rule.AllocatingIn("io.copyBuffer"), true,
+		" allocates 32 KiB for each call, unless one side has WriteTo or ReadFrom.",
+		"Keep a buffer, and pass it to io.CopyBuffer." + oneAtATime,
+	}, {
+		[]string{"bufio.NewScanner"}, rule.AllocatingIn("bufio.(*Scanner).Scan"), true,
+		" makes a Scanner that allocates 4 KiB or more for its lines.",
+		"Keep a slice, and give it to each Scanner with Buffer. For text in memory, cut it at the line ends.",
+	}, {
+		[]string{"encoding/json.NewDecoder"}, rule.AllocatingIn("encoding/json.NewDecoder", "encoding/json.(*Decoder).refill"), true,
+		" makes a Decoder that grows a buffer of its own for the whole value.",
+		"For one value, read into a buffer that is kept and call json.Unmarshal. That refuses anything after the value.",
+	}, {
+		[]string{"text/tabwriter.NewWriter"}, rule.AllocatingIn("text/tabwriter."), true,
+		" makes a Writer that grows its cells and lines from nothing.",
+		"Keep one Writer, and call Init for each use." + oneAtATime,
+	}, {
+		[]string{"compress/gzip.NewWriter*", "compress/zlib.NewWriter*", "compress/flate.NewWriter"},
+		rule.AllocatingIn("compress/"), true,
+		" makes a Writer that allocates hundreds of KiB of tables.",
+		"Keep the Writers in a sync.Pool, and call Reset for each use. Nothing may use one after Put.",
+	}, {
+		[]string{"time.NewTimer", "time.After"}, rule.Directly("time.NewTimer", "time.After"), true,
+		" allocates a timer and a channel each time, also when nothing has to wait.",
+		"Try a select with a default first, and make the timer only if that fails. Or keep one timer, and Reset it.",
+	}}
+}

@@ -1,0 +1,97 @@
+package once
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"example.com/hotpath/internal/advice/edit"
+	"example.com/hotpath/internal/advice/rule"
+	"example.com/hotpath/internal/gocode/facts"
+)
+
+// InvariantCall returns the rule invariant-call.
+func InvariantCall() rule.Rule {
+	return rule.Rule{
+		Name:    "invariant-call",
+		Family:  rule.Once,
+		Fix:     rule.SafeFix,
+		Summary: "A call gives the same result each time, and is made again and again",
+		Doc: `The compiler does not move a call out of a loop or a closure. The rule knows functions that change nothing, with
+arguments that the loop leaves alone, or that a closure takes from the function which made it.
+
+	lower := strings.ToLower(query)
+	for _, title := range titles {
+
+The call is then made also when the loop is empty. A slice or a map that it returns is shared by all passes.`,
+		Find: func(p *rule.Pass) {
+			for call := range rule.Each[*ast.CallExpr](p) {
+				if where := whereOutside(p, call); where != "" && !isPartOfInvariant(p, call) {
+					p.Report(rule.Match{
+						Node: call, Rewrite: edit.With(hoistCall, call),
+						Claims: []rule.Claim{p.Claim(call, p.Into(call)).WithCallees()},
+						Judge: rule.Say(p.Show(call)+" gives the same result each time, and is worked out again.",
+							"Call it once, "+where+", and keep the result. Nothing may then change that result."),
+					}, call)
+				}
+			}
+		},
+	}
+}
+
+// whereOutside says where a call could be made once, or returns "".
+func whereOutside(p *rule.Pass, call *ast.CallExpr) string {
+	if p.Callee(call) == nil || p.TypeOf(call) == nil || !p.Effects(call).IsPure() || makesIdentity(p.TypeOf(call)) {
+		return ""
+	}
+	if loop := p.Loop(call); loop != nil && !p.File(call).IsTest() {
+		if p.SeemsInvariant(call, loop) && !p.MayChange(p.Effects(loop), call) {
+			return "before the loop"
+		}
+	}
+	closure, ok := p.Func(call).(*ast.FuncLit)
+	if !ok || p.Target(call) != nil || len(p.Trace(closure, nil).Returns) == 0 || !p.SeemsInvariant(call, closure) {
+		return ""
+	}
+	if facts.Has(call, func(name *ast.Ident) bool {
+		v := p.Var(name)
+		return v != nil && !v.IsField() && (!facts.IsLocal(v) || !facts.Holds(v.Type(), isPlainValue))
+	}) {
+		return ""
+	}
+	return "before the closure is made"
+}
+
+func isPlainValue(t types.Type) bool { return facts.Is[*types.Basic](t.Underlying()) }
+
+// makesIdentity reports whether each result may be wanted for itself, as that of a constructor is.
+func makesIdentity(t types.Type) bool {
+	isParts := facts.Is[*types.Slice](t) && facts.IsBasic(facts.Element(t), types.IsString)
+	return facts.Holds(t, isReference) && !isParts
+}
+
+func isPartOfInvariant(p *rule.Pass, call *ast.CallExpr) bool {
+	outer, _ := p.Argument(call)
+	return outer != nil && whereOutside(p, outer) != ""
+}
+
+// hoistCall accepts a call of the standard library that cannot panic, on constants and local variables.
+func hoistCall(d *edit.Draft, call *ast.CallExpr) {
+	d.Require(isPlainValue(d.TypeOf(call)), "the result might be changed")
+	d.Require(!facts.Is[*ast.ExprStmt](d.Parent(call)) && !d.IsDelayed(call), "the result is not used")
+	d.Require(d.IsSteady(call), "the call may panic, or read what other code changes")
+	var outermost ast.Stmt
+	for loop := d.Loop(call); loop != nil && d.SeemsInvariant(call, loop); loop = d.Loop(loop) {
+		outermost = loop
+	}
+	d.Require(outermost != nil, "no loop repeats the call")
+	d.Summary = "make the call once, before the loop"
+	words := []string{strings.TrimPrefix(d.Callee(call).Name(), "To")}
+	if i := slices.IndexFunc(call.Args, func(arg ast.Expr) bool { return d.Var(arg) != nil }); i >= 0 {
+		words = append(words, edit.Capitalised(d.Var(call.Args[i]).Name()))
+	}
+	name := d.LocalName(call, strings.ToLower(words[0][:1])+strings.Join(words, "")[1:], "result")
+	d.MoveBefore(outermost, name+" := "+d.CopyTo(call, outermost.Pos()))
+	d.Replace(call, name)
+}

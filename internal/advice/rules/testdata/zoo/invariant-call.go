@@ -1,0 +1,29 @@
+package zoo
+
+import (
+	"strconv"
+	"strings"
+)
+
+func countWith(words []string, suffix string) (n int) {
+	for _, word := range words {
+		if strings.HasSuffix(word, strings.TrimLeft(suffix, "word,")) { // want
+			n++
+		}
+	}
+	return n
+}
+
+func challenge(realm string) func(string) string {
+	return func(scheme string) string {
+		return scheme + strconv.Quote(realm) // want
+	}
+}
+
+func trimEach(words []string, cut string) (n int) {
+	for _, word := range words {
+		cut = strings.TrimSpace(cut)
+		n += len(strings.TrimLeft(word, cut))
+	}
+	return n
+}
