@@ -6,11 +6,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 
 	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/gotool"
+	"example.com/hotpath/internal/measure/ab"
 	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/verify/behave"
 	"example.com/hotpath/internal/verify/change"
@@ -40,9 +42,11 @@ type Failure struct {
 // steps are those of Run, apart, so that its caller can put the costly ones last.
 type Checker struct {
 	Warnings notice.Warnings // on what the checks could not show
+	Program  *ab.Executable  // a source of real calls, or nil
 
 	packages []gotool.Package
 	tester   *tester
+	mutex    sync.Mutex                     // as Elsewhere may run beside the others
 	baseline map[baselineKey]gotool.Outcome // without any edits, once that is needed
 }
 
@@ -116,7 +120,7 @@ func (c *Checker) Compare(
 	step.Packages = slices.DeleteFunc(slices.Clone(tested), func(p gotool.Package) bool {
 		return !slices.Contains(folders(files), p.Dir)
 	})
-	s, err := begin(ctx, Request{Change: step}, c.tester)
+	s, err := begin(ctx, Request{Change: step, Program: c.Program}, c.tester)
 	if broken, ok := errors.AsType[*change.BuildError](err); ok {
 		return nil, &Failure{Check: Build, Output: broken.Output}, nil
 	} else if err != nil { // the edits have passed their tests, so this is no reason to lose them
@@ -174,6 +178,8 @@ func (c *Checker) judge(ctx context.Context, check Check, target gotool.Target, 
 	} else if check == Build {
 		return &Failure{Check: Build, Output: now.Output}, nil
 	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
 	key := baselineKey{check, target, s.WorkDir + strings.Join(s.Patterns, " ")}
 	before, known := c.baseline[key]
 	if !known {
@@ -196,7 +202,6 @@ func (c *Checker) run(ctx context.Context, check Check, t gotool.Target, s gotoo
 	case Vet:
 		return s.Vet(ctx)
 	}
-	c.tester.reporter.Doing("checking the types for " + t.String())
 	return s.TypeCheck(ctx, t)
 }
 

@@ -59,6 +59,11 @@ func (s *session) measure(ctx context.Context) error {
 		measured, err := s.compare(ctx, workload, s.base, s.New)
 		if err == nil && measured.HasPairs() {
 			s.judge(measured, "the benchmarks")
+			if s.Speed == compare.Better && len(s.caches) > 0 {
+				s.Speed = compare.Unsure
+				s.SpeedReason = "the new " + s.caches[0] + " remembers its input, and a benchmark repeats that; " +
+					"whether real input repeats too is not known"
+			}
 			return nil
 		} else if err != nil {
 			s.Warnings.Add("benchmarks-failed", "%v", err)

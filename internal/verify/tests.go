@@ -15,6 +15,7 @@ import (
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/proc"
+	"example.com/hotpath/internal/sys/unit"
 )
 
 // Tests is what the tests of some packages say of a change.
@@ -79,7 +80,7 @@ func (t *tester) compare(
 	})
 	outputs := map[string]string{}
 	for _, selection := range gotool.Selections(packages) {
-		t.reporter.Doing("testing " + someOf(selection.Patterns))
+		t.reporter.Doing("testing " + unit.Some(selection.Patterns))
 		selection.Edits = now
 		outcome, err := selection.Test(ctx, race, t.limit)
 		if err != nil {

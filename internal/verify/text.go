@@ -57,7 +57,7 @@ func (f Function) entry() entry {
 		e.heading = fmt.Sprintf("%s:%d  %s", f.File, f.Line, f.Name)
 	}
 	if len(f.Covers) > 0 {
-		e.heading += ", for " + someOf(f.Covers)
+		e.heading += ", for " + unit.Some(f.Covers)
 	}
 	e.sentences = f.evidence()
 	if x := f.Example; x != nil {
@@ -103,7 +103,7 @@ func (f Function) evidence() (sentences []string) {
 		places = append(places, fmt.Sprintf("%s:%d", line.File, line.Line))
 	}
 	if len(places) > 0 {
-		sentences = append(sentences, "Never run: "+someOf(places)+".")
+		sentences = append(sentences, "Never run: "+unit.Some(places)+".")
 	}
 	return sentences
 }
@@ -159,7 +159,7 @@ func (t Tests) summary() string {
 		text += fmt.Sprintf(", with %d set aside", len(t.SetAside))
 	}
 	if len(t.Altered) > 0 {
-		text += "; the old tests ran too, as the change alters " + someOf(t.Altered)
+		text += "; the old tests ran too, as the change alters " + unit.Some(t.Altered)
 	}
 	return text
 }

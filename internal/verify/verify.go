@@ -18,6 +18,7 @@ import (
 	"example.com/hotpath/internal/measure/ab"
 	"example.com/hotpath/internal/measure/compare"
 	"example.com/hotpath/internal/sys/notice"
+	"example.com/hotpath/internal/sys/unit"
 	"example.com/hotpath/internal/verify/behave"
 	"example.com/hotpath/internal/verify/change"
 )
@@ -47,6 +48,7 @@ type session struct {
 	keepsOwn  map[string]bool // the import paths of the other packages whose tests have changed
 	replays   []replay
 	noReplay  string
+	caches    []string      // the functions that now remember their input
 	searching time.Duration // how much of the budget the comparison of behaviour has taken
 }
 
@@ -153,7 +155,7 @@ func (s *session) test(ctx context.Context, passed []gotool.Package) error {
 			return err
 		} else if !outcome.Passed {
 			s.Warnings.Add("tests-altered", "the old tests of %s do not build on the new code; read what became of %s",
-				p.ImportPath, someOf(p.AlteredTests))
+				p.ImportPath, unit.Some(p.AlteredTests))
 			continue
 		}
 		old, err := s.tester.compare(ctx, []gotool.Package{p.Package}, s.Old, mixed, false)
@@ -197,6 +199,8 @@ func (s *session) comparePackage(ctx context.Context, p change.Package, budget t
 	}
 	request := behave.Request{Old: old, New: p.Package, Subjects: p.Subjects, Budget: budget}
 	request.Hazard = func(function string) string { return s.analysis.Hazard(p.ImportPath, function) }
+	request.IsFenced = func(function string) bool { return s.analysis.IsFenced(p.ImportPath, function) }
+	request.Exits = s.analysis.Exits(p.ImportPath)
 	for _, other := range s.analysis.Packages {
 		imports := slices.Concat(other.Imports, other.TestImports, other.XTestImports)
 		if other.Dir != p.Dir && !other.DepOnly && !s.keepsOwn[other.ImportPath] && slices.Contains(imports, p.ImportPath) {
@@ -224,18 +228,13 @@ func (s *session) comparePackage(ctx context.Context, p change.Package, budget t
 		}
 		s.add(Function{Function: f, Covers: covers})
 	}
+	for _, name := range result.Caches {
+		s.caches = append(s.caches, p.Name+"."+name)
+	}
 	s.Warnings = append(s.Warnings, result.Warnings...)
 	s.noReplay = cmp.Or(s.noReplay, result.NoReplay)
 	if result.Replay != nil {
 		s.addReplay(p.Package, result.Replay)
 	}
 	return nil
-}
-
-func someOf(names []string) string {
-	const most = 5
-	if len(names) > most {
-		names = append(names[:most:most], "more")
-	}
-	return strings.Join(names, ", ")
 }

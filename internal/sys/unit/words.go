@@ -89,3 +89,12 @@ func Seconds(seconds float64) string {
 	}
 	return Number(math.Round(seconds)) + " s"
 }
+
+// Some lists the first few of some names.
+func Some(names []string) string {
+	const most = 5
+	if len(names) > most {
+		return strings.Join(names[:most], ", ") + " and more"
+	}
+	return strings.Join(names, ", ")
+}

@@ -36,6 +36,10 @@ type Request struct {
 	// to look at a result. An interface in an argument may hold any type of the package that
 	// fits it, plain data, or a stand-in that is harmless, as is any func in an argument.
 	Hazard func(function string) string
+	// Exits are the package's functions whose own text has a way out of the process, on either side.
+	// IsFenced, which may be nil, reports whether a function has no way out but through a call of those.
+	Exits    map[string]bool
+	IsFenced func(function string) bool
 
 	// Importers are other packages, with the same tests on both sides. Some are run as
 	// a source of real calls, if the package's own tests leave a subject out.
@@ -82,8 +86,9 @@ const (
 // A Result has a Function for each subject that has lines, in the order of the request.
 type Result struct {
 	Functions []Function
-	Replay    *Replay // nil if no calls were captured that can be timed
-	NoReplay  string  // why it is nil
+	Caches    []string // the subjects that now answer an input sooner the second time
+	Replay    *Replay  // nil if no calls were captured that can be timed
+	NoReplay  string   // why it is nil
 	Warnings  notice.Warnings
 }
 
@@ -101,6 +106,7 @@ type Function struct {
 	Run          []Line   `json:"-"`
 	NotRun       []Line   `json:"lines_not_run,omitempty"`
 	Example      *Example `json:"example,omitempty"` // with Differs
+	IsReal       bool     `json:"-"`                 // a call of the tests or of the program differs, as it was made
 }
 
 // An Example shows a difference.

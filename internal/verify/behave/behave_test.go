@@ -21,7 +21,7 @@ import (
 )
 
 // An edit is a file of testdata as a request. The comment on a function's first line gives its verdict
-// and a part of the reason, and then its callers, or that it is a hazard or is replayed.
+// and a part of the reason, and then its callers, or that it is replayed or is some kind of hazard.
 type edit struct {
 	Request
 	wants map[string]string // the comments
@@ -59,14 +59,20 @@ func Test(*testing.T) { p.Imported(1) }`)
 		e.Importers = packages[1:]
 	}
 	e.Hazard = func(name string) string {
-		if strings.HasSuffix(e.wants[name], "; hazard") {
+		if regexp.MustCompile("; (hazard|fenced|exit)$").MatchString(e.wants[name]) {
 			return "it is a hazard"
 		}
 		return ""
 	}
+	e.IsFenced = func(name string) bool { return strings.HasSuffix(e.wants[name], "; fenced") }
+	e.Exits = map[string]bool{}
+	for name, want := range e.wants {
+		e.Exits[name] = strings.HasSuffix(want, "; exit")
+	}
 	// The search for a difference ends when it is found, and must not end before by bad luck.
 	e.patience = func(name string) int {
-		if want := e.wants[name]; strings.HasPrefix(want, "differs") && !strings.Contains(want, "race") || name == "Middle" {
+		isWayIn := name == "Middle" || name == "Heavy"
+		if want := e.wants[name]; strings.HasPrefix(want, "differs") && !strings.Contains(want, "race") || isWayIn {
 			return 1e6
 		}
 		return 100
@@ -128,7 +134,7 @@ func (e edit) compare(t *testing.T) *Result {
 		}
 		reported++
 	}
-	isCaller := func(want string) bool { return want == "caller" }
+	isCaller := func(want string) bool { return strings.HasPrefix(want, "caller") }
 	if want := len(slices.DeleteFunc(slices.Collect(maps.Values(e.wants)), isCaller)); reported != want {
 		t.Errorf("%d functions are reported, want %d", reported, want)
 	}
@@ -183,7 +189,7 @@ func TestCompare(t *testing.T) {
 		readEdit(t, "modern").compare(t)
 		return
 	}
-	files := []string{"wrong", "right", "modern"}
+	files := []string{"wrong", "right", "modern", "reach"}
 	if build.Default.CgoEnabled { // as the race detector needs
 		if _, err := exec.LookPath("gcc"); err == nil {
 			files = append(files, "race")
@@ -203,7 +209,7 @@ func TestCompare(t *testing.T) {
 	if result.Replay == nil {
 		t.Fatal(result.NoReplay)
 	}
-	runNew := e.checkTests(t, result, "Each", "Greet", "Stamp", "Stack.All", "Countdown")
+	runNew := e.checkTests(t, result, "Each", "Stamp", "Stack.All", "Countdown", "Vetted")
 	out, err := runNew("-test.run=^$", "-test.bench="+result.Replay.Pattern, "-test.benchtime=2x")
 	check(t, err)
 	for name, want := range e.wants {
@@ -211,7 +217,7 @@ func TestCompare(t *testing.T) {
 			t.Errorf("%s is %s, but the benchmarks are:\n%s", name, want, result.Replay.Source)
 		}
 	}
-	if warnings := fmt.Sprint(result.Warnings); strings.Contains(warnings, "Hex keeps") != slices.Contains(files, "race") {
+	if warnings := fmt.Sprint(result.Warnings); strings.Contains(warnings, "Hex remembers") != slices.Contains(files, "race") {
 		t.Errorf("warnings: %v", result.Warnings)
 	}
 }

@@ -1,9 +1,9 @@
 package behave
 
 import (
+	"bufio"
 	"cmp"
 	"context"
-	"encoding/gob"
 	"io"
 	"maps"
 	"os"
@@ -60,7 +60,7 @@ func (c *comparison) record(
 	}
 	setup.Log, setup.Watches = filepath.Join(s.dir, "calls"), map[int]wire.Watch{}
 	for name, decl := range s.Decls {
-		if isSubject := c.subjects[name] != nil; isSubject || c.model.Func(decl.Func) != nil {
+		if isSubject := c.subjects[name] != nil; isSubject || c.model.Func(decl.Func) != nil || c.mayPin(name) {
 			setup.Watches[decl.Entry] = wire.Watch{Name: name, Func: decl.Func, Inner: isSubject}
 		}
 	}
@@ -130,22 +130,21 @@ func (c *comparison) captureTests(ctx context.Context) error {
 			return err
 		}
 		c.calls.tested, c.calls.records = append(c.calls.tested, p), append(c.calls.records, records...)
-		c.addSeeds(records)
+		c.addSeeds(ctx, records)
 	}
 	c.calls.byTests = moved(c.calls.records)
 	return nil
 }
 
-func (c *comparison) addSeeds(records []wire.Record) {
-	c.calls.seeds = append(c.calls.seeds, c.model.Seeds(records)...)
+func (c *comparison) addSeeds(ctx context.Context, records []wire.Record) {
 	for _, record := range records {
 		if record.Type != nil {
-			for _, s := range c.sides {
-				s.setup.Types[record.Type.Name] = record.Type
-			}
+			c.model.AddType(record.Type)
 		}
 		input.Learn(&c.sides[after].TestLiterals, record.Steps)
 	}
+	c.pin(ctx, records)
+	c.calls.seeds = append(c.calls.seeds, c.model.Seeds(records)...)
 }
 
 func (c *comparison) captureProgram(ctx context.Context) error {
@@ -165,7 +164,7 @@ func (c *comparison) captureProgram(ctx context.Context) error {
 		cmd.Env = cmd.Environ()
 		return cmd
 	})
-	c.addSeeds(records)
+	c.addSeeds(ctx, records)
 	c.calls.byProgram, c.calls.inProgram = moved(records), map[string]bool{}
 	for _, subject := range c.Subjects {
 		c.calls.inProgram[subject.Name] = slices.ContainsFunc(subject.Lines, func(line Line) bool {
@@ -226,7 +225,7 @@ func (c *comparison) compareRealCalls(ctx context.Context) error {
 	c.reporter.Doing("comparing the calls that the tests make")
 	records, err := c.recordTests(ctx, c.sides[before])
 	old := newTranscript(records)
-	c.calls.agreed, c.calls.doubts = map[string]int{}, map[string]string{}
+	c.calls.agreed = map[string]int{}
 	calls = slices.DeleteFunc(calls, func(call realCall) bool {
 		if c.isExplained(call.name, old[call], now[call]) {
 			return true
@@ -282,7 +281,7 @@ func (c *comparison) realFinding(old, now []wire.Record) *finding {
 	for compareRecords(old[i], now[i]) == 0 {
 		i++
 	}
-	f := &finding{example: &Example{Call: now[i].Name + "(" + now[i].Call + ")"}}
+	f := &finding{isReal: true, example: &Example{Call: now[i].Name + "(" + now[i].Call + ")"}}
 	for j, facet := range old[i].Facets {
 		if other := now[i].Facets[j]; facet.Bag != other.Bag && f.reason == "" {
 			f.reason = "in a call that the tests make, " + whatDiffers(facet.Key, [2]*wire.Facet{})
@@ -296,9 +295,9 @@ func (c *comparison) realFinding(old, now []wire.Record) *finding {
 
 // readRecords returns the whole records of a log, whose writer may have been killed.
 func readRecords(log io.Reader) (records []wire.Record) {
-	for decoder := gob.NewDecoder(log); ; {
+	for buffered := bufio.NewReader(log); ; {
 		var record wire.Record
-		if decoder.Decode(&record) != nil {
+		if wire.Read(buffered, &record) != nil {
 			return records
 		}
 		records = append(records, record)

@@ -32,7 +32,7 @@ type comparison struct {
 	subjects map[string]*Subject
 	changed  [2][]*instrument.Decl // on each side, those whose text the other lacks, and the subjects with lines
 	belows   map[string][]string
-	isLine   map[int]bool // the counters of changed lines
+	pinnable map[string]bool
 
 	targets  []*target
 	findings map[string]*finding // by subject
@@ -44,18 +44,20 @@ const defaultBudget = time.Minute
 // prepare builds the sides, and finds what they share.
 func (c *comparison) prepare(ctx context.Context) error {
 	c.reporter.Doing("building both versions of " + c.New.ImportPath)
-	c.subjects, c.isLine, c.Budget = map[string]*Subject{}, map[int]bool{}, cmp.Or(c.Budget, defaultBudget)
-	c.belows = map[string][]string{}
-	var lines []Line
+	c.subjects, c.Budget = map[string]*Subject{}, cmp.Or(c.Budget, defaultBudget)
+	c.calls.doubts = map[string]string{}
+	c.belows, c.pinnable = map[string][]string{}, map[string]bool{}
+	plan := instrument.Plan{Near: map[string]bool{}, Exits: c.Exits}
 	for i, subject := range c.Subjects {
-		c.subjects[subject.Name], lines = &c.Subjects[i], append(lines, subject.Lines...)
+		c.subjects[subject.Name], plan.Near[subject.Name] = &c.Subjects[i], len(subject.Lines) > 0
+		plan.Changed = append(plan.Changed, subject.Lines...)
 	}
 	var schemas [2]wire.Schema
 	err := onBoth(func(i int) (err error) {
 		if i == before {
-			c.sides[i], err = buildSide(ctx, c.Old, nil, filepath.Join(c.scratch, "old"))
+			c.sides[i], err = buildSide(ctx, c.Old, instrument.Plan{Near: plan.Near, Exits: plan.Exits}, filepath.Join(c.scratch, "old"))
 		} else {
-			c.sides[i], err = buildSide(ctx, c.New, lines, filepath.Join(c.scratch, "new"))
+			c.sides[i], err = buildSide(ctx, c.New, plan, filepath.Join(c.scratch, "new"))
 		}
 		if err == nil {
 			limited, cancel := context.WithTimeout(ctx, time.Minute)
@@ -81,17 +83,23 @@ func (c *comparison) prepare(ctx context.Context) error {
 			}
 		}
 	}
-	for _, counters := range c.sides[after].Lines {
-		for _, counter := range counters {
-			c.isLine[counter] = true
-		}
-	}
+	c.align()
 	public, private := c.watchedVars()
 	for _, s := range c.sides {
 		s.setup.Visible, s.setup.Opaque, s.setup.Blocked = c.model.Visible(), c.model.Opaque, blocked
-		s.setup.PublicVars, s.setup.PrivateVars = public, private
+		s.setup.PublicVars, s.setup.PrivateVars, s.model = public, private, c.model
 	}
 	return nil
+}
+
+// align pairs the branches that both sides have.
+func (c *comparison) align() {
+	old, now := c.sides[before], c.sides[after]
+	for place, counters := range old.Places {
+		if twins := now.Places[place]; len(twins) == len(counters) {
+			old.setup.Shared, now.setup.Shared = append(old.setup.Shared, counters...), append(now.setup.Shared, twins...)
+		}
+	}
 }
 
 func (c *comparison) isEdited(name string) bool {
@@ -179,7 +187,10 @@ func (c *comparison) run(ctx context.Context) (_ *Result, err error) {
 		c.warnings.Add("no-race-check", "%s was not checked for new data races: %s", c.New.ImportPath, firstLines(err))
 	}
 	result := &Result{Functions: c.verdicts()}
-	result.Replay, result.NoReplay = c.replay(ctx)
+	if result.Caches, err = c.findCaches(ctx); err != nil {
+		return nil, err
+	}
+	result.Replay, result.NoReplay = c.replay(ctx, result.Caches)
 	result.Warnings = c.warnings
 	return result, nil
 }

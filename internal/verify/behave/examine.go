@@ -44,15 +44,25 @@ func (p *proof) isWritten() bool {
 func (s *searcher) examine(
 	ctx context.Context, t *target, suspect suspect, history []wire.Case,
 ) (isNoise bool, err error) {
-	defer func() { t.isCutShort = t.isCutShort || err != nil }()
+	defer func(start time.Time) {
+		t.isCutShort = t.isCutShort || err != nil
+		if s.findings[t.name].isSolid() && s.isRoot(t.name) {
+			s.confirming += time.Since(start)
+		}
+	}(time.Now())
 	spawns := slices.ContainsFunc(s.changedBelow(t.name), func(d *instrument.Decl) bool { return d.Spawns })
 	if suspect.isReordering && spawns { // goroutines may keep to one order for a very long time
 		return true, nil
 	}
 	if suspect.part == wire.Death {
+		// It may only have been slow, or the machine busy.
+		again, err := s.sides[after].runAlone(ctx, wire.Batch{Cases: []wire.Case{suspect.Case}, Limit: hangLimit / 4})
+		if err != nil || again[0].Died == "" {
+			return false, err
+		}
 		suspect.Case = s.shrink(ctx, t, suspect, 1, false)
 		found, err := s.confirmDeath(ctx, suspect.Case)
-		s.record(t, found)
+		s.record(t, found, suspect.isReal)
 		return false, err
 	}
 	// Most noise shows in a few runs.
@@ -99,7 +109,7 @@ func (s *searcher) examine(
 	if found == nil && !isNoise && !suspect.afterClear {
 		t.unrepeatable++
 	}
-	s.record(t, found)
+	s.record(t, found, suspect.isReal)
 	return isNoise, err
 }
 
@@ -132,7 +142,11 @@ func (s *searcher) shows(ctx context.Context, p *pair, c wire.Case, want symptom
 }
 
 func (s *searcher) shrink(ctx context.Context, t *target, suspect suspect, repeats int, isAlone bool) wire.Case {
-	p, deadline := &pair{sides: s.sides}, time.Now().Add(max(shrinkTime, s.Budget/15))
+	patience := max(shrinkTime, s.Budget/15)
+	if !isAlone && (suspect.isForged || !s.isRoot(t.name)) { // it is only a hint for the callers
+		patience /= 10
+	}
+	p, deadline := &pair{sides: s.sides}, time.Now().Add(patience)
 	defer p.stop()
 	return s.model.Shrink(suspect.Case, func(c wire.Case) bool {
 		return time.Now().Before(deadline) && (suspect.isForged || !s.model.IsForged(c, t.Target)) &&
@@ -150,7 +164,7 @@ func (c *comparison) owner(steps wire.Case, position int, t *target) string {
 	return t.name
 }
 
-func (s *searcher) record(t *target, p *proof) {
+func (s *searcher) record(t *target, p *proof, isReal bool) {
 	if p == nil {
 		return
 	}
@@ -159,6 +173,7 @@ func (s *searcher) record(t *target, p *proof) {
 	}
 	owner := s.owner(p.Case, p.Step, t)
 	f := s.describe(owner, p)
+	f.isReal = isReal
 	f.isForged, f.isPrivate = s.model.IsForged(p.Case, s.model.Instances(owner)[0]), p.Part == wire.Private
 	f.isPlain = (isPlain(p.Part, p.facets) || p.isWritten()) && !slices.ContainsFunc(p.Case, isClear)
 	for _, step := range p.Case {
@@ -168,11 +183,10 @@ func (s *searcher) record(t *target, p *proof) {
 	}
 	f.ran = s.subjectsRun(p.outcomes[after].Hits)
 	s.addFinding(owner, f)
+	s.settle()
 	// Its callers now look for the way to the same difference.
 	for _, other := range s.targets {
-		if other.name == owner {
-			other.MayForge = other.MayForge && !f.isForged
-		} else if slices.Contains(s.below(other.name), owner) {
+		if other.name != owner && slices.Contains(s.below(other.name), owner) {
 			for range 1 + len(other.Near.Strings)/10 {
 				var learnt instrument.Literals
 				input.Learn(&learnt, p.Case)

@@ -119,6 +119,16 @@ func clip(a, b string) (string, string) {
 	return part(a), part(b)
 }
 
+const wantOutput = `stdout := os.Stdout
+os.Stdout, _ = os.Create(t.TempDir() + "/stdout")
+%s
+os.Stdout.Close()
+got, _ := os.ReadFile(os.Stdout.Name())
+os.Stdout = stdout
+if want := %s; string(got) != want {
+t.Errorf("it prints %%q, want %%q", got, want)
+}`
+
 // test writes a test that the old side passes and the new one fails, or returns "".
 func (c *comparison) test(owner string, steps wire.Case, p *proof) string {
 	code := c.speller.Case(steps, p.Key)
@@ -139,6 +149,12 @@ func (c *comparison) test(owner string, steps wire.Case, p *proof) string {
 	case p.Part == wire.Panic && now == nil:
 		const wantPanic = "defer func() {\nif recover() == nil {\nt.Error(\"no panic\")\n}\n}()"
 		code.Statements = slices.Insert(code.Statements, last, wantPanic)
+	case p.Part == wire.Output:
+		want := `""`
+		if old != nil {
+			want = old.Text
+		}
+		code.Statements[last] = fmt.Sprintf(wantOutput, code.Statements[last], want)
 	default:
 		if old == nil && p.Part == wire.Later {
 			old = facetOf(&p.outcomes[before], wire.Key{Step: p.Step, Part: wire.Result, Index: p.Index})

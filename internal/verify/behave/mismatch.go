@@ -55,7 +55,7 @@ func hasPart(outcome *wire.Outcome, parts ...wire.Part) bool {
 // a point after which the sides cannot be expected to agree.
 func mismatches(old, now *wire.Outcome) (found []mismatch, isWhole bool) {
 	switch {
-	case old.Died != "", now.Died != "" && hasPart(old, wire.Panic, wire.Fault, wire.Misuse):
+	case old.Died != "", now.Died == wire.Escapes, now.Died != "" && hasPart(old, wire.Panic, wire.Fault, wire.Misuse):
 		return nil, false
 	case now.Died != "":
 		death := &wire.Facet{Key: wire.Key{Part: wire.Death}, Text: now.Died}
@@ -124,4 +124,12 @@ func pairFacets(old, now *wire.Outcome) (pairs []mismatch) {
 	}
 	slices.SortStableFunc(pairs, func(a, b mismatch) int { return rank(a) - rank(b) })
 	return pairs
+}
+
+// hasWorked reports whether a step ran to its end with no error.
+func hasWorked(outcome *wire.Outcome, position int) bool {
+	return !slices.ContainsFunc(outcome.Facets, func(f wire.Facet) bool {
+		isFailure := f.Part == wire.Skipped || isPanic(f.Part) || f.Part == wire.Error && f.Sum != 0
+		return f.Step == position && isFailure
+	})
 }

@@ -17,13 +17,13 @@ type audit struct {
 	changesVars map[string]bool // any of the cases
 }
 
-// audit runs cases in a fresh process. What those of the warm-up change does not count.
-func (s *side) audit(ctx context.Context, warmUp, cases []wire.Case) (a audit, err error) {
-	batch := wire.Batch{Cases: slices.Concat(warmUp, []wire.Case{nil}, cases), Limit: hangLimit, Audit: true}
+// audit runs cases in a fresh process.
+func (s *side) audit(ctx context.Context, cases []wire.Case) (a audit, err error) {
+	batch := wire.Batch{Cases: slices.Concat([]wire.Case{nil}, cases), Limit: hangLimit, Audit: true}
 	outcomes, err := s.runAlone(ctx, batch)
 	a = audit{changesArgs: slices.Repeat([]bool{true}, len(cases)), changesVars: map[string]bool{}}
 	sums := map[string]uint64{}
-	for i := len(warmUp); i < len(outcomes); i++ {
+	for i := range outcomes {
 		for _, f := range outcomes[i].Facets {
 			if sum, ok := sums[f.Name]; f.Part == wire.Changes && f.Name != "" {
 				sums[f.Name] = f.Sum
@@ -32,7 +32,7 @@ func (s *side) audit(ctx context.Context, warmUp, cases []wire.Case) (a audit, e
 				}
 			}
 		}
-		if j := i - len(warmUp) - 1; j >= 0 && outcomes[i].Died == "" {
+		if j := i - 1; j >= 0 && outcomes[i].Died == "" {
 			a.changesArgs[j] = facetOf(&outcomes[i], wire.Key{Step: len(cases[j]) - 1, Part: wire.Changes}) != nil
 		}
 	}
@@ -40,11 +40,9 @@ func (s *side) audit(ctx context.Context, warmUp, cases []wire.Case) (a audit, e
 }
 
 // auditBoth returns an audit of each side, and a variable that only the new one changes.
-func (c *comparison) auditBoth(
-	ctx context.Context, warmUp, cases []wire.Case,
-) (audits [2]audit, written string, err error) {
+func (c *comparison) auditBoth(ctx context.Context, cases []wire.Case) (audits [2]audit, written string, err error) {
 	err = onBoth(func(i int) (err error) {
-		audits[i], err = c.sides[i].audit(ctx, warmUp, cases)
+		audits[i], err = c.sides[i].audit(ctx, cases)
 		return err
 	})
 	for _, name := range slices.Sorted(maps.Keys(audits[after].changesVars)) {
@@ -55,20 +53,20 @@ func (c *comparison) auditBoth(
 	return audits, written, err
 }
 
-// samples returns some of the small cases that a target has kept, each cut off after a call of it.
+// samples returns some of the small cases that a target has kept, each cut off after a call of it. None needs fences.
 func (c *comparison) samples(t *target) (cases []wire.Case) {
 	const most = 40
-	entries := slices.Clone(t.hot)
+	entries := slices.Concat(t.corpus.entries[0][hot:]...)
 	if len(entries) == 0 {
-		entries = slices.Clone(t.corpus)
+		entries = slices.Concat(t.corpus.entries[0][:hot]...)
 	}
-	slices.SortStableFunc(entries, func(a, b entry) int { return a.size - b.size })
+	slices.SortStableFunc(entries, func(a, b *entry) int { return a.size - b.size })
 	for _, e := range entries {
 		last := len(e.Case) - 1
 		for last >= 0 && e.Case[last].Name != t.Target.Name {
 			last--
 		}
-		if last >= 0 && len(cases) < most && !c.model.IsForged(e.Case, t.Target) {
+		if last >= 0 && len(cases) < most && !hasPinned(e.Case) {
 			cases = append(cases, e.Case[:last+1])
 		}
 	}
@@ -83,7 +81,7 @@ func (c *comparison) mayRace(ctx context.Context, t *target, cases []wire.Case) 
 			return true, nil
 		}
 	}
-	audits, written, err := c.auditBoth(ctx, nil, cases)
+	audits, written, err := c.auditBoth(ctx, cases)
 	writesArgs := slices.Contains(audits[after].changesArgs, true) && !slices.Contains(audits[before].changesArgs, true)
 	return written != "" || writesArgs, err
 }
@@ -117,6 +115,7 @@ func (c *comparison) compareRaces(ctx context.Context) error {
 		if racy == nil && err == nil {
 			continue
 		} else if err != nil {
+			c.calls.doubts[t.name] = "it may have a new data race, and the race detector could not be run"
 			return err
 		}
 		// The old side gets the harder test, beginning with the case that may race only as a first call.

@@ -16,7 +16,7 @@ import (
 const replayPrefix = "BenchmarkReplay"
 
 // replay writes the captured calls as benchmarks: those of each changed function, or else of a caller.
-func (c *comparison) replay(ctx context.Context) (_ *Replay, whyNot string) {
+func (c *comparison) replay(ctx context.Context, caches []string) (_ *Replay, whyNot string) {
 	whyNot = "no calls of the changed code were captured that can be made again"
 	var source strings.Builder
 	timed := map[string]bool{}
@@ -31,37 +31,44 @@ func (c *comparison) replay(ctx context.Context) (_ *Replay, whyNot string) {
 			if len(cases) == 0 || strings.Contains(source.String(), replayPrefix+spell.Identifier(t.name)+"(") {
 				continue
 			}
-			// A variable that still changes with new input, once the captured calls have been made, may be a cache of them.
-			others := c.samples(t)
-			for i := range 30 {
-				others = append(others, t.Mutate(cases[i%len(cases)]))
-			}
-			_, cache, err := c.auditBoth(ctx, cases, others)
-			audits, _, err2 := c.auditBoth(ctx, nil, cases)
-			if err != nil || err2 != nil {
-				continue
-			} else if cache != "" {
-				const format = "the new %s keeps something of its input in %s, so a replay might only time a cache"
-				whyNot = fmt.Sprintf(format, t.name, cache)
+			isBelow := func(name string) bool { return slices.Contains(c.below(t.name), name) }
+			if i := slices.IndexFunc(caches, isBelow); i >= 0 {
+				whyNot = "the new " + caches[i] + " remembers its input, so a replay would only time a cache"
 				c.warnings.Add("replay-cached", "%s", whyNot)
 				continue
 			}
-			source.WriteString(c.benchmark(t.name, cases, audits))
+			audits, _, err := c.auditBoth(ctx, cases)
+			if err != nil {
+				continue
+			}
+			changesArgs := audits[before].changesArgs
+			for i, changes := range audits[after].changesArgs {
+				changesArgs[i] = changesArgs[i] || changes
+			}
+			source.WriteString(c.benchmark(t.name, cases, changesArgs))
 			for _, name := range c.below(t.name) {
 				timed[name] = timed[name] || isCaller || name == t.name
 			}
 		}
 	}
-	file := c.speller.File(source.String())
-	if source.Len() == 0 || file == nil {
-		return nil, whyNot
+	if replay := c.replayOf(source.String()); replay != nil {
+		return replay, ""
+	}
+	return nil, whyNot
+}
+
+// replayOf returns nil if there are no benchmarks.
+func (c *comparison) replayOf(benchmarks string) *Replay {
+	file := c.speller.File(benchmarks)
+	if benchmarks == "" || file == nil {
+		return nil
 	}
 	with := func(p *gotool.Package) gotool.Edits {
 		edits := gotool.Edits{filepath.Join(p.Dir, "hotpath_replay_test.go"): file}
 		maps.Copy(edits, p.Edits())
 		return edits
 	}
-	return &Replay{Old: with(&c.Old), New: with(&c.New), Pattern: "^" + replayPrefix, Source: file}, ""
+	return &Replay{Old: with(&c.Old), New: with(&c.New), Pattern: "^" + replayPrefix, Source: file}
 }
 
 // spellable returns an even sample of the distinct cases that can be written as Go of a bearable size.
@@ -73,7 +80,7 @@ func (c *comparison) spellable(cases []wire.Case) (sample []wire.Case) {
 		text := strings.Join(code.Statements, "\n")
 		isNew := !seen[text]
 		seen[text] = true
-		return !isNew || !code.IsExact
+		return !isNew || !code.IsExact || hasPinned(steps)
 	})
 	for i, size := 0, 0; i < min(most, len(cases)) && size < mostText; i++ {
 		sample = append(sample, cases[i*len(cases)/min(most, len(cases))])
@@ -84,13 +91,13 @@ func (c *comparison) spellable(cases []wire.Case) (sample []wire.Case) {
 
 // benchmark makes each call once in an iteration. A call that changes its arguments or its receiver
 // gets new ones each time, at a cost to both sides: it must not find them sorted, or its answer cached.
-func (c *comparison) benchmark(name string, cases []wire.Case, audits [2]audit) string {
+func (c *comparison) benchmark(name string, cases []wire.Case, changesArgs []bool) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "func %s%s(b *testing.B) {\nvar calls []func()\n", replayPrefix, spell.Identifier(name))
 	for i, steps := range cases {
 		code, results := c.speller.Benchmark(steps)
 		once := len(code.Statements) - 1
-		if audits[before].changesArgs[i] || audits[after].changesArgs[i] {
+		if changesArgs[i] {
 			once = 0
 		}
 		each := code.Statements[once:]

@@ -7,12 +7,13 @@ import (
 	"strings"
 	"time"
 
+	"example.com/hotpath/internal/verify/behave/instrument"
 	"example.com/hotpath/internal/verify/behave/wire"
 )
 
 const (
 	// defaultPatience is how many cases in a row may find nothing new before a function is left.
-	defaultPatience = 20000
+	defaultPatience = 40000
 	fewestCases     = 1000
 	enoughToJudge   = 1500 // cases, to tell whether the old code ever shares memory
 	stepLimit       = 250 * time.Millisecond
@@ -32,6 +33,13 @@ type searcher struct {
 	// parted has the variables that are known to differ between the sides, so that they tell no more.
 	parted     map[string]bool
 	hasCrashed bool
+	// confirming is the time that has gone into differences that count. The search gets it back,
+	// as no time will be needed to measure the speed.
+	confirming time.Duration
+
+	settled map[string]bool    // the subjects whose difference a caller has borne out
+	isLine  []bool             // by counter: it is of a changed line of any other subject
+	entered []*instrument.Decl // by counter
 }
 
 func (c *comparison) search(ctx context.Context, deadline time.Time) error {
@@ -42,6 +50,11 @@ func (c *comparison) search(ctx context.Context, deadline time.Time) error {
 		shares: map[symptom]bool{}, parted: map[string]bool{},
 	}
 	defer s.pair.stop()
+	s.entered = make([]*instrument.Decl, c.sides[after].Counters+1)
+	for _, decl := range c.sides[after].Decls {
+		s.entered[decl.Entry] = decl
+	}
+	s.settle()
 	err := s.explore(limited, deadline)
 	if limited.Err() != nil {
 		for _, t := range c.targets {
@@ -53,14 +66,18 @@ func (c *comparison) search(ctx context.Context, deadline time.Time) error {
 }
 
 func (s *searcher) explore(ctx context.Context, deadline time.Time) error {
+	end := deadline.Add(grace / 2)
 	for {
 		start := time.Now()
+		deadline := deadline.Add(min(s.confirming, grace/2))
 		active := slices.DeleteFunc(slices.Clone(s.targets), s.isDone) // a finding may give a caller more to do
 		// On a busy machine, a short budget must not pass for a search.
 		if start.After(deadline) {
-			active = slices.DeleteFunc(active, func(t *target) bool { return t.tried >= fewestCases || !s.isNeeded(t) })
+			active = slices.DeleteFunc(active, func(t *target) bool {
+				return t.tried >= fewestCases || !s.isNeeded(t) || !s.hasLines(t.name) && !s.isRoot(t.name)
+			})
 		}
-		if len(active) == 0 || start.After(deadline.Add(grace/2)) {
+		if len(active) == 0 || start.After(end) {
 			break
 		}
 		t := slices.MinFunc(active, func(a, b *target) int { return cmp.Compare(a.spent, b.spent) })
@@ -73,10 +90,7 @@ func (s *searcher) explore(ctx context.Context, deadline time.Time) error {
 				return err
 			}
 		}
-		t.spent += time.Since(start) + 1
-		if !s.isNeeded(t) {
-			t.spent += 3 * time.Since(start)
-		}
+		t.spent += s.handicap(t) * (time.Since(start) + 1)
 	}
 	for _, t := range s.targets {
 		if err := s.examineDeferred(ctx, t); err != nil {
@@ -84,6 +98,59 @@ func (s *searcher) explore(ctx context.Context, deadline time.Time) error {
 		}
 	}
 	return nil
+}
+
+// handicap gives the time to the functions from which a difference is most likely to be shown.
+func (s *searcher) handicap(t *target) time.Duration {
+	factor := [tiers]time.Duration{cold: 8, warm: 3, hot: 2, astray: 1}[t.corpus.best()]
+	switch {
+	case s.hasLines(t.name):
+		return min(factor, 2)
+	case !s.isNeeded(t):
+		return 8 * factor
+	case !s.isRoot(t.name):
+		return 4 * factor
+	}
+	return factor
+}
+
+// isRoot reports whether a subject may be called by code that gets no made-up input, so that a difference in it counts.
+func (c *comparison) isRoot(name string) bool {
+	callers := c.subjects[name].Callers
+	return len(callers) == 0 || slices.ContainsFunc(callers, func(caller string) bool { return !c.isTarget(caller) })
+}
+
+func (c *comparison) isTarget(name string) bool {
+	return slices.ContainsFunc(c.targets, func(t *target) bool { return t.name == name })
+}
+
+// forgery returns how seldom a target should get forged values. They can run a line, but bear no difference out.
+func (s *searcher) forgery(t *target) int {
+	isUncovered := func(name string) bool { return !s.isCovered(name) }
+	switch isHonest := t.corpus.best() >= hot; {
+	case s.findings[t.name] != nil, isHonest && !s.hasLines(t.name):
+		return 0
+	case !isHonest && slices.ContainsFunc(s.below(t.name), isUncovered):
+		return 3
+	}
+	return 12 + 4*t.Tameness
+}
+
+// settle notes the subjects on which there is nothing more to find.
+func (s *searcher) settle() {
+	guilty, _ := s.blame()
+	s.settled, s.isLine = map[string]bool{}, make([]bool, s.sides[after].Counters)
+	for _, subject := range s.Subjects {
+		owner := s.subjects[guilty[subject.Name]]
+		if s.settled[subject.Name] = owner != nil && len(owner.Callers) == 0; s.settled[subject.Name] {
+			continue
+		}
+		for _, line := range subject.Lines {
+			for _, counter := range s.sides[after].Lines[line] {
+				s.isLine[counter] = true
+			}
+		}
+	}
 }
 
 // examineDeferred is for when the old code has had the chance to show that it shares memory too.
@@ -116,6 +183,8 @@ func (s *searcher) isDone(t *target) bool {
 	switch {
 	case s.findings[t.name].isSolid():
 		return true
+	case t.tried >= fewestCases && !slices.ContainsFunc(s.below(t.name), func(name string) bool { return !s.settled[name] }):
+		return true
 	case !s.isNeeded(t):
 		patience /= 5
 	case slices.ContainsFunc(s.below(t.name), isOpen):
@@ -125,10 +194,12 @@ func (s *searcher) isDone(t *target) bool {
 }
 
 // isNeeded is false for a mere caller of functions that do well when they are called by themselves.
+// Only a root can bear a difference out.
 func (s *searcher) isNeeded(t *target) bool {
 	return s.hasLines(t.name) || slices.ContainsFunc(s.below(t.name), func(name string) bool {
-		isTarget := slices.ContainsFunc(s.targets, func(t *target) bool { return t.name == name })
-		return !isTarget || s.findings[name] != nil || !s.isCovered(name) || s.hasPrivateMismatch(name)
+		isSuspect := s.findings[name] != nil || s.hasPrivateMismatch(name)
+		isUntried := !s.isTarget(name) || !s.isCovered(name) && !s.findings[name].isSolid()
+		return !s.settled[name] && (isUntried || isSuspect && s.isRoot(t.name))
 	})
 }
 
@@ -137,10 +208,14 @@ func (s *searcher) hasPrivateMismatch(name string) bool {
 }
 
 func (s *searcher) runBatch(ctx context.Context, t *target) error {
-	for len(t.waiting) < t.batchSize {
-		t.waiting = append(t.waiting, trial{Case: s.nextCase(t)})
-	}
+	t.Forgery = s.forgery(t)
 	batch := wire.Batch{Limit: stepLimit, Buffered: !s.hasCrashed}
+	if t.tried > fewestCases/2 && t.Tameness > 0 { // the real calls and the long inputs have had their time
+		batch.Limit /= 4
+	}
+	for len(t.waiting) < t.batchSize {
+		t.waiting = append(t.waiting, s.nextTrial(t))
+	}
 	for _, trial := range t.waiting[:t.batchSize] {
 		batch.Cases = append(batch.Cases, trial.Case)
 	}
@@ -175,16 +250,19 @@ func (s *searcher) runBatch(ctx context.Context, t *target) error {
 
 // judge takes in the outcomes of a case. It reports whether the pair is still in step.
 func (s *searcher) judge(ctx context.Context, t *target, trial trial, old, now *wire.Outcome) (bool, error) {
-	c, isReal := trial.Case, trial.isReal
+	c, isReal, isForged := trial.Case, trial.isReal, s.model.IsForged(trial.Case, t.Target)
 	t.tried, t.quiet = t.tried+1, t.quiet+1
 	if old.Died != "" || now.Died != "" || old.Elapsed > slowCase && !isReal {
 		t.Tameness++
+		if trial.parent != nil {
+			trial.parent.turns += 50
+		}
 		t.quiet += 10
 	} else if t.tried%2000 == 0 { // it may have been the machine
 		t.Tameness = max(min(t.Tameness-1, 10), 0)
 	}
 	found, isWhole := mismatches(old, now)
-	isForged, agrees := s.model.IsForged(c, t.Target), isWhole
+	agrees := isWhole
 	for _, f := range old.Facets {
 		if f.Part == wire.Later || f.Part == wire.Spare {
 			s.shares[sharing(c, f.Key)] = true
@@ -194,17 +272,17 @@ func (s *searcher) judge(ctx context.Context, t *target, trial trial, old, now *
 		if m.Part == wire.Variable && s.parted[m.Name] {
 			continue
 		}
-		suspect := suspect{c, symptomOf(c, m, isForged)}
+		suspect := suspect{c, symptomOf(c, m, isForged), isReal}
 		seen := t.examined[suspect.symptom]
 		if seen == nil {
 			seen = &tally{}
 			t.examined[suspect.symptom] = seen
 		}
 		seen.count++
-		isDue := seen.count <= 3 || seen.count&(seen.count-1) == 0 && seen.count&0x55555555 != 0 // ever more seldom
+		isDue := seen.count <= 3 && !seen.isNoise || seen.count&(seen.count-1) == 0 && seen.count&0x55555555 != 0 // ever more seldom
 		if m.Part == wire.Private || m.Part == wire.Later || m.Part == wire.Spare || suspect.afterClear {
 			if m.Part == wire.Private && seen.count < 20 {
-				t.hot = append(t.hot, entry{c, sizeOf(c)}) // some further call may show it
+				t.corpus.keep(result{Case: c, level: astray, isForged: isForged}) // some further call may show it
 			}
 			if isDue && len(t.deferred) < 30 && (m.Part != wire.Private || !s.model.IsJudgedByUse(m.Name)) {
 				t.deferred = append(t.deferred, suspect)
@@ -236,46 +314,59 @@ func (s *searcher) judge(ctx context.Context, t *target, trial trial, old, now *
 		agrees = false
 	}
 	if old.Died == "" && now.Died == "" {
-		s.learn(t, c, old, now, agrees || len(found) == 0 && hasPart(old, wire.Full), isForged, isReal)
+		s.learn(t, trial, old, now, agrees || len(found) == 0 && hasPart(old, wire.Full), isForged)
 	}
 	return true, nil
 }
 
 // learn counts what a case ran, and keeps it if that is new.
-func (s *searcher) learn(t *target, c wire.Case, old, now *wire.Outcome, agrees, isForged, isReal bool) {
-	var isNew, isHot bool
-	for side, outcome := range []*wire.Outcome{old, now} {
-		for _, hit := range outcome.Hits {
-			if isForged {
-				hit |= 1 << 31 // what a forged case has found is worth finding again
-			}
-			if !t.seen[side][hit] {
-				t.seen[side][hit], isNew = true, true
-			}
-		}
-	}
-	counts := t.agreed
+func (s *searcher) learn(t *target, trial trial, old, now *wire.Outcome, agrees, isForged bool) {
+	c, counts, level := trial.Case, t.agreed, cold
 	if isForged {
 		counts = t.agreedForged
 	}
 	for _, hit := range now.Hits {
-		isHot = isHot || s.isLine[hit.Counter()]
+		if s.isLine[hit.Counter()] {
+			level = hot
+		} else if s.sides[after].IsNear[hit.Counter()] {
+			level = max(level, warm)
+		}
 		if agrees {
 			counts[hit.Counter()]++
 		}
 	}
-	if isReal && agrees && !isForged && (isHot || len(s.isLine) == 0) && !hasPart(old, wire.Skipped, wire.Panic) {
+	isRelevant := level == hot || len(s.sides[after].Lines) == 0
+	if trial.isReal && agrees && !isForged && isRelevant && !hasPart(old, wire.Skipped, wire.Panic) {
 		t.real = append(t.real, c)
 	}
-	if !isNew || old.Elapsed > 5*slowCase {
+	if level == hot && old.Path != now.Path {
+		level = astray
+	}
+	r := result{c, [2][]wire.Hit{old.Hits, now.Hits}, level, isForged}
+	if trial.parent != nil {
+		t.corpus.improve(trial.parent, r)
+	}
+	if trial.parent == nil {
+		for position, step := range c {
+			s.model.Note(step.Name, hasWorked(old, position))
+		}
+	}
+	if old.Elapsed > 5*slowCase || !t.corpus.offer(r) {
 		return
 	}
-	e := entry{c, sizeOf(c)}
-	t.corpus, t.quiet = append(t.corpus, e), t.quiet/2
-	if isHot {
-		t.hot = append(t.hot, e)
-	}
+	t.quiet /= 2
 	if agrees && !isForged {
 		s.pool = append(s.pool, c)
+	}
+	for position, step := range c {
+		if !isForged && hasWorked(old, position) {
+			s.model.Donate(t.Kept, step)
+		}
+	}
+	for _, hit := range now.Hits {
+		if decl := s.entered[hit.Counter()]; decl != nil && !t.passed[decl] {
+			t.passed[decl] = true
+			t.Passed.Add(decl.Literals)
+		}
 	}
 }

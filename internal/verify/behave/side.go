@@ -3,7 +3,6 @@ package behave
 import (
 	"context"
 	"embed"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -14,6 +13,7 @@ import (
 
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/sys/proc"
+	"example.com/hotpath/internal/verify/behave/input"
 	"example.com/hotpath/internal/verify/behave/instrument"
 	"example.com/hotpath/internal/verify/behave/wire"
 )
@@ -31,12 +31,13 @@ type side struct {
 	dir       string // for its binary, and for that to run in
 	binary    string
 	setup     wire.Setup
+	model     *input.Model // once the sides have described themselves
 	// isChildless says that the package starts no process as it is initialised. A worker then needs no
 	// proc.Family, which is slow to end: what it calls is harmless, and it ends when its pipe does.
 	isChildless bool
 }
 
-func buildSide(ctx context.Context, p gotool.Package, changed []Line, dir string) (_ *side, err error) {
+func buildSide(ctx context.Context, p gotool.Package, plan instrument.Plan, dir string) (_ *side, err error) {
 	s := &side{dir: dir}
 	if s.listed, err = p.Relisted(ctx, p.Edits()); err != nil {
 		return nil, err
@@ -44,10 +45,11 @@ func buildSide(ctx context.Context, p gotool.Package, changed []Line, dir string
 	if s.toolchain, err = p.Toolchain(ctx); err != nil {
 		return nil, err
 	}
-	if s.Package, err = instrument.Prepare(ctx, s.listed, s.toolchain, changed, harnessSource); err != nil {
+	if s.Package, err = instrument.Prepare(ctx, s.listed, s.toolchain, plan, harnessSource); err != nil {
 		return nil, err
 	}
-	s.setup = wire.Setup{Package: p.ImportPath, Counters: s.Counters, Types: map[string]*wire.Type{}}
+	s.setup = wire.Setup{Package: p.ImportPath, Counters: s.Counters}
+	s.setup.Pinned = map[string]*wire.Step{}
 	if p.Module != nil {
 		s.setup.Module = p.Module.Path
 	}
@@ -91,7 +93,8 @@ func (s *side) instruct(cmd *proc.Cmd, setup wire.Setup) error {
 		return err
 	}
 	cmd.Env = append(cmd.Env, wire.SetupVariable+"="+file.Name())
-	return errors.Join(gob.NewEncoder(file).Encode(setup), file.Close())
+	_, err = file.Write(wire.Encode(&setup))
+	return errors.Join(err, file.Close())
 }
 
 func (s *side) describe(ctx context.Context) (schema wire.Schema, err error) {

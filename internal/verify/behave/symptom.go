@@ -24,6 +24,7 @@ type tally struct {
 type suspect struct {
 	wire.Case
 	symptom
+	isReal bool
 }
 
 func symptomOf(c wire.Case, m mismatch, isForged bool) symptom {

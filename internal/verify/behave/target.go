@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"example.com/hotpath/internal/verify/behave/input"
+	"example.com/hotpath/internal/verify/behave/instrument"
 	"example.com/hotpath/internal/verify/behave/wire"
 )
 
@@ -18,11 +19,11 @@ type target struct {
 	name   string
 	random *rand.Rand
 
+	corpus       *corpus
+	passed       map[*instrument.Decl]bool
 	waiting      []trial     // captured calls, and cases that have to be run again
-	corpus, hot  []entry     // cases that found something new; those of them that ran a changed line
 	real         []wire.Case // the seeds that ran a changed line, with the same outcome
-	seen         [2]map[wire.Hit]bool
-	tried, quiet int // cases: in all, and since one found something new
+	tried, quiet int         // cases: in all, and since one found something new
 	batchSize    int
 	spent        time.Duration
 
@@ -42,17 +43,16 @@ type target struct {
 type trial struct {
 	wire.Case
 	isReal bool
-}
-
-type entry struct {
-	wire.Case
-	size int
+	parent *entry // that it was mutated from, or nil
 }
 
 func (c *comparison) addTargets() {
+	const mostGuesses = 50 // real calls with a made-up part, which seldom fits the rest
 	tested := &c.sides[after].TestLiterals
+	captured, kept := input.Donors{}, input.Donors{}
 	for _, seed := range c.calls.seeds {
 		input.Learn(tested, seed)
+		c.model.Donate(captured, seed[len(seed)-1])
 	}
 	for _, subject := range c.Subjects {
 		for _, f := range c.model.Instances(subject.Name) {
@@ -62,9 +62,10 @@ func (c *comparison) addTargets() {
 			t := &target{
 				Generator: input.NewGenerator(c.model, f, tested), name: subject.Name, batchSize: 16,
 				random: rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(f.Name))), 1)),
-				seen:   [2]map[wire.Hit]bool{{}, {}}, examined: map[symptom]*tally{},
+				corpus: newCorpus(c.sides), passed: map[*instrument.Decl]bool{}, examined: map[symptom]*tally{},
 				agreed: make([]int, c.sides[after].Counters), agreedForged: make([]int, c.sides[after].Counters),
 			}
+			t.Captured, t.Kept = captured, kept
 			t.Near.Add(f.Decl.Literals)
 			t.Near.Add(c.sides[after].ChangedElsewhere)
 			for _, decl := range c.changedBelow(subject.Name) {
@@ -79,11 +80,18 @@ func (c *comparison) addTargets() {
 			for _, seed := range c.calls.seeds {
 				if seed[len(seed)-1].Name == f.Name {
 					isReal := !seed.Has(func(v *wire.Value) bool { return v.Form == wire.Hole })
-					t.waiting = append(t.waiting, trial{t.Complete(seed), isReal})
+					t.waiting = append(t.waiting, trial{Case: t.Complete(seed), isReal: isReal})
 				}
 			}
 			// Some real calls come first, so that many of them cannot crowd out the literals.
 			t.random.Shuffle(len(t.waiting), func(i, j int) { t.waiting[i], t.waiting[j] = t.waiting[j], t.waiting[i] })
+			guesses := 0
+			t.waiting = slices.DeleteFunc(t.waiting, func(seed trial) bool {
+				if !seed.isReal {
+					guesses++
+				}
+				return !seed.isReal && guesses > mostGuesses
+			})
 			for _, swept := range t.Sweep() {
 				t.waiting = slices.Insert(t.waiting, min(len(t.waiting), fewestCases/4), trial{Case: swept})
 			}
@@ -107,29 +115,22 @@ func (c *comparison) neighbours(f *input.Func) (funcs []*input.Func) {
 	return funcs
 }
 
-func (s *searcher) nextCase(t *target) wire.Case {
-	from := t.corpus
+func (s *searcher) nextTrial(t *target) trial {
 	switch choice := t.random.IntN(20); {
 	case choice == 0 && len(s.pool) > 0:
 		if c := s.pool[t.random.IntN(len(s.pool))]; len(c) < 10 && t.CanUse(c) {
-			return t.After(t.Complete(c))
+			return trial{Case: t.After(t.Complete(c))}
 		}
-		fallthrough
-	case choice < 6 || len(from) == 0:
-		return t.After(nil)
-	case choice < 17 && len(t.hot) > 0:
-		from = t.hot
-	}
-	// A large case is chosen as much less often as it takes longer. The later ones have had fewer turns.
-	for {
-		e := from[len(from)-1-t.random.IntN(1+t.random.IntN(2*len(from)))%len(from)]
-		if t.random.IntN(e.size) < 200 || t.random.IntN(200) == 0 {
-			return t.Mutate(e.Case)
+	case choice > 3:
+		e := t.corpus.pick(t.random, t.Forgery > 0 && t.random.IntN(t.Forgery) == 0)
+		if e == nil {
+			break
 		}
+		// A new entry is first made small, which makes every later mutation quicker and more likely to matter.
+		if t.random.IntN(e.turns+3) < min(e.size/25, 12) && t.random.IntN(4) > 0 {
+			return trial{Case: t.Trim(e.Case), parent: e}
+		}
+		return trial{Case: t.Mutate(e.Case), parent: e}
 	}
-}
-
-func sizeOf(c wire.Case) (size int) {
-	c.Walk(func(v *wire.Value) { size += 4 + len(v.Text)/2 })
-	return size + 16*len(c)
+	return trial{Case: t.After(nil)}
 }

@@ -14,6 +14,7 @@ type finding struct {
 	reason  string
 	example *Example
 
+	isReal    bool // it was shrunk from a real call
 	isForged  bool // its input may break an invariant
 	isPrivate bool // no call was seen to show it
 	// isPlain says that hardly a caller could be indifferent to it, as one could be to nil for empty.
@@ -122,7 +123,10 @@ func (c *comparison) isCovered(name string) bool {
 func (c *comparison) uncompared(name string) []string {
 	return slices.DeleteFunc(slices.Clone(c.subjects[name].Callers), func(caller string) bool {
 		decl := c.sides[after].Decls[caller]
-		return caller == name || decl != nil && (c.agreements(decl.Entry, true) > 0 || c.findings[caller] != nil)
+		if decl == nil || c.model.Instances(caller) == nil { // a pinned call may have run it, but with nothing made up
+			return caller == name
+		}
+		return caller == name || c.agreements(decl.Entry, true) > 0 || c.findings[caller] != nil
 	})
 }
 
@@ -191,7 +195,7 @@ func (c *comparison) verdicts() (functions []Function) {
 		f := c.evidence(subject, guilty[name] != "")
 		switch found := c.findings[guilty[name]]; {
 		case found != nil:
-			f.Verdict, f.Reason, f.Example = Differs, found.reason, found.example
+			f.Verdict, f.Reason, f.Example, f.IsReal = Differs, found.reason, found.example, found.isReal
 			if guilty[name] != name {
 				f.Reason = "in a call of " + guilty[name] + ", " + f.Reason
 			} else if callers := c.uncompared(name); len(callers) > 0 && len(found.called) > 0 {
@@ -297,7 +301,7 @@ func (f *finding) String() string {
 
 // obstacle says why a subject gets no made-up input, or returns "".
 func (c *comparison) obstacle(name string) string {
-	if slices.ContainsFunc(c.targets, func(t *target) bool { return t.name == name }) {
+	if c.isTarget(name) {
 		return ""
 	} else if c.sides[after].Decls[name] == nil || c.sides[before].Decls[name] == nil || name == "main" {
 		return "it cannot be called"

@@ -1,8 +1,8 @@
 package behave
 
 import (
+	"bufio"
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"os"
@@ -15,12 +15,13 @@ import (
 
 // A worker is a process that runs cases.
 type worker struct {
+	side    *side
 	cmd     *proc.Cmd
 	cancel  func()
 	wait    func() error
 	pipes   []*os.File
-	batches *gob.Encoder
-	answers *gob.Decoder
+	batches *os.File
+	answers *bufio.Reader
 	stderr  head
 	started wire.Outcome
 }
@@ -35,8 +36,8 @@ func (s *side) startWorker(ctx context.Context) (*worker, error) {
 }
 
 // start returns once the process has sent its first message.
-func (s *side) start(ctx context.Context, setup wire.Setup, first any) (*worker, error) {
-	w := &worker{}
+func (s *side) start(ctx context.Context, setup wire.Setup, first wire.Message) (*worker, error) {
+	w := &worker{side: s}
 	ctx, w.cancel = context.WithCancel(ctx)
 	w.cmd = s.listed.TestCommand(ctx, s.toolchain, s.binary)
 	w.cmd.Stderr = &w.stderr
@@ -46,7 +47,7 @@ func (s *side) start(ctx context.Context, setup wire.Setup, first any) (*worker,
 	if err == nil {
 		err = w.connect(s.isChildless)
 	}
-	if err == nil && w.answers.Decode(first) != nil {
+	if err == nil && wire.Read(w.answers, first) != nil {
 		w.stop()
 		err = fmt.Errorf("the package's tests do not start: %s", w.stderr.cause())
 	}
@@ -70,7 +71,7 @@ func (w *worker) connect(isChildless bool) error {
 		return err
 	}
 	defer theirOut.Close()
-	w.batches, w.answers = gob.NewEncoder(out), gob.NewDecoder(in)
+	w.batches, w.answers = out, bufio.NewReaderSize(in, 32<<10)
 	first, err1 := w.cmd.Inherit(theirIn)
 	second, err2 := w.cmd.Inherit(theirOut)
 	w.cmd.Env = append(w.cmd.Env, fmt.Sprintf("%s=%d %d", wire.PipesVariable, first, second))
@@ -88,11 +89,20 @@ func (w *worker) connect(isChildless bool) error {
 const crashes = "ends the process: "
 
 // run returns an outcome for each case, up to one of which the process died.
-func (w *worker) run(batch wire.Batch) (outcomes []wire.Outcome) {
-	err := w.batches.Encode(batch)
-	for range batch.Cases {
+func (w *worker) run(batch wire.Batch) []wire.Outcome {
+	return w.runEncoded(w.side.encode(batch), len(batch.Cases))
+}
+
+func (s *side) encode(batch wire.Batch) []byte {
+	batch.Types = s.model.Undeclared(batch.Cases)
+	return wire.Encode(&batch)
+}
+
+func (w *worker) runEncoded(batch []byte, cases int) (outcomes []wire.Outcome) {
+	_, err := w.batches.Write(batch)
+	for range cases {
 		var outcome wire.Outcome
-		if err != nil || w.answers.Decode(&outcome) != nil {
+		if err != nil || wire.Read(w.answers, &outcome) != nil {
 			w.stop()
 			outcome.Died = crashes + w.stderr.cause()
 		}
@@ -181,13 +191,14 @@ const (
 
 // run returns the outcomes up to the first case of which either side died. The pair then starts afresh.
 func (p *pair) run(ctx context.Context, batch wire.Batch) (outcomes [2][]wire.Outcome, err error) {
+	encoded := p.sides[before].encode(batch)
 	err = onBoth(func(i int) (err error) {
 		if p.workers[i] == nil {
 			if p.workers[i], err = p.sides[i].startWorker(ctx); err != nil {
 				return err
 			}
 		}
-		outcomes[i] = p.workers[i].run(batch)
+		outcomes[i] = p.workers[i].runEncoded(encoded, len(batch.Cases))
 		return ctx.Err()
 	})
 	if err != nil {

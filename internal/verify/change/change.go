@@ -124,6 +124,21 @@ func analyse(ctx context.Context, c Change) (*Analysis, error) {
 	return a, nil
 }
 
+// Survey reads some packages as they are, so that Hazard can be asked of them.
+func Survey(ctx context.Context, named []gotool.Package) (a *Analysis, err error) {
+	s := &side{name: "the code"}
+	crash := facts.Guard(analysing, func() {
+		var paths []string
+		for _, p := range named {
+			paths = append(paths, p.ImportPath)
+		}
+		if err = s.list(ctx, named, false); err == nil {
+			err = s.load(ctx, s.withImports(paths), false)
+		}
+	})
+	return &Analysis{old: s.graph, new: s.graph}, cmp.Or(crash, err)
+}
+
 // TouchesCode reports whether the change is to anything that the old side builds, beyond its comments and layout.
 func (a *Analysis) TouchesCode() bool {
 	return len(a.Gaps) > 0 || slices.Contains(slices.Collect(maps.Values(a.changed)), true)
@@ -142,6 +157,25 @@ func (a *Analysis) Hazard(importPath, function string) string {
 		}
 	}
 	return ""
+}
+
+// Exits returns the functions of a package whose own text leads out of the process, on either side.
+func (a *Analysis) Exits(importPath string) map[string]bool {
+	exits := map[string]bool{}
+	for _, g := range []*graph{a.new, a.old} {
+		for _, d := range g.order {
+			if d.key.pkg == importPath && g.exit(d) != "" {
+				exits[d.name] = true
+			}
+		}
+	}
+	return exits
+}
+
+// IsFenced reports whether a function can leave the process only by a call of one of its package's Exits.
+func (a *Analysis) IsFenced(importPath, function string) bool {
+	old, now := a.old.decls[key{importPath, function}], a.new.decls[key{importPath, function}]
+	return old != nil && now != nil && a.old.isFenced(old) && a.new.isFenced(now)
 }
 
 // Effect returns a name by which a function writes outside the process on either side, or "".

@@ -132,6 +132,17 @@ func TestHazards(t *testing.T) {
 			t.Errorf("%s: got the effect %q, want %q", name, got, want)
 		}
 	}
+	for name, want := range map[string]bool{
+		"Direct": true, "Indirect": true, "Sought": true, "Unsafe": true,
+		"Dependency": false, "Table": false, "Late": false, "Registered": false, "NewStore": false,
+	} {
+		if got := a.IsFenced("m", name); got != want {
+			t.Errorf("IsFenced(%s) = %v", name, got)
+		}
+	}
+	if exits := a.Exits("m"); !exits["Direct"] || !exits["OnlyOld"] || !exits["loud.String"] || exits["Indirect"] {
+		t.Errorf("the exits are %v", exits)
+	}
 	if checked < 30 {
 		t.Errorf("only %d functions were checked", checked)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/gotool"
+	"example.com/hotpath/internal/sys/unit"
 )
 
 // A scope is the packages that were named, with all that they import on either side.
@@ -98,7 +99,7 @@ func (a *Analysis) sortFiles(c Change, before, after *side) (edited []string) {
 		}
 	}
 	if len(leftOut) > 0 {
-		a.Warnings.Add("not-built", "these changed files are in none of the packages compared: %s", someOf(leftOut))
+		a.Warnings.Add("not-built", "these changed files are in none of the packages compared: %s", somePaths(leftOut))
 	}
 	slices.Sort(edited)
 	return slices.DeleteFunc(slices.Compact(edited), func(path string) bool { return path == "" })
@@ -113,20 +114,8 @@ func (a *Analysis) warnOfOtherBuilds(c Change, p gotool.Package) {
 		}
 	}
 	if len(others) > 0 {
-		a.Warnings.Add("other-builds", "the verdicts are for this build, which leaves out %s", someOf(others))
+		a.Warnings.Add("other-builds", "the verdicts are for this build, which leaves out %s", somePaths(others))
 	}
-}
-
-func someOf(paths []string) string {
-	const most = 5
-	var names []string
-	for _, path := range paths[:min(len(paths), most)] {
-		names = append(names, finding.DisplayPath(path))
-	}
-	if len(paths) > most {
-		names = append(names, "and more")
-	}
-	return strings.Join(names, ", ")
 }
 
 // isSource reports whether go compiles or links a file of that name.
@@ -216,4 +205,12 @@ func directives(text []byte) (list []string) {
 		}
 	}
 	return list
+}
+
+func somePaths(paths []string) string {
+	var names []string
+	for _, path := range paths {
+		names = append(names, finding.DisplayPath(path))
+	}
+	return unit.Some(names)
 }

@@ -2,6 +2,7 @@ package change
 
 import (
 	"cmp"
+	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
@@ -11,12 +12,7 @@ import (
 // hazard says how a function may reach out of the process, or returns "".
 func (g *graph) hazard(start *decl) string {
 	for _, d := range g.reach(start) {
-		what := d.hazard
-		for _, u := range d.uses {
-			if isKnown := g.read[u.pkg] || g.standard[u.pkg]; !isKnown && u.key != logOutput() {
-				what = cmp.Or(what, u.String()+", which could not be read")
-			}
-		}
+		what := g.exit(d)
 		if what != "" && d == start {
 			return "it uses " + what
 		} else if what != "" {
@@ -24,6 +20,31 @@ func (g *graph) hazard(start *decl) string {
 		}
 	}
 	return ""
+}
+
+// exit says how the text of a declaration leads out of the process, or returns "".
+func (g *graph) exit(d *decl) string {
+	what := d.hazard
+	for _, u := range d.uses {
+		if isKnown := g.read[u.pkg] || g.standard[u.pkg]; !isKnown && u.key != logOutput() {
+			what = cmp.Or(what, u.String()+", which could not be read")
+		}
+	}
+	return what
+}
+
+// isFenced reports whether each way out of a function is in the body of a function of its package.
+// None may be behind a variable, which could have been given a file as the package started.
+func (g *graph) isFenced(start *decl) bool {
+	isHazard := func(d *decl) bool { return g.hazard(d) != "" }
+	return !slices.ContainsFunc(g.reach(start), func(d *decl) bool {
+		if is[*types.Var](d.object) {
+			return isHazard(d) || slices.ContainsFunc(g.storers(d.key), isHazard)
+		}
+		f, isFunc := d.node.(*ast.FuncDecl)
+		canBeFenced := isFunc && f.Body != nil && !d.isInit() && !d.isTest && d.key.pkg == start.key.pkg
+		return g.exit(d) != "" && (!canBeFenced || strings.HasPrefix(d.name, "_C"))
+	}) && !slices.ContainsFunc(g.storers(logOutput()), isHazard)
 }
 
 // effect returns a name by which a function or its callees write outside the process, or "".
@@ -54,6 +75,12 @@ func (g *graph) reach(start *decl) []*decl {
 		return methods
 	}
 	roots, names := g.possibleArguments(start)
+	// A constructor answers for what it stores. But a type of its own package that only
+	// that package can get at is among the possible arguments of whatever calls its methods.
+	const foreign = "foreign "
+	for _, name := range methodsWithin(start, inside) {
+		names = append(names, foreign+name)
+	}
 	call(append(names, strings.Fields(soughtMethods)...))
 	return closure(append([]*decl{start}, roots...), func(d *decl) []*decl {
 		next := call(d.dispatch)
@@ -69,6 +96,9 @@ func (g *graph) reach(start *decl) []*decl {
 			names := []string{method.member()}
 			if token.IsExported(method.member()) {
 				names = append(names, anyExported)
+			}
+			if d.key.pkg != start.key.pkg {
+				names = append(names, foreign+method.member())
 			}
 			for _, name := range names {
 				if called[name] {
@@ -105,7 +135,7 @@ func (g *graph) storers(variable key) []*decl {
 }
 
 // possibleArguments returns the types of its package that may come to a function behind an interface, and
-// the methods of the interfaces that it takes or gives. With these, a constructor answers for what it stores.
+// the methods of the interfaces that it hands to its caller.
 func (g *graph) possibleArguments(f *decl) (fitting []*decl, methods []string) {
 	if !is[*types.Func](f.object) {
 		return nil, nil
@@ -128,10 +158,31 @@ func (g *graph) possibleArguments(f *decl) (fitting []*decl, methods []string) {
 			fitting = append(fitting, g.typesWith(f.pkg.Types, methodNames(abstract))...)
 		}
 	}
-	for _, t := range closure([]types.Type{signature.Results()}, inside) {
-		methods = append(methods, methodNames(t)...)
+	return fitting, methodsWithin(f, selectable)
+}
+
+// methodsWithin returns the methods of the interfaces in a function's results.
+func methodsWithin(f *decl, open func(types.Type) []types.Type) (methods []string) {
+	if is[*types.Func](f.object) {
+		for _, t := range closure([]types.Type{f.object.Type().(*types.Signature).Results()}, open) {
+			methods = append(methods, methodNames(t)...)
+		}
 	}
-	return fitting, methods
+	return methods
+}
+
+// selectable is inside, but for the fields that no caller can select.
+func selectable(t types.Type) (list []types.Type) {
+	structure, ok := t.(*types.Struct)
+	if !ok {
+		return inside(t)
+	}
+	for field := range structure.Fields() {
+		if field.Exported() || field.Embedded() {
+			list = append(list, field.Type())
+		}
+	}
+	return list
 }
 
 // typesWith returns the types of a package that have methods of all those names.

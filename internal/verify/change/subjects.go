@@ -327,10 +327,17 @@ func (a *Analysis) addCallers(p *Package) {
 		for _, d := range reached[1:] {
 			if a.isComparable(d) && !d.isMain() {
 				p.subject(d.name)
-			} else if !d.isMain() && !d.isInit() && !is[*types.Var](d.object) {
+			} else if !d.isMain() && !callsAtStart(d, reached) {
 				continue
 			}
 			p.Subjects[i].Callers = append(p.Subjects[i].Callers, d.label())
 		}
 	}
+}
+
+// callsAtStart reports whether d is an init or a variable's initialiser that calls one of some functions.
+// One that only puts a function into a table is no caller: those that use the table are.
+func callsAtStart(d *decl, functions []*decl) bool {
+	isCalled := func(f *decl) bool { return slices.Contains(d.calls, f.key) }
+	return (d.isInit() || is[*types.Var](d.object)) && slices.ContainsFunc(functions, isCalled)
 }

@@ -47,7 +47,7 @@ func (r *run) build(v *wire.Value, t reflect.Type) reflect.Value {
 		r.buildMap(v, made)
 	case wire.Struct:
 		for i := range v.Elems {
-			f := field(made, fieldIndex(t, v.Elems[i].Field))
+			f := r.fieldNamed(made, v.Elems[i].Field)
 			f.Set(r.build(&v.Elems[i], f.Type()))
 		}
 	case wire.Pointer:
@@ -158,7 +158,7 @@ func (r *run) lookUp(v *wire.Value) reflect.Value {
 	if v.Text == "" {
 		return whole.Index(v.Index)
 	}
-	return field(whole, fieldIndex(whole.Type(), v.Text))
+	return r.fieldNamed(whole, v.Text)
 }
 
 // adapt takes an address, follows a pointer or asserts a type, as the place that the value goes to needs.
@@ -176,4 +176,35 @@ func adapt(v reflect.Value, t reflect.Type) reflect.Value {
 		made.Set(v.Addr())
 	}
 	return made
+}
+
+// resolve finds a type. It makes those that stand in for the types of tests, and those that are made up.
+func (r *run) resolve(name string) reflect.Type {
+	if t := r.types[name]; t != nil {
+		return t
+	}
+	d := r.batch.Types[name]
+	require(d != nil && d.Package == "")
+	var t reflect.Type
+	switch d.Kind {
+	case reflect.Pointer:
+		t = reflect.PointerTo(r.resolve(d.Elem))
+	case reflect.Slice:
+		t = reflect.SliceOf(r.resolve(d.Elem))
+	case reflect.Array:
+		t = reflect.ArrayOf(d.Len, r.resolve(d.Elem))
+	case reflect.Map:
+		t = reflect.MapOf(r.resolve(d.Key), r.resolve(d.Elem))
+	case reflect.Struct:
+		var fields []reflect.StructField
+		for _, f := range d.Fields {
+			fields = append(fields, reflect.StructField{Name: f.Name, Type: r.resolve(f.Type), Tag: reflect.StructTag(f.Tag)})
+		}
+		t = reflect.StructOf(fields)
+	default:
+		t = basicType(d.Kind)
+	}
+	require(t != nil)
+	r.types[name] = t
+	return t
 }

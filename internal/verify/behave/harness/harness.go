@@ -5,7 +5,6 @@ package harness
 
 import (
 	"bufio"
-	"encoding/gob"
 	"fmt"
 	"math/bits"
 	"os"
@@ -23,6 +22,7 @@ import (
 const (
 	heapLimit  = 512 << 20
 	stackLimit = 128 << 20
+	tick       = 10 * time.Millisecond
 )
 
 // Main is called once the package is initialised. It returns only if the tests are to run.
@@ -35,7 +35,7 @@ func Main() {
 	file, err := os.Open(path)
 	check(err)
 	var setup wire.Setup
-	check(gob.NewDecoder(file).Decode(&setup))
+	check(wire.Read(file, &setup))
 	file.Close()
 	w := newWorld(setup)
 	if setup.Log != "" {
@@ -46,11 +46,10 @@ func Main() {
 	_, err = fmt.Sscan(os.Getenv(wire.PipesVariable), &in, &out)
 	check(err)
 	s := &server{world: w, pipe: bufio.NewWriterSize(os.NewFile(out, "answers"), 32<<10)}
-	s.answers = gob.NewEncoder(s.pipe)
 	if setup.Describe {
 		s.answer(w.schema(), true)
 	} else {
-		s.serve(gob.NewDecoder(os.NewFile(in, "batches")))
+		s.serve(bufio.NewReader(os.NewFile(in, "batches")))
 	}
 	os.Exit(0)
 }
@@ -64,23 +63,24 @@ func check(err error) {
 
 type server struct {
 	*world
-	deadline atomic.Pointer[time.Time] // of the step that is running
+	isRunning atomic.Bool
+	ticksLeft atomic.Int64 // for the step that is running
 
-	mutex   sync.Mutex
-	pipe    *bufio.Writer
-	answers *gob.Encoder
+	mutex sync.Mutex
+	pipe  *bufio.Writer
 }
 
-func (s *server) answer(message any, flush bool) {
+func (s *server) answer(message wire.Message, flush bool) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	check(s.answers.Encode(message))
+	_, err := s.pipe.Write(wire.Encode(message))
+	check(err)
 	if flush {
 		check(s.pipe.Flush())
 	}
 }
 
-func (s *server) serve(batches *gob.Decoder) {
+func (s *server) serve(batches *bufio.Reader) {
 	stdout, err := os.CreateTemp(s.Scratch, "stdout")
 	check(err)
 	os.Stdout = stdout
@@ -88,57 +88,68 @@ func (s *server) serve(batches *gob.Decoder) {
 		s.hasHandles = s.hasHandles || s.holdsHandle(reflect.ValueOf(pointer))
 	}
 	debug.SetMaxStack(stackLimit)
+	debug.SetGCPercent(400)
+	debug.SetMemoryLimit(heapLimit / 2) // so that garbage is not taken for what a call needs
 	go s.enforceLimits()
-	s.answer(wire.Outcome{Hits: s.takeHits()}, true)
+	escape := func() { s.die(wire.Escapes) }
+	s.answer(&wire.Outcome{Hits: s.takeHits()}, true)
 	for {
 		var batch wire.Batch
-		if batches.Decode(&batch) != nil {
+		if wire.Read(batches, &batch) != nil {
 			return
 		}
 		for i, c := range batch.Cases {
 			start := time.Now()
-			r := &run{world: s.world, batch: &batch, stdout: stdout, variables: map[int][]*variable{}}
+			r := &run{world: s.world, batch: &batch, stdout: stdout, escape: escape, variables: map[int][]*variable{}}
 			for position, step := range c {
-				deadline := time.Now().Add(batch.Limit)
-				s.deadline.Store(&deadline)
+				s.ticksLeft.Store(int64(batch.Limit / tick))
+				s.isRunning.Store(true)
 				r.step(position, step, batch.Racing && position == len(c)-1)
 			}
 			r.finish(len(c))
-			s.deadline.Store(nil)
-			outcome := wire.Outcome{Facets: r.facets, Hits: s.takeHits(), Elapsed: time.Since(start)}
+			s.isRunning.Store(false)
+			outcome := wire.Outcome{Facets: r.facets, Path: s.path(), Elapsed: time.Since(start)}
+			outcome.Hits = s.takeHits()
 			if batch.Verbose {
 				outcome.Allocated = metric("/gc/heap/allocs:bytes")
 			}
-			s.answer(outcome, !batch.Buffered || i == len(batch.Cases)-1)
+			s.answer(&outcome, !batch.Buffered || i == len(batch.Cases)-1)
 		}
 	}
 }
 
-// enforceLimits ends the process, as nothing else can stop a call.
+// enforceLimits ends the process, as nothing else can stop a call. It counts
+// its own ticks, so a time in which a busy machine did not run the process is left out.
 func (s *server) enforceLimits() {
-	for range time.Tick(10 * time.Millisecond) {
-		deadline, died := s.deadline.Load(), ""
+	for range time.Tick(tick) {
 		switch {
-		case deadline == nil:
-			continue
+		case !s.isRunning.Load():
 		case metric("/memory/classes/heap/objects:bytes") > heapLimit:
-			died = fmt.Sprintf("takes more than %d MiB of memory", heapLimit>>20)
-		case time.Now().After(*deadline):
-			died = wire.Hangs
-		default:
-			continue
+			s.die(fmt.Sprintf("takes more than %d MiB of memory", heapLimit>>20))
+		case s.ticksLeft.Add(-1) < 0:
+			s.die(wire.Hangs)
 		}
-		s.mutex.Lock()
-		check(s.answers.Encode(wire.Outcome{Died: died}))
-		check(s.pipe.Flush())
-		os.Exit(0)
 	}
+}
+
+func (s *server) die(cause string) {
+	s.mutex.Lock()
+	_, _ = s.pipe.Write(wire.Encode(&wire.Outcome{Died: cause})) // Flush has the error
+	check(s.pipe.Flush())
+	os.Exit(0)
 }
 
 func metric(name string) uint64 {
 	sample := []metrics.Sample{{Name: name}}
 	metrics.Read(sample)
 	return sample[0].Value.Uint64()
+}
+
+func (w *world) path() (sum uint64) {
+	for _, counter := range w.Shared {
+		sum = sum*0x100000001b3 + uint64(tap.Hits[counter])
+	}
+	return sum
 }
 
 // takeHits returns the counters that have moved, and resets them.

@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"encoding/gob"
 	"os"
 	"reflect"
 	"runtime"
@@ -27,7 +26,7 @@ const (
 type recorder struct {
 	*world
 	mutex          sync.Mutex
-	log            *gob.Encoder
+	log            *os.File
 	looks, records map[int]int // by function
 	seen           map[uint64]bool
 	origins        map[any]wire.Value // by pointer, or by the digest of a struct
@@ -39,7 +38,7 @@ func startRecording(w *world) {
 	file, err := os.Create(w.Log)
 	check(err)
 	r := &recorder{
-		world: w, log: gob.NewEncoder(file), looks: map[int]int{}, records: map[int]int{},
+		world: w, log: file, looks: map[int]int{}, records: map[int]int{},
 		seen: map[uint64]bool{}, origins: map[any]wire.Value{}, described: map[string]bool{},
 	}
 	r.write(wire.Record{Hits: r.takeHits()})
@@ -53,8 +52,11 @@ func (r *recorder) first(counter int) {
 	r.write(wire.Record{Hits: []wire.Hit{wire.NewHit(counter, 1)}})
 }
 
-// write needs no lock of ours: an Encoder has its own.
-func (r *recorder) write(record wire.Record) { check(r.log.Encode(record)) }
+// write needs no lock of ours: a File has its own.
+func (r *recorder) write(record wire.Record) {
+	_, err := r.log.Write(wire.Encode(&record))
+	check(err)
+}
 
 func (r *recorder) enter(counter int, given ...any) tap.Leave {
 	watch := r.Watches[counter]

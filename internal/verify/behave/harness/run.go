@@ -28,6 +28,7 @@ type run struct {
 	*world
 	batch  *wire.Batch
 	stdout *os.File
+	escape func() // ends the process
 	facets []wire.Facet
 
 	variables map[int][]*variable // the results of each step, by its ID
@@ -36,6 +37,7 @@ type run struct {
 	channels  []reflect.Value // that a call may send to
 	undo      []func()
 	used      []*variable // by the current step
+	hasFault  bool        // a lock may now be held for ever, so no further step is made
 
 	returnsNothing atomic.Bool // the current call can answer only through its funcs
 	mutex          sync.Mutex
@@ -53,6 +55,12 @@ type variable struct {
 }
 
 func (r *run) step(position int, step wire.Step, racing bool) {
+	if pinned := r.Pinned[step.Name]; pinned != nil {
+		step.Op, step.Name, step.Args = pinned.Op, pinned.Name, pinned.Args
+	}
+	if step.Op == wire.Fenced {
+		tap.Fence = r.escape
+	}
 	callee, args, ok := r.prepare(step)
 	switch {
 	case !ok:
@@ -60,7 +68,7 @@ func (r *run) step(position int, step wire.Step, racing bool) {
 	case step.Op == wire.Let:
 		r.define(step.ID, wire.Key{Step: position}, args[0], 0).isInput = true
 	case step.Op == wire.Set:
-		field(args[0].Elem(), fieldIndex(args[0].Type().Elem(), step.Name)).Set(args[1])
+		r.fieldNamed(args[0].Elem(), step.Name).Set(args[1])
 		r.used[0].sum = r.facet(wire.Key{}, r.used[0].value).Sum
 	case step.Op == wire.Switch:
 		option := reflect.ValueOf(tap.Vars[step.Name]).Elem()
@@ -80,18 +88,20 @@ func (r *run) step(position int, step wire.Step, racing bool) {
 // prepare makes the arguments. Those of a Method or an Invoke come without the first.
 func (r *run) prepare(step wire.Step) (callee reflect.Value, args []reflect.Value, ok bool) {
 	defer func() { ok = recover() == nil }()
+	require(!r.hasFault)
 	r.used = nil
 	own := func(v *wire.Value) reflect.Value { return r.build(v, r.resolve(v.Type)) }
 	given := step.Args
 	switch step.Op {
-	case wire.Call:
+	case wire.Call, wire.Fenced:
 		callee = reflect.ValueOf(tap.Funcs[step.Name])
 	case wire.Invoke:
 		callee, given = own(&given[0]), given[1:]
 	case wire.Method:
 		receiver := own(&given[0]).Elem()
 		path := declared(receiver.Type()).PkgPath()
-		require(path == r.Package || path == "bytes" || path == "strings" || strings.HasPrefix(path, "hash/"))
+		isHarmless := path == "bytes" || path == "strings" || strings.HasPrefix(path, "hash/")
+		require(path == r.Package || isHarmless || receiver.Type().String() == "http.HandlerFunc")
 		require(r.mayCall(receiver.Type(), step.Name))
 		callee, given = receiver.MethodByName(step.Name), given[1:]
 	}
@@ -135,7 +145,9 @@ func (r *run) call(position int, step wire.Step, callee reflect.Value, args []re
 	if slices.ContainsFunc(r.all, func(v *variable) bool { return isFull(v.value) }) {
 		r.facets = append(r.facets, wire.Facet{Key: wire.Key{Step: position, Part: wire.Full}})
 	}
+	// What comes with an error is not for use. The library's lone error is what was asked for.
 	failed := slices.ContainsFunc(results, func(v reflect.Value) bool { return isError(v) && !v.IsNil() })
+	failed = failed && (len(results) > 1 || !strings.HasPrefix(step.Name, wire.Library))
 	for i, result := range results {
 		key, shown := resultKey(position, i, result), result
 		if result.Kind() == reflect.Chan {
@@ -149,7 +161,9 @@ func (r *run) call(position int, step wire.Step, callee reflect.Value, args []re
 		v.isStandard = strings.HasPrefix(step.Name, wire.Library)
 		v.isInput = v.isStandard
 	}
-	r.observeArguments(position, len(step.Args)-len(args), args)
+	if step.Op != wire.Fenced { // whose arguments the case does not have
+		r.observeArguments(position, len(step.Args)-len(args), args)
+	}
 	r.observeEffects(position)
 }
 
@@ -176,7 +190,7 @@ func (r *run) observe(key wire.Key, v reflect.Value) { r.facets = append(r.facet
 func (r *run) notePanic(position int, panicked any) {
 	key, text := wire.Key{Step: position, Part: wire.Panic}, ""
 	if err, ok := panicked.(runtime.Error); ok {
-		key.Part, text = wire.Fault, err.Error()
+		key.Part, text, r.hasFault = wire.Fault, err.Error(), true
 		if strings.Contains(text, "nil pointer") || strings.Contains(text, "slice: ") {
 			key.Part = wire.Misuse
 		}
@@ -280,7 +294,7 @@ func drain(channel reflect.Value, patience time.Duration) reflect.Value {
 
 // finish looks again at all that the case has made.
 func (r *run) finish(end int) {
-	private := map[string]uint64{}
+	private := &privateState{sums: map[string]uint64{}, known: map[pointer]uint64{}}
 	for _, v := range r.all {
 		if v.unusable || basicType(v.value.Kind()) != nil {
 			continue
@@ -304,10 +318,11 @@ func (r *run) finish(end int) {
 		r.observe(wire.Key{Step: end, Part: wire.Variable, Name: name}, global(name))
 	}
 	for _, name := range r.PrivateVars {
-		private[name] = r.digest(global(name))
+		private.sums[name] = r.digest(global(name))
 	}
-	for _, name := range slices.Sorted(maps.Keys(private)) {
-		r.facets = append(r.facets, wire.Facet{Key: wire.Key{Step: end, Part: wire.Private, Name: name}, Sum: private[name]})
+	for _, name := range slices.Sorted(maps.Keys(private.sums)) {
+		key := wire.Key{Step: end, Part: wire.Private, Name: name}
+		r.facets = append(r.facets, wire.Facet{Key: key, Sum: private.sums[name]})
 	}
 	for _, undo := range slices.Backward(r.undo) {
 		undo()

@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"sync"
 	"time"
+	"unsafe"
 
 	"example.com/hotpath/internal/verify/behave/wire"
 )
@@ -22,6 +23,7 @@ const (
 	visibleBudget = 50000
 	privateBudget = 4000
 	mostLeaves    = 5000
+	longestCycle  = 100 // that is looked for; a longer one uses up the budget
 )
 
 // A printer writes values so that those that a caller cannot tell apart come out the same:
@@ -30,13 +32,25 @@ type printer struct {
 	*world
 	text   []byte
 	leaves []wire.Leaf
-	budget int                    // of pointers to follow
-	path   map[reflect.Value]bool // the pointers that lead here
+	budget int                // of pointers to follow
+	path   []pointer          // that lead here
+	known  map[pointer]uint64 // if it is set, a hash stands for what a pointer leads to, and is worked out once
 
-	deep      bool              // private fields too, and no methods are called
-	spare     bool              // also what slices hold beyond their length
-	hasHandle bool              // it has come upon a file or a connection
-	private   map[string]uint64 // if it is set, receives a hash of what was left out, by type
+	deep      bool          // private fields too, and no methods are called
+	spare     bool          // also what slices hold beyond their length
+	hasHandle bool          // it has come upon a file or a connection
+	private   *privateState // or nil
+}
+
+type pointer struct {
+	address unsafe.Pointer // which also keeps it from being used again
+	to      reflect.Type
+}
+
+// A privateState has a hash of what has been left out of some values, by type.
+type privateState struct {
+	sums  map[string]uint64
+	known map[pointer]uint64
 }
 
 // show observes a value.
@@ -110,18 +124,29 @@ func (w *world) audit(values ...reflect.Value) uint64 {
 
 // holdsHandle reports whether a value leads to something outside the process.
 func (w *world) holdsHandle(v reflect.Value) bool {
-	p := printer{world: w, budget: visibleBudget, deep: true}
+	p := printer{world: w, budget: visibleBudget, deep: true, known: map[pointer]uint64{}}
 	p.value(v, "")
 	return p.hasHandle
 }
 
-// digestPrivate adds what show leaves out of a value to sums.
-func (w *world) digestPrivate(v reflect.Value, sums map[string]uint64) {
-	p := printer{world: w, budget: privateBudget, private: sums}
+// digestPrivate adds what show leaves out of a value to a state.
+func (w *world) digestPrivate(v reflect.Value, to *privateState) {
+	p := printer{world: w, budget: privateBudget, private: to}
 	p.value(v, "")
 }
 
 func (p *printer) write(text string) { p.text = append(p.text, text...) }
+
+// quote is strconv.AppendQuote, which is slow, with a short cut for plain text.
+func (p *printer) quote(text string) {
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
+			p.text = strconv.AppendQuote(p.text, text)
+			return
+		}
+	}
+	p.text = append(append(append(p.text, '"'), text...), '"')
+}
 
 func (p *printer) values(values []reflect.Value) {
 	for i, v := range values {
@@ -180,7 +205,9 @@ func (p *printer) value(v reflect.Value, at string) {
 func (p *printer) scalar(v reflect.Value, at string) {
 	switch {
 	case v.Kind() == reflect.String:
-		p.text = strconv.AppendQuote(p.text, v.String())
+		p.quote(v.String())
+	case v.Kind() == reflect.Bool:
+		p.text = strconv.AppendBool(p.text, v.Bool())
 	case v.CanInt():
 		p.text = strconv.AppendInt(p.text, v.Int(), 10)
 	case v.CanUint():
@@ -210,30 +237,39 @@ func (p *printer) reference(v reflect.Value, at string) {
 	case reflect.Interface:
 		p.held(v, at)
 	case reflect.Pointer:
-		pointer := reflect.ValueOf(v.Interface()) // the same whichever way it was reached
-		if p.path[pointer] {
-			p.write("&cycle")
-			return
-		}
-		if p.path == nil {
-			p.path = map[reflect.Value]bool{}
-		}
-		if v.Elem().Kind() != reflect.Struct {
-			at = within(at, "(*", ")")
-		}
-		p.path[pointer] = true
-		p.write("&")
-		p.value(v.Elem(), at)
-		delete(p.path, pointer)
+		p.pointer(v, at)
 	default:
 		p.write(v.Kind().String())
 	}
 }
 
+func (p *printer) pointer(v reflect.Value, at string) {
+	key, start := pointer{v.UnsafePointer(), v.Type()}, len(p.text)
+	if sum, ok := p.known[key]; ok {
+		p.text = strconv.AppendUint(p.text, sum, 16)
+		return
+	} else if slices.Contains(p.path[max(len(p.path)-longestCycle, 0):], key) {
+		p.write("&cycle")
+		return
+	}
+	if v.Elem().Kind() != reflect.Struct {
+		at = within(at, "(*", ")")
+	}
+	p.path = append(p.path, key)
+	p.write("&")
+	p.value(v.Elem(), at)
+	p.path = p.path[:len(p.path)-1]
+	if p.known != nil {
+		p.known[key] = hash(p.text[start:])
+		p.text = strconv.AppendUint(p.text[:start], p.known[key], 16)
+	}
+}
+
 func (p *printer) list(v reflect.Value, at string) {
 	if isBytes(v.Type()) {
-		p.text = strconv.AppendQuote(p.text, string(v.Bytes()))
-		p.leaf(within(at, "string(", ")"), string(v.Bytes()))
+		text := string(v.Bytes())
+		p.quote(text)
+		p.leaf(within(at, "string(", ")"), text)
 		return
 	}
 	p.leaf(within(at, "len(", ")"), v.Len())
@@ -339,55 +375,39 @@ func (p *printer) failure(err error, at string) {
 }
 
 func (p *printer) structure(v reflect.Value, at string) {
-	t := v.Type()
-	switch t.String() {
-	case "os.File", "os.Root", "os.Process", "poll.FD", "net.netFD", "sql.DB", "http.Transport":
-		p.hasHandle = true
+	l := p.layoutOf(v.Type())
+	p.hasHandle = p.hasHandle || l.isHandle
+	if l.isHandle || l.isStandard && p.standard(v, at) {
 		return
 	}
-	if p.isStandard(t.PkgPath()) && p.standard(v, at) {
-		return
+	fields := l.visible
+	if p.deep {
+		fields = l.all
 	}
-	visible := p.visibleFields(t)
 	p.write("{")
-	for n, i := range visible {
-		f := t.Field(i)
+	for n := range fields {
+		f := &fields[n]
 		p.comma(n)
-		p.write(f.Name + ": ")
-		if f.IsExported() || f.PkgPath == p.Package {
-			p.value(field(v, i), within(at, "", "."+f.Name))
+		p.write(f.Name)
+		p.write(": ")
+		if at != "" && (f.IsExported() || f.PkgPath == p.Package) {
+			p.value(field(v, f.Index[0]), at+"."+f.Name)
 		} else {
-			p.value(field(v, i), "")
+			p.value(field(v, f.Index[0]), "")
 		}
 	}
 	p.write("}")
-	if len(visible) < t.NumField() {
-		p.leaveOut(t, v)
+	if len(fields) < len(l.all) {
+		p.leaveOut(v.Type(), v)
 	}
-}
-
-func (p *printer) visibleFields(t reflect.Type) (indexes []int) {
-	if names, ok := p.Visible[t.String()]; ok && !p.deep {
-		for _, name := range names {
-			if i := fieldIndex(t, name); i >= 0 {
-				indexes = append(indexes, i)
-			}
-		}
-		return indexes
-	}
-	for i := range t.NumField() {
-		if p.deep || t.Field(i).IsExported() {
-			indexes = append(indexes, i)
-		}
-	}
-	slices.SortFunc(indexes, func(i, j int) int { return cmp.Compare(t.Field(i).Name, t.Field(j).Name) })
-	return indexes
 }
 
 func (p *printer) leaveOut(t reflect.Type, v reflect.Value) {
 	if p.private != nil && p.budget > 0 {
 		p.budget -= privateBudget / 50 // a digest is dear
-		p.private[t.String()] = 31*p.private[t.String()] + p.digest(v)
+		whole := printer{world: p.world, budget: privateBudget, deep: true, known: p.private.known}
+		whole.value(v, "")
+		p.private.sums[t.String()] = 31*p.private.sums[t.String()] + hash(whole.text)
 	}
 }
 

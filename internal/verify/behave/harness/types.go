@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 	"unsafe"
 
@@ -21,7 +22,8 @@ type world struct {
 	wire.Setup
 	types      map[string]reflect.Type
 	sentinels  []sentinel
-	hasHandles bool // in its variables, once it is initialised
+	hasHandles bool     // in its variables, once it is initialised
+	layouts    sync.Map // of *layout, by reflect.Type
 }
 
 // A sentinel is an error that callers look for with errors.Is.
@@ -43,7 +45,8 @@ func newWorld(setup wire.Setup) *world {
 		}
 	}
 	for _, example := range []any{
-		false, 0, int8(0), int32(0), int64(0), uint(0), uint64(0), float32(0), 0.0, "", time.Second, new(any), new(int),
+		false, 0, int8(0), int16(0), int32(0), int64(0), uint(0), uint16(0), uint32(0), uint64(0), float32(0), 0.0, "",
+		time.Second, new(any), new(int),
 		[]byte{}, []int{}, []string{}, []any{}, map[string]any{}, map[string]string{}, new([]any), new(map[string]any),
 	} {
 		w.learn(reflect.TypeOf(example))
@@ -110,8 +113,8 @@ func (w *world) describe(t reflect.Type, visit func(reflect.Type)) *wire.Type {
 	return d
 }
 
-func (w *world) schema() wire.Schema {
-	s := wire.Schema{Funcs: map[string]string{}, Vars: map[string]string{}, Types: map[string]*wire.Type{}}
+func (w *world) schema() *wire.Schema {
+	s := &wire.Schema{Funcs: map[string]string{}, Vars: map[string]string{}, Types: map[string]*wire.Type{}}
 	for name, f := range tap.Funcs {
 		s.Funcs[name] = reflect.TypeOf(f).String()
 	}
@@ -130,48 +133,18 @@ func (w *world) schema() wire.Schema {
 	return s
 }
 
-// resolve finds a type. It makes those that stand in for the types of tests.
-func (w *world) resolve(name string) reflect.Type {
-	if t := w.types[name]; t != nil {
-		return t
-	}
-	d := w.Types[name]
-	require(d != nil && d.Package == "")
-	var t reflect.Type
-	switch d.Kind {
-	case reflect.Pointer:
-		t = reflect.PointerTo(w.resolve(d.Elem))
-	case reflect.Slice:
-		t = reflect.SliceOf(w.resolve(d.Elem))
-	case reflect.Array:
-		t = reflect.ArrayOf(d.Len, w.resolve(d.Elem))
-	case reflect.Map:
-		t = reflect.MapOf(w.resolve(d.Key), w.resolve(d.Elem))
-	case reflect.Struct:
-		var fields []reflect.StructField
-		for _, f := range d.Fields {
-			fields = append(fields, reflect.StructField{Name: f.Name, Type: w.resolve(f.Type), Tag: reflect.StructTag(f.Tag)})
-		}
-		t = reflect.StructOf(fields)
-	default:
-		t = basicType(d.Kind)
-	}
-	require(t != nil)
-	w.types[name] = t
-	return t
-}
-
 // basicType returns the predeclared type of a kind, or nil.
 func basicType(kind reflect.Kind) reflect.Type {
-	for _, example := range []any{
-		false, "", 0, int8(0), int16(0), int32(0), int64(0), uint(0), uint8(0), uint16(0), uint32(0), uint64(0),
+	examples := [...]any{
+		nil, false, 0, int8(0), int16(0), int32(0), int64(0), uint(0), uint8(0), uint16(0), uint32(0), uint64(0),
 		uintptr(0), float32(0), 0.0, complex64(0), 0i,
-	} {
-		if t := reflect.TypeOf(example); t.Kind() == kind {
-			return t
-		}
 	}
-	return nil
+	if kind == reflect.String {
+		return reflect.TypeFor[string]()
+	} else if int(kind) >= len(examples) {
+		return nil
+	}
+	return reflect.TypeOf(examples[kind])
 }
 
 func (w *world) inModule(path string) bool {
@@ -212,15 +185,10 @@ func addressable(v reflect.Value) reflect.Value {
 // field returns a field of an addressable struct as if it were exported.
 func field(v reflect.Value, i int) reflect.Value {
 	f := v.Field(i)
-	return reflect.NewAt(f.Type(), unsafe.Pointer(f.UnsafeAddr())).Elem()
-}
-
-// fieldIndex finds a struct's own field, or returns -1.
-func fieldIndex(t reflect.Type, name string) int {
-	if f, ok := t.FieldByName(name); ok && len(f.Index) == 1 {
-		return f.Index[0]
+	if f.CanSet() {
+		return f
 	}
-	return -1
+	return reflect.NewAt(f.Type(), unsafe.Pointer(f.UnsafeAddr())).Elem()
 }
 
 func isBytes(t reflect.Type) bool {

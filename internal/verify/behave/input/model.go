@@ -20,15 +20,17 @@ type Model struct {
 	// Reshaped has the structs whose fields differ between the sides, and Opaque the types of another kind altogether.
 	Reshaped, Opaque map[string]bool
 
-	lastID      int // of the steps that were made up
-	source      *instrument.Package
-	callable    map[string]*Func
-	all         []*Func           // the same, in order
-	makers      map[string][]port // by base type
-	users       map[string][]port
-	globals     map[string][]string // exported variables, by base type
-	constructed map[string]bool     // the types that have a constructor, harmless or not
-	hasHazards  map[string]bool     // the types that a function takes which is not harmless
+	lastID       int // of the steps that were made up
+	source       *instrument.Package
+	callable     map[string]*Func
+	all          []*Func           // the same, in order
+	makers       map[string][]port // by base type
+	users        map[string][]port
+	globals      map[string][]string // exported variables, by base type
+	constructed  map[string]bool     // the types that have a constructor, harmless or not
+	isUndeclared map[string]bool
+	tags         tagWords
+	hasHazards   map[string]bool // the types that a function takes which is not harmless
 }
 
 // A Func is a function that both sides have, and that may be given made-up input.
@@ -36,6 +38,7 @@ type Func struct {
 	Name string
 	Decl *instrument.Decl // nil in the library
 	Type *wire.Type
+	record
 }
 
 // A port is a parameter or result of a function.
@@ -62,6 +65,7 @@ func NewModel(path string, before, after wire.Schema, source *instrument.Package
 		Package: path, Reshaped: map[string]bool{}, Opaque: map[string]bool{}, source: source, callable: map[string]*Func{},
 		makers: map[string][]port{}, users: map[string][]port{}, globals: map[string][]string{},
 		constructed: map[string]bool{}, hasHazards: map[string]bool{},
+		isUndeclared: map[string]bool{}, tags: findTagWords(source),
 	}
 	for name, t := range m.Types {
 		other := after.Types[name]
@@ -119,6 +123,25 @@ func (m *Model) addFunc(f *Func, isHarmless bool) {
 	}
 	if isHarmless {
 		m.callable[f.Name], m.all = f, append(m.all, f)
+	}
+}
+
+// Constructs reports whether a function gives a value of the package that has private fields.
+func (m *Model) Constructs(function string) bool {
+	t := m.Types[m.Funcs[function]]
+	isGuarded := func(name string) bool { return m.Base(name).Package == m.Package && m.hasPrivate(m.Base(name)) }
+	return t != nil && !strings.HasPrefix(function, "(") && slices.ContainsFunc(t.Out, isGuarded)
+}
+
+// Pin adds a function with no parameters that stands for one call of another.
+func (m *Model) Pin(name, function string, isUseful bool) {
+	t := &wire.Type{Name: name, Kind: reflect.Func, Out: m.Types[m.Funcs[function]].Out}
+	f := &Func{Name: name, Decl: m.source.Funcs[function], Type: t}
+	m.Types[name], m.Funcs[name], m.callable[name] = t, name, f
+	for i, out := range t.Out {
+		if base := m.Base(out); base.Package == m.Package && isUseful {
+			m.makers[base.Name] = append(m.makers[base.Name], port{f, i})
+		}
 	}
 }
 
@@ -249,6 +272,8 @@ func (m *Model) IsForged(c wire.Case, target *Func) bool {
 	for _, step := range c {
 		if step.Op == wire.Call && target.IsExported() && !m.callable[step.Name].IsExported() {
 			return true
+		} else if strings.HasPrefix(step.Name, wire.Library) && slices.ContainsFunc(step.Args, m.isNil) {
+			return true // such as a bufio.Writer with nothing behind it
 		}
 	}
 	isExcused := func(step wire.Step) bool { return isBlank(step) && m.isFilledFirst(c, step.ID) }
@@ -261,6 +286,10 @@ func (m *Model) IsForged(c wire.Case, target *Func) bool {
 		}
 		return false
 	})
+}
+
+func (m *Model) isNil(v wire.Value) bool {
+	return v.Form == wire.Zero && (len(m.Types[v.Type].Methods) > 0 || m.Types[v.Type].Kind == reflect.Pointer)
 }
 
 // isBlank reports whether a step makes a zero struct, or a pointer to one.
@@ -294,7 +323,9 @@ func (f *Func) fills() bool {
 
 func (m *Model) isForged(v *wire.Value) bool {
 	t := m.Types[v.Type]
-	if m.isGuarded(t) {
+	if t.IsStandIn() {
+		return m.hasContract(t)
+	} else if m.isGuarded(t) {
 		isPrivate := func(e wire.Value) bool { return !t.Field(e.Field).Exported }
 		return !m.mayBeLiteral(t) || slices.ContainsFunc(v.Elems, isPrivate)
 	}
@@ -306,6 +337,13 @@ func (m *Model) isForged(v *wire.Value) bool {
 		}
 	}
 	return false
+}
+
+// hasContract reports whether the answers of a stand-in's methods may have to fit each other, as Len and At do.
+func (m *Model) hasContract(standIn *wire.Type) bool {
+	return len(standIn.Fields) > 1 && slices.ContainsFunc(standIn.Fields, func(f wire.Field) bool {
+		return slices.ContainsFunc(m.Types[f.Type].Out, func(out string) bool { return out != "error" })
+	})
 }
 
 // Obstacle returns the type of a parameter of f for which no value can be made, or "".
@@ -322,12 +360,14 @@ func (m *Model) Obstacle(f *Func) string {
 
 // holdable returns the types that can be made and put into an interface.
 func (m *Model) holdable(face *wire.Type) []string {
-	isAny := len(face.Holds) > len(m.Types)/2
+	isAny := len(face.Methods) == 0 && slices.Contains(face.Holds, "string")
 	return slices.DeleteFunc(slices.Clone(face.Holds), func(name string) bool {
 		t := m.Base(name)
 		switch {
 		case t.Kind == reflect.Interface || t.Kind == reflect.UnsafePointer:
 			return t.Name != name || isAny || len(m.makers[name]) == 0
+		case t.IsStandIn():
+			return t.Name != name || t.ShortName() != wire.StandIn+face.ShortName()
 		case isAny && (t.Kind == reflect.Func || t.Kind == reflect.Chan):
 			return true
 		case t.Package == m.Package:
@@ -341,11 +381,12 @@ func (m *Model) holdable(face *wire.Type) []string {
 
 // Accepts reports whether a captured case uses only what both sides have, and only harmless functions.
 func (m *Model) Accepts(c wire.Case) bool {
-	for _, step := range c {
-		if step.Op == wire.Call && m.callable[step.Name] == nil {
-			return false
-		}
-	}
+	isRefused := func(step wire.Step) bool { return step.Op == wire.Call && m.callable[step.Name] == nil }
+	return !slices.ContainsFunc(c, isRefused) && m.HasTypes(c)
+}
+
+// HasTypes reports whether both sides have the types and fields of a case's values.
+func (m *Model) HasTypes(c wire.Case) bool {
 	return !c.Has(func(v *wire.Value) bool {
 		t := m.Types[v.Type]
 		if t == nil || v.Form == wire.Ref || v.Form == wire.Hole {

@@ -18,7 +18,7 @@ func (g *Generator) Mutate(c wire.Case) wire.Case {
 		switch choice := g.random.IntN(20); {
 		case len(c) > mostSteps || choice > 6:
 			g.steps = append(g.steps, g.vary(step))
-		case choice == 0 && len(c) > 1 && !refersTo(rest, step.ID):
+		case choice == 0 && len(c) > 1 && step.Name != g.Target.Name && !refersTo(rest, step.ID):
 		case choice == 1 && step.Calls():
 			g.repeat(step)
 		case choice <= 3 && step.Calls() && g.reuseSlice(step):
@@ -36,6 +36,55 @@ func (g *Generator) Mutate(c wire.Case) wire.Case {
 			g.extend()
 		}
 		c = slices.Concat(g.steps, rest)
+	}
+	return c
+}
+
+// Vary returns a case whose last step has other arguments, as far as that can be.
+func (g *Generator) Vary(c wire.Case) wire.Case {
+	c = c.Clone()
+	last := c[len(c)-1]
+	g.begin(c[:len(c)-1])
+	for range 2 + len(last.Args) {
+		last = g.vary(last)
+	}
+	return append(g.steps, last)
+}
+
+// Trim returns a case with some steps, or a part of a value, left out.
+func (g *Generator) Trim(c wire.Case) wire.Case {
+	part := func(n int) (from, to int) {
+		size := 1 + g.random.IntN(max(n>>g.random.IntN(3), 1))
+		from = min(max(g.random.IntN(n+size)-size, 0), n-size) // often at an end
+		return from, from + size
+	}
+	c = c.Clone()
+	if len(c) > 1 && !g.chance(len(c)) {
+		from, to := part(len(c))
+		if rest := withoutDependents(slices.Concat(c[:from], c[to:])); rest.Calls(g.Target.Name) {
+			return rest
+		}
+	}
+	var largest *wire.Value
+	weight := func(v *wire.Value) int { return (len(v.Text) + 8*len(v.Elems)) * (1 + g.random.IntN(4)) }
+	hasFunc := c.Has(func(v *wire.Value) bool { return v.Form == wire.Func }) // whose rows must stay whole
+	c.Walk(func(v *wire.Value) {
+		isSequence := v.Form == wire.Text || v.Form == wire.Map || v.Form == wire.List && !hasFunc
+		if isSequence && weight(v) > 0 && (largest == nil || weight(v) > weight(largest)) {
+			largest = v
+		}
+	})
+	switch {
+	case largest == nil:
+	case largest.Form == wire.Text:
+		from, to := part(len(largest.Text))
+		largest.Text = largest.Text[:from] + largest.Text[to:]
+	case largest.Form == wire.Map:
+		from, to := part(len(largest.Elems) / 2)
+		largest.Elems = slices.Delete(largest.Elems, 2*from, 2*to)
+	default:
+		from, to := part(len(largest.Elems))
+		largest.Elems = slices.Delete(largest.Elems, from, to)
 	}
 	return c
 }
@@ -58,7 +107,11 @@ func (g *Generator) vary(step wire.Step) wire.Step {
 	}
 	if !isFixed || i > 0 {
 		before := step.Args[i].Clone()
-		g.mutate(&step.Args[i], in[i])
+		if step.Op == wire.Call && g.chance(6) {
+			step.Args[i] = g.argument(g.Func(step.Name), i)
+		} else {
+			g.mutate(&step.Args[i], in[i])
+		}
 		if step.Op == wire.Let && (step.Args[i].Type != before.Type || step.Args[i].Form >= wire.Ref) {
 			step.Args[i] = before
 		}
@@ -110,15 +163,17 @@ func (g *Generator) reuseSlice(step wire.Step) bool {
 }
 
 // mutate changes a value in a place of the named type.
-func (g *Generator) mutate(v *wire.Value, place string) {
+func (g *Generator) mutate(v *wire.Value, placeType string) {
 	t := g.Types[v.Type]
 	switch {
 	case v.Form == wire.Func:
 		if len(v.Elems) > 0 {
 			*v = renamed(g.function(t, ""), v.Field)
 		}
+	case placeType == "interface {}" && g.depth == 0 && g.source.Reflects && g.chance(2):
+		g.retype(v)
 	case g.chance(10):
-		*v = renamed(g.value(place), v.Field)
+		*v = renamed(g.value(placeType), v.Field)
 	case v.Form == wire.Text:
 		if v.Text = g.mutateText(v.Text); len(v.Text) > longestText {
 			v.Text = v.Text[:longestText]
@@ -142,7 +197,7 @@ func (g *Generator) mutate(v *wire.Value, place string) {
 			v.Elems = append(slices.DeleteFunc(v.Elems, func(e wire.Value) bool { return e.Field == f.Name }), g.field(f))
 		}
 	default:
-		*v = renamed(g.value(place), v.Field)
+		*v = renamed(g.value(placeType), v.Field)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"example.com/hotpath/internal/verify/behave/instrument"
 	"example.com/hotpath/internal/verify/behave/wire"
@@ -18,7 +19,7 @@ func (g *Generator) chance(n int) bool { return g.random.IntN(n) == 0 }
 
 // literals chooses among the dictionaries, mostly that of the changed code.
 func (g *Generator) literals() *instrument.Literals {
-	return pick(g, []*instrument.Literals{&g.Near, &g.Near, &g.Near, &g.source.Literals, g.Tested})
+	return pick(g, []*instrument.Literals{&g.Near, &g.Near, &g.Near, &g.Passed, &g.source.Literals, g.Tested})
 }
 
 func (g *Generator) number(t *wire.Type) uint64 {
@@ -217,7 +218,7 @@ func (g *Generator) longest() int {
 func (g *Generator) mutateText(s string) string {
 	i := g.random.IntN(len(s) + 1)
 	j := i + g.random.IntN(min(len(s)-i, pick(g, []int{1, 2, 8, 1000}))+1)
-	switch g.random.IntN(12) {
+	switch g.random.IntN(14) {
 	case 0, 1:
 		return s[:i] + s[j:]
 	case 2:
@@ -239,6 +240,8 @@ func (g *Generator) mutateText(s string) string {
 		other := s
 		if tested := g.Tested.Strings; len(tested) > 0 && g.chance(2) {
 			other = pick(g, tested)
+		} else if v, ok := g.donated(place{"string", -1}); ok && g.chance(2) {
+			other = v.Text
 		}
 		from := g.random.IntN(len(other) + 1)
 		return s[:i] + other[from:from+g.random.IntN(min(len(other)-from, 200)+1)] + s[i:]
@@ -248,6 +251,12 @@ func (g *Generator) mutateText(s string) string {
 		}
 	case 9:
 		return s[:i] + g.token() + s[i:]
+	case 10, 11: // another word, name or number
+		isInWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '.' || r == '_' }
+		i, j = len(strings.TrimRightFunc(s[:i], isInWord)), len(s)-len(strings.TrimLeftFunc(s[i:], isInWord))
+		if near := g.Near.Strings; len(near) > 0 && g.chance(2) {
+			return s[:i] + g.instance(pick(g, near)) + s[j:]
+		}
 	}
 	return s[:i] + g.token() + s[j:]
 }

@@ -13,9 +13,6 @@ func (m *Model) Seeds(records []wire.Record) (seeds []wire.Case) {
 	var steps wire.Case
 	histories := map[int]*[]int{} // by ID: the positions of the steps that have to do with its results
 	for _, record := range records {
-		if t := record.Type; t != nil && m.Types[t.Name] == nil {
-			m.Types[t.Name] = t
-		}
 		for i, step := range record.Steps {
 			history, isWhole := []int{len(steps)}, true
 			var touched []*[]int

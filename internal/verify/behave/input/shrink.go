@@ -28,6 +28,7 @@ func (m *Model) Shrink(c wire.Case, keeps func(wire.Case) bool) wire.Case {
 		})
 		s.best = s.best.Clone()
 		s.renameTexts()
+		s.trimTexts()
 		for position, step := range s.best {
 			for i := range step.Args {
 				s.value(&step.Args[i], position)
@@ -63,6 +64,28 @@ func (s *shrinker) renameTexts() {
 		})
 		if s.keeps(renamed) {
 			s.best, s.improved = renamed, true
+		}
+	}
+}
+
+// trimTexts cuts as much from the ends of two texts at once, as they may have to stay alike.
+func (s *shrinker) trimTexts() {
+	for _, trim := range []func(text string, n int) string{
+		func(text string, n int) string { return text[n:] },
+		func(text string, n int) string { return text[:len(text)-n] },
+	} {
+		for n := longestText; n > 0; {
+			trimmed, count := s.best.Clone(), 0
+			trimmed.Walk(func(v *wire.Value) {
+				if v.Form == wire.Text && len(v.Text) > n {
+					v.Text, count = trim(v.Text, n), count+1
+				}
+			})
+			if count == 2 && s.keeps(trimmed) {
+				s.best, s.improved = trimmed, true
+			} else {
+				n /= 2
+			}
 		}
 	}
 }

@@ -18,16 +18,20 @@ type Generator struct {
 	Target *Func
 
 	Near   instrument.Literals  // of the changed code
+	Passed instrument.Literals  // of the functions that have run on the way to it
 	Tested *instrument.Literals // of the tests, and from their calls
+
+	Captured, Kept Donors // of the real calls, and of the cases that have done well
 	// Neighbours are functions that share package variables with the changed code.
 	Neighbours []*Func
 	Options    []string // exported variables of type bool
 	Tameness   int      // how often large input has cost too much time
-	MayForge   bool     // even where there is another way
+	Forgery    int      // one case in so many has forged values even where there is another way; or 0
 
 	random    *rand.Rand
 	patterns  map[string]*syntax.Regexp
 	holdables map[string][]string
+	distances map[string]int
 
 	// Of the case under way:
 	steps                 wire.Case
@@ -44,7 +48,7 @@ const mostSteps = 300
 // NewGenerator returns a generator for a function.
 func NewGenerator(m *Model, target *Func, tested *instrument.Literals) *Generator {
 	return &Generator{
-		Model: m, Target: target, Tested: tested, MayForge: true,
+		Model: m, Target: target, Tested: tested,
 		patterns: map[string]*syntax.Regexp{}, holdables: map[string][]string{}, recent: map[string][]wire.Value{},
 		random: rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(target.Name))), 0)),
 	}
@@ -57,7 +61,7 @@ func (g *Generator) begin(steps wire.Case) {
 	for g.budget < mostValues && g.chance(6) {
 		g.budget *= 3
 	}
-	g.isForging, g.alphabet = g.MayForge && g.chance(8), 0
+	g.isForging, g.alphabet = g.Forgery > 0 && g.chance(g.Forgery), 0
 	clear(g.recent)
 	steps.Walk(func(v *wire.Value) {
 		if v.Form == wire.Text || v.Form == wire.Number {
@@ -165,7 +169,7 @@ func (g *Generator) call(f *Func, index int, given wire.Value) wire.Value {
 		case g.Types[in].Kind == reflect.Func && len(g.makers[in]) == 0 && f.Decl != nil:
 			arg = g.function(g.Types[in], f.Decl.Params[i])
 		default:
-			arg = g.value(in)
+			arg = g.argument(f, i)
 		}
 		step.Args = append(step.Args, arg)
 	}
@@ -223,58 +227,6 @@ func (g *Generator) existing(t *wire.Type) (wire.Value, bool) {
 		return wire.Value{}, false
 	}
 	return pick(g, options), true
-}
-
-// obtain comes by a value of a type, or a pointer to one, as a caller would.
-func (g *Generator) obtain(t *wire.Type) (wire.Value, bool) {
-	isOwn, isDeep := t.Package == g.Package, g.nested > 3 || g.budget < 0 || len(g.steps) > mostSteps/3
-	if v, ok := g.existing(t); ok && isOwn && (isDeep || g.chance(3)) {
-		return v, true
-	}
-	makers, globals := g.allowed(g.makersOf(t)), g.globals[t.Name]
-	switch {
-	case isDeep && isOwn, g.nested > 5, isOwn && g.isForging && g.chance(2):
-		return wire.Value{}, false
-	case len(globals) > 0 && g.random.IntN(len(globals)+3*len(makers)) < len(globals):
-		return wire.Value{Form: wire.Global, Text: pick(g, globals)}, true
-	case len(makers) == 0 || isOwn && g.isGuarded(t) && g.mayBeLiteral(t) && !g.chance(3):
-		return wire.Value{}, false
-	}
-	// One that needs no such value itself is the better start.
-	maker := pick(g, makers)
-	for tries := 3 * g.nested; tries > 0 && maker.isMethod(); tries-- {
-		maker = pick(g, makers)
-	}
-	v := g.call(maker.Func, -1, wire.Value{})
-	v.Type, v.Index = maker.Type.Out[maker.index], maker.index
-	if isOwn {
-		g.exercise(v)
-	}
-	return v, true
-}
-
-// makersOf falls back on the functions that return the type inside an interface.
-func (g *Generator) makersOf(t *wire.Type) []port {
-	if makers := g.makers[t.Name]; makers != nil || t.Package != g.Package {
-		return makers
-	}
-	for _, f := range g.all {
-		for i, out := range f.Type.Out {
-			if face := g.Types[out]; len(face.Methods) > 0 && out != "error" && slices.Contains(face.Holds, "*"+t.Name) {
-				g.makers[t.Name] = append(g.makers[t.Name], port{f, i})
-			}
-		}
-	}
-	g.makers[t.Name] = append([]port{}, g.makers[t.Name]...)
-	return g.makers[t.Name]
-}
-
-// allowed keeps the callers of an exported function to what is exported.
-func (g *Generator) allowed(ports []port) []port {
-	if !g.Target.IsExported() || g.isForging {
-		return ports
-	}
-	return slices.DeleteFunc(slices.Clone(ports), func(p port) bool { return !p.IsExported() })
 }
 
 // exercise gives a new object a history.

@@ -34,7 +34,14 @@ func (g *Generator) value(name string) wire.Value {
 			return v
 		}
 	}
-	v := g.newValue(t)
+	var v wire.Value
+	isDonated := false
+	if g.chance(6) {
+		v, isDonated = g.donated(place{name, -1})
+	}
+	if !isDonated {
+		v = g.newValue(t)
+	}
 	g.recent[name] = append(g.recent[name], v)
 	return v.Clone()
 }
@@ -113,7 +120,8 @@ func (g *Generator) composite(t *wire.Type) wire.Value {
 		v.Form = wire.Struct
 		for _, f := range t.Fields {
 			// Most fields of a wide struct are options, which are mostly left out.
-			if g.maySet(t, f) && (g.random.IntN(len(t.Fields)) < 7 || g.isGuarded(g.Types[f.Type])) {
+			isNeeded := f.Type != "" && (t.IsStandIn() || g.isGuarded(g.Types[f.Type]))
+			if g.maySet(t, f) && (isNeeded || g.random.IntN(len(t.Fields)) < 7) {
 				v.Elems = append(v.Elems, g.field(f))
 			}
 		}
@@ -186,6 +194,8 @@ func (g *Generator) held(face *wire.Type) wire.Value {
 	switch {
 	case face.Package == "" && g.chance(10):
 		return wire.Value{Type: face.Name}
+	case face.Name == "interface {}" && g.depth == 0 && g.source.Reflects && g.chance(2):
+		return g.literal(g.Types[g.inventArgument()])
 	case face.Name == "interface {}" && g.chance(2):
 		return g.value(pick(g, []string{"string", "int", "float64", "bool", "[]interface {}", "map[string]interface {}"}))
 	case g.chance(len(options) + 1):

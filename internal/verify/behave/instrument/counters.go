@@ -1,10 +1,12 @@
 package instrument
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
+	"go/types"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,8 +17,14 @@ import (
 type editor struct {
 	*Package
 	file    *token.File
+	text    []byte
 	changed map[int]bool
 	isOwn   bool // the file is of the package under study
+	own     *types.Package
+	info    *types.Info // nil in another package, or in a file of cgo's
+
+	function string // that is being edited
+	isNear   bool   // it is changed, or answers for a change
 
 	changes  []change
 	counters map[ast.Node]int // of changed lines
@@ -27,15 +35,33 @@ type change struct {
 	at      token.Pos
 	removed int
 	text    string
+	depth   int // orders those at one position
 }
 
 func (e *editor) insert(at token.Pos, text string) {
-	e.changes = append(e.changes, change{at, 0, text})
+	e.changes = append(e.changes, change{at: at, text: text})
 }
 
 // count inserts a format that has the number of a new counter.
 func (e *editor) count(at token.Pos, format string) int {
 	e.insert(at, fmt.Sprintf(format, e.Counters))
+	return e.add("")
+}
+
+// countBranch is count for a place that the other side may have too. It is known by the text that follows.
+func (e *editor) countBranch(at token.Pos, format string) int {
+	const enough = 48
+	rest := e.text[e.file.Offset(at):]
+	rest, _, _ = bytes.Cut(bytes.TrimSpace(rest), []byte("\n"))
+	e.insert(at, fmt.Sprintf(format, e.Counters))
+	return e.add(e.function + " " + string(rest[:min(len(rest), enough)]))
+}
+
+func (e *editor) add(place string) int {
+	if place != "" {
+		e.Places[place] = append(e.Places[place], e.Counters)
+	}
+	e.IsNear = append(e.IsNear, e.isNear)
 	e.Counters++
 	return e.Counters - 1
 }
@@ -47,11 +73,12 @@ const (
 	orCounter    = "_hotpath.Hit(%d) != 0 || "
 )
 
-func (e *editor) edit(syntax *ast.File, text []byte) (edited []byte) {
+func (e *editor) edit(syntax *ast.File) (edited []byte) {
+	text := e.text
 	e.counters = map[ast.Node]int{}
 	e.insert(syntax.Name.End(), fmt.Sprintf("; import _hotpath %q", e.harnessPath+"/tap"))
 	ast.PreorderStack(syntax, nil, e.visit)
-	slices.SortStableFunc(e.changes, func(a, b change) int { return cmp.Compare(a.at, b.at) })
+	slices.SortStableFunc(e.changes, func(a, b change) int { return cmp.Or(cmp.Compare(a.at, b.at), a.depth-b.depth) })
 	done := 0
 	for _, c := range e.changes {
 		offset := e.file.Offset(c.at)
@@ -64,6 +91,9 @@ func (e *editor) edit(syntax *ast.File, text []byte) (edited []byte) {
 func (e *editor) visit(node ast.Node, stack []ast.Node) bool {
 	switch node := node.(type) {
 	case *ast.GenDecl:
+		if len(stack) == 1 {
+			e.function, e.isNear = "", false
+		}
 		if node.Tok != token.VAR {
 			return false
 		}
@@ -73,25 +103,40 @@ func (e *editor) visit(node ast.Node, stack []ast.Node) bool {
 		if node.Body == nil {
 			return false
 		}
+		e.function = declName(node)
+		e.isNear = e.isOwn && e.plan.Near[e.function] || e.hasChanged(node)
 		e.enter(node)
 	case *ast.BlockStmt:
 		if len(node.List) > 0 && !isClause(node.List[0]) {
-			e.count(node.Lbrace+1, blockCounter)
+			e.countBranch(node.Lbrace+1, blockCounter)
 		}
 	case *ast.CaseClause:
-		e.count(node.Colon+1, blockCounter)
+		e.countBranch(node.Colon+1, blockCounter)
 	case *ast.BinaryExpr:
 		switch node.Op {
 		case token.LAND:
-			e.count(node.Y.Pos(), andCounter)
+			e.countBranch(node.Y.Pos(), andCounter)
 		case token.LOR:
-			e.count(node.Y.Pos(), orCounter)
+			e.countBranch(node.Y.Pos(), orCounter)
 		}
 	}
 	if line := e.file.PositionFor(node.Pos(), false).Line; e.changed[line] {
 		e.watchLine(Line{e.file.Name(), line}, append(stack, node))
 	}
+	if comparison, ok := node.(*ast.BinaryExpr); ok && e.isNear {
+		e.measure(comparison)
+	}
 	return true
+}
+
+func (e *editor) hasChanged(node ast.Node) bool {
+	first, last := e.file.PositionFor(node.Pos(), false), e.file.PositionFor(node.End(), false)
+	for line := range e.changed {
+		if first.Line <= line && line <= last.Line {
+			return true
+		}
+	}
+	return false
 }
 
 func isClause(node ast.Node) bool {
@@ -196,6 +241,9 @@ func (e *editor) enter(function *ast.FuncDecl) {
 		return
 	}
 	start := function.Body.Lbrace + 1
+	if e.plan.Exits[decl.Name] {
+		e.insert(start, "if _hotpath.Fence != nil { _hotpath.Fence() };")
+	}
 	decl.Entry = e.count(start, blockCounter)
 	args := []string{strconv.Itoa(decl.Entry)}
 	for _, name := range decl.Params {
@@ -221,7 +269,7 @@ func (e *editor) nameResults(results *ast.FieldList) (names []string) {
 	}
 	add := func(at token.Pos, removed int) {
 		names = append(names, fmt.Sprint("_hotpath", len(names)))
-		e.changes = append(e.changes, change{at, removed, names[len(names)-1] + " "})
+		e.changes = append(e.changes, change{at: at, removed: removed, text: names[len(names)-1] + " "})
 	}
 	for _, field := range results.List {
 		if field.Names == nil {

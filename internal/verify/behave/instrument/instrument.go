@@ -36,18 +36,24 @@ type Package struct {
 	Counters  int
 	// Lines has the counters that must all move for a changed line to have run.
 	Lines map[Line][]int
+	// Places has the counters of branches by their text, so that the sides can be aligned.
+	Places map[string][]int
+	IsNear []bool       // by counter: it is in a function that has changed
+	IsGap  map[int]bool // the counters of comparisons
 	// PassesError marks the counters of statements that only return an error that was just found.
 	PassesError map[int]bool
 
 	Decls      map[string]*Decl // by "F" or "T.M"
 	Funcs      map[string]*Decl // by the expression that the harness knows
 	HasMethods map[string]bool  // by the name of a type
+	Reflects   bool
 
 	Constants               map[string]*Literals // by the name of their type, as package reflect has it
 	Literals, TestLiterals  Literals
 	ChangedElsewhere        Literals // of changed functions in other packages
 	harnessPath, importPath string
 	servesHTTP              bool
+	plan                    Plan
 }
 
 // A Decl is a function or method.
@@ -74,11 +80,15 @@ const (
 	language = "//go:build go1.24\n\n"
 )
 
-// Prepare instruments a package, and the changed lines wherever they are.
-// The harness has a folder for each package that is added to the module.
-func Prepare(
-	ctx context.Context, p gotool.Package, t gotool.Toolchain, changed []Line, harness fs.FS,
-) (*Package, error) {
+// A Plan says what needs more instruments than the rest of a package.
+type Plan struct {
+	Changed []Line          // in any package
+	Near    map[string]bool // the functions that answer for those lines
+	Exits   map[string]bool // the functions that begin with a fence
+}
+
+// Prepare instruments a package. The harness has a folder for each package that is added to the module.
+func Prepare(ctx context.Context, p gotool.Package, t gotool.Toolchain, plan Plan, harness fs.FS) (*Package, error) {
 	root, rootPath := filepath.Join(t.GOROOT, "src"), ""
 	switch {
 	case !t.CanOverlay(&p):
@@ -102,6 +112,7 @@ func Prepare(
 	}
 	result := &Package{
 		Edits: gotool.Edits{}, Lines: map[Line][]int{}, PassesError: map[int]bool{},
+		Places: map[string][]int{}, IsGap: map[int]bool{}, plan: plan, Reflects: source.Imports["reflect"] != nil,
 		Decls: map[string]*Decl{}, Funcs: map[string]*Decl{},
 		HasMethods: map[string]bool{}, Constants: map[string]*Literals{},
 		harnessPath: path.Join(rootPath, folder), importPath: p.ImportPath,
@@ -115,7 +126,7 @@ func Prepare(
 	result.Edits[filepath.Join(p.Dir, "hotpath_verify_registry.go")] = result.registry(source)
 	result.Edits[filepath.Join(p.Dir, StarterFile)] = result.Starter(p.Name + "_test")
 	result.Uncounted = maps.Clone(result.Edits)
-	if err := result.addCounters(p, source, changed); err != nil {
+	if err := result.addCounters(p, source, plan.Changed); err != nil {
 		return nil, err
 	}
 	for _, name := range slices.Concat(p.TestGoFiles, p.XTestGoFiles) {
@@ -174,13 +185,16 @@ func (p *Package) addCounters(listed gotool.Package, source *packages.Package, c
 		if err != nil {
 			return err
 		}
-		files := token.NewFileSet()
-		syntax, err := parser.ParseFile(files, name, text, parser.SkipObjectResolution)
-		if err != nil {
+		e := editor{Package: p, text: text, changed: lines[name], isOwn: own[name], own: source.Types}
+		isIt := func(file *ast.File) bool { return source.Fset.File(file.Package).Name() == name }
+		var syntax *ast.File
+		if i := slices.IndexFunc(source.Syntax, isIt); i >= 0 {
+			syntax, e.info = source.Syntax[i], source.TypesInfo
+		} else if syntax, err = parser.ParseFile(source.Fset, name, text, parser.SkipObjectResolution); err != nil {
 			return err
 		}
-		e := editor{Package: p, file: files.File(syntax.Package), changed: lines[name], isOwn: own[name]}
-		p.Edits[name] = e.edit(syntax, text)
+		e.file = source.Fset.File(syntax.Package)
+		p.Edits[name] = e.edit(syntax)
 	}
 	if p.Counters > len(tap.Hits) {
 		return fmt.Errorf("%s is too large to instrument", source.PkgPath)

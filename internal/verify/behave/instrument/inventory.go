@@ -5,6 +5,7 @@ import (
 	"go/constant"
 	"go/types"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/packages"
 )
@@ -31,9 +32,22 @@ func (l *Literals) collect(root ast.Node, info *types.Info) {
 		} else if expr, ok := node.(ast.Expr); ok && info != nil && info.Types[expr].Value != nil {
 			l.add(info.Types[expr].Value)
 		}
+		if call, ok := node.(*ast.CallExpr); ok && makesMessage(call) {
+			for _, arg := range call.Args[1:] {
+				l.collect(arg, info)
+			}
+			return false
+		}
 		_, isImport := node.(*ast.ImportSpec)
 		return !isImport
 	})
+}
+
+// makesMessage reports whether the first argument of a call is text for people, which no input needs to match.
+func makesMessage(call *ast.CallExpr) bool {
+	name := types.ExprString(call.Fun)
+	isReport := name == "errors.New" || name == "panic" || strings.HasSuffix(strings.ToLower(name), "errorf")
+	return len(call.Args) > 0 && (isReport || strings.HasSuffix(name, ".Fatalf"))
 }
 
 func (l *Literals) add(value constant.Value) {

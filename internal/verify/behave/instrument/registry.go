@@ -14,10 +14,10 @@ import (
 // A registrar writes the file that hands a package's declarations to package tap.
 type registrar struct {
 	*Package
-	own     *types.Package
-	imports map[string]bool
-	body    strings.Builder
-	types   map[string]bool
+	own            *types.Package
+	imports        map[string]bool
+	body, standIns strings.Builder
+	types          map[string]bool
 }
 
 func (p *Package) registry(source *packages.Package) []byte {
@@ -41,9 +41,16 @@ func (p *Package) registry(source *packages.Package) []byte {
 		}
 	}
 	// The types that the code mentions are those that it may look for in an interface.
+	mentioned := map[string]types.Type{}
 	for _, use := range source.TypesInfo.Types {
 		if use.IsType() && r.canName(use.Type) {
-			r.types[r.spell(use.Type)] = true
+			mentioned[r.spell(use.Type)] = use.Type
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(mentioned)) {
+		r.types[name] = true
+		if named, ok := mentioned[name].(*types.Named); ok {
+			r.addStandIn(named)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.types)) {
@@ -53,7 +60,7 @@ func (p *Package) registry(source *packages.Package) []byte {
 	for _, path := range slices.Sorted(maps.Keys(r.imports)) {
 		text = fmt.Appendf(text, "import %s %q\n", importName(path), path)
 	}
-	return fmt.Appendf(text, "var _ _hotpath.Leave\nfunc init() {\n%s}\n", r.body.String())
+	return fmt.Appendf(text, "var _ _hotpath.Leave\nfunc init() {\n%s}\n%s", &r.body, &r.standIns)
 }
 
 func importName(path string) string { return fmt.Sprintf("_hotpath_%x", path) }

@@ -51,6 +51,11 @@ func (s *Speller) File(declarations string) []byte {
 			declarations += helper[1]
 		}
 	}
+	for _, name := range slices.Sorted(maps.Keys(s.schema.Types)) {
+		if t := s.schema.Types[name]; t.IsStandIn() && strings.Contains(declarations, s.Type(name)+"{") {
+			declarations += s.standIn(t)
+		}
+	}
 	head := "package " + s.name + "\n\n"
 	syntax, err := parser.ParseFile(token.NewFileSet(), "", head+declarations, 0)
 	if err != nil {
@@ -69,11 +74,31 @@ func (s *Speller) File(declarations string) []byte {
 	return text
 }
 
+// standIn declares a stand-in for an interface.
+func (s *Speller) standIn(t *wire.Type) string {
+	var fields, methods string
+	for _, f := range t.Fields {
+		callee := s.schema.Types[f.Type]
+		args := strings.Join(strings.Split("abcdefghijklmnopqrstuvwxyz"[:len(callee.In)], ""), ", ")
+		if callee.Variadic {
+			args += "..."
+		}
+		call := "self." + f.Name + "(" + args + ")"
+		if len(callee.Out) > 0 {
+			call = "return " + call
+		}
+		fields += f.Name + " " + s.Type(f.Type) + "\n"
+		name := strings.TrimPrefix(f.Name, "On")
+		methods += fmt.Sprintf("\nfunc (self %s) %s%s { %s }\n", s.Type(t.Name), name, s.signature(callee), call)
+	}
+	return "\ntype " + s.Type(t.Name) + " struct {\n" + fields + "}\n" + methods
+}
+
 // packages returns import paths by name.
 func (s *Speller) packages() map[string]string {
 	paths := map[string]string{}
 	for path := range strings.FieldsSeq(`bufio bytes context errors fmt hash/crc32 io math math/big net/http
-		net/http/httptest net/url reflect regexp runtime strconv strings sync testing testing/iotest time`) {
+		net/http/httptest net/url os reflect regexp runtime strconv strings sync testing testing/iotest time`) {
 		paths[path[strings.LastIndex(path, "/")+1:]] = path
 	}
 	for _, t := range s.schema.Types {

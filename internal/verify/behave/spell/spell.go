@@ -142,7 +142,9 @@ func (d *draft) expression(step wire.Step, args []string) string {
 	case wire.Clear:
 		return "clearAll(" + args[0] + ")"
 	}
-	if template, ok := strings.CutPrefix(step.Name, wire.Library); ok {
+	if call, ok := strings.CutPrefix(step.Name, wire.Pinned); ok {
+		return call
+	} else if template, ok := strings.CutPrefix(step.Name, wire.Library); ok {
 		var pairs []string
 		for i, arg := range args {
 			pairs = append(pairs, "$"+strconv.Itoa(i), arg)

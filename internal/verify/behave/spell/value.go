@@ -171,21 +171,34 @@ func (d *draft) reference(v *wire.Value, want *wire.Type) string {
 	return "&" + text
 }
 
-func (d *draft) function(v *wire.Value, t *wire.Type) string {
-	var params, results, verbs, operands []string
-	isPlain := true
+// signature spells the parameters of a func, which it calls a, b and so on, and its results.
+func (s *Speller) signature(t *wire.Type) string {
+	var params, results []string
 	for i, in := range t.In {
-		name, kind := string(rune('a'+i)), d.schema.Types[in].Kind
-		params = append(params, name+" "+d.Type(in))
+		name := string(rune('a' + i))
+		params = append(params, name+" "+s.Type(in))
 		if t.Variadic && i == len(t.In)-1 {
-			params[i] = name + " ..." + d.Type(d.schema.Types[in].Elem)
+			params[i] = name + " ..." + s.Type(s.schema.Types[in].Elem)
 		}
-		verb := map[bool]string{true: "%q", false: "%v"}[kind == reflect.String]
-		isPlain = isPlain && d.schema.Types[in].Package == "" && (kind <= reflect.Float64 || kind == reflect.String)
-		verbs, operands = append(verbs, verb), append(operands, ", "+name)
 	}
 	for _, out := range t.Out {
-		results = append(results, d.Type(out))
+		results = append(results, s.Type(out))
+	}
+	text := "(" + strings.Join(params, ", ") + ") "
+	if len(results) > 1 {
+		return text + "(" + strings.Join(results, ", ") + ")"
+	}
+	return strings.TrimSpace(text + strings.Join(results, ""))
+}
+
+func (d *draft) function(v *wire.Value, t *wire.Type) string {
+	var verbs, operands []string
+	isPlain := true
+	for i, in := range t.In {
+		kind := d.schema.Types[in].Kind
+		verb := map[bool]string{true: "%q", false: "%v"}[kind == reflect.String]
+		isPlain = isPlain && d.schema.Types[in].Package == "" && (kind <= reflect.Float64 || kind == reflect.String)
+		verbs, operands = append(verbs, verb), append(operands, ", "+string(rune('a'+i)))
 	}
 	key := func(n, from, to int) string {
 		d.IsExact = d.IsExact && isPlain
@@ -207,12 +220,8 @@ func (d *draft) function(v *wire.Value, t *wire.Type) string {
 			body += fmt.Sprintf("if %s == %d { %s }; ", key(len(v.Elems), 0, len(t.In)), i, returned)
 		}
 	}
-	signature := "func(" + strings.Join(params, ", ") + ") "
-	switch len(results) {
-	case 0:
-		return signature + "{}"
-	case 1:
-		return signature + results[0] + " { " + body + " }"
+	if len(t.Out) == 0 {
+		return "func" + d.signature(t) + " {}"
 	}
-	return signature + "(" + strings.Join(results, ", ") + ") { " + body + " }"
+	return "func" + d.signature(t) + " { " + body + " }"
 }

@@ -25,6 +25,7 @@ const (
 	Call   Op = iota // the function Name; a method takes a pointer to its receiver first
 	Method           // the method Name of the interface Args[0]
 	Invoke           // the func Args[0]
+	Fenced           // like Call, for a function that is not harmless; the fences stay up from then on
 	Let              // has Args[0] as its result
 	Set              // assigns Args[1] to the field Name of what Args[0] points to
 	Switch           // assigns Args[0] to the package variable Name, until the case ends
@@ -32,7 +33,7 @@ const (
 )
 
 // Calls reports whether the step runs code.
-func (s Step) Calls() bool { return s.Op <= Invoke }
+func (s Step) Calls() bool { return s.Op <= Fenced }
 
 // A Value is an expression.
 type Value struct {
@@ -135,6 +136,11 @@ func (c Case) Has(test func(*Value) bool) (found bool) {
 	return found
 }
 
+// Calls reports whether some step calls a function.
+func (c Case) Calls(name string) bool {
+	return slices.ContainsFunc(c, func(step Step) bool { return step.Op == Call && step.Name == name })
+}
+
 // Source returns the position of the step that a Ref in the step at a position means, or -1.
 func (c Case) Source(ref *Value, position int) int {
 	for position--; position >= 0 && c[position].ID != int(ref.Bits); {
@@ -148,3 +154,6 @@ const Library = "library:"
 
 // ReadAll is the function that looks at a result that is an io.Reader.
 const ReadAll = Library + "io.ReadAll(io.LimitReader($0, 1<<20))"
+
+// Pinned begins the name of a function that stands for a Fenced step of the Setup. The rest is that step as Go.
+const Pinned = "pinned:"

@@ -4,7 +4,6 @@ import "time"
 
 // The harness is idle unless the environment has SetupVariable, the path of a
 // Setup. PipesVariable has the descriptors for Batches and for the answers.
-// All of it is in the encoding of package gob.
 const (
 	SetupVariable = "HOTPATH_SETUP"
 	PipesVariable = "HOTPATH_PIPES"
@@ -15,12 +14,13 @@ type Setup struct {
 	Package, Module string
 	Scratch         string // a folder
 	Counters        int
+	Shared          []int // the counters that the other side has too, in the same order
 	// Describe asks for the Schema and nothing else.
 	Describe bool
 
-	Types   map[string]*Type    // to be made if the side has no such type
 	Visible map[string][]string // the fields that a caller can see, by struct; by default the exported ones
 	Opaque  map[string]bool     // the types that are of another kind on the other side
+	Pinned  map[string]*Step    `json:"-"`
 	Blocked map[string]bool     // the methods that must not be called, as "T.M"
 	// Package variables to look at after a case: as something that a caller can see, or as private state.
 	PublicVars, PrivateVars []string
@@ -39,25 +39,30 @@ type Watch struct {
 // A Batch is answered with an Outcome for each case.
 type Batch struct {
 	Cases    []Case
-	Limit    time.Duration // for each step
-	Verbose  bool          // fill in the Text and Leaves of facets
-	Buffered bool          // answer in few writes; a crash is then put down to too early a case
-	Audit    bool          // add facets of the part Changes
-	Racing   bool          // make the last call of each case from several goroutines
+	Types    map[string]*Type // that they use, and that the side may have to make
+	Limit    time.Duration    // for each step
+	Verbose  bool             // fill in the Text and Leaves of facets
+	Buffered bool             // answer in few writes; a crash is then put down to too early a case
+	Audit    bool             // add facets of the part Changes
+	Racing   bool             // make the last call of each case from several goroutines
 }
 
 // An Outcome is what a case did. Before any batch comes one that has the Hits of the package's initialisation.
 type Outcome struct {
 	Facets  []Facet
 	Hits    []Hit
+	Path    uint64 // a hash of the exact counts of the Shared counters
 	Elapsed time.Duration
 	Died    string // why the process ended during the case
 
 	Allocated uint64 // by the process so far, in a verbose batch
 }
 
-// Hangs is how a process has died that ran out of time.
-const Hangs = "does not return"
+// How a process may have died.
+const (
+	Hangs   = "does not return"
+	Escapes = "comes to a fence"
+)
 
 // A Hit is a counter, and in its low bits the logarithm of its count.
 type Hit uint32
@@ -67,6 +72,9 @@ func NewHit(counter, magnitude int) Hit { return Hit(counter<<4 | min(magnitude,
 
 // Counter returns the number of the counter.
 func (h Hit) Counter() int { return int(h >> 4) }
+
+// Magnitude returns the logarithm of the count.
+func (h Hit) Magnitude() int { return int(h & 15) }
 
 // A Facet is one thing that was observed.
 type Facet struct {

@@ -58,6 +58,14 @@ func (t *Type) ShortName() string {
 	return name[strings.LastIndex(name, ".")+1:]
 }
 
+// StandIn begins the name of a struct that implements an interface. For a method M, it calls its field OnM.
+const StandIn = "standIn"
+
+// IsStandIn reports whether the type is such a struct.
+func (t *Type) IsStandIn() bool {
+	return t.Kind == reflect.Struct && t.Package != "" && strings.Contains(t.Name, "."+StandIn)
+}
+
 // Signature returns the types of a step's arguments and results.
 func (s *Schema) Signature(step Step) (in, out []string) {
 	if !step.Calls() {
