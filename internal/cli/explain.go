@@ -67,7 +67,7 @@ func (r *explainRequest) run(env environment, args []string) error {
 		return err
 	}
 	if canFix {
-		report.Hint = fix.Hint(report, r.target.Names)
+		report.Hint = fix.Hint(report, r.target.Target)
 	}
 	return env.present(&report.Warnings, func() error {
 		if r.target.json {

@@ -10,7 +10,6 @@ import (
 
 	"example.com/hotpath/internal/advice/rules"
 	"example.com/hotpath/internal/job/fix"
-	"example.com/hotpath/internal/measure/capture"
 	"example.com/hotpath/internal/sys/atomicfile"
 	"example.com/hotpath/internal/target"
 )
@@ -20,11 +19,15 @@ const fixHelp = `Examples:
   hotpath fix -w ./parser                       also write the files
   hotpath fix -o faster.patch ./parser          save the patch, for git apply
   hotpath fix -accept map-scan-field ./store    also apply what that rule offers
+  hotpath fix ./cmd/tool -- in.txt              time a program, and compare what it prints
+  hotpath fix -profile cpu.pb.gz ./...          let a service's profile choose the lines
+  hotpath fix -only lex.go:42 .                 take one finding
 
-Usage: hotpath fix [FLAGS] PACKAGE...
+Usage: hotpath fix [FLAGS] PACKAGE... [-- ARGUMENT...]
 
-It rewrites the costliest finding that it can, and keeps the change if it builds,
-passes vet and the tests, and makes the benchmarks better. Then it profiles again.
+It rewrites the costly findings, and keeps each change that is measurably better,
+passes vet and the tests, and behaves as the old code did. Then it profiles again.
+Without benchmarks, it times the calls that the tests make.
 A change that is right only if something is true of your data is offered, not kept.
 `
 
@@ -35,26 +38,34 @@ func fixCommand() command {
 		flags.BoolVar(&r.target.json, "json", false, "print the result as JSON")
 		flags.BoolVar(&r.write, "w", false, "write the changes to the files: all or none")
 		flags.StringVar(&r.output, "o", "", "save the patch in this `file`")
-		flags.Var((*timeFlag)(&r.budget), "budget", "begin no step after this `time` (default 3m)")
-		flags.Var(&r.accept, "accept", "apply the offers of this `rule`; may be repeated")
+		flags.Var((*timeFlag)(&r.options.Budget), "budget", "begin no step after this `time` (default 3m)")
+		flags.Var(&r.accept, "accept", "apply the offers of this `rule`, or of all; may be repeated")
+		flags.BoolVar(&r.target.Main, "main", false, "run the program, even if its package has benchmarks")
+		flags.StringVar(&r.options.Profile, "profile", "", "take the findings from this profile or recording `file`")
+		flags.Func("only", "take just the finding at this `file:line`", func(text string) (err error) {
+			r.options.Only, err = fix.ParsePlace(text)
+			return err
+		})
 		return r.run
 	}}
 }
 
 // A fixRequest is the command line of hotpath fix.
 type fixRequest struct {
-	target targetFlags
-	write  bool
-	output string
-	budget time.Duration
-	accept listFlag
+	target  targetFlags
+	write   bool
+	output  string
+	options fix.Options
+	accept  listFlag
 }
 
 func (r *fixRequest) run(env environment, args []string) error {
-	options := fix.Options{Bench: r.target.Bench, Budget: cmp.Or(r.budget, 3*time.Minute), Accept: r.accept.split()}
+	options := r.options
+	options.Budget, options.Accept = cmp.Or(options.Budget, 3*time.Minute), r.accept.split()
 	for _, rule := range options.Accept {
-		if !rules.HasFix(rule) {
-			return fmt.Errorf("-accept: no rewrite is called %q; those with offers are %s", rule, strings.Join(rules.Offers(), ", "))
+		if rule != fix.AcceptAll && !rules.HasFix(rule) {
+			return fmt.Errorf("-accept: no rewrite is called %q; those with offers are %s",
+				rule, strings.Join(rules.Offers(), ", "))
 		}
 	}
 	if err := checkOutputFile(r.output); err != nil {
@@ -86,13 +97,6 @@ func (r *fixRequest) fix(env environment, args []string, options fix.Options) (*
 	defer stop()
 	defer target.LendBuildCache(ctx, env.reporter)()
 	defer env.console.Progress("loading")()
-	packages, err := r.target.listPackages(ctx, args)
-	if err != nil {
-		return nil, err
-	}
-	report, err := fix.Run(ctx, packages, options, env.reporter)
-	if errors.Is(err, capture.ErrNoBenchmarks) {
-		return nil, fmt.Errorf("%s has no benchmarks, so no gain could be proved; add one to a _test.go file:\n%s", strings.Join(r.target.Names, " "), target.ExampleBenchmark(packages))
-	}
-	return report, err
+	r.target.setArgs(env, args)
+	return fix.Run(ctx, r.target.Target, options, env.reporter)
 }

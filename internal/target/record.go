@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -62,6 +63,10 @@ func (t Target) recordPackages(ctx context.Context, reporter notice.Reporter) (*
 	}
 	if !t.Main && len(t.Args) == 0 {
 		r, err := capture.RecordBenchmarks(ctx, packages, t.Bench, reporter)
+		isProgram := len(packages) == 1 && packages[0].Name == "main"
+		if errors.Is(err, capture.ErrNoBenchmarks) && !isProgram && t.AddBenchmarks != nil {
+			r, err = t.recordAdded(ctx, reporter, packages)
+		}
 		switch {
 		case err == nil:
 			r.Command = []string{"go", "test", "-run=^$", "-bench=" + t.Bench.Pattern}
@@ -76,13 +81,25 @@ func (t Target) recordPackages(ctx context.Context, reporter notice.Reporter) (*
 			return r, nil
 		case !errors.Is(err, capture.ErrNoBenchmarks):
 			return nil, err
-		case len(packages) != 1 || packages[0].Name != "main":
+		case !isProgram:
 			return nil, fmt.Errorf("%s has no benchmarks; give a profile, or add one to a _test.go file:\n%s",
 				named, ExampleBenchmark(packages))
 		}
 	}
 	stopProgress()
 	return t.recordProgram(ctx, reporter, packages)
+}
+
+func (t Target) recordAdded(
+	ctx context.Context, reporter notice.Reporter, packages []gotool.Package,
+) (*recording.Recording, error) {
+	edits, err := t.AddBenchmarks(packages)
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), capture.ErrNoBenchmarks)
+	} else if packages, err = gotool.Relisted(ctx, packages, edits); err != nil {
+		return nil, err
+	}
+	return capture.RecordBenchmarks(ctx, packages, t.Bench, reporter)
 }
 
 func (t Target) recordProgram(ctx context.Context, reporter notice.Reporter, packages []gotool.Package) (*recording.Recording, error) {

@@ -14,6 +14,7 @@ import (
 	"example.com/hotpath/internal/data/input"
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/data/store"
+	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/measure/capture"
 	"example.com/hotpath/internal/profile/symbol"
 	"example.com/hotpath/internal/sys/remote"
@@ -45,6 +46,9 @@ type Target struct {
 	Stdout, Stderr io.Writer // the program's
 	PID            int       // the service's
 	NoGC           bool      // never force a collection in the service
+
+	// AddBenchmarks, if it is not nil, makes some for packages that have none.
+	AddBenchmarks func([]gotool.Package) (gotool.Edits, error)
 }
 
 // A Kind is what a name stands for. Of several names, the greatest kind decides how all are opened.

@@ -147,3 +147,14 @@ func withRealNames(messages string, standIns map[string]string) string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+// Relisted does as the method of that name, for several packages.
+func Relisted(ctx context.Context, packages []Package, edits Edits) (relisted []Package, err error) {
+	for _, p := range packages {
+		if p, err = p.Relisted(ctx, edits); err != nil {
+			return nil, err
+		}
+		relisted = append(relisted, p)
+	}
+	return relisted, nil
+}

@@ -36,7 +36,8 @@ func (a *analysis) advise(ctx context.Context, tallies map[*attribute.Site]*attr
 	selection := gotool.SelectFiles(files)
 	selection.Flags, selection.Edits = a.options.BuildFlags, a.options.Edits
 	tests := slices.ContainsFunc(a.Runs, func(r *attribute.Run) bool { return r.IsBenchmark })
-	options := facts.Options{Tests: tests, Notes: true, TestNotes: tests && heat.needsTestBuild}
+	// A rewrite must know of the tests that use what it changes.
+	options := facts.Options{Tests: tests || a.options.JustBuilt, Notes: true, TestNotes: tests && heat.needsTestBuild}
 
 	timeout := compileTimeout
 	if len(a.options.Edits) > 0 { // source as it was before an edit may have to be checked along with all that it imports
@@ -71,7 +72,7 @@ func (a *analysis) advise(ctx context.Context, tallies map[*attribute.Site]*attr
 	if err != nil {
 		return false, nil
 	}
-	a.Program = program
+	a.Program, a.reading = program, reading{selection, options, heat}
 	matches, err := rules.Find(program, heat.covers)
 	allocators, allocatorsErr := allocator.Find(program, heat.covers)
 	if err := errors.Join(err, allocatorsErr); err != nil {

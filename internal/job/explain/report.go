@@ -40,6 +40,7 @@ type Report struct {
 	// Allocations are the lines that themselves allocate, in no order, if the rules were not asked for.
 	Allocations []attribute.Cost `json:"-"`
 
+	reading  reading
 	waitNoun string // what a share of waiting is a share of
 	liveHeap string // where it was allocated
 }

@@ -4,14 +4,22 @@ import (
 	"context"
 
 	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/target"
+	"example.com/hotpath/internal/verify"
 )
 
 // Target explains whatever the user named, and measures it first if need be. canFix says
-// that benchmarks of the user's own module have just run, which fix could run again.
+// that code of the user's own module has just run, which fix could run again.
 func Target(ctx context.Context, t target.Target, options Options, reporter notice.Reporter) (report *Report, canFix bool, err error) {
 	options.BuildFlags = t.BuildFlags
+	t.AddBenchmarks = func(packages []gotool.Package) (_ gotool.Edits, err error) {
+		if options.Edits, err = verify.Replays(ctx, packages, nil, reporter); err == nil {
+			reporter.Warn(verify.ReplayWarning())
+		}
+		return options.Edits, err
+	}
 	err = t.Open(ctx, reporter, func(data target.Data) (err error) {
 		r := data.Recording
 		if r == nil {
@@ -20,7 +28,7 @@ func Target(ctx context.Context, t target.Target, options Options, reporter noti
 			return err
 		}
 		if data.IsFresh {
-			canFix = r.Kind == recording.Benchmarks && r.Packages[0].Module != ""
+			canFix = r.Kind != recording.Service && len(r.Packages) > 0 && r.Packages[0].Module != ""
 			options.JustBuilt = r.Kind != recording.Service // what was just built compiles again in no longer
 		}
 		report, err = Recording(ctx, r, options)

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rogpeppe/go-internal/diff"
-
 	"example.com/hotpath/internal/measure/compare"
 )
 
@@ -26,10 +24,10 @@ func TestAnUnchangedLineMapsBackToItself(t *testing.T) {
 				after = append(after, before[i])
 			}
 		}
-		patch := string(diff.Diff("", []byte(strings.Join(before, "")), "", []byte(strings.Join(after, ""))))
+		patch := newLineMap([]byte(strings.Join(before, "")), []byte(strings.Join(after, "")))
 		for i, line := range after {
-			got, want := lineBefore(patch, i+1), slices.Index(before, line)+1
-			if want > 0 && got != want || got < 1 || got > len(before)+1 {
+			got, isNew := patch.source(i + 1)
+			if want := slices.Index(before, line) + 1; want > 0 && got != want || isNew != (want == 0) || got < 1 || got > len(before)+1 {
 				t.Fatalf("line %d maps to %d, want %d, in\n%s", i+1, got, want, patch)
 			}
 		}
@@ -57,12 +55,16 @@ func TestWhatAMeasurementMakesOfAChange(t *testing.T) {
 		"Lean takes 7000x less CPU time":   {noisy, row("Lean", compare.CPU, 7000, 1, compare.Better)},
 		notDecided:                         {lucky},
 		noGain:                             {within(row("A", compare.Time, 100, 104, compare.Unsure), 1.05)},
+		"it gains too little for 7 more lines (A goes from 11 to 10 allocs/op)": {
+			row("A", compare.Time, 100, 100, compare.Same), row("A", compare.Allocs, 11, 10, compare.Better),
+		},
+		"tool is 4.00x faster": {
+			row("tool", compare.WallTime, 8, 2, compare.Better), row("tool", compare.SystemTime, 1, 2, compare.Worse),
+		},
 		"Lean got worse, from 100 ns to 120 ns in ns/op": {row("Lean", compare.Time, 100, 120, compare.Worse), lean},
 	} {
-		var c Change
-		if c.Reason = c.judge(rows); c.Reason == "" {
-			c.giveReason()
-		}
+		c := step{Change: &Change{Patch: strings.Repeat("+x\n", 8) + "-y\n"}}
+		c.conclude(judge(rows, &c), attempt{})
 		if c.Reason != want || c.Undecided != (want == notDecided) {
 			t.Errorf("got %q, want %q", c.Reason, want)
 		}
@@ -70,8 +72,9 @@ func TestWhatAMeasurementMakesOfAChange(t *testing.T) {
 }
 
 func TestTotalsAgreeWithTheirSteps(t *testing.T) {
-	step := func(before, after float64) *Change {
-		return &Change{Gains: gainsOf([]compare.Row{within(row("A", compare.Time, before, after, compare.Better), 1.2)})}
+	gaining := func(before, after float64) *step {
+		gains := gainsOf([]compare.Row{within(row("A", compare.Time, before, after, compare.Better), 1.2)})
+		return &step{Change: &Change{Gains: gains}}
 	}
 	for _, test := range []struct {
 		total compare.Row
@@ -80,9 +83,9 @@ func TestTotalsAgreeWithTheirSteps(t *testing.T) {
 		{row("A", compare.Time, 1000, 400, compare.Unsure), 24}, // without bounds, it has little say
 		{within(row("A", compare.Time, 1000, 50, compare.Better), 1.01), 20},
 	} {
-		steps := []*Change{step(1200, 100), step(90, 45)}
+		steps := []*step{gaining(1200, 100), gaining(90, 45)}
 		totals := gainsOf([]compare.Row{test.total})
-		totals.reconcileWith(steps)
+		totals.reconcileWith([][]*step{steps[:1], steps[1:]})
 		total, first, second := totals[0], steps[0].Gains[0], steps[1].Gains[0]
 		if math.Abs(total.Speedup/test.want-1) > 0.08 || total.Verdict != compare.Better {
 			t.Errorf("the total is %+v, want %vx", total, test.want)

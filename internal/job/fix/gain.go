@@ -23,8 +23,9 @@ type Gain struct {
 	OldBytes  float64         `json:"old_bytes_per_op"`
 	NewBytes  float64         `json:"new_bytes_per_op"`
 
-	time   compare.Row
-	saving compare.Row // the best of its other rows that are surely better, if there is one
+	time    compare.Row
+	saving  compare.Row   // the best of its other rows that are surely better, if there is one
+	savings []compare.Row // all of those
 }
 
 // Gains are those of the benchmarks that ran, the greatest first.
@@ -32,12 +33,13 @@ type Gains []Gain
 
 func gainsOf(rows []compare.Row) (gains Gains) {
 	for _, row := range rows {
-		if row.Unit.Name != compare.Time || !(row.Old.Median > 0 && row.New.Median > 0) {
+		nanoseconds := map[string]float64{compare.Time: 1, compare.WallTime: 1e9}[row.Unit.Name]
+		if !(nanoseconds*row.Old.Median > 0 && row.New.Median > 0) {
 			continue
 		}
 		g := Gain{
 			Package: row.Package, Benchmark: row.Name, Speedup: 1 / row.Ratio, Verdict: row.Verdict,
-			OldNs: row.Old.Median, NewNs: row.New.Median, time: row,
+			OldNs: nanoseconds * row.Old.Median, NewNs: nanoseconds * row.New.Median, time: row,
 		}
 		for _, other := range rows {
 			if other.Package == row.Package && other.Name == row.Name && other.Verdict != compare.Missing {
@@ -57,12 +59,12 @@ func (g *Gain) note(row compare.Row) {
 		g.OldAllocs, g.NewAllocs = row.Old.Median, row.New.Median
 	case compare.Bytes:
 		g.OldBytes, g.NewBytes = row.Old.Median, row.New.Median
-	case compare.CPU:
+	case compare.CPU, compare.CPUTime:
 	default:
 		return
 	}
 	if row.Verdict == compare.Better {
-		g.saving = row
+		g.saving, g.savings = row, append(g.savings, row)
 	}
 }
 
@@ -82,8 +84,21 @@ func (gains Gains) sort() {
 func (g Gain) isSure() bool { return g.Verdict == compare.Better || g.saving.Verdict == compare.Better }
 
 // mayBeFaster reports whether more runs could still show a gain that is worth having.
-func (g Gain) mayBeFaster() bool {
-	return g.Verdict == compare.Unsure && g.time.Low < 1-compare.Tolerance
+func (g Gain) mayBeFaster(needed float64) bool {
+	return g.Verdict == compare.Unsure && g.time.Low < 1-max(needed, compare.Tolerance)
+}
+
+// pays reports whether it surely saves something, and some share of the time or of the memory.
+func (g Gain) pays(time, memory float64) bool {
+	if g.Verdict == compare.Better && g.time.Ratio <= 1-time {
+		return true
+	}
+	return slices.ContainsFunc(g.savings, func(row compare.Row) bool {
+		if row.Unit.IsCount() {
+			return row.Ratio <= 1-memory
+		}
+		return row.Ratio <= 1-time
+	})
 }
 
 // sentence names the greatest gain, which must be sure.
@@ -92,7 +107,7 @@ func (gains Gains) sentence() string {
 	switch saving := g.saving; {
 	case g.Verdict == compare.Better:
 		return fmt.Sprintf("%s is %s faster", g.Benchmark, times(g.Speedup))
-	case saving.Unit.Name == compare.CPU:
+	case !saving.Unit.IsCount():
 		return fmt.Sprintf("%s takes %s less CPU time", g.Benchmark, times(1/saving.Ratio))
 	default:
 		return fmt.Sprintf("%s goes from %s to %s %s",

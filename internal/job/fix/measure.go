@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -9,8 +10,8 @@ import (
 	"time"
 
 	"example.com/hotpath/internal/measure/ab"
-	"example.com/hotpath/internal/measure/capture"
 	"example.com/hotpath/internal/measure/compare"
+	"example.com/hotpath/internal/sys/unit"
 )
 
 const (
@@ -18,80 +19,148 @@ const (
 	notDecided = "not decided, as the runs were too noisy to show a gain or to rule one out"
 )
 
+// A verdict is what a comparison makes of some steps.
+type verdict struct {
+	gains       Gains
+	objection   string // or ""
+	isHarmless  bool   // the objection is only that they gain too little
+	isUndecided bool
+}
+
 // usualShare is the part of the budget that a comparison gets at first.
 func (s *session) usualShare() time.Duration {
 	const least = 5 * time.Second
 	return max(least, min(s.Budget/12, time.Until(s.deadline)))
 }
 
-func (s *session) compare(ctx context.Context, before, after *ab.Variant, budget time.Duration,
-	quick bool) ([]compare.Row, error) {
-	workload := ab.Benchmarks{Packages: s.packages, Pattern: s.Bench.Pattern, Quick: quick}
-	workload.Patience = capture.WithinBudget(s.Budget)
-	result, err := ab.Compare(ctx, workload, []*ab.Variant{before, after}, ab.Options{Budget: budget}, s.reporter)
-	if err != nil {
-		return nil, err
-	}
-	return result.Rows, nil
+func (s *session) compare(ctx context.Context, before, after *ab.Variant, a attempt) (*ab.Result, error) {
+	variants := []*ab.Variant{before, after}
+	return ab.Compare(ctx, s.workload.timing(a), variants, ab.Options{Budget: a.budget}, s.reporter)
 }
 
-// measure fills in what a change gains, and returns why it must be rejected, or "".
-func (s *session) measure(ctx context.Context, candidate *ab.Variant, budget time.Duration, c *Change) (string, error) {
-	rows, err := s.compare(ctx, s.best, candidate, budget, true)
-	if err != nil {
-		reason, _, _ := strings.Cut(err.Error(), "\n")
-		return "the benchmarks failed: " + reason, ctx.Err()
+func (s *session) measure(ctx context.Context, candidate *ab.Variant, steps []*step, a attempt) (verdict, error) {
+	result, err := s.compare(ctx, s.best, candidate, a)
+	if err != nil { // the checks have the better words for code that is broken
+		complaint, _, _ := strings.Cut(err.Error(), "\n")
+		reason, err := s.check(ctx, steps)
+		return verdict{objection: cmp.Or(reason, "it could not be timed: "+complaint)}, err
 	}
-	return c.judge(rows), nil
+	for _, output := range result.Outputs {
+		if output.Verdict == compare.Differs {
+			return verdict{objection: "the program's " + string(output.Stream) + " would differ"}, nil
+		} else if output.Verdict == compare.Varies && output.Stream != compare.Stderr {
+			s.Warnings.Add("output-varies", "the program's %s varies from run to run, so only the rest of it was compared",
+				output.Stream)
+		}
+	}
+	// Each of several changes has to pay for its lines, and what each gains is not known.
+	return judge(result.Rows, slices.MaxFunc(steps, func(a, b *step) int {
+		return cmp.Compare(a.addedLines(), b.addedLines())
+	})), nil
 }
 
-func (c *Change) judge(rows []compare.Row) (objection string) {
-	if c.Gains = gainsOf(rows); len(c.Gains) == 0 {
-		return noGain
+func judge(rows []compare.Row, longest *step) verdict {
+	v := verdict{gains: gainsOf(rows), objection: noGain, isHarmless: true}
+	if loss := loss(rows); loss != "" {
+		return verdict{gains: v.gains, objection: loss}
 	}
-	c.Speedup = &c.Gains[0].Speedup
-	if i := slices.IndexFunc(rows, func(row compare.Row) bool { return row.Verdict == compare.Worse }); i >= 0 {
-		row, unit := rows[i], rows[i].Unit.Name
-		return fmt.Sprintf("%s got worse, from %s to %s in %s",
-			row.Name, compare.FormatValue(row.Old.Median, unit), compare.FormatValue(row.New.Median, unit), unit)
-	}
+	pays := func(g Gain) bool { return g.pays(longest.neededTime(), longest.neededMemory()) }
 	switch {
-	case c.Gains[0].isSure():
-		return ""
-	case slices.ContainsFunc(c.Gains, Gain.mayBeFaster):
-		c.Undecided = true
-		return notDecided
+	case slices.ContainsFunc(v.gains, pays):
+		v.objection, v.isHarmless = "", false
+	case slices.ContainsFunc(v.gains, func(g Gain) bool { return g.mayBeFaster(longest.neededTime()) }):
+		v.objection, v.isUndecided = notDecided, true
+	case len(v.gains) > 0 && v.gains[0].isSure():
+		v.objection = "it gains too little"
+		if added := int(longest.addedLines()); added > 0 {
+			v.objection += " for " + unit.Count(added, "more line")
+		}
+		v.objection += " (" + v.gains.sentence() + ")"
 	}
-	return noGain
+	return v
+}
+
+// loss describes the first row that has got worse, or returns "".
+func loss(rows []compare.Row) string {
+	i := slices.IndexFunc(rows, isLoss)
+	if i < 0 {
+		return ""
+	}
+	row, unit := rows[i], rows[i].Unit.Name
+	return fmt.Sprintf("%s got worse, from %s to %s in %s",
+		row.Name, compare.FormatValue(row.Old.Median, unit), compare.FormatValue(row.New.Median, unit), unit)
+}
+
+// isLoss lets a program's peak of memory move a little, as that follows the times of its collections.
+func isLoss(row compare.Row) bool {
+	const slack = 1.2
+	switch row.Unit.Name {
+	case compare.UserTime, compare.SystemTime:
+		return false
+	case compare.PeakBytes:
+		return row.Verdict == compare.Worse && row.Low > slack
+	}
+	return row.Verdict == compare.Worse
+}
+
+// A wholeResult is a comparison of all the workload, with the steps up to one and with none.
+type wholeResult struct {
+	last *step
+	rows []compare.Row
+}
+
+// lossOf runs the benchmarks that some steps were not measured on, and says which has got worse, or returns "".
+func (s *session) lossOf(ctx context.Context, steps []*step) (string, error) {
+	if !slices.ContainsFunc(steps, func(st *step) bool { return st.isPartial }) {
+		return "", nil
+	}
+	first, last := steps[0], steps[len(steps)-1]
+	before, after := s.original, s.best
+	if first != s.applied[0] {
+		before = s.workload.variant("before", first.before)
+		defer before.Close()
+	}
+	if last != s.applied[len(s.applied)-1] {
+		after = s.workload.variant("after", last.after)
+		defer after.Close()
+	}
+	s.reporter.Doing("measuring the changes on all the benchmarks")
+	result, err := s.compare(ctx, before, after, attempt{budget: s.usualShare(), isQuick: true})
+	if err != nil {
+		complaint, _, _ := strings.Cut(err.Error(), "\n")
+		return "it could not be timed: " + complaint, ctx.Err()
+	} else if before == s.original {
+		s.whole = &wholeResult{last, result.Rows}
+	}
+	return loss(result.Rows), nil
 }
 
 // total measures all the changes together, since the errors of their own figures would multiply.
 func (s *session) total(ctx context.Context) error {
-	s.Changes = slices.DeleteFunc(s.Changes, func(c Change) bool { return c.Rule == "" })
-	var applied []*Change
-	for i := range s.Changes {
-		if s.Changes[i].Applied {
-			applied = append(applied, &s.Changes[i])
+	var groups [][]*step
+	for _, st := range s.applied {
+		if st == st.group[0] {
+			groups = append(groups, st.group)
 		}
 	}
-	switch len(applied) {
-	case 0:
+	switch {
+	case len(groups) == 0:
 		return nil
-	case 1:
-		s.Benchmarks = applied[0].Gains
+	case len(groups) == 1 && !groups[0][0].isPartial:
+		s.Benchmarks = groups[0][0].Gains
 	default:
-		s.reporter.Doing("measuring all the changes together")
-		rows, err := s.compare(ctx, s.original, s.best, s.usualShare(), false)
-		if err != nil {
-			return err
-		}
-		s.Benchmarks = gainsOf(rows)
-		s.Benchmarks.reconcileWith(applied)
-		for _, row := range rows {
-			if row.Verdict == compare.Worse {
-				s.Warnings.Add("worse-together", "with all the changes, %s is worse in %s, though no single change showed that",
-					row.Name, row.Unit.Name)
+		if last := s.applied[len(s.applied)-1]; s.whole == nil || s.whole.last != last {
+			s.reporter.Doing("measuring all the changes together")
+			result, err := s.compare(ctx, s.original, s.best, attempt{budget: s.usualShare(), isQuick: true})
+			if err != nil {
+				return err
 			}
+			s.whole = &wholeResult{last, result.Rows}
+		}
+		s.Benchmarks = gainsOf(s.whole.rows)
+		s.Benchmarks.reconcileWith(groups)
+		if loss := loss(s.whole.rows); loss != "" {
+			s.Warnings.Add("worse-together", "with all the changes, %s, though no single change showed that", loss)
 		}
 	}
 	for _, g := range s.Benchmarks {
@@ -100,24 +169,27 @@ func (s *session) total(ctx context.Context) error {
 	return nil
 }
 
-// reconcileWith brings the totals and the changes that they are of into agreement.
-func (gains Gains) reconcileWith(changes []*Change) {
+// reconcileWith brings the totals and the changes that they are of into agreement, where each has a figure.
+func (gains Gains) reconcileWith(groups [][]*step) {
 	for i := range gains {
 		total := &gains[i]
 		var steps []*Gain
-		for _, c := range changes {
+		for _, group := range groups {
 			isOfIt := func(g Gain) bool { return g.Package == total.Package && g.Benchmark == total.Benchmark }
-			if j := slices.IndexFunc(c.Gains, isOfIt); j >= 0 {
-				steps = append(steps, &c.Gains[j])
+			if j := slices.IndexFunc(group[0].Gains, isOfIt); j >= 0 {
+				steps = append(steps, &group[0].Gains[j])
 			}
 		}
-		if len(steps) > 0 {
+		if len(steps) == len(groups) {
 			reconcile(total, steps)
 		}
 	}
 	gains.sort()
-	for _, c := range changes {
-		c.Gains.sort()
-		c.giveReason()
+	for _, group := range groups {
+		group[0].Gains.sort()
+		for _, st := range group {
+			copy(st.Gains, group[0].Gains)
+			st.giveReason()
+		}
 	}
 }

@@ -12,7 +12,6 @@ import (
 	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/gocode/origin"
-	"example.com/hotpath/internal/job/explain"
 )
 
 // patch returns a unified diff, and the folder in which it applies. That is the
@@ -22,7 +21,8 @@ func patch(before, after gotool.Edits, root string) (text, dir string) {
 	// A module may be reached through a symbolic link, which git would not follow.
 	name, dir := func(path string) string { return finding.DisplayPath(resolved(path)) }, "."
 	if slices.ContainsFunc(paths, func(path string) bool { return filepath.IsAbs(name(path)) }) {
-		for dir = resolved(root); slices.ContainsFunc(paths, func(path string) bool { return !origin.IsBelow(resolved(path), dir) }) && dir != filepath.Dir(dir); {
+		isOutside := func(path string) bool { return !origin.IsBelow(resolved(path), dir) }
+		for dir = resolved(root); slices.ContainsFunc(paths, isOutside) && dir != filepath.Dir(dir); {
 			dir = filepath.Dir(dir)
 		}
 		name = func(path string) string {
@@ -45,21 +45,15 @@ func patch(before, after gotool.Edits, root string) (text, dir string) {
 	return text, dir
 }
 
-// originalLine returns where a finding is in the file that the user has.
-func (s *session) originalLine(f explain.Finding) int {
-	for path, edited := range s.edits {
-		if finding.DisplayPath(path) == f.File && s.originals[path] != nil {
-			return lineBefore(string(diff.Diff("", s.originals[path], "", edited)), f.Line)
-		}
-	}
-	return f.Line
-}
+// A lineMap leads from the lines of a text to those of an earlier version. It is the diff of the two.
+type lineMap []byte
 
-// lineBefore maps a line of a patched file to the old one. A line that was added
-// goes to the place of the first that it replaces.
-func lineBefore(patch string, line int) int {
+func newLineMap(earlier, text []byte) lineMap { return diff.Diff("", earlier, "", text) }
+
+// source returns where a line was. One that is new goes to the place of the first that it replaces.
+func (m lineMap) source(line int) (_ int, isNew bool) {
 	old, now, removed := 0, 0, 0 // the last lines passed on each side
-	for text := range strings.Lines(patch) {
+	for text := range strings.Lines(string(m)) {
 		var oldStart, newStart, length int
 		if _, err := fmt.Sscanf(text, "@@ -%d,%d +%d,", &oldStart, &length, &newStart); err == nil {
 			if line < newStart {
@@ -77,7 +71,7 @@ func lineBefore(patch string, line int) int {
 		case '+':
 			now++
 			if now == line {
-				return old - removed + 1
+				return old - removed + 1, true
 			}
 			removed = max(0, removed-1)
 		}
@@ -85,5 +79,5 @@ func lineBefore(patch string, line int) int {
 			break
 		}
 	}
-	return old + line - now
+	return old + line - now, false
 }

@@ -14,12 +14,14 @@ import (
 	"example.com/hotpath/internal/sys/atomicfile"
 	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/sys/unit"
+	"example.com/hotpath/internal/target"
 	"example.com/hotpath/internal/verify"
 )
 
 // A Report is the outcome of the loop.
 type Report struct {
-	Changes    []Change        `json:"changes"`    // in the order in which they were tried
+	Changes    []*Change       `json:"changes"`    // in the order in which they were tried
 	Speedup    float64         `json:"speedup"`    // of all that is applied: the geometric mean over the benchmarks
 	Benchmarks Gains           `json:"benchmarks"` // likewise, for each
 	Patch      string          `json:"patch"`
@@ -52,12 +54,14 @@ type Change struct {
 	Verdict  Verdict `json:"verdict"`
 	Applied  bool    `json:"applied"` // it is in the report's patch
 	// Undecided says that it is rejected only for want of evidence.
-	Undecided bool     `json:"undecided,omitempty"`
-	Reason    string   `json:"reason"`
-	Assumes   string   `json:"assumes"`
-	Speedup   *float64 `json:"speedup"` // of the benchmark that gained most; nil if it was not measured
-	Gains     Gains    `json:"benchmarks,omitempty"`
-	Patch     string   `json:"patch,omitempty"` // on top of the changes before it
+	Undecided bool `json:"undecided,omitempty"`
+	// Together is how many changes share its measurement, if they are several.
+	Together int      `json:"together,omitempty"`
+	Reason   string   `json:"reason"`
+	Assumes  string   `json:"assumes"`
+	Speedup  *float64 `json:"speedup"` // of the benchmark that gained most; nil if it was not measured
+	Gains    Gains    `json:"benchmarks,omitempty"`
+	Patch    string   `json:"patch,omitempty"` // on top of the changes before it
 	// Functions is how the old and the new code compared on the same inputs, if it came to that.
 	Functions []verify.Function `json:"functions,omitempty"`
 }
@@ -68,6 +72,9 @@ func (c *Change) giveReason() {
 		c.Reason = c.Gains.sentence()
 	} else {
 		c.Reason = "it seemed faster by itself, and not beside the other changes"
+	}
+	if c.Together > 0 {
+		c.Reason += ", together with " + unit.Count(c.Together-1, "other change")
 	}
 	if c.Verdict == Offered {
 		c.Reason += ", if " + c.Assumes
@@ -95,8 +102,14 @@ func (r Report) WriteJSON(w io.Writer) error {
 	}{1, r})
 }
 
-// Hint returns an explain.Report's Hint, for packages whose benchmarks it is of.
-func Hint(explained *explain.Report, packages []string) func(explain.Finding) string {
+// Hint returns an explain.Report's Hint, for a target that fix can measure again.
+func Hint(explained *explain.Report, t target.Target) func(explain.Finding) string {
+	words := slices.Clone(t.Names)
+	if len(t.Args) > 0 {
+		words = slices.Concat(words, []string{"--"}, t.Args)
+	} else if t.Main {
+		words = slices.Insert(words, 0, "-main")
+	}
 	return func(f explain.Finding) string {
 		if !rules.HasFix(f.Rule) {
 			return ""
@@ -104,6 +117,6 @@ func Hint(explained *explain.Report, packages []string) func(explain.Finding) st
 		if _, err := rule.Apply(explained.Program, f.Matches, func(*facts.File) error { return nil }); err != nil {
 			return ""
 		}
-		return "hotpath fix " + term.ShellWords(packages...) + "   tries this change and measures it"
+		return "hotpath fix " + term.ShellWords(words...) + "   tries this change and measures it"
 	}
 }

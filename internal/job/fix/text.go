@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -41,7 +42,7 @@ func (r Report) WriteText(w io.Writer) error {
 	return out.Flush()
 }
 
-func (c Change) write(out io.Writer) {
+func (c *Change) write(out io.Writer) {
 	const indent = "          "
 	verdict := c.Verdict
 	if c.Undecided {
@@ -58,8 +59,8 @@ func (c Change) write(out io.Writer) {
 	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
 	for i, g := range c.Gains {
 		if i < shown || g.Verdict == compare.Worse {
-			fmt.Fprintf(table, "%s  %s\t%s → %s\t%s\t%s allocs/op\n",
-				indent, term.Escape(g.Benchmark), duration(g.OldNs), duration(g.NewNs), g.change(), g.allocs())
+			fmt.Fprintf(table, "%s  %s\t%s → %s\t%s%s\n",
+				indent, term.Escape(g.Benchmark), duration(g.OldNs), duration(g.NewNs), g.change(), g.allocs(" allocs/op"))
 		}
 	}
 	table.Flush()
@@ -110,16 +111,28 @@ func (g Gain) change() string {
 	}
 }
 
-func (g Gain) allocs() string { return count(g.OldAllocs) + " → " + count(g.NewAllocs) }
+// allocs returns a further cell, which a program lacks.
+func (g Gain) allocs(unit string) string {
+	if g.isOfProgram() {
+		return ""
+	}
+	return "\t" + count(g.OldAllocs) + " → " + count(g.NewAllocs) + unit
+}
+
+func (g Gain) isOfProgram() bool { return g.time.Unit.Name == compare.WallTime }
 
 func duration(ns float64) string { return compare.FormatValue(ns, compare.Time) }
 
 func (r Report) writeTotal(out io.Writer) {
 	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
-	fmt.Fprintln(table, "Benchmark\tbefore\tafter\tin all\tallocs/op")
+	if slices.ContainsFunc(r.Benchmarks, Gain.isOfProgram) {
+		fmt.Fprintln(table, "Program\tbefore\tafter\tin all")
+	} else {
+		fmt.Fprintln(table, "Benchmark\tbefore\tafter\tin all\tallocs/op")
+	}
 	for _, g := range r.Benchmarks {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n",
-			term.Escape(g.Benchmark), duration(g.OldNs), duration(g.NewNs), g.change(), g.allocs())
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s%s\n",
+			term.Escape(g.Benchmark), duration(g.OldNs), duration(g.NewNs), g.change(), g.allocs(""))
 	}
 	table.Flush()
 	if len(r.Benchmarks) > 1 {

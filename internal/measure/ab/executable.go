@@ -22,6 +22,7 @@ type Executable struct {
 	Package gotool.Package
 	Args    []string
 	Stdin   io.Reader // if it is a file or a pipe, each run reads all of it
+	Quick   bool      // it ends at the first sure gain or loss, and has no warm-up
 }
 
 // A linker launches an Executable, on a new link layout in each block.
@@ -43,7 +44,7 @@ type mainBuild struct {
 }
 
 func (w Executable) start(ctx context.Context, c *comparison) (schedule, error) {
-	const firstLook = 5
+	const firstLook, quickLook = 5, 3
 	l := &linker{Executable: w, comparison: c, name: path.Base(filepath.ToSlash(w.Package.Dir))}
 	for _, v := range c.variants {
 		if err := v.export(ctx, w.Package.Dir, c.reporter); err != nil {
@@ -60,14 +61,18 @@ func (w Executable) start(ctx context.Context, c *comparison) (schedule, error) 
 		return nil, err
 	}
 	var err error
-	if l.input, err = c.keepInput(ctx, w.Stdin, c.variants[0].scratch); err != nil {
+	if l.input, err = KeepInput(ctx, w.Stdin, c.variants[0].scratch, c.reporter, &c.Warnings); err != nil {
 		return nil, err
 	}
 	c.Budget = cmp.Or(c.Budget, time.Minute)
 	line := term.ShellWords(append([]string{l.name}, w.Args...)...)
 	s := newProcessSchedule(c, l, &Trial{Name: line, pkg: w.Package.ImportPath})
-	s.firstLook = firstLook
-	return s, s.begin(ctx, 1)
+	if s.firstLook, s.quick = firstLook, w.Quick; !w.Quick {
+		return s, s.begin(ctx, 1)
+	}
+	err = s.begin(ctx, 0)
+	s.firstLook, s.beforeBudget = quickLook, quickLook
+	return s, err
 }
 
 func newMainBuild(ctx context.Context, v *Variant, today gotool.Package, name string) (*mainBuild, error) {

@@ -28,6 +28,7 @@ type processSchedule struct {
 	trial       *Trial
 	fixedBlocks int // if not 0, there are just so many
 	firstLook   int // the blocks before which nothing counts as settled
+	quick       bool
 	outputs     []output
 	watched     int // the rounds whose output was kept
 	leftRunning []bool
@@ -114,7 +115,8 @@ func (s *processSchedule) isSettled() bool {
 		return s.trial.answers(compare.Gate{Threshold: s.Threshold})
 	}
 	return !slices.ContainsFunc(rows, func(row compare.Row) bool {
-		return row.Unit.Name == compare.WallTime && !row.IsSettled()
+		isKnown := s.quick && row.Verdict != compare.Unsure
+		return row.Unit.Name == compare.WallTime && !row.IsSettled() && !isKnown
 	})
 }
 

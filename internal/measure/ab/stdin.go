@@ -9,11 +9,16 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"example.com/hotpath/internal/sys/notice"
 )
 
-// keepInput returns a file from which each run can read the input anew, or nil if there is none. A pipe is read
+// KeepInput returns a file from which each run can read the input anew, or nil if there is none. A pipe is read
 // to its end, into dir. One that stays silent is taken for none, as many a CI job has such a pipe that never ends.
-func (c *comparison) keepInput(ctx context.Context, input io.Reader, dir string) (*os.File, error) {
+// The file is good until ctx ends.
+func KeepInput(
+	ctx context.Context, input io.Reader, dir string, reporter notice.Reporter, warnings *notice.Warnings,
+) (*os.File, error) {
 	const silence = time.Second
 	file, ok := input.(*os.File)
 	if !ok {
@@ -30,10 +35,7 @@ func (c *comparison) keepInput(ctx context.Context, input io.Reader, dir string)
 	if err != nil {
 		return nil, err
 	}
-	c.background.Go(func() {
-		<-ctx.Done()
-		kept.Close()
-	})
+	context.AfterFunc(ctx, func() { kept.Close() })
 	begun, ended := make(chan struct{}), make(chan error, 1)
 	go func() { // nothing can stop its read, so nothing waits for it
 		buffered := bufio.NewReader(file)
@@ -42,11 +44,11 @@ func (c *comparison) keepInput(ctx context.Context, input io.Reader, dir string)
 		_, err := buffered.WriteTo(kept)
 		ended <- err
 	}()
-	c.reporter.Doing("reading the standard input")
+	reporter.Doing("reading the standard input")
 	select {
 	case <-begun:
 	case <-time.After(silence):
-		c.Warn("no-input", "the pipe on standard input had nothing after the build, so the program got no input; "+
+		warnings.Add("no-input", "the pipe on standard input had nothing after the build, so the program got no input; "+
 			"if it needs some, give a file, as in <in.txt")
 		return nil, nil
 	}

@@ -118,7 +118,7 @@ func (p *program) build(ctx context.Context) error {
 func (p *program) buildWithProbe(ctx context.Context, toolchain gotool.Toolchain) error {
 	parts, overlay := []string{"files", "signals", "clock", "trace"}, gotool.Overlay{}
 	for _, name := range slices.Concat(p.GoFiles, p.CgoFiles) {
-		text, err := os.ReadFile(filepath.Join(p.Dir, name))
+		text, err := p.ReadFile(name)
 		if err != nil {
 			return err
 		}

@@ -145,7 +145,7 @@ func (r *Runner) order() {
 }
 
 func (r *Runner) start(ctx context.Context) error {
-	exact := exactly(r.Name)
+	exact := Exactly(r.Name)
 	cmd := r.binary.benchCommand(ctx, nil, "-test.bench=^"+gateBenchmark+"$|"+exact, "-test.skip="+exact+"/.",
 		"-test.benchtime="+r.Benchtime, fmt.Sprint("-test.count=", 1+r.WarmUps))
 	if r.Core > 0 {

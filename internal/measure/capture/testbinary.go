@@ -86,7 +86,7 @@ func (b TestBinary) sampleWaiting(ctx context.Context, benchmark *Benchmark) err
 
 // runOne runs the benchmark of that full name, and no other.
 func (b TestBinary) runOne(ctx context.Context, env []string, name, benchtime string, args ...string) (*transcript, error) {
-	exact, output := exactly(name), transcriptOf(name, benchtime)
+	exact, output := Exactly(name), transcriptOf(name, benchtime)
 	args = append(args, "-test.bench="+exact, "-test.skip="+exact+"/.", "-test.benchtime="+benchtime)
 	err := b.follow(ctx, b.benchCommand(ctx, env, args...), output)
 	if err == nil && output.result.Iterations == 0 {
@@ -105,7 +105,8 @@ func countOf(benchtime string) int64 {
 	return count
 }
 
-func exactly(name string) string {
+// Exactly returns the pattern for one benchmark.
+func Exactly(name string) string {
 	return "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
 }
 
