@@ -31,9 +31,9 @@ const viewHelp = `Examples:
 
 Usage: hotpath view [FLAGS] [[BINARY] SOURCE...]
 
-It opens the workbench in a browser: findings, flame graph, top, call graph, source
-and goroutines. A SOURCE is a file, a recording, a store, - for standard input, or
-a URL. Profiles of one kind are added up.
+It opens the workbench in a browser: findings, flame graph, top, call graph, source,
+goroutines and requests. A SOURCE is a file, a recording, a store, - for standard
+input, or a URL. Profiles of one kind are added up; a trace is given alone.
 `
 
 func viewCommand() command {

@@ -145,6 +145,8 @@ func (t Target) Read(ctx context.Context, reporter notice.Reporter, typeOf func(
 		data.Recording, err = recording.Open(t.Names[0])
 	case isAlone && store.Is(t.Names[0]):
 		data.Store, err = store.Open(ctx, t.Names[0], t.Remote)
+	case isAlone:
+		err = t.addTo(ctx, &data, reporter)
 	default:
 		if t.Type == "" && t.HasTypes() {
 			reporter.Warn(notice.Warningf("input",

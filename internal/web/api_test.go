@@ -28,6 +28,7 @@ func TestThePageKnowsTheAnswersTypes(t *testing.T) {
 	methods := map[string]any{
 		"overview": w.Overview, "findings": w.Findings, "flame": w.Flame, "top": w.Top, "graph": w.Graph, "source": w.Source,
 		"line": w.LineDetail, "notes": w.Notes, "labels": w.Labels, "goroutines": w.Goroutines, "timeline": w.Timeline,
+		"requests": w.Requests,
 	}
 	for _, member := range splitOutside(strings.Trim(c.declared["Answers"], "{}"), ';') {
 		topic, spelled, _ := strings.Cut(member, ": ")

@@ -83,6 +83,9 @@ func Export(ctx context.Context, bench *workbench.Workbench, q workbench.Query) 
 			e.addFile(f.QuotedFrom)
 		}
 	}
+	if e.Session.HasTrace {
+		e.addRequests(pages[0])
+	}
 	if e.Session.After.Range != (workbench.Range{}) {
 		e.add(pages[0], "timeline", 0)
 	}
@@ -207,6 +210,16 @@ func (e *exporter) addFlame(p page, bytes int, more ...string) {
 		} else {
 			e.otherCut = max(e.otherCut, cut)
 		}
+	}
+}
+
+func (e *exporter) addRequests(p page) {
+	requests, ok := e.add(p, "requests", 0).(*workbench.Requests)
+	if !ok {
+		return
+	}
+	for _, d := range slices.Concat(requests.After.Doings, cmp.Or(requests.Before, new(workbench.Traced)).Doings) {
+		e.addFile(d.QuotedFrom)
 	}
 }
 

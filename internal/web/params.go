@@ -118,6 +118,8 @@ func (k question) ask(w *workbench.Workbench) (answer any, err error) {
 		return w.Notes(q, k.consent)
 	case "findings":
 		return w.Findings(q)
+	case "requests":
+		return w.Requests()
 	case "labels":
 		return w.Labels(q)
 	case "timeline":

@@ -63,8 +63,13 @@ func TestRangesStayWithinTheCommandLine(t *testing.T) {
 func (b tab) drag(from, to float64, options ...chromedp.MouseOption) {
 	b.Helper()
 	b.sees(".timeline .names", "CPU")
-	x, y := b.point("#timeline", "", from, "r.height / 2")
-	endX, _ := b.point("#timeline", "", to, "0")
+	b.dragAcross("#timeline", from, to, options...)
+}
+
+func (b tab) dragAcross(selector string, from, to float64, options ...chromedp.MouseOption) {
+	b.Helper()
+	x, y := b.point(selector, "", from, "r.height / 2")
+	endX, _ := b.point(selector, "", to, "0")
 	options = append(options, chromedp.ButtonLeft, chromedp.ClickCount(1))
 	b.do(chromedp.MouseEvent("mousePressed", x, y, options...), chromedp.MouseEvent("mouseMoved", endX, y, options...),
 		chromedp.MouseEvent("mouseReleased", endX, y, options...))

@@ -91,6 +91,7 @@ export interface Session {
   after: About;
   before?: About;
   isRecording: boolean;
+  hasTrace: boolean;
   profiles: Profile[];
   warnings?: string[];
   start: string;
@@ -234,6 +235,7 @@ export interface Finding {
   why: string;
   advice: string;
   short: string;
+  share: { latency?: number };
   shares: Share[];
   code?: Line[];
   outcome?: "new" | "resolved" | "unlisted";
@@ -297,6 +299,52 @@ export interface Goroutines {
   warnings?: string[];
 }
 
+export interface Doing {
+  key: string;
+  file: string;
+  line: number;
+  function: string;
+  cause: string;
+  what: string;
+  code?: Line[];
+}
+
+export interface Part {
+  doing: number;
+  behind: number;
+  seconds: number;
+}
+
+export interface Waterfall {
+  seconds: number;
+  steps: (Part & { start: number; goroutine?: number })[];
+}
+
+export interface Handler {
+  name: string;
+  short: string;
+  count: number;
+  p50: number;
+  p99: number;
+  typical: Part[];
+  slow: Part[];
+  bins: { index: number; count: number; parts: Part[] }[];
+  examples: Waterfall[];
+}
+
+export interface Traced {
+  seconds: number;
+  unfinished: number;
+  handlers: Handler[];
+  count: number;
+  doings: Doing[];
+}
+
+export interface Requests {
+  after: Traced;
+  before?: Traced;
+}
+
 export interface Answers {
   overview: Session;
   findings: Findings;
@@ -309,6 +357,7 @@ export interface Answers {
   labels: Labels;
   goroutines: Goroutines;
   timeline: Timeline;
+  requests: Requests;
 }
 
 export type Topic = keyof Answers;

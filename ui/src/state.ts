@@ -28,6 +28,7 @@ const keys = [
   "tz", // the timeline's zoom
   ...(["inv", "rec", "w", "z"] as const), // flame graph: inverted, recursion collapsed, width, zoom
   ...(["sort", "n", "nf", "ef", "trim", "intel", "state", "wait"] as const), // the other views
+  ...(["hd", "lat", "ex", "part"] as const), // requests: handler, range of latency, example, part
 ] as const;
 
 export type Key = (typeof keys)[number];

@@ -145,8 +145,7 @@ func (a *Analysis) unname() {
 	slices.Sort(unnamed.Seen)
 }
 
-// GroupOf returns the group of a request.
-func (a *Analysis) GroupOf(request int) *Group {
+func (a *Analysis) groupFor(request int) *Group {
 	g := a.groups[a.groupOf[request]]
 	return cmp.Or(g.mergedTo, g)
 }
@@ -169,7 +168,7 @@ func (a *Analysis) account() {
 		g.Count, g.Percentiles = len(g.latencies), Quantiles{p50.Seconds(), p99.Seconds(), g.quantile(1).Seconds()}
 	}
 	for i, r := range a.Requests() {
-		g := a.GroupOf(i)
+		g := a.groupFor(i)
 		s := selections[g]
 		g.all.add(r)
 		g.Seconds, g.Busy = g.Seconds+r.Latency.Seconds(), g.Busy+r.Busy
@@ -188,33 +187,36 @@ func (a *Analysis) account() {
 
 // A Bin is the requests of a group in a narrow range of latency.
 type Bin struct {
-	From  float64 `json:"from"` // in seconds
-	To    float64 `json:"to"`
-	Count int     `json:"count"`
-	Parts []Part  `json:"parts"`
+	Index, Count int // the former is from trace.BinOf
+	Parts        []Part
+	Example      *trace.Example // may be nil
 }
 
-// Bins divides the requests of each group by latency, with so many bins for each doubling. Empty ones are left out.
-func (a *Analysis) Bins(perOctave float64) map[*Group][]Bin {
+// Bins divides the requests of each group by latency, the quickest first. Empty ones are left out.
+func (a *Analysis) Bins() map[*Group][]Bin {
 	type key struct {
 		group *Group
-		bin   float64
+		index int
 	}
-	tallies := map[key]*tally{}
+	tallies, examples := map[key]*tally{}, map[key]*trace.Example{}
 	for i, r := range a.Requests() {
-		k := key{a.GroupOf(i), math.Floor(perOctave * math.Log2(max(r.Latency, 1).Seconds()))}
+		k := key{a.groupFor(i), trace.BinOf(r.Latency)}
 		if tallies[k] == nil {
 			tallies[k] = new(tally)
 		}
 		tallies[k].add(r)
 	}
+	for _, e := range a.Examples {
+		if k := (key{a.groupFor(e.Request), trace.BinOf(e.Latency)}); examples[k] == nil || e.Latency > examples[k].Latency {
+			examples[k] = &e
+		}
+	}
 	bins := map[*Group][]Bin{}
 	for k, t := range tallies {
-		from, to := math.Exp2(k.bin/perOctave), math.Exp2((k.bin+1)/perOctave)
-		bins[k.group] = append(bins[k.group], Bin{from, to, t.requests, a.parts(k.group, *t)})
+		bins[k.group] = append(bins[k.group], Bin{k.index, t.requests, a.parts(k.group, *t), examples[k]})
 	}
 	for _, list := range bins {
-		slices.SortFunc(list, func(a, b Bin) int { return cmp.Compare(a.From, b.From) })
+		slices.SortFunc(list, func(a, b Bin) int { return cmp.Compare(a.Index, b.Index) })
 	}
 	return bins
 }

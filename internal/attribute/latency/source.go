@@ -8,6 +8,7 @@ import (
 
 	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/origin"
+	"example.com/hotpath/internal/gocode/srcfile"
 	"example.com/hotpath/internal/measure/trace"
 	"example.com/hotpath/internal/pprof/report"
 )
@@ -42,6 +43,14 @@ func (a *Analysis) placeOf(f trace.Frame) Place {
 		a.places[f] = p
 	}
 	return p
+}
+
+// Source returns the file of a place, or nil if that is missing or has changed.
+func (a *Analysis) Source(p Place) *srcfile.File {
+	if p.File == "" {
+		return nil
+	}
+	return a.sources.StatementAt(p.Node()).File
 }
 
 // A scope is the syntax around a line.

@@ -68,6 +68,10 @@ func (w *Workbench) explainInput(in *sourceSet) (*explain.Report, error) {
 	if in.Recording != nil {
 		return explain.Recording(w.lifetime, in.Recording, options)
 	}
+	if in.trace != nil {
+		options.Trace = in.trace
+		return explain.Profiles(w.lifetime, nil, options)
+	}
 	return explain.Profiles(w.lifetime, in.profiles(), options)
 }
 
@@ -98,6 +102,10 @@ func (w *Workbench) Findings(q Query) (*Findings, error) {
 	for side, findings := range [][]Finding{answer.After.Findings, answer.Before.Findings} {
 		for i := range findings {
 			f, judged, s := &findings[i], [][]comparedFinding{after, before}[side][i], chosen
+			if len(f.Shares) == 0 && f.Share.Latency > 0 { // no profile has its cost
+				f.Outcome = judged.outcome
+				continue
+			}
 			isChosen := func(share Share) bool { return share.Type == chosen.view.Type().Name }
 			telling := f.Shares
 			if judged.outcome != "" { // its figures should be the reason for that

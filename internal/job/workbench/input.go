@@ -11,6 +11,7 @@ import (
 	"example.com/hotpath/internal/attribute"
 	"example.com/hotpath/internal/data/input"
 	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/measure/trace"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/remote"
@@ -24,7 +25,8 @@ type Input struct {
 	Profiles  []Profile
 	Warnings  []string
 
-	history *history // nil unless it is read from a store
+	trace   *trace.Trace // if that is all there is; the only profile is then made of it
+	history *history     // nil unless it is read from a store
 	shown   Range
 
 	isSetUpMarked bool // see markSetUp
@@ -72,6 +74,8 @@ func Load(ctx context.Context, t target.Target, reporter notice.Reporter) (*Inpu
 		if in, err = h.read(ctx, Range{}, h.name); err != nil {
 			return nil, err
 		}
+	case data.Trace != nil:
+		in.trace, data.Profiles = data.Trace, []*profile.Profile{data.Trace.Profile()}
 	case data.Recording != nil:
 		in.setRecording(data.Recording)
 		if len(in.Profiles) == 0 {

@@ -18,6 +18,7 @@ type Overview struct {
 	After       About         `json:"after"`
 	Before      *About        `json:"before,omitempty"`
 	IsRecording bool          `json:"isRecording"`
+	HasTrace    bool          `json:"hasTrace"`
 	Profiles    []ProfileInfo `json:"profiles"`
 	Warnings    []string      `json:"warnings,omitempty"`
 }
@@ -51,6 +52,7 @@ type SampleType struct {
 // Overview describes the workbench. It builds no call tree.
 func (w *Workbench) Overview() *Overview {
 	o := &Overview{After: w.after.about(), IsRecording: w.after.Recording != nil, Warnings: w.warnings}
+	o.HasTrace = w.after.hasTrace()
 	if w.before != nil {
 		o.Before = new(w.before.about())
 	}

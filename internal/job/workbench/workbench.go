@@ -36,6 +36,7 @@ type Workbench struct {
 
 	lifetime     context.Context // of the work that several queries may wait for
 	explanations func() (explanations, error)
+	requests     func() (*Requests, error)
 	// unfolded has the later build's lines even where the base has none to compare them with.
 	unfolded   func() (*Workbench, error)
 	forReport  func() *Workbench
@@ -77,7 +78,7 @@ func newWorkbench(ctx context.Context, in, base *Input, options Options, reach s
 		options: options, after: newSourceSet(in, options, reach), before: newSourceSet(base, options, reach), lifetime: ctx,
 	}
 	w.selections.size, w.scenes.size, w.notes.size, w.ranges.size = 3, 4, 64, 4
-	w.explanations = sync.OnceValues(w.explain)
+	w.explanations, w.requests = sync.OnceValues(w.explain), sync.OnceValues(w.findRequests)
 	sibling := func(reach srcfile.Reach) *Workbench {
 		other := newWorkbench(ctx, in, base, options, reach)
 		other.isOwn, other.alignment, other.warnings = w.isOwn, w.alignment, w.warnings

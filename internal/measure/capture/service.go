@@ -82,6 +82,7 @@ func Service(ctx context.Context, url string, o ServiceOptions, reporter notice.
 	case t.lasted < length && o.Trace:
 		s.warn("trace-short", "the execution trace covers only the first %v, as traces cannot be merged", t.lasted)
 	}
+	s.isTraced = c.trace != nil && c.trace.err == nil
 	s.checkIdle(c.cpu)
 	breakdown := s.measureMemory(ctx, process) // before the last profiles collect the garbage
 	r, err := s.finish(ctx, c.before, c.cpu)

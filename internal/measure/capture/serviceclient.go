@@ -44,6 +44,7 @@ type service struct {
 	program  string     // the path of its binary, if it says
 	patience time.Duration
 	noGC     bool       // it is never made to collect
+	isTraced bool       // so its requests need no sampling
 	decoders *sync.Pool // of *decoder
 	warnings notice.Warnings
 }

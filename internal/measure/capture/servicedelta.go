@@ -155,13 +155,19 @@ func isProfiler(function string) bool {
 func (s *service) checkSampling(ctx context.Context, after snapshot) {
 	isEmpty := func(t recording.Type) bool { return after[t].err == nil && after[t].Samples.Len() == 0 }
 
+	var where string
+	if s.isTraced {
+		where = " outside requests"
+	}
 	// No handler tells the block rate, but any server that samples has waited for something.
 	if isEmpty(recording.Block) {
-		s.warn("block-sampling-off", "block sampling is off, so waits are not shown; call runtime.SetBlockProfileRate(100_000) as the service starts")
+		s.warn("block-sampling-off", "block sampling is off, so waits%s are not shown; "+
+			"call runtime.SetBlockProfileRate(100_000) as the service starts", where)
 	}
 	if isEmpty(recording.Mutex) {
 		if period, err := s.readSamplingPeriod(ctx); err == nil && period == 0 {
-			s.warn("mutex-sampling-off", "mutex sampling is off, so lock holders are not shown; call runtime.SetMutexProfileFraction(10) as the service starts")
+			s.warn("mutex-sampling-off", "mutex sampling is off, so lock holders%s are not shown; "+
+				"call runtime.SetMutexProfileFraction(10) as the service starts", where)
 		}
 	}
 }

@@ -98,6 +98,7 @@ func (w *Window) readTrace(ctx context.Context, wasRunning bool) {
 		w.Trace, t.err = trace.Read(ctx, bytes.NewReader(t.data))
 		w.meter.addTrace(w.Trace, w.sampler, wasRunning)
 	}
+	w.service.isTraced = t.err == nil
 	if t.err != nil {
 		t.data = nil
 		w.service.warnNoTrace(t.err)

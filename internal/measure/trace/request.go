@@ -2,7 +2,6 @@ package trace
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"time"
 
@@ -152,7 +151,7 @@ func (r *reader) end(q *request, g *goroutine) {
 		q.Busy = 0
 	}
 	r.keep(&q.Request)
-	r.offerExample(q)
+	r.offerExample(q, g)
 	r.kept++
 }
 
@@ -208,17 +207,17 @@ func (r *reader) finish() {
 type exampleKey struct {
 	largest ActivityID
 	last    ActivityID
-	scale   int
+	bin     int
 }
 
 const mostSteps, mostExamples = 200, 2000
 
-func (r *reader) offerExample(q *request) {
+func (r *reader) offerExample(q *request, g *goroutine) {
 	if len(q.Shares) == 0 {
 		return
 	}
 	largest := slices.MaxFunc(q.Shares, func(a, b Share) int { return cmp.Compare(a.Time, b.Time) })
-	key := exampleKey{largest: largest.Activity, scale: int(4 * math.Log2(float64(q.Latency+1)))}
+	key := exampleKey{largest: largest.Activity, bin: BinOf(q.Latency)}
 	for _, s := range q.Shares {
 		if a := r.Activities[s.Activity]; a.State != Running && r.Stacks[a.Stack].hasUserCode {
 			key.last = s.Activity // which tells handlers apart if the largest does not
@@ -230,7 +229,7 @@ func (r *reader) offerExample(q *request) {
 		r.examples[key], r.Examples = i, append(r.Examples, Example{})
 	}
 	if known && q.Latency >= r.Examples[i].Latency {
-		r.Examples[i] = Example{r.kept, q.Latency, longest(q.steps)}
+		r.Examples[i] = Example{r.kept, q.Latency, int64(g.id), longest(q.steps)}
 	}
 }
 

@@ -8,6 +8,7 @@ package trace
 import (
 	"encoding/binary"
 	"iter"
+	"math"
 	"slices"
 	"time"
 )
@@ -106,9 +107,10 @@ type Share struct {
 
 // An Example is one request, step by step.
 type Example struct {
-	Request int // its place in Trace.Requests
-	Latency time.Duration
-	Steps   []Step // in order, from the start of the request; a long request has only its longest
+	Request   int // its place in Trace.Requests
+	Latency   time.Duration
+	Goroutine int64  // its own
+	Steps     []Step // in order, from the start of the request; a long request has only its longest
 }
 
 // A Step is a stretch of a request's critical path.
@@ -116,6 +118,11 @@ type Step struct {
 	Activity
 	Start, End time.Duration
 	Goroutine  int64
+}
+
+// BinOf returns the index of a narrow range of latency. There are eight for each doubling, and 0 begins at a second.
+func BinOf(latency time.Duration) int {
+	return int(math.Floor(8 * math.Log2(max(latency, 1).Seconds())))
 }
 
 // keep packs a request. A busy service has millions.

@@ -26,7 +26,7 @@ export class Controls {
     // Findings are of all the profiles, unless they are compared. Goroutines have only the one.
     const isFindings = state.view === "findings";
     const choosesProfile = state.view !== "goroutines" && (!isFindings || (session.before && server));
-    this.element.hidden = isFindings && !choosesProfile;
+    this.element.hidden = (isFindings && !choosesProfile) || state.view === "requests";
     this.search.element.hidden = isFindings;
     rebuild(
       this.choices,

@@ -37,7 +37,7 @@ const otherTerms: Entry[] = [
 ];
 
 const keys: Entry[] = [
-  ["1 to 6", "Go to a view"],
+  ["1 to 7", "Go to a view"],
   ["/", "Search, by text or regexp"],
   ["Enter; n, N", "In the search box, and outside it: go to the next match; with Shift, to the one before"],
   ["Shift+F, p", "The filters; the next profile"],

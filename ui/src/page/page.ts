@@ -124,10 +124,16 @@ export class Page {
     });
   }
 
-  /** currentTab opens a recording with its findings, and a dump with its goroutines. */
+  /** currentTab opens a recording with its findings, a trace with its requests, and a dump with its goroutines. */
   private currentTab(): Tab {
     const { store, session, profile } = this.context;
-    const usual = session.isRecording ? "findings" : profile.isGoroutines ? "goroutines" : "flame";
+    const usual = session.isRecording
+      ? "findings"
+      : session.hasTrace
+        ? "requests"
+        : profile.isGoroutines
+          ? "goroutines"
+          : "flame";
     const [tab] = [store.state.view, usual].flatMap((id) => this.tabs.filter((tab) => tab.id === id));
     if (!tab) throw new Error(`there is no tab ${usual}`);
     if (tab.id !== store.state.view) store.correct({ view: tab.id });

@@ -18,7 +18,12 @@ export class Summary {
   update(shown: Shown): void {
     const { session, server } = this.context;
     const { view } = this.context.state;
-    const profiles = view === "findings" ? session.profiles.slice(0, 1) : view === "goroutines" ? [] : [this.context.profile];
+    const profiles =
+      view === "findings"
+        ? session.profiles.slice(0, 1)
+        : view === "goroutines" || view === "requests"
+          ? []
+          : [this.context.profile];
     const warnings = [
       ...new Set(
         [

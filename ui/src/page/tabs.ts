@@ -4,6 +4,7 @@ import { FindingsView } from "../views/findings";
 import { FlameView } from "../views/flame";
 import { GoroutinesView } from "../views/goroutines";
 import { GraphView } from "../views/graph";
+import { RequestsView } from "../views/requests";
 import { SourceView } from "../views/source";
 import { TopView } from "../views/top";
 
@@ -26,5 +27,6 @@ export function tabsOf(session: Session): Tab[] {
     tab("graph", "Call graph", GraphView),
     tab("source", "Source", SourceView),
     ...(session.profiles.some((profile) => profile.isGoroutines) ? [tab("goroutines", "Goroutines", GoroutinesView)] : []),
+    ...(session.hasTrace ? [tab("requests", "Requests", RequestsView)] : []),
   ];
 }

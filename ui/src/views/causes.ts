@@ -20,6 +20,7 @@ const causeHues: Record<string, number> = {
   lock: 295,
   channel: 130,
   sleep: 112,
+  network: 178,
 };
 
 export function tinted<E extends HTMLElement>(element: E, cause: string): E {

@@ -80,6 +80,11 @@ export class FindingsView implements View {
         ...context.selectingFunction({ ...name, line }),
         ...(share && { p: share.profile, si: share.type }),
       });
+    const { latency } = finding.share;
+    const toRequests = (): Change => ({ view: "requests", part: `${finding.file}:${finding.line}` });
+    // What only the trace has is in none of the profiles' views.
+    const isInProfiles = latency === undefined || leading !== undefined;
+    const toSource = isInProfiles ? into("source", leading, finding.line) : toRequests;
     const lines = finding.code ?? [];
     return h(
       "section",
@@ -89,7 +94,7 @@ export class FindingsView implements View {
         { class: "title" },
         h("span", { class: "rank" }, String(rank)),
         h("h2", { class: "name", title: finding.function }, abridged({}, finding.short)),
-        link(context, into("source", leading, finding.line), { class: "place", title: finding.file }, placeOf(finding)),
+        link(context, toSource, { class: "place", title: finding.file }, placeOf(finding)),
         finding.outcome === "new" && h("span", { class: "tag more" }, "new"),
         finding.rule !== "" && h("span", { class: "tag" }, finding.rule),
         tinted(h("span", { class: "cause" }, finding.cause), finding.cause),
@@ -122,6 +127,11 @@ export class FindingsView implements View {
           { class: "shares" },
           finding.goroutines !== undefined &&
             link(context, into("goroutines"), {}, h("b", {}, number(finding.goroutines)), " goroutines"),
+          latency !== undefined &&
+            meter(
+              link(context, toRequests, { title: "Show the requests" }, h("b", {}, wholePercent(latency)), " of latency"),
+              latency,
+            ),
           ...shares.map((share) =>
             meter(
               link(
@@ -137,9 +147,9 @@ export class FindingsView implements View {
           h(
             "div",
             { class: "links" },
-            link(context, into("source", leading, finding.line), {}, "Source"),
-            link(context, into("flame"), {}, "Flame graph"),
-            link(context, into("top"), {}, "Callers"),
+            link(context, toSource, {}, "Source"),
+            isInProfiles && link(context, into("flame"), {}, "Flame graph"),
+            isInProfiles && link(context, into("top"), {}, "Callers"),
           ),
         ),
       ),

@@ -1,0 +1,253 @@
+// Waits is a service whose handlers wait in known ways. It traces itself while it is sent requests, once for each
+// scene, into the folder that it is given. Beside each trace it writes what the handlers' own clocks measured.
+package main
+
+import (
+	"bufio"
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"runtime/trace"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const pause, clients, each = 20 * time.Millisecond, 6, 2
+
+var (
+	backend string
+	pooled  = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 100}}
+	limited = &http.Client{Transport: &http.Transport{MaxConnsPerHost: 1}}
+	single  = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
+	db      *sql.DB
+	mu      sync.Mutex
+	places  = make(chan struct{}, 1)
+	jobs    = make(chan chan int, clients)
+	sum     atomic.Int64
+)
+
+func call(client *http.Client) {
+	response, err := client.Get(backend)
+	if err != nil {
+		log.Fatal(err)
+	}
+	io.Copy(io.Discard, response.Body)
+	response.Body.Close()
+}
+
+func sleeps(_ http.ResponseWriter, r *http.Request) {
+	defer clock()()
+	io.Copy(io.Discard, r.Body)
+	time.Sleep(pause) // sleep
+}
+
+func neverWaits(http.ResponseWriter, *http.Request) {}
+
+func pool(http.ResponseWriter, *http.Request) {
+	places <- struct{}{} // pool
+	call(pooled)         // holds the place
+	<-places
+}
+
+func lock(http.ResponseWriter, *http.Request) {
+	mu.Lock() // lock
+	defer mu.Unlock()
+	call(pooled) // holds the lock
+}
+
+func briefLock(http.ResponseWriter, *http.Request) {
+	call(pooled)
+	mu.Lock()
+	for start := time.Now(); time.Since(start) < pause/4; {
+		sum.Add(1)
+	}
+	mu.Unlock()
+}
+
+func serial(http.ResponseWriter, *http.Request) {
+	call(pooled) // once
+	for range 3 {
+		call(pooled) // serial
+	}
+}
+
+func parallel(http.ResponseWriter, *http.Request) {
+	var all sync.WaitGroup
+	for range 4 {
+		all.Go(func() { call(pooled) })
+	}
+	all.Go(func() {
+		time.Sleep(15 * pause) // slowest
+	})
+	all.Wait()
+}
+
+func retry(_ http.ResponseWriter, r *http.Request) {
+	for range 3 {
+		call(pooled)
+		select { // back-off
+		case <-time.After(pause):
+		case <-r.Context().Done():
+		}
+	}
+}
+
+func query(http.ResponseWriter, *http.Request) {
+	db.Exec("") // SQL pool
+}
+
+func limit(http.ResponseWriter, *http.Request) { call(limited) }
+
+func dial(http.ResponseWriter, *http.Request) { call(single) }
+
+func queue(http.ResponseWriter, *http.Request) {
+	done := make(chan int)
+	jobs <- done
+	<-done // reply
+}
+
+func worker() {
+	for done := range jobs {
+		time.Sleep(pause) // work
+		done <- 1
+	}
+}
+
+func task(_ http.ResponseWriter, r *http.Request) {
+	_, t := trace.NewTask(r.Context(), "job")
+	defer t.End()
+	time.Sleep(pause)
+}
+
+// These two make a system call of their own, and so are on a stack without the handler.
+func logged(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		next.ServeHTTP(w, r)
+		os.Stat(".")
+	})
+}
+
+func guarded(next http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		os.Stat(".")
+		next(w, r)
+	}
+}
+
+func main() {
+	backend = "http://" + answer("HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok")
+	db = sql.OpenDB(connector(answer("\n")))
+	db.SetMaxOpenConns(1)
+	go worker()
+
+	plain := func(h http.HandlerFunc) *httptest.Server { return httptest.NewServer(h) }
+	for name, h := range map[string]http.HandlerFunc{
+		"pool": pool, "lock": lock, "briefLock": briefLock, "serial": serial, "parallel": parallel, "retry": retry,
+		"query": query, "limit": limit, "dial": dial, "queue": queue, "task": task,
+	} {
+		scene(name, plain(h))
+	}
+	wrapped := logged(guarded(sleeps))
+	h2 := httptest.NewUnstartedServer(wrapped)
+	h2.EnableHTTP2 = true
+	h2.StartTLS()
+	scene("h2", h2)
+	scene("h1", httptest.NewServer(wrapped))
+	scene("tls", httptest.NewTLSServer(wrapped))
+	scene("timeout", httptest.NewServer(logged(http.TimeoutHandler(guarded(sleeps), time.Hour, ""))))
+	scene("unnamed", httptest.NewServer(logged(guarded(neverWaits))))
+}
+
+var clocks struct {
+	sync.Mutex
+	seconds []float64
+}
+
+func clock() func() {
+	start := time.Now()
+	return func() {
+		seconds := time.Since(start).Seconds()
+		clocks.Lock()
+		defer clocks.Unlock()
+		clocks.seconds = append(clocks.seconds, seconds)
+	}
+}
+
+func scene(name string, server *httptest.Server) {
+	file, err := os.Create(filepath.Join(os.Args[1], name))
+	if err != nil || trace.Start(file) != nil {
+		log.Fatal("no trace: ", err)
+	}
+	clocks.seconds = nil
+	var sending sync.WaitGroup
+	for client := range clients {
+		sending.Go(func() {
+			for range each {
+				response, err := server.Client().Post(server.URL, "", strings.NewReader(strings.Repeat("body", client%2)))
+				if err != nil {
+					log.Fatal(err)
+				}
+				response.Body.Close()
+			}
+		})
+	}
+	sending.Wait()
+	server.Close()
+	time.Sleep(pause)
+	trace.Stop()
+	text, _ := json.Marshal(clocks.seconds)
+	os.WriteFile(file.Name()+".json", text, 0o666)
+}
+
+// answer serves a reply for each empty line, after a pause. It is no server that hotpath knows.
+func answer(reply string) (address string) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		log.Fatal(err)
+	}
+	go func() {
+		for c, err := listener.Accept(); err == nil; c, err = listener.Accept() {
+			go func() {
+				defer c.Close()
+				for lines := bufio.NewScanner(c); lines.Scan(); {
+					if lines.Text() == "" {
+						time.Sleep(pause)
+						fmt.Fprint(c, reply)
+					}
+				}
+			}()
+		}
+	}()
+	return listener.Addr().String()
+}
+
+type connector string
+
+func (connector) Driver() driver.Driver { return nil }
+
+func (address connector) Connect(context.Context) (driver.Conn, error) {
+	c, err := net.Dial("tcp", string(address))
+	return connection{c}, err
+}
+
+type connection struct{ net.Conn }
+
+func (connection) Prepare(string) (driver.Stmt, error) { return nil, driver.ErrSkip }
+func (connection) Begin() (driver.Tx, error)           { return nil, driver.ErrSkip }
+
+func (c connection) ExecContext(context.Context, string, []driver.NamedValue) (driver.Result, error) {
+	fmt.Fprintln(c)
+	_, err := c.Read(make([]byte, 1))
+	return driver.ResultNoRows, err
+}
