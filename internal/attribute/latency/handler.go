@@ -3,6 +3,7 @@ package latency
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"example.com/hotpath/internal/gocode/funcname"
 	"example.com/hotpath/internal/gocode/origin"
@@ -130,19 +131,26 @@ func (a *Analysis) findChains(routes []route, middleware map[line]bool) {
 }
 
 // handlerOf returns the innermost handler on the stacks of a request, or the zero Frame.
-// byChance says that the request would have no name had it not been sampled or met the collector.
+// byChance says that the request might have had no name: it only met a sample, the collector or a queue.
 func (a *Analysis) handlerOf(r *trace.Request, routes []route) (handler trace.Frame, byChance bool) {
-	depth, byChance := 0, true
+	const alwaysSampled = 15 * time.Millisecond
+
+	var depth int
+	var running time.Duration
+	var isCertain bool
 	for _, share := range r.Shares {
-		activity := a.Activities[share.Activity]
-		to := routes[activity.Stack]
+		activity := &a.Activities[share.Activity]
+		if activity.State == trace.Running {
+			running += share.Time
+		}
+		to, stack := routes[activity.Stack], &a.Stacks[activity.Stack]
 		if to.handler < 0 {
 			continue
 		}
 		if to.depth >= depth {
-			handler, depth = a.Stacks[activity.Stack].Frames[to.handler], to.depth
+			handler, depth = stack.Frames[to.handler], to.depth
 		}
-		byChance = byChance && activity.State < trace.Syscall && !a.Stacks[activity.Stack].Starts
+		isCertain = isCertain || stack.Calls || stack.Starts || activity.State == trace.Channel
 	}
-	return handler, byChance && depth > 0
+	return handler, depth > 0 && !isCertain && running < alwaysSampled
 }

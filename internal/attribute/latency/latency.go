@@ -47,7 +47,7 @@ type Group struct {
 	Busy    time.Duration `json:"-"` // that all goroutines ran meanwhile, for one of Paths
 
 	latencies []time.Duration // sorted
-	byChance  int             // requests that only a sample or the collector has named
+	byChance  int             // requests that would have no name had they gone unhindered
 	all       tally
 	mergedTo  *Group
 }
@@ -124,8 +124,8 @@ func (a *Analysis) group(routes []route) {
 	}
 }
 
-// unname gives up the name of a handler that never blocks. A sample catches only some of its requests, and
-// mostly the long ones, so neither their count nor their latency would be the handler's.
+// unname gives up the name of a handler that waits for nothing of its own accord. A sample or a queue catches only
+// some of its requests, and mostly the long ones, so neither their count nor their latency would be the handler's.
 func (a *Analysis) unname() {
 	i := slices.IndexFunc(a.groups, func(g *Group) bool { return g.IsUnnamed && g.Kind == trace.Served })
 	if i < 0 {
@@ -134,9 +134,7 @@ func (a *Analysis) unname() {
 	unnamed := a.groups[i]
 	var merged []time.Duration
 	for _, g := range a.groups {
-		shorter, _ := slices.BinarySearch(unnamed.latencies, g.latencies[0]/2)
-		lookAlikes := len(unnamed.latencies) - shorter
-		if 2*g.byChance > len(g.latencies) && (20*lookAlikes > len(g.latencies) || g.quantile(0.5) < time.Millisecond) {
+		if 2*g.byChance > len(g.latencies) && 20*len(unnamed.latencies) > len(g.latencies) {
 			g.mergedTo, merged, unnamed.Seen = unnamed, append(merged, g.latencies...), append(unnamed.Seen, g.Name)
 		}
 	}

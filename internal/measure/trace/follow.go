@@ -38,7 +38,7 @@ func (r *reader) wake(g, waker *goroutine, at StackID) {
 		g.readsWire = state == Network
 	}
 	r.endSegment(g, s)
-	if waking.handsOverStream() {
+	if waking.handsOver {
 		r.exit(g)
 		r.expect(g, Served).isSure = true
 	}

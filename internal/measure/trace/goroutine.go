@@ -37,7 +37,7 @@ const mainGoroutine = 1
 func (r *reader) transition(e *xtrace.Event, t *xtrace.StateTransition) {
 	id, stack := t.Resource.Goroutine(), r.intern(e.Stack())
 	from, to := t.Goroutine()
-	g, actor := r.goroutines[id], r.goroutines[e.Goroutine()]
+	g := r.goroutines[id]
 	if stack != 0 && (from == to || from == xtrace.GoUndetermined) {
 		r.Tables[len(r.Tables)-1].Idle++
 	}
@@ -46,7 +46,7 @@ func (r *reader) transition(e *xtrace.Event, t *xtrace.StateTransition) {
 		g = &goroutine{id: id, born: r.now, since: r.now}
 		r.goroutines[id] = g
 		if from == xtrace.GoNotExist {
-			r.create(g, actor, stack, r.intern(t.Stack))
+			r.create(g, r.goroutines[e.Goroutine()], stack, r.intern(t.Stack))
 		} else {
 			r.discover(g)
 		}
@@ -58,7 +58,7 @@ func (r *reader) transition(e *xtrace.Event, t *xtrace.StateTransition) {
 		r.endSegment(g, segment{})
 		r.pass(g, stack)
 	case from == xtrace.GoWaiting:
-		r.wake(g, actor, stack)
+		r.wake(g, r.goroutines[e.Goroutine()], stack)
 	default:
 		r.endSegment(g, segment{})
 	}
@@ -100,10 +100,10 @@ func (r *reader) create(g, creator *goroutine, at, entry StackID) {
 	r.Stacks[at].Starts = true
 	g.last, g.ancestors[0] = creator.last, creator.id
 	copy(g.ancestors[1:], creator.ancestors[:])
-	if r.Stacks[at].isIn("net/http.(*Transport).startDialConnFor", "net/http.(*Transport).queueForDial") {
+	if r.Stacks[at].dials {
 		creator.hasDialled = true
 	}
-	if isHTTP2Handler(r.Stacks[entry].root) || r.Stacks[at].handsOverStream() {
+	if isHTTP2Handler(r.Stacks[entry].root) || r.Stacks[at].handsOver {
 		r.expect(g, Served).isSure = true
 	}
 }
@@ -166,12 +166,12 @@ func (r *reader) block(g *goroutine, reason string, stack StackID) {
 		state = g.chore.State
 	case reason == "sleep":
 		state = Sleep
+	case reason == "network":
+		state = max(Network, s.inSyscall)
 	case reason == "preempted": // so that the collector can scan its stack
 		state, stack = Paused, 0
 	case s.does("runtime.GC", "runtime.gcStart", "runtime.gcMarkDone", "runtime.stopTheWorld"):
 		state = Assist
-	case reason == "network":
-		state = max(Network, s.inSyscall)
 	case s.waits == Pool && g.hasDialled:
 		state = Connect
 	case s.waits != Unknown:
@@ -212,6 +212,10 @@ func (r *reader) endSegment(g *goroutine, s segment) {
 func (r *reader) append(g *goroutine, s segment, start, end time.Duration) {
 	s.start, s.end, s.previous, s.goroutine = start, end, g.last, g.id
 	g.last = r.add(s)
-	r.charge(g.request, g, end)
-	r.charge(g.task, g, end)
+	if g.request != nil {
+		r.charge(g.request, g, end)
+	}
+	if g.task != nil {
+		r.charge(g.task, g, end)
+	}
 }

@@ -23,18 +23,14 @@ type segmentID int64
 // A history is a ring of the latest segments of all goroutines. A segment is added when it ends,
 // so a long one is still there when the wait that it caused is over.
 type history struct {
-	ring  []segment
+	ring  *[ringSize]segment
 	added segmentID
 }
 
 const ringSize = 1 << 17
 
 func (h *history) add(s segment) segmentID {
-	if h.added < ringSize {
-		h.ring = append(h.ring, s)
-	} else {
-		h.ring[h.added%ringSize] = s
-	}
+	h.ring[h.added%ringSize] = s
 	h.added++
 	return h.added
 }

@@ -84,6 +84,3 @@ func IsGRPCStub(function string) bool {
 func isHTTP2Handler(function string) bool {
 	return strings.HasSuffix(function, "serverConn).runHandler") && strings.Contains(function, "http2")
 }
-
-// handsOverStream reports whether the goroutine that is started or woken from here serves a call of gRPC.
-func (s *Stack) handsOverStream() bool { return s.isIn(grpcPackage + "(*Server).serveStreams.func") }

@@ -21,6 +21,7 @@ func (t *Trace) Profile() *profile.Profile {
 	b := profile.NewBuilder(profile.Header{
 		SampleTypes: []profile.ValueType{{Name: "latency", Unit: "nanoseconds"}}, DurationNanos: int64(t.Duration),
 	})
+	mapping := b.Mapping(profile.Mapping{HasFunctions: true})
 	for id, nanoseconds := range byStack {
 		frames := t.Stacks[id].Frames
 		if nanoseconds == 0 {
@@ -31,7 +32,7 @@ func (t *Trace) Profile() *profile.Profile {
 		var stack []profile.LocationID
 		for _, f := range frames {
 			line := profile.Line{Function: b.Function(profile.Function{Name: f.Function, File: f.File}), Line: int64(f.Line)}
-			stack = append(stack, b.Location(profile.Location{Lines: []profile.Line{line}}))
+			stack = append(stack, b.Location(profile.Location{Mapping: mapping, Lines: []profile.Line{line}}))
 		}
 		b.Sample(stack, []int64{nanoseconds}, b.LabelSet(nil))
 	}

@@ -70,6 +70,7 @@ func newReader() *reader {
 	return &reader{
 		Trace:      &Trace{Stacks: []Stack{{}}},
 		stackTable: stackTable{current: map[xtrace.Stack]StackID{}, byPCs: map[string]StackID{"": 0}},
+		history:    history{ring: new([ringSize]segment)},
 		ledger:     ledger{ids: map[Activity]ActivityID{}, examples: map[exampleKey]int{}, taskIDs: map[string]int{}},
 		goroutines: map[xtrace.GoID]*goroutine{}, tasks: map[xtrace.TaskID]*request{},
 	}

@@ -11,8 +11,8 @@ import (
 // A request is one that has not ended.
 type request struct {
 	Request
-	start, charged time.Duration // its shares cover the time between these
-	index          map[ActivityID]int
+	start, charged time.Duration      // its shares cover the time between these
+	index          map[ActivityID]int // of its shares, once they are too many to search
 	steps          []Step
 
 	isPending bool // it starts again when its goroutine next runs
@@ -28,11 +28,14 @@ type ledger struct {
 	taskIDs  map[string]int
 	examples map[exampleKey]int // indexes of Trace.Examples
 	kept     int
+	spare    []*request // that have ended, for their buffers
 }
 
 // expect gives a goroutine a request that has yet to start.
 func (r *reader) expect(g *goroutine, kind Kind) *request {
-	if g.request == nil {
+	if last := len(r.spare) - 1; g.request == nil && last >= 0 {
+		g.request, r.spare = r.spare[last], r.spare[:last]
+	} else if g.request == nil {
 		g.request = new(request)
 	}
 	r.start(g.request)
@@ -42,8 +45,7 @@ func (r *reader) expect(g *goroutine, kind Kind) *request {
 
 func (r *reader) start(q *request) {
 	q.start, q.charged, q.Busy, q.isPending = r.now, r.now, r.Busy, false
-	q.Shares, q.steps = q.Shares[:0], q.steps[:0]
-	clear(q.index)
+	q.Shares, q.steps, q.index = q.Shares[:0], q.steps[:0], nil
 }
 
 // pass moves a goroutine's request on, as an event shows where it is.
@@ -87,22 +89,23 @@ func (r *reader) pass(g *goroutine, stack StackID) {
 // exit ends a goroutine's request, if it has one.
 func (r *reader) exit(g *goroutine) {
 	q := g.request
-	g.request = nil
+	if q == nil {
+		return
+	}
 	switch {
-	case q == nil || !q.isSure || q.isIgnored:
+	case !q.isSure || q.isIgnored:
 	case q.isPartial:
 		r.Unfinished++
 	default:
 		q.isPending = false
 		r.end(q, g)
 	}
+	*q = request{Request: Request{Shares: q.Shares}, steps: q.steps}
+	g.request, r.spare = nil, append(r.spare, q)
 }
 
 // charge brings a request's shares up to a time, from the history of the goroutine that works on it.
 func (r *reader) charge(q *request, g *goroutine, until time.Duration) {
-	if q == nil {
-		return
-	}
 	if q.isPending {
 		if s := r.segment(g.last); s.State == Runnable {
 			q.Queued += s.end - s.start
@@ -128,20 +131,29 @@ func (r *reader) charge(q *request, g *goroutine, until time.Duration) {
 }
 
 func (r *reader) share(q *request, a Activity) *Share {
+	const few = 24
+
+	for i := range q.Shares[:min(len(q.Shares), few)] {
+		if r.Activities[q.Shares[i].Activity] == a {
+			return &q.Shares[i]
+		}
+	}
 	id, known := r.ids[a]
 	if !known {
 		id = ActivityID(len(r.Activities))
 		r.ids[a], r.Activities = id, append(r.Activities, a)
 	}
-	i, known := q.index[id]
-	if !known {
-		if q.index == nil {
-			q.index = map[ActivityID]int{}
-		}
-		i = len(q.Shares)
-		q.index[id], q.Shares = i, append(q.Shares, Share{Activity: id})
+	if i, known := q.index[id]; known {
+		return &q.Shares[i]
 	}
-	return &q.Shares[i]
+	if len(q.Shares) == few {
+		q.index = map[ActivityID]int{}
+	}
+	if len(q.Shares) >= few {
+		q.index[id] = len(q.Shares)
+	}
+	q.Shares = append(q.Shares, Share{Activity: id})
+	return &q.Shares[len(q.Shares)-1]
 }
 
 func (r *reader) end(q *request, g *goroutine) {
@@ -182,8 +194,7 @@ func (r *reader) endTask(g *goroutine, id xtrace.TaskID) {
 	if q == g.task {
 		g.task = nil
 	} else { // it was handed on, so its path is that of the goroutine that ends it
-		q.Shares, q.steps, q.charged = q.Shares[:1], nil, q.start
-		clear(q.index)
+		q.Shares, q.steps, q.index, q.charged = []Share{{Activity: q.Shares[0].Activity}}, nil, nil, q.start
 	}
 	r.end(q, g)
 	q.isPending = true // the goroutine that began it may still point at it
@@ -229,7 +240,7 @@ func (r *reader) offerExample(q *request, g *goroutine) {
 		r.examples[key], r.Examples = i, append(r.Examples, Example{})
 	}
 	if known && q.Latency >= r.Examples[i].Latency {
-		r.Examples[i] = Example{r.kept, q.Latency, int64(g.id), longest(q.steps)}
+		r.Examples[i] = Example{r.kept, q.Latency, int64(g.id), slices.Clone(longest(q.steps))}
 	}
 }
 
@@ -237,7 +248,7 @@ func (r *reader) offerExample(q *request, g *goroutine) {
 func longest(steps []Step) []Step {
 	if len(steps) > mostSteps {
 		slices.SortFunc(steps, func(a, b Step) int { return cmp.Compare(b.End-b.Start, a.End-a.Start) })
-		steps = slices.Clone(steps[:mostSteps])
+		steps = steps[:mostSteps]
 		slices.SortFunc(steps, func(a, b Step) int { return cmp.Compare(a.Start, b.Start) })
 	}
 	return steps

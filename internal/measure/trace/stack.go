@@ -33,6 +33,8 @@ type Stack struct {
 	caller      int    // the first frame outside the runtime and package sync; may be len(Frames)
 	waits       State  // what a wait here is for, if the stack alone tells
 	inSyscall   State  // what a system call here is for
+	dials       bool   // starts a goroutine that makes a connection
+	handsOver   bool   // the goroutine that is started or woken from here serves a call of gRPC
 	reads       bool   // from a file or the network
 	hasUserCode bool   // as far as names and paths tell
 	root        string // the goroutine's function
@@ -126,6 +128,8 @@ func newStack(frames []Frame) Stack {
 	s.hasUserCode = slices.ContainsFunc(frames, isUserCode)
 	s.phase, s.kind = phaseOf(&s)
 	s.waits, s.reads = waitOf(&s), s.Has("internal/poll.(*FD).Read")
+	s.dials = s.isIn("net/http.(*Transport).startDialConnFor", "net/http.(*Transport).queueForDial")
+	s.handsOver = s.isIn(grpcPackage + "(*Server).serveStreams.func")
 	if s.connects() {
 		s.inSyscall = Connect
 	} else if s.Has("net.(*netFD).") {
