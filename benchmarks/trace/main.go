@@ -93,7 +93,11 @@ func (l *lab) command(args ...string) *exec.Cmd {
 const megabyte = 1e6
 
 func (l *lab) peer() error {
-	path, err := l.takeTrace(20 * megabyte)
+	return errors.Join(l.beside("/calls", "requests that wait and call"), l.beside("/", "requests that do nothing"))
+}
+
+func (l *lab) beside(page, what string) error {
+	path, err := l.takeTrace(page, 20*megabyte)
 	if err != nil {
 		return err
 	}
@@ -110,7 +114,7 @@ func (l *lab) peer() error {
 		return err
 	}
 	cpu, theirCPU := ours.CPU.Seconds(), theirs.CPU.Seconds()
-	l.row("CPU time for a trace of 20 MB, of that of `go tool trace -pprof=sync`",
+	l.row("CPU time for 20 MB of "+what+", of that of `go tool trace -pprof=sync`",
 		fmt.Sprintf("%.2f (%.1f s and %.1f s)", cpu/theirCPU, cpu, theirCPU), "0.2", cpu <= theirCPU/5)
 	peak, theirPeak := float64(ours.PeakBytes)/megabyte, float64(theirs.PeakBytes)/megabyte
 	l.row("Peak memory, likewise", fmt.Sprintf("%.3f (%.0f MB and %.0f MB)", peak/theirPeak, peak, theirPeak),
@@ -119,7 +123,7 @@ func (l *lab) peer() error {
 }
 
 func (l *lab) large() error {
-	path, err := l.takeTrace(200 * megabyte)
+	path, err := l.takeTrace("/", 200*megabyte)
 	if err != nil {
 		return err
 	}
@@ -172,7 +176,7 @@ func (l *lab) cost() error {
 }
 
 // takeTrace has the service trace itself under load, until the file has a size.
-func (l *lab) takeTrace(size int64) (string, error) {
+func (l *lab) takeTrace(page string, size int64) (string, error) {
 	path := filepath.Join(l.dir, "trace.out")
 	s, err := startService(path)
 	if err != nil {
@@ -183,7 +187,7 @@ func (l *lab) takeTrace(size int64) (string, error) {
 		return "", err
 	}
 	for written := int64(0); written < size; {
-		if err := l.command("load", "-no-profile", "-c=50", "-n=10000", s.url).Run(); err != nil {
+		if err := l.command("load", "-no-profile", "-c=50", "-n=10000", s.url+page).Run(); err != nil {
 			return "", err
 		}
 		info, err := os.Stat(path)

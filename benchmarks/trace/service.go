@@ -14,7 +14,8 @@ import (
 	"sync/atomic"
 )
 
-// serve is a service whose requests do next to nothing, so that tracing them costs as large a share as it can.
+// serve is a service whose requests do next to nothing, so that tracing them costs as large a share as it can,
+// except for those to /calls, which take a place in a pool and call the service itself.
 // It prints its address, and ends with its standard input.
 func serve(traceFile string) error {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -30,6 +31,15 @@ func serve(traceFile string) error {
 		defer mu.Unlock()
 		visits[r.URL.Path]++
 		_ = json.NewEncoder(w).Encode(visits) // the client has gone
+	})
+	client, places := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 100}}, make(chan struct{}, 20)
+	http.HandleFunc("/calls", func(w http.ResponseWriter, _ *http.Request) {
+		places <- struct{}{}
+		defer func() { <-places }()
+		if response, err := client.Get("http://" + listener.Addr().String()); err == nil {
+			_, _ = io.Copy(w, response.Body) // the client has gone
+			response.Body.Close()
+		}
 	})
 	http.HandleFunc("/spent", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, cpuSeconds(), requests.Load()) })
 	http.HandleFunc("/trace/stop", func(http.ResponseWriter, *http.Request) { trace.Stop() })
