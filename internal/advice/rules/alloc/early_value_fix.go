@@ -40,20 +40,25 @@ func requireNeedless(d *edit.Draft, e ast.Expr) {
 	}
 }
 
-// guardCall puts the callee's test around the call. That is one of a parameter, or of variables that the caller can name.
+// guardCall puts the callee's test around the call. That is one of a parameter, or of the receiver and of
+// variables that the caller can name.
 func guardCall(d *edit.Draft, g guardedCall) {
 	call, condition, isNegated := g.call, ast.Unparen(g.condition), g.isNegated
-	d.Require(d.Target(call) != nil && d.Receiver(call) == nil, "the test may depend on the receiver, or on the build")
+	d.Require(d.Target(call) != nil, "the test may depend on the build")
 	if not, ok := condition.(*ast.UnaryExpr); ok && not.Op == token.NOT {
 		condition, isNegated = ast.Unparen(not.X), !isNegated
 	}
 	d.Require(d.Effects(condition).IsPure(), "the test has effects")
+	if receiver := d.Receiver(call); receiver != nil {
+		requireNeedless(d, receiver)
+	}
 	var decides ast.Expr
 	for i, arg := range call.Args {
 		if v := d.Parameter(call, i); v != nil && v == d.Var(condition) {
 			d.Require(d.Effects(arg).ChangesNothing(), "working out %s may have effects", arg)
 			decides = arg
 		} else {
+			d.Require(v == nil || !d.Mentions(condition, v), "the test depends on more than one argument")
 			requireNeedless(d, arg)
 		}
 	}
@@ -65,27 +70,46 @@ func guardCall(d *edit.Draft, g guardedCall) {
 		d.Replace(decides, d.Code(call.Pos(), map[bool]string{true: "false", false: "true"}[isNegated]))
 	}
 	d.Require(!facts.Contains[*ast.CompositeLit](condition), "the test cannot stand in the head of an if")
-	d.Require(d.MeansTheSameAt(condition, s.Pos()) && d.File(condition).Package == d.File(call).Package,
-		"the caller cannot name what the test reads")
-	test := d.Program.Text(condition)
+	spell := func(e ast.Expr) string { return d.Program.Text(e) }
+	if decides == nil {
+		spell = func(e ast.Expr) string { return asSeenByCaller(d, e, call) }
+	}
+	test := spell(condition)
 	if isNegated {
-		test = negated(d, condition)
+		test = negated(condition, spell)
 	}
 	d.Splice(s.Pos(), s.Pos(), "if "+test+" {\n")
 	d.InsertAfter(s, "}")
 }
 
-func negated(d *edit.Draft, e ast.Expr) string {
+// asSeenByCaller spells a part of the callee for the place of a call, with the call's receiver.
+func asSeenByCaller(d *edit.Draft, e ast.Expr, call *ast.CallExpr) (text string) {
+	const hidden = "the caller cannot name what the test reads"
+	d.Require(d.File(e).Package == d.File(call).Package, hidden)
+	done := e.Pos()
+	for name := range facts.All[*ast.Ident](e) {
+		if v := d.Var(name); v == nil || v != d.Signature(d.Target(call)).Recv() {
+			d.Require(d.MeansTheSameAt(name, call.Pos()), hidden)
+			continue
+		}
+		receiver := d.Receiver(call)
+		d.Require(d.Var(receiver) != nil && d.Effects(receiver).IsPure() && types.Identical(d.TypeOf(receiver), d.TypeOf(name)), hidden)
+		text, done = text+d.Program.Text(facts.Stretch(done, name.Pos()))+d.Program.Text(receiver), name.End()
+	}
+	return text + d.Program.Text(facts.Stretch(done, e.End()))
+}
+
+func negated(e ast.Expr, spell func(ast.Expr) string) string {
 	switch e := e.(type) {
 	case *ast.UnaryExpr:
 		if e.Op == token.NOT {
-			return d.Program.Text(e.X)
+			return spell(e.X)
 		}
 	case *ast.BinaryExpr:
 		if opposite := map[token.Token]string{token.EQL: " != ", token.NEQ: " == "}[e.Op]; opposite != "" {
-			return d.Program.Text(e.X) + opposite + d.Program.Text(e.Y)
+			return spell(e.X) + opposite + spell(e.Y)
 		}
-		return "!(" + d.Program.Text(e) + ")"
+		return "!(" + spell(e) + ")"
 	}
-	return "!" + d.Program.Text(e)
+	return "!" + spell(e)
 }

@@ -39,8 +39,8 @@ that: the slice comes from elsewhere, its struct is copied, or the result goes t
 						Judge:  rule.Say("Each addition copies all of "+p.Show(old)+", as it is left no room.", advice),
 					}, call)
 				}
-				if name == "append" && call.Ellipsis.IsValid() && facts.Is[*ast.CompositeLit](args[0]) &&
-					replaces(p, call, args[1]) {
+				if name == "append" && call.Ellipsis.IsValid() && facts.Is[*ast.CompositeLit](args[0]) && !p.HasNoRoom(args[0]) &&
+					replaces(p, call, args[1]) && !mayBeShared(p, call, args[1]) {
 					p.Report(rule.Match{
 						Node: call, Rewrite: edit.With(extendInPlace, call),
 						Claims: []rule.Claim{p.Claim(call, rule.Allocating("growslice", "memmove", "newobject", "typedslicecopy"))},

@@ -62,14 +62,15 @@ func denseField(p *rule.Pass, t types.Type) *types.Var {
 	}
 next:
 	for field := range fields.Fields() {
-		if p.Name(field) == nil || !facts.IsBasic(field.Type(), types.IsInteger) || p.Size(field.Type()) == 1 {
+		if p.Name(field) == nil || !facts.IsBasic(field.Type(), types.IsInteger) || p.Size(field.Type()) == 1 ||
+			hasNamedValues(field.Type()) {
 			continue
 		}
 		var values []ast.Expr
 		for _, w := range p.Writes(p.Declared(field)) {
 			binary, ok := w.Value.(*ast.BinaryExpr)
 			isOtherArithmetic := ok && (binary.Op != token.ADD || !p.IsConstant(binary.Y))
-			if w.Value == nil || p.IsConstant(w.Value) || isOtherArithmetic {
+			if w.Value == nil || p.IsConstant(w.Value) || isOtherArithmetic || !isInConstructor(p, w.At, t) {
 				continue next
 			}
 			values = append(values, w.Value)
@@ -80,6 +81,22 @@ next:
 		}
 	}
 	return nil
+}
+
+func hasNamedValues(t types.Type) bool {
+	named, ok := types.Unalias(t).(*types.Named)
+	return ok && slices.ContainsFunc(named.Obj().Pkg().Scope().Names(), func(name string) bool {
+		value, ok := named.Obj().Pkg().Scope().Lookup(name).(*types.Const)
+		return ok && types.Identical(value.Type(), t)
+	})
+}
+
+// isInConstructor reports whether a store is beside the making of a struct, or in a loop that numbers many.
+func isInConstructor(p *rule.Pass, store ast.Expr, t types.Type) bool {
+	return p.Loop(store) != nil || facts.Has(p.TopLevel(store), func(e ast.Expr) bool {
+		isNew := facts.Is[*ast.CompositeLit](e) || p.IsBuiltin(e, "new")
+		return isNew && facts.TypeName(facts.Deref(p.TypeOf(e))) == facts.TypeName(t)
+	})
 }
 
 // isEnumerated reports whether e is one of a few named constants, which many structs would share.

@@ -83,7 +83,9 @@ func setToSlice(d *edit.Draft, made ast.Expr) {
 	d.Require(len(r.deletes) == 0, "items are deleted from the set")
 	d.Require(facts.TypeName(d.Map(made).Elem()) == "", "the values have a type of their own")
 	d.Summary = "keep the set in a slice while it is small"
-	d.Provided("nothing adds to %s while it is nil", r.held)
+	if len(r.Holders) > 1 || d.Value(r.Holders[0]) != made || !facts.IsLocal(r.Holders[0]) {
+		d.Provided("nothing adds to %s while it is nil", r.held)
+	}
 
 	name := d.GenericType(made, "smallSet", smallSetSource)
 	r.respell(!r.canBeHeldByValue(), func(old *ast.MapType) string { return name + "[" + d.Text(old.Key) + "]" })

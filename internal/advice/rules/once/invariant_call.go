@@ -45,7 +45,7 @@ func whereOutside(p *rule.Pass, call *ast.CallExpr) string {
 	if p.Callee(call) == nil || p.TypeOf(call) == nil || !p.Effects(call).IsPure() || makesIdentity(p.TypeOf(call)) {
 		return ""
 	}
-	if loop := p.Loop(call); loop != nil && !p.File(call).IsTest() {
+	if loop := p.Loop(call); loop != nil && !p.File(call).IsTest() && !isOnTheWayOut(p.Program, call, loop) {
 		if p.SeemsInvariant(call, loop) && !p.MayChange(p.Effects(loop), call) {
 			return "before the loop"
 		}
@@ -61,6 +61,13 @@ func whereOutside(p *rule.Pass, call *ast.CallExpr) string {
 		return ""
 	}
 	return "before the closure is made"
+}
+
+// isOnTheWayOut reports whether a loop ends after the pass in which n runs.
+func isOnTheWayOut(p *facts.Program, n ast.Node, loop ast.Stmt) bool {
+	return slices.ContainsFunc(p.Jumps(loop), func(jump ast.Stmt) bool {
+		return p.Leaves(jump, loop) && facts.Within(n, p.Parent(jump))
+	})
 }
 
 func isPlainValue(t types.Type) bool { return facts.Is[*types.Basic](t.Underlying()) }

@@ -28,7 +28,8 @@ What is read once does not follow later changes to the file.`,
 					continue
 				}
 				why, advice := "", ""
-				if o.open == call && !p.File(call).IsTest() && whereOnce(p, call, o.path) != "" {
+				isField := p.Var(o.path) != nil && p.Var(o.path).IsField() // of another struct each time, as likely as not
+				if o.open == call && !isField && !p.File(call).IsTest() && whereOnce(p, call, o.path) != "" {
 					why = p.Show(o.path) + " names the same file each time, and it is opened again for each."
 					advice = "Read or open it " + whereOnce(p, call, o.path) + "."
 				}

@@ -47,6 +47,24 @@ func Traced(on bool, name string) []string {
 	return logged
 }
 
+type logger struct {
+	level int
+	lines []string
+}
+
+func (l *logger) debug(format string, args ...interface{}) {
+	if l.level < 2 {
+		return
+	}
+	l.lines = append(l.lines, fmt.Sprintf(format, args...))
+}
+
+func Leveled(level int, name string) []string {
+	log := &logger{level: level}
+	log.debug("got %s", name)
+	return log.lines
+}
+
 func MissOperandChanges(n int) error {
 	where := fmt.Sprint(n)
 	if n++; n > 5 {

@@ -37,3 +37,7 @@ func (o options) with(flag string) options {
 	o.flags = append(o.flags[:len(o.flags):len(o.flags)], flag)
 	return o
 }
+
+type outline struct{ titles []string }
+
+func (o *outline) clone() *outline { return &outline{titles: append([]string{}, o.titles...)} }

@@ -27,3 +27,12 @@ func trimEach(words []string, cut string) (n int) {
 	}
 	return n
 }
+
+func firstEmpty(words []string, name string) string {
+	for _, word := range words {
+		if word == "" {
+			return strconv.Quote(name)
+		}
+	}
+	return ""
+}
