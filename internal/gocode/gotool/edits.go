@@ -66,9 +66,9 @@ func (p Package) Edited(edits Edits) Package {
 
 // Relisted is Edited with the lists of files brought up to date. The edits may leave none.
 func (p Package) Relisted(ctx context.Context, edits Edits) (Package, error) {
+	isStale := p.edits.changesFiles() || edits.changesFiles()
 	p.edits = edits
-	hidesFiles := slices.ContainsFunc(slices.Collect(maps.Values(edits)), func(text []byte) bool { return text == nil })
-	if !hidesFiles && !edits.addsFiles() {
+	if !isStale {
 		return p, nil
 	}
 	listed, err := p.Selection().List(ctx, false)
@@ -76,6 +76,11 @@ func (p Package) Relisted(ctx context.Context, edits Edits) (Package, error) {
 		return p, err
 	}
 	return listed[0], nil
+}
+
+func (e Edits) changesFiles() bool {
+	isHidden := func(text []byte) bool { return text == nil }
+	return slices.ContainsFunc(slices.Collect(maps.Values(e)), isHidden) || e.addsFiles()
 }
 
 // Edits returns what Edited was given.
