@@ -16,6 +16,7 @@ const explainHelp = `Examples:
   hotpath explain -bench Table text/tabwriter    some benchmarks of the standard library
   hotpath explain -main ./cmd/tool -- -v in.txt  run a program, with its arguments
   hotpath explain http://localhost:6060          profile a service
+  hotpath explain -pid 4121                      sample a process that has no /debug/pprof
   hotpath explain before                         a recording from hotpath record
   hotpath explain -service api -from -1h store   the last hour, from hotpath watch
   hotpath explain cpu.pb.gz heap.pb.gz           profiles that you already have
@@ -23,7 +24,7 @@ const explainHelp = `Examples:
   hotpath explain -own example.com/app cpu.pb.gz say which code is yours
 
 Usage: hotpath explain [FLAGS] PACKAGE... [-- ARGUMENT...]
-       hotpath explain [FLAGS] URL | RECORDING | STORE
+       hotpath explain [FLAGS] URL | -pid ID | RECORDING | STORE
        hotpath explain [FLAGS] [BINARY] PROFILE...
 
 It charges each cost to the nearest line of your own code, ranks the lines, and

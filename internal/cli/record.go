@@ -21,9 +21,10 @@ const recordHelp = `Examples:
   hotpath record -o run ./cmd/tool -- -v in.txt     a program, unedited, with its arguments
   hotpath record -o run -seconds 30 ./cmd/server    a program that never ends
   hotpath record -o live http://localhost:6060      a service with /debug/pprof
+  hotpath record -o live -pid 4121                  the CPU of a process without it
 
 Usage: hotpath record -o DIR [FLAGS] PACKAGE... [-- ARGUMENT...]
-       hotpath record -o DIR [FLAGS] URL
+       hotpath record -o DIR [FLAGS] URL | -pid ID
 
 It saves the CPU, heap, block, mutex and goroutine profiles in the folder DIR, for
 hotpath explain DIR, hotpath pprof DIR and any other tool. It exits with the status

@@ -30,7 +30,8 @@ func (t *targetFlags) define(flags *flag.FlagSet) {
 			return err
 		})
 	flags.BoolVar(&t.json, "json", false, "print the result as JSON; a program's own output goes to standard error")
-	flags.IntVar(&t.PID, "pid", 0, pidUsage)
+	flags.IntVar(&t.PID, "pid", 0,
+		"sample the CPU of the process with this `id`; with a URL, show its memory outside Go too (Linux)")
 	flags.BoolVar(&t.NoGC, "no-gc", false, noGCUsage)
 	t.Remote.AddFlags(flags)
 }
@@ -86,6 +87,9 @@ func (s *secondsFlag) Set(text string) error {
 func (t *targetFlags) setArgs(env environment, args []string) {
 	first := len(args) - env.afterDashes
 	t.Names, t.Args = orCurrentPackage(args[:first]), args[first:]
+	if first == 0 && t.PID != 0 {
+		t.Names = nil
+	}
 	t.Stdin, t.Stdout, t.Stderr = env.stdin, env.stdout, env.stderr
 	if t.json {
 		t.Stdout = env.stderr

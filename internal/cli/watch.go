@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -47,6 +48,8 @@ func watchCommand() command {
 		flags.StringVar(&r.usual.Service, "service", "", "the `name` of the service in the store (default its host and port)")
 		flags.Func("label", "give the targets this `name=value` in the store; may be repeated", r.addLabel)
 		flags.IntVar(&r.usual.PID, "pid", 0, pidUsage)
+		flags.BoolVar(&r.options.Holders, "holders", false,
+			"with -pid, stop the process briefly when it leaks, and name what holds the memory")
 		flags.Var((*sizeFlag)(&r.usual.Limit), "limit", "say how long a leak takes to reach this `size`, as in 512MB")
 		flags.Var(&r.own, "own", "count the packages below this import `prefix` as your code; may be repeated")
 		flags.IntVar(&r.inFull, "n", 3, "show this many findings in full")
@@ -90,6 +93,9 @@ func (r *watchRequest) run(env environment, args []string) error {
 	if report == nil {
 		return err
 	}
+	ctx, stop := interruptible()
+	report.SuggestHolders(ctx)
+	stop()
 	if r.json {
 		err = errors.Join(err, report.WriteJSON(env.stdout))
 	} else {
@@ -167,6 +173,8 @@ func (r *watchRequest) targets(stdin io.Reader, args []string) (targets []watch.
 		return nil, errors.New("watch needs a URL or -targets, as in: hotpath watch -store profiles http://localhost:6060")
 	case len(targets) > 1 && r.usual.PID != 0:
 		return nil, errors.New("-pid is for one target; give each its pid=ID in a -targets file")
+	case r.options.Holders && !slices.ContainsFunc(targets, func(t watch.Target) bool { return t.PID != 0 }):
+		return nil, errors.New("-holders reads the process itself; give its -pid too")
 	}
 	return targets, watch.CheckDistinct(targets)
 }

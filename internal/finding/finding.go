@@ -36,6 +36,7 @@ type Finding struct {
 	MaxSpeedup float64  `json:"max_speedup,omitempty"` // if it cost nothing
 	Goroutines int      `json:"goroutines,omitempty"`
 	LiveBytes  int64    `json:"live_bytes,omitempty"` // what its lines allocated and is still in use
+	Holders    []Holder `json:"holders,omitempty"`    // of that memory
 
 	Reason, Evidence string `json:"-"` // the two halves of Why
 	// Costs is what it costs, in words. The one that it ranks by is first.
@@ -44,6 +45,17 @@ type Finding struct {
 	Marked []int `json:"-"`
 	// Source is the file to quote, or nil if that was not found or no longer fits.
 	Source *srcfile.File `json:"-"`
+}
+
+// A Holder keeps alive what a finding allocates.
+type Holder struct {
+	Path   string `json:"path"`
+	File   string `json:"file"` // where the path begins
+	Line   int    `json:"line"`
+	Stored string `json:"stored,omitempty"` // the first line that stores into it, as FILE:LINE
+	Bytes  int64  `json:"bytes,omitempty"`
+	// IsCandidate says that it is from the source alone, and was not measured.
+	IsCandidate bool `json:"candidate"`
 }
 
 // A Line is one of the lines that a finding adds up.

@@ -16,6 +16,7 @@ import (
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/measure/capture"
+	"example.com/hotpath/internal/measure/perfevent"
 	"example.com/hotpath/internal/sys/notice"
 )
 
@@ -25,7 +26,9 @@ const EveryBenchmark = "."
 // Record measures the target and keeps its recording as the latest. The recording is valid until use returns.
 func (t Target) Record(ctx context.Context, reporter notice.Reporter, use func(*recording.Recording) error) error {
 	record := t.recordService
-	if !slices.ContainsFunc(t.Names, input.IsURL) {
+	if len(t.Names) == 0 && t.PID != 0 {
+		record = t.recordProcess
+	} else if !slices.ContainsFunc(t.Names, input.IsURL) {
 		record = t.recordPackages
 		defer LendBuildCache(ctx, reporter)()
 	}
@@ -50,9 +53,16 @@ func (t Target) recordService(ctx context.Context, reporter notice.Reporter) (*r
 	return capture.Service(ctx, t.Names[0], options, reporter)
 }
 
+func (t Target) recordProcess(ctx context.Context, reporter notice.Reporter) (*recording.Recording, error) {
+	if len(t.Args) > 0 || t.Main {
+		return nil, errors.New("-pid samples a process that is running; leave out -main and the arguments")
+	}
+	return perfevent.Record(ctx, t.PID, cmp.Or(t.Seconds, 10*time.Second), reporter)
+}
+
 func (t Target) recordPackages(ctx context.Context, reporter notice.Reporter) (*recording.Recording, error) {
 	if t.PID != 0 {
-		return nil, errors.New("-pid is for a service; give its URL, or leave -pid out")
+		return nil, errors.New("-pid is for a running process; give it alone or with the service's URL, or leave it out")
 	}
 	named := strings.Join(t.Names, " ")
 	stopProgress := reporter.Progress("loading " + named)

@@ -44,7 +44,7 @@ type Target struct {
 	Main           bool      // run the program, even if its package has benchmarks
 	Args           []string  // the program's
 	Stdout, Stderr io.Writer // the program's
-	PID            int       // the service's
+	PID            int       // the service's; without Names, a process to sample
 	NoGC           bool      // never force a collection in the service
 
 	// AddBenchmarks, if it is not nil, makes some for packages that have none.

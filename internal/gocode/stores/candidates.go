@@ -10,11 +10,11 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 )
 
-// Candidates returns the containers that may hold what a line allocates, the likeliest first. Those are the
+// Candidates returns the containers that may hold what some lines allocate, the likeliest first. Those are the
 // ones to which its value flows or, if it is lost from sight, those that are given a value of its type.
-func (x *Index) Candidates(file string, line int) []*Variable {
+func (x *Index) Candidates(file string, first, last int) []*Variable {
 	const most = 3
-	f := &flow{Index: x, file: file, line: line, carriers: map[types.Object]bool{}, made: map[*types.TypeName]bool{}}
+	f := &flow{Index: x, file: file, first: first, last: last, carriers: map[types.Object]bool{}, made: map[*types.TypeName]bool{}}
 	for range 6 { // steps from one function to the next
 		if before := len(f.carriers); f.spread() == before {
 			break
@@ -90,10 +90,10 @@ func canPoint(t types.Type) bool {
 // A flow follows the value of a line through assignments, results and arguments, in any order.
 type flow struct {
 	*Index
-	file     string
-	line     int
-	carriers map[types.Object]bool    // variables that may have it, and functions that may return it
-	made     map[*types.TypeName]bool // the types of the line's literals
+	file        string
+	first, last int
+	carriers    map[types.Object]bool    // variables that may have it, and functions that may return it
+	made        map[*types.TypeName]bool // the types of the line's literals
 }
 
 // spread takes one step, and returns the number of carriers.
@@ -158,13 +158,11 @@ func base(target ast.Expr) *ast.Ident {
 func (f *flow) carries(e ast.Expr) (found bool) {
 	ast.Inspect(e, func(node ast.Node) bool {
 		part, isExpr := node.(ast.Expr)
-		if t := f.info.TypeOf(part); isExpr && t != nil && !canPoint(t) {
+		if t := f.info.TypeOf(part); !isExpr || t != nil && !canPoint(t) {
 			return false
 		}
-		if isExpr && f.isAt(part.Pos(), part.Pos(), f.file, f.line) {
-			found = true
-		}
-		if literal, ok := node.(*ast.CompositeLit); ok && f.isAt(literal.Pos(), literal.End(), f.file, f.line) {
+		found = found || f.overlaps(part.Pos(), part.Pos(), f.file, f.first, f.last)
+		if literal, ok := node.(*ast.CompositeLit); ok && f.overlaps(literal.Pos(), literal.End(), f.file, f.first, f.last) {
 			if named, ok := types.Unalias(f.info.TypeOf(literal)).(*types.Named); ok {
 				f.made[named.Obj()] = true
 			}

@@ -10,7 +10,6 @@ import (
 	"go/token"
 	"go/types"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -93,16 +92,17 @@ func (x *Index) Lookup(pkg, typeName, name string) *Variable {
 // Local returns the variable that is declared on a line, or nil.
 func (x *Index) Local(file string, line int, name string) *Variable {
 	for v := range x.uses {
-		if v.Name() == name && x.isAt(v.Pos(), v.Pos(), file, line) {
+		if v.Name() == name && x.overlaps(v.Pos(), v.Pos(), file, line, line) {
 			return x.describe(v, "")
 		}
 	}
 	return nil
 }
 
-func (x *Index) isAt(start, end token.Pos, file string, line int) bool {
-	first := x.files.Position(start)
-	return first.Line <= line && line <= x.files.Position(end).Line && filepath.Clean(first.Filename) == filepath.Clean(file)
+// overlaps reports whether some code is on any of the lines from first to last.
+func (x *Index) overlaps(start, end token.Pos, file string, first, last int) bool {
+	in := x.files.File(start)
+	return in != nil && in.Name() == file && in.Line(start) <= last && first <= in.Line(end)
 }
 
 func (x *Index) describe(v *types.Var, typeName string) *Variable {

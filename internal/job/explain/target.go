@@ -4,7 +4,9 @@ import (
 	"context"
 
 	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/gotool"
+	"example.com/hotpath/internal/job/holders"
 	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/target"
 	"example.com/hotpath/internal/verify"
@@ -34,5 +36,14 @@ func Target(ctx context.Context, t target.Target, options Options, reporter noti
 		report, err = Recording(ctx, r, options)
 		return err
 	})
+	if err == nil && !options.NoRules {
+		var live []*finding.Finding
+		for i := range report.Findings {
+			if f := &report.Findings[i].Finding; f.LiveBytes > 0 {
+				live = append(live, f)
+			}
+		}
+		holders.Suggest(ctx, live)
+	}
 	return report, canFix, err
 }

@@ -7,6 +7,7 @@ import (
 	"example.com/hotpath/internal/advice/rules/process"
 	"example.com/hotpath/internal/attribute"
 	"example.com/hotpath/internal/finding"
+	"example.com/hotpath/internal/pprof/report"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/sys/unit"
 )
@@ -36,6 +37,23 @@ func (a *analysis) remarkOnCollector(tallies map[*attribute.Site]*attribute.Tall
 	}
 }
 
+// countLeaked returns how many goroutines at each line are labelled as leaked.
+func (a *analysis) countLeaked(goroutines *profile.Profile) map[report.Node]float64 {
+	leaked, r, counts := *goroutines, new(attribute.Run), map[report.Node]float64{}
+	leaked.Samples = goroutines.Samples.Filter(func(i int) bool {
+		return goroutines.LabelSets[goroutines.Samples.Labels(i)].Has("leaked", "true")
+	})
+	if leaked.Samples.Len() == 0 {
+		return nil
+	}
+	r.Add(&leaked)
+	l := a.ChargeLines(r.Measurements[0])
+	for _, s := range l.Costliest() {
+		counts[s.Node] += l.Accounts[s].Amount
+	}
+	return counts
+}
+
 // findPiles applies the rule on goroutines to a profile of them. If that profile is
 // what the findings are of, they get the rule. Otherwise each pile is one more.
 func (a *analysis) findPiles(goroutines *profile.Profile) {
@@ -45,10 +63,16 @@ func (a *analysis) findPiles(goroutines *profile.Profile) {
 		return
 	}
 	l := a.ChargeLines(r.Measurements[0]) // no other rule has a say in goroutines
+	leaked := a.countLeaked(goroutines)
 	for _, s := range l.Costliest() {
 		count, call := l.Accounts[s].Amount, l.Accounts[s].HeaviestCallees()[0]
 		pile := process.Pile{Count: count, Share: count / l.Total, Call: call.Name}
 		words, holds := pile.Judge()
+		if n := leaked[s.Node]; n > 0 {
+			proof := "The runtime has proved that " + unit.Count(int(n), "goroutine") + " here can never wake."
+			_, advice := process.WaitIn(call.Name)
+			words.Why, words.Advice, holds = finding.Sentences(words.Why, proof), cmp.Or(words.Advice, advice), true
+		}
 		if !holds || s.InTest {
 			continue
 		}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/gotool"
@@ -14,6 +15,9 @@ import (
 	"example.com/hotpath/internal/measure/heap"
 	"example.com/hotpath/internal/sys/notice"
 )
+
+// patience bounds the reading of a module. With a cold build cache, go first compiles all that it imports.
+const patience = 20 * time.Second
 
 // A source joins holders to the code on this machine.
 type source struct {
@@ -36,7 +40,7 @@ func openSource(ctx context.Context, h *heap.Heap, built *gotool.Package, warnin
 		warnings.Add("no-source", "the source is not here, so the lines that store are not known; run hotpath in its module")
 		return s
 	}
-	ctx, cancel := context.WithTimeout(ctx, stores.Patience)
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	var err error
 	if s.index, err = loadOwn(ctx, selection, h.Packages); ctx.Err() != nil {

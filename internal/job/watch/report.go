@@ -92,7 +92,8 @@ func (s Status) cause() string { return cmp.Or(s.Error, "no answer came before t
 func (s *session) report(watchers ...*watcher) *Report {
 	type targetLeak struct {
 		leak
-		status Status
+		status  Status
+		watcher *watcher
 	}
 	r := &Report{Seconds: time.Since(s.began).Seconds(), Findings: []Finding{}, Growth: s.growth(watchers)}
 	var leaks []targetLeak
@@ -104,7 +105,7 @@ func (s *session) report(watchers ...*watcher) *Report {
 		}
 		r.Targets = append(r.Targets, status)
 		for _, k := range found {
-			leaks = append(leaks, targetLeak{k, status})
+			leaks = append(leaks, targetLeak{k, status, w})
 		}
 	}
 	slices.SortStableFunc(leaks, func(a, b targetLeak) int { return a.compare(b.leak) })
@@ -113,6 +114,7 @@ func (s *session) report(watchers ...*watcher) *Report {
 	var findings []finding.Finding
 	for _, k := range leaks {
 		f := k.describe(sources, k.status.name)
+		k.watcher.addEvidence(&f, k.leak)
 		findings, r.Findings = append(findings, f), append(r.Findings, k.finding(f, k.status))
 	}
 	for _, w := range sources.SourceWarnings(findings) {

@@ -35,6 +35,7 @@ type Options struct {
 	NoCPU   bool     // never use the CPU profiler, of which a process has one
 	Own     []string // as in explain.Options
 	Remote  remote.Options
+	Holders bool // stop a target that has a PID when it leaks, to find what holds the memory
 
 	Store Saver // or nil
 	// Ended, if it is not nil, gets a report on a target when that dies or restarts.
@@ -69,7 +70,10 @@ func Run(ctx context.Context, targets []Target, o Options, reporter notice.Repor
 	ctx, stop := context.WithCancel(ctx)
 	var watching sync.WaitGroup
 	for i, w := range s.watchers {
-		watching.Go(func() { w.run(ctx, s.began.Add(s.spread()*time.Duration(i)/time.Duration(len(targets)))) })
+		watching.Go(func() {
+			w.run(ctx, s.began.Add(s.spread()*time.Duration(i)/time.Duration(len(targets))))
+			w.countProvenLeaks(context.WithoutCancel(ctx))
+		})
 	}
 	stopBoard := func() {}
 	if o.Board != nil {

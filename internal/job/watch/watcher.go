@@ -9,6 +9,7 @@ import (
 
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/data/store"
+	"example.com/hotpath/internal/job/holders"
 	"example.com/hotpath/internal/job/watch/trend"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/profile/memory"
@@ -24,6 +25,10 @@ type watcher struct {
 	pastGains []gain // likewise
 	// These say that some process has given enough profiles of that kind.
 	sawHeap, sawGoroutines bool
+
+	examined []leak          // those for which the holders have been read
+	holders  *holders.Report // or nil
+	proven   map[place]int64 // goroutines that can never wake
 
 	mu     sync.Mutex
 	status Status
@@ -76,6 +81,7 @@ func (w *watcher) run(ctx context.Context, due time.Time) {
 				w.scraper.addCPU(ctx, snapshot.Profiles)
 			}
 			queue <- snapshot
+			w.readHolders(ctx)
 		}
 		if regular {
 			// At even times, a sawtooth of nearly that period would look like a slow rise.

@@ -3,6 +3,7 @@ package heap
 import (
 	"debug/dwarf"
 	"encoding/binary"
+	"reflect"
 	"slices"
 	"strings"
 )
@@ -62,7 +63,43 @@ func (d *debugInfo) locals(entry, pc uint64) (list []local) {
 		}
 	}
 	read(e, "")
+	for i := range list {
+		d.rejoin(&list[i], list)
+	}
 	return list
+}
+
+// rejoin restores a slice, a string or an interface that the compiler describes only as its words, such as x.ptr.
+func (d *debugInfo) rejoin(v *local, all []local) {
+	dot := strings.LastIndexByte(v.name, '.')
+	if dot <= 0 || len(v.pieces) != 1 || v.typ.kind != reflect.Pointer {
+		return
+	}
+	name, part := v.name[:dot], v.name[dot:]
+	// sibling adds another word of the variable to it.
+	sibling := func(part string, offset uint64) bool {
+		i := slices.IndexFunc(all, func(o local) bool { return o.name == name+part && o.function == v.function && o.line == v.line })
+		if i >= 0 && len(all[i].pieces) == 1 {
+			v.pieces = append(v.pieces, piece{offset, wordSize, all[i].pieces[0].at})
+		}
+		return i >= 0
+	}
+	switch {
+	case part == ".ptr" && v.typ.elem != 0 && sibling(".len", wordSize):
+		elem := d.typeAt(v.typ.elem)
+		slice := &goType{name: "[]" + elem.name, kind: reflect.Slice, size: 3 * wordSize, elem: v.typ.elem}
+		if d.typeNames[slice.name] != 0 {
+			slice = d.typeNamed(slice.name)
+		}
+		if v.name, v.typ = name, slice; !sibling(".cap", 2*wordSize) && elem.name == "uint8" {
+			v.typ = d.typeNamed("string")
+		}
+	case part == ".data" && sibling(".type", 0):
+		v.name, v.typ, v.pieces[0].offset = name, d.typeNamed("interface {}"), wordSize
+	case part == ".data" && sibling(".itab", 0):
+		v.name, v.pieces[0].offset = name, wordSize
+		v.typ = &goType{name: "interface", kind: reflect.Interface, size: 2 * wordSize}
+	}
 }
 
 // declaration returns the entry that has the name and type of something that was inlined.

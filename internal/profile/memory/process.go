@@ -20,7 +20,7 @@ type Process struct {
 // OpenProcess finds a process whose memory can be read. That takes Linux.
 func OpenProcess(pid int) (*Process, error) {
 	if runtime.GOOS != "linux" {
-		return nil, errors.New("-pid works only on Linux; leave it out to see the memory that Go knows of")
+		return nil, errors.New("-pid works only on Linux; leave it out, and give the URL of the service's /debug/pprof")
 	}
 	dir, err := os.OpenRoot(fmt.Sprint("/proc/", pid))
 	if err != nil {
