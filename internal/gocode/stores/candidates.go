@@ -20,6 +20,17 @@ func (x *Index) Candidates(file string, first, last int) []*Variable {
 			break
 		}
 	}
+	for c := range x.syntax.Preorder((*ast.CompositeLit)(nil), (*ast.CallExpr)(nil)) {
+		e := c.Node().(ast.Expr)
+		if call, isCall := e.(*ast.CallExpr); isCall && x.builtin(call) == "new" {
+			e = call.Args[0]
+		} else if isCall {
+			continue
+		}
+		if named, ok := types.Unalias(x.info.TypeOf(e)).(*types.Named); ok && x.overlaps(e.Pos(), e.End(), file, first, last) {
+			f.made[named.Obj()] = true
+		}
+	}
 	var byFlow, byType []*Variable
 	for _, v := range x.containers() {
 		if slices.ContainsFunc(v.values, func(c inspector.Cursor) bool { return f.carries(c.Node().(ast.Expr)) }) {
@@ -93,7 +104,7 @@ type flow struct {
 	file        string
 	first, last int
 	carriers    map[types.Object]bool    // variables that may have it, and functions that may return it
-	made        map[*types.TypeName]bool // the types of the line's literals
+	made        map[*types.TypeName]bool // the types that the lines make
 }
 
 // spread takes one step, and returns the number of carriers.
@@ -162,11 +173,6 @@ func (f *flow) carries(e ast.Expr) (found bool) {
 			return false
 		}
 		found = found || f.overlaps(part.Pos(), part.Pos(), f.file, f.first, f.last)
-		if literal, ok := node.(*ast.CompositeLit); ok && f.overlaps(literal.Pos(), literal.End(), f.file, f.first, f.last) {
-			if named, ok := types.Unalias(f.info.TypeOf(literal)).(*types.Named); ok {
-				f.made[named.Obj()] = true
-			}
-		}
 		if name, ok := node.(*ast.Ident); ok && f.info.Uses[name] != nil {
 			found = found || f.carriers[f.info.Uses[name]]
 		}

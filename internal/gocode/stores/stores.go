@@ -63,7 +63,7 @@ func Load(ctx context.Context, selection gotool.Selection) (*Index, error) {
 // A Variable is a variable or a field, and what the code does with it.
 type Variable struct {
 	Name     string // as in session.carts or cache.LRU.items
-	Type     string
+	Type     string // the underlying one
 	Position token.Position
 	Stores   []token.Position
 	// OnlyGrows is for a map or a slice to which functions add, and of which every other use only reads.
@@ -99,6 +99,34 @@ func (x *Index) Local(file string, line int, name string) *Variable {
 	return nil
 }
 
+// Needed returns the variables of the function around a line that it may use after that line.
+func (x *Index) Needed(file string, line int) (list []*Variable) {
+	var function ast.Node
+	from := line
+	for c := range x.syntax.Preorder((*ast.FuncDecl)(nil), (*ast.FuncLit)(nil), (*ast.ForStmt)(nil), (*ast.RangeStmt)(nil)) {
+		if node := c.Node(); x.overlaps(node.Pos(), node.End(), file, line, line) {
+			if _, isLoop := node.(ast.Stmt); isLoop {
+				from = min(from, x.files.Position(node.Pos()).Line)
+			} else {
+				function, from = node, line
+			}
+		}
+	}
+	if function == nil {
+		return nil
+	}
+	last := x.files.Position(function.End()).Line
+	for v, uses := range x.uses {
+		isUsed := func(c inspector.Cursor) bool { return x.overlaps(c.Node().Pos(), c.Node().End(), file, from, last) }
+		isLocal := v.Kind() != types.PackageVar && !v.IsField()
+		if isLocal && x.overlaps(v.Pos(), v.Pos(), file, 1, line) && slices.ContainsFunc(uses, isUsed) {
+			list = append(list, x.describe(v, ""))
+		}
+	}
+	slices.SortFunc(list, func(a, b *Variable) int { return cmp.Compare(a.Position.Offset, b.Position.Offset) })
+	return list
+}
+
 // overlaps reports whether some code is on any of the lines from first to last.
 func (x *Index) overlaps(start, end token.Pos, file string, first, last int) bool {
 	in := x.files.File(start)
@@ -108,7 +136,7 @@ func (x *Index) overlaps(start, end token.Pos, file string, first, last int) boo
 func (x *Index) describe(v *types.Var, typeName string) *Variable {
 	result := &Variable{
 		Name: v.Pkg().Name() + "." + strings.TrimPrefix(typeName+"."+v.Name(), "."), Position: x.files.Position(v.Pos()),
-		Type: types.TypeString(v.Type(), (*types.Package).Name),
+		Type: types.TypeString(v.Type().Underlying(), (*types.Package).Name),
 	}
 	adds, mayRemove := false, !x.isComplete
 	for _, c := range x.uses[v.Origin()] {

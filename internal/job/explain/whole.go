@@ -70,8 +70,8 @@ func (a *analysis) findPiles(goroutines *profile.Profile) {
 		words, holds := pile.Judge()
 		if n := leaked[s.Node]; n > 0 {
 			proof := "The runtime has proved that " + unit.Count(int(n), "goroutine") + " here can never wake."
-			_, advice := process.WaitIn(call.Name)
-			words.Why, words.Advice, holds = finding.Sentences(words.Why, proof), cmp.Or(words.Advice, advice), true
+			_, words.Advice = process.WaitIn(call.Name)
+			words.Why, holds = finding.Sentences(words.Why, proof), true
 		}
 		if !holds || s.InTest {
 			continue

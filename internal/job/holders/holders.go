@@ -117,15 +117,17 @@ func OfProgram(ctx context.Context, t target.Target, reporter notice.Reporter) (
 
 // newReport is given the main package if that was just built.
 func newReport(ctx context.Context, h *heap.Heap, built *gotool.Package) *Report {
-	r := &Report{Time: h.Time, Top: newNode(h.Top), Typed: h.Typed, Marked: h.Marked}
+	r := &Report{Time: h.Time, Typed: h.Typed, Marked: h.Marked}
 	source := openSource(ctx, h, built, &r.Warnings)
+	source.nameTemporaries(h.Top)
+	r.Top = newNode(h.Top)
 	a := advisor{least: max(h.Bytes/1000, 256<<10), told: map[heap.Wait]bool{}}
 	r.Top.each(func(n *Node, _ []*Node) {
 		a.advise(n, source.join(n, a.least))
 	})
 	if !h.IsSampled {
 		r.Warnings.Add("no-allocation-samples", "the program does not sample allocations, so their lines are not known; "+
-			`import _ "net/http/pprof" or use runtime/pprof, and leave runtime.MemProfileRate above 0`)
+			`add import _ "net/http/pprof", and leave runtime.MemProfileRate above 0`)
 	}
 	if untyped := h.Bytes - h.Typed; untyped > max(h.Bytes/10, 1<<20) {
 		r.Warnings.Add("untyped", "%s lie behind a pointer whose type the binary does not tell; "+

@@ -4,6 +4,7 @@ import (
 	"context"
 	"go/token"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -23,6 +24,7 @@ const patience = 20 * time.Second
 type source struct {
 	finder *srcfile.Finder
 	files  map[string]string // where each file of the binary is, or its own name
+	names  *strings.Replacer // of roots
 	index  *stores.Index     // or nil
 }
 
@@ -82,9 +84,52 @@ func placeOf(p token.Position) Place {
 	return Place{filepath.ToSlash(finding.DisplayPath(p.Filename)), p.Line}
 }
 
+// nameTemporaries finds the variables that the compiler has left out of DWARF, and that are known only by their type.
+func (s *source) nameTemporaries(top *heap.Holder) {
+	roots := slices.Clone(top.Children)
+	for _, h := range top.Children {
+		if h.Step == heap.SharedStep {
+			roots = append(roots, h.Children...)
+		}
+	}
+	spelling := strings.NewReplacer("uint8", "byte", "int32", "rune", "interface{}", "any", " ", "")
+	array := regexp.MustCompile(`^\*\[\d+\]`) // that of a slice
+	var renamed []string
+	for _, h := range roots {
+		typeName, isInferred := strings.CutPrefix(h.Decl.Name, "(")
+		if s.index == nil || !isInferred || h.Root == nil || len(h.Children) == 0 && h.Bytes == 0 {
+			continue
+		}
+		typeName = spelling.Replace(array.ReplaceAllString(strings.TrimSuffix(typeName, ")"), "[]"))
+		function := strings.TrimSuffix(h.Step, h.Decl.Name)
+		var names []string
+		line := h.Root.Line
+		for _, v := range s.index.Needed(s.locate(h.Root.File, ""), h.Root.Line) {
+			_, name, _ := strings.Cut(v.Name, ".")
+			isKnown := slices.ContainsFunc(roots, func(other *heap.Holder) bool { return other.Step == function+name })
+			fits := spelling.Replace(v.Type) == typeName || typeName == "map" && strings.HasPrefix(v.Type, "map[")
+			if fits && !isKnown {
+				names, line = append(names, name), v.Position.Line
+			}
+		}
+		if len(names) == 1 {
+			renamed = append(renamed, h.Step, function+names[0])
+			h.Decl.Name, h.Type, h.Root.Line = names[0], typeName, line
+		} else if len(names) > 1 {
+			renamed = append(renamed, h.Step, function+"("+strings.Join(names, " or ")+")")
+			h.Type = typeName
+		}
+	}
+	s.names = strings.NewReplacer(renamed...)
+}
+
 // join gives a node its places, and returns the variable or field that it is, or nil.
 // Only a root is looked up however small it is.
 func (s *source) join(n *Node, least int64) (v *stores.Variable) {
+	n.Step = s.names.Replace(n.Step)
+	for i, path := range n.Also {
+		n.Also[i] = s.names.Replace(path)
+	}
 	for i, site := range n.Allocated {
 		n.Allocated[i].File = finding.DisplayPath(s.locate(site.File, site.Function))
 	}

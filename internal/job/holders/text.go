@@ -126,10 +126,10 @@ func (p printer) node(n *Node, depth int) {
 		notes = append(notes, "allocated at "+allocated)
 	}
 	if len(n.Stored) > 0 {
-		notes = append(notes, "stored at "+firstOf(n.Stored))
+		notes = append(notes, "stored at "+firstOf(n.Stored, 3))
 	}
 	if len(n.Also) > 0 {
-		notes = append(notes, "also held through "+firstOf(n.Also))
+		notes = append(notes, "also held through "+firstOf(n.Also, 2))
 	}
 	p.Note(indent, term.Escape(strings.Join(notes, "; ")))
 	for _, f := range n.Findings {
@@ -138,8 +138,7 @@ func (p printer) node(n *Node, depth int) {
 	p.children(n, depth+1)
 }
 
-func firstOf[T any](list []T) string {
-	const most = 3
+func firstOf[T any](list []T, most int) string {
 	var words []string
 	for _, item := range list[:min(most, len(list))] {
 		words = append(words, fmt.Sprint(item))
@@ -163,5 +162,5 @@ func (p printer) allocated(n *Node) string {
 			lines = append(lines, fmt.Sprintf("%s (%s)", s.Place, unit.Share(share)))
 		}
 	}
-	return firstOf(lines)
+	return firstOf(lines, 3)
 }

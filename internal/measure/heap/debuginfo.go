@@ -38,6 +38,8 @@ type debugInfo struct {
 	typeNames    map[string]dwarf.Offset
 	runtimeTypes map[uint64]dwarf.Offset // by the offset of the descriptor from moduledata.types
 	types        map[dwarf.Offset]*goType
+	inferable    map[uint64][]dwarf.Offset // named structs and arrays, by their rounded size
+	groups       []dwarf.Offset            // of maps
 	qualifier    *regexp.Regexp
 
 	err error // the first part of the runtime that was asked for and is missing
@@ -66,6 +68,7 @@ func readDebugInfo(binaryPath string, bias uint64) (*debugInfo, error) {
 	d := &debugInfo{
 		bias: bias, packages: map[string]string{}, constants: map[string]uint64{}, functions: map[uint64]dwarf.Offset{},
 		typeNames: map[string]dwarf.Offset{}, runtimeTypes: map[uint64]dwarf.Offset{}, types: map[dwarf.Offset]*goType{},
+		inferable: map[uint64][]dwarf.Offset{},
 		qualifier: regexp.MustCompile(`([\w.~%-]+/)+[\w~%-]+\.`),
 	}
 	if d.data, err = file.DWARF(); err == nil {
@@ -111,11 +114,23 @@ func (d *debugInfo) index() error {
 			}
 		default:
 			d.typeNames[name] = e.Offset
+			d.noteInferable(e, name)
 			if offset := attribute[uint64](e, attrRuntimeType); offset != 0 {
 				d.runtimeTypes[offset] = e.Offset
 			}
 		}
 		r.SkipChildren()
+	}
+}
+
+func (d *debugInfo) noteInferable(e *dwarf.Entry, name string) {
+	kind, size := reflect.Kind(attribute[int64](e, attrKind)), uint64(attribute[int64](e, dwarf.AttrByteSize))
+	switch pkg, _ := splitName(name); {
+	case kind != reflect.Struct && kind != reflect.Array, strings.Contains(name, "go.shape"):
+	case strings.HasPrefix(name, groupPrefix):
+		d.groups = append(d.groups, e.Offset)
+	case !isRuntime(pkg) && pkg != "noalg" && !strings.ContainsAny(name, "<{"):
+		d.inferable[roundSize(size)] = append(d.inferable[roundSize(size)], e.Offset)
 	}
 }
 

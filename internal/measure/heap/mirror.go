@@ -41,26 +41,41 @@ const (
 	pageCopied
 )
 
-// add makes room for the mappings that keep accepts.
+// add makes room for the mappings that keep accepts. Of a region that is there, it keeps the memory
+// if that is large enough, and forgets the content.
 func (m *mirror) add(mappings []memory.Mapping, keep func(memory.Mapping) bool) {
-	var previous *region
+	var added []*region
 	for _, mapping := range mappings {
 		if !keep(mapping) {
 			continue
 		}
-		if previous == nil || previous.start+previous.size != mapping.Start {
-			previous = &region{start: mapping.Start}
-			m.regions = append(m.regions, previous)
+		if last := len(added) - 1; last < 0 || added[last].start+added[last].size != mapping.Start {
+			added = append(added, &region{start: mapping.Start})
 		}
-		previous.size = mapping.Limit - previous.start
+		r := added[len(added)-1]
+		r.size = mapping.Limit - r.start
 	}
+	m.regions = slices.DeleteFunc(m.regions, func(old *region) bool {
+		i := slices.IndexFunc(added, func(r *region) bool { return r.start < old.start+old.size && old.start < r.start+r.size })
+		if i >= 0 && added[i].start == old.start && added[i].size <= uint64(len(old.data)) {
+			added[i].data, added[i].pointers = old.data, old.pointers
+		} else if i >= 0 {
+			old.release()
+		}
+		return i >= 0
+	})
+	m.regions, m.last, m.wanted = append(m.regions, added...), nil, 0
 	slices.SortFunc(m.regions, func(a, b *region) int { return cmp.Compare(a.start, b.start) })
+}
+
+func (r *region) release() {
+	release(r.data)
+	release(r.pointers)
 }
 
 func (m *mirror) close() {
 	for _, r := range m.regions {
-		release(r.data)
-		release(r.pointers)
+		r.release()
 	}
 	*m = mirror{}
 }
@@ -119,8 +134,9 @@ func (m *mirror) fetch(pid int) (err error) {
 	var transfers []transfer
 	for _, r := range m.regions {
 		if r.pages != nil && r.data == nil {
-			if r.data, err = reserve(r.size); err == nil {
-				r.pointers, err = reserve(r.size/wordSize/8 + wordSize)
+			const growth = 256 << 20
+			if r.data, err = reserve(r.size + growth); err == nil {
+				r.pointers, err = reserve((r.size+growth)/wordSize/8 + wordSize)
 			}
 			if err != nil {
 				return err

@@ -224,7 +224,7 @@ func (p *Process) peek(address, size uint64) uint64 {
 }
 
 func (f *follower) take(atMost uint64) error {
-	s, err := f.Snapshot()
+	s, err := f.snapshot(room(os.DirFS("/")), false)
 	if err == nil {
 		f.candidates = append(f.candidates, candidate{s, atMost})
 	} else if errors.Is(err, errEnded) || !f.program.IsRunning() {

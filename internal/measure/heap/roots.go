@@ -3,6 +3,7 @@ package heap
 import (
 	"context"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -67,7 +68,11 @@ func (w *walker) walkRoots(ctx context.Context) {
 
 	w.dropsWeak = true
 	for _, g := range goroutines {
-		r.addTemporaries(g)
+		r.addTyped(g)
+	}
+	nextKind()
+	for _, g := range goroutines {
+		r.addUntyped(g)
 	}
 	nextKind()
 
@@ -242,35 +247,76 @@ func (r *roots) addLocals(g *goroutine, f frame, root func(*local) uint32) {
 	}
 }
 
-// addTemporaries adds what has no name on a stack, under the function that the goroutine stands in.
-func (r *roots) addTemporaries(g *goroutine) {
+// temporary returns the vertex for something without a name in a frame. Those of the runtime count
+// for the function that the goroutine stands in.
+func (r *roots) temporary(g *goroutine, f frame, name string, t *goType) uint32 {
+	in := g.line
+	if len(f.calls) > 0 && !isRuntime(origin.PackageOf(f.name)) {
+		in = r.blame(f.calls)
+	}
+	return r.variable(g, in.Function, name, t, in.File, in.Line)
+}
+
+// addTyped adds what has no name on a stack, but a type that is known or can be inferred. That is then its name.
+func (r *roots) addTyped(g *goroutine) {
 	d := r.info
-	waiting := r.get(g.record, d.field("runtime.g", "waiting"))
 	if g.waitsFor == "chan send" {
+		waiting := r.get(g.record, d.field("runtime.g", "waiting"))
 		channel := r.get(waiting, d.field("runtime.sudog", "c.maybeTraceablePtr.vu"))
 		if t := r.runtimeType(r.get(channel, r.channel.elemType)); t != nil {
-			root := r.variable(g, g.line.Function, sentName, t, g.line.File, g.line.Line)
-			r.walkValues(root, r.get(waiting, d.field("runtime.sudog", "elem.vu")), 1, r.of(t, ""))
+			value := r.get(waiting, d.field("runtime.sudog", "elem.vu"))
+			r.walkValues(r.temporary(g, frame{site: new(site)}, sentName, t), value, 1, r.of(t, ""))
 		}
 	}
 	for _, f := range slices.Backward(g.frames) {
-		in := g.line
-		if len(f.calls) > 0 && !isRuntime(origin.PackageOf(f.name)) {
-			in = r.blame(f.calls)
+		r.addLocals(g, f, func(*local) uint32 { return r.temporary(g, f, temporaryName, nil) })
+		if isRuntime(origin.PackageOf(f.name)) {
+			continue
 		}
-		root := func(*local) uint32 { return r.variable(g, in.Function, temporaryName, nil, in.File, in.Line) }
-		r.addLocals(g, f, root)
-		if r.nextPointer(f.sp, f.top) < f.top {
-			r.walkWords(root(nil), f.sp, f.top, r.anonymousRoot)
+		add := func(address, size uint64) bool {
+			t := r.infer(address, size)
+			if t == nil {
+				return false
+			}
+			name := d.short(t.name)
+			if t.kind != reflect.Map {
+				name = "*" + name
+			}
+			r.follow(r.temporary(g, f, "("+name+")", nil), r.slotTo(t, r.anonymous, false), 0, address, unknown)
+			return true
+		}
+		start := f.sp
+		for _, o := range append(slices.Clip(g.objects), stackObject{address: f.top}) {
+			if o.address < f.sp || o.address > f.top || o.address == f.top && o.size > 0 {
+				continue
+			}
+			for at := r.nextPointer(start, o.address); at < o.address; at = r.nextPointer(at+wordSize, o.address) {
+				to, inHeap := r.objectAt(r.word(at))
+				isNew := inHeap && r.ids[to.firstSlot+to.index] == 0 && r.word(at) == to.base()
+				if isNew && !to.noScan && to.elemSize <= largestInferred && add(to.base(), to.elemSize) {
+					r.take(at)
+				}
+			}
+			if start = o.address + o.size; r.nextPointer(o.address, start) < start && r.outside[o.address] == 0 {
+				add(o.address, o.size)
+			}
 		}
 	}
-	rest := func() uint32 { return r.variable(g, g.line.Function, temporaryName, nil, g.line.File, g.line.Line) }
-	if r.nextPointer(g.sp, g.high) < g.high {
-		r.walkWords(rest(), g.sp, g.high, r.anonymousRoot)
+}
+
+// addUntyped adds the pointers that are left on a stack and in the registers.
+func (r *roots) addUntyped(g *goroutine) {
+	whole := frame{site: new(site), sp: g.sp, top: g.high} // for arguments beyond the last frame
+	for _, f := range append(slices.Clip(g.frames), whole) {
+		for at := r.nextPointer(f.sp, f.top); at < f.top; at = r.nextPointer(at+wordSize, f.top) {
+			if _, inHeap := r.objectAt(r.word(at)); inHeap {
+				r.walkWords(r.temporary(g, f, temporaryName, nil), f.sp, f.top, r.anonymousRoot)
+			}
+		}
 	}
 	for _, word := range g.registers {
 		if r.isAllocated(word) {
-			r.follow(rest(), r.anonymousRoot, 0, word, unknown)
+			r.follow(r.temporary(g, whole, temporaryName, nil), r.anonymousRoot, 0, word, unknown)
 		}
 	}
 }

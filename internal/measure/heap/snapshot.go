@@ -11,7 +11,10 @@ import (
 	"example.com/hotpath/internal/sys/unit"
 )
 
-var errEnded = errors.New("it has ended")
+var (
+	errEnded  = errors.New("it has ended")
+	errNoRoom = errors.New("there is no room")
+)
 
 // A Snapshot is the heap of a process at one moment. Analyze or Close it.
 type Snapshot struct {
@@ -42,11 +45,13 @@ type span struct {
 
 // Snapshot stops the process, copies what it takes to follow its pointers, and lets it go on.
 // It never writes to it.
-func (p *Process) Snapshot() (*Snapshot, error) { return p.snapshot(room(os.DirFS("/"))) }
+func (p *Process) Snapshot() (*Snapshot, error) { return p.snapshot(room(os.DirFS("/")), true) }
 
-func (p *Process) snapshot(room uint64) (*Snapshot, error) {
+// snapshot can first rehearse the copy while the process runs. Most of a copy's time goes to
+// getting memory for it, and a lack of room then costs the process no pause.
+func (p *Process) snapshot(room uint64, rehearses bool) (*Snapshot, error) {
 	s := &Snapshot{Process: p}
-	if err := s.capture(room); err != nil {
+	if err := s.capture(room, rehearses); err != nil {
 		s.Close()
 		return nil, err
 	}
@@ -56,9 +61,15 @@ func (p *Process) snapshot(room uint64) (*Snapshot, error) {
 // Close discards the copy.
 func (s *Snapshot) Close() { s.close() }
 
-func (s *Snapshot) capture(room uint64) error {
+func (s *Snapshot) capture(room uint64, rehearses bool) error {
 	if err := s.copyConstants(); err != nil {
 		return err
+	}
+	if rehearses {
+		if err := s.copyHeap(room); errors.Is(err, errNoRoom) { // any other may come of a change meanwhile
+			return err
+		}
+		s.slots, s.objects = 0, 0
 	}
 	s.time = time.Now()
 	defer func() { s.pause = time.Since(s.time) }()
@@ -139,8 +150,8 @@ func (s *Snapshot) copyHeap(room uint64) (err error) {
 
 	const bytesPerObject = 64 // for the graph; its edges are guessed from the size of the copy
 	if need := s.wanted + s.wanted/2 + bytesPerObject*s.objects; need > room {
-		return fmt.Errorf("its analysis needs about %s of memory, and %s is free; "+
-			"run hotpath outside its container, or free some", unit.Size(float64(need)), unit.Size(float64(room)))
+		return fmt.Errorf("%w: its analysis needs about %s of memory, and %s is free; "+
+			"run hotpath outside its container, or free some", errNoRoom, unit.Size(float64(need)), unit.Size(float64(room)))
 	}
 	return s.fetch(s.pid)
 }

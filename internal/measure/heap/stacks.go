@@ -15,6 +15,7 @@ type goroutine struct {
 	waitsFor  string // as the runtime says it; "" unless it is parked
 	frames    []frame
 	registers []uint64
+	objects   []stackObject // in order
 
 	group uint32       // its vertex
 	line  symbol.Frame // of the user's, where it stands
@@ -138,10 +139,10 @@ func (s *stacks) markStack(g *goroutine, pointers []uint64) {
 		s.mark(address)
 		pointers = append(pointers, s.word(address))
 	}
-	var objects []stackObject
 	for _, f := range g.frames {
-		objects = append(objects, s.markFrame(g, f, mark)...)
+		g.objects = append(g.objects, s.markFrame(g, f, mark)...)
 	}
+	objects := g.objects
 	for len(pointers) > 0 {
 		p := pointers[len(pointers)-1]
 		pointers = pointers[:len(pointers)-1]

@@ -2,6 +2,7 @@ package heap
 
 import (
 	"context"
+	"debug/dwarf"
 	"math"
 )
 
@@ -50,6 +51,7 @@ const everything = 1 << 48
 type walker struct {
 	stacks
 	layouts
+	inference
 	vertices []vertex
 	marks    []mark
 	edges    [][]edge
@@ -86,6 +88,8 @@ func newWalker(s *Snapshot) *walker {
 		layouts:  layouts{info: d, known: map[layoutKey]*layout{}},
 		vertices: make([]vertex, 1, s.slots+spare), marks: make([]mark, 1, s.slots+spare),
 		ids: make([]uint32, s.slots), outside: map[uint64]uint32{}, closures: map[uint64]*goType{},
+		inference: inference{byShape: map[shape][]*goType{}, isSorted: map[uint64]bool{}, failures: map[shape]int{},
+			retyped: map[retyping]*slot{}, inferred: map[*slot]*goType{}, maps: map[dwarf.Offset]*goType{}},
 		typed: 1, untyped: 1, types: s.module("types"), itabType: d.field("internal/abi.ITab", "Type"),
 	}
 	w.newSlot(slot{}) // of vertex 0
@@ -325,6 +329,8 @@ func (w *walker) walkUntyped(id uint32) {
 		w.walkValues(id, start, count, w.of(t, prefix))
 	} else if t := w.closureType(w.word(start)); t != nil && t.size <= o.elemSize {
 		w.walkValues(id, start, 1, w.of(t, ""))
+	} else if w.firstOfKind != math.MaxUint32 {
+		w.retype(id, o)
 	}
 	w.walkWords(id, o.base(), o.end(), w.anonymous)
 }

@@ -153,6 +153,27 @@ func spin() bool {
 	return true
 }
 
+// locals has variables that do not escape, of which DWARF knows nothing.
+//
+//go:noinline
+func locals(ready *sync.WaitGroup) {
+	index, wrapper := map[string]*item.Item{}, &node{}
+	for i := range count {
+		index[fmt.Sprint("secret-", i)] = item.New(size)
+	}
+	wrapper.data = make([]byte, count*size)
+	ready.Done()
+	<-never
+	fmt.Println(index["0"], wrapper.data)
+}
+
+//go:noinline
+func shaped[T any](ready *sync.WaitGroup, values []T) {
+	ready.Done()
+	<-never
+	fmt.Println(values)
+}
+
 var sink atomic.Pointer[item.Item]
 
 //go:noinline
@@ -191,11 +212,18 @@ func plant() {
 	}
 }
 
+// isSettled reports whether the goroutines that are to wait do so.
+func isSettled() bool {
+	stacks := make([]byte, 1<<20)
+	text := string(stacks[:runtime.Stack(stacks, true)])
+	return strings.Count(text, " [chan receive")+strings.Count(text, " [chan send") == count+5
+}
+
 func main() {
 	runtime.MemProfileRate = 4096
 	plant()
 	var ready sync.WaitGroup
-	ready.Add(count + 4)
+	ready.Add(count + 6)
 	for range count {
 		go parked(&ready)
 	}
@@ -203,7 +231,12 @@ func main() {
 	go finished(&ready)
 	go borrower(&ready, borrowed)
 	go busy(&ready)
+	go locals(&ready)
+	go shaped(&ready, items())
 	ready.Wait()
+	for !isSettled() {
+		time.Sleep(time.Millisecond)
+	}
 	for carts, input := count, bufio.NewScanner(os.Stdin); ; carts *= 2 {
 		runtime.GC()
 		runtime.GC()

@@ -1,0 +1,85 @@
+package heap
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+)
+
+// TestDominators goes by the definition: without a dominator, a vertex cannot be reached.
+func TestDominators(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for trial := range 2000 {
+		n := 1 + random.IntN(24)
+		var edges [][2]uint32
+		for v := 1; v < n; v++ {
+			edges = append(edges, [2]uint32{uint32(v - 1 - random.IntN(min(v, 1+trial%5))), uint32(v)})
+		}
+		for range random.IntN(n + 1) {
+			edges = append(edges, [2]uint32{uint32(random.IntN(n)), uint32(random.IntN(n))})
+		}
+		random.Shuffle(len(edges), func(i, j int) { edges[i], edges[j] = edges[j], edges[i] })
+		got := dominators(n, func(yield func(uint32, uint32) bool) {
+			for _, e := range edges {
+				yield(e[0], e[1])
+			}
+		})
+		want := make([]uint32, n)
+		for without := uint32(1); int(without) < n; without++ { // a nearer dominator has a higher number
+			reached := make([]bool, n)
+			reached[0] = true
+			for range n {
+				for _, e := range edges {
+					reached[e[1]] = reached[e[1]] || reached[e[0]] && e[1] != without
+				}
+			}
+			for v := range want {
+				if !reached[v] && uint32(v) != without {
+					want[v] = without
+				}
+			}
+		}
+		if !slices.Equal(got, want) {
+			t.Fatalf("the dominators of %v are %v, want %v", edges, got, want)
+		}
+	}
+}
+
+func TestRoomIsTheLeastOfMachineAndGroups(t *testing.T) {
+	for name, test := range map[string]struct {
+		files map[string]string
+		want  uint64
+	}{
+		"no limit": {map[string]string{"proc/self/cgroup": "0::/\n", "sys/fs/cgroup/memory.max": "max\n"}, 8 << 20},
+		"a parent's limit, less its cache": {map[string]string{
+			"proc/self/cgroup": "0::/pod/app\n", "sys/fs/cgroup/pod/app/memory.max": "max\n",
+			"sys/fs/cgroup/pod/memory.max": "1000\n", "sys/fs/cgroup/pod/memory.current": "900\n",
+			"sys/fs/cgroup/pod/memory.stat": "active_file 7\ninactive_file 50\n",
+		}, 150},
+		"version 1, in a container, over its limit": {map[string]string{
+			"proc/self/cgroup":                           "3:cpu:/x\n2:memory:/docker/1\n",
+			"sys/fs/cgroup/memory/memory.limit_in_bytes": "1000\n", "sys/fs/cgroup/memory/memory.usage_in_bytes": "1001\n",
+		}, 0},
+	} {
+		root := fstest.MapFS{"proc/meminfo": {Data: []byte("MemTotal: 99999 kB\nMemAvailable:    8192 kB\n")}}
+		for file, text := range test.files {
+			root[file] = &fstest.MapFile{Data: []byte(text)}
+		}
+		if got := room(root); got != test.want {
+			t.Errorf("%s: room is %d, want %d", name, got, test.want)
+		}
+	}
+}
+
+func TestOnlyStudiedReleasesAreRead(t *testing.T) {
+	for release, isKnown := range map[string]bool{
+		"go1.26.0": true, "go1.27rc1": true, "go1.26.8 X:nogreenteagc": true, "go1.27.3-X:nodwarf5": true,
+		"go1.25.9": false, "go1.28.0": false, "devel +abc": false,
+	} {
+		if err := checkRelease(release); (err == nil) != isKnown || err != nil && !strings.Contains(err.Error(), "build it with") {
+			t.Errorf("%s: %v", release, err)
+		}
+	}
+}
