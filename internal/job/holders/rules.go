@@ -46,7 +46,8 @@ func (a advisor) advise(n *Node, v *stores.Variable) {
 	}
 
 	isContainer := h.Kind == heap.Map || h.Kind == heap.Slice
-	if isContainer && v != nil && v.OnlyGrows && (h.Entries < 0 || h.Entries >= manyEntries*max(1, h.Values)) {
+	hasMany := h.Entries >= manyEntries*max(1, h.Values) || h.Entries < 0 && h.Arrays >= 1024*h.Values
+	if isContainer && v != nil && v.OnlyGrows && hasMany {
 		add("only-grows", "Bound it, or remove entries when they are done with.",
 			"Nothing in the module deletes from it.")
 	}

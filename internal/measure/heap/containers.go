@@ -30,7 +30,7 @@ func (l *layouts) flattenContainer(slots []*slot, t *goType, s slot) (_ []*slot,
 	}
 
 	name := strings.TrimPrefix(t.name, "noalg.")
-	if end := strings.IndexAny(name, "[<"); end >= 0 && !strings.HasPrefix(name, "struct {") {
+	if end := strings.IndexAny(name, "[<"); end >= 0 {
 		name = name[:end]
 	}
 	switch name {
@@ -47,12 +47,21 @@ func (l *layouts) flattenContainer(slots []*slot, t *goType, s slot) (_ []*slot,
 	case "table":
 		pointer("groups.data", toArray, d.typeAt(d.fieldOf(t, "groups.data").elem))
 	case "map.group":
-		if t.members[1].name == "slots" {
-			values("slots", "")
-		} else {
+		if t.members[1].name != "slots" {
 			values("keys", keyStep)
 			values("elems", elementStep)
+			break
 		}
+		array := d.fieldOf(t, "slots")
+		pair := *d.typeAt(array.elem)
+		pair.name = "map.slot"
+		if inner := l.flatten(nil, &pair, slot{step: s.step}); len(inner) > 0 {
+			slots = append(slots, &slot{offset: s.offset + array.offset, kind: inline, count: array.size / pair.size,
+				target: &layout{&pair, pair.size, inner}})
+		}
+	case "map.slot":
+		value("key", keyStep)
+		value("elem", elementStep)
 
 	case "runtime.hchan":
 		pointer("buf", toBuffer, nil)
@@ -86,11 +95,7 @@ func (l *layouts) flattenContainer(slots []*slot, t *goType, s slot) (_ []*slot,
 		pointer("val", toAny, nil)
 
 	default:
-		if !strings.HasPrefix(t.name, "noalg.struct { key ") { // a slot of a map
-			return slots, false
-		}
-		value("key", keyStep)
-		value("elem", elementStep)
+		return slots, false
 	}
 	return slots, true
 }
@@ -123,9 +128,9 @@ func (w *walker) variant(s slot, key uint64) slot {
 	s.kind = toValue
 	switch kind {
 	case toInterface:
-		return w.dynamic(s, w.runtimeType(w.get(key, w.itabType)))
+		return w.dynamic(s, w.describedType(w.get(key, w.itabType)))
 	case toAny:
-		return w.dynamic(s, w.runtimeType(key))
+		return w.dynamic(s, w.describedType(key))
 	case toClosure:
 		if s.typ = w.closureType(key); s.typ != nil {
 			s.step += ".(" + d.short(s.typ.name) + ")"
@@ -140,9 +145,12 @@ func (w *walker) variant(s slot, key uint64) slot {
 		if key == 1 {
 			s.kind, name = toEntry, "internal/sync.entry["
 		}
-		s.typ = d.typeNamed(name + strings.TrimPrefix(s.typ.name, trieNode))
+		arguments := strings.TrimPrefix(s.typ.name, trieNode)
+		if s.typ = d.typeNamed(name + arguments); s.typ.size == 0 {
+			s.typ = d.typeNamed(name + strings.ReplaceAll(arguments, "interface {}", "go.shape.interface {}"))
+		}
 	case toBuffer:
-		s.kind, s.typ, s.prefix = toArray, w.runtimeType(key), elementStep
+		s.kind, s.typ, s.prefix = toArray, w.describedType(key), elementStep
 	}
 	return s
 }
@@ -161,14 +169,6 @@ func (w *walker) dynamic(s slot, t *goType) slot {
 		s.kind, s.typ, s.prefix, s.step = direct.kind, direct.typ, direct.prefix, s.step+direct.step
 	}
 	return s
-}
-
-// runtimeType returns the type whose descriptor is at an address, or nil.
-func (w *walker) runtimeType(address uint64) *goType {
-	if offset, found := w.info.runtimeTypes[address-w.types]; found {
-		return w.info.typeAt(offset)
-	}
-	return nil
 }
 
 // closureType returns a struct of the variables that the function at entry has captured, or nil.

@@ -127,7 +127,7 @@ func (d *debugInfo) noteInferable(e *dwarf.Entry, name string) {
 	kind, size := reflect.Kind(attribute[int64](e, attrKind)), uint64(attribute[int64](e, dwarf.AttrByteSize))
 	switch pkg, _ := splitName(name); {
 	case kind != reflect.Struct && kind != reflect.Array, strings.Contains(name, "go.shape"):
-	case strings.HasPrefix(name, groupPrefix):
+	case strings.HasPrefix(name, "noalg.map.group"):
 		d.groups = append(d.groups, e.Offset)
 	case !isRuntime(pkg) && pkg != "noalg" && !strings.ContainsAny(name, "<{"):
 		d.inferable[roundSize(size)] = append(d.inferable[roundSize(size)], e.Offset)

@@ -2,20 +2,70 @@ package heap
 
 import "iter"
 
+// large makes an array that has something for each object or pointer.
+func large[T any, N int | uint32 | uint64](n N) []T {
+	array := make([]T, n)
+	preferHugePages(array)
+	return array
+}
+
+// dominators returns that of each vertex. Most of a heap is plain trees, in which it is the parent,
+// so only the ends of other edges and their ancestors need the algorithm.
+func (g *graph) dominators() []uint32 {
+	index := large[uint32](len(g.vertices)) // in tangled
+	for _, block := range g.edges {
+		for _, e := range block {
+			if e.slot&weakEdge == 0 {
+				index[e.from], index[e.to] = 1, 1
+			}
+		}
+	}
+	for id := len(index) - 1; id > 0; id-- {
+		index[g.vertices[id].parent] |= index[id]
+	}
+	tangled := []uint32{0}
+	for id := 1; id < len(index); id++ {
+		if index[id] != 0 {
+			index[id], tangled = uint32(len(tangled)), append(tangled, uint32(id))
+		}
+	}
+	index[0] = 0
+	found := dominators(len(tangled), func(yield func(from, to uint32) bool) {
+		for i, id := range tangled {
+			if !yield(index[g.vertices[id].parent], uint32(i)) {
+				return
+			}
+		}
+		for _, block := range g.edges {
+			for _, e := range block {
+				if e.slot&weakEdge == 0 && !yield(index[e.from], index[e.to]) {
+					return
+				}
+			}
+		}
+	})
+	for id, i := range index {
+		if index[id] = g.vertices[id].parent; i != 0 {
+			index[id] = tangled[found[i]]
+		}
+	}
+	return index
+}
+
 // adjacency lists the neighbours of each vertex.
 type adjacency struct {
 	starts, neighbours []uint32
 }
 
 func newAdjacency(vertices int, edges iter.Seq2[uint32, uint32]) adjacency {
-	starts := make([]uint32, vertices+2)
+	starts := large[uint32](vertices + 2)
 	for from := range edges {
 		starts[from+2]++
 	}
 	for v := 1; v < len(starts); v++ {
 		starts[v] += starts[v-1]
 	}
-	neighbours := make([]uint32, starts[vertices+1])
+	neighbours := large[uint32](starts[vertices+1])
 	for from, to := range edges {
 		neighbours[starts[from+1]] = to
 		starts[from+1]++
@@ -38,7 +88,7 @@ func dominators(n int, edges iter.Seq2[uint32, uint32]) []uint32 {
 			}
 		}
 	})
-	semi, best, dominator := make([]uint32, n+1), make([]uint32, n+1), make([]uint32, n+1)
+	semi, best, dominator := large[uint32](n+1), large[uint32](n+1), large[uint32](n+1)
 	for v := range semi {
 		semi[v], best[v] = uint32(v), uint32(v)
 	}
@@ -58,7 +108,7 @@ func dominators(n int, edges iter.Seq2[uint32, uint32]) []uint32 {
 		return best[v]
 	}
 	// A bucket is a list of the vertices with one semidominator. It is threaded through dominator.
-	bucket := make([]uint32, n+1)
+	bucket := large[uint32](n + 1)
 	for w := uint32(n); w >= 1; w-- {
 		for v := bucket[w]; v != 0; {
 			following := dominator[v]
@@ -96,8 +146,8 @@ func dominators(n int, edges iter.Seq2[uint32, uint32]) []uint32 {
 
 // depthFirst returns the number of each vertex, and by number its parent's.
 func depthFirst(n int, successors adjacency) (number, parent []uint32) {
-	number, parent = make([]uint32, n), make([]uint32, n+1)
-	vertexOf, seen := make([]uint32, n+1), make([]uint32, n+1) // by number
+	number, parent = large[uint32](n), large[uint32](n+1)
+	vertexOf, seen := large[uint32](n+1), large[uint32](n+1) // by number
 	number[0] = 1
 	for w, last := uint32(1), uint32(1); w != 0; {
 		list := successors.of(vertexOf[w])

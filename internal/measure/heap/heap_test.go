@@ -14,19 +14,16 @@ func TestDominators(t *testing.T) {
 	for trial := range 2000 {
 		n := 1 + random.IntN(24)
 		var edges [][2]uint32
+		g := &graph{vertices: make([]vertex, n), edges: make([][]edge, 1)}
 		for v := 1; v < n; v++ {
 			edges = append(edges, [2]uint32{uint32(v - 1 - random.IntN(min(v, 1+trial%5))), uint32(v)})
+			g.vertices[v].parent = edges[v-1][0]
 		}
 		for range random.IntN(n + 1) {
-			edges = append(edges, [2]uint32{uint32(random.IntN(n)), uint32(random.IntN(n))})
+			e := edge{from: uint32(random.IntN(n)), to: uint32(random.IntN(n))}
+			edges, g.edges[0] = append(edges, [2]uint32{e.from, e.to}), append(g.edges[0], e)
 		}
-		random.Shuffle(len(edges), func(i, j int) { edges[i], edges[j] = edges[j], edges[i] })
-		got := dominators(n, func(yield func(uint32, uint32) bool) {
-			for _, e := range edges {
-				yield(e[0], e[1])
-			}
-		})
-		want := make([]uint32, n)
+		got, want := g.dominators(), make([]uint32, n)
 		for without := uint32(1); int(without) < n; without++ { // a nearer dominator has a higher number
 			reached := make([]bool, n)
 			reached[0] = true

@@ -3,7 +3,6 @@ package heap
 import (
 	"cmp"
 	"debug/dwarf"
-	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -77,6 +76,12 @@ func (w *walker) infer(address, size uint64) *goType {
 	const mostFailures = 100 // or else millions of objects could each try hundreds of types
 	key := w.shapeOf(address, size)
 	if anyMap := w.mapOf(0); key == w.shapeOfType(anyMap) && w.isMap(address, w.storage(anyMap), 0) {
+		groups, _ := w.groupsOf(address, w.storage(anyMap))
+		if o, inHeap := w.objectAt(groups); inHeap {
+			if group, _ := w.header(o); w.described(group) != 0 {
+				return w.mapOf(w.described(group))
+			}
+		}
 		if w.failures[key] > mostFailures {
 			return anyMap
 		}
@@ -121,34 +126,6 @@ func (w *walker) choose(key shape, fitting []*goType) *goType {
 		return nil
 	}
 	return fitting[0]
-}
-
-const groupPrefix = "noalg.map.group"
-
-// mapOf describes the map with some type of group as the linker would have. With 0, it is any map.
-func (w *walker) mapOf(group dwarf.Offset) *goType {
-	if t := w.maps[group]; t != nil {
-		return t
-	}
-	d := w.info
-	define := func(t goType) dwarf.Offset {
-		offset := math.MaxUint32 - dwarf.Offset(len(d.types)) // where DWARF has none
-		d.types[offset] = &t
-		return offset
-	}
-	pointer := func(to dwarf.Offset) dwarf.Offset {
-		return define(goType{kind: reflect.Pointer, size: wordSize, elem: to})
-	}
-	with := func(generic, name, fieldName string, typ dwarf.Offset) dwarf.Offset {
-		t := *d.typeNamed("internal/runtime/maps." + generic)
-		t.name, t.members = name, slices.Clone(t.members)
-		t.members[slices.IndexFunc(t.members, func(m member) bool { return m.name == fieldName })].typ = typ
-		return define(t)
-	}
-	table := with("table", "table<>", "groups", with("groupsReference", "", "data", pointer(group)))
-	w.maps[group] = &goType{name: "map" + strings.TrimPrefix(d.typeAt(group).name, groupPrefix), kind: reflect.Map,
-		size: wordSize, elem: pointer(with("Map", "map<>", "dirPtr", pointer(pointer(table))))}
-	return w.maps[group]
 }
 
 // storage returns the header of a map, and any other type itself.
@@ -224,24 +201,28 @@ func (w *walker) holds(pointer, count uint64, t *goType, depth int) bool {
 	return (o.noScan || len(l.slots) > 0 || pointer != o.base()) && w.fits(pointer, l, depth-1)
 }
 
+// groupsOf returns the first array of groups of the map at an address, and its length. That is 0 if it is no map.
+func (w *walker) groupsOf(address uint64, header *goType) (groups, count uint64) {
+	const groupSlots = 8
+	d := w.info
+	get := func(selector string) uint64 { return w.get(address, d.fieldOf(header, selector)) }
+	switch tables := get("dirLen"); {
+	case get("seed") < 1<<47: // it is random, and so no pointer or count
+	case tables == 0 && get("used") <= groupSlots:
+		return get("dirPtr"), 1
+	case tables == 1<<get("globalDepth"):
+		table, first := w.tableOf(header), w.word(get("dirPtr"))
+		return w.get(first, d.fieldOf(table, "groups.data")), w.get(first, d.fieldOf(table, "groups.lengthMask")) + 1
+	}
+	return 0, 0
+}
+
 // isMap reports whether a map with some type of header could be at an address.
 func (w *walker) isMap(address uint64, header *goType, depth int) bool {
-	const groupSlots = 8
-	get := func(selector string) uint64 { return w.get(address, w.info.fieldOf(header, selector)) }
-	group, groups, count := w.groupOf(header), get("dirPtr"), uint64(1)
-	switch tables := get("dirLen"); {
-	case get("seed") < 1<<48: // it is random, and so no pointer or count
-		return false
-	case tables == 0 && get("used") <= groupSlots:
-	case tables == 1<<get("globalDepth"):
-		table, first := w.tableOf(header), w.word(groups)
-		groups = w.get(first, w.info.fieldOf(table, "groups.data"))
-		count = w.get(first, w.info.fieldOf(table, "groups.lengthMask")) + 1
-	default:
-		return false
-	}
-	if group.size == 0 {
-		return true
+	group := w.groupOf(header)
+	groups, count := w.groupsOf(address, header)
+	if count == 0 || group.size == 0 {
+		return count > 0
 	}
 	if o, inHeap := w.objectAt(groups); inHeap && o.elemSize > count*group.size*5/4+2*wordSize {
 		return false

@@ -142,14 +142,19 @@ func (m *mirror) fetch(pid int) (err error) {
 				return err
 			}
 		}
+		var bytes uint64
 		for page := 0; page < len(r.pages); page++ {
 			first := page
 			for ; page < len(r.pages) && r.pages[page] == pageWanted; page++ {
 				r.pages[page] = pageCopied
 			}
 			if page > first {
+				bytes += uint64(page-first) * pageSize
 				transfers = append(transfers, transfer{r.start + uint64(first)*pageSize, r.data[first*pageSize : page*pageSize]})
 			}
+		}
+		if bytes > r.size/3*2 { // or else they would mostly hold what is not wanted
+			preferHugePages(r.data[:r.size])
 		}
 	}
 	m.wanted = 0

@@ -263,7 +263,7 @@ func (r *roots) addTyped(g *goroutine) {
 	if g.waitsFor == "chan send" {
 		waiting := r.get(g.record, d.field("runtime.g", "waiting"))
 		channel := r.get(waiting, d.field("runtime.sudog", "c.maybeTraceablePtr.vu"))
-		if t := r.runtimeType(r.get(channel, r.channel.elemType)); t != nil {
+		if t := r.describedType(r.get(channel, r.channel.elemType)); t != nil {
 			value := r.get(waiting, d.field("runtime.sudog", "elem.vu"))
 			r.walkValues(r.temporary(g, frame{site: new(site)}, sentName, t), value, 1, r.of(t, ""))
 		}

@@ -29,7 +29,7 @@ type routeStep struct {
 
 func newRoutes(g *graph) *routes {
 	r := &routes{
-		list: make([]route, 1), of: make([]uint32, len(g.vertices)),
+		list: make([]route, 1), of: large[uint32](len(g.vertices)),
 		bySlot: map[[2]uint32]uint32{}, byStep: map[routeStep]uint32{},
 	}
 	for id, v := range g.vertices {

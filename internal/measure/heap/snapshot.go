@@ -1,9 +1,11 @@
 package heap
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -129,6 +131,12 @@ func (s *Snapshot) copyHeap(room uint64) (err error) {
 	loadGlobal("runtime.MemProfileRate", "")
 	load(s.module("data"), s.module("edata")-s.module("data"))
 	load(s.module("bss"), s.module("ebss")-s.module("bss"))
+	// The pointer maps of large types are found through words that follow the last variable without pointers.
+	masks, end := s.module("noptrbss"), s.module("enoptrbss")
+	if last := slices.MaxFunc(d.globals, func(a, b global) int { return cmp.Compare(a.address, b.address) }); last.address > masks {
+		masks = min(end, last.address+d.typeAt(last.typ).size)
+	}
+	s.want(masks, end-masks)
 	// These chunks have the records of spans and of samples, and the pointer maps of large types.
 	chunkSize := d.constant("runtime.persistentChunkSize")
 	for chunk := s.get(0, loadGlobal("runtime.persistentChunks", "")); chunk != 0 && s.bytes(chunk, 1) == nil; {

@@ -27,6 +27,16 @@ func reserve(size uint64) ([]byte, error) {
 	return data, unix.Madvise(data, unix.MADV_DONTDUMP)
 }
 
+// preferHugePages speeds up random access to a large array, most of all in a virtual machine.
+func preferHugePages[T any](array []T) {
+	const hugePage = 2 << 20
+	start := uintptr(unsafe.Pointer(unsafe.SliceData(array)))
+	first, end := (start+hugePage-1)&^(hugePage-1), (start+uintptr(len(array))*unsafe.Sizeof(*new(T)))&^(hugePage-1)
+	if first < end {
+		_, _, _ = unix.Syscall(unix.SYS_MADVISE, first, end-first, unix.MADV_HUGEPAGE) // the kernel may have none
+	}
+}
+
 func release(data []byte) { _ = unix.Munmap(data) } // it fails only for nil
 
 func copyFrom(pid int, transfers []transfer) error {

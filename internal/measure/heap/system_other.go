@@ -10,6 +10,7 @@ func errUnsupported() error {
 }
 
 func reserve(uint64) ([]byte, error)                     { return nil, errUnsupported() }
+func preferHugePages[T any]([]T)                         {}
 func release([]byte)                                     {}
 func copyFrom(int, []transfer) error                     { return errUnsupported() }
 func (*Process) whileStopped(func([]thread) error) error { return errUnsupported() }

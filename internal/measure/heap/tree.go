@@ -76,28 +76,12 @@ type place struct {
 	isShared     bool
 }
 
-// strongEdges yields the edges that count for dominators.
-func (g *graph) strongEdges(yield func(from, to uint32) bool) {
-	for id := 1; id < len(g.vertices); id++ {
-		if !yield(g.vertices[id].parent, uint32(id)) {
-			return
-		}
-	}
-	for _, block := range g.edges {
-		for _, e := range block {
-			if e.slot&weakEdge == 0 && !yield(e.from, e.to) {
-				return
-			}
-		}
-	}
-}
-
 // sum returns the holder of everything. A path to less than a ten-thousandth of it counts for its parent.
 func (s *summer) sum() *Holder {
 	const finest = 10000
 	least := s.list[0].bytes / finest
 	isShared, others := s.findSharing()
-	s.holders, s.holderOf = []*Holder{{}}, make([]uint32, len(s.vertices))
+	s.holders, s.holderOf = []*Holder{{}}, large[uint32](len(s.vertices))
 	s.children, s.places, s.ids = map[holderStep]uint32{}, map[place]uint32{}, map[*Holder]uint32{}
 	for id := 1; id < len(s.vertices); id++ {
 		v, dominator := s.vertices[id], s.dominator[id]
@@ -124,7 +108,7 @@ func (s *summer) sum() *Holder {
 func (s *summer) findSharing() (isShared []bool, others []*edge) {
 	// A dominator is found before what it dominates. Each vertex gets a range that contains those of such.
 	n := len(s.vertices)
-	size, first, free := make([]uint32, n), make([]uint32, n), make([]uint32, n)
+	size, first, free := large[uint32](n), large[uint32](n), large[uint32](n)
 	for id := n - 1; id > 0; id-- {
 		size[id]++
 		size[s.dominator[id]] += size[id]
@@ -244,7 +228,7 @@ func (k slotKind) container() Kind {
 
 // noteOthers tells each holder by which other paths much of it is reached.
 func (s *summer) noteOthers(others []*edge, least uint64) {
-	retained := make([]uint64, len(s.vertices))
+	retained := large[uint64](len(s.vertices))
 	for id := len(s.vertices) - 1; id > 0; id-- {
 		retained[id] += s.vertices[id].bytes
 		retained[s.dominator[id]] += retained[id]

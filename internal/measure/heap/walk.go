@@ -65,10 +65,10 @@ type walker struct {
 	successors     []uint32 // in a list or a tree, which is walked whole so that it gets one path
 	views          []view
 
-	closures map[uint64]*goType
-	types    uint64 // the address from which descriptors count
-	itabType field
-	channel  struct{ length, capacity, elemType field }
+	closures        map[uint64]*goType
+	types, typesEnd uint64 // the addresses of descriptors
+	itabType        field
+	channel         struct{ length, capacity, elemType field }
 	// These slots are for pointers without a type, and for those in which one is recognised.
 	anonymous, anonymousRoot, anonymousAny, anonymousInterface *slot
 }
@@ -86,11 +86,12 @@ func newWalker(s *Snapshot) *walker {
 	w := &walker{
 		stacks:   stacks{&maps, s.module("rodata"), map[uint64]*site{}},
 		layouts:  layouts{info: d, known: map[layoutKey]*layout{}},
-		vertices: make([]vertex, 1, s.slots+spare), marks: make([]mark, 1, s.slots+spare),
-		ids: make([]uint32, s.slots), outside: map[uint64]uint32{}, closures: map[uint64]*goType{},
+		vertices: large[vertex](s.slots + spare)[:1], marks: make([]mark, 1, s.slots+spare),
+		ids: large[uint32](s.slots), outside: map[uint64]uint32{}, closures: map[uint64]*goType{},
 		inference: inference{byShape: map[shape][]*goType{}, isSorted: map[uint64]bool{}, failures: map[shape]int{},
 			retyped: map[retyping]*slot{}, inferred: map[*slot]*goType{}, maps: map[dwarf.Offset]*goType{}},
-		typed: 1, untyped: 1, types: s.module("types"), itabType: d.field("internal/abi.ITab", "Type"),
+		typed: 1, untyped: 1, types: s.module("types"), typesEnd: s.module("etypes"),
+		itabType: d.field("internal/abi.ITab", "Type"),
 	}
 	w.newSlot(slot{}) // of vertex 0
 	w.anonymous, w.anonymousRoot = w.newSlot(slot{step: unknownStep, isUntyped: true}), w.newSlot(slot{isUntyped: true})
@@ -318,7 +319,7 @@ func (w *walker) walkUntyped(id uint32) {
 		return
 	}
 	typ, start := w.header(o)
-	if t := w.runtimeType(typ); t != nil && t.size > 0 {
+	if t := w.describedType(typ); t != nil && t.size > 0 {
 		prefix, count := "", (o.end()-start)/t.size
 		if l := w.slots[w.vertices[id].slot].target; l != nil && l.typ != t {
 			prefix = ".(" + w.info.short(t.name) + ")"
