@@ -76,8 +76,8 @@ func (d *Draft) Initialise(n ast.Node, text string) {
 	d.Declare(first, text)
 }
 
-// RequireNoInitialiserWaits is for code that stops using a package-level variable. One whose value may run that code
-// would no longer wait for it, and could change places with another.
+// RequireNoInitialiserWaits is for code that starts or stops naming a package-level variable. One whose
+// value may run that code waits for what it names, and so could change places with another.
 func (d *Draft) RequireNoInitialiserWaits(n ast.Node) {
 	for _, file := range slices.Concat(d.Files, d.ExcludedFiles(d.File(n).Package)) {
 		for _, decl := range file.Syntax.Decls {

@@ -128,7 +128,11 @@ func (c compiler) added(old ast.Expr, isGain bool) string {
 // The empty buffer may come from a lender.
 func (c compiler) filled(old ast.Expr, empty string, lender ...ast.Expr) string {
 	s := statementAround(c.Draft, old, append(unsteady(c.Draft, c.text), lender...)...)
-	name := c.LocalName(old, "buf", cmp.Or(c.NameFromUse(old), "text")+"Buf")
+	use := "text"
+	if c.sink.to == nil {
+		use = cmp.Or(c.NameFromUse(old), use)
+	}
+	name := c.LocalName(old, "buf", use+"Buf")
 	c.MoveBefore(s, name+" := "+empty+"\n"+c.appends(name, c.pieces))
 	c.Summary = "append the pieces to one buffer"
 	return name

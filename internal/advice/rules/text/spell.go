@@ -167,6 +167,9 @@ func (s speller) valueOf(p piece) string {
 	case p.name != "":
 		return p.name
 	case p.isStringer:
+		if !isOfTime(s.TypeOf(p.value)) { // naming the method makes its variables a dependency
+			s.RequireNoInitialiserWaits(s.at)
+		}
 		return s.Operand(p.value) + ".String()"
 	case facts.Is[*ast.BinaryExpr](p.value) && s.IsString(p.value):
 		return s.Operand(p.value)
@@ -215,6 +218,8 @@ func roomFor(pieces ...piece) (bytes int) {
 		switch {
 		case p.kind == literal:
 			room = len(p.text)
+		case p.kind == asString, p.kind == asBytes:
+			room = 16
 		case p.kind == asRune, p.kind == asBool:
 			room = 5
 		case slices.Contains([]kind{asHex, asTime, asList, byFmt, asQuote, asQuoteASCII}, p.kind):

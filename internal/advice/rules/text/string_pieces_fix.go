@@ -100,7 +100,7 @@ func accumulate(d *edit.Draft, v *types.Var) {
 		all, end = all.followedBy(a.text), a.End()
 		reads = slices.DeleteFunc(reads, func(ref ast.Expr) bool { return facts.Within(ref, a) })
 	}
-	saved := len(d.Writes(v)) - 1
+	saved, isFree := len(d.Writes(v))-1, false
 	reads = slices.DeleteFunc(reads, func(ref ast.Expr) bool { return d.IsBuiltin(d.Parent(ref), "len") })
 	for i, ref := range reads {
 		isLast := i == len(reads)-1 && ref.Pos() > end
@@ -108,14 +108,17 @@ func accumulate(d *edit.Draft, v *types.Var) {
 		if d.Loop(ref) != d.Loop(definition) || !isLast && !isReturned {
 			d.RefuseAt(ref, "%s is read before it is whole, or more than once", ref)
 		}
-		if readAsBytes(d, ref, len(reads) == 1) {
-			saved++
-		}
+		isOnly := !slices.ContainsFunc(reads, func(other ast.Expr) bool { return other != ref && d.Stmt(other) == d.Stmt(ref) })
+		isFree = readAsBytes(d, ref, isOnly) || isFree
+	}
+	s := speller{d, definition}
+	empty := s.onStack(all.pieces)
+	if isFree { // and so it may well be on the heap
+		saved, empty = saved+1, s.code("make([]byte, 0, %d)", roomFor(all.pieces...))
 	}
 	d.Require(saved > 0 && saved+all.temporaries() > 1, "there is no faster way to put %s together", name)
 
-	s := speller{d, definition}
-	declaration := name.Name + " := " + s.onStack(all.pieces)
+	declaration := name.Name + " := " + empty
 	if len(start.pieces) > 0 {
 		declaration += "\n" + s.appends(name.Name, start.pieces)
 	}

@@ -190,3 +190,13 @@ func OwnBytes(s string) string {
 }
 
 func MissCopyOfPart(prefix, line string) string { return fmt.Sprintf("%s%s", prefix, line) }
+
+type colour int
+
+func (colour) String() string { return colourName }
+
+var early, colourName = missAtStart(), strings.ToUpper("red")
+
+func missAtStart() string { return fmt.Sprintf("<%v>", colour(0)) }
+
+func Early() string { return early }

@@ -123,3 +123,16 @@ func MissReadTwice(s string, n int) string {
 func MissBadBase(dst []byte, n int) []byte { return append(dst, strconv.FormatInt(7, n)...) }
 
 func MissPlainSum(n int) string { return "#" + strconv.Itoa(n) }
+
+func TwoCopies(s string, n int) ([]byte, []byte) {
+	line := s + ":"
+	if n > 0 {
+		line += strconv.Itoa(n)
+	}
+	if n > 5 {
+		return []byte(line), nil
+	}
+	return scribbled([]byte(line)), []byte(line)
+}
+
+func scribbled(data []byte) []byte { data[0] = '!'; return data }
