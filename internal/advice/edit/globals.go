@@ -43,7 +43,9 @@ func (d *Draft) AddFile(n ast.Node, name, text string) {
 	d.requireEditable(n.Pos())
 	path := filepath.Join(filepath.Dir(d.File(n).Path), name)
 	_, err := os.Lstat(path)
-	isLoaded := slices.ContainsFunc(d.Files, func(f *facts.File) bool { return f.Path == path }) // an earlier change may have added it
+	isLoaded := slices.ContainsFunc(d.Files, func(f *facts.File) bool {
+		return f.Path == path
+	}) // an earlier change may have added it
 	d.Require(os.IsNotExist(err) && !isLoaded && d.added[path] == nil, "there is a file %s already", name)
 	d.added[path], err = format.Source([]byte(text))
 	d.Require(err == nil, "the new file does not parse, which is a fault in hotpath: %v", err)
@@ -131,6 +133,7 @@ func (d *Draft) Function(n ast.Node, name, source string) string {
 		d.Splice(below, below, "\n\n"+d.Code(d.FileScope(n), source, fresh))
 		return fresh
 	})
-	d.Require(d.LookUp(n.Pos(), found) == d.LookUp(d.FileScope(n), found), "the name %s means something else here", found)
+	d.Require(d.LookUp(n.Pos(), found) == d.LookUp(d.FileScope(n), found), "the name %s means something else here",
+		found)
 	return found
 }

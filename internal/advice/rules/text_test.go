@@ -29,14 +29,17 @@ func randomFormat(random *rand.Rand) string {
 	for range 1 + random.IntN(3) {
 		verbs, arg, _ := strings.Cut(pick(
 			"dvxXob n", "dvxXob int64(n)<<60", "dvxXob int8(n*40)", "dvxXb uint64(n)", "dxX uint16(n)", "dv id(n*999)",
-			"cqdX r", "cqx b", "svqxX s", "svq name(s)", "sqxX data", "xX [2]byte{b, 7}", "tv n > 3", "vsqd time.Month(n)",
+			"cqdX r", "cqx b", "svqxX s", "svq name(s)", "sqxX data", "xX [2]byte{b, 7}", "tv n > 3",
+			"vsqd time.Month(n)",
 			"vgGeEfF f", "vgef float32(f)", "vs time.Duration(n)*1e7", "s s+strconv.Itoa(n)", "sv strings.ToUpper(s)",
 		), " ")
 		if random.IntN(12) == 0 {
 			verbs = "sdftqxcvU"
 		}
-		format += pick("", "", "-", "é:", "%%", "\n", `"`) + "%" + pick("", "", "", "", "", "", "-", "0", "0", "+", "#", "+0", "-0", " ") +
-			pick("", "", "", "1", "4", "12") + pick("", "", "", "", "", "", "", ".", ".2") + pick(strings.Split(verbs, "")...)
+		format += pick("", "", "-", "é:", "%%", "\n", `"`) + "%" +
+			pick("", "", "", "", "", "", "-", "0", "0", "+", "#", "+0", "-0", " ") +
+			pick("", "", "", "1", "4", "12") + pick("", "", "", "", "", "", "", ".", ".2") +
+			pick(strings.Split(verbs, "")...)
 		args += ", " + arg
 	}
 	return fmt.Sprintf("%q%s", format, args)

@@ -143,14 +143,14 @@ func (p *builds) nameVaries(pkg *packages.Package, name string) bool {
 		return true
 	case pkg.PkgPath == "syscall":
 		return name != "Errno" && !isErrno(pkg.Types.Scope().Lookup(name))
-	case isStandard(pkg) && pkg.Syntax == nil:
-		return false // the rest of the standard library has one API on all systems
 	}
 	key := qualifiedName{pkg, name}
 	varies, known := p.varies[key]
 	if !known {
 		p.varies[key] = false // for a recursive type
-		varies = p.declarationVaries(pkg, name)
+		// The rest of the standard library has one API on all systems. Under an overlay, it has syntax too.
+		isOwn := func(file *File) bool { return file.Package.PkgPath == pkg.PkgPath }
+		varies = (!isStandard(pkg) || slices.ContainsFunc(p.Files, isOwn)) && p.declarationVaries(pkg, name)
 		p.varies[key] = varies
 	}
 	return varies

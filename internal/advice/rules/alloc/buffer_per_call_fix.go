@@ -47,13 +47,16 @@ func isBytesBuffer(d *edit.Draft, made ast.Expr) bool {
 	return facts.TypeName(facts.Deref(d.TypeOf(made))) == "bytes.Buffer" && !d.Calls(made, "bytes.*")
 }
 
-// requireShortHold refuses if code that may wait runs while a large buffer is borrowed and not in use. The collector could free it then.
+// requireShortHold refuses if code that may wait runs while a large buffer is borrowed and not in use. The
+// collector could free it then.
 func requireShortHold(d *edit.Draft, v *types.Var) {
 	definition := d.Definition(v)
 	start, end := definition.End(), definition.End()
 	for _, ref := range d.Refs(v) {
 		var use ast.Node = d.Stmt(ref)
-		if facts.Has(use, func(block *ast.BlockStmt) bool { return block.Pos() > ref.End() }) { // the head of an if or a switch
+		if facts.Has(use, func(block *ast.BlockStmt) bool {
+			return block.Pos() > ref.End()
+		}) { // the head of an if or a switch
 			use = ref
 		}
 		for loop := d.Loop(ref); loop != nil && !facts.DeclaredIn(v, loop); loop = d.Loop(loop) {
@@ -88,11 +91,13 @@ func borrow(d *edit.Draft, n ast.Node, name, spelled, condition string) string {
 	return name + " := " + pool + ".Get().(*" + spelled + ")\ndefer " + put
 }
 
-// checkMade refuses a slice whose size cannot be worked out apart from its make, or that may outlive the call. It returns its uses.
+// checkMade refuses a slice whose size cannot be worked out apart from its make, or that may outlive the
+// call. It returns its uses.
 func checkMade(d *edit.Draft, made *ast.CallExpr, v *types.Var) []ast.Expr {
 	length, room := made.Args[1], made.Args[len(made.Args)-1]
 	surelyFits := length == room || d.IsZero(length) || d.IsConstant(length) && d.IsConstant(room)
-	d.Require(facts.IsInt(d.TypeOf(room)) && d.Effects(room).IsPure() && surelyFits, "its size cannot be worked out twice")
+	d.Require(facts.IsInt(d.TypeOf(room)) && d.Effects(room).IsPure() &&
+		surelyFits, "its size cannot be worked out twice")
 	d.Require(!facts.Has(made, func(name *ast.Ident) bool { return name.Name == v.Name() }),
 		"its size has the buffer's name")
 	trail := d.Trace(made, func(use ast.Expr) ast.Expr { return extended(d, use) })
@@ -171,10 +176,13 @@ func elementType(d *edit.Draft, slice ast.Expr) ast.Expr {
 	return spelled.Elt
 }
 
-// pointToBuffer checks the uses of an empty bytes.Buffer, and mends them for a variable that is a pointer. It returns them.
+// pointToBuffer checks the uses of an empty bytes.Buffer, and mends them for a variable that is a pointer. It
+// returns them.
 func pointToBuffer(d *edit.Draft, made ast.Expr, v *types.Var) []ast.Expr {
 	s := d.Definition(v)
-	d.Require(!facts.Has(s, func(literal *ast.CompositeLit) bool { return len(literal.Elts) > 0 }) && !facts.Has(s, func(call *ast.CallExpr) bool {
+	d.Require(!facts.Has(s, func(literal *ast.CompositeLit) bool {
+		return len(literal.Elts) > 0
+	}) && !facts.Has(s, func(call *ast.CallExpr) bool {
 		return !d.IsBuiltin(call, "new") || !d.Types[call.Args[0]].IsType()
 	}), "the buffer does not start empty")
 	trail := facts.Trail{Holders: []*types.Var{v}}

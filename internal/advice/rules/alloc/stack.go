@@ -24,20 +24,23 @@ func putOnStack(d *edit.Draft, made ast.Expr, v *types.Var) {
 	d.Summary = "keep the buffer on the stack while it is small"
 
 	var uses []ast.Expr
+	isSized := func(size ast.Expr) bool { return !d.IsZero(size) }
 	switch at := made.Pos(); {
 	case isBytesBuffer(d, made):
 		uses = pointToBuffer(d, made, v)
 		d.Replace(d.Definition(v), d.Code(at, "%s := bytes.NewBuffer(make([]byte, 0, %d))", v.Name(), room))
 	case d.Slice(made) == nil:
 		d.Refuse("it is neither a slice nor a bytes.Buffer")
-	case d.IsBuiltin(made, "make") && slices.ContainsFunc(facts.AsCall(made).Args[1:], func(size ast.Expr) bool { return !d.IsZero(size) }):
+	case d.IsBuiltin(made, "make") && slices.ContainsFunc(facts.AsCall(made).Args[1:], isSized):
 		uses = checkMade(d, facts.AsCall(made), v)
 		d.Replace(d.Definition(v), madeIfLarge(d, facts.AsCall(made), v, room))
 	default:
 		uses = requireOnlyGrown(d, made, v)
 		d.Replace(d.Definition(v), d.Code(at, "%s := make(%s, 0, %d)", v.Name(), d.TypeText(v.Type(), at), room))
 	}
-	d.Require(!slices.ContainsFunc(uses, func(use ast.Expr) bool { return escapes(d, use) }), "it would be on the heap all the same")
+	d.Require(!slices.ContainsFunc(uses, func(use ast.Expr) bool {
+		return escapes(d, use)
+	}), "it would be on the heap all the same")
 }
 
 // escapes reports whether a use that keeps nothing would still make the compiler think so.
@@ -70,11 +73,16 @@ func madeIfLarge(d *edit.Draft, made *ast.CallExpr, v *types.Var, room int64) st
 	if len(made.Args) > 2 {
 		length, sizes = "0", "0, "+name
 	}
-	return d.Code(at, "var %[1]s %[2]s\nif %[3]s {\n%[1]s = make(%[2]s, %[4]d)[:%[5]s:%[6]s] // stays on the stack\n} else {\n%[1]s = make(%[2]s, %[7]s)\n}",
-		v.Name(), spelled, head+test, room, length, name, sizes)
+	return d.Code(at, `var %[1]s %[2]s
+		if %[3]s {
+			%[1]s = make(%[2]s, %[4]d)[:%[5]s:%[6]s] // stays on the stack
+		} else {
+			%[1]s = make(%[2]s, %[7]s)
+		}`, v.Name(), spelled, head+test, room, length, name, sizes)
 }
 
-// requireOnlyGrown refuses an empty slice if any code could tell that it has spare capacity, or is not nil. It returns its uses.
+// requireOnlyGrown refuses an empty slice if any code could tell that it has spare capacity, or is not nil.
+// It returns its uses.
 func requireOnlyGrown(d *edit.Draft, made ast.Expr, v *types.Var) []ast.Expr {
 	d.Require(!d.IsCaptured(v), "a closure uses %s", d.Name(v))
 	life := newLifetime(d, v, made)

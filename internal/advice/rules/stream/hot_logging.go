@@ -28,7 +28,8 @@ Drop the line, log it at a level that is off, or log a sample. Arguments are wor
 If it must stay, give the logger a buffer. That needs a flush on a timer and at exit, and a crash loses the last lines.`,
 		Find: func(p *rule.Pass) {
 			for call := range rule.Each[*ast.CallExpr](p) {
-				if !p.IsLogging(call) || rule.IsLogWrapper(p, p.Func(call), 2) || !facts.Is[*ast.ExprStmt](p.Parent(call)) ||
+				if !p.IsLogging(call) || rule.IsLogWrapper(p, p.Func(call), 2) ||
+					!facts.Is[*ast.ExprStmt](p.Parent(call)) ||
 					isLoggersOwn(p, call) {
 					continue
 				}
@@ -50,8 +51,13 @@ If it must stay, give the logger a buffer. That needs a flush on a timer and at 
 // isLoggersOwn reports whether a call is part of a logger: it is in a logging library, or
 // a function that is named for logging hands on a line and adds no words.
 func isLoggersOwn(p *rule.Pass, call *ast.CallExpr) bool {
-	libraries := []string{"log", "go.uber.org/zap", "github.com/rs/zerolog", "github.com/sirupsen/logrus", "k8s.io/klog", "github.com/golang/glog"}
-	if slices.ContainsFunc(libraries, func(library string) bool { return origin.IsWithin(p.File(call).Package.PkgPath, library) }) {
+	libraries := []string{
+		"log", "go.uber.org/zap", "github.com/rs/zerolog", "github.com/sirupsen/logrus", "k8s.io/klog",
+		"github.com/golang/glog",
+	}
+	if slices.ContainsFunc(libraries, func(library string) bool {
+		return origin.IsWithin(p.File(call).Package.PkgPath, library)
+	}) {
 		return true
 	}
 	function, ok := p.TopLevel(call).(*ast.FuncDecl)

@@ -25,8 +25,10 @@ func batchLog(d *edit.Draft, line logLine) {
 		"only the logs of the standard library are written in batches")
 	d.Require(pkg.Name == "main" && !d.File(outlet).IsTest() && d.File(outlet).IsAlwaysBuilt() && line.runsOnce(outlet),
 		"the log does not get its output once, in package main")
-	d.Require(types.TypeString(d.TypeOf(file), nil) == "*os.File" && d.Var(file) != nil, "the log does not go straight to a file")
-	isOpenedHere := facts.IsLocal(d.Var(file)) && len(d.Writes(d.Var(file))) == 1 && d.Calls(d.Value(d.Var(file)), "os.*", "io/ioutil.*")
+	d.Require(types.TypeString(d.TypeOf(file), nil) == "*os.File" &&
+		d.Var(file) != nil, "the log does not go straight to a file")
+	isOpenedHere := facts.IsLocal(d.Var(file)) && len(d.Writes(d.Var(file))) == 1 &&
+		d.Calls(d.Value(d.Var(file)), "os.*", "io/ioutil.*")
 	d.Require(isOpenedHere || d.Var(file).Pkg().Path() == "os", "other code may use the log's file")
 	main := pkg.Types.Scope().Lookup("main")
 	d.Require(main != nil && d.Name(main) != nil, "there is no function main")
@@ -54,16 +56,19 @@ func batchLog(d *edit.Draft, line logLine) {
 	}
 	d.AddFile(outlet, "logbatch.go", fmt.Sprintf(batchWriter, batch, kind))
 	d.Summary, d.Shares = "write the log in batches", true
-	d.Condition = "the lines of the log may come a tenth of a second late, and the last of them be lost when the process " +
+	d.Condition = "the lines of the log may come a tenth of a second late, and the last of them be lost when " +
+		"the process " +
 		"is killed, crashes outside main's goroutine, or is ended by another package"
 }
 
-// soleOutlet returns the one call that gives a logger its output. One in a test counts too: that is then the logger that was measured.
+// soleOutlet returns the one call that gives a logger its output. One in a test counts too: that is then the
+// logger that was measured.
 func soleOutlet(d *edit.Draft) *ast.CallExpr {
 	var outlets []*ast.CallExpr
 	for _, file := range d.Files {
 		for call := range facts.All[*ast.CallExpr](file.Syntax) {
-			if d.Calls(call, "log.SetOutput", "log.New", "log.Logger.SetOutput", "log/slog.NewTextHandler", "log/slog.NewJSONHandler") {
+			if d.Calls(call, "log.SetOutput", "log.New", "log.Logger.SetOutput", "log/slog.NewTextHandler",
+				"log/slog.NewJSONHandler") {
 				outlets = append(outlets, call)
 			}
 		}

@@ -30,12 +30,16 @@ A buffered writer needs a Flush, whose error counts, and a crash loses what it h
 nothing else may read the same file. On a packet socket, put several messages in one packet.`,
 		Find: func(p *rule.Pass) {
 			for call := range p.EachCall("bufio.Writer.Flush", "encoding/csv.Writer.Flush") {
-				if loop := p.LoopAround(call, 2); loop != nil && p.Receiver(call) != nil && p.SeemsInvariant(p.Receiver(call), loop) {
+				if loop := p.LoopAround(call, 2); loop != nil && p.Receiver(call) != nil &&
+					p.SeemsInvariant(p.Receiver(call), loop) {
 					p.Report(rule.Match{
-						Node: call, Rewrite: edit.With(bufferWrites, call), Claims: []rule.Claim{p.Claim(call, rule.InSystemCall())},
+						Node: call, Rewrite: edit.With(bufferWrites, call),
+						Claims: []rule.Claim{p.Claim(call, rule.InSystemCall())},
 						Judge: rule.Say(
-							p.Show(p.Receiver(call))+" is flushed in each pass of the loop at "+p.Where(loop)+", so its buffer saves no system call.",
-							"Flush once after the loop, or on a timer. Until then the reader sees nothing, and a crash loses what the buffer holds."),
+							p.Show(p.Receiver(call))+" is flushed in each pass of the loop at "+
+								""+p.Where(loop)+", so its buffer saves no system call.",
+							"Flush once after the loop, or on a timer. Until then the reader sees nothing, and "+
+								"a crash loses what the buffer holds."),
 					}, call)
 				}
 			}
@@ -49,7 +53,8 @@ nothing else may read the same file. On a packet socket, put several messages in
 					name, group = p.Show(stream), p.Object(stream)
 				}
 				why, advice := "Each small write to "+name+" is a system call of its own.",
-					"Write through a bufio.Writer, or send several messages at once. It needs a Flush whose error is checked, and a crash loses what it holds."
+					"Write through a bufio.Writer, or send several messages at once. It needs a Flush whose "+
+						"error is checked, and a crash loses what it holds."
 				if reads {
 					why, advice = "Each small read from "+name+" is a system call of its own.",
 						"Read through a bufio.Reader. It reads ahead, so nothing else may read from "+name+"."
@@ -61,7 +66,8 @@ nothing else may read the same file. On a packet socket, put several messages in
 				direct := rule.InSystemCall().Unless(rule.Under("bufio.", "net/http.", "compress/"))
 				claims := []rule.Claim{p.Claim(call, rule.Either(direct, rule.Directly("os.(*File).", "net.(*conn).")))}
 				p.Report(rule.Match{
-					Node: call, Rewrite: edit.With(rewrite, call), Group: group, Claims: claims, Judge: rule.Say(why, advice),
+					Node: call, Rewrite: edit.With(rewrite, call), Group: group, Claims: claims,
+					Judge: rule.Say(why, advice),
 				}, call)
 			}
 		},
@@ -91,7 +97,8 @@ func transfer(p *rule.Pass, call *ast.CallExpr) (stream, data ast.Expr, reads, o
 	isBuffered := stream != nil &&
 		funcname.HasPrefix(facts.TypeName(facts.Deref(p.TypeOf(stream))),
 			"bufio.", "bytes.", "strings.", "hash.", "net/http.")
-	return stream, data, strings.HasPrefix(callee.Name(), "Read") || strings.HasPrefix(callee.Name(), "Fscan"), !isBuffered
+	return stream, data, strings.HasPrefix(callee.Name(), "Read") ||
+		strings.HasPrefix(callee.Name(), "Fscan"), !isBuffered
 }
 
 // isBatch reports whether the source shows that a slice is large, or is filled up to a limit.
@@ -122,7 +129,8 @@ func isRepeatedTransfer(p *rule.Pass, call *ast.CallExpr, stream ast.Expr) bool 
 	if stream == nil || p.Var(stream) != nil && p.Local(stream) == nil {
 		return true // it outlives the call
 	}
-	if loop := p.LoopAround(call, 3); loop != nil && (p.Local(stream) == nil || !facts.DeclaredIn(p.Local(stream), facts.Body(loop))) {
+	if loop := p.LoopAround(call, 3); loop != nil &&
+		(p.Local(stream) == nil || !facts.DeclaredIn(p.Local(stream), facts.Body(loop))) {
 		return true
 	}
 	return facts.Has(p.Func(call), func(other *ast.CallExpr) bool {

@@ -117,7 +117,11 @@ func (c compiler) inBytes() (code string) {
 // added spells the text with +, to stand within old.
 func (c compiler) added(old ast.Expr, isGain bool) string {
 	c.Require(isGain, "there is no faster way to put this text together here")
-	if !c.IsAlone(old) && (c.Stmt(old) == nil || !c.Effects(facts.Nodes(evaluatedBeside(c.Draft, c.Stmt(old), old))...).ChangesNothing()) {
+	isAlone := c.IsAlone(old)
+	if s := c.Stmt(old); s != nil {
+		isAlone = isAlone || c.Effects(facts.Nodes(evaluatedBeside(c.Draft, s, old))...).ChangesNothing()
+	}
+	if !isAlone {
 		requireOwnOrder(c.Draft, c.text)
 	}
 	c.Summary = "use strconv and + in place of fmt"
@@ -158,7 +162,8 @@ func (c compiler) onHeap() string {
 // writeOnce makes the sink's call a single Write or WriteString, with the same results.
 func (c compiler) writeOnce() {
 	writer, call := c.sink.to, c.sink.call
-	c.Require(!c.Types[writer].IsNil() && !facts.Is[*ast.CompositeLit](facts.AddressOf(writer)), "the writer has no name")
+	c.Require(!c.Types[writer].IsNil() && !facts.Is[*ast.CompositeLit](facts.AddressOf(writer)),
+		"the writer has no name")
 	c.Require(isOwnAddress(c.Draft, writer) || c.Effects(facts.Nodes(append(c.operands(), writer))...).ChangesNothing(),
 		"a call in the same statement might change %s", writer)
 	requireOneWayToPanic(c.Draft, c.text, writer)

@@ -37,7 +37,8 @@ func (s split) cut(v *types.Var) {
 
 	c := cutting{split: s, parts: map[int]string{}}
 	stmt := s.Stmt(s.call)
-	if assign, ok := stmt.(*ast.AssignStmt); v == nil && ok && len(assign.Rhs) == 1 && assign.Rhs[0] == s.Parent(s.call) {
+	if assign, ok := stmt.(*ast.AssignStmt); v == nil && ok && len(assign.Rhs) == 1 &&
+		assign.Rhs[0] == s.Parent(s.call) {
 		if _, isFirst := s.indexAt(s.call); isFirst && (assign.Tok == token.DEFINE || assign.Tok == token.ASSIGN) {
 			s.Replace(stmt, s.Code(s.call.Pos(), "%s, _, _ %s strings.Cut(%s, %s)",
 				assign.Lhs[0], assign.Tok, s.call.Args[0], s.call.Args[1]))
@@ -135,7 +136,8 @@ func (c *cutting) dropNeedlessTest(test ast.Node) bool {
 		return false
 	}
 	body := check.Body.List
-	if _, i := c.Siblings(check); i < 0 || check.Init != nil || check.Else != nil || len(body) != 1 || c.HasComment(check) {
+	if _, i := c.Siblings(check); i < 0 || check.Init != nil || check.Else != nil || len(body) != 1 ||
+		c.HasComment(check) {
 		return false
 	}
 	if assign, ok := body[0].(*ast.AssignStmt); !ok || assign.Tok == token.DEFINE {
@@ -167,7 +169,8 @@ func (c *cutting) asksForSecond(test ast.Node) bool {
 	if !ok || !types.Identical(types.Default(c.TypeOf(test.(ast.Expr))), types.Typ[types.Bool]) || count > 2 {
 		return false
 	}
-	return compare(1, op, count) != compare(2, op, count) && (c.limit == 2 || compare(2, op, count) == compare(3, op, count))
+	return compare(1, op, count) != compare(2, op, count) &&
+		(c.limit == 2 || compare(2, op, count) == compare(3, op, count))
 }
 
 // statements spells those that declare the parts, the flag and the count.

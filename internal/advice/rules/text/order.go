@@ -66,7 +66,8 @@ func requireOrder(d *edit.Draft, t text) {
 	}
 }
 
-// requireOneWayToPanic is for the operands and the sink of a text. Calls come before the sink is evaluated, then as now.
+// requireOneWayToPanic is for the operands and the sink of a text. Calls come before the sink is evaluated,
+// then as now.
 func requireOneWayToPanic(d *edit.Draft, t text, to ast.Expr) {
 	d.RequireOneWayToPanic(append(slices.DeleteFunc(t.operands(), func(e ast.Expr) bool { return isCall(d, e) }), to))
 }
@@ -92,13 +93,15 @@ func statementAround(d *edit.Draft, e ast.Expr, operands ...ast.Expr) ast.Stmt {
 	}), "it is not always evaluated")
 	if others := evaluatedBeside(d, head, e); len(others) > 0 && len(operands) > 0 {
 		all := slices.Concat(others, operands)
-		d.Require(d.Effects(facts.Nodes(all)...).ChangesNothing(), "a call in the same statement might see the change of order")
+		d.Require(d.Effects(facts.Nodes(all)...).ChangesNothing(),
+			"a call in the same statement might see the change of order")
 		d.RequireOneWayToPanic(all)
 	}
 	return s
 }
 
-// evaluatedBeside returns the parts of a statement, other than e and what is around it, that could tell when e is evaluated.
+// evaluatedBeside returns the parts of a statement, other than e and what is around it, that could tell when
+// e is evaluated.
 func evaluatedBeside(d *edit.Draft, s ast.Stmt, e ast.Expr) (others []ast.Expr) {
 	ast.Inspect(s, func(n ast.Node) bool {
 		part, isExpr := n.(ast.Expr)
@@ -108,7 +111,8 @@ func evaluatedBeside(d *edit.Draft, s ast.Stmt, e ast.Expr) (others []ast.Expr) 
 		case !isExpr, facts.Within(e, n), facts.Is[*ast.KeyValueExpr](n):
 			return true
 		case facts.Is[*ast.Ident](n):
-			if v := d.Var(part); v != nil && !v.IsField() && !d.IsUnaliased(v) && d.Access(part) != facts.Set && !isOwnAddress(d, part) {
+			if v := d.Var(part); v != nil && !v.IsField() && !d.IsUnaliased(v) && d.Access(part) != facts.Set &&
+				!isOwnAddress(d, part) {
 				others = append(others, part)
 			}
 			return false
@@ -130,71 +134,7 @@ func isOwnAddress(d *edit.Draft, e ast.Expr) bool {
 		return d.IsUnaliased(d.Local(e))
 	}
 	field, ok := place.(*ast.SelectorExpr)
-	isOwnField := ok && d.Selections[field] != nil && len(d.Selections[field].Index()) == 1 && d.IsUnaliased(d.Local(field.X))
+	isOwnField := ok && d.Selections[field] != nil && len(d.Selections[field].Index()) == 1 &&
+		d.IsUnaliased(d.Local(field.X))
 	return facts.Is[*ast.Ident](place) || isOwnField
-}
-
-// requireUnseen refuses if an operand could see the sink half written, or leave it so by a panic that matters.
-func requireUnseen(d *edit.Draft, pieces []piece, mayPanic bool) {
-	for _, p := range pieces {
-		if p.kind == literal {
-			continue
-		}
-		effects := d.Effects(p.value)
-		d.Require(effects.ChangesNothing() && (mayPanic || !effects.MayPanic) && !mayReadBuffer(d, p),
-			"%s might see the text half written, or leave it so", p.value)
-	}
-}
-
-func mayReadBuffer(d *edit.Draft, p piece) bool {
-	isOwnMethod := p.isStringer && readsLate(d, p)
-	return isOwnMethod || facts.Has(p.value, func(e ast.Expr) bool {
-		t := d.TypeOf(e)
-		holdsBytes := t != nil && d.Types[e].IsValue() && facts.IsKind(facts.Element(t), types.Byte)
-		return holdsBytes || facts.Is[*ast.StarExpr](e) || d.Target(e) != nil || d.Calls(e, "strings.Builder.*")
-	})
-}
-
-// isPrivate reports whether, up to the statement s, only that function has had a buffer that it made itself.
-func isPrivate(d *edit.Draft, buffer ast.Expr, s ast.Stmt) bool {
-	v := d.Local(buffer)
-	if d.Definition(v) == nil || d.IsCaptured(v) || facts.HasGoto(d.Func(s)) {
-		return false
-	}
-	initial, _ := d.Assigned(d.Name(v))
-	if address := facts.AddressOf(initial); address != nil {
-		initial = address
-	}
-	isMade := initial == nil || facts.Is[*ast.CompositeLit](initial) || d.IsBuiltin(initial, "make") ||
-		d.IsBuiltin(initial, "new") && d.Types[facts.AsCall(initial).Args[0]].IsType()
-	end := s.End()
-	for loop := d.Loop(s); loop != nil && !facts.DeclaredIn(v, facts.Body(loop)); loop = d.Loop(loop) {
-		end = loop.End()
-	}
-	return isMade && !slices.ContainsFunc(d.Refs(v), func(ref ast.Expr) bool { return ref.Pos() < end && !onlyFills(d, ref, v) })
-}
-
-// onlyFills reports whether a reference to a buffer leaves nobody with a way to its memory.
-func onlyFills(d *edit.Draft, ref ast.Expr, v *types.Var) bool {
-	if method := d.MethodCall(ref); method != nil {
-		return !d.IsDelayed(method) && d.Calls(method, "strings.Builder.*", "bytes.Buffer.Write", "bytes.Buffer.WriteString",
-			"bytes.Buffer.WriteByte", "bytes.Buffer.WriteRune", "bytes.Buffer.Len", "bytes.Buffer.String",
-			"bytes.Buffer.Grow", "bytes.Buffer.Reset")
-	}
-	if value, _ := d.Assigned(ref); d.Access(ref) == facts.Set {
-		return isAppend(d, value) && d.Var(facts.AsCall(value).Args[0]) == v
-	}
-	if address := facts.AddressOf(d.Parent(ref)); address != nil {
-		ref = d.Parent(ref).(ast.Expr)
-	}
-	call, position := d.Argument(ref)
-	if position != 0 || d.IsDelayed(call) {
-		return false
-	}
-	return d.IsBuiltin(call, "len") || d.Calls(call, "fmt.Fprint*", "io.WriteString") ||
-		isAppend(d, call) && d.Var(d.Destination(call, 0)) == v
-}
-
-func isAppend(d *edit.Draft, e ast.Expr) bool {
-	return d.IsBuiltin(e, "append") || d.Callee(e) != nil && d.Calls(e, "strconv.Append*", "fmt.Append*", "time.Time.AppendFormat")
 }

@@ -99,7 +99,8 @@ func (t *text) push(p piece) {
 	last := len(t.pieces) - 1
 	switch {
 	case p.kind == literal && p.text == "":
-	case p.kind == literal && last >= 0 && t.pieces[last].kind == literal && !strings.HasSuffix(t.pieces[last].text, "\n"):
+	case p.kind == literal && last >= 0 && t.pieces[last].kind == literal &&
+		!strings.HasSuffix(t.pieces[last].text, "\n"):
 		t.pieces[last] = piece{text: t.pieces[last].text + p.text}
 	default:
 		t.pieces = append(t.pieces, p)

@@ -17,14 +17,15 @@ func RegexpLiteral() rule.Rule {
 		Family:  rule.Text,
 		Fix:     rule.SafeFix,
 		Summary: "A regular expression looks for a fixed text, or for one class of characters",
-		Doc: `A pattern that is a plain text, with or without ^ and $, needs no regexp. Nor does one class, as in [,;] or ^[a-z]+$.
-Package strings, or a loop over the characters, is several times faster.
+		Doc: `A pattern that is a plain text, with or without ^ and $, needs no regexp. Nor does one class, as in
+[,;] or ^[a-z]+$. Package strings, or a loop over the characters, is several times faster.
 
 	strings.HasPrefix(line, "ERROR")    // for ^ERROR
 
 A backslash in the pattern is no part of the text, and strings.ReplaceAll does not expand $1.`,
 		Find: func(p *rule.Pass) {
-			for call := range p.EachCall("regexp.Regexp.Match*", "regexp.Regexp.Find*", "regexp.Regexp.ReplaceAll*", "regexp.Regexp.Split", "regexp.Match*") {
+			for call := range p.EachCall("regexp.Regexp.Match*", "regexp.Regexp.Find*", "regexp.Regexp.ReplaceAll*",
+				"regexp.Regexp.Split", "regexp.Match*") {
 				source := call.Args[0]
 				if receiver := p.Receiver(call); receiver != nil {
 					origins := p.Origins(receiver)
@@ -42,10 +43,12 @@ A backslash in the pattern is no part of the text, and strings.ReplaceAll does n
 				if !ok || found.class != nil && !strings.Contains(p.CalleeName(call), ".Match") {
 					continue
 				}
-				why, advice := " is one class of characters", "Test the characters in a loop, which is several times faster."
+				why, advice := " is one class of characters",
+					"Test the characters in a loop, which is several times faster."
 				if found.class == nil {
 					why = " is a fixed text"
-					advice = "Use " + found.function(p.ShowCallee(call)) + ", which is several times faster. Leave out the pattern's backslashes."
+					advice = "Use " + found.function(p.ShowCallee(call)) +
+						", which is several times faster. Leave out the pattern's backslashes."
 				}
 				p.Report(rule.Match{
 					Node: call, Rewrite: edit.With(dropRegexp, call),

@@ -20,9 +20,11 @@ import (
 func dropRegexp(d *edit.Draft, call *ast.CallExpr) {
 	receiver := d.Receiver(call)
 	v := d.Var(receiver)
-	d.Require(facts.Is[*ast.Ident](receiver) && v.Kind() == types.PackageVar && d.Calls(d.Value(v), "regexp.MustCompile"),
+	d.Require(facts.Is[*ast.Ident](receiver) && v.Kind() == types.PackageVar &&
+		d.Calls(d.Value(v), "regexp.MustCompile"),
 		"the regexp is not an unexported variable that is set once")
-	d.Require(!d.IsDelayed(call) && !facts.Is[*ast.ExprStmt](d.Parent(call)) && !facts.Is[*types.Tuple](d.TypeOf(call.Args[0])),
+	d.Require(!d.IsDelayed(call) && !facts.Is[*ast.ExprStmt](d.Parent(call)) &&
+		!facts.Is[*types.Tuple](d.TypeOf(call.Args[0])),
 		"it is not a plain call")
 	source := facts.AsCall(d.Value(v)).Args[0]
 	text, _ := d.String(source)
@@ -38,7 +40,8 @@ func dropRegexp(d *edit.Draft, call *ast.CallExpr) {
 
 	d.Summary = "test the text without a regexp"
 	d.Replace(call, enclosed(call, withoutRegexp(d, call, found, text)))
-	if decl := d.TopLevel(source).(*ast.GenDecl); len(d.Refs(v)) == 1 && len(d.Parent(d.Name(v)).(*ast.ValueSpec).Names) == 1 {
+	if decl := d.TopLevel(source).(*ast.GenDecl); len(d.Refs(v)) == 1 &&
+		len(d.Parent(d.Name(v)).(*ast.ValueSpec).Names) == 1 {
 		var unused ast.Node = decl
 		if len(decl.Specs) > 1 {
 			unused = d.Parent(d.Name(v))
@@ -109,6 +112,7 @@ func (p pattern) loop(source string) string {
 		}
 	}
 	escape := strings.NewReplacer("%", "%%").Replace
-	return "// %[1]s reports whether s matches " + escape(fmt.Sprintf("%#q", source)) + ".\nfunc %[1]s(s string) bool {\n" +
+	return "// %[1]s reports whether s matches " + escape(fmt.Sprintf("%#q", source)) +
+		".\nfunc %[1]s(s string) bool {\n" +
 		escape(fmt.Sprintf("for _, r := range s {\nif %s {\nreturn %s\n}\n}\nreturn %s\n}", test, early, last))
 }

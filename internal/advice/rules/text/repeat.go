@@ -24,12 +24,14 @@ import (
 // The text is worked out only if the loop would have run, so it panics when it did before.
 func repeatText(d *edit.Draft, a addition, v *types.Var) bool {
 	loop := d.Loop(a.AssignStmt)
-	if loop == nil || a.parts == nil || len(facts.Body(loop).List) != 1 || facts.Body(loop).List[0] != ast.Stmt(a.AssignStmt) ||
+	if loop == nil || a.parts == nil || len(facts.Body(loop).List) != 1 ||
+		facts.Body(loop).List[0] != ast.Stmt(a.AssignStmt) ||
 		!d.IsUnaliased(v) || d.IsCaptured(v) {
 		return false
 	}
 	isFixed := func(e ast.Expr) bool { return d.Effects(e).IsPure() && d.SeemsInvariant(e, loop) }
-	if _, index := d.Siblings(loop); index < 0 || slices.ContainsFunc(a.parts, func(part ast.Expr) bool { return !isFixed(part) }) {
+	if _, index := d.Siblings(loop); index < 0 ||
+		slices.ContainsFunc(a.parts, func(part ast.Expr) bool { return !isFixed(part) }) {
 		return false
 	}
 	head, count := repetitions(d, loop, a, v, func(bound ast.Expr) bool {
@@ -54,9 +56,11 @@ func repeatText(d *edit.Draft, a addition, v *types.Var) bool {
 }
 
 // repetitions returns a head that holds if the loop runs, and its number of passes. The head is "" for any other loop.
-func repetitions(d *edit.Draft, loop ast.Stmt, a addition, v *types.Var, isBound func(ast.Expr) bool) (head, count string) {
+func repetitions(d *edit.Draft, loop ast.Stmt, a addition, v *types.Var, isBound func(ast.Expr) bool) (head,
+	count string) {
 	if c, ok := d.Counter(loop); ok && isBound(c.To) && facts.IsInt(c.Var.Type()) {
-		if from, isConstant := d.PortableInt(c.From); isConstant && (from == 0 && !c.Inclusive || from == 1 && c.Inclusive) {
+		if from, isConstant := d.PortableInt(c.From); isConstant &&
+			(from == 0 && !c.Inclusive || from == 1 && c.Inclusive) {
 			return "if " + d.Text(c.To) + " > 0", d.Text(c.To)
 		}
 		plain := loop.(*ast.ForStmt)
@@ -108,7 +112,8 @@ func growthOf(d *edit.Draft, measure ast.Expr, a addition, v *types.Var) (step s
 			return d.Code(a.Pos(), "len(%s)", a.parts[0]), !isFilled
 		}
 	case d.Calls(call, "unicode/utf8.RuneCountInString") && d.Callee(call) != nil && d.Var(call.Args[0]) == v,
-		isLen && d.Var(runes) == v && d.Slice(call.Args[0]) != nil && facts.IsKind(d.Slice(call.Args[0]).Elem(), types.Rune):
+		isLen && d.Var(runes) == v && d.Slice(call.Args[0]) != nil &&
+			facts.IsKind(d.Slice(call.Args[0]).Elem(), types.Rune):
 		// A whole character cannot merge with the bytes beside it, whatever those are.
 		if isRune || d.IsPortable(a.parts[0]) && utf8.ValidString(text) && utf8.RuneCountInString(text) == 1 {
 			return "1", false

@@ -17,8 +17,9 @@ func SimpleFormat() rule.Rule {
 		Family:  rule.Text,
 		Fix:     rule.SafeFix,
 		Summary: "Package fmt does what concatenation or strconv would",
-		Doc: `fmt reads the format on every call, and puts each argument in an interface, which often allocates. The rule speaks
-where the format is a constant, and every argument is a string, bytes, a number, a boolean or has a simple String method.
+		Doc: `fmt reads the format on every call, and puts each argument in an interface, which often allocates. The
+rule speaks where the format is a constant, and every argument is a string, bytes, a number or a boolean, or has a
+simple String method.
 
 	key := name + ":" + strconv.Itoa(id)
 	buf = strconv.AppendFloat(buf, ms, 'g', -1, 64)
@@ -36,7 +37,8 @@ where the format is a constant, and every argument is a string, bytes, a number,
 					Node: call, Rewrite: edit.With(buildOnce, ast.Expr(call)), Group: p.Func(call),
 					Claims: []rule.Claim{p.Claim(call, formatting)},
 					Judge: rule.Say(
-						p.ShowCallee(call)+" reads its format and boxes its arguments on every call, to print plain strings and numbers.",
+						p.ShowCallee(call)+" reads its format and boxes its arguments on every call, to print "+
+							"plain strings and numbers.",
 						withoutTemporaries(t, sinkOf(p.Program, call))),
 				}, call)
 			}
@@ -48,7 +50,8 @@ where the format is a constant, and every argument is a string, bytes, a number,
 func withoutTemporaries(t text, s sink) string {
 	var functions []string
 	for _, p := range t.pieces {
-		function := map[kind]string{asHex: "hex.AppendEncode", asTime: "Time.AppendFormat", byFmt: "fmt.Appendf"}[p.kind]
+		function := map[kind]string{asHex: "hex.AppendEncode", asTime: "Time.AppendFormat",
+			byFmt: "fmt.Appendf"}[p.kind]
 		if token.IsExported(string(p.kind)) {
 			function = "strconv.Append" + string(p.kind)
 		}

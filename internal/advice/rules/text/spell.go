@@ -101,7 +101,9 @@ func (s speller) appended(buf, length string, p piece) string {
 
 // appends spells the statements that append the pieces to a variable.
 func (s speller) appends(buf string, pieces []piece) string {
-	return s.statements(pieces, func(p piece) string { return buf + " = " + s.appended(buf, s.code("len(%s)", buf), p) })
+	return s.statements(pieces, func(p piece) string {
+		return buf + " = " + s.appended(buf, s.code("len(%s)", buf), p)
+	})
 }
 
 // writes spells the statements that write the pieces to a Builder or a Buffer, which has that address.

@@ -39,9 +39,12 @@ copied once it is in use.`,
 				if added == nil || !accumulates(p, text, assign) {
 					continue
 				}
-				advice := "Write the parts to a strings.Builder, and take its String once at the end. Do not copy the Builder."
-				if loop := p.Loop(assign); loop != nil && len(facts.Body(loop).List) == 1 && p.SeemsInvariant(added, loop) && p.Effects(added).IsPure() {
-					advice = "Work out the count, and make the repeated part once with strings.Repeat. Mind that len counts bytes, not characters."
+				advice := "Write the parts to a strings.Builder, and take its String once at the end. Do not " +
+					"copy the Builder."
+				if loop := p.Loop(assign); loop != nil && len(facts.Body(loop).List) == 1 &&
+					p.SeemsInvariant(added, loop) && p.Effects(added).IsPure() {
+					advice = "Work out the count, and make the repeated part once with strings.Repeat. Mind " +
+						"that len counts bytes, not characters."
 				} else if atFront {
 					advice = "Collect the parts in a slice and join them in reverse, or fill a buffer from its end."
 				}
@@ -49,8 +52,10 @@ copied once it is in use.`,
 				if call := facts.AsCall(assign.Rhs[0]); call != nil && assign.Tok == token.ASSIGN {
 					claim = p.Claim(assign, rule.Anything).WithCallees()
 				}
-				p.Report(rule.Match{Node: assign, Rewrite: edit.With(buildString, assign), Group: p.Object(text), Claims: []rule.Claim{claim},
-					Judge: rule.Say("Each addition copies all of "+p.Show(text)+" into a new string, so the cost grows with the square of its length.", advice),
+				p.Report(rule.Match{Node: assign, Rewrite: edit.With(buildString, assign), Group: p.Object(text),
+					Claims: []rule.Claim{claim},
+					Judge: rule.Say("Each addition copies all of "+p.Show(text)+" into a new string, so the "+
+						"cost grows with the square of its length.", advice),
 				}, assign)
 			}
 		},
@@ -87,7 +92,9 @@ func returnsLonger(p *rule.Pass, call *ast.CallExpr, index int) bool {
 			return false
 		}
 		parts := facts.Operands(r.Results[0], token.ADD)
-		return len(parts) > 1 && slices.ContainsFunc(parts, func(part ast.Expr) bool { return p.Var(part) == parameter })
+		return len(parts) > 1 && slices.ContainsFunc(parts, func(part ast.Expr) bool {
+			return p.Var(part) == parameter
+		})
 	})
 }
 

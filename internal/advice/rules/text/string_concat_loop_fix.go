@@ -33,7 +33,8 @@ func buildString(d *edit.Draft, assign *ast.AssignStmt) {
 
 func buildLocal(d *edit.Draft, first addition) {
 	v := d.Local(first.Lhs[0])
-	d.Require(v != nil && d.Name(v) != nil, "%s is not a local variable, so other code may read it at any time", first.Lhs[0])
+	d.Require(v != nil && d.Name(v) != nil, "%s is not a local variable, so other code may read it at any time",
+		first.Lhs[0])
 	d.Require(!d.IsAddressed(v), "the address of %s is taken", first.Lhs[0])
 	isPlain := facts.IsPlainString(v.Type())
 	switch {

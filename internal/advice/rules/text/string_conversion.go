@@ -29,17 +29,21 @@ Bytes that are used in place of a copy change when their buffer is reused.`,
 		Find: func(p *rule.Pass) {
 			for call := range rule.Each[*ast.CallExpr](p) {
 				from := p.Converted(call)
-				copies := from != nil && (p.IsString(call) && p.Slice(from) != nil || p.Slice(call) != nil && p.IsString(from))
+				copies := from != nil &&
+					(p.IsString(call) && p.Slice(from) != nil || p.Slice(call) != nil && p.IsString(from))
 				if !copies && !readsLine(p.Program, call) {
 					continue
 				}
 				trail := p.Trace(call, func(use ast.Expr) ast.Expr { return partOf(p, use) })
 				if len(trail.Exits)+len(trail.Stores) > 0 ||
 					slices.ContainsFunc(trail.Uses, func(use ast.Expr) bool { return needsCopy(p, use) }) ||
-					!slices.ContainsFunc(trail.Uses, func(use ast.Expr) bool { return use != call || !copies || !p.IsFreeConversion(call) }) {
+					!slices.ContainsFunc(trail.Uses, func(use ast.Expr) bool {
+						return use != call || !copies || !p.IsFreeConversion(call)
+					}) {
 					continue
 				}
-				converting := rule.Directly("runtime.slicebytetostring", "runtime.stringtoslice", "runtime.slicerunetostring")
+				converting := rule.Directly("runtime.slicebytetostring", "runtime.stringtoslice",
+					"runtime.slicerunetostring")
 				onHeap := rule.ObjectsOf("slicebytetostring", "stringtoslice", "slicerunetostring")
 				if !copies {
 					reading := rule.Directly("bufio.(*Scanner).Text", "bufio.(*Reader).ReadString")
@@ -50,7 +54,8 @@ Bytes that are used in place of a copy change when their buffer is reused.`,
 					Node: call, Rewrite: edit.With(avoidConversion, call), Group: p.Func(call),
 					Claims: []rule.Claim{
 						p.Claim(call, converting),
-						p.Claim(call, rule.Either(onHeap, converting.And(rule.Under("runtime.mallocgc")))).As("allocating"),
+						p.Claim(call, rule.Either(onHeap,
+							converting.And(rule.Under("runtime.mallocgc")))).As("allocating"),
 					},
 					Judge: rule.SayIf(func(m rule.Measured) bool { return m.Parts["allocating"].Largest() > 0 },
 						p.Show(call)+" allocates a copy of the text.", withoutConversion(p, call, trail)),
@@ -66,7 +71,8 @@ func readsLine(p *facts.Program, call *ast.CallExpr) bool {
 
 // partOf returns the call that gives a part of a string without a copy, or nil.
 func partOf(p *rule.Pass, use ast.Expr) ast.Expr {
-	if call, position := p.Argument(use); position == 0 && p.Calls(call, "strings.Trim*", "strings.Split*", "strings.Fields") {
+	if call, position := p.Argument(use); position == 0 &&
+		p.Calls(call, "strings.Trim*", "strings.Split*", "strings.Fields") {
 		return call
 	}
 	return nil
@@ -89,9 +95,11 @@ func needsCopy(p *rule.Pass, use ast.Expr) bool {
 func withoutConversion(p *rule.Pass, call *ast.CallExpr, trail facts.Trail) string {
 	switch {
 	case p.Calls(call, "bufio.Scanner.Text"):
-		return "Use Bytes and package bytes, and make a string only of what you keep. The next Scan overwrites those bytes."
+		return "Use Bytes and package bytes, and make a string only of what you keep. The next Scan overwrites " +
+			"those bytes."
 	case p.Calls(call, "bufio.Reader.ReadString"):
-		return "Use ReadSlice and package bytes, and make a string only of what you keep. The next read overwrites those " +
+		return "Use ReadSlice and package bytes, and make a string only of what you keep. The next read " +
+			"overwrites those " +
 			"bytes, and a line that is longer than the buffer gives ErrBufferFull."
 	case p.Slice(call) != nil && facts.IsKind(p.Slice(call).Elem(), types.Rune):
 		return "Range over the string, or decode it with package utf8. An index then counts bytes, not characters."
@@ -102,15 +110,19 @@ func withoutConversion(p *rule.Pass, call *ast.CallExpr, trail facts.Trail) stri
 		index, isIndex := p.Parent(use).(*ast.IndexExpr)
 		switch user, _ := p.Argument(use); {
 		case isIndex && p.Map(index.X) != nil:
-			return "Write the conversion inside the lookup, as in m[string(b)], which does not copy. Make a string only for a key that is new."
+			return "Write the conversion inside the lookup, as in m[string(b)], which does not copy. Make a " +
+				"string only for a key that is new."
 		case user == nil:
 		case p.Calls(user, "strings.*"):
-			return "Use package bytes, which has the same functions. What they return changes when the buffer is reused."
+			return "Use package bytes, which has the same functions. What they return changes when the buffer " +
+				"is reused."
 		case p.Calls(user, "bytes.*") && p.Receiver(user) == nil:
 			return "Use package strings, which has the same functions."
 		case textWritten(p.Program, user) != nil && p.Slice(call) != nil:
-			return "Use io.WriteString if the writer has a WriteString method, or copy the text into a buffer that you reuse."
+			return "Use io.WriteString if the writer has a WriteString method, or copy the text into a buffer " +
+				"that you reuse."
 		}
 	}
-	return "Keep the text in one form from end to end, or convert it once and pass that on. Bytes that are not copied change when their buffer is reused."
+	return "Keep the text in one form from end to end, or convert it once and pass that on. Bytes that are not " +
+		"copied change when their buffer is reused."
 }

@@ -29,7 +29,8 @@ func avoidConversion(d *edit.Draft, call *ast.CallExpr) {
 		d.Summary = "range over the string"
 		d.Replace(call, enclosed(from, d.Text(from)))
 	default:
-		d.Require(from == nil || facts.IsPlainString(d.TypeOf(call)) && isBytes(d.TypeOf(from)), "the code needs this form of the text")
+		d.Require(from == nil || facts.IsPlainString(d.TypeOf(call)) &&
+			isBytes(d.TypeOf(from)), "the code needs this form of the text")
 		keepBytes(d, call)
 	}
 }
@@ -47,13 +48,7 @@ type view struct {
 func keepBytes(d *edit.Draft, source *ast.CallExpr) {
 	d.Require(d.Func(source) != nil && !facts.HasGoto(d.Func(source)), "a goto may lead to a use of the bytes")
 	d.Summary = "work on the bytes, without a copy"
-	v := view{Draft: d, source: source}
-	from, first := d.Local(d.Converted(source)), d.AssignedTo(source, 0)
-	if definition := d.Definition(first); facts.Is[*ast.AssignStmt](definition) && d.Value(first) == ast.Expr(source) &&
-		d.IsUnaliased(from) && !slices.ContainsFunc(d.Writes(from), func(w facts.Write) bool { return w.At.Pos() > source.Pos() }) &&
-		!slices.ContainsFunc(d.Refs(first), func(ref ast.Expr) bool { return !d.MeansTheSameAt(d.Converted(source), ref.Pos()) }) {
-		v.alias = first
-	}
+	v := view{Draft: d, source: source, alias: aliasOf(d, source)}
 	v.follow(source, 0)
 	for _, variable := range v.vars {
 		for _, w := range d.Writes(variable) {
@@ -73,8 +68,23 @@ func keepBytes(d *edit.Draft, source *ast.CallExpr) {
 	default:
 		d.Require(facts.Is[*types.Pointer](d.TypeOf(receiver)) && typeOrPointee(d.Program, receiver) == "bufio.Reader",
 			"the reader is part of another type")
-		d.Replace(source, d.Code(source.Pos(), "%s(%s, %s)", d.Function(source, "readSlice", readSlice), receiver, source.Args[0]))
+		d.Replace(source, d.Code(source.Pos(), "%s(%s, %s)", d.Function(source, "readSlice", readSlice), receiver,
+			source.Args[0]))
 	}
+}
+
+// aliasOf returns the s of "s := string(b)", if b can stand wherever s does. Otherwise it is nil.
+func aliasOf(d *edit.Draft, source *ast.CallExpr) *types.Var {
+	b, s := d.Local(d.Converted(source)), d.AssignedTo(source, 0)
+	if !d.IsUnaliased(b) || !facts.Is[*ast.AssignStmt](d.Definition(s)) || d.Value(s) != ast.Expr(source) {
+		return nil
+	}
+	isLater := func(w facts.Write) bool { return w.At.Pos() > source.Pos() }
+	isHidden := func(ref ast.Expr) bool { return !d.MeansTheSameAt(d.Converted(source), ref.Pos()) }
+	if slices.ContainsFunc(d.Writes(b), isLater) || slices.ContainsFunc(d.Refs(s), isHidden) {
+		return nil
+	}
+	return s
 }
 
 const readSlice = `// %[1]s is ReadBytes without the copy. The next read overwrites its result.
@@ -113,7 +123,8 @@ func (v *view) follow(e ast.Expr, result int) {
 	default:
 		v.Require(e != v.source, "the string is needed at once")
 		isLookUp := isIndex && v.Access(index) == facts.Read
-		isFree := isTest || isLookUp || facts.Is[*ast.SwitchStmt](v.Parent(e)) || v.Calls(call, "strconv.Atoi", "strconv.Parse*")
+		isFree := isTest || isLookUp || facts.Is[*ast.SwitchStmt](v.Parent(e)) ||
+			v.Calls(call, "strconv.Atoi", "strconv.Parse*")
 		if !isFree && !v.isSeldom(e) {
 			v.RefuseAt(e, "a string is needed in any case")
 		}
@@ -132,7 +143,8 @@ func (v *view) hold(target ast.Expr) bool {
 	case facts.IsBlank(target):
 	case slices.Contains(v.vars, variable):
 		v.sets = append(v.sets, target)
-	case variable != nil && v.Defs[name] != nil && facts.Is[*ast.AssignStmt](v.Parent(target)) && !v.IsCaptured(variable):
+	case variable != nil && v.Defs[name] != nil && facts.Is[*ast.AssignStmt](v.Parent(target)) &&
+		!v.IsCaptured(variable):
 		v.vars, v.sets = append(v.vars, variable), append(v.sets, target)
 		for _, read := range v.Reads(variable) {
 			v.follow(read, 0)
@@ -146,7 +158,8 @@ func (v *view) hold(target ast.Expr) bool {
 // useTwin calls package bytes in place of strings, and reports whether that has the same function.
 func (v *view) useTwin(call *ast.CallExpr) bool {
 	function, isQualified := call.Fun.(*ast.SelectorExpr)
-	if !isQualified || v.Callee(call) == nil || v.IsDelayed(call) || v.CalleeName(call) != "strings."+function.Sel.Name {
+	if !isQualified || v.Callee(call) == nil || v.IsDelayed(call) ||
+		v.CalleeName(call) != "strings."+function.Sel.Name {
 		return false
 	}
 	name, last := function.Sel.Name, call.Args[len(call.Args)-1]
@@ -157,7 +170,8 @@ func (v *view) useTwin(call *ast.CallExpr) bool {
 		if !v.IsPortable(last) || strings.ContainsFunc(characters, func(r rune) bool { return r >= utf8.RuneSelf }) {
 			return false
 		}
-	case "HasPrefix", "HasSuffix", "Contains", "Index", "LastIndex", "Count", "EqualFold", "TrimPrefix", "TrimSuffix", "Cut":
+	case "HasPrefix", "HasSuffix", "Contains", "Index", "LastIndex", "Count", "EqualFold", "TrimPrefix", "TrimSuffix",
+		"Cut":
 		v.Replace(last, v.Code(last.Pos(), "[]byte(%s)", last))
 	default:
 		return false

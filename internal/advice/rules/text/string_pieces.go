@@ -19,8 +19,8 @@ func StringPieces() rule.Rule {
 		Family:  rule.Text,
 		Fix:     rule.SafeFix,
 		Summary: "One text is made by way of several strings that are thrown away",
-		Doc: `Each concatenation, strings.Join, formatted number and conversion to bytes allocates its result. When only the last
-result is written, appended or returned, the others are garbage at once.
+		Doc: `Each concatenation, strings.Join, formatted number and conversion to bytes allocates its result. When
+only the last result is written, appended or returned, the others are garbage at once.
 
 	buf = append(buf, "port: "...)
 	buf = strconv.AppendInt(buf, port, 10)
@@ -77,7 +77,8 @@ func reportPieces(p *rule.Pass, text ast.Expr) {
 	var steps []ast.Node
 	collectSteps(p, text, &steps, map[ast.Node]bool{})
 	count := len(steps)
-	if fewest > 1 && p.IsString(text) && slices.ContainsFunc(steps, func(step ast.Node) bool { return isFormatting(p, step) }) {
+	if fewest > 1 && p.IsString(text) &&
+		slices.ContainsFunc(steps, func(step ast.Node) bool { return isFormatting(p, step) }) {
 		count-- // "#" + strconv.Itoa(n) is as good as a person would make it
 	}
 	if count < fewest || len(steps) == 1 && p.Converted(steps[0]) != nil ||
@@ -112,7 +113,8 @@ func isFormatting(p *rule.Pass, n ast.Node) bool {
 // copyOfResult picks what such a function allocates for its string, and not the formatting.
 func copyOfResult(s rule.Sample) bool {
 	if rule.Directly("fmt.Sprint")(s) {
-		return len(s.Calls) == 1 && s.Kind == rule.OnHeap || len(s.Calls) > 1 && s.Calls[1] == "runtime.slicebytetostring"
+		return len(s.Calls) == 1 && s.Kind == rule.OnHeap ||
+			len(s.Calls) > 1 && s.Calls[1] == "runtime.slicebytetostring"
 	}
 	isAllocating := s.Kind == rule.OnHeap || rule.Under("runtime.mallocgc", "runtime.slicebytetostring")(s)
 	return isAllocating && rule.Directly("strconv.", "time.Time.Format", "encoding/hex.")(s)

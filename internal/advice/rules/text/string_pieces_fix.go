@@ -56,7 +56,8 @@ func joinAdditions(d *edit.Draft, v *types.Var) {
 	whole := facts.Stretch(definition.Pos(), list[start+additions].End())
 	d.Require(additions > 0 && len(t.pieces) > 1, "the pieces are not added one right after another")
 	d.Require(t.temporaries() < 2, "a buffer is better")
-	d.Require(d.Effects(facts.Nodes(t.operands())...).ChangesNothing(), "a piece has effects, and their order could change")
+	d.Require(d.Effects(facts.Nodes(t.operands())...).ChangesNothing(),
+		"a piece has effects, and their order could change")
 	d.Require(len(d.CommentsIn(whole)) == 0, "a comment would be parted from its line")
 	d.RequireOneWayToPanic(t.operands())
 	requireCopy(d, t)
@@ -82,8 +83,10 @@ func isConvertedOnce(d *edit.Draft, ref ast.Expr, s ast.Node) bool {
 func accumulate(d *edit.Draft, v *types.Var) {
 	definition, name := d.Definition(v), d.Name(v)
 	initial, _ := d.Assigned(name)
-	d.Require(!d.IsCaptured(v) && !d.IsAddressed(v) && !facts.HasGoto(d.Func(name)), "other code may read %s at any time", name)
-	d.Require(isWorthCopying(d, initial) && !facts.Has(initial, func(other *ast.Ident) bool { return other.Name == name.Name }),
+	d.Require(!d.IsCaptured(v) && !d.IsAddressed(v) &&
+		!facts.HasGoto(d.Func(name)), "other code may read %s at any time", name)
+	d.Require(isWorthCopying(d, initial) &&
+		!facts.Has(initial, func(other *ast.Ident) bool { return other.Name == name.Name }),
 		"%s starts with a text that may be large", name)
 	start := initialText(d, v)
 	requireOrder(d, start)
@@ -108,7 +111,9 @@ func accumulate(d *edit.Draft, v *types.Var) {
 		if d.Loop(ref) != d.Loop(definition) || !isLast && !isReturned {
 			d.RefuseAt(ref, "%s is read before it is whole, or more than once", ref)
 		}
-		isOnly := !slices.ContainsFunc(reads, func(other ast.Expr) bool { return other != ref && d.Stmt(other) == d.Stmt(ref) })
+		isOnly := !slices.ContainsFunc(reads, func(other ast.Expr) bool {
+			return other != ref && d.Stmt(other) == d.Stmt(ref)
+		})
 		isFree = readAsBytes(d, ref, isOnly) || isFree
 	}
 	s := speller{d, definition}

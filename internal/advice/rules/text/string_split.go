@@ -24,12 +24,14 @@ func StringSplit() rule.Rule {
 
 Cut's second result is all the rest, with any further separators.`,
 		Find: func(p *rule.Pass) {
-			for call := range p.EachCall("strings.Split", "strings.SplitN", "strings.Fields", "bytes.Split", "bytes.SplitN", "bytes.Fields") {
+			for call := range p.EachCall("strings.Split", "strings.SplitN", "strings.Fields", "bytes.Split",
+				"bytes.SplitN", "bytes.Fields") {
 				if advice := withoutSplit(p, call); advice != "" {
 					name := p.CalleeName(call)
 					p.Report(rule.Match{
-						Node: call, Rewrite: edit.With(avoidSplit, call), Claims: []rule.Claim{p.Claim(call, rule.Directly(name))},
-						Judge: rule.Say(name+" allocates a slice of the parts, which is thrown away at once.", advice),
+						Node: call, Rewrite: edit.With(avoidSplit, call),
+						Claims: []rule.Claim{p.Claim(call, rule.Directly(name))},
+						Judge:  rule.Say(name+" allocates a slice of the parts, which is thrown away at once.", advice),
 					}, call)
 				}
 			}
@@ -49,7 +51,8 @@ func withoutSplit(p *rule.Pass, call *ast.CallExpr) string {
 		case *ast.IndexExpr:
 			if i, ok := p.Int(parent.Index); ok && i <= highestIndex {
 				indexed++
-			} else if difference, ok := parent.Index.(*ast.BinaryExpr); ok && p.IsBuiltin(difference.X, "len") && p.IsConstant(difference.Y) {
+			} else if difference, ok := parent.Index.(*ast.BinaryExpr); ok && p.IsBuiltin(difference.X, "len") &&
+				p.IsConstant(difference.Y) {
 				last++
 			} else {
 				others++
@@ -69,7 +72,8 @@ func withoutSplit(p *rule.Pass, call *ast.CallExpr) string {
 	switch {
 	case len(trail.Exits)+len(trail.Stores) > 0, function == "SplitN" && ranged+others > 0:
 		return ""
-	case others > 0 || ranged > 1 || ranged == 1 && indexed+last > 0 || function == "Fields" && ranged == 0 && p.Allows(call, "go1.24"):
+	case others > 0, ranged > 1, ranged == 1 && indexed+last > 0,
+		function == "Fields" && ranged == 0 && p.Allows(call, "go1.24"):
 		return p.Since("go1.24", call, "If the parts are few, collect "+name+"Seq with slices.AppendSeq, "+
 			"into a slice whose capacity is a constant: that stays on the stack.", "")
 	case ranged == 1:

@@ -23,7 +23,8 @@ import (
 // Bytes are refused, as they can change while the parts are in use.
 func avoidSplit(d *edit.Draft, call *ast.CallExpr) {
 	selector, isQualified := call.Fun.(*ast.SelectorExpr)
-	d.Require(isQualified && d.Callee(call) != nil && d.Calls(call, "strings.*") && !facts.Is[*types.Tuple](d.TypeOf(call.Args[0])),
+	d.Require(isQualified && d.Callee(call) != nil && d.Calls(call, "strings.*") &&
+		!facts.Is[*types.Tuple](d.TypeOf(call.Args[0])),
 		"only plain calls of package strings are rewritten")
 	uses, v := []ast.Expr{call}, d.AssignedTo(call, 0)
 	if v != nil {
@@ -33,7 +34,8 @@ func avoidSplit(d *edit.Draft, call *ast.CallExpr) {
 		uses = d.Refs(v)
 	}
 	if loop, ok := d.Parent(uses[0]).(*ast.RangeStmt); ok && len(uses) == 1 {
-		d.FirstOf(func() { rangeOverSeq(d, call, selector.Sel, loop) }, func() { collectOnStack(d, call, selector.Sel, uses) })
+		d.FirstOf(func() { rangeOverSeq(d, call, selector.Sel, loop) },
+			func() { collectOnStack(d, call, selector.Sel, uses) })
 		return
 	}
 	if selector.Sel.Name == "Fields" {
@@ -86,7 +88,8 @@ func isOnlyRead(d *edit.Draft, use ast.Expr) bool {
 		return true
 	}
 	call, _ := d.Argument(use)
-	return call != nil && !d.IsDelayed(call) && (d.IsBuiltin(call, "len") || d.Calls(call, "strings.Join", "slices.Contains"))
+	return call != nil && !d.IsDelayed(call) &&
+		(d.IsBuiltin(call, "len") || d.Calls(call, "strings.Join", "slices.Contains"))
 }
 
 func rangeOverSeq(d *edit.Draft, call *ast.CallExpr, function *ast.Ident, loop *ast.RangeStmt) {
@@ -94,7 +97,9 @@ func rangeOverSeq(d *edit.Draft, call *ast.CallExpr, function *ast.Ident, loop *
 	d.Require(facts.IsBlank(loop.Key) && function.Name != "SplitN", "the loop uses the index")
 	d.Require(d.Func(loop) == d.Func(call) && d.Loop(loop) == d.Loop(call) && !facts.HasGoto(d.Func(loop)),
 		"the loop may run twice, and the sequence only once")
-	d.Require(!facts.Has(loop.Body, func(c *ast.CallExpr) bool { return d.IsBuiltin(c, "recover") || d.Calls(c, "runtime.Caller*") }),
+	d.Require(!facts.Has(loop.Body, func(c *ast.CallExpr) bool {
+		return d.IsBuiltin(c, "recover") || d.Calls(c, "runtime.Caller*")
+	}),
 		"the body would become a function of its own, and it looks at the stack")
 	spec, isDeclared := d.Parent(call).(*ast.ValueSpec)
 	d.Require(!isDeclared || spec.Type == nil, "the variable is declared as a slice")
@@ -129,7 +134,8 @@ func takeLastPart(d *edit.Draft, call *ast.CallExpr, v *types.Var, uses []ast.Ex
 	d.Summary = "cut off the last part, without a slice"
 	last := d.Code(call.Pos(), "%s[strings.LastIndex(%s, %s)+1:]", d.Operand(call.Args[0]), call.Args[0], call.Args[1])
 	if definition := d.Definition(v); len(lasts) == 1 && facts.Is[ast.Stmt](definition) && d.IsSteady(call.Args[0]) &&
-		isJustAfter(d, d.Stmt(lasts[0]), definition.(ast.Stmt)) && d.MeansTheSameAt(call, lasts[0].Pos()) && !d.HasComment(definition) {
+		isJustAfter(d, d.Stmt(lasts[0]), definition.(ast.Stmt)) && d.MeansTheSameAt(call, lasts[0].Pos()) &&
+		!d.HasComment(definition) {
 		d.Remove(definition)
 		d.Replace(lasts[0], last)
 		return true

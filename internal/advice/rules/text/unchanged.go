@@ -79,7 +79,9 @@ func (v *view) mayBeBytes(place ast.Expr) bool {
 	if name, args := v.Builtin(place); name != "" {
 		t = facts.Element(v.TypeOf(args[0]))
 	}
-	return t == nil || facts.Holds(t, func(part types.Type) bool { return facts.IsTypeParam(part) || facts.IsKind(part, types.Byte) })
+	return t == nil || facts.Holds(t, func(part types.Type) bool {
+		return facts.IsTypeParam(part) || facts.IsKind(part, types.Byte)
+	})
 }
 
 // mayPrecede reports whether n may run before a use, with no run of the source in between.
@@ -109,7 +111,8 @@ func (v *view) leavesView(n ast.Node) bool {
 		return false
 	}
 	last, isCall := block.List[len(block.List)-1].(*ast.ExprStmt)
-	ends := facts.Terminates(block) || isCall && (v.IsBuiltin(last.X, "panic") || v.Calls(last.X, "log.Fatal*", "os.Exit"))
+	ends := facts.Terminates(block) || isCall &&
+		(v.IsBuiltin(last.X, "panic") || v.Calls(last.X, "log.Fatal*", "os.Exit"))
 	return ends && !facts.Has(block, func(branch *ast.BranchStmt) bool {
 		repeated := facts.Body(v.BranchTarget(branch))
 		return repeated == nil || !facts.Within(v.source, repeated)

@@ -136,3 +136,11 @@ func TwoCopies(s string, n int) ([]byte, []byte) {
 }
 
 func scribbled(data []byte) []byte { data[0] = '!'; return data }
+
+var prefix = []byte("id:....")[:3]
+
+func MissSharedPrefix(n int) string {
+	key := prefix
+	key = append(key, strconv.Itoa(n)+" is long"...)
+	return string(key) + string(prefix[:7])
+}
