@@ -173,8 +173,6 @@ func (s speller) valueOf(p piece) string {
 			s.RequireNoInitialiserWaits(s.at)
 		}
 		return s.Operand(p.value) + ".String()"
-	case facts.Is[*ast.BinaryExpr](p.value) && s.IsString(p.value):
-		return s.Operand(p.value)
 	}
 	return s.Text(p.value)
 }

@@ -29,8 +29,8 @@ func avoidConversion(d *edit.Draft, call *ast.CallExpr) {
 		d.Summary = "range over the string"
 		d.Replace(call, enclosed(from, d.Text(from)))
 	default:
-		d.Require(from == nil || facts.IsPlainString(d.TypeOf(call)) &&
-			isBytes(d.TypeOf(from)), "the code needs this form of the text")
+		d.Require(from == nil || facts.IsPlainString(d.TypeOf(call)) && isBytes(d.TypeOf(from)),
+			"the code needs this form of the text")
 		keepBytes(d, call)
 	}
 }
