@@ -107,10 +107,14 @@ func isDynamicArgument(p *rule.Pass, e ast.Expr) bool {
 		p.Calls(call, "io.*", "encoding/binary.Read")
 }
 
-// seldomBranch returns an error path around n, or else the outermost branch without samples. It does not hold value.
+// seldomBranch returns an error path around n, or for a variable the outermost branch without samples.
+// It does not hold value.
 func seldomBranch(p *rule.Pass, n, value ast.Node) (found ast.Node) {
 	if cold := coldBranch(p, n); cold != nil && !facts.Within(value, cold) {
 		return cold
+	}
+	if !facts.Is[*ast.Ident](value) {
+		return nil
 	}
 	for around := range p.Ancestors(n) {
 		isBranch := facts.Is[*ast.CaseClause](around) || facts.Is[*ast.IfStmt](p.Parent(around))

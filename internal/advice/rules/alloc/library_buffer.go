@@ -20,14 +20,12 @@ What is used again serves one goroutine at a time, and keeps the largest size th
 		Find: func(p *rule.Pass) {
 			for _, h := range libraryBuffers() {
 				for call := range p.EachCall(h.calls...) {
-					if p.RunsOnce(call) && h.isForReuse {
+					if p.RunsOnce(call) && !p.Calls(call, "io.ReadAll", "io/ioutil.ReadAll") {
 						continue
 					}
 					claims := []rule.Claim{p.Claim(call, h.test)}
-					for _, use := range p.Trace(call, nil).Uses {
-						if s := p.Stmt(use); s != nil && h.isForReuse {
-							claims = append(claims, p.Claim(s, h.test))
-						}
+					if h.isLazy && p.Func(call) != nil {
+						claims[0] = rule.Claim{Span: p.Between(call.Pos(), p.Func(call).End()), Test: h.test, Deep: true}
 					}
 					p.Report(rule.Match{Node: call, Claims: claims, Judge: rule.Say(p.ShowCallee(call)+h.why, h.advice)}, call)
 				}
@@ -39,7 +37,7 @@ What is used again serves one goroutine at a time, and keeps the largest size th
 type libraryBuffer struct {
 	calls       []string
 	test        rule.Test
-	isForReuse  bool
+	isLazy      bool // it allocates as it is used, which may be behind a wrapper
 	why, advice string
 }
 
@@ -51,7 +49,7 @@ func libraryBuffers() []libraryBuffer {
 		"If the size is known, make the slice and use io.ReadFull. Otherwise read into a bytes.Buffer that is kept, " +
 			"or work on the stream. A size from outside needs a limit.",
 	}, {
-		[]string{"io.Copy", "io.CopyN"}, rule.AllocatingIn("io.copyBuffer"), true,
+		[]string{"io.Copy", "io.CopyN"}, rule.AllocatingIn("io.copyBuffer"), false,
 		" allocates 32 KiB for each call, unless one side has WriteTo or ReadFrom.",
 		"Keep a buffer, and pass it to io.CopyBuffer." + oneAtATime,
 	}, {
@@ -68,11 +66,11 @@ func libraryBuffers() []libraryBuffer {
 		"Keep one Writer, and call Init for each use." + oneAtATime,
 	}, {
 		[]string{"compress/gzip.NewWriter*", "compress/zlib.NewWriter*", "compress/flate.NewWriter"},
-		rule.AllocatingIn("compress/"), true,
+		rule.Under("compress/flate.NewWriter"), true,
 		" makes a Writer that allocates hundreds of KiB of tables.",
 		"Keep the Writers in a sync.Pool, and call Reset for each use. Nothing may use one after Put.",
 	}, {
-		[]string{"time.NewTimer", "time.After"}, rule.Directly("time.NewTimer", "time.After"), true,
+		[]string{"time.NewTimer", "time.After"}, rule.Directly("time.NewTimer", "time.After"), false,
 		" allocates a timer and a channel each time, also when nothing has to wait.",
 		"Try a select with a default first, and make the timer only if that fails. Or keep one timer, and Reset it.",
 	}}

@@ -39,12 +39,13 @@ only moves the queue: add receivers.`,
 				claims := []rule.Claim{p.Claim(n, inChannel), p.Claim(operation, inChannel),
 					p.Claim(operation, inChannel.And(switching)).As("switching")}
 				name := p.Show(channel)
+				hasItems := p.Size(facts.Element(p.TypeOf(channel))) > 0 // a semaphore has none
 				p.Report(rule.Match{
 					Node: n, Group: identity(p, channel), Claims: claims,
 					Judge: func(m rule.Measured) (rule.Words, bool) {
 						if m.CPU >= 0.025 && m.Wait == 0 && m.Parts["switching"].CPU == 0 {
-							return rule.Words{Why: "Each item that goes through " + name + " costs a lock, and no goroutine was seen to wait for it.",
-								Advice: "If only one goroutine uses it, a slice is a faster queue. Otherwise send slices of items."}, true
+							return rule.Words{Why: "Each item in " + name + " costs a lock, and no goroutine was seen to wait.",
+								Advice: "If only one goroutine uses it, a slice is a faster queue. Otherwise send slices of items."}, hasItems
 						}
 						if m.CPU >= 0.025 {
 							return rule.Words{Why: "Items go through " + name + " one at a time, and each costs a lock and often a switch of goroutines.",
@@ -77,7 +78,7 @@ func channelOf(p *rule.Pass, n ast.Node) (channel ast.Expr, sends bool) {
 	case *ast.RangeStmt:
 		channel = n.X
 	case *ast.UnaryExpr:
-		if n.Op == token.ARROW && !p.Calls(n.X, "context.*", "time.*") {
+		if n.Op == token.ARROW && !p.Calls(n.X, "context.*", "time.*") && !isOfTimer(p, n.X) {
 			channel = n.X
 		}
 	}
@@ -85,4 +86,8 @@ func channelOf(p *rule.Pass, n ast.Node) (channel ast.Expr, sends bool) {
 		return nil, false
 	}
 	return channel, sends
+}
+
+func isOfTimer(p *rule.Pass, channel ast.Expr) bool {
+	return p.Var(channel) != nil && p.Var(channel).Pkg().Path() == "time"
 }
