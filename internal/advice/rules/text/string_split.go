@@ -58,11 +58,12 @@ func withoutSplit(p *rule.Pass, call *ast.CallExpr) string {
 				others++
 			}
 		default:
-			if p.IsBuiltin(parent, "len") {
+			switch {
+			case p.IsBuiltin(parent, "len"):
 				counted++
-			} else if p.Calls(parent, "strings.Join", "slices.Contains") {
+			case p.Calls(parent, "strings.Join", "slices.Contains"):
 				others++
-			} else {
+			default:
 				return ""
 			}
 		}
