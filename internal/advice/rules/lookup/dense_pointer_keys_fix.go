@@ -17,7 +17,7 @@ type numbered struct {
 // negative or far beyond the count stays in a map, so a wrong guess at the field costs only time.
 func indexByField(d *edit.Draft, m numbered) {
 	r, id := newRetyping(d, m.made), m.id.Name()
-	d.Require(len(r.loops) == 0, "a loop ranges over the map")
+	d.Require(len(r.loops)+len(r.deletes) == 0, "the map is ranged over, or deleted from")
 	d.Require(m.id.Exported() || m.id.Pkg().Path() == d.File(m.made).Package.PkgPath, "%s belongs to another package", id)
 	d.Summary = "index a slice by " + id + " in place of the map"
 	d.Provided("the %s of a key does not change while %s is in use", id, r.held)
@@ -34,22 +34,37 @@ func indexByField(d *edit.Draft, m numbered) {
 			value %[3]s
 		}
 
+		// entry returns the place that a key has or may take, or nil.
 		func (t *%[1]s) entry(key %[2]s) *%[4]s {
 			if key == nil || uint64(key.` + id + `) >= uint64(len(t.entries)) {
 				return nil
 			}
-			return &t.entries[key.` + id + `]
+			if e := &t.entries[key.` + id + `]; e.key == key || e.key == nil {
+				return e
+			}
+			return nil
+		}
+
+		func (t *%[1]s) grow() {
+			entries := make([]%[4]s, 2*len(t.entries)+8)
+			copy(entries, t.entries)
+			t.entries = entries
+			for key, value := range t.others {
+				if e := t.entry(key); e != nil {
+					*e = %[4]s{key, value}
+					delete(t.others, key)
+				}
+			}
 		}
 
 		func (t *%[1]s) set(key %[2]s, value %[3]s) {
-			for key != nil && t.entry(key) == nil && uint64(key.` + id + `) < uint64(8*t.count+64) {
-				t.entries = append(t.entries, make([]%[4]s, len(t.entries)+8)...)
+			for key != nil && uint64(key.` + id + `) >= uint64(len(t.entries)) && uint64(key.` + id + `) < uint64(8*t.count+64) {
+				t.grow()
 			}
-			_, isOther := t.others[key]
-			if e := t.entry(key); e != nil && !isOther && (e.key == key || e.key == nil) {
-				if e.key == nil {
-					t.count++
-				}
+			if _, present := t.lookup(key); !present {
+				t.count++
+			}
+			if e := t.entry(key); e != nil {
 				*e = %[4]s{key, value}
 				return
 			}
@@ -57,28 +72,17 @@ func indexByField(d *edit.Draft, m numbered) {
 				t.others = map[%[2]s]%[3]s{}
 			}
 			t.others[key] = value
-			if !isOther {
-				t.count++
-			}
-		}`,
-		lookup: `lookup(key %[2]s) (value %[3]s, present bool) {
+		}
+
+		func (t *%[1]s) lookup(key %[2]s) (value %[3]s, present bool) {
 			if t == nil {
 				return value, false
 			}
-			if e := t.entry(key); e != nil && e.key == key {
-				return e.value, true
+			if e := t.entry(key); e != nil {
+				return e.value, e.key != nil
 			}
 			value, present = t.others[key]
 			return value, present
-		}`,
-		delete: `delete(key %[2]s) {
-			if _, present := t.lookup(key); present {
-				if e := t.entry(key); e != nil && e.key == key {
-					*e = %[4]s{}
-				}
-				delete(t.others, key)
-				t.count--
-			}
 		}`,
 	})
 }

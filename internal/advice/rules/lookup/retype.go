@@ -134,7 +134,7 @@ func (r *retyping) rewriteStore(index *ast.IndexExpr) {
 }
 
 // A tableSource has %[1]s for the table, %[2]s and %[3]s for the types of key and value, and %[4]s for an entry.
-// The table has a field count.
+// The table has a field count. A method is "" if the declaration has it, or no use can need it.
 type tableSource struct{ declaration, lookup, delete, slots string }
 
 // becomeTable retypes the maps, and declares the type with just the methods that are used. A nil one can be read.
@@ -146,7 +146,7 @@ func (r *retyping) becomeTable(source tableSource) {
 
 	declarations, gets := []string{source.declaration}, len(r.reads) > 0 || r.updates
 	addIf := func(isUsed bool, method string) {
-		if isUsed {
+		if isUsed && method != "" {
 			declarations = append(declarations, "func (t *%[1]s) "+method)
 		}
 	}

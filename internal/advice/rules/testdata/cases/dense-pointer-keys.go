@@ -19,7 +19,7 @@ func Clashes(steps []int, from int) (log []int) {
 			key := keys[(step+3+5*round)%len(keys)]
 			switch (step + 3 + round) % 4 {
 			case 0:
-				delete(rank, key)
+				rank[&vertex{id: len(log)}] = 1
 			case 1:
 				rank[key] += step
 			default:
