@@ -18,6 +18,8 @@ type Analysis struct {
 	// Handlers are the groups of requests and tasks, by the time that they took in all. Without any, Paths has
 	// a group for each benchmark, or else one for the main goroutine.
 	Handlers, Paths []*Group
+	// Hottest is the user's line that has most samples, on any goroutine. It is empty if they are a handful.
+	Hottest Place
 
 	code    origin.Code
 	sources *attribute.Sources
@@ -71,11 +73,12 @@ func Analyse(t *trace.Trace, code origin.Code, sources *attribute.Sources) *Anal
 	a.group(routes)
 	a.unname()
 	a.account()
+	a.Hottest = a.findHottest()
 
 	var main []*Group
 	for _, g := range a.groups {
 		switch {
-		case g.mergedTo != nil, g.Kind == trace.Benchmark && g.IsUnnamed:
+		case g.mergedTo != nil, g.Kind == trace.Benchmark && g.IsUnnamed, g.Kind == trace.Main && a.isIdle(g):
 		case g.Kind == trace.Main:
 			main = append(main, g)
 		case g.Kind == trace.Benchmark:
@@ -93,12 +96,18 @@ func Analyse(t *trace.Trace, code origin.Code, sources *attribute.Sources) *Anal
 	return a
 }
 
+// isIdle reports whether the main goroutine only waits for connections, or for the end of a server.
+func (a *Analysis) isIdle(g *Group) bool {
+	return len(g.Mean) == 0 || g.Mean[0].State == trace.Unknown || a.Stacks[g.Mean[0].stack].Has("net.(*netFD).accept")
+}
+
 func (a *Analysis) group(routes []route) {
 	type key struct {
 		kind trace.Kind
 		name string
 	}
 	indexes := map[key]int32{}
+	a.groupOf = make([]int32, 0, a.Count)
 	for _, r := range a.Requests() {
 		handler, byChance := a.handlerOf(r, routes)
 		k := key{r.Kind, cmp.Or(handler.Function, Unnamed)}
@@ -114,13 +123,10 @@ func (a *Analysis) group(routes []route) {
 			indexes[k], a.groups = i, append(a.groups, g)
 		}
 		g := a.groups[i]
-		a.groupOf, g.latencies = append(a.groupOf, i), append(g.latencies, r.Latency)
+		a.groupOf, g.Count = append(a.groupOf, i), g.Count+1
 		if byChance && r.Kind == trace.Served {
 			g.byChance++
 		}
-	}
-	for _, g := range a.groups {
-		slices.Sort(g.latencies)
 	}
 }
 
@@ -131,15 +137,12 @@ func (a *Analysis) unname() {
 	if i < 0 {
 		return
 	}
-	unnamed := a.groups[i]
-	var merged []time.Duration
+	unnamed, frameless := a.groups[i], a.groups[i].Count
 	for _, g := range a.groups {
-		if 2*g.byChance > len(g.latencies) && 20*len(unnamed.latencies) > len(g.latencies) {
-			g.mergedTo, merged, unnamed.Seen = unnamed, append(merged, g.latencies...), append(unnamed.Seen, g.Name)
+		if 2*g.byChance > g.Count && 20*frameless > g.Count {
+			g.mergedTo, unnamed.Count, unnamed.Seen = unnamed, unnamed.Count+g.Count, append(unnamed.Seen, g.Name)
 		}
 	}
-	unnamed.latencies = append(unnamed.latencies, merged...)
-	slices.Sort(unnamed.latencies)
 	slices.Sort(unnamed.Seen)
 }
 
@@ -158,12 +161,18 @@ func (a *Analysis) account() {
 		low, high, p99 time.Duration
 		typical, slow  tally
 	}
+	groups := slices.DeleteFunc(slices.Clone(a.groups), func(g *Group) bool { return g.mergedTo != nil })
+	for i, r := range a.Requests() {
+		g := a.groupFor(i)
+		g.latencies = append(slices.Grow(g.latencies, g.Count-len(g.latencies)), r.Latency)
+	}
 	selections := map[*Group]*selection{}
-	for _, g := range a.groups {
+	for _, g := range groups {
+		slices.Sort(g.latencies)
 		// The middle fifth, as far as it is like the median: the latencies may have two peaks.
 		p50, p99 := g.quantile(0.5), g.quantile(0.99)
 		selections[g] = &selection{low: max(g.quantile(0.4), p50-p50/20), high: min(g.quantile(0.6), p50+p50/20), p99: p99}
-		g.Count, g.Percentiles = len(g.latencies), Quantiles{p50.Seconds(), p99.Seconds(), g.quantile(1).Seconds()}
+		g.Percentiles = Quantiles{p50.Seconds(), p99.Seconds(), g.quantile(1).Seconds()}
 	}
 	for i, r := range a.Requests() {
 		g := a.groupFor(i)
@@ -178,7 +187,7 @@ func (a *Analysis) account() {
 			s.slow.add(r)
 		}
 	}
-	for _, g := range a.groups {
+	for _, g := range groups {
 		g.Mean, g.Typical, g.Slow = a.parts(g, g.all), a.parts(g, selections[g].typical), a.parts(g, selections[g].slow)
 	}
 }

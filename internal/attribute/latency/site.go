@@ -3,6 +3,7 @@ package latency
 import (
 	"slices"
 
+	"example.com/hotpath/internal/gocode/funcname"
 	"example.com/hotpath/internal/measure/trace"
 )
 
@@ -10,6 +11,7 @@ import (
 type site struct {
 	own    []trace.Frame // the user's frames as far as the handler, leaf first
 	split  int           // the first of them that tells this use of a shared helper from the others
+	caller int           // the first that is above the client, and so no driver, transport or interceptor
 	client Client
 }
 
@@ -49,6 +51,9 @@ func (a *Analysis) findSites(routes []route) {
 			if a.isOwn(f) {
 				a.sites[id].own = append(a.sites[id].own, f)
 			}
+			if funcname.HasPrefix(f.Function, "database/sql.", "net/http.(*Client).", "google.golang.org/grpc.(*ClientConn).") {
+				a.sites[id].caller = len(a.sites[id].own)
+			}
 			if i == routes[id].handler || a.sites[id].own != nil && a.dispatches(f) {
 				break
 			}
@@ -80,6 +85,10 @@ func (a *Analysis) frameOf(state trace.State, stack trace.StackID) trace.Frame {
 	switch s := a.sites[stack]; {
 	case s.own == nil:
 		return trace.Frame{}
+	case (state == trace.Network || state == trace.Connect) && s.caller < len(s.own):
+		return s.own[max(s.split, s.caller)]
+	case state == trace.Pool && s.client != "" && s.caller < len(s.own):
+		return s.own[s.caller]
 	case state.IsCall():
 		return s.own[s.split]
 	default:
@@ -100,7 +109,7 @@ func (a *Analysis) ownFrame(stack trace.StackID, from int) trace.Frame {
 // LoopOf returns the line that repeats a part's call: the nearest one in a loop, or else the part's own.
 func (a *Analysis) LoopOf(p Part) Place {
 	s := a.sites[p.stack]
-	for _, f := range slices.Concat(s.own[s.split:], s.own[:s.split]) {
+	for _, f := range slices.Concat(s.own[max(s.split, s.caller):], s.own[:max(s.split, s.caller)]) {
 		if a.scopeOf(f).inLoop {
 			return a.placeOf(f)
 		}
@@ -116,20 +125,20 @@ func (a *Analysis) Chain(p Part) (chain []Place) {
 	return chain
 }
 
-// Hottest returns the user's line that has most samples, on any goroutine, and its share of all.
-func (a *Analysis) Hottest() (Place, float64) {
+func (a *Analysis) findHottest() Place {
 	samples := map[trace.Frame]int{}
 	var hottest trace.Frame
-	var total int
 	for id, s := range a.Stacks {
-		total += s.Samples
 		if own := a.sites[id].own; own != nil && s.Samples > 0 {
 			if samples[own[0]] += s.Samples; samples[own[0]] > samples[hottest] {
 				hottest = own[0]
 			}
 		}
 	}
-	return a.placeOf(hottest), float64(samples[hottest]) / float64(max(total, 1))
+	if few := 5; samples[hottest] < few {
+		return Place{}
+	}
+	return a.placeOf(hottest)
 }
 
 // InLibrary reports whether a part waits inside a library, on something that the user's code cannot reach.

@@ -139,6 +139,15 @@ func (s *scope) forwards(call *ast.CallExpr) bool {
 		nameOf(call.Args[0]) == parameters[0] && nameOf(call.Args[1]) == parameters[1]
 }
 
+// isRequest reports whether an argument is one of the function's own parameters, if only with another context.
+func (s *scope) isRequest(argument ast.Expr) bool {
+	if call, ok := argument.(*ast.CallExpr); ok {
+		return nameOf(call.Fun) == "WithContext"
+	}
+	name, ok := argument.(*ast.Ident)
+	return ok && slices.Contains(s.innermost().parameters, name.Name)
+}
+
 func nameOf(e ast.Expr) string {
 	switch e := e.(type) {
 	case *ast.Ident:
@@ -163,8 +172,11 @@ func (a *Analysis) passesOn(f, callee trace.Frame, forks map[line]bool) bool {
 		isAdapter := origin.IsClosure(f.Function) && len(s.innermost().body.List) == 1
 		return name == "ServeHTTP" || s.forwards(s.calls[i]) && a.isOwn(callee) && (isRouter || isAdapter)
 	}
+	// A handler too may call a function that it was given, but not with its own parameters.
+	isAdapter := forks[line{f.File, f.Line}] || strings.Contains(f.Function, "[")
 	return slices.ContainsFunc(s.calls, func(c *ast.CallExpr) bool {
-		return s.callsParameter(c) || s.forwards(c) && a.isOwn(callee)
+		return s.callsParameter(c) && (isAdapter || slices.ContainsFunc(c.Args, s.isRequest)) ||
+			s.forwards(c) && a.isOwn(callee)
 	})
 }
 

@@ -106,8 +106,7 @@ func (a *analysis) causeOf(g *latency.Group, p latency.Part) (key latency.Doing,
 	key, at = latency.Doing{State: p.State, Place: p.Place}, p.Place
 	switch w := a.waitOf(g, p); {
 	case p.State == trace.Runnable:
-		hottest, _ := a.Latency.Hottest()
-		key.Place, at = latency.Place{}, cmp.Or(hottest, g.Place)
+		key.Place, at = latency.Place{}, cmp.Or(a.Latency.Hottest, g.Place)
 	case p.State == trace.Assist:
 		key.Place = latency.Place{}
 	case p.State == trace.Pool && p.Client != "":

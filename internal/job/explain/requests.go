@@ -26,9 +26,10 @@ func (a *analysis) explainTrace(t *trace.Trace) {
 	a.Handlers, a.Unfinished = a.Latency.Handlers, t.Unfinished
 	groups := slices.DeleteFunc(slices.Clone(a.Handlers), func(g *latency.Group) bool { return g.Kind == trace.InnerTask })
 	for _, g := range a.Latency.Paths {
-		if !a.isService && (!a.hasProfiles() || onCPU(g.Mean) < 0.5) {
+		// A main goroutine may well sleep while the others do the work.
+		busy := finding.Round(g.Busy.Seconds() / g.Seconds)
+		if mostlyWaits := onCPU(g.Mean) < 0.5 && busy < 0.75; !a.isService && (mostlyWaits || !a.hasProfiles()) {
 			groups = append(groups, g)
-			busy := finding.Round(g.Busy.Seconds() / g.Seconds)
 			a.CriticalPaths = append(a.CriticalPaths, Path{g.Name, g.Seconds, busy, t.Processors, inAll(g)})
 		}
 	}

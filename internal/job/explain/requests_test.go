@@ -147,7 +147,17 @@ func TestRequests(t *testing.T) {
 			}
 			s.findsNo("pool-exhausted")
 		},
-		"queue": func(s waitsScene) { s.behind(s.part("waits for another goroutine", "reply"), "sleeps", "work") },
+		"queue": func(s waitsScene) {
+			s.behind(s.part("waits for a place in a pool", "reply"), "sleeps", "work")
+			if own := s.part("sleeps", "work"); own.Seconds < 0.015 {
+				s.Errorf("the request's own job takes %v s", own.Seconds)
+			}
+		},
+		"injected": func(s waitsScene) {
+			if name := s.Handlers[0].Name; !strings.Contains(name, "injected") {
+				s.Errorf("the handler is %s", name)
+			}
+		},
 		"task": func(s waitsScene) {
 			s.handler("job")
 			if share := s.Findings[0].Share.Latency; share > 1 {

@@ -2,6 +2,7 @@ package capture
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -26,8 +27,8 @@ type tracePlan struct {
 // allowance returns how large the trace may be. What tracing costs a service goes with the bytes that it writes, so
 // a quiet service is traced throughout, and a saturated one only at first. See docs/performance.md.
 func (p tracePlan) allowance(elapsed time.Duration) int {
-	const atLeast, perSecond = 1 << 20, 300 << 10
-	return atLeast + int(perSecond*min(max(p.planned, elapsed), longestTrace).Seconds())
+	const atLeast, perSecond, usualLength = 768 << 10, 150 << 10, 10 * time.Second
+	return atLeast + int(perSecond*min(max(cmp.Or(p.planned, usualLength), elapsed), longestTrace).Seconds())
 }
 
 // A tracing is an execution trace on its way.

@@ -33,6 +33,10 @@ func (r *reader) wake(g, waker *goroutine, at StackID) {
 		*state, g.calls = Network, 1 // a client that reads its replies on a goroutine of its own
 	default:
 		g.doing.Behind = r.behind(g, waker, at)
+		s.joined = r.answer(g, waker)
+	}
+	if g.doing.State >= Lock && waker != nil {
+		g.wokenBy = waker.id
 	}
 	if state := g.doing.State; state != Paused && state != Assist && state != Lock {
 		g.readsWire = state == Network
@@ -42,6 +46,31 @@ func (r *reader) wake(g, waker *goroutine, at StackID) {
 		r.exit(g)
 		r.expect(g, Served).isSure = true
 	}
+}
+
+// answer is for a request that a worker wakes. Until the worker's previous answer the request stood in its queue, and
+// from then on the worker worked for it. That is also so if the request woke the worker. If neither shows, it returns 0.
+func (r *reader) answer(g, worker *goroutine) (joined segmentID) {
+	const together = 100 * time.Microsecond // are the answers to one batch
+
+	if !g.isServing() || worker.isServing() {
+		return 0
+	}
+	if r.now-worker.answered > together {
+		worker.answeredBefore = worker.answered
+	}
+	worker.answered = r.now
+	if turn := worker.answeredBefore; turn > g.since {
+		r.append(g, segment{Activity: Activity{Pool, g.doing.Stack, g.doing.Behind}}, g.since, turn)
+		g.since = turn
+	} else if worker.wokenBy != g.id {
+		return 0
+	}
+	return worker.last
+}
+
+func (g *goroutine) isServing() bool {
+	return g.task != nil || g.request != nil && g.request.Kind == Served
 }
 
 func isDeadline(s *Stack) bool { return strings.HasPrefix(s.root, "context.WithDeadline") }

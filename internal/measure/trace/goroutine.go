@@ -27,6 +27,9 @@ type goroutine struct {
 	hasDialled bool // a connection is being made for it
 	readsWire  bool // it waited for the network last
 
+	wokenBy                  xtrace.GoID   // last
+	answered, answeredBefore time.Duration // when it woke a request
+
 	request   *request // served, or its whole life; may be nil
 	task      *request // the latest that it began; may be nil
 	hasServed bool

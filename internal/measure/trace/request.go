@@ -27,8 +27,7 @@ type ledger struct {
 	ids      map[Activity]ActivityID
 	taskIDs  map[string]int
 	examples map[exampleKey]int // indexes of Trace.Examples
-	kept     int
-	spare    []*request // that have ended, for their buffers
+	spare    []*request         // that have ended, for their buffers
 }
 
 // expect gives a goroutine a request that has yet to start.
@@ -164,7 +163,7 @@ func (r *reader) end(q *request, g *goroutine) {
 	}
 	r.keep(&q.Request)
 	r.offerExample(q, g)
-	r.kept++
+	r.Count++
 }
 
 func (r *reader) beginTask(g *goroutine, task xtrace.Task, stack StackID) {
@@ -209,6 +208,9 @@ func (r *reader) finish() {
 		}
 	}
 	if main := r.goroutines[mainGoroutine]; main != nil && main.doing.State != Unknown {
+		if main.state == xtrace.GoWaiting { // for nothing that came, as a server's does
+			main.doing = Activity{}
+		}
 		r.endSegment(main, segment{})
 		r.exit(main)
 	}
@@ -240,7 +242,7 @@ func (r *reader) offerExample(q *request, g *goroutine) {
 		r.examples[key], r.Examples = i, append(r.Examples, Example{})
 	}
 	if known && q.Latency >= r.Examples[i].Latency {
-		r.Examples[i] = Example{r.kept, q.Latency, int64(g.id), slices.Clone(longest(q.steps))}
+		r.Examples[i] = Example{r.Count, q.Latency, int64(g.id), slices.Clone(longest(q.steps))}
 	}
 }
 

@@ -22,6 +22,7 @@ type Trace struct {
 	Activities []Activity    // by ActivityID
 	Tasks      []string      // the types of task
 	Examples   []Example     // for each way to be slow, and each range of latency
+	Count      int           // of Requests
 	// Unfinished counts the requests that began before the trace or ended after it. They are left out.
 	Unfinished int
 	// IsCut says that the trace ends early or is damaged, so that this is only its first part.

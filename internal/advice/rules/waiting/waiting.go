@@ -21,7 +21,8 @@ func Rules() []rule.Rule {
 	rules := []rule.Rule{{
 		Name: PoolExhausted, Summary: "Requests queue for a pool or a semaphore",
 		Doc: `A request waits until another gives back a place: in a channel, a sync.Cond, a semaphore.Weighted, the connections
-of a sql.DB, or those of an http.Transport with MaxConnsPerHost. The finding says what the places were held for.
+of a sql.DB, those of an http.Transport with MaxConnsPerHost, or a pool of workers. The finding says what the places were
+held for.
 
 	db.SetMaxOpenConns(50)
 	db.SetMaxIdleConns(50)

@@ -130,6 +130,13 @@ func task(_ http.ResponseWriter, r *http.Request) {
 	time.Sleep(pause)
 }
 
+func fetch(context.Context) { call(pooled) }
+
+//go:noinline
+func injected(get func(context.Context)) http.HandlerFunc {
+	return func(_ http.ResponseWriter, r *http.Request) { get(r.Context()) }
+}
+
 // These two make a system call of their own, and so are on a stack without the handler.
 func logged(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -154,7 +161,7 @@ func main() {
 	plain := func(h http.HandlerFunc) *httptest.Server { return httptest.NewServer(h) }
 	for name, h := range map[string]http.HandlerFunc{
 		"pool": pool, "lock": lock, "briefLock": briefLock, "serial": serial, "parallel": parallel, "retry": retry,
-		"query": query, "limit": limit, "dial": dial, "queue": queue, "task": task,
+		"query": query, "limit": limit, "dial": dial, "queue": queue, "task": task, "injected": injected(fetch),
 	} {
 		scene(name, plain(h))
 	}
