@@ -47,7 +47,7 @@ func tracedInput(t *testing.T, locks int) *workbench.Input {
 	return must(workbench.Load(t.Context(), target.Target{Names: []string{file.Name()}}, notice.Quiet()))
 }
 
-func TestRequestsInTheBrowser(t *testing.T) {
+func TestRequestsInThePage(t *testing.T) {
 	queued, mended := tracedInput(t, 1), tracedInput(t, 8)
 	chrome := startBrowser(t)
 	bench := benchOf(t, queued, nil)

@@ -107,7 +107,7 @@ func (m *meter) measureEmptyRuns(ctx context.Context, c *sampler) allocation {
 }
 
 // addTrace takes off what a trace has made the service allocate. t is nil if it could not be read.
-// The readings inside one profile miss its start and, if it was still running then, its last table.
+// The readings inside one profile miss its last table, if it was still running then.
 func (m *meter) addTrace(t *trace.Trace, c *sampler, wasRunning bool) {
 	var tables []trace.Table
 	if t != nil {
@@ -117,7 +117,7 @@ func (m *meter) addTrace(t *trace.Trace, c *sampler, wasRunning bool) {
 		tables = tables[:len(tables)-1]
 	}
 	m.tracer = costOfTables(tables)
-	if !c.wasOnePiece() {
+	if !c.inOnePiece {
 		start := allocation{bytes: 2320 << 10, objects: 100} // nearly all is two logs for CPU samples
 		m.tracer = estimate{m.tracer.plus(1, start), m.tracer.doubt.plus(1, allocation{16 << 10, 50})}
 	}

@@ -55,6 +55,19 @@ func (s *service) startTrace(ctx context.Context, plan tracePlan) *tracing {
 	return t
 }
 
+// awaitTracer returns once a trace has begun or failed. Its handler gives no sign, but its goroutine goes to sleep.
+func (s *service) awaitTracer(ctx context.Context, t *tracing) {
+	const first, last = 20 * time.Millisecond, 2 * time.Second
+
+	for pause := first; pause < last && t.enough.Err() == nil; pause *= 2 {
+		sleep(t.enough, pause)
+		p, err := s.fetch(ctx, "goroutine")
+		if err != nil || p.HasFunction("net/http/pprof.Trace") && p.HasFunction("net/http/pprof.sleep") {
+			return
+		}
+	}
+}
+
 // stop asks for the end of the trace, if the service can be asked. It reports whether the trace was still running.
 func (t *tracing) stop(canAsk bool) bool {
 	wasRunning := t.enough.Err() == nil

@@ -68,8 +68,12 @@ func OpenWindow(ctx context.Context, url string, o WindowOptions) (*Window, erro
 	s.noGC = o.NoGC
 	w := &Window{WindowOptions: o, service: s, sampler: newSampler(ctx, s, o), meter: meter{service: s}}
 	w.before = s.snapshot(ctx, cumulativeTypes())
+	if !o.NoTrace && w.sampler.inOnePiece { // what it takes to start is then in no reading
+		w.startTrace(ctx)
+		s.awaitTracer(ctx, w.tracing)
+	}
 	w.meter.begin(ctx, w.sampler)
-	if !o.NoTrace {
+	if !o.NoTrace && !w.sampler.inOnePiece { // and here the meter may have taken seconds
 		w.startTrace(ctx)
 	}
 	go w.sampler.run(ctx)
