@@ -1,9 +1,7 @@
 package heap
 
-import "iter"
-
 // large makes an array that has something for each object or pointer.
-func large[T any, N int | uint32 | uint64](n N) []T {
+func large[T any, N int | uint64](n N) []T {
 	array := make([]T, n)
 	preferHugePages(array)
 	return array
@@ -13,10 +11,11 @@ func large[T any, N int | uint32 | uint64](n N) []T {
 // so only the ends of other edges and their ancestors need the algorithm.
 func (g *graph) dominators() []uint32 {
 	index := large[uint32](len(g.vertices)) // in tangled
+	strong := 0
 	for _, block := range g.edges {
 		for _, e := range block {
 			if e.slot&weakEdge == 0 {
-				index[e.from], index[e.to] = 1, 1
+				index[e.from], index[e.to], strong = 1, 1, strong+1
 			}
 		}
 	}
@@ -30,20 +29,18 @@ func (g *graph) dominators() []uint32 {
 		}
 	}
 	index[0] = 0
-	found := dominators(len(tangled), func(yield func(from, to uint32) bool) {
-		for i, id := range tangled {
-			if !yield(index[g.vertices[id].parent], uint32(i)) {
-				return
+	arcs := large[arc](len(tangled) + strong)[:0]
+	for i, id := range tangled {
+		arcs = append(arcs, arc{index[g.vertices[id].parent], uint32(i)})
+	}
+	for _, block := range g.edges {
+		for _, e := range block {
+			if e.slot&weakEdge == 0 {
+				arcs = append(arcs, arc{index[e.from], index[e.to]})
 			}
 		}
-		for _, block := range g.edges {
-			for _, e := range block {
-				if e.slot&weakEdge == 0 && !yield(index[e.from], index[e.to]) {
-					return
-				}
-			}
-		}
-	})
+	}
+	found := dominators(len(tangled), arcs)
 	for id, i := range index {
 		if index[id] = g.vertices[id].parent; i != 0 {
 			index[id] = tangled[found[i]]
@@ -52,23 +49,25 @@ func (g *graph) dominators() []uint32 {
 	return index
 }
 
+type arc struct{ from, to uint32 }
+
 // adjacency lists the neighbours of each vertex.
 type adjacency struct {
 	starts, neighbours []uint32
 }
 
-func newAdjacency(vertices int, edges iter.Seq2[uint32, uint32]) adjacency {
+func newAdjacency(vertices int, arcs []arc) adjacency {
 	starts := large[uint32](vertices + 2)
-	for from := range edges {
-		starts[from+2]++
+	for _, a := range arcs {
+		starts[a.from+2]++
 	}
 	for v := 1; v < len(starts); v++ {
 		starts[v] += starts[v-1]
 	}
-	neighbours := large[uint32](starts[vertices+1])
-	for from, to := range edges {
-		neighbours[starts[from+1]] = to
-		starts[from+1]++
+	neighbours := large[uint32](len(arcs))
+	for _, a := range arcs {
+		neighbours[starts[a.from+1]] = a.to
+		starts[a.from+1]++
 	}
 	return adjacency{starts, neighbours}
 }
@@ -77,17 +76,14 @@ func (a adjacency) of(v uint32) []uint32 { return a.neighbours[a.starts[v]:a.sta
 
 // dominators returns for each vertex the nearest one that lies on every path to it from vertex 0, which must
 // reach them all. This is the algorithm of Lengauer and Tarjan, without recursion, as lists can be long.
-// The simpler ones take quadratic time on a list whose items are also in a map.
-func dominators(n int, edges iter.Seq2[uint32, uint32]) []uint32 {
+// The simpler ones take quadratic time on a list whose items are also in a map. It overwrites arcs.
+func dominators(n int, arcs []arc) []uint32 {
 	// All below is in depth-first numbers. They start at 1, so that 0 is none.
-	number, parent := depthFirst(n, newAdjacency(n, edges))
-	predecessors := newAdjacency(n+1, func(yield func(uint32, uint32) bool) {
-		for from, to := range edges {
-			if !yield(number[to], number[from]) {
-				return
-			}
-		}
-	})
+	number, parent := depthFirst(n, newAdjacency(n, arcs))
+	for i, a := range arcs {
+		arcs[i] = arc{number[a.to], number[a.from]}
+	}
+	predecessors := newAdjacency(n+1, arcs)
 	semi, best, dominator := large[uint32](n+1), large[uint32](n+1), large[uint32](n+1)
 	for v := range semi {
 		semi[v], best[v] = uint32(v), uint32(v)
