@@ -183,7 +183,7 @@ func count(h *heap.Holder) string {
 		parts = append(parts, number(h.Values)+" linked")
 	case h.Values > 1 && len(parts) > 0:
 		parts[0] += " in " + number(h.Values)
-	case h.Values > 1:
+	case h.Values > 1 && h.Kind != heap.String: // short ones share an object
 		parts = append(parts, number(h.Values)+" of them")
 	}
 	if h.Root != nil && h.Root.Goroutines > 1 {

@@ -6,43 +6,10 @@ import (
 	"math"
 )
 
-// A graph has a vertex for each live object and each root, in the order in which they were found.
-// Vertex 0 leads to the roots.
-type graph struct {
-	vertices []vertex
-	marks    []mark   // by vertex
-	edges    [][]edge // in blocks: all but those by which vertices were found
-	slots    []*slot
-}
-
-type vertex struct {
-	// bytes is the size of an object. Until the walk ends, it is the address by which it was found.
-	bytes  uint64
-	length uint64 // the entries of a container; of an array, the bytes that its slices cover
-	parent uint32 // by which it was found
-	slot   uint32 // likewise
-}
-
-type mark uint8
-
-const (
-	isRoot  mark = 1 << iota
-	isFull       // a channel
-	isCut        // an array that a slice or a string cannot reach all of
-	isSplit      // an array with slices that begin at different places
-	isFixed      // a record of the scheduler: it leads to all the others, and so is nobody's to hold
-)
-
-type edge struct {
-	from, to uint32
-	slot     uint32 // with weakEdge
-}
-
-// weakEdge marks an edge into what an earlier kind of root holds. It does not make that shared.
-const weakEdge = 1 << 31
-
 // unknown is the length of a slice whose length has been optimised away.
 const unknown = math.MaxUint64
+
+const tinySize = 16
 
 // everything is more bytes than any array has.
 const everything = 1 << 48
@@ -61,6 +28,7 @@ type walker struct {
 	// Vertices are walked by their types up to typed, and the rest of their pointers followed up to untyped.
 	typed, untyped uint32
 	firstOfKind    uint32 // the first vertex that the present kind of root has found
+	lastFixed      uint32
 	dropsWeak      bool
 	successors     []uint32 // in a list or a tree, which is walked whole so that it gets one path
 	views          []view
@@ -172,13 +140,20 @@ func (w *walker) follow(from uint32, s *slot, at, pointer, beside uint64) {
 			w.successors = append(w.successors, to)
 		}
 		w.describe(to, s, pointer, o)
-	case w.marks[to]&isFixed != 0:
+	case to <= w.lastFixed && w.marks[to]&isFixed != 0:
 		return
 	default:
-		if to != from {
+		// The allocator packs tiny values into one object, which makes them no more than neighbours.
+		isNeighbour := inHeap && o.noScan && o.elemSize == tinySize && pointer != w.vertices[to].bytes
+		if to != from && !isNeighbour {
 			w.addEdge(from, to, s)
 		}
-		w.addView(to, s, pointer, count)
+		if w.hasPointers(pointer, count, l) {
+			w.addView(to, s, pointer, count)
+		}
+		if inHeap && s.kind == toValue && l != nil && o.elemSize < 2*l.size {
+			return // it is no array, and each look at a vertex is a cache miss
+		}
 	}
 	w.cover(to, s, at, pointer, beside, o)
 }
@@ -216,8 +191,7 @@ func (w *walker) hasPointers(start, count uint64, l *layout) bool {
 // addView queues what another pointer shows of an object, unless the first showed the same.
 func (w *walker) addView(v uint32, s *slot, pointer, count uint64) {
 	l, first := s.target, w.slots[w.vertices[v].slot]
-	isSame := first.target == l && w.vertices[v].bytes == pointer && (s.kind != toSlice || v >= w.typed)
-	if isSame || !w.hasPointers(pointer, count, l) {
+	if isSame := first.target == l && w.vertices[v].bytes == pointer; isSame && (s.kind != toSlice || v >= w.typed) {
 		return
 	}
 	if first.target != nil && first.target != l && s.kind == toValue && w.closures[w.word(pointer)] == nil {
@@ -330,7 +304,7 @@ func (w *walker) walkUntyped(id uint32) {
 		w.walkValues(id, start, count, w.of(t, prefix))
 	} else if t := w.closureType(w.word(start)); t != nil && t.size <= o.elemSize {
 		w.walkValues(id, start, 1, w.of(t, ""))
-	} else if w.firstOfKind != math.MaxUint32 {
+	} else if w.firstOfKind != allKinds {
 		w.retype(id, o)
 	}
 	w.walkWords(id, o.base(), o.end(), w.anonymous)
