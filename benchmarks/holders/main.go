@@ -42,7 +42,8 @@ func run(objects, rounds int) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	build := exec.Command("go", "build", "-o", dir, "example.com/hotpath", "example.com/hotpath/benchmarks/holders/subject")
+	build := exec.Command("go", "build", "-o", dir,
+		"example.com/hotpath", "example.com/hotpath/benchmarks/holders/subject")
 	if output, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, output)
 	}

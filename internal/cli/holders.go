@@ -31,14 +31,16 @@ It reads processes on Linux on amd64, built with Go 1.26 or 1.27 and not strippe
 `
 
 func holdersCommand() command {
-	return command{"holders", "name the variables that hold a process's memory", holdersHelp, func(flags *flag.FlagSet) action {
+	const summary = "name the variables that hold a process's memory"
+	return command{"holders", summary, holdersHelp, func(flags *flag.FlagSet) action {
 		r := new(holdersRequest)
 		flags.IntVar(&r.target.PID, "pid", 0, "read the running process with this `id`")
 		flags.StringVar(&r.output, "o", "", "also save the holders in this `file`, as a pprof profile")
 		flags.StringVar(&r.base, "base", "", "show the change since the holders in this `file`")
 		flags.Float64Var(&r.least, "min", 1, "leave out of the text the holders below this `percentage`")
 		flags.Var((*secondsFlag)(&r.target.Seconds), "seconds", "end a program after `n` seconds")
-		flags.BoolVar(&r.target.json, "json", false, "print the result as JSON; a program's own output goes to standard error")
+		flags.BoolVar(&r.target.json, "json", false,
+			"print the result as JSON; a program's own output goes to standard error")
 		r.target.defineBuild(flags)
 		return r.run
 	}}

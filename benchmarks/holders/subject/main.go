@@ -56,7 +56,8 @@ func fill(objects int) *store {
 	all := make([]*session, objects/objectsEach)
 	for i := range all {
 		one := &session{
-			name: fmt.Sprintf("session-%016d", i), payload: make([]byte, 192), extra: [4]int{i}, account: s.account(random.Int()),
+			name: fmt.Sprintf("session-%016d", i), payload: make([]byte, 192),
+			extra: [4]int{i}, account: s.account(random.Int()),
 		}
 		one.element, one.peer = s.recent.PushBack(one), all[random.IntN(i+1)]
 		all[i], s.sessions[one.name] = one, one

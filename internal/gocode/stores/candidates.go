@@ -14,7 +14,8 @@ import (
 // ones to which its value flows or, if it is lost from sight, those that are given a value of its type.
 func (x *Index) Candidates(file string, first, last int) []*Variable {
 	const most = 3
-	f := &flow{Index: x, file: file, first: first, last: last, carriers: map[types.Object]bool{}, made: map[*types.TypeName]bool{}}
+	f := &flow{Index: x, file: file, first: first, last: last,
+		carriers: map[types.Object]bool{}, made: map[*types.TypeName]bool{}}
 	for range 6 { // steps from one function to the next
 		if before := len(f.carriers); f.spread() == before {
 			break
@@ -27,7 +28,8 @@ func (x *Index) Candidates(file string, first, last int) []*Variable {
 		} else if isCall {
 			continue
 		}
-		if named, ok := types.Unalias(x.info.TypeOf(e)).(*types.Named); ok && x.overlaps(e.Pos(), e.End(), file, first, last) {
+		named, ok := types.Unalias(x.info.TypeOf(e)).(*types.Named)
+		if ok && x.overlaps(e.Pos(), e.End(), file, first, last) {
 			f.made[named.Obj()] = true
 		}
 	}
@@ -109,7 +111,8 @@ type flow struct {
 
 // spread takes one step, and returns the number of carriers.
 func (f *flow) spread() int {
-	for c := range f.syntax.Preorder((*ast.AssignStmt)(nil), (*ast.ValueSpec)(nil), (*ast.ReturnStmt)(nil), (*ast.CallExpr)(nil)) {
+	moves := []ast.Node{(*ast.AssignStmt)(nil), (*ast.ValueSpec)(nil), (*ast.ReturnStmt)(nil), (*ast.CallExpr)(nil)}
+	for c := range f.syntax.Preorder(moves...) {
 		switch node := c.Node().(type) {
 		case *ast.AssignStmt:
 			for i, target := range node.Lhs {

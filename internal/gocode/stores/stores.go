@@ -103,7 +103,8 @@ func (x *Index) Local(file string, line int, name string) *Variable {
 func (x *Index) Needed(file string, line int) (list []*Variable) {
 	var function ast.Node
 	from := line
-	for c := range x.syntax.Preorder((*ast.FuncDecl)(nil), (*ast.FuncLit)(nil), (*ast.ForStmt)(nil), (*ast.RangeStmt)(nil)) {
+	around := []ast.Node{(*ast.FuncDecl)(nil), (*ast.FuncLit)(nil), (*ast.ForStmt)(nil), (*ast.RangeStmt)(nil)}
+	for c := range x.syntax.Preorder(around...) {
 		if node := c.Node(); x.overlaps(node.Pos(), node.End(), file, line, line) {
 			if _, isLoop := node.(ast.Stmt); isLoop {
 				from = min(from, x.files.Position(node.Pos()).Line)
@@ -231,7 +232,8 @@ func (x *Index) isEmpty(e ast.Expr) bool {
 
 func (x *Index) classifyAssignment(target, value inspector.Cursor) use {
 	name := types.ExprString(target.Node().(ast.Expr))
-	if call, ok := value.Node().(*ast.CallExpr); ok && x.builtin(call) == "append" && types.ExprString(call.Args[0]) == name {
+	call, isCall := value.Node().(*ast.CallExpr)
+	if isCall && x.builtin(call) == "append" && types.ExprString(call.Args[0]) == name {
 		return use{values: []inspector.Cursor{value}, adds: true}
 	}
 	if !x.isEmpty(value.Node().(ast.Expr)) {

@@ -142,7 +142,8 @@ func newNode(h *heap.Holder) *Node {
 		n.Children = append(n.Children, newNode(child))
 	}
 	n.sum()
-	n.IsContainer = h.Kind == heap.Map || h.Kind == heap.Channel || len(n.Children) > 0 && (h.Kind == heap.Slice || h.Linked > 0)
+	isList := len(n.Children) > 0 && (h.Kind == heap.Slice || h.Linked > 0)
+	n.IsContainer = isList || h.Kind == heap.Map || h.Kind == heap.Channel
 	var sampled float64
 	for _, bytes := range h.Allocated {
 		sampled += bytes

@@ -136,7 +136,8 @@ func TestPlantedHolders(t *testing.T) {
 		}
 		for _, want := range []string{
 			"map[int]*item.Item, 256 entries", "also held through main.right[*]", "also held through main.borrower.loan",
-			"also held through main.cache.byKey[*]", "256 goroutines wait in chan receive at " + placeWith(t, "main.go", "// parks").String(),
+			"also held through main.cache.byKey[*]",
+			"256 goroutines wait in chan receive at " + placeWith(t, "main.go", "// parks").String(),
 		} {
 			if got := text(t, before); !strings.Contains(got, want) {
 				t.Errorf("the text lacks %q:\n%s", want, got)
@@ -220,7 +221,8 @@ func TestPositionIndependentWithTrimmedPaths(t *testing.T) {
 func TestAStrippedBinaryIsRefused(t *testing.T) {
 	t.Chdir("testdata/planted")
 	p, _ := start(t, "-ldflags=-w")
-	if _, err := OfProcess(t.Context(), p.pid, notice.Quiet()); err == nil || !strings.Contains(err.Error(), "without -s or -w") {
+	_, err := OfProcess(t.Context(), p.pid, notice.Quiet())
+	if err == nil || !strings.Contains(err.Error(), "without -s or -w") {
 		t.Errorf("the error is %v", err)
 	}
 }
@@ -232,7 +234,8 @@ func TestAProgramIsCaughtNearItsPeak(t *testing.T) {
 		bytes float64
 	}{"main.work.batch[*].Data": {nil, 32 * mb}, "main.results[*].Data": {[]string{"more"}, 64 * mb}} {
 		var output strings.Builder
-		program := target.Target{Names: []string{"./peak"}, Args: test.args, Stdout: &output, BuildFlags: []string{"-ldflags=-s -w"}}
+		program := target.Target{Names: []string{"./peak"}, Args: test.args, Stdout: &output,
+			BuildFlags: []string{"-ldflags=-s -w"}}
 		r := must(t)(OfProgram(t.Context(), program, notice.Quiet()))
 		first := r.Holders()[0]
 		if first.Path != path || !isNear(first.Bytes, test.bytes, 0.1) || len(first.Allocated) != 1 {

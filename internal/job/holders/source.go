@@ -31,9 +31,10 @@ type source struct {
 func openSource(ctx context.Context, h *heap.Heap, built *gotool.Package, warnings *notice.Warnings) *source {
 	s := &source{finder: srcfile.NewFinder(srcfile.Options{Reach: srcfile.Nearby}), files: map[string]string{}}
 	var selection gotool.Selection
+	hint := srcfile.Hint{Function: h.Main.Function, StartLine: h.Main.StartLine}
 	if built != nil {
 		selection = built.Selection()
-	} else if main, err := s.finder.Open(h.Main.File, srcfile.Hint{Function: h.Main.Function, StartLine: h.Main.StartLine}); err == nil {
+	} else if main, err := s.finder.Open(h.Main.File, hint); err == nil {
 		selection = gotool.SelectFiles([]string{main.Path})
 		if h.Tags != "" {
 			selection.Flags = []string{"-tags=" + h.Tags}
@@ -46,7 +47,8 @@ func openSource(ctx context.Context, h *heap.Heap, built *gotool.Package, warnin
 	defer cancel()
 	var err error
 	if s.index, err = loadOwn(ctx, selection, h.Packages); ctx.Err() != nil {
-		warnings.Add("no-source", "the source was not read in time, so the lines that store are not known; run go build first")
+		warnings.Add("no-source",
+			"the source was not read in time, so the lines that store are not known; run go build first")
 	} else if err != nil {
 		warnings.Add("no-source", "the lines that store are not known, as the source cannot be read: %v", err)
 	}

@@ -157,7 +157,7 @@ func (p printer) allocated(n *Node) string {
 	var lines []string
 	for _, s := range n.Allocated {
 		if share := float64(s.Bytes) / float64(n.Bytes); share >= 0.9 {
-			return s.Place.String()
+			return s.String()
 		} else if share >= 0.1 {
 			lines = append(lines, fmt.Sprintf("%s (%s)", s.Place, unit.Share(share)))
 		}

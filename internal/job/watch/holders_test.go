@@ -46,7 +46,8 @@ func TestHoldersAndProofs(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if slices.ContainsFunc(report.Warnings, func(w notice.Warning) bool { return strings.Contains(w.Message, "traced") }) {
+		isRefusal := func(w notice.Warning) bool { return strings.Contains(w.Message, "traced") }
+		if slices.ContainsFunc(report.Warnings, isRefusal) {
 			t.Skip(report.Warnings)
 		}
 		if len(report.Findings) == 0 || len(report.Findings[0].Holders) != 1 {

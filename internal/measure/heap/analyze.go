@@ -59,6 +59,7 @@ func (s *Snapshot) Analyze(ctx context.Context) (_ *Heap, err error) {
 	s.Close()
 
 	// Each step leaves arrays behind that are as long as the graph, and the collector would let them pile up.
+	debug.FreeOSMemory()
 	sums := summer{graph: g, info: d, dominator: g.dominators()}
 	debug.FreeOSMemory()
 	sums.routes = newRoutes(g)

@@ -32,16 +32,14 @@ func (w *walker) described(address uint64) dwarf.Offset {
 	if offset, found := d.runtimeTypes[address-w.types]; found || address <= w.types || address >= w.typesEnd {
 		return offset
 	}
-	get := func(base uint64, typeName, selector string) uint64 {
-		return w.get(base, d.field("internal/abi."+typeName, selector))
-	}
+	get := func(selector string) uint64 { return w.get(address, d.field("internal/abi.Type", selector)) }
 	offset := d.define(goType{
-		name: w.nameAt(w.types + get(address, "Type", "Str")), size: get(address, "Type", "Size_"),
-		kind: reflect.Kind(get(address, "Type", "Kind_") & kindMask),
+		name: w.nameAt(w.types + get("Str")), size: get("Size_"),
+		kind: reflect.Kind(get("Kind_") & kindMask),
 	})
 	d.runtimeTypes[address-w.types] = offset
 	t := d.typeAt(offset)
-	if get(address, "Type", "TFlag")&extraStar != 0 {
+	if get("TFlag")&extraStar != 0 {
 		t.name = strings.TrimPrefix(t.name, "*")
 	}
 	// What a kind adds to a descriptor follows its common part.
@@ -60,7 +58,8 @@ func (w *walker) described(address uint64) dwarf.Offset {
 	case reflect.Struct: // its package and its fields, each a name, a type and an offset
 		for i := range w.word(more + 2*wordSize) {
 			at := w.word(more+wordSize) + i*3*wordSize
-			t.members = append(t.members, member{w.nameAt(w.word(at)), w.word(at + 2*wordSize), w.described(w.word(at + wordSize))})
+			m := member{w.nameAt(w.word(at)), w.word(at + 2*wordSize), w.described(w.word(at + wordSize))}
+			t.members = append(t.members, m)
 		}
 	}
 	return offset

@@ -1,5 +1,10 @@
 package heap
 
+import (
+	"runtime/debug"
+	"slices"
+)
+
 // large makes an array that has something for each object or pointer.
 func large[T any, N int | uint64](n N) []T {
 	array := make([]T, n)
@@ -83,7 +88,9 @@ func dominators(n int, arcs []arc) []uint32 {
 	for i, a := range arcs {
 		arcs[i] = arc{number[a.to], number[a.from]}
 	}
+	debug.FreeOSMemory()
 	predecessors := newAdjacency(n+1, arcs)
+	debug.FreeOSMemory()
 	semi, best, dominator := large[uint32](n+1), large[uint32](n+1), large[uint32](n+1)
 	for v := range semi {
 		semi[v], best[v] = uint32(v), uint32(v)
@@ -94,8 +101,7 @@ func dominators(n int, arcs []arc) []uint32 {
 		for path = path[:0]; parent[v] > linked; v = parent[v] {
 			path = append(path, v)
 		}
-		for i := len(path) - 1; i >= 0; i-- {
-			u := path[i]
+		for _, u := range slices.Backward(path) {
 			if semi[best[v]] < semi[best[u]] {
 				best[u] = best[v]
 			}

@@ -89,7 +89,8 @@ func (p *Process) isOwn(pkg string) bool {
 	if len(p.modules) == 0 {
 		return pkg == "main" || !origin.IsStandard(pkg)
 	}
-	return pkg == "main" || slices.ContainsFunc(p.modules, func(module string) bool { return origin.IsWithin(pkg, module) })
+	isIn := func(module string) bool { return origin.IsWithin(pkg, module) }
+	return pkg == "main" || slices.ContainsFunc(p.modules, isIn)
 }
 
 // isRuntime reports whether a package only keeps the books of others.

@@ -75,7 +75,8 @@ func TestOnlyStudiedReleasesAreRead(t *testing.T) {
 		"go1.26.0": true, "go1.27rc1": true, "go1.26.8 X:nogreenteagc": true, "go1.27.3-X:nodwarf5": true,
 		"go1.25.9": false, "go1.28.0": false, "devel +abc": false,
 	} {
-		if err := checkRelease(release); (err == nil) != isKnown || err != nil && !strings.Contains(err.Error(), "build it with") {
+		err := checkRelease(release)
+		if (err == nil) != isKnown || err != nil && !strings.Contains(err.Error(), "build it with") {
 			t.Errorf("%s: %v", release, err)
 		}
 	}

@@ -147,7 +147,8 @@ func (w *walker) groupOf(header *goType) *goType {
 
 // fits reports whether the memory at an address could have a layout, looking some pointers deep.
 func (w *walker) fits(address uint64, l *layout, depth int) bool {
-	return depth == 0 || !slices.ContainsFunc(l.slots, func(s *slot) bool { return !w.fitsSlot(address+s.offset, s, depth) })
+	isUnfit := func(s *slot) bool { return !w.fitsSlot(address+s.offset, s, depth) }
+	return depth == 0 || !slices.ContainsFunc(l.slots, isUnfit)
 }
 
 func (w *walker) fitsSlot(at uint64, s *slot, depth int) bool {
@@ -257,12 +258,14 @@ type retyping struct {
 func (w *walker) retype(id uint32, o object) {
 	v := &w.vertices[id]
 	s := w.slots[v.slot]
-	if s.kind != toValue || s.target != nil && len(s.target.slots) > 0 || v.bytes != o.base() || o.elemSize > largestInferred {
+	hasType := s.target != nil && len(s.target.slots) > 0
+	if s.kind != toValue || hasType || v.bytes != o.base() || o.elemSize > largestInferred {
 		return
 	}
 	// What one field points to is mostly of one type, which is far quicker to check than to infer.
 	t := w.inferred[s]
-	if t == nil || t.kind == reflect.Map || w.shapeOf(o.base(), o.elemSize) != w.shapeOfType(t) || !w.fits(o.base(), w.of(t, ""), 1) {
+	isAlike := t != nil && t.kind != reflect.Map && w.shapeOf(o.base(), o.elemSize) == w.shapeOfType(t)
+	if !isAlike || !w.fits(o.base(), w.of(t, ""), 1) {
 		t = w.infer(o.base(), o.elemSize)
 	}
 	if t != nil {

@@ -45,7 +45,8 @@ func (d *debugInfo) locals(entry, pc uint64) (list []local) {
 			function = attribute[string](d.declaration(scope), dwarf.AttrName)
 		}
 		for e := next(r); e.Tag != 0; e = next(r) {
-			if e.Tag == dwarf.TagVariable || e.Tag == dwarf.TagFormalParameter {
+			switch {
+			case e.Tag == dwarf.TagVariable, e.Tag == dwarf.TagFormalParameter:
 				declared := d.declaration(e)
 				v := local{
 					function: function, name: strings.TrimPrefix(attribute[string](declared, dwarf.AttrName), "&"),
@@ -55,9 +56,9 @@ func (d *debugInfo) locals(entry, pc uint64) (list []local) {
 				}
 				v.pieces = stackPieces(d.location(e, pc-entry), v.typ.size)
 				list = append(list, v)
-			} else if d.covers(e, pc) {
+			case d.covers(e, pc):
 				read(e, function)
-			} else {
+			default:
 				r.SkipChildren()
 			}
 		}
@@ -78,7 +79,9 @@ func (d *debugInfo) rejoin(v *local, all []local) {
 	name, part := v.name[:dot], v.name[dot:]
 	// sibling adds another word of the variable to it.
 	sibling := func(part string, offset uint64) bool {
-		i := slices.IndexFunc(all, func(o local) bool { return o.name == name+part && o.function == v.function && o.line == v.line })
+		i := slices.IndexFunc(all, func(o local) bool {
+			return o.name == name+part && o.function == v.function && o.line == v.line
+		})
 		if i >= 0 && len(all[i].pieces) == 1 {
 			v.pieces = append(v.pieces, piece{offset, wordSize, all[i].pieces[0].at})
 		}

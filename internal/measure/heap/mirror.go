@@ -56,7 +56,9 @@ func (m *mirror) add(mappings []memory.Mapping, keep func(memory.Mapping) bool) 
 		r.size = mapping.Limit - r.start
 	}
 	m.regions = slices.DeleteFunc(m.regions, func(old *region) bool {
-		i := slices.IndexFunc(added, func(r *region) bool { return r.start < old.start+old.size && old.start < r.start+r.size })
+		i := slices.IndexFunc(added, func(r *region) bool {
+			return r.start < old.start+old.size && old.start < r.start+r.size
+		})
 		if i >= 0 && added[i].start == old.start && added[i].size <= uint64(len(old.data)) {
 			added[i].data, added[i].pointers = old.data, old.pointers
 		} else if i >= 0 {
@@ -153,7 +155,7 @@ func (m *mirror) fetch(pid int) (err error) {
 				transfers = append(transfers, transfer{r.start + uint64(first)*pageSize, r.data[first*pageSize : page*pageSize]})
 			}
 		}
-		if bytes > r.size/3*2 { // or else they would mostly hold what is not wanted
+		if bytes > r.size/10*9 { // or else they would waste room
 			preferHugePages(r.data[:r.size])
 		}
 	}

@@ -110,7 +110,8 @@ func AtPeak(ctx context.Context, p gotool.Package, run Run, reporter notice.Repo
 	case len(f.candidates) == 0:
 		return nil, fmt.Errorf("%s %s before its heap could be read; give it more work", p.ImportPath, exit)
 	case followErr == nil && exit.Status != 0 && !exit.Interrupted:
-		reporter.Warn(notice.Warningf("program-failed", "the program %s, so its heap may not be that of its usual work", exit))
+		reporter.Warn(notice.Warningf("program-failed",
+			"the program %s, so its heap may not be that of its usual work", exit))
 	}
 
 	defer reporter.Progress("following the pointers")()
@@ -178,7 +179,8 @@ func (f *follower) follow(pid int, limit time.Duration) (err error) {
 		return err
 	}
 	resume(pid)
-	marked, allocated := f.info.global("runtime.gcController", "heapMarked"), f.info.global("runtime.gcController", "heapLive")
+	marked := f.info.global("runtime.gcController", "heapMarked")
+	allocated := f.info.global("runtime.gcController", "heapLive")
 	exiting := f.info.global("main._hotpath_exiting", "")
 	for began, taken := time.Now(), uint64(0); memory.State(pid) != 'Z'; time.Sleep(time.Millisecond) {
 		isExiting := memory.State(pid) == 'T' && f.peek(f.peek(exiting.offset, wordSize), 1) != 0

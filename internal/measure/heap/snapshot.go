@@ -133,7 +133,8 @@ func (s *Snapshot) copyHeap(room uint64) (err error) {
 	load(s.module("bss"), s.module("ebss")-s.module("bss"))
 	// The pointer maps of large types are found through words that follow the last variable without pointers.
 	masks, end := s.module("noptrbss"), s.module("enoptrbss")
-	if last := slices.MaxFunc(d.globals, func(a, b global) int { return cmp.Compare(a.address, b.address) }); last.address > masks {
+	last := slices.MaxFunc(d.globals, func(a, b global) int { return cmp.Compare(a.address, b.address) })
+	if last.address > masks {
 		masks = min(end, last.address+d.typeAt(last.typ).size)
 	}
 	s.want(masks, end-masks)

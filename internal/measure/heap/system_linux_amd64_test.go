@@ -15,7 +15,8 @@ import (
 	"example.com/hotpath/internal/profile/memory"
 )
 
-var snapshots = flag.Int("snapshots", 10, "of the busy process") //nolint:gochecknoglobals // package flag must see it first
+//nolint:gochecknoglobals // package flag must see it before the tests run
+var snapshots = flag.Int("snapshots", 10, "of the busy process")
 
 func TestMain(m *testing.M) {
 	if os.Getenv("STOP_CAT") != "" {
@@ -90,7 +91,8 @@ func TestABusyProcess(t *testing.T) {
 	}
 	defer p.Close()
 
-	if _, err := p.snapshot(1<<20, true); err == nil || !errors.Is(err, errNoRoom) && !strings.Contains(err.Error(), "traced") {
+	_, err = p.snapshot(1<<20, true)
+	if err == nil || !errors.Is(err, errNoRoom) && !strings.Contains(err.Error(), "traced") {
 		t.Errorf("with 1 MB of room: %v", err)
 	}
 	for range *snapshots {

@@ -17,7 +17,9 @@ import (
 const period = time.Second / 199
 
 // Record samples a process for some time, or until it or ctx ends. It does not stop it.
-func Record(ctx context.Context, pid int, length time.Duration, reporter notice.Reporter) (*recording.Recording, error) {
+func Record(
+	ctx context.Context, pid int, length time.Duration, reporter notice.Reporter,
+) (*recording.Recording, error) {
 	process, err := memory.OpenProcess(pid)
 	if err != nil {
 		return nil, err

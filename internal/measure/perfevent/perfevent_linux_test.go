@@ -51,7 +51,8 @@ func TestAStrippedProgramAgreesWithItsOwnProfile(t *testing.T) {
 		t.Skip("elsewhere a leaf without a frame loses its caller")
 	}
 	binary := filepath.Join(t.TempDir(), "spin")
-	if output, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary, "./testdata/spin").CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary, "./testdata/spin")
+	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	var written bytes.Buffer
@@ -77,7 +78,8 @@ func TestAStrippedProgramAgreesWithItsOwnProfile(t *testing.T) {
 	want, m := counts(own)
 	got, n := counts(r.Profiles[recording.CPU])
 	for _, stack := range []string{
-		"main.leaf main.heavy main.main.func1", "main.leaf main.light main.main.func1", "main.inlined main.light main.main.func1",
+		"main.leaf main.heavy main.main.func1", "main.leaf main.light main.main.func1",
+		"main.inlined main.light main.main.func1",
 	} {
 		const deviations = 5
 		share := (got[stack] + want[stack]) / (n + m)

@@ -71,7 +71,8 @@ func refusal(err error, paranoid string) error {
 func openRing(thread int, userOnly bool) (*ring, error) {
 	const pages, topBytes = 8, 16
 	attr := unix.PerfEventAttr{
-		Type: unix.PERF_TYPE_SOFTWARE, Config: unix.PERF_COUNT_SW_CPU_CLOCK, Size: uint32(unsafe.Sizeof(unix.PerfEventAttr{})),
+		Type: unix.PERF_TYPE_SOFTWARE, Config: unix.PERF_COUNT_SW_CPU_CLOCK,
+		Size:   uint32(unsafe.Sizeof(unix.PerfEventAttr{})),
 		Sample: uint64(period), Sample_type: unix.PERF_SAMPLE_CALLCHAIN | unix.PERF_SAMPLE_STACK_USER,
 		Sample_stack_user: topBytes, Bits: unix.PerfBitExcludeCallchainKernel | unix.PerfBitExcludeHv,
 	}

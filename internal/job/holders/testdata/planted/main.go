@@ -252,5 +252,5 @@ func main() {
 		}
 	}
 	// The linker drops what is never read.
-	fmt.Fprint(os.Stderr, len(fmt.Sprint(boxed == nil, stringer, closure(), method(), root == nil, hidden, reflected == nil))*0)
+	fmt.Println(boxed == nil, stringer, closure(), method(), root == nil, hidden, reflected == nil)
 }
