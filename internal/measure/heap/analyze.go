@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"math"
-	"runtime/debug"
 	"slices"
 	"time"
 
@@ -58,10 +57,9 @@ func (s *Snapshot) Analyze(ctx context.Context) (_ *Heap, err error) {
 	h.IsSampled = rate > 0
 	s.Close()
 
-	// Each step leaves arrays behind that are as long as the graph, and the collector would let them pile up.
-	debug.FreeOSMemory()
+	reclaim(len(g.vertices))
 	sums := summer{graph: g, info: d, dominator: g.dominators()}
-	debug.FreeOSMemory()
+	reclaim(len(g.vertices))
 	sums.routes = newRoutes(g)
 	h.Top = sums.sum()
 	for _, sample := range samples {

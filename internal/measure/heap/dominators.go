@@ -12,6 +12,13 @@ func large[T any, N int | uint64](n N) []T {
 	return array
 }
 
+// reclaim frees the arrays that a step has left behind. The collector would let them pile up to twice what is live.
+func reclaim(vertices int) {
+	if vertices > 500_000 {
+		debug.FreeOSMemory()
+	}
+}
+
 // dominators returns that of each vertex. Most of a heap is plain trees, in which it is the parent,
 // so only the ends of other edges and their ancestors need the algorithm.
 func (g *graph) dominators() []uint32 {
@@ -88,9 +95,9 @@ func dominators(n int, arcs []arc) []uint32 {
 	for i, a := range arcs {
 		arcs[i] = arc{number[a.to], number[a.from]}
 	}
-	debug.FreeOSMemory()
+	reclaim(n)
 	predecessors := newAdjacency(n+1, arcs)
-	debug.FreeOSMemory()
+	reclaim(n)
 	semi, best, dominator := large[uint32](n+1), large[uint32](n+1), large[uint32](n+1)
 	for v := range semi {
 		semi[v], best[v] = uint32(v), uint32(v)
