@@ -161,7 +161,8 @@ func TestWhatAnAppendFunctionAllocatesIsGrowth(t *testing.T) {
 		{"heap", "strconv.Itoa", "format"},
 	} {
 		f := explained(t, stacks(c.kind, "100 main.f:1 "+c.below)).Findings[0]
-		if f.Cause.String() != c.cause || f.Advice != "" || strings.Contains(f.Why, "grows the slice") != (c.cause == "alloc") {
+		if f.Cause.String() != c.cause || f.Advice != "" ||
+			strings.Contains(f.Why, "grows the slice") != (c.cause == "alloc") {
 			t.Errorf("%s of %s: %s: %s %s", c.kind, c.below, f.Cause, f.Why, f.Advice)
 		}
 	}

@@ -10,8 +10,8 @@ func BigNumbers() rule.Rule {
 		Name:    "big-numbers",
 		Family:  rule.Alloc,
 		Summary: "Package math/big works on numbers that fit a word or two",
-		Doc: `Each big.Int, Rat and Float keeps its digits on the heap, and each operation loops over them. The rule speaks if the
-profile shows that nearly all of these allocations are small.
+		Doc: `Each big.Int, Rat and Float keeps its digits on the heap, and each operation loops over them. The rule speaks
+if the profile shows that nearly all of these allocations are small.
 
 	if high, low := bits.Mul64(a, b); high == 0 {
 		return low

@@ -47,7 +47,8 @@ For a buffer, pass string(buf[:n]). The error then has a copy, and does not see 
 				name := p.HolderName(e, p.Show(e))
 				rewrite, claims := edit.With(copyInBranches, found), []rule.Claim{p.Claim(e, rule.Making().Sized(size))}
 				p.Report(rule.Match{Node: e, Rewrite: rewrite, Claims: claims, Judge: rule.Say(
-					name+" is allocated on every call at "+p.Where(e)+", only because the path at "+p.Where(leaks[0])+" lets it escape.",
+					name+" is allocated on every call at "+p.Where(e)+", only because the path at "+p.Where(leaks[0])+
+						" lets it escape.",
 					"Give that path a copy, made inside the branch: of the value, or string(b) of bytes. "+name+" can then stay on the stack.")}, leaks[0], e)
 			}
 		},

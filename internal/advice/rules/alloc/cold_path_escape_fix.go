@@ -41,7 +41,9 @@ func copyInBranches(d *edit.Draft, e escape) {
 	d.Require(len(used) > 0, "no branch takes the address of %s", e.value)
 	d.Summary = "let only a copy escape, in the branch that needs it"
 	for _, branch := range used {
-		d.Require(!slices.ContainsFunc(used, func(other ast.Node) bool { return other != branch && facts.Within(branch, other) }),
+		d.Require(!slices.ContainsFunc(used, func(other ast.Node) bool {
+			return other != branch && facts.Within(branch, other)
+		}),
 			"one branch that takes the address of %s is inside another", e.value)
 		d.Require(endsFunction(d, branch) || isLastUse(d, v, branch), "%s is used again after the branch", e.value)
 		startBranch(d, branch, v, v.Name()+" := "+v.Name()+" // only this copy goes to the heap")
@@ -67,7 +69,8 @@ func isInBody(n, branch ast.Node) bool {
 // startBranch puts a declaration of a variable's name at the top of a branch.
 func startBranch(d *edit.Draft, branch ast.Node, v *types.Var, declaration string) {
 	list := statementsOf(branch)
-	d.Require(d.File(branch).Package.TypesInfo.Scopes[branch].Lookup(v.Name()) == nil && d.LookUp(list[0].Pos(), v.Name()) == v,
+	d.Require(d.File(branch).Package.TypesInfo.Scopes[branch].Lookup(v.Name()) == nil &&
+		d.LookUp(list[0].Pos(), v.Name()) == v,
 		"the branch has another %s", v.Name())
 	d.InsertBefore(list[0], declaration)
 }

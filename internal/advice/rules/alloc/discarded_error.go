@@ -16,8 +16,9 @@ func DiscardedError() rule.Rule {
 		Name:    "discarded-error",
 		Family:  rule.Alloc,
 		Summary: "Errors are built only to be tested and thrown away",
-		Doc: `An error costs an allocation or several, for its text and for a copy of the input. That counts where failure is the usual
-answer, as when code tries one format after another. The rule speaks if the profile shows errors being made.
+		Doc: `An error costs an allocation or several, for its text and for a copy of the input. That counts where failure
+is the usual answer, as when code tries one format after another. The rule speaks if the profile shows errors being
+made.
 
 	if len(s) > 0 && '0' <= s[0] && s[0] <= '9' {
 		n, err := strconv.Atoi(s)
@@ -38,7 +39,8 @@ A test beforehand must let through all that the call accepts: here, it forgets a
 					return p.IsString(arg) && !p.IsConstant(arg) && p.SeemsInvariant(arg, loop)
 				}) {
 					claims = append(claims, p.Claim(call, p.Into(call)))
-					why = "The loop tries " + name + " until it succeeds. Each failure reads the text, and builds an error that is thrown away."
+					why = "The loop tries " + name +
+						" until it succeeds. Each failure reads the text, and builds an error that is thrown away."
 					advice = "Pick what to try from the text's length or shape, or start with what succeeded last. " +
 						"If several can succeed, the order matters."
 				}
@@ -69,7 +71,9 @@ func isErrorDropped(p *rule.Pass, call *ast.CallExpr) bool {
 			until = min(until, w.At.Pos())
 		}
 	}
-	reads := slices.DeleteFunc(p.Reads(err), func(read ast.Expr) bool { return !facts.Within(read, facts.Stretch(call.End(), until)) })
+	reads := slices.DeleteFunc(p.Reads(err), func(read ast.Expr) bool {
+		return !facts.Within(read, facts.Stretch(call.End(), until))
+	})
 	isReturned := !facts.DeclaredIn(err, facts.Body(p.Func(call))) && p.Loop(call) == nil
 	return len(reads) > 0 && !isReturned && !slices.ContainsFunc(reads, func(read ast.Expr) bool {
 		test, ok := p.ComparedVar(p.Parent(read), err)

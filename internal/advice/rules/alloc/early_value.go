@@ -152,7 +152,8 @@ func reportErrorTarget(p *rule.Pass, call *ast.CallExpr) {
 	}
 	isTested := facts.Has(p.Func(call), func(e *ast.BinaryExpr) bool {
 		test, ok := p.ComparedVar(e, err)
-		return ok && e.End() < target.Pos() && e.Pos() > err.Pos() && (test.Op == token.EQL || facts.Within(call, p.Parent(e)))
+		return ok && e.End() < target.Pos() && e.Pos() > err.Pos() &&
+			(test.Op == token.EQL || facts.Within(call, p.Parent(e)))
 	})
 	if name := p.Name(target); !isTested {
 		p.Report(rule.Match{

@@ -22,7 +22,9 @@ func sinkVariable(d *edit.Draft, early earlyVariable) {
 	for _, branch := range early.branches {
 		// Two copies of a string cannot be told apart, but two errors can.
 		d.Require(d.IsString(value) || endsFunction(d, branch), "%s could be made twice", v.Name())
-		d.Require(!slices.ContainsFunc(early.branches, func(other ast.Node) bool { return other != branch && facts.Within(branch, other) }),
+		d.Require(!slices.ContainsFunc(early.branches, func(other ast.Node) bool {
+			return other != branch && facts.Within(branch, other)
+		}),
 			"one branch that uses %s is inside another", v.Name())
 		first := statementsOf(branch)[0]
 		d.Require(!d.MayChange(d.Before(from, branch), value), "what %s is made of may change before it is used", v.Name())
@@ -31,7 +33,8 @@ func sinkVariable(d *edit.Draft, early earlyVariable) {
 	d.Remove(from)
 }
 
-// requireNeedless refuses unless nobody could tell that e is no longer worked out. If only a panic could, that is a condition.
+// requireNeedless refuses unless nobody could tell that e is no longer worked out. If only a panic
+// could, that is a condition.
 func requireNeedless(d *edit.Draft, e ast.Expr) {
 	effects := d.Effects(e)
 	d.Require(effects.IsPure(), "working out %s may have effects", e)
@@ -93,7 +96,8 @@ func asSeenByCaller(d *edit.Draft, e ast.Expr, call *ast.CallExpr) (text string)
 			continue
 		}
 		receiver := d.Receiver(call)
-		d.Require(d.Var(receiver) != nil && d.Effects(receiver).IsPure() && types.Identical(d.TypeOf(receiver), d.TypeOf(name)), hidden)
+		d.Require(d.Var(receiver) != nil && d.Effects(receiver).IsPure() &&
+			types.Identical(d.TypeOf(receiver), d.TypeOf(name)), hidden)
 		text, done = text+d.Program.Text(facts.Stretch(done, name.Pos()))+d.Program.Text(receiver), name.End()
 	}
 	return text + d.Program.Text(facts.Stretch(done, e.End()))

@@ -10,8 +10,8 @@ func LibraryBuffer() rule.Rule {
 		Name:    "library-buffer",
 		Family:  rule.Alloc,
 		Summary: "A helper of the standard library allocates its buffers again for each use",
-		Doc: `io.Copy, io.ReadAll, a bufio.Scanner, a json.Decoder, a tabwriter, a compressor and a timer each start with nothing. Most
-can be given memory, or reset and used again.
+		Doc: `io.Copy, io.ReadAll, a bufio.Scanner, a json.Decoder, a tabwriter, a compressor and a timer each start with
+nothing. Most can be given memory, or reset and used again.
 
 	n, err := io.CopyBuffer(dst, src, buf)
 
@@ -57,7 +57,8 @@ func libraryBuffers() []libraryBuffer {
 		" makes a Scanner that allocates 4 KiB or more for its lines.",
 		"Keep a slice, and give it to each Scanner with Buffer. For text in memory, cut it at the line ends.",
 	}, {
-		[]string{"encoding/json.NewDecoder"}, rule.AllocatingIn("encoding/json.NewDecoder", "encoding/json.(*Decoder).refill"), true,
+		[]string{"encoding/json.NewDecoder"},
+		rule.AllocatingIn("encoding/json.NewDecoder", "encoding/json.(*Decoder).refill"), true,
 		" makes a Decoder that grows a buffer of its own for the whole value.",
 		"For one value, read into a buffer that is kept and call json.Unmarshal. That refuses anything after the value.",
 	}, {

@@ -32,11 +32,13 @@ that: the slice comes from elsewhere, its struct is copied, or the result goes t
 				if name != "copy" && name != "append" || len(args) < 2 {
 					continue
 				}
-				if old := p.Clipped(args[0]); name == "append" && old != nil && replaces(p, call, old) && !mayBeShared(p, call, old) {
+				if old := p.Clipped(args[0]); name == "append" && old != nil && replaces(p, call, old) &&
+					!mayBeShared(p, call, old) {
 					p.Report(rule.Match{
 						Node: call, Rewrite: edit.With(extendInPlace, call),
-						Claims: []rule.Claim{p.Claim(call, rule.Either(rule.Allocating("growslice", "memmove"), rule.Directly("slices.", "bytes.Clone")))},
-						Judge:  rule.Say("Each addition copies all of "+p.Show(old)+", as it is left no room.", advice),
+						Claims: []rule.Claim{p.Claim(call,
+							rule.Either(rule.Allocating("growslice", "memmove"), rule.Directly("slices.", "bytes.Clone")))},
+						Judge: rule.Say("Each addition copies all of "+p.Show(old)+", as it is left no room.", advice),
 					}, call)
 				}
 				if name == "append" && call.Ellipsis.IsValid() && facts.Is[*ast.CompositeLit](args[0]) && !p.HasNoRoom(args[0]) &&

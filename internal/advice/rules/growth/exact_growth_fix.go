@@ -41,16 +41,19 @@ func extendInPlace(d *edit.Draft, made *ast.CallExpr) {
 	d.Remove(copying)
 }
 
-// requireOldUnread refuses if the old elements could be read before the new slice takes their place, as the two may now be one.
+// requireOldUnread refuses if the old elements could be read before the new slice takes their
+// place, as the two may now be one.
 func requireOldUnread(d *edit.Draft, rest []ast.Stmt, old ast.Expr, grown *types.Var) {
 	for _, s := range rest {
-		if assign, ok := s.(*ast.AssignStmt); ok && len(assign.Lhs) == 1 && d.Same(assign.Lhs[0], old) && d.Var(assign.Rhs[0]) == grown {
+		if assign, ok := s.(*ast.AssignStmt); ok && len(assign.Lhs) == 1 && d.Same(assign.Lhs[0], old) &&
+			d.Var(assign.Rhs[0]) == grown {
 			return
 		}
 		mayRead := facts.Has(s, func(e ast.Expr) bool {
 			return d.Target(e) != nil || d.Same(e, old) && !d.IsBuiltin(d.Parent(e), "len")
 		})
-		d.Require(!mayRead && !d.Effects(s).Opaque && !facts.Contains[*ast.BlockStmt](s), "%s is used while its copy is changed", old)
+		d.Require(!mayRead && !d.Effects(s).Opaque && !facts.Contains[*ast.BlockStmt](s),
+			"%s is used while its copy is changed", old)
 	}
 	d.Refuse("the copy does not take the place of %s", old)
 }

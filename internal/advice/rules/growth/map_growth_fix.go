@@ -26,7 +26,8 @@ func sizeCopy(d *edit.Draft, made ast.Expr) {
 	switch next := list[i+1].(type) {
 	case *ast.ExprStmt:
 		call := facts.AsCall(next.X)
-		d.Require(d.Callee(call) != nil && d.Calls(call, "maps.Copy") && len(call.Args) == 2 && d.Same(call.Args[0], target), other)
+		d.Require(d.Callee(call) != nil && d.Calls(call, "maps.Copy") && len(call.Args) == 2 &&
+			d.Same(call.Args[0], target), other)
 		source = call.Args[1]
 	case *ast.RangeStmt:
 		d.Require(d.Var(target).IsField() && storesEachKey(d, next, d.Var(target)), other)

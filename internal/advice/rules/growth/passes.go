@@ -74,10 +74,12 @@ func passesOf(d *edit.Draft, loop ast.Stmt) passes {
 	return p
 }
 
-// isCount accepts an int, and a count as a decoder reads it, if its type has room for the limits that it is compared with.
+// isCount accepts an int, and a count as a decoder reads it, if its type has room for the limits
+// that it is compared with.
 func isCount(d *edit.Draft, bound ast.Expr, offset int64) bool {
 	t := d.TypeOf(bound)
-	isWide := facts.IsBasic(t, types.IsInteger) && !facts.IsTypeParam(t) && (d.Size(t) >= 4 || facts.IsKind(t, types.Uint16))
+	isWide := facts.IsBasic(t, types.IsInteger) && !facts.IsTypeParam(t) &&
+		(d.Size(t) >= 4 || facts.IsKind(t, types.Uint16))
 	return facts.IsInt(t) || isWide && offset == 0
 }
 

@@ -13,7 +13,8 @@ func mapToSlice(d *edit.Draft, made ast.Expr) {
 	d.Summary = "index a slice in place of the map"
 	d.Provided("no key of %s is negative, or above a few million", r.held)
 	for _, loop := range r.loops {
-		d.Require(d.Effects(loop.X).IsPure() && d.LeavesAlone(loop.Body, loop.X) && d.MeansTheSameAt(loop.X, loop.Body.Lbrace+1),
+		d.Require(d.Effects(loop.X).IsPure() && d.LeavesAlone(loop.Body, loop.X) &&
+			d.MeansTheSameAt(loop.X, loop.Body.Lbrace+1),
 			"a loop over the map may change it")
 		d.RequireNoRedeclaration(loop)
 		i, m := d.LocalName(loop, "i", "index"), d.Text(loop.X)

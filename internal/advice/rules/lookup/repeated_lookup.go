@@ -54,7 +54,8 @@ A variable holds a copy of the value, so a change to it must be stored back.`,
 				} else if count > 1 {
 					p.Report(rule.Match{Node: first, Rewrite: rewrite, Claims: claims, Judge: rule.Say(
 						fmt.Sprintf("%s is looked up %d times, and each lookup hashes the key again.", p.Show(first), count),
-						"Look it up once, and keep the result in a variable; m[k] += x is one lookup too. A change to the variable must be stored back.")}, first, r.again[len(r.again)-1])
+						"Look it up once, and keep the result in a variable; m[k] += x is one lookup too. "+
+							"A change to the variable must be stored back.")}, first, r.again[len(r.again)-1])
 				}
 			}
 		},

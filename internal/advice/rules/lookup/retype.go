@@ -37,7 +37,9 @@ func newRetyping(d *edit.Draft, made ast.Expr) *retyping {
 		d.Require(home == d.File(made) || d.File(made).IsAlwaysBuilt(), "the map is made in a file that some builds lack")
 	}
 	r.requireSizesDroppable()
-	uses := slices.DeleteFunc(slices.Clone(r.Uses), func(e ast.Expr) bool { return facts.Is[*ast.BinaryExpr](d.Parent(e)) })
+	uses := slices.DeleteFunc(slices.Clone(r.Uses), func(e ast.Expr) bool {
+		return facts.Is[*ast.BinaryExpr](d.Parent(e))
+	})
 	r.mapUses, r.nilTests = sortMapUses(d, uses), len(uses) < len(r.Uses)
 	return r
 }
@@ -111,7 +113,9 @@ func (r *retyping) rewriteStore(index *ast.IndexExpr) {
 	r.Splice(index.Lbrack, index.Lbrack+1, ".set(")
 	if isAssign && assign.Tok == token.ASSIGN {
 		r.Require(r.IsAlone(index) || r.IsSteady(index.Index), "a call in the same statement might change %s", index.Index)
-		r.Require(!r.MayChange(r.Effects(assign.Rhs[0]), index.X), "a call in the same statement might change %s", index.X)
+		isSetOnce := r.Var(index.X) != nil && len(r.Writes(r.Var(index.X))) <= 1
+		r.Require(isSetOnce || !r.MayChange(r.Effects(assign.Rhs[0]), index.X),
+			"a call in the same statement might change %s", index.X)
 		r.Replace(facts.Stretch(index.Rbrack, assign.Rhs[0].Pos()), ", ")
 		r.Splice(s.End(), s.End(), ")")
 		return

@@ -33,7 +33,8 @@ Below about ten items the scan is faster than a map. A map must be kept in step 
 			}
 			for s := range scans(p) {
 				isRepeated := s.stops || p.Loop(s.loop) != nil && !p.SeemsInvariant(s.sought, p.Loop(s.loop))
-				if p.Slice(s.collection) != nil && isRepeated && !p.IsConstant(s.sought) && isSearchedOften(p, s.collection, s.loop) {
+				if p.Slice(s.collection) != nil && isRepeated && !p.IsConstant(s.sought) &&
+					isSearchedOften(p, s.collection, s.loop) {
 					calls, _ := p.Callers(p.Func(s.loop))
 					calls = slices.DeleteFunc(calls, func(call *ast.CallExpr) bool { return !p.IsHot(call) })
 					reportScan(p, s, edit.With(indexScan, sliceScan{s, calls}), judge(s.collection, p.Show(s.item)))

@@ -139,7 +139,8 @@ func (x index) startsEmpty(start ast.Stmt) bool {
 	return value == nil || name == "make" && x.IsZero(args[1])
 }
 
-// searchInSet accepts slices.Contains, or a function that is just that, on a slice that the loop around it only appends to.
+// searchInSet accepts slices.Contains, or a function that is just that, on a slice that the loop
+// around it only appends to.
 func searchInSet(d *edit.Draft, call *ast.CallExpr, list, sought ast.Expr) {
 	d.Require(!facts.Is[*ast.ExprStmt](d.Parent(call)) && !d.IsDelayed(call), "the result is not used")
 	x := newIndex(d, call, ast.Unparen(list), nil)
@@ -187,7 +188,8 @@ func indexCallers(d *edit.Draft, s sliceScan) {
 	const other = "no loop of the function repeats the search, and it is more than a test for an element"
 	d.Require(ok && function.Recv == nil && len(function.Body.List) == 2 && function.Body.List[0] == s.loop, other)
 	loop, isRange := s.loop.(*ast.RangeStmt)
-	d.Require(isRange && loop.Tok == token.DEFINE && !facts.IsBlank(loop.Value) && d.Var(s.item) == d.Var(loop.Value), other)
+	d.Require(isRange && loop.Tok == token.DEFINE && !facts.IsBlank(loop.Value) && d.Var(s.item) == d.Var(loop.Value),
+		other)
 	d.Require(len(s.conditions) == 1 && s.found == s.test.Body && len(s.found.List) == 1 &&
 		returns(s.found.List, "true") && returns(function.Body.List, "false"), other)
 	signature := d.Signature(function)
@@ -218,10 +220,12 @@ func visitMatches(d *edit.Draft, s scan) {
 		root = root.(*ast.SelectorExpr).X
 	}
 	_, isIndexed := root.(*ast.IndexExpr)
-	d.Require(isIndexed || element != nil && d.Var(root) == element && facts.Is[*ast.Ident](root), "the key is not a field")
+	d.Require(isIndexed || element != nil && d.Var(root) == element && facts.Is[*ast.Ident](root),
+		"the key is not a field")
 	path, body := d.Program.Text(facts.Stretch(root.End(), s.item.End())), facts.Body(s.loop)
 	requirePlainKeys(d, d.TypeOf(s.item))
-	d.Require(d.Effects(s.sought).IsPure() && d.SeemsInvariant(s.sought, s.loop) && !d.MayChange(d.Effects(body), s.sought),
+	d.Require(d.Effects(s.sought).IsPure() && d.SeemsInvariant(s.sought, s.loop) &&
+		!d.MayChange(d.Effects(body), s.sought),
 		"%s may differ from one element to the next", s.sought)
 	x := newIndex(d, s.loop, ast.Unparen(s.collection), s.item)
 

@@ -13,8 +13,8 @@ func RepeatedOpen() rule.Rule {
 		Name:    "repeated-open",
 		Family:  rule.Once,
 		Summary: "One file is opened several times",
-		Doc: `Opening a file walks its path in the kernel, and closing it is another system call. The rule knows a name that is the
-same for each call, and one name that a function opens twice, itself or through its helpers.
+		Doc: `Opening a file walks its path in the kernel, and closing it is another system call. The rule knows a name that
+is the same for each call, and one name that a function opens twice, itself or through its helpers.
 
 	data, err := os.ReadFile(path)
 	kind, lines := detect(data), count(data)
@@ -35,7 +35,8 @@ What is read once does not follow later changes to the file.`,
 				}
 				for _, first := range earlier {
 					if first.isRepeatedBy(p, o) {
-						why = "The file " + p.Show(o.path) + " is opened at " + p.Where(first.open) + ", and again at " + p.Where(o.open) + "."
+						why = "The file " + p.Show(o.path) + " is opened at " + p.Where(first.open) + ", and again at " +
+							p.Where(o.open) + "."
 						advice = "Open it once and pass the file or its bytes on; Seek goes back to the start."
 					}
 				}

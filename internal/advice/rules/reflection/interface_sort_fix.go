@@ -22,7 +22,8 @@ func sortWithoutReflection(d *edit.Draft, call *ast.CallExpr) {
 	d.Require(ok && d.Slice(list) != nil && d.Var(list) != nil && d.Effects(list, less.Body).IsPure(),
 		"the comparison may have effects")
 	d.Require(d.Signature(less).Results().At(0).Name() == "", "the comparison names its result")
-	d.Require(!d.MayChange(facts.Effects{Stores: elementsOf(d, less, 0, list)}, list), "sorting might move %s itself", list)
+	d.Require(!d.MayChange(facts.Effects{Stores: elementsOf(d, less, 0, list)}, list), "sorting might move %s itself",
+		list)
 	d.Summary = "sort with package slices"
 
 	if test, ok := facts.SoleResult(less).(*ast.BinaryExpr); ok && test.Op == token.LSS && isOrdered(d, test) {
@@ -43,7 +44,8 @@ func sortWithoutReflection(d *edit.Draft, call *ast.CallExpr) {
 		function = "slices.SortStableFunc"
 	}
 	d.Replace(call.Fun, d.Code(call.Pos(), function))
-	d.Replace(less.Type, d.Code(less.Pos(), "func(%s, %s %s) int", names[0], names[1], d.TypeText(d.Slice(list).Elem(), less.Pos())))
+	d.Replace(less.Type, d.Code(less.Pos(), "func(%s, %s %s) int", names[0], names[1],
+		d.TypeText(d.Slice(list).Elem(), less.Pos())))
 	for _, r := range d.Returns(less) {
 		compareInPlace(d, ast.Unparen(r.Results[0]))
 	}
@@ -66,7 +68,8 @@ func isOrdered(d *edit.Draft, test *ast.BinaryExpr) bool {
 	return facts.IsBasic(d.TypeOf(test.X), types.IsInteger|types.IsString) && !d.IsConstant(test)
 }
 
-// compareInPlace turns a result into a number that is negative where it was true. It leaves the operands to their own edits.
+// compareInPlace turns a result into a number that is negative where it was true. It leaves the
+// operands to their own edits.
 func compareInPlace(d *edit.Draft, result ast.Expr) {
 	if call := facts.AsCall(result); d.Callee(call) != nil && d.Calls(call, "time.Time.Before", "time.Time.After") {
 		method := ast.Unparen(call.Fun).(*ast.SelectorExpr)
@@ -81,7 +84,8 @@ func compareInPlace(d *edit.Draft, result ast.Expr) {
 	d.Require(ok && (test.Op == token.LSS || test.Op == token.GTR) && isOrdered(d, test),
 		"%s is not a strict comparison of integers, strings or times", result)
 	compare := d.ImportName(test.Pos(), "cmp") + ".Compare("
-	if test.Op == token.GTR && isField(d, test.X) && isField(d, test.Y) { // only a nil pointer can panic, so they may change places
+	// Only a nil pointer can panic, so they may change places.
+	if test.Op == token.GTR && isField(d, test.X) && isField(d, test.Y) {
 		d.Replace(test, compare+d.Text(test.Y)+", "+d.Text(test.X)+")")
 		return
 	}

@@ -13,14 +13,15 @@ func RegexpParser() rule.Rule {
 		Name:    "regexp-parser",
 		Family:  rule.Text,
 		Summary: "A fixed regular expression does the work of a parser",
-		Doc: `Package regexp interprets its pattern for each byte, and allocates for the matches. Code for one pattern is often ten
-times as fast. The rule speaks from 5% of the CPU, and only of patterns that the source spells out.
+		Doc: `Package regexp interprets its pattern for each byte, and allocates for the matches. Code for one pattern is
+often ten times as fast. The rule speaks from 5% of the CPU, and only of patterns that the source spells out.
 
 	key, value, ok := strings.Cut(line, "=")
 
 The code must accept the same texts. Keep the pattern in a fuzz test, and compare the two.`,
 		Find: func(p *rule.Pass) {
-			for call := range p.EachCall("regexp.Regexp.Find*", "regexp.Regexp.Match*", "regexp.Regexp.Replace*", "regexp.Regexp.Split") {
+			for call := range p.EachCall("regexp.Regexp.Find*", "regexp.Regexp.Match*", "regexp.Regexp.Replace*",
+				"regexp.Regexp.Split") {
 				re := p.Receiver(call)
 				if re == nil || !slices.ContainsFunc(p.Origins(re), func(made ast.Expr) bool { return isFixedPattern(p, made) }) {
 					continue
