@@ -56,7 +56,8 @@ func (l *lab) run(only string) error {
 	defer os.RemoveAll(l.dir)
 	if l.hotpath == "" {
 		l.hotpath = filepath.Join(l.dir, "hotpath")
-		if output, err := exec.Command("go", "build", "-o", l.hotpath, "example.com/hotpath").CombinedOutput(); err != nil {
+		build := exec.Command("go", "build", "-o", l.hotpath, "example.com/hotpath")
+		if output, err := build.CombinedOutput(); err != nil {
 			return fmt.Errorf("%w\n%s", err, output)
 		}
 	}
@@ -151,7 +152,7 @@ func (l *lab) cost() error {
 			defer s.get("/trace/stop") //nolint:errcheck // the next start would fail
 		}
 		if err == nil {
-			err = l.command(slices.Concat([]string{"load", "-c=50", "-d", l.length.String()}, flags, []string{s.url})...).Run()
+			err = l.command(append([]string{"load", "-c=50", "-d", l.length.String(), s.url}, flags...)...).Run()
 		}
 		after, spentErr := s.spent()
 		return (after.seconds - before.seconds) / (after.requests - before.requests), errors.Join(err, spentErr)
@@ -166,12 +167,14 @@ func (l *lab) cost() error {
 		}
 		whole, usual = append(whole, traced/plain-1), append(usual, partly/plain-1)
 	}
+	slices.Sort(whole)
+	slices.Sort(usual)
 	figure := func(costs []float64) string {
-		slices.Sort(costs)
-		return fmt.Sprintf("%+.1f%% (%+.1f%% to %+.1f%%)", 100*costs[len(costs)/2], 100*costs[0], 100*costs[len(costs)-1])
+		return fmt.Sprintf("%+.1f%% (%+.1f%% to %+.1f%%)",
+			100*costs[len(costs)/2], 100*costs[0], 100*costs[len(costs)-1])
 	}
 	l.row("A saturated service's CPU time for a request, traced throughout", figure(whole), "", true)
-	l.row("The same, traced as `load` does", figure(usual), "3%", slices.Sorted(slices.Values(usual))[len(usual)/2] <= 0.03)
+	l.row("The same, traced as `load` does", figure(usual), "3%", usual[len(usual)/2] <= 0.03)
 	return nil
 }
 

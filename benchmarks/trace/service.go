@@ -41,7 +41,9 @@ func serve(traceFile string) error {
 			response.Body.Close()
 		}
 	})
-	http.HandleFunc("/spent", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, cpuSeconds(), requests.Load()) })
+	http.HandleFunc("/spent", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, cpuSeconds(), requests.Load())
+	})
 	http.HandleFunc("/trace/stop", func(http.ResponseWriter, *http.Request) { trace.Stop() })
 	http.HandleFunc("/trace/start", func(w http.ResponseWriter, _ *http.Request) {
 		file, err := os.Create(traceFile)

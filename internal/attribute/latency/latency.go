@@ -111,9 +111,10 @@ func (a *Analysis) group(routes []route) {
 	for _, r := range a.Requests() {
 		handler, byChance := a.handlerOf(r, routes)
 		k := key{r.Kind, cmp.Or(handler.Function, Unnamed)}
-		if r.Kind == trace.Task || r.Kind == trace.InnerTask {
+		switch r.Kind {
+		case trace.Task, trace.InnerTask:
 			k.name, handler = a.Tasks[r.Task], a.ownFrame(a.Activities[r.Shares[0].Activity].Stack, 0)
-		} else if r.Kind == trace.Main {
+		case trace.Main:
 			k.name = "main.main"
 		}
 		i, known := indexes[k]
@@ -171,7 +172,8 @@ func (a *Analysis) account() {
 		slices.Sort(g.latencies)
 		// The middle fifth, as far as it is like the median: the latencies may have two peaks.
 		p50, p99 := g.quantile(0.5), g.quantile(0.99)
-		selections[g] = &selection{low: max(g.quantile(0.4), p50-p50/20), high: min(g.quantile(0.6), p50+p50/20), p99: p99}
+		low, high := max(g.quantile(0.4), p50-p50/20), min(g.quantile(0.6), p50+p50/20)
+		selections[g] = &selection{low: low, high: high, p99: p99}
 		g.Percentiles = Quantiles{p50.Seconds(), p99.Seconds(), g.quantile(1).Seconds()}
 	}
 	for i, r := range a.Requests() {
@@ -214,7 +216,8 @@ func (a *Analysis) Bins() map[*Group][]Bin {
 		tallies[k].add(r)
 	}
 	for _, e := range a.Examples {
-		if k := (key{a.groupFor(e.Request), trace.BinOf(e.Latency)}); examples[k] == nil || e.Latency > examples[k].Latency {
+		k := key{a.groupFor(e.Request), trace.BinOf(e.Latency)}
+		if examples[k] == nil || e.Latency > examples[k].Latency {
 			examples[k] = &e
 		}
 	}

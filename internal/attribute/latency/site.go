@@ -51,7 +51,8 @@ func (a *Analysis) findSites(routes []route) {
 			if a.isOwn(f) {
 				a.sites[id].own = append(a.sites[id].own, f)
 			}
-			if funcname.HasPrefix(f.Function, "database/sql.", "net/http.(*Client).", "google.golang.org/grpc.(*ClientConn).") {
+			if funcname.HasPrefix(f.Function, "database/sql.", "net/http.(*Client).",
+				"google.golang.org/grpc.(*ClientConn).") {
 				a.sites[id].caller = len(a.sites[id].own)
 			}
 			if i == routes[id].handler || a.sites[id].own != nil && a.dispatches(f) {

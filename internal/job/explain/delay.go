@@ -39,7 +39,8 @@ func (a *analysis) findDelays(groups []*latency.Group) (delays []*delay) {
 	}
 	byCause := map[latency.Doing]*delay{}
 	for _, g := range groups {
-		seconds, slow, same := map[latency.Doing]float64{}, map[latency.Doing]float64{}, map[latency.Doing]latency.Doing{}
+		seconds, slow := map[latency.Doing]float64{}, map[latency.Doing]float64{}
+		same := map[latency.Doing]latency.Doing{}
 		for _, p := range withQueue(g) {
 			key, at := a.causeOf(g, p)
 			d := byCause[key]

@@ -24,7 +24,9 @@ type Path struct {
 func (a *analysis) explainTrace(t *trace.Trace) {
 	a.Latency = latency.Analyse(t, a.Code, a.Sources)
 	a.Handlers, a.Unfinished = a.Latency.Handlers, t.Unfinished
-	groups := slices.DeleteFunc(slices.Clone(a.Handlers), func(g *latency.Group) bool { return g.Kind == trace.InnerTask })
+	groups := slices.DeleteFunc(slices.Clone(a.Handlers), func(g *latency.Group) bool {
+		return g.Kind == trace.InnerTask
+	})
 	for _, g := range a.Latency.Paths {
 		// A main goroutine may well sleep while the others do the work.
 		busy := finding.Round(g.Busy.Seconds() / g.Seconds)
@@ -40,7 +42,8 @@ func (a *analysis) explainTrace(t *trace.Trace) {
 	if len(groups) == 0 {
 		if !a.hasProfiles() {
 			a.Warnings.Add("no-requests", "no request both begins and ends in the %s of the trace; take one that is "+
-				"longer, while the service has work, or mark the work with trace.NewTask", unit.Seconds(t.Duration.Seconds()))
+				"longer, while the service has work, or mark the work with trace.NewTask",
+				unit.Seconds(t.Duration.Seconds()))
 		}
 		return
 	}

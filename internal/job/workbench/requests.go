@@ -187,7 +187,8 @@ func (t *Traced) indexOf(d latency.Doing) int {
 		return i
 	}
 	doing := Doing{
-		File: clip(d.File, longestName), Line: d.Line, Function: shortName(d.Function), Cause: d.Cause.String(), What: d.What,
+		File: clip(d.File, longestName), Line: d.Line, Function: shortName(d.Function),
+		Cause: d.Cause.String(), What: d.What,
 	}
 	var text string
 	if file := t.analysis.Source(d.Place); file != nil && filepath.Ext(file.Path) == ".go" {

@@ -113,9 +113,11 @@ func (s *service) warnNoTrace(cause error) {
 	const loss = "there is no execution trace, which shows what requests wait for"
 	switch refusal, _ := errors.AsType[*remote.Refusal](cause); {
 	case refusal != nil && strings.Contains(refusal.Message, "already enabled"):
-		s.warn("no-trace", "%s, as another one is running and Go allows one at a time; try again when it has ended", loss)
+		s.warn("no-trace", "%s, as another one is running and Go allows one at a time; "+
+			"try again when it has ended", loss)
 	case isMissing(cause):
-		s.warn("no-trace", `%s, as the server has no handler for it; add mux.HandleFunc("/debug/pprof/trace", pprof.Trace)`, loss)
+		s.warn("no-trace", "%s, as the server has no handler for it; "+
+			`add mux.HandleFunc("/debug/pprof/trace", pprof.Trace)`, loss)
 	default:
 		s.warn("no-trace", "%s: %s", loss, withoutAdvice(cause))
 	}

@@ -49,7 +49,8 @@ func (r *reader) wake(g, waker *goroutine, at StackID) {
 }
 
 // answer is for a request that a worker wakes. Until the worker's previous answer the request stood in its queue, and
-// from then on the worker worked for it. That is also so if the request woke the worker. If neither shows, it returns 0.
+// from then on the worker worked for it. That is also so if the request woke the worker.
+// If neither shows, it returns 0.
 func (r *reader) answer(g, worker *goroutine) (joined segmentID) {
 	const together = 100 * time.Microsecond // are the answers to one batch
 

@@ -31,7 +31,8 @@ func (t *Trace) Profile() *profile.Profile {
 		}
 		var stack []profile.LocationID
 		for _, f := range frames {
-			line := profile.Line{Function: b.Function(profile.Function{Name: f.Function, File: f.File}), Line: int64(f.Line)}
+			function := b.Function(profile.Function{Name: f.Function, File: f.File})
+			line := profile.Line{Function: function, Line: int64(f.Line)}
 			stack = append(stack, b.Location(profile.Location{Mapping: mapping, Lines: []profile.Line{line}}))
 		}
 		b.Sample(stack, []int64{nanoseconds}, b.LabelSet(nil))

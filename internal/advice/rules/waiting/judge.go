@@ -39,8 +39,8 @@ func (w Wait) Judge() (name string, words rule.Words) {
 		return LockHeldOverIO, rule.Words{Advice: "The lock is inside what this line calls, so its callers take " +
 			"turns. Call it less often, give it a buffer, or have several of it."}
 	case w.IsHeldOverIO():
-		return LockHeldOverIO, rule.Words{Advice: "Do the slow part before taking the lock, and hold it only to store " +
-			"the result. To refresh a value, let one goroutine fetch it while the others go on with the old one."}
+		return LockHeldOverIO, rule.Words{Advice: "Do the slow part before taking the lock, and hold it only to " +
+			"store the result. To refresh a value, let one goroutine fetch it while the others use the old one."}
 	case w.IsSerial():
 		return SerialCalls, rule.Words{Advice: w.serialAdvice()}
 	case w.State == trace.Connect && w.Reach*w.Calls >= 0.2 && w.Count*w.Calls >= 10:
@@ -55,12 +55,13 @@ func (w Wait) Judge() (name string, words rule.Words) {
 		}
 	case w.State == trace.Sleep && w.Retries:
 		return Sleep, rule.Words{
-			Why:    "It is between the tries of a call.",
-			Advice: "Find out why the first try is not enough. Start with a shorter pause, and bound all tries by one deadline.",
+			Why: "It is between the tries of a call.",
+			Advice: "Find out why the first try is not enough. Start with a shorter pause, " +
+				"and bound all tries by one deadline.",
 		}
 	case w.State == trace.Sleep:
-		return Sleep, rule.Words{Advice: "If it polls, wait on a channel for the event instead. If it backs off, limits " +
-			"a rate or runs into a time-out, look at what makes that necessary."}
+		return Sleep, rule.Words{Advice: "If it polls, wait on a channel for the event instead. If it backs " +
+			"off, limits a rate or runs into a time-out, look at what makes that necessary."}
 	case w.State == trace.Network && w.Client != "reply":
 		return "", rule.Words{Advice: "The time goes to whatever answers, so look there next."}
 	case w.Behind != trace.Unknown:
@@ -92,7 +93,8 @@ func (w Wait) serialAdvice() string {
 func (w Wait) connectionAdvice() string {
 	switch w.Client {
 	case "SQL":
-		return "Share one sql.DB, and raise SetMaxIdleConns from its default of 2 to the number of queries that run at once."
+		return "Share one sql.DB, and raise SetMaxIdleConns from its default of 2 " +
+			"to the number of queries that run at once."
 	case "HTTP":
 		return "Share one Transport with keep-alives on, read each body to its end and close it, and raise " +
 			"MaxIdleConnsPerHost from its default of 2 to the number of calls that run at once."
@@ -102,8 +104,9 @@ func (w Wait) connectionAdvice() string {
 
 func (w Wait) processorWords() rule.Words {
 	words := rule.Words{
-		Why:    fmt.Sprintf("Goroutines kept the processors %s busy.", rule.Percent(w.Busy)),
-		Advice: "Use less CPU, starting with this line, or give the program more processors. Check GOMAXPROCS and its CPU limit.",
+		Why: fmt.Sprintf("Goroutines kept the processors %s busy.", rule.Percent(w.Busy)),
+		Advice: "Use less CPU, starting with this line, or give the program more processors. " +
+			"Check GOMAXPROCS and its CPU limit.",
 	}
 	if w.Busy < 0.7 {
 		words.Advice = "The processors are not full all the time, so work comes in bursts, or other processes " +

@@ -63,7 +63,8 @@ func yieldToDeadlock(idle bool) bool {
 	return true
 }
 
-// yieldTrace ends the trace of a program that has looked deadlocked for a while, as the tracer's timers hide whether it is.
+// yieldTrace ends the trace of a program that has looked deadlocked for a while.
+// The tracer's timers hide whether it is.
 func yieldTrace(idle bool) {
 	const patience = 30 // ticks
 	if idle && !usesCgo && !awaitsNetwork() && !awaitsSignal() && allAreBlocked() {

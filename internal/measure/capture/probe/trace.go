@@ -33,7 +33,8 @@ func startTrace(room int64) {
 	}
 	tracer.Lock()
 	defer tracer.Unlock()
-	if file, err := os.Create(filepath.Join(folder, "trace")); err == nil && trace.Start(&boundedTrace{file, room}) == nil {
+	file, err := os.Create(filepath.Join(folder, "trace"))
+	if err == nil && trace.Start(&boundedTrace{file, room}) == nil {
 		tracer.file = file
 	}
 }
