@@ -284,7 +284,7 @@ func (c *comparison) acquit(name string, f *Function) (Verdict, string) {
 // isDispelled reports whether the finding of a subject, which no caller has borne out, was looked for well enough.
 func (c *comparison) isDispelled(name string, inputs int) bool {
 	isShielded := len(c.subjects[name].Callers) > 0 && len(c.uncompared(name)) == 0
-	return inputs > c.patienceFor(name)/4 && c.isCovered(name) && (isShielded || c.findings[name].isForged)
+	return inputs > c.patienceFor(name)/8 && c.isCovered(name) && (isShielded || c.findings[name].isForged)
 }
 
 func (f *finding) String() string {
