@@ -121,9 +121,10 @@ func newReport(ctx context.Context, h *heap.Heap, built *gotool.Package) *Report
 	source := openSource(ctx, h, built, &r.Warnings)
 	source.nameTemporaries(h.Top)
 	r.Top = newNode(h.Top)
-	a := advisor{least: max(h.Bytes/1000, 256<<10), told: map[heap.Wait]bool{}}
-	r.Top.each(func(n *Node, _ []*Node) {
-		a.advise(n, source.join(n, a.least))
+	a := advisor{least: max(h.Bytes/1000, 256<<10), told: map[heap.Wait]bool{}, growing: map[string]bool{}}
+	r.Top.each(func(n *Node, chain []*Node) {
+		v := source.join(n, a.least)
+		a.advise(n, strings.TrimPrefix(pathOf(chain), heap.SharedStep+" "), v)
 	})
 	if !h.IsSampled {
 		r.Warnings.Add("no-allocation-samples", "the program does not sample allocations, so their lines are not known; "+
@@ -176,7 +177,7 @@ func count(h *heap.Holder) string {
 	switch {
 	case h.Entries == 1:
 		parts = append(parts, "1 entry")
-	case h.Entries > 1 && h.Type != "[]byte":
+	case h.Entries > 1:
 		parts = append(parts, number(h.Entries)+" entries")
 	}
 	switch {

@@ -205,6 +205,41 @@ func TestPlantedHolders(t *testing.T) {
 	})
 }
 
+func TestAProgramAtRest(t *testing.T) {
+	t.Chdir("testdata/planted")
+	r := must(t)(OfProgram(t.Context(), target.Target{Names: []string{"./rest"}}, notice.Quiet()))
+	at := func(text string) Place { return placeWith(t, "rest/main.go", text) }
+	byPath := map[string]*Holder{}
+	for _, h := range r.Holders() {
+		if byPath[h.Path] = h; h.File != "" && h.Line == 0 && h.Bytes >= mb {
+			t.Errorf("%s has no line", h.Path)
+		}
+	}
+	if h := byPath["main.main.local.Data"]; h == nil || h.Bytes != 2*mb {
+		t.Errorf("the variable of main has %+v", h)
+	}
+	if h := byPath["(shared) main.byID[*].avatar"]; h == nil || h.Bytes != 8*mb || h.Place != at("declares byID") ||
+		!slices.Equal(h.Stored, []Place{at("stores into byID")}) {
+		t.Errorf("what the maps share is %+v", h)
+	}
+	var found []string
+	r.Top.each(func(n *Node, _ []*Node) {
+		for _, f := range n.Findings {
+			found = append(found, strings.Join(strings.Fields(f.Why)[:3], " "))
+		}
+	})
+	want := []string{
+		"128 contexts were", "129 contexts hang", "64 goroutines wait", "64 goroutines wait", "64 goroutines wait",
+		"Nothing in the",
+	}
+	if slices.Sort(found); !slices.Equal(found, want) {
+		t.Errorf("the findings are %q, want %q", found, want)
+	}
+	if got := text(t, r); t.Failed() || strings.Contains(got, at("fills another").String()) {
+		t.Errorf("the text is wrong:\n%s", got)
+	}
+}
+
 func TestPositionIndependentWithTrimmedPaths(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it compiles the standard library again")

@@ -24,14 +24,16 @@ type Finding struct {
 type advisor struct {
 	least int64              // bytes that are worth a finding
 	told  map[heap.Wait]bool // places at which goroutines are parked
+	// growing has the paths that only grow. One may come twice, for what it shares and what it does not.
+	growing map[string]bool
 }
 
 func size(bytes int64) string   { return unit.Size(float64(bytes)) }
 func number(count int64) string { return unit.Number(float64(count)) }
 
-// advise is given what the source says of the node, or nil.
-func (a advisor) advise(n *Node, v *stores.Variable) {
-	const manyEntries, longChain = 10, 100
+// advise is given the path of the node, and what the source says of it or nil.
+func (a advisor) advise(n *Node, holder string, v *stores.Variable) {
+	const manyEntries = 10
 	add := func(rule, advice, why string, args ...any) {
 		n.Findings = append(n.Findings, Finding{rule, fmt.Sprintf(why, args...), advice})
 	}
@@ -47,7 +49,8 @@ func (a advisor) advise(n *Node, v *stores.Variable) {
 
 	isContainer := h.Kind == heap.Map || h.Kind == heap.Slice
 	hasMany := h.Entries >= manyEntries*max(1, h.Values) || h.Entries < 0 && h.Arrays >= 1024*h.Values
-	if isContainer && v != nil && v.OnlyGrows && hasMany {
+	if isContainer && v != nil && v.OnlyGrows && hasMany && !a.growing[holder] {
+		a.growing[holder] = true
 		add("only-grows", "Bound it, or remove entries when they are done with.",
 			"Nothing in the module deletes from it.")
 	}
@@ -64,14 +67,39 @@ func (a advisor) advise(n *Node, v *stores.Variable) {
 		add("full-channel", "Its receivers are too slow or gone. Mend those, or make the buffer smaller.",
 			"The channel is full, with %s values.", number(h.Entries))
 	}
-	if strings.Contains(n.Step, ".(*context.") && h.Linked >= longChain*max(1, h.Values-h.Linked) {
+	if count, isChain := a.contexts(n); isChain {
 		add("context-chain", "Derive each from a lasting parent and not from the last one, and call its cancel function.",
-			"%s contexts hang on one another in a chain.", number(h.Values))
-	} else if h.Decl == (heap.Decl{Package: "context", Type: "cancelCtx", Name: "children"}) &&
-		h.Entries >= longChain*max(1, h.Values) {
+			"%s contexts hang on one another in a chain.", number(count))
+	} else if count > 0 {
 		add("context-chain", "Call the cancel function of each when its work ends.",
-			"%s contexts were derived from this one and have not been cancelled.", number(h.Entries))
+			"%s contexts were derived from this one and have not been cancelled.", number(count))
 	}
+}
+
+// contexts returns how many a node has in a chain, or has as children. That is 0 unless they are many.
+func (a advisor) contexts(n *Node) (count int64, isChain bool) {
+	const many = 100
+	isChildren := func(n *Node) bool {
+		return n.held.Decl == heap.Decl{Package: "context", Type: "cancelCtx", Name: "children"}
+	}
+	isCrowded := func(n *Node) bool {
+		return isChildren(n) && n.held.Entries >= many*max(1, n.held.Values) && n.Retained >= a.least
+	}
+	h := n.held
+	if isCrowded(n) {
+		return h.Entries, false
+	}
+	if !strings.Contains(n.Step, ".(*context.") || h.Linked < many*max(1, h.Values-h.Linked) ||
+		slices.ContainsFunc(n.Children, isCrowded) {
+		return 0, false
+	}
+	// Children fold into the step of their parent, just as a chain does. In that, each has only one.
+	if i := slices.IndexFunc(n.Children, isChildren); i >= 0 {
+		if children := n.Children[i].held; 2*children.Entries > 3*children.Values {
+			return children.Entries, false
+		}
+	}
+	return h.Values, true
 }
 
 // crowd returns where most of the goroutines of a root are parked, and how many. That is 0 unless

@@ -149,6 +149,9 @@ func (s *source) join(n *Node, least int64) (v *stores.Variable) {
 	if v == nil {
 		return nil
 	}
+	if !n.IsContainer && root == nil && n.held.Values > 1 && len(v.Stores) > 1 {
+		return v // those lines fill the field in all values of its type, and not just in the ones on this path
+	}
 	for _, position := range v.Stores {
 		isAllocating := func(site Site) bool { return site.Place == placeOf(position) }
 		if n.IsContainer || root != nil || !slices.ContainsFunc(n.Allocated, isAllocating) {

@@ -98,16 +98,18 @@ func (p printer) figures(n *Node, depth int) string {
 
 // pastPassages returns the first node from n down that is no passage, with the steps to it.
 func (p printer) pastPassages(n *Node) Node {
-	step := n.Step
+	step, stored := n.Step, n.Stored
 	for p.isPassage(n) {
 		next := n.Children[0]
 		if n.isShared() || next.isShared() {
 			step += " "
 		}
-		n, step = next, step+next.Step
+		if n, step = next, step+next.Step; len(n.Stored) > 0 {
+			stored = n.Stored
+		}
 	}
 	end := *n
-	end.Step = step
+	end.Step, end.Stored = step, stored
 	return end
 }
 

@@ -1,6 +1,7 @@
 package heap
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"sort"
@@ -36,11 +37,12 @@ func (r *roots) variable(g *goroutine, function, name string, t *goType, file st
 		g.group, g.line = r.groups[start], r.blame(calls)
 	}
 	s := r.slot(function, name, t)
-	if root := s.root; root.last != g {
-		if root.last == nil {
+	if root := s.root; !slices.Contains(g.roots, root) {
+		if root.Goroutines == 0 {
 			root.File, root.Line, root.Parked = file, line, map[Wait]int64{}
 		}
-		root.last, root.Goroutines, root.StackBytes = g, root.Goroutines+1, root.StackBytes+int64(g.high-g.low)
+		g.roots = append(g.roots, root)
+		root.Goroutines, root.StackBytes = root.Goroutines+1, root.StackBytes+int64(g.high-g.low)
 		if g.waitsFor != "" {
 			root.Parked[Wait{g.line, g.waitsFor}]++
 		}
@@ -65,7 +67,8 @@ func (r *roots) addVariables(g *goroutine) {
 		if !isRuntime(origin.PackageOf(f.name)) {
 			r.addLocals(g, f, func(v *local) uint32 {
 				in := max(0, slices.IndexFunc(f.calls, func(c symbol.Call) bool { return c.Function == v.function }))
-				return r.variable(g, v.function, v.name, v.typ, f.calls[in].File, v.line)
+				line := cmp.Or(v.line, f.calls[in].StartLine) // an inlined parameter has none
+				return r.variable(g, v.function, v.name, v.typ, f.calls[in].File, line)
 			})
 		}
 	}

@@ -54,7 +54,7 @@ func (d *debugInfo) locals(entry, pc uint64) (list []local) {
 					typ:      d.typeAt(attribute[dwarf.Offset](declared, dwarf.AttrType)),
 					captured: uint64(attribute[int64](e, attrClosureOffset)),
 				}
-				v.pieces = stackPieces(d.location(e, pc-entry), v.typ.size)
+				v.pieces = stackPieces(d.location(e, pc-entry), unsplitSize(e, v.typ))
 				list = append(list, v)
 			case d.covers(e, pc):
 				read(e, function)
@@ -68,6 +68,16 @@ func (d *debugInfo) locals(entry, pc uint64) (list []local) {
 		d.rejoin(&list[i], list)
 	}
 	return list
+}
+
+// unsplitSize returns how much of a variable lies at a location that has no pieces. Of one that the compiler
+// has split into words, a list may track only one, and does not say so. What lies beside it is then another's.
+func unsplitSize(variable *dwarf.Entry, t *goType) uint64 {
+	_, isList := variable.Val(dwarf.AttrLocation).(int64)
+	if isList && (t.kind == reflect.Slice || t.kind == reflect.String || t.kind == reflect.Interface) {
+		return wordSize
+	}
+	return t.size
 }
 
 // rejoin restores a slice, a string or an interface that the compiler describes only as its words, such as x.ptr.

@@ -44,7 +44,9 @@ var _hotpath_exiting = _hotpath_start()
 
 func _hotpath_stop() {
 	_hotpath_runtime.LockOSThread()
-	_hotpath_syscall.Tgkill(_hotpath_syscall.Getpid(), _hotpath_syscall.Gettid(), _hotpath_syscall.SIGSTOP)
+	// Unlike Tgkill, this stops at a safe point, where no stale word on the stack passes for a pointer.
+	_hotpath_syscall.Syscall(_hotpath_syscall.SYS_TGKILL,
+		uintptr(_hotpath_syscall.Getpid()), uintptr(_hotpath_syscall.Gettid()), uintptr(_hotpath_syscall.SIGSTOP))
 	_hotpath_runtime.UnlockOSThread()
 }
 
@@ -150,14 +152,25 @@ func build(ctx context.Context, p gotool.Package, executable string) error {
 type follower struct {
 	*Process
 	peak uint64 // that a collection has found
-	// The last snapshot may have come just too late, so the one before is kept too.
+	// The last snapshot of a new height may have come just too late, so the one before is kept too.
 	candidates []candidate
 }
 
 type candidate struct {
 	*Snapshot
 	atMost uint64 // of it is live
+	reason reason
 }
+
+// A reason is why a snapshot is taken.
+type reason int
+
+const (
+	newHeight reason = iota // by a collection
+	// No collection follows the last of the growth, and at the exit the variables of main are gone.
+	atRest
+	atEnd
+)
 
 var errTimeUp = errors.New("the time is up")
 
@@ -182,19 +195,22 @@ func (f *follower) follow(pid int, limit time.Duration) (err error) {
 	marked := f.info.global("runtime.gcController", "heapMarked")
 	allocated := f.info.global("runtime.gcController", "heapLive")
 	exiting := f.info.global("main._hotpath_exiting", "")
-	for began, taken := time.Now(), uint64(0); memory.State(pid) != 'Z'; time.Sleep(time.Millisecond) {
+	const restingPolls, trickle = 20, 256 << 10
+	var height, restingHeight, lastUsed uint64 // of the snapshots so far, and at the last poll
+	for began, unchanged := time.Now(), 0; memory.State(pid) != 'Z'; time.Sleep(time.Millisecond) {
 		isExiting := memory.State(pid) == 'T' && f.peek(f.peek(exiting.offset, wordSize), 1) != 0
 		isOver := limit > 0 && time.Since(began) > limit
-		live := f.peek(marked.offset, wordSize)
-		f.peak = max(f.peak, live)
-		if isExiting || isOver {
-			err = f.take(f.peek(allocated.offset, wordSize))
-		} else if live > taken+taken/20 {
-			if taken = live; len(f.candidates) == 2 {
-				f.candidates[0].Close()
-				f.candidates = f.candidates[1:]
-			}
-			err = f.take(live)
+		live, used := f.peek(marked.offset, wordSize), f.peek(allocated.offset, wordSize)
+		if unchanged++; max(used, lastUsed)-min(used, lastUsed) > trickle {
+			unchanged, lastUsed = 0, used
+		}
+		switch f.peak = max(f.peak, live); {
+		case isExiting || isOver:
+			err = f.take(used, atEnd)
+		case live > height+height/20:
+			height, err = live, f.take(live, newHeight)
+		case unchanged >= restingPolls && used > max(height, restingHeight+restingHeight/50):
+			restingHeight, err = used, f.take(used, atRest)
 		}
 		switch {
 		case err != nil:
@@ -225,21 +241,27 @@ func (p *Process) peek(address, size uint64) uint64 {
 	return binary.LittleEndian.Uint64(value[:])
 }
 
-func (f *follower) take(atMost uint64) error {
+func (f *follower) take(atMost uint64, why reason) error {
+	isAlike := func(c candidate) bool { return c.reason == why }
+	i := slices.IndexFunc(f.candidates, isAlike)
+	if i >= 0 && (why != newHeight || slices.ContainsFunc(f.candidates[i+1:], isAlike)) {
+		f.candidates[i].Close()
+		f.candidates = slices.Delete(f.candidates, i, i+1)
+	}
 	s, err := f.snapshot(room(os.DirFS("/")), false)
 	if err == nil {
-		f.candidates = append(f.candidates, candidate{s, atMost})
+		f.candidates = append(f.candidates, candidate{s, atMost, why})
 	} else if errors.Is(err, errEnded) || !f.program.IsRunning() {
 		return nil
 	}
 	return err
 }
 
-// largest analyses only the candidates that could be much larger than the best so far.
+// largest analyses only the candidates that could be larger than the best so far.
 func (f *follower) largest(ctx context.Context) (best *Heap, err error) {
 	slices.SortStableFunc(f.candidates, func(a, b candidate) int { return cmp.Compare(b.atMost, a.atMost) })
 	for _, c := range f.candidates {
-		if best != nil && int64(c.atMost) < best.Bytes+best.Bytes/20 {
+		if best != nil && int64(c.atMost) < best.Bytes+best.Bytes/50 {
 			break
 		}
 		h, err := c.Analyze(ctx)

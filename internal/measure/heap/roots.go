@@ -15,8 +15,6 @@ type Root struct {
 	// Goroutines is how many have the variable, and StackBytes the size of their stacks.
 	Goroutines, StackBytes int64
 	Parked                 map[Wait]int64
-
-	last *goroutine // that was counted
 }
 
 // A Wait is where and why goroutines are parked.

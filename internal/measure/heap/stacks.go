@@ -19,6 +19,7 @@ type goroutine struct {
 
 	group uint32       // its vertex
 	line  symbol.Frame // of the user's, where it stands
+	roots []*Root      // that have counted it
 }
 
 // A frame is a call on a stack.

@@ -32,7 +32,7 @@ type Holder struct {
 type Contents struct {
 	Kind    Kind
 	Values  int64 // maps, slices, channels or others
-	Entries int64 // in all of them, or -1 if that is not known
+	Entries int64 // in all of them, or -1 if they are bytes or not known
 	Full    int64 // channels
 	// Of the bytes of the arrays behind slices and strings, Used lie within a length. Of the
 	// others, Pinned cannot even be reached by reslicing.
@@ -99,6 +99,7 @@ func (s *summer) sum() *Holder {
 			s.describe(h, uint32(id))
 		}
 	}
+	s.describeShared()
 	s.noteOthers(others, least)
 	return s.holders[0]
 }
@@ -201,14 +202,41 @@ func (s *summer) describe(h *Holder, id uint32) {
 		return
 	}
 	used := min(v.length, v.bytes)
+	if v.bytes <= tinySize { // a copy would take no less
+		used = v.bytes
+	}
 	h.Arrays, h.Used = h.Arrays+int64(v.bytes), h.Used+int64(used)
 	if marks&isCut != 0 {
 		h.Pinned += int64(v.bytes - used)
 	}
-	if kind == String || v.length == everything || marks&isSplit != 0 || h.Entries < 0 {
+	if kind == String || by.target.size == 1 || v.length == everything || marks&isSplit != 0 || h.Entries < 0 {
 		h.Entries = -1
 	} else {
 		h.Entries += int64(v.length / max(1, by.target.size))
+	}
+}
+
+// describeShared tells the steps below a SharedStep what they are. The variables and containers
+// that they name are mostly not shared themselves, and so were counted for another holder.
+func (s *summer) describeShared() {
+	described := map[uint32]*Holder{} // by route
+	for _, h := range s.holders {
+		if described[h.route] == nil && (h.Type != "" || h.Root != nil) {
+			described[h.route] = h
+		}
+	}
+	for _, h := range s.holders {
+		twin := described[h.route]
+		if twin == nil || twin == h || h.Step == SharedStep {
+			continue
+		}
+		if h.Type, h.Decl = twin.Type, twin.Decl; twin.Root != nil {
+			h.Root = new(*twin.Root)
+			h.Root.Parked = nil // to wake them would not free this
+		}
+		if h.Objects == 0 {
+			h.Contents = Contents{Kind: twin.Kind, Values: twin.Values, Entries: twin.Entries}
+		}
 	}
 }
 
