@@ -1,7 +1,6 @@
 package heap
 
 import (
-	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -257,18 +256,20 @@ func (f *follower) take(atMost uint64, why reason) error {
 	return err
 }
 
-// largest analyses only the candidates that could be larger than the best so far.
+// largest prefers the latest of those that are about as large. In an earlier one, a value may still be on its
+// way to the variable that will hold it. It analyses only the candidates that could win.
 func (f *follower) largest(ctx context.Context) (best *Heap, err error) {
-	slices.SortStableFunc(f.candidates, func(a, b candidate) int { return cmp.Compare(b.atMost, a.atMost) })
-	for _, c := range f.candidates {
-		if best != nil && int64(c.atMost) < best.Bytes+best.Bytes/50 {
-			break
+	wins := func(bytes int64) bool { return best == nil || bytes > best.Bytes+best.Bytes/50 }
+	for _, c := range slices.Backward(f.candidates) {
+		if !wins(int64(c.atMost)) {
+			c.Close()
+			continue
 		}
 		h, err := c.Analyze(ctx)
 		if err != nil {
 			return nil, err
 		}
-		if best == nil || h.Bytes > best.Bytes {
+		if wins(h.Bytes) {
 			best = h
 		}
 	}

@@ -2,10 +2,13 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"strconv"
+	"strings"
 	"time"
 
 	"example.com/planted/item"
@@ -79,6 +82,10 @@ func main() {
 	debug.SetGCPercent(-1)
 	local := load()
 	fill()
+	for stacks := make([]byte, 1<<20); bytes.Count(stacks[:runtime.Stack(stacks, true)], []byte("[chan receive")) < 3*64; {
+		time.Sleep(time.Millisecond)
+	}
+	sink = strings.Repeat("x", 512<<10) // a new height, in case a stall was taken for rest
 	for range 200 { // in steps, so that a machine that stalls cannot skip it
 		time.Sleep(5 * time.Millisecond)
 	}
