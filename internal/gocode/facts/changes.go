@@ -104,7 +104,7 @@ func (p *Program) MayChange(code Effects, e ast.Expr) bool {
 		case *ast.Ident:
 			return p.Var(part) != nil && !p.Var(part).IsField() && p.mayWrite(code, p.placeOf(part))
 		case *ast.SelectorExpr:
-			return p.Var(part) != nil && p.mayWrite(code, p.placeOf(part))
+			return p.Var(part) != nil && (p.mayWrite(code, p.placeOf(part)) || p.mayRedirect(code, part))
 		case *ast.IndexExpr, *ast.StarExpr:
 			return p.Types[part].IsValue() && p.mayWrite(code, p.placeOf(part))
 		case *ast.CallExpr:
@@ -113,6 +113,23 @@ func (p *Program) MayChange(code Effects, e ast.Expr) bool {
 		}
 		return false
 	})
+}
+
+// mayRedirect reports whether some code could set an embedded pointer that a selector goes through.
+func (p *Program) mayRedirect(code Effects, selector *ast.SelectorExpr) bool {
+	selection := p.Selections[selector]
+	if selection == nil {
+		return false
+	}
+	t, path := selection.Recv(), selection.Index()
+	for _, i := range path[:len(path)-1] {
+		field := Core(Deref(t)).(*types.Struct).Field(i)
+		t = field.Type()
+		if Is[*types.Pointer](Core(t)) && p.mayWrite(code, place{t: t, name: field.Name()}) {
+			return true
+		}
+	}
+	return false
 }
 
 // readsOnlyItsArguments reports whether a pure call follows no pointer, and reads no package's variable.
@@ -153,6 +170,12 @@ func (p *Program) Before(from ast.Stmt, n ast.Node) Effects {
 			}
 		case *ast.ForStmt, *ast.RangeStmt, *ast.SwitchStmt, *ast.TypeSwitchStmt, *ast.SelectStmt, *ast.FuncLit:
 			code = append(code, s)
+		case *ast.DeclStmt: // each line of a group is a statement of its own
+			for _, spec := range s.Decl.(*ast.GenDecl).Specs {
+				if spec.End() <= n.Pos() {
+					code = append(code, spec)
+				}
+			}
 		}
 	}
 	return p.Effects(code...)

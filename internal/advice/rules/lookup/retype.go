@@ -45,7 +45,13 @@ func newRetyping(d *edit.Draft, made ast.Expr) *retyping {
 }
 
 // requireSizesDroppable refuses if a variable is read only for the sizes of the maps, as those are dropped.
+// So is any panic in working one out.
 func (r *retyping) requireSizesDroppable() {
+	for _, made := range r.Made {
+		if _, args := r.Builtin(made); len(args) > 1 && r.Effects(args[1]).MayPanic {
+			r.Provided("working out %s never panics", types.ExprString(args[1]))
+		}
+	}
 	isKept := func(read ast.Expr) bool {
 		return !slices.ContainsFunc(r.Made, func(made ast.Expr) bool { return facts.Within(read, made) })
 	}

@@ -76,7 +76,16 @@ func (x index) mayGoStale(key ast.Expr) bool {
 		return slices.ContainsFunc(x.appends, func(a *ast.AssignStmt) bool { return store == a.Lhs[0] || store == a.Rhs[0] })
 	})
 	return x.MayChange(effects, x.list) || !x.isPrivate() && x.MayChangeElements(effects, x.list) ||
-		x.isBehindPointer(key) && x.MayChange(effects, key)
+		x.isBehindPointer(key) && (x.MayChange(effects, key) || x.mayAppendOwnVariable())
+}
+
+// mayAppendOwnVariable reports whether an element could point to a variable of the loop. Effects leaves
+// out the stores to those.
+func (x index) mayAppendOwnVariable() bool {
+	return len(x.appends) > 0 && facts.Has(x.loop, func(name *ast.Ident) bool {
+		v := x.Local(name)
+		return v != nil && facts.DeclaredIn(v, x.loop) && x.IsAddressed(v)
+	})
 }
 
 // isPrivate reports whether no other code can get at the slice's elements until the loop is over.

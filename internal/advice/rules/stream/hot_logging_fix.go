@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
+	"strings"
 
 	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/gocode/facts"
@@ -43,6 +44,9 @@ func batchLog(d *edit.Draft, line logLine) {
 	}
 	requireSoleWriter(d, outlet, d.Parent(d.Name(main)))
 	for _, f := range d.Files {
+		if f.Package == pkg && !f.IsTest() {
+			requireExitsInSight(d, f)
+		}
 		for call := range facts.All[*ast.CallExpr](f.Syntax) {
 			if d.Var(file).Name() == "Stdout" && d.Calls(call, "fmt.Print*") && !f.IsTest() {
 				d.RefuseAt(call, "the log's file is also used")
@@ -85,6 +89,22 @@ func requireSoleWriter(d *edit.Draft, outlet *ast.CallExpr, main ast.Node) {
 			d.Func(ref) == main && d.Func(outlet) == main && ref.Pos() < outlet.Pos()
 		if !facts.Within(ref, outlet) && !isClosedLast && !d.File(ref).IsTest() {
 			d.RefuseAt(ref, "the log's file is also used")
+		}
+	}
+}
+
+// requireExitsInSight refuses if a file may reach os.Exit or log.Fatal through a function value or an
+// interface, as the last batch could not be written first.
+func requireExitsInSight(d *edit.Draft, file *facts.File) {
+	for name := range facts.All[*ast.Ident](file.Syntax) {
+		function, ok := d.Uses[name].(*types.Func)
+		if !ok || function.FullName() != "os.Exit" && !strings.HasPrefix(name.Name, "Fatal") {
+			continue
+		}
+		receiver, call := function.Signature().Recv(), facts.Enclosing[*ast.CallExpr](d.Program, name)
+		isAbstract := receiver != nil && types.IsInterface(receiver.Type())
+		if isAbstract || call == nil || d.Callee(call) == nil || !facts.Within(name, call.Fun) {
+			d.RefuseAt(name, "%s may end the program, and is not called directly", name)
 		}
 	}
 }

@@ -3,6 +3,8 @@ package stream
 import (
 	"cmp"
 	"go/ast"
+	"go/token"
+	"go/types"
 	"strings"
 
 	"example.com/hotpath/internal/advice/edit"
@@ -17,20 +19,38 @@ func bufferReads(d *edit.Draft, read *ast.CallExpr) {
 		"no one loop reads a stream of its own")
 	d.Require(hasTransfer(v.Type(), "Read") && !strings.HasPrefix(facts.TypeName(facts.Deref(v.Type())), "bufio."),
 		"%s is not an io.Reader without a buffer", stream)
-	name := d.LocalName(loop, "br", "buffered")
+	name, scans := d.LocalName(loop, "br", "buffered"), false
 	for _, ref := range d.Refs(v) {
 		call, _ := d.Argument(ref)
 		switch call = cmp.Or(call, d.MethodCall(ref)); {
 		case ref.Pos() < loop.Pos(), d.MethodCall(ref) != nil && d.Callee(call).Name() == "Close":
 		case facts.Within(ref, loop) && sourceOf(d, call) == ref:
 			d.Replace(ref, name)
+			scans = scans || d.Calls(call, "fmt.Fscan*")
 		default:
 			d.RefuseAt(ref, "%s is used for more than reading in the loop", ref)
 		}
 	}
-	d.InsertBefore(loop, d.Code(loop.Pos(), "%s := bufio.NewReader(%s)", name, stream))
+	if scans {
+		d.InsertBefore(loop, readerForScans(d, name, stream, loop.Pos()))
+	} else {
+		d.InsertBefore(loop, d.Code(loop.Pos(), "%s := bufio.NewReader(%s)", name, stream))
+	}
 	d.Summary = "buffer the reads"
 	d.Condition = "nothing else reads or seeks in " + v.Name() + " during the loop or after it"
+}
+
+// readerForScans declares a buffered reader that package fmt treats as it did the stream. A scan
+// drops the character after its last value, unless the reader has UnreadRune, as a bufio.Reader does.
+func readerForScans(d *edit.Draft, name string, stream ast.Expr, at token.Pos) string {
+	const hidden = "struct{ %[3]s.Reader }{bufio.NewReader(%[2]s)} // hides UnreadRune, which would change the scans"
+	t, io := d.TypeOf(stream), d.ImportName(at, "io")
+	d.Require(!facts.HasMethod(t, "UnreadRune"), "%s has a buffer already", stream)
+	if !types.IsInterface(t) {
+		return d.Code(at, "%[1]s := "+hidden, name, stream, io)
+	}
+	return d.Code(at, "%[1]s := %[3]s.Reader(%[2]s)\nif _, %[4]s := %[1]s.(%[3]s.RuneScanner); !%[4]s {\n%[1]s = "+hidden+"\n}",
+		name, stream, io, d.LocalName(stream, "ok", "isBuffered"))
 }
 
 // sourceOf returns what a call reads from, or nil. A plain Read counts only

@@ -28,7 +28,8 @@ func bufferWrites(d *edit.Draft, write *ast.CallExpr) {
 	for outer := d.Loop(stream); outer != nil && d.SeemsInvariant(stream, outer); outer = d.Loop(outer) {
 		loop = outer
 	}
-	d.Require(loop != nil && d.Effects(stream).IsPure(), "%s may differ from one pass to the next", stream)
+	d.Require(loop != nil && d.Effects(stream).IsPure() && !isRedirected(d, stream, loop),
+		"%s may differ from one pass to the next", stream)
 	d.Require(d.CanFinish(loop) && !facts.Has(loop, func(n ast.Node) bool { return waits(d, n) }),
 		"the loop waits, and what is buffered would wait with it")
 	d.RequirePlainExits(loop, nil)
@@ -58,6 +59,12 @@ func bufferWrites(d *edit.Draft, write *ast.CallExpr) {
 	}
 	d.InsertBefore(loop, d.Code(loop.Pos(), "%s := bufio.NewWriter(%s)", b.name, d.CopyTo(stream, loop.Pos())))
 	b.flush()
+}
+
+// isRedirected reports whether a loop, or a function that it calls by name, sets a pointer on the way to
+// a stream. It leaves out unknown code, as every write is that.
+func isRedirected(d *edit.Draft, stream ast.Expr, loop ast.Stmt) bool {
+	return d.MayChange(facts.Effects{Stores: d.Effects(loop).Stores}, stream)
 }
 
 // requireNoOtherWriter refuses if the code that a loop calls can reach the stream's variable.

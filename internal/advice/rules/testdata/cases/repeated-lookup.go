@@ -97,3 +97,35 @@ func MissHiddenName(m map[int]int, n int, ok bool) (int, bool) {
 	}
 	return m[n], ok
 }
+
+type scope struct{ names map[int]int }
+
+type resolver struct{ *scope }
+
+func (r *resolver) missPromoted(outer *scope, n int) int {
+	inner := r.names[n]
+	r.scope = outer
+	return inner + r.names[n]
+}
+
+func MissEmbeddedPointer(inner, outer map[int]int, n int) int {
+	return (&resolver{&scope{inner}}).missPromoted(&scope{outer}, n)
+}
+
+func MissGroupOfDeclarations(m map[int]int, n int) int {
+	first := m[n]
+	var (
+		zero   = bump(m)
+		second = m[n]
+	)
+	return first + zero + second
+}
+
+type nested struct{ resolver }
+
+func MissEmbeddedTwice(inner, outer map[int]int, n int) int {
+	r := &nested{resolver{&scope{inner}}}
+	first := r.names[n]
+	r.resolver = resolver{&scope{outer}}
+	return first + r.names[n]
+}

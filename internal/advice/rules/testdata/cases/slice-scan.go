@@ -162,3 +162,19 @@ func MissSoughtChanges(a, b []int) (n int) {
 	}
 	return n
 }
+
+func MissFilledAfterAppend(numbers []int) (n int) {
+	var list []*entry
+	for _, x := range numbers {
+		for _, e := range list {
+			if e.key == x {
+				n++
+				break
+			}
+		}
+		var added entry
+		list = append(list, &added)
+		added.key = x
+	}
+	return n
+}

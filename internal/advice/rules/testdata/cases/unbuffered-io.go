@@ -108,3 +108,51 @@ func missReadsOn(r io.Reader) []byte {
 	rest, _ := io.ReadAll(r)
 	return rest
 }
+
+// Package fmt drops the character after a value, unless the reader can take it back.
+func scanNumbers(r io.Reader) (numbers []int) {
+	for i := 0; i < 8; i++ {
+		var n int
+		if _, err := fmt.Fscanf(r, "%d", &n); err == nil {
+			numbers = append(numbers, n)
+		}
+	}
+	return numbers
+}
+
+type plainReader struct{ io.Reader }
+
+func Scanned(s string) (fromFile, fromString []int) {
+	s = "1\n2\n" + s
+	return scanNumbers(plainReader{strings.NewReader(s)}), scanNumbers(strings.NewReader(s))
+}
+
+func scanSum(r plainReader) (sum int) {
+	for i := 0; i < 8; i++ {
+		var n int
+		fmt.Fscan(r, &n)
+		sum += n
+	}
+	return sum
+}
+
+func ScannedSum(s string) int { return scanSum(plainReader{strings.NewReader("1,2," + s)}) }
+
+type segment struct{ out io.Writer }
+
+type roller struct{ current, spare *segment }
+
+func (r *roller) roll() { r.current, r.spare = r.spare, r.current }
+
+func missRolled(r *roller, lines []string) {
+	for _, line := range lines {
+		fmt.Fprintln(r.current.out, line)
+		r.roll()
+	}
+}
+
+func Rolled(lines []string) (even, odd string) {
+	var a, b bytes.Buffer
+	missRolled(&roller{&segment{&a}, &segment{&b}}, lines)
+	return a.String(), b.String()
+}

@@ -1,0 +1,52 @@
+package rules
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"example.com/hotpath/internal/advice/edit"
+	"example.com/hotpath/internal/gocode/gotool"
+)
+
+func TestAnExitOutOfSightKeepsTheLogUnbatched(t *testing.T) {
+	program := read(t, "testdata/cases/hot-logging.go")
+	for name, exit := range map[string]string{
+		"function value": "func quit(exit func(int)) { exit(1) }\n\nfunc fail() { quit(os.Exit) }",
+		"interface":      "func fail(l interface{ Fatal(...any) }) { l.Fatal() }",
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := module(t, "1.26")
+			path := filepath.Join(dir, "main.go")
+			write(t, path, program+"\n"+exit+"\n")
+			f := force(t, gotool.Selection{WorkDir: dir, Patterns: []string{"."}},
+				func(rule, _ string) bool { return rule == "hot-logging" })
+			if len(f.edits) > 0 || !strings.Contains(strings.Join(f.refusals[path], "\n"), "may end the program") {
+				t.Errorf("got %v and the refusals %q", f.applied, f.refusals)
+			}
+		})
+	}
+}
+
+func TestDroppingASizeThatMayPanicIsAnOffer(t *testing.T) {
+	dir := module(t, "1.26")
+	write(t, filepath.Join(dir, "p.go"), `package p
+
+func Distinct(rows [][]int, row int) int {
+	seen := make(map[int]bool, len(rows[0]))
+	seen[row] = true
+	return len(seen)
+}
+`)
+	var conditions []string
+	force(t, gotool.Selection{WorkDir: dir, Patterns: []string{"."}},
+		func(rule, _ string) bool { return rule == "small-set" },
+		func(change *edit.Change) bool {
+			conditions = append(conditions, change.Condition)
+			return true
+		})
+	if want := []string{"working out len(rows[0]) never panics"}; !slices.Equal(conditions, want) {
+		t.Errorf("got the conditions %q, want %q", conditions, want)
+	}
+}
