@@ -27,30 +27,35 @@ func (s *session) settle(ctx context.Context) (passed bool, err error) {
 		s.checked = len(s.applied)
 		return true, err
 	}
+	passing := []int{first} // the numbers of steps with which the code has passed
 	for first < last {
 		middle := (first + last) / 2
 		if found, err := s.check(ctx, s.applied[first:middle+1]); err != nil {
 			return false, err
 		} else if found == "" {
-			first = middle + 1
+			first, passing = middle+1, append(passing, middle+1)
 		} else {
 			last, objection = middle, found
 		}
 	}
 	guilty := s.applied[first]
-	s.checked = slices.Index(s.applied, guilty.group[0])
-	for _, st := range s.applied[s.checked:] {
+	left := slices.Index(s.applied, guilty.group[0])
+	for _, st := range s.applied[left:] {
 		if st.Applied = false; st != guilty {
 			s.forget(st)
 		}
 	}
-	guilty.Verdict, guilty.Reason, s.applied = Rejected, objection, s.applied[:s.checked]
-	if s.checked == 0 {
+	guilty.Verdict, guilty.Reason, s.applied = Rejected, objection, s.applied[:left]
+	if left == 0 {
 		s.setBest(s.original)
 	} else {
-		s.setBest(s.workload.variant("after", s.applied[s.checked-1].after))
+		s.setBest(s.workload.variant("after", s.applied[left-1].after))
 	}
-	return false, nil
+	if slices.Contains(passing, left) {
+		s.checked = left
+	}
+	_, err = s.settle(ctx) // what is left may have passed only together with some of what is gone
+	return false, err
 }
 
 // setBest takes the variant that has the applied steps.

@@ -39,7 +39,7 @@ type session struct {
 	original, best *ab.Variant // without and with the edits
 	applied        []*step
 	checked        int // how many of those have passed the checks
-	tried          map[attemptKey]*step
+	tried          []*step
 	offers         []candidate // that were not accepted, and wait for the end
 	isSlow         bool        // a comparison takes so long that changes must share one
 	whole          *wholeResult
@@ -47,7 +47,7 @@ type session struct {
 
 // Run fixes what it can in the target's packages, and in the user's packages that they use.
 func Run(ctx context.Context, t target.Target, options Options, reporter notice.Reporter) (*Report, error) {
-	s := &session{Options: options, reporter: reporter, tried: map[attemptKey]*step{}}
+	s := &session{Options: options, reporter: reporter}
 	s.deadline = time.Now().Add(options.Budget)
 	s.Report = Report{Changes: []*Change{}, Benchmarks: []Gain{}, Warnings: []notice.Warning{}, Speedup: 1}
 	s.originals = gotool.Edits{}
@@ -141,7 +141,7 @@ func (s *session) pass(ctx context.Context, candidates []candidate) error {
 // reconsider gives more time to the changes that were not decided. Together, their gains may rise above the noise.
 func (s *session) reconsider(ctx context.Context, v *survey) error {
 	open := slices.DeleteFunc(v.candidates(), func(c candidate) bool {
-		earlier := s.tried[c.key()]
+		earlier := s.earlier(c)
 		return earlier == nil || !earlier.isOpen || c.mostGain() < earlier.neededTime()
 	})
 	budget := min(time.Until(s.deadline), s.Budget/3)
@@ -153,7 +153,7 @@ func (s *session) reconsider(ctx context.Context, v *survey) error {
 
 // presentOffers measures and checks the offers that were not accepted, on top of all that was.
 func (s *session) presentOffers(ctx context.Context) error {
-	offers := slices.DeleteFunc(s.offers, func(c candidate) bool { return s.tried[c.key()] != nil })
+	offers := slices.DeleteFunc(s.offers, func(c candidate) bool { return s.earlier(c) != nil })
 	for len(offers) > 0 && (len(s.Changes) == 0 || !s.isOutOfTime()) {
 		size := 1
 		if s.isSlow {

@@ -98,3 +98,29 @@ func TestTotalsAgreeWithTheirSteps(t *testing.T) {
 		}
 	}
 }
+
+func TestEachFindingIsReportedOnce(t *testing.T) {
+	first, second := new(survey), new(survey)
+	at := func(line int, code string) site { return site{Place{"a.go", line}, code} }
+	s := &session{}
+	try := func(v *survey, isApplied bool, sites ...site) *step {
+		st := &step{Change: &Change{Applied: isApplied}, candidate: candidate{survey: v, sites: sites}}
+		s.record(st)
+		return st
+	}
+	group := try(first, false, at(1, "a"), at(2, "b"))
+	twin := try(first, false, at(3, "a"))
+	beside := try(first, false, at(3, "c"))
+	try(first, false, at(9, "for {}"))
+	if s.earlier(candidate{sites: []site{at(2, "b")}}) != group || s.earlier(candidate{sites: []site{at(4, "a")}}) != nil {
+		t.Error("a finding is not known by its sites")
+	}
+	reordered := try(second, true, at(2, "b"), at(1, "a"))
+	edited := try(second, false, at(9, "for { edited() }"))
+	if want := []*Change{twin.Change, beside.Change, reordered.Change, edited.Change}; !slices.Equal(s.Changes, want) {
+		t.Errorf("got %v, want %v", s.Changes, want)
+	}
+	if s.forget(reordered); s.earlier(reordered.candidate) != nil || slices.Contains(s.Changes, reordered.Change) {
+		t.Error("a step that was taken back gets no other turn")
+	}
+}

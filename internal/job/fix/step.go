@@ -37,12 +37,23 @@ type attempt struct {
 }
 
 // try rewrites and measures some candidates together, and applies them if they gain.
-// If they do harm, it tries each half.
 func (s *session) try(ctx context.Context, candidates []candidate, a attempt) error {
-	steps, err := s.rewrite(ctx, candidates, a.isOffer)
-	if len(steps) == 0 || err != nil {
-		return err
+	for len(candidates) > 0 {
+		steps, hidden, err := s.rewrite(ctx, candidates, a.isOffer)
+		if len(steps) == 0 || err != nil {
+			return err
+		}
+		err = s.trySteps(ctx, steps, a)
+		if err != nil || len(hidden) == 0 || steps[0].Applied || s.isOutOfTime() {
+			return err
+		}
+		candidates = hidden // what took their code may be gone again
 	}
+	return nil
+}
+
+// trySteps tries each half if the steps do harm.
+func (s *session) trySteps(ctx context.Context, steps []*step, a attempt) (err error) {
 	variant := s.workload.variant("after", steps[len(steps)-1].after)
 	defer func() {
 		if variant != s.best {
@@ -107,21 +118,11 @@ func (st *step) conclude(v verdict, a attempt) {
 	st.giveReason()
 }
 
-// record puts a step into the report, in place of an earlier attempt.
-func (s *session) record(st *step) {
-	s.forget(s.tried[st.candidate.key()])
-	s.tried[st.candidate.key()], s.Changes = st, append(s.Changes, st.Change)
-}
-
-func (s *session) forget(st *step) {
-	if st != nil && !st.Applied {
-		delete(s.tried, st.candidate.key())
-		s.Changes = slices.DeleteFunc(s.Changes, func(c *Change) bool { return c == st.Change })
-	}
-}
-
 // rewrite makes a step of each candidate that is not refused. An offer that is not accepted waits for the end.
-func (s *session) rewrite(ctx context.Context, candidates []candidate, isOffer bool) (steps []*step, _ error) {
+// It also returns those whose code one of the steps has taken.
+func (s *session) rewrite(
+	ctx context.Context, candidates []candidate, isOffer bool,
+) (steps []*step, hidden []candidate, _ error) {
 	edits := s.edits
 	for _, c := range candidates {
 		line := s.originalLine(c.survey.edits, c.File, c.Line)
@@ -130,6 +131,9 @@ func (s *session) rewrite(ctx context.Context, candidates []candidate, isOffer b
 		st.Change = &Change{File: c.File, Line: line, Function: c.Function, Rule: c.Rule, Verdict: Rejected}
 		program, matches, err := s.matchesIn(ctx, c, edits)
 		if err != nil || len(matches) == 0 { // an earlier step has taken its code, or does not build
+			if len(steps) > 0 {
+				hidden = append(hidden, c)
+			}
 			continue
 		}
 		rewritten, err := rule.Apply(program, matches, s.scope.mayEdit)
@@ -145,7 +149,7 @@ func (s *session) rewrite(ctx context.Context, candidates []candidate, isOffer b
 			st.Verdict, st.Assumes = Offered, rewritten.Condition
 		}
 		if st.Verdict == Offered && !isOffer && !slices.Contains(s.Accept, c.Rule) && !slices.Contains(s.Accept, AcceptAll) {
-			s.offers = append(slices.DeleteFunc(s.offers, func(other candidate) bool { return other.key() == c.key() }), c)
+			s.offers = append(slices.DeleteFunc(s.offers, c.supersedes), c)
 			continue
 		}
 		texts := gotool.Edits{}
@@ -161,7 +165,7 @@ func (s *session) rewrite(ctx context.Context, candidates []candidate, isOffer b
 		st.Patch, _ = patch(texts, rewritten.Edited, s.scope.root())
 		steps, edits = append(steps, st), st.after
 	}
-	return steps, ctx.Err()
+	return steps, hidden, ctx.Err()
 }
 
 // A change must pay for the lines that it adds: a reviewer has to read them, and a maintainer to keep them.

@@ -25,20 +25,15 @@ import (
 // A survey is the findings of one profile, and the edits with which that was taken.
 type survey struct {
 	*explain.Report
-	edits gotool.Edits
+	edits   gotool.Edits
+	fixable []candidate
 }
 
 // A candidate is a finding that has a rewrite.
 type candidate struct {
 	explain.Finding
 	survey *survey
-}
-
-// An attemptKey names a finding in a way that outlasts changes to other lines.
-type attemptKey struct{ rule, function, code string }
-
-func (c candidate) key() attemptKey {
-	return attemptKey{c.Rule, c.Function, c.survey.Program.Text(c.Matches[0].Node)}
+	sites  []site // of its matches
 }
 
 // mostGain is the share of some benchmark's time that it would save if it cost nothing.
@@ -159,22 +154,18 @@ func (s *session) newSurvey(explained *explain.Report) *survey {
 		}
 	}
 	s.Left = nil
+	v := &survey{Report: explained, edits: s.edits}
 	for _, f := range explained.Findings {
-		if !rules.HasFix(f.Rule) {
+		if rules.HasFix(f.Rule) {
+			v.fixable = append(v.fixable, candidate{f, v, s.sitesOf(explained.Program, f.Matches)})
+		} else {
 			s.Left = append(s.Left, fmt.Sprintf("%s:%d (%s)", f.File, s.originalLine(s.edits, f.File, f.Line), f.Label()))
 		}
 	}
-	return &survey{explained, s.edits}
+	return v
 }
 
-func (v *survey) candidates() (list []candidate) {
-	for _, f := range v.Findings {
-		if rules.HasFix(f.Rule) {
-			list = append(list, candidate{f, v})
-		}
-	}
-	return list
-}
+func (v *survey) candidates() []candidate { return slices.Clone(v.fixable) }
 
 // functions returns those of the candidates, as "F" or "T.M" by import path.
 func (v *survey) functions() map[string][]string {
@@ -192,7 +183,7 @@ func (v *survey) functions() map[string][]string {
 // candidates returns those of a survey whose turn it is, from the costliest down.
 func (s *session) candidates(v *survey) []candidate {
 	return slices.DeleteFunc(v.candidates(), func(c candidate) bool {
-		if earlier := s.tried[c.key()]; earlier != nil && (earlier.again == 0 || c.Share.CPU < earlier.again) {
+		if earlier := s.earlier(c); earlier != nil && (earlier.again == 0 || c.Share.CPU < earlier.again) {
 			return true
 		}
 		return s.Only != (Place{}) && !s.isAt(c, s.Only)

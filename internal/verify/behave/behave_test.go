@@ -209,7 +209,8 @@ func TestCompare(t *testing.T) {
 	if result.Replay == nil {
 		t.Fatal(result.NoReplay)
 	}
-	runNew := e.checkTests(t, result, "Each", "Stamp", "Stack.All", "Countdown", "Vetted")
+	runNew := e.checkTests(t, result, "Each", "Stamp", "Stack.All", "Countdown", "Vetted",
+		"Visited", "Silenced", "Board", "Copied")
 	out, err := runNew("-test.run=^$", "-test.bench="+result.Replay.Pattern, "-test.benchtime=2x")
 	check(t, err)
 	for name, want := range e.wants {

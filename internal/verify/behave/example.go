@@ -49,7 +49,7 @@ func whatDiffers(key wire.Key, facets [2]*wire.Facet) string {
 	case wire.Argument:
 		return "it leaves an argument or its receiver in another state"
 	case wire.Output:
-		return "it prints something else"
+		return [...]string{"it prints something else", "it logs something else"}[key.Index]
 	case wire.Callback:
 		return "it calls a func argument, or sends to a channel, with other values"
 	case wire.Final:
@@ -57,6 +57,9 @@ func whatDiffers(key wire.Key, facets [2]*wire.Facet) string {
 	case wire.Variable:
 		return "it leaves another value in " + key.Name
 	case wire.Later:
+		if key.Name != "" {
+			return "its result shares memory, so that a write to one part also changes another"
+		}
 		return "its result shares memory, and is changed by what comes later"
 	case wire.Spare:
 		return "it writes to a slice argument beyond its length"
@@ -71,7 +74,9 @@ func shown(p *proof, side int) string {
 	facet, outcome := p.facets[side], p.outcomes[side]
 	switch p.Part {
 	case wire.Later, wire.Spare:
-		if facet == nil {
+		if facet == nil && p.Name != "" {
+			return p.Name + " are apart"
+		} else if facet == nil {
 			key := p.Key
 			key.Part = map[wire.Part]wire.Part{wire.Later: wire.Result, wire.Spare: wire.Argument}[p.Part]
 			facet = facetOf(&outcome, key)
@@ -119,12 +124,13 @@ func clip(a, b string) (string, string) {
 	return part(a), part(b)
 }
 
-const wantOutput = `stdout := os.Stdout
-os.Stdout, _ = os.Create(t.TempDir() + "/stdout")
+const wantOutput = `stdout := *os.Stdout
+file, _ := os.Create(t.TempDir() + "/stdout")
+*os.Stdout = *file
 %s
-os.Stdout.Close()
-got, _ := os.ReadFile(os.Stdout.Name())
-os.Stdout = stdout
+*os.Stdout = stdout
+file.Close()
+got, _ := os.ReadFile(file.Name())
 if want := %s; string(got) != want {
 t.Errorf("it prints %%q, want %%q", got, want)
 }`
@@ -144,6 +150,8 @@ func (c *comparison) test(owner string, steps wire.Case, p *proof) string {
 	isBuffer := func(s wire.Step) bool { return s.Name == wire.Library+"bufio.NewWriter($0)" }
 	switch {
 	case !code.IsExact, p.isUnsteady, p.isWritten() && slices.ContainsFunc(steps, isBuffer):
+		return ""
+	case p.Part == wire.Output && p.Index > 0, p.Part == wire.Later && p.Name != "": // no one value shows these
 		return ""
 	case p.Part == wire.Death, p.Part == wire.Panic && old == nil: // to get to the end is to pass
 	case p.Part == wire.Panic && now == nil:

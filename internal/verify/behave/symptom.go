@@ -36,15 +36,15 @@ func symptomOf(c wire.Case, m mismatch, isForged bool) symptom {
 	if !atEnd(m.Part) && m.Part != wire.Death {
 		earlier = c[:m.Step]
 	}
-	s.afterClear = slices.ContainsFunc(earlier, isClear)
+	s.afterClear = slices.ContainsFunc(earlier, isClear) && (m.Part != wire.Later || m.Name == "")
 	return s
 }
 
 func isClear(step wire.Step) bool { return step.Op == wire.Clear }
 
 func sharing(c wire.Case, key wire.Key) symptom {
-	afterClear := key.Part == wire.Later && slices.ContainsFunc(c, isClear)
-	return symptom{callee: c[key.Step].Name, part: key.Part, afterClear: afterClear}
+	afterClear := key.Part == wire.Later && key.Name == "" && slices.ContainsFunc(c, isClear)
+	return symptom{callee: c[key.Step].Name, part: key.Part, name: key.Name, afterClear: afterClear}
 }
 
 // sharesToo reports whether the old code was seen to share memory as the new does in a case, on whatever
@@ -52,7 +52,7 @@ func sharing(c wire.Case, key wire.Key) symptom {
 func (s *searcher) sharesToo(suspect suspect) bool {
 	if suspect.part == wire.Later || suspect.part == wire.Spare {
 		afterClear := suspect.afterClear && suspect.part == wire.Later
-		return s.shares[symptom{callee: suspect.callee, part: suspect.part, afterClear: afterClear}]
+		return s.shares[symptom{callee: suspect.callee, part: suspect.part, name: suspect.name, afterClear: afterClear}]
 	}
 	return suspect.afterClear && slices.ContainsFunc(suspect.Case, func(step wire.Step) bool {
 		return step.Calls() && s.shares[symptom{callee: step.Name, part: wire.Later, afterClear: true}]

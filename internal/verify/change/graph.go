@@ -58,13 +58,15 @@ type decl struct {
 	node   ast.Node
 	isTest bool
 
-	uses     []use    // the declarations that it names
-	calls    []key    // the functions that it calls by name
-	exposes  []use    // the types whose fields and methods matter to it, though it does not name those
-	writes   []key    // the variables in which it may leave a function or an interface's value
-	dispatch []string // the methods that it may call through an interface, and the signatures of values that it calls
-	hazard   string   // how its own text leads out of the process
-	outside  []key    // the names of the standard library by which it does
+	uses     []use      // the declarations that it names
+	calls    []key      // the functions that it calls by name
+	exposes  []use      // the types whose fields and methods matter to it, though it does not name those
+	writes   []key      // the variables in which it may leave a function or an interface's value
+	dispatch []string   // the methods that it may call through an interface, and the signatures of values that it calls
+	hazard   string     // how its own text leads out of the process
+	outside  []key      // the names of the standard library by which it does
+	asserts  [][]string // the methods of each interface that it looks for in a value
+	given    *arguments // once they are needed
 	// registers says that it may leave a mark in another package: it imports or calls one just for the effect.
 	registers bool
 }
@@ -124,8 +126,9 @@ type graph struct {
 	standard map[string]bool // likewise
 
 	users, exposers, writers map[key][]*decl
-	methods                  map[key][]*decl    // by type
-	dispatchers              map[string][]*decl // by an entry of dispatch
+	methods                  map[key][]*decl     // by type
+	dispatchers              map[string][]*decl  // by an entry of dispatch
+	asserted                 map[string][]string // by package: the methods in asserts
 	harmless, writing        nameSet
 }
 
@@ -133,8 +136,8 @@ func newGraph(listed []gotool.Package) *graph {
 	g := &graph{
 		decls: map[key]*decl{}, texts: map[string][]byte{}, read: map[string]bool{}, standard: map[string]bool{},
 		users: map[key][]*decl{}, exposers: map[key][]*decl{}, writers: map[key][]*decl{}, methods: map[key][]*decl{},
-		dispatchers: map[string][]*decl{},
-		harmless:    newNameSet(harmlessNames, exceptedNames), writing: newNameSet(writingNames, ""),
+		dispatchers: map[string][]*decl{}, asserted: map[string][]string{},
+		harmless: newNameSet(harmlessNames, exceptedNames), writing: newNameSet(writingNames, ""),
 	}
 	for _, p := range listed {
 		g.standard[p.ImportPath] = p.Standard
@@ -231,6 +234,9 @@ func (g *graph) index(d *decl) {
 	}
 	for _, name := range d.dispatch {
 		link(g.dispatchers, name, d)
+	}
+	if !d.isTest {
+		g.asserted[d.key.pkg] = append(g.asserted[d.key.pkg], slices.Concat(d.asserts...)...)
 	}
 	if receiver, isMethod := d.receiver(); isMethod {
 		link(g.methods, receiver, d)

@@ -74,23 +74,37 @@ func (g *graph) reach(start *decl) []*decl {
 		}
 		return methods
 	}
-	roots, names := g.possibleArguments(start)
+	roots, given := g.possibleArguments(start)
+	names := slices.Concat(given, methodsWithin(start.results(), selectable))
 	// A constructor answers for what it stores. But a type of its own package that only
 	// that package can get at is among the possible arguments of whatever calls its methods.
 	const foreign = "foreign "
-	for _, name := range methodsWithin(start, inside) {
+	for _, name := range methodsWithin(start.results(), inside) {
 		names = append(names, foreign+name)
 	}
+	// So does a setter, but only for the values that it makes, as its parameters have many other types in them.
+	stored := slices.Concat(methodsWithin(start.parameters(), inside), g.asserted[start.key.pkg])
 	call(append(names, strings.Fields(soughtMethods)...))
 	return closure(append([]*decl{start}, roots...), func(d *decl) []*decl {
-		next := call(d.dispatch)
+		next := append(call(d.dispatch), g.foreignMethods(d, start.key.pkg, stored)...)
+		for _, methods := range d.asserts { // a container of the standard library may hold anything
+			if d.key.pkg == start.key.pkg {
+				next = append(next, g.typesWith(d.pkg.Types, methods)...)
+			}
+		}
 		for _, u := range d.uses {
 			used := g.decls[u.key]
 			if used != nil && is[*types.Var](used.object) && !holdsCode(used.object.Type()) {
 				next = append(next, g.declsOf(namesIn(used.object.Type()))...) // its value was made at the start
 				continue
 			}
-			next = append(append(next, g.declsOf([]key{u.key})...), g.storers(u.key)...)
+			next = append(next, g.declsOf([]key{u.key})...)
+			for _, storer := range g.storers(u.key) {
+				if next = append(next, storer); storer.key.pkg == start.key.pkg { // it may get made-up input too
+					fitting, methods := g.possibleArguments(storer)
+					next = append(append(next, fitting...), call(methods)...)
+				}
+			}
 		}
 		for _, method := range g.methods[d.key] {
 			names := []string{method.member()}
@@ -110,6 +124,18 @@ func (g *graph) reach(start *decl) []*decl {
 		}
 		return next
 	})
+}
+
+// foreignMethods returns those with one of some names, of the types of other packages that d makes or boxes.
+func (g *graph) foreignMethods(d *decl, own string, names []string) (methods []*decl) {
+	for _, u := range d.exposes {
+		for _, method := range g.methods[u.key] {
+			if u.pkg != own && !is[*types.TypeName](d.object) && slices.Contains(names, method.member()) {
+				methods = append(methods, method)
+			}
+		}
+	}
+	return methods
 }
 
 func (g *graph) declsOf(keys []key) (decls []*decl) {
@@ -132,69 +158,4 @@ func (g *graph) storers(variable key) []*decl {
 		}
 		return nil
 	})
-}
-
-// possibleArguments returns the types of its package that may come to a function behind an interface, and
-// the methods of the interfaces that it hands to its caller.
-func (g *graph) possibleArguments(f *decl) (fitting []*decl, methods []string) {
-	if !is[*types.Func](f.object) {
-		return nil, nil
-	}
-	signature := f.object.Type().(*types.Signature)
-	given := slices.Collect(signature.Params().Variables())
-	if signature.Recv() != nil {
-		given = append(given, signature.Recv())
-	}
-	open := func(t types.Type) []types.Type {
-		if named, ok := t.(*types.Named); ok && !types.IsInterface(t) && named.Obj().Pkg() != f.pkg.Types {
-			if g.standard[named.Obj().Pkg().Path()] {
-				return nil // nothing is put into its fields
-			}
-		}
-		return inside(t)
-	}
-	for _, t := range closure([]types.Type{types.NewTuple(given...)}, open) {
-		if abstract, ok := t.(*types.Interface); ok {
-			fitting = append(fitting, g.typesWith(f.pkg.Types, methodNames(abstract))...)
-		}
-	}
-	return fitting, methodsWithin(f, selectable)
-}
-
-// methodsWithin returns the methods of the interfaces in a function's results.
-func methodsWithin(f *decl, open func(types.Type) []types.Type) (methods []string) {
-	if is[*types.Func](f.object) {
-		for _, t := range closure([]types.Type{f.object.Type().(*types.Signature).Results()}, open) {
-			methods = append(methods, methodNames(t)...)
-		}
-	}
-	return methods
-}
-
-// selectable is inside, but for the fields that no caller can select.
-func selectable(t types.Type) (list []types.Type) {
-	structure, ok := t.(*types.Struct)
-	if !ok {
-		return inside(t)
-	}
-	for field := range structure.Fields() {
-		if field.Exported() || field.Embedded() {
-			list = append(list, field.Type())
-		}
-	}
-	return list
-}
-
-// typesWith returns the types of a package that have methods of all those names.
-func (g *graph) typesWith(pkg *types.Package, methods []string) (found []*decl) {
-	for _, name := range pkg.Scope().Names() {
-		d := g.decls[key{pkg.Path(), name}]
-		if d != nil && is[*types.TypeName](d.object) && !slices.ContainsFunc(methods, func(method string) bool {
-			member, _, _ := types.LookupFieldOrMethod(d.object.Type(), true, pkg, method)
-			return member == nil
-		}) {
-			found = append(found, d)
-		}
-	}
-	return found
 }

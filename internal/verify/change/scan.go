@@ -24,8 +24,18 @@ func (g *graph) scan(d *decl) {
 			scanCall(d, n, stack)
 		case *ast.ImportSpec:
 			d.registers = true
+		case *ast.StructType: // one with no name may put together an interface that none of its parts has
+			if !is[*types.TypeName](d.object) {
+				for selection := range types.NewMethodSet(types.NewPointer(info.TypeOf(n))).Methods() {
+					d.dispatch = append(d.dispatch, selection.Obj().Name())
+				}
+			}
 		}
+		isAssertion := is[*ast.TypeAssertExpr](n) || is[*ast.CaseClause](n)
 		for _, t := range exposedTypes(info, n, stack) {
+			if isAssertion && t != nil && len(methodNames(t.Underlying())) > 0 {
+				d.asserts = append(d.asserts, methodNames(t.Underlying()))
+			}
 			for _, k := range namesIn(t) {
 				d.exposes = append(d.exposes, use{k, n.Pos()})
 			}

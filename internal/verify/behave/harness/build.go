@@ -129,9 +129,9 @@ func (r *run) buildFunc(v *wire.Value, t reflect.Type) reflect.Value {
 	key := func(n int, args ...reflect.Value) int {
 		return int(crc32.ChecksumIEEE(r.print(args...))>>8) % n
 	}
-	isEffect := t.NumOut() == 0 || t.Out(0) == reflect.TypeFor[error]()
+	isEffect := v.Index == wire.Visit || t.NumOut() == 0 || t.Out(0) == reflect.TypeFor[error]()
 	return reflect.MakeFunc(t, func(args []reflect.Value) []reflect.Value {
-		if v.Index == wire.Pick {
+		if v.Picks() {
 			if isEffect || r.returnsNothing.Load() {
 				r.logCallback(args)
 			}

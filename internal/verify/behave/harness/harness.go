@@ -56,7 +56,7 @@ func Main() {
 
 func check(err error) {
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "hotpath's harness:", err)
+		println("hotpath's harness:", err.Error()) // os.Stderr may lead to a file by now
 		os.Exit(2)
 	}
 }
@@ -81,9 +81,7 @@ func (s *server) answer(message wire.Message, flush bool) {
 }
 
 func (s *server) serve(batches *bufio.Reader) {
-	stdout, err := os.CreateTemp(s.Scratch, "stdout")
-	check(err)
-	os.Stdout = stdout
+	streams := divertStreams(s.Scratch)
 	for _, pointer := range tap.Vars {
 		s.hasHandles = s.hasHandles || s.holdsHandle(reflect.ValueOf(pointer))
 	}
@@ -91,8 +89,8 @@ func (s *server) serve(batches *bufio.Reader) {
 	debug.SetGCPercent(400)
 	debug.SetMemoryLimit(heapLimit / 2) // so that garbage is not taken for what a call needs
 	go s.enforceLimits()
-	escape := func() { s.die(wire.Escapes) }
 	s.answer(&wire.Outcome{Hits: s.takeHits()}, true)
+	tap.Fence = func() { s.die(wire.Escapes) } // also a second guard, should the analysis have missed a way out
 	for {
 		var batch wire.Batch
 		if wire.Read(batches, &batch) != nil {
@@ -100,7 +98,7 @@ func (s *server) serve(batches *bufio.Reader) {
 		}
 		for i, c := range batch.Cases {
 			start := time.Now()
-			r := &run{world: s.world, batch: &batch, stdout: stdout, escape: escape, variables: map[int][]*variable{}}
+			r := &run{world: s.world, batch: &batch, streams: streams, variables: map[int][]*variable{}}
 			for position, step := range c {
 				s.ticksLeft.Store(int64(batch.Limit / tick))
 				s.isRunning.Store(true)

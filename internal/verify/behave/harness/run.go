@@ -3,9 +3,7 @@ package harness
 
 import (
 	"fmt"
-	"io"
 	"maps"
-	"os"
 	"reflect"
 	"runtime"
 	"slices"
@@ -26,10 +24,9 @@ const (
 // A run is one case under way.
 type run struct {
 	*world
-	batch  *wire.Batch
-	stdout *os.File
-	escape func() // ends the process
-	facets []wire.Facet
+	batch   *wire.Batch
+	streams *streams
+	facets  []wire.Facet
 
 	variables map[int][]*variable // the results of each step, by its ID
 	all       []*variable
@@ -57,9 +54,6 @@ type variable struct {
 func (r *run) step(position int, step wire.Step, racing bool) {
 	if pinned := r.Pinned[step.Name]; pinned != nil {
 		step.Op, step.Name, step.Args = pinned.Op, pinned.Name, pinned.Args
-	}
-	if step.Op == wire.Fenced {
-		tap.Fence = r.escape
 	}
 	callee, args, ok := r.prepare(step)
 	switch {
@@ -161,6 +155,9 @@ func (r *run) call(position int, step wire.Step, callee reflect.Value, args []re
 		v.isStandard = strings.HasPrefix(step.Name, wire.Library)
 		v.isInput = v.isStandard
 	}
+	if !failed && !strings.HasPrefix(step.Name, wire.Library) {
+		r.observeSharing(position, args, results)
+	}
 	if step.Op != wire.Fenced { // whose arguments the case does not have
 		r.observeArguments(position, len(step.Args)-len(args), args)
 	}
@@ -204,7 +201,7 @@ func (r *run) notePanic(position int, panicked any) {
 		v.unusable = true
 	}
 	r.callbacks = nil
-	r.takeOutput()
+	r.streams.take()
 }
 
 func (r *run) observeArguments(position, first int, args []reflect.Value) {
@@ -241,8 +238,10 @@ func hasUsedSpare(v reflect.Value) bool {
 }
 
 func (r *run) observeEffects(position int) {
-	if output := r.takeOutput(); len(output) > 0 {
-		r.observe(wire.Key{Step: position, Part: wire.Output}, reflect.ValueOf(string(output)))
+	for i, output := range r.streams.take() {
+		if len(output) > 0 {
+			r.observe(wire.Key{Step: position, Part: wire.Output, Index: i}, reflect.ValueOf(string(output)))
+		}
 	}
 	for _, channel := range r.channels {
 		r.logCallback([]reflect.Value{drain(channel, 0)})
@@ -260,19 +259,6 @@ func (r *run) logCallback(args []reflect.Value) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.callbacks = fmt.Appendf(r.callbacks, "(%s)", text)
-}
-
-func (r *run) takeOutput() []byte {
-	size, _ := r.stdout.Seek(0, io.SeekCurrent)
-	if size == 0 {
-		return nil
-	}
-	output := make([]byte, size)
-	_, err := r.stdout.ReadAt(output, 0)
-	check(err)
-	_, err = r.stdout.Seek(0, io.SeekStart)
-	check(err)
-	return output
 }
 
 // drain returns what a channel gives until it is closed or patience ends.

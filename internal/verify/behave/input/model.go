@@ -324,7 +324,8 @@ func (f *Func) fills() bool {
 func (m *Model) isForged(v *wire.Value) bool {
 	t := m.Types[v.Type]
 	if t.IsStandIn() {
-		return m.hasContract(t)
+		isNil := func(method wire.Value) bool { return method.Form == wire.Zero }
+		return m.hasContract(t) || len(v.Elems) < len(t.Fields) || slices.ContainsFunc(v.Elems, isNil)
 	} else if m.isGuarded(t) {
 		isPrivate := func(e wire.Value) bool { return !t.Field(e.Field).Exported }
 		return !m.mayBeLiteral(t) || slices.ContainsFunc(v.Elems, isPrivate)
@@ -366,8 +367,9 @@ func (m *Model) holdable(face *wire.Type) []string {
 		switch {
 		case t.Kind == reflect.Interface || t.Kind == reflect.UnsafePointer:
 			return t.Name != name || isAny || len(m.makers[name]) == 0
-		case t.IsStandIn():
-			return t.Name != name || t.ShortName() != wire.StandIn+face.ShortName()
+		case t.IsStandIn(): // it would not keep the contract of a reader or a writer
+			isStream := slices.Contains(face.Holds, "*bytes.Buffer") || slices.Contains(face.Holds, "*strings.Reader")
+			return isStream || t.Name != name || t.ShortName() != wire.StandIn+face.ShortName()
 		case isAny && (t.Kind == reflect.Func || t.Kind == reflect.Chan):
 			return true
 		case t.Package == m.Package:

@@ -235,7 +235,12 @@ func (g *Generator) function(t *wire.Type, param string) wire.Value {
 			v.Index = wire.Order
 		}
 	}
-	for n := pick(g, []int{1, 2, 3, 7}); n > 0 && v.Index == wire.Pick; n-- {
+	// The answer of a visitor only says whether to go on, while a predicate may be asked more or less often.
+	switch strings.TrimSuffix(strings.TrimSuffix(param, "Fn"), "Func") {
+	case "visit", "visitor", "yield", "walk", "each", "callback", "emit":
+		v.Index = wire.Visit
+	}
+	for n := pick(g, []int{1, 2, 3, 7}); n > 0 && v.Picks(); n-- {
 		row := wire.Value{Form: wire.List, Type: "[]interface {}"}
 		for _, out := range t.Out {
 			if out == "error" && !g.chance(4) {

@@ -19,8 +19,12 @@ func (r *registrar) addStandIn(named *types.Named) {
 		return
 	}
 	methods := slices.Collect(face.Methods())
-	isForeign := func(m *types.Func) bool { return !m.Exported() && m.Pkg() != r.own || !r.canSpell(m.Signature()) }
-	if slices.ContainsFunc(methods, isForeign) {
+	isObstacle := func(m *types.Func) bool {
+		hasFieldsName := func(other *types.Func) bool { return other.Name() == "On"+m.Name() }
+		// An unexported method seals an interface: its package knows every type that has it.
+		return !m.Exported() || !r.canSpell(m.Signature()) || slices.ContainsFunc(methods, hasFieldsName)
+	}
+	if slices.ContainsFunc(methods, isObstacle) {
 		return
 	}
 	var fields, bodies strings.Builder

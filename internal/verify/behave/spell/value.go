@@ -205,7 +205,7 @@ func (d *draft) function(v *wire.Value, t *wire.Type) string {
 		return fmt.Sprintf("hashOf(%q%s)%%%d", strings.Join(verbs[from:to], ", "), strings.Join(operands[from:to], ""), n)
 	}
 	var body string
-	if v.Index != wire.Pick {
+	if !v.Picks() {
 		operator := map[int]string{wire.Less: " < ", wire.Equal: " == ", wire.Order: " - "}[v.Index]
 		body = "return " + key(int(v.Bits), 0, 1) + operator + key(int(v.Bits), 1, 2)
 	}

@@ -25,7 +25,7 @@ const (
 	Call   Op = iota // the function Name; a method takes a pointer to its receiver first
 	Method           // the method Name of the interface Args[0]
 	Invoke           // the func Args[0]
-	Fenced           // like Call, for a function that is not harmless; the fences stay up from then on
+	Fenced           // like Call, for a function that is not harmless, and may come to a fence
 	Let              // has Args[0] as its result
 	Set              // assigns Args[1] to the field Name of what Args[0] points to
 	Switch           // assigns Args[0] to the package variable Name, until the case ends
@@ -71,7 +71,11 @@ const (
 	Less
 	Equal
 	Order
+	Visit // like Pick, but each call of it counts
 )
+
+// Picks reports whether a Func takes its results from its Elems.
+func (v Value) Picks() bool { return v.Index == Pick || v.Index == Visit }
 
 // Clone returns a copy that shares nothing.
 func (v Value) Clone() Value {

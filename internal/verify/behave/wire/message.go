@@ -107,11 +107,11 @@ const (
 	Result        // other than an error
 	Error         // a result
 	Argument      // after the call
-	Output        // to os.Stdout
+	Output        // to os.Stdout, or with an Index of 1 to os.Stderr
 	Callback      // the calls of a func whose only purpose is its effect
 	Final         // a value that the case made, at its end
 	Variable      // of the package, at the end
-	Later         // a result, if a later step changed it
+	Later         // a result, if a later step changed it; with a Name, if it shares memory so that one could
 	Spare         // an argument, if it was written to beyond its length
 	Private       // the private fields of a type's values, or a private variable
 	Changes       // a step has changed its arguments in some way; or the whole of a variable
