@@ -324,6 +324,8 @@ export interface Handler {
   name: string;
   short: string;
   count: number;
+  atLeast?: boolean;
+  overdue?: number;
   p50: number;
   p99: number;
   typical: Part[];

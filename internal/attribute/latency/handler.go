@@ -150,7 +150,7 @@ func (a *Analysis) handlerOf(r *trace.Request, routes []route) (handler trace.Fr
 		if to.depth >= depth {
 			handler, depth = stack.Frames[to.handler], to.depth
 		}
-		isCertain = isCertain || stack.Calls || stack.Starts || activity.State == trace.Channel
+		isCertain = isCertain || stack.Calls || stack.Starts || stack.Joins || activity.State == trace.Channel
 	}
 	return handler, depth > 0 && !isCertain && running < alwaysSampled
 }

@@ -20,11 +20,14 @@ type Analysis struct {
 	Handlers, Paths []*Group
 	// Hottest is the user's line that has most samples, on any goroutine. It is empty if they are a handful.
 	Hottest Place
+	// Unfinished counts the requests that are in no group, as the trace has only a part of them.
+	Unfinished int
 
 	code    origin.Code
 	sources *attribute.Sources
 	groupOf []int32 // by request, an index of groups
 	groups  []*Group
+	overdue []*trace.Request
 	sites   []site // by stack
 	places  map[trace.Frame]Place
 	scopes  map[trace.Frame]*scope
@@ -32,10 +35,14 @@ type Analysis struct {
 
 // A Group is the requests of one handler, the tasks of one type, or the runs of a benchmark or a program.
 type Group struct {
-	Name        string    `json:"handler"`
-	IsUnnamed   bool      `json:"unnamed,omitempty"`
-	Seen        []string  `json:"seen,omitempty"` // the handlers that some unnamed requests were caught in
-	Count       int       `json:"count"`
+	Name      string   `json:"handler"`
+	IsUnnamed bool     `json:"unnamed,omitempty"`
+	Seen      []string `json:"seen,omitempty"` // the handlers that some unnamed requests were caught in
+	Count     int      `json:"count"`
+	// IsPartial says that unnamed requests may be its too, and that its figures are of those that waited.
+	IsPartial bool `json:"at_least,omitempty"`
+	// Overdue counts its requests that outlast the trace. They took longer than is known.
+	Overdue     int       `json:"overdue,omitempty"`
 	Percentiles Quantiles `json:"latency_seconds"`
 	// Queued is how long a request waits for a processor before it begins, on average.
 	Queued  float64 `json:"queued_seconds"`
@@ -46,6 +53,7 @@ type Group struct {
 	Place   Place         `json:"-"` // where its function begins
 	Mean    []Part        `json:"-"` // of all requests
 	Seconds float64       `json:"-"` // that they took in all
+	Pauses  float64       `json:"-"` // the seconds of those for which streams had nothing to send
 	Busy    time.Duration `json:"-"` // that all goroutines ran meanwhile, for one of Paths
 
 	latencies []time.Duration // sorted
@@ -70,6 +78,8 @@ func Analyse(t *trace.Trace, code origin.Code, sources *attribute.Sources) *Anal
 	a.places, a.scopes = map[trace.Frame]Place{}, map[trace.Frame]*scope{}
 	routes := a.findRoutes()
 	a.findSites(routes)
+	a.overdue = a.findOverdue(routes)
+	a.Unfinished = t.Unfinished - len(a.overdue)
 	a.group(routes)
 	a.unname()
 	a.account()
@@ -87,7 +97,9 @@ func Analyse(t *trace.Trace, code origin.Code, sources *attribute.Sources) *Anal
 			a.Handlers = append(a.Handlers, g)
 		}
 	}
-	slices.SortStableFunc(a.Handlers, func(a, b *Group) int { return cmp.Compare(b.Seconds, a.Seconds) })
+	slices.SortStableFunc(a.Handlers, func(a, b *Group) int {
+		return cmp.Compare(b.Seconds-b.Pauses, a.Seconds-a.Pauses)
+	})
 	if a.Handlers != nil {
 		a.Paths = nil
 	} else if a.Paths == nil && t.Unfinished == 0 {
@@ -108,7 +120,7 @@ func (a *Analysis) group(routes []route) {
 	}
 	indexes := map[key]int32{}
 	a.groupOf = make([]int32, 0, a.Count)
-	for _, r := range a.Requests() {
+	for index, r := range a.Requests() {
 		handler, byChance := a.handlerOf(r, routes)
 		k := key{r.Kind, cmp.Or(handler.Function, Unnamed)}
 		switch r.Kind {
@@ -125,7 +137,9 @@ func (a *Analysis) group(routes []route) {
 		}
 		g := a.groups[i]
 		a.groupOf, g.Count = append(a.groupOf, i), g.Count+1
-		if byChance && r.Kind == trace.Served {
+		if index >= a.Count {
+			g.Overdue++
+		} else if byChance && r.Kind == trace.Served {
 			g.byChance++
 		}
 	}
@@ -142,7 +156,10 @@ func (a *Analysis) unname() {
 	for _, g := range a.groups {
 		if 2*g.byChance > g.Count && 20*frameless > g.Count {
 			g.mergedTo, unnamed.Count, unnamed.Seen = unnamed, unnamed.Count+g.Count, append(unnamed.Seen, g.Name)
+			unnamed.Overdue += g.Overdue
 		}
+		// Any other may wait only at times, as on a miss in a cache.
+		g.IsPartial = g != unnamed && g.Kind == trace.Served && 20*frameless > g.Count
 	}
 	slices.Sort(unnamed.Seen)
 }
@@ -191,6 +208,11 @@ func (a *Analysis) account() {
 	}
 	for _, g := range groups {
 		g.Mean, g.Typical, g.Slow = a.parts(g, g.all), a.parts(g, selections[g].typical), a.parts(g, selections[g].slow)
+		for _, p := range g.Mean {
+			if p.IsPause {
+				g.Pauses += p.Seconds * float64(g.Count)
+			}
+		}
 	}
 }
 

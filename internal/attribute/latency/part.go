@@ -30,8 +30,9 @@ type Doing struct {
 	Cause finding.Cause `json:"cause"`
 	What  string        `json:"what"` // in words
 
-	State  trace.State `json:"-"`
-	Client Client      `json:"-"`
+	State   trace.State `json:"-"`
+	Client  Client      `json:"-"`
+	IsPause bool        `json:"-"` // of a stream
 }
 
 // Behind is what the goroutines that held up a part were doing.
@@ -74,6 +75,9 @@ func (t *tally) add(r *trace.Request) {
 func (a *Analysis) Describe(g *Group, activity trace.Activity) (d Doing, behind *Doing) {
 	d = a.doing(activity.State, activity.Stack, a.frameOf(activity.State, activity.Stack))
 	d.Place = cmp.Or(d.Place, g.Place)
+	if activity.IsPause {
+		d.What, d.IsPause = "waits for more to stream", true
+	}
 	if b := activity.Behind; b.State != trace.Unknown {
 		holder := a.ownFrame(b.Stack, int(b.Frame))
 		if activity.State == trace.Channel {

@@ -35,13 +35,18 @@ const leastDelay = 0.02
 func (a *analysis) findDelays(groups []*latency.Group) (delays []*delay) {
 	var total, count float64
 	for _, g := range groups {
-		total, count = total+g.Seconds+g.Queued*float64(g.Count), count+float64(g.Count)
+		total, count = total+g.Seconds-g.Pauses+g.Queued*float64(g.Count), count+float64(g.Count)
 	}
 	byCause := map[latency.Doing]*delay{}
 	for _, g := range groups {
 		seconds, slow := map[latency.Doing]float64{}, map[latency.Doing]float64{}
 		same := map[latency.Doing]latency.Doing{}
 		for _, p := range withQueue(g) {
+			if slices.ContainsFunc(g.Mean, func(q latency.Part) bool {
+				return q.IsPause && q.Place == p.Place && q.State == p.State
+			}) {
+				continue // a stream waits here, also for its first part
+			}
 			key, at := a.causeOf(g, p)
 			d := byCause[key]
 			if d == nil {
@@ -60,7 +65,7 @@ func (a *analysis) findDelays(groups []*latency.Group) (delays []*delay) {
 		}
 		// The cause of a tail is small on average. With few requests, the slowest is only chance.
 		const enough, realPart, tailWeight = 50, 0.25, 0.5
-		weight := tailWeight * max(g.Seconds/total, float64(g.Count)/count)
+		weight := tailWeight * max((g.Seconds-g.Pauses)/total, float64(g.Count)/count)
 		for key := range seconds {
 			d := byCause[key]
 			if d.group == g {

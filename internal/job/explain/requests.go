@@ -23,7 +23,13 @@ type Path struct {
 // explainTrace adds what the requests of a trace wait for, and ranks all findings by their share of the latency.
 func (a *analysis) explainTrace(t *trace.Trace) {
 	a.Latency = latency.Analyse(t, a.Code, a.Sources)
-	a.Handlers, a.Unfinished = a.Latency.Handlers, t.Unfinished
+	a.Handlers, a.Unfinished = a.Latency.Handlers, a.Latency.Unfinished
+	for _, g := range a.Handlers {
+		if g.Overdue > 0 {
+			a.Warnings.Add("requests-overdue", "the trace has only a part of %s to %s, far slower than any that ended; "+
+				"the true latency is higher than shown", unit.Count(g.Overdue, "request"), nameOf(g))
+		}
+	}
 	groups := slices.DeleteFunc(slices.Clone(a.Handlers), func(g *latency.Group) bool {
 		return g.Kind == trace.InnerTask
 	})
@@ -82,7 +88,7 @@ func onCPU(parts []latency.Part) (share float64) {
 func (a *analysis) rank(groups []*latency.Group) {
 	var seconds, computing float64
 	for _, g := range groups {
-		seconds, computing = seconds+g.Seconds, computing+g.Seconds*onCPU(g.Mean)
+		seconds, computing = seconds+g.Seconds-g.Pauses, computing+g.Seconds*onCPU(g.Mean)
 	}
 	// The odd health check does not make latency the concern of a service.
 	const inFlight = 0.02

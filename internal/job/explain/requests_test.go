@@ -75,6 +75,18 @@ func (s waitsScene) findsNo(rule string) {
 	}
 }
 
+// queuesForAWorker checks that the wait before the hand-over is a queue, and the one after it the request's own job.
+func (s waitsScene) queuesForAWorker(comment string) {
+	s.behind(s.part("waits for a place in a pool", comment), "sleeps", "taken")
+	s.finds("pool-exhausted", comment)
+	own := s.part("sleeps", "taken")
+	for _, p := range s.Handlers[0].Mean {
+		if p.What == "waits for another goroutine" && p.Seconds > own.Seconds/2 {
+			s.Errorf("%v s are not followed", p.Seconds)
+		}
+	}
+}
+
 // agreesWithItsClock allows for a busy machine. A request surrounds its handler, so it is never the shorter.
 func (s waitsScene) agreesWithItsClock() {
 	var own []float64
@@ -153,6 +165,39 @@ func TestRequests(t *testing.T) {
 				s.Errorf("the request's own job takes %v s", own.Seconds)
 			}
 		},
+		"handOver":         func(s waitsScene) { s.queuesForAWorker("hands over") },
+		"handOverOrGiveUp": func(s waitsScene) { s.queuesForAWorker("offers") },
+		"gather":           func(s waitsScene) { s.part("sleeps", "gathered") },
+		"timedOut": func(s waitsScene) {
+			s.handler("main.tooSlow")
+			s.part("sleeps", "too slow")
+		},
+		"forgets": func(s waitsScene) { s.part("sleeps", "backs off") },
+		"stream": func(s waitsScene) {
+			s.part("waits for more to stream", "paces")
+			s.findsNo("sleep-or-retry")
+		},
+		"sometimes": func(s waitsScene) {
+			i := slices.IndexFunc(s.Handlers, func(g *latency.Group) bool { return g.Name == "main.cached" })
+			if g := s.Handlers[i]; g.Count < 12 && !g.IsPartial {
+				s.Errorf("%d requests pass for all", g.Count)
+			}
+		},
+		"besideUnnamed": func(s waitsScene) {
+			if g := s.Handlers[0]; g.Name != "main.handOver" || g.Count != 6 {
+				s.Errorf("%s has %d requests", g.Name, g.Count)
+			}
+		},
+		"hang": func(s waitsScene) {
+			s.part("waits for a lock", "stuck")
+			if g := s.Handlers[0]; g.Count != 3 || g.Overdue != 3 || g.Percentiles.P50 < 1 || s.Unfinished != 2 {
+				s.Errorf("%d requests are left out, beside %+v", s.Unfinished, g)
+			}
+			if len(s.Warnings) != 1 || s.Warnings[0].Code != "requests-overdue" {
+				s.Errorf("the warnings are %v", s.Warnings)
+			}
+			s.finds("", "stuck")
+		},
 		"injected": func(s waitsScene) {
 			if name := s.Handlers[0].Name; !strings.Contains(name, "injected") {
 				s.Errorf("the handler is %s", name)
@@ -171,7 +216,7 @@ func TestRequests(t *testing.T) {
 			if err == nil {
 				s.Report, err = explain.Profiles(t.Context(), nil, explain.Options{Trace: traced})
 			}
-			if err != nil || len(s.Handlers) == 0 || len(s.Warnings) > 0 {
+			if err != nil || len(s.Handlers) == 0 || len(s.Warnings) > 0 && name != "hang" {
 				t.Fatalf("%v: %+v", err, s.Report)
 			}
 			defer func() {

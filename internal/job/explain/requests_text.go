@@ -26,7 +26,13 @@ func (p *page) requests() {
 			nameOf(g), unit.Number(float64(g.Count)) + " " + nounOf(g),
 			"p50 " + unit.Seconds(g.Percentiles.P50), "p99 " + unit.Seconds(g.Percentiles.P99),
 		}
-		if i < inFull && g.Seconds >= p.Handlers[0].Seconds/10 {
+		if g.IsPartial {
+			heading[1] = "at least " + heading[1]
+		}
+		if g.Overdue > 0 {
+			heading[3] += "   " + unit.Number(float64(g.Overdue)) + " outlast the trace"
+		}
+		if first := p.Handlers[0]; i < inFull && g.Seconds-g.Pauses >= (first.Seconds-first.Pauses)/10 {
 			p.Println(p.Strong(heading[0]) + "   " + strings.Join(heading[1:], "   "))
 			p.parts([]string{"typical", "slow"}, g.Typical, g.Slow)
 			if g.Queued >= g.Percentiles.P50/10 {
@@ -83,6 +89,9 @@ func (p *page) requestsNote() string {
 			continue
 		}
 		notes = append(notes, "An unnamed request never waited in a handler, so it may be of any.")
+		if slices.ContainsFunc(p.Handlers, func(g *latency.Group) bool { return g.IsPartial }) {
+			notes = append(notes, "A handler's p50 and p99 are of those that did, and too high if it waits only at times.")
+		}
 		var seen []string
 		for _, name := range g.Seen[:min(len(g.Seen), 4)] {
 			seen = append(seen, term.Escape(funcname.Short(name)))

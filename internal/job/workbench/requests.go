@@ -37,6 +37,8 @@ type Handler struct {
 	Name     string       `json:"name"`
 	Short    string       `json:"short"`
 	Count    int          `json:"count"`
+	AtLeast  bool         `json:"atLeast,omitempty"` // unnamed requests may be its too
+	Overdue  int          `json:"overdue,omitempty"` // that outlast the trace
 	P50      float64      `json:"p50"`
 	P99      float64      `json:"p99"`
 	Typical  []Part       `json:"typical"`
@@ -118,6 +120,7 @@ func newTraced(r *explain.Report) *Traced {
 	for _, g := range groups[:min(len(groups), mostHandlers)] {
 		h := Handler{
 			Name: clip(g.Name, longestName), Short: clip(g.Name, longestName), Count: g.Count, Examples: []Waterfall{},
+			AtLeast: g.IsPartial, Overdue: g.Overdue,
 			P50: g.Percentiles.P50, P99: g.Percentiles.P99, Typical: t.parts(g.Typical), Slow: t.parts(g.Slow),
 		}
 		if g.Kind != trace.Task && g.Kind != trace.InnerTask {

@@ -13,12 +13,17 @@ func (r *reader) wake(g, waker *goroutine, at StackID) {
 		r.pass(waker, at)
 	}
 	var s segment
+	isTimer := waker == nil || waking.isIn("time.sendTime") || isDeadline(waking)
+	if waiting.does("runtime.selectgo") && (isTimer || waking.Has("net/http.(*connReader).handleReadError")) {
+		s.joined = r.joinUnfinished(g, waker) // it gives up, and the time went to what it gives up on
+	}
 	switch state := &g.doing.State; {
+	case s.joined != 0:
 	case *state == Connect && waiting.inSyscall != Connect,
 		*state == Network && waiting.awaitsReply() && !strings.HasSuffix(waking.root, ".writeLoop"):
 		g.calls = 1
 	case *state < Lock:
-	case waker == nil || waking.isIn("time.sendTime") || isDeadline(waking):
+	case isTimer:
 		if *state == Channel {
 			*state = Sleep
 		}
@@ -27,20 +32,25 @@ func (r *reader) wake(g, waker *goroutine, at StackID) {
 	case r.takesTurns(g, waker, waiting, waking):
 		*state = Pool
 		g.doing.Behind = r.behind(g, waker, at)
-	case waker.worksFor(g):
+	case waker.worksFor(g), waker.helpsWith(g):
 		s.joined = waker.last
 	case waker.readsWire && !waking.hasUserCode && !waiting.IsInUserCode():
 		*state, g.calls = Network, 1 // a client that reads its replies on a goroutine of its own
+	case r.takesJob(g, waker, at):
+		*state = Pool
+		g.doing.Behind = r.behind(g, waker, at)
+		waker.wokenBy, waker.answered, waker.answeredBefore, waker.answeredAt = g.id, 0, 0, 0
 	default:
 		g.doing.Behind = r.behind(g, waker, at)
-		s.joined = r.answer(g, waker)
+		s.joined = r.answer(g, waker, at)
 	}
-	if g.doing.State >= Lock && waker != nil {
+	if g.doing.State == Channel && waker != nil && waker.isServing() {
 		g.wokenBy = waker.id
 	}
 	if state := g.doing.State; state != Paused && state != Assist && state != Lock {
 		g.readsWire = state == Network
 	}
+	waiting.Joins = waiting.Joins || s.joined != 0
 	r.endSegment(g, s)
 	if waking.handsOver {
 		r.exit(g)
@@ -48,10 +58,23 @@ func (r *reader) wake(g, waker *goroutine, at StackID) {
 	}
 }
 
+// takesJob reports whether a worker ends a request's wait by taking work from it, and not by answering it.
+func (r *reader) takesJob(g, worker *goroutine, at StackID) bool {
+	waiting, waking := &r.Stacks[g.doing.Stack], &r.Stacks[at]
+	switch {
+	case !g.isServing() || worker.isServing():
+		return false
+	case waiting.does("runtime.selectgo") && waking.does("runtime.selectgo"):
+		// Neither shows which way the value goes, but a busy worker takes a job as soon as it has answered one.
+		return worker.answeredAt != 0 && worker.answeredAt != at && worker.hasOnlyRun
+	}
+	return waiting.does("runtime.chansend") || waking.does("runtime.chanrecv")
+}
+
 // answer is for a request that a worker wakes. Until the worker's previous answer the request stood in its queue, and
 // from then on the worker worked for it. That is also so if the request woke the worker.
 // If neither shows, it returns 0.
-func (r *reader) answer(g, worker *goroutine) (joined segmentID) {
+func (r *reader) answer(g, worker *goroutine, at StackID) (joined segmentID) {
 	const together = 100 * time.Microsecond // are the answers to one batch
 
 	if !g.isServing() || worker.isServing() {
@@ -60,9 +83,11 @@ func (r *reader) answer(g, worker *goroutine) (joined segmentID) {
 	if r.now-worker.answered > together {
 		worker.answeredBefore = worker.answered
 	}
-	worker.answered = r.now
+	worker.answered, worker.answeredAt, worker.hasOnlyRun = r.now, at, true
 	if turn := worker.answeredBefore; turn > g.since {
-		r.append(g, segment{Activity: Activity{Pool, g.doing.Stack, g.doing.Behind}}, g.since, turn)
+		queue := g.doing
+		queue.State = Pool
+		r.append(g, segment{Activity: queue}, g.since, turn)
 		g.since = turn
 	} else if worker.wokenBy != g.id {
 		return 0
@@ -143,10 +168,8 @@ func (r *reader) whileHolding(wait, step Activity, release StackID) (b Behind, h
 		return Behind{}, false
 	case step.Stack == 0, step.State == Running:
 		return Behind{step.State, uint8(releasing.holder()), release}, true
-	case wait.State == Pool:
-		return Behind{step.State, uint8(doing.sharedFrame(releasing)), step.Stack}, true
 	case wait.State != Lock:
-		return Behind{step.State, 0, step.Stack}, true
+		return Behind{step.State, uint8(doing.sharedFrame(releasing)), step.Stack}, true
 	}
 	if releasing.holder() >= len(releasing.Frames) {
 		return Behind{}, false

@@ -27,8 +27,14 @@ type goroutine struct {
 	hasDialled bool // a connection is being made for it
 	readsWire  bool // it waited for the network last
 
-	wokenBy                  xtrace.GoID   // last
+	wokenBy                  xtrace.GoID   // the request that gave it work last
 	answered, answeredBefore time.Duration // when it woke a request
+	answeredAt               StackID
+	hasOnlyRun               bool // since then
+
+	errand    errand
+	helpers   []*goroutine // that it started for a request; some have ended
+	awaitedAt StackID      // by its creator
 
 	request   *request // served, or its whole life; may be nil
 	task      *request // the latest that it began; may be nil
@@ -41,6 +47,7 @@ func (r *reader) transition(e *xtrace.Event, t *xtrace.StateTransition) {
 	id, stack := t.Resource.Goroutine(), r.intern(e.Stack())
 	from, to := t.Goroutine()
 	g := r.goroutines[id]
+	isStuck, own := from == xtrace.GoUndetermined && r.Stacks[stack].phase == inside, stack
 	if stack != 0 && (from == to || from == xtrace.GoUndetermined) {
 		r.Tables[len(r.Tables)-1].Idle++
 	}
@@ -81,7 +88,11 @@ func (r *reader) transition(e *xtrace.Event, t *xtrace.StateTransition) {
 		r.block(g, t.Reason, stack)
 	case xtrace.GoNotExist:
 		r.exit(g)
+		g.helpers = nil
 		delete(r.goroutines, id)
+	}
+	if isStuck && (to == xtrace.GoWaiting || to == xtrace.GoSyscall) {
+		r.discoverWait(g, own)
 	}
 }
 
@@ -101,6 +112,7 @@ func (r *reader) create(g, creator *goroutine, at, entry StackID) {
 	}
 	r.pass(creator, at)
 	r.Stacks[at].Starts = true
+	creator.startHelper(g)
 	g.last, g.ancestors[0] = creator.last, creator.id
 	copy(g.ancestors[1:], creator.ancestors[:])
 	if r.Stacks[at].dials {
@@ -179,6 +191,10 @@ func (r *reader) block(g *goroutine, reason string, stack StackID) {
 		state = Connect
 	case s.waits != Unknown:
 		state = s.waits
+	}
+	if state >= Sleep && state != Lock {
+		g.awaitHelpers(stack)
+		g.hasOnlyRun = false
 	}
 	g.hasDialled = false
 	r.begin(g, Activity{State: state, Stack: stack})

@@ -20,6 +20,7 @@ type request struct {
 	isInside  bool // its handler has been seen, so its start is final
 	isPartial bool // it began before the trace
 	isIgnored bool
+	isStream  bool // it has sent a part of its reply
 }
 
 // A ledger is what the reader needs to keep requests.
@@ -65,7 +66,7 @@ func (r *reader) pass(g *goroutine, stack StackID) {
 			q.isPartial = !g.hasServed
 		}
 		if q != nil {
-			q.isSure, q.isInside = true, true
+			q.isSure, q.isInside, q.isStream = true, true, q.isStream || s.flushes
 		}
 	case after:
 		if q != nil {
@@ -75,6 +76,9 @@ func (r *reader) pass(g *goroutine, stack StackID) {
 		g.hasServed = true
 		return
 	case ignored:
+		if q == nil && s.kind == Served { // it began before the trace
+			q = r.expect(g, Served)
+		}
 		if q != nil {
 			q.isIgnored = true
 		}
@@ -94,13 +98,13 @@ func (r *reader) exit(g *goroutine) {
 	switch {
 	case !q.isSure || q.isIgnored:
 	case q.isPartial:
-		r.Unfinished++
+		r.leaveOut(q, g)
 	default:
 		q.isPending = false
 		r.end(q, g)
 	}
 	*q = request{Request: Request{Shares: q.Shares}, steps: q.steps}
-	g.request, r.spare = nil, append(r.spare, q)
+	g.request, g.helpers, r.spare = nil, nil, append(r.spare, q)
 }
 
 // charge brings a request's shares up to a time, from the history of the goroutine that works on it.
@@ -115,6 +119,7 @@ func (r *reader) charge(q *request, g *goroutine, until time.Duration) {
 	}
 	first := len(q.steps)
 	r.walk(g.last, q.charged, until, Step{Goroutine: int64(g.id)}, func(step Step, count int) bool {
+		step.IsPause = q.isStream && (step.State == Sleep || step.State == Channel)
 		share := r.share(q, step.Activity)
 		share.Time, share.Count = share.Time+step.End-step.Start, share.Count+count
 		if step.End > step.Start {
@@ -197,23 +202,6 @@ func (r *reader) endTask(g *goroutine, id xtrace.TaskID) {
 	}
 	r.end(q, g)
 	q.isPending = true // the goroutine that began it may still point at it
-}
-
-// finish ends the main goroutine with the trace, and counts the requests that are still open.
-func (r *reader) finish() {
-	r.Duration, r.Unfinished = r.now, r.Unfinished+len(r.tasks)
-	for _, g := range r.goroutines {
-		if q := g.request; q != nil && q.Kind == Served && q.isSure && !q.isIgnored {
-			r.Unfinished++
-		}
-	}
-	if main := r.goroutines[mainGoroutine]; main != nil && main.doing.State != Unknown {
-		if main.state == xtrace.GoWaiting { // for nothing that came, as a server's does
-			main.doing = Activity{}
-		}
-		r.endSegment(main, segment{})
-		r.exit(main)
-	}
 }
 
 // Of the requests that spent most of their time in one way and took about as long, the slowest is the example.

@@ -26,6 +26,7 @@ type Stack struct {
 	Frames  []Frame
 	Samples int  // of any goroutine that ran here
 	Starts  bool // a goroutine is started from here
+	Joins   bool // one has waited here for work that another did for it
 	Calls   bool // one has waited here for the network, the system or a timer
 
 	phase       phase
@@ -36,6 +37,7 @@ type Stack struct {
 	dials       bool   // starts a goroutine that makes a connection
 	handsOver   bool   // the goroutine that is started or woken from here serves a call of gRPC
 	reads       bool   // from a file or the network
+	flushes     bool   // sends a part of a reply
 	hasUserCode bool   // as far as names and paths tell
 	root        string // the goroutine's function
 }
@@ -130,12 +132,18 @@ func newStack(frames []Frame) Stack {
 	s.waits, s.reads = waitOf(&s), s.Has("internal/poll.(*FD).Read")
 	s.dials = s.isIn("net/http.(*Transport).startDialConnFor", "net/http.(*Transport).queueForDial")
 	s.handsOver = s.isIn(grpcPackage + "(*Server).serveStreams.func")
+	s.flushes = s.Has("net/http.(*response).Flush", grpcPackage+"(*serverStream).SendMsg") ||
+		slices.ContainsFunc(frames, isHTTP2Flush)
 	if s.connects() {
 		s.inSyscall = Connect
 	} else if s.Has("net.(*netFD).") {
 		s.inSyscall = Network
 	}
 	return s
+}
+
+func isHTTP2Flush(f Frame) bool {
+	return strings.Contains(f.Function, "responseWriter).Flush") && strings.Contains(f.Function, "http2")
 }
 
 func isUserCode(f Frame) bool { return !origin.IsLibrary(f.Function, f.File) }

@@ -25,6 +25,8 @@ type Trace struct {
 	Count      int           // of Requests
 	// Unfinished counts the requests that began before the trace or ended after it. They are left out.
 	Unfinished int
+	// Lasting has those of them that were served for a second or more, as far as the trace saw them.
+	Lasting []Request
 	// IsCut says that the trace ends early or is damaged, so that this is only its first part.
 	IsCut bool
 	// Tables has one for about each second. The traced program allocated memory to write it, as that second ended.
@@ -63,6 +65,8 @@ type Activity struct {
 	State  State
 	Stack  StackID
 	Behind Behind
+	// IsPause says that a stream waits for more to send, as it is meant to.
+	IsPause bool
 }
 
 // An ActivityID is an index of Trace.Activities.

@@ -79,9 +79,9 @@ export class RequestsView implements View {
         "tr",
         { class: classes({ chosen: handler === chosen }) },
         h("td", { class: "label" }, button({ id: `handler-${i}`, class: "plain" }, go, abridged({}, handler.short))),
-        cell(({ count }) => number(count)),
+        cell(({ count, atLeast }) => (atLeast ? "≥ " : "") + number(count)),
         cell(({ p50 }) => time(p50)),
-        cell(({ p99 }) => time(p99)),
+        cell(({ p99, overdue }) => (overdue ? "≥ " : "") + time(p99)),
       );
     };
     const notes = [
@@ -89,7 +89,8 @@ export class RequestsView implements View {
       after.unfinished > 0 && ` Left out, as it has only a part of them: ${count(after.unfinished, "request")}.`,
       after.count > after.handlers.length && ` And ${count(after.count - after.handlers.length, "more handler")}.`,
       after.handlers.some(({ name }) => name === "(unnamed)") &&
-        " An unnamed request never waited in a handler, so it may be of any.",
+        " An unnamed request never waited in a handler, so it may be of any. A handler's times are of those that did.",
+      after.handlers.some(({ overdue }) => overdue) && " Some requests outlast the trace, and took longer than is shown.",
     ];
     return h(
       "section",

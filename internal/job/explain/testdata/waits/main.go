@@ -14,9 +14,11 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/http/pprof"
 	"os"
 	"path/filepath"
 	"runtime/trace"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -26,15 +28,19 @@ import (
 const pause, clients, each = 20 * time.Millisecond, 6, 2
 
 var (
-	backend string
-	pooled  = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 100}}
-	limited = &http.Client{Transport: &http.Transport{MaxConnsPerHost: 1}}
-	single  = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
-	db      *sql.DB
-	mu      sync.Mutex
-	places  = make(chan struct{}, 1)
-	jobs    = make(chan chan int, clients)
-	sum     atomic.Int64
+	backend  string
+	pooled   = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 100}}
+	limited  = &http.Client{Transport: &http.Transport{MaxConnsPerHost: 1}}
+	single   = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
+	db       *sql.DB
+	mu       sync.Mutex
+	places   = make(chan struct{}, 1)
+	jobs     = make(chan chan int, clients)
+	sum      atomic.Int64
+	handed   = make(chan chan int)
+	selected = make(chan chan int)
+	turn     atomic.Int64
+	release  = make(chan int)
 )
 
 func call(client *http.Client) {
@@ -124,6 +130,101 @@ func worker() {
 	}
 }
 
+func handOver(http.ResponseWriter, *http.Request) {
+	done := make(chan int, 1)
+	handed <- done // hands over
+	<-done
+}
+
+func handOverOrGiveUp(_ http.ResponseWriter, r *http.Request) {
+	done := make(chan int, 1)
+	select { // offers
+	case selected <- done:
+	case <-r.Context().Done():
+	}
+	select {
+	case <-done:
+	case <-r.Context().Done():
+	}
+}
+
+func taker() {
+	for {
+		var done chan int
+		select {
+		case done = <-handed:
+		case done = <-selected:
+		}
+		time.Sleep(5 * pause) // taken
+		done <- 1
+	}
+}
+
+func gather(http.ResponseWriter, *http.Request) {
+	var all sync.WaitGroup
+	all.Go(func() {
+		time.Sleep(15 * pause) // gathered
+	})
+	done := make(chan int)
+	go func() { all.Wait(); close(done) }()
+	<-done
+}
+
+func tooSlow(http.ResponseWriter, *http.Request) {
+	time.Sleep(time.Hour) // too slow
+}
+
+func forgets(_ http.ResponseWriter, r *http.Request) {
+	go tooSlow(nil, nil)
+	call(pooled)
+	select { // backs off
+	case <-time.After(5 * pause):
+	case <-r.Context().Done():
+	}
+}
+
+func stream(w http.ResponseWriter, _ *http.Request) {
+	for range 3 {
+		w.Write([]byte("."))
+		w.(http.Flusher).Flush()
+		time.Sleep(pause) // paces
+	}
+}
+
+func mixed(w http.ResponseWriter, r *http.Request) {
+	if r.ContentLength > 0 {
+		http.HandlerFunc(handOver).ServeHTTP(w, r)
+	}
+}
+
+func cached(http.ResponseWriter, *http.Request) {
+	if turn.Add(1)%2 == 0 {
+		call(pooled)
+	}
+}
+
+// hang has three requests stuck on a lock for all of a trace, and two that idle as a WebSocket does.
+// One for a profile ends meanwhile, and is no request of the service.
+func hang() {
+	var entered sync.WaitGroup
+	entered.Add(5)
+	mux := http.NewServeMux()
+	mux.HandleFunc("/", func(http.ResponseWriter, *http.Request) { time.Sleep(pause) })
+	mux.HandleFunc("/idle", func(http.ResponseWriter, *http.Request) { entered.Done(); <-release })
+	mux.HandleFunc("/stuck", func(http.ResponseWriter, *http.Request) {
+		entered.Done()
+		mu.Lock() // stuck
+	})
+	mux.Handle("/profile", logged(http.HandlerFunc(pprof.Profile)))
+	mu.Lock()
+	other := httptest.NewServer(mux)
+	for _, path := range []string{"/profile?seconds=1", "/idle", "/idle", "/stuck", "/stuck", "/stuck"} {
+		go http.Get(other.URL + path)
+	}
+	entered.Wait()
+	scene("hang", httptest.NewServer(mux), 1500*time.Millisecond)
+}
+
 func task(_ http.ResponseWriter, r *http.Request) {
 	_, t := trace.NewTask(r.Context(), "job")
 	defer t.End()
@@ -157,11 +258,14 @@ func main() {
 	db = sql.OpenDB(connector(answer("\n")))
 	db.SetMaxOpenConns(1)
 	go worker()
+	go taker()
 
 	plain := func(h http.HandlerFunc) *httptest.Server { return httptest.NewServer(h) }
 	for name, h := range map[string]http.HandlerFunc{
 		"pool": pool, "lock": lock, "briefLock": briefLock, "serial": serial, "parallel": parallel, "retry": retry,
 		"query": query, "limit": limit, "dial": dial, "queue": queue, "task": task, "injected": injected(fetch),
+		"handOver": handOver, "handOverOrGiveUp": handOverOrGiveUp, "gather": gather, "forgets": forgets,
+		"stream": stream, "sometimes": cached, "besideUnnamed": mixed,
 	} {
 		scene(name, plain(h))
 	}
@@ -174,6 +278,8 @@ func main() {
 	scene("tls", httptest.NewTLSServer(wrapped))
 	scene("timeout", httptest.NewServer(logged(http.TimeoutHandler(guarded(sleeps), time.Hour, ""))))
 	scene("unnamed", httptest.NewServer(logged(guarded(neverWaits))))
+	scene("timedOut", httptest.NewServer(logged(http.TimeoutHandler(http.HandlerFunc(tooSlow), 25*pause, ""))))
+	hang()
 }
 
 var clocks struct {
@@ -191,7 +297,7 @@ func clock() func() {
 	}
 }
 
-func scene(name string, server *httptest.Server) {
+func scene(name string, server *httptest.Server, linger ...time.Duration) {
 	file, err := os.Create(filepath.Join(os.Args[1], name))
 	if err != nil || trace.Start(file) != nil {
 		log.Fatal("no trace: ", err)
@@ -205,13 +311,14 @@ func scene(name string, server *httptest.Server) {
 				if err != nil {
 					log.Fatal(err)
 				}
+				io.Copy(io.Discard, response.Body)
 				response.Body.Close()
 			}
 		})
 	}
 	sending.Wait()
 	server.Close()
-	time.Sleep(pause)
+	time.Sleep(slices.Max(append(linger, pause)))
 	trace.Stop()
 	text, _ := json.Marshal(clocks.seconds)
 	os.WriteFile(file.Name()+".json", text, 0o666)
