@@ -87,10 +87,8 @@ func (r *benchRequest) run(env environment, args []string) error {
 	}
 	result, err := r.measure(ctx, env, workload)
 	stopProgress()
-	if errors.Is(err, capture.ErrNoBenchmarks) {
-		return fmt.Errorf("%s has no benchmarks; add one to a _test.go file:\n%s", strings.Join(r.target.Names, " "), target.ExampleBenchmark(packages))
-	} else if err != nil {
-		return err
+	if err != nil {
+		return r.target.WithExample(err, packages)
 	}
 	// The figures are printed even if they cannot be kept.
 	var saveErr error

@@ -48,7 +48,7 @@ type action func(env environment, args []string) error
 func commands() []command {
 	return []command{
 		explainCommand(), fixCommand(), verifyCommand(), viewCommand(), escapeCommand(), pprofCommand(), recordCommand(),
-		benchCommand(), compareCommand(), timeCommand(), loadCommand(), watchCommand(), holdersCommand(),
+		benchCommand(), compareCommand(), timeCommand(), loadCommand(), watchCommand(), holdersCommand(), tuneCommand(),
 		versionCommand(), completionCommand(),
 	}
 }

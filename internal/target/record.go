@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"go/version"
 	"regexp"
 	"slices"
 	"strconv"
@@ -173,15 +172,4 @@ func LendBuildCache(ctx context.Context, reporter notice.Reporter) (done func())
 	reporter.Warn(notice.Warningf("no-build-cache",
 		"go cannot write to its build cache, so everything is compiled afresh; set GOCACHE to a folder that can be written"))
 	return done
-}
-
-// ExampleBenchmark returns one that the packages' version of Go allows.
-func ExampleBenchmark(packages []gotool.Package) string {
-	loop := "b.Loop()"
-	if slices.ContainsFunc(packages, func(p gotool.Package) bool {
-		return p.Module != nil && version.Compare("go"+p.Module.GoVersion, "go1.24") < 0
-	}) {
-		loop = "i := 0; i < b.N; i++"
-	}
-	return "    func BenchmarkWork(b *testing.B) { for " + loop + " { Work() } }"
 }

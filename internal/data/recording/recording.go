@@ -71,6 +71,8 @@ type Recording struct {
 	Load     *Load            `json:"load,omitempty"` // what those requests met
 	// Memory says where that of a Service was, at the end.
 	Memory *memory.Breakdown `json:"memory,omitempty"`
+	// HeapGoal is the size of its heap at which the next collection was due, if that is known.
+	HeapGoal int64 `json:"heap_goal,omitempty"`
 	// Averaged says that Memory and the gauges are means over a range of a store.
 	Averaged bool `json:"-"`
 	// Sources has the checksum of each source file, by its name in the profiles.

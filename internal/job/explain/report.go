@@ -37,6 +37,8 @@ type Report struct {
 	Program *facts.Program `json:"-"`
 	// Latency is what was made of the execution trace, or nil.
 	Latency *latency.Analysis `json:"-"`
+	// Collector is the share of the CPU that goes to collections which the program did not ask for.
+	Collector float64 `json:"-"`
 	// Allocations are the lines that themselves allocate, in no order, if the rules were not asked for.
 	Allocations []attribute.Cost `json:"-"`
 

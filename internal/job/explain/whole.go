@@ -32,6 +32,7 @@ func (a *analysis) remarkOnCollector(tallies map[*attribute.Site]*attribute.Tall
 			collector.LiveBytes = float64(m.Total("inuse_space"))
 		}
 	}
+	a.Collector = collector.CPU
 	if words, holds := collector.Judge(); holds && a.Nouns[finding.CPU] == "CPU" {
 		a.Remarks = append(a.Remarks, Remark{process.GCPressure, finding.Round(collector.CPU), words.Why, words.Advice})
 	}

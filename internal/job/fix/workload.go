@@ -1,7 +1,6 @@
 package fix
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -38,18 +37,16 @@ type workload struct {
 
 // choose settles what to run. With a focus, it adds the tests' calls that reach those functions.
 func (w *workload) choose(ctx context.Context, focus map[string][]string) error {
-	isProgram := len(w.packages) == 1 && w.packages[0].Name == "main"
-	if w.Main || len(w.Args) > 0 {
-		if !isProgram {
-			return fmt.Errorf("%s is not one main package; name one, or leave out -main and --", strings.Join(w.Names, " "))
-		}
+	// With a profile, a main package is a service, which would never end.
+	isService := focus != nil && !w.Main && len(w.Args) == 0
+	if isProgram, err := w.IsProgram(w.packages); err != nil && !isService {
+		return err
+	} else if isProgram && !isService {
 		return w.chooseProgram(ctx)
 	}
-	hasAny := slices.ContainsFunc(w.packages, hasBenchmarks)
+	hasAny := slices.ContainsFunc(w.packages, target.HasBenchmarks)
 	if hasAny && (focus == nil || w.Bench.Pattern != target.EveryBenchmark) {
 		return nil
-	} else if !hasAny && isProgram && focus == nil { // with a profile it is a service, which would never end
-		return w.chooseProgram(ctx)
 	}
 	var err error
 	if w.replays, err = verify.Replays(ctx, w.packages, focus, w.reporter); err == nil {
@@ -61,17 +58,7 @@ func (w *workload) choose(ctx context.Context, focus map[string][]string) error 
 	return ctx.Err()
 }
 
-func hasBenchmarks(p gotool.Package) bool {
-	return slices.ContainsFunc(slices.Concat(p.TestGoFiles, p.XTestGoFiles), func(name string) bool {
-		text, _ := p.ReadFile(name) // the build has the better words for a file that is amiss
-		return bytes.Contains(text, []byte("\nfunc Benchmark"))
-	})
-}
-
 func (w *workload) chooseProgram(ctx context.Context) (err error) {
-	if w.Bench.Pattern != target.EveryBenchmark || w.Bench.Time != "" {
-		return errors.New("-bench and -benchtime are for benchmarks; leave them out to run the program")
-	}
 	if w.scratch, err = proc.Scratch(ctx); err != nil {
 		return err
 	}
@@ -113,13 +100,9 @@ func (w *workload) record(ctx context.Context, edits gotool.Edits) (*recording.R
 		}
 		options.Stdin = w.input
 	}
-	w.reporter.Doing("profiling " + packages[0].ImportPath)
-	start := time.Now()
-	r, err := capture.Program(ctx, packages[0], options, notice.Quiet())
-	if err == nil && time.Since(start) > w.budget {
-		r.Close()
-		return nil, fmt.Errorf("%s did not end within %v, and fix must run it many times; "+
-			"give it less work, or for a service give -profile", packages[0].ImportPath, w.budget)
+	r, err := capture.FiniteProgram(ctx, packages[0], options, w.reporter)
+	if errors.Is(err, capture.ErrEndless) {
+		return nil, fmt.Errorf("%w; give it less work, or for a service give -profile", err)
 	}
 	return r, err
 }

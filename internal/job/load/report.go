@@ -14,6 +14,7 @@ import (
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/measure/capture"
+	"example.com/hotpath/internal/sys/cgroup"
 	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/term"
 	"example.com/hotpath/internal/sys/unit"
@@ -124,7 +125,7 @@ func (g *generator) report() *Report {
 	if g.Rate > 0 {
 		g.checkRate(r)
 	}
-	g.checkOwnLimit(r, cpuQuota(os.DirFS("/")))
+	g.checkOwnLimit(r, cgroup.CPUQuota(os.DirFS("/")))
 	return r
 }
 

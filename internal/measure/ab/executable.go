@@ -14,6 +14,7 @@ import (
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/sys/proc"
 	"example.com/hotpath/internal/sys/term"
+	"example.com/hotpath/internal/sys/usage"
 )
 
 // An Executable is the Workload that builds a main package in each variant, and runs it in
@@ -23,6 +24,11 @@ type Executable struct {
 	Args    []string
 	Stdin   io.Reader // if it is a file or a pipe, each run reads all of it
 	Quick   bool      // it ends at the first sure gain or loss, and has no warm-up
+	// Precision, if above 0, keeps it going until each change in CPU time is known to within that part.
+	Precision float64
+	// Tests, if there are any, are the arguments of the package's test binary, which takes the program's place.
+	// A run is then a process for each, in the package's folder, with their times added up.
+	Tests [][]string
 }
 
 // A linker launches an Executable, on a new link layout in each block.
@@ -40,17 +46,22 @@ type linker struct {
 type mainBuild struct {
 	*Variant
 	build
-	status string // of its first run
+	isShared bool   // the build is the first variant's
+	status   string // of its first run
 }
 
 func (w Executable) start(ctx context.Context, c *comparison) (schedule, error) {
 	const firstLook, quickLook = 5, 3
 	l := &linker{Executable: w, comparison: c, name: path.Base(filepath.ToSlash(w.Package.Dir))}
-	for _, v := range c.variants {
+	for i, v := range c.variants {
+		if i > 0 && v.isOnlyEnv() {
+			l.builds = append(l.builds, &mainBuild{Variant: v, build: l.builds[0].build, isShared: true})
+			continue
+		}
 		if err := v.export(ctx, w.Package.Dir, c.reporter); err != nil {
 			return nil, err
 		}
-		b, err := newMainBuild(ctx, v, w.Package, l.name)
+		b, err := l.newBuild(ctx, v)
 		if err != nil {
 			return nil, v.blame(err)
 		}
@@ -67,7 +78,8 @@ func (w Executable) start(ctx context.Context, c *comparison) (schedule, error) 
 	c.Budget = cmp.Or(c.Budget, time.Minute)
 	line := term.ShellWords(append([]string{l.name}, w.Args...)...)
 	s := newProcessSchedule(c, l, &Trial{Name: line, pkg: w.Package.ImportPath})
-	if s.firstLook, s.quick = firstLook, w.Quick; !w.Quick {
+	s.firstLook, s.quick, s.precision = firstLook, w.Quick, w.Precision
+	if !w.Quick {
 		return s, s.begin(ctx, 1)
 	}
 	err = s.begin(ctx, 0)
@@ -75,28 +87,57 @@ func (w Executable) start(ctx context.Context, c *comparison) (schedule, error) 
 	return s, err
 }
 
-func newMainBuild(ctx context.Context, v *Variant, today gotool.Package, name string) (*mainBuild, error) {
-	pkg, exists, err := v.locate(ctx, today)
+func (l *linker) newBuild(ctx context.Context, v *Variant) (*mainBuild, error) {
+	pkg, exists, err := v.locate(ctx, l.Package)
 	if err != nil {
 		return nil, err
-	} else if !exists || pkg.Name != "main" {
-		return nil, fmt.Errorf("there is no program %s", today.ImportPath)
+	} else if !exists || pkg.Name != "main" && l.Tests == nil {
+		return nil, fmt.Errorf("there is no program %s", l.Package.ImportPath)
 	}
 	b := &mainBuild{Variant: v}
-	b.build, err = newBuild(ctx, pkg, name, v.scratch)
+	b.build, err = newBuild(ctx, pkg, l.name, v.scratch)
 	b.compile = func(ctx context.Context, request gotool.Build) error {
-		if _, err := b.BuildProgram(ctx, b.toolchain, request); err != nil {
-			return fmt.Errorf("%s does not build; mend this first:\n%w", b.ImportPath, err)
-		}
-		return nil
+		request.Flags = v.Flags
+		return l.Build(ctx, b.Package, b.toolchain, request)
 	}
 	return b, err
+}
+
+// Build builds the binary of a version of the package.
+func (w Executable) Build(ctx context.Context, p gotool.Package, t gotool.Toolchain, request gotool.Build) (err error) {
+	if w.Tests != nil {
+		err = p.BuildTest(ctx, t, request)
+	} else {
+		_, err = p.BuildProgram(ctx, t, request)
+	}
+	if err != nil {
+		return fmt.Errorf("%s does not build; mend this first:\n%w", p.ImportPath, err)
+	}
+	return nil
+}
+
+// Commands returns the processes of one run of a binary. They have no input yet.
+func (w Executable) Commands(ctx context.Context, binary string, env []string) (commands []*proc.Cmd) {
+	lists, dir := w.Tests, w.Package.Dir
+	if lists == nil {
+		lists, dir = [][]string{w.Args}, ""
+	}
+	for _, args := range lists {
+		cmd := proc.Command(ctx, binary, args...)
+		cmd.Dir = dir
+		cmd.Env = append(cmd.Environ(), env...)
+		commands = append(commands, cmd)
+	}
+	return commands
 }
 
 // link moves each side on to another layout.
 func (l *linker) link(ctx context.Context, layout int) error {
 	l.layout = layout
 	return inParallel(l.builds, func(b *mainBuild) error {
+		if b.isShared {
+			return nil
+		}
 		b.dropLayout(layout - 1)
 		return b.blame(b.link(ctx, layout))
 	})
@@ -115,6 +156,9 @@ func (l *linker) beforeBlock(ctx context.Context, block int) (time.Duration, err
 	linking := time.Since(start)
 	if l.longest < linking { // the system is slow to start a new binary, which only a long run can hide
 		for side, b := range l.builds {
+			if b.isShared {
+				continue
+			}
 			if _, err := l.launch(ctx, side, false); err != nil {
 				return 0, cmp.Or(ctx.Err(), b.blame(err))
 			}
@@ -127,15 +171,7 @@ func (l *linker) launch(ctx context.Context, side int, isWatched bool) (*process
 	b, patience := l.builds[side], max(l.Budget, 20*time.Second)+10*l.longest
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	cmd := proc.Command(ctx, b.path(l.layout), l.Args...)
-	cmd.Args[0] = l.name
-	if l.input != nil {
-		if _, err := l.input.Seek(0, io.SeekStart); err != nil {
-			return nil, err
-		}
-		cmd.Stdin = l.input
-	}
-	p, err := runProcess(cmd, b.folder, isWatched)
+	p, err := l.run(ctx, b, isWatched)
 	switch {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return nil, fmt.Errorf("%s did not finish in %v and was ended; if it needs longer, raise -budget",
@@ -150,5 +186,28 @@ func (l *linker) launch(ctx context.Context, side int, isWatched bool) (*process
 		l.Fail("%v", b.blame(fmt.Errorf("%s failed (%w)%s", l.name, p.exit, p.lastWords)))
 	}
 	b.status, l.longest = p.status(), max(l.longest, p.Wall)
+	return p, nil
+}
+
+// run adds up the processes of a run, as far as the first that fails.
+func (l *linker) run(ctx context.Context, b *mainBuild, isWatched bool) (p *process, err error) {
+	var sum usage.Usage
+	for _, cmd := range l.Commands(ctx, b.path(l.layout), b.Env) {
+		cmd.Args[0] = l.name
+		if l.input != nil {
+			if _, err := l.input.Seek(0, io.SeekStart); err != nil {
+				return nil, err
+			}
+			cmd.Stdin = l.input
+		}
+		if p, err = runProcess(cmd, b.folder, isWatched && l.Tests == nil); err != nil {
+			return nil, err
+		}
+		sum = sum.Then(p.Usage)
+		p.Usage = sum
+		if p.exit != nil {
+			break
+		}
+	}
 	return p, nil
 }

@@ -29,6 +29,7 @@ type processSchedule struct {
 	fixedBlocks int // if not 0, there are just so many
 	firstLook   int // the blocks before which nothing counts as settled
 	quick       bool
+	precision   float64 // as in an Executable
 	outputs     []output
 	watched     int // the rounds whose output was kept
 	leftRunning []bool
@@ -115,6 +116,9 @@ func (s *processSchedule) isSettled() bool {
 		return s.trial.answers(compare.Gate{Threshold: s.Threshold})
 	}
 	return !slices.ContainsFunc(rows, func(row compare.Row) bool {
+		if s.precision > 0 {
+			return row.Unit.Name == compare.CPUTime && !(row.High/row.Low <= (1+s.precision)*(1+s.precision))
+		}
 		isKnown := s.quick && row.Verdict != compare.Unsure
 		return row.Unit.Name == compare.WallTime && !row.IsSettled() && !isKnown
 	})

@@ -20,6 +20,8 @@ type Variant struct {
 	Revision string       // of git, in place of the working tree; it gives the Name
 	Edits    gotool.Edits // to the working tree
 	Line     string       // what a Command runs, in the language of the shell
+	Flags    []string     // of go build, for an Executable
+	Env      []string     // as NAME=VALUE, for an Executable. If it is all that the variant has, it runs the first one's binary
 
 	scratch  string
 	tree     *git.Tree
@@ -30,6 +32,10 @@ type Variant struct {
 func (v *Variant) Close() { os.RemoveAll(v.scratch) }
 
 func (v *Variant) label() string { return cmp.Or(v.Name, v.Line) }
+
+func (v *Variant) isOnlyEnv() bool {
+	return len(v.Env) > 0 && v.Revision == "" && len(v.Edits)+len(v.Flags) == 0
+}
 
 // blame says which side an error is of.
 func (v *Variant) blame(err error) error {

@@ -48,6 +48,23 @@ type NoProfileError struct {
 
 func (e *NoProfileError) Error() string { return e.reason }
 
+// FiniteProgram is Program for a job that will run it many times. To reach the Limit is an error.
+func FiniteProgram(ctx context.Context, p gotool.Package, o ProgramOptions, reporter notice.Reporter) (*recording.Recording, error) {
+	reporter.Doing("profiling " + p.ImportPath)
+	r, err := Program(ctx, p, o, notice.Quiet())
+	if err != nil {
+		return nil, err
+	}
+	if cpu := r.Profiles[recording.CPU]; cpu != nil && time.Duration(cpu.DurationNanos) > o.Limit*9/10 {
+		r.Close()
+		return nil, fmt.Errorf("%s did not end within %v, %w", p.ImportPath, o.Limit, ErrEndless)
+	}
+	return r, nil
+}
+
+// ErrEndless is the error for a program that runs for too long to be repeated, as a service does.
+var ErrEndless = errors.New("and it must run many times")
+
 // Program builds a main package with a probe in it, and runs it in the working
 // folder. ctx only bounds the build: while the program runs, Ctrl-C is the
 // program's to handle, and what was measured until then is still wanted.

@@ -84,13 +84,13 @@ func Service(ctx context.Context, url string, o ServiceOptions, reporter notice.
 	}
 	s.isTraced = c.trace != nil && c.trace.err == nil
 	s.checkIdle(c.cpu)
-	breakdown := s.measureMemory(ctx, process) // before the last profiles collect the garbage
+	breakdown, goal := s.measureMemory(ctx, process) // before the last profiles collect the garbage
 	leaks := s.leaks(ctx)
 	r, err := s.finish(ctx, c.before, c.cpu)
 	if err != nil {
 		return nil, err
 	}
-	r.Memory = breakdown
+	r.Memory, r.HeapGoal = breakdown, goal
 	if all := r.Profiles[recording.Goroutine]; all != nil && leaks != nil {
 		r.Profiles[recording.Goroutine] = withLeaks(all, leaks)
 	}

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -62,8 +63,8 @@ func (m MemoryReading) Divide(heap *profile.Profile, collected *memory.Stats) me
 	return memory.Divide(m.Stats, live)
 }
 
-// measureMemory returns where the service's memory is now, or nil.
-func (s *service) measureMemory(ctx context.Context, process *memory.Process) *memory.Breakdown {
+// measureMemory returns where the service's memory is now, or nil, and the goal of its heap.
+func (s *service) measureMemory(ctx context.Context, process *memory.Process) (_ *memory.Breakdown, goal int64) {
 	reading, err := s.readMemory(ctx, process)
 	var collected MemoryReading
 	var heap *profile.Profile
@@ -75,10 +76,10 @@ func (s *service) measureMemory(ctx context.Context, process *memory.Process) *m
 	}
 	if err != nil {
 		s.warn("memory-missing", "there is no breakdown of memory: %s", withoutAdvice(err))
-		return nil
+		return nil, 0
 	}
 	if reading.ProcessErr != nil {
 		s.warn("process-unreadable", "memory outside Go is not shown: %v", reading.ProcessErr)
 	}
-	return new(reading.Divide(heap, collected.Stats))
+	return new(reading.Divide(heap, collected.Stats)), cmp.Or(collected.Stats, reading.Stats).NextGC
 }

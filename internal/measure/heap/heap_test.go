@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
 )
 
 // TestDominators goes by the definition: without a dominator, a vertex cannot be reached.
@@ -40,32 +39,6 @@ func TestDominators(t *testing.T) {
 		}
 		if !slices.Equal(got, want) {
 			t.Fatalf("the dominators of %v are %v, want %v", edges, got, want)
-		}
-	}
-}
-
-func TestRoomIsTheLeastOfMachineAndGroups(t *testing.T) {
-	for name, test := range map[string]struct {
-		files map[string]string
-		want  uint64
-	}{
-		"no limit": {map[string]string{"proc/self/cgroup": "0::/\n", "sys/fs/cgroup/memory.max": "max\n"}, 8 << 20},
-		"a parent's limit, less its cache": {map[string]string{
-			"proc/self/cgroup": "0::/pod/app\n", "sys/fs/cgroup/pod/app/memory.max": "max\n",
-			"sys/fs/cgroup/pod/memory.max": "1000\n", "sys/fs/cgroup/pod/memory.current": "900\n",
-			"sys/fs/cgroup/pod/memory.stat": "active_file 7\ninactive_file 50\n",
-		}, 150},
-		"version 1, in a container, over its limit": {map[string]string{
-			"proc/self/cgroup":                           "3:cpu:/x\n2:memory:/docker/1\n",
-			"sys/fs/cgroup/memory/memory.limit_in_bytes": "1000\n", "sys/fs/cgroup/memory/memory.usage_in_bytes": "1001\n",
-		}, 0},
-	} {
-		root := fstest.MapFS{"proc/meminfo": {Data: []byte("MemTotal: 99999 kB\nMemAvailable:    8192 kB\n")}}
-		for file, text := range test.files {
-			root[file] = &fstest.MapFile{Data: []byte(text)}
-		}
-		if got := room(root); got != test.want {
-			t.Errorf("%s: room is %d, want %d", name, got, test.want)
 		}
 	}
 }

@@ -247,7 +247,7 @@ func (f *follower) take(atMost uint64, why reason) error {
 		f.candidates[i].Close()
 		f.candidates = slices.Delete(f.candidates, i, i+1)
 	}
-	s, err := f.snapshot(room(os.DirFS("/")), false)
+	s, err := f.snapshot(room(), false)
 	if err == nil {
 		f.candidates = append(f.candidates, candidate{s, atMost, why})
 	} else if errors.Is(err, errEnded) || !f.program.IsRunning() {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"example.com/hotpath/internal/profile/memory"
+	"example.com/hotpath/internal/sys/cgroup"
 	"example.com/hotpath/internal/sys/unit"
 )
 
@@ -47,7 +48,10 @@ type span struct {
 
 // Snapshot stops the process, copies what it takes to follow its pointers, and lets it go on.
 // It never writes to it.
-func (p *Process) Snapshot() (*Snapshot, error) { return p.snapshot(room(os.DirFS("/")), true) }
+func (p *Process) Snapshot() (*Snapshot, error) { return p.snapshot(room(), true) }
+
+// room is the memory that a copy may take. More could get the process under study killed, as it is the larger one.
+func room() uint64 { return uint64(cgroup.FreeMemory(os.DirFS("/"))) }
 
 // snapshot can first rehearse the copy while the process runs. Most of a copy's time goes to
 // getting memory for it, and a lack of room then costs the process no pause.

@@ -15,6 +15,7 @@ import (
 type Stats struct {
 	Sys, HeapAlloc, HeapSys, HeapReleased, StackSys int64
 	TotalAlloc, Mallocs, NumGC, NumForcedGC         int64
+	NextGC                                          int64 // 0 if the text lacks it
 	// PauseEnd is a ring with the end of each recent collection, in Unix nanoseconds.
 	PauseEnd []int64
 }
@@ -59,6 +60,9 @@ func ReadStats(r io.Reader) (*Stats, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if goal, ok := parseNumbers(fields["NextGC"]); ok { // with GOGC=off it is too large to read
+		s.NextGC = goal[0]
 	}
 	if size := max(s.Sys, s.HeapAlloc, s.HeapSys, s.HeapReleased, s.StackSys); size > mostBytes {
 		return nil, fmt.Errorf("%w that can be true: it gives a size of %d bytes", ErrNoStats, size)

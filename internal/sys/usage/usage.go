@@ -22,6 +22,14 @@ type Usage struct {
 	PeakBytes int64
 }
 
+// Then returns the usage of two processes that ran one after the other.
+func (u Usage) Then(next Usage) Usage {
+	return Usage{
+		CPU: u.CPU + next.CPU, User: u.User + next.User, System: u.System + next.System, Wall: u.Wall + next.Wall,
+		PeakBytes: max(u.PeakBytes, next.PeakBytes),
+	}
+}
+
 // Run starts cmd and waits for it. A command that ran and failed gives both
 // its usage and the error of [exec.Cmd.Wait].
 func Run(cmd *exec.Cmd) (Usage, error) {

@@ -22,7 +22,8 @@ are allocated, and the lines that allocate most are named. This is a remark on t
 	GOGC=400 GOMEMLIMIT=2GiB ./server
 
 GOGC=400 makes collections a quarter as frequent, and lets the heap reach five times the live data instead of two.
-GOMEMLIMIT caps that. If the live data comes near the limit, the collector runs all the time.`,
+GOMEMLIMIT caps that. If the live data comes near the limit, the collector runs all the time. hotpath tune measures
+some settings, and advises one that is safe.`,
 	}
 }
 
@@ -37,10 +38,11 @@ type Collector struct {
 // Judge says what to do about the collector, if it matters.
 func (c Collector) Judge() (rule.Words, bool) {
 	const matters, roomy, megabyte = 0.15, 1 << 30, 1 << 20
+	const tune = "\"hotpath tune -memory SIZE\" on the same target chooses GOGC and GOMEMLIMIT within a bound."
 	words := rule.Words{
 		Why: "The collector takes " + rule.Percent(c.CPU) + " of the CPU.",
 		Advice: "Allocate less first. If memory is to spare, GOGC=400 would save up to " + rule.Percent(c.CPU*3/4) +
-			" of the CPU, for a heap of up to five times the live data. Set GOMEMLIMIT too, below the machine's limit.",
+			" of the CPU, for a heap of up to five times the live data. " + tune,
 	}
 	if len(c.Drivers) > 0 {
 		words.Why += " " + rule.Percent(c.Driven) + " of the bytes that drive it come from " +
@@ -51,7 +53,7 @@ func (c Collector) Judge() (rule.Words, bool) {
 	}
 	if c.LiveBytes > roomy {
 		words.Advice = "Allocate less, and keep fewer pointers alive. With this much live data, GOGC=400 would take gigabytes more; " +
-			"GOGC=off with GOMEMLIMIT well above the live data uses just the memory that you have."
+			"GOGC=off with GOMEMLIMIT well above the live data uses just the memory that you have. " + tune
 	}
 	return words, c.CPU >= matters
 }
