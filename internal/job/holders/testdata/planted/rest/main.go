@@ -86,7 +86,7 @@ func main() {
 		time.Sleep(time.Millisecond)
 	}
 	sink = strings.Repeat("x", 512<<10) // a new height, in case a stall was taken for rest
-	for range 200 { // in steps, so that a machine that stalls cannot skip it
+	for range 200 {                     // in steps, so that a machine that stalls cannot skip it
 		time.Sleep(5 * time.Millisecond)
 	}
 	fmt.Println(len(local.Data))
