@@ -33,6 +33,7 @@ type environment struct {
 	console        *console.Console // on stderr
 	reporter       *notice.Log      // the same, for jobs
 	afterDashes    int              // how many of the arguments came after "--"
+	hasResult      *bool            // one has been written
 }
 
 // A command is one job of hotpath.
@@ -45,12 +46,28 @@ type command struct {
 
 type action func(env environment, args []string) error
 
-func commands() []command {
-	return []command{
-		explainCommand(), fixCommand(), verifyCommand(), viewCommand(), escapeCommand(), pprofCommand(), recordCommand(),
-		benchCommand(), compareCommand(), timeCommand(), loadCommand(), watchCommand(), holdersCommand(), tuneCommand(),
-		versionCommand(), completionCommand(),
+// A task is the commands that serve one purpose.
+type task struct {
+	name     string
+	commands []command
+}
+
+func tasks() []task {
+	return []task{
+		{"Find what is slow", []command{explainCommand(), escapeCommand(), loadCommand()}},
+		{"Make it faster", []command{fixCommand(), tuneCommand()}},
+		{"Judge a change", []command{verifyCommand(), benchCommand(), compareCommand(), timeCommand()}},
+		{"Find where memory goes", []command{watchCommand(), holdersCommand()}},
+		{"Keep and read profiles", []command{recordCommand(), viewCommand(), pprofCommand()}},
+		{"Set up", []command{mcpCommand(), completionCommand(), versionCommand()}},
 	}
+}
+
+func commands() (all []command) {
+	for _, t := range tasks() {
+		all = append(all, t.commands...)
+	}
+	return all
 }
 
 func findCommand(name string) (command, bool) {
@@ -65,7 +82,7 @@ func findCommand(name string) (command, bool) {
 // Run carries out a command line, given without the program's name, and returns
 // the exit status.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	env := environment{stdin: stdin, stdout: stdout, stderr: stderr, console: console.New(stderr)}
+	env := environment{stdin: stdin, stdout: stdout, stderr: stderr, console: console.New(stderr), hasResult: new(bool)}
 	env.reporter = &notice.Log{Reporter: env.console}
 	if len(args) == 0 {
 		writeOverview(stderr)
@@ -81,10 +98,14 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if isOnlyClosedPipe(err) {
 		return exitClosedPipe
 	}
+	message := err.Error()
 	if errors.Is(err, context.Canceled) {
-		err = errors.New("interrupted")
+		message = "interrupted"
 	}
-	env.console.Note("hotpath: " + err.Error())
+	env.console.Note("hotpath: " + message)
+	if asksForJSON(args) && !*env.hasResult { // a second document would spoil the first
+		_ = writeJSONError(stdout, err, message) // the line above has said it too
+	}
 	return exitError
 }
 
@@ -104,7 +125,7 @@ func dispatch(env environment, name string, args []string) error {
 	}
 	c, ok := findCommand(name)
 	if !ok {
-		return fmt.Errorf(`there is no command %q; "hotpath help" lists them`, name)
+		return usageError{fmt.Errorf(`there is no command %q; "hotpath help" lists them`, name)}
 	}
 
 	flags := flag.NewFlagSet(name, flag.ContinueOnError)
@@ -116,7 +137,7 @@ func dispatch(env environment, name string, args []string) error {
 		writeHelp(env.stdout, c, flags)
 		return nil
 	} else if err != nil {
-		return fmt.Errorf(`%w; "hotpath help %s" lists the flags`, err, name)
+		return usageError{fmt.Errorf(`%w; "hotpath help %s" lists the flags`, err, name)}
 	}
 	env.afterDashes = len(last)
 	return run(env, append(args, last...))
@@ -176,6 +197,7 @@ func (env environment) warn(code, format string, args ...any) {
 // on the way join them first, so that JSON has them all.
 func (env environment) present(warnings *notice.Warnings, write func() error) error {
 	unseen := *warnings
+	*env.hasResult = true
 	*warnings = slices.Concat(env.reporter.Warnings(), unseen)
 	err := write()
 	for _, warning := range unseen {

@@ -22,6 +22,7 @@ func escapeCommand() command {
 		r := new(escapeRequest)
 		r.target.defineBenchmarks(flags)
 		flags.BoolVar(&r.target.json, "json", false, "print the result as JSON")
+		r.target.defineFormats(flags, diagnosticFormats()...)
 		flags.BoolVar(&r.options.All, "all", false, "also list the values that stay on the stack")
 		flags.BoolVar(&r.options.Measure, "measure", true, "run the benchmarks, if there are any")
 		flags.StringVar(&r.options.Profile, "profile", "",
@@ -37,16 +38,14 @@ type escapeRequest struct {
 }
 
 func (r *escapeRequest) run(env environment, args []string) error {
+	if err := r.target.checkFormat(); err != nil {
+		return err
+	}
 	report, err := r.analyse(env, args)
 	if err != nil {
 		return err
 	}
-	return env.present(&report.Warnings, func() error {
-		if r.target.json {
-			return report.WriteJSON(env.stdout)
-		}
-		return report.WriteText(env.stdout)
-	})
+	return r.target.presentDiagnosed(env, report, &report.Warnings, report.WriteText)
 }
 
 func (r *escapeRequest) analyse(env environment, args []string) (*escape.Report, error) {

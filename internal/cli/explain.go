@@ -3,9 +3,9 @@ package cli
 import (
 	"errors"
 	"flag"
+	"io"
 
 	"example.com/hotpath/internal/job/explain"
-	"example.com/hotpath/internal/job/fix"
 	"example.com/hotpath/internal/measure/capture"
 	"example.com/hotpath/internal/sys/term"
 	"example.com/hotpath/internal/target"
@@ -37,6 +37,7 @@ func explainCommand() command {
 	return command{"explain", "rank your costly lines, and say why they cost", explainHelp, func(flags *flag.FlagSet) action {
 		r := new(explainRequest)
 		r.target.define(flags)
+		r.target.defineFormats(flags, diagnosticFormats()...)
 		flags.Var(&r.own, "own", "count the packages below this import `prefix` as your code; may be repeated")
 		flags.IntVar(&r.inFull, "n", 3, "show this many findings in full")
 		flags.BoolVar(&r.rules, "rules", true,
@@ -57,28 +58,25 @@ type explainRequest struct {
 }
 
 func (r *explainRequest) run(env environment, args []string) error {
+	if err := r.target.checkFormat(); err != nil {
+		return err
+	}
 	r.target.setArgs(env, args)
 	if !r.target.Main && len(args) > 0 && target.KindOf(args[0]) >= target.Profile { // "--" then only guards odd names
 		r.target.Names, r.target.Args = args, nil
 	}
-	report, canFix, err := r.explain(env)
+	report, err := r.explain(env)
 	if errors.As(err, new(*capture.NoProfileError)) && term.StdoutHasNoReader() { // the program was writing there too
 		return programStatus(exitClosedPipe)
 	} else if err != nil {
 		return err
 	}
-	if canFix {
-		report.Hint = fix.Hint(report, r.target.Target)
-	}
-	return env.present(&report.Warnings, func() error {
-		if r.target.json {
-			return report.WriteJSON(env.stdout)
-		}
-		return report.WriteText(env.stdout, max(0, r.inFull))
+	return r.target.presentDiagnosed(env, report, &report.Warnings, func(w io.Writer) error {
+		return report.WriteText(w, max(0, r.inFull))
 	})
 }
 
-func (r *explainRequest) explain(env environment) (_ *explain.Report, canFix bool, _ error) {
+func (r *explainRequest) explain(env environment) (*explain.Report, error) {
 	ctx, stop := interruptible()
 	defer stop()
 	if r.target.Kind() < target.Profile { // measuring leaves something to clean up

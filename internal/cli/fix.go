@@ -4,14 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"flag"
-	"fmt"
-	"strings"
-	"time"
 
-	"example.com/hotpath/internal/advice/rules"
 	"example.com/hotpath/internal/job/fix"
 	"example.com/hotpath/internal/sys/atomicfile"
-	"example.com/hotpath/internal/target"
 )
 
 const fixHelp = `Examples:
@@ -36,6 +31,7 @@ func fixCommand() command {
 		r := new(fixRequest)
 		r.target.defineBenchmarks(flags)
 		flags.BoolVar(&r.target.json, "json", false, "print the result as JSON")
+		r.target.defineFormats(flags, diagnosticFormats()...)
 		flags.BoolVar(&r.write, "w", false, "write the changes to the files: all or none")
 		flags.StringVar(&r.output, "o", "", "save the patch in this `file`")
 		flags.Var((*timeFlag)(&r.options.Budget), "budget", "begin no step after this `time` (default 3m)")
@@ -60,19 +56,15 @@ type fixRequest struct {
 }
 
 func (r *fixRequest) run(env environment, args []string) error {
-	options := r.options
-	options.Budget, options.Accept = cmp.Or(options.Budget, 3*time.Minute), r.accept.split()
-	for _, rule := range options.Accept {
-		if rule != fix.AcceptAll && !rules.HasFix(rule) {
-			return fmt.Errorf("-accept: no rewrite is called %q; those with offers are %s",
-				rule, strings.Join(rules.Offers(), ", "))
-		}
-	}
-	if err := checkOutputFile(r.output); err != nil {
+	if err := cmp.Or(r.target.checkFormat(), checkOutputFile(r.output)); err != nil {
 		return err
 	}
+	r.options.Accept = r.accept.split()
+	r.target.setArgs(env, args)
 	defer holdSignals()() // also while the files are written
-	report, err := r.fix(env, args, options)
+	ctx, stop := interruptible()
+	report, err := fix.Run(ctx, r.target.Target, r.options, env.reporter)
+	stop()
 	if err != nil {
 		return err
 	}
@@ -84,19 +76,5 @@ func (r *fixRequest) run(env environment, args []string) error {
 	if r.write {
 		err = errors.Join(err, report.Write())
 	}
-	return errors.Join(err, env.present(&report.Warnings, func() error {
-		if r.target.json {
-			return report.WriteJSON(env.stdout)
-		}
-		return report.WriteText(env.stdout)
-	}))
-}
-
-func (r *fixRequest) fix(env environment, args []string, options fix.Options) (*fix.Report, error) {
-	ctx, stop := interruptible()
-	defer stop()
-	defer target.LendBuildCache(ctx, env.reporter)()
-	defer env.console.Progress("loading")()
-	r.target.setArgs(env, args)
-	return fix.Run(ctx, r.target.Target, options, env.reporter)
+	return errors.Join(err, r.target.presentDiagnosed(env, report, &report.Warnings, report.WriteText))
 }

@@ -18,11 +18,12 @@ func writeOverview(w io.Writer) {
   hotpath fix ./parser            rewrite what is safe to rewrite, and measure it
   hotpath verify                  is my own change the same in behaviour, and faster?
   hotpath pprof -top cpu.pb.gz    go tool pprof, faster
-
-Commands:
 `)
-	for _, c := range commands() {
-		fmt.Fprintf(w, "  %-11s %s\n", c.name, c.summary)
+	for _, t := range tasks() {
+		fmt.Fprintf(w, "\n%s:\n", t.name)
+		for _, c := range t.commands {
+			fmt.Fprintf(w, "  %-11s %s\n", c.name, c.summary)
+		}
 	}
 	fmt.Fprint(w, "\n\"hotpath help COMMAND\" shows a command's examples and flags.\n\"hotpath help rule\" lists the reasons for being slow that it knows.\n")
 }

@@ -9,9 +9,7 @@ import (
 
 	"example.com/hotpath/internal/data/input"
 	"example.com/hotpath/internal/job/holders"
-	"example.com/hotpath/internal/profile/symbol"
 	"example.com/hotpath/internal/sys/atomicfile"
-	"example.com/hotpath/internal/target"
 )
 
 const holdersHelp = `Examples:
@@ -72,7 +70,9 @@ func (r *holdersRequest) run(env environment, args []string) (err error) {
 		}
 	}
 
-	report, err := r.report(env)
+	ctx, stop := interruptible()
+	report, err := holders.Target(ctx, r.target.Target, env.reporter)
+	stop()
 	if err != nil {
 		return err
 	}
@@ -88,24 +88,4 @@ func (r *holdersRequest) run(env environment, args []string) (err error) {
 		}
 		return report.WriteText(env.stdout, r.least/100)
 	}))
-}
-
-func (r *holdersRequest) report(env environment) (*holders.Report, error) {
-	ctx, stop := interruptible()
-	defer stop()
-	switch names, kind := r.target.Names, r.target.Kind(); {
-	case r.target.PID != 0:
-		return holders.OfProcess(ctx, r.target.PID, env.reporter)
-	case kind == target.Package:
-		return holders.OfProgram(ctx, r.target.Target, env.reporter)
-	case len(names) > 1:
-		return nil, errors.New("holders reads one file; to compare two, give the first as -base")
-	case input.IsURL(names[0]), kind != target.Profile:
-		return nil, errors.New("profiles do not tell who holds memory; run hotpath holders -pid N beside the process, " +
-			"or hotpath explain for the likely holders")
-	case symbol.IsBinary(names[0]):
-		return nil, fmt.Errorf("%s is a binary; start it and give its -pid, or give its package", names[0])
-	default:
-		return input.Parse(env.stdin, names[0], holders.Read)
-	}
 }

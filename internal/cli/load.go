@@ -102,34 +102,14 @@ func (r *loadRequest) run(env environment, args []string) error {
 		return err
 	}
 	// The figures are printed even if the recording cannot be kept.
-	saveErr := r.save(report.Recording)
+	saveErr := report.Save(r.output)
 	err = env.present(&report.Warnings, func() error {
 		if r.json {
 			return report.WriteJSON(env.stdout)
 		}
 		return report.WriteText(env.stdout, max(0, r.inFull))
 	})
-	if report.Replies == 0 && report.Errors > 0 {
-		return errors.New("no request was answered: " + report.ErrorKinds[0].Message)
-	}
-	return cmp.Or(err, saveErr)
-}
-
-func (r *loadRequest) save(recorded *recording.Recording) error {
-	if recorded != nil {
-		defer recorded.Close()
-	}
-	if recorded != nil && !r.noProfile {
-		recorded.KeepSource()
-		recorded.KeepAsLatest()
-	}
-	switch {
-	case r.output == "":
-		return nil
-	case recorded == nil:
-		return fmt.Errorf("-o %s was not written, as the server gave no profiles", r.output)
-	}
-	return recorded.Save(r.output)
+	return cmp.Or(report.Unanswered(), err, saveErr)
 }
 
 func (r *loadRequest) completePlan(stdin io.Reader, args []string) (err error) {
@@ -150,7 +130,7 @@ func (r *loadRequest) completePlan(stdin io.Reader, args []string) (err error) {
 	}
 
 	if !given["c"] {
-		p.MostConnections = 500 // within the usual limit of 1,024 open files
+		p.MostConnections = load.MostConnections
 	}
 
 	p.Body = []byte(r.body)

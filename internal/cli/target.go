@@ -14,7 +14,7 @@ import (
 // targetFlags are those of every command that takes something to measure.
 type targetFlags struct {
 	target.Target
-	json bool // standard output is kept for the result
+	formatFlags
 }
 
 func (t *targetFlags) define(flags *flag.FlagSet) {
@@ -91,7 +91,7 @@ func (t *targetFlags) setArgs(env environment, args []string) {
 		t.Names = nil
 	}
 	t.Stdin, t.Stdout, t.Stderr = env.stdin, env.stdout, env.stderr
-	if t.json {
+	if t.isForPrograms() {
 		t.Stdout = env.stderr
 	}
 }

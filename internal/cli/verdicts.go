@@ -3,9 +3,7 @@ package cli
 import (
 	"errors"
 	"flag"
-	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -17,8 +15,7 @@ const exitTripped = 1
 
 // verdictFlags are the flags of every command that gives verdicts.
 type verdictFlags struct {
-	format string
-	json   bool
+	formatFlags
 	gate   compare.Gate
 	isGate bool
 }
@@ -26,13 +23,7 @@ type verdictFlags struct {
 func (v *verdictFlags) define(flags *flag.FlagSet) {
 	const thresholdUsage = "exit with status 1 on a sure loss of over this `percentage`, or 3 if one is not ruled out"
 	flags.BoolVar(&v.json, "json", false, "print the result as JSON")
-	flags.Func("format", "print the result in this `format`: text, markdown, csv or json", func(value string) error {
-		v.format = value
-		if !slices.Contains([]string{"text", "markdown", "csv", "json"}, value) {
-			return errors.New("it must be text, markdown, csv or json")
-		}
-		return nil
-	})
+	v.defineFormats(flags, "markdown", "csv")
 	flags.Func("threshold", thresholdUsage, func(value string) error {
 		digits, isPercent := strings.CutSuffix(value, "%")
 		percent, err := strconv.ParseFloat(digits, 64)
@@ -47,12 +38,10 @@ func (v *verdictFlags) define(flags *flag.FlagSet) {
 }
 
 func (v *verdictFlags) check() error {
-	if v.json && v.format != "" && v.format != "json" {
-		return fmt.Errorf("-json and -format %s both choose the output; use one", v.format)
-	} else if v.gate.PassUndecided && !v.isGate {
+	if v.gate.PassUndecided && !v.isGate {
 		return errors.New("-pass-undecided is for a gate; add -threshold, as in -threshold 5%")
 	}
-	return nil
+	return v.checkFormat()
 }
 
 // toRuleOut returns the loss that measuring must go on for, or 0 without a gate.
@@ -68,7 +57,7 @@ func (v *verdictFlags) toRuleOut() float64 {
 func (v *verdictFlags) present(env environment, report *compare.Report, remedy string) error {
 	write := report.WriteText
 	switch {
-	case v.json, v.format == "json":
+	case v.isJSON():
 		write = report.WriteJSON
 	case v.format == "markdown":
 		write = report.WriteMarkdown

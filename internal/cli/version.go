@@ -25,8 +25,7 @@ func versionCommand() command {
 			if len(args) > 0 {
 				return errors.New(`version takes no arguments; "go version -m FILE" describes another program`)
 			}
-			info, _ := debug.ReadBuildInfo()
-			b := describeBuild(cmp.Or(info, new(debug.BuildInfo)))
+			b := thisBuild()
 			if *asJSON {
 				return term.WriteJSON(env.stdout, b)
 			}
@@ -44,6 +43,11 @@ type build struct {
 	Go      string `json:"go"`
 	OS      string `json:"os"`
 	Arch    string `json:"arch"`
+}
+
+func thisBuild() build {
+	info, _ := debug.ReadBuildInfo()
+	return describeBuild(cmp.Or(info, new(debug.BuildInfo)))
 }
 
 func describeBuild(info *debug.BuildInfo) build {

@@ -17,8 +17,10 @@ import (
 
 // A Finding is some costly lines that have one reason, and the statement to change.
 type Finding struct {
+	ID       string `json:"id"`   // survives edits elsewhere
 	File     string `json:"file"` // relative to the working folder if it lies below it
 	Line     int    `json:"line"`
+	Column   int    `json:"column"` // in bytes from 1, where the line's code starts
 	EndLine  int    `json:"end_line"`
 	Function string `json:"function"`
 	Cause    Cause  `json:"cause"`
@@ -29,6 +31,7 @@ type Finding struct {
 	EstimatedCPU float64 `json:"estimated_cpu"`
 	Why          string  `json:"why"`
 	Advice       string  `json:"advice"`
+	Fixable      bool    `json:"fixable"` // hotpath fix has a rewrite that fits this code
 
 	Lines      []Line   `json:"lines,omitempty"` // where the cost shows
 	Path       []Caller `json:"path,omitempty"`  // the nearest first
@@ -43,6 +46,9 @@ type Finding struct {
 	Costs []string `json:"-"`
 	// Marked are lines that may be the cause, and have few samples.
 	Marked []int `json:"-"`
+	// IsOfFunction says that it adds up all of a function's lines with its cause. The costliest
+	// is the one to point at, and may be another in the next run.
+	IsOfFunction bool `json:"-"`
 	// Source is the file to quote, or nil if that was not found or no longer fits.
 	Source *srcfile.File `json:"-"`
 }

@@ -39,7 +39,8 @@ func (t Target) WithExample(err error, packages []gotool.Package) error {
 	if !errors.Is(err, capture.ErrNoBenchmarks) {
 		return err
 	}
-	return fmt.Errorf("%s has no benchmarks; add one to a _test.go file:\n%s", strings.Join(t.Names, " "), ExampleBenchmark(packages))
+	return fmt.Errorf("%s has %w; add one to a _test.go file:\n%s",
+		strings.Join(t.Names, " "), capture.ErrNoBenchmarks, ExampleBenchmark(packages))
 }
 
 // ExampleBenchmark returns one that the packages' version of Go allows.

@@ -21,6 +21,7 @@ type Report struct {
 	Tests       Tests            `json:"tests"`
 	Outputs     []compare.Output `json:"outputs,omitempty"` // of the program
 	Rows        []compare.Row    `json:"rows"`
+	Lines       []compare.Line   `json:"lines,omitempty"` // that are responsible for a change in the rows
 	Warnings    notice.Warnings  `json:"warnings"`
 
 	// Benchmark is a test file that replays captured calls in the package of that import path, or nil.

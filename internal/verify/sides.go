@@ -7,14 +7,67 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"example.com/hotpath/internal/gocode/git"
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/gocode/origin"
+	"example.com/hotpath/internal/measure/ab"
+	"example.com/hotpath/internal/sys/notice"
+	"example.com/hotpath/internal/target"
 )
 
-// SetBase makes a revision the old side.
-func (r *Request) SetBase(ctx context.Context, revision string) error {
+// Options say which change of a target to verify.
+type Options struct {
+	Base        string // the old side's revision; HEAD if there is neither that nor a patch
+	Patch       []byte // on top of the working tree, if it has a name
+	PatchName   string
+	Budget      time.Duration // 0 for the default
+	BlamesGains bool          // as in Request
+}
+
+// Target verifies a change as far as the target's packages go. Without names, that is the whole module.
+func Target(ctx context.Context, t target.Target, o Options, reporter notice.Reporter) (*Report, error) {
+	defer target.LendBuildCache(ctx, reporter)()
+	defer reporter.Progress("loading")()
+	r := Request{OldName: "the working tree", NewName: "the working tree", Bench: t.Bench.Pattern}
+	r.Budget, r.BlamesGains = cmp.Or(o.Budget, time.Minute), o.BlamesGains
+	err := r.setPackages(ctx, t)
+	if err == nil && (o.PatchName == "" || o.Base != "") {
+		err = r.setBase(ctx, cmp.Or(o.Base, "HEAD"))
+	}
+	if err == nil && o.PatchName != "" {
+		err = r.setPatch(ctx, o.PatchName, o.Patch)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return Run(ctx, r, reporter)
+}
+
+func (r *Request) setPackages(ctx context.Context, t target.Target) (err error) {
+	runsProgram := t.Main || len(t.Args) > 0
+	if r.IsWhole = len(t.Names) == 0 && !runsProgram; r.IsWhole {
+		here, _ := filepath.Abs(".")
+		t.Names = []string{cmp.Or(gotool.ModuleRoot(here), ".") + "/..."}
+	} else if len(t.Names) == 0 {
+		t.Names = []string{"."}
+	}
+	r.Packages, err = t.Packages(ctx)
+	switch {
+	case err != nil || !runsProgram:
+		return err
+	case len(r.Packages) > 1 || r.Packages[0].Name != "main":
+		return fmt.Errorf("%s is not one main package; name one, or leave out -main and --", strings.Join(t.Names, " "))
+	case r.Bench != "":
+		return errors.New("-bench is for benchmarks; leave it out to run the program")
+	}
+	r.Program = &ab.Executable{Package: r.Packages[0], Args: t.Args, Stdin: t.Stdin}
+	return nil
+}
+
+// setBase makes a revision the old side.
+func (r *Request) setBase(ctx context.Context, revision string) error {
 	checkout, commit, err := git.Resolve(ctx, r.Packages[0].Dir, revision)
 	if err != nil {
 		return err
@@ -31,9 +84,9 @@ func (r *Request) SetBase(ctx context.Context, revision string) error {
 	return err
 }
 
-// SetPatch makes the working tree with a patch the new side. The names in the patch
+// setPatch makes the working tree with a patch the new side. The names in the patch
 // may start in the working folder, in the module's, or at the root of the checkout.
-func (r *Request) SetPatch(ctx context.Context, name string, patch []byte) error {
+func (r *Request) setPatch(ctx context.Context, name string, patch []byte) error {
 	here, err := filepath.Abs(".")
 	if err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/hotpath/internal/attribute/blame"
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/measure/ab"
 	"example.com/hotpath/internal/measure/compare"
@@ -136,13 +137,19 @@ func (s *session) compare(ctx context.Context, w ab.Workload, old, now gotool.Ed
 	if err != nil {
 		return nil, err
 	}
-	return &result.Report, nil
+	if s.BlamesGains || slices.ContainsFunc(result.Trials, (*ab.Trial).HasLoss) {
+		blame.FindLines(ctx, result, s.reporter)
+	}
+	return &result.Report, ctx.Err()
 }
 
 // judge goes by the time. Memory counts only as a gain, where the time is no worse.
 func (s *session) judge(measured *compare.Report, workload string) {
 	s.Rows, s.Warnings = measured.Rows, append(s.Warnings, measured.Warnings...)
-	s.measured = &compare.Report{Old: s.OldName, New: s.NewName, OfCommands: measured.OfCommands, Rows: measured.Rows}
+	s.Lines = measured.Lines
+	s.measured = &compare.Report{
+		Old: s.OldName, New: s.NewName, OfCommands: measured.OfCommands, Rows: measured.Rows, Lines: measured.Lines,
+	}
 	var timed, worse, better, undecided, leaning int
 	var savesMemory, costsMemory bool
 	for _, row := range measured.Rows {

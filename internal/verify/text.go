@@ -18,6 +18,7 @@ type entry struct {
 	label, heading string
 	sentences      []string
 	listings       []listing
+	function       Function // if it is about one
 }
 
 // A listing is code or output, which is shown as it is.
@@ -52,14 +53,14 @@ func (r *Report) entries() (entries []entry) {
 }
 
 func (f Function) entry() entry {
-	e := entry{label: string(f.Verdict), heading: f.File}
+	e := entry{label: string(f.Verdict), heading: f.File, function: f}
 	if f.Name != "" {
 		e.heading = fmt.Sprintf("%s:%d  %s", f.File, f.Line, f.Name)
 	}
 	if len(f.Covers) > 0 {
 		e.heading += ", for " + unit.Some(f.Covers)
 	}
-	e.sentences = f.evidence()
+	e.sentences = f.Evidence()
 	if x := f.Example; x != nil {
 		e.listings = []listing{{text: sideBySide(x)}}
 		if x.Test != "" {
@@ -76,7 +77,7 @@ func sideBySide(x *behave.Example) string {
 
 // Brief gives the verdict and its evidence in a line, and an example in further ones.
 func (f Function) Brief() []string {
-	lines := []string{fmt.Sprintf("%s: %s. %s", cmp.Or(f.Name, f.File), f.Verdict, strings.Join(f.evidence(), " "))}
+	lines := []string{fmt.Sprintf("%s: %s. %s", cmp.Or(f.Name, f.File), f.Verdict, strings.Join(f.Evidence(), " "))}
 	if f.Example != nil {
 		for line := range strings.SplitSeq(sideBySide(f.Example), "\n") {
 			lines = append(lines, "  "+strings.ReplaceAll(line, "\t", "    "))
@@ -85,8 +86,8 @@ func (f Function) Brief() []string {
 	return lines
 }
 
-// evidence says in sentences what the verdict rests on.
-func (f Function) evidence() (sentences []string) {
+// Evidence says in sentences what the verdict rests on.
+func (f Function) Evidence() (sentences []string) {
 	if f.Reason != "" {
 		sentences = append(sentences, sentence(f.Reason))
 	}
@@ -112,8 +113,8 @@ func sentence(text string) string {
 	return strings.ToUpper(text[:1]) + strings.TrimSuffix(text[1:], ".") + "."
 }
 
-// summary returns the verdicts, each with its subject.
-func (r *Report) summary() [][2]string {
+// Summary returns the verdicts, each after its subject.
+func (r *Report) Summary() [][2]string {
 	counts := map[behave.Verdict]int{}
 	for _, f := range r.Functions {
 		counts[f.Verdict]++
@@ -171,7 +172,7 @@ func (r *Report) WriteText(w io.Writer) error {
 	fmt.Fprint(out, term.Escape(sentence("verifying "+r.Title)), "\n\n")
 	for _, e := range r.entries() {
 		label := fmt.Sprintf("%-*s", len(indent), e.label)
-		if e.label == string(behave.Differs) || e.label == "fails" {
+		if e.gravity() > 0 {
 			label = palette.Hot(label)
 		}
 		fmt.Fprintln(out, label+palette.Strong(term.Escape(e.heading)))
@@ -195,43 +196,8 @@ func (r *Report) WriteText(w io.Writer) error {
 		}
 		fmt.Fprintln(out)
 	}
-	for _, verdict := range r.summary() {
+	for _, verdict := range r.Summary() {
 		fmt.Fprintf(out, "%-*s%s\n", len(indent), verdict[0], term.Escape(verdict[1]))
-	}
-	return out.Flush()
-}
-
-// WriteMarkdown prints the report for a pull request, with the verdicts first and the warnings last.
-func (r *Report) WriteMarkdown(w io.Writer) error {
-	out, escape := bufio.NewWriter(w), compare.EscapeMarkdown
-	fmt.Fprintf(out, "### %s\n\n", escape("hotpath verify: "+r.Title))
-	for _, verdict := range r.summary() {
-		fmt.Fprintf(out, "- **%s:** %s\n", verdict[0], escape(verdict[1]))
-	}
-	for _, e := range r.entries() {
-		fmt.Fprintf(out, "\n**%s** %s\n", e.label, escape(e.heading))
-		if len(e.sentences) > 0 {
-			fmt.Fprintf(out, "\n%s\n", escape(strings.Join(e.sentences, " ")))
-		}
-		for _, l := range e.listings {
-			if l.caption != "" {
-				fmt.Fprintf(out, "\n%s\n", l.caption)
-			}
-			fence := "```"
-			for strings.Contains(l.text, fence) {
-				fence += "`"
-			}
-			fmt.Fprintf(out, "\n%s\n%s\n%[1]s\n", fence, term.EscapeLines(strings.TrimSpace(l.text)))
-		}
-	}
-	if r.measured != nil {
-		fmt.Fprintln(out)
-		if err := r.measured.WriteMarkdown(out); err != nil {
-			return err
-		}
-	}
-	for _, warning := range r.Warnings {
-		fmt.Fprintf(out, "\n> Warning: %s\n", escape(warning.Message))
 	}
 	return out.Flush()
 }

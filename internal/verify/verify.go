@@ -32,6 +32,8 @@ type Request struct {
 	Program *ab.Executable // if it is not nil, it is the workload
 	Bench   string         // as in go test -bench; "" for the benchmarks that reach the change
 	Budget  time.Duration  // for comparing and measuring, after the builds and the tests
+	// BlamesGains names the lines responsible for a gain too, and not only for a loss.
+	BlamesGains bool
 }
 
 // A session is the state of one verification.

@@ -15,6 +15,7 @@ import (
 	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/facts"
 	"example.com/hotpath/internal/gocode/gotool"
+	"example.com/hotpath/internal/gocode/srcfile"
 	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/target"
@@ -103,6 +104,11 @@ func Run(ctx context.Context, t target.Target, o Options, reporter notice.Report
 			r.addFile(program, file, costs, o.All)
 		}
 	}
+	var all []*finding.Finding
+	for i := range r.Findings {
+		all = append(all, &r.Findings[i].Finding)
+	}
+	finding.Identify(all...)
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(b.weight(), a.weight()), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 	})
@@ -126,6 +132,7 @@ func (r *Report) addFile(program *facts.Program, file *facts.File, costs map[got
 	positions := program.Fset.File(file.Syntax.Package)
 	isCgo := !slices.Contains(file.Package.GoFiles, file.Path)
 	lines, seen := strings.Split(string(file.Text), "\n"), map[gotool.Place]bool{}
+	source := &srcfile.File{Path: file.Path, Lines: lines}
 	for _, decl := range file.Syntax.Decls {
 		start := positions.Position(decl.Pos())
 		if function, ok := decl.(*ast.FuncDecl); ok && isGeneric(program, function) && program.Notes(start.Filename, start.Line) == nil {
@@ -151,6 +158,9 @@ func (r *Report) addFile(program *facts.Program, file *facts.File, costs map[got
 			}
 			if !isCgo {
 				f.text = strings.TrimSpace(lines[written-1])
+			}
+			if !isCgo && line == written {
+				f.Source = source
 			}
 			f.Why, f.Advice = f.why(), f.advice()
 			r.Findings = append(r.Findings, f)

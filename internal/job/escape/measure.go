@@ -44,7 +44,7 @@ func readProfile(
 			options.Own = append(options.Own, p.Name)
 		}
 	}
-	measured, _, err := explain.Target(ctx, source, options, reporter)
+	measured, err := explain.Target(ctx, source, options, reporter)
 	if errors.Is(err, explain.ErrNoOwnCode) {
 		return nil, fmt.Errorf("-profile: %s has no sample in %s; give a heap profile of a program that uses it",
 			name, strings.Join(t.Names, " "))

@@ -4,7 +4,9 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"strings"
 
+	"example.com/hotpath/internal/finding/diagnostic"
 	"example.com/hotpath/internal/gocode/funcname"
 	"example.com/hotpath/internal/sys/term"
 )
@@ -32,8 +34,7 @@ func (r Report) WriteText(w io.Writer) error {
 		}
 		fmt.Fprint(out, palette.Strong(term.Escape(fmt.Sprintf("%s:%d  %s", f.File, f.Line, funcname.Short(f.Function)))))
 		if f.weight() > 0 {
-			fmt.Fprint(out, "   ", palette.Hot(fmt.Sprintf("%.1f%% of allocations · %.1f%% of bytes",
-				f.Share.AllocObjects*100, f.Share.AllocBytes*100)))
+			fmt.Fprint(out, "   ", palette.Hot(f.shares()))
 		}
 		fmt.Fprintln(out)
 		if f.text != "" {
@@ -44,4 +45,22 @@ func (r Report) WriteText(w io.Writer) error {
 		}
 	}
 	return out.Flush()
+}
+
+func (f Finding) shares() string {
+	return fmt.Sprintf("%.1f%% of allocations · %.1f%% of bytes", f.Share.AllocObjects*100, f.Share.AllocBytes*100)
+}
+
+// Diagnostics returns the findings for editors and code scanning.
+func (r Report) Diagnostics() (list []diagnostic.Diagnostic) {
+	for _, f := range r.Findings {
+		f.Reason = strings.Join(f.reasons(), "; ") + "."
+		if f.weight() > 0 {
+			f.Costs = []string{f.shares()}
+		}
+		d := diagnostic.Of(f.Finding)
+		d.Rule, d.About = "escape", "a value that the compiler puts on the heap"
+		list = append(list, d)
+	}
+	return list
 }

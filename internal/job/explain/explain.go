@@ -28,6 +28,8 @@ type Options struct {
 	Own []string
 	// NoRules leaves the source unread, beyond the lines that are shown.
 	NoRules bool
+	// NoRewrites saves the time of finding out which findings are fixable.
+	NoRewrites bool
 	// BuildFlags and Edits are those with which the program was built.
 	BuildFlags []string
 	Edits      gotool.Edits
@@ -142,6 +144,10 @@ func (a *analysis) report(ctx context.Context) (*Report, error) {
 	}
 	if a.options.Trace != nil {
 		a.explainTrace(a.options.Trace)
+	}
+	finding.Identify(a.plainFindings()...)
+	if !a.options.NoRewrites {
+		a.findRewrites()
 	}
 	a.Warnings = append(a.Warnings, a.SourceWarnings(withoutMatches(a.Findings))...)
 	return &a.Report, nil

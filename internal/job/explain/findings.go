@@ -153,7 +153,7 @@ func (a *analysis) newFinding(s *subject) Finding {
 	}
 	f := Finding{Finding: s.Finding(cause), score: s.Score(), leading: s.Leading()}
 	f.Rule, f.Share, f.EstimatedCPU = s.rule.Name, s.Share(), finding.Round(s.CPU().Collection)
-	f.Costs = a.sharesInWords(f.Share, f.leading)
+	f.Costs, f.IsOfFunction = a.sharesInWords(f.Share, f.leading), s.verdicts == nil && !a.countsGoroutines()
 	f.Reason, f.Advice = cmp.Or(s.words.Why, whereItGoes(s, cause)), cmp.Or(s.words.Advice, howToRead(s, cause))
 	for _, v := range s.verdicts {
 		f.Matches = append(f.Matches, v.Match.Match)

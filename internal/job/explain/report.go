@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
 	"example.com/hotpath/internal/attribute"
 	"example.com/hotpath/internal/attribute/latency"
@@ -31,8 +32,8 @@ type Report struct {
 
 	// InFullFlag is the flag that shows more findings in full, if that is not -n.
 	InFullFlag string `json:"-"`
-	// Hint returns a last line for the text of a finding, or "". It may be nil.
-	Hint func(Finding) string `json:"-"`
+	// FixCommand would try the fixable findings. It is "" if fix cannot run the target again.
+	FixCommand string `json:"-"`
 	// Program is the source that the rules have read, or nil.
 	Program *facts.Program `json:"-"`
 	// Latency is what was made of the execution trace, or nil.
@@ -78,6 +79,7 @@ type Finding struct {
 	// Matches are the places in the Program that have the shape of the Rule.
 	Matches []rule.Match `json:"-"`
 
+	rewrite *edit.Change // if it is Fixable
 	score   float64
 	leading finding.Resource // what it ranks by
 }
@@ -85,6 +87,13 @@ type Finding struct {
 func withoutMatches(findings []Finding) (list []finding.Finding) {
 	for _, f := range findings {
 		list = append(list, f.Finding)
+	}
+	return list
+}
+
+func (r *Report) plainFindings() (list []*finding.Finding) {
+	for i := range r.Findings {
+		list = append(list, &r.Findings[i].Finding)
 	}
 	return list
 }

@@ -2,19 +2,21 @@ package explain
 
 import (
 	"context"
+	"slices"
 
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/job/holders"
 	"example.com/hotpath/internal/sys/notice"
+	"example.com/hotpath/internal/sys/term"
 	"example.com/hotpath/internal/target"
 	"example.com/hotpath/internal/verify"
 )
 
-// Target explains whatever the user named, and measures it first if need be. canFix says
-// that code of the user's own module has just run, which fix could run again.
-func Target(ctx context.Context, t target.Target, options Options, reporter notice.Reporter) (report *Report, canFix bool, err error) {
+// Target explains whatever the user named, and measures it first if need be.
+func Target(ctx context.Context, t target.Target, options Options, reporter notice.Reporter) (report *Report, err error) {
+	canFix := false // code of the user's own module has just run, which fix could run again
 	options.BuildFlags = t.BuildFlags
 	t.AddBenchmarks = func(packages []gotool.Package) (_ gotool.Edits, err error) {
 		if options.Edits, err = verify.Replays(ctx, packages, nil, reporter); err == nil {
@@ -36,14 +38,24 @@ func Target(ctx context.Context, t target.Target, options Options, reporter noti
 		report, err = Recording(ctx, r, options)
 		return err
 	})
-	if err == nil && !options.NoRules {
-		var live []*finding.Finding
-		for i := range report.Findings {
-			if f := &report.Findings[i].Finding; f.LiveBytes > 0 {
-				live = append(live, f)
-			}
-		}
-		holders.Suggest(ctx, live)
+	if err != nil {
+		return nil, err
 	}
-	return report, canFix, err
+	if canFix {
+		report.FixCommand = fixCommand(t)
+	}
+	if !options.NoRules {
+		holders.Suggest(ctx, slices.DeleteFunc(report.plainFindings(), func(f *finding.Finding) bool { return f.LiveBytes <= 0 }))
+	}
+	return report, nil
+}
+
+func fixCommand(t target.Target) string {
+	words := t.Names
+	if len(t.Args) > 0 {
+		words = slices.Concat(words, []string{"--"}, t.Args)
+	} else if t.Main {
+		words = slices.Concat([]string{"-main"}, words)
+	}
+	return "hotpath fix " + term.ShellWords(words...)
 }

@@ -14,9 +14,8 @@ import (
 	"example.com/hotpath/internal/sys/unit"
 )
 
-// WriteText prints the summary, the first findings in full, and a few more a line each.
-func (r Report) WriteText(w io.Writer, inFull int) error {
-	const briefly = 7
+// WriteSummary prints what is not about one line: benchmarks, requests, causes and remarks.
+func (r Report) WriteSummary(w io.Writer) error {
 	p := page{r, finding.NewPage(w)}
 	p.benchmarks()
 	p.changes()
@@ -28,14 +27,21 @@ func (r Report) WriteText(w io.Writer, inFull int) error {
 		p.Paragraph("", "", r.liveHeap)
 	}
 	p.remarks()
+	return p.Flush()
+}
+
+// WriteText prints the summary, the first findings in full, and a few more a line each.
+func (r Report) WriteText(w io.Writer, inFull int) error {
+	const briefly = 7
+	if err := r.WriteSummary(w); err != nil {
+		return err
+	}
+	p := finding.NewPage(w)
 	inFull = min(inFull, len(r.Findings))
 	for i, f := range r.Findings[:inFull] {
 		p.Full(i+1, f.Finding)
-		if r.Hint == nil {
-			continue
-		}
-		if hint := r.Hint(f); hint != "" {
-			p.Println("   " + p.Faint(term.Escape(hint)))
+		if f.Fixable && r.FixCommand != "" {
+			p.Println("   " + p.Faint(term.Escape(r.FixCommand)+"   tries this change and measures it"))
 		}
 	}
 	rest := r.Findings[inFull:]

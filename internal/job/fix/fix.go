@@ -4,10 +4,14 @@
 package fix
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
+	"example.com/hotpath/internal/advice/rules"
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/measure/ab"
 	"example.com/hotpath/internal/sys/notice"
@@ -17,7 +21,7 @@ import (
 
 // Options says what to change, and for how long to try.
 type Options struct {
-	Budget  time.Duration // no step begins after it
+	Budget  time.Duration // no step begins after it; 0 for the default
 	Accept  []string      // the rules whose offers are applied, or AcceptAll
 	Only    Place         // if it is not zero, the one finding to take
 	Profile string        // a file or recording that chooses the lines, in place of a profile of the workload
@@ -47,6 +51,15 @@ type session struct {
 
 // Run fixes what it can in the target's packages, and in the user's packages that they use.
 func Run(ctx context.Context, t target.Target, options Options, reporter notice.Reporter) (*Report, error) {
+	for _, rule := range options.Accept {
+		if rule != AcceptAll && !rules.HasFix(rule) {
+			return nil, fmt.Errorf("-accept: no rewrite is called %q; those with offers are %s",
+				rule, strings.Join(rules.Offers(), ", "))
+		}
+	}
+	defer target.LendBuildCache(ctx, reporter)()
+	defer reporter.Progress("loading")()
+	options.Budget = cmp.Or(options.Budget, 3*time.Minute)
 	s := &session{Options: options, reporter: reporter}
 	s.deadline = time.Now().Add(options.Budget)
 	s.Report = Report{Changes: []*Change{}, Benchmarks: []Gain{}, Warnings: []notice.Warning{}, Speedup: 1}

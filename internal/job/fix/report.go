@@ -6,16 +6,14 @@ import (
 	"maps"
 	"slices"
 
-	"example.com/hotpath/internal/advice/rule"
 	"example.com/hotpath/internal/advice/rules"
-	"example.com/hotpath/internal/gocode/facts"
+	"example.com/hotpath/internal/finding"
+	"example.com/hotpath/internal/finding/diagnostic"
 	"example.com/hotpath/internal/gocode/gotool"
-	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/sys/atomicfile"
 	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/term"
 	"example.com/hotpath/internal/sys/unit"
-	"example.com/hotpath/internal/target"
 	"example.com/hotpath/internal/verify"
 )
 
@@ -46,6 +44,7 @@ const (
 
 // A Change is an attempt on one finding.
 type Change struct {
+	ID       string  `json:"id"` // the finding's
 	File     string  `json:"file"`
 	Line     int     `json:"line"` // in the file as the user has it
 	Function string  `json:"function"`
@@ -64,6 +63,9 @@ type Change struct {
 	Patch    string   `json:"patch,omitempty"` // on top of the changes before it
 	// Functions is how the old and the new code compared on the same inputs, if it came to that.
 	Functions []verify.Function `json:"functions,omitempty"`
+
+	finding finding.Finding
+	after   gotool.Edits // the files with it and with the changes before it
 }
 
 // giveReason names the gain of a change that is kept or offered.
@@ -102,21 +104,23 @@ func (r Report) WriteJSON(w io.Writer) error {
 	}{1, r})
 }
 
-// Hint returns an explain.Report's Hint, for a target that fix can measure again.
-func Hint(explained *explain.Report, t target.Target) func(explain.Finding) string {
-	words := slices.Clone(t.Names)
-	if len(t.Args) > 0 {
-		words = slices.Concat(words, []string{"--"}, t.Args)
-	} else if t.Main {
-		words = slices.Insert(words, 0, "-main")
-	}
-	return func(f explain.Finding) string {
-		if !rules.HasFix(f.Rule) {
-			return ""
+// Diagnostics returns the changes for editors and code scanning. Each was measured on top of
+// those before it, so its fix has those too.
+func (r Report) Diagnostics() (list []diagnostic.Diagnostic) {
+	for _, c := range r.Changes {
+		d := diagnostic.Of(c.finding)
+		d.Line, d.EndLine, d.Level = c.Line, c.Line, diagnostic.Note
+		d.Message = finding.Sentences(string(c.Verdict)+":", c.sentence())
+		if known, ok := rules.Lookup(c.Rule); ok {
+			d.About, d.Help = known.Summary, known.Doc
 		}
-		if _, err := rule.Apply(explained.Program, f.Matches, func(*facts.File) error { return nil }); err != nil {
-			return ""
+		if c.Verdict != Rejected {
+			d.Level = diagnostic.Warning
 		}
-		return "hotpath fix " + term.ShellWords(words...) + "   tries this change and measures it"
+		if c.Verdict != Rejected && !r.Written {
+			d.Fix = &diagnostic.Fix{Summary: c.sentence(), Before: r.originals, After: c.after}
+		}
+		list = append(list, d)
 	}
+	return list
 }

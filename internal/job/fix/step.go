@@ -17,12 +17,12 @@ import (
 // A step is one finding's rewrite, on top of those before it.
 type step struct {
 	*Change
-	candidate     candidate
-	before, after gotool.Edits
-	changed       []string // files
-	shares        bool     // the new code keeps state that goroutines may share
-	group         []*step  // that were measured together, itself included
-	isPartial     bool     // it was measured on one benchmark of several
+	candidate candidate
+	before    gotool.Edits
+	changed   []string // files
+	shares    bool     // the new code keeps state that goroutines may share
+	group     []*step  // that were measured together, itself included
+	isPartial bool     // it was measured on one benchmark of several
 
 	again  float64 // the share of the CPU from which it gets another turn; 0 for never
 	isOpen bool    // it was not decided, and has had only the usual time
@@ -127,8 +127,9 @@ func (s *session) rewrite(
 	for _, c := range candidates {
 		line := s.originalLine(c.survey.edits, c.File, c.Line)
 		s.reporter.Doing(fmt.Sprintf("rewriting %s at %s:%d", c.Rule, c.File, line))
-		st := &step{candidate: c, before: edits, after: gotool.Edits{}}
-		st.Change = &Change{File: c.File, Line: line, Function: c.Function, Rule: c.Rule, Verdict: Rejected}
+		st := &step{candidate: c, before: edits}
+		st.Change = &Change{ID: c.ID, File: c.File, Line: line, Function: c.Function, Rule: c.Rule, Verdict: Rejected}
+		st.finding, st.after = c.Finding.Finding, gotool.Edits{}
 		program, matches, err := s.matchesIn(ctx, c, edits)
 		if err != nil || len(matches) == 0 { // an earlier step has taken its code, or does not build
 			if len(steps) > 0 {

@@ -86,7 +86,9 @@ func (s *session) firstSurvey(ctx context.Context) (v *survey, err error) {
 }
 
 func (s *session) explainOptions() explain.Options {
-	return explain.Options{BuildFlags: s.workload.BuildFlags, Edits: s.workload.overlay(s.edits), JustBuilt: true}
+	return explain.Options{
+		BuildFlags: s.workload.BuildFlags, Edits: s.workload.overlay(s.edits), JustBuilt: true, NoRewrites: true,
+	}
 }
 
 // survey explains the code as it is with the edits so far.

@@ -50,11 +50,7 @@ func (c *Change) write(out io.Writer) {
 	}
 	fmt.Fprintf(out, "%-*s%s:%d  %s\n", len(indent), verdict, term.Escape(c.File), c.Line, c.Rule)
 	say := func(text string) { fmt.Fprintln(out, indent+term.Escape(text)) }
-	if c.Summary != "" {
-		say(strings.ToUpper(c.Summary[:1]) + c.Summary[1:] + ": " + c.Reason + ".")
-	} else {
-		say("Not tried: " + c.Reason + ".")
-	}
+	say(c.sentence())
 	const shown = 3
 	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
 	for i, g := range c.Gains {
@@ -86,6 +82,13 @@ func (c *Change) write(out io.Writer) {
 		}
 	}
 	fmt.Fprintln(out)
+}
+
+func (c *Change) sentence() string {
+	if c.Summary == "" {
+		return "Not tried: " + c.Reason + "."
+	}
+	return strings.ToUpper(c.Summary[:1]) + c.Summary[1:] + ": " + c.Reason + "."
 }
 
 func isChangedLine(line string) bool {

@@ -36,6 +36,9 @@ type Plan struct {
 	Keep bool // the report gets a Recording of the latencies, with or without profiles
 }
 
+// MostConnections is within the usual limit of 1,024 open files.
+const MostConnections = 500
+
 // Longest bounds every time in a plan, and so every latency.
 const Longest = 30 * 24 * time.Hour
 

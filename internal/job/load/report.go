@@ -2,6 +2,7 @@ package load
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -50,6 +51,7 @@ type Report struct {
 
 	Recording   *recording.Recording `json:"-"` // nil unless the server was profiled, or the plan keeps the run
 	explanation *explain.Report
+	isProfiled  bool
 }
 
 // An ErrorCount is the errors of one kind.
@@ -82,6 +84,33 @@ func (r *Report) WriteJSON(w io.Writer) error {
 		Version int `json:"version"`
 		*Report
 	}{1, r})
+}
+
+// Unanswered returns an error if no request had a reply.
+func (r *Report) Unanswered() error {
+	if r.Replies == 0 && r.Errors > 0 {
+		return errors.New("no request was answered: " + r.ErrorKinds[0].Message)
+	}
+	return nil
+}
+
+// Save keeps the server's profiles as the latest recording, and the run in a folder unless that is "".
+// It closes the Recording.
+func (r *Report) Save(dir string) error {
+	if r.Recording == nil && dir != "" {
+		return fmt.Errorf("-o %s was not written, as the server gave no profiles", dir)
+	} else if r.Recording == nil {
+		return nil
+	}
+	defer r.Recording.Close()
+	if r.isProfiled {
+		r.Recording.KeepSource()
+		r.Recording.KeepAsLatest()
+	}
+	if dir == "" {
+		return nil
+	}
+	return r.Recording.Save(dir)
 }
 
 func (r *Report) warn(code, format string, args ...any) {

@@ -65,6 +65,7 @@ func Run(ctx context.Context, plan Plan, profiling *Profiling, reporter notice.R
 		return nil, err
 	}
 	report := g.report()
+	report.isProfiled = profiling != nil
 
 	if window != nil {
 		reporter.Doing("fetching the server's profiles")

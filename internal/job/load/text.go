@@ -15,6 +15,14 @@ import (
 	"example.com/hotpath/internal/sys/unit"
 )
 
+// WriteSummary prints what the server's profiles say of it as a whole, if there are any.
+func (r *Report) WriteSummary(w io.Writer) error {
+	if r.explanation == nil {
+		return nil
+	}
+	return r.explanation.WriteSummary(w)
+}
+
 // WriteText prints the report, with the first findings in full.
 func (r *Report) WriteText(w io.Writer, inFull int) error {
 	p := page{r, term.PaletteFor(w), bufio.NewWriter(w)}

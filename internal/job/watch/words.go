@@ -22,6 +22,7 @@ func (k leak) describe(sources *attribute.Sources, target string) finding.Findin
 	line.Name, line.File, line.StartLine = k.Function, k.File, int64(k.StartLine)
 	s := sources.StatementAt(line).Finding(k.Cause)
 	s.Rule, s.Costs = k.rule, []string{"+" + formatRate(k.Rate, k.rule)}
+	finding.Identify(&s)
 	for _, c := range k.Callers {
 		c.File = finding.DisplayPath(c.File)
 		s.Path = append(s.Path, c)

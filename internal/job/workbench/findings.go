@@ -64,7 +64,7 @@ func (w *Workbench) explain() (e explanations, err error) {
 }
 
 func (w *Workbench) explainInput(in *sourceSet) (*explain.Report, error) {
-	options := explain.Options{Own: w.options.Own, Search: in.search}
+	options := explain.Options{Own: w.options.Own, Search: in.search, NoRewrites: true}
 	if in.Recording != nil {
 		return explain.Recording(w.lifetime, in.Recording, options)
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -99,4 +100,12 @@ func asText(cell string) string {
 		return "'" + cell
 	}
 	return cell
+}
+
+// ChangesFirst returns rows by their verdicts: losses, gains, the undecided, and the rest.
+func ChangesFirst(rows []Row) []Row {
+	order := []Verdict{Unsure, Better, Worse}
+	return slices.SortedStableFunc(slices.Values(rows), func(a, b Row) int {
+		return slices.Index(order, b.Verdict) - slices.Index(order, a.Verdict)
+	})
 }

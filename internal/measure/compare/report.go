@@ -63,6 +63,7 @@ type Report struct {
 	// each row compares it with itself.
 	Old, New   string
 	OfCommands bool // the rows are of commands, whose mean would say nothing
+	IsExcerpt  bool // nor would that of rows which were picked by their verdicts
 	Rows       []Row
 	// NoiseFloor is how much two runs of the same code typically differed, or 0.
 	NoiseFloor float64

@@ -50,7 +50,7 @@ func (r *Report) tables() (tables []table) {
 			}
 			t.rows = append(t.rows, r.cells(label, row))
 		}
-		if mean, _ := meanOf(rows); mean.Rows > 1 && r.Old != "" && !r.OfCommands {
+		if mean, _ := meanOf(rows); mean.Rows > 1 && r.Old != "" && !r.OfCommands && !r.IsExcerpt {
 			label := "geometric mean"
 			if mean.Rows < len(rows) {
 				label += " of " + strconv.Itoa(mean.Rows)

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -35,10 +36,13 @@ func (e Exit) EndOrphans() { e.family.End() }
 // SpareOrphans lets those processes live on. Call either this or EndOrphans.
 func (e Exit) SpareOrphans() { e.family.release() }
 
+// ErrAbandoned, as the cause of a context's end, kills a program in the foreground too.
+var ErrAbandoned = fmt.Errorf("the result is no longer wanted: %w", context.Canceled)
+
 // RunInForeground runs a program as if the user had started it and not us: it
 // may read the terminal, and it gets each signal that asks for an end exactly
-// once, while we carry on. ctx can only keep it from starting. It is killed
-// after patience, unless that is 0.
+// once, while we carry on. ctx can only keep it from starting, but see ErrAbandoned.
+// It is killed after patience, unless that is 0.
 func RunInForeground(ctx context.Context, cmd *exec.Cmd, patience time.Duration) (Exit, error) {
 	return FollowInForeground(ctx, cmd, patience, func() {})
 }
@@ -64,6 +68,12 @@ func FollowInForeground(ctx context.Context, cmd *exec.Cmd, patience time.Durati
 	if patience > 0 {
 		defer time.AfterFunc(patience, func() { _ = cmd.Process.Kill() }).Stop() // it may just have ended
 	}
+	defer context.AfterFunc(ctx, func() {
+		if errors.Is(context.Cause(ctx), ErrAbandoned) {
+			exit.family.kill()
+			_ = cmd.Process.Kill() // it may just have ended
+		}
+	})()
 	done := make(chan error, 1)
 	go func() {
 		follow()

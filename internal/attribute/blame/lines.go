@@ -1,5 +1,5 @@
-// Package bench names the lines that are responsible for a change in a benchmark.
-package bench
+// Package blame names the lines that are responsible for a change in a benchmark.
+package blame
 
 import (
 	"cmp"

@@ -1,0 +1,50 @@
+package explain
+
+import (
+	"errors"
+	"slices"
+
+	"example.com/hotpath/internal/advice/rule"
+	"example.com/hotpath/internal/advice/rules"
+	"example.com/hotpath/internal/finding/diagnostic"
+	"example.com/hotpath/internal/gocode/facts"
+	"example.com/hotpath/internal/gocode/gotool"
+)
+
+// findRewrites drafts each rewrite, as only that tells whether it fits.
+func (r *Report) findRewrites() {
+	mayEdit := func(file *facts.File) error {
+		module := file.Package.Module
+		if module == nil || !module.Main || !slices.Contains(file.Package.GoFiles, file.Path) {
+			return errors.New("the file is not in the user's module, or uses cgo")
+		}
+		return nil
+	}
+	for i := range r.Findings {
+		if f := &r.Findings[i]; rules.HasFix(f.Rule) && len(f.Matches) > 0 {
+			change, err := rule.Apply(r.Program, f.Matches, mayEdit)
+			f.rewrite, f.Fixable = change, err == nil
+		}
+	}
+}
+
+// Diagnostics returns the findings for editors and code scanning. A rewrite comes
+// with its finding only if it is right whatever the data.
+func (r *Report) Diagnostics() (list []diagnostic.Diagnostic) {
+	for _, f := range r.Findings {
+		d := diagnostic.Of(f.Finding)
+		if known, ok := rules.Lookup(f.Rule); ok {
+			d.About, d.Help = known.Summary, known.Doc
+		}
+		if f.Fixable && f.rewrite.Condition == "" {
+			before := gotool.Edits{}
+			for _, file := range r.Program.Files {
+				before[file.Path] = file.Text
+			}
+			summary := f.rewrite.Summary + "; hotpath fix would test and measure it"
+			d.Fix = &diagnostic.Fix{Summary: summary, Before: before, After: f.rewrite.Edited}
+		}
+		list = append(list, d)
+	}
+	return list
+}
