@@ -32,6 +32,7 @@ func TestScripts(t *testing.T) {
 		t.Fatal(err)
 	}
 	pgo, newerGo := proftest.CompilerProfile(t), os.Getenv("HOTPATH_TEST_NEWER_GO")
+	clients := os.Getenv("HOTPATH_TEST_CLIENTS") // as .ci/run installs them
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
@@ -42,14 +43,18 @@ func TestScripts(t *testing.T) {
 			env.Setenv("CHECKOUT", checkout)
 			env.Setenv("PGO", pgo)
 			env.Setenv("NEWER_GO", newerGo)
+			env.Setenv("CLIENTS", clients)
 			env.Setenv("PATH_OF_HOTPATH", filepath.SplitList(env.Getenv("PATH"))[0])
 			return nil
 		},
 		Condition: func(name string) (bool, error) {
-			if name != "newer-go" {
-				return false, errors.New("there is no such condition")
+			switch name {
+			case "newer-go":
+				return newerGo != "", nil
+			case "clients":
+				return clients != "", nil
 			}
-			return newerGo != "", nil
+			return false, errors.New("there is no such condition")
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"await": await},
 	})

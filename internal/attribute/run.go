@@ -193,8 +193,9 @@ const FewSamples = 50
 
 // Spends reports whether the run used any of a resource.
 func (r *Run) Spends(resource finding.Resource) bool {
-	if b := r.Benchmark; b != nil && resource.IsMemory() && b.BytesPerOp == 0 && b.AllocsPerOp == 0 {
-		return false // the samples are of buffers that grew once
+	const fewBytes = 32 << 10 // in the whole run
+	if b := r.Benchmark; b != nil && resource.IsMemory() && b.AllocsPerOp == 0 && b.BytesPerOp*float64(b.Iterations) < fewBytes {
+		return false // the samples are of buffers that grew once, or of the runtime's own records
 	}
 	return r.Ledgers[resource] != nil && r.Ledgers[resource].Total > 0
 }

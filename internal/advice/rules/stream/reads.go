@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 
 	"example.com/hotpath/internal/advice/edit"
@@ -19,6 +20,7 @@ func bufferReads(d *edit.Draft, read *ast.CallExpr) {
 		"no one loop reads a stream of its own")
 	d.Require(hasTransfer(v.Type(), "Read") && !strings.HasPrefix(facts.TypeName(facts.Deref(v.Type())), "bufio."),
 		"%s is not an io.Reader without a buffer", stream)
+	d.Require(!wrapsBuffer(d, v), "%s has a buffer already", stream)
 	name, scans := d.LocalName(loop, "br", "buffered"), false
 	for _, ref := range d.Refs(v) {
 		call, _ := d.Argument(ref)
@@ -38,6 +40,20 @@ func bufferReads(d *edit.Draft, read *ast.CallExpr) {
 	}
 	d.Summary = "buffer the reads"
 	d.Condition = "nothing else reads or seeks in " + v.Name() + " during the loop or after it"
+}
+
+// wrapsBuffer reports whether a variable is ever given a bufio.Reader, in whatever wrapping.
+func wrapsBuffer(d *edit.Draft, v *types.Var) bool {
+	isBuffer := func(n ast.Node) bool {
+		call, ok := n.(*ast.CallExpr)
+		return ok && d.Calls(call, "bufio.NewReader*")
+	}
+	for assign := range facts.All[*ast.AssignStmt](d.File(d.Name(v)).Syntax) {
+		if slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { return d.Var(e) == v }) && facts.Has(assign, isBuffer) {
+			return true
+		}
+	}
+	return false
 }
 
 // readerForScans declares a buffered reader that package fmt treats as it did the stream. A scan

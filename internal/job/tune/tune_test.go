@@ -1,0 +1,68 @@
+package tune
+
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"example.com/hotpath/internal/measure/compare"
+)
+
+func TestSettingsFitTheBoundAndCannotThrash(t *testing.T) {
+	random, withLimit := rand.New(rand.NewPCG(1, 2)), 0
+	for range 5000 {
+		live := mebibyte * (1 + random.ExpFloat64()*300)
+		h := heap{live: live, allocated: live * random.Float64() * 500, runtime: 4 * mebibyte, outside: random.Float64() * 50 * mebibyte}
+		today := setting{percent: 100}
+		bound := h.peak(today) * (0.5 + random.ExpFloat64()*3)
+		list := h.settings(bound, today, h.peak(today) <= bound, mostSettings)
+		if len(list) > mostSettings {
+			t.Fatalf("%d settings", len(list))
+		}
+		for _, s := range list {
+			grown := h
+			grown.live *= 1.5
+			if h.peak(s) > bound || s.percent == off && s.limit == 0 || grown.room(s) < 0.29*grown.live {
+				t.Fatalf("%+v within %.0f: %v peaks at %.0f, and leaves %.0f once grown", h, bound, s.env(), h.peak(s), grown.room(s))
+			}
+			if s.limit > 0 {
+				withLimit++
+			}
+		}
+	}
+	if withLimit < 1000 {
+		t.Errorf("only %d settings had a limit", withLimit)
+	}
+}
+
+func TestTheLeastMemoryWithNearlyAllOfTheGain(t *testing.T) {
+	trial := func(cpu float64, peak int64, verdict compare.Verdict) *Trial {
+		return &Trial{Speedup: 1 / cpu, Peak: peak, Verdict: verdict}
+	}
+	for name, test := range map[string]struct {
+		trials []*Trial
+		want   int
+	}{
+		"the knee":       {[]*Trial{trial(1, 10, ""), trial(0.8, 20, compare.Better), trial(0.62, 40, compare.Better), trial(0.6, 80, compare.Better)}, 2},
+		"over the bound": {[]*Trial{trial(1, 10, ""), trial(0.9, 20, compare.Better), trial(0.5, 101, compare.Better)}, 1},
+		"noise":          {[]*Trial{trial(1, 10, ""), trial(0.8, 20, compare.Unsure)}, 0},
+		"a trifle":       {[]*Trial{trial(1, 10, ""), trial(0.99, 20, compare.Better)}, 0},
+		"today is over":  {[]*Trial{trial(1, 120, ""), trial(1.5, 70, compare.Worse), trial(1.2, 90, compare.Worse)}, 2},
+		"other output":   {[]*Trial{trial(1, 10, ""), {Speedup: 2, Verdict: compare.Better, Objection: "its stdout differs"}}, 0},
+	} {
+		r := &Report{Bound: 100, Trials: test.trials}
+		if r.choose(heap{}); r.Best != test.trials[test.want] {
+			t.Errorf("%s: chose %+v", name, r.Best)
+		}
+	}
+}
+
+func TestReadCollections(t *testing.T) {
+	const log = "starting\n" +
+		"gc 1 @0.1s 2%: 0.01+1+0.1 ms clock, 0.1+0/1/0+0.1 ms cpu, 3->4->1 MB, 4 MB goal, 0 MB stacks, 0 MB globals, 2 P\n" +
+		"50% donegc 2 @0.2s 2%: 0.01+1+0.1 ms clock, 0.1+0/1/0+0.1 ms cpu, 38->41->30 MB, 40 MB goal, 2 MB stacks, 1 MB globals, 2 P (forced)\n"
+	h, largest := readCollections(strings.NewReader(log))
+	if want := (heap{live: 30.5 * mebibyte, roots: 3 * mebibyte, allocated: 44.5 * mebibyte}); h != want || largest != 41.5*mebibyte {
+		t.Errorf("got %+v and %v", h, largest)
+	}
+}
