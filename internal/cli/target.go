@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"flag"
 	"strconv"
 	"time"
 
-	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/target"
 )
 
@@ -94,12 +92,6 @@ func (t *targetFlags) setArgs(env environment, args []string) {
 	if t.isForPrograms() {
 		t.Stdout = env.stderr
 	}
-}
-
-// listPackages is for the commands that take packages and nothing else.
-func (t *targetFlags) listPackages(ctx context.Context, args []string) ([]gotool.Package, error) {
-	t.Names = orCurrentPackage(args)
-	return t.Packages(ctx)
 }
 
 func orCurrentPackage(names []string) []string {

@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"io"
 	"unsafe"
 
 	"example.com/hotpath/internal/profile/limit"
@@ -82,4 +83,32 @@ func countFrames[T StackItem](locations []Location, stack []T) (frames int64) {
 		frames += int64(max(1, len(locations[id].Lines)))
 	}
 	return frames
+}
+
+// CheckSize reads a stream that may be a profile, and keeps none of it. The error is nil unless
+// its rows alone would take more than size.
+func CheckSize(r io.Reader, size limit.Size) error {
+	cost := [profileString + 1]uintptr{
+		profileMapping: unsafe.Sizeof(Mapping{}), profileLocation: unsafe.Sizeof(Location{}) + unsafe.Sizeof(Line{}),
+		profileFunction: unsafe.Sizeof(Function{}), profileString: unsafe.Sizeof(""),
+	}
+	room, tooLarge := int64(size), size.Exceeded("in memory it takes")
+	count := func(m *message) {
+		if m.field == profileSample && cost[profileSample] == 0 { // the others must have as many values
+			var first rawProfile
+			_ = first.collectSample(m.payload) // decoding will report it
+			cost[profileSample] = unsafe.Sizeof(sampleRow{}) + 8*uintptr(first.samples.width)
+		}
+		if m.field < uint64(len(cost)) {
+			room -= int64(cost[m.field])
+		}
+	}
+	check := func() error {
+		if room < 0 {
+			return tooLarge
+		}
+		return nil
+	}
+	_ = streamFields(r, nil, count, check) // likewise
+	return check()
 }

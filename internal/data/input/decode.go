@@ -52,11 +52,15 @@ func (o *Opener) decodeContent(c *content, mayBeBase64 bool) (*profile.Profile, 
 	protobufErr := profile.ErrNotProtobuf
 	if countControls(c.head) > 0 {
 		var tried bytes.Buffer
+		early := &ahead{source: c}
 		if isText(c.head) {
 			r = io.TeeReader(c, &tried)
+		} else if c.layer != c.packed {
+			r = early
 		}
 		o.decoder.Salvage = true
 		p, err := o.decoder.Decode(r)
+		early.stop()
 		if err == nil {
 			return p, nil
 		}

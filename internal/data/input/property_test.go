@@ -5,11 +5,13 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/profile/limit"
@@ -94,6 +96,31 @@ func TestBombsAreRefusedBeforeTheyFillTheMemory(t *testing.T) {
 				t.Errorf("%s from %s: %v after %d MiB", name, source, err, used>>20)
 			}
 		}
+	}
+}
+
+func TestTinySamplesAreRefusedBeforeTheyFillTheMemory(t *testing.T) {
+	t.Setenv(limit.SizeVariable, "512MiB")
+	bomb := gzipped(protobuf(1)) + strings.Repeat(gzipped(strings.Repeat("\x12\x04\x08\x01\x10\x01", 1<<17)), 250)
+	var err error
+	used := allocatedBy(func() { _, err = openText(t, bomb) })
+	if err == nil || !strings.Contains(err.Error(), "in memory it takes more than 512 MiB") || used > 150<<20 {
+		t.Errorf("%v after %d MiB", err, used>>20)
+	}
+}
+
+func TestReadingAheadChangesNothing(t *testing.T) {
+	for _, size := range []int{0, 1 << 20, 1<<20 + 1, 1<<20 + 128<<10, 3<<20 + 17} {
+		data := make([]byte, size)
+		_, _ = rand.NewChaCha8([32]byte{1}).Read(data)
+		a := &ahead{source: io.MultiReader(iotest.HalfReader(bytes.NewReader(data)), iotest.ErrReader(io.ErrUnexpectedEOF))}
+		got, err := io.ReadAll(a)
+		if a.stop(); !bytes.Equal(got, data) || !errors.Is(err, io.ErrUnexpectedEOF) {
+			t.Errorf("of %d bytes, %d came, and then %v", size, len(got), err)
+		}
+		a = &ahead{source: bytes.NewReader(data)}
+		_, _ = io.CopyN(io.Discard, a, int64(size/2))
+		a.stop()
 	}
 }
 

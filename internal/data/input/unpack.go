@@ -68,16 +68,29 @@ func (c *content) checkForBomb() error {
 		return nil
 	}
 	trial, err := unpack(again, c.size, new(gunzip.Reader))
-	for err == nil {
-		_, err = io.CopyN(io.Discard, trial, 1<<20)
-		if trial.count > c.count && !trial.isDense() {
-			break
-		}
+	if err == nil && !isText(c.head) {
+		err = profile.CheckSize(whileDense{trial, c.count}, c.size)
+	}
+	if err == nil {
+		_, err = io.Copy(io.Discard, whileDense{trial, c.count})
 	}
 	if past, ok := errors.AsType[*limit.Error](err); ok {
 		return past
 	}
 	return nil // any other error comes again in its turn
+}
+
+// A whileDense ends where the content, after its first bytes, is no longer dense.
+type whileDense struct {
+	content *content
+	first   int64
+}
+
+func (d whileDense) Read(buffer []byte) (int, error) {
+	if d.content.count > d.first && !d.content.isDense() {
+		return 0, io.EOF
+	}
+	return d.content.Read(buffer)
 }
 
 // explain returns why the reading broke off, if it did, as that may be all that is wrong.

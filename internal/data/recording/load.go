@@ -28,6 +28,7 @@ type LoadPlan struct {
 	Connections int     `json:"connections"`
 	Rate        float64 `json:"rate,omitempty"`
 	KeepAlive   bool    `json:"keep_alive"`
+	HTTP2       bool    `json:"http2,omitempty"`
 	Profiled    bool    `json:"profiled"`
 	// Checksum is of the methods, paths and sizes of the requests, which may hold secrets.
 	Checksum uint32 `json:"checksum"`

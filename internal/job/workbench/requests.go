@@ -144,11 +144,12 @@ func (t *Traced) parts(parts []latency.Part) []Part {
 
 	list, rest := []Part{}, 0.0
 	for i, p := range parts {
-		if i >= most || p.Share < least {
+		switch {
+		case i >= most || p.Share < least:
 			rest += p.Seconds
-		} else if p.Behind != nil {
+		case p.Behind != nil:
 			list = append(list, t.part(p.Doing, &p.Behind.Doing, p.Seconds))
-		} else {
+		default:
 			list = append(list, t.part(p.Doing, nil, p.Seconds))
 		}
 	}

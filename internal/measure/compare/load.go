@@ -58,6 +58,8 @@ func planDifference(a, b recording.LoadPlan) string {
 		return "-c"
 	case a.KeepAlive != b.KeepAlive:
 		return "-k"
+	case a.HTTP2 != b.HTTP2:
+		return "-http2"
 	case a.Profiled != b.Profiled:
 		return "whether the server was profiled"
 	}

@@ -95,7 +95,7 @@ func (c *corpus) offer(r result) bool {
 			}
 		}
 	}
-	marks := append(near, far[:min(len(far), mostMarks)]...)
+	marks := slices.Concat(near, far[:min(len(far), mostMarks)])
 	if len(marks) > 0 {
 		e := c.keep(r)
 		e.marks, e.isNear = marks, near != nil

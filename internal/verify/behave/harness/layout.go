@@ -1,4 +1,3 @@
-//nolint:modernize // it keeps to Go 1.24
 package harness
 
 import (

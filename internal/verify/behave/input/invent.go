@@ -115,11 +115,11 @@ func (g *Generator) inventTag(field string) string {
 	if len(g.tags.keys) == 0 || g.chance(3) {
 		return ""
 	}
-	value := pick(g, []string{field, strings.ToLower(field), strings.ToLower(field), "", "-", "a"})
+	parts := []string{pick(g, []string{field, strings.ToLower(field), strings.ToLower(field), "", "-", "a"})}
 	for len(g.tags.options) > 0 && g.chance(2) {
-		value += "," + pick(g, g.tags.options)
+		parts = append(parts, pick(g, g.tags.options))
 	}
-	return fmt.Sprintf("%s:%q", pick(g, g.tags.keys), value)
+	return fmt.Sprintf("%s:%q", pick(g, g.tags.keys), strings.Join(parts, ","))
 }
 
 // retype changes a value that an empty interface holds: a field gets another type or tag, and the rest stays.

@@ -168,11 +168,11 @@ func (g *Generator) swapLiteral(s string, from int) (string, bool) {
 	for range min(tries, count) {
 		i := g.random.IntN(count)
 		old, other := literal(i), literal(min(max(i+g.random.IntN(2*reach+1)-reach, 0), count-1))
-		if old == "" || old == other {
-			continue
-		} else if strings.Contains(s[from:], old) {
+		switch {
+		case old == "" || old == other:
+		case strings.Contains(s[from:], old):
 			return s[:from] + strings.Replace(s[from:], old, other, 1), true
-		} else if strings.Contains(s, old) {
+		case strings.Contains(s, old):
 			return strings.Replace(s, old, other, 1), true
 		}
 	}

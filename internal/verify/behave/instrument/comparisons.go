@@ -58,7 +58,9 @@ func (e *editor) isMeasurable(comparison *ast.BinaryExpr, conversion string) boo
 		switch node := node.(type) {
 		case *ast.BinaryExpr: // the 1 of 1<<n takes its type from its surroundings
 			isShift := node.Op == token.SHL || node.Op == token.SHR
-			isSafe = isSafe && !(isShift && e.info.Types[node.X].Value != nil && e.info.Types[node].Value == nil)
+			if isShift && e.info.Types[node.X].Value != nil && e.info.Types[node].Value == nil {
+				isSafe = false
+			}
 		case *ast.CallExpr:
 			calls = calls || node.Pos() > comparison.OpPos && e.info.Types[node.Fun].IsValue()
 		case *ast.UnaryExpr:

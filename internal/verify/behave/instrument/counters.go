@@ -49,12 +49,12 @@ func (e *editor) count(at token.Pos, format string) int {
 }
 
 // countBranch is count for a place that the other side may have too. It is known by the text that follows.
-func (e *editor) countBranch(at token.Pos, format string) int {
+func (e *editor) countBranch(at token.Pos, format string) {
 	const enough = 48
 	rest := e.text[e.file.Offset(at):]
 	rest, _, _ = bytes.Cut(bytes.TrimSpace(rest), []byte("\n"))
 	e.insert(at, fmt.Sprintf(format, e.Counters))
-	return e.add(e.function + " " + string(rest[:min(len(rest), enough)]))
+	e.add(e.function + " " + string(rest[:min(len(rest), enough)]))
 }
 
 func (e *editor) add(place string) int {

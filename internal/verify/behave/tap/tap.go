@@ -19,7 +19,7 @@ func Hit(counter int) int {
 // First hears of the first Hit of each counter, as nothing can be read once a program has ended.
 var First func(counter int)
 
-// Fence, if it is set, is called at the start of each function that has a way out of the process.
+// Fence is called, if it is set, at the start of each function that has a way out of the process.
 var Fence func()
 
 // Watched says, by the counter at a function's entry, that its calls go to Enter.

@@ -11,8 +11,8 @@ import (
 func fill(v reflect.Value, random *rand.Rand, depth int) {
 	switch v.Kind() {
 	case reflect.Struct:
-		for i := range v.NumField() {
-			fill(v.Field(i), random, depth)
+		for _, field := range v.Fields() {
+			fill(field, random, depth)
 		}
 	case reflect.Slice:
 		for n := random.Intn(3); n > 0 && depth < 4; n-- {
