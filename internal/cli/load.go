@@ -27,7 +27,7 @@ const loadHelp = `Examples:
 Usage: hotpath load [FLAGS] URL...
        hotpath load [FLAGS] -urls FILE [BASE-URL]
 
-It sends HTTP/1.1 requests, and reports their rate, latency, statuses and errors.
+It sends HTTP requests, and reports their rate, latency, statuses and errors.
 If the server has /debug/pprof, it is profiled meanwhile, and the lines where
 requests wait or compute are named. No redirect is followed. A line of FILE is:
 [METHOD] URL
@@ -42,6 +42,8 @@ func loadCommand() command {
 		flags.Float64Var(&r.plan.Rate, "rate", 0, "send this `number` of requests a second, and count latency from the planned time")
 		flags.Var((*timeFlag)(&r.plan.Timeout), "timeout", "count a request as an error after this `time`")
 		flags.BoolVar(&r.plan.KeepAlive, "k", true, "keep connections alive; -k=false opens one for each request")
+		flags.BoolVar(&r.plan.HTTP2, "http2", false, "speak HTTP/2; to an http:// URL that is h2c, with prior knowledge")
+		flags.BoolVar(&r.plan.HTTP2, "h2c", false, "vegeta's name for -http2 without TLS")
 		flags.StringVar(&r.plan.Method, "method", "", "the HTTP `method` (default GET, or POST with a body)")
 		flags.StringVar(&r.plan.Method, "m", "", "ab's name for the `method` flag")
 		flags.StringVar(&r.body, "body", "", "send this `text` as the body")

@@ -34,6 +34,7 @@ type loadRequest struct {
 	Method      string   `json:"method,omitempty" jsonschema:"default GET, or POST with a body"`
 	Body        string   `json:"body,omitempty"`
 	Headers     []string `json:"headers,omitempty" jsonschema:"each as Name: value"`
+	HTTP2       bool     `json:"http2,omitempty" jsonschema:"speak HTTP/2, or h2c without TLS"`
 	Pprof       string   `json:"pprof,omitempty" jsonschema:"the URL of the server's profiles, if they are on another port"`
 }
 
@@ -79,7 +80,7 @@ func sendLoad(ctx context.Context, c call, r loadRequest) (l loaded, err error) 
 func (c call) plan(r loadRequest) (p load.Plan, profiling *load.Profiling, err error) {
 	p = load.Plan{Requests: r.Requests, Duration: seconds(r.Seconds), Rate: r.Rate, Connections: cmp.Or(r.Connections, 10)}
 	p.Method, p.Body, p.Remote.Headers = http.MethodGet, []byte(r.Body), r.Headers
-	p.KeepAlive, p.Timeout = true, 10*time.Second
+	p.KeepAlive, p.HTTP2, p.Timeout = true, r.HTTP2, 10*time.Second
 	if r.Body != "" {
 		p.Method = http.MethodPost
 	}

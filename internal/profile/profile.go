@@ -6,6 +6,10 @@
 // by a small integer. Nothing changes a profile once it is made: an operation
 // returns a new Profile that shares the parts it left alone, so any number of
 // goroutines may query one profile.
+//
+// pprof spends most of a report building a pointer graph. Here samples are decoded straight into
+// their columns, through a window that fits the cache, and a frame mostly takes 16 bits. A merge
+// moves into the memory of the profiles that it has consumed. A filter is a list of row numbers.
 package profile
 
 import (

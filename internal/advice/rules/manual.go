@@ -29,38 +29,20 @@ func Index() string {
 
 // Manual returns docs/rules.md.
 func Manual() string {
-	var index, sections strings.Builder
+	var list strings.Builder
 	for _, family := range families() {
-		fmt.Fprintf(&sections, "\n## %s\n", family[0].Family)
+		fmt.Fprintf(&list, "\n## %s\n\n", family[0].Family)
 		for _, r := range family {
-			fmt.Fprintf(&index, "| [`%[1]s`](#%[1]s) | %s |\n", r.Name, r.Summary)
-			fmt.Fprintf(&sections, "\n### %s\n\n%s.\n\n%s\n", r.Name, r.Summary, markdown(r.Doc))
+			fmt.Fprintf(&list, "- `%s`: %s.\n", r.Name, r.Summary)
 		}
 	}
 	return `<!-- Generated from internal/advice/rules by "go test ./internal/advice/rules -update". Do not edit. -->
 
 # Rules
 
-A rule is a known reason for being slow. [explain](explain.md#rules) applies it only where the profile bears it out, and
-[fix](fix.md) has rewrites for some. ` + "`hotpath help rule NAME`" + ` prints the same text.
-
-| Rule | What it finds |
-|---|---|
-` + index.String() + sections.String()
-}
-
-// markdown fences the examples of a Doc, and keeps its prose from being read as markup.
-func markdown(doc string) string {
-	var blocks []string
-	for block := range strings.SplitSeq(doc, "\n\n") {
-		if strings.HasPrefix(block, "\t") {
-			block = "```go" + strings.ReplaceAll("\n"+block, "\n\t", "\n") + "\n```"
-		} else {
-			block = strings.NewReplacer("*", `\*`, "$", `\$`, "[", `\[`).Replace(block)
-		}
-		blocks = append(blocks, block)
-	}
-	return strings.ReplaceAll(strings.Join(blocks, "\n\n"), "\n```\n\n```go\n", "\n\n")
+A rule is a known reason for being slow. [explain](explain.md) applies it only where the profile bears it out, and
+[fix](fix.md#rewrites) has rewrites for some. ` + "`hotpath help rule NAME`" + ` explains each, with an example.
+` + list.String()
 }
 
 // families groups the rules as the manual does.

@@ -22,6 +22,8 @@ type connection struct {
 	replies  int64 // since it was dialled
 	held     []held
 
+	transport *http.Transport // for HTTP/2, in place of conn
+
 	// A large body is written while the reply is read: a server may refuse it
 	// early, or echo it.
 	uploading *request
@@ -33,6 +35,9 @@ func newConnection(s *server) *connection {
 	const bufferSize = 16 << 10
 
 	c := &connection{server: s, reader: bufio.NewReaderSize(nil, bufferSize), uploaded: make(chan error, 1)}
+	if s.isHTTP2 {
+		c.transport = s.newTransport()
+	}
 	c.upload = func() {
 		_, err := c.conn.Write(c.uploading.body)
 		c.uploaded <- err
@@ -45,6 +50,9 @@ func (c *connection) exchange(ctx context.Context, r *request, now, deadline tim
 	// A server may close a connection that lies idle, which is nobody's failure.
 	const idle = 5 * time.Millisecond
 
+	if c.transport != nil {
+		return c.roundTrip(ctx, r, deadline)
+	}
 	if c.conn != nil && now.Sub(c.lastUsed) > idle && c.hasInput() {
 		c.close()
 	}
@@ -64,7 +72,9 @@ func (c *connection) begin(r *request, deadline time.Time) error {
 	if err := c.conn.SetDeadline(deadline); err != nil {
 		return err
 	}
-	if _, err := c.conn.Write(r.head); err != nil {
+	if asker, ok := c.conn.(interface{ askOnNextRead([]byte) }); ok && c.replies > 0 && r.body == nil {
+		asker.askOnNextRead(r.head)
+	} else if _, err := c.conn.Write(r.head); err != nil {
 		return err
 	}
 	if r.body != nil {
@@ -118,19 +128,9 @@ func (c *connection) isClosedWithin(wait time.Duration) bool {
 func (c *connection) dial(ctx context.Context, deadline time.Time) error {
 	dialing, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
-	dialer := net.Dialer{KeepAlive: -1} // the deadline finds a dead peer
-	socket, err := dialer.DialContext(dialing, c.server.network, c.server.address)
+	socket, conn, err := c.server.dial(dialing)
 	if err != nil {
 		return err
-	}
-	conn := withRawSyscalls(socket)
-	if c.server.tls != nil {
-		secure := tls.Client(conn, c.server.tls)
-		if err := secure.HandshakeContext(dialing); err != nil {
-			socket.Close()
-			return handshakeError{err}
-		}
-		conn = secure
 	}
 	c.conn, c.socket, c.hasInput, c.replies = conn, socket, inputProbe(socket), 0
 	c.unwatch = context.AfterFunc(ctx, func() { socket.Close() })
@@ -138,7 +138,30 @@ func (c *connection) dial(ctx context.Context, deadline time.Time) error {
 	return nil
 }
 
+// dial returns a socket, and what to speak HTTP through.
+func (s *server) dial(ctx context.Context) (socket, conn net.Conn, err error) {
+	dialer := net.Dialer{KeepAlive: -1} // the deadline finds a dead peer
+	if socket, err = dialer.DialContext(ctx, s.network, s.address); err != nil {
+		return nil, nil, err
+	}
+	if conn = socket; !s.isHTTP2 { // net/http has goroutines of its own on a connection
+		conn = withRawSyscalls(socket)
+	}
+	if s.tls == nil {
+		return socket, conn, nil
+	}
+	secure := tls.Client(conn, s.tls)
+	if err := secure.HandshakeContext(ctx); err != nil {
+		socket.Close()
+		return nil, nil, handshakeError{err}
+	}
+	return socket, secure, nil
+}
+
 func (c *connection) close() {
+	if c.transport != nil {
+		c.transport.CloseIdleConnections()
+	}
 	if c.conn != nil {
 		c.conn.Close()
 		c.unwatch()

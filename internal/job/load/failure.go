@@ -68,6 +68,11 @@ func (p *Plan) describe(kind ErrorKind, f *failure) string {
 	if _, isLost := errors.AsType[*lostError](f.first); isLost {
 		return "the server closed a kept connection and did not answer; if it had not read the request, -k=false avoids this"
 	}
+	if errors.Is(f.first, errNoHTTP2) {
+		return errNoHTTP2.Error()
+	} else if p.HTTP2 && (kind == Closed || kind == Reset || kind == Other) {
+		return "the server ended the stream or the connection before the end of its reply; check that it speaks HTTP/2, or h2c without TLS"
+	}
 	switch kind {
 	case Timeout:
 		return "no whole reply within " + p.Timeout.String() + "; -timeout allows longer"

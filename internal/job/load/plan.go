@@ -21,6 +21,7 @@ type Plan struct {
 	Body        []byte
 	Remote      remote.Options
 	KeepAlive   bool
+	HTTP2       bool // through net/http; without TLS that is h2c, with prior knowledge
 	Connections int
 	// MostConnections is how many there may come to be, to keep a fixed rate. Zero adds none.
 	MostConnections int

@@ -23,6 +23,7 @@ type server struct {
 	host             string // that a list names for its requests, if any
 	network, address string
 	tls              *tls.Config // nil for plain HTTP
+	isHTTP2          bool
 	reuse            *reuse
 }
 
@@ -35,6 +36,8 @@ type request struct {
 	isHead       bool   // the method is HEAD, so the reply has no body
 	isLast       bool   // it asks the server to close the connection
 	isIdempotent bool
+
+	message *http.Request // for HTTP/2, in place of head and body
 }
 
 // smallBody is what a socket surely takes without the server reading.
@@ -68,7 +71,7 @@ func (p *Plan) script() (script, error) {
 }
 
 func (p *Plan) server(u *url.URL, host string) (server, error) {
-	s := server{url: u, host: host, network: "tcp", address: remote.Address(u), reuse: new(reuse)}
+	s := server{url: u, host: host, network: "tcp", address: remote.Address(u), isHTTP2: p.HTTP2, reuse: new(reuse)}
 	if p.Remote.Socket != "" {
 		s.network, s.address = "unix", p.Remote.Socket
 	}
@@ -79,6 +82,9 @@ func (p *Plan) server(u *url.URL, host string) (server, error) {
 	config, err := options.TLSConfig(u)
 	if err == nil && u.Scheme != "http" {
 		config.NextProtos = []string{"http/1.1"}
+		if p.HTTP2 {
+			config.NextProtos = []string{"h2", "http/1.1"} // so that a server without it can say so
+		}
 		s.tls = config
 	}
 	return s, err
@@ -112,6 +118,10 @@ func (p *Plan) request(t Target) (request, error) {
 		host = given
 	}
 	header.Del("Host")
+
+	if p.HTTP2 {
+		return newHTTP2Request(method, u, host, header, body)
+	}
 
 	var head bytes.Buffer
 	fmt.Fprintf(&head, "%s %s HTTP/1.1\r\nHost: %s\r\n", method, escapeTarget(u.RequestURI()), host)

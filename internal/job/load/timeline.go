@@ -59,7 +59,7 @@ func (g *generator) kept(r *Report) *recording.Load {
 	}
 	kept := &recording.Load{
 		Plan: recording.LoadPlan{
-			Connections: g.Connections, Rate: g.Rate, KeepAlive: g.KeepAlive,
+			Connections: g.Connections, Rate: g.Rate, KeepAlive: g.KeepAlive, HTTP2: g.HTTP2,
 			Profiled: r.Server != nil, Checksum: checksum.Sum32(),
 		},
 		Requests: r.Requests, Failures: r.Errors, RequestsPerSecond: r.RequestsPerSecond, Latency: r.Latency,

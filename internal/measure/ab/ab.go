@@ -4,6 +4,15 @@
 // A run is some milliseconds of a benchmark's iterations, or one command. A round is a run of each
 // variant, in a random order. A block is the rounds that may share their luck, as on one link
 // layout, and counts as one piece of evidence. Blocks go on until the verdict is settled.
+//
+// A run lasts 8 to 150 ms, in a warm process that waits between its runs. A block gives the
+// ratio of the sides' total times, so a collection counts however rare it is. The interval is
+// Student's over the blocks, of which the quiet ones weigh more.
+//
+// In a duet, both sides run at once on one core, and the time that each waited for it is taken
+// out. They then meet the same speed of the processor, which on a shared machine changes within
+// milliseconds. A benchmark runs in turns if it has other goroutines or processes, calls C, reports
+// its own times, asks for GOMAXPROCS, spins on the clock, or makes much garbage and gets a core for it.
 package ab
 
 import (

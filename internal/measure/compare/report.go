@@ -2,6 +2,10 @@
 //
 // Saved results were taken at different times, so they are judged against the drift that
 // their rows show. A Series is taken in pairs, and may be judged again as it grows.
+//
+// Drift has three parts: a shift of the whole file, the scatter of its rows, and what no other
+// row would show, which shrinks with the root of their number. It is at most 4% plus four standard
+// deviations of a run. The interval is that of Hodges and Lehmann, widened by the drift.
 package compare
 
 import (

@@ -1,4 +1,4 @@
-// Package limit holds the bounds on input that docs/limits.md states.
+// Package limit holds the bounds on input that docs/inputs.md states.
 package limit
 
 import (

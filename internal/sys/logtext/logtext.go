@@ -2,6 +2,8 @@
 // a prefix on each line, quotation marks as in JSON, or layers of both. It knows
 // no log by name. A format points out the line with which it starts, and what
 // surrounds that line is taken off the others too.
+// In a prefix, words with digits and levels may vary. So may any word, if the text
+// is whole only when it is read as one source.
 package logtext
 
 import (

@@ -1,8 +1,28 @@
-// Package filestore keeps snapshots in plain files. docs/store.md describes the format.
+// Package filestore keeps snapshots in plain files.
 //
 // Files are only ever added to, by one writer, and removed whole. A record says
 // how long it is and has checksums, so one that was cut off is simply not there:
-// nothing needs repair after a crash, and readers need no lock.
+// nothing needs repair after a crash, and readers need no lock. A partition lasts
+// an hour at most, and an eighth of what is kept, as files are deleted whole.
+//
+// # Format, version 1
+//
+// A file is a row of records. Numbers are unsigned varints, unless said otherwise.
+// A text, a section and an entry start with their length. A record has:
+//
+//   - A header of five little-endian 32-bit numbers: the lengths of the summary and of
+//     the body, the CRC-32 of each, and that of these 16 bytes.
+//   - The summary: stretch, time and span in nanoseconds; service; instance; the number
+//     of labels, and each key and value; the seven figures of memory. Then for CPU, heap
+//     and goroutines: 0, or 1 with the period, the time in which the counters counted,
+//     and the total of each sample type.
+//   - The body: the number of texts, frames and stacks that it builds on, where 0 starts
+//     the numbering anew. Sections with the new texts, frames and stacks. A section for
+//     each profile, with a stack's number and its values, again and again.
+//
+// A frame is an entry with the function, file, line and first line of each inlined call,
+// the innermost first. Names are numbers of texts. A stack is an entry with its depth and
+// its frames from the leaf, then the key, text, number and unit of each label.
 package filestore
 
 import (

@@ -13,4 +13,9 @@
 // The probe writes into the folder that HOTPATH_PROBE names: cpu-N for each
 // stretch of the CPU profile, a file for each other profile, and an empty file
 // for each event that capture must know of.
+//
+// It saves the CPU profile every 0.1 s or 2% of the time so far, and the others every 0.25 s or
+// quarter of it, so that a crash loses little. Catching os.Exit, telling whether a signal has a
+// handler, saving without gaps and reporting a deadlock rest on private parts of the standard
+// library. capture compares their declarations with the toolchain's source before it uses them.
 package probe
