@@ -19,8 +19,8 @@ import (
 
 // The targets, as hotpath's figure over wrk's.
 const (
-	leastRate = 0.95
-	mostCPU   = 1.25
+	leastRate = 1.0
+	mostCPU   = 1.0
 )
 
 func main() {

@@ -31,11 +31,11 @@ func workloads(l *lab) []workload {
 	list := []workload{
 		{name: "`-top`, 150 samples", flags: "-top", inputs: small, cpuTarget: 1, memoryTarget: 1 / 1.5},
 		{name: "`-top`, default.pgo", flags: "-top", inputs: l.compilerCPU, cpuTarget: 8},
-		{name: "`-top`, 100,000 stacks", flags: "-top", inputs: cpu, cpuTarget: 20, memoryTarget: 4},
+		{name: "`-top`, 100,000 stacks", flags: "-top", inputs: cpu, cpuTarget: 28, memoryTarget: 4},
 		{name: "`-top`, 1,000,000 stacks", flags: "-top", inputs: huge, cpuTarget: 20, memoryTarget: 5},
-		{name: "`-top`, heap", flags: "-top -alloc_space", inputs: heap, cpuTarget: 50, memoryTarget: 8},
+		{name: "`-top`, heap", flags: "-top -alloc_space", inputs: heap, cpuTarget: 65, memoryTarget: 8},
 		{name: "`-top`, heap, pprof tuned", flags: "-top -alloc_space", pprofFlags: "-taghide=bytes -nodefraction=0", differs: true, inputs: heap},
-		{name: "`-top`, 200 files", flags: "-top", inputs: fleet, cpuTarget: 20, memoryTarget: 5},
+		{name: "`-top`, 200 files", flags: "-top", inputs: fleet, cpuTarget: 22, memoryTarget: 5},
 	}
 	for _, w := range []struct {
 		name, cpuFlags, heapFlags       string
@@ -46,7 +46,7 @@ func workloads(l *lab) []workload {
 		{"-tree", "-tree", "-tree", 10, 30, 4, false},
 		{"-peek", `-peek=codec9.*Write`, `-peek=ssa\.regalloc$`, 10, 30, 4, false},
 		{"-list", `-list=codec9.*Write`, `-list=ssa\.regalloc$`, 10, 30, 4, true}, // we find source that pprof does not
-		{"-dot", "-dot", "-dot", 10, 30, 4, true},                                 // the legend's last line
+		{"-dot", "-dot", "-dot", 15, 30, 4, true},                                 // the legend's last line
 		{"-focus", `-top -focus=WriteTable4479`, `-top -focus=ssa\.cse$`, 4, 8, 3, false},
 		{"-diff_base", "-top -diff_base", "-top -diff_base", 25, 25, 8, false},
 	} {
@@ -66,5 +66,5 @@ func workloads(l *lab) []workload {
 		},
 		workload{name: "`-proto`, 200 files", flags: "-proto", inputs: fleet, cpuTarget: 5, memoryTarget: 5, differs: true}, // another deflater
 		workload{name: "a further `top` in the shell, 1,000,000 stacks", inputs: huge, cpuTarget: 200, shellQueries: []string{"top", "top -cum", "top20"}},
-		workload{name: "the same, each with a new filter", inputs: huge, shellQueries: []string{"top", "top codec9", "top -query5"}})
+		workload{name: "the same, each with a new filter", inputs: huge, cpuTarget: 150, shellQueries: []string{"top", "top codec9", "top -query5"}})
 }

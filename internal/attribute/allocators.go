@@ -40,7 +40,8 @@ func (m Measurement) instructionAt(sample int, stack []*frame, depth int) (instr
 
 // locationOf returns the location that has a sample's frame, counted from the root.
 func (m Measurement) locationOf(sample, frame int) (location *profile.Location) {
-	for _, id := range slices.Backward(m.Samples.Stack(sample, nil)) {
+	var buffer [64]profile.LocationID
+	for _, id := range slices.Backward(m.Samples.Stack(sample, buffer[:0])) {
 		location = &m.Locations[id]
 		frame -= max(1, len(location.Lines))
 		if frame < 0 {

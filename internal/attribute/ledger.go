@@ -20,6 +20,10 @@ type Site struct {
 	parts  map[string]*Site // of a line, by their claims
 	Whole  *Site            // of a part
 	Claims []*Claim
+
+	// The account that was last asked for. Each frame of each sample asks, and a map would miss the cache.
+	ledger  *Ledger
+	account *Account
 }
 
 // Caller returns the site as a finding names it.
@@ -69,10 +73,18 @@ func (l *Ledger) Costliest() []*Site {
 }
 
 func (l *Ledger) account(s *Site) *Account {
-	if l.Accounts[s] == nil {
-		l.Accounts[s] = new(newAccount())
+	if s != nil && s.ledger == l {
+		return s.account
 	}
-	return l.Accounts[s]
+	account := l.Accounts[s]
+	if account == nil {
+		account = new(newAccount())
+		l.Accounts[s] = account
+	}
+	if s != nil {
+		s.ledger, s.account = l, account
+	}
+	return account
 }
 
 // A Measurement is the sample type of a profile that measures a resource.
@@ -176,6 +188,9 @@ func (a *Charger) charge(m Measurement, r *Run) *Ledger {
 	// In a comparison, a line that shrank on the whole is no cost.
 	l.background = max(0, l.background)
 	for s, account := range l.Accounts {
+		if s != nil {
+			s.ledger = nil
+		}
 		if account.Amount < 0 {
 			delete(l.Accounts, s)
 		} else {

@@ -18,7 +18,9 @@ func (a *Charger) eachStack(m Measurement) func(visit func(sample int, value flo
 	nodes := report.NewNodes(&query.View{Profile: m.Profile, Options: options}, report.KeepPaths|report.KeepBinaries)
 	a.note(m.Functions)
 	frames, waits := a.newFrames(nodes), hiddenWaits(m.Profile)
+	isRuntime, preempts := make([]bool, len(frames)), make([]bool, len(frames))
 	for i := range frames {
+		isRuntime[i], preempts[i] = IsRuntime(frames[i].Name), strings.HasPrefix(frames[i].Name, "runtime.asyncPreempt")
 		if m.isWall && frames[i].Name == "time.Sleep" {
 			frames[i].cause = finding.Sleep
 		}
@@ -34,11 +36,11 @@ func (a *Charger) eachStack(m Measurement) func(visit func(sample int, value flo
 			inlined := 0
 			for _, f := range nodes.Frames(i) {
 				next := &frames[f.Node()]
-				if strings.HasPrefix(next.Name, "runtime.asyncPreempt") { // it only interrupted the line
+				if preempts[f.Node()] { // it only interrupted the line
 					stack, inlined = stack[:0], 0
 					continue
 				}
-				if len(stack) == inlined && (f.Inlined() || IsRuntime(next.Name)) {
+				if len(stack) == inlined && (f.Inlined() || isRuntime[f.Node()]) {
 					inlined++
 				}
 				stack = append(stack, next)

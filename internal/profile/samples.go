@@ -77,6 +77,20 @@ func (s *Samples) Filter(keep func(i int) bool) Samples {
 	return kept
 }
 
+// FilterStacks is a quicker Filter, by the stack alone.
+func (s *Samples) FilterStacks(keep func(Stack) bool) Samples {
+	kept := *s
+	kept.filtered, kept.subset = true, column[uint32]{}
+	for first, rows := range s.rowBlocks() {
+		for i := range rows {
+			if keep(s.stacks.get(rows[i].stack)) {
+				kept.subset.add(uint32(s.row(first + i)))
+			}
+		}
+	}
+	return kept
+}
+
 // MapStacks returns the samples with the stacks that change gives them, less
 // those for which it reports false. It may edit its argument in place.
 func (s *Samples) MapStacks(change func(i int, stack []LocationID) ([]LocationID, bool)) Samples {

@@ -10,9 +10,11 @@ import (
 	"maps"
 	"net/url"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"example.com/hotpath/internal/job/workbench"
 )
@@ -49,8 +51,17 @@ type exporter struct {
 	room    int
 	skipped map[string]int  // by topic
 	asked   map[string]bool // the topic and the parameters of each question
+	// begun has the answers that are being worked out ahead. While isAhead is set, add only begins them.
+	begun   map[begunKey]func() (any, error)
+	isAhead bool
+	workers chan struct{}
 	// The shares of the whole below which the first flame graph has no frames, and any other.
 	firstCut, otherCut float64
+}
+
+type begunKey struct {
+	question string
+	bytes    int
 }
 
 // A page is a sample type of a profile.
@@ -69,6 +80,7 @@ func Export(ctx context.Context, bench *workbench.Workbench, q workbench.Query) 
 		return nil, err
 	}
 	e := &exporter{ctx: ctx, bench: bench, skipped: map[string]int{}, asked: map[string]bool{}}
+	e.begun, e.workers = map[begunKey]func() (any, error){}, make(chan struct{}, runtime.GOMAXPROCS(0))
 	e.Session, e.Files = session{bench.Overview(), encodeQuery(q).Encode()}, []string{}
 	e.room = fileBytes - pageBytes - len(encodeAnswer(e.Session, nil))
 	if e.room < 0 {
@@ -77,6 +89,10 @@ func Export(ctx context.Context, bench *workbench.Workbench, q workbench.Query) 
 	pages := e.pages(q)
 	defaults := slices.DeleteFunc(slices.Clone(pages), func(p page) bool { return !p.isDefault })
 
+	e.ahead(func() {
+		e.add(pages[0], "findings", 0)
+		e.addPictures(pages[0])
+	})
 	findings, _ := e.add(pages[0], "findings", 0).(*workbench.Findings)
 	if findings != nil {
 		for _, f := range findings.After.Findings {
@@ -96,21 +112,23 @@ func Export(ctx context.Context, bench *workbench.Workbench, q workbench.Query) 
 		e.add(pages[0], "goroutines", answerBytes)
 	}
 	if findings != nil {
-		e.addLinks(pages, findings.After.Findings)
+		e.together(func() { e.addLinks(pages, findings.After.Findings) })
 	}
 	for _, p := range defaults {
-		e.addSources(p, findings)
+		e.together(func() { e.addSources(p, findings) })
 	}
 	for _, p := range pages {
 		if !p.isDefault {
-			e.addPictures(p)
+			e.together(func() { e.addPictures(p) })
 		}
 	}
 	for _, p := range pages {
-		if !p.isDefault {
-			e.addSources(p, findings)
-		}
-		e.addDetails(p)
+		e.together(func() {
+			if !p.isDefault {
+				e.addSources(p, findings)
+			}
+			e.addDetails(p)
+		})
 	}
 	e.describeRest()
 	return &e.Exported, ctx.Err()
@@ -137,6 +155,34 @@ func (e *exporter) pages(q workbench.Query) (pages []page) {
 	return pages
 }
 
+// ahead begins the questions that a step would add, on all processors.
+func (e *exporter) ahead(step func()) {
+	e.isAhead = true
+	step()
+	e.isAhead = false
+}
+
+// together takes a step, with its answers worked out side by side and added in order.
+func (e *exporter) together(step func()) {
+	e.ahead(step)
+	step()
+}
+
+// begin returns a function that waits for the answer to a question.
+func (e *exporter) begin(key string, q question) func() (any, error) {
+	answer := e.begun[begunKey{key, q.bytes}]
+	if answer == nil {
+		answer = sync.OnceValues(func() (any, error) { return q.ask(e.bench) })
+		e.begun[begunKey{key, q.bytes}] = answer
+		e.workers <- struct{}{}
+		go func() {
+			_, _ = answer() // it keeps them
+			<-e.workers
+		}()
+	}
+	return answer
+}
+
 // add asks a question, with some more parameters and their values. It returns
 // the answer if there is one, it is the first to that question, and it has fitted.
 func (e *exporter) add(p page, topic string, bytes int, more ...string) any {
@@ -149,12 +195,19 @@ func (e *exporter) add(p page, topic string, bytes int, more ...string) any {
 	if e.asked[key] {
 		return nil
 	}
+	hasRoom, q := e.room >= notWorthAsking && e.ctx.Err() == nil, question{topic: topic, params: params, bytes: min(bytes, e.room)}
+	if e.isAhead {
+		if hasRoom {
+			e.begin(key, q)
+		}
+		return nil
+	}
 	e.asked[key] = true
-	if e.room < notWorthAsking || e.ctx.Err() != nil {
+	if !hasRoom {
 		e.skipped[topic]++
 		return nil
 	}
-	answer, err := question{topic: topic, params: params, bytes: min(bytes, e.room)}.ask(e.bench)
+	answer, err := e.begin(key, q)()
 	if err == nil {
 		answer, err = onlyGoSource(answer)
 	}

@@ -3,7 +3,7 @@ package input
 import "io"
 
 // An ahead reads its source on another goroutine, so that one core inflates while another decodes.
-// It begins only after the first bytes, as a small input is done before a second thread has started.
+// It begins only after the first bytes, as on a small input the second thread costs as much as it saves.
 type ahead struct {
 	source     io.Reader
 	count      int
@@ -18,7 +18,7 @@ type piece struct {
 }
 
 func (a *ahead) Read(buffer []byte) (int, error) {
-	const small = 1 << 20
+	const small = 6 << 20
 	if a.count < small {
 		n, err := a.source.Read(buffer)
 		a.count += n

@@ -110,7 +110,7 @@ func TestTinySamplesAreRefusedBeforeTheyFillTheMemory(t *testing.T) {
 }
 
 func TestReadingAheadChangesNothing(t *testing.T) {
-	for _, size := range []int{0, 1 << 20, 1<<20 + 1, 1<<20 + 128<<10, 3<<20 + 17} {
+	for _, size := range []int{0, 6 << 20, 6<<20 + 1, 6<<20 + 128<<10, 14<<20 + 17} {
 		data := make([]byte, size)
 		_, _ = rand.NewChaCha8([32]byte{1}).Read(data)
 		a := &ahead{source: io.MultiReader(iotest.HalfReader(bytes.NewReader(data)), iotest.ErrReader(io.ErrUnexpectedEOF))}

@@ -72,9 +72,7 @@ func (c *connection) begin(r *request, deadline time.Time) error {
 	if err := c.conn.SetDeadline(deadline); err != nil {
 		return err
 	}
-	if asker, ok := c.conn.(interface{ askOnNextRead([]byte) }); ok && c.replies > 0 && r.body == nil {
-		asker.askOnNextRead(r.head)
-	} else if _, err := c.conn.Write(r.head); err != nil {
+	if _, err := c.conn.Write(r.head); err != nil {
 		return err
 	}
 	if r.body != nil {

@@ -14,8 +14,6 @@ import (
 type rawSocket struct {
 	net.Conn
 	reading, writing transfer
-	question         []byte // to be written by the next Read
-	askAndRead       func(fd uintptr) bool
 }
 
 // A transfer is one direction of a socket. Its functions are made once, as making one allocates.
@@ -37,26 +35,8 @@ func withRawSyscalls(socket net.Conn) net.Conn {
 	s := &rawSocket{Conn: socket}
 	s.reading.prepare(syscall.SYS_READ, raw.Read)
 	s.writing.prepare(syscall.SYS_WRITE, raw.Write)
-	s.askAndRead = func(fd uintptr) bool {
-		if s.question == nil {
-			return s.reading.try(fd)
-		}
-		s.writing.buffer = s.question
-		if s.writing.try(fd) && s.writing.errno == 0 {
-			s.question = s.question[s.writing.moved:]
-		}
-		if len(s.question) > 0 {
-			return true
-		}
-		s.question = nil
-		return false
-	}
 	return s
 }
-
-// askOnNextRead puts off a write until the poller is ready to hear the answer. After a plain
-// Write, only a read can tell whether that has come, and it nearly never has: one call in three is wasted.
-func (s *rawSocket) askOnNextRead(question []byte) { s.question = question }
 
 func (t *transfer) prepare(call uintptr, await func(func(uintptr) bool) error) {
 	t.await = await
@@ -72,9 +52,9 @@ func (t *transfer) prepare(call uintptr, await func(func(uintptr) bool) error) {
 }
 
 // move transfers a part of a buffer that is not empty.
-func (t *transfer) move(name string, buffer []byte, try func(fd uintptr) bool) (int, error) {
-	t.buffer, t.errno = buffer, 0
-	if err := t.await(try); err != nil {
+func (t *transfer) move(name string, buffer []byte) (int, error) {
+	t.buffer = buffer
+	if err := t.await(t.try); err != nil {
 		return 0, err
 	}
 	if t.errno != 0 {
@@ -87,14 +67,7 @@ func (s *rawSocket) Read(buffer []byte) (int, error) {
 	if len(buffer) == 0 {
 		return 0, nil
 	}
-	n, err := s.reading.move("read", buffer, s.askAndRead)
-	if rest := s.question; rest != nil { // the socket did not take it at once
-		s.question = nil
-		if _, err := s.Write(rest); err != nil {
-			return 0, err
-		}
-		return s.Read(buffer)
-	}
+	n, err := s.reading.move("read", buffer)
 	if n == 0 && err == nil {
 		err = io.EOF
 	}
@@ -104,7 +77,7 @@ func (s *rawSocket) Read(buffer []byte) (int, error) {
 func (s *rawSocket) Write(buffer []byte) (written int, err error) {
 	for written < len(buffer) && err == nil {
 		var n int
-		n, err = s.writing.move("write", buffer[written:], s.writing.try)
+		n, err = s.writing.move("write", buffer[written:])
 		written += n
 	}
 	return written, err

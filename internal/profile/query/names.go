@@ -103,8 +103,7 @@ func (v *View) selectSamples(focus, ignore *nameFilter) {
 	}
 	v.decided.marks = marks
 	v.edit()
-	v.Samples = v.Samples.Filter(func(i int) bool {
-		stack := v.Samples.Stored(i)
+	v.Samples = v.Samples.FilterStacks(func(stack profile.Stack) bool {
 		return union(marks, stack.Narrow)|union(marks, stack.Wide) == Focused
 	})
 }
