@@ -55,13 +55,20 @@ func (r *Report) measure(ctx context.Context, t target.Target, o Options, report
 	// Each gets a few runs whatever the budget, so long ones leave time for fewer settings.
 	const fewestRuns, fewestSettings = 4, 3
 	most := min(max(int(o.Budget/(fewestRuns*length)), fewestSettings), mostSettings)
-	s.workload.Quick, s.workload.Precision = most < mostSettings, 0.04
+	s.workload.Quick, s.workload.Precision = true, 0.05
 	r.Trials = []*Trial{newTrial(setting{})}
 	for _, setting := range h.settings(float64(r.Bound), today, h.peak(today) <= float64(r.Bound), most) {
 		r.Trials = append(r.Trials, newTrial(setting))
 	}
-	if _, err := s.compare(ctx, r.Trials); err != nil {
+	if _, err := s.compare(ctx, r.Trials, o.Budget/3); err != nil {
 		return err
+	}
+	// The best of several is partly luck, so it is measured afresh, and with most of the time.
+	if likely := r.pick(func(*Trial) bool { return true }); likely != nil {
+		s.workload.Precision = 0.03
+		if _, err := s.compare(ctx, []*Trial{r.Trials[0], likely}, o.Budget*2/3); err != nil {
+			return err
+		}
 	}
 	r.choose(h)
 	if o.PGO {
@@ -144,14 +151,14 @@ func (s *session) recordBenchmarks(ctx context.Context, t target.Target, package
 }
 
 // compare measures some trials against the first, whose speedup is known. It returns their changes in CPU time.
-func (s *session) compare(ctx context.Context, trials []*Trial) (changes []compare.Row, err error) {
+func (s *session) compare(ctx context.Context, trials []*Trial, budget time.Duration) (changes []compare.Row, err error) {
 	var variants []*ab.Variant
 	for _, t := range trials {
 		v := &ab.Variant{Name: t.label(), Env: t.assignments(), Flags: t.BuildFlags}
 		defer v.Close()
 		variants = append(variants, v)
 	}
-	result, err := ab.Compare(ctx, s.workload, variants, ab.Options{Budget: s.Budget}, s.reporter)
+	result, err := ab.Compare(ctx, s.workload, variants, ab.Options{Budget: budget}, s.reporter)
 	if err != nil {
 		return nil, err
 	}

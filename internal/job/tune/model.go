@@ -99,8 +99,10 @@ func (h heap) settings(bound float64, today setting, fitsToday bool, most int) (
 			continue
 		}
 		list = append(list, s)
-		if h.room(s) >= min(h.allocated, plenty*h.room(today)) {
+		if h.room(s) >= plenty*h.room(today) {
 			break
+		} else if h.room(s) >= h.allocated && limit > 0 { // what is left is the collections of a growing heap
+			return thin(append(list, setting{off, limit}), most)
 		}
 	}
 	return thin(list, most)

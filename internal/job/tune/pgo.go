@@ -32,8 +32,8 @@ func (s *session) tryProfile(ctx context.Context) error {
 	}
 	s.guided = newTrial(s.Best.setting)
 	s.guided.BuildFlags = []string{"-pgo=" + path}
-	s.workload.Precision = 0.01 // the gain is a few percent
-	changes, err := s.compare(ctx, []*Trial{s.Best, s.guided})
+	s.workload.Quick, s.workload.Precision = false, 0.01 // the gain is a few percent
+	changes, err := s.compare(ctx, []*Trial{s.Best, s.guided}, s.Budget)
 	if err != nil {
 		return err
 	}

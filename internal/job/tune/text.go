@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"example.com/hotpath/internal/finding"
@@ -119,9 +120,14 @@ func (r *Report) writePlot(page *finding.Page) {
 
 func (r *Report) conclusion() string {
 	today, best := r.Trials[0], r.Best
+	isOpen := func(t *Trial) bool {
+		return t != r.guided && t.Objection == "" && t.Verdict == compare.Unsure && t.gain() >= leastGain
+	}
 	switch {
 	case best == today && today.Objection != "":
 		return "No setting fits the bound."
+	case best == today && slices.ContainsFunc(r.Trials, isOpen):
+		return "No gain from the collector's settings is sure, as the runs vary too much. A longer -budget may show one."
 	case best == today && r.BoundFrom == "peak" && len(r.Trials) > 1:
 		return "Nothing to gain from the collector's settings within this bound, which -memory raises."
 	case best == today:

@@ -98,33 +98,41 @@ func (r *Report) setBound(given, cgroup int64, peak float64) {
 	}
 }
 
-// choose advises the least memory that gets nearly all of the gain. If today's
-// takes too much, a setting that fits is advised even at a loss.
-func (r *Report) choose(h heap) {
-	const nearlyAll, leastGain = 0.85, 0.03
-	today := r.Trials[0]
+// leastGain is the part of the CPU time that is worth a setting.
+const leastGain = 0.03
+
+func (t *Trial) gain() float64 { return 1 - 1/t.Speedup }
+
+// pick returns the trial with the least memory that gets nearly all of the gain, or nil.
+// If today's takes too much, one that fits is picked even at a loss.
+func (r *Report) pick(isSure func(*Trial) bool) *Trial {
+	const nearlyAll = 0.85
 	for _, t := range r.Trials {
 		if t.Peak > r.Bound && !t.IsPeakBound {
 			t.Objection = cmp.Or(t.Objection, "over the bound")
 		}
 	}
-	fits := today.Objection == ""
-	gain := func(t *Trial) float64 { return 1 - 1/t.Speedup }
+	mustChange := r.Trials[0].Objection != ""
 	eligible := slices.DeleteFunc(slices.Clone(r.Trials[1:]), func(t *Trial) bool {
-		isSure := r.IsPrediction || t.Verdict == compare.Better
-		return t.Objection != "" || fits && !(isSure && gain(t) >= leastGain)
+		gains := isSure(t) && t.gain() >= leastGain
+		return t.Objection != "" || !gains && !mustChange
 	})
-	r.Best, r.Live = today, int64(h.live)
 	if len(eligible) == 0 {
-		if !fits {
-			r.Warnings.Add("over-bound", "no setting keeps a live heap of %s within %s without thrashing; "+
-				"raise -memory, or see what holds it with hotpath holders", unit.Size(h.live), unit.Size(float64(r.Bound)))
-		}
-		return
+		return nil
 	}
-	most := gain(slices.MaxFunc(eligible, func(a, b *Trial) int { return cmp.Compare(a.Speedup, b.Speedup) }))
+	most := slices.MaxFunc(eligible, func(a, b *Trial) int { return cmp.Compare(a.Speedup, b.Speedup) }).gain()
 	enough := min(most, nearlyAll*most)
-	r.Best = eligible[slices.IndexFunc(eligible, func(t *Trial) bool { return gain(t) >= enough })]
+	return eligible[slices.IndexFunc(eligible, func(t *Trial) bool { return t.gain() >= enough })]
+}
+
+// choose settles what to advise.
+func (r *Report) choose(h heap) {
+	isSure := func(t *Trial) bool { return r.IsPrediction || t.Verdict == compare.Better }
+	r.Best, r.Live = cmp.Or(r.pick(isSure), r.Trials[0]), int64(h.live)
+	if r.Best.Objection != "" {
+		r.Warnings.Add("over-bound", "no setting keeps a live heap of %s within %s without thrashing; "+
+			"raise -memory, or see what holds it with hotpath holders", unit.Size(h.live), unit.Size(float64(r.Bound)))
+	}
 	if r.Best.setting.limit > 0 {
 		r.ThrashesAt = int64(h.thrashesAt(r.Best.setting))
 	}

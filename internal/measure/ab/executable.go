@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"example.com/hotpath/internal/gocode/gotool"
@@ -146,7 +147,9 @@ func (l *linker) link(ctx context.Context, layout int) error {
 // beforeBlock gives a layout as much time to run as it took to link.
 func (l *linker) beforeBlock(ctx context.Context, block int) (time.Duration, error) {
 	const shortest = 200 * time.Millisecond
-	if block == 0 {
+	// Where all sides have one binary, no layout can favour any of them.
+	isOneBinary := len(l.builds) > 1 && !slices.ContainsFunc(l.builds[1:], func(b *mainBuild) bool { return !b.isShared })
+	if block == 0 || isOneBinary {
 		return shortest, nil
 	}
 	start := time.Now()
