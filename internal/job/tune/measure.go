@@ -9,7 +9,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -50,16 +49,11 @@ func (r *Report) measure(ctx context.Context, t target.Target, o Options, report
 		return err
 	}
 
-	today := currentSetting()
-	r.setBound(o.Memory, cgroup.MemoryLimit(os.DirFS("/")), h.peak(today))
 	// Each gets a few runs whatever the budget, so long ones leave time for fewer settings.
 	const fewestRuns, fewestSettings = 4, 3
 	most := min(max(int(o.Budget/(fewestRuns*length)), fewestSettings), mostSettings)
 	s.workload.Quick, s.workload.Precision = true, 0.05
-	r.Trials = []*Trial{newTrial(setting{})}
-	for _, setting := range h.settings(float64(r.Bound), today, h.peak(today) <= float64(r.Bound), most) {
-		r.Trials = append(r.Trials, newTrial(setting))
-	}
+	r.plan(h, o.Memory, cgroup.MemoryLimit(os.DirFS("/")), most)
 	if _, err := s.compare(ctx, r.Trials, o.Budget/3); err != nil {
 		return err
 	}
@@ -77,13 +71,25 @@ func (r *Report) measure(ctx context.Context, t target.Target, o Options, report
 	return nil
 }
 
-// currentSetting returns what the workload inherits from hotpath.
-func currentSetting() setting {
-	percent, err := strconv.Atoi(os.Getenv("GOGC"))
-	if err != nil || percent <= 0 {
-		percent = 100
+// plan sets the bound and the trials. Today's setting is what the workload inherits from hotpath.
+func (r *Report) plan(h heap, memory, cgroup int64, most int) {
+	today := parseSetting(os.Getenv("GOGC"), os.Getenv("GOMEMLIMIT"))
+	if today != (setting{percent: 100}) {
+		r.Warnings.Add("inherited-setting", "today's setting is taken from the environment: GOGC=%s GOMEMLIMIT=%s",
+			cmp.Or(os.Getenv("GOGC"), "100"), cmp.Or(os.Getenv("GOMEMLIMIT"), "off"))
 	}
-	return setting{percent: percent}
+	r.setBound(memory, cgroup, h.peak(today))
+	r.Trials = []*Trial{newTrial(setting{})}
+	if h.live == 0 { // it never collects, so there is nothing to save, and no telling which limit is safe
+		return
+	}
+	for _, s := range h.settings(float64(r.Bound), today, h.peak(today) <= float64(r.Bound), most) {
+		t := newTrial(s)
+		if s.limit == 0 && today.limit > 0 { // or it would be measured with a limit that the advice lacks
+			t.Env["GOMEMLIMIT"] = "off"
+		}
+		r.Trials = append(r.Trials, t)
+	}
 }
 
 // record settles the workload, and takes its CPU profile.
@@ -109,7 +115,7 @@ func (s *session) record(ctx context.Context, t target.Target) error {
 		return err
 	}
 	defer recorded.Close()
-	s.profile = recorded.Profiles[recording.CPU]
+	s.profile, s.ExitStatus = recorded.Profiles[recording.CPU], recorded.ExitStatus
 	return nil
 }
 
@@ -187,7 +193,7 @@ func (s *session) compare(ctx context.Context, trials []*Trial, budget time.Dura
 		t.Speedup, t.CPU, t.Verdict = first.Speedup/changes[i].Ratio, first.CPU*changes[i].Ratio, changes[i].Verdict
 		t.Peak, t.IsPeakBound = int64(peak.Median), peak.AtMost
 		if t.Verdict != compare.Worse && rows[compare.WallTime][i].Verdict == compare.Worse {
-			t.Objection = "it takes longer"
+			t.Objection = takesLonger
 		}
 		streams := len(result.Outputs) / len(later)
 		t.Objection = cmp.Or(s.weigh(result.Outputs[i*streams:][:streams]), t.Objection)

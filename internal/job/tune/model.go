@@ -3,6 +3,7 @@ package tune
 import (
 	"math"
 	"strconv"
+	"strings"
 )
 
 const mebibyte = 1 << 20
@@ -25,6 +26,22 @@ func (s setting) env() map[string]string {
 		env["GOMEMLIMIT"] = strconv.Itoa(int(s.limit/mebibyte)) + "MiB"
 	}
 	return env
+}
+
+// parseSetting reads GOGC and GOMEMLIMIT as the runtime does.
+func parseSetting(gogc, gomemlimit string) setting {
+	s := setting{percent: 100}
+	if percent, err := strconv.Atoi(gogc); gogc == "off" || percent < 0 {
+		s.percent = off
+	} else if err == nil {
+		s.percent = percent
+	}
+	number := strings.TrimRight(gomemlimit, "KMGTiB")
+	if n, err := strconv.ParseFloat(number, 64); err == nil {
+		shift := map[string]int{"KiB": 10, "MiB": 20, "GiB": 30, "TiB": 40}[gomemlimit[len(number):]]
+		s.limit = max(math.Ldexp(n, shift), 1) // here 0 stands for none
+	}
+	return s
 }
 
 // A heap is what the collector's pacing depends on, in bytes. See go.dev/doc/gc-guide.
@@ -57,7 +74,7 @@ func (h heap) goal(s setting) float64 {
 	part := float64(s.percent) / 100
 	goal := max(h.live+(h.live+h.roots)*part, smallest*part)
 	if s.limit > 0 {
-		return min(goal, h.ceiling(s.limit))
+		return max(min(goal, h.ceiling(s.limit)), h.live) // the limit is soft
 	}
 	return goal
 }
@@ -85,7 +102,7 @@ func (h heap) limitFor(bound float64) float64 {
 // Those that take no more than today are left out, unless today takes too much.
 func (h heap) settings(bound float64, today setting, fitsToday bool, most int) (list []setting) {
 	const plenty = 32 // times today's room leaves too little of the collector's cost to measure
-	limit := h.limitFor(bound)
+	limit, usualRoom := h.limitFor(bound), max(h.room(today), h.room(setting{percent: 100}))
 	for _, percent := range []int{40, 50, 75, 100, 150, 200, 300, 400, 600, 800, 1200, 1600, 3200} {
 		s := setting{percent, limit}
 		isCapped := limit > 0 && h.goal(s) >= h.ceiling(limit)
@@ -99,7 +116,7 @@ func (h heap) settings(bound float64, today setting, fitsToday bool, most int) (
 			continue
 		}
 		list = append(list, s)
-		if h.room(s) >= plenty*h.room(today) {
+		if h.room(s) >= plenty*usualRoom {
 			break
 		} else if h.room(s) >= h.allocated && limit > 0 { // what is left is the collections of a growing heap
 			return thin(append(list, setting{off, limit}), most)

@@ -31,7 +31,7 @@ func (s *session) tryProfile(ctx context.Context) error {
 		return err
 	}
 	s.guided = newTrial(s.Best.setting)
-	s.guided.BuildFlags = []string{"-pgo=" + path}
+	s.guided.Env, s.guided.BuildFlags = s.Best.Env, []string{"-pgo=" + path}
 	s.workload.Quick, s.workload.Precision = false, 0.01 // the gain is a few percent
 	changes, err := s.compare(ctx, []*Trial{s.Best, s.guided}, s.Budget)
 	if err != nil {

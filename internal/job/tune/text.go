@@ -41,7 +41,14 @@ func (r *Report) WriteText(w io.Writer) error {
 	if r.IsPrediction {
 		kind = "This is a prediction: nothing was changed or tried."
 	}
-	page.Paragraph("", "", fmt.Sprintf("%s The live heap is %s, and the bound on memory %s (%s).", kind, size(r.Live), size(r.Bound), from))
+	if r.ExitStatus != 0 {
+		kind = fmt.Sprintf("Measured on a run that fails, with exit status %d; unless that is meant, mend it first.", r.ExitStatus)
+	}
+	live := size(r.Live)
+	if r.Live == 0 {
+		live = "unknown, as the collector never ran"
+	}
+	page.Paragraph("", "", fmt.Sprintf("%s The live heap is %s, and the bound on memory %s (%s).", kind, live, size(r.Bound), from))
 	page.Println("")
 	r.writeTable(page)
 	if len(r.Trials) > 2 {

@@ -31,8 +31,9 @@ type Options struct {
 type Report struct {
 	IsPrediction bool   `json:"predicted"`
 	Bound        int64  `json:"bound_bytes"`
-	BoundFrom    string `json:"bound_from"` // flag, cgroup or peak
-	Live         int64  `json:"live_bytes"`
+	BoundFrom    string `json:"bound_from"`            // flag, cgroup or peak
+	Live         int64  `json:"live_bytes"`            // 0 if the collector never ran
+	ExitStatus   int    `json:"exit_status,omitempty"` // of a program
 	// ThrashesAt is the live heap at which Best would thrash, if it has a limit.
 	ThrashesAt int64           `json:"thrashes_at_live_bytes,omitempty"`
 	Best       *Trial          `json:"best"`    // the first trial if there is nothing to gain
@@ -101,18 +102,27 @@ func (r *Report) setBound(given, cgroup int64, peak float64) {
 // leastGain is the part of the CPU time that is worth a setting.
 const leastGain = 0.03
 
+const takesLonger = "it takes longer"
+
 func (t *Trial) gain() float64 { return 1 - 1/t.Speedup }
 
 // pick returns the trial with the least memory that gets nearly all of the gain, or nil.
 // If today's takes too much, one that fits is picked even at a loss.
 func (r *Report) pick(isSure func(*Trial) bool) *Trial {
 	const nearlyAll = 0.85
+	if today := r.Trials[0]; r.BoundFrom == "peak" && !today.IsPeakBound { // the model may have missed some memory
+		r.Bound = max(r.Bound, 2*today.Peak)
+	}
+	isOver := func(t *Trial) bool { return t.Peak > r.Bound && !t.IsPeakBound }
+	mustChange := isOver(r.Trials[0])
 	for _, t := range r.Trials {
-		if t.Peak > r.Bound && !t.IsPeakBound {
+		if mustChange && t.Objection == takesLonger {
+			t.Objection = ""
+		}
+		if isOver(t) {
 			t.Objection = cmp.Or(t.Objection, "over the bound")
 		}
 	}
-	mustChange := r.Trials[0].Objection != ""
 	eligible := slices.DeleteFunc(slices.Clone(r.Trials[1:]), func(t *Trial) bool {
 		gains := isSure(t) && t.gain() >= leastGain
 		return t.Objection != "" || !gains && !mustChange

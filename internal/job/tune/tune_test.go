@@ -43,12 +43,14 @@ func TestTheLeastMemoryWithNearlyAllOfTheGain(t *testing.T) {
 		trials []*Trial
 		want   int
 	}{
-		"the knee":       {[]*Trial{trial(1, 10, ""), trial(0.8, 20, compare.Better), trial(0.62, 40, compare.Better), trial(0.6, 80, compare.Better)}, 2},
-		"over the bound": {[]*Trial{trial(1, 10, ""), trial(0.9, 20, compare.Better), trial(0.5, 101, compare.Better)}, 1},
-		"noise":          {[]*Trial{trial(1, 10, ""), trial(0.8, 20, compare.Unsure)}, 0},
-		"a trifle":       {[]*Trial{trial(1, 10, ""), trial(0.99, 20, compare.Better)}, 0},
-		"today is over":  {[]*Trial{trial(1, 120, ""), trial(1.5, 70, compare.Worse), trial(1.2, 90, compare.Worse)}, 2},
-		"other output":   {[]*Trial{trial(1, 10, ""), {Speedup: 2, Verdict: compare.Better, Objection: "its stdout differs"}}, 0},
+		"the knee":        {[]*Trial{trial(1, 10, ""), trial(0.8, 20, compare.Better), trial(0.62, 40, compare.Better), trial(0.6, 80, compare.Better)}, 2},
+		"over the bound":  {[]*Trial{trial(1, 10, ""), trial(0.9, 20, compare.Better), trial(0.5, 101, compare.Better)}, 1},
+		"noise":           {[]*Trial{trial(1, 10, ""), trial(0.8, 20, compare.Unsure)}, 0},
+		"a trifle":        {[]*Trial{trial(1, 10, ""), trial(0.99, 20, compare.Better)}, 0},
+		"today is over":   {[]*Trial{trial(1, 120, ""), trial(1.5, 70, compare.Worse), trial(1.2, 90, compare.Worse)}, 2},
+		"slower but fits": {[]*Trial{trial(1, 120, ""), {Speedup: 1, Peak: 90, Objection: takesLonger}}, 1},
+		"slower and over": {[]*Trial{trial(1, 120, ""), {Speedup: 1, Peak: 110, Objection: takesLonger}}, 0},
+		"other output":    {[]*Trial{trial(1, 10, ""), {Speedup: 2, Verdict: compare.Better, Objection: "its stdout differs"}}, 0},
 	} {
 		r := &Report{Bound: 100, Trials: test.trials}
 		if r.choose(heap{}); r.Best != test.trials[test.want] {
@@ -64,5 +66,56 @@ func TestReadCollections(t *testing.T) {
 	h, largest := readCollections(strings.NewReader(log))
 	if want := (heap{live: 30.5 * mebibyte, roots: 3 * mebibyte, allocated: 44.5 * mebibyte}); h != want || largest != 41.5*mebibyte {
 		t.Errorf("got %+v and %v", h, largest)
+	}
+}
+
+func TestTodayIsNeverOverTwiceItsOwnPeak(t *testing.T) {
+	r := &Report{Bound: 70, BoundFrom: "peak", Trials: []*Trial{{Speedup: 1, Peak: 95}, {Speedup: 0.8, Peak: 40}}}
+	if r.choose(heap{}); r.Best != r.Trials[0] || r.Bound != 190 || len(r.Warnings) > 0 {
+		t.Errorf("chose %+v within %d, with %v", r.Best, r.Bound, r.Warnings)
+	}
+}
+
+func TestParseSetting(t *testing.T) {
+	for env, want := range map[[2]string]setting{
+		{"", ""}: {100, 0}, {"off", "off"}: {off, 0}, {"-1", "2GiB"}: {off, 2 << 30}, {"0", "4096"}: {0, 4096},
+		{"junk", "512B"}: {100, 512}, {"400", "0"}: {400, 1},
+	} {
+		if got := parseSetting(env[0], env[1]); got != want {
+			t.Errorf("%q: got %+v", env, got)
+		}
+	}
+}
+
+func TestAnInheritedSettingIsTodays(t *testing.T) {
+	h := heap{live: 100 * mebibyte, allocated: 2000 * mebibyte, runtime: 4 * mebibyte}
+	plan := func(gogc, gomemlimit string, memory int64) *Report {
+		t.Setenv("GOGC", gogc)
+		t.Setenv("GOMEMLIMIT", gomemlimit)
+		r := new(Report)
+		r.plan(h, memory, 0, mostSettings)
+		return r
+	}
+	if r := plan("off", "", 0); r.Bound < 4000*mebibyte || len(r.Warnings) != 1 {
+		t.Errorf("without a collector, the bound is %d, with %v", r.Bound, r.Warnings)
+	}
+	if r := plan("off", "1000MiB", 0); r.Bound>>20 < 1999 || r.Bound>>20 > 2000 {
+		t.Errorf("with a limit, the bound is %d", r.Bound)
+	}
+	// No limit within this bound is safe.
+	if r := plan("", "110MiB", 210*mebibyte); len(r.Trials) < 2 || r.Trials[1].Env["GOMEMLIMIT"] != "off" {
+		t.Errorf("the last trial is %+v", r.Trials[len(r.Trials)-1])
+	}
+}
+
+func TestAFailedRunWithoutCollectionsSaysSo(t *testing.T) {
+	r, h := &Report{ExitStatus: 1}, heap{runtime: 3 * mebibyte}
+	r.plan(h, 100*mebibyte, 0, mostSettings)
+	r.choose(h)
+	var text strings.Builder
+	err := r.WriteText(&text)
+	got := strings.Join(strings.Fields(text.String()), " ")
+	if err != nil || len(r.Trials) != 1 || !strings.Contains(got, "exit status 1") || !strings.Contains(got, "never ran") {
+		t.Errorf("got %v and\n%s", err, &text)
 	}
 }
