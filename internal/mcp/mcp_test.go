@@ -123,6 +123,33 @@ func TestPagesAddUpToTheReport(t *testing.T) {
 	}
 }
 
+func TestSkipGoesOnOnlyFromTheSameCall(t *testing.T) {
+	type arguments = map[string]any
+	c, profile := connect(t), proftest.CompilerProfile(t)
+	for _, step := range []struct {
+		arguments
+		works bool
+	}{
+		{arguments{"target": profile, "cum": true}, true},
+		{arguments{"skip": 3}, true},
+		{arguments{"target": profile, "cum": true, "skip": 3}, true},
+		{arguments{"target": profile, "report": "tree", "skip": 3}, false},
+		{arguments{"target": profile, "skip": -1}, false},
+		{arguments{"target": profile, "focus": "("}, false},
+		{arguments{"target": profile, "skip": 3}, false},
+	} {
+		if failure := c.call("pprof", step.arguments, new(listing)); (failure == "") != step.works {
+			t.Errorf("%v: got %q", step.arguments, failure)
+		}
+	}
+}
+
+func TestOnlyFilesAndFoldersAreOpened(t *testing.T) {
+	if _, err := (call{}).names(os.DevNull); err == nil || !strings.Contains(err.Error(), "a pipe or a device") {
+		t.Errorf("got %v", err)
+	}
+}
+
 // The guard is asked by itself, so that a fault in it sends nothing anywhere.
 func TestOnlyLoopbackUnlessAllowed(t *testing.T) {
 	c := call{hosts: []string{"staging.test", "db.test:8123"}}

@@ -6,9 +6,11 @@ package mcp
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -86,7 +88,7 @@ type call struct {
 
 // A request is the arguments of any tool.
 type request interface {
-	position() (target string, skip int)
+	skip() int
 }
 
 // A result has a list that may be too long for one answer.
@@ -95,7 +97,7 @@ type result[R any] interface{ page(skip int) R }
 // add serves a tool. Later pages come from its last result, as measuring again would give another.
 func add[In request, Out result[Out]](s *server, tool *mcp.Tool, run func(context.Context, call, In) (Out, error)) {
 	var last *Out
-	var lastTarget string
+	var lastArguments map[string]any
 	mcp.AddTool(s.Server, tool, func(ctx context.Context, r *mcp.CallToolRequest, in In) (_ *mcp.CallToolResult, out Out, err error) {
 		ctx, finish := s.untilAbandoned(ctx)
 		defer finish()
@@ -107,13 +109,19 @@ func add[In request, Out result[Out]](s *server, tool *mcp.Tool, run func(contex
 		case <-ctx.Done():
 			return nil, out, ctx.Err()
 		}
-		target, skip := in.position()
-		if skip > 0 && (last == nil || target != lastTarget) {
-			return nil, out, errors.New("skip goes on from this tool's last result, for the same target; call it without skip first")
-		} else if skip > 0 {
+		var arguments map[string]any
+		_ = json.Unmarshal(r.Params.Arguments, &arguments) // the SDK has checked them, and there may be none
+		switch skip := in.skip(); {
+		case skip < 0:
+			return nil, out, errors.New("skip cannot be negative")
+		case skip > 0 && (last == nil || !repeats(arguments, lastArguments)):
+			return nil, out, errors.New("skip goes on from this tool's last result, and takes no other arguments than that had; " +
+				"call it without skip first")
+		case skip > 0:
 			return nil, (*last).page(skip), nil
 		}
 
+		last = nil // or after a failure, an older result would pass for this one's
 		p.Doing("starting")
 		ctx, clearAway := proc.WithKeeper(ctx)
 		defer clearAway()
@@ -126,9 +134,19 @@ func add[In request, Out result[Out]](s *server, tool *mcp.Tool, run func(contex
 		if err != nil {
 			return nil, out, errors.New(term.Clip(err.Error(), longText))
 		}
-		last, lastTarget = &whole, target
+		last, lastArguments = &whole, arguments
 		return nil, whole.page(0), nil
 	})
+}
+
+// repeats reports whether each argument of a call for a later page is as it was before.
+func repeats(arguments, before map[string]any) bool {
+	for name, value := range arguments {
+		if name != "skip" && !reflect.DeepEqual(value, before[name]) {
+			return false
+		}
+	}
+	return true
 }
 
 // untilAbandoned returns a context that ends with the request or the server, and ends a user's program too.

@@ -20,7 +20,7 @@ type common struct {
 	Skip   int    `json:"skip,omitempty" jsonschema:"list the last result from this item on, without running anything"`
 }
 
-func (c common) position() (string, int) { return c.Target, c.Skip }
+func (c common) skip() int { return c.Skip }
 
 // workload are the arguments that say what to run of a package.
 type workload struct {
@@ -51,6 +51,10 @@ func (c call) names(text string) ([]string, error) {
 	for _, name := range names {
 		if strings.HasPrefix(name, "-") {
 			return nil, fmt.Errorf("the target has %q, and takes no flags or standard input; use the tool's other arguments", name)
+		}
+		// Opening a pipe cannot be cancelled, and /dev/stdin would swallow the client's requests.
+		if info, err := os.Stat(name); err == nil && !info.IsDir() && !info.Mode().IsRegular() {
+			return nil, fmt.Errorf("%s is a pipe or a device; save it as a file first", name)
 		}
 		u, err := remote.ParseURL(name)
 		if err != nil && strings.Contains(name, "://") { // such as a store's
