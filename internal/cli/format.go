@@ -40,7 +40,7 @@ func diagnosticFormats() []string { return []string{"line", "sarif", "github"} }
 
 func (f *formatFlags) checkFormat() error {
 	if f.json && f.format != "" && f.format != "json" {
-		return fmt.Errorf("-json and -format %s both choose the output; use one", f.format)
+		return usageError{fmt.Errorf("-json and -format %s both choose the output; use one", f.format)}
 	}
 	return nil
 }

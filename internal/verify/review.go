@@ -79,7 +79,11 @@ func (e entry) writeMarkdown(out io.Writer) {
 
 // Diagnostics returns all that keeps the change from passing, for editors and code scanning.
 func (r *Report) Diagnostics() (list []diagnostic.Diagnostic) {
-	for _, e := range r.entries() {
+	gating := *r
+	gating.Outputs = slices.DeleteFunc(slices.Clone(r.Outputs), func(o compare.Output) bool {
+		return o.Verdict == compare.Varies && o.Stream == compare.Stderr // a log may vary
+	})
+	for _, e := range gating.entries() {
 		d := diagnostic.Diagnostic{ID: finding.ID(e.label, cmp.Or(e.function.Name, e.heading)), Level: diagnostic.Warning}
 		d.Rule, d.About = "behaviour-unchecked", "a change that could not be compared with the old code"
 		if e.gravity() > 0 {

@@ -77,3 +77,11 @@ func TestReplacementsGiveTheNewText(t *testing.T) {
 		}
 	}
 }
+
+func TestFingerprintsAreDistinct(t *testing.T) {
+	var log strings.Builder
+	err := WriteSARIF(&log, []Diagnostic{{ID: "ab", Line: 1}, {ID: "ab", Line: 2}}, nil, "test")
+	if err != nil || strings.Count(log.String(), `"ab"`) != 1 || strings.Count(log.String(), `"ab-2"`) != 1 {
+		t.Errorf("got %v and\n%s", err, &log)
+	}
+}

@@ -23,7 +23,11 @@ type object = map[string]any
 // WriteSARIF prints a log of SARIF 2.1.0, with one run of that version of hotpath.
 func WriteSARIF(w io.Writer, list []Diagnostic, warnings notice.Warnings, version string) error {
 	root, rules, results, notifications := checkoutRoot(), []object{}, []object{}, []object{}
+	seen := map[string]int{}
 	for _, d := range list {
+		if seen[d.ID]++; seen[d.ID] > 1 { // results with one fingerprint would be taken for one
+			d.ID = fmt.Sprint(d.ID, "-", seen[d.ID])
+		}
 		index := slices.IndexFunc(rules, func(rule object) bool { return rule["id"] == d.Rule })
 		if index < 0 {
 			index, rules = len(rules), append(rules, object{
