@@ -30,7 +30,7 @@ func newHTTP2Request(method string, u *url.URL, host string, header http.Header,
 }
 
 // newTransport returns one for a single connection, so that -c means what it does in HTTP/1.1.
-// It sends a request again only if the server has said that it did not process it.
+// It sends a request again if the server refuses its stream, or resets it for a fault of the protocol.
 func (s *server) newTransport() *http.Transport {
 	dial := func(ctx context.Context, _, _ string) (net.Conn, error) {
 		_, conn, err := s.dial(ctx)

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
+
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // A word is a token with its offset.
@@ -197,6 +199,24 @@ func changedLines(before, after []line) (changed []token.Pos) {
 		}
 	}
 	return slices.Compact(changed)
+}
+
+// guardedByEdits returns the first statement under each condition that the old declaration lacks.
+// It counts as changed: a condition that was never true has not been compared.
+func guardedByEdits(was, d *decl) (guarded []token.Pos) {
+	if was == nil {
+		return nil
+	}
+	old := map[string]bool{}
+	for branch := range facts.All[*ast.IfStmt](was.node) {
+		old[types.ExprString(branch.Cond)] = true
+	}
+	for branch := range facts.All[*ast.IfStmt](d.node) {
+		if !old[types.ExprString(branch.Cond)] && len(branch.Body.List) > 0 {
+			guarded = append(guarded, branch.Body.List[0].Pos())
+		}
+	}
+	return guarded
 }
 
 // fields returns those of a struct in no particular order, or nil.

@@ -26,7 +26,7 @@ func (a *Analysis) findSubjects() {
 		if changed := changedLines(before, a.new.lines(d)); len(changed) > 0 {
 			a.changed[d.key] = was != nil
 			a.checkInterface(was, d)
-			a.assign(d, changed)
+			a.assign(d, append(changed, guardedByEdits(was, d)...))
 		}
 	}
 	for _, was := range a.old.order {
