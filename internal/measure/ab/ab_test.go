@@ -1,6 +1,7 @@
 package ab
 
 import (
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -75,6 +76,32 @@ func TestEditsAgainstOneVariant(t *testing.T) {
 	}
 	if second, err := os.Stat(before.programs[0].binary(0).Path); err != nil || !second.ModTime().Equal(first.ModTime()) {
 		t.Errorf("the first variant was built again: %v", err)
+	}
+}
+
+func TestAVariantServesOnePatternAfterAnother(t *testing.T) {
+	t.Parallel()
+	packages := writePackage(t, map[string]string{"p.go": slowSum, "p_test.go": sumTest})
+	edits := gotool.Edits{filepath.Join(packages[0].Dir, "p.go"): []byte(strings.Replace(slowSum, "Kept = make([]int, n)", "", 1))}
+	variants := []*Variant{{Name: "before"}, {Name: "after", Edits: edits}}
+	for _, v := range variants {
+		defer v.Close()
+	}
+	for _, step := range [][2]string{{"Sum", "[BenchmarkSum]"}, {".", "[BenchmarkSum BenchmarkOther]"}} {
+		workload := Benchmarks{Packages: packages, Pattern: step[0], Quick: true}
+		result, err := Compare(t.Context(), workload, variants, Options{Budget: time.Millisecond}, notice.Quiet())
+		if err != nil {
+			t.Fatal(err)
+		}
+		var paired []string
+		for _, trial := range result.Trials {
+			if trial.isPaired() {
+				paired = append(paired, trial.Name)
+			}
+		}
+		if fmt.Sprint(paired) != step[1] {
+			t.Errorf("%s ran %v", step[0], paired)
+		}
 	}
 }
 

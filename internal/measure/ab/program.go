@@ -21,7 +21,8 @@ type program struct {
 	patience  capture.Patience
 	hasTwin   bool // as the first variant: the later one has the same binary
 
-	names        []string        // of its benchmarks
+	names        []string // of its benchmarks that match pattern
+	pattern      string
 	longest      time.Duration   // that one of them took for an iteration and its set-up
 	runsParallel bool            // some benchmark may call RunParallel
 	unfitForDuet map[string]bool // by the name of a function; nil until it is needed
@@ -66,12 +67,12 @@ func (p *program) binary(layout int) capture.TestBinary {
 
 // discover returns the names of the benchmarks, which takes running each once.
 func (p *program) discover(ctx context.Context, pattern string) ([]string, error) {
-	if p.names != nil {
+	if p.names != nil && p.pattern == pattern {
 		return p.names, nil
 	}
 	names, longest, err := p.binary(0).Discover(ctx, pattern)
 	if err == nil {
-		p.names, p.longest = append([]string{}, names...), longest
+		p.names, p.pattern, p.longest = append([]string{}, names...), pattern, max(p.longest, longest)
 	}
 	return names, err
 }
