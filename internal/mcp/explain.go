@@ -52,7 +52,7 @@ type finding struct {
 	Cost     string `json:"cost"`
 	Source   string `json:"source,omitempty" jsonschema:"numbered lines around it"`
 	Why      string `json:"why"`
-	Advice   string `json:"advice"`
+	Advice   string `json:"advice" jsonschema:"empty if no rule knows a remedy"`
 	Fixable  bool   `json:"fixable" jsonschema:"the fix tool has a rewrite for it"`
 }
 
@@ -80,7 +80,7 @@ func afterFindings(list []explain.Finding, canFix bool) string {
 			return "Call fix with the same target for the fixable findings. Edit the others yourself, and then call verify."
 		}
 	}
-	return "Edit the code of the first finding, and then call verify."
+	return "Edit the code of the first finding, and then call verify with the same target and bench."
 }
 
 func findings(list []explain.Finding) (digests []finding) {

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -118,7 +119,7 @@ func add[In request, Out result[Out]](s *server, tool *mcp.Tool, run func(contex
 			return nil, out, errors.New("skip goes on from this tool's last result, and takes no other arguments than that had; " +
 				"call it without skip first")
 		case skip > 0:
-			return nil, (*last).page(skip), nil
+			return answer((*last).page(skip))
 		}
 
 		last = nil // or after a failure, an older result would pass for this one's
@@ -135,8 +136,17 @@ func add[In request, Out result[Out]](s *server, tool *mcp.Tool, run func(contex
 			return nil, out, errors.New(term.Clip(err.Error(), longText))
 		}
 		last, lastArguments = &whole, arguments
-		return nil, whole.page(0), nil
+		return answer(whole.page(0))
 	})
+}
+
+// answer has the text as well. The SDK's own would sort the fields, and spell the & and < of source as codes.
+func answer[Out any](out Out) (*mcp.CallToolResult, Out, error) {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(out)
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text.String()}}}, out, err
 }
 
 // repeats reports whether each argument of a call for a later page is as it was before.
