@@ -57,8 +57,23 @@ func Resolve(ctx context.Context, dir, revision string) (checkout, commit string
 	if checkout, err = filepath.EvalSymlinks(strings.TrimSuffix(root, "\n")); err != nil {
 		return "", "", err
 	}
+	if here, err := filepath.EvalSymlinks(dir); err == nil && filepath.IsAbs(here) {
+		checkout = spelledAs(checkout, here)
+	}
 	commit, err = resolve(ctx, checkout, revision)
 	return checkout, commit, cmp.Or(ctx.Err(), err)
+}
+
+// spelledAs returns a folder as a path below it spells it. Where names ignore case, as on
+// macOS, go keeps what the user typed and git does not, and their paths would not match.
+func spelledAs(folder, below string) string {
+	want, _ := os.Stat(folder)
+	for dir := below; want != nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if info, err := os.Stat(dir); err == nil && os.SameFile(info, want) {
+			return dir
+		}
+	}
+	return folder
 }
 
 func resolve(ctx context.Context, checkout, revision string) (string, error) {

@@ -139,3 +139,19 @@ func TestExportSaysWhatIsWrong(t *testing.T) {
 		}
 	}
 }
+
+// A link stands for another case of the name, which Linux does not have.
+func TestACheckoutIsSpelledAsGoSpellsIt(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, map[string]string{"src/p/p.go": ""})
+	root, typed := filepath.Join(dir, "src"), filepath.Join(dir, "SRC")
+	if err := os.Symlink(root, typed); err != nil && !os.IsExist(err) {
+		t.Skip(err)
+	}
+	if got := spelledAs(root, filepath.Join(typed, "p")); got != typed {
+		t.Errorf("got %s", got)
+	}
+	if got := spelledAs(root, t.TempDir()); got != root {
+		t.Errorf("from elsewhere, got %s", got)
+	}
+}

@@ -240,6 +240,15 @@ func TestWarnings(t *testing.T) {
 	}
 }
 
+func TestTheThreadCallsOfMacOSGetAWarning(t *testing.T) {
+	for parked, want := range map[string]bool{"900": true, "10": false} {
+		p := stacks("cpu", "100 main.f:1", parked+" runtime.schedule runtime.semasleep runtime.pthread_cond_wait")
+		if report := explained(t, p); warned(report, "skewed-samples") != want {
+			t.Errorf("with %s samples there, the warnings are %v", parked, report.Warnings)
+		}
+	}
+}
+
 func TestADifferenceShowsGrowthShrinkageAndNet(t *testing.T) {
 	report := explained(t, stacks("heap", "3 main.a:1", "4 main.b:2", "-5 main.c:3"))
 	if want := []Change{{"alloc_objects", "", 7, -5, 2}, {"alloc_space", "", 7e7, -5e7, 2e7}}; !slices.Equal(report.Changes, want) {

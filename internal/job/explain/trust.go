@@ -1,11 +1,13 @@
 package explain
 
 import (
+	"math"
 	"slices"
 	"strings"
 
 	"example.com/hotpath/internal/attribute"
 	"example.com/hotpath/internal/finding"
+	"example.com/hotpath/internal/gocode/funcname"
 	"example.com/hotpath/internal/gocode/origin"
 	"example.com/hotpath/internal/profile"
 	"example.com/hotpath/internal/sys/notice"
@@ -15,6 +17,7 @@ import (
 // checkTrust warns of whatever makes the report less than it seems.
 func (a *analysis) checkTrust(tallies map[*attribute.Site]*attribute.Tally) {
 	a.checkSamples()
+	a.checkSkew()
 	if !slices.ContainsFunc(a.Warnings, func(w notice.Warning) bool { return w.Code == "few-samples" || w.Code == "no-names" }) {
 		a.checkCoverage(tallies)
 	}
@@ -72,6 +75,35 @@ func (a *analysis) checkSamples() {
 	if negative {
 		a.Warnings.Add("negative-values",
 			"the profile is a difference; shares are of the lines that grew, and hotpath pprof -top also shows those that shrank")
+	}
+}
+
+// checkSkew warns of a profile from macOS in which the calls that park and wake threads loom large.
+// They may be counted many times over there, so that the total exceeds what the machine has: see go.dev/issue/68477.
+func (a *analysis) checkSkew() {
+	const large = 0.25
+	var inThreads, total float64
+	for _, r := range a.Runs {
+		for _, m := range r.Measurements {
+			isThreadCall := func(f profile.Function) bool { return funcname.HasPrefix(f.Name, "runtime.pthread_", "runtime.kevent") }
+			if m.Resource != finding.CPU || !slices.ContainsFunc(m.Functions, isThreadCall) {
+				continue
+			}
+			var stack []profile.LocationID
+			for i := range m.Samples.Len() {
+				value := math.Abs(float64(m.Samples.Value(i, m.SampleType)))
+				total, stack = total+value, m.Samples.Stack(i, stack)
+				if len(stack) > 0 && slices.ContainsFunc(m.Locations[stack[0]].Lines, func(l profile.Line) bool {
+					return isThreadCall(m.Functions[l.Function])
+				}) {
+					inThreads += value
+				}
+			}
+		}
+	}
+	if inThreads > large*total {
+		a.Warnings.Add("skewed-samples", "%s of the samples are in calls that park and wake threads, which macOS is known to "+
+			"overcount; your lines may have larger shares than these, so confirm on Linux", unit.Share(inThreads/total))
 	}
 }
 
