@@ -88,6 +88,9 @@ linters:
       # the oldest Go, and has nowhere but globals for its state.
       - path: internal/measure/capture/probe/
         linters: [unused, gochecknoglobals, modernize]
+      # The guides mend this, and quote its lines.
+      - path: examples/shop/receipt/
+        linters: [modernize]
 
 formatters:
   enable:

@@ -68,7 +68,7 @@ func (a *ahead) start() {
 func (a *ahead) stop() {
 	if a.full != nil {
 		close(a.free)
-		for range a.full { //nolint:revive // it drains them
+		for range a.full {
 		}
 	}
 }

@@ -36,7 +36,7 @@ func (e Exit) EndOrphans() { e.family.End() }
 // SpareOrphans lets those processes live on. Call either this or EndOrphans.
 func (e Exit) SpareOrphans() { e.family.release() }
 
-// ErrAbandoned, as the cause of a context's end, kills a program in the foreground too.
+// ErrAbandoned is a cause of a context's end that kills a program in the foreground too.
 var ErrAbandoned = fmt.Errorf("the result is no longer wanted: %w", context.Canceled)
 
 // RunInForeground runs a program as if the user had started it and not us: it
