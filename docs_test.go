@@ -22,7 +22,7 @@ func readDoc(t *testing.T, path string) string {
 	return strings.ReplaceAll(string(text), "\r\n", "\n")
 }
 
-// Each command of a guide succeeds, unless the guide shows its status, and names the first place that the guide shows.
+// Each command of a guide succeeds, unless the guide shows its status, and names the first of the example's lines that the guide shows.
 func TestGuides(t *testing.T) {
 	if _, err := exec.LookPath("git"); err != nil || testing.Short() || runtime.GOOS == "windows" {
 		t.Skip("it takes git, a shell and some time")
@@ -45,7 +45,7 @@ func TestGuides(t *testing.T) {
 			}
 			got := runInExample(t, commands)
 			for i, command := range commands {
-				want := regexp.MustCompile(`\w+\.go:\d+`).FindString(outputs[i])
+				want := regexp.MustCompile(`(checkout|receipt)\.go:\d+`).FindString(outputs[i])
 				if command == "echo $?" {
 					want = strings.TrimSpace(outputs[i])
 				}

@@ -2,10 +2,13 @@ package tune
 
 import (
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"example.com/hotpath/internal/measure/compare"
+	"example.com/hotpath/internal/profile"
 )
 
 func TestSettingsFitTheBoundAndCannotThrash(t *testing.T) {
@@ -117,5 +120,19 @@ func TestAFailedRunWithoutCollectionsSaysSo(t *testing.T) {
 	got := strings.Join(strings.Fields(text.String()), " ")
 	if err != nil || len(r.Trials) != 1 || !strings.Contains(got, "exit status 1") || !strings.Contains(got, "never ran") {
 		t.Errorf("got %v and\n%s", err, &text)
+	}
+}
+
+func TestAProfileIsWrittenOnlyForASureGain(t *testing.T) {
+	for verdict, want := range map[compare.Verdict]bool{compare.Better: true, compare.Unsure: false, compare.Worse: false} {
+		r := &Report{Bound: 100, guided: &Trial{Peak: 50}, guidedGain: compare.Row{Verdict: verdict}}
+		r.profile = profile.NewBuilder(profile.Header{SampleTypes: []profile.ValueType{{Name: "cpu"}}}).Profile()
+		r.profilePath = filepath.Join(t.TempDir(), "default.pgo")
+		if err := r.Write(); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := os.Stat(r.profilePath); (err == nil) != want || (r.Best == r.guided) != want {
+			t.Errorf("for a build that is %s: %v, and the best is %+v", verdict, err, r.Best)
+		}
 	}
 }
