@@ -13,6 +13,7 @@ import (
 
 	"example.com/hotpath/internal/cli/console"
 	"example.com/hotpath/internal/sys/notice"
+	"example.com/hotpath/internal/sys/term"
 )
 
 // Exit statuses. 1 is reserved for a gate that the user set.
@@ -33,7 +34,6 @@ type environment struct {
 	console        *console.Console // on stderr
 	reporter       *notice.Log      // the same, for jobs
 	afterDashes    int              // how many of the arguments came after "--"
-	hasResult      *bool            // one has been written
 }
 
 // A command is one job of hotpath.
@@ -82,11 +82,15 @@ func findCommand(name string) (command, bool) {
 // Run carries out a command line, given without the program's name, and returns
 // the exit status.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	env := environment{stdin: stdin, stdout: stdout, stderr: stderr, console: console.New(stderr), hasResult: new(bool)}
+	env := environment{stdin: stdin, stdout: stdout, stderr: stderr, console: console.New(stderr)}
 	env.reporter = &notice.Log{Reporter: env.console}
 	if len(args) == 0 {
 		writeOverview(stderr)
 		return exitError
+	}
+	result := &usedWriter{Writer: stdout}
+	if asksForJSON(args) && !term.IsTerminal(stdout) { // a terminal must stay recognisable
+		env.stdout = result
 	}
 	err := dispatch(env, args[0], args[1:])
 	if err == nil {
@@ -103,7 +107,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		message = "interrupted"
 	}
 	env.console.Note("hotpath: " + message)
-	if asksForJSON(args) && !*env.hasResult { // a second document would spoil the first
+	if asksForJSON(args) && !result.isUsed { // a second document would spoil the first
 		_ = writeJSONError(stdout, err, message) // the line above has said it too
 	}
 	return exitError
@@ -197,7 +201,6 @@ func (env environment) warn(code, format string, args ...any) {
 // on the way join them first, so that JSON has them all.
 func (env environment) present(warnings *notice.Warnings, write func() error) error {
 	unseen := *warnings
-	*env.hasResult = true
 	*warnings = slices.Concat(env.reporter.Warnings(), unseen)
 	err := write()
 	for _, warning := range unseen {

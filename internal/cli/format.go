@@ -94,6 +94,17 @@ func asksForJSON(words []string) bool {
 	return false
 }
 
+// A usedWriter knows whether it has been written to.
+type usedWriter struct {
+	io.Writer
+	isUsed bool
+}
+
+func (w *usedWriter) Write(data []byte) (int, error) {
+	w.isUsed = true
+	return w.Writer.Write(data)
+}
+
 // A usageError is a command line that cannot be parsed.
 type usageError struct{ error }
 
