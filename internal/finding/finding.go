@@ -17,10 +17,8 @@ import (
 
 // A Finding is some costly lines that have one reason, and the statement to change.
 type Finding struct {
-	ID       string `json:"id"`   // survives edits elsewhere
 	File     string `json:"file"` // relative to the working folder if it lies below it
 	Line     int    `json:"line"`
-	Column   int    `json:"column"` // in bytes from 1, where the line's code starts
 	EndLine  int    `json:"end_line"`
 	Function string `json:"function"`
 	Cause    Cause  `json:"cause"`
@@ -31,7 +29,6 @@ type Finding struct {
 	EstimatedCPU float64 `json:"estimated_cpu"`
 	Why          string  `json:"why"`
 	Advice       string  `json:"advice"`
-	Fixable      bool    `json:"fixable"` // hotpath fix has a rewrite that fits this code
 
 	Lines      []Line   `json:"lines,omitempty"` // where the cost shows
 	Path       []Caller `json:"path,omitempty"`  // the nearest first
@@ -40,6 +37,10 @@ type Finding struct {
 	Goroutines int      `json:"goroutines,omitempty"`
 	LiveBytes  int64    `json:"live_bytes,omitempty"` // what its lines allocated and is still in use
 	Holders    []Holder `json:"holders,omitempty"`    // of that memory
+
+	ID      string `json:"id"`      // survives edits elsewhere
+	Column  int    `json:"column"`  // in bytes from 1, where the line's code starts
+	Fixable bool   `json:"fixable"` // hotpath fix has a rewrite that fits this code
 
 	Reason, Evidence string `json:"-"` // the two halves of Why
 	// Costs is what it costs, in words. The one that it ranks by is first.

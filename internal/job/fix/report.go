@@ -44,7 +44,6 @@ const (
 
 // A Change is an attempt on one finding.
 type Change struct {
-	ID       string  `json:"id"` // the finding's
 	File     string  `json:"file"`
 	Line     int     `json:"line"` // in the file as the user has it
 	Function string  `json:"function"`
@@ -63,6 +62,7 @@ type Change struct {
 	Patch    string   `json:"patch,omitempty"` // on top of the changes before it
 	// Functions is how the old and the new code compared on the same inputs, if it came to that.
 	Functions []verify.Function `json:"functions,omitempty"`
+	ID        string            `json:"id"` // the finding's
 
 	finding finding.Finding
 	after   gotool.Edits // the files with it and with the changes before it
