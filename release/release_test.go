@@ -107,7 +107,7 @@ func TestUnknownTargetIsRefused(t *testing.T) {
 	}
 }
 
-// Checking types from source is far quicker than compiling. The tests are checked for macOS, and .ci/run vets those for Windows.
+// Checking types from source is far quicker than compiling. The tests are checked for macOS.
 func TestEveryTargetTypeChecks(t *testing.T) {
 	for _, name := range allTargets() {
 		goos, goarch, _ := strings.Cut(name, "/")

@@ -74,7 +74,7 @@ func plainQuery() workbench.Query { return workbench.Query{Options: query.Defaul
 // serve serves a workbench on loopback for as long as the test lasts, and returns its address.
 func serve(t *testing.T, bench *workbench.Workbench, start workbench.Query) string {
 	listener := must(Listen("127.0.0.1:0"))
-	ctx, stop := context.WithCancel(t.Context())
+	ctx, stop := context.WithCancel(context.Background()) // the test's own would end before a tab is closed
 	ended := make(chan error)
 	go func() { ended <- (&Server{Workbench: bench, Start: start}).Serve(ctx, listener) }()
 	t.Cleanup(func() {
