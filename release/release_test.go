@@ -108,8 +108,8 @@ func TestUnknownTargetIsRefused(t *testing.T) {
 }
 
 // Checking types from source is far quicker than compiling. The tests are checked for macOS.
-func TestEveryTargetTypeChecks(t *testing.T) {
-	for _, name := range allTargets() {
+func TestEverySystemTypeChecks(t *testing.T) {
+	for _, name := range []string{"darwin/arm64", "linux/arm64", "windows/amd64"} { // no file is for one of the others alone
 		goos, goarch, _ := strings.Cut(name, "/")
 		if goos == runtime.GOOS && goarch == runtime.GOARCH {
 			continue
