@@ -6,6 +6,7 @@ import (
 
 	"example.com/hotpath/internal/advice/rule"
 	"example.com/hotpath/internal/advice/rules"
+	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/finding/diagnostic"
 	"example.com/hotpath/internal/gocode/facts"
 	"example.com/hotpath/internal/gocode/gotool"
@@ -28,14 +29,20 @@ func (r *Report) findRewrites() {
 	}
 }
 
+// Diagnostic returns a finding for editors and code scanning, with what its rule says of itself.
+func Diagnostic(f finding.Finding) diagnostic.Diagnostic {
+	d := diagnostic.Of(f)
+	if known, ok := rules.Lookup(f.Rule); ok {
+		d.About, d.Help = known.Summary, known.Doc
+	}
+	return d
+}
+
 // Diagnostics returns the findings for editors and code scanning. A rewrite comes
 // with its finding only if it is right whatever the data.
 func (r *Report) Diagnostics() (list []diagnostic.Diagnostic) {
 	for _, f := range r.Findings {
-		d := diagnostic.Of(f.Finding)
-		if known, ok := rules.Lookup(f.Rule); ok {
-			d.About, d.Help = known.Summary, known.Doc
-		}
+		d := Diagnostic(f.Finding)
 		if f.Fixable && f.rewrite.Condition == "" {
 			before := gotool.Edits{}
 			for _, file := range r.Program.Files {

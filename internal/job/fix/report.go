@@ -6,10 +6,10 @@ import (
 	"maps"
 	"slices"
 
-	"example.com/hotpath/internal/advice/rules"
 	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/finding/diagnostic"
 	"example.com/hotpath/internal/gocode/gotool"
+	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/sys/atomicfile"
 	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/term"
@@ -108,12 +108,9 @@ func (r Report) WriteJSON(w io.Writer) error {
 // those before it, so its fix has those too.
 func (r Report) Diagnostics() (list []diagnostic.Diagnostic) {
 	for _, c := range r.Changes {
-		d := diagnostic.Of(c.finding)
+		d := explain.Diagnostic(c.finding)
 		d.Line, d.EndLine, d.Level = c.Line, c.Line, diagnostic.Note
 		d.Message = finding.Sentences(string(c.Verdict)+":", c.sentence())
-		if known, ok := rules.Lookup(c.Rule); ok {
-			d.About, d.Help = known.Summary, known.Doc
-		}
 		if c.Verdict != Rejected {
 			d.Level = diagnostic.Warning
 		}
