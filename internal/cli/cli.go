@@ -88,8 +88,8 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		writeOverview(stderr)
 		return exitError
 	}
-	result := &usedWriter{Writer: stdout}
-	if asksForJSON(args) && !term.IsTerminal(stdout) { // a terminal must stay recognisable
+	result, isJSON := &usedWriter{Writer: stdout}, asksForJSON(args)
+	if isJSON && !term.IsTerminal(stdout) { // a terminal must stay recognisable
 		env.stdout = result
 	}
 	err := dispatch(env, args[0], args[1:])
@@ -107,7 +107,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		message = "interrupted"
 	}
 	env.console.Note("hotpath: " + message)
-	if asksForJSON(args) && !result.isUsed { // a second document would spoil the first
+	if isJSON && !result.isUsed { // a second document would spoil the first
 		_ = writeJSONError(stdout, err, message) // the line above has said it too
 	}
 	return exitError
