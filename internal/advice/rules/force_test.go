@@ -56,6 +56,9 @@ func force(t *testing.T, selection gotool.Selection, wanted func(rule, file stri
 			if strings.Contains(program.FuncName(m.Node), "Small") || *standard != "" && program.Line(m.Node.Pos())%2 == 0 {
 				m.ObjectSize = 40
 			}
+			if strings.Contains(program.FuncName(m.Node), "Scratch") || *standard != "" && program.Line(m.Node.Pos())%4 == 1 {
+				m.ObjectSize = 1 << 20
+			}
 			var refusal edit.Refusal
 			if change, err := rule.Apply(program, []rule.Match{m}, anyFile); errors.As(err, &refusal) {
 				f.refusals[file.Path] = append(f.refusals[file.Path], fmt.Sprintf("%s: %s", path.Ext(program.FuncName(m.Node))[1:], refusal))

@@ -92,6 +92,7 @@ func loss(rows []compare.Row) string {
 }
 
 // isLoss lets a program's peak of memory move a little, as that follows the times of its collections.
+// Bytes and allocations are exact, so they show a rise that is too small to count as a gain if it were a fall.
 func isLoss(row compare.Row) bool {
 	const slack = 1.2
 	switch row.Unit.Name {
@@ -99,6 +100,8 @@ func isLoss(row compare.Row) bool {
 		return false
 	case compare.PeakBytes:
 		return row.Verdict == compare.Worse && row.Low > slack
+	case compare.Bytes, compare.Allocs:
+		return row.Verdict == compare.Worse && row.New.Median > row.Old.Median*(1+leastGain)
 	}
 	return row.Verdict == compare.Worse
 }

@@ -16,7 +16,7 @@ func BufferPerCall() rule.Rule {
 	return rule.Rule{
 		Name:    "buffer-per-call",
 		Family:  rule.Alloc,
-		Fix:     rule.SafeFix,
+		Fix:     rule.ConditionalFix,
 		Summary: "A buffer or scratch structure is allocated for each call, and dropped at its end",
 		Doc: `The rule follows slices, arrays, maps, large structs, bytes.Buffers and buffered or compressing readers and writers
 through helpers and fields. It is silent if one is returned or stored. Much of the cost is the collector's, which the finding includes.

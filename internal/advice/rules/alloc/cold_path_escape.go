@@ -65,7 +65,7 @@ func addressesOf(p *rule.Pass, e ast.Expr) (trail facts.Trail, size int64, ok bo
 			if w.Access != facts.Address {
 				continue
 			}
-			switch pointer := addressAround(p, w.At); {
+			switch pointer := addressAround(p.Program, w.At); {
 			case p.Target(pointer) != nil:
 				trail.Join(p.TraceVar(p.Signature(p.Target(pointer)).Recv(), nil))
 			case !facts.Is[*ast.CallExpr](pointer):
@@ -82,7 +82,7 @@ func addressesOf(p *rule.Pass, e ast.Expr) (trail facts.Trail, size int64, ok bo
 }
 
 // addressAround returns the &x.f, x[:] or x.m() that takes the address of x.
-func addressAround(p *rule.Pass, x ast.Expr) ast.Expr {
+func addressAround(p *facts.Program, x ast.Expr) ast.Expr {
 	for {
 		x = p.Parent(x).(ast.Expr)
 		switch e := x.(type) {

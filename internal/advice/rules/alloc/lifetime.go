@@ -19,10 +19,12 @@ type lifetime struct {
 	*edit.Draft
 	owner ast.Node // the function
 	scope ast.Node // its body, or that of the loop
+
+	borrowed map[ast.Expr]bool // the places that isBorrowed has looked at
 }
 
 func newLifetime(d *edit.Draft, v *types.Var, made ast.Expr) lifetime {
-	l := lifetime{Draft: d, owner: d.Func(made), scope: facts.Body(d.Func(made))}
+	l := lifetime{Draft: d, owner: d.Func(made), scope: facts.Body(d.Func(made)), borrowed: map[ast.Expr]bool{}}
 	if loop := d.Loop(made); loop != nil {
 		l.scope = facts.Body(loop)
 	}
@@ -40,7 +42,7 @@ func (l lifetime) checkHolders(trail facts.Trail) {
 	}
 	for _, holder := range trail.Holders {
 		name := l.Name(holder)
-		if name == nil { // an unnamed parameter
+		if name == nil || holder.IsField() { // an unnamed parameter, or see inTemporaryStruct
 			continue
 		}
 		if l.TopLevel(name) == l.TopLevel(l.owner) && !facts.DeclaredIn(holder, l.scope) {
@@ -90,7 +92,7 @@ func (l lifetime) checkSlice(trail facts.Trail) {
 func (l lifetime) onlyTouches(use ast.Expr) bool {
 	switch parent := l.Parent(use).(type) {
 	case *ast.IndexExpr:
-		return l.Access(parent) != facts.Address
+		return l.Access(parent) != facts.Address || l.isBorrowed(parent)
 	case *ast.RangeStmt:
 		return true
 	}
@@ -118,6 +120,44 @@ func (l lifetime) onlyTouches(use ast.Expr) bool {
 		"encoding/binary.littleEndian.*", "encoding/binary.bigEndian.*", "encoding/binary.Put*", "encoding/binary.Uvarint", "encoding/binary.Varint",
 		"crypto/sha256.Sum*", "crypto/sha512.Sum*", "crypto/sha1.Sum", "crypto/md5.Sum", "hash/crc32.Checksum*", "hash/crc32.Update", "hash/crc64.Checksum", "hash/adler32.Checksum") ||
 		position == 0 && l.Calls(call, "sort.Slice", "sort.SliceStable")
+}
+
+// isBorrowed reports whether the address that is taken of a place, or of a part of it, serves only to read and write there.
+func (l lifetime) isBorrowed(place ast.Expr) bool {
+	if l.borrowed[place] {
+		return true // if not, the first look has refused
+	}
+	l.borrowed[place] = true
+
+	var trail facts.Trail
+	switch pointer := addressAround(l.Program, place).(type) {
+	case *ast.SliceExpr:
+		l.checkSlice(l.Trace(pointer, nil))
+		return true
+	case *ast.UnaryExpr:
+		trail = l.Trace(pointer, nil)
+	case *ast.CallExpr:
+		if l.Target(pointer) == nil || l.IsDelayed(pointer) {
+			return false
+		}
+		trail = l.TraceVar(l.Signature(l.Target(pointer)).Recv(), nil)
+	default:
+		return false
+	}
+	l.checkHolders(trail)
+	return !slices.ContainsFunc(trail.Uses, func(use ast.Expr) bool {
+		if !l.selectsField(use) {
+			return !facts.Is[*ast.BinaryExpr](l.Parent(use))
+		}
+		field := l.Parent(use).(ast.Expr)
+		return l.Access(field) == facts.Address && !l.isBorrowed(field)
+	})
+}
+
+// selectsField reports whether e is the x of x.field.
+func (l lifetime) selectsField(e ast.Expr) bool {
+	selector, ok := l.Parent(e).(*ast.SelectorExpr)
+	return ok && l.Selections[selector] != nil && l.Selections[selector].Kind() == types.FieldVal
 }
 
 // keepsNothing reports whether a reader or writer is surely one of the standard library's that copy.

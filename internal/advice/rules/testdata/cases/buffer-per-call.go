@@ -293,3 +293,78 @@ func MissSmallForks(s string) int {
 	left, right := append(stem, 1), append(stem, len(s))
 	return left[0] + right[0]
 }
+
+func ScratchLocal(numbers []int) (sum int) {
+	size := len(numbers)
+	seen, rest := make([]int, size, size), 0
+	partial := make([]int, 0, size)
+	for i, n := range numbers {
+		seen[i] += n
+		partial = append(partial, seen[i]+rest)
+	}
+	for _, n := range partial {
+		sum = 3*sum + n
+	}
+	return sum
+}
+
+func ScratchOfAnySize(n int) int {
+	counts := make([]int, n)
+	for i := range counts {
+		counts[i] += i
+	}
+	return len(counts) + cap(counts)
+}
+
+type tally struct {
+	count int
+	last  [2]int
+}
+
+func (t *tally) add(n int) {
+	copy(t.last[:], t.last[1:])
+	t.count, t.last[1] = t.count+1, n
+}
+
+type census struct{ tallies []tally }
+
+func (c *census) take(numbers []int) {
+	for i, n := range numbers {
+		c.tallies[i/2].add(n)
+	}
+}
+
+func ScratchInStruct(numbers []int) (sum int) {
+	c := &census{tallies: make([]tally, len(numbers))}
+	c.take(numbers)
+	for _, t := range c.tallies {
+		sum += t.count * t.last[0]
+	}
+	return sum
+}
+
+type mark struct{ at int }
+
+var lastMark *mark
+
+func (m *mark) remember(at int) { m.at, lastMark = at, m }
+
+func MissScratchElementIsKept(numbers []int) int {
+	marks := make([]mark, len(numbers))
+	for i, n := range numbers {
+		marks[i].remember(n)
+	}
+	return len(marks)
+}
+
+type ledger struct{ entries []int }
+
+var lastLedger func() int
+
+func (l *ledger) first() int { return l.entries[0] }
+
+func MissScratchStructIsKept(numbers []int) int {
+	l := &ledger{entries: make([]int, len(numbers)+1)}
+	l.entries[0], lastLedger = 1, l.first
+	return lastLedger()
+}
