@@ -141,13 +141,7 @@ func (p page) server() {
 	p.printf("\n")
 }
 
-func commas(n int64) string {
-	digits := strconv.FormatInt(n, 10)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
+func commas(n int64) string { return unit.Number(float64(n)) }
 
 func count(n int64, noun string) string {
 	if n != 1 {

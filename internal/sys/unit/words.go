@@ -51,6 +51,9 @@ func ParseBytes(text string) (bytes int64, ok bool) {
 
 // Number prints a benchmark's figure in full, with commas between the thousands.
 func Number(value float64) string {
+	if value < 0 {
+		return "-" + Number(-value)
+	}
 	whole, fraction, hasFraction := strings.Cut(strconv.FormatFloat(value, 'f', -1, 64), ".")
 	for i := len(whole) - 3; i > 0; i -= 3 {
 		whole = whole[:i] + "," + whole[i:]

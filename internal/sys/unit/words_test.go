@@ -20,3 +20,13 @@ func TestSize(t *testing.T) {
 		}
 	}
 }
+
+func TestNumber(t *testing.T) {
+	for value, want := range map[float64]string{
+		0: "0", 999: "999", 1000: "1,000", 1234567.25: "1,234,567.25", -123: "-123", -123456: "-123,456", -0.5: "-0.5",
+	} {
+		if got := Number(value); got != want {
+			t.Errorf("Number(%v) = %s, want %s", value, got, want)
+		}
+	}
+}
