@@ -95,19 +95,24 @@ func rounded(x float64) *float64 {
 	if math.IsNaN(x) || math.IsInf(x, 0) {
 		return nil
 	}
+	return new(fourDigits(x))
+}
+
+func fourDigits(x float64) float64 {
 	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 4, 64), 64)
-	return &x
+	return x
 }
 
 func lines(list []compare.Line) (texts []string) {
 	const most = 6
+	number := func(estimate float64) string { return unit.Number(fourDigits(estimate)) }
 	for _, l := range list[:min(len(list), most)] {
 		side := ""
 		if l.InOld {
 			side = " of the old code"
 		}
 		texts = append(texts, term.Clip(fmt.Sprintf("%s:%d%s: from %s to %s %s in %s: %s",
-			l.File, l.Line, side, unit.Number(l.Old), unit.Number(l.New), l.Unit, l.Benchmark, l.Text), shortText/2))
+			l.File, l.Line, side, number(l.Old), number(l.New), l.Unit, l.Benchmark, l.Text), shortText/2))
 	}
 	return texts
 }

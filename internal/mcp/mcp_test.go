@@ -18,6 +18,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"example.com/hotpath/internal/measure/compare"
 	"example.com/hotpath/internal/sys/proc"
 	"example.com/hotpath/internal/testkit/proftest"
 )
@@ -227,5 +228,12 @@ func TestAnAbandonedCallEndsItsProgram(t *testing.T) {
 				t.Errorf("got %v, after %d notes of progress", err, c.progress.Load())
 			}
 		})
+	}
+}
+
+func TestTheCostOfALineHasFourDigits(t *testing.T) {
+	got := lines([]compare.Line{{File: "a.go", Line: 7, Old: 100.0 / 3, New: 1e5 / 7, Unit: "ns/op", Benchmark: "Pad", Text: "s += x"}})
+	if want := "a.go:7: from 33.33 to 14,290 ns/op in Pad: s += x"; got[0] != want {
+		t.Errorf("got %q, want %q", got[0], want)
 	}
 }
