@@ -16,6 +16,7 @@ import (
 	"example.com/hotpath/internal/job/workbench"
 	"example.com/hotpath/internal/profile/query"
 	"example.com/hotpath/internal/profile/symbol"
+	"example.com/hotpath/internal/sys/proc"
 	"example.com/hotpath/internal/sys/term"
 	"example.com/hotpath/internal/target"
 )
@@ -166,7 +167,9 @@ func (r *pprofRequest) run(env environment, args []string) error {
 	explorer := &pprof.Explorer{Profile: p, Target: r.target, Stdout: env.stdout, Reporter: env.reporter}
 	if format == nil {
 		stop() // the shell has its own use for Ctrl-C
-		return shell.Run(context.Background(), explorer, r.options, env.stdin, env.stderr)
+		ctx, clearAway := proc.WithKeeper(context.Background())
+		defer clearAway()
+		return shell.Run(ctx, explorer, r.options, env.stdin, env.stderr)
 	}
 	return explorer.Report(ctx, *format, pattern, r.options)
 }

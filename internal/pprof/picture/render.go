@@ -9,7 +9,8 @@ import (
 	"io"
 	"os/exec"
 	"strings"
-	"time"
+
+	"example.com/hotpath/internal/sys/proc"
 )
 
 // Render writes g as "svg", "png", "pdf", "ps" or "gif". SVG comes from
@@ -50,9 +51,8 @@ func (g *Graph) runDot(ctx context.Context, format string) ([]byte, error) {
 		return nil, fmt.Errorf("-%s needs Graphviz's dot, which is not on PATH: install Graphviz, or use -svg, which needs nothing", format)
 	}
 	var image, complaints bytes.Buffer
-	cmd := exec.CommandContext(ctx, program, "-T"+format)
+	cmd := proc.Command(ctx, program, "-T"+format)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = g.dotSource(), &image, &complaints
-	cmd.WaitDelay = time.Second // dot may be a wrapper whose children keep the pipes open
 	if err := cmd.Run(); err != nil {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()

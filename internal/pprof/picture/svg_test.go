@@ -12,9 +12,12 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"example.com/hotpath/internal/profile/memory"
 )
 
 // An element is a parsed piece of an SVG file.
@@ -214,6 +217,27 @@ func TestRenderWithoutWorkingDot(t *testing.T) {
 				t.Errorf("png has %d bytes and error %v; want none, and an error with %q and -svg", png.Len(), err, c.pngError)
 			}
 		})
+	}
+}
+
+func TestNothingThatDotStartedOutlivesIt(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("the state of a process is read from /proc")
+	}
+	dir := t.TempDir()
+	t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
+	const wrapper = "#!/bin/sh\nsleep 60 >/dev/null 2>&1 &\nprintf $!\n"
+	if err := os.WriteFile(filepath.Join(dir, "dot"), []byte(wrapper), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	var image strings.Builder
+	renderErr := graphOf("f").Render(t.Context(), &image, "png")
+	pid, err := strconv.Atoi(image.String())
+	if err := errors.Join(renderErr, err); err != nil {
+		t.Fatal(err)
+	}
+	if state := memory.State(pid); state != 'Z' {
+		t.Errorf("process %d is left in state %c", pid, state)
 	}
 }
 
