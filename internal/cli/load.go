@@ -6,10 +6,8 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"net/http"
 	"net/url"
 	"strconv"
-	"strings"
 	"time"
 
 	"example.com/hotpath/internal/data/input"
@@ -35,12 +33,13 @@ requests wait or compute are named. No redirect is followed. A line of FILE is:
 
 func loadCommand() command {
 	return command{"load", "send HTTP load, and profile the server meanwhile", loadHelp, func(flags *flag.FlagSet) action {
-		r := &loadRequest{flags: flags, plan: load.Plan{Timeout: 10 * time.Second}}
-		flags.IntVar(&r.plan.Connections, "c", 10, "keep this `number` of connections; without it, -rate adds as many as it needs, up to 500")
+		r := &loadRequest{flags: flags}
+		flags.IntVar(&r.plan.Connections, "c", 0,
+			"keep this `number` of connections; without it, -rate adds as many as it needs, up to 500 (default 10)")
 		flags.Int64Var(&r.plan.Requests, "n", 0, "stop after this `number` of requests")
 		flags.Var((*timeFlag)(&r.plan.Duration), "d", "stop after this `time`, as in 30 or 2m (default 10s, unless -n is given)")
 		flags.Float64Var(&r.plan.Rate, "rate", 0, "send this `number` of requests a second, and count latency from the planned time")
-		flags.Var((*timeFlag)(&r.plan.Timeout), "timeout", "count a request as an error after this `time`")
+		flags.Var((*timeFlag)(&r.plan.Timeout), "timeout", "count a request as an error after this `time` (default 10s)")
 		flags.BoolVar(&r.plan.KeepAlive, "k", true, "keep connections alive; -k=false opens one for each request")
 		flags.BoolVar(&r.plan.HTTP2, "http2", false, "speak HTTP/2; to an http:// URL that is h2c, with prior knowledge")
 		flags.BoolVar(&r.plan.HTTP2, "h2c", false, "vegeta's name for -http2 without TLS")
@@ -119,6 +118,8 @@ func (r *loadRequest) completePlan(stdin io.Reader, args []string) (err error) {
 	r.flags.Visit(func(f *flag.Flag) { given[f.Name] = true })
 	p := &r.plan
 	switch {
+	case given["c"] && p.Connections == 0:
+		return errors.New("-c must be above zero")
 	case given["n"] && p.Requests <= 0:
 		return errors.New("-n must be above zero")
 	case given["rate"] && p.Rate == 0:
@@ -127,25 +128,13 @@ func (r *loadRequest) completePlan(stdin io.Reader, args []string) (err error) {
 		return errors.New("-body and -body-file both give the body; use one")
 	case r.bodyFile == "-" && r.urlFile == "-":
 		return errors.New("-body-file and -urls cannot both be standard input; put one in a file")
-	case p.Requests == 0 && p.Duration == 0:
-		p.Duration = 10 * time.Second
-	}
-
-	if !given["c"] {
-		p.MostConnections = load.MostConnections
-	}
-
-	p.Body = []byte(r.body)
-	if r.bodyFile != "" {
+	case given["body"]:
+		p.Body = []byte(r.body)
+	case r.bodyFile != "":
 		if p.Body, err = input.Parse(stdin, r.bodyFile, io.ReadAll); err != nil {
 			return err
 		}
 	}
-	usual := http.MethodGet
-	if given["body"] || r.bodyFile != "" {
-		usual = http.MethodPost
-	}
-	p.Method = strings.ToUpper(cmp.Or(p.Method, usual))
 	if r.contentType != "" {
 		p.Remote.Headers = append(p.Remote.Headers, "Content-Type: "+r.contentType)
 	}

@@ -125,6 +125,7 @@ func TestLoadErrors(t *testing.T) {
 	for want, args := range map[string][]string{
 		"needs a URL":             {},
 		"argument 1":              {"-H", "Authorization:", "secret", plain.URL},
+		"-c must be above zero":   {"-c", "0", plain.URL},
 		"-n must be above zero":   {"-n", "0", plain.URL},
 		"a time above zero":       {"-d", "0", plain.URL},
 		"use one":                 {"-body", "a", "-p", "b", plain.URL},

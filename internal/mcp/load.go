@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -78,18 +76,13 @@ func sendLoad(ctx context.Context, c call, r loadRequest) (l loaded, err error) 
 }
 
 func (c call) plan(r loadRequest) (p load.Plan, profiling *load.Profiling, err error) {
-	p = load.Plan{Requests: r.Requests, Duration: seconds(r.Seconds), Rate: r.Rate, Connections: cmp.Or(r.Connections, 10)}
-	p.Method, p.Body, p.Remote.Headers = http.MethodGet, []byte(r.Body), r.Headers
-	p.KeepAlive, p.HTTP2, p.Timeout = true, r.HTTP2, 10*time.Second
+	p = load.Plan{
+		Requests: r.Requests, Duration: seconds(r.Seconds), Rate: r.Rate, Connections: r.Connections,
+		Method: r.Method, KeepAlive: true, HTTP2: r.HTTP2,
+	}
+	p.Remote.Headers = r.Headers
 	if r.Body != "" {
-		p.Method = http.MethodPost
-	}
-	p.Method = strings.ToUpper(cmp.Or(r.Method, p.Method))
-	if p.Requests == 0 && p.Duration == 0 {
-		p.Duration = 10 * time.Second
-	}
-	if r.Connections == 0 {
-		p.MostConnections = load.MostConnections
+		p.Body = []byte(r.Body)
 	}
 	profiling = &load.Profiling{Required: r.Pprof != ""}
 	if r.Pprof != "" {

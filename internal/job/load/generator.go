@@ -29,6 +29,7 @@ type generator struct {
 }
 
 func newGenerator(p Plan) (*generator, error) {
+	p.setDefaults()
 	if err := p.check(); err != nil {
 		return nil, err
 	}

@@ -219,8 +219,8 @@ func TestARateThatIsNotReachedIsNamed(t *testing.T) {
 func TestAFixedRateGetsTheConnectionsThatItNeeds(t *testing.T) {
 	t.Parallel()
 	p := planFor(t, serve(t, func(http.ResponseWriter, *http.Request) { time.Sleep(time.Second) }))
-	p.MostConnections, p.Rate, p.Requests = 500, 20, 40
-	// Two connections would take 20 s.
+	p.Connections, p.Rate, p.Requests = 0, 20, 40
+	// The first ten connections cannot keep that rate.
 	if r := mustRun(t.Context(), t, p); r.Replies != 40 || r.Latency.P90 > 3 || r.Connections < 15 || r.Connections > 40 {
 		t.Errorf("the report is %+v", r)
 	}
@@ -356,8 +356,8 @@ func TestABadPlanSendsNothing(t *testing.T) {
 		"-method":        func(p *Plan) { p.Method = "GET / HTTP/1.1\r\n" },
 		"-H number 1":    func(p *Plan) { p.Remote.Headers = []string{"A: b\r\nC: d"} },
 		"Content-Length": func(p *Plan) { p.Remote.Headers = []string{"Content-Length: 5"} },
-		"-c":             func(p *Plan) { p.Connections = 0 },
-		"needs an end":   func(p *Plan) { p.Requests = 0 },
+		"-c":             func(p *Plan) { p.Connections = -1 },
+		"needs an end":   func(p *Plan) { p.Requests = -1 },
 		"-rate":          func(p *Plan) { p.Rate = -1 },
 		"30 days":        func(p *Plan) { p.Rate = 1e-12 },
 		"no URL":         func(p *Plan) { p.Targets = nil },

@@ -6,9 +6,12 @@
 package load
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
+	"net/http"
+	"strings"
 	"time"
 
 	"example.com/hotpath/internal/sys/remote"
@@ -16,32 +19,45 @@ import (
 
 // A Plan is the load to send. Its errors name the flags of hotpath load.
 type Plan struct {
-	Targets     []Target // they are requested in turn
-	Method      string
-	Body        []byte
-	Remote      remote.Options
-	KeepAlive   bool
-	HTTP2       bool // through net/http; without TLS that is h2c, with prior knowledge
+	Targets   []Target // they are requested in turn
+	Method    string   // by default GET, or POST unless Body is nil
+	Body      []byte
+	Remote    remote.Options
+	KeepAlive bool
+	HTTP2     bool // through net/http; without TLS that is h2c, with prior knowledge
+	// Connections is by default 10, and then a fixed rate adds as many as it needs.
 	Connections int
-	// MostConnections is how many there may come to be, to keep a fixed rate. Zero adds none.
-	MostConnections int
 
-	// The run ends at the first of these that is reached. Zero is unset, and one must be set.
+	// The run ends at the first of these that is reached. Zero is unset; with neither, it lasts 10 seconds.
 	Requests int64
 	Duration time.Duration
 
 	// Rate is requests a second. With zero, a connection sends again as soon as it has its reply.
 	Rate    float64
-	Timeout time.Duration // for one request, from connecting to the end of its reply
+	Timeout time.Duration // for one request, from connecting to the end of its reply; by default 10 seconds
 
 	Keep bool // the report gets a Recording of the latencies, with or without profiles
-}
 
-// MostConnections is within the usual limit of 1,024 open files.
-const MostConnections = 500
+	mostConnections int // that there may come to be, to keep a fixed rate
+}
 
 // Longest bounds every time in a plan, and so every latency.
 const Longest = 30 * 24 * time.Hour
+
+func (p *Plan) setDefaults() {
+	if p.Connections == 0 {
+		p.Connections, p.mostConnections = 10, 500 // within the usual limit of 1,024 open files
+	}
+	if p.Requests == 0 && p.Duration == 0 {
+		p.Duration = 10 * time.Second
+	}
+	p.Timeout = cmp.Or(p.Timeout, 10*time.Second)
+	usual := http.MethodGet
+	if p.Body != nil {
+		usual = http.MethodPost
+	}
+	p.Method = strings.ToUpper(cmp.Or(p.Method, usual))
+}
 
 func (p *Plan) check() error {
 	const mostConnections = 100_000
@@ -53,7 +69,7 @@ func (p *Plan) check() error {
 		return fmt.Errorf("-method cannot be %q; give one word, such as POST", p.Method)
 	case p.Connections < 1 || p.Connections > mostConnections:
 		return fmt.Errorf("-c is %d, and must be from 1 to %d", p.Connections, mostConnections)
-	case p.Requests < 0 || p.Duration < 0 || p.Requests == 0 && p.Duration == 0:
+	case p.Requests < 0 || p.Duration < 0:
 		return errors.New("the run needs an end; give -n or -d, above zero")
 	case p.Timeout <= 0:
 		return errors.New("-timeout must be above zero")

@@ -54,7 +54,7 @@ func (g *generator) pace(ctx context.Context, addWorker func()) {
 			return
 		}
 		// Our own lack of connections would otherwise count as the server's latency.
-		if g.workers < int64(g.MostConnections) && i-s.finished.Load() >= g.workers {
+		if g.workers < int64(g.mostConnections) && i-s.finished.Load() >= g.workers {
 			addWorker()
 		}
 		select {
