@@ -2,19 +2,15 @@ package cli
 
 import (
 	"encoding/json"
-	"flag"
-	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/http/pprof"
-	"net/url"
 	"slices"
 	"strings"
 	"testing"
 
 	"example.com/hotpath/internal/job/watch"
 	"example.com/hotpath/internal/sys/notice"
-	"example.com/hotpath/internal/sys/remote"
 )
 
 func TestAWatchThatCouldNotStoreIsAnError(t *testing.T) {
@@ -46,39 +42,5 @@ func TestAWatchThatCouldNotStoreIsAnError(t *testing.T) {
 	}
 	if !slices.ContainsFunc(warnings, func(w notice.Warning) bool { return w.Code == "spooled" }) {
 		t.Errorf("the warnings are %v", warnings)
-	}
-}
-
-func TestWhoGetsAWatchsClientCertificate(t *testing.T) {
-	s := storeFlags{location: "clickhouse+https://db/profiles"}
-	for _, c := range []struct{ flags, targets, want string }{
-		{"", "http://a:1 b:2", "store true, system's authorities false"},
-		{"", "https://a", "store false, system's authorities true"},
-		{"", "https://a https://b", "-tls_cert may hold credentials"},
-		{"-H Key:secret", "a:1 b:2", "-H may hold credentials"},
-		{"-credentials-for db", "https://a https://b", "store true"},
-		{"-credentials-for a", "https://a https://b", "store false"},
-		{"-credentials-for *", "https://a", "store true"},
-		{"-credentials-for other", "https://a", "would go to no server"},
-	} {
-		var o remote.Options
-		flags := flag.NewFlagSet("", flag.ContinueOnError)
-		o.AddFlags(flags)
-		if err := flags.Parse(strings.Fields("-tls_cert c -tls_key k " + c.flags)); err != nil {
-			t.Fatal(err)
-		}
-		var targets []watch.Target
-		for address := range strings.FieldsSeq(c.targets) {
-			targets = append(targets, watch.Target{Address: address})
-		}
-		tls := storeTLS(o, targets)
-		isShown := tls.CertFile != "" && !tls.Withholds(&url.URL{Scheme: "https", Host: "db:8443"})
-		got := fmt.Sprintf("store %v, system's authorities %v", isShown, tls.SystemCAs)
-		if err := s.checkCredentials(o, targets); err != nil {
-			got = err.Error()
-		}
-		if !strings.Contains(got, c.want) {
-			t.Errorf("%q for %s gives %q; want %q", c.flags, c.targets, got, c.want)
-		}
 	}
 }

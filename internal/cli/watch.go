@@ -35,7 +35,7 @@ const exitUndecided = 3
 func watchCommand() command {
 	return command{"watch", "keep profiles of services over time, and find leaks", watchHelp, func(flags *flag.FlagSet) action {
 		r := &watchRequest{options: watch.Options{Every: 30 * time.Second, Timeout: 30 * time.Second}}
-		r.store.define(flags)
+		r.defineStore(flags)
 		flags.Var((*longTimeFlag)(&r.options.Every), "every",
 			"take a snapshot at this `interval`, and more often when memory climbs fast")
 		flags.Var((*longTimeFlag)(&r.options.For), "for", "stop after this `time` (default at Ctrl-C)")
@@ -66,11 +66,25 @@ type watchRequest struct {
 	options    watch.Options
 	usual      watch.Target // what the flags say of every target
 	targetFile string
-	store      storeFlags
 
-	own              listFlag
-	inFull           int
-	failOnLeak, json bool
+	own, keepLabels, dropLabels listFlag
+	inFull                      int
+	failOnLeak, json            bool
+}
+
+func (r *watchRequest) defineStore(flags *flag.FlagSet) {
+	write := &r.options.Write
+	flags.StringVar(&r.options.Store, "store", "", "keep the snapshots in this `folder`, or in clickhouse://HOST:8123/DB")
+	flags.Var((*longTimeFlag)(&write.Keep), "keep",
+		"delete the watched services' snapshots after this `time`, as in 12h or 7d (default never)")
+	flags.Var((*sizeFlag)(&write.MaxSize), "max-size",
+		"delete the watched services' oldest snapshots above this `size` in a folder (default never); also the size of the spool (default 2GB)")
+	flags.StringVar(&write.Spool, "spool", "",
+		"the `folder` in which snapshots wait for ClickHouse (default in the cache folder)")
+	flags.Var(&r.keepLabels, "keep-label",
+		"store every value of the profile labels with these `keys` (default only values that recur)")
+	flags.Var(&r.dropLabels, "drop-label",
+		"never store the profile labels with these `keys`; * is all but those of -keep-label")
 }
 
 func (r *watchRequest) addLabel(pair string) error {
@@ -84,9 +98,6 @@ func (r *watchRequest) addLabel(pair string) error {
 func (r *watchRequest) run(env environment, args []string) error {
 	targets, err := r.targets(env.stdin, args)
 	if err != nil {
-		return err
-	}
-	if err := r.store.checkCredentials(r.options.Remote, targets); err != nil {
 		return err
 	}
 	report, err := r.watch(env, targets)
@@ -116,11 +127,12 @@ func (r *watchRequest) run(env environment, args []string) error {
 }
 
 // watch returns a report even if the store has failed.
-func (r *watchRequest) watch(env environment, targets []watch.Target) (report *watch.Report, err error) {
+func (r *watchRequest) watch(env environment, targets []watch.Target) (*watch.Report, error) {
 	const shortest = 10 * time.Millisecond
 
 	options := r.options
 	options.Own = r.own.split()
+	options.Write.KeepLabels, options.Write.DropLabels = r.keepLabels.split(), r.dropLabels.split()
 	if options.Every < shortest {
 		return nil, fmt.Errorf("-every must be at least %v", shortest)
 	}
@@ -132,21 +144,7 @@ func (r *watchRequest) watch(env environment, targets []watch.Target) (report *w
 	}
 	ctx, stop := interruptible()
 	defer stop()
-	if r.store.location == "" {
-		env.console.Note("No snapshot is kept; -store FOLDER keeps them.")
-		return watch.Run(ctx, targets, options, env.reporter)
-	}
-	writer, err := r.store.open(ctx, targets, options, env.reporter)
-	if err != nil {
-		return nil, err
-	}
-	options.Store = writer
-	report, err = watch.Run(ctx, targets, options, env.reporter)
-	err = errors.Join(err, writer.Close())
-	if report != nil {
-		err = errors.Join(err, report.CountStored(writer))
-	}
-	return report, err
+	return watch.Run(ctx, targets, options, env.reporter)
 }
 
 func (r *watchRequest) targets(stdin io.Reader, args []string) (targets []watch.Target, err error) {

@@ -14,13 +14,17 @@ import (
 	"example.com/hotpath/internal/sys/notice"
 )
 
-// A listener calls heard for each note, and for a failure to read the holders.
+// A listener calls heard when the holders have been read, or could not be.
 type listener struct {
 	notice.Reporter
 	heard func()
 }
 
-func (l listener) Note(string) { l.heard() }
+func (l listener) Note(message string) {
+	if strings.Contains(message, "holders") {
+		l.heard()
+	}
+}
 
 func (l listener) Warn(w notice.Warning) {
 	if w.Code == "holders-missing" {
@@ -65,12 +69,12 @@ func TestHoldersAndProofs(t *testing.T) {
 		ctx, stop := context.WithTimeout(t.Context(), 2*time.Minute)
 		defer stop()
 		s, o, snapshots := p.start(t, "goroutines"), o, 0
-		o.Store = saverFunc(func(store.Snapshot) error {
+		o.save = func(store.Snapshot) error {
 			if snapshots++; snapshots == 12 {
 				stop()
 			}
 			return nil
-		})
+		}
 		report, err := Run(ctx, []Target{targetAt(t, s.url)}, o, notice.Quiet())
 		if err != nil || len(report.Findings) != 1 || !strings.Contains(report.Findings[0].Why, "can never wake") {
 			t.Errorf("got %+v, %v", report, err)

@@ -46,7 +46,7 @@ func newScraper(t Target, o Options, connector *capture.Connector, warn func(cod
 
 	o.Remote.Socket = t.Socket
 	s := &scraper{Options: o, address: t.Address, warn: warn, connector: connector}
-	if o.Every >= 2*shortestCPU && !o.NoCPU && o.Store != nil { // only a store has a use for it
+	if o.Every >= 2*shortestCPU && !o.NoCPU && o.save != nil { // only a store has a use for it
 		s.cpuLength = min(max(o.Every/10, shortestCPU), longestCPU).Truncate(time.Second)
 	}
 	// A slip in a header or a certificate is the user's to mend, and no failure of the target.

@@ -8,6 +8,7 @@ package watch
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -17,11 +18,6 @@ import (
 	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/remote"
 )
-
-// A Saver keeps snapshots.
-type Saver interface {
-	Save(store.Snapshot) error
-}
 
 // Options say how to watch.
 type Options struct {
@@ -37,7 +33,10 @@ type Options struct {
 	Remote  remote.Options
 	Holders bool // stop a target that has a PID when it leaks, to find what holds the memory
 
-	Store Saver // or nil
+	Store string                     // where the snapshots are kept, or ""
+	Write store.WriteOptions         // its limits, spool and labels; the rest comes from the targets
+	save  func(store.Snapshot) error // nil without a store
+
 	// Ended, if it is not nil, gets a report on a target when that dies or restarts.
 	// It may be called from several goroutines.
 	Ended func(*Report)
@@ -55,8 +54,29 @@ type session struct {
 }
 
 // Run watches until the time is up, ctx ends, or no target has answered for long.
-// It returns an error, and no report, if none ever did.
+// It returns an error, and no report, if none ever did. If the store fails, it returns both.
 func Run(ctx context.Context, targets []Target, o Options, reporter notice.Reporter) (*Report, error) {
+	if err := o.checkCredentials(targets); err != nil {
+		return nil, err
+	}
+	if o.Store == "" {
+		reporter.Note("No snapshot is kept; -store FOLDER keeps them.")
+		return run(ctx, targets, o, reporter)
+	}
+	writer, err := o.openStore(ctx, targets, reporter)
+	if err != nil {
+		return nil, err
+	}
+	o.save = writer.Save
+	report, err := run(ctx, targets, o, reporter)
+	err = errors.Join(err, writer.Close())
+	if report != nil {
+		err = errors.Join(err, report.countStored(writer))
+	}
+	return report, err
+}
+
+func run(ctx context.Context, targets []Target, o Options, reporter notice.Reporter) (*Report, error) {
 	s := &session{Options: o, began: time.Now(), warnings: &warningList{reporter: reporter}}
 	for _, t := range targets {
 		w, err := newWatcher(s, t)

@@ -21,10 +21,6 @@ import (
 	"example.com/hotpath/internal/sys/notice"
 )
 
-type saverFunc func(store.Snapshot) error
-
-func (f saverFunc) Save(s store.Snapshot) error { return f(s) }
-
 func codes(warnings []notice.Warning) (list []string) {
 	for _, w := range warnings {
 		list = append(list, w.Code)
@@ -44,7 +40,7 @@ func testDeath(t *testing.T, p program) {
 	var snapshots, restarts int
 	var atOnce []*Report
 	o := Options{Every: 200 * time.Millisecond, Timeout: time.Minute, Wait: time.Minute}
-	o.Store = saverFunc(func(s store.Snapshot) error {
+	o.save = func(s store.Snapshot) error {
 		if snapshots++; snapshots == 12 {
 			behind.Load().kill()
 		}
@@ -53,7 +49,7 @@ func testDeath(t *testing.T, p program) {
 			stop()
 		}
 		return nil
-	})
+	}
 	o.Ended = func(r *Report) {
 		atOnce = append(atOnce, r)
 		behind.Store(new(p.start(t, "pool")))
@@ -114,7 +110,7 @@ func testTrouble(t *testing.T, p program) {
 
 	snapshots := 0
 	o := Options{Every: 2 * time.Second, Timeout: time.Hour}
-	o.Store = saverFunc(func(s store.Snapshot) error {
+	o.save = func(s store.Snapshot) error {
 		if s.Profiles[recording.Heap] == nil || s.Profiles[recording.Goroutine] == nil || s.Memory.Total() == 0 {
 			t.Errorf("got %+v", s)
 		}
@@ -123,7 +119,7 @@ func testTrouble(t *testing.T, p program) {
 			stop()
 		}
 		return errors.New("no space left on device")
-	})
+	}
 	var output strings.Builder
 	report, err := Run(ctx, targets, o, console.New(&output))
 	if err != nil {

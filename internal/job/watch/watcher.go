@@ -219,10 +219,10 @@ func (w *watcher) gains(died bool) []gain {
 
 func (w *watcher) save(queue <-chan store.Snapshot) {
 	for snapshot := range queue {
-		if w.session.Store == nil {
+		if w.session.save == nil {
 			continue
 		}
-		if err := w.session.Store.Save(snapshot); err != nil {
+		if err := w.session.save(snapshot); err != nil {
 			w.session.warnings.add("not-saved", "", "a snapshot was not saved, and the watch goes on: %v", err)
 		}
 	}
