@@ -31,15 +31,10 @@ func benchCommand() command {
 	return command{"bench", "run benchmarks, and compare them with a git revision", benchHelp, func(flags *flag.FlagSet) action {
 		r := new(benchRequest)
 		r.define(flags)
-		flags.Func("base", "compare with this git `revision`; main... is the merge base", func(value string) error {
-			r.options.Base = value
-			if value == "" { // as from a variable that CI did not set
-				return errors.New("give a branch, a tag or a hash")
-			}
-			return nil
-		})
+		flags.Func("base", "compare with this git `revision`; main... is the merge base",
+			nonEmpty(&r.options.Base, "give a branch, a tag or a hash"))
 		r.target.definePackages(flags)
-		flags.BoolVar(&r.target.Main, "main", false, "run the program, even if its package has benchmarks")
+		r.target.defineMain(flags)
 		flags.Var((*timeFlag)(&r.options.Budget), "budget", "stop measuring after this `time` (default 1m, or 5s for each benchmark)")
 		flags.BoolVar(&r.options.Lines, "lines", true, "name the lines responsible for a change; -lines=false saves the time")
 		flags.StringVar(&r.output, "o", "", "write the working tree's runs to this `file`, as Go's benchmark text")

@@ -9,17 +9,18 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"example.com/hotpath/internal/cli/console"
 	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/term"
 )
 
-// Exit statuses. 1 is reserved for a gate that the user set.
+// Exit statuses.
 const (
-	exitDone  = 0
-	exitError = 2
+	exitDone      = 0
+	exitTripped   = 1 // a gate that the user set
+	exitError     = 2
+	exitUndecided = 3 // likewise
 )
 
 // A programStatus is the exit status of a program that failed, to be passed on without a word.
@@ -145,52 +146,6 @@ func dispatch(env environment, name string, args []string) error {
 	}
 	env.afterDashes = len(last)
 	return run(env, append(args, last...))
-}
-
-// separateNumbers turns -d30s, as wrk's users type it, into -d=30s.
-func separateNumbers(flags *flag.FlagSet, words []string) []string {
-	words = slices.Clone(words)
-	for i, word := range words {
-		if word == "--" {
-			break
-		}
-		if len(word) > 2 && word[0] == '-' && flags.Lookup(word[1:2]) != nil && '0' <= word[2] && word[2] <= '9' {
-			words[i] = word[:2] + "=" + word[2:]
-		}
-	}
-	return words
-}
-
-// parseFlags takes flags before, between and after the arguments, up to "--".
-// It returns the arguments before and after that.
-func parseFlags(flags *flag.FlagSet, words []string) (args, last []string, err error) {
-	for {
-		if err := flags.Parse(words); err != nil {
-			return nil, nil, err
-		}
-		rest := flags.Args()
-		if parsed := len(words) - len(rest); len(rest) == 0 || parsed > 0 && words[parsed-1] == "--" {
-			return args, rest, nil
-		}
-		args, words = append(args, rest[0]), rest[1:]
-	}
-}
-
-// A listFlag gathers the values of a flag that may be repeated.
-type listFlag []string
-
-func (l *listFlag) String() string { return strings.Join(*l, ",") }
-
-// split returns the values of a flag that also takes several at once, with commas.
-func (l *listFlag) split() []string {
-	return strings.FieldsFunc(l.String(), func(r rune) bool { return r == ',' })
-}
-
-func (l *listFlag) Set(value string) error {
-	if value != "" {
-		*l = append(*l, value)
-	}
-	return nil
 }
 
 func (env environment) warn(code, format string, args ...any) {

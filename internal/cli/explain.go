@@ -38,7 +38,7 @@ func explainCommand() command {
 		r := new(explainRequest)
 		r.target.define(flags)
 		r.target.defineFormats(flags, diagnosticFormats()...)
-		flags.Var(&r.own, "own", "count the packages below this import `prefix` as your code; may be repeated")
+		defineOwn(flags, &r.own)
 		flags.IntVar(&r.inFull, "n", 3, "show this many findings in full")
 		flags.BoolVar(&r.rules, "rules", true,
 			"type-check the source and apply the rules; -rules=false goes by the profile alone")

@@ -58,22 +58,3 @@ func parseTime(text string, now time.Time) (time.Time, error) {
 	}
 	return time.Time{}, errors.New("give a time such as -1h, -2d, 14:30, '2026-01-31 14:30' or 2026-01-31T14:30:00Z")
 }
-
-// parseDuration is time.ParseDuration that also takes days, as in 7d or 1d12h.
-func parseDuration(text string) (time.Duration, error) {
-	const mostDays = 100 * 365
-
-	count, rest, hasDays := strings.Cut(text, "d")
-	if !hasDays {
-		return time.ParseDuration(text)
-	}
-	days, err := strconv.ParseFloat(count, 64)
-	var more time.Duration
-	if err == nil && rest != "" {
-		more, err = time.ParseDuration(rest)
-	}
-	if err != nil || !(0 <= days && days <= mostDays) || more < 0 || more > mostDays*24*time.Hour {
-		return 0, errors.New("it must be a length of time, such as 30s, 12h or 7d")
-	}
-	return time.Duration(days*float64(24*time.Hour)) + more, nil
-}

@@ -36,7 +36,7 @@ func fixCommand() command {
 		flags.StringVar(&r.output, "o", "", "save the patch in this `file`")
 		flags.Var((*timeFlag)(&r.options.Budget), "budget", "begin no step after this `time` (default 3m)")
 		flags.Var(&r.accept, "accept", "apply the offers of this `rule`, or of all; may be repeated")
-		flags.BoolVar(&r.target.Main, "main", false, "run the program, even if its package has benchmarks")
+		r.target.defineMain(flags)
 		flags.StringVar(&r.options.Profile, "profile", "", "take the findings from this profile or recording `file`")
 		flags.Func("only", "take just the finding at this `file:line`", func(text string) (err error) {
 			r.options.Only, err = fix.ParsePlace(text)

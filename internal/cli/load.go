@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net/url"
-	"strconv"
-	"time"
 
 	"example.com/hotpath/internal/data/input"
 	"example.com/hotpath/internal/data/recording"
@@ -55,7 +53,7 @@ func loadCommand() command {
 		flags.BoolVar(&r.shortProfiles, "short-profiles", false, "take the CPU profile a second at a time, for a server that cuts long replies")
 		flags.BoolVar(&r.trace, "trace", true, "take an execution trace, to show what requests wait for")
 		flags.BoolVar(&r.noGC, "no-gc", false, noGCUsage)
-		flags.Var(&r.own, "own", "count the packages below this import `prefix` as your code; may be repeated")
+		defineOwn(flags, &r.own)
 		flags.IntVar(&r.inFull, "findings", 3, "show this `number` of findings in full")
 		flags.StringVar(&r.output, "o", "", "keep the latencies and the profiles in this `folder`, for hotpath compare")
 		flags.BoolVar(&r.json, "json", false, "print the report as JSON")
@@ -183,26 +181,4 @@ func (r *loadRequest) profiling() (*load.Profiling, error) {
 		}
 	}
 	return p, nil
-}
-
-// A timeFlag is a duration above zero, in which a plain number is seconds.
-type timeFlag time.Duration
-
-func (t *timeFlag) String() string {
-	if *t == 0 {
-		return ""
-	}
-	return time.Duration(*t).String()
-}
-
-func (t *timeFlag) Set(text string) error {
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		text += "s"
-	}
-	d, err := time.ParseDuration(text)
-	if err != nil || d <= 0 {
-		return errors.New("give a time above zero, such as 30, 500ms or 2m")
-	}
-	*t = timeFlag(d)
-	return nil
 }

@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"errors"
 	"flag"
 	"strconv"
-	"time"
 
 	"example.com/hotpath/internal/target"
 )
@@ -17,7 +15,7 @@ type targetFlags struct {
 
 func (t *targetFlags) define(flags *flag.FlagSet) {
 	t.defineBenchmarks(flags)
-	flags.BoolVar(&t.Main, "main", false, "run the program, even if its package has benchmarks")
+	t.defineMain(flags)
 	flags.Var((*secondsFlag)(&t.Seconds), "seconds",
 		"profile a service for `n` seconds (default 10), or end a program after as many")
 	t.Bench.MayTrace = true
@@ -37,6 +35,10 @@ func (t *targetFlags) define(flags *flag.FlagSet) {
 const noGCUsage = "never force a collection in the service; its heap profile is then as old as its last one"
 
 const pidUsage = "the process `id` of the service, to show its memory outside Go too (Linux)"
+
+func (t *targetFlags) defineMain(flags *flag.FlagSet) {
+	flags.BoolVar(&t.Main, "main", false, "run the program, even if its package has benchmarks")
+}
 
 // defineBenchmarks adds just the flags for building packages and running their benchmarks.
 func (t *targetFlags) defineBenchmarks(flags *flag.FlagSet) {
@@ -60,25 +62,6 @@ func (t *targetFlags) defineBuild(flags *flag.FlagSet) {
 			return nil
 		})
 	}
-}
-
-// A secondsFlag is a number of seconds, or a duration with its unit.
-type secondsFlag time.Duration
-
-func (s *secondsFlag) String() string {
-	return strconv.FormatFloat(time.Duration(*s).Seconds(), 'f', -1, 64)
-}
-
-func (s *secondsFlag) Set(text string) error {
-	duration, err := time.ParseDuration(text)
-	if err != nil {
-		duration, err = time.ParseDuration(text + "s")
-	}
-	if err != nil || duration < 0 {
-		return errors.New("it must be a number of seconds, such as 30")
-	}
-	*s = secondsFlag(duration)
-	return nil
 }
 
 // setArgs takes the arguments of a command. Those after "--" are a program's.

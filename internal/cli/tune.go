@@ -28,7 +28,7 @@ func tuneCommand() command {
 		r := &tuneRequest{options: tune.Options{Budget: time.Minute}}
 		r.target.defineBenchmarks(flags)
 		flags.Lookup("benchtime").Usage = "run each benchmark for this `time`, as in go test (default 1.5s in all)"
-		flags.BoolVar(&r.target.Main, "main", false, "run the program, even if its package has benchmarks")
+		r.target.defineMain(flags)
 		flags.Var((*sizeFlag)(&r.options.Memory), "memory",
 			"keep the peak of resident memory below this `size` (default the cgroup's limit, or twice today's peak)")
 		flags.Var((*timeFlag)(&r.options.Budget), "budget", "measure the settings for this `time`, and the profile for as long")

@@ -10,9 +10,6 @@ import (
 	"example.com/hotpath/internal/measure/compare"
 )
 
-// exitTripped is the status for a gate that the user set.
-const exitTripped = 1
-
 // verdictFlags are the flags of every command that gives verdicts.
 type verdictFlags struct {
 	formatFlags

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -34,15 +33,6 @@ func verifyCommand() command {
 	const summary = "check that a change behaves the same, and measure its speed"
 	return command{"verify", summary, verifyHelp, func(flags *flag.FlagSet) action {
 		r := new(verifyRequest)
-		nonEmpty := func(field *string, hint string) func(string) error {
-			return func(value string) error {
-				*field = value
-				if value == "" { // as from a variable that CI did not set
-					return errors.New(hint)
-				}
-				return nil
-			}
-		}
 		flags.Func("base", "compare with this git `revision` (default HEAD); main... is the merge base with main",
 			nonEmpty(&r.options.Base, "give a branch, a tag or a hash"))
 		flags.Func("patch", "verify the unified diff in this `file` on top of the working tree; - is standard input",

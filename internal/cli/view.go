@@ -61,7 +61,7 @@ func (r *viewRequest) define(flags *flag.FlagSet) {
 	flags.StringVar(&r.address, "http", "", "listen on this `host:port` (default any free port of localhost)")
 	flags.BoolVar(&r.noBrowser, "no_browser", false, "only print the address")
 	flags.Var(&r.base, "base", "compare with this `source`; may be repeated")
-	flags.Var(&r.own, "own", "count the packages below this import `prefix` as your code; may be repeated")
+	defineOwn(flags, &r.own)
 	flags.StringVar(&r.start.Profile, "type", "", "the `profile` to start with: cpu, heap, block, mutex or goroutine")
 	flags.StringVar((*string)(&r.start.Scale), "scale", "",
 		"divide costs by this `measure`: operation, request, second, total, share or none")

@@ -12,7 +12,6 @@ import (
 
 	"example.com/hotpath/internal/data/input"
 	"example.com/hotpath/internal/job/watch"
-	"example.com/hotpath/internal/sys/unit"
 )
 
 const watchHelp = `Examples:
@@ -29,19 +28,16 @@ them in a store, and names your lines whose memory or goroutines grow steadily.
 A line of FILE is: URL [SERVICE] [NAME=VALUE]...
 `
 
-// exitUndecided is the status for a gate that could not be decided.
-const exitUndecided = 3
-
 func watchCommand() command {
 	return command{"watch", "keep profiles of services over time, and find leaks", watchHelp, func(flags *flag.FlagSet) action {
 		r := &watchRequest{options: watch.Options{Every: 30 * time.Second, Timeout: 30 * time.Second}}
 		r.defineStore(flags)
-		flags.Var((*longTimeFlag)(&r.options.Every), "every",
+		flags.Var((*timeFlag)(&r.options.Every), "every",
 			"take a snapshot at this `interval`, and more often when memory climbs fast")
-		flags.Var((*longTimeFlag)(&r.options.For), "for", "stop after this `time` (default at Ctrl-C)")
-		flags.Var((*longTimeFlag)(&r.options.Wait), "wait",
+		flags.Var((*timeFlag)(&r.options.For), "for", "stop after this `time` (default at Ctrl-C)")
+		flags.Var((*timeFlag)(&r.options.Wait), "wait",
 			"stop when no target has answered for this `time` (default 10 intervals, from 10s to 10m)")
-		flags.Var((*longTimeFlag)(&r.options.Timeout), "timeout", "give up a request after this `time`")
+		flags.Var((*timeFlag)(&r.options.Timeout), "timeout", "give up a request after this `time`")
 		flags.BoolVar(&r.options.NoGC, "no-gc", false, "never force a collection, even if the heap profile is stale")
 		flags.BoolVar(&r.options.NoCPU, "no-cpu", false, "take no CPU profiles, which leaves the CPU profiler to others")
 		flags.StringVar(&r.targetFile, "targets", "", "watch the targets in this `file`; - is standard input")
@@ -51,7 +47,7 @@ func watchCommand() command {
 		flags.BoolVar(&r.options.Holders, "holders", false,
 			"with -pid, stop the process briefly when it leaks, and name what holds the memory")
 		flags.Var((*sizeFlag)(&r.usual.Limit), "limit", "say how long a leak takes to reach this `size`, as in 512MB")
-		flags.Var(&r.own, "own", "count the packages below this import `prefix` as your code; may be repeated")
+		defineOwn(flags, &r.own)
 		flags.IntVar(&r.inFull, "n", 3, "show this many findings in full")
 		flags.BoolVar(&r.failOnLeak, "fail-on-leak", false,
 			"exit with status 1 if there is a finding, and 3 if a target could not be judged")
@@ -75,7 +71,7 @@ type watchRequest struct {
 func (r *watchRequest) defineStore(flags *flag.FlagSet) {
 	write := &r.options.Write
 	flags.StringVar(&r.options.Store, "store", "", "keep the snapshots in this `folder`, or in clickhouse://HOST:8123/DB")
-	flags.Var((*longTimeFlag)(&write.Keep), "keep",
+	flags.Var((*timeFlag)(&write.Keep), "keep",
 		"delete the watched services' snapshots after this `time`, as in 12h or 7d (default never)")
 	flags.Var((*sizeFlag)(&write.MaxSize), "max-size",
 		"delete the watched services' oldest snapshots above this `size` in a folder (default never); also the size of the spool (default 2GB)")
@@ -175,38 +171,4 @@ func (r *watchRequest) targets(stdin io.Reader, args []string) (targets []watch.
 		return nil, errors.New("-holders reads the process itself; give its -pid too")
 	}
 	return targets, watch.CheckDistinct(targets)
-}
-
-// A longTimeFlag is a timeFlag that takes days too.
-type longTimeFlag time.Duration
-
-func (t *longTimeFlag) String() string { return (*timeFlag)(t).String() }
-
-func (t *longTimeFlag) Set(text string) error {
-	if length, err := parseDuration(text); err == nil {
-		text = length.String()
-	}
-	if (*timeFlag)(t).Set(text) != nil {
-		return errors.New("give a time above zero, such as 500ms, 30s, 12h or 7d")
-	}
-	return nil
-}
-
-// A sizeFlag is a number of bytes.
-type sizeFlag int64
-
-func (s *sizeFlag) String() string {
-	if *s == 0 {
-		return ""
-	}
-	return unit.Size(float64(*s))
-}
-
-func (s *sizeFlag) Set(text string) error {
-	bytes, ok := unit.ParseBytes(text)
-	if !ok {
-		return errors.New("give a size above zero, such as 512MB, 2GiB or 512Mi")
-	}
-	*s = sizeFlag(bytes)
-	return nil
 }
