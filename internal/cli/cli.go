@@ -144,6 +144,9 @@ func dispatch(env environment, name string, args []string) error {
 	} else if err != nil {
 		return usageError{fmt.Errorf(`%w; "hotpath help %s" lists the flags`, err, name)}
 	}
+	if err := checkFormat(flags); err != nil {
+		return err
+	}
 	env.afterDashes = len(last)
 	return run(env, append(args, last...))
 }

@@ -38,9 +38,6 @@ type escapeRequest struct {
 }
 
 func (r *escapeRequest) run(env environment, args []string) error {
-	if err := r.target.checkFormat(); err != nil {
-		return err
-	}
 	report, err := r.analyse(env, args)
 	if err != nil {
 		return err

@@ -58,9 +58,6 @@ type explainRequest struct {
 }
 
 func (r *explainRequest) run(env environment, args []string) error {
-	if err := r.target.checkFormat(); err != nil {
-		return err
-	}
 	r.target.setArgs(env, args)
 	if !r.target.Main && len(args) > 0 && target.KindOf(args[0]) >= target.Profile { // "--" then only guards odd names
 		r.target.Names, r.target.Args = args, nil

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"flag"
 
@@ -56,7 +55,7 @@ type fixRequest struct {
 }
 
 func (r *fixRequest) run(env environment, args []string) error {
-	if err := cmp.Or(r.target.checkFormat(), checkOutputFile(r.output)); err != nil {
+	if err := checkOutputFile(r.output); err != nil {
 		return err
 	}
 	r.options.Accept = r.accept.split()

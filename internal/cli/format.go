@@ -26,23 +26,38 @@ type formatFlags struct {
 
 // defineFormats adds -format, for a command that has -json too.
 func (f *formatFlags) defineFormats(flags *flag.FlagSet, others ...string) {
-	list := strings.Join(append([]string{"text"}, others...), ", ") + " or json"
-	flags.Func("format", "print the result in this `format`: "+list, func(value string) error {
-		f.format = value
-		if value != "text" && value != "json" && !slices.Contains(others, value) {
-			return errors.New("it must be " + list)
-		}
-		return nil
-	})
+	value := formatFlag{f, append([]string{"text"}, others...)}
+	flags.Var(value, "format", "print the result in this `format`: "+value.choices())
 }
 
 func diagnosticFormats() []string { return []string{"line", "sarif", "github"} }
 
-func (f *formatFlags) checkFormat() error {
-	if f.json && f.format != "" && f.format != "json" {
-		return usageError{fmt.Errorf("-json and -format %s both choose the output; use one", f.format)}
+// A formatFlag is -format.
+type formatFlag struct {
+	*formatFlags
+	besideJSON []string
+}
+
+func (f formatFlag) choices() string { return strings.Join(f.besideJSON, ", ") + " or json" }
+
+func (f formatFlag) String() string { return f.format }
+
+func (f formatFlag) Set(value string) error {
+	if value != "json" && !slices.Contains(f.besideJSON, value) {
+		return errors.New("it must be " + f.choices())
 	}
+	f.format = value
 	return nil
+}
+
+// checkFormat refuses -json beside another -format, for any command.
+func checkFormat(flags *flag.FlagSet) (err error) {
+	flags.Visit(func(given *flag.Flag) {
+		if f, ok := given.Value.(formatFlag); ok && f.json && f.format != "json" {
+			err = usageError{fmt.Errorf("-json and -format %s both choose the output; use one", f.format)}
+		}
+	})
+	return err
 }
 
 func (f *formatFlags) isJSON() bool { return f.json || f.format == "json" }

@@ -38,7 +38,7 @@ func (v *verdictFlags) check() error {
 	if v.gate.PassUndecided && !v.isGate {
 		return errors.New("-pass-undecided is for a gate; add -threshold, as in -threshold 5%")
 	}
-	return v.checkFormat()
+	return nil
 }
 
 // toRuleOut returns the loss that measuring must go on for, or 0 without a gate.

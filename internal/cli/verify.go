@@ -71,7 +71,7 @@ func (r *verifyRequest) checkOutput() error {
 }
 
 func (r *verifyRequest) run(env environment, args []string) error {
-	if err := cmp.Or(r.target.checkFormat(), r.checkOutput()); err != nil {
+	if err := r.checkOutput(); err != nil {
 		return err
 	}
 	defer holdSignals()()
