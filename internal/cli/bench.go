@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"flag"
-	"fmt"
-	"os"
-	"path/filepath"
 
 	"example.com/hotpath/internal/job/bench"
 	"example.com/hotpath/internal/sys/atomicfile"
@@ -73,14 +70,4 @@ func (r *benchRequest) run(env environment, args []string) error {
 	}
 	err = r.present(env, &result.Report, "raise -budget")
 	return cmp.Or(saveErr, err)
-}
-
-// checkOutputFile saves a minute of measuring that could not be kept.
-func checkOutputFile(path string) error {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return fmt.Errorf("-o %s is a folder; give a file", path)
-	} else if _, err := os.Stat(filepath.Dir(path)); err != nil {
-		return fmt.Errorf("-o %s cannot be written: %w", path, err)
-	}
-	return nil
 }

@@ -3,6 +3,9 @@ package cli
 import (
 	"errors"
 	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -149,5 +152,19 @@ func (s *sizeFlag) Set(text string) error {
 		return errors.New("give a size above zero, such as 512MB, 2GiB or 512Mi")
 	}
 	*s = sizeFlag(bytes)
+	return nil
+}
+
+// checkOutputFile saves a minute of measuring that could not be kept.
+func checkOutputFile(path string) error {
+	if path == "" {
+		return nil
+	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return fmt.Errorf("-o %s is a folder; give a file", path)
+	}
+	if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
+		return fmt.Errorf("-o %s cannot be written; give a file in a folder that exists", path)
+	}
 	return nil
 }

@@ -3,9 +3,6 @@ package cli
 import (
 	"errors"
 	"flag"
-	"fmt"
-	"os"
-	"path/filepath"
 
 	"example.com/hotpath/internal/data/input"
 	"example.com/hotpath/internal/job/holders"
@@ -63,11 +60,8 @@ func (r *holdersRequest) run(env environment, args []string) (err error) {
 			return err
 		}
 	}
-	if r.output != "" {
-		folder, err := os.Stat(filepath.Dir(r.output))
-		if file, _ := os.Stat(r.output); err != nil || !folder.IsDir() || file != nil && file.IsDir() {
-			return fmt.Errorf("-o %s cannot be written; give a file in a folder that exists", r.output)
-		}
+	if err := checkOutputFile(r.output); err != nil {
+		return err
 	}
 
 	ctx, stop := interruptible()

@@ -81,6 +81,9 @@ func (r *viewRequest) run(env environment, args []string) (err error) {
 	if isPage := strings.HasPrefix(strings.ToLower(filepath.Ext(r.output)), ".htm"); !isPage && fileSize(r.output) > 0 {
 		return fmt.Errorf("-o would replace %s, which is not named like a page; give a name such as report.html", r.output)
 	}
+	if err := checkOutputFile(r.output); err != nil {
+		return err
+	}
 	if len(args) == 0 {
 		if args, err = target.Latest(); err != nil {
 			return err
