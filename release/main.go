@@ -64,8 +64,5 @@ func release(folder string, targets []string, out io.Writer) error {
 		}
 		fmt.Fprintf(&sums, "%x  %s\n", sum.Sum(nil), a.fileName())
 	}
-	return save("SHA256SUMS", func(w io.Writer) error {
-		_, err := io.WriteString(w, sums.String())
-		return err
-	})
+	return save("SHA256SUMS", atomicfile.Bytes([]byte(sums.String())))
 }

@@ -15,12 +15,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"time"
 
 	"golang.org/x/sys/unix"
 
+	"example.com/hotpath/internal/measure/stats"
 	"example.com/hotpath/internal/profile/memory"
 	"example.com/hotpath/internal/sys/unit"
 	"example.com/hotpath/internal/sys/usage"
@@ -122,11 +122,9 @@ func measure(dir string, objects, rounds int) (r result, err error) {
 		pauses, copies, cpus = append(pauses, report.Pause), append(copies, took.Seconds()), append(cpus, used.CPU.Seconds())
 		r.found, r.typed, r.peak = report.Live, report.Typed, max(r.peak, float64(used.PeakBytes))
 	}
-	r.pause, r.bare, r.cpu = median(pauses), median(copies), median(cpus)
+	r.pause, r.bare, r.cpu = stats.Median(pauses), stats.Median(copies), stats.Median(cpus)
 	return r, nil
 }
-
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 // bareCopy times process_vm_readv on the writable mappings of a process.
 func bareCopy(pid int) (took time.Duration, err error) {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"example.com/hotpath/internal/measure/stats"
 )
 
 const fleetInterval = 10 * time.Second
@@ -38,7 +40,7 @@ func (l *lab) fleet() ([]row, error) {
 
 	cores := (w.ProcessState.UserTime() + w.ProcessState.SystemTime()).Seconds() / l.length.Seconds()
 	third := len(resident) / 3
-	growth := median(resident[2*third:]) / median(resident[third:2*third])
+	growth := stats.Median(resident[2*third:]) / stats.Median(resident[third:2*third])
 	name := fmt.Sprintf("%d targets of %d stacks, every %v: ", l.targets, l.stacks, fleetInterval)
 	return []row{
 		{name + "CPU", fmt.Sprintf("%.3f cores", cores), fmt.Sprint("under ", mostCores), cores < mostCores},
@@ -53,9 +55,4 @@ func megabytes(pid int, field string) (size float64) {
 	_, rest, _ := strings.Cut(string(status), field)
 	_, _ = fmt.Sscan(rest, &size) // it stays zero
 	return size / 1024
-}
-
-func median(values []float64) float64 {
-	values = slices.Sorted(slices.Values(values))
-	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }

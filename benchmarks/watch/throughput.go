@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"slices"
 	"time"
+
+	"example.com/hotpath/internal/measure/stats"
 )
 
 // throughput runs two services side by side, each as fast as one core lets it. They
@@ -33,8 +35,8 @@ func (l *lab) throughput() ([]row, error) {
 		}
 		losses = append(losses, 100*(1-math.Sqrt(first*second)))
 	}
-	figure := fmt.Sprintf("%.1f%% (%.1f to %.1f in %d rounds)", median(losses), slices.Min(losses), slices.Max(losses), l.rounds)
-	return []row{{"Throughput that a saturated service loses, at the defaults", figure, fmt.Sprint("under ", mostLoss, "%"), median(losses) < mostLoss}}, nil
+	figure := fmt.Sprintf("%.1f%% (%.1f to %.1f in %d rounds)", stats.Median(losses), slices.Min(losses), slices.Max(losses), l.rounds)
+	return []row{{"Throughput that a saturated service loses, at the defaults", figure, fmt.Sprint("under ", mostLoss, "%"), stats.Median(losses) < mostLoss}}, nil
 }
 
 // watchedOverUnwatched compares their throughput over one default interval, which has one snapshot.

@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"example.com/hotpath/internal/sys/atomicfile"
 )
 
 // Save writes the recording to dir, which appears whole or not at all. It
@@ -120,7 +122,7 @@ func (r *Recording) entries() (entries []entry) {
 		}
 	}
 	if len(r.BenchText) > 0 {
-		entries = append(entries, entry{benchFile, 0o666, func(w io.Writer) error { _, err := w.Write(r.BenchText); return err }})
+		entries = append(entries, entry{benchFile, 0o666, atomicfile.Bytes(r.BenchText)})
 	}
 	if r.Archive != nil {
 		entries = append(entries, entry{archiveFile, 0o666, r.writeArchive})

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"strings"
 
 	"example.com/hotpath/internal/finding/diagnostic"
 	"example.com/hotpath/internal/gocode/funcname"
@@ -54,7 +53,7 @@ func (f Finding) shares() string {
 // Diagnostics returns the findings for editors and code scanning.
 func (r Report) Diagnostics() (list []diagnostic.Diagnostic) {
 	for _, f := range r.Findings {
-		f.Reason = strings.Join(f.reasons(), "; ") + "."
+		f.Reason = f.why()
 		if f.weight() > 0 {
 			f.Costs = []string{f.shares()}
 		}

@@ -113,10 +113,6 @@ func (r *Report) Save(dir string) error {
 	return r.Recording.Save(dir)
 }
 
-func (r *Report) warn(code, format string, args ...any) {
-	r.Warnings.Add(code, format, args...)
-}
-
 // report sums up a load that has ended.
 func (g *generator) report() *Report {
 	t := g.tally
@@ -141,12 +137,12 @@ func (g *generator) report() *Report {
 
 	switch {
 	case g.interrupted:
-		r.warn("interrupted", "the run was interrupted; this is what was measured until then")
+		r.Warnings.Add("interrupted", "the run was interrupted; this is what was measured until then")
 	case g.gaveUp.Load() && r.Requests < g.Requests:
-		r.warn("gave-up", "the run ended after %s of %s requests, as the server had not answered for %v", commas(r.Requests), commas(g.Requests), g.patience)
+		r.Warnings.Add("gave-up", "the run ended after %s of %s requests, as the server had not answered for %v", commas(r.Requests), commas(g.Requests), g.patience)
 	}
 	if r.Resent > 0 {
-		r.warn("silent-close", "the server closes connections without saying so, and %s that met a closed one went again on a new one; "+
+		r.Warnings.Add("silent-close", "the server closes connections without saying so, and %s that met a closed one went again on a new one; "+
 			"the latency includes connecting", count(r.Resent, "request"))
 	}
 	r.checkStatuses()
@@ -195,10 +191,10 @@ func (r *Report) checkStatuses() {
 		}
 	}
 	if redirects > 0 {
-		r.warn("redirects", "%s of %s replies are redirects, which are not followed; give the URL that they lead to", commas(redirects), commas(r.Replies))
+		r.Warnings.Add("redirects", "%s of %s replies are redirects, which are not followed; give the URL that they lead to", commas(redirects), commas(r.Replies))
 	}
 	if refusals > 0 {
-		r.warn("error-statuses", "%s of %s replies have a status of 400 or more, and count in the rate and the latency", commas(refusals), commas(r.Replies))
+		r.Warnings.Add("error-statuses", "%s of %s replies have a status of 400 or more, and count in the rate and the latency", commas(refusals), commas(r.Replies))
 	}
 }
 
@@ -211,7 +207,7 @@ func (g *generator) checkWithheld(r *Report) {
 		}
 	}
 	if len(without) > 0 {
-		r.warn("credentials-withheld", "-H and -tls_cert were not sent to %s, such as %s; -credentials-for names all those that may have them",
+		r.Warnings.Add("credentials-withheld", "-H and -tls_cert were not sent to %s, such as %s; -credentials-for names all those that may have them",
 			count(int64(len(without)), "server"), without[0])
 	}
 }
@@ -244,15 +240,15 @@ func (g *generator) checkRate(r *Report) {
 	missed := fmt.Sprintf("the rate of %s a second was not reached: %s were answered%s", figure(g.Rate), figure(r.RequestsPerSecond), unsent)
 	switch {
 	case keptUp && !fewErrors:
-		r.warn("rate-not-reached", "%s, and the rest were errors", missed)
+		r.Warnings.Add("rate-not-reached", "%s, and the rest were errors", missed)
 	case keptUp && piledUp:
-		r.warn("rate-not-reached", "%s; the requests went out in time, and piled up in the server", missed)
+		r.Warnings.Add("rate-not-reached", "%s; the requests went out in time, and piled up in the server", missed)
 	case !keptUp && s.lateByWaiting >= s.lateByUs:
-		r.warn("rate-not-reached", "%s; every connection was busy, so the server is at its limit or -c %d is too few", missed, r.Connections)
+		r.Warnings.Add("rate-not-reached", "%s; every connection was busy, so the server is at its limit or -c %d is too few", missed, r.Connections)
 	case !keptUp:
-		r.warn("rate-not-reached", "%s", missed)
+		r.Warnings.Add("rate-not-reached", "%s", missed)
 	case r.Rate.Unsent > 0 || s.lateByWaiting*100 > due:
-		r.warn("queued", "%s waited for a free connection%s; the server stalled or -c %d is too few, and the latency includes the wait",
+		r.Warnings.Add("queued", "%s waited for a free connection%s; the server stalled or -c %d is too few, and the latency includes the wait",
 			count(s.lateByWaiting, "request"), unsent, r.Connections)
 	}
 }
@@ -268,10 +264,10 @@ func (g *generator) checkOwnLimit(r *Report, quota float64) {
 	}
 	switch s := &g.schedule; {
 	case busy >= saturated && g.elapsed >= longEnough && r.Replies > 0:
-		r.warn("generator-limit", "hotpath itself was the limit: it kept its %s %.0f%% busy, so the server may be faster than this; send the load from a larger machine",
+		r.Warnings.Add("generator-limit", "hotpath itself was the limit: it kept its %s %.0f%% busy, so the server may be faster than this; send the load from a larger machine",
 			means, 100*min(busy, 1))
 	case s.lateByUs*100 > g.issued.Load():
-		r.warn("generator-limit", "hotpath itself sent %s late, by up to %s, as it did not get the CPU in time; the latency includes that, and the service time does not",
+		r.Warnings.Add("generator-limit", "hotpath itself sent %s late, by up to %s, as it did not get the CPU in time; the latency includes that, and the service time does not",
 			count(s.lateByUs, "request"), unit.Seconds(s.overslept.Seconds()))
 	}
 }

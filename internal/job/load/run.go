@@ -81,9 +81,9 @@ func Run(ctx context.Context, plan Plan, profiling *Profiling, reporter notice.R
 	}
 	switch {
 	case errors.Is(unprofiled, capture.ErrNoPprof):
-		report.warn("no-pprof", "the server was not profiled: %v", withRemedy(unprofiled))
+		report.Warnings.Add("no-pprof", "the server was not profiled: %v", withRemedy(unprofiled))
 	case unprofiled != nil && report.Replies > 0: // otherwise the errors say it all
-		report.warn("not-profiled", "there are no findings: %v", unprofiled)
+		report.Warnings.Add("not-profiled", "there are no findings: %v", unprofiled)
 	}
 	return report, nil
 }

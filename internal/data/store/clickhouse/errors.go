@@ -84,9 +84,11 @@ func isAnswer(err error) bool {
 // An incompatibleError is a server or a database that is not one for us.
 type incompatibleError string
 
-func (m incompatibleError) Error() string { return string(m) }
+func (e incompatibleError) Error() string { return string(e) }
 
 const notClickHouse = "; check that this is the port of ClickHouse's HTTP interface, usually 8123"
+
+const errNotClickHouse incompatibleError = "the answer is not ClickHouse's" + notClickHouse
 
 // classify tells ClickHouse's refusals from those of whatever stands before it.
 func classify(err error) error {
@@ -114,8 +116,8 @@ func IsLasting(err error) bool {
 	if e, ok := errors.AsType[*proxyError](err); ok {
 		return e.isLasting()
 	}
-	_, isMisfit := errors.AsType[incompatibleError](err)
-	return isMisfit
+	_, isIncompatible := errors.AsType[incompatibleError](err)
+	return isIncompatible
 }
 
 // RefusesAll reports whether an insert's error is known to be the same for any rows.

@@ -26,7 +26,7 @@ func (db *Database) insertSettings(ctx context.Context) (url.Values, error) {
 	}
 	var year, month int
 	if _, err := fmt.Sscanf(version, "%d.%d", &year, &month); err != nil {
-		return nil, incompatibleError("the answer is not ClickHouse's" + notClickHouse)
+		return nil, errNotClickHouse
 	}
 	settings := url.Values{"insert_distributed_sync": {"1"}}
 	if year*100+month >= 2110 { // an older server refuses a setting that it does not know
@@ -72,5 +72,5 @@ func receipt(body io.ReadCloser, err error) error {
 	if n, err := io.Copy(io.Discard, io.LimitReader(body, 1)); n == 0 {
 		return err
 	}
-	return incompatibleError("the answer is not ClickHouse's" + notClickHouse)
+	return errNotClickHouse
 }

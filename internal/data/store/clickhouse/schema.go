@@ -93,7 +93,7 @@ func (db *Database) checkVersion(ctx context.Context) error {
 	case err != nil:
 		return err
 	case len(found) != 1:
-		return incompatibleError("the answer is not ClickHouse's" + notClickHouse)
+		return errNotClickHouse
 	case found[0] != version:
 		return incompatibleError(fmt.Sprintf(
 			"the store has format version %d, and this hotpath knows only %d; use a newer hotpath", found[0], version))

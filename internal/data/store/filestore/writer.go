@@ -147,7 +147,7 @@ func (w *Writer) write(r *snapshot.Record) (_ *os.File, isNew bool, err error) {
 		return nil, false, errors.Join(fmt.Errorf("%s was changed by another program", file.Name()), file.Close())
 	}
 	if _, err := file.WriteAt(record, state.size); err != nil {
-		state.dictionary = (dictionary{})
+		state.dictionary = dictionary{}
 		if file.Truncate(state.size) != nil {
 			w.files = nil // half a record may only be the last
 		}
