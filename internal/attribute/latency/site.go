@@ -136,7 +136,8 @@ func (a *Analysis) findHottest() Place {
 			}
 		}
 	}
-	if few := 5; samples[hottest] < few {
+	const few = 5
+	if samples[hottest] < few {
 		return Place{}
 	}
 	return a.placeOf(hottest)

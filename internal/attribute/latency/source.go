@@ -211,7 +211,8 @@ func (a *Analysis) startOf(f trace.Frame) Place {
 		return Place{}
 	}
 	s := a.scopeOf(f)
-	if f.Line = 0; s.functions != nil {
+	f.Line = 0
+	if s.functions != nil {
 		f.Line = s.line(s.innermost().body.Pos())
 	}
 	return a.placeOf(f)

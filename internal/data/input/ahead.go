@@ -57,7 +57,8 @@ func (a *ahead) start() {
 				more, p.err = a.source.Read(p.data[n:])
 			}
 			p.data = p.data[:n]
-			if a.full <- p; p.err != nil {
+			a.full <- p
+			if p.err != nil {
 				return
 			}
 		}

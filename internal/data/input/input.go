@@ -71,8 +71,10 @@ func (o *Opener) Open(ctx context.Context, source string) (*Source, error) {
 		p, err = o.readFile(ctx, source)
 	} else if u, notURL := remote.ParseURL(source); notURL == nil {
 		return o.fetch(ctx, u)
-	} else if name, err = remote.ShowUnparsed(source), notURL; errors.Is(notURL, remote.ErrNotURL) {
-		err = o.fileError(missing)
+	} else if errors.Is(notURL, remote.ErrNotURL) {
+		name, err = remote.ShowUnparsed(source), o.fileError(missing)
+	} else {
+		name, err = remote.ShowUnparsed(source), notURL
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)

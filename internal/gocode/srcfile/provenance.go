@@ -4,10 +4,10 @@ import (
 	"path"
 	"strings"
 
-	"example.com/hotpath/internal/gocode/origin"
-
 	modpath "golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
+
+	"example.com/hotpath/internal/gocode/origin"
 )
 
 // A provenance is what a file's name in a profile says about where the file is from.

@@ -142,7 +142,8 @@ func (s *server) dial(ctx context.Context) (socket, conn net.Conn, err error) {
 	if socket, err = dialer.DialContext(ctx, s.network, s.address); err != nil {
 		return nil, nil, err
 	}
-	if conn = socket; !s.isHTTP2 { // net/http has goroutines of its own on a connection
+	conn = socket
+	if !s.isHTTP2 { // net/http has goroutines of its own on a connection
 		conn = withRawSyscalls(socket)
 	}
 	if s.tls == nil {

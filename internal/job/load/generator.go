@@ -142,9 +142,9 @@ func (g *generator) exchange(ctx context.Context, c *connection, a *attempt) {
 	a.reply, a.err = c.exchange(ctx, a.request, now, now.Add(g.Timeout))
 	a.ended = time.Since(g.start) // before the rest of an upload
 	c.lastUsed = g.start.Add(a.ended)
-	if most := &c.server.reuse.most; a.err == nil {
+	if a.err == nil {
 		c.replies++
-		if c.replies > most.Load() {
+		if most := &c.server.reuse.most; c.replies > most.Load() {
 			most.Store(c.replies)
 		}
 	}

@@ -7,11 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"example.com/hotpath/internal/advice/rules/process"
 	"example.com/hotpath/internal/attribute"
 	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/srcfile"
-
-	"example.com/hotpath/internal/advice/rules/process"
 	"example.com/hotpath/internal/profile/memory"
 	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/term"

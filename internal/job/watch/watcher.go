@@ -88,7 +88,8 @@ func (w *watcher) run(ctx context.Context, due time.Time) {
 			due = due.Add(every * max(1, time.Since(due)/every))
 			next = due.Add(rand.N(every*2/5 + 1))
 		}
-		switch wake = next; {
+		wake = next
+		switch {
 		case w.current().State != Up:
 			wake = earlier(next, time.Now().Add(retry))
 		case w.life.climbsFast:

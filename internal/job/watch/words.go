@@ -7,12 +7,11 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/hotpath/internal/advice/rules/process"
 	"example.com/hotpath/internal/attribute"
 	"example.com/hotpath/internal/finding"
-	"example.com/hotpath/internal/pprof/report"
-
-	"example.com/hotpath/internal/advice/rules/process"
 	"example.com/hotpath/internal/gocode/funcname"
+	"example.com/hotpath/internal/pprof/report"
 	"example.com/hotpath/internal/sys/unit"
 )
 

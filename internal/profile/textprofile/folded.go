@@ -160,7 +160,8 @@ func isPrompt(line string) bool {
 	if strings.HasPrefix(first, "(") && strings.HasSuffix(first, ")") && rest != "" {
 		first, _ = cutFirstWord(rest)
 	}
-	switch line += " "; {
+	line += " "
+	switch {
 	case first == "$" || first == "%" || first == ">" || first == "❯":
 		return true
 	case first == "PS" || strings.HasPrefix(first[1:], `:\`):

@@ -28,10 +28,9 @@ func Start(ctx context.Context) (browser context.Context, stop func(), err error
 	}
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.StartTimeout(2*time.Minute),
-		chromedp.Flag("disable-background-networking", true), chromedp.Flag("disable-component-update",
-			true), chromedp.Flag("disable-quic", true),
-		chromedp.Flag("host-resolver-rules",
-			"MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"), chromedp.Flag("no-proxy-server", true),
+		chromedp.Flag("disable-background-networking", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("no-proxy-server", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // as root, it starts in no other way
 	)
 	allocator, release := chromedp.NewExecAllocator(ctx, options...)

@@ -76,7 +76,8 @@ func (r *Reader) sendPartition(ctx context.Context, p partition, skip int, send 
 			if err != nil {
 				return err
 			}
-			if batch, size = append(batch, record), size+file.end-file.offset; size >= batchBytes {
+			batch, size = append(batch, record), size+file.end-file.offset
+			if size >= batchBytes {
 				err, batch, size = send(batch), nil, 0
 			}
 			return err
