@@ -53,6 +53,11 @@ export function delta({ value, before = 0 }: Amount): number {
   return Math.abs(value - before) <= 1e-7 * Math.abs(before) ? 0 : value - before;
 }
 
+/** weight is how large an amount is, on both sides together. */
+export function weight({ value, before = 0 }: Amount): number {
+  return Math.abs(value) + Math.abs(before);
+}
+
 export function signed(text: string, value: number): string {
   return value > 0 ? `+${text}` : text;
 }
@@ -105,10 +110,19 @@ export function count(n: number, noun: string): string {
   return `${number(n)} ${noun}${number(n) === "1" ? "" : "s"}`;
 }
 
+/** shortPlace is a line of a file, with only the file's own folder. */
+export function shortPlace({ file, line }: { file: string; line: number }): string {
+  return file.split("/").slice(-2).join("/") + (line > 0 ? `:${line}` : "");
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
 /** sentence turns a message of the command line's into one for a page. */
 export function sentence(message: string): string {
   const startsWithWord = /^[a-z]+ /.test(message) && !message.startsWith("hotpath");
-  return `${startsWithWord ? message.charAt(0).toUpperCase() + message.slice(1) : message}.`;
+  return `${startsWithWord ? capitalised(message) : message}.`;
 }
 
 const typeNames: Record<string, string> = {

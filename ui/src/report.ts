@@ -10,7 +10,7 @@ import {
   unwrap,
 } from "./api";
 import { buildTree, type Frame, outermost } from "./flame/tree";
-import { isIncomparable } from "./format";
+import { isIncomparable, weight } from "./format";
 import { matcher } from "./search";
 
 interface Exported {
@@ -65,8 +65,7 @@ export class Report implements Backend {
     const totals = flames.map((flame) => ({ ...matchedIn(buildTree(flame), matches), atLeast: flame.cut }));
     // Where both flame graphs have lost frames, each of them and each row is a lower bound.
     const bounds = [...totals, ...rows.filter(({ name }) => matches(name)).map(({ cum }) => ({ ...cum, atLeast: true }))];
-    const size = ({ value, before = 0 }: Amount): number => Math.abs(value) + Math.abs(before);
-    const matched = totals.find(({ atLeast }) => !atLeast) ?? bounds.toSorted((a, b) => size(b) - size(a))[0];
+    const matched = totals.find(({ atLeast }) => !atLeast) ?? bounds.toSorted((a, b) => weight(b) - weight(a))[0];
     return { ...unwrap<object>(applySearch(topic, answer, matches)), matched };
   }
 }

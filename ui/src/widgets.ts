@@ -46,6 +46,18 @@ export function code(line: Line): HTMLElement {
   return h("code", {}, ...(line.tokens ?? []).map(([kind, text]) => (kind ? h("span", { class: kind }, text) : text)));
 }
 
+/** excerpt is a few lines of source, some of them marked. */
+export function excerpt(lines: Line[], marked: number[]): HTMLElement {
+  const row = (line: Line): HTMLElement =>
+    h(
+      "div",
+      { class: classes({ fault: marked.includes(line.number) }) },
+      h("span", { class: "line" }, String(line.number)),
+      code(line),
+    );
+  return h("div", { class: "excerpt" }, ...lines.map(row));
+}
+
 export function notice(message: string, ...more: Child[]): HTMLElement {
   return h("div", { class: "notice", role: "status" }, h("p", {}, sentence(message)), ...more);
 }

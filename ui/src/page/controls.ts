@@ -1,6 +1,6 @@
 import type { Context } from "../context";
 import { type Child, type Choice, h, rebuild, segments, select } from "../dom";
-import { scaleNames, typeName } from "../format";
+import { capitalised, scaleNames, typeName } from "../format";
 import { Filters } from "./filters";
 import { LabelPanel } from "./labels";
 import type { SearchBox } from "./search";
@@ -40,9 +40,7 @@ export class Controls {
 
   private profileChoices(): Child[] {
     const { store, session, profile, sampleType, server } = this.context;
-    const kinds = session.profiles.map(
-      ({ kind }): Choice => [kind, kind === "cpu" ? "CPU" : kind.charAt(0).toUpperCase() + kind.slice(1)],
-    );
+    const kinds = session.profiles.map(({ kind }): Choice => [kind, kind === "cpu" ? "CPU" : capitalised(kind)]);
     const types = profile.types.map(
       ({ index, name, isWall }): Choice => [
         index,

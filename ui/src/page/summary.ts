@@ -1,7 +1,7 @@
 import type { Measure } from "../api";
 import type { Context, Shown } from "../context";
 import { button, type Child, h, rebuild } from "../dom";
-import { count, nanoseconds, percent, quantity, scaleNames, sentence, signed, typeName } from "../format";
+import { capitalised, count, nanoseconds, percent, quantity, scaleNames, sentence, signed, typeName } from "../format";
 import { describe } from "../widgets";
 import type { Help } from "./help";
 
@@ -65,7 +65,7 @@ export class Summary {
       h("span", { id }, label, " ", h("b", {}, ...value));
     const { whole, kept, change, mode, scale, unit } = measure;
     const name = (mode === "difference" ? "net change in " : "") + typeName(measure.type, measure.isWall);
-    const title = `${name.charAt(0).toUpperCase()}${name.slice(1)}${scale === "none" && mode !== "comparison" ? "" : ` ${scaleNames[scale]}`}:`;
+    const title = `${capitalised(name)}${scale === "none" && mode !== "comparison" ? "" : ` ${scaleNames[scale]}`}:`;
     const isFiltered =
       Math.abs(kept.value - whole.value) + Math.abs((kept.before ?? 0) - (whole.before ?? 0)) > 1e-7 * Math.abs(whole.value);
     const { seconds } = this.context.profile;

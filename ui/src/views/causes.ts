@@ -2,7 +2,7 @@
 
 import type { Amount, Benchmark, Explanation } from "../api";
 import { type Child, h, styled } from "../dom";
-import { bytes, nanoseconds, number, percent, quantity, relativeChange } from "../format";
+import { bytes, capitalised, nanoseconds, number, percent, quantity, relativeChange } from "../format";
 
 const causeHues: Record<string, number> = {
   compute: 215,
@@ -70,7 +70,7 @@ export function causes(after: Explanation, before: Explanation | undefined): HTM
   return h(
     "section",
     { class: "card causes" },
-    h("h2", {}, `${summary.of.charAt(0).toUpperCase()}${summary.of.slice(1)} by cause`),
+    h("h2", {}, `${capitalised(summary.of)} by cause`),
     ...sides.map(bar),
     h("div", { class: "legend" }, ...names.filter((name) => sides.some((side) => shareOf(side, name) >= 0.01)).map(key)),
     h("p", { class: "faint" }, remarks.filter(Boolean).join(" ")),

@@ -1,9 +1,9 @@
 import type { Finding, Findings, Measure } from "../api";
 import type { Context, Shown, View } from "../context";
-import { type Child, classes, h, meter, replace } from "../dom";
-import { count, number, scaleNames, typeName } from "../format";
+import { type Child, h, meter, replace } from "../dom";
+import { count, number, scaleNames, shortPlace, typeName } from "../format";
 import { type Change, filterKeys } from "../state";
-import { abridged, code, describe, link, notice } from "../widgets";
+import { abridged, describe, excerpt, link, notice } from "../widgets";
 import { benchmarks, causes, tinted, wholePercent } from "./causes";
 
 export class FindingsView implements View {
@@ -23,7 +23,7 @@ export class FindingsView implements View {
     const { after, before, measure } = findings;
     if (findings !== this.findings) replace(this.element, h("div", { class: "paper" }, ...this.sections(findings)));
     this.findings = findings;
-    const isFiltered = filterKeys.some((key) => context.state[key] !== "");
+    const isFiltered = filterKeys.some((key) => context.state[key] !== "") || context.state.rows !== "";
     const ofBase = (before?.warnings ?? [])
       .filter((text) => !after.warnings?.includes(text))
       .map((text) => `in the base: ${text}`);
@@ -94,7 +94,7 @@ export class FindingsView implements View {
         { class: "title" },
         h("span", { class: "rank" }, String(rank)),
         h("h2", { class: "name", title: finding.function }, abridged({}, finding.short)),
-        link(context, toSource, { class: "place", title: finding.file }, placeOf(finding)),
+        link(context, toSource, { class: "place", title: finding.file }, shortPlace(finding)),
         finding.outcome === "new" && h("span", { class: "tag more" }, "new"),
         finding.rule !== "" && h("span", { class: "tag" }, finding.rule),
         tinted(h("span", { class: "cause" }, finding.cause), finding.cause),
@@ -105,19 +105,7 @@ export class FindingsView implements View {
         h(
           "div",
           { class: "story" },
-          lines.length > 0 &&
-            h(
-              "div",
-              { class: "excerpt" },
-              ...lines.map((line) =>
-                h(
-                  "div",
-                  { class: classes({ fault: finding.marked.includes(line.number) }) },
-                  h("span", { class: "line" }, String(line.number)),
-                  code(line),
-                ),
-              ),
-            ),
+          lines.length > 0 && excerpt(lines, finding.marked),
           h("p", {}, finding.why),
           finding.advice !== "" && h("p", { class: "advice" }, finding.advice),
           measure && finding.cost && h("p", { class: "number" }, functionCost(measure), ...describe(finding.cost, measure)),
@@ -157,10 +145,6 @@ export class FindingsView implements View {
   }
 }
 
-function placeOf({ file, line }: Finding): string {
-  return file.split("/").slice(-2).join("/") + (line > 0 ? `:${line}` : "");
-}
-
 function functionCost({ type, isWall, scale }: Measure): HTMLElement {
   return h("span", { class: "faint" }, `The function's ${typeName(type, isWall)} ${scaleNames[scale]}: `);
 }
@@ -184,7 +168,7 @@ function goneItem(finding: Finding, measure: Measure | undefined): HTMLElement {
     {},
     tinted(h("span", { class: "cause" }, finding.rule || finding.cause), finding.cause),
     abridged({ title: finding.function }, finding.short),
-    h("span", { class: "faint" }, placeOf(finding)),
+    h("span", { class: "faint" }, shortPlace(finding)),
     measure && finding.cost && h("span", { class: "number aside" }, functionCost(measure), ...describe(finding.cost, measure)),
   );
 }

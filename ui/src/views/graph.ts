@@ -3,7 +3,7 @@ import type { Amount, Arrow, Box, Graph, Measure } from "../api";
 import { changeRatio } from "../colour";
 import type { Context, Shown, View } from "../context";
 import { button, type Choice, h, onKeys, rebuild, replace, select, styled, svg } from "../dom";
-import { count, delta, percent, quantity, relativeChange, signed, trend } from "../format";
+import { count, delta, percent, quantity, relativeChange, signed, trend, weight } from "../format";
 import { nextIndex } from "../page/search";
 import { pick } from "../state";
 import { changeKey, describe, granularitySelect, notice, placeOf, rowNoun, swatch, titleOf } from "../widgets";
@@ -44,7 +44,7 @@ export class GraphView implements View {
       this.drawn = { graph, isDark: context.isDark, layout };
       const anchor =
         graph.boxes.find((box) => context.isSelected(box.name)) ??
-        graph.boxes.toSorted((a, b) => size(b.cum) - size(a.cum) || a.rect[1] - b.rect[1])[0];
+        graph.boxes.toSorted((a, b) => weight(b.cum) - weight(a.cum) || a.rect[1] - b.rect[1])[0];
       if (layout !== drawn?.layout) this.viewport.open(graph.width, graph.height, anchor?.rect);
     }
     graph.boxes.forEach((box, i) => {
@@ -82,7 +82,7 @@ export class GraphView implements View {
   }
 
   private matches(): Box[] {
-    return (this.drawn?.graph.boxes ?? []).filter(({ name }) => name.match).sort((a, b) => size(b.cum) - size(a.cum));
+    return (this.drawn?.graph.boxes ?? []).filter(({ name }) => name.match).sort((a, b) => weight(b.cum) - weight(a.cum));
   }
 
   private showBars({ measure, boxes, count: all }: Graph): void {
@@ -182,7 +182,7 @@ export class GraphView implements View {
   }
 
   private arrow({ cost, curve, tip, label, inlined, indirect, from, to }: Arrow, { measure, boxes }: Graph): SVGElement {
-    const width = 1 + 6 * Math.min(1, size(cost) / size(measure.total));
+    const width = 1 + 6 * Math.min(1, weight(cost) / weight(measure.total));
     const [x, y] = curve.at(-1) ?? tip;
     const flare = (3 + 0.7 * width) / (Math.hypot(tip[0] - x, tip[1] - y) || 1);
     const [dx, dy] = [(tip[0] - x) * flare, (tip[1] - y) * flare];
@@ -201,12 +201,8 @@ export class GraphView implements View {
   }
 }
 
-function size({ value, before = 0 }: Amount): number {
-  return Math.abs(value) + Math.abs(before);
-}
-
 function brief(amount: Amount, measure: Measure): string {
   const value = quantity(amount.value, measure.unit);
-  if (size(amount) === 0) return value;
+  if (weight(amount) === 0) return value;
   return `${value} ${measure.mode === "comparison" ? relativeChange(amount) : percent(amount.value, measure.total.value, 1)}`;
 }

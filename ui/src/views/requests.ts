@@ -3,8 +3,8 @@
 import type { Doing, Handler, Part, Requests, Traced, Waterfall } from "../api";
 import type { Context, Shown, View } from "../context";
 import { button, type Child, classes, h, meter, rebuild, replace, segments, styled } from "../dom";
-import { count, number, signed } from "../format";
-import { abridged, code, notice } from "../widgets";
+import { count, number, shortPlace, signed } from "../format";
+import { abridged, excerpt, notice } from "../widgets";
 import { tinted } from "./causes";
 import { type BinRange, binOf, distribution, lowerEdge, time } from "./distribution";
 
@@ -144,7 +144,7 @@ export class RequestsView implements View {
   /** label names what a request does, and leads to the source of that. */
   private label(id: string, doing: Doing, isBehind = false): HTMLElement {
     const { state, store } = this.context;
-    const place = placeOf(doing);
+    const place = shortPlace(doing);
     return button(
       { id, class: "plain doing", title: doing.function, "aria-pressed": String(state.part === doing.key), disabled: !place },
       () => store.go({ part: doing.key }),
@@ -161,14 +161,6 @@ export class RequestsView implements View {
     const doing = current ?? old?.traced.doings.find(matches) ?? now.traced.doings[now.parts[0]?.doing ?? -1];
     if (!doing?.file) return false;
     const isOld = !now.traced.doings.includes(doing);
-    const lines = (doing.code ?? []).map((line) =>
-      h(
-        "div",
-        { class: classes({ fault: line.number === doing.line }) },
-        h("span", { class: "line" }, String(line.number)),
-        code(line),
-      ),
-    );
     return h(
       "section",
       { class: "card finding", id: "part-source" },
@@ -176,9 +168,9 @@ export class RequestsView implements View {
         "div",
         { class: "heading" },
         h("h2", {}, doing.function),
-        h("span", { class: "faint" }, placeOf(doing), isOld && ", before"),
+        h("span", { class: "faint" }, shortPlace(doing), isOld && ", before"),
       ),
-      lines.length > 0 ? h("div", { class: "excerpt" }, ...lines) : notice("its source was not found, or has changed"),
+      doing.code?.length ? excerpt(doing.code, [doing.line]) : notice("its source was not found, or has changed"),
     );
   }
 
@@ -236,10 +228,6 @@ function doingOf({ traced }: Side, index: number): Doing {
   const doing = traced.doings[index];
   if (!doing) throw new Error(`there is no doing ${index}`);
   return doing;
-}
-
-function placeOf({ file, line }: Doing): string {
-  return file.split("/").slice(-2).join("/") + (line > 0 ? `:${line}` : "");
 }
 
 function parseRange(text: string): BinRange | undefined {
