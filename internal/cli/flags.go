@@ -92,7 +92,7 @@ func (t *timeFlag) Set(text string) error {
 	}
 	d, err := parseDuration(text)
 	if err != nil || d <= 0 {
-		return errors.New("give a time above zero, such as 30, 500ms, 2m or 7d")
+		return errors.New("give a time above zero, such as 30, 500ms, 2m, 12h or 7d")
 	}
 	*t = timeFlag(d)
 	return nil
