@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"flag"
-	"fmt"
-	"os"
-	"path/filepath"
 
 	"example.com/hotpath/internal/job/bench"
 	"example.com/hotpath/internal/sys/atomicfile"
@@ -31,15 +28,10 @@ func benchCommand() command {
 	return command{"bench", "run benchmarks, and compare them with a git revision", benchHelp, func(flags *flag.FlagSet) action {
 		r := new(benchRequest)
 		r.define(flags)
-		flags.Func("base", "compare with this git `revision`; main... is the merge base", func(value string) error {
-			r.options.Base = value
-			if value == "" { // as from a variable that CI did not set
-				return errors.New("give a branch, a tag or a hash")
-			}
-			return nil
-		})
+		flags.Func("base", "compare with this git `revision`; main... is the merge base",
+			nonEmpty(&r.options.Base, "give a branch, a tag or a hash"))
 		r.target.definePackages(flags)
-		flags.BoolVar(&r.target.Main, "main", false, "run the program, even if its package has benchmarks")
+		r.target.defineMain(flags)
 		flags.Var((*timeFlag)(&r.options.Budget), "budget", "stop measuring after this `time` (default 1m, or 5s for each benchmark)")
 		flags.BoolVar(&r.options.Lines, "lines", true, "name the lines responsible for a change; -lines=false saves the time")
 		flags.StringVar(&r.output, "o", "", "write the working tree's runs to this `file`, as Go's benchmark text")
@@ -78,14 +70,4 @@ func (r *benchRequest) run(env environment, args []string) error {
 	}
 	err = r.present(env, &result.Report, "raise -budget")
 	return cmp.Or(saveErr, err)
-}
-
-// checkOutputFile saves a minute of measuring that could not be kept.
-func checkOutputFile(path string) error {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return fmt.Errorf("-o %s is a folder; give a file", path)
-	} else if _, err := os.Stat(filepath.Dir(path)); err != nil {
-		return fmt.Errorf("-o %s cannot be written: %w", path, err)
-	}
-	return nil
 }

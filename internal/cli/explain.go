@@ -38,7 +38,7 @@ func explainCommand() command {
 		r := new(explainRequest)
 		r.target.define(flags)
 		r.target.defineFormats(flags, diagnosticFormats()...)
-		flags.Var(&r.own, "own", "count the packages below this import `prefix` as your code; may be repeated")
+		defineOwn(flags, &r.own)
 		flags.IntVar(&r.inFull, "n", 3, "show this many findings in full")
 		flags.BoolVar(&r.rules, "rules", true,
 			"type-check the source and apply the rules; -rules=false goes by the profile alone")
@@ -58,9 +58,6 @@ type explainRequest struct {
 }
 
 func (r *explainRequest) run(env environment, args []string) error {
-	if err := r.target.checkFormat(); err != nil {
-		return err
-	}
 	r.target.setArgs(env, args)
 	if !r.target.Main && len(args) > 0 && target.KindOf(args[0]) >= target.Profile { // "--" then only guards odd names
 		r.target.Names, r.target.Args = args, nil

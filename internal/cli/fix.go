@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"flag"
 
@@ -36,7 +35,7 @@ func fixCommand() command {
 		flags.StringVar(&r.output, "o", "", "save the patch in this `file`")
 		flags.Var((*timeFlag)(&r.options.Budget), "budget", "begin no step after this `time` (default 3m)")
 		flags.Var(&r.accept, "accept", "apply the offers of this `rule`, or of all; may be repeated")
-		flags.BoolVar(&r.target.Main, "main", false, "run the program, even if its package has benchmarks")
+		r.target.defineMain(flags)
 		flags.StringVar(&r.options.Profile, "profile", "", "take the findings from this profile or recording `file`")
 		flags.Func("only", "take just the finding at this `file:line`", func(text string) (err error) {
 			r.options.Only, err = fix.ParsePlace(text)
@@ -56,7 +55,7 @@ type fixRequest struct {
 }
 
 func (r *fixRequest) run(env environment, args []string) error {
-	if err := cmp.Or(r.target.checkFormat(), checkOutputFile(r.output)); err != nil {
+	if err := checkOutputFile(r.output); err != nil {
 		return err
 	}
 	r.options.Accept = r.accept.split()

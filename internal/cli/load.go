@@ -6,11 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"net/http"
 	"net/url"
-	"strconv"
-	"strings"
-	"time"
 
 	"example.com/hotpath/internal/data/input"
 	"example.com/hotpath/internal/data/recording"
@@ -35,12 +31,13 @@ requests wait or compute are named. No redirect is followed. A line of FILE is:
 
 func loadCommand() command {
 	return command{"load", "send HTTP load, and profile the server meanwhile", loadHelp, func(flags *flag.FlagSet) action {
-		r := &loadRequest{flags: flags, plan: load.Plan{Timeout: 10 * time.Second}}
-		flags.IntVar(&r.plan.Connections, "c", 10, "keep this `number` of connections; without it, -rate adds as many as it needs, up to 500")
+		r := &loadRequest{flags: flags}
+		flags.IntVar(&r.plan.Connections, "c", 0,
+			"keep this `number` of connections; without it, -rate adds as many as it needs, up to 500 (default 10)")
 		flags.Int64Var(&r.plan.Requests, "n", 0, "stop after this `number` of requests")
 		flags.Var((*timeFlag)(&r.plan.Duration), "d", "stop after this `time`, as in 30 or 2m (default 10s, unless -n is given)")
 		flags.Float64Var(&r.plan.Rate, "rate", 0, "send this `number` of requests a second, and count latency from the planned time")
-		flags.Var((*timeFlag)(&r.plan.Timeout), "timeout", "count a request as an error after this `time`")
+		flags.Var((*timeFlag)(&r.plan.Timeout), "timeout", "count a request as an error after this `time` (default 10s)")
 		flags.BoolVar(&r.plan.KeepAlive, "k", true, "keep connections alive; -k=false opens one for each request")
 		flags.BoolVar(&r.plan.HTTP2, "http2", false, "speak HTTP/2; to an http:// URL that is h2c, with prior knowledge")
 		flags.BoolVar(&r.plan.HTTP2, "h2c", false, "vegeta's name for -http2 without TLS")
@@ -56,7 +53,7 @@ func loadCommand() command {
 		flags.BoolVar(&r.shortProfiles, "short-profiles", false, "take the CPU profile a second at a time, for a server that cuts long replies")
 		flags.BoolVar(&r.trace, "trace", true, "take an execution trace, to show what requests wait for")
 		flags.BoolVar(&r.noGC, "no-gc", false, noGCUsage)
-		flags.Var(&r.own, "own", "count the packages below this import `prefix` as your code; may be repeated")
+		defineOwn(flags, &r.own)
 		flags.IntVar(&r.inFull, "findings", 3, "show this `number` of findings in full")
 		flags.StringVar(&r.output, "o", "", "keep the latencies and the profiles in this `folder`, for hotpath compare")
 		flags.BoolVar(&r.json, "json", false, "print the report as JSON")
@@ -119,6 +116,8 @@ func (r *loadRequest) completePlan(stdin io.Reader, args []string) (err error) {
 	r.flags.Visit(func(f *flag.Flag) { given[f.Name] = true })
 	p := &r.plan
 	switch {
+	case given["c"] && p.Connections == 0:
+		return errors.New("-c must be above zero")
 	case given["n"] && p.Requests <= 0:
 		return errors.New("-n must be above zero")
 	case given["rate"] && p.Rate == 0:
@@ -127,25 +126,13 @@ func (r *loadRequest) completePlan(stdin io.Reader, args []string) (err error) {
 		return errors.New("-body and -body-file both give the body; use one")
 	case r.bodyFile == "-" && r.urlFile == "-":
 		return errors.New("-body-file and -urls cannot both be standard input; put one in a file")
-	case p.Requests == 0 && p.Duration == 0:
-		p.Duration = 10 * time.Second
-	}
-
-	if !given["c"] {
-		p.MostConnections = load.MostConnections
-	}
-
-	p.Body = []byte(r.body)
-	if r.bodyFile != "" {
+	case given["body"]:
+		p.Body = []byte(r.body)
+	case r.bodyFile != "":
 		if p.Body, err = input.Parse(stdin, r.bodyFile, io.ReadAll); err != nil {
 			return err
 		}
 	}
-	usual := http.MethodGet
-	if given["body"] || r.bodyFile != "" {
-		usual = http.MethodPost
-	}
-	p.Method = strings.ToUpper(cmp.Or(p.Method, usual))
 	if r.contentType != "" {
 		p.Remote.Headers = append(p.Remote.Headers, "Content-Type: "+r.contentType)
 	}
@@ -194,26 +181,4 @@ func (r *loadRequest) profiling() (*load.Profiling, error) {
 		}
 	}
 	return p, nil
-}
-
-// A timeFlag is a duration above zero, in which a plain number is seconds.
-type timeFlag time.Duration
-
-func (t *timeFlag) String() string {
-	if *t == 0 {
-		return ""
-	}
-	return time.Duration(*t).String()
-}
-
-func (t *timeFlag) Set(text string) error {
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		text += "s"
-	}
-	d, err := time.ParseDuration(text)
-	if err != nil || d <= 0 {
-		return errors.New("give a time above zero, such as 30, 500ms or 2m")
-	}
-	*t = timeFlag(d)
-	return nil
 }

@@ -10,9 +10,6 @@ import (
 	"example.com/hotpath/internal/measure/compare"
 )
 
-// exitTripped is the status for a gate that the user set.
-const exitTripped = 1
-
 // verdictFlags are the flags of every command that gives verdicts.
 type verdictFlags struct {
 	formatFlags
@@ -41,7 +38,7 @@ func (v *verdictFlags) check() error {
 	if v.gate.PassUndecided && !v.isGate {
 		return errors.New("-pass-undecided is for a gate; add -threshold, as in -threshold 5%")
 	}
-	return v.checkFormat()
+	return nil
 }
 
 // toRuleOut returns the loss that measuring must go on for, or 0 without a gate.

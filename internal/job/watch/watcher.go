@@ -88,7 +88,8 @@ func (w *watcher) run(ctx context.Context, due time.Time) {
 			due = due.Add(every * max(1, time.Since(due)/every))
 			next = due.Add(rand.N(every*2/5 + 1))
 		}
-		switch wake = next; {
+		wake = next
+		switch {
 		case w.current().State != Up:
 			wake = earlier(next, time.Now().Add(retry))
 		case w.life.climbsFast:
@@ -219,10 +220,10 @@ func (w *watcher) gains(died bool) []gain {
 
 func (w *watcher) save(queue <-chan store.Snapshot) {
 	for snapshot := range queue {
-		if w.session.Store == nil {
+		if w.session.save == nil {
 			continue
 		}
-		if err := w.session.Store.Save(snapshot); err != nil {
+		if err := w.session.save(snapshot); err != nil {
 			w.session.warnings.add("not-saved", "", "a snapshot was not saved, and the watch goes on: %v", err)
 		}
 	}
