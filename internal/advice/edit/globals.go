@@ -38,6 +38,12 @@ func (d *Draft) Declare(n ast.Node, text string) {
 	d.Splice(d.Above(n), d.Above(n), strings.Join(append(comments, text), "\n")+"\n\n")
 }
 
+// InsertBelow puts package-level declarations after the one that n is in.
+func (d *Draft) InsertBelow(n ast.Node, text string) {
+	below := d.pastComment(d.TopLevel(n).End())
+	d.Splice(below, below, "\n\n"+text)
+}
+
 // AddFile adds a whole Go file of that name to the folder of the code at n.
 func (d *Draft) AddFile(n ast.Node, name, text string) {
 	d.requireEditable(n.Pos())
@@ -129,8 +135,8 @@ func (d *Draft) Function(n ast.Node, name, source string) string {
 				return name
 			}
 		}
-		fresh, below := d.GlobalName(n, nil, name), d.pastComment(d.TopLevel(n).End())
-		d.Splice(below, below, "\n\n"+d.Code(d.FileScope(n), source, fresh))
+		fresh := d.GlobalName(n, nil, name)
+		d.InsertBelow(n, d.Code(d.FileScope(n), source, fresh))
 		return fresh
 	})
 	d.Require(d.LookUp(n.Pos(), found) == d.LookUp(d.FileScope(n), found), "the name %s means something else here",

@@ -25,11 +25,13 @@ rule knows loops, slices.Contains and slices.Index. It speaks from 5% of the CPU
 Below about ten items the scan is faster than a map. A map must be kept in step with the slice, and has no order.`,
 		Find: func(p *rule.Pass) {
 			judge := func(list ast.Expr, key string) func(rule.Measured) (rule.Words, bool) {
+				advice := "Keep a map by " + key + " beside the slice, or sort it and search by halves. " +
+					"Either must follow changes to the slice. Below about ten items, the scan is faster."
+				if fixedList(p.Program, list) != nil {
+					advice = "The list never changes, so make it a switch, or a map that is built once."
+				}
 				return rule.SayIf(func(m rule.Measured) bool { return m.CPU >= 0.05 },
-					"Each search goes through "+p.Show(list)+" from its start, so its cost grows with the length.",
-					"Keep a map by "+key+
-						" beside the slice, or sort it and search by halves. Either must follow changes to the slice. "+
-						"Below about ten items, the scan is faster.")
+					"Each search goes through "+p.Show(list)+" from its start, so its cost grows with the length.", advice)
 			}
 			for s := range scans(p) {
 				isRepeated := s.stops || p.Loop(s.loop) != nil && !p.SeemsInvariant(s.sought, p.Loop(s.loop))

@@ -148,10 +148,15 @@ func (x index) startsEmpty(start ast.Stmt) bool {
 	return value == nil || name == "make" && x.IsZero(args[1])
 }
 
-// searchInSet accepts slices.Contains, or a function that is just that, on a slice that the loop
-// around it only appends to.
+// searchInSet accepts slices.Contains, or a function that is just that, on a fixed list, or on a slice
+// that the loop around it only appends to.
 func searchInSet(d *edit.Draft, call *ast.CallExpr, list, sought ast.Expr) {
 	d.Require(!facts.Is[*ast.ExprStmt](d.Parent(call)) && !d.IsDelayed(call), "the result is not used")
+	if fixedList(d.Program, list) != nil {
+		d.RequireSameReads(call, sought)
+		d.Replace(call, membership(d, list, sought))
+		return
+	}
 	x := newIndex(d, call, ast.Unparen(list), nil)
 	requirePlainKeys(d, d.Slice(list).Elem())
 	d.RequireSameReads(call, sought)
@@ -180,9 +185,12 @@ func indexScan(d *edit.Draft, s sliceScan) {
 	d.Require(body.List[0] == s.test && s.test.Init == nil && (s.found != body || skip.Label == nil),
 		"the loop does something for every element")
 	d.Require(types.Identical(d.TypeOf(s.item), d.TypeOf(s.sought)), "%s is not of the type of the keys", s.sought)
-	if d.Loop(s.loop) == nil {
+	switch {
+	case fixedList(d.Program, s.collection) != nil:
+		searchFixedList(d, s.scan)
+	case d.Loop(s.loop) == nil:
 		indexCallers(d, s)
-	} else {
+	default:
 		visitMatches(d, s.scan)
 	}
 }

@@ -178,3 +178,45 @@ func MissFilledAfterAppend(numbers []int) (n int) {
 	}
 	return n
 }
+
+// These cannot be names.
+var keywords = []string{
+	"a", "aa", // short
+	"b",
+	"7", // a digit
+}
+
+func IsName(word string) bool {
+	for _, keyword := range keywords {
+		if word == keyword {
+			return false
+		}
+	}
+	return word != ""
+}
+
+var primes = []int{2, 3, 5, 7, 7, 11}
+
+func CountPrimes(numbers []int) (count int) {
+	for _, n := range numbers {
+		for _, prime := range primes {
+			if prime == n {
+				count++
+				break
+			}
+		}
+	}
+	return count + len(primes)
+}
+
+var banned = []string{"a", "b"}
+
+func MissBanned(word, ban string) bool {
+	banned[0] = ban
+	for _, other := range banned {
+		if other == word {
+			return true
+		}
+	}
+	return false
+}
