@@ -1,7 +1,6 @@
 package target
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"go/version"
@@ -18,7 +17,7 @@ func (t Target) IsProgram(packages []gotool.Package) (bool, error) {
 	switch isMain := len(packages) == 1 && packages[0].Name == "main"; {
 	case !isMain && isAsked:
 		return false, fmt.Errorf("%s is not one main package; name one, or leave out -main and --", strings.Join(t.Names, " "))
-	case !isMain, !isAsked && HasBenchmarks(packages[0]):
+	case !isMain, !isAsked && packages[0].HasBenchmarks():
 		return false, nil
 	case t.Bench.Pattern != EveryBenchmark || t.Bench.Time != "":
 		return false, errors.New("-bench and -benchtime are for benchmarks; leave them out to run the program")
@@ -27,12 +26,7 @@ func (t Target) IsProgram(packages []gotool.Package) (bool, error) {
 }
 
 // HasBenchmarks tells that without a build.
-func HasBenchmarks(p gotool.Package) bool {
-	return slices.ContainsFunc(slices.Concat(p.TestGoFiles, p.XTestGoFiles), func(name string) bool {
-		text, _ := p.ReadFile(name) // the build has the better words for a file that is amiss
-		return bytes.Contains(text, []byte("\nfunc Benchmark"))
-	})
-}
+func HasBenchmarks(p gotool.Package) bool { return p.HasBenchmarks() }
 
 // WithExample turns capture.ErrNoBenchmarks into an error that shows how to add one.
 func (t Target) WithExample(err error, packages []gotool.Package) error {

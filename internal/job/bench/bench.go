@@ -11,7 +11,6 @@ import (
 	"example.com/hotpath/internal/attribute/blame"
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/measure/ab"
-	"example.com/hotpath/internal/measure/capture"
 	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/target"
 )
@@ -56,7 +55,7 @@ func (o Options) workload(t target.Target, packages []gotool.Package) (ab.Worklo
 	isForBenchmarks := t.Bench.Pattern != target.EveryBenchmark || o.KeepRuns
 	// A program is run many times, so a pattern that happens to match one is not enough.
 	isNamed := isProgram && !strings.Contains(t.Names[0], "...")
-	isImplied := isNamed && o.Base != "" && !isForBenchmarks && !capture.MayHaveBenchmarks(packages[0])
+	isImplied := isNamed && o.Base != "" && !isForBenchmarks && !packages[0].HasBenchmarks()
 	switch {
 	case !t.Main && len(t.Args) == 0 && !isImplied:
 		return ab.Benchmarks{Packages: packages, Names: t.Names, Pattern: t.Bench.Pattern, RunsAll: o.KeepRuns}, nil

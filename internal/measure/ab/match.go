@@ -14,7 +14,7 @@ import (
 	"example.com/hotpath/internal/measure/compare"
 )
 
-// build links the first layout of each package that may have benchmarks. Of two identical ones it links the later.
+// build links the first layout of each package that has benchmarks. Of two identical ones it links the later.
 func (w Benchmarks) build(ctx context.Context, c *comparison) error {
 	newFirst := slices.Clone(c.variants) // its errors matter more
 	slices.Reverse(newFirst)
@@ -48,7 +48,7 @@ func (v *Variant) findPrograms(ctx context.Context, w Benchmarks) error {
 	}
 	programs := []*program{}
 	add := func(pkg gotool.Package, pathToday string) error {
-		if !capture.MayHaveBenchmarks(pkg) {
+		if !pkg.HasBenchmarks() {
 			return nil
 		}
 		p, err := newProgram(ctx, pkg, pathToday, v.scratch)

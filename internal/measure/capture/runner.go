@@ -28,10 +28,7 @@ func GateFiles(p *gotool.Package, t gotool.Toolchain) (gotool.Overlay, error) {
 	}
 	// The gate must come first, and a package's own tests come before its external ones.
 	name := p.Name + "_test"
-	if slices.ContainsFunc(p.TestGoFiles, func(name string) bool {
-		text, _ := p.ReadFile(name)
-		return bytes.Contains(text, []byte("func Benchmark")) && bytes.Contains(text, []byte(`"testing"`))
-	}) {
+	if slices.ContainsFunc(p.TestGoFiles, p.DeclaresBenchmark) {
 		name = p.Name
 	}
 	files, err := probeFiles(name, "_test.go", "takeOrders()", "rusage", "norusage", "thread", "nothread", "gate")

@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -33,7 +32,7 @@ func (s *suite) run(ctx context.Context, packages []gotool.Package) ([]Benchmark
 	var jobs []job
 	var binaries []TestBinary
 	for _, p := range packages {
-		if !MayHaveBenchmarks(p) {
+		if !p.HasBenchmarks() {
 			continue
 		}
 		binary, err := s.build(ctx, p, binaries)
@@ -171,14 +170,6 @@ func shorter(benchtime string) string {
 		return min(duration, shortRun).String()
 	}
 	return benchtime
-}
-
-// MayHaveBenchmarks saves building the tests of a package that plainly has none.
-func MayHaveBenchmarks(p gotool.Package) bool {
-	return slices.ContainsFunc(slices.Concat(p.TestGoFiles, p.XTestGoFiles), func(name string) bool {
-		text, err := p.ReadFile(name)
-		return err != nil || bytes.Contains(text, []byte("Benchmark"))
-	})
 }
 
 // suitableTime gives a lone benchmark the time for a few hundred CPU samples,
