@@ -42,7 +42,7 @@ func (t Target) Record(ctx context.Context, reporter notice.Reporter, use func(*
 }
 
 func (t Target) recordService(ctx context.Context, reporter notice.Reporter) (*recording.Recording, error) {
-	if len(t.Names) > 1 || len(t.Args) > 0 || t.Main {
+	if len(t.Names) > 1 || t.AsksForProgram() {
 		return nil, errors.New("a service is measured by itself; give its URL and no other target, -main or arguments")
 	}
 	defer reporter.Progress("connecting")()
@@ -53,7 +53,7 @@ func (t Target) recordService(ctx context.Context, reporter notice.Reporter) (*r
 }
 
 func (t Target) recordProcess(ctx context.Context, reporter notice.Reporter) (*recording.Recording, error) {
-	if len(t.Args) > 0 || t.Main {
+	if t.AsksForProgram() {
 		return nil, errors.New("-pid samples a process that is running; leave out -main and the arguments")
 	}
 	return perfevent.Record(ctx, t.PID, cmp.Or(t.Seconds, 10*time.Second), reporter)
@@ -70,7 +70,7 @@ func (t Target) recordPackages(ctx context.Context, reporter notice.Reporter) (*
 	if err != nil {
 		return nil, err
 	}
-	if !t.Main && len(t.Args) == 0 {
+	if !t.AsksForProgram() {
 		r, err := capture.RecordBenchmarks(ctx, packages, t.Bench, reporter)
 		isProgram := len(packages) == 1 && packages[0].Name == "main"
 		if errors.Is(err, capture.ErrNoBenchmarks) && !isProgram && t.AddBenchmarks != nil {
@@ -112,21 +112,18 @@ func (t Target) recordAdded(
 }
 
 func (t Target) recordProgram(ctx context.Context, reporter notice.Reporter, packages []gotool.Package) (*recording.Recording, error) {
-	named := strings.Join(t.Names, " ")
-	programs := slices.DeleteFunc(packages, func(p gotool.Package) bool { return p.Name != "main" })
-	switch {
-	case len(programs) == 0:
-		return nil, fmt.Errorf("%s is not a main package, so there is no program to run; leave out -main and the arguments after --", named)
-	case len(programs) > 1:
-		return nil, fmt.Errorf("%s has %d main packages; name one, such as %s", named, len(programs), programs[0].ImportPath)
-	case t.Bench.Pattern != EveryBenchmark || t.Bench.Time != "":
-		return nil, fmt.Errorf("%s would run as a program, and -bench and -benchtime are for benchmarks; leave them out to run it", named)
+	program, err := t.MainPackage(packages, "leave out -main and the arguments after --")
+	if err != nil {
+		return nil, err
+	} else if t.Bench.Pattern != EveryBenchmark || t.Bench.Time != "" {
+		return nil, fmt.Errorf("%s would run as a program, and -bench and -benchtime are for benchmarks; "+
+			"leave them out to run it", strings.Join(t.Names, " "))
 	}
 	options := capture.ProgramOptions{
 		Args: t.Args, Limit: t.Seconds, Trace: t.Bench.Trace, Stdin: t.Stdin, Stdout: t.Stdout, Stderr: t.Stderr,
 		MayTrace: t.Bench.MayTrace && !t.Bench.EveryProfile,
 	}
-	r, err := capture.Program(ctx, programs[0], options, reporter)
+	r, err := capture.Program(ctx, program, options, reporter)
 	if err != nil {
 		return nil, err
 	}

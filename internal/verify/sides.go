@@ -12,7 +12,6 @@ import (
 	"example.com/hotpath/internal/gocode/git"
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/gocode/origin"
-	"example.com/hotpath/internal/measure/ab"
 	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/target"
 )
@@ -46,24 +45,19 @@ func Target(ctx context.Context, t target.Target, o Options, reporter notice.Rep
 }
 
 func (r *Request) setPackages(ctx context.Context, t target.Target) (err error) {
-	runsProgram := t.Main || len(t.Args) > 0
-	if r.IsWhole = len(t.Names) == 0 && !runsProgram; r.IsWhole {
+	if r.IsWhole = len(t.Names) == 0 && !t.AsksForProgram(); r.IsWhole {
 		here, _ := filepath.Abs(".")
 		t.Names = []string{cmp.Or(gotool.ModuleRoot(here), ".") + "/..."}
 	} else if len(t.Names) == 0 {
 		t.Names = []string{"."}
 	}
-	r.Packages, err = t.Packages(ctx)
-	switch {
-	case err != nil || !runsProgram:
+	if r.Packages, err = t.Packages(ctx); err != nil || !t.AsksForProgram() {
 		return err
-	case len(r.Packages) > 1 || r.Packages[0].Name != "main":
-		return fmt.Errorf("%s is not one main package; name one, or leave out -main and --", strings.Join(t.Names, " "))
-	case r.Bench != "":
+	}
+	if r.Program, err = t.Executable(r.Packages); err == nil && r.Bench != "" {
 		return errors.New("-bench is for benchmarks; leave it out to run the program")
 	}
-	r.Program = &ab.Executable{Package: r.Packages[0], Args: t.Args, Stdin: t.Stdin}
-	return nil
+	return err
 }
 
 // setBase makes a revision the old side.

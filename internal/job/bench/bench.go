@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"example.com/hotpath/internal/attribute/blame"
@@ -51,19 +50,18 @@ func Run(ctx context.Context, t target.Target, o Options, reporter notice.Report
 
 // workload returns the packages' benchmarks, or else the program that was named.
 func (o Options) workload(t target.Target, packages []gotool.Package) (ab.Workload, error) {
-	isProgram := len(packages) == 1 && packages[0].Name == "main"
+	program, err := t.Executable(packages)
 	isForBenchmarks := t.Bench.Pattern != target.EveryBenchmark || o.KeepRuns
 	// A program is run many times, so a pattern that happens to match one is not enough.
-	isNamed := isProgram && !strings.Contains(t.Names[0], "...")
+	isNamed := err == nil && !strings.Contains(t.Names[0], "...")
 	isImplied := isNamed && o.Base != "" && !isForBenchmarks && !packages[0].HasBenchmarks()
 	switch {
-	case !t.Main && len(t.Args) == 0 && !isImplied:
+	case !t.AsksForProgram() && !isImplied:
 		return ab.Benchmarks{Packages: packages, Names: t.Names, Pattern: t.Bench.Pattern, RunsAll: o.KeepRuns}, nil
-	case !isProgram:
-		return nil, fmt.Errorf("%s is not one main package, so there is no program to run; "+
-			"name one, or leave out -main and --", strings.Join(t.Names, " "))
+	case err != nil:
+		return nil, err
 	case isForBenchmarks:
 		return nil, errors.New("-bench and -o are for benchmarks; leave them out to run the program")
 	}
-	return ab.Executable{Package: packages[0], Args: t.Args, Stdin: t.Stdin}, nil
+	return *program, nil
 }

@@ -97,20 +97,17 @@ func OfProgram(ctx context.Context, t target.Target, reporter notice.Reporter) (
 	if err != nil {
 		return nil, err
 	}
-	named := strings.Join(t.Names, " ")
-	switch packages = slices.DeleteFunc(packages, func(p gotool.Package) bool { return p.Name != "main" }); {
-	case len(packages) == 0:
-		return nil, fmt.Errorf("%s is not a main package; give a program to run, or the -pid of one that is running", named)
-	case len(packages) > 1:
-		return nil, fmt.Errorf("%s has %d main packages; name one, such as %s", named, len(packages), packages[0].ImportPath)
+	program, err := t.MainPackage(packages, "give a program to run, or the -pid of one that is running")
+	if err != nil {
+		return nil, err
 	}
 	run := heap.Run{Args: t.Args, Stdin: t.Stdin, Stdout: t.Stdout, Stderr: t.Stderr, Limit: t.Seconds}
-	h, err := heap.AtPeak(ctx, packages[0], run, reporter)
+	h, err := heap.AtPeak(ctx, program, run, reporter)
 	if err != nil {
 		return nil, err
 	}
 	defer reporter.Progress("reading the source")()
-	r := newReport(context.WithoutCancel(ctx), h, &packages[0])
+	r := newReport(context.WithoutCancel(ctx), h, &program)
 	r.Title = h.Program + " near its peak"
 	return r, nil
 }
