@@ -70,10 +70,7 @@ func (r *Request) setBase(ctx context.Context, revision string) error {
 	if err != nil {
 		return err
 	}
-	r.OldName, r.Unreadable = revision, changes.Others
-	if short := commit[:7]; !strings.HasPrefix(revision, short) {
-		r.OldName += " (" + short + ")"
-	}
+	r.OldName, r.Unreadable = git.Label(revision, commit), changes.Others
 	r.Old, err = r.asEdits(ctx, changes.Before)
 	return err
 }

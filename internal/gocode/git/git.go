@@ -64,6 +64,14 @@ func Resolve(ctx context.Context, dir, revision string) (checkout, commit string
 	return checkout, commit, cmp.Or(ctx.Err(), err)
 }
 
+// Label names a revision for people, with the start of its commit unless it is that already.
+func Label(revision, commit string) string {
+	if short := commit[:7]; !strings.HasPrefix(revision, short) {
+		return revision + " (" + short + ")"
+	}
+	return revision
+}
+
 // spelledAs returns a folder as a path below it spells it. Where names ignore case, as on
 // macOS, go keeps what the user typed and git does not, and their paths would not match.
 func spelledAs(folder, below string) string {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 
 	"example.com/hotpath/internal/gocode/git"
 	"example.com/hotpath/internal/gocode/gotool"
@@ -54,10 +53,7 @@ func (v *Variant) export(ctx context.Context, dir string, reporter notice.Report
 	if v.tree, err = git.Export(ctx, dir, v.Revision, v.scratch); err != nil {
 		return err
 	}
-	v.Name = v.Revision
-	if short := v.tree.Commit[:7]; !strings.HasPrefix(v.Revision, short) {
-		v.Name += " (" + short + ")"
-	}
+	v.Name = git.Label(v.Revision, v.tree.Commit)
 	for _, submodule := range v.tree.Lacking {
 		reporter.Warn(notice.Warningf("no-submodule", "%s lacks its submodule %s; if the benchmarks need that, fetch it with git submodule update --init", v.Revision, submodule))
 	}
