@@ -64,6 +64,18 @@ func Resolve(ctx context.Context, dir, revision string) (checkout, commit string
 	return checkout, commit, cmp.Or(ctx.Err(), err)
 }
 
+// Head returns the commit that is checked out in dir, or "" if git knows none, and whether a tracked file differs from it.
+func Head(ctx context.Context, dir string) (commit string, modified bool) {
+	status, _ := git(ctx, dir, "", "status", "--porcelain=v2", "--branch", "--untracked-files=no")
+	for line := range strings.Lines(status) {
+		if id, ok := strings.CutPrefix(line, "# branch.oid "); ok && !strings.HasPrefix(id, "(") {
+			commit = strings.TrimSpace(id)
+		}
+		modified = modified || !strings.HasPrefix(line, "#")
+	}
+	return commit, modified && commit != ""
+}
+
 // Label names a revision for people, with the start of its commit unless it is that already.
 func Label(revision, commit string) string {
 	if short := commit[:7]; !strings.HasPrefix(revision, short) {

@@ -155,3 +155,16 @@ func TestACheckoutIsSpelledAsGoSpellsIt(t *testing.T) {
 		t.Errorf("from elsewhere, got %s", got)
 	}
 }
+
+func TestHeadInAHook(t *testing.T) {
+	dir := repository(t, map[string]string{"p/p.go": "old"})
+	want := run(t, dir, "rev-parse", "HEAD")
+	t.Setenv("GIT_DIR", ".git")
+	t.Setenv("GIT_INDEX_FILE", ".git/another")
+	for _, text := range []string{"old", "new"} {
+		write(t, dir, map[string]string{"p/p.go": text, "untracked.go": text})
+		if commit, modified := Head(t.Context(), filepath.Join(dir, "p")); commit != want || modified != (text == "new") {
+			t.Errorf("with the %s text, Head = %q, %t; the commit is %s", text, commit, modified, want)
+		}
+	}
+}

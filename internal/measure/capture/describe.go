@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/gocode/git"
 	"example.com/hotpath/internal/gocode/gotool"
 	"example.com/hotpath/internal/gocode/srcfile"
 	"example.com/hotpath/internal/profile"
@@ -32,7 +33,7 @@ func describe(ctx context.Context, r *recording.Recording, packages []gotool.Pac
 		}
 	}
 	if m := packages[0].Module; m == nil || m.Main {
-		r.Commit, r.Modified = commitOf(ctx, packages[0].Dir)
+		r.Commit, r.Modified = git.Head(ctx, packages[0].Dir)
 	}
 
 	r.Sources = map[string]string{}
@@ -58,20 +59,6 @@ func describe(ctx context.Context, r *recording.Recording, packages []gotool.Pac
 func editedSince(path string, start time.Time) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode()&0o200 != 0 && info.ModTime().After(start) && info.ModTime().Before(time.Now())
-}
-
-// commitOf returns the commit that is checked out in dir, or "" if git knows none.
-func commitOf(ctx context.Context, dir string) (commit string, modified bool) {
-	cmd := proc.Command(ctx, "git", "--no-optional-locks", "status", "--porcelain=v2", "--branch", "--untracked-files=no")
-	cmd.Dir = dir
-	out, _ := cmd.Output()
-	for line := range strings.Lines(string(out)) {
-		if id, ok := strings.CutPrefix(line, "# branch.oid "); ok && !strings.HasPrefix(id, "(") {
-			commit = strings.TrimSpace(id)
-		}
-		modified = modified || !strings.HasPrefix(line, "#")
-	}
-	return commit, modified && commit != ""
 }
 
 // binaryName names a package's binary as go does, but without a dot of its own,
