@@ -48,7 +48,8 @@ func splitQuoted(list string) (words []string) {
 		if quote := rest[:1]; quote == `"` || quote == "'" {
 			word, rest, _ = strings.Cut(rest[1:], quote)
 		} else {
-			word, rest, _ = strings.Cut(rest, " ")
+			end := strings.IndexAny(rest+" ", " \t\r\n")
+			word, rest = rest[:end], rest[end:]
 		}
 		words = append(words, word)
 	}
