@@ -74,17 +74,18 @@ func (c Copy) Gone(ctx context.Context, patterns []string, today []Package) (gon
 		dir, _ := c.locate(p.Dir)
 		seen[dir] = true
 	}
-	for _, query := range queries(patterns) {
-		workDir, err := filepath.Abs(query.workDir)
+	for _, s := range selectionsOf(patterns, today[0].flags) {
+		workDir, err := filepath.Abs(s.WorkDir)
 		if err != nil {
 			return nil, err
 		}
 		workDir, isInside := c.locate(workDir)
-		if !isInside || !strings.Contains(query.args[0], "...") {
+		if !isInside || !strings.Contains(s.Patterns[0], "...") {
 			continue
 		}
+		s.WorkDir = workDir
 		// It fails where the copy has no such folder or module, and so no packages either.
-		listed, _ := Selection{WorkDir: workDir, Patterns: query.args, Flags: today[0].flags}.list(ctx, "")
+		listed, _ := s.list(ctx, "")
 		for _, p := range listed {
 			if p.Module != nil && p.Module.Main && !seen[p.Dir] {
 				seen[p.Dir], gone = true, append(gone, p)

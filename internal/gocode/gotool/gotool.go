@@ -53,8 +53,8 @@ type Module struct {
 func List(ctx context.Context, patterns []string, flags ...string) ([]Package, error) {
 	var packages []Package
 	seen := map[string]bool{}
-	for _, query := range queries(patterns) {
-		listed, err := Selection{WorkDir: query.workDir, Patterns: query.args, Flags: flags}.list(ctx, "")
+	for _, s := range selectionsOf(patterns, flags) {
+		listed, err := s.list(ctx, "")
 		if err != nil {
 			return nil, err
 		}
@@ -119,22 +119,22 @@ func (p *Package) MainModules(ctx context.Context) (modules []Module) {
 	}
 }
 
-// queries says where to run go list, and on what, in the private fields of a Package.
-func queries(patterns []string) []Package {
+// selectionsOf says where to run go list for some patterns, and on what.
+func selectionsOf(patterns, flags []string) (list []Selection) {
 	if strings.HasSuffix(patterns[0], ".go") && !isDir(patterns[0]) {
-		return []Package{{args: patterns}} // the files of one package
+		return []Selection{{Patterns: patterns, Flags: flags}} // the files of one package
 	}
-	var list []Package
 	for _, pattern := range patterns {
 		dir, isTree := strings.CutSuffix(filepath.ToSlash(pattern), "/...")
 		switch {
 		case !isDir(dir):
-			list = append(list, Package{args: []string{pattern}})
+			dir = ""
 		case isTree:
-			list = append(list, Package{workDir: dir, args: []string{"./..."}})
+			pattern = "./..."
 		default:
-			list = append(list, Package{workDir: dir, args: []string{"."}})
+			pattern = "."
 		}
+		list = append(list, Selection{WorkDir: dir, Patterns: []string{pattern}, Flags: flags})
 	}
 	return list
 }
