@@ -13,7 +13,6 @@ import (
 // A Heap says what holds the live objects of a process.
 type Heap struct {
 	Program string
-	PID     int
 	Time    time.Time
 	Pause   time.Duration
 
@@ -36,7 +35,7 @@ func (s *Snapshot) Analyze(ctx context.Context) (_ *Heap, err error) {
 	defer s.guard(&err)
 	d := s.info
 	h := &Heap{
-		Program: s.name(), PID: s.pid, Time: s.time, Pause: s.pause,
+		Program: s.name(), Time: s.time, Pause: s.pause,
 		Marked:   int64(s.get(0, d.global("runtime.gcController", "heapMarked"))),
 		Packages: slices.DeleteFunc(slices.Sorted(maps.Keys(d.packages)), func(pkg string) bool { return !s.isOwn(pkg) }),
 	}

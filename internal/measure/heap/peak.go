@@ -120,7 +120,7 @@ func AtPeak(ctx context.Context, p gotool.Package, run Run, reporter notice.Repo
 	if err != nil {
 		return nil, err
 	}
-	h.Program, h.PID = p.ImportPath, 0
+	h.Program = p.ImportPath
 	if missed := int64(f.peak) - h.Bytes; missed > max(h.Bytes/3, 4<<20) {
 		reporter.Warn(notice.Warningf("peak-missed",
 			"a collection found %s alive, which was too brief to be caught or had just become garbage",

@@ -80,10 +80,7 @@ func (s *Snapshot) capture(room uint64, rehearses bool) error {
 	s.time = time.Now()
 	defer func() { s.pause = time.Since(s.time) }()
 	var copyErr error
-	if err := s.whileStopped(func(threads []thread) error {
-		s.threads, copyErr = threads, s.copyHeap(room)
-		return nil
-	}); err != nil {
+	if err := s.whileStopped(func(threads []thread) { s.threads, copyErr = threads, s.copyHeap(room) }); err != nil {
 		return s.failure(err)
 	}
 	return copyErr

@@ -83,7 +83,7 @@ func refusal(pid int, err error) error {
 
 // whileStopped stops every thread of the process, and calls read. It uses ptrace and no signal,
 // so the kernel lets the threads go on however hotpath ends.
-func (p *Process) whileStopped(read func([]thread) error) error {
+func (p *Process) whileStopped(read func([]thread)) error {
 	done := make(chan error)
 	go func() {
 		// The tracer is a thread. It ends with this goroutine, which frees any tracee that could not be detached.
@@ -96,7 +96,7 @@ func (p *Process) whileStopped(read func([]thread) error) error {
 		t := tracer{signals: map[int]uintptr{}}
 		err := t.stopAll(p)
 		if err == nil {
-			err = read(t.threads)
+			read(t.threads)
 		}
 		for id, signal := range t.signals {
 			_ = ptrace(unix.PTRACE_DETACH, id, signal) // it may have been killed

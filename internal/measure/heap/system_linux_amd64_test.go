@@ -35,10 +35,9 @@ func stopCat() {
 		p.process, err = memory.OpenProcess(p.pid)
 	}
 	if err == nil {
-		err = p.whileStopped(func([]thread) error {
+		err = p.whileStopped(func([]thread) {
 			fmt.Printf("%c\n", memory.State(p.pid))
 			time.Sleep(time.Hour)
-			return nil
 		})
 	}
 	fmt.Println(err)

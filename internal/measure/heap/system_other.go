@@ -9,9 +9,9 @@ func errUnsupported() error {
 		"hotpath explain URL names the likely holders anywhere")
 }
 
-func reserve(uint64) ([]byte, error)                     { return nil, errUnsupported() }
-func preferHugePages[T any]([]T)                         {}
-func release([]byte)                                     {}
-func copyFrom(int, []transfer) error                     { return errUnsupported() }
-func (*Process) whileStopped(func([]thread) error) error { return errUnsupported() }
-func resume(int)                                         {}
+func reserve(uint64) ([]byte, error)               { return nil, errUnsupported() }
+func preferHugePages[T any]([]T)                   {}
+func release([]byte)                               {}
+func copyFrom(int, []transfer) error               { return errUnsupported() }
+func (*Process) whileStopped(func([]thread)) error { return errUnsupported() }
+func resume(int)                                   {}
