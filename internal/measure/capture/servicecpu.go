@@ -88,17 +88,6 @@ func withoutAdvice(err error) string {
 	return cause
 }
 
-// A cpuSum adds up CPU profiles, less the profiler's own samples.
-type cpuSum struct{ merger profile.Merger }
-
-func (c *cpuSum) add(p *profile.Profile) error { return c.merger.Add(withoutProfiler(p)) }
-
-// profile returns the sum, or nil if there is none.
-func (c *cpuSum) profile() *profile.Profile {
-	p, _ := c.merger.Profile() // it fails only without pieces
-	return p
-}
-
 func cpuTime(p *profile.Profile) time.Duration { return time.Duration(p.Total("cpu")) }
 
 func sleep(ctx context.Context, d time.Duration) {

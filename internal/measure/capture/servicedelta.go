@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/gocode/funcname"
 	"example.com/hotpath/internal/profile"
 )
 
@@ -145,10 +146,10 @@ func isProfiler(function string) bool {
 	if strings.HasPrefix(function, "runtime.trace") { // the tracer's, but for the unwinder
 		return !strings.HasPrefix(function, "runtime.traceback")
 	}
-	return slices.ContainsFunc([]string{
+	return funcname.HasPrefix(function,
 		"net/http/pprof.", "runtime/pprof.profileWriter", "runtime/pprof.(*Profile).WriteTo",
 		"runtime/trace.Start.", "runtime/trace.(*traceMultiplexer)", "runtime.(*traceAdvancerState)",
-	}, func(prefix string) bool { return strings.HasPrefix(function, prefix) })
+	)
 }
 
 // checkSampling warns of the profiles that are empty because they are switched off.

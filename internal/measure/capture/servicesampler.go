@@ -33,7 +33,7 @@ type sampler struct {
 	end     context.CancelFunc
 	stopped chan struct{} // closed when the fields below are final
 
-	cpu     cpuSum
+	cpu     profile.Merger
 	err     error   // why sampling was given up
 	tooLong error   // why a piece was lost
 	pieces  []piece // that were asked for
@@ -158,7 +158,7 @@ func (c *sampler) take(ctx context.Context, length time.Duration) error {
 	if isLast {
 		until = answered
 	}
-	if err := c.cpu.add(p); err != nil {
+	if err := c.cpu.Add(withoutProfiler(p)); err != nil {
 		return err
 	}
 	c.covered += done.at(until) - done.at(from)
@@ -172,7 +172,8 @@ func (c *sampler) take(ctx context.Context, length time.Duration) error {
 func (c *sampler) stop() *profile.Profile {
 	c.end()
 	<-c.stopped
-	s, cpu := c.service, c.cpu.profile()
+	s := c.service
+	cpu, _ := c.cpu.Profile() // it fails only without pieces
 	switch {
 	case c.err != nil:
 		s.warnNoCPU(c.err, cpu)

@@ -3,13 +3,11 @@ package capture
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"time"
 
 	"example.com/hotpath/internal/data/recording"
 	"example.com/hotpath/internal/measure/trace"
 	"example.com/hotpath/internal/profile"
-	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/remote"
 )
 
@@ -127,22 +125,19 @@ func (w *Window) Close(ctx context.Context) (*recording.Recording, Cost, error) 
 	if err != nil {
 		return nil, Cost{}, err
 	}
-	warn := func(code, message string) {
-		r.Warnings = append(r.Warnings, notice.Warning{Code: code, Message: message})
-	}
 	// A heap profile is missing if its counts went down. One of several processes has had only some of the requests.
 	heap := r.Profiles[recording.Heap]
 	if heap == nil || w.meter.wentDown {
 		if heap != nil {
-			warn("profile-missing", "there is no cost for each request, as "+errOtherProcess.Error())
+			r.Warn("profile-missing", "there is no cost for each request, as %v", errOtherProcess)
 		}
 		return r, Cost{}, nil
 	}
 	cost := w.cost(cpu, heap, allocated)
 	if before, during := busyness(w.sampler.idle), busyness(cpu); cost.CPUSeconds != nil && before > during/5 {
 		cost.Exact = false
-		warn("other-work", fmt.Sprintf("the server used about %.1f processors before the load and %.1f during it; its other work is "+
-			"in the findings and in the cost of each request, which is too high; use a server with no other work", before, during))
+		r.Warn("other-work", "the server used about %.1f processors before the load and %.1f during it; its other work is "+
+			"in the findings and in the cost of each request, which is too high; use a server with no other work", before, during)
 	}
 	return r, cost, nil
 }
