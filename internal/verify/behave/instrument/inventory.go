@@ -152,16 +152,23 @@ func (p *Package) addDecl(source *packages.Package, function *ast.FuncDecl, text
 
 // funcName returns "F" or "T.M".
 func funcName(f *types.Func) string {
-	if receiver := f.Signature().Recv(); receiver != nil {
-		t := types.Unalias(receiver.Type())
-		if pointer, ok := t.(*types.Pointer); ok {
-			t = types.Unalias(pointer.Elem())
-		}
-		if named, ok := t.(*types.Named); ok {
-			return named.Obj().Name() + "." + f.Name()
-		}
+	if declarer := declarerOf(f); declarer != nil {
+		return declarer.Obj().Name() + "." + f.Name()
 	}
 	return f.Name()
+}
+
+// declarerOf returns the named type of a method's receiver, or nil.
+func declarerOf(f *types.Func) *types.Named {
+	if f.Signature().Recv() == nil {
+		return nil
+	}
+	t := types.Unalias(f.Signature().Recv().Type())
+	if pointer, ok := t.(*types.Pointer); ok {
+		t = types.Unalias(pointer.Elem())
+	}
+	named, _ := t.(*types.Named)
+	return named
 }
 
 func firstName(expr ast.Expr) string {

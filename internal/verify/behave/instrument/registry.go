@@ -102,15 +102,11 @@ func (r *registrar) addNamed(named *types.Named) {
 		r.types[name] = true
 		for selection := range types.NewMethodSet(types.NewPointer(named)).Methods() {
 			method := selection.Obj().(*types.Func)
-			receiver := types.Unalias(method.Signature().Recv().Type())
-			if pointer, ok := receiver.(*types.Pointer); ok {
-				receiver = types.Unalias(pointer.Elem())
-			}
-			declarer, ok := receiver.(*types.Named)
-			if !ok || method.Pkg() != r.own || method.Signature().TypeParams() != nil {
+			declarer := declarerOf(method)
+			if declarer == nil || method.Pkg() != r.own || method.Signature().TypeParams() != nil {
 				continue
 			}
-			expr, decl := "(*"+name+")."+method.Name(), r.Decls[declarer.Obj().Name()+"."+method.Name()]
+			expr, decl := "(*"+name+")."+method.Name(), r.Decls[funcName(method)]
 			if declarer.Origin() == named && decl != nil && !strings.HasPrefix(decl.Func, "(*"+named.Obj().Name()+"[") {
 				decl.Func = expr // and not that of a type that embeds it
 			}
