@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"go/token"
 	"hash/fnv"
 	"io"
 	"reflect"
@@ -314,7 +315,7 @@ func (p *printer) mapping(v reflect.Value, at string) {
 func (p *printer) held(v reflect.Value, at string) {
 	held := v.Elem()
 	name := declared(held.Type()).Name()
-	isNameable := declared(held.Type()).PkgPath() == "" || isExported(name) || basicType(held.Kind()) != nil
+	isNameable := declared(held.Type()).PkgPath() == "" || token.IsExported(name) || basicType(held.Kind()) != nil
 	if err, ok := v.Interface().(error); ok && !p.deep && !isNil(held) {
 		p.failure(err, within(at, "", ".(error)"))
 		if !isNameable || held.Kind() != reflect.Pointer && held.Kind() != reflect.Struct {
@@ -366,7 +367,7 @@ func (p *printer) failure(err error, at string) {
 	for range 20 {
 		if err = errors.Unwrap(err); err == nil {
 			break
-		} else if t := reflect.TypeOf(err); isExported(declared(t).Name()) {
+		} else if t := reflect.TypeOf(err); token.IsExported(declared(t).Name()) {
 			p.write(" that wraps a " + t.String())
 		} else {
 			p.write(" that wraps another")

@@ -3,6 +3,7 @@ package harness
 
 import (
 	"context"
+	"go/token"
 	"io"
 	"maps"
 	"reflect"
@@ -52,7 +53,7 @@ func newWorld(setup wire.Setup) *world {
 		w.learn(reflect.TypeOf(example))
 	}
 	for _, name := range slices.Sorted(maps.Keys(tap.Vars)) {
-		if err, ok := tap.Vars[name].(*error); ok && *err != nil && isExported(name) {
+		if err, ok := tap.Vars[name].(*error); ok && *err != nil && token.IsExported(name) {
 			w.sentinels = append(w.sentinels, sentinel{name, *err})
 		}
 	}
@@ -169,8 +170,6 @@ func (w *world) mayCall(t reflect.Type, method string) bool {
 	name, _, _ := strings.Cut(declared(t).Name(), "[")
 	return declared(t).PkgPath() != w.Package || !w.Blocked[name+"."+method]
 }
-
-func isExported(name string) bool { return name != "" && strings.ToLower(name[:1]) != name[:1] }
 
 // addressable returns v, or a copy that has an address.
 func addressable(v reflect.Value) reflect.Value {
