@@ -224,7 +224,7 @@ func (x *Index) isEmpty(e ast.Expr) bool {
 	case *ast.CompositeLit:
 		return len(e.Elts) == 0
 	case *ast.CallExpr:
-		_, isSlice := x.info.TypeOf(e).(*types.Slice)
+		_, isSlice := underlying(x.info.TypeOf(e)).(*types.Slice)
 		return x.builtin(e) == "make" && (!isSlice || types.ExprString(e.Args[1]) == "0")
 	}
 	return x.info.Types[e].IsNil()

@@ -24,6 +24,12 @@ type cache struct {
 
 type sink interface{ put(*note) }
 
+type list []*cart
+
+var sized list
+
+func fill() { sized = make(list, 10) }
+
 type note struct{ text string }
 
 type board struct{ growsNotes []*note }
@@ -105,7 +111,7 @@ func TestStores(t *testing.T) {
 			variables = append(variables, v)
 		}
 	}
-	if len(variables) != 20 {
+	if len(variables) != 21 {
 		t.Errorf("%d variables were found", len(variables))
 	}
 	for _, v := range variables {
