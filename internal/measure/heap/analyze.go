@@ -16,8 +16,8 @@ type Heap struct {
 	Time    time.Time
 	Pause   time.Duration
 
-	Top            *Holder // its children are the roots, and what those share
-	Bytes, Objects int64
+	Top   *Holder // its children are the roots, and what those share
+	Bytes int64
 	// Typed is the part of Bytes to which every step of the path has a name in the source.
 	Typed int64
 	// Marked is what the runtime found to be live at its last collection.
@@ -71,9 +71,7 @@ func (s *Snapshot) Analyze(ctx context.Context) (_ *Heap, err error) {
 	isUntyped := make([]bool, len(g.vertices))
 	for id, v := range g.vertices {
 		isUntyped[id] = isUntyped[v.parent] || g.slots[v.slot].isUntyped
-		if h.Bytes += int64(v.bytes); v.bytes > 0 {
-			h.Objects++
-		}
+		h.Bytes += int64(v.bytes)
 		if !isUntyped[id] {
 			h.Typed += int64(v.bytes)
 		}
