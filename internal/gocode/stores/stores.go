@@ -41,7 +41,8 @@ func Load(ctx context.Context, selection gotool.Selection) (*Index, error) {
 	}}
 	var files []*ast.File
 	for _, p := range x.packages {
-		if x.isComplete = x.isComplete && !p.IllTyped; p.TypesInfo != nil {
+		x.isComplete = x.isComplete && !p.IllTyped
+		if p.TypesInfo != nil {
 			x.files, files = p.Fset, append(files, p.Syntax...)
 			maps.Copy(x.info.Types, p.TypesInfo.Types)
 			maps.Copy(x.info.Defs, p.TypesInfo.Defs)
@@ -142,7 +143,8 @@ func (x *Index) describe(v *types.Var, typeName string) *Variable {
 	adds, mayRemove := false, !x.isComplete
 	for _, c := range x.uses[v.Origin()] {
 		u := x.classify(c)
-		if mayRemove = mayRemove || u.mayRemove; len(u.values) == 0 {
+		mayRemove = mayRemove || u.mayRemove
+		if len(u.values) == 0 {
 			continue
 		}
 		adds = adds || u.adds && enclosingFunc(c) != "init"

@@ -118,7 +118,8 @@ func Read(file io.Reader) (*Report, error) {
 			for _, line := range p.Locations[id].Lines {
 				f := p.Functions[line.Function]
 				n = nodes.of(n, strings.TrimSpace(strings.TrimPrefix(f.Name, path)))
-				if n.Place = (Place{f.File, int(line.Line)}); !n.isShared() || path == "" {
+				n.Place = Place{f.File, int(line.Line)}
+				if !n.isShared() || path == "" {
 					path = f.Name
 				}
 			}

@@ -46,7 +46,8 @@ func openSource(ctx context.Context, h *heap.Heap, built *gotool.Package, warnin
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	var err error
-	if s.index, err = loadOwn(ctx, selection, h.Packages); ctx.Err() != nil {
+	s.index, err = loadOwn(ctx, selection, h.Packages)
+	if ctx.Err() != nil {
 		warnings.Add("no-source",
 			"the source was not read in time, so the lines that store are not known; run go build first")
 	} else if err != nil {
@@ -138,7 +139,8 @@ func (s *source) join(n *Node, least int64) (v *stores.Variable) {
 	decl, root := n.held.Decl, n.held.Root
 	if root != nil && root.File != "" {
 		file := s.locate(root.File, "")
-		if n.Place = (Place{finding.DisplayPath(file), root.Line}); s.index != nil && n.Retained >= least {
+		n.Place = Place{finding.DisplayPath(file), root.Line}
+		if s.index != nil && n.Retained >= least {
 			v = s.index.Local(file, root.Line, decl.Name)
 		}
 	} else if s.index != nil && decl.Package != "" && (root != nil || n.Retained >= least) {

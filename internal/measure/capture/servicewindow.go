@@ -96,7 +96,8 @@ func (w *Window) startTrace(ctx context.Context) {
 // readTrace waits for the trace, and tells the meter what it made the service allocate.
 func (w *Window) readTrace(ctx context.Context, wasRunning bool) {
 	t := w.tracing
-	if <-t.done; t.err == nil {
+	<-t.done
+	if t.err == nil {
 		w.Trace, t.err = trace.Read(ctx, bytes.NewReader(t.data))
 		w.meter.addTrace(w.Trace, w.sampler, wasRunning)
 	}

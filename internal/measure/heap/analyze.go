@@ -48,7 +48,8 @@ func (s *Snapshot) Analyze(ctx context.Context) (_ *Heap, err error) {
 		}
 	}
 	w := newWalker(s)
-	if w.walkRoots(ctx); ctx.Err() != nil {
+	w.walkRoots(ctx)
+	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	rate := s.get(0, d.global("runtime.MemProfileRate", ""))

@@ -19,7 +19,8 @@ func (l *layouts) flattenContainer(slots []*slot, t *goType, s slot) (_ []*slot,
 	}
 	value := func(selector, step string) {
 		f, v := d.fieldOf(t, selector), s
-		if v.offset, v.step = s.offset+f.offset, s.step+step; step != "" {
+		v.offset, v.step = s.offset+f.offset, s.step+step
+		if step != "" {
 			v.declared = nil
 		}
 		slots = l.flatten(slots, f.goType, v)

@@ -100,7 +100,8 @@ func (d *debugInfo) index() error {
 			}
 		case dwarf.TagSubprogram:
 			entry := attribute[uint64](e, dwarf.AttrLowpc) + d.bias
-			if d.functions[entry] = e.Offset; name == "main.main" && entry != d.bias {
+			d.functions[entry] = e.Offset
+			if name == "main.main" && entry != d.bias {
 				d.main = entry
 			}
 		case dwarf.TagVariable:

@@ -54,7 +54,8 @@ func (g *graph) dominators() []uint32 {
 	}
 	found := dominators(len(tangled), arcs)
 	for id, i := range index {
-		if index[id] = g.vertices[id].parent; i != 0 {
+		index[id] = g.vertices[id].parent
+		if i != 0 {
 			index[id] = tangled[found[i]]
 		}
 	}
@@ -165,7 +166,8 @@ func depthFirst(n int, successors adjacency) (number, parent []uint32) {
 			continue
 		}
 		v := list[seen[w]]
-		if seen[w]++; number[v] == 0 {
+		seen[w]++
+		if number[v] == 0 {
 			last++
 			number[v], vertexOf[last], parent[last] = last, v, w
 			w = last

@@ -104,7 +104,8 @@ func (d *debugInfo) rejoin(v *local, all []local) {
 		if d.typeNames[slice.name] != 0 {
 			slice = d.typeNamed(slice.name)
 		}
-		if v.name, v.typ = name, slice; !sibling(".cap", 2*wordSize) && elem.name == "uint8" {
+		v.name, v.typ = name, slice
+		if !sibling(".cap", 2*wordSize) && elem.name == "uint8" {
 			v.typ = d.typeNamed("string")
 		}
 	case part == ".data" && sibling(".type", 0):
@@ -190,7 +191,8 @@ func stackPieces(expression cursor, size uint64) (pieces []piece) {
 		case op == opRegisterX:
 			expression.unsigned()
 		case op == opPiece:
-			if p.size = expression.unsigned(); onStack {
+			p.size = expression.unsigned()
+			if onStack {
 				pieces = append(pieces, p)
 			}
 			p, onStack = piece{offset: p.offset + p.size}, false

@@ -83,7 +83,8 @@ func AtPeak(ctx context.Context, p gotool.Package, run Run, reporter notice.Repo
 	executable := filepath.Join(scratch, path.Base(filepath.ToSlash(p.Dir))+".bin")
 	stopProgress := reporter.Progress("building " + p.ImportPath)
 	err = build(ctx, p, executable)
-	if stopProgress(); err != nil {
+	stopProgress()
+	if err != nil {
 		return nil, err
 	}
 
@@ -200,7 +201,8 @@ func (f *follower) follow(pid int, limit time.Duration) (err error) {
 		isExiting := memory.State(pid) == 'T' && f.peek(f.peek(exiting.offset, wordSize), 1) != 0
 		isOver := limit > 0 && time.Since(began) > limit
 		live, used := f.peek(marked.offset, wordSize), f.peek(allocated.offset, wordSize)
-		if unchanged++; max(used, lastUsed)-min(used, lastUsed) > trickle {
+		unchanged++
+		if max(used, lastUsed)-min(used, lastUsed) > trickle {
 			unchanged, lastUsed = 0, used
 		}
 		switch f.peak = max(f.peak, live); {

@@ -138,7 +138,8 @@ func (r *roots) addGlobals(accepts func(pkg string) bool) {
 func (r *roots) addFixed(goroutines []*goroutine) (fixed []uint32) {
 	add := func(from uint32, s *slot, address uint64) {
 		v := uint32(len(r.vertices))
-		if r.follow(from, s, 0, address, unknown); int(v) < len(r.vertices) {
+		r.follow(from, s, 0, address, unknown)
+		if int(v) < len(r.vertices) {
 			r.marks[v] |= isFixed
 			fixed, r.lastFixed = append(fixed, v), v
 		}

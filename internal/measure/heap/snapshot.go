@@ -118,7 +118,8 @@ func (s *Snapshot) copyHeap(room uint64) (err error) {
 	}
 	s.add(mappings, func(m memory.Mapping) bool { return m.Mode == "rw-p" })
 	load := func(address, size uint64) {
-		if s.want(address, size); err == nil {
+		s.want(address, size)
+		if err == nil {
 			err = s.fetch(s.pid)
 		}
 	}

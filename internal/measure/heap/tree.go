@@ -230,7 +230,8 @@ func (s *summer) describeShared() {
 		if twin == nil || twin == h || h.Step == SharedStep {
 			continue
 		}
-		if h.Type, h.Decl = twin.Type, twin.Decl; twin.Root != nil {
+		h.Type, h.Decl = twin.Type, twin.Decl
+		if twin.Root != nil {
 			h.Root = new(*twin.Root)
 			h.Root.Parked = nil // to wake them would not free this
 		}

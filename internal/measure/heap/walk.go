@@ -78,7 +78,8 @@ func (w *walker) addEdge(from, to uint32, s *slot) {
 	const blockSize = 1 << 14
 	e := edge{from, to, s.id}
 	if to < w.firstOfKind {
-		if e.slot |= weakEdge; w.dropsWeak {
+		e.slot |= weakEdge
+		if w.dropsWeak {
 			return
 		}
 	}
@@ -209,7 +210,8 @@ func (w *walker) describe(v uint32, s *slot, pointer uint64, o object) {
 		w.vertices[v].length = 1
 	case toChannel:
 		length := w.get(pointer, w.channel.length)
-		if w.vertices[v].length = length; length > 0 && length == w.get(pointer, w.channel.capacity) {
+		w.vertices[v].length = length
+		if length > 0 && length == w.get(pointer, w.channel.capacity) {
 			w.marks[v] |= isFull
 		}
 		// Its other pointers lead to the goroutines that wait, and from those to their other channels.
@@ -336,7 +338,8 @@ func (w *walker) finish() *graph {
 	for i := range w.vertices {
 		v := &w.vertices[i]
 		o, inHeap := w.objectAt(v.bytes)
-		if v.bytes = 0; inHeap {
+		v.bytes = 0
+		if inHeap {
 			v.bytes = o.elemSize
 		}
 	}

@@ -94,7 +94,8 @@ func (s *stacks) location(pc uint64) []profile.LocationID {
 			loc.Lines = append(loc.Lines, profile.Line{Function: s.Function(f), Line: int64(c.Line)})
 		}
 	}
-	if s.locations[pc] = nil; len(loc.Lines) > 0 {
+	s.locations[pc] = nil
+	if len(loc.Lines) > 0 {
 		s.locations[pc] = []profile.LocationID{s.Location(loc)}
 	}
 	return s.locations[pc]

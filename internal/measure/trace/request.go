@@ -129,7 +129,8 @@ func (r *reader) charge(q *request, g *goroutine, until time.Duration) {
 		return true
 	})
 	slices.Reverse(q.steps[first:])
-	if q.charged = until; len(q.steps) > 2*mostSteps {
+	q.charged = until
+	if len(q.steps) > 2*mostSteps {
 		q.steps = longest(q.steps)
 	}
 }

@@ -26,7 +26,8 @@ func (r *reader) discoverWait(g *goroutine, stack StackID) {
 
 // leaveOut counts a request of which the trace has only a part, and keeps that part if it is long.
 func (r *reader) leaveOut(q *request, g *goroutine) {
-	if r.Unfinished++; q.isPending || r.now-q.start < time.Second {
+	r.Unfinished++
+	if q.isPending || r.now-q.start < time.Second {
 		return
 	}
 	r.endSegment(g, segment{joined: r.joinUnfinished(g, nil)})

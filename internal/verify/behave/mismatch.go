@@ -75,7 +75,8 @@ func mismatches(old, now *wire.Outcome) (found []mismatch, isWhole bool) {
 			horizon = m.Step
 		case m.Part == wire.Panic && (a == nil || b == nil):
 			// What the old code cannot take at all is no input.
-			if horizon = m.Step; a == nil || a.Part != wire.Misuse {
+			horizon = m.Step
+			if a == nil || a.Part != wire.Misuse {
 				found = append(found, m)
 			}
 		case m.Part == wire.Panic && a.Part != wire.Panic: // the words of the runtime are no promise

@@ -106,7 +106,8 @@ func (w *worker) runEncoded(batch []byte, cases int) (outcomes []wire.Outcome) {
 			w.stop()
 			outcome.Died = crashes + w.stderr.cause()
 		}
-		if outcomes = append(outcomes, outcome); outcome.Died != "" {
+		outcomes = append(outcomes, outcome)
+		if outcome.Died != "" {
 			break
 		}
 	}

@@ -100,7 +100,8 @@ func (g *graph) reach(start *decl) []*decl {
 			}
 			next = append(next, g.declsOf([]key{u.key})...)
 			for _, storer := range g.storers(u.key) {
-				if next = append(next, storer); storer.key.pkg == start.key.pkg { // it may get made-up input too
+				next = append(next, storer)
+				if storer.key.pkg == start.key.pkg { // it may get made-up input too
 					fitting, methods := g.possibleArguments(storer)
 					next = append(append(next, fitting...), call(methods)...)
 				}

@@ -43,7 +43,8 @@ func (r *recorder) capture(record *wire.Record, name string, signature reflect.T
 			step.Args = append(step.Args, r.origins[key])
 		case isReceiver, record.Outer && key != nil && arg.Kind() == reflect.Pointer:
 			ref := c.add(wire.Step{Op: wire.Let, Args: []wire.Value{c.value(arg)}})
-			if step.Args = append(step.Args, ref); record.Outer {
+			step.Args = append(step.Args, ref)
+			if record.Outer {
 				r.remember(arg, ref)
 			}
 		default:
@@ -52,7 +53,8 @@ func (r *recorder) capture(record *wire.Record, name string, signature reflect.T
 		}
 		step.Args[i].Type = t.String()
 	}
-	if c.add(step); c.budget < 0 {
+	c.add(step)
+	if c.budget < 0 {
 		record.Steps = nil
 	}
 }
@@ -151,7 +153,8 @@ func (c *capture) composite(v reflect.Value, made *wire.Value) {
 			made.Elems = append(made.Elems, c.value(it.Key()), c.value(it.Value()))
 		}
 	case reflect.Pointer:
-		if made.Form = wire.Hole; !c.path[v.Interface()] {
+		made.Form = wire.Hole
+		if !c.path[v.Interface()] {
 			c.path[v.Interface()] = true
 			if elem := c.value(v.Elem()); elem.Form != wire.Hole {
 				made.Form, made.Elems = wire.Pointer, []wire.Value{elem}

@@ -113,7 +113,8 @@ func (r *recorder) isInside(frame runtime.Frame) bool {
 func (r *recorder) admit(counter int, wanted bool) bool {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if r.looks[counter]++; wanted {
+	r.looks[counter]++
+	if wanted {
 		r.records[counter]++
 	}
 	tap.Watched[counter] = r.looks[counter] < mostLooks && r.records[counter] < mostRecords

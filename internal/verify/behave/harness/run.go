@@ -149,7 +149,8 @@ func (r *run) call(position int, step wire.Step, callee reflect.Value, args []re
 		}
 		r.observe(key, shown)
 		v := r.define(step.ID, key, result, r.facets[len(r.facets)-1].Sum)
-		if v.unusable = failed; result.Kind() == reflect.Chan {
+		v.unusable = failed
+		if result.Kind() == reflect.Chan {
 			v.unusable, r.facets[len(r.facets)-1].Leaves = true, nil
 		}
 		v.isStandard = strings.HasPrefix(step.Name, wire.Library)
@@ -214,7 +215,8 @@ func (r *run) observeArguments(position, first int, args []reflect.Value) {
 		if len(r.used) == 0 || arg.Kind() != reflect.Pointer && arg.Kind() != reflect.Interface {
 			r.arguments = append(r.arguments, arg)
 		}
-		if key.Part = wire.Spare; len(r.used) == 0 && hasUsedSpare(arg) {
+		key.Part = wire.Spare
+		if len(r.used) == 0 && hasUsedSpare(arg) {
 			r.observe(key, arg.Slice(0, arg.Cap()))
 		}
 	}

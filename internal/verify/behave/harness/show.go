@@ -62,7 +62,8 @@ func (w *world) show(key wire.Key, v reflect.Value, verbose bool) wire.Facet {
 	}
 	p.value(v, at)
 	f := textFacet(key, p.text, verbose)
-	if f.Leaves = p.leaves; isError(v) && v.IsNil() {
+	f.Leaves = p.leaves
+	if isError(v) && v.IsNil() {
 		f.Sum = 0
 	}
 	return f
@@ -359,7 +360,8 @@ func (p *printer) failure(err error, at string) {
 	p.leaf(within(at, "", ".Error()"), text)
 	for _, s := range p.sentinels {
 		is := errors.Is(err, s.err)
-		if p.leaf(within(at, "errors.Is(", ", "+s.name+")"), is); is {
+		p.leaf(within(at, "errors.Is(", ", "+s.name+")"), is)
+		if is {
 			p.write(" that is " + s.name)
 		}
 	}

@@ -240,7 +240,8 @@ func (g *Generator) mutateList(v *wire.Value, t *wire.Type) {
 		j := g.random.IntN(n)
 		v.Elems[i], v.Elems[j] = v.Elems[j], v.Elems[i]
 	case choice == 3:
-		if g.sort(v.Elems); g.chance(3) {
+		g.sort(v.Elems)
+		if g.chance(3) {
 			slices.Reverse(v.Elems)
 		}
 	default: // copies that differ a little, so that there are ties which can be told apart

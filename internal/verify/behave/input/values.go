@@ -109,7 +109,8 @@ func (g *Generator) composite(t *wire.Type) wire.Value {
 	case reflect.Array:
 		g.fill(&v, t, min(t.Len, pick(g, []int{4, 4, 32, 32, 1024})))
 	case reflect.Chan:
-		if v.Form = wire.List; t.Receives {
+		v.Form = wire.List
+		if t.Receives {
 			g.fill(&v, t, g.count())
 		}
 	case reflect.Pointer:

@@ -114,7 +114,8 @@ func assignment(results []string, step wire.Step) string {
 
 func (d *draft) nameArgument(v *wire.Value, place string) string {
 	name := d.value(v, place, true)
-	if d.Root = "(" + name + ")"; v.Form < wire.Ref {
+	d.Root = "(" + name + ")"
+	if v.Form < wire.Ref {
 		d.Statements = append(d.Statements, "var arg "+d.Type(place)+" = "+name)
 		if v.Type == place {
 			d.Statements[len(d.Statements)-1] = "arg := " + name

@@ -152,7 +152,8 @@ func (d *draft) reference(v *wire.Value, want *wire.Type) string {
 		text, have = d.names[[2]int{source, v.Index}], out[v.Index]
 	default:
 		whole := d.schema.Base(v.Elems[0].Type)
-		if text = d.reference(&v.Elems[0], whole); v.Text != "" {
+		text = d.reference(&v.Elems[0], whole)
+		if v.Text != "" {
 			text, have = strings.TrimPrefix(text, "*")+"."+v.Text, whole.Field(v.Text).Type
 		} else {
 			text, have = "("+text+")["+strconv.Itoa(v.Index)+"]", whole.Elem
