@@ -64,7 +64,8 @@ func Resolve(ctx context.Context, dir, revision string) (checkout, commit string
 	return checkout, commit, cmp.Or(ctx.Err(), err)
 }
 
-// Head returns the commit that is checked out in dir, or "" if git knows none, and whether a tracked file differs from it.
+// Head returns the commit that is checked out in dir, or "" if git knows none,
+// and whether a tracked file differs from it.
 func Head(ctx context.Context, dir string) (commit string, modified bool) {
 	status, _ := git(ctx, dir, "", "status", "--porcelain=v2", "--branch", "--untracked-files=no")
 	for line := range strings.Lines(status) {

@@ -16,7 +16,8 @@ func (p Package) HasBenchmarks() bool {
 	return slices.ContainsFunc(slices.Concat(p.TestGoFiles, p.XTestGoFiles), p.DeclaresBenchmark)
 }
 
-// DeclaresBenchmark reports whether a test file has one. One that is amiss may, and the build has the better words for it.
+// DeclaresBenchmark reports whether a test file has one. A file that is amiss may,
+// and the build has the better words for it.
 func (p Package) DeclaresBenchmark(name string) bool {
 	text, err := p.ReadFile(name)
 	if err != nil || !bytes.Contains(text, []byte("Benchmark")) {

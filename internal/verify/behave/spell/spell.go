@@ -115,15 +115,16 @@ func assignment(results []string, step wire.Step) string {
 func (d *draft) nameArgument(v *wire.Value, place string) string {
 	name := d.value(v, place, true)
 	d.Root = "(" + name + ")"
-	if v.Form < wire.Ref {
+	switch {
+	case v.Form < wire.Ref:
 		d.Statements = append(d.Statements, "var arg "+d.Type(place)+" = "+name)
 		if v.Type == place {
 			d.Statements[len(d.Statements)-1] = "arg := " + name
 		}
 		name, d.Root = "arg", "arg"
-	} else if d.schema.Types[place].Kind == reflect.Interface {
+	case d.schema.Types[place].Kind == reflect.Interface:
 		d.Root = "interface{}" + d.Root
-	} else if !strings.HasPrefix(name, "*") {
+	case !strings.HasPrefix(name, "*"):
 		d.Root = strings.TrimPrefix(name, "&")
 		if d.Root != name && d.schema.Base(place).Kind != reflect.Struct {
 			d.Root = "(" + name + ")"
