@@ -34,7 +34,7 @@ func (d *draft) value(v *wire.Value, place string, typed bool) string {
 	}
 	switch {
 	case v.Form >= wire.Ref:
-		return d.reference(v, t)
+		return d.reference(v, t, d.schema.Types[place])
 	case t.Kind == reflect.String:
 		return convert(quote(v.Text), "string")
 	case t.Kind == reflect.Bool:
@@ -141,7 +141,7 @@ func (d *draft) composite(v *wire.Value, t *wire.Type) string {
 func isNotZero(v wire.Value) bool { return v.Form != wire.Zero }
 
 // reference spells a value that exists already, adapted as the harness does it.
-func (d *draft) reference(v *wire.Value, want *wire.Type) string {
+func (d *draft) reference(v *wire.Value, want, place *wire.Type) string {
 	var text, have string
 	switch v.Form {
 	case wire.Global:
@@ -152,14 +152,18 @@ func (d *draft) reference(v *wire.Value, want *wire.Type) string {
 		text, have = d.names[[2]int{source, v.Index}], out[v.Index]
 	default:
 		whole := d.schema.Base(v.Elems[0].Type)
-		text = d.reference(&v.Elems[0], whole)
+		text = d.reference(&v.Elems[0], whole, whole)
 		if v.Text != "" {
 			text, have = strings.TrimPrefix(text, "*")+"."+v.Text, whole.Field(v.Text).Type
 		} else {
 			text, have = "("+text+")["+strconv.Itoa(v.Index)+"]", whole.Elem
 		}
 	}
-	switch from := d.schema.Types[have]; {
+	from := d.schema.Types[have]
+	if from.Kind == reflect.Interface || slices.Contains(place.Holds, have) {
+		want = place // an interface takes the value as it is, whatever type it was meant to have
+	}
+	switch {
 	case from == want || slices.Contains(want.Holds, have):
 		return text
 	case from.Kind == reflect.Interface && want.Kind == reflect.Struct && !slices.Contains(from.Holds, want.Name):
