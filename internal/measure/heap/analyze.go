@@ -13,12 +13,11 @@ import (
 // A Heap says what holds the live objects of a process.
 type Heap struct {
 	Program string
-	PID     int
 	Time    time.Time
 	Pause   time.Duration
 
-	Top            *Holder // its children are the roots, and what those share
-	Bytes, Objects int64
+	Top   *Holder // its children are the roots, and what those share
+	Bytes int64
 	// Typed is the part of Bytes to which every step of the path has a name in the source.
 	Typed int64
 	// Marked is what the runtime found to be live at its last collection.
@@ -36,7 +35,7 @@ func (s *Snapshot) Analyze(ctx context.Context) (_ *Heap, err error) {
 	defer s.guard(&err)
 	d := s.info
 	h := &Heap{
-		Program: s.name(), PID: s.pid, Time: s.time, Pause: s.pause,
+		Program: s.name(), Time: s.time, Pause: s.pause,
 		Marked:   int64(s.get(0, d.global("runtime.gcController", "heapMarked"))),
 		Packages: slices.DeleteFunc(slices.Sorted(maps.Keys(d.packages)), func(pkg string) bool { return !s.isOwn(pkg) }),
 	}
@@ -49,7 +48,8 @@ func (s *Snapshot) Analyze(ctx context.Context) (_ *Heap, err error) {
 		}
 	}
 	w := newWalker(s)
-	if w.walkRoots(ctx); ctx.Err() != nil {
+	w.walkRoots(ctx)
+	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	rate := s.get(0, d.global("runtime.MemProfileRate", ""))
@@ -72,9 +72,7 @@ func (s *Snapshot) Analyze(ctx context.Context) (_ *Heap, err error) {
 	isUntyped := make([]bool, len(g.vertices))
 	for id, v := range g.vertices {
 		isUntyped[id] = isUntyped[v.parent] || g.slots[v.slot].isUntyped
-		if h.Bytes += int64(v.bytes); v.bytes > 0 {
-			h.Objects++
-		}
+		h.Bytes += int64(v.bytes)
 		if !isUntyped[id] {
 			h.Typed += int64(v.bytes)
 		}

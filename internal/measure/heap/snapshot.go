@@ -80,10 +80,7 @@ func (s *Snapshot) capture(room uint64, rehearses bool) error {
 	s.time = time.Now()
 	defer func() { s.pause = time.Since(s.time) }()
 	var copyErr error
-	if err := s.whileStopped(func(threads []thread) error {
-		s.threads, copyErr = threads, s.copyHeap(room)
-		return nil
-	}); err != nil {
+	if err := s.whileStopped(func(threads []thread) { s.threads, copyErr = threads, s.copyHeap(room) }); err != nil {
 		return s.failure(err)
 	}
 	return copyErr
@@ -121,7 +118,8 @@ func (s *Snapshot) copyHeap(room uint64) (err error) {
 	}
 	s.add(mappings, func(m memory.Mapping) bool { return m.Mode == "rw-p" })
 	load := func(address, size uint64) {
-		if s.want(address, size); err == nil {
+		s.want(address, size)
+		if err == nil {
 			err = s.fetch(s.pid)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"go/token"
 	"hash/fnv"
 	"io"
 	"reflect"
@@ -61,7 +62,8 @@ func (w *world) show(key wire.Key, v reflect.Value, verbose bool) wire.Facet {
 	}
 	p.value(v, at)
 	f := textFacet(key, p.text, verbose)
-	if f.Leaves = p.leaves; isError(v) && v.IsNil() {
+	f.Leaves = p.leaves
+	if isError(v) && v.IsNil() {
 		f.Sum = 0
 	}
 	return f
@@ -314,7 +316,7 @@ func (p *printer) mapping(v reflect.Value, at string) {
 func (p *printer) held(v reflect.Value, at string) {
 	held := v.Elem()
 	name := declared(held.Type()).Name()
-	isNameable := declared(held.Type()).PkgPath() == "" || isExported(name) || basicType(held.Kind()) != nil
+	isNameable := declared(held.Type()).PkgPath() == "" || token.IsExported(name) || basicType(held.Kind()) != nil
 	if err, ok := v.Interface().(error); ok && !p.deep && !isNil(held) {
 		p.failure(err, within(at, "", ".(error)"))
 		if !isNameable || held.Kind() != reflect.Pointer && held.Kind() != reflect.Struct {
@@ -358,7 +360,8 @@ func (p *printer) failure(err error, at string) {
 	p.leaf(within(at, "", ".Error()"), text)
 	for _, s := range p.sentinels {
 		is := errors.Is(err, s.err)
-		if p.leaf(within(at, "errors.Is(", ", "+s.name+")"), is); is {
+		p.leaf(within(at, "errors.Is(", ", "+s.name+")"), is)
+		if is {
 			p.write(" that is " + s.name)
 		}
 	}
@@ -366,7 +369,7 @@ func (p *printer) failure(err error, at string) {
 	for range 20 {
 		if err = errors.Unwrap(err); err == nil {
 			break
-		} else if t := reflect.TypeOf(err); isExported(declared(t).Name()) {
+		} else if t := reflect.TypeOf(err); token.IsExported(declared(t).Name()) {
 			p.write(" that wraps a " + t.String())
 		} else {
 			p.write(" that wraps another")

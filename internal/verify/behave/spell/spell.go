@@ -114,15 +114,17 @@ func assignment(results []string, step wire.Step) string {
 
 func (d *draft) nameArgument(v *wire.Value, place string) string {
 	name := d.value(v, place, true)
-	if d.Root = "(" + name + ")"; v.Form < wire.Ref {
+	d.Root = "(" + name + ")"
+	switch {
+	case v.Form < wire.Ref:
 		d.Statements = append(d.Statements, "var arg "+d.Type(place)+" = "+name)
 		if v.Type == place {
 			d.Statements[len(d.Statements)-1] = "arg := " + name
 		}
 		name, d.Root = "arg", "arg"
-	} else if d.schema.Types[place].Kind == reflect.Interface {
+	case d.schema.Types[place].Kind == reflect.Interface:
 		d.Root = "interface{}" + d.Root
-	} else if !strings.HasPrefix(name, "*") {
+	case !strings.HasPrefix(name, "*"):
 		d.Root = strings.TrimPrefix(name, "&")
 		if d.Root != name && d.schema.Base(place).Kind != reflect.Struct {
 			d.Root = "(" + name + ")"
