@@ -50,9 +50,6 @@ func (t Target) MainPackage(packages []gotool.Package, advice string) (gotool.Pa
 		named, len(mains), mains[0].ImportPath)
 }
 
-// HasBenchmarks tells that without a build.
-func HasBenchmarks(p gotool.Package) bool { return p.HasBenchmarks() }
-
 // WithExample turns capture.ErrNoBenchmarks into an error that shows how to add one.
 func (t Target) WithExample(err error, packages []gotool.Package) error {
 	if !errors.Is(err, capture.ErrNoBenchmarks) {

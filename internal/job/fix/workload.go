@@ -38,13 +38,13 @@ type workload struct {
 // choose settles what to run. With a focus, it adds the tests' calls that reach those functions.
 func (w *workload) choose(ctx context.Context, focus map[string][]string) error {
 	// With a profile, a main package is a service, which would never end.
-	isService := focus != nil && !w.Main && len(w.Args) == 0
+	isService := focus != nil && !w.AsksForProgram()
 	if isProgram, err := w.IsProgram(w.packages); err != nil && !isService {
 		return err
 	} else if isProgram && !isService {
 		return w.chooseProgram(ctx)
 	}
-	hasAny := slices.ContainsFunc(w.packages, target.HasBenchmarks)
+	hasAny := slices.ContainsFunc(w.packages, gotool.Package.HasBenchmarks)
 	if hasAny && (focus == nil || w.Bench.Pattern != target.EveryBenchmark) {
 		return nil
 	}
