@@ -61,12 +61,16 @@ func isWallType(p *profile.Profile, t int) bool {
 	}
 	// A CPU profile catches a goroutine in the act of parking now and then.
 	const tooMany = 10
-	var stack []profile.LocationID
+	parks := make([]bool, len(p.Locations))
+	for id, loc := range p.Locations {
+		parks[id] = slices.ContainsFunc(loc.Lines, func(l profile.Line) bool { return isParked(p.Functions[l.Function].Name) })
+	}
+	if !slices.Contains(parks, true) {
+		return false
+	}
 	parked := p.Samples.Filter(func(i int) bool {
-		stack = p.Samples.Stack(i, stack)
-		return len(stack) > 0 && slices.ContainsFunc(p.Locations[stack[0]].Lines, func(l profile.Line) bool {
-			return isParked(p.Functions[l.Function].Name)
-		})
+		stack := p.Samples.Stored(i)
+		return stack.Len() > 0 && parks[stack.At(0)]
 	})
 	hasEnough := p.Total("samples") >= tooMany || p.TypeIndex("samples") < 0
 	return hasEnough && parked.Magnitude(t) > p.Samples.Magnitude(t)/2

@@ -15,6 +15,17 @@ type Stack struct {
 	Wide   []LocationID
 }
 
+// Len returns the number of locations.
+func (s Stack) Len() int { return len(s.Narrow) + len(s.Wide) }
+
+// At returns the location that is so far from the leaf.
+func (s Stack) At(depth int) LocationID {
+	if len(s.Wide) > 0 {
+		return s.Wide[depth]
+	}
+	return LocationID(s.Narrow[depth])
+}
+
 // A StackItem is a frame of either kind of Stack.
 type StackItem interface{ uint16 | LocationID }
 
