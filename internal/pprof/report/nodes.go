@@ -93,7 +93,6 @@ type Nodes struct {
 	starts []uint32
 	frames []Frame
 
-	stack    []profile.LocationID
 	expanded []Frame
 }
 
@@ -119,7 +118,7 @@ func NewNodes(v *query.View, detail Detail) *Nodes {
 	for i := range v.Locations {
 		total += max(1, len(v.Locations[i].Lines))
 	}
-	n := &Nodes{view: v, starts: make([]uint32, 1, len(v.Locations)+1), frames: make([]Frame, 0, total)}
+	n := &Nodes{view: v, starts: make([]uint32, 1, len(v.Locations)+1), frames: make([]Frame, 0, total+fewFrames)}
 	namer := namer{Nodes: n, detail: detail, seed: maphash.MakeSeed(), latest: make([]namedFunction, len(v.Functions))}
 
 	grain := v.Options.Granularity
@@ -194,16 +193,25 @@ func (n *Nodes) At(id profile.LocationID) []Frame {
 // Frames returns the stack of a sample with inlined calls spelled out, leaf
 // first. The result is valid until the next call.
 func (n *Nodes) Frames(sample int) []Frame {
-	n.stack = n.view.Samples.Stack(sample, n.stack)
-	frames := n.expanded[:0]
-	for _, id := range n.stack {
-		if at := n.At(id); len(at) == 1 {
-			frames = append(frames, at[0])
-		} else {
+	stack := n.view.Samples.Stored(sample)
+	n.expanded = appendFrames(n, appendFrames(n, n.expanded[:0], stack.Narrow), stack.Wide)
+	return n.expanded
+}
+
+// fewFrames is how many frames nearly all locations stay within.
+const fewFrames = 4
+
+// appendFrames copies a few frames too many and takes them back, as inlining cannot be predicted.
+func appendFrames[T profile.StackItem](n *Nodes, frames []Frame, stack []T) []Frame {
+	for _, id := range stack {
+		at := n.At(profile.LocationID(id))
+		if len(at) > fewFrames {
 			frames = append(frames, at...)
+			continue
 		}
+		few := at[:fewFrames]
+		frames = append(frames, few[0], few[1], few[2], few[3])[:len(frames)+len(at)]
 	}
-	n.expanded = frames
 	return frames
 }
 
