@@ -23,8 +23,6 @@ type Account struct {
 	Callees    map[Callee]float64
 	callers    map[callers]float64
 	Makers     map[Maker]float64 // of its own objects, where the source is known
-
-	stamp int
 }
 
 // A Callee is the function that a site called in a sample, or "" for none.

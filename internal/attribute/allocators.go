@@ -23,14 +23,14 @@ type instruction struct {
 }
 
 // instructionAt returns the instruction by which a sample's frame at depth called the runtime, if it did.
-func (m Measurement) instructionAt(sample int, stack []*frame, depth int) (instruction, *profile.Location) {
+func (m Measurement) instructionAt(sample int, stack []*frame, depth, dropped int) (instruction, *profile.Location) {
 	switch {
 	case depth < 0, m.Resource == finding.Wait:
 		return instruction{}, nil
 	case depth > 0 && !IsRuntime(stack[depth-1].Name), depth == 0 && m.Resource == finding.CPU:
 		return instruction{}, nil
 	}
-	location := m.locationOf(sample, len(stack)-1-depth)
+	location := m.locationOf(sample, dropped+depth)
 	at := instruction{line: stack[depth].site, address: m.offsetOf(location)}
 	if at.address == 0 && m.Resource != finding.CPU {
 		at.size = m.objectSize(sample)
@@ -38,11 +38,11 @@ func (m Measurement) instructionAt(sample int, stack []*frame, depth int) (instr
 	return at, location
 }
 
-// locationOf returns the location that has a sample's frame, counted from the root.
+// locationOf returns the location that has a sample's frame, counted from the leaf as it was recorded.
 func (m Measurement) locationOf(sample, frame int) (location *profile.Location) {
-	var buffer [64]profile.LocationID
-	for _, id := range slices.Backward(m.Samples.Stack(sample, buffer[:0])) {
-		location = &m.Locations[id]
+	stack := m.Samples.Stored(sample)
+	for depth := range stack.Len() {
+		location = &m.Locations[stack.At(depth)]
 		frame -= max(1, len(location.Lines))
 		if frame < 0 {
 			break
@@ -86,12 +86,12 @@ func (a *Charger) observations(isWanted func(*Site) bool) map[instruction]*obser
 			if m.Resource != finding.CPU && m.Resource != finding.AllocBytes {
 				continue
 			}
-			a.eachStack(m)(func(sample int, value float64, stack []*frame, _ int) {
+			a.eachStack(m)(func(sample int, value float64, stack []*frame, _, dropped int) {
 				depth := ownDepth(stack)
 				if depth < 0 || !isWanted(stack[depth].site) {
 					return
 				}
-				at, location := m.instructionAt(sample, stack, depth)
+				at, location := m.instructionAt(sample, stack, depth, dropped)
 				if location == nil || m.Resource == finding.CPU && at.address == 0 {
 					return
 				}

@@ -12,13 +12,14 @@ import (
 
 // A frame is a line of a profile, with all that is decided about it once.
 type frame struct {
-	report.Node
 	cause finding.Cause
 	role  role
 	// site is set for the user's code, which includes tests.
-	site   *Site
-	claims []*Claim
+	site       *Site
+	siteNumber int // that of site, which is then not read for each frame
+	claims     []*Claim
 
+	report.Node
 	timing      timing
 	timingKnown bool
 }
@@ -81,8 +82,8 @@ func (a *Charger) newFrames(nodes *report.Nodes) []frame {
 		}
 		frames[id] = frame{Node: node, cause: v.cause, role: v.role}
 		if v.own {
-			frames[id].site = a.siteAt(node)
-			frames[id].claims = a.claimsOn(frames[id].site)
+			site := a.siteAt(node)
+			frames[id].site, frames[id].siteNumber, frames[id].claims = site, site.number, a.claimsOn(site)
 		}
 	}
 	return frames

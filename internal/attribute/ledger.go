@@ -21,9 +21,7 @@ type Site struct {
 	Whole  *Site            // of a part
 	Claims []*Claim
 
-	// The account that was last asked for. Each frame of each sample asks, and a map would miss the cache.
-	ledger  *Ledger
-	account *Account
+	number int // of a line, among those of its Charger
 }
 
 // Caller returns the site as a finding names it.
@@ -39,7 +37,7 @@ func (a *Charger) siteAt(node report.Node) *Site {
 		key.function = origin.PackageOf(node.Name)
 	}
 	if a.sites[key] == nil {
-		a.sites[key] = &Site{Node: node, InTest: origin.IsTestFile(node.File), parts: map[string]*Site{}}
+		a.sites[key] = &Site{Node: node, InTest: origin.IsTestFile(node.File), parts: map[string]*Site{}, number: len(a.sites)}
 	}
 	return a.sites[key]
 }
@@ -65,6 +63,14 @@ type Ledger struct {
 	leaves     map[uint64]leaf    // by address
 	Truncated  profile.Truncation // its Share leaves out the set-up
 	Negative   bool
+
+	passing []passing // by the number of a site, while the ledger is made
+}
+
+// A passing becomes an account's through. Each frame of each sample adds to one, and accounts would miss the cache.
+type passing struct {
+	amount float64
+	stamp  int // of the last sample, so that a recursive one counts once for each line
 }
 
 // Costliest returns the user's sites, from the largest amount down.
@@ -73,16 +79,10 @@ func (l *Ledger) Costliest() []*Site {
 }
 
 func (l *Ledger) account(s *Site) *Account {
-	if s != nil && s.ledger == l {
-		return s.account
-	}
 	account := l.Accounts[s]
 	if account == nil {
 		account = new(newAccount())
 		l.Accounts[s] = account
-	}
-	if s != nil {
-		s.ledger, s.account = l, account
 	}
 	return account
 }
@@ -117,14 +117,16 @@ func (a *Charger) ChargeLines(m Measurement) *Ledger {
 func (a *Charger) charge(m Measurement, r *Run) *Ledger {
 	each := a.eachStack(m)
 	if r.IsBenchmark {
-		each(func(_ int, _ float64, stack []*frame, _ int) { r.loopSeen = r.loopSeen || a.phaseOf(stack) == measured })
+		each(func(_ int, _ float64, stack []*frame, _, _ int) {
+			r.loopSeen = r.loopSeen || a.phaseOf(stack) == measured
+		})
 	}
 	counts := m.TypeIndex("samples")
-	l := &Ledger{Accounts: map[*Site]*Account{}, leaves: map[uint64]leaf{}}
+	l := &Ledger{Accounts: map[*Site]*Account{}, leaves: map[uint64]leaf{}, passing: make([]passing, len(a.sites))}
 	l.Truncated = m.Truncation(m.SampleType)
 	var size, truncated float64
 	sorter, hasIdleWaits := newSorter(m), r.hasIdleWaits(m)
-	each(func(sample int, value float64, stack []*frame, inlined int) {
+	each(func(sample int, value float64, stack []*frame, inlined, dropped int) {
 		has := func(r role) bool { return slices.ContainsFunc(stack, func(f *frame) bool { return f.role == r }) }
 		count := 1.0
 		if counts >= 0 {
@@ -159,38 +161,41 @@ func (a *Charger) charge(m Measurement, r *Run) *Ledger {
 		var from makers
 		depth := ownDepth(stack)
 		if len(a.Allocators) > 0 {
-			at, _ := m.instructionAt(sample, stack, depth)
+			at, _ := m.instructionAt(sample, stack, depth, dropped)
 			from = a.Allocators[at]
 		}
 		if depth >= 0 {
 			owner = sorter.siteFor(sample, stack, depth, from.candidates)
 		}
+		own := l.record(owner, m.Resource, sample+1, value, count, stack, depth)
 		if m.Resource == finding.Wait && inRequest(namesOf(stack)) {
-			l.account(owner).Serving += value
+			own.Serving += value
 		}
 		if from.candidates != nil {
-			l.account(owner).Makers[from.Maker] += value
+			own.Makers[from.Maker] += value
 		}
 		if depth == 0 && m.Resource == finding.CPU {
-			if address := m.locationOf(sample, len(stack)-1).Address; address != 0 {
+			if address := m.locationOf(sample, dropped).Address; address != 0 {
 				l.leaves[address] = leaf{stack[0].site, l.leaves[address].samples + count}
 			}
 		}
-		l.record(owner, m.Resource, sample+1, value, count, stack, depth)
-		l.account(owner).Variance += value * value / observations
+		own.Variance += value * value / observations
 		if depth <= inlined {
-			l.account(owner).Direct += value
+			own.Direct += value
 		}
 	})
 
 	l.Truncated.Share = truncated / max(size, 1)
+	for _, s := range a.sites {
+		if p := l.passing[s.number]; p.stamp != 0 {
+			l.account(s).through = p.amount
+		}
+	}
+	l.passing = nil
 
 	// In a comparison, a line that shrank on the whole is no cost.
 	l.background = max(0, l.background)
 	for s, account := range l.Accounts {
-		if s != nil {
-			s.ledger = nil
-		}
 		if account.Amount < 0 {
 			delete(l.Accounts, s)
 		} else {
@@ -206,12 +211,12 @@ func IsRuntime(function string) bool {
 	return funcname.HasPrefix(function, "runtime.", "internal/runtime/")
 }
 
-// record charges a sample to its owner, which is the frame at that depth.
-func (l *Ledger) record(owner *Site, resource finding.Resource, stamp int, value, count float64, stack []*frame, depth int) {
+// record charges a sample to its owner, which is the frame at that depth, and returns its account.
+func (l *Ledger) record(owner *Site, resource finding.Resource, stamp int, value, count float64, stack []*frame, depth int) *Account {
 	below, above := stack, stack[:0]
 	if depth >= 0 {
 		below, above = stack[:depth], stack[depth+1:]
-		l.account(stack[depth].site).stamp = stamp // so that a recursive sample counts once for each line
+		l.passing[stack[depth].siteNumber].stamp = stamp
 	}
 	own := l.account(owner)
 	cause, allocating := finding.Compute, false
@@ -248,12 +253,12 @@ func (l *Ledger) record(owner *Site, resource finding.Resource, stamp int, value
 			path[known], last = f.site, f.site
 			known++
 		}
-		if caller := l.account(f.site); caller.stamp != stamp {
-			caller.stamp = stamp
-			caller.through += value
+		if p := &l.passing[f.siteNumber]; p.stamp != stamp {
+			p.amount, p.stamp = p.amount+value, stamp
 		}
 	}
 	own.callers[path] += value
+	return own
 }
 
 // shareOutCollection charges the background collection to the sites in proportion

@@ -38,7 +38,7 @@ func MarkSetUp(r *recording.Recording, search srcfile.Options) *recording.Record
 			})
 		}
 		phases, loopSeen := make([]phase, p.Samples.Len()), map[int]bool{}
-		a.eachStack(Measurement{Profile: p})(func(sample int, _ float64, stack []*frame, _ int) {
+		a.eachStack(Measurement{Profile: p})(func(sample int, _ float64, stack []*frame, _, _ int) {
 			if phases[sample] = a.phaseOf(stack); phases[sample] == measured {
 				loopSeen[benchmarks[p.Samples.Labels(sample)]] = true
 			}

@@ -12,7 +12,8 @@ import (
 
 // eachStack visits the samples that have a value. The stack is leaf first,
 // and begins with so many frames that were inlined into the next, or are the runtime's.
-func (a *Charger) eachStack(m Measurement) func(visit func(sample int, value float64, stack []*frame, inlined int)) {
+// It has so many fewer at its leaf than were recorded.
+func (a *Charger) eachStack(m Measurement) func(visit func(sample int, value float64, stack []*frame, inlined, dropped int)) {
 	options := query.Defaults()
 	options.Granularity = query.Lines
 	nodes := report.NewNodes(&query.View{Profile: m.Profile, Options: options}, report.KeepPaths|report.KeepBinaries)
@@ -25,7 +26,7 @@ func (a *Charger) eachStack(m Measurement) func(visit func(sample int, value flo
 			frames[i].cause = finding.Sleep
 		}
 	}
-	return func(visit func(int, float64, []*frame, int)) {
+	return func(visit func(int, float64, []*frame, int, int)) {
 		var stack []*frame
 		for i := range m.Samples.Len() {
 			value := m.Samples.Value(i, m.SampleType)
@@ -33,8 +34,8 @@ func (a *Charger) eachStack(m Measurement) func(visit func(sample int, value flo
 				continue
 			}
 			stack = stack[:0]
-			inlined := 0
-			for _, f := range nodes.Frames(i) {
+			inlined, recorded := 0, nodes.Frames(i)
+			for _, f := range recorded {
 				next := &frames[f.Node()]
 				if preempts[f.Node()] { // it only interrupted the line
 					stack, inlined = stack[:0], 0
@@ -48,7 +49,7 @@ func (a *Charger) eachStack(m Measurement) func(visit func(sample int, value flo
 			if hidden := waits[m.Samples.Labels(i)]; hidden != nil && len(stack) > 0 && !IsRuntime(stack[0].Name) {
 				stack, inlined = slices.Insert(stack, 0, hidden), inlined+1
 			}
-			visit(i, float64(value), stack, inlined)
+			visit(i, float64(value), stack, inlined, len(recorded)-len(stack))
 		}
 	}
 }
