@@ -37,14 +37,15 @@ func (w *Workbench) findRoutine(q Query) (routine, error) {
 	if err != nil {
 		return routine{}, err
 	}
-	best, err := s.costliest()
-	if err != nil {
-		return routine{}, err
-	}
-	if id := s.names.id(best); !isNamed(id, s.Selected) {
-		s.Selected = id
-	}
 	r := routine{s, s.Selected, nil, s.selected()}
+	if s.Selected == "" || !s.hasCost(r.chosen) {
+		best, err := s.costliest()
+		if err != nil {
+			return routine{}, err
+		}
+		s.Selected = s.names.id(best)
+		r = routine{s, s.Selected, nil, s.selected()}
+	}
 	// Several files may have a function of that name, and in a comparison each build has its own.
 	var most calltree.Cost
 	for id, isChosen := range r.chosen {
@@ -55,14 +56,21 @@ func (w *Workbench) findRoutine(q Query) (routine, error) {
 	return r, nil
 }
 
-// costliest returns a line of the function to show.
+func (s evaluation) hasCost(chosen []bool) bool {
+	for id, isChosen := range chosen {
+		if isChosen && s.sums()[id].Cum.Size != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// costliest returns a line of the function to show, if none is selected.
 func (s evaluation) costliest() (best report.NodeID, err error) {
 	focus, _ := regexp.Compile(s.Focus) // the scene has checked it
 	rank := func(id report.NodeID) int {
 		f := cmp.Or(s.function(id), &profile.Function{})
 		switch {
-		case s.Selected != "" && isNamed(s.names.id(id), s.Selected):
-			return 4
 		case s.Selected != "" && (s.nodes.Node(id).File == s.Selected || funcname.Package(f.Name, f.File) == s.Selected):
 			return 3
 		case s.Selected != "":
