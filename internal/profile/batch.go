@@ -1,6 +1,9 @@
 package profile
 
-import "iter"
+import (
+	"iter"
+	"runtime"
+)
 
 // A Batch is some consecutive samples, laid out for a tight loop over one sample type.
 type Batch struct {
@@ -59,4 +62,28 @@ func (s *Samples) rowBlocks() iter.Seq2[int, []sampleRow] {
 			}
 		}
 	}
+}
+
+// Gathered is the most stacks that Gather takes.
+const Gathered = 128
+
+// Gather is Stored for samples that lie far apart, reusing buffer. One by one, each would
+// wait for memory twice; in loops that do nothing else, those waits overlap.
+func (s *Samples) Gather(samples []uint32, buffer []Stack) []Stack {
+	var refs [Gathered]stackRef
+	for i, sample := range samples {
+		refs[i] = s.rows.at(s.row(int(sample))).stack
+	}
+	stacks := buffer[:0]
+	for _, ref := range refs[:len(samples)] {
+		stacks = append(stacks, s.stacks.get(ref))
+	}
+	var ends uint16
+	for i := range stacks {
+		if stack := stacks[i].Narrow; len(stack) > 0 {
+			ends |= stack[0] | stack[len(stack)-1]
+		}
+	}
+	runtime.KeepAlive(ends)
+	return stacks
 }

@@ -3,6 +3,7 @@ package calltree
 import (
 	"cmp"
 	"container/heap"
+	"runtime"
 	"slices"
 
 	"example.com/hotpath/internal/pprof/report"
@@ -59,6 +60,14 @@ type cursor struct {
 	branch  uint32
 	frame   int32 // its position in the branch's frames
 	samples span
+	size    int64 // of the samples; to look it up at each step would wait for memory
+}
+
+func (s *Selection) costAt(c cursor) Cost {
+	if s.costs != nil {
+		return s.cost(c.samples)
+	}
+	return Cost{Value: c.size, Size: c.size}
 }
 
 // A candidate is a frame that may yet be added, with the samples in it.
@@ -77,7 +86,6 @@ type flameBuilder struct {
 	flame   Flame
 	matched *Selection // the samples that have a match; nil without a search
 	onPath  []bool     // by node: those that the present frame passes over
-	warmed  int64      // keeps the loads of warm from being optimised away
 
 	// The state of one call of branch.
 	steps      []step
@@ -129,24 +137,24 @@ func (g *flameBuilder) root() *candidate {
 		root.cursors = make([]cursor, 0, len(t.leaf))
 		for i := uint32(0); int(i) < len(t.leaf); {
 			own := t.at(t.leaf[i])
-			if g.size(own) != 0 {
-				root.cursors = append(root.cursors, cursor{t.leaf[i], -1, own})
+			if size := g.size(own); size != 0 {
+				root.cursors = append(root.cursors, cursor{t.leaf[i], -1, own, size})
 			}
 			i = own.end
 		}
 	default:
-		root.cursors = []cursor{{samples: t.below(0)}}
+		root.cursors = []cursor{{samples: t.below(0), size: g.Total().Size}}
 	}
 	for _, c := range root.cursors {
-		g.charge(root, c.samples)
+		g.charge(root, c)
 	}
 	return root
 }
 
-func (g *flameBuilder) charge(b *candidate, samples span) {
-	b.Cost.Add(g.cost(samples))
+func (g *flameBuilder) charge(b *candidate, c cursor) {
+	b.Cost.Add(g.costAt(c))
 	if g.matched != nil {
-		b.Matched += g.matched.size(samples)
+		b.Matched += g.matched.size(c.samples)
 	}
 }
 
@@ -208,21 +216,28 @@ func (g *flameBuilder) add(b *candidate, wanted func(*candidate) bool) (children
 }
 
 // warm fills the processor's cache. Cursors lie far apart in a large tree, so each
-// step would wait for memory; in a loop without branches, those waits overlap.
+// step would wait for memory; in a loop that does nothing else, those waits overlap.
 func (g *flameBuilder) warm(cursors []cursor) {
 	t := g.tree
 	var sum int64
 	for _, c := range cursors {
-		sum += int64(t.location[c.branch]+t.location[t.parent[c.branch]]) + g.sizes[g.kept.rank(c.samples.start)]
+		if g.Inverted {
+			sum += int64(t.location[c.branch] + t.location[t.parent[c.branch]])
+			continue
+		}
+		sum += int64(uint32(t.location[c.branch]) + t.end[c.branch] + t.first[c.branch+1])
+		if c.samples.end-c.samples.start > 1 { // they may part
+			sum += g.sizes[g.kept.rank(c.samples.start)]
+		}
 	}
-	g.warmed = sum
+	runtime.KeepAlive(sum)
 }
 
 // appendJoined makes one cursor of neighbours that have met on their way to the root.
 func appendJoined(cursors []cursor, c cursor) []cursor {
 	if n := len(cursors); n > 0 {
 		if last := &cursors[n-1]; last.branch == c.branch && last.frame == c.frame && last.samples.end == c.samples.start {
-			last.samples.end = c.samples.end
+			last.samples.end, last.size = c.samples.end, last.size+c.size
 			return cursors
 		}
 	}
@@ -252,8 +267,11 @@ func (g *flameBuilder) stepIn(c cursor) {
 	}
 	t := g.tree
 	for branch := c.branch + 1; branch < t.end[c.branch]; {
-		below := cursor{branch, int32(len(g.framesAt(branch))), t.below(branch)}
-		if g.size(below.samples) == 0 || g.enter(below) {
+		below := cursor{branch, int32(len(g.framesAt(branch))), t.below(branch), c.size}
+		if below.samples != c.samples {
+			below.size = g.size(below.samples)
+		}
+		if below.size == 0 || g.enter(below) {
 			branch = t.end[branch]
 		} else {
 			branch++ // it shows no frame, so its children stand in for it
@@ -265,7 +283,7 @@ func (g *flameBuilder) stepIn(c cursor) {
 func (g *flameBuilder) enter(c cursor) bool {
 	for i, frame := range slices.Backward(g.framesAt(c.branch)[:c.frame]) {
 		if !g.onPath[frame.Node()] {
-			g.step(cursor{c.branch, int32(i), c.samples}, frame)
+			g.step(cursor{c.branch, int32(i), c.samples, c.size}, frame)
 			return true
 		}
 	}
@@ -294,7 +312,7 @@ func (g *flameBuilder) step(to cursor, frame report.Frame) {
 	}
 	i := g.positionOf[node] - 1
 	b := &g.candidates[i]
-	g.charge(b, to.samples)
+	g.charge(b, to)
 	b.Inlined = b.Inlined && frame.Inlined()
 	g.count[i]++
 	g.steps = append(g.steps, step{to, i})

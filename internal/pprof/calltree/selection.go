@@ -116,17 +116,10 @@ func (t *Tree) Select(sieve *query.Sieve, weighing Weighing, conditions ...Condi
 // sift decides whole branches at a time.
 func (s *Selection) sift(sieve *query.Sieve) {
 	t := s.tree
-	if !sieve.Selects {
-		s.kept.put(t.below(0), true)
-	} else {
-		for branch := s.nextMarked(1, query.Focused); branch < t.end[0]; branch = s.nextMarked(t.end[branch], query.Focused) {
-			s.kept.put(t.below(branch), true)
-		}
-		if slices.ContainsFunc(s.marks, func(m query.Marks) bool { return m&query.Ignored != 0 }) {
-			for branch := s.nextMarked(1, query.Ignored); branch < t.end[0]; branch = s.nextMarked(t.end[branch], query.Ignored) {
-				s.kept.put(t.below(branch), false)
-			}
-		}
+	s.kept.put(t.below(0), true)
+	if sieve.Selects {
+		s.require(Condition{s.marked(query.Focused), true})
+		s.require(Condition{s.marked(query.Ignored), false})
 		for branch := uint32(1); branch < t.end[0]; {
 			if s.marks[t.location[branch]]&query.Visible != 0 {
 				branch = t.end[branch]
@@ -141,35 +134,27 @@ func (s *Selection) sift(sieve *query.Sieve) {
 	}
 }
 
+func (s *Selection) marked(mark query.Marks) []bool {
+	locations := make([]bool, len(s.marks))
+	for id, marks := range s.marks {
+		locations[id] = marks&mark != 0
+	}
+	return locations
+}
+
 // require removes the branches that a condition rules out, or the gaps between those that it asks for.
 func (s *Selection) require(c Condition) {
-	t, gap := s.tree, s.tree.below(0)
-	for branch := uint32(1); branch < t.end[0]; {
-		if !c.Locations[t.location[branch]] {
-			branch++
-			continue
-		}
-		unwanted := t.below(branch)
+	gap := s.tree.below(0)
+	for _, branch := range s.tree.topmost(c.Locations) {
+		unwanted := s.tree.below(branch)
 		if c.IsWanted {
 			unwanted, gap.start = span{gap.start, unwanted.start}, unwanted.end
 		}
 		s.kept.put(unwanted, false)
-		branch = t.end[branch]
 	}
 	if c.IsWanted {
 		s.kept.put(gap, false)
 	}
-}
-
-// nextMarked returns the first branch from this one on whose location has a mark, or the tree's end.
-func (s *Selection) nextMarked(branch uint32, mark query.Marks) uint32 {
-	marks := s.marks
-	for i, location := range s.tree.location[branch:] {
-		if marks[location]&mark != 0 {
-			return branch + uint32(i)
-		}
-	}
-	return s.tree.end[0]
 }
 
 // Total returns the cost of all that is selected.
@@ -178,32 +163,28 @@ func (s *Selection) Total() Cost { return s.cost(s.tree.below(0)) }
 // ByLabels returns the cost of each label set that is selected.
 func (s *Selection) ByLabels() map[profile.LabelSetID]Cost {
 	costs := map[profile.LabelSetID]Cost{}
-	for _, i := range s.kept.all() {
-		cost := s.cost(span{uint32(i), uint32(i) + 1})
+	for rank, i := range s.kept.all() {
+		cost := s.between(rank, rank+1)
 		cost.Add(costs[s.tree.labels[i]])
 		costs[s.tree.labels[i]] = cost
 	}
 	return costs
 }
 
-// A span is a range of samples.
-type span struct{ start, end uint32 }
-
-// below returns the samples whose stacks pass through a branch.
-func (t *Tree) below(branch uint32) span { return span{t.first[branch], t.first[t.end[branch]]} }
-
-// at returns those that end there.
-func (t *Tree) at(branch uint32) span { return span{t.first[branch], t.first[branch+1]} }
-
 func (s *Selection) size(samples span) int64 {
 	return s.sizes[s.kept.rank(samples.end)] - s.sizes[s.kept.rank(samples.start)]
 }
 
 func (s *Selection) cost(samples span) Cost {
+	return s.between(s.kept.rank(samples.start), s.kept.rank(samples.end))
+}
+
+// between returns the cost of the kept samples from one rank up to another.
+func (s *Selection) between(start, end int) Cost {
 	if s.costs != nil {
-		return s.costs[s.kept.rank(samples.end)].minus(s.costs[s.kept.rank(samples.start)])
+		return s.costs[end].minus(s.costs[start])
 	}
-	size := s.size(samples)
+	size := s.sizes[end] - s.sizes[start]
 	return Cost{Value: size, Size: size}
 }
 
@@ -216,19 +197,28 @@ type Framer interface {
 // Stacks is a selection in terms of nodes: functions, lines or whatever else.
 type Stacks struct {
 	*Selection
-	nodes  int
-	frames [][]report.Frame // by location, innermost first; none if it is hidden
+	nodes int
+	// The frames of a location are frames[starts[id]:starts[id+1]], innermost first; none if it is hidden.
+	starts []uint32
+	frames []report.Frame
 }
 
 // Stacks applies the nodes of the sieve's view to the selection.
 func (s *Selection) Stacks(nodes Framer) *Stacks {
-	frames := make([][]report.Frame, len(s.marks))
+	stacks := &Stacks{Selection: s, nodes: nodes.Len(), starts: make([]uint32, len(s.marks)+1)}
 	for id, marks := range s.marks {
 		if marks&query.Visible != 0 {
-			frames[id] = nodes.At(profile.LocationID(id))
+			stacks.frames = append(stacks.frames, nodes.At(profile.LocationID(id))...)
 		}
+		stacks.starts[id+1] = uint32(len(stacks.frames))
 	}
-	return &Stacks{s, nodes.Len(), frames}
+	return stacks
 }
 
-func (s *Stacks) framesAt(branch uint32) []report.Frame { return s.frames[s.tree.location[branch]] }
+func (s *Stacks) framesOf(id profile.LocationID) []report.Frame {
+	return s.frames[s.starts[id]:s.starts[id+1]]
+}
+
+func (s *Stacks) framesAt(branch uint32) []report.Frame {
+	return s.framesOf(s.tree.location[branch])
+}

@@ -30,156 +30,38 @@ type Tree struct {
 
 // New builds the tree of p.
 func New(p *profile.Profile) *Tree {
-	count := p.Samples.Len()
-	b := builder{
-		Tree: &Tree{leaf: make([]uint32, count), labels: make([]profile.LabelSetID, count)}, samples: &p.Samples,
-		entries: make([]entry, count), scratch: make([]entry, count), counts: make([]uint32, len(p.Locations)+1),
+	samples := &p.Samples
+	order, shared := sortByStack(p)
+	count := 1
+	for i, common := range shared {
+		count += samples.Stored(i).Len() - int(common) // the order of the terms does not matter
 	}
-	for i := range b.entries {
-		b.entries[i].sample = uint32(i)
+	t := &Tree{
+		location: make([]profile.LocationID, 0, count), parent: make([]uint32, 0, count),
+		end: make([]uint32, count), first: make([]uint32, 0, count+1),
+		leaf: make([]uint32, 0, len(order)), labels: make([]profile.LabelSetID, len(order)),
 	}
-	// The builder keeps its own stack, as a profile's may be very deep.
-	b.pending = []group{{end: uint32(count), location: profile.LocationID(len(p.Locations))}}
-	for len(b.pending) > 0 {
-		next := b.pending[len(b.pending)-1]
-		b.pending = b.pending[:len(b.pending)-1]
-		b.grow(next)
-	}
-	b.finish(len(p.SampleTypes))
-	return b.Tree
-}
-
-// A builder sorts the samples by their stacks, a location at a time from the root.
-type builder struct {
-	*Tree
-	samples          *profile.Samples
-	entries, scratch []entry
-	pending          []group
-
-	counts []uint32 // by turn; all zero between groups
-	turns  []turn   // those of the current group
-	stack  []profile.LocationID
-}
-
-// An entry is a sample with its next few turns. Fetching a stack mostly waits
-// for memory, so it is done once for several levels.
-type entry struct {
-	sample uint32
-	ahead  [lookAhead]turn
-}
-
-const lookAhead = 7
-
-// A turn is where a stack goes on to: a location plus one, or nowhere.
-type turn uint32
-
-const nowhere turn = 0
-
-// A group is the entries whose stacks agree up to a branch that is yet to be added.
-type group struct {
-	start, end    uint32
-	depth, parent uint32
-	location      profile.LocationID
-}
-
-func (b *builder) add(location profile.LocationID, parent, first uint32) (branch uint32) {
-	if len(b.parent) == cap(b.parent) { // append would copy a large tree a dozen times
-		more := max(len(b.parent), len(b.entries))
-		b.location, b.parent, b.first = slices.Grow(b.location, more), slices.Grow(b.parent, more), slices.Grow(b.first, more)
-	}
-	b.location, b.parent, b.first = append(b.location, location), append(b.parent, parent), append(b.first, first)
-	return uint32(len(b.parent) - 1)
-}
-
-func (b *builder) grow(g group) {
-	branch := b.add(g.location, g.parent, g.start)
-	entries := b.entries[g.start:g.end]
-	if len(entries) == 1 {
-		b.stack = b.samples.Stack(int(entries[0].sample), b.stack)
-		for _, location := range slices.Backward(b.stack[:len(b.stack)-int(g.depth)]) {
-			branch = b.add(location, branch, g.start)
+	path := []uint32{t.add(profile.LocationID(len(p.Locations)), 0)} // the branches of the last stack
+	var stacks []profile.Stack
+	for numbers := range slices.Chunk(order, profile.Gathered) {
+		for i, sample := range numbers {
+			t.labels[len(t.leaf)+i] = samples.Labels(int(sample))
 		}
-		b.leaf[g.start] = branch
-		return
-	}
-
-	level := g.depth % lookAhead
-	if level == 0 {
-		b.fetch(entries, int(g.depth))
-	}
-	b.sort(entries, level)
-	for _, t := range slices.Backward(b.turns) {
-		start := g.start + b.counts[t]
-		b.counts[t] = 0
-		if t != nowhere {
-			b.pending = append(b.pending, group{start, g.end, g.depth + 1, branch, profile.LocationID(t - 1)})
-			g.end = start
+		stacks = samples.Gather(numbers, stacks)
+		for _, stack := range stacks {
+			path = path[:1+shared[len(t.leaf)]]
+			path = extend(t, extend(t, path, stack.Narrow), stack.Wide)
+			t.leaf = append(t.leaf, path[len(path)-1])
 		}
 	}
-	for i := g.start; i < g.end; i++ {
-		b.leaf[i] = branch
-	}
-}
-
-func (b *builder) fetch(entries []entry, depth int) {
-	for i := range entries {
-		if stack := b.samples.Stored(int(entries[i].sample)); len(stack.Wide) > 0 {
-			fill(&entries[i], stack.Wide[:len(stack.Wide)-depth])
-		} else {
-			fill(&entries[i], stack.Narrow[:len(stack.Narrow)-depth])
-		}
-	}
-}
-
-func fill[T profile.StackItem](e *entry, rest []T) {
-	e.ahead = [lookAhead]turn{}
-	for level := range min(lookAhead, len(rest)) {
-		e.ahead[level] = turn(rest[len(rest)-1-level]) + 1
-	}
-}
-
-// sort orders entries by their turn. It lists the turns, with the start of each in counts.
-func (b *builder) sort(entries []entry, level uint32) {
-	b.turns = b.turns[:0]
-	for i := range entries {
-		t := entries[i].ahead[level]
-		b.counts[t]++
-		if b.counts[t] == 1 {
-			b.turns = append(b.turns, t)
-		}
-	}
-	if len(b.turns) == 1 {
-		b.counts[b.turns[0]] = 0
-		return
-	}
-	slices.Sort(b.turns)
-	var end uint32
-	for _, t := range b.turns {
-		end += b.counts[t]
-		b.counts[t] = end
-	}
-	for i := range slices.Backward(entries) {
-		t := entries[i].ahead[level]
-		b.counts[t]--
-		b.scratch[b.counts[t]] = entries[i]
-	}
-	copy(entries, b.scratch)
-}
-
-func (b *builder) finish(sampleTypes int) {
-	b.first = append(b.first, uint32(len(b.entries)))
-	b.end = make([]uint32, len(b.parent))
-	for branch, parent := range slices.Backward(b.parent) {
-		b.end[branch] = max(b.end[branch], uint32(branch)+1)
-		b.end[parent] = max(b.end[parent], b.end[branch])
+	t.first = append(t.first, uint32(len(order)))
+	for branch, parent := range slices.Backward(t.parent) {
+		t.end[branch] = max(t.end[branch], uint32(branch)+1)
+		t.end[parent] = max(t.end[parent], t.end[branch])
 	}
 
-	samples, order := b.samples, make([]uint32, len(b.entries))
-	for i, e := range b.entries {
-		order[i], b.labels[i] = e.sample, samples.Labels(int(e.sample))
-	}
-	for sampleType := range sampleTypes {
-		b.values = append(b.values, sync.OnceValue(func() []int64 {
+	for sampleType := range p.SampleTypes {
+		t.values = append(t.values, sync.OnceValue(func() []int64 {
 			values := make([]int64, len(order))
 			for i, sample := range order {
 				values[i] = samples.Value(int(sample), sampleType)
@@ -187,4 +69,50 @@ func (b *builder) finish(sampleTypes int) {
 			return values
 		}))
 	}
+	return t
+}
+
+// extend adds the branches of the next sample's stack that are not yet on the path.
+func extend[T profile.StackItem](t *Tree, path []uint32, stack []T) []uint32 {
+	for len(path) <= len(stack) {
+		path = append(path, t.add(profile.LocationID(stack[len(stack)-len(path)]), path[len(path)-1]))
+	}
+	return path
+}
+
+// add makes a branch that begins with the next sample.
+func (t *Tree) add(location profile.LocationID, parent uint32) (branch uint32) {
+	t.location, t.parent = append(t.location, location), append(t.parent, parent)
+	t.first = append(t.first, uint32(len(t.leaf)))
+	return uint32(len(t.parent) - 1)
+}
+
+// A span is a range of samples.
+type span struct{ start, end uint32 }
+
+// below returns the samples whose stacks pass through a branch.
+func (t *Tree) below(branch uint32) span { return span{t.first[branch], t.first[t.end[branch]]} }
+
+// at returns those that end there.
+func (t *Tree) at(branch uint32) span { return span{t.first[branch], t.first[branch+1]} }
+
+// topmost returns the branches that have one of some locations, and lie below no other that has.
+func (t *Tree) topmost(locations []bool) (found []uint32) {
+	if !slices.Contains(locations, true) {
+		return nil
+	}
+	for branch := t.next(1, locations); branch < t.end[0]; branch = t.next(t.end[branch], locations) {
+		found = append(found, branch)
+	}
+	return found
+}
+
+// next returns the first branch from this one on that has one of some locations, or the tree's end.
+func (t *Tree) next(branch uint32, locations []bool) uint32 {
+	for i, id := range t.location[branch:] {
+		if locations[id] {
+			return branch + uint32(i)
+		}
+	}
+	return t.end[0]
 }
