@@ -11,6 +11,7 @@ import (
 type Account struct {
 	Amount   float64
 	raw      float64 // the amount in its own unit, where that has become a share
+	sized    float64 // of bytes: the sum of their objects' sizes, byte by byte
 	Direct   float64 // the part without a call that was not inlined
 	Samples  float64 // how many observations the amount rests on
 	Variance float64 // that sampling gives the amount
@@ -44,6 +45,7 @@ func newAccount() Account {
 func (a *Account) add(other *Account, scale float64) {
 	a.Amount += other.Amount * scale
 	a.raw += other.raw
+	a.sized += other.sized
 	a.Direct += other.Direct * scale
 	a.Samples += other.Samples
 	a.Variance += other.Variance * scale * scale

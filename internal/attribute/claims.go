@@ -152,6 +152,7 @@ func (t *Tally) RuleCost(r *Run) rule.Cost {
 	}
 	if objects := t.Objects().raw; objects > 0 {
 		c.ObjectSize = t.Bytes().raw / objects
+		c.BulkSize = max(c.ObjectSize, t.Bytes().sized/max(t.Bytes().raw, 1))
 	}
 	return c
 }

@@ -180,6 +180,9 @@ func (a *Charger) charge(m Measurement, r *Run) *Ledger {
 			}
 		}
 		own.Variance += value * value / observations
+		if m.Resource == finding.AllocBytes {
+			own.sized += value * float64(m.objectSize(sample))
+		}
 		if depth <= inlined {
 			own.Direct += value
 		}

@@ -17,7 +17,7 @@ import (
 type Draft struct {
 	*facts.Program
 	Change
-	// ObjectSize is the mean bytes of what the present place was seen to allocate, or 0.
+	// ObjectSize is that of the objects that had most of the bytes at the present place, or 0.
 	ObjectSize float64
 	mayEdit    func(*facts.File) error
 

@@ -50,6 +50,8 @@ const (
 type Cost struct {
 	CPU, Bytes, Objects, Wait float64
 	ObjectSize                float64 // the mean; 0 without samples of the heap
+	// BulkSize is the mean by bytes: many small objects do not hide the few that have the memory.
+	BulkSize float64
 }
 
 // Measured is the cost of a match's claims, in the benchmark where that is largest.

@@ -100,7 +100,7 @@ type Match struct {
 	Claims []Claim
 	// Judge puts the measurement into words, or says that it does not bear the rule out.
 	Judge func(Measured) (Words, bool)
-	// ObjectSize is that of the measurement which bore it out, for a Rewrite that has to choose a size.
+	// ObjectSize is the BulkSize of the measurement which bore it out, for a Rewrite that has to choose a size.
 	ObjectSize float64
 }
 

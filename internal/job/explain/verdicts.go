@@ -139,7 +139,7 @@ func (a *analysis) judge(m *attribute.Match, gross *attribute.Tally, parts map[s
 			measured.Parts[name] = attribute.Sum(list).RuleCost(r)
 		}
 		if words, holds := m.Judge(measured); holds {
-			m.ObjectSize = measured.ObjectSize
+			m.ObjectSize = measured.BulkSize
 			return &verdict{Match: m, words: words, gross: measured.CPU + measured.Bytes + measured.Wait}
 		}
 	}

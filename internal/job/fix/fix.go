@@ -140,6 +140,9 @@ func (s *session) pass(ctx context.Context, candidates []candidate) error {
 		if s.isSlow || time.Until(s.deadline) < s.usualShare()*time.Duration(len(candidates))/2 {
 			size = len(candidates)
 		}
+		if s.isSlow { // a second try would have to repeat every run
+			a.budget = max(a.budget, time.Until(s.deadline))
+		}
 		if size == 1 && first.PerOp != nil && len(first.survey.Benchmarks) > 1 && s.Profile == "" {
 			a.benchmark, a.budget = first.PerOp.Benchmark, a.budget/2
 		}
