@@ -30,6 +30,8 @@ type Options struct {
 	NoRules bool
 	// NoRewrites saves the time of finding out which findings are fixable.
 	NoRewrites bool
+	// FixableFirst gives a sample that several rules explain to one whose rewrite accepts the code.
+	FixableFirst bool
 	// BuildFlags and Edits are those with which the program was built.
 	BuildFlags []string
 	Edits      gotool.Edits

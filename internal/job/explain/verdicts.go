@@ -18,6 +18,7 @@ type verdict struct {
 	*attribute.Match
 	words rule.Words
 	gross float64 // with the samples that other matches claim too
+	rank  int     // the lowest takes a sample, before any precedence
 	took  *attribute.Tally
 }
 
@@ -118,11 +119,14 @@ func (a *analysis) verdicts(tallies map[*attribute.Site]*attribute.Tally, testsA
 			continue
 		}
 		if v := a.judge(m, gross, parts); v != nil {
+			if a.options.FixableFirst && a.draft(m.Match) != nil {
+				v.rank--
+			}
 			verdicts = append(verdicts, v)
 		}
 	}
 	slices.SortStableFunc(verdicts, func(a, b *verdict) int {
-		return cmp.Or(cmp.Compare(a.Precedence, b.Precedence), cmp.Compare(finding.Round(b.gross), finding.Round(a.gross)))
+		return cmp.Or(a.rank-b.rank, a.Precedence-b.Precedence, cmp.Compare(finding.Round(b.gross), finding.Round(a.gross)))
 	})
 	return verdicts
 }

@@ -87,7 +87,8 @@ func (s *session) firstSurvey(ctx context.Context) (v *survey, err error) {
 
 func (s *session) explainOptions() explain.Options {
 	return explain.Options{
-		BuildFlags: s.workload.BuildFlags, Edits: s.workload.overlay(s.edits), JustBuilt: true, NoRewrites: true,
+		BuildFlags: s.workload.BuildFlags, Edits: s.workload.overlay(s.edits), JustBuilt: true,
+		NoRewrites: true, FixableFirst: true,
 	}
 }
 

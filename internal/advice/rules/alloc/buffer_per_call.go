@@ -37,6 +37,9 @@ A reused buffer has its old contents, and nothing may use it after Put.`,
 				filling := rule.Either(rule.Allocating("growslice"), rule.ObjectsOf("mapassign"),
 					rule.Under("bytes.(*Buffer).grow", "bytes.(*Buffer).Grow"), rule.MapGrowing())
 				claims := []rule.Claim{p.Claim(e, rule.Either(rule.Making(), rule.Directly("runtime.makemap", "bufio.New", "compress/")))}
+				if copied(p.Program, e) != nil {
+					claims = append(claims, p.Claim(e, rule.Either(filling, rule.AllocatingIn("slices.Clone", "bytes.Clone"))))
+				}
 				for _, use := range trail.Uses {
 					index, isIndex := p.Parent(use).(*ast.IndexExpr)
 					switch call, position := p.Argument(use); {
@@ -75,7 +78,7 @@ func scratchAt(p *rule.Pass, e ast.Expr) (facts.Trail, bool) {
 	name, isName := e.(*ast.Ident)
 	switch {
 	case facts.Is[*ast.ParenExpr](e):
-	case p.IsBuiltin(e, "make") && !facts.Is[*types.Chan](facts.Core(p.TypeOf(e))),
+	case p.IsBuiltin(e, "make") && !facts.Is[*types.Chan](facts.Core(p.TypeOf(e))), copied(p.Program, e) != nil,
 		facts.Is[*ast.CompositeLit](e) && (p.Map(e) != nil || p.Slice(e) != nil) && p.HasNoRoom(e),
 		isNew && (isBuffer(facts.Deref(p.TypeOf(e))) || p.Size(facts.Deref(p.TypeOf(e))) >= 8*rule.LargeValue),
 		p.Calls(e, "bytes.NewBuffer", "bufio.NewReader*", "bufio.NewWriter*", "compress/gzip.NewWriter*",

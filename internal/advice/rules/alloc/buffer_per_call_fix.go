@@ -14,12 +14,13 @@ import (
 const mostPooled = 64 << 10
 
 // reuseBuffer accepts a local variable that is declared as make([]T, n), make([]T, 0, n), an empty
-// slice or an empty bytes.Buffer. If it was measured to be small, it goes on the stack, and else in a pool.
-// For one that is too large for that, see keepScratch.
+// slice, a copy of one, or an empty bytes.Buffer. If it was measured to be small, it goes on the stack,
+// and else before its loop or in a pool. For one that is too large for that, see keepScratch.
 func reuseBuffer(d *edit.Draft, made ast.Expr) {
 	d.Require(!facts.HasGoto(d.Func(made)), "a goto might take one buffer after another")
 	d.Require(!d.MayRecurse(made), "the function may call itself, and each call would hold a buffer")
-	if _, args := d.Builtin(made); d.ObjectSize > mostPooled && len(args) > 1 && !d.IsConstant(args[len(args)-1]) {
+	name, args := d.Builtin(made)
+	if d.ObjectSize > mostPooled && name == "make" && len(args) > 1 && !d.IsConstant(args[len(args)-1]) {
 		keepScratch(d, made)
 		return
 	}
@@ -29,6 +30,10 @@ func reuseBuffer(d *edit.Draft, made ast.Expr) {
 	}
 	d.Require(facts.Within(made, d.Definition(v)) && types.Identical(v.Type(), d.TypeOf(made)),
 		"the buffer is not a local variable of its own")
+	if d.Loop(made) != nil && startsWithoutRoom(d, made) {
+		d.FirstOf(func() { putOnStack(d, made, v) }, func() { reuseAcrossPasses(d, made, v) })
+		return
+	}
 	d.FirstOf(func() { putOnStack(d, made, v) }, func() { poolBuffer(d, made, v) })
 }
 

@@ -24,19 +24,19 @@ func putOnStack(d *edit.Draft, made ast.Expr, v *types.Var) {
 	d.Summary = "keep the buffer on the stack while it is small"
 
 	var uses []ast.Expr
-	isSized := func(size ast.Expr) bool { return !d.IsZero(size) }
 	switch at := made.Pos(); {
 	case isBytesBuffer(d, made):
 		uses = pointToBuffer(d, made, v)
 		d.Replace(d.Definition(v), d.Code(at, "%s := bytes.NewBuffer(make([]byte, 0, %d))", v.Name(), room))
 	case d.Slice(made) == nil:
 		d.Refuse("it is neither a slice nor a bytes.Buffer")
-	case d.IsBuiltin(made, "make") && slices.ContainsFunc(facts.AsCall(made).Args[1:], isSized):
+	case !startsWithoutRoom(d, made):
 		uses = checkMade(d, facts.AsCall(made), v)
 		d.Replace(d.Definition(v), madeIfLarge(d, facts.AsCall(made), v, room))
 	default:
 		uses = requireOnlyGrown(d, made, v)
-		d.Replace(d.Definition(v), d.Code(at, "%s := make(%s, 0, %d)", v.Name(), d.TypeText(v.Type(), at), room))
+		empty := d.Code(at, "make(%s, 0, %d)", d.TypeText(v.Type(), at), room)
+		d.Replace(d.Definition(v), v.Name()+" := "+filled(d, made, empty))
 	}
 	d.Require(!slices.ContainsFunc(uses, func(use ast.Expr) bool {
 		return escapes(d, use)
@@ -79,28 +79,4 @@ func madeIfLarge(d *edit.Draft, made *ast.CallExpr, v *types.Var, room int64) st
 		} else {
 			%[1]s = make(%[2]s, %[7]s)
 		}`, v.Name(), spelled, head+test, room, length, name, sizes)
-}
-
-// requireOnlyGrown refuses an empty slice if any code could tell that it has spare capacity, or is not nil.
-// It returns its uses.
-func requireOnlyGrown(d *edit.Draft, made ast.Expr, v *types.Var) []ast.Expr {
-	d.Require(!d.IsCaptured(v), "a closure uses %s", d.Name(v))
-	life := newLifetime(d, v, made)
-	for _, ref := range d.Refs(v) {
-		call, position := d.Argument(ref)
-		isFirst := position == 0 && (d.IsBuiltin(call, "append") || extended(d, ref) != nil)
-		loop, isRanged := d.Parent(ref).(*ast.RangeStmt)
-		switch value, _ := d.Assigned(ref); {
-		case isRanged && d.WrittenIn(v, loop):
-			d.RefuseAt(ref, "%s grows while a loop reads it", ref)
-		case isFirst && d.Var(d.Destination(call, 0)) == v && !facts.Has(call, func(inner *ast.CallExpr) bool {
-			return inner != call && !d.IsBuiltin(inner, "len") && d.Mentions(inner, v)
-		}):
-		case d.Access(ref) == facts.Set && facts.AsCall(value) != nil && len(facts.AsCall(value).Args) > 0 &&
-			d.Var(facts.AsCall(value).Args[0]) == v && len(d.Parent(ref).(*ast.AssignStmt).Lhs) == 1:
-		case isFirst || d.IsBuiltin(call, "cap") || !life.onlyTouches(ref):
-			d.RefuseAt(ref, "%s is not just appended to and read", ref)
-		}
-	}
-	return d.Refs(v)
 }

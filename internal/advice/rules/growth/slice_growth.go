@@ -36,11 +36,14 @@ If the loop adds few of its items, the full size wastes memory.`,
 				if p.Local(list) != nil && !isMadeBefore {
 					continue
 				}
-				size := p.ShowPasses(loop)
-				if outer := p.Loop(loop); call.Ellipsis.IsValid() || len(call.Args) > 2 || outer != nil && !facts.Within(made, outer) {
-					size = "the total"
+				room, outer := "a capacity of "+p.ShowPasses(loop), p.Loop(loop)
+				isNested := outer != nil && !facts.Within(made, outer)
+				if isNested && p.ShowPasses(outer) == "" {
+					continue
+				} else if isNested || call.Ellipsis.IsValid() || len(call.Args) > 2 {
+					room = "room for all that will be added"
 				}
-				advice := "Make it with a capacity of " + size + ". With nothing to add it is then empty and not nil" +
+				advice := "Make it with " + room + ". With nothing to add it is then empty and not nil" +
 					p.Since("go1.21", call, "; slices.Grow keeps a nil.", ".")
 				// If few passes add to it, growing is cheap and the full size would be a waste.
 				var least float64

@@ -282,6 +282,112 @@ func SmallStack(s string) (deepest int) {
 	return deepest
 }
 
+func SmallQueue(numbers []int) (sum int) {
+	for _, n := range numbers {
+		work := append([]int(nil), numbers...)
+		for len(work) > 0 {
+			next := work[0]
+			work = work[1:]
+			if sum += next; next == n && !isAmong(work, n+1) && len(work) < 3 && sum%7 != 0 {
+				work = append(work, n+1)
+			}
+		}
+	}
+	return sum
+}
+
+func isAmong(list []int, n int) bool {
+	for _, other := range list {
+		if other == n {
+			return true
+		}
+	}
+	return false
+}
+
+func EachPass(words []string) (sum int) {
+	for _, word := range words {
+		var open []byte
+		for i := 0; i < len(word); i++ {
+			if len(open) > 0 && open[len(open)-1] == word[i] {
+				open = open[:len(open)-1]
+			} else {
+				open = append(open, word[i])
+			}
+		}
+		sum += len(open)
+	}
+	return sum
+}
+
+func EachPassCopy(numbers []int) (sum int) {
+	for i := range numbers {
+		sorted := append([]int{}, numbers[i:]...)
+		sort.Ints(sorted)
+		sum += sorted[len(sorted)/2]
+	}
+	return sum
+}
+
+func MissEachPassBeyond(words []string) (last string) {
+	for _, word := range words {
+		var text []byte
+		text = append(text, word...)
+		text = text[:len(text)+1]
+		last = string(text)
+	}
+	return last
+}
+
+func MissEachPassNamesake(words []string) int {
+	text := []byte("kept")
+	for _, word := range words {
+		var text []byte
+		text = append(text, word...)
+		words[0] = string(text)
+	}
+	return len(text)
+}
+
+func MissEachPassReplaced(numbers []int) (sum int) {
+	for _, n := range numbers {
+		var list []int
+		list = append(list, n+1)
+		list = longer(list, numbers)
+		sum += list[0]
+	}
+	return sum
+}
+
+func longer(list, other []int) []int {
+	if len(list) < len(other) {
+		return other
+	}
+	return []int{list[0]}
+}
+
+func MissEachPassNil(words []string) (empty int) {
+	for _, word := range words {
+		var text []byte
+		text = append(text, word...)
+		if isNil(text) {
+			empty++
+		}
+	}
+	return empty
+}
+
+func isNil(text []byte) bool { return text == nil }
+
+func MissSmallElement(numbers []int) int {
+	var list []int
+	list = append(list, 1)
+	first := &list[0]
+	list = append(list, numbers...)
+	*first = 2
+	return list[0]
+}
+
 func MissSmallNil(s string) bool {
 	var open []byte
 	open = append(open, s...)
