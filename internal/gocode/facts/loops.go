@@ -34,6 +34,25 @@ func (p *variables) Counter(n ast.Node) (c Counter, ok bool) {
 	return c, p.Var(step.X) == v && len(p.Writes(v)) == 2 && !p.Mentions(c.To, v)
 }
 
+// TextOfLoop returns the string or the bytes that a loop goes through, or nil.
+func (p *variables) TextOfLoop(n ast.Node) (text ast.Expr) {
+	switch loop := n.(type) {
+	case *ast.RangeStmt:
+		text = loop.X
+	case *ast.ForStmt:
+		if test, ok := loop.Cond.(*ast.BinaryExpr); ok && test.Op == token.LSS && p.IsBuiltin(test.Y, "len") {
+			text = test.Y
+		}
+	}
+	if p.IsBuiltin(text, "len") || p.Converted(text) != nil {
+		text = AsCall(text).Args[0]
+	}
+	if text == nil || !p.IsString(text) && (p.Slice(text) == nil || !IsKind(p.Slice(text).Elem(), types.Byte)) {
+		return nil
+	}
+	return text
+}
+
 // Jumps returns the statements in a loop's body that end a pass early: returns,
 // and the branches that go to the loop or out of it.
 func (p *names) Jumps(loop ast.Stmt) (jumps []ast.Stmt) {

@@ -1,6 +1,8 @@
 package once
 
 import (
+	"go/ast"
+
 	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
 )
@@ -13,7 +15,7 @@ func RegexpCompile() rule.Rule {
 		Fix:     rule.SafeFix,
 		Summary: "The same regular expression is compiled again and again",
 		Doc: `Compiling a pattern takes microseconds and dozens of allocations, often more than the match. regexp.MatchString and
-its kin compile on every call too. The rule is silent where the pattern comes from the input, or the result is cached.
+its kin compile on every call too. The rule is silent where the result is kept.
 
 	var word = regexp.MustCompile("^[a-z]+$")
 
@@ -22,15 +24,28 @@ its kin compile on every call too. The rule is silent where the pattern comes fr
 Goroutines may share a Regexp, as long as none calls its Longest method.`,
 		Find: func(p *rule.Pass) {
 			for call := range p.EachCall("regexp.Compile*", "regexp.MustCompile*", "regexp.Match*") {
-				if where := whereOnce(p, call, call.Args[0]); where != "" {
-					p.Report(rule.Match{
-						Node: call, Rewrite: edit.With(hoistRegexp, call),
-						Claims: []rule.Claim{p.Claim(call, rule.Under("regexp.Compile", "regexp.MustCompile", "regexp.compile"))},
-						Judge: rule.Say(p.ShowCallee(call)+" parses and compiles the pattern each time that this line runs.",
-							"Compile it "+where+". Goroutines may share a Regexp, if none calls Longest."),
-					}, call)
+				if p.RunsOnce(call) || isCached(p, call) {
+					continue
 				}
+				advice := "If the same patterns come again, keep each compiled one in a map of bounded size."
+				if where := whereOnce(p, call, call.Args[0]); where != "" {
+					advice = "Compile it " + where + "."
+				} else if !isDropped(p, call) {
+					continue
+				}
+				p.Report(rule.Match{
+					Node: call, Rewrite: edit.With(hoistRegexp, call),
+					Claims: []rule.Claim{p.Claim(call, rule.Under("regexp.Compile", "regexp.MustCompile", "regexp.compile"))},
+					Judge: rule.Say(p.ShowCallee(call)+" parses and compiles the pattern each time that this line runs.",
+						advice+" Goroutines may share a Regexp, if none calls Longest."),
+				}, call)
 			}
 		},
 	}
+}
+
+// isDropped reports whether what a call compiles serves just one use. A constructor would keep or return it.
+func isDropped(p *rule.Pass, call *ast.CallExpr) bool {
+	trail := p.Trace(call, nil)
+	return p.Calls(call, "regexp.Match*") || len(trail.Stores)+len(trail.Exits) == 0
 }

@@ -15,7 +15,7 @@ func StringConversion() rule.Rule {
 	return rule.Rule{
 		Name:    "string-conversion",
 		Family:  rule.Text,
-		Fix:     rule.SafeFix,
+		Fix:     rule.ConditionalFix,
 		Summary: "A conversion between a string and bytes or runes allocates a copy that is not kept",
 		Doc: `Many conversions cost nothing: a key in m[string(b)], a comparison, a range, or a short text that stays on the stack.
 The rule speaks only where the profile shows the allocation, and the copy is neither changed nor kept. Scanner.Text and
@@ -113,6 +113,8 @@ func withoutConversion(p *rule.Pass, call *ast.CallExpr, trail facts.Trail) stri
 			return "Write the conversion inside the lookup, as in m[string(b)], which does not copy. Make a " +
 				"string only for a key that is new."
 		case user == nil:
+		case p.Calls(user, "regexp.*"):
+			return "Package regexp has each method for strings and for bytes, as with MatchString and Match."
 		case p.Calls(user, "strings.*"):
 			return "Use package bytes, which has the same functions. What they return changes when the buffer " +
 				"is reused."

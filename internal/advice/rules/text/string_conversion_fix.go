@@ -17,6 +17,7 @@ import (
 //
 //   - a conversion whose result is written to a Builder or a Buffer, or appended;
 //   - a loop over []rune(s) without an index;
+//   - a conversion for a function that has a twin which needs none (see callTwin);
 //   - string(b), Scanner.Text and Reader.ReadString, where the bytes themselves will do (see view).
 func avoidConversion(d *edit.Draft, call *ast.CallExpr) {
 	from := d.Converted(call)
@@ -28,10 +29,10 @@ func avoidConversion(d *edit.Draft, call *ast.CallExpr) {
 		d.Require(facts.IsBlank(loop.Key) && d.IsString(from), "the loop counts the characters")
 		d.Summary = "range over the string"
 		d.Replace(call, enclosed(from, d.Text(from)))
+	case from == nil || facts.IsPlainString(d.TypeOf(call)) && isBytes(d.TypeOf(from)):
+		d.FirstOf(func() { callTwin(d, call) }, func() { keepBytes(d, call) })
 	default:
-		d.Require(from == nil || facts.IsPlainString(d.TypeOf(call)) && isBytes(d.TypeOf(from)),
-			"the code needs this form of the text")
-		keepBytes(d, call)
+		callTwin(d, call)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -68,6 +69,39 @@ func Matching(words []string) string {
 	}
 	return out.String()
 }
+
+var vowels = regexp.MustCompile("[aeiou\uFFFD]+")
+
+type title string
+
+func Matches(s string, data []byte) (bool, []int, bool) {
+	return vowels.Match([]byte(title(s))), vowels.FindIndex([]byte(s)), vowels.MatchString(string(data))
+}
+
+func MissFound(s string) []byte { return vowels.Find([]byte(s)) }
+
+func ReadBack(s string, data []byte) ([]byte, []byte) {
+	first, _ := io.ReadAll(bytes.NewBuffer([]byte(s)))
+	second, _ := io.ReadAll(strings.NewReader(string(data)))
+	return first, second
+}
+
+func MissReaderOfItsOwn(s string) int { return bytes.NewBuffer([]byte(s)).Cap() / 1000 }
+
+func writeTo(w io.Writer, s string) (int, error) { return w.Write([]byte(s)) }
+
+func ToWriter(s string) string {
+	var b strings.Builder
+	w := bufio.NewWriter(&b)
+	w.Write([]byte(s))
+	writeTo(w, s)
+	w.Flush()
+	return b.String()
+}
+
+type counter struct{ io.Writer }
+
+func (c counter) WriteString(s string) (int, error) { return c.Write([]byte(s)) }
 
 func MissNextLine(words []string) (n int) {
 	r := bufio.NewReaderSize(lines(words), 16)

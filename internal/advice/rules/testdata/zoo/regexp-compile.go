@@ -36,7 +36,11 @@ var compiledOnce = regexp.MustCompile(`a+`)
 
 var compiledLazily = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`b+`) })
 
-func UserPattern(pattern, s string) bool { return regexp.MustCompile(pattern).MatchString(s) }
+func UserPattern(pattern, s string) bool { return regexp.MustCompile(pattern).MatchString(s) } // want
+
+type filter struct{ pattern *regexp.Regexp }
+
+func NewFilter(pattern string) *filter { return &filter{regexp.MustCompile(pattern)} }
 
 var cachedPattern *regexp.Regexp
 

@@ -76,6 +76,8 @@ func BenchmarkRule(b *testing.B) {
 		"big-numbers":          func() { sink = product(n, n) },
 		"library-buffer":       func() { slurp(strings.NewReader(line)) },
 		"regexp-parser":        func() { parseSetting(line) },
+		"constant-error":       func() { sink = checkWord(words[1]) },
+		"builder-growth":       func() { sink = hexOf(data) },
 		"Miss":                 func() { largeSet(words); writeLinesAnywhere(io.Discard, words); lock.add() },
 	} {
 		b.Run(name, func(b *testing.B) {

@@ -1,0 +1,76 @@
+package cases
+
+import (
+	"bytes"
+	"strings"
+)
+
+func Escaped(s string) string {
+	var b strings.Builder
+	b.WriteByte('"')
+	for _, r := range s {
+		if r == ',' {
+			b.WriteString(`\,`)
+			continue
+		}
+		switch r {
+		case 'a':
+			b.WriteString("A")
+		default:
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+func Filtered(data []byte) string {
+	b := new(strings.Builder)
+	for i := 0; i < len(data); i++ {
+		if data[i] > 'a' {
+			b.WriteByte(data[i])
+		}
+	}
+	return b.String()
+}
+
+func Doubled(s string) string {
+	var b bytes.Buffer
+	for _, c := range []byte(s) {
+		b.Write([]byte{c, c})
+	}
+	return string(b.Bytes())
+}
+
+func SmallGreeting(names []string) string {
+	var b strings.Builder
+	for _, name := range names {
+		b.WriteString(name)
+	}
+	return b.String()
+}
+
+func MissUnknownSize(names []string) string {
+	var b strings.Builder
+	for _, name := range names {
+		b.WriteString(name)
+	}
+	return b.String()
+}
+
+func MissCopied(s string) string {
+	var b strings.Builder
+	for _, r := range s[:0] {
+		b.WriteRune(r)
+	}
+	other := b
+	other.WriteString(s)
+	return other.String()
+}
+
+func MissCapacity(s string) int {
+	var b strings.Builder
+	for _, r := range s {
+		b.WriteRune(r)
+	}
+	return b.Cap()
+}
