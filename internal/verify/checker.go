@@ -132,6 +132,7 @@ func (c *Checker) Compare(
 	} else if failure := c.failureOf(Test, s.Tests); failure != nil {
 		return nil, failure, nil
 	}
+	s.isUntimed = true
 	err = s.compareFunctions(ctx, budget)
 	return s.Functions, nil, err
 }

@@ -47,6 +47,7 @@ type session struct {
 	// base is the old code with the new tests, in each package where those build on it.
 	// A test or a benchmark is then the same on both sides, however it was edited.
 	base      gotool.Edits
+	isUntimed bool
 	keepsOwn  map[string]bool // the import paths of the other packages whose tests have changed
 	replays   []replay
 	noReplay  string
@@ -199,7 +200,7 @@ func (s *session) comparePackage(ctx context.Context, p change.Package, budget t
 	if err != nil {
 		return err
 	}
-	request := behave.Request{Old: old, New: p.Package, Subjects: p.Subjects, Budget: budget}
+	request := behave.Request{Old: old, New: p.Package, Subjects: p.Subjects, Budget: budget, NoReplay: s.isUntimed}
 	request.Hazard = func(function string) string { return s.analysis.Hazard(p.ImportPath, function) }
 	request.IsFenced = func(function string) bool { return s.analysis.IsFenced(p.ImportPath, function) }
 	request.Exits = s.analysis.Exits(p.ImportPath)

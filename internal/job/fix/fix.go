@@ -132,26 +132,42 @@ func (s *session) isOutOfTime() bool {
 	return true
 }
 
-// pass measures each change by itself if there is time for that, and otherwise all of them together.
-// One by itself runs only the benchmark in which it matters most. The others are for the checks.
+// pass measures each change by itself or with its kin if there is time for that, and otherwise all of them
+// together. The former runs only the benchmark in which it matters most. The others are for the checks.
 func (s *session) pass(ctx context.Context, candidates []candidate) error {
 	for len(candidates) > 0 && (len(s.Changes) == 0 || !s.isOutOfTime()) {
-		first, size, a := candidates[0], 1, attempt{budget: s.usualShare(), isQuick: true}
-		if s.isSlow || time.Until(s.deadline) < s.usualShare()*time.Duration(len(candidates))/2 {
-			size = len(candidates)
-		}
+		first, a := candidates[0], attempt{budget: s.usualShare(), isQuick: true}
+		group, rest := candidates, []candidate(nil)
 		if s.isSlow { // a second try would have to repeat every run
 			a.budget = max(a.budget, time.Until(s.deadline))
+		} else if time.Until(s.deadline) >= s.usualShare()*time.Duration(len(candidates))/2 {
+			group, rest = firstWithKin(candidates)
+			if first.PerOp != nil && len(first.survey.Benchmarks) > 1 && s.Profile == "" {
+				a.benchmark, a.budget = first.PerOp.Benchmark, a.budget/2
+			}
 		}
-		if size == 1 && first.PerOp != nil && len(first.survey.Benchmarks) > 1 && s.Profile == "" {
-			a.benchmark, a.budget = first.PerOp.Benchmark, a.budget/2
-		}
-		if err := s.try(ctx, candidates[:size], a); err != nil {
+		if err := s.try(ctx, group, a); err != nil {
 			return err
 		}
-		candidates = candidates[size:]
+		candidates = rest
 	}
 	return nil
+}
+
+// firstWithKin takes the first candidate, and those of its rule that are a large part of its benchmark.
+// One that is small must be measured alone, or it would be kept for another's gain.
+func firstWithKin(candidates []candidate) (group, rest []candidate) {
+	const large = 0.1
+	first := candidates[0]
+	for i, c := range candidates {
+		isKin := c.Rule == first.Rule && c.PerOp != nil && first.PerOp != nil && c.PerOp.Benchmark == first.PerOp.Benchmark
+		if i == 0 || isKin && min(c.mostGain(), first.mostGain()) >= large {
+			group = append(group, c)
+		} else {
+			rest = append(rest, c)
+		}
+	}
+	return group, rest
 }
 
 // reconsider gives more time to the changes that were not decided. Together, their gains may rise above the noise.

@@ -51,6 +51,8 @@ type Request struct {
 
 	// Budget bounds the time after the builds. The search ends sooner once it finds nothing new.
 	Budget time.Duration
+	// NoReplay saves the time of looking for caches and making a Replay.
+	NoReplay bool
 
 	patience func(subject string) int // in place of the default, for tests
 }

@@ -22,17 +22,23 @@ func (c *comparison) caches(ctx context.Context, t *target) (bool, error) {
 		fresh := t.Vary(seeds[i%len(seeds)])
 		cases = append(cases, fresh, fresh)
 	}
-	var repeats [2]int
+	limited, cancel := context.WithTimeout(ctx, hangLimit) // a varied input may take a million times as long
+	defer cancel()
+	var tried, repeats [2]int
 	err := onBoth(func(side int) error {
-		outcomes, err := c.sides[side].runAlone(ctx, wire.Batch{Cases: cases, Limit: stepLimit})
+		outcomes, err := c.sides[side].runAlone(limited, wire.Batch{Cases: cases, Limit: stepLimit})
+		if limited.Err() != nil {
+			err = ctx.Err()
+		}
 		for i := first; i+1 < len(outcomes); i += 2 {
+			tried[side]++
 			if outcomes[i+1].Died == "" && c.sides[side].isShortCut(outcomes[i].Hits, outcomes[i+1].Hits) {
 				repeats[side]++
 			}
 		}
 		return err
 	})
-	return repeats[after] >= trials/6 && repeats[after] > 3*repeats[before], err
+	return repeats[after] >= max(3, tried[after]/6) && repeats[after] > 3*repeats[before], err
 }
 
 // isShortCut reports whether a second run has left out something that the first did.

@@ -187,10 +187,12 @@ func (c *comparison) run(ctx context.Context) (_ *Result, err error) {
 		c.warnings.Add("no-race-check", "%s was not checked for new data races: %s", c.New.ImportPath, firstLines(err))
 	}
 	result := &Result{Functions: c.verdicts()}
-	if result.Caches, err = c.findCaches(ctx); err != nil {
-		return nil, err
+	if !c.NoReplay {
+		if result.Caches, err = c.findCaches(ctx); err != nil {
+			return nil, err
+		}
+		result.Replay, result.NoReplay = c.replay(ctx, result.Caches)
 	}
-	result.Replay, result.NoReplay = c.replay(ctx, result.Caches)
 	result.Warnings = c.warnings
 	return result, nil
 }
