@@ -50,6 +50,8 @@ func All() []rule.Rule {
 		text.SimpleFormat(),
 		text.StringPieces(),
 		once.InvariantCall(),
+		once.RepeatedCall(),
+		text.BytewiseCopy(),
 		alloc.BigNumbers(),
 		alloc.LibraryBuffer(),
 		reflection.Encoding(),

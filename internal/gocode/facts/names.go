@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"go/version"
 	"iter"
+	"path"
 	"slices"
 	"strings"
 )
@@ -185,19 +186,20 @@ func (p *names) FuncName(n ast.Node) string {
 	if !ok {
 		decl = Enclosing[*ast.FuncDecl](p, n)
 	}
-	path := p.File(n).Package.PkgPath
+	dir, last := path.Split(p.File(n).Package.PkgPath)
+	prefix := dir + strings.ReplaceAll(last, ".", "%2e") + "."
 	if decl == nil {
-		return path + ".init"
+		return prefix + "init"
 	}
 	receiver := p.Signature(decl).Recv()
 	if receiver == nil {
-		return path + "." + decl.Name.Name
+		return prefix + decl.Name.Name
 	}
-	name := strings.TrimPrefix(TypeName(Deref(receiver.Type())), path+".")
+	name := strings.TrimPrefix(TypeName(Deref(receiver.Type())), dir+last+".")
 	if Is[*types.Pointer](receiver.Type()) {
 		name = "(*" + name + ")"
 	}
-	return path + "." + name + "." + decl.Name.Name
+	return prefix + name + "." + decl.Name.Name
 }
 
 // Allows reports whether the file of n may use what a Go version, such as "go1.21", brought.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"example.com/hotpath/internal/advice/rule"
 	"example.com/hotpath/internal/attribute"
@@ -165,8 +166,8 @@ func (a *analysis) anchor(s *subject) {
 	}
 	function := lead.Function
 	if _, name := funcname.Split(function); filepath.Dir(file.Path) == filepath.Dir(s.Path) {
-		pkg, _ := funcname.Split(s.Function) // a profile of a program calls its package "main"
-		function = pkg + "." + name
+		_, own := funcname.Split(s.Function) // a profile of a program calls its package "main"
+		function = strings.TrimSuffix(s.Function, own) + name
 	}
 	if lead.At.Has(s.Path, s.First) || lead.At.Has(s.Path, s.Last) {
 		function = s.Function

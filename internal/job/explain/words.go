@@ -56,6 +56,8 @@ func whereItGoes(s *subject, cause finding.Cause) string {
 		calls = mainCallees(s.CPU(), cause, attribute.IsRuntime) // only that has the runtime's frames
 	}
 	switch {
+	case workOfRuntime(calls) != "" && !s.waits():
+		return workOfRuntime(calls)
 	case cause == finding.Alloc && calls == "" && s.Grows():
 		return "It allocates as a slice grows, which also copies the slice."
 	case cause == finding.Alloc && s.Grows() && calls == mainCallees(&s.Accounts[s.Evidence()], cause, attribute.IsAppend):
@@ -81,6 +83,22 @@ func whereItGoes(s *subject, cause finding.Cause) string {
 		sentence += ", in " + calls
 	}
 	return sentence + "."
+}
+
+// workOfRuntime says in the language's words what the compiler calls a function of the runtime for, or returns "".
+func workOfRuntime(function string) string {
+	switch name, _ := strings.CutPrefix(function, "runtime."); {
+	case strings.Contains(name, " "): // there are two
+	case strings.HasPrefix(name, "concatstring"):
+		return "It joins strings, which copies them into a new one."
+	case funcname.HasPrefix(name, "slicebytetostring", "slicerunetostring"):
+		return "It converts a slice to a string, which copies the text."
+	case strings.HasPrefix(name, "stringtoslice"):
+		return "It converts a string to a slice, which copies the text."
+	case strings.HasPrefix(name, "convT"):
+		return "It copies a value to the heap, to hold it in an interface."
+	}
+	return ""
 }
 
 // waits reports whether the evidence is of goroutines that may not be running.

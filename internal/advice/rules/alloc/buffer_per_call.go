@@ -50,21 +50,55 @@ A reused buffer has its old contents, and nothing may use it after Put.`,
 							"compress/flate.NewWriter", "compress/flate.NewReader")))
 					}
 				}
-				name := p.HolderName(e, "This buffer")
-				if p.Var(e) != nil {
-					name = p.Var(e).Name()
-				}
-				why, advice := "each call", "Keep it between calls in a struct that serves one goroutine, or take it from a sync.Pool. "+
-					"One buffer that goroutines share is a data race, and a reused one must be cleared."
-				if p.Loop(e) != nil {
-					why, advice = "each pass", "Make it once, before the loop, and clear it in each pass. Nothing may keep it from one pass to the next."
-				}
-				const fewestBytes = 32
-				p.Report(rule.Match{Node: e, Rewrite: edit.With(reuseBuffer, e), Group: p.Func(e), Claims: claims, Judge: rule.SayIf(
-					func(m rule.Measured) bool { return m.ObjectSize == 0 || m.ObjectSize >= fewestBytes },
-					name+" is allocated for "+why+" and is garbage when that ends, so the collector pays for it too.", advice)}, e)
+				p.Report(rule.Match{
+					Node: e, Rewrite: edit.With(reuseBuffer, e), Group: p.Func(e), Claims: claims, Judge: judgeBuffer(p, e, trail),
+				}, e)
 			}
 		},
+	}
+}
+
+func judgeBuffer(p *rule.Pass, made ast.Expr, trail facts.Trail) func(rule.Measured) (rule.Words, bool) {
+	name := p.HolderName(made, "This buffer")
+	if p.Var(made) != nil {
+		name = p.Var(made).Name()
+	}
+	isUsedIn := func(functions ...string) bool {
+		return slices.ContainsFunc(trail.Uses, func(use ast.Expr) bool {
+			call, _ := p.Argument(use)
+			return p.Calls(call, functions...) || p.Calls(p.MethodCall(use), functions...)
+		})
+	}
+	const garbage = " and is garbage when that ends, so the collector pays for it too."
+	words := rule.Words{
+		Why: name + " is allocated for each call" + garbage,
+		Advice: "Keep it between calls in a struct that serves one goroutine, or take it from a sync.Pool. " +
+			"One buffer that goroutines share is a data race, and a reused one must be cleared.",
+	}
+	var fitsStack bool
+	switch {
+	case isUsedIn("strings.Join"):
+		words.Why = name + " collects pieces only to have them joined, which allocates for the slice and for the pieces."
+		words.Advice = "Append each piece straight to one buffer."
+	case p.Loop(made) != nil:
+		words.Why = name + " is allocated for each pass" + garbage
+		words.Advice = "Make it once, before the loop, and clear it in each pass. Nothing may keep it from one pass to the next."
+	case isUsedIn("bytes.Buffer.String"):
+		words.Why += " String then copies its text once more."
+		words.Advice = "Use a strings.Builder, grown once to its size, which gives its text without a copy. Or take the " +
+			"Buffer from a sync.Pool: one that goroutines share is a data race."
+	default:
+		isHandedOn := len(trail.Stores)+len(trail.Returns) > 0 ||
+			slices.ContainsFunc(trail.Uses, func(use ast.Expr) bool { return escapes(p.Program, use) })
+		fitsStack = p.Slice(made) != nil && !isHandedOn
+	}
+	return func(m rule.Measured) (rule.Words, bool) {
+		const fewestBytes = 32
+		words := words
+		if fitsStack && m.ObjectSize > 0 && m.BulkSize <= mostOnStack {
+			words.Advice = "It is small: start it with a constant capacity, so that it stays on the stack until it outgrows that."
+		}
+		return words, m.ObjectSize == 0 || m.ObjectSize >= fewestBytes
 	}
 }
 

@@ -117,7 +117,7 @@ func checkMade(d *edit.Draft, made *ast.CallExpr, v *types.Var) []ast.Expr {
 
 func poolSlice(d *edit.Draft, made *ast.CallExpr, v *types.Var) {
 	s, at, length, room := d.Definition(v), made.Pos(), made.Args[1], made.Args[len(made.Args)-1]
-	isEscaping := slices.ContainsFunc(checkMade(d, made, v), func(use ast.Expr) bool { return escapes(d, use) })
+	isEscaping := slices.ContainsFunc(checkMade(d, made, v), func(use ast.Expr) bool { return escapes(d.Program, use) })
 	count, isFixed := d.PortableInt(room)
 	d.Require(isEscaping || !isFixed || !d.IsZero(length) || count*d.Size(d.Slice(made).Elem()) > mostOnStack,
 		"it starts on the stack already")

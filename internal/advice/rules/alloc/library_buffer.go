@@ -53,6 +53,11 @@ func libraryBuffers() []libraryBuffer {
 		" allocates 32 KiB for each call, unless one side has WriteTo or ReadFrom.",
 		"Keep a buffer, and pass it to io.CopyBuffer." + oneAtATime,
 	}, {
+		[]string{"io.Copy", "io.CopyN", "bytes.Buffer.ReadFrom"},
+		rule.Under("bytes.(*Buffer).ReadFrom").And(rule.Under("bytes.(*Buffer).grow")), false,
+		" grows the Buffer as it reads, and copies it each time. It does so even if the data just fits, to look for the end.",
+		"If the size is known, first Grow the Buffer by that and bytes.MinRead more. A size from outside needs a limit.",
+	}, {
 		[]string{"bufio.NewScanner"}, rule.AllocatingIn("bufio.(*Scanner).Scan"), true,
 		" makes a Scanner that allocates 4 KiB or more for its lines.",
 		"Keep a slice, and give it to each Scanner with Buffer. For text in memory, cut it at the line ends.",

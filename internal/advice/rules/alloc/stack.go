@@ -39,22 +39,22 @@ func putOnStack(d *edit.Draft, made ast.Expr, v *types.Var) {
 		d.Replace(d.Definition(v), v.Name()+" := "+filled(d, made, empty))
 	}
 	d.Require(!slices.ContainsFunc(uses, func(use ast.Expr) bool {
-		return escapes(d, use)
+		return escapes(d.Program, use)
 	}), "it would be on the heap all the same")
 }
 
 // escapes reports whether a use that keeps nothing would still make the compiler think so.
-func escapes(d *edit.Draft, use ast.Expr) bool {
-	if method := d.MethodCall(use); method != nil {
-		return d.Calls(method, "bytes.Buffer.WriteRune")
+func escapes(p *facts.Program, use ast.Expr) bool {
+	if method := p.MethodCall(use); method != nil {
+		return p.Calls(method, "bytes.Buffer.WriteRune")
 	}
-	call, _ := d.Argument(use)
+	call, _ := p.Argument(use)
 	if call == nil {
 		return false
 	}
-	receiver := d.Receiver(call)
-	return facts.IsInterface(d.Wanted(use)) || receiver != nil && facts.IsInterface(d.TypeOf(receiver)) ||
-		d.Calls(call, "io.*", "hash/crc32.*")
+	receiver := p.Receiver(call)
+	return facts.IsInterface(p.Wanted(use)) || receiver != nil && facts.IsInterface(p.TypeOf(receiver)) ||
+		p.Calls(call, "io.*", "hash/crc32.*")
 }
 
 // madeIfLarge spells the declaration of a slice with the same length and capacity as that from a make.

@@ -1,6 +1,7 @@
 package once
 
 import (
+	"cmp"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -94,11 +95,19 @@ func hoistCall(d *edit.Draft, call *ast.CallExpr) {
 	}
 	d.Require(outermost != nil, "no loop repeats the call")
 	d.Summary = "make the call once, before the loop"
-	words := []string{strings.TrimPrefix(d.Callee(call).Name(), "To")}
-	if i := slices.IndexFunc(call.Args, func(arg ast.Expr) bool { return d.Var(arg) != nil }); i >= 0 {
-		words = append(words, edit.Capitalised(d.Var(call.Args[i]).Name()))
-	}
-	name := d.LocalName(call, strings.ToLower(words[0][:1])+strings.Join(words, "")[1:], "result")
+	name := nameResult(d, call)
 	d.MoveBefore(outermost, name+" := "+d.CopyTo(call, outermost.Pos()))
 	d.Replace(call, name)
+}
+
+// nameResult returns a free name such as "lowerQuery" for strings.ToLower(query).
+func nameResult(d *edit.Draft, call *ast.CallExpr) string {
+	name := "text" // of a conversion
+	if callee := d.Callee(call); callee != nil {
+		name = cmp.Or(strings.TrimPrefix(callee.Name(), "To"), name)
+	}
+	if i := slices.IndexFunc(call.Args, func(arg ast.Expr) bool { return d.Var(arg) != nil }); i >= 0 {
+		name += edit.Capitalised(d.Var(call.Args[i]).Name())
+	}
+	return d.LocalName(call, strings.ToLower(name[:1])+name[1:], "result")
 }

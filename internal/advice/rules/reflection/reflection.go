@@ -1,6 +1,9 @@
 package reflection
 
-import "example.com/hotpath/internal/advice/rule"
+import (
+	"example.com/hotpath/internal/advice/rule"
+	"example.com/hotpath/internal/sys/unit"
+)
 
 // Calls returns the rule reflection.
 func Calls() rule.Rule {
@@ -27,12 +30,29 @@ struct when it changes. Unlike DeepEqual, slices.Equal takes nil and empty for e
 					why, advice = "reflect.DeepEqual walks both values by reflection.",
 						"Compare with ==, "+p.Since("go1.21", call, "slices.Equal, maps.Equal", "a loop")+" or an Equal method. Those do not follow pointers, and take nil and empty for equal."
 				}
+				judge := rule.Say(why, advice)
+				if p.Calls(call, "reflect.Value.Interface") {
+					judge = judgeBoxing(advice)
+				}
 				p.Report(rule.Match{
 					Node: call, Group: p.Func(call),
 					Claims: []rule.Claim{p.Claim(call, rule.Either(rule.Directly("reflect."), rule.Allocating("convT")).Unless(rule.Under("reflect.Make", "reflect.New", "reflect.Value.Set")))},
-					Judge:  rule.Say(why, advice),
+					Judge:  judge,
 				}, call)
 			}
 		},
+	}
+}
+
+// judgeBoxing is for Value.Interface, whose cost is the copy that it makes.
+func judgeBoxing(advice string) func(rule.Measured) (rule.Words, bool) {
+	return func(m rule.Measured) (rule.Words, bool) {
+		if m.BulkSize >= rule.LargeValue {
+			return rule.Words{
+				Why:    "Value.Interface copies the whole value to the heap, about " + unit.Number(m.BulkSize) + " bytes each time.",
+				Advice: "Go on with the reflect.Value itself, or take Addr first. The value is then shared, and no longer a copy.",
+			}, true
+		}
+		return rule.Words{Why: "Value.Interface checks the type at run time, and may copy the value to the heap.", Advice: advice}, true
 	}
 }

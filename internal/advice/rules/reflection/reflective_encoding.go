@@ -2,6 +2,7 @@ package reflection
 
 import (
 	"go/ast"
+	"go/types"
 
 	"example.com/hotpath/internal/advice/rule"
 	"example.com/hotpath/internal/gocode/facts"
@@ -30,17 +31,32 @@ for the one hot type. An encoder of your own must escape text as the library doe
 				}
 				encoding := rule.Either(rule.Directly("encoding/"), rule.Allocating("convT")).Unless(
 					rule.Either(rule.InSystemCall(), rule.Under("net/http.", "net/http/internal/")))
-				p.Report(rule.Match{Node: call, Group: p.Func(call), Claims: []rule.Claim{p.Claim(call, encoding)}, Judge: rule.Say(
-					p.ShowCallee(call)+" goes through "+p.Show(value)+" by reflection, on every call.",
-					withoutReflection(p, call, value))}, call)
+				why := p.ShowCallee(call) + " goes through " + p.Show(value) + " by reflection, on every call."
+				if p.Calls(call, "encoding/binary.*") && isNumbers(p.TypeOf(value)) {
+					why = p.ShowCallee(call) + " puts " + p.Show(value) + " in an interface, and allocates a buffer for it."
+				}
+				p.Report(rule.Match{
+					Node: call, Group: p.Func(call), Claims: []rule.Claim{p.Claim(call, encoding)},
+					Judge: rule.Say(why, withoutReflection(p, call, value)),
+				}, call)
 			}
 		},
 	}
 }
 
+// isNumbers accepts what package binary handles without reflection: a number, a pointer to one, or a slice of them.
+func isNumbers(t types.Type) bool {
+	if slice, ok := t.(*types.Slice); ok {
+		t = slice.Elem()
+	}
+	return facts.Is[*types.Basic](facts.Deref(t))
+}
+
 func withoutReflection(p *rule.Pass, call *ast.CallExpr, value ast.Expr) string {
 	t := facts.Deref(p.TypeOf(value))
 	switch {
+	case p.Calls(call, "encoding/binary.*") && p.Slice(value) != nil && facts.IsKind(facts.Element(t), types.Byte):
+		return "Bytes have no order: use io.ReadFull or Write. A read that fails may then leave some of them changed."
 	case p.Calls(call, "encoding/binary.*"):
 		return "Read and write the fields with the methods of binary.LittleEndian or BigEndian. That code must follow changes to the type."
 	case facts.Element(t) != nil && facts.IsInterface(facts.Element(t)):

@@ -48,7 +48,8 @@ copied once it is in use.`,
 				} else if atFront {
 					advice = "Collect the parts in a slice and join them in reverse, or fill a buffer from its end."
 				}
-				claim := p.Claim(assign, rule.Allocating("concatstring", "intstring"))
+				// What is formatted only to be added could be written straight to the Builder.
+				claim := p.Claim(assign, rule.Either(rule.Allocating("concatstring", "intstring"), rule.Directly("fmt.Sprint")))
 				if call := facts.AsCall(assign.Rhs[0]); call != nil && assign.Tok == token.ASSIGN {
 					claim = p.Claim(assign, rule.Anything).WithCallees()
 				}

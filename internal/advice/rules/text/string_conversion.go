@@ -34,6 +34,10 @@ Bytes that are used in place of a copy change when their buffer is reused.`,
 				if !copies && !readsLine(p.Program, call) {
 					continue
 				}
+				if source := unchangingSource(p, from); source != nil && p.IsString(call) {
+					reportSubstring(p, call, source)
+					continue
+				}
 				trail := p.Trace(call, func(use ast.Expr) ast.Expr { return partOf(p, use) })
 				if len(trail.Exits)+len(trail.Stores) > 0 ||
 					slices.ContainsFunc(trail.Uses, func(use ast.Expr) bool { return needsCopy(p, use) }) ||
@@ -63,6 +67,34 @@ Bytes that are used in place of a copy change when their buffer is reused.`,
 			}
 		},
 	}
+}
+
+// unchangingSource returns the x of a part x[i:j], if x is a field that only ever gets the bytes of a string.
+func unchangingSource(p *rule.Pass, part ast.Expr) ast.Expr {
+	slice, ok := part.(*ast.SliceExpr)
+	if !ok || p.Var(slice.X) == nil || !p.Var(slice.X).IsField() {
+		return nil
+	}
+	field := p.Declared(p.Var(slice.X))
+	isOther := func(w facts.Write) bool { return p.Converted(w.Value) == nil || !p.IsString(p.Converted(w.Value)) }
+	isChanged := func(ref ast.Expr) bool {
+		index, ok := p.Parent(ref).(*ast.IndexExpr)
+		return ok && p.Access(index) != facts.Read
+	}
+	writes := p.Writes(field)
+	if len(writes) == 0 || slices.ContainsFunc(writes, isOther) || slices.ContainsFunc(p.Refs(field), isChanged) {
+		return nil
+	}
+	return slice.X
+}
+
+func reportSubstring(p *rule.Pass, call *ast.CallExpr, source ast.Expr) {
+	p.Report(rule.Match{
+		Node: call, Rewrite: edit.With(avoidConversion, call), Group: p.Var(source),
+		Claims: []rule.Claim{p.Claim(call, rule.Allocating("slicebytetostring", "slicerunetostring"))},
+		Judge: rule.Say("Each part is copied out of "+p.Show(source)+", which was itself made from a string.",
+			"Keep the source as a string: a part of that costs no copy. Each part then holds all of it in memory."),
+	}, call)
 }
 
 func readsLine(p *facts.Program, call *ast.CallExpr) bool {

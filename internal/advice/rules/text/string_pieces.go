@@ -33,6 +33,12 @@ a data race, and nothing may use a pooled buffer after Put.`,
 				if !facts.Is[*ast.ParenExpr](e) && p.Types[e].IsValue() && (p.IsString(e) || p.Converted(e) != nil) {
 					reportPieces(p, e)
 				}
+				if sum, ok := e.(*ast.BinaryExpr); ok && p.IsString(e) && !p.IsConstant(e) && p.IsBuiltin(p.Parent(e), "len") {
+					p.Report(rule.Match{
+						Node: e, Rewrite: edit.With(addLengths, sum), Claims: []rule.Claim{p.Claim(e, rule.Allocating("concat"))},
+						Judge: rule.Say("The strings are joined only to take the length.", "Add their lengths."),
+					}, e)
+				}
 			}
 		},
 	}

@@ -2,8 +2,10 @@ package text
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/gocode/facts"
@@ -27,6 +29,24 @@ func buildOnce(d *edit.Draft, e ast.Expr) {
 		ways = append(ways, func() { compile(d, root) })
 	}
 	d.FirstOf(ways...)
+}
+
+// addLengths rewrites len(a + b).
+func addLengths(d *edit.Draft, sum *ast.BinaryExpr) {
+	call, lengths := d.Parent(sum).(ast.Expr), []string{}
+	parts := facts.Operands(sum, token.ADD)
+	d.Require(d.Effects(sum).ChangesNothing() && d.IsAlone(call), "a call could change a part before it is read")
+	d.RequireOneWayToPanic(parts)
+	for _, part := range parts {
+		lengths = append(lengths, d.Code(call.Pos(), "len(%s)", part))
+	}
+	code := strings.Join(lengths, " + ")
+	if parent, ok := d.Parent(call).(*ast.BinaryExpr); ok && parent.Op.Precedence() >= token.ADD.Precedence() ||
+		facts.Is[*ast.UnaryExpr](d.Parent(call)) {
+		code = "(" + code + ")"
+	}
+	d.Summary = "add the lengths, without joining the strings"
+	d.Replace(call, code)
 }
 
 // initialText returns what a variable is declared with.

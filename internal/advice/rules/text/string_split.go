@@ -29,7 +29,7 @@ Cut's second result is all the rest, with any further separators.`,
 				if advice := withoutSplit(p, call); advice != "" {
 					name := p.CalleeName(call)
 					p.Report(rule.Match{
-						Node: call, Rewrite: edit.With(avoidSplit, call),
+						Node: call, Rewrite: edit.With(avoidSplit, call), Group: p.Func(call),
 						Claims: []rule.Claim{p.Claim(call, rule.Directly(name))},
 						Judge:  rule.Say(name+" allocates a slice of the parts, which is thrown away at once.", advice),
 					}, call)

@@ -144,3 +144,5 @@ func MissSharedPrefix(n int) string {
 	key = append(key, strconv.Itoa(n)+" is long"...)
 	return string(key) + string(prefix[:7])
 }
+
+func Lengths(a, b string) (int, bool) { return 100 - len(a+b), len(a) < len(a+"*"+b) }

@@ -23,3 +23,9 @@ func isComment(r *bufio.Reader) bool {
 }
 
 func keptLine(r *record, lines *bufio.Scanner) { r.name = strings.TrimSpace(lines.Text()) }
+
+type lexer struct{ source []byte }
+
+func newLexer(source string) *lexer { return &lexer{source: []byte(source)} }
+
+func (l *lexer) token(r *record, start, end int) { r.name = string(l.source[start:end]) } // want

@@ -18,3 +18,5 @@ func oneNumber(n int) string { return "#" + strconv.Itoa(n) }
 func appendNumber(buf []byte, n int) []byte {
 	return append(buf, strconv.Itoa(n)...) // want
 }
+
+func fits(prefix, suffix string) bool { return len(prefix+suffix) < 80 } // want

@@ -78,6 +78,8 @@ func BenchmarkRule(b *testing.B) {
 		"regexp-parser":        func() { parseSetting(line) },
 		"constant-error":       func() { sink = checkWord(words[1]) },
 		"builder-growth":       func() { sink = hexOf(data) },
+		"bytewise-copy":        func() { sink = dashed(line) },
+		"repeated-call":        func() { isYes("Certainly, By All Means") },
 		"Miss":                 func() { largeSet(words); writeLinesAnywhere(io.Discard, words); lock.add() },
 	} {
 		b.Run(name, func(b *testing.B) {

@@ -1,0 +1,41 @@
+package cases
+
+import "strings"
+
+func IsYes(answer string) bool {
+	return strings.ToLower(answer) == "a" || strings.ToLower(answer) == "ab"
+}
+
+func Counted(word string, counts map[string]int) int {
+	if counts[strings.ToUpper(word)] > 0 {
+		return len(strings.ToUpper(word))
+	}
+	for i := 0; i < 2; i++ {
+		word += strings.TrimSpace(word)[:0] + "a"
+	}
+	return len(strings.ToUpper(word))
+}
+
+func MissChangedInLoop(word string) (n int) {
+	n = len(strings.ToUpper(word))
+	for i := 0; i < 2; i++ {
+		n += len(strings.ToUpper(word))
+		word += "a"
+	}
+	return n
+}
+
+func MissScribbled(data []byte) []string {
+	scribble := func() string {
+		copy(data, "x")
+		return ""
+	}
+	return []string{string(data), scribble(), string(data)}
+}
+
+func MissDeclaredInHead(words []string) string {
+	if word := strings.Join(words, ""); strings.ToUpper(word) != "" {
+		return strings.ToUpper(word)
+	}
+	return ""
+}
