@@ -61,6 +61,12 @@ func TestWhatAMeasurementMakesOfAChange(t *testing.T) {
 		"tool is 4.00x faster": {
 			row("tool", compare.WallTime, 8, 2, compare.Better), row("tool", compare.SystemTime, 1, 2, compare.Worse),
 		},
+		"Pooled is 2.00x faster": {
+			row("Pooled", compare.Time, 100, 50, compare.Better), row("Pooled", compare.Allocs, 1000, 1008, compare.Worse),
+		},
+		"Pooled got worse, from 10 to 11 in allocs/op": {
+			row("Pooled", compare.Time, 100, 50, compare.Better), row("Pooled", compare.Allocs, 10, 11, compare.Worse),
+		},
 		"Lean got worse, from 100 ns to 120 ns in ns/op": {row("Lean", compare.Time, 100, 120, compare.Worse), lean},
 	} {
 		c := step{Change: &Change{Patch: strings.Repeat("+x\n", 8) + "-y\n"}}

@@ -5,11 +5,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
-	"slices"
-	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/gocode/facts"
@@ -28,8 +24,7 @@ func dropRegexp(d *edit.Draft, call *ast.CallExpr) {
 		"it is not a plain call")
 	source := facts.AsCall(d.Value(v)).Args[0]
 	text, _ := d.String(source)
-	found, ok := readPattern(text)
-	d.Require(ok && d.IsPortable(source) && (d.File(source) == d.File(call) || d.File(source).IsAlwaysBuilt()),
+	d.Require(d.IsPortable(source) && (d.File(source) == d.File(call) || d.File(source).IsAlwaysBuilt()),
 		"the pattern is not the same in every build")
 	for _, ref := range d.Refs(v) {
 		if method := d.MethodCall(ref); method == nil || d.Calls(method, "regexp.Regexp.Unmarshal*") {
@@ -39,7 +34,7 @@ func dropRegexp(d *edit.Draft, call *ast.CallExpr) {
 	d.RequireNoInitialiserWaits(call)
 
 	d.Summary = "test the text without a regexp"
-	d.Replace(call, enclosed(call, withoutRegexp(d, call, found, text)))
+	d.Replace(call, enclosed(call, withoutRegexp(d, call, text)))
 	if decl := d.TopLevel(source).(*ast.GenDecl); len(d.Refs(v)) == 1 &&
 		len(d.Parent(d.Name(v)).(*ast.ValueSpec).Names) == 1 {
 		var unused ast.Node = decl
@@ -50,13 +45,19 @@ func dropRegexp(d *edit.Draft, call *ast.CallExpr) {
 	}
 }
 
-func withoutRegexp(d *edit.Draft, call *ast.CallExpr, p pattern, source string) string {
+func withoutRegexp(d *edit.Draft, call *ast.CallExpr, source string) string {
 	at, subject, method := call.Pos(), call.Args[0], d.Callee(call).Name()
 	replacement, _ := d.String(call.Args[len(call.Args)-1])
+	name := strings.TrimSuffix(strings.TrimSuffix(d.Program.Text(d.Receiver(call)), "Regexp"), "Regex")
+	name = "matches" + edit.Capitalised(cmp.Or(strings.TrimSuffix(strings.TrimSuffix(name, "Re"), "RE"), "pattern"))
+	p, isSimple := readPattern(source)
 	switch isWhole := p.atStart && p.atEnd; {
+	case !isSimple:
+		r, ok := readRuns(source)
+		d.Require(method == "MatchString", "only MatchString is rewritten for such a pattern")
+		d.Require(ok, "the pattern is more than some classes after a ^, each of which takes all that it can")
+		return d.Function(call, name, r.function(source)) + "(" + d.Text(subject) + ")"
 	case method == "MatchString" && p.class != nil:
-		name := strings.TrimSuffix(strings.TrimSuffix(d.Text(d.Receiver(call)), "Regexp"), "Regex")
-		name = "matches" + edit.Capitalised(cmp.Or(strings.TrimSuffix(strings.TrimSuffix(name, "Re"), "RE"), "pattern"))
 		return d.Function(call, name, p.loop(source)) + "(" + d.Text(subject) + ")"
 	case method == "MatchString" && isWhole:
 		d.RequireSameReads(call, subject)
@@ -80,24 +81,7 @@ func withoutRegexp(d *edit.Draft, call *ast.CallExpr, p pattern, source string) 
 // loop returns the source of a function that matches a class, for Draft.Function. A range
 // gives U+FFFD for a byte that is not UTF-8, as package regexp does.
 func (p pattern) loop(source string) string {
-	bound := func(r rune) string {
-		if !utf8.ValidRune(r) {
-			return fmt.Sprintf("%#x", r)
-		}
-		return strconv.QuoteRune(r)
-	}
-	var ranges []string
-	for pair := range slices.Chunk(p.class, 2) {
-		switch pair[1] {
-		case pair[0]:
-			ranges = append(ranges, "r == "+bound(pair[0]))
-		case unicode.MaxRune:
-			ranges = append(ranges, "r >= "+bound(pair[0]))
-		default:
-			ranges = append(ranges, bound(pair[0])+" <= r && r <= "+bound(pair[1]))
-		}
-	}
-	test, early, last := strings.Join(ranges, " || "), "true", "false"
+	test, early, last := classTest("r", p.class), "true", "false"
 	if p.atStart {
 		test, early = "!("+test+")", "false"
 		switch {
@@ -111,8 +95,5 @@ func (p pattern) loop(source string) string {
 			last = "true"
 		}
 	}
-	escape := strings.NewReplacer("%", "%%").Replace
-	return "// %[1]s reports whether s matches " + escape(fmt.Sprintf("%#q", source)) +
-		".\nfunc %[1]s(s string) bool {\n" +
-		escape(fmt.Sprintf("for _, r := range s {\nif %s {\nreturn %s\n}\n}\nreturn %s\n}", test, early, last))
+	return matcher(source, fmt.Sprintf("for _, r := range s {\nif %s {\nreturn %s\n}\n}\nreturn %s", test, early, last))
 }

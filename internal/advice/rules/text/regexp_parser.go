@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"slices"
 
+	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
 )
 
@@ -12,6 +13,7 @@ func RegexpParser() rule.Rule {
 	return rule.Rule{
 		Name:    "regexp-parser",
 		Family:  rule.Text,
+		Fix:     rule.SafeFix,
 		Summary: "A fixed regular expression does the work of a parser",
 		Doc: `Package regexp interprets its pattern for each byte, and allocates for the matches. Code for one pattern is
 often ten times as fast. The rule speaks from 5% of the CPU, and only of patterns that the source spells out.
@@ -28,7 +30,8 @@ The code must accept the same texts. Keep the pattern in a fuzz test, and compar
 				}
 				matching := rule.Directly("regexp.(*Regexp).")
 				p.Report(rule.Match{
-					Node: call, Group: p.Func(call), Claims: []rule.Claim{p.Claim(call, matching)},
+					Node: call, Rewrite: edit.With(dropRegexp, call), Group: p.Func(call),
+					Claims: []rule.Claim{p.Claim(call, matching)},
 					Judge: rule.SayIf(func(m rule.Measured) bool { return m.Takes(0.05) },
 						"The pattern of "+p.Show(re)+" is fixed, and is interpreted anew for each byte of each text.",
 						"Scan the text with strings.Cut, Index or a loop, or rule out most texts that way first. "+
