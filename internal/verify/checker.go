@@ -57,8 +57,8 @@ type baselineKey struct {
 }
 
 // NewChecker returns one for edits to some packages, and to those that they import.
-func NewChecker(packages []gotool.Package, reporter notice.Reporter) *Checker {
-	return &Checker{packages: packages, tester: newTester(reporter), baseline: map[baselineKey]gotool.Outcome{}}
+func NewChecker(packages []gotool.Package, budget time.Duration, reporter notice.Reporter) *Checker {
+	return &Checker{packages: packages, tester: newTester(budget, reporter), baseline: map[baselineKey]gotool.Outcome{}}
 }
 
 // Here checks the edits on this platform, in the checker's packages and in those
@@ -98,7 +98,7 @@ func (c *Checker) test(ctx context.Context, check Check, of []gotool.Package, ed
 // failureOf takes a test that may have become flaky for one that fails.
 func (c *Checker) failureOf(check Check, tests Tests) *Failure {
 	for _, t := range tests.SetAside {
-		c.Warnings.Add("test-set-aside", "%s in %s fails or is flaky as it is", t.label(), t.Package)
+		c.Warnings.Add("test-set-aside", "%v", t)
 	}
 	if failed := slices.Concat(tests.Failed, tests.Unsure); len(failed) > 0 {
 		return &Failure{Check: check, Output: failed[0].Output}

@@ -44,7 +44,7 @@ func checker(t *testing.T) (*Checker, string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return NewChecker(packages, notice.Quiet()), packages[0].Dir
+	return NewChecker(packages, 0, notice.Quiet()), packages[0].Dir
 }
 
 func TestAFailureNamesItsCheck(t *testing.T) {

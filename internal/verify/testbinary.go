@@ -26,6 +26,13 @@ type testBinary struct {
 	failures map[string]int    // by the full name of a test
 	outputs  map[string]string // of the first of those
 	crashed  string            // the test that cut the latest run short
+	ranOut   bool              // that run met the limit
+}
+
+func (b *testBinary) forget() {
+	b.runs = 0
+	clear(b.failures)
+	clear(b.outputs)
 }
 
 func buildTests(ctx context.Context, p gotool.Package, dir string, race bool) (b *testBinary, err error) {
@@ -70,6 +77,7 @@ func (b *testBinary) run(ctx context.Context, only, skip []string) ([]string, er
 	cmd.Stdout, cmd.Stderr = &output, &output
 	err := cmd.Run()
 	b.runs, b.crashed = b.runs+1, ""
+	b.ranOut = err != nil && strings.Contains(output.String(), timedOut)
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()

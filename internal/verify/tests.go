@@ -3,6 +3,7 @@ package verify
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -61,10 +62,16 @@ type tester struct {
 	reporter notice.Reporter
 	limit    time.Duration // for the first run of a package's tests. To pass it only leads to a closer look
 	patience time.Duration // for the further runs of a package where something fails
+	longest  time.Duration // that the old code's tests are given to finish
+	tooLong  map[string]bool
 }
 
-func newTester(reporter notice.Reporter) *tester {
-	return &tester{reporter: reporter, limit: 30 * time.Second, patience: 20 * time.Second}
+// newTester takes the job's budget. That does not count the tests, but it says how long the user would wait.
+func newTester(budget time.Duration, reporter notice.Reporter) *tester {
+	return &tester{
+		reporter: reporter, limit: 30 * time.Second, patience: 20 * time.Second, longest: max(budget, 2*time.Minute),
+		tooLong: map[string]bool{},
+	}
 }
 
 // compare tests the new side. The old one is built only for a package where something fails.
@@ -143,7 +150,17 @@ func (t *tester) investigate(ctx context.Context, old, now gotool.Package, race 
 		after.note(first)
 		after.runs++
 	}
-	if err := t.alternate(ctx, before, after); err != nil {
+	before.limit, err = t.longest, errTooLong
+	if !t.tooLong[now.ImportPath] {
+		err = t.alternate(ctx, before, after, nil)
+	}
+	if errors.Is(err, errTooLong) {
+		t.tooLong[now.ImportPath] = true
+		add(&to.SetAside, "", fmt.Sprintf("takes over %v without the change too, so only its first %v ran; "+
+			"a longer -budget waits for the rest", t.longest, t.limit), "")
+		err = t.alternateInPart(ctx, before, after, first)
+	}
+	if err != nil {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(after.failures)) {
@@ -169,15 +186,33 @@ func (t *tester) investigate(ctx context.Context, old, now gotool.Package, race 
 // A test that is as flaky on both gets that far once in some hundreds of times.
 const convincing = 9
 
+var errTooLong = errors.New("the old code's tests do not finish")
+
+// alternateInPart looks only at the tests that failed in the first run, or else at those that it ended in.
+func (t *tester) alternateInPart(ctx context.Context, before, after *testBinary, first string) error {
+	if beforeEnd, _, _ := strings.Cut(first, timedOut); strings.Contains(beforeEnd, "--- FAIL") {
+		first = beforeEnd
+	}
+	suspects := after.note(first)
+	before.forget()
+	after.forget()
+	if err := t.alternate(ctx, before, after, suspects); !errors.Is(err, errTooLong) {
+		return err
+	}
+	return nil
+}
+
 // alternate gives each side a run in turn. It goes on while some test has failed only on the new one.
-func (t *tester) alternate(ctx context.Context, before, after *testBinary) error {
+func (t *tester) alternate(ctx context.Context, before, after *testBinary, only []string) error {
 	const fewest, most, slack = 2, 40, 5
-	var skip, only []string
+	var skip []string
 	start := time.Now()
 	for round := 1; round <= most; round++ {
 		began := time.Now()
 		if _, err := before.run(ctx, only, skip); err != nil {
 			return err
+		} else if before.ranOut {
+			return errTooLong
 		}
 		if before.path != "" {
 			after.limit = 10*time.Second + slack*time.Since(began)

@@ -47,10 +47,10 @@ func TestPanics(t *testing.T)      { panic("always") }
 func TestAfterAPanic(t *testing.T) { check(t, side == "old") }
 `
 
-func TestWhoseFaultAFailureIs(t *testing.T) {
+func compareSides(t *testing.T, tester *tester, source string) Tests {
 	dir := t.TempDir()
 	for name, text := range map[string]string{
-		"go.mod": "module p\ngo 1.24\n", "p.go": "package p\nconst side = `old`\n", "p_test.go": unsteadyTests,
+		"go.mod": "module p\ngo 1.24\n", "p.go": "package p\nconst side = `old`\n", "p_test.go": source,
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
 			t.Fatal(err)
@@ -61,12 +61,17 @@ func TestWhoseFaultAFailureIs(t *testing.T) {
 		t.Fatal(err)
 	}
 	edits := gotool.Edits{filepath.Join(packages[0].Dir, "p.go"): []byte("package p\nconst side = `new`\n")}
-	tester := newTester(notice.Quiet())
-	tester.patience = time.Hour
 	tests, err := tester.compare(t.Context(), packages, nil, edits, false)
 	if err != nil {
 		t.Fatal(err)
 	}
+	return tests
+}
+
+func TestWhoseFaultAFailureIs(t *testing.T) {
+	tester := newTester(0, notice.Quiet())
+	tester.patience = time.Hour
+	tests := compareSides(t, tester, unsteadyTests)
 	for _, c := range []struct {
 		got  []FailedTest
 		want []string
@@ -78,6 +83,24 @@ func TestWhoseFaultAFailureIs(t *testing.T) {
 		if !slices.EqualFunc(c.got, c.want, func(got FailedTest, want string) bool { return got.Name == want }) {
 			t.Errorf("got %v, want %v", c.got, c.want)
 		}
+	}
+}
+
+func TestTestsThatNeverEndStillShowAFailure(t *testing.T) {
+	tester := newTester(0, notice.Quiet())
+	tester.limit, tester.longest = 2*time.Second, 2*time.Second
+	tests := compareSides(t, tester, `package p
+
+import ("testing"; "time")
+
+func TestFirst(t *testing.T) { if side != "old" { t.Fail() } }
+func TestLong(t *testing.T)  { time.Sleep(time.Hour) }
+`)
+	if len(tests.Failed) != 1 || tests.Failed[0].Name != "TestFirst" {
+		t.Errorf("the failures are %v", tests.Failed)
+	}
+	if len(tests.SetAside) != 1 || !strings.Contains(tests.SetAside[0].Reason, "takes over 2s") {
+		t.Errorf("set aside are %v", tests.SetAside)
 	}
 }
 

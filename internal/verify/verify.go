@@ -57,7 +57,7 @@ type session struct {
 
 // Run verifies a change.
 func Run(ctx context.Context, request Request, reporter notice.Reporter) (*Report, error) {
-	s, err := begin(ctx, request, newTester(reporter))
+	s, err := begin(ctx, request, newTester(request.Budget, reporter))
 	if err != nil {
 		return nil, err
 	}

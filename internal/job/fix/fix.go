@@ -81,7 +81,7 @@ func Run(ctx context.Context, t target.Target, options Options, reporter notice.
 	s.best = s.original
 	defer s.original.Close()
 	defer func() { s.best.Close() }()
-	s.checker = verify.NewChecker(packages, reporter)
+	s.checker = verify.NewChecker(packages, s.Budget, reporter)
 	s.checker.Program = s.workload.program
 
 	if err := s.improve(ctx, first); err != nil {
