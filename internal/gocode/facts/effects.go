@@ -71,7 +71,8 @@ func (p *Program) addEffects(e *Effects, n ast.Node) {
 		e.MayPanic = e.MayPanic || p.mayFault(n.Op, n.Y) || comparesValues && MayNotCompare(p.TypeOf(n.X))
 	case *ast.IndexExpr:
 		m := p.Map(n.X)
-		e.MayPanic = e.MayPanic || m == nil || MayNotCompare(m.Key()) || p.Access(n) != Read
+		isChecked := Is[*types.Array](Core(p.TypeOf(n.X))) && p.IsConstant(n.Index) // by the compiler
+		e.MayPanic = e.MayPanic || !isChecked && (m == nil || MayNotCompare(m.Key()) || p.Access(n) != Read)
 	case *ast.CompositeLit:
 		e.MayPanic = e.MayPanic || p.Map(n) != nil && MayNotCompare(p.Map(n).Key())
 	case *ast.SelectorExpr:

@@ -130,6 +130,9 @@ type graph struct {
 	dispatchers              map[string][]*decl  // by an entry of dispatch
 	asserted                 map[string][]string // by package: the methods in asserts
 	harmless, writing        nameSet
+
+	knownStorers map[key][]*decl
+	knownHolders map[types.Type]bool
 }
 
 func newGraph(listed []gotool.Package) *graph {
@@ -138,6 +141,7 @@ func newGraph(listed []gotool.Package) *graph {
 		users: map[key][]*decl{}, exposers: map[key][]*decl{}, writers: map[key][]*decl{}, methods: map[key][]*decl{},
 		dispatchers: map[string][]*decl{}, asserted: map[string][]string{},
 		harmless: newNameSet(harmlessNames, exceptedNames), writing: newNameSet(writingNames, ""),
+		knownStorers: map[key][]*decl{}, knownHolders: map[types.Type]bool{},
 	}
 	for _, p := range listed {
 		g.standard[p.ImportPath] = p.Standard

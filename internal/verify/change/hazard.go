@@ -66,7 +66,7 @@ func (g *graph) effect(start *decl) string {
 // reach returns all that may run when start is called, nearest first. To name a function counts as calling
 // it. A method is reached once its type has been, and something may call a method of that name.
 func (g *graph) reach(start *decl) []*decl {
-	called, waiting := map[string]bool{}, map[string][]*decl{}
+	called, waiting, followed := map[string]bool{}, map[string][]*decl{}, map[key]bool{}
 	call := func(names []string) (methods []*decl) {
 		for _, name := range names {
 			methods = append(methods, waiting[name]...)
@@ -93,8 +93,12 @@ func (g *graph) reach(start *decl) []*decl {
 			}
 		}
 		for _, u := range d.uses {
+			if followed[u.key] {
+				continue
+			}
+			followed[u.key] = true
 			used := g.decls[u.key]
-			if used != nil && is[*types.Var](used.object) && !holdsCode(used.object.Type()) {
+			if used != nil && is[*types.Var](used.object) && !g.holdsCode(used.object.Type()) {
 				next = append(next, g.declsOf(namesIn(used.object.Type()))...) // its value was made at the start
 				continue
 			}
@@ -150,13 +154,23 @@ func (g *graph) declsOf(keys []key) (decls []*decl) {
 
 // storers returns the code that decides what a variable holds: its writers, and the callers that hand them code.
 func (g *graph) storers(variable key) []*decl {
-	if len(g.writers[variable]) == 0 {
-		return nil
+	if len(g.writers[variable]) > 0 && g.knownStorers[variable] == nil {
+		g.knownStorers[variable] = closure(g.writers[variable], func(d *decl) []*decl {
+			if f, ok := d.object.(*types.Func); ok && g.holdsCode(f.Signature().Params()) {
+				return g.users[d.key]
+			}
+			return nil
+		})
 	}
-	return closure(g.writers[variable], func(d *decl) []*decl {
-		if f, ok := d.object.(*types.Func); ok && holdsCode(f.Signature().Params()) {
-			return g.users[d.key]
-		}
-		return nil
-	})
+	return g.knownStorers[variable]
+}
+
+// holdsCode keeps its answers, as the search from each function of a package meets the same types.
+func (g *graph) holdsCode(t types.Type) bool {
+	holds, isKnown := g.knownHolders[t]
+	if !isKnown {
+		holds = holdsCode(t)
+		g.knownHolders[t] = holds
+	}
+	return holds
 }
