@@ -229,6 +229,8 @@ func (t *tester) alternate(ctx context.Context, before, after *testBinary, only 
 			}
 		}
 		switch crashed := after.crashed; {
+		case len(suspects) == 0 && time.Since(start) > t.longest:
+			return nil // also if one test after another crashes on both sides
 		case crashed != "" && before.failures[crashed] > 0 && !slices.Contains(skip, crashed):
 			skip = append(skip, crashed) // it has hidden the tests after it, so the count starts again
 			maps.DeleteFunc(after.failures, func(name string, _ int) bool { return before.failures[name] == 0 })

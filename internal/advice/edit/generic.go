@@ -4,14 +4,28 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
+	"regexp"
 	"strings"
 )
 
-// GenericType returns the name of a type with a parameter, for the code at n. The source, which has
-// %[1]s for the name, goes at the end of the file unless an earlier change has put it in the package.
-func (d *Draft) GenericType(n ast.Node, name, source string) string {
+// Instance spells a type with the parameter T, for the code at n. The source has %[1]s for the name, and goes at the
+// end of the file unless an earlier change has put it in the package. Before Go 1.18, it is written out for the argument.
+func (d *Draft) Instance(n ast.Node, name, source string, argument ast.Expr) string {
+	if d.Allows(n, "go1.18") {
+		return d.declareType(n, name, source) + "[" + d.Program.Text(argument) + "]"
+	}
+	spelled := d.Program.Text(argument)
+	d.Require(d.MeansTheSameAt(argument, d.FileScope(n)), "without type parameters, %s must be known to the whole file", argument)
+	source = regexp.MustCompile(`(%\[1]s\w*)\[T[ a-z]*]`).ReplaceAllString(source, "$1")
+	source = regexp.MustCompile(`\bT\b`).ReplaceAllLiteralString(source, strings.ReplaceAll(spelled, "%", "%%"))
+	for _, word := range freeNames(spelled) {
+		name += Capitalised(word)
+	}
+	return d.declareType(n, name, source)
+}
+
+func (d *Draft) declareType(n ast.Node, name, source string) string {
 	file := d.File(n)
-	d.Require(d.Allows(n, "go1.18"), "it takes a type parameter, and so Go 1.18")
 	if known, ok := d.LookUp(n.Pos(), name).(*types.TypeName); ok && d.Name(known) != nil {
 		home := d.File(d.Name(known))
 		words := func(text string) string { return strings.Join(strings.Fields(text), " ") }
@@ -20,9 +34,9 @@ func (d *Draft) GenericType(n ast.Node, name, source string) string {
 			return name
 		}
 	}
-	key := helper{file, name}
+	key := helper{file, source}
 	if file.IsAlwaysBuilt() {
-		key = helper{purpose: file.Package.PkgPath + "." + name}
+		key = helper{purpose: file.Package.PkgPath + "." + source}
 	}
 	if d.helpers[key] == "" {
 		d.helpers[key] = d.GlobalName(n, nil, name)

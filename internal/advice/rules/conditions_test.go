@@ -50,3 +50,41 @@ func Distinct(rows [][]int, row int) int {
 		t.Errorf("got the conditions %q, want %q", conditions, want)
 	}
 }
+
+func TestOldGoGetsItsOwnHelpers(t *testing.T) {
+	const source = `package cases
+
+import "strings"
+
+type entry struct{ key string }
+
+func Keys(lines []string) (keys []string) {
+	var entries []*entry
+	seen := map[string]bool{}
+	for _, line := range lines {
+		key := strings.Split(line, "=")[0]
+		if !seen[key] {
+			seen[key] = true
+			entries = append(entries, &entry{key})
+		}
+	}
+	for _, e := range entries {
+		keys = append(keys, e.key)
+	}
+	return keys
+}
+`
+	dir := module(t, "1.16")
+	path := filepath.Join(dir, "new", "p", "p.go")
+	write(t, path, source)
+	write(t, filepath.Join(dir, "old", "p", "p.go"), source)
+	f := force(t, gotool.Selection{WorkDir: dir, Patterns: []string{"./new/p"}}, everywhere)
+	for _, want := range []string{"type slabEntry []entry", "type smallSetString struct", "func cut("} {
+		if !strings.Contains(string(f.edits[path]), want) {
+			t.Fatalf("%q is not in\n%s\nrefused: %q", want, f.edits[path], f.refusals[path])
+		}
+	}
+	write(t, path, string(f.edits[path]))
+	write(t, filepath.Join(dir, "go.mod"), "module example.com/m\n\ngo 1.18\n") // for the differ itself
+	differ(t, dir, []string{importBoth(0, "p")}, []string{`{"Keys", old0.Keys, new0.Keys},` + "\n"})
+}

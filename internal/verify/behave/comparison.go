@@ -71,6 +71,9 @@ func (c *comparison) prepare(ctx context.Context) error {
 	}
 	blocked := map[string]bool{}
 	for name := range c.sides[before].Decls {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
 		blocked[name] = c.sides[after].Decls[name] != nil && c.Hazard(name) != ""
 	}
 	isHarmless := func(name string) bool { return c.sides[after].Decls[name] != nil && !blocked[name] }

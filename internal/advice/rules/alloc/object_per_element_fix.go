@@ -49,10 +49,11 @@ func takeFromBlocks(d *edit.Draft, s newStruct) {
 	d.Summary = "take each " + kind + " from a block"
 	d.Provided("each %s lives about as long as its neighbours, as one that is kept holds its whole block", kind)
 
-	slab, name := d.GenericType(e, "slab", slabSource), strings.ToLower(kind[:1])+kind[1:]+"Slab"
+	slab, name := d.Instance(e, "slab", slabSource, spelled), strings.ToLower(kind[:1])+kind[1:]+"Slab"
 	if loop := d.OutermostLoop(e); loop != nil {
 		name = d.LocalName(e, name)
-		d.InsertBefore(loop, "var "+name+" "+slab+"["+d.CopyTo(spelled, loop.Pos())+"]")
+		d.Require(d.MeansTheSameAt(spelled, loop.Pos()), "the objects' type is not known before the loop")
+		d.InsertBefore(loop, "var "+name+" "+slab)
 	} else {
 		name = addToReceiver(d, e, name, slab, spelled)
 	}
@@ -101,7 +102,7 @@ func addToReceiver(d *edit.Draft, e ast.Expr, name, slab string, spelled ast.Exp
 	if d.Line(fields.Fields.Opening) == d.Line(fields.Fields.Closing) {
 		separator = "\n"
 	}
-	d.Splice(fields.Fields.Closing, fields.Fields.Closing, separator+name+" "+slab+"["+d.Text(spelled)+"]\n")
+	d.Splice(fields.Fields.Closing, fields.Fields.Closing, separator+name+" "+slab+"\n")
 	return receiver.Name() + "." + name
 }
 

@@ -50,9 +50,10 @@ func keepScratch(d *edit.Draft, made ast.Expr) {
 
 	d.Summary = "keep the scratch slice between calls"
 	d.Provided("the program can spare the memory of its scratch slices between calls")
-	element := d.CopyTo(elementType(d, call.Args[0]), d.FileScope(made))
+	element := elementType(d, call.Args[0])
+	d.Require(d.MeansTheSameAt(element, d.FileScope(made)), "the type of its elements is local")
 	pool := d.GlobalName(made, nil, v.Name()+"Pool", d.NameAfterFunc(made, edit.Capitalised(v.Name())+"Pool"))
-	d.Declare(made, "var "+pool+" "+d.GenericType(made, "slicePool", slicePoolSource)+"["+element+"]")
+	d.Declare(made, "var "+pool+" "+d.Instance(made, "slicePool", slicePoolSource, element))
 	d.RequireNoInitialiserWaits(made)
 
 	pooled, size := d.LocalName(made, "pooled"+edit.Capitalised(v.Name())), d.CopyTo(room, s.Pos())

@@ -87,8 +87,10 @@ func setToSlice(d *edit.Draft, made ast.Expr) {
 		d.Provided("nothing adds to %s while it is nil", r.held)
 	}
 
-	name := d.GenericType(made, "smallSet", smallSetSource)
-	r.respell(!r.canBeHeldByValue(), func(old *ast.MapType) string { return name + "[" + d.Text(old.Key) + "]" })
+	r.respell(!r.canBeHeldByValue(), func(old *ast.MapType) string {
+		d.Require(d.Allows(old, "go1.18") || d.Same(old.Key, r.spelled.Key), "the type of the items has two spellings")
+		return d.Instance(made, "smallSet", smallSetSource, old.Key)
+	})
 	r.rewriteLengths()
 	for _, index := range r.reads {
 		d.Require(facts.IsKind(d.TypeOf(index), types.Bool), "a value of the set is read")

@@ -53,7 +53,7 @@ func compile(d *edit.Draft, e ast.Expr) {
 	case c.sink.kind == toBuffer:
 		d.FirstOf(c.writeInPlace, c.writeOnce)
 	case c.sink.kind == toWriter:
-		c.writeOnce()
+		d.FirstOf(c.writeAsItIs, c.writeOnce)
 	case c.sink.kind == toSlice && isPrinter:
 		c.appendInPlace()
 	case c.sink.kind == toSlice:
@@ -182,6 +182,15 @@ func (c compiler) writeOnce() {
 		}
 	})
 	c.Replace(call, c.Operand(cmp.Or(facts.AddressOf(writer), writer))+method)
+}
+
+// writeAsItIs accepts one string for a writer of unknown type. Bytes for its Write would have to be on the heap.
+func (c compiler) writeAsItIs() {
+	writer, first := c.sink.to, c.pieces[0]
+	c.Require(len(c.pieces) == 1 && first.isBare() && facts.IsInterface(c.TypeOf(writer)), "it is more than one string")
+	c.Require(c.Effects(writer, first.value).ChangesNothing(), "a call in the same statement might change %s", writer)
+	requireOneWayToPanic(c.Draft, c.text, writer)
+	writeString(c.Draft, c.sink.call, writer, plainText(c.Draft, first.value))
 }
 
 // requireSpareRoom refuses unless the text can be put together in the unused part of a bufio.Writer.

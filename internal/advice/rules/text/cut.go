@@ -23,8 +23,7 @@ type cutting struct {
 // cut accepts a split whose parts are read only where they exist. v holds its result, or is nil.
 func (s split) cut(v *types.Var) {
 	separator, _ := s.String(s.call.Args[1])
-	s.Require(separator != "" && s.IsPortable(s.call.Args[1]) && s.Allows(s.call, "go1.18") && s.areAllPresent(),
-		"Cut would not do the same")
+	s.Require(separator != "" && s.IsPortable(s.call.Args[1]) && s.areAllPresent(), "Cut would not do the same")
 	s.Summary = "cut the string, without a slice"
 	if length := s.Parent(s.call); v == nil && s.limit < 0 && s.IsBuiltin(length, "len") {
 		count := s.Code(s.call.Pos(), "strings.Count(%s, %s) + 1", s.call.Args[0], s.call.Args[1])
@@ -40,8 +39,8 @@ func (s split) cut(v *types.Var) {
 	if assign, ok := stmt.(*ast.AssignStmt); v == nil && ok && len(assign.Rhs) == 1 &&
 		assign.Rhs[0] == s.Parent(s.call) {
 		if _, isFirst := s.indexAt(s.call); isFirst && (assign.Tok == token.DEFINE || assign.Tok == token.ASSIGN) {
-			s.Replace(stmt, s.Code(s.call.Pos(), "%s, _, _ %s strings.Cut(%s, %s)",
-				assign.Lhs[0], assign.Tok, s.call.Args[0], s.call.Args[1]))
+			s.Replace(stmt, s.Code(s.call.Pos(), "%s, _, _ %s %s(%s, %s)",
+				assign.Lhs[0], assign.Tok, s.cutFunction(), s.call.Args[0], s.call.Args[1]))
 			return
 		}
 	}
@@ -65,6 +64,21 @@ func (s split) cut(v *types.Var) {
 	default:
 		s.Replace(s.Definition(v), lines)
 	}
+}
+
+const cutSource = `// %[1]s is strings.Cut, which came with Go 1.18.
+func %[1]s(s, separator string) (before, after string, found bool) {
+	if i := strings.Index(s, separator); i >= 0 {
+		return s[:i], s[i+len(separator):], true
+	}
+	return s, "", false
+}`
+
+func (s split) cutFunction() string {
+	if s.Allows(s.call, "go1.18") {
+		return s.Code(s.call.Pos(), "strings.Cut")
+	}
+	return s.Function(s.call, "cut", cutSource)
 }
 
 // absorb removes a statement such as "key, value := parts[0], parts[1]", so that Cut declares those names.
@@ -215,7 +229,7 @@ func (c *cutting) statements() string {
 		default:
 			after = rest
 		}
-		lines = append(lines, c.Code(at, "%s, %s, %s %s strings.Cut(%s, %s)",
+		lines = append(lines, c.Code(at, "%s, %s, %s %s "+c.cutFunction()+"(%s, %s)",
 			cmp.Or(c.parts[i], "_"), after, found, operator, text, separator))
 		text, found = rest, "_"
 	}

@@ -15,7 +15,7 @@ func SimpleFormat() rule.Rule {
 	return rule.Rule{
 		Name:    "simple-format",
 		Family:  rule.Text,
-		Fix:     rule.SafeFix,
+		Fix:     rule.ConditionalFix,
 		Summary: "Package fmt does what concatenation or strconv would",
 		Doc: `fmt reads the format on every call, and puts each argument in an interface, which often allocates. The
 rule speaks where the format is a constant, and every argument is a string, bytes, a number or a boolean, or has a

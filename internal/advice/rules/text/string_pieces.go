@@ -17,7 +17,7 @@ func StringPieces() rule.Rule {
 	return rule.Rule{
 		Name:    "string-pieces",
 		Family:  rule.Text,
-		Fix:     rule.SafeFix,
+		Fix:     rule.ConditionalFix,
 		Summary: "One text is made by way of several strings that are thrown away",
 		Doc: `Each concatenation, strings.Join, formatted number and conversion to bytes allocates its result. When
 only the last result is written, appended or returned, the others are garbage at once.

@@ -39,7 +39,7 @@ func callTwin(d *edit.Draft, conversion *ast.CallExpr) {
 		d.Provided("nothing asks the reader for its type, and %s does not change while it is read", text)
 		d.Replace(function, d.Code(call.Pos(), "bytes.NewReader"))
 	case toBytes && name == "Write" && d.Receiver(call) != nil && isWrite(d.Callee(call)):
-		writeString(d, call, text)
+		writeString(d, call, d.Receiver(call), text)
 		return
 	default:
 		d.Refuse("the code needs this form of the text")
@@ -66,8 +66,7 @@ func isWrite(method *types.Func) bool {
 }
 
 // writeString leaves it to package io to find the writer's WriteString, unless its type has one.
-func writeString(d *edit.Draft, call *ast.CallExpr, text string) {
-	writer := d.Receiver(call)
+func writeString(d *edit.Draft, call *ast.CallExpr, writer ast.Expr, text string) {
 	d.Summary = "write the string, without a copy"
 	d.Provided("WriteString of %s does what its Write does", d.Program.Text(writer))
 	caller, _ := d.TopLevel(call).(*ast.FuncDecl)

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"crypto/md5"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 	"time"
@@ -200,3 +201,11 @@ var early, colourName = missAtStart(), strings.ToUpper("red")
 func missAtStart() string { return fmt.Sprintf("<%v>", colour(0)) }
 
 func Early() string { return early }
+
+func printTo(w io.Writer, s string) (int, error) { return fmt.Fprint(w, s) }
+
+func AsItIs(s string) string {
+	var b strings.Builder
+	printTo(&b, s)
+	return b.String()
+}
