@@ -73,7 +73,7 @@ func (t *translator) addSamples(first, end int) {
 			hash = appendStack(t, stack.Narrow)
 		}
 		labels := t.labelSet(t.from.Samples.Labels(i))
-		t.pending = append(t.pending, pendingSample{len(stack.Narrow) + len(stack.Wide), labels})
+		t.pending = append(t.pending, pendingSample{stack.Len(), labels})
 		t.hashes = append(t.hashes, hash.withLabels(labels))
 	}
 	for _, hash := range t.hashes {

@@ -227,7 +227,7 @@ func dumpOf(groups map[string]int) *profile.Profile {
 			fmt.Fprintf(&text, "goroutine %d [%s]:\n%s()\n\t/missing/main.go:%d +0x1d\n\n", id, state, function, len(function))
 		}
 	}
-	return must(textprofile.Parse(strings.NewReader(text.String())))
+	return must(textprofile.ParseText(text.String()))
 }
 
 func followALeak(t *testing.T, browser browser) {

@@ -242,18 +242,21 @@ func (in *sourceSet) shares(f explain.Finding, summary explain.Summary) []Share 
 
 // excerpt returns a finding's statement between the lines around it, if the source still fits.
 func excerpt(f explain.Finding) (lines []Line, path string) {
-	const context = 2
-	file := f.Source
-	if file == nil || f.Line <= 0 {
+	if f.Source == nil || f.Line <= 0 {
 		return nil, ""
 	}
-	first, last := file.Extent(srcfile.Hint{Function: f.Function})
-	if f.Line < first || f.EndLine > last {
+	return linesAround(f.Source, f.Function, f.Line, f.EndLine, 2), f.Source.Path
+}
+
+// linesAround returns some lines of a function, with more on each side as far as the function goes.
+func linesAround(file *srcfile.File, function string, from, to, more int) []Line {
+	first, last := file.Extent(srcfile.Hint{Function: function})
+	if from < first || to > last {
 		first, last = 1, len(file.Lines)
 	}
 	var numbers []int
-	for number := max(first, f.Line-context); number <= min(f.EndLine+context, last); number++ {
+	for number := max(first, from-more); number <= min(to+more, last); number++ {
 		numbers = append(numbers, number)
 	}
-	return highlight(file, &profile.Function{}, numbers), file.Path
+	return highlight(file, &profile.Function{}, numbers)
 }

@@ -3,7 +3,6 @@ package workbench
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"runtime"
 	"runtime/pprof"
 	"slices"
@@ -22,7 +21,7 @@ func dump(headers ...string) *Input {
 		function, state, _ := strings.Cut(header, " ")
 		fmt.Fprintf(&text, "goroutine %d [%s]:\n%s()\n\t/app/main.go:10 +0x1d\n\n", i+1, state, function)
 	}
-	return inputOf(must(textprofile.Parse(strings.NewReader(text.String()))))
+	return inputOf(must(textprofile.ParseText(text.String())))
 }
 
 func listGroups(t *testing.T, w *Workbench, q Query, o GoroutineOptions) (list []string) {
@@ -82,7 +81,12 @@ func TestStatesAreInferredFromTheRuntimesOwnProfile(t *testing.T) {
 }
 
 func awaitStates(t *testing.T, q Query, debug int, want []string) {
-	decode := []func(io.Reader) (*profile.Profile, error){profile.Decode, textprofile.Parse}[debug]
+	decode := func(encoded *bytes.Buffer) (*profile.Profile, error) {
+		if debug == 0 {
+			return profile.Decode(encoded)
+		}
+		return textprofile.ParseText(encoded.String())
+	}
 	var states []string
 	for deadline := time.Now().Add(time.Minute); !slices.Equal(states, want); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {

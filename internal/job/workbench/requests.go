@@ -8,10 +8,8 @@ import (
 	"slices"
 
 	"example.com/hotpath/internal/attribute/latency"
-	"example.com/hotpath/internal/gocode/srcfile"
 	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/measure/trace"
-	"example.com/hotpath/internal/profile"
 )
 
 // Requests is all that the view of that name shows. It is small enough for the page to select from by itself.
@@ -196,15 +194,7 @@ func (t *Traced) indexOf(d latency.Doing) int {
 	}
 	var text string
 	if file := t.analysis.Source(d.Place); file != nil && filepath.Ext(file.Path) == ".go" {
-		first, last := file.Extent(srcfile.Hint{Function: d.Function})
-		if d.Line < first || d.Line > last {
-			first, last = 1, len(file.Lines)
-		}
-		var numbers []int
-		for number := max(first, d.Line-around); number <= min(last, d.Line+around); number++ {
-			numbers = append(numbers, number)
-		}
-		doing.Code, doing.QuotedFrom = highlight(file, &profile.Function{}, numbers), file.Path
+		doing.Code, doing.QuotedFrom = linesAround(file, d.Function, d.Line, d.Line, around), file.Path
 		text = file.Code(d.Line, d.Line)
 	}
 	// Lines of one function that read the same are told apart by their order of cost.

@@ -34,7 +34,7 @@ func New(p *profile.Profile) *Tree {
 	order, shared := sortByStack(p)
 	count := 1
 	for i, common := range shared {
-		count += samples.Stored(i).Len() - int(common) // the order of the terms does not matter
+		count += samples.Stored(i).Len() - int(common) // the two are in different orders, which a sum allows
 	}
 	t := &Tree{
 		location: make([]profile.LocationID, 0, count), parent: make([]uint32, 0, count),

@@ -60,7 +60,7 @@ type failer interface {
 
 func parse(t failer, text string) *profile.Profile {
 	t.Helper()
-	p, err := Parse(strings.NewReader(text))
+	p, err := readAndParse(strings.NewReader(text))
 	if err != nil {
 		t.Fatalf("%v, in\n%s", err, text)
 	}
@@ -74,7 +74,7 @@ func check(t *testing.T, examples []example) {
 	for _, e := range examples {
 		t.Run(e.name, func(t *testing.T) {
 			if want, isError := strings.CutPrefix(e.want, "error: "); isError {
-				if _, err := Parse(strings.NewReader(e.text)); err == nil || !strings.Contains(err.Error(), want) {
+				if _, err := readAndParse(strings.NewReader(e.text)); err == nil || !strings.Contains(err.Error(), want) {
 					t.Fatalf("got the error %v, want %q", err, want)
 				}
 			} else if got := describe(parse(t, e.text)); got != e.want {
@@ -90,7 +90,7 @@ func TestOtherTextIsRefused(t *testing.T) {
 		"int a;\nint b;\nfor (;;) x = 1\nreturn a;\n", "pages 12\nthat is all, folks\n",
 		"10:11:12 up\n10:11:12 dial failed;attempt 3\n10:11:13 down\n", `{"msg":"up"}` + "\n" + `{"msg":"dial failed;attempt 3"}`,
 	} {
-		if _, err := Parse(strings.NewReader(text)); !errors.Is(err, ErrUnknownFormat) {
+		if _, err := readAndParse(strings.NewReader(text)); !errors.Is(err, ErrUnknownFormat) {
 			t.Errorf("%q: got %v", text, err)
 		}
 	}
@@ -102,7 +102,7 @@ func TestTextWithoutNamesIsLeftToPprof(t *testing.T) {
 		"heap profile: 1: 8 [1: 8] @ heap_v2/524288\n1: 8 [1: 8] @ 0x10\n",
 		"--- contentionz 1 ---\ncycles/second = 1000\n",
 	} {
-		_, err := Parse(strings.NewReader("$ cat profile\r\n" + strings.ReplaceAll(text, "\n", "\r\n")))
+		_, err := readAndParse(strings.NewReader("$ cat profile\r\n" + strings.ReplaceAll(text, "\n", "\r\n")))
 		if legacy, ok := errors.AsType[*LegacyError](err); !ok || legacy.Text != text {
 			t.Errorf("%q: got %#v", text, err)
 		}
@@ -119,7 +119,7 @@ func (c endless) Read(buffer []byte) (int, error) {
 }
 
 func TestLineLengthIsBounded(t *testing.T) {
-	_, err := Parse(io.MultiReader(strings.NewReader("a;b 1\n"), endless('a')))
+	_, err := readAndParse(io.MultiReader(strings.NewReader("a;b 1\n"), endless('a')))
 	if err == nil || !strings.Contains(err.Error(), "line 2 is longer than 16 MiB") {
 		t.Errorf("got %v", err)
 	}
@@ -131,7 +131,7 @@ func fuzz(f *testing.F, heading string, examples []example) {
 		f.Add(e.text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		p, err := Parse(strings.NewReader(heading + text))
+		p, err := readAndParse(strings.NewReader(heading + text))
 		if err != nil {
 			return
 		}
@@ -154,3 +154,11 @@ func fuzz(f *testing.F, heading string, examples []example) {
 func FuzzDump(f *testing.F)    { fuzz(f, "goroutine 99 [running]:\n", dumpExamples()) }
 func FuzzRecords(f *testing.F) { fuzz(f, "", recordExamples()) }
 func FuzzFolded(f *testing.F)  { fuzz(f, "", foldedExamples()) }
+
+func readAndParse(r io.Reader) (*profile.Profile, error) {
+	text, err := ReadText(r)
+	if err != nil {
+		return nil, err
+	}
+	return ParseText(text)
+}

@@ -251,7 +251,7 @@ func TestMixedDumpsWithoutPrefixInventNoStack(t *testing.T) {
 		r := rand.New(rand.NewPCG(seed, 3))
 		text, want := randomDump(r)
 		mixed := proftest.Interleave(r, func(_, _ int, line string) string { return line }, text, text)
-		p, err := Parse(strings.NewReader(mixed))
+		p, err := readAndParse(strings.NewReader(mixed))
 		if err != nil {
 			if refused++; !strings.Contains(err.Error(), "lines are mixed") {
 				t.Fatal(err)

@@ -7,7 +7,6 @@ package textprofile
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -26,16 +25,7 @@ type LegacyError struct {
 
 func (*LegacyError) Error() string { return "a profile in one of pprof's legacy formats" }
 
-// Parse reads a profile in any of the formats, which it tells by content.
-func Parse(r io.Reader) (*profile.Profile, error) {
-	text, err := ReadText(r)
-	if err != nil {
-		return nil, err
-	}
-	return ParseText(text)
-}
-
-// ParseText is Parse for what ReadText has returned.
+// ParseText reads what ReadText has returned as a profile in any of the formats, which it tells by content.
 func ParseText(text string) (*profile.Profile, error) {
 	read := func(split logtext.Split) reading {
 		return readLog(logtext.Unwrap(logtext.NewText(text), logtext.Format{
