@@ -42,13 +42,10 @@ func requireOnlyCopy(d *edit.Draft, c copying) ast.Stmt {
 	start := slices.Index(list, definition)
 	d.Require(start >= 0 && at+1 < len(list), "the buffer is not declared just before the loop")
 	d.Require(d.MeansTheSameAt(c.text, definition.Pos()), "the text is not known before the buffer")
-	isRisky := func(e ast.Expr) bool { // a size is made of lengths and constants, and cannot be negative
-		sum, isSum := e.(*ast.BinaryExpr)
-		return isSum && sum.Op != token.ADD && sum.Op != token.MUL || d.Var(e) != nil && !d.IsBuiltin(d.Parent(e), "len")
-	}
 	requireSize := func(size ast.Expr) {
-		d.Require(d.Effects(size).IsInert() && !facts.Has(size, isRisky), "working out %s may panic", size)
+		d.Require(d.Effects(size).IsInert() && isSumOfLengths(d, size), "working out %s may panic", size)
 	}
+	d.Require(!facts.Is[*types.Pointer](facts.Core(buffer.Type())), "the buffer may be nil")
 	value, _ := d.Assigned(d.Name(buffer))
 	literal, isLiteral := value.(*ast.CompositeLit)
 	if _, args := d.Builtin(value); d.IsBuiltin(value, "make") && d.IsZero(args[1]) {
@@ -72,12 +69,24 @@ func requireOnlyCopy(d *edit.Draft, c copying) ast.Stmt {
 	return definition
 }
 
+// isSumOfLengths reports whether a size only adds and multiplies lengths, and constants that are not negative.
+func isSumOfLengths(d *edit.Draft, size ast.Expr) bool {
+	if value, ok := d.PortableInt(size); ok {
+		return value >= 0
+	}
+	if sum, ok := ast.Unparen(size).(*ast.BinaryExpr); ok && (sum.Op == token.ADD || sum.Op == token.MUL) {
+		return isSumOfLengths(d, sum.X) && isSumOfLengths(d, sum.Y)
+	}
+	return d.IsBuiltin(size, "len")
+}
+
 // requireEveryCharacter refuses unless the loop goes through the whole text, and the copy is of the same width.
 func requireEveryCharacter(d *edit.Draft, c copying) {
 	if ranged, ok := c.loop.(*ast.RangeStmt); ok {
 		isByteOfRunes := d.IsString(ranged.X) && facts.IsKind(d.TypeOf(c.character), types.Byte)
 		d.Require(ranged.Tok == token.DEFINE && !isByteOfRunes, "the loop skips some bytes")
-		d.Require(d.Converted(ranged.X) == nil || d.Var(c.character) == d.Var(ranged.Value), "the loop skips some bytes")
+		isValue := !facts.IsBlank(ranged.Value) && d.Var(c.character) == d.Var(ranged.Value)
+		d.Require(d.Converted(ranged.X) == nil || isValue || isBytes(d.TypeOf(ranged.X)), "the loop skips some bytes")
 	} else {
 		counter, ok := d.Counter(c.loop)
 		d.Require(ok && d.IsZero(counter.From) && !counter.Inclusive, "the loop skips some bytes")
@@ -174,6 +183,8 @@ func (s *search) add(test string, with ast.Expr) {
 // spell refuses a test that could come out differently before the loop.
 func (s *search) spell(e ast.Expr) string {
 	s.Require(s.Effects(e).IsPure(), "%s has effects", e)
+	isNamedBool := facts.IsKind(s.TypeOf(e), types.Bool) && !facts.Is[*types.Basic](types.Unalias(s.TypeOf(e)))
+	s.Require(!isNamedBool, "%s is no plain bool", e)
 	for name := range facts.All[*ast.Ident](e) {
 		index, isIndexed := s.Parent(name).(*ast.IndexExpr)
 		isCharacter := s.c.isCharacter(name) || isIndexed && s.c.isCharacter(index)
@@ -197,9 +208,13 @@ func (s *search) findsNothing(pos token.Pos) string {
 	s.Require(s.Local(s.c.character) != nil, "the character has no name")
 	s.Require(!facts.Has(s.c.loop, func(e *ast.IndexExpr) bool { return s.c.isCharacter(e) && s.Destination(e, 0) == nil }),
 		"the character has no name")
+	s.Require(facts.Is[*types.Basic](types.Unalias(s.TypeOf(s.c.character))), "the character has a type of its own")
 	tests := strings.Join(s.tests, " || ")
 	if isRune {
-		return s.Code(pos, "strings.IndexFunc(%s, func(%s rune) bool { return %[2]s == utf8.RuneError || %s }) < 0", text, name, tests)
+		if isInvalid := s.Code(pos, "%s == utf8.RuneError", name); !slices.Contains(s.tests, isInvalid) { // for go vet
+			tests = isInvalid + " || " + tests
+		}
+		return s.Code(pos, "strings.IndexFunc(%s, func(%s rune) bool { return %s }) < 0", text, name, tests)
 	}
 	s.Require(s.Allows(s.c.loop, "go1.22"), "a search of the bytes would copy them before Go 1.22")
 	return s.Code(pos, "!slices.ContainsFunc([]byte(%s), func(%s byte) bool { return %s })", text, name, tests)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 func Dashed(s string) string {
@@ -131,6 +132,55 @@ func MissFromOne(s string) string {
 			continue
 		}
 		out = append(out, s[i])
+	}
+	return string(out)
+}
+
+func OnlyValid(s string) string {
+	var b strings.Builder
+	for _, r := range s {
+		if r == utf8.RuneError {
+			continue
+		}
+		b.WriteRune(r)
+	}
+	return b.String()
+}
+
+func MissAsManyBytesAsRunes(s string) string {
+	var b strings.Builder
+	for i := range []rune(s) {
+		if s[i] == ',' {
+			continue
+		}
+		b.WriteByte(s[i])
+	}
+	return b.String()
+}
+
+func MissNegativeRoom(s string) string {
+	const slack = -1
+	out := make([]byte, 0, len(s)+slack)
+	for _, c := range []byte(s) {
+		if c == ',' {
+			continue
+		}
+		out = append(out, c)
+	}
+	return string(out)
+}
+
+type letter byte
+
+func (l letter) isComma() bool { return l == ',' }
+
+func MissNamedCharacter(s string) string {
+	var out []letter
+	for _, c := range []letter(s) {
+		if c.isComma() {
+			continue
+		}
+		out = append(out, c)
 	}
 	return string(out)
 }
