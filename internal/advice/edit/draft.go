@@ -181,7 +181,8 @@ func (d *Draft) Remove(s ast.Node) {
 // RequireListed refuses a statement beside which no other can be put.
 func (d *Draft) RequireListed(s ast.Stmt) {
 	_, index := d.Siblings(s)
-	d.Require(index >= 0, "the statement has a label, or is part of another")
+	isClause := facts.Is[*ast.CaseClause](s) || facts.Is[*ast.CommClause](s)
+	d.Require(index >= 0 && !isClause, "the statement has a label, or is part of another")
 }
 
 // InsertBefore puts statements above s, and above the comment that introduces it.

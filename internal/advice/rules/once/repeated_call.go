@@ -90,6 +90,10 @@ func repetitions(p *rule.Pass, first *ast.CallExpr) []*ast.CallExpr {
 // callOnce accepts a call of the standard library that cannot panic, on constants and local variables.
 func callOnce(d *edit.Draft, calls []*ast.CallExpr) {
 	first, s := calls[0], d.Stmt(calls[0])
+	if facts.Is[*ast.CaseClause](s) {
+		s = facts.Enclosing[*ast.SwitchStmt](d.Program, s)
+		d.Require(d.SeemsInvariant(first, facts.Stretch(s.Pos(), first.Pos())), "the switch sets what the call reads")
+	}
 	d.Require(d.IsSteady(first), "the call may panic, or read what other code changes")
 	d.Require(facts.Body(s) == nil, "the head of a loop repeats the call")
 	d.Require(!slices.ContainsFunc(calls, func(call *ast.CallExpr) bool {

@@ -39,3 +39,25 @@ func MissDeclaredInHead(words []string) string {
 	}
 	return ""
 }
+
+func InCases(word string) int {
+	switch {
+	case word == "":
+		return 1
+	case strings.ToLower(word) == "a":
+		return 2
+	case strings.ToLower(word) == "b":
+		return 3
+	}
+	return 0
+}
+
+func MissSetBySwitch(word string) int {
+	switch word += "A"; {
+	case strings.ToLower(word) == "a":
+		return 1
+	case strings.ToLower(word) == "aa":
+		return 2
+	}
+	return 0
+}
