@@ -41,7 +41,8 @@ func isEmptyBuilder(p *facts.Program, v *types.Var) bool {
 		return false
 	}
 	value, _ := p.Assigned(p.Name(v))
-	isEmpty := value == nil || p.IsBuiltin(value, "new") ||
+	isZero := value == nil && !facts.Is[*types.Pointer](facts.Core(v.Type()))
+	isEmpty := isZero || p.IsBuiltin(value, "new") ||
 		facts.Is[*ast.CompositeLit](value) || facts.Is[*ast.CompositeLit](facts.AddressOf(value))
 	return isEmpty && !slices.ContainsFunc(p.Refs(v), func(ref ast.Expr) bool { return methodOf(p, ref) == "Grow" })
 }

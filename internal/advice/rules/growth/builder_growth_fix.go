@@ -30,6 +30,7 @@ func growBuilder(d *edit.Draft, v *types.Var) {
 	d.FirstOf(func() {
 		loop, text := loopOverText(d.Program, v)
 		d.Require(d.Var(text) != nil && d.MeansTheSameAt(text, loop.Pos()), "no loop gives its size")
+		d.Require(d.Effects(text).IsPure(), "%s cannot be worked out twice", text)
 		d.Require(d.Effects(text).IsInert() || facts.Is[*ast.RangeStmt](loop), "the loop could panic earlier")
 		if d.Breaks(loop) || !alwaysWrites(d, facts.Body(loop).List, v) || !isOnlyFinished(d, v, loop) {
 			d.Provided("the result is usually about as long as %s", d.Program.Text(text))
@@ -39,6 +40,7 @@ func growBuilder(d *edit.Draft, v *types.Var) {
 			d.WrittenIn(d.Local(text), facts.Stretch(first.Pos(), loop.Pos())) {
 			first = loop
 		}
+		d.Require(!isSharedBefore(d, v, first), "another goroutine may have it by then")
 		room := d.Code(first.Pos(), "len(%s)", text)
 		if more > 0 {
 			room += " + " + strconv.Itoa(more)
@@ -52,6 +54,19 @@ func growBuilder(d *edit.Draft, v *types.Var) {
 		d.Require(room > 0 && room <= most, "its size is not known")
 		d.Provided("the result usually has about %d bytes, or is not kept for long", room/2)
 		d.InsertAfter(definition, v.Name()+".Grow("+strconv.FormatInt(room, 10)+")")
+	})
+}
+
+// isSharedBefore reports whether a closure, or a function that could keep it, gets v before a statement.
+func isSharedBefore(d *edit.Draft, v *types.Var, s ast.Stmt) bool {
+	return slices.ContainsFunc(d.Refs(v), func(ref ast.Expr) bool {
+		pointer := ref
+		if facts.AddressOf(d.Parent(ref)) != nil {
+			pointer = d.Parent(ref).(ast.Expr)
+		}
+		call, _ := d.Argument(pointer)
+		isWritten := d.MethodCall(ref) != nil || d.Calls(call, "fmt.Fprint*", "io.WriteString")
+		return ref.Pos() < s.Pos() && (!isWritten || d.Func(ref) != d.Func(s))
 	})
 }
 

@@ -3,6 +3,7 @@ package cases
 import (
 	"bytes"
 	"strings"
+	"sync"
 )
 
 func Escaped(s string) string {
@@ -73,4 +74,41 @@ func MissCapacity(s string) int {
 		b.WriteRune(r)
 	}
 	return b.Cap()
+}
+
+type token struct{ text string }
+
+func MissTextFromCall(s string) string {
+	next := func() token { s += "a"; return token{s} }
+	var b strings.Builder
+	for _, r := range next().text {
+		b.WriteRune(r)
+	}
+	return b.String()
+}
+
+func MissUnderLock(s string) int {
+	var b strings.Builder
+	var lock sync.Mutex
+	done := make(chan bool)
+	go func() {
+		lock.Lock()
+		b.WriteString(s)
+		lock.Unlock()
+		close(done)
+	}()
+	for _, r := range s {
+		lock.Lock()
+		b.WriteRune(r)
+		lock.Unlock()
+	}
+	<-done
+	return b.Len()
+}
+
+func isWanted(log *bytes.Buffer) bool { return log != nil }
+
+func MissSmallNil() bool {
+	var log *bytes.Buffer
+	return isWanted(log)
 }
