@@ -13,7 +13,7 @@ import (
 // copied returns the x of append([]T(nil), x...) and of slices.Clone(x), or nil.
 func copied(p *facts.Program, e ast.Expr) ast.Expr {
 	call := facts.AsCall(e)
-	if p.Calls(e, "slices.Clone", "bytes.Clone") {
+	if p.Callee(e) != nil && p.Calls(e, "slices.Clone", "bytes.Clone") {
 		return call.Args[0]
 	}
 	if !p.IsBuiltin(e, "append") || !call.Ellipsis.IsValid() {

@@ -11,13 +11,14 @@ import (
 const slicePoolSource = `// A %[1]s keeps slices between calls. The collector takes those that lie unused.
 type %[1]s[T any] struct{ pool sync.Pool }
 
-// get returns n zero values. It drops a slice that is far too large, or that would stay for ever.
-func (p *%[1]s[T]) get(n int) *[]T {
+// get returns n zero values, or panics as make does.
+// It drops a slice that is far too large, or that would stay for ever.
+func (p *%[1]s[T]) get(length, n int) *[]T {
 	if s, ok := p.pool.Get().(*[]T); ok && n <= cap(*s) && n > cap(*s)/4 {
 		*s = (*s)[:n]
 		return s
 	}
-	s := make([]T, n)
+	s := make([]T, length, n)[:n]
 	return &s
 }
 
@@ -38,7 +39,7 @@ func keepScratch(d *edit.Draft, made ast.Expr) {
 	length, room := call.Args[1], call.Args[len(call.Args)-1]
 	d.Require(facts.IsInt(d.TypeOf(room)) && d.IsSteady(room) && (d.Same(length, room) || d.IsZero(length)),
 		"its size cannot be worked out before its statement")
-	d.Require(!v.IsField() && facts.Within(made, d.Definition(v)) || !mayBeNegative(d, d.Resolve(room)),
+	d.Require(d.Definition(v) == ast.Node(s) || !mayBeNegative(d, d.Resolve(room)),
 		"a negative size would panic earlier")
 
 	life := newLifetime(d, v, made)
@@ -56,8 +57,9 @@ func keepScratch(d *edit.Draft, made ast.Expr) {
 	d.Declare(made, "var "+pool+" "+d.Instance(made, "slicePool", slicePoolSource, element))
 	d.RequireNoInitialiserWaits(made)
 
-	pooled, size := d.LocalName(made, "pooled"+edit.Capitalised(v.Name())), d.CopyTo(room, s.Pos())
-	d.MoveBefore(s, pooled+" := "+pool+".get("+size+")\ndefer "+pool+".put("+pooled+")")
+	pooled := d.LocalName(made, "pooled"+edit.Capitalised(v.Name()))
+	sizes := d.CopyTo(length, s.Pos()) + ", " + d.CopyTo(room, s.Pos())
+	d.MoveBefore(s, pooled+" := "+pool+".get("+sizes+")\ndefer "+pool+".put("+pooled+")")
 	d.Replace(made, "(*"+pooled+")[:"+d.Program.Text(length)+":"+d.Program.Text(room)+"]")
 }
 

@@ -474,3 +474,26 @@ func MissScratchStructIsKept(numbers []int) int {
 	l.entries[0], lastLedger = 1, l.first
 	return lastLedger()
 }
+
+func ScratchOfAnyCapacity(n int) int {
+	list := make([]int, 0, n)
+	list = append(list, n)
+	return list[0]
+}
+
+func MissScratchAfterEffect(n int, marks []int) int {
+	var (
+		marked = copy(marks, []int{7})
+		counts = make([]int, n)
+	)
+	return marked + len(counts)
+}
+
+func MissCloneByAnotherName(data []byte) (n int) {
+	clone := bytes.Clone
+	for range data {
+		list := clone(data)
+		n += len(list)
+	}
+	return n
+}
