@@ -47,6 +47,9 @@ func matchesName(name string, patterns ...string) bool {
 	})
 }
 
+// MethodsNamed returns the declarations of the program's methods that have a name.
+func (p *callGraph) MethodsNamed(name string) []ast.Node { return slices.Clone(p.methods[name]) }
+
 // Target returns the declaration or literal of the function that n surely
 // calls, or nil if that is not known or not in the program.
 func (p *callGraph) Target(n ast.Node) ast.Node {

@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
-	"strings"
 
 	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/gocode/facts"
@@ -39,6 +38,7 @@ func callTwin(d *edit.Draft, conversion *ast.CallExpr) {
 		d.Provided("nothing asks the reader for its type, and %s does not change while it is read", text)
 		d.Replace(function, d.Code(call.Pos(), "bytes.NewReader"))
 	case toBytes && name == "Write" && d.Receiver(call) != nil && isWrite(d.Callee(call)):
+		d.Require(!d.MayChange(d.Effects(from), d.Receiver(call)), "working out the text might change the writer")
 		writeString(d, call, d.Receiver(call), text)
 		return
 	default:
@@ -59,9 +59,8 @@ func regexpTwin(name string) string {
 func isOnlyReader(t types.Type) bool { return t != nil && facts.TypeName(t) == "io.Reader" }
 
 func isWrite(method *types.Func) bool {
-	signature := types.TypeString(method.Signature(), nil)
-	results := method.Signature().Results()
-	return method.Signature().Params().Len() == 1 && strings.Contains(signature, "[]byte)") && results.Len() == 2 &&
+	params, results := method.Signature().Params(), method.Signature().Results()
+	return params.Len() == 1 && types.Identical(params.At(0).Type(), byteSlice()) && results.Len() == 2 &&
 		facts.IsInt(results.At(0).Type()) && facts.TypeName(results.At(1).Type()) == "error"
 }
 
@@ -69,8 +68,8 @@ func isWrite(method *types.Func) bool {
 func writeString(d *edit.Draft, call *ast.CallExpr, writer ast.Expr, text string) {
 	d.Summary = "write the string, without a copy"
 	d.Provided("WriteString of %s does what its Write does", d.Program.Text(writer))
-	caller, _ := d.TopLevel(call).(*ast.FuncDecl)
-	d.Require(caller == nil || caller.Name.Name != "WriteString", "it may be the WriteString that would be called")
+	d.Require(!slices.Contains(d.Reachable(d.MethodsNamed("WriteString")...), d.TopLevel(call)),
+		"it may be part of the WriteString that would be called")
 	if typeOrPointee(d.Program, writer) == "bufio.Writer" || typeOrPointee(d.Program, writer) == "os.File" {
 		d.Replace(call, d.Operand(writer)+".WriteString("+text+")")
 		return

@@ -162,3 +162,24 @@ func MissOwnBytes(s string) string {
 	buf.WriteString("x" + string(rest))
 	return buf.String()
 }
+
+type meter struct{ bytes int }
+
+func (m *meter) Write(data []byte) (int, error) {
+	m.bytes += len(data)
+	return len(data), nil
+}
+
+func (m *meter) WriteString(s string) (int, error) { return missPartOfWriteString(m, s) }
+
+func missPartOfWriteString(m *meter, s string) (int, error) { return m.Write([]byte(s)) }
+
+func missVariadicWrite(w interface{ Write(...[]byte) (int, error) }, s string) { w.Write([]byte(s)) }
+
+func MissWriterIsSwapped(s string) (string, string) {
+	var first, second bytes.Buffer
+	var w io.ReadWriter = &first
+	next := func() string { w = &second; return s }
+	w.Write([]byte(next()))
+	return first.String(), second.String()
+}
