@@ -58,7 +58,8 @@ func indexHeader(d *edit.Draft, call *ast.CallExpr) {
 		key = strconv.Quote(canonical)
 	}
 	header, method := d.Receiver(call), d.Callee(call).Name()
-	isPlain := facts.TypeName(d.TypeOf(header)) == "net/http.Header" && !d.IsDelayed(call)
+	isPlain := facts.TypeName(d.TypeOf(header)) == "net/http.Header" && !d.IsDelayed(call) &&
+		!facts.Contains[*ast.CompositeLit](header) // which may need its parentheses
 	d.Summary = "index the headers with the canonical key"
 	switch isStatement := facts.Is[*ast.ExprStmt](d.Parent(call)); {
 	case isPlain && method == "Values" && !isStatement && d.IsAlone(call):
@@ -70,7 +71,7 @@ func indexHeader(d *edit.Draft, call *ast.CallExpr) {
 		dropUnused(d, call.Args[1])
 		name := d.GlobalName(call, nil, "header"+firstWords(canonical), d.NameAfterFunc(call, firstWords(canonical)))
 		d.Initialise(call, d.Code(d.FileScope(call), "var %s = []string{%s}", name, value))
-		d.Replace(call, d.Operand(header)+"["+key+"] = "+name)
+		d.Replace(d.Stmt(call), d.Operand(header)+"["+key+"] = "+name)
 	default:
 		d.Require(canonical != written, "%s needs more than an index", method)
 		d.Summary = "spell the key canonically"

@@ -16,3 +16,10 @@ func Accepted(value string) ([]string, string) {
 }
 
 func MissCanonical(value string) string { return http.Header{"Accept": {value}}.Get("Accept") }
+
+func MissLiteralInIf(value string) bool {
+	if (http.Header{"Accept": {value}}).Values("Accept") != nil {
+		return true
+	}
+	return false
+}
