@@ -16,11 +16,15 @@ func (d *Draft) Instance(n ast.Node, name, source string, argument ast.Expr) str
 	}
 	spelled := d.Program.Text(argument)
 	d.Require(d.MeansTheSameAt(argument, d.FileScope(n)), "without type parameters, %s must be known to the whole file", argument)
-	source = regexp.MustCompile(`(%\[1]s\w*)\[T[ a-z]*]`).ReplaceAllString(source, "$1")
-	source = regexp.MustCompile(`\bT\b`).ReplaceAllLiteralString(source, strings.ReplaceAll(spelled, "%", "%%"))
 	for _, word := range freeNames(spelled) {
+		for _, own := range freeNames(source) {
+			isHidden := own == word && word != "T" && types.Universe.Lookup(word) == nil
+			d.Require(!isHidden, "without type parameters, the new code's own %s would hide the type", word)
+		}
 		name += Capitalised(word)
 	}
+	source = regexp.MustCompile(`(%\[1]s\w*)\[T[ a-z]*]`).ReplaceAllString(source, "$1")
+	source = regexp.MustCompile(`\bT\b`).ReplaceAllLiteralString(source, strings.ReplaceAll(spelled, "%", "%%"))
 	return d.declareType(n, name, source)
 }
 

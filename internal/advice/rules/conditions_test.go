@@ -73,6 +73,16 @@ func Keys(lines []string) (keys []string) {
 	}
 	return keys
 }
+
+type item int // as the set's own methods call their parameter
+
+func count(items []item) int {
+	seen := map[item]bool{}
+	for _, it := range items {
+		seen[it] = true
+	}
+	return len(seen)
+}
 `
 	dir := module(t, "1.16")
 	path := filepath.Join(dir, "new", "p", "p.go")
