@@ -49,7 +49,7 @@ func judgeBoxing(advice string) func(rule.Measured) (rule.Words, bool) {
 	return func(m rule.Measured) (rule.Words, bool) {
 		if m.BulkSize >= rule.LargeValue {
 			return rule.Words{
-				Why:    "Value.Interface copies the whole value to the heap, about " + unit.Number(m.BulkSize) + " bytes each time.",
+				Why:    "Value.Interface copies the whole value to the heap, " + unit.Size(m.BulkSize) + " each time.",
 				Advice: "Go on with the reflect.Value itself, or take Addr first. The value is then shared, and no longer a copy.",
 			}, true
 		}

@@ -61,8 +61,7 @@ func batchLog(d *edit.Draft, line logLine) {
 	d.AddFile(outlet, "logbatch.go", fmt.Sprintf(batchWriter, batch, kind))
 	d.Summary, d.Shares = "write the log in batches", true
 	d.Condition = "the lines of the log may come a tenth of a second late, and the last of them be lost when " +
-		"the process " +
-		"is killed, crashes outside main's goroutine, or is ended by another package"
+		"the process is killed, crashes outside main's goroutine, or is ended by another package"
 }
 
 // soleOutlet returns the one call that gives a logger its output. One in a test counts too: that is then the

@@ -37,7 +37,7 @@ nothing else may read the same file. On a packet socket, put several messages in
 						Claims: []rule.Claim{p.Claim(call, rule.InSystemCall())},
 						Judge: rule.Say(
 							p.Show(p.Receiver(call))+" is flushed in each pass of the loop at "+
-								""+p.Where(loop)+", so its buffer saves no system call.",
+								p.Where(loop)+", so its buffer saves no system call.",
 							"Flush once after the loop, or on a timer. Until then the reader sees nothing, and "+
 								"a crash loses what the buffer holds."),
 					}, call)

@@ -37,8 +37,8 @@ simple String method.
 					Node: call, Rewrite: edit.With(buildOnce, ast.Expr(call)), Group: p.Func(call),
 					Claims: []rule.Claim{p.Claim(call, formatting)},
 					Judge: rule.Say(
-						p.ShowCallee(call)+" reads its format and boxes its arguments on every call, to print "+
-							"plain strings and numbers.",
+						p.ShowCallee(call)+" boxes its arguments and works out how to print them on every call, "+
+							"for plain strings and numbers.",
 						withoutTemporaries(t, sinkOf(p.Program, call))),
 				}, call)
 			}
