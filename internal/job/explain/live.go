@@ -1,7 +1,9 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -9,6 +11,13 @@ import (
 	"example.com/hotpath/internal/attribute"
 	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/sys/unit"
+)
+
+const (
+	leastLive = 4 << 20 // below this, the bytes are a handful of samples
+
+	findTheHolder = "A heap profile says who allocated, not who holds. Follow the value to the map, slice or cache " +
+		"that keeps it, and bound that. hotpath watch shows whether it grows."
 )
 
 // findLive names the lines whose objects are still in use. They may have run long before the
@@ -24,8 +33,7 @@ func (a *analysis) findLive() {
 	heap.SampleType = heap.TypeIndex("inuse_space")
 	l := a.ChargeLines(heap) // the rules are about allocating, not about keeping
 
-	// Below this, the bytes are a handful of samples.
-	least := float64(4 << 20)
+	least := float64(leastLive)
 	if len(a.Findings) == 0 {
 		least /= 4
 	}
@@ -65,14 +73,23 @@ func (a *analysis) findLive() {
 	a.Findings = append(a.Findings, added...)
 }
 
+// markLive is for a profile of nothing but the live heap, whose findings are all about memory that is kept.
+func (a *analysis) markLive(f *finding.Finding, s *subject) {
+	if a.Nouns[finding.AllocBytes] != "live bytes" || a.Changes != nil {
+		return
+	}
+	if bytes := s.Bytes().Amount * a.Runs[0].Ledgers[finding.AllocBytes].Total; bytes >= leastLive {
+		f.LiveBytes, f.Advice = int64(math.Round(bytes)), cmp.Or(f.Advice, findTheHolder)
+	}
+}
+
 func (a *analysis) liveFinding(s *attribute.Site, l *attribute.Ledger) Finding {
 	account, f := l.Accounts[s], a.StatementAt(s.Node).Finding(finding.Alloc)
 	size, share := unit.Size(account.Amount), unit.Share(account.Amount/l.Total)
 	f.LiveBytes, f.Costs, f.Path = int64(account.Amount), []string{size + " live · " + share + " of live bytes"}, account.CallPath()
 	f.SetWhy(fmt.Sprintf("About %s that line %d allocated are still in use, which is %s of the live heap.",
 		size, s.Line, share))
-	f.Advice = "A heap profile says who allocated, not who holds. Follow the value to the map, slice or cache that keeps it, " +
-		"and bound that. hotpath watch shows whether it grows."
+	f.Advice = findTheHolder
 	return Finding{Finding: f, leading: finding.AllocBytes}
 }
 

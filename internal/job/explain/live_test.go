@@ -29,3 +29,17 @@ func TestTheLinesOfTheLiveHeapAreNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestAProfileOfOnlyTheLiveHeapAsksForTheHolder(t *testing.T) {
+	for sampleType, want := range map[string]int64{"inuse_space": 200e6, "alloc_space": 0} {
+		heap := stacks("heap", "20 runtime.main main.main:1 main.load:7", "3 net/http.serve bufio.NewReader")
+		heap.SampleTypes = []profile.ValueType{{Name: "other"}, {Name: sampleType, Unit: "bytes"}}
+		report, err := Profiles(t.Context(), []*profile.Profile{heap}, Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if f := report.Findings[0]; f.LiveBytes != want || (f.Advice == findTheHolder) != (want > 0) {
+			t.Errorf("%s: %d bytes are live, and the advice is %q", sampleType, f.LiveBytes, f.Advice)
+		}
+	}
+}
