@@ -88,16 +88,17 @@ func (p *page) requestsNote() string {
 		if !g.IsUnnamed {
 			continue
 		}
-		notes = append(notes, "An unnamed request never waited in a handler, so it may be of any.")
+		notes = append(notes, "A trace shows a handler only while it waits or is sampled, "+
+			"so the unnamed requests may be of any.")
 		if slices.ContainsFunc(p.Handlers, func(g *latency.Group) bool { return g.IsPartial }) {
-			notes = append(notes, "A handler's p50 and p99 are of those that did, and too high if it waits only at times.")
+			notes = append(notes, "A handler's p50 and p99 are of those that waited, and too high if only some do.")
 		}
 		var seen []string
 		for _, name := range g.Seen[:min(len(g.Seen), 4)] {
 			seen = append(seen, term.Escape(funcname.Short(name)))
 		}
 		if seen != nil {
-			notes = append(notes, "Some were caught running in "+strings.Join(seen, ", ")+".")
+			notes = append(notes, "Some were seen in "+strings.Join(seen, ", ")+".")
 		}
 	}
 	return strings.Join(notes, " ")
@@ -161,7 +162,7 @@ func placeInTable(at latency.Place) string {
 		file = path.Base(dir) + "/" + path.Base(file)
 	}
 	if file == "" {
-		return ""
+		return "(no line)" // a blank would read as the line of the row above
 	}
 	return finding.Finding{File: at.File, Line: at.Line}.Place(file)
 }

@@ -89,7 +89,8 @@ export class RequestsView implements View {
       after.unfinished > 0 && ` Left out, as it has only a part of them: ${count(after.unfinished, "request")}.`,
       after.count > after.handlers.length && ` And ${count(after.count - after.handlers.length, "more handler")}.`,
       after.handlers.some(({ name }) => name === "(unnamed)") &&
-        " An unnamed request never waited in a handler, so it may be of any. A handler's times are of those that did.",
+        " A trace shows a handler only while it waits or is sampled, so the unnamed requests may be of any." +
+          " A handler's times are of those that waited.",
       after.handlers.some(({ overdue }) => overdue) && " Some requests outlast the trace, and took longer than is shown.",
     ];
     return h(
