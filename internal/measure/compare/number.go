@@ -53,7 +53,7 @@ func formatChange(ratio float64) string {
 		return unknown
 	case math.IsInf(ratio, 0):
 		return "from 0"
-	case ratio == 1:
+	case math.Abs(ratio-1) < 1e-12: // no more than the error of rounding
 		return "0%"
 	case ratio >= 10:
 		return "×" + factor(ratio)
