@@ -19,6 +19,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"example.com/hotpath/internal/measure/compare"
+	"example.com/hotpath/internal/sys/notice"
 	"example.com/hotpath/internal/sys/proc"
 	"example.com/hotpath/internal/testkit/proftest"
 )
@@ -235,5 +236,16 @@ func TestTheCostOfALineHasFourDigits(t *testing.T) {
 	got := lines([]compare.Line{{File: "a.go", Line: 7, Old: 100.0 / 3, New: 1e5 / 7, Unit: "ns/op", Benchmark: "Pad", Text: "s += x"}})
 	if want := "a.go:7: from 33.33 to 14,290 ns/op in Pad: s += x"; got[0] != want {
 		t.Errorf("got %q, want %q", got[0], want)
+	}
+}
+
+func TestAdviceNamesArgumentsAndNotFlags(t *testing.T) {
+	warnings := notice.Warnings{notice.Warningf("budget-spent", "raise -budget, or choose fewer with -bench")}
+	f := call{Log: new(notice.Log)}.footer(warnings, "it is unsure; raise -budget")
+	if got, want := f.Warnings[0].Message, "raise budget_seconds, or choose fewer with bench"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if want := "it is unsure; raise budget_seconds"; f.Next != want {
+		t.Errorf("got %q, want %q", f.Next, want)
 	}
 }

@@ -29,16 +29,21 @@ type footer struct {
 
 func (c call) footer(warnings notice.Warnings, next string) footer {
 	const most = 5
-	f := footer{Next: next}
+	f := footer{Next: withArguments(next)}
 	all := slices.Concat(c.Warnings(), warnings)
 	for _, w := range all[:min(len(all), most)] {
-		w.Message = term.Clip(w.Message, shortText/2)
+		w.Message = term.Clip(withArguments(w.Message), shortText/2)
 		f.Warnings = append(f.Warnings, w)
 	}
 	if len(all) > most {
 		f.Warnings = append(f.Warnings, notice.Warningf("more-warnings", "%d more; the command shows them all", len(all)-most))
 	}
 	return f
+}
+
+// withArguments rewords a job's advice, which names the command's flags, with the arguments that a tool accepts.
+func withArguments(advice string) string {
+	return strings.NewReplacer("raise -budget", "raise budget_seconds", "with -bench", "with bench").Replace(advice)
 }
 
 // fit returns the items from skip on that fit a page, at least one, and tells the footer of the rest.

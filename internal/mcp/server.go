@@ -133,7 +133,7 @@ func add[In request, Out result[Out]](s *server, tool *mcp.Tool, run func(contex
 		}()
 		whole, err := run(ctx, call{&notice.Log{Reporter: p}, s.Hosts}, in)
 		if err != nil {
-			return nil, out, errors.New(term.Clip(err.Error(), longText))
+			return nil, out, errors.New(term.Clip(withArguments(err.Error()), longText))
 		}
 		last, lastArguments = &whole, arguments
 		return answer(whole.page(0))

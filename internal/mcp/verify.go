@@ -82,7 +82,7 @@ func verifyChange(ctx context.Context, c call, r verifyRequest) (v verification,
 	v.Accepted, v.Lines = report.Outcome() == compare.Passed, lines(report.Lines)
 	v.Rows = rows(report.Rows)[:min(len(report.Rows), mostRows)]
 	for _, verdict := range report.Summary() {
-		v.Summary += fmt.Sprintf("%s: %s. ", verdict[0], term.Clip(verdict[1], shortText))
+		v.Summary += fmt.Sprintf("%s: %s. ", verdict[0], term.Clip(withArguments(verdict[1]), shortText))
 	}
 	for _, f := range report.Functions {
 		reason := term.Clip(strings.Join(f.Evidence(), " "), shortText)

@@ -114,8 +114,9 @@ func (s *benchSchedule) report() error {
 	}
 	s.setNoiseFloor(sides)
 	if unsure > 0 && time.Now().After(s.deadline) {
-		s.Warn("budget-spent", "the budget of %v ended with %d of %d benchmarks still unsure; "+
-			"raise -budget, or choose fewer with -bench", s.Budget, unsure, len(s.Trials))
+		// It names no time, as verify passes on only what is left of the user's budget.
+		s.Warn("budget-spent", "the budget ended with %d of %d benchmarks still unsure; "+
+			"raise -budget, or choose fewer with -bench", unsure, len(s.Trials))
 	}
 	if identical > 0 {
 		s.Warn("identical", "both sides have the same code and test data for %s, which did not need to run",
