@@ -74,6 +74,18 @@ func TestEveryRuleIsBorneOutByARealProfile(t *testing.T) {
 	})
 }
 
+func TestTheCostliestCallOfALineIsNamed(t *testing.T) {
+	t.Parallel()
+	untilFound(t, []string{"reflection"}, func(missing []string, benchtime string) []string {
+		for _, f := range measure(t, "../../advice/rules/testdata/zoo", "Rule/^reflection$", benchtime).Findings {
+			if f.Rule == "reflection" && strings.HasPrefix(f.Why, "reflect.DeepEqual") {
+				return nil
+			}
+		}
+		return missing
+	})
+}
+
 func TestCaseStudies(t *testing.T) {
 	t.Parallel()
 	for study, faults := range map[string][]string{

@@ -161,8 +161,8 @@ func (s *session) newSurvey(explained *explain.Report) *survey {
 	for _, f := range explained.Findings {
 		if rules.HasFix(f.Rule) {
 			v.fixable = append(v.fixable, candidate{f, v, s.sitesOf(explained.Program, f.Matches)})
-		} else {
-			s.Left = append(s.Left, fmt.Sprintf("%s:%d (%s)", f.File, s.originalLine(s.edits, f.File, f.Line), f.Label()))
+		} else if line, isNew := s.sourceOf(s.edits, f.File, f.Line); !isNew {
+			s.Left = append(s.Left, fmt.Sprintf("%s:%d (%s)", f.File, line, f.Label()))
 		}
 	}
 	return v
@@ -245,10 +245,16 @@ func (s *session) textOf(edits gotool.Edits, path string) []byte {
 
 // originalLine returns where a line is in the file that the user has.
 func (s *session) originalLine(edits gotool.Edits, file string, line int) int {
+	line, _ = s.sourceOf(edits, file, line)
+	return line
+}
+
+// sourceOf is originalLine, and also reports whether a rewrite wrote the line.
+func (s *session) sourceOf(edits gotool.Edits, file string, line int) (_ int, isNew bool) {
 	for path, edited := range edits {
 		if finding.DisplayPath(path) == file && s.originals[path] != nil {
-			line, _ = newLineMap(s.originals[path], edited).source(line)
+			return newLineMap(s.originals[path], edited).source(line)
 		}
 	}
-	return line
+	return line, false
 }

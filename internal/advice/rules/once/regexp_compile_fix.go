@@ -54,7 +54,10 @@ func hoistRegexp(d *edit.Draft, call *ast.CallExpr) {
 
 // usesNewSyntax reports whether a pattern that compiles here might not with an older toolchain.
 func usesNewSyntax(pattern string) bool {
-	return strings.Contains(pattern, "(?<") || strings.Contains(strings.ToLower(pattern), `\p{`)
+	// Of Unicode's classes, only the general categories in their own spelling have always been known.
+	category := regexp.MustCompile(`\\[pP]([CLMNPSZ]|\{\^?(C[cfos]?|L[lmotu]?|[MNPSZ][a-z]?)})`)
+	rest := strings.ToLower(category.ReplaceAllString(pattern, ""))
+	return strings.Contains(pattern, "(?<") || strings.Contains(rest, `\p`)
 }
 
 func onlyMatches(d *edit.Draft, call *ast.CallExpr) bool {

@@ -20,8 +20,11 @@ Write the code for the concrete type, or work out fields and tags once for each 
 struct when it changes. Unlike DeepEqual, slices.Equal takes nil and empty for equal.`,
 		Find: func(p *rule.Pass) {
 			for call := range p.EachCall("reflect.*") {
-				if p.Calls(call, "reflect.New", "reflect.Make*", "reflect.Append*", "reflect.Copy", "reflect.Value.Set*", "reflect.Value.Grow") {
-					continue // code for the concrete type would do the same
+				// Code for the concrete type would do the same as these.
+				isNeeded := p.Calls(call, "reflect.New", "reflect.Make*", "reflect.Append*", "reflect.Copy",
+					"reflect.Value.Set*", "reflect.Value.Grow")
+				if isNeeded || p.Callee(call) == nil {
+					continue
 				}
 				why, advice := p.ShowCallee(call)+" works out at run time what the compiler could know.",
 					"Write the code for the concrete type"+p.Since("go1.18", call, " or with a type parameter", "")+
@@ -34,11 +37,10 @@ struct when it changes. Unlike DeepEqual, slices.Equal takes nil and empty for e
 				if p.Calls(call, "reflect.Value.Interface") {
 					judge = judgeBoxing(advice)
 				}
-				p.Report(rule.Match{
-					Node: call, Group: p.Func(call),
-					Claims: []rule.Claim{p.Claim(call, rule.Either(rule.Directly("reflect."), rule.Allocating("convT")).Unless(rule.Under("reflect.Make", "reflect.New", "reflect.Value.Set")))},
-					Judge:  judge,
-				}, call)
+				// A line often has several calls, and the finding names the costliest.
+				inCall := rule.Either(rule.Directly("reflect.").And(p.Into(call)), rule.Allocating("convT"))
+				claims := []rule.Claim{p.Claim(call, inCall)}
+				p.Report(rule.Match{Node: call, Group: p.Func(call), Claims: claims, Judge: judge}, call)
 			}
 		},
 	}

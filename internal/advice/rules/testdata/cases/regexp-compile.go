@@ -94,3 +94,7 @@ var (
 func isDigits(s string) bool { return regexp.MustCompile(`^[0-9]+$`).MatchString(s) }
 
 func OrderOfVariables(s string) (int, int, bool) { return firstRule.id, secondID, firstRule.check(s) }
+
+func OldCategories(s string) bool { return regexp.MustCompile(`^[\p{L}\P{^Nd}\pZ]+$`).MatchString(s) }
+
+func NewSpelling(s string) bool { return regexp.MustCompile(`^\pl+$`).MatchString(s) }

@@ -6,7 +6,7 @@ import (
 )
 
 func sameWords(a, b []string) bool {
-	return reflect.DeepEqual(a, b) // want
+	return reflect.TypeOf(a).Kind() == reflect.Slice && reflect.DeepEqual(a, b) // want
 }
 
 func sameWordsPlainly(a, b []string) bool { return slices.Equal(a, b) }
