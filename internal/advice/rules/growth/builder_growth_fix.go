@@ -17,11 +17,16 @@ import (
 func growBuilder(d *edit.Draft, v *types.Var) {
 	isBuffer := facts.TypeName(facts.Deref(v.Type())) == "bytes.Buffer"
 	for _, ref := range d.Refs(v) {
-		method := methodOf(d.Program, ref)
 		call, _ := d.Argument(ref)
-		isLent := facts.AddressOf(d.Parent(ref)) != nil || call != nil && facts.Is[*types.Pointer](v.Type())
-		d.Require(method != "Cap" && !strings.HasPrefix(method, "Available"), "the room of %s matters", ref)
-		d.Require(method != "" || isLent, "%s is copied or replaced", ref) // a Builder that has room panics in a copy
+		trail := facts.Trail{Uses: []ast.Expr{ref}}
+		if facts.AddressOf(d.Parent(ref)) != nil {
+			trail = d.Trace(d.Parent(ref).(ast.Expr), nil)
+		} else if call != nil && facts.Is[*types.Pointer](v.Type()) {
+			trail = d.Trace(ref, nil)
+		} else {
+			d.Require(d.MethodCall(ref) != nil, "%s is copied or replaced", ref)
+		}
+		requireRoomUnseen(d, v, trail)
 	}
 	if isBuffer {
 		d.Provided("nothing tells a nil result from an empty one")
@@ -55,6 +60,22 @@ func growBuilder(d *edit.Draft, v *types.Var) {
 		d.Provided("the result usually has about %d bytes, or is not kept for long", room/2)
 		d.InsertAfter(definition, v.Name()+".Grow("+strconv.FormatInt(room, 10)+")")
 	})
+}
+
+// requireRoomUnseen refuses if code could tell that v has been grown: a Builder then panics in a copy, even if
+// it is empty. What is out of sight becomes a condition.
+func requireRoomUnseen(d *edit.Draft, v *types.Var, trail facts.Trail) {
+	isInSight := len(trail.Exits) == 0
+	for _, use := range trail.Uses {
+		method := methodOf(d.Program, use)
+		call, position := d.Argument(use)
+		d.Require(method != "Cap" && !strings.HasPrefix(method, "Available"), "the room of %s matters", use)
+		d.Require(!facts.Is[*ast.StarExpr](d.Parent(use)), "%s is copied or replaced", use)
+		isInSight = isInSight && (method != "" || position == 0 && d.Calls(call, "fmt.Fprint*", "io.WriteString"))
+	}
+	if !isInSight {
+		d.Provided("nothing that gets %s copies it or asks for its capacity", v.Name())
+	}
 }
 
 // isSharedBefore reports whether a closure, or a function that could keep it, gets v before a statement.

@@ -112,3 +112,38 @@ func MissSmallNil() bool {
 	var log *bytes.Buffer
 	return isWanted(log)
 }
+
+func withMark(b *strings.Builder) string {
+	marked := *b
+	marked.WriteByte('!')
+	return marked.String()
+}
+
+func MissCopiedByHelper(s string) string {
+	var b strings.Builder
+	for _, r := range s {
+		b.WriteRune(r)
+	}
+	return withMark(&b)
+}
+
+func roomOf(b *strings.Builder) int { return b.Cap() }
+
+func MissCapacityInHelper(s string) int {
+	b := new(strings.Builder)
+	for _, r := range s {
+		b.WriteRune(r)
+	}
+	return roomOf(b)
+}
+
+func writeTwice(b *strings.Builder, r rune) { b.WriteString(string([]rune{r, r})) }
+
+func ThroughHelper(s string) string {
+	var b strings.Builder
+	for _, r := range s {
+		b.WriteByte(' ')
+		writeTwice(&b, r)
+	}
+	return b.String()
+}
