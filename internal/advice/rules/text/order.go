@@ -72,6 +72,12 @@ func requireOneWayToPanic(d *edit.Draft, t text, to ast.Expr) {
 	d.RequireOneWayToPanic(append(slices.DeleteFunc(t.operands(), func(e ast.Expr) bool { return isCall(d, e) }), to))
 }
 
+// requireSameFirstPanic is for dropping or adding a conversion, which the compiler may make before it reads
+// the operands beside it. Calls keep their order. An operand may be nil.
+func requireSameFirstPanic(d *edit.Draft, operands ...ast.Expr) {
+	d.RequireOneWayToPanic(slices.DeleteFunc(operands, func(e ast.Expr) bool { return e == nil || isCall(d, e) }))
+}
+
 // statementAround returns the statement of e, and refuses unless some operands in e may be evaluated just before that.
 func statementAround(d *edit.Draft, e ast.Expr, operands ...ast.Expr) ast.Stmt {
 	head := d.Stmt(e)

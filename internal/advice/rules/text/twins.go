@@ -18,6 +18,7 @@ func callTwin(d *edit.Draft, conversion *ast.CallExpr) {
 	toBytes := d.IsString(from) && isBytes(d.TypeOf(conversion))
 	toString := isBytes(d.TypeOf(from)) && facts.IsPlainString(d.TypeOf(conversion))
 	d.Require(isSelected && position == len(call.Args)-1 && (toBytes || toString), "the code needs this form of the text")
+	requireSameFirstPanic(d, append([]ast.Expr{from, d.Receiver(call)}, call.Args[:position]...)...)
 
 	text, name := d.Text(from), function.Sel.Name
 	if toBytes {
@@ -32,6 +33,9 @@ func callTwin(d *edit.Draft, conversion *ast.CallExpr) {
 	case toBytes && d.Calls(call, "bytes.NewReader", "bytes.NewBuffer"):
 		d.Require(isOnlyReader(d.Wanted(call)), "the code needs more than a reader")
 		d.Provided("nothing asks the reader for its type, or for more than a strings.Reader has")
+		if name == "NewBuffer" {
+			d.Provided("nothing reads zero bytes at its end, which now gives io.EOF")
+		}
 		d.Replace(function, d.Code(call.Pos(), "strings.NewReader"))
 	case toString && d.Calls(call, "strings.NewReader"):
 		d.Require(isOnlyReader(d.Wanted(call)), "the code needs more than a reader")

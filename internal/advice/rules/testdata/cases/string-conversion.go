@@ -183,3 +183,31 @@ func MissWriterIsSwapped(s string) (string, string) {
 	w.Write([]byte(next()))
 	return first.String(), second.String()
 }
+
+func MissWriterAndTextMayPanic(lines []string, n int) string {
+	var b strings.Builder
+	writers := []io.Writer{&b}
+	writers[n].Write([]byte(lines[1]))
+	return b.String()
+}
+
+func MissPatternAndTextMayPanic(lines []string, n int) bool {
+	patterns := []*regexp.Regexp{regexp.MustCompile("a+")}
+	return patterns[n].Match([]byte(lines[1]))
+}
+
+func MissBytesAndPrefixMayPanic(lines [][]byte, prefixes []string) bool {
+	return strings.HasPrefix(string(lines[1]), prefixes[2])
+}
+
+type cursor struct{ rest []byte }
+
+func (c *cursor) skip() string {
+	c.rest = nil
+	return "a"
+}
+
+func BytesReplacedBeside(data []byte) bool {
+	c := &cursor{data}
+	return strings.HasPrefix(string(c.rest), c.skip())
+}
