@@ -128,7 +128,8 @@ func (p *Program) addCall(e *Effects, call *ast.CallExpr) {
 	case p.Callee(call) == nil:
 		e.Opaque = true
 	case isPureInLibrary(name) && !slices.ContainsFunc(call.Args, p.mayRunCode):
-		e.MayPanic = e.MayPanic || !neverPanics(name)
+		isNil := func(arg ast.Expr) bool { return p.Types[arg].IsNil() } // for a function or a table
+		e.MayPanic = e.MayPanic || !neverPanics(name) || slices.ContainsFunc(call.Args, isNil)
 	case matchesName(name, "strings.Builder.Write*") && p.Access(p.Receiver(call)) == Address &&
 		TypeName(p.TypeOf(p.Receiver(call))) == "strings.Builder":
 		e.Stores, e.MayPanic = append(e.Stores, p.Receiver(call)), true

@@ -61,3 +61,12 @@ func MissSetBySwitch(word string) int {
 	}
 	return 0
 }
+
+func MissNilFunction(s string) bool {
+	return len(s) > 5 && strings.Map(nil, s) == strings.Map(nil, s)+"a"
+}
+
+func MissNilArray(n int) bool {
+	var names *[2]string
+	return n > 5 && (strings.ToLower(names[0]) == "a" || strings.ToLower(names[0]) == "b")
+}
