@@ -110,6 +110,7 @@ func checkMade(d *edit.Draft, made *ast.CallExpr, v *types.Var) []ast.Expr {
 		surelyFits, "its size cannot be worked out twice")
 	d.Require(!facts.Has(made, func(name *ast.Ident) bool { return name.Name == v.Name() }),
 		"its size has the buffer's name")
+	d.Require(!facts.Contains[*ast.CompositeLit](room), "a literal in its size cannot stand in the head of an if")
 	trail := d.Trace(made, func(use ast.Expr) ast.Expr { return extended(d, use) })
 	newLifetime(d, v, made).checkSlice(trail)
 	return trail.Uses

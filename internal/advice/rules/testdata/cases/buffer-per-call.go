@@ -497,3 +497,11 @@ func MissCloneByAnotherName(data []byte) (n int) {
 	}
 	return n
 }
+
+type extent struct{ n int }
+
+func MissSmallSizeFromLiteral(n int) int {
+	buf := make([]int, extent{n}.n+1)
+	buf[0] = n
+	return len(buf)
+}
