@@ -75,6 +75,10 @@ func membership(d *edit.Draft, list, sought ast.Expr) string {
 
 	d.Summary = "test it with a switch"
 	last, parameter := literal.Elts[len(literal.Elts)-1], d.LocalName(literal, "item")
+	if decl.Doc != nil { // which speaks of a list, by its name
+		heading := "// " + name + " reports whether " + parameter + " is in the list " + v.Name() + ".\n//\n"
+		d.Splice(decl.Doc.Pos(), decl.Doc.Pos(), heading)
+	}
 	d.Replace(facts.Stretch(decl.Pos(), literal.Elts[0].Pos()),
 		d.Code(at, "func %s(%s %s) bool {\nswitch %[2]s {\ncase ", name, parameter, element))
 	remark := ""
