@@ -139,7 +139,9 @@ func (d *Draft) Function(n ast.Node, name, source string) string {
 		d.InsertBelow(n, d.Code(d.FileScope(n), source, fresh))
 		return fresh
 	})
-	d.Require(d.LookUp(n.Pos(), found) == d.LookUp(d.FileScope(n), found), "the name %s means something else here",
-		found)
+	// A rewrite may move the declaration of a variable up to n.
+	isLocal := func(other *ast.Ident) bool { return other.Name == found && d.Local(other) != nil }
+	isHidden := d.LookUp(n.Pos(), found) != d.LookUp(d.FileScope(n), found) || facts.Has(d.TopLevel(n), isLocal)
+	d.Require(!isHidden, "the name %s means something else here", found)
 	return found
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -97,4 +98,53 @@ func count(items []item) int {
 	write(t, path, string(f.edits[path]))
 	write(t, filepath.Join(dir, "go.mod"), "module example.com/m\n\ngo 1.18\n") // for the differ itself
 	differ(t, dir, []string{importBoth(0, "p")}, []string{`{"Keys", old0.Keys, new0.Keys},` + "\n"})
+}
+
+func TestWhatIsOutOfSightBecomesACondition(t *testing.T) {
+	const builder = "import \"strings\"\n\nfunc F(s string, use func(*strings.Builder)) string {\n" +
+		"var b strings.Builder\nfor _, r := range s {\nb.WriteRune(r)\n}\n%s(&b)\nreturn b.String()\n}\n\n" +
+		"func end(b *strings.Builder) { b.WriteByte(0) }\n"
+	const reader = "import (\"bytes\"; \"io\")\n\nfunc F(s string) io.Reader { return bytes.%s([]byte(s)) }\n"
+	const ofReader = "nothing asks the reader for its type, or for more than a strings.Reader has"
+	for _, c := range []struct{ rule, source, callee, want string }{
+		{"builder-growth", builder, "end", ""},
+		{"builder-growth", builder, "use", "nothing that gets b copies it or asks for its capacity"},
+		{"string-conversion", reader, "NewReader", ofReader},
+		{"string-conversion", reader, "NewBuffer",
+			ofReader + ", and nothing reads zero bytes at its end, which now gives io.EOF"},
+	} {
+		dir := module(t, "1.26")
+		write(t, filepath.Join(dir, "p.go"), "package p\n\n"+fmt.Sprintf(c.source, c.callee))
+		var conditions []string
+		force(t, gotool.Selection{WorkDir: dir, Patterns: []string{"."}},
+			func(rule, _ string) bool { return rule == c.rule },
+			func(change *edit.Change) bool {
+				conditions = append(conditions, change.Condition)
+				return true
+			})
+		if !slices.Equal(conditions, []string{c.want}) {
+			t.Errorf("%s: got the conditions %q, want %q", c.callee, conditions, c.want)
+		}
+	}
+}
+
+func TestAVariableDoesNotHideAnEarlierHelper(t *testing.T) {
+	dir := module(t, "1.16")
+	path := filepath.Join(dir, "p.go")
+	write(t, path, "package p\n\nimport \"strings\"\n\n"+
+		"func Key(s string) string { return strings.Split(s, \"=\")[0] }\n")
+	selection := gotool.Selection{WorkDir: dir, Patterns: []string{"."}}
+	write(t, path, string(force(t, selection, everywhere).edits[path])+`
+func Pair(s string) string {
+	parts := strings.Split(s, ",")
+	if len(parts) < 2 {
+		return ""
+	}
+	cut, rest := parts[0], parts[1]
+	return rest + cut
+}
+`)
+	if got := string(force(t, selection, everywhere).edits[path]); !strings.Contains(got, `SplitN(s, ",", 3)`) {
+		t.Errorf("got\n%s", got)
+	}
 }
