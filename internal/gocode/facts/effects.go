@@ -128,7 +128,7 @@ func (p *Program) addCall(e *Effects, call *ast.CallExpr) {
 	case p.Callee(call) == nil:
 		e.Opaque = true
 	case isPureInLibrary(name) && !slices.ContainsFunc(call.Args, p.mayRunCode):
-		isNil := func(arg ast.Expr) bool { return p.Types[arg].IsNil() } // for a function or a table
+		isNil := func(arg ast.Expr) bool { return p.Types[arg].IsNil() } // for a function
 		e.MayPanic = e.MayPanic || !neverPanics(name) || slices.ContainsFunc(call.Args, isNil)
 	case matchesName(name, "strings.Builder.Write*") && p.Access(p.Receiver(call)) == Address &&
 		TypeName(p.TypeOf(p.Receiver(call))) == "strings.Builder":
@@ -196,5 +196,6 @@ func isPureInLibrary(name string) bool {
 
 func neverPanics(name string) bool {
 	return !matchesName(name, "strings.Repeat", "strings.NewReplacer", "strings.Replacer.*",
-		"strings.Builder.*", "strconv.Format*", "math/bits.Div*", "math/bits.Rem*")
+		"strings.Builder.*", "strconv.Format*", "math/bits.Div*", "math/bits.Rem*",
+		"unicode.Is", "unicode.In", "unicode.IsOneOf") // for a nil table
 }

@@ -187,10 +187,11 @@ func (c compiler) writeOnce() {
 // writeAsItIs accepts one string for a writer of unknown type. Bytes for its Write would have to be on the heap.
 func (c compiler) writeAsItIs() {
 	writer, first := c.sink.to, c.pieces[0]
-	c.Require(len(c.pieces) == 1 && first.isBare() && facts.IsInterface(c.TypeOf(writer)), "it is more than one string")
+	isString := first.kind == asString && first.layout == layout{}
+	c.Require(len(c.pieces) == 1 && isString && facts.IsInterface(c.TypeOf(writer)), "it is more than one string")
 	c.Require(c.Effects(writer, first.value).ChangesNothing(), "a call in the same statement might change %s", writer)
 	requireOneWayToPanic(c.Draft, c.text, writer)
-	writeString(c.Draft, c.sink.call, writer, plainText(c.Draft, first.value))
+	writeString(c.Draft, c.sink.call, writer, c.stringOf(first))
 }
 
 // requireSpareRoom refuses unless the text can be put together in the unused part of a bufio.Writer.

@@ -1,6 +1,9 @@
 package cases
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 func IsYes(answer string) bool {
 	return strings.ToLower(answer) == "a" || strings.ToLower(answer) == "ab"
@@ -69,4 +72,9 @@ func MissNilFunction(s string) bool {
 func MissNilArray(n int) bool {
 	var names *[2]string
 	return n > 5 && (strings.ToLower(names[0]) == "a" || strings.ToLower(names[0]) == "b")
+}
+
+func MissNilTable(n int) bool {
+	var table *unicode.RangeTable
+	return n > 5 && unicode.Is(table, 'a') == !unicode.Is(table, 'a')
 }

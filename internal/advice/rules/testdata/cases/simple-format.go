@@ -204,8 +204,11 @@ func Early() string { return early }
 
 func printTo(w io.Writer, s string) (int, error) { return fmt.Fprint(w, s) }
 
+func printSide(w io.Writer, s side) (int, error) { return fmt.Fprint(w, s) }
+
 func AsItIs(s string) string {
 	var b strings.Builder
 	printTo(&b, s)
+	printSide(&b, side(s == ""))
 	return b.String()
 }
