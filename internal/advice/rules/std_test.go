@@ -48,7 +48,9 @@ func TestStandardLibrary(t *testing.T) {
 	apply := func(pkg string, withOffers bool) {
 		t.Run(pkg, func(t *testing.T) {
 			forcedIn[pkg] = force(t, gotool.Selection{Patterns: []string{pkg}}, everywhere, func(c *edit.Change) bool {
-				return c.Condition != "" && !withOffers || importsItself(t, pkg, c)
+				// The compiler lets no variable of the runtime move to the heap, as one in a small set's method may.
+				isForbidden := pkg == "runtime" && strings.HasPrefix(c.Summary, "keep the set in a slice")
+				return c.Condition != "" && !withOffers || isForbidden || importsItself(t, pkg, c)
 			})
 		})
 	}
