@@ -19,11 +19,12 @@ func growBuilder(d *edit.Draft, v *types.Var) {
 	for _, ref := range d.Refs(v) {
 		call, _ := d.Argument(ref)
 		trail := facts.Trail{Uses: []ast.Expr{ref}}
-		if facts.AddressOf(d.Parent(ref)) != nil {
+		switch {
+		case facts.AddressOf(d.Parent(ref)) != nil:
 			trail = d.Trace(d.Parent(ref).(ast.Expr), nil)
-		} else if call != nil && facts.Is[*types.Pointer](v.Type()) {
+		case call != nil && facts.Is[*types.Pointer](v.Type()):
 			trail = d.Trace(ref, nil)
-		} else {
+		default:
 			d.Require(d.MethodCall(ref) != nil, "%s is copied or replaced", ref)
 		}
 		requireRoomUnseen(d, v, trail)

@@ -81,11 +81,11 @@ func membership(d *edit.Draft, list, sought ast.Expr) string {
 	}
 	d.Replace(facts.Stretch(decl.Pos(), literal.Elts[0].Pos()),
 		d.Code(at, "func %s(%s %s) bool {\nswitch %[2]s {\ncase ", name, parameter, element))
-	remark := ""
+	var remarks []string
 	for _, comment := range d.CommentsIn(facts.Stretch(last.End(), decl.End())) {
-		remark += " " + comment.Text + "\n"
+		remarks = append(remarks, " "+comment.Text)
 	}
-	d.Splice(last.End(), decl.End(), ":"+strings.TrimSuffix(remark, "\n")+d.Code(at, "\nreturn true\n}\nreturn false\n}"))
+	d.Splice(last.End(), decl.End(), ":"+strings.Join(remarks, "\n")+d.Code(at, "\nreturn true\n}\nreturn false\n}"))
 	return name + "(" + d.Text(sought) + ")"
 }
 
