@@ -11,16 +11,18 @@ import (
 // Instance spells a type with the parameter T, for the code at n. The source has %[1]s for the name, and goes at the
 // end of the file unless an earlier change has put it in the package. Before Go 1.18, it is written out for the argument.
 func (d *Draft) Instance(n ast.Node, name, source string, argument ast.Expr) string {
-	if d.Allows(n, "go1.18") {
-		return d.declareType(n, name, source) + "[" + d.Program.Text(argument) + "]"
-	}
 	spelled := d.Program.Text(argument)
-	d.Require(d.MeansTheSameAt(argument, d.FileScope(n)), "without type parameters, %s must be known to the whole file", argument)
+	if d.Allows(n, "go1.18") {
+		return d.declareType(n, name, source) + "[" + spelled + "]"
+	}
+	d.Require(d.MeansTheSameAt(argument, d.FileScope(n)),
+		"without type parameters, %s must be known to the whole file", argument)
+	hides := map[string]bool{}
+	for _, own := range freeNames(source) {
+		hides[own] = own != "T" && types.Universe.Lookup(own) == nil
+	}
 	for _, word := range freeNames(spelled) {
-		for _, own := range freeNames(source) {
-			isHidden := own == word && word != "T" && types.Universe.Lookup(word) == nil
-			d.Require(!isHidden, "without type parameters, the new code's own %s would hide the type", word)
-		}
+		d.Require(!hides[word], "without type parameters, the new code's own %s would hide the type", word)
 		name += Capitalised(word)
 	}
 	source = regexp.MustCompile(`(%\[1]s\w*)\[T[ a-z]*]`).ReplaceAllString(source, "$1")

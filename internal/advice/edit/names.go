@@ -29,8 +29,8 @@ func (d *Draft) Code(pos token.Pos, format string, args ...any) string {
 	var resolved strings.Builder
 	done := 0
 	paths := []string{
-		"bufio", "bytes", "encoding/hex", "regexp", "regexp/syntax", "slices", "strconv", "strings", "sync", "time",
-		"unicode/utf8",
+		"bufio", "bytes", "encoding/hex", "math", "regexp", "regexp/syntax", "slices", "strconv", "strings", "sync",
+		"time", "unicode/utf8",
 	}
 	for start, word := range freeNames(format) {
 		switch known := slices.IndexFunc(paths, func(p string) bool { return path.Base(p) == word }); {

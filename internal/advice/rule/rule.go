@@ -40,6 +40,7 @@ const (
 	Stream
 	Contention
 	Reflection
+	Compute
 	Process
 	Latency
 )
@@ -55,6 +56,7 @@ func (f Family) String() string {
 		Stream:     "Input and output",
 		Contention: "Contention",
 		Reflection: "Reflection",
+		Compute:    "Computation",
 		Process:    "The whole program",
 		Latency:    "What requests wait for",
 	}[f]

@@ -7,6 +7,7 @@ import (
 
 	"example.com/hotpath/internal/advice/rule"
 	"example.com/hotpath/internal/advice/rules/alloc"
+	"example.com/hotpath/internal/advice/rules/compute"
 	"example.com/hotpath/internal/advice/rules/contention"
 	"example.com/hotpath/internal/advice/rules/copies"
 	"example.com/hotpath/internal/advice/rules/growth"
@@ -47,9 +48,15 @@ func All() []rule.Rule {
 		alloc.ColdPathEscape(),
 		text.StringSplit(),
 		text.StringConcatLoop(),
+		text.JoinLoop(),
 		text.SimpleFormat(),
+		text.ScanFormat(),
 		text.StringPieces(),
 		once.InvariantCall(),
+		compute.NeedlessSort(),
+		compute.SortKey(),
+		compute.GeneralMath(),
+		text.CaseCopy(),
 		once.RepeatedCall(),
 		text.BytewiseCopy(),
 		alloc.BigNumbers(),
@@ -57,6 +64,7 @@ func All() []rule.Rule {
 		reflection.Encoding(),
 		reflection.Calls(),
 		reflection.InterfaceSort(),
+		lookup.ConstantMap(),
 		lookup.ByteKeys(),
 		lookup.SmallSet(),
 		lookup.DensePointerKeys(),
@@ -65,12 +73,14 @@ func All() []rule.Rule {
 		growth.Map(),
 		lookup.RepeatedLookup(),
 		alloc.ObjectPerElement(),
+		alloc.SlicePerRow(),
 		alloc.SmallStructPointer(),
 		alloc.InterfaceBoxing(),
 		text.StringConversion(),
 		growth.Slice(),
 		alloc.BufferPerCall(),
 		growth.Builder(),
+		growth.Unsized(),
 		copies.RangeCopy(),
 		copies.LargeArgument(),
 		process.GCPressureRule(),

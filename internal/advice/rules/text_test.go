@@ -129,3 +129,36 @@ func TestABatchedLogLosesNoLine(t *testing.T) {
 	cancel()
 	_ = waiting.Wait()
 }
+
+// Patterns of each shape meet each method, as a rewrite for one pair is wrong for most others.
+func TestEachPatternAndMethodGivesWhatRegexpDoes(t *testing.T) {
+	t.Parallel()
+	patterns := []string{
+		`a`, `a,`, `^a`, `a$`, `^a$`, `é`, `(?i)a`, `[ab]`, `[ab]+`, `[ab]+?`, `[ab]*`, `[ab]{1,2}`, `[ab]{1,}`, `[^a]`,
+		`[^a,]+`, `(?U)[ab]+`, `^[ab]+$`, `^[ab]`, `[ab]$`, `^[^,]*$`, `\s+`, `^a[,=]b*`,
+	}
+	calls := []string{
+		`MatchString(s)`, `Match([]byte(s))`, `FindString(s)`, `FindStringIndex(s)`, `FindAllString(s, -1)`,
+		`FindAllString(s, 1)`, `ReplaceAllString(s, "-")`, `ReplaceAllString(s, "$0$0")`,
+		`ReplaceAllLiteralString(s, "$0")`, `ReplaceAll([]byte(s), nil)`, `Split(s, -1)`, `Split(s, 2)`,
+	}
+	source, pairs := "package p\n\nimport \"regexp\"\n", []string{}
+	for _, pattern := range patterns {
+		for _, call := range calls {
+			source += fmt.Sprintf("var re%[1]d = regexp.MustCompile(%#[2]q)\nfunc F%[1]d(s string) any { return re%[1]d.%[3]s }\n",
+				len(pairs), pattern, call)
+			pairs = append(pairs, fmt.Sprintf("{\"F%d\", old0.F%[1]d, new0.F%[1]d},\n", len(pairs)))
+		}
+	}
+	dir := module(t, "1.26")
+	path := filepath.Join(dir, "new/p/p.go")
+	write(t, filepath.Join(dir, "old/p/p.go"), source)
+	write(t, path, source)
+	f := force(t, gotool.Selection{WorkDir: dir, Patterns: []string{"./new/p"}},
+		func(rule, _ string) bool { return rule == "regexp-parser" })
+	if f.applied["regexp-parser"] < 40 {
+		t.Errorf("only %v are rewritten", f.applied)
+	}
+	write(t, path, string(f.edits[path]))
+	differ(t, dir, []string{importBoth(0, "p")}, pairs)
+}

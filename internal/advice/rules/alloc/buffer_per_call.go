@@ -75,7 +75,7 @@ func judgeBuffer(p *rule.Pass, made ast.Expr, trail facts.Trail) func(rule.Measu
 		Advice: "Keep it between calls in a struct that serves one goroutine, or take it from a sync.Pool. " +
 			"One buffer that goroutines share is a data race, and a reused one must be cleared.",
 	}
-	var fitsStack bool
+	var fitsStack, needsPool bool
 	switch {
 	case isUsedIn("strings.Join"):
 		words.Why = name + " collects pieces only to have them joined, which allocates for the slice and for the pieces."
@@ -84,6 +84,7 @@ func judgeBuffer(p *rule.Pass, made ast.Expr, trail facts.Trail) func(rule.Measu
 		words.Why = name + " is allocated for each pass" + garbage
 		words.Advice = "Make it once, before the loop, and clear it in each pass. Nothing may keep it from one pass to the next."
 	case isUsedIn("bytes.Buffer.String"):
+		needsPool = true
 		words.Why += " String then copies its text once more."
 		words.Advice = "Use a strings.Builder, grown once to its size, which gives its text without a copy. Or take the " +
 			"Buffer from a sync.Pool: one that goroutines share is a data race."
@@ -91,14 +92,15 @@ func judgeBuffer(p *rule.Pass, made ast.Expr, trail facts.Trail) func(rule.Measu
 		isHandedOn := len(trail.Stores)+len(trail.Returns) > 0 ||
 			slices.ContainsFunc(trail.Uses, func(use ast.Expr) bool { return escapes(p.Program, use) })
 		fitsStack = p.Slice(made) != nil && !isHandedOn
+		needsPool = !fitsStack
 	}
 	return func(m rule.Measured) (rule.Words, bool) {
-		const fewestBytes = 32
+		const worthPooling = 32 // bytes
 		words := words
 		if fitsStack && m.ObjectSize > 0 && m.BulkSize <= mostOnStack {
 			words.Advice = "It is small: start it with a constant capacity, so that it stays on the stack until it outgrows that."
 		}
-		return words, m.ObjectSize == 0 || m.ObjectSize >= fewestBytes
+		return words, !needsPool || m.ObjectSize == 0 || m.ObjectSize >= worthPooling
 	}
 }
 

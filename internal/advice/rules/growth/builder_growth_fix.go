@@ -17,14 +17,10 @@ import (
 func growBuilder(d *edit.Draft, v *types.Var) {
 	isBuffer := facts.TypeName(facts.Deref(v.Type())) == "bytes.Buffer"
 	for _, ref := range d.Refs(v) {
-		call, _ := d.Argument(ref)
 		trail := facts.Trail{Uses: []ast.Expr{ref}}
-		switch {
-		case facts.AddressOf(d.Parent(ref)) != nil:
-			trail = d.Trace(d.Parent(ref).(ast.Expr), nil)
-		case call != nil && facts.Is[*types.Pointer](v.Type()):
-			trail = d.Trace(ref, nil)
-		default:
+		if pointer := pointerAt(d, ref); pointer != nil {
+			trail = d.Trace(pointer, nil)
+		} else {
 			d.Require(d.MethodCall(ref) != nil, "%s is copied or replaced", ref)
 		}
 		requireRoomUnseen(d, v, trail)
@@ -63,16 +59,31 @@ func growBuilder(d *edit.Draft, v *types.Var) {
 	})
 }
 
+// pointerAt returns the pointer to a builder that a reference hands on, or nil.
+func pointerAt(d *edit.Draft, ref ast.Expr) ast.Expr {
+	if facts.AddressOf(d.Parent(ref)) != nil {
+		return d.Parent(ref).(ast.Expr)
+	} else if call, _ := d.Argument(ref); call != nil && facts.Is[*types.Pointer](d.TypeOf(ref)) {
+		return ref
+	}
+	return nil
+}
+
+// isPrintedTo reports whether a pointer goes to a function that only writes to it.
+func isPrintedTo(d *edit.Draft, pointer ast.Expr) bool {
+	call, position := d.Argument(pointer)
+	return position == 0 && d.Calls(call, "fmt.Fprint*", "io.WriteString")
+}
+
 // requireRoomUnseen refuses if code could tell that v has been grown: a Builder then panics in a copy, even if
 // it is empty. What is out of sight becomes a condition.
 func requireRoomUnseen(d *edit.Draft, v *types.Var, trail facts.Trail) {
 	isInSight := len(trail.Exits) == 0
 	for _, use := range trail.Uses {
 		method := methodOf(d.Program, use)
-		call, position := d.Argument(use)
 		d.Require(method != "Cap" && !strings.HasPrefix(method, "Available"), "the room of %s matters", use)
 		d.Require(!facts.Is[*ast.StarExpr](d.Parent(use)), "%s is copied or replaced", use)
-		isInSight = isInSight && (method != "" || position == 0 && d.Calls(call, "fmt.Fprint*", "io.WriteString"))
+		isInSight = isInSight && (method != "" || isPrintedTo(d, use))
 	}
 	if !isInSight {
 		d.Provided("nothing that gets %s copies it or asks for its capacity", v.Name())
@@ -82,12 +93,8 @@ func requireRoomUnseen(d *edit.Draft, v *types.Var, trail facts.Trail) {
 // isSharedBefore reports whether a closure, or a function that could keep it, gets v before a statement.
 func isSharedBefore(d *edit.Draft, v *types.Var, s ast.Stmt) bool {
 	return slices.ContainsFunc(d.Refs(v), func(ref ast.Expr) bool {
-		pointer := ref
-		if facts.AddressOf(d.Parent(ref)) != nil {
-			pointer = d.Parent(ref).(ast.Expr)
-		}
-		call, _ := d.Argument(pointer)
-		isWritten := d.MethodCall(ref) != nil || d.Calls(call, "fmt.Fprint*", "io.WriteString")
+		pointer := pointerAt(d, ref)
+		isWritten := d.MethodCall(ref) != nil || pointer != nil && isPrintedTo(d, pointer)
 		return ref.Pos() < s.Pos() && (!isWritten || d.Func(ref) != d.Func(s))
 	})
 }

@@ -11,22 +11,33 @@ import (
 	"example.com/hotpath/internal/gocode/facts"
 )
 
-// sizeSlice accepts a local slice that starts empty, and that the next loop
+// sizeSlice gives room to the slice that a loop appends to.
+func sizeSlice(d *edit.Draft, call *ast.CallExpr) {
+	list, loop := call.Args[0], d.Loop(call)
+	d.Require(loop != nil, "the loop is in another function")
+	d.Summary = "give the slice its size before the loop"
+	switch v, outer := d.Local(list), d.Loop(loop); {
+	case v == nil:
+		sizeField(d, call, loop)
+	case outer != nil && !facts.DeclaredIn(v, facts.Body(outer)):
+		countFirst(d, v, outer)
+	case len(call.Args) != 2 || call.Ellipsis.IsValid():
+		countFirst(d, v, loop)
+	case len(appendsIn(d.Program, loop, call)) > 1:
+		d.FirstOf(func() { countFirst(d, v, loop) }, func() { sizeLocal(d, call, v, loop) })
+	default:
+		sizeLocal(d, call, v, loop)
+	}
+}
+
+// sizeLocal accepts a local slice that starts empty, and that the next loop
 // appends to, an element at a time.
 //
 // A nil stays nil if nothing is added. No other slice or pointer may refer to its
 // elements while it grows, as growth used to part them and no longer would.
-func sizeSlice(d *edit.Draft, call *ast.CallExpr) {
-	list, loop := call.Args[0], d.Loop(call)
-	v := d.Local(list)
-	d.Require(v != nil && d.Name(v) != nil && loop != nil, "%s is not a local variable of the loop's function", list)
-	d.Require(!d.IsAddressed(v), "a pointer refers to %s", list)
-	d.Require(len(call.Args) == 2 && !call.Ellipsis.IsValid(), "the number of elements is not known")
-	spelled, isNil := emptyAt(d, v, loop)
-	requireUnshared(d, v)
-	d.RequirePlainExits(loop, v)
-	d.Summary = "give the slice its size before the loop"
-
+func sizeLocal(d *edit.Draft, call *ast.CallExpr, v *types.Var, loop ast.Stmt) {
+	list := call.Args[0]
+	spelled, isNil := requireResizable(d, v, loop)
 	p := passesOf(d, loop)
 	isExact := isExact(d, p, d.Stmt(call), loop, d.Size(d.Slice(list).Elem()))
 	prelude, room, test := "", p.count(), ""
@@ -71,6 +82,16 @@ func sizeSlice(d *edit.Draft, call *ast.CallExpr) {
 		}
 		%[1]s = %[1]s[:len(%[1]s):len(%[1]s)]`, v.Name(), d.CopyTo(spelled, loop.Pos())))
 	}
+}
+
+// requireResizable refuses unless nothing can tell what room a local slice has in a loop.
+// Its results are those of emptyAt.
+func requireResizable(d *edit.Draft, v *types.Var, loop ast.Stmt) (spelled ast.Expr, isNil bool) {
+	d.Require(d.Name(v) != nil && !d.IsAddressed(v), "a pointer refers to %s", v.Name())
+	spelled, isNil = emptyAt(d, v, loop)
+	requireUnshared(d, v)
+	d.RequirePlainExits(loop, v)
+	return spelled, isNil
 }
 
 // mayLast reports whether a slice is handed on or kept after its loop.

@@ -3,8 +3,6 @@ package once
 import (
 	"cmp"
 	"go/ast"
-	"strings"
-	"unicode"
 
 	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
@@ -50,17 +48,4 @@ func hoistError(d *edit.Draft, call *ast.CallExpr) {
 	name := d.GlobalName(call, nil, "err"+cmp.Or(firstWords(*text), afterFunc), "err"+afterFunc)
 	d.Initialise(call, "var "+name+" = "+d.CopyTo(call.Fun, d.FileScope(call))+"("+spelled+")")
 	d.Replace(call, name)
-}
-
-// firstWords returns "TooShort" for "parse: too short".
-func firstWords(text string) (name string) {
-	const mostWords = 4
-	if _, rest, ok := strings.Cut(text, ": "); ok {
-		text = rest
-	}
-	words := strings.FieldsFunc(strings.ReplaceAll(text, "'", ""), func(r rune) bool { return !unicode.IsLetter(r) })
-	for _, word := range words[:min(len(words), mostWords)] {
-		name += edit.Capitalised(word)
-	}
-	return name
 }

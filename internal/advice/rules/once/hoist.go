@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+	"unicode"
 
 	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/gocode/facts"
@@ -221,4 +222,17 @@ func requireNeverOverwritten(d *edit.Draft, typeName string) {
 			}
 		}
 	}
+}
+
+// firstWords returns "TooShort" for "parse: too short".
+func firstWords(text string) (name string) {
+	const mostWords = 4
+	if _, rest, ok := strings.Cut(text, ": "); ok {
+		text = rest
+	}
+	words := strings.FieldsFunc(strings.ReplaceAll(text, "'", ""), func(r rune) bool { return !unicode.IsLetter(r) })
+	for _, word := range words[:min(len(words), mostWords)] {
+		name += edit.Capitalised(word)
+	}
+	return name
 }

@@ -20,7 +20,8 @@ func InvariantCall() rule.Rule {
 		Fix:     rule.SafeFix,
 		Summary: "A call gives the same result each time, and is made again and again",
 		Doc: `The compiler does not move a call out of a loop or a closure. The rule knows functions that change nothing, with
-arguments that the loop leaves alone, or that a closure takes from the function which made it.
+arguments that the loop leaves alone, that a closure takes from the function which made it, or that are fields which the
+measured code never sets.
 
 	lower := strings.ToLower(query)
 	for _, title := range titles {
@@ -51,6 +52,9 @@ func whereOutside(p *rule.Pass, call *ast.CallExpr) string {
 			return "before the loop"
 		}
 	}
+	if field := settingOf(p, call); field != nil {
+		return "where " + p.Show(field) + " is set"
+	}
 	closure, ok := p.Func(call).(*ast.FuncLit)
 	if !ok || p.Target(call) != nil || len(p.Trace(closure, nil).Returns) == 0 || !p.SeemsInvariant(call, closure) {
 		return ""
@@ -62,6 +66,35 @@ func whereOutside(p *rule.Pass, call *ast.CallExpr) string {
 		return ""
 	}
 	return "before the closure is made"
+}
+
+// settingOf returns a field of the receiver, if a call makes a string of nothing but such fields, and the
+// measured code sets none of them. One receiver then serves many calls. Otherwise it is nil.
+func settingOf(p *rule.Pass, call *ast.CallExpr) (field ast.Expr) {
+	isHot := func(w facts.Write) bool {
+		if p.File(w.At).IsTest() {
+			return p.Loop(w.At) != nil
+		}
+		return w.Access != facts.Set || p.IsHot(p.Func(w.At))
+	}
+	if !p.IsString(call) || p.Receiver(call) != nil {
+		return nil
+	}
+	for name := range facts.All[*ast.Ident](call) {
+		v := p.Var(name)
+		if v == nil || v.IsField() {
+			continue
+		}
+		selector, ok := p.Parent(name).(*ast.SelectorExpr)
+		if v.Kind() != types.RecvVar || !ok || p.Var(selector) == nil || facts.Is[*ast.SelectorExpr](p.Parent(selector)) {
+			return nil
+		}
+		if writes := p.Writes(p.Var(selector)); len(writes) == 0 || slices.ContainsFunc(writes, isHot) {
+			return nil
+		}
+		field = cmp.Or(field, ast.Expr(selector))
+	}
+	return field
 }
 
 // isOnTheWayOut reports whether a loop ends after the pass in which n runs.

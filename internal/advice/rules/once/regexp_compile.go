@@ -46,6 +46,9 @@ Goroutines may share a Regexp, as long as none calls its Longest method.`,
 
 // isDropped reports whether what a call compiles serves just one use. A constructor would keep or return it.
 func isDropped(p *rule.Pass, call *ast.CallExpr) bool {
+	if p.Calls(call, "regexp.Match*") {
+		return true
+	}
 	trail := p.Trace(call, nil)
-	return p.Calls(call, "regexp.Match*") || len(trail.Stores)+len(trail.Exits) == 0
+	return len(trail.Stores)+len(trail.Exits) == 0
 }

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/types"
 
+	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
 	"example.com/hotpath/internal/gocode/facts"
 )
@@ -13,6 +14,7 @@ func Encoding() rule.Rule {
 	return rule.Rule{
 		Name:    "reflective-encoding",
 		Family:  rule.Reflection,
+		Fix:     rule.SafeFix,
 		Summary: "Hot code encodes or decodes by reflection",
 		Doc: `encoding/json, xml and gob, and binary.Read and Write, walk each value by reflection. It is slowest with maps and
 interfaces, where every key and value is allocated.
@@ -36,8 +38,8 @@ for the one hot type. An encoder of your own must escape text as the library doe
 					why = p.ShowCallee(call) + " puts " + p.Show(value) + " in an interface, and allocates a buffer for it."
 				}
 				p.Report(rule.Match{
-					Node: call, Group: p.Func(call), Claims: []rule.Claim{p.Claim(call, encoding)},
-					Judge: rule.Say(why, withoutReflection(p, call, value)),
+					Node: call, Rewrite: edit.With(appendNumber, call), Group: p.Func(call),
+					Claims: []rule.Claim{p.Claim(call, encoding)}, Judge: rule.Say(why, withoutReflection(p, call, value)),
 				}, call)
 			}
 		},

@@ -66,6 +66,7 @@ type pattern struct {
 	text           string
 	class          []rune // the first and the last of each range
 	fewest, most   int    // characters of the class; most is -1 for any number
+	isLazy         bool   // a match has as few of them as it can
 }
 
 func readPattern(source string) (p pattern, ok bool) {
@@ -88,6 +89,7 @@ func readPattern(source string) (p pattern, ok bool) {
 		return p, false
 	}
 	part := parts[0]
+	p.isLazy = part.Flags&syntax.NonGreedy != 0
 	switch p.fewest, p.most = 1, 1; part.Op {
 	case syntax.OpLiteral:
 		p.text = string(part.Rune)

@@ -2,7 +2,6 @@ package text
 
 import (
 	"cmp"
-	"fmt"
 	"go/ast"
 	"go/types"
 	"strings"
@@ -11,7 +10,7 @@ import (
 	"example.com/hotpath/internal/gocode/facts"
 )
 
-// dropRegexp accepts MatchString, Match and ReplaceAllString on a package's own variable, which is
+// dropRegexp accepts some methods of a package's own variable, which is
 // compiled from a constant and only ever has its methods called.
 func dropRegexp(d *edit.Draft, call *ast.CallExpr) {
 	receiver := d.Receiver(call)
@@ -33,7 +32,7 @@ func dropRegexp(d *edit.Draft, call *ast.CallExpr) {
 	}
 	d.RequireNoInitialiserWaits(call)
 
-	d.Summary = "test the text without a regexp"
+	d.Summary = "do without the regexp"
 	d.Replace(call, enclosed(call, withoutRegexp(d, call, text)))
 	if decl := d.TopLevel(source).(*ast.GenDecl); len(d.Refs(v)) == 1 &&
 		len(d.Parent(d.Name(v)).(*ast.ValueSpec).Names) == 1 {
@@ -46,19 +45,32 @@ func dropRegexp(d *edit.Draft, call *ast.CallExpr) {
 }
 
 func withoutRegexp(d *edit.Draft, call *ast.CallExpr, source string) string {
-	at, subject, method := call.Pos(), call.Args[0], d.Callee(call).Name()
-	replacement, _ := d.String(call.Args[len(call.Args)-1])
-	name := strings.TrimSuffix(strings.TrimSuffix(d.Program.Text(d.Receiver(call)), "Regexp"), "Regex")
-	name = "matches" + edit.Capitalised(cmp.Or(strings.TrimSuffix(strings.TrimSuffix(name, "Re"), "RE"), "pattern"))
 	p, isSimple := readPattern(source)
-	switch isWhole := p.atStart && p.atEnd; {
-	case !isSimple:
-		r, ok := readRuns(source)
-		d.Require(method == "MatchString", "only MatchString is rewritten for such a pattern")
-		d.Require(ok, "the pattern is more than some classes after a ^, each of which takes all that it can")
-		return d.Function(call, name, r.function(source)) + "(" + d.Text(subject) + ")"
-	case method == "MatchString" && p.class != nil:
-		return d.Function(call, name, p.loop(source)) + "(" + d.Text(subject) + ")"
+	switch {
+	case isSimple && p.class != nil:
+		return withClass(d, call, p, source)
+	case isSimple:
+		return withText(d, call, p)
+	}
+	r, ok := readRuns(source)
+	d.Require(d.Callee(call).Name() == "MatchString", "only MatchString is rewritten for such a pattern")
+	d.Require(ok, "the pattern is more than some classes after a ^, each of which takes all that it can")
+	return d.Function(call, nameFor(d, call, "matches"), r.function(source)) + "(" + d.Text(call.Args[0]) + ")"
+}
+
+// nameFor returns a name such as "matchesWord" for a method of wordRe.
+func nameFor(d *edit.Draft, call *ast.CallExpr, verb string) string {
+	name := d.Program.Text(d.Receiver(call))
+	for _, suffix := range []string{"Regexp", "Regex", "Re", "RE"} {
+		name = strings.TrimSuffix(name, suffix)
+	}
+	return verb + edit.Capitalised(cmp.Or(name, "pattern"))
+}
+
+// withText spells a call for a pattern that is a fixed text.
+func withText(d *edit.Draft, call *ast.CallExpr, p pattern) string {
+	at, subject, method := call.Pos(), call.Args[0], d.Callee(call).Name()
+	switch isWhole, isAnywhere := p.atStart && p.atEnd, !p.atStart && !p.atEnd; {
 	case method == "MatchString" && isWhole:
 		d.RequireSameReads(call, subject)
 		comparison := d.Operand(subject) + " == " + quoted(p.text)
@@ -68,32 +80,28 @@ func withoutRegexp(d *edit.Draft, call *ast.CallExpr, source string) string {
 		return comparison
 	case method == "MatchString":
 		return d.Code(at, p.function(method)+"(%s, %s)", subject, quoted(p.text))
-	case method == "Match" && p.class == nil && !isWhole:
+	case method == "Match" && !isWhole:
 		return d.Code(at, p.function(method)+"(%s, []byte(%s))", subject, quoted(p.text))
-	case method == "ReplaceAllString" && d.IsPortable(call.Args[1]) && !strings.Contains(replacement, "$"):
-		d.Require(!p.atStart && !p.atEnd && d.Allows(call, "go1.12"), "the pattern has an anchor")
+	case isAnywhere && replacesLiterally(d, call) && d.Allows(call, "go1.12"):
 		return d.Code(at, "strings.ReplaceAll(%s, %s, %s)", subject, quoted(p.text), call.Args[1])
+	case isAnywhere && method == "Split" && wantsAll(d, call):
+		return d.Code(at, "strings.Split(%s, %s)", subject, quoted(p.text))
 	}
 	d.Refuse("%s is not rewritten for such a pattern", method)
 	return ""
 }
 
-// loop returns the source of a function that matches a class, for Draft.Function. A range
-// gives U+FFFD for a byte that is not UTF-8, as package regexp does.
-func (p pattern) loop(source string) string {
-	test, early, last := classTest("r", p.class), "true", "false"
-	if p.atStart {
-		test, early = "!("+test+")", "false"
-		switch {
-		case p.fewest == p.most:
-			last = fmt.Sprint("len(s) == ", p.most)
-		case p.most >= 0:
-			last = fmt.Sprint(p.fewest, " <= len(s) && len(s) <= ", p.most)
-		case p.fewest > 0:
-			last = fmt.Sprint("len(s) > ", p.fewest-1)
-		default:
-			last = "true"
-		}
+// replacesLiterally reports whether a call replaces all matches in a string with a text that is not expanded.
+func replacesLiterally(d *edit.Draft, call *ast.CallExpr) bool {
+	if d.Callee(call).Name() != "ReplaceAllString" {
+		return d.Callee(call).Name() == "ReplaceAllLiteralString"
 	}
-	return matcher(source, fmt.Sprintf("for _, r := range s {\nif %s {\nreturn %s\n}\n}\nreturn %s", test, early, last))
+	replacement, _ := d.String(call.Args[1])
+	return d.IsPortable(call.Args[1]) && !strings.Contains(replacement, "$")
+}
+
+// wantsAll reports whether the count that a call ends in is negative.
+func wantsAll(d *edit.Draft, call *ast.CallExpr) bool {
+	count, _ := d.Int(call.Args[1])
+	return d.IsInlinable(call.Args[1]) && count < 0
 }

@@ -146,15 +146,15 @@ func (r runs) function(source string) string {
 	return `+strings.Join(steps, " &&\n"))
 }
 
-// matcher puts the body of a function that matches s in the form that Draft.Function takes.
-func matcher(source, body string) string {
-	escape := strings.NewReplacer("%", "%%").Replace
-	return "// %[1]s reports whether s matches " + escape(fmt.Sprintf("%#q", source)) +
-		".\nfunc %[1]s(s string) bool {\n" + escape(body) + "\n}"
-}
-
 // classTest spells the test of whether a variable is in a class.
 func classTest(name string, class []rune) string {
+	if last := len(class) - 1; last > 1 && class[0] == 0 && class[last] == unicode.MaxRune { // as in [^a-z]
+		var gaps []rune
+		for gap := range slices.Chunk(class[1:last], 2) {
+			gaps = append(gaps, gap[0]+1, gap[1]-1)
+		}
+		return opposite(classTest(name, gaps))
+	}
 	bound := func(r rune) string {
 		if !utf8.ValidRune(r) {
 			return fmt.Sprintf("%#x", r)
@@ -173,4 +173,12 @@ func classTest(name string, class []rune) string {
 		}
 	}
 	return strings.Join(ranges, " || ")
+}
+
+// opposite negates what classTest has spelled.
+func opposite(test string) string {
+	if inner, ok := strings.CutPrefix(test, "!("); ok {
+		return strings.TrimSuffix(inner, ")")
+	}
+	return "!(" + test + ")"
 }

@@ -19,3 +19,34 @@ func MissGoesBack(s string) bool { return greedy.MatchString(s) }
 func MissAnywhere(s string) bool { return anywhere.MatchString(s) }
 
 func MissGroups(s string) []string { return setting.FindStringSubmatch(s) }
+
+var (
+	spacesRe  = regexp.MustCompile(`[\s,]+`)
+	nonLetter = regexp.MustCompile(`[^a-zé]`)
+	word      = regexp.MustCompile(`[^ ,世]+`)
+	comma     = regexp.MustCompile(`,`)
+	lazy      = regexp.MustCompile(`[ab]+?`)
+	pair      = regexp.MustCompile(`[ab]{1,2}`)
+	whole     = regexp.MustCompile(`^[ab]+$`)
+	optional  = regexp.MustCompile(`[ab]*`)
+)
+
+func Squeezed(s string) string { return spacesRe.ReplaceAllString(s, " ") }
+
+func Letters(s, with string) string { return nonLetter.ReplaceAllLiteralString(s, with) }
+
+func Words(s string) []string { return word.FindAllString(s, -1) }
+
+func Fields(s string) []string { return comma.Split(s, -1) }
+
+func MissLazy(s string) string { return lazy.ReplaceAllString(s, "x") }
+
+func MissAtMostTwo(s string) string { return pair.ReplaceAllString(s, "x") }
+
+func MissAnchored(s string) string { return whole.ReplaceAllString(s, "x") }
+
+func MissEmptyMatches(s string) string { return optional.ReplaceAllString(s, "x") }
+
+func MissExpanded(s string) string { return spacesRe.ReplaceAllString(s, "<$0>") }
+
+func MissFirstFew(s string) ([]string, []string) { return word.FindAllString(s, 2), comma.Split(s, 2) }

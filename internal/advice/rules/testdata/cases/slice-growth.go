@@ -227,3 +227,104 @@ func CountedDecode(data []byte) (out []byte) {
 	}
 	return out
 }
+
+func Flattened(lists [][]int) []int {
+	var all []int
+	for _, list := range lists {
+		all = append(all, list...)
+		all = append(all, -1)
+	}
+	return all
+}
+
+func Crossed(xs, ys []int) (pairs []int) {
+	for _, x := range xs {
+		for _, y := range ys {
+			pairs = append(pairs, x, y)
+		}
+	}
+	return pairs
+}
+
+type shelf struct {
+	names []string
+	sizes []int
+}
+
+func OfPointers(lists [][]string, nilAt int) []string {
+	shelves := make([]*shelf, len(lists))
+	for i := range lists {
+		if i != nilAt {
+			shelves[i] = &shelf{names: lists[i]}
+		}
+	}
+	var all []string
+	for _, s := range shelves {
+		all = append(all, s.names...)
+	}
+	return all
+}
+
+func NewShelf(names []string) ([]string, []int) {
+	s := &shelf{sizes: []int{}}
+	for _, name := range names {
+		s.names = append(s.names, name)
+		s.sizes = append(s.sizes, len(name))
+	}
+	return s.names, s.sizes
+}
+
+type crate struct{ items []int }
+
+func (c *crate) add(numbers []int) {
+	for _, n := range numbers {
+		c.items = append(c.items, n)
+	}
+}
+
+func Crate(a, b []int) []int {
+	var c crate
+	c.add(a)
+	c.add(b)
+	return c.items
+}
+
+func EitherBranch(numbers []int) []int {
+	var out []int
+	for _, n := range numbers {
+		if n < 0 {
+			out = append(out, -n)
+		} else {
+			out = append(out, n)
+		}
+	}
+	return out
+}
+
+func MissSomeLists(lists [][]int) []int {
+	var all []int
+	for _, list := range lists {
+		if len(list) > 2 {
+			all = append(all, list...)
+		}
+	}
+	return all
+}
+
+func MissChangedSource(lists [][]int) []int {
+	var all []int
+	for i := range lists {
+		lists[i] = []int{i}
+		all = append(all, lists[i]...)
+	}
+	return all
+}
+
+func LaterPanic(lists [][]int, order []int) []int {
+	var all []int
+	for _, i := range order {
+		all = append(all, 6/(i-1))
+		all = append(all, lists[i]...)
+	}
+	return all
+}

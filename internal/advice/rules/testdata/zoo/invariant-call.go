@@ -36,3 +36,13 @@ func firstEmpty(words []string, name string) string {
 	}
 	return ""
 }
+
+type allowance struct{ methods, seen []string }
+
+var everyday = allowance{methods: []string{"GET", "HEAD"}, seen: nil}
+
+func (a *allowance) header(method string) (allowed, seen string) {
+	a.seen = append(a.seen, method)
+	allowed = strings.Join(a.methods, ", ") // want
+	return allowed, strings.Join(a.seen, ", ")
+}
