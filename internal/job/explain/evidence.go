@@ -21,7 +21,7 @@ import (
 func (a *analysis) addEvidence(f *finding.Finding, s *subject) {
 	if s.verdicts == nil && a.Program != nil && s.File != nil {
 		f.Reason = finding.Sentences(f.Reason, whatAllocates(s, a.Nouns), a.whatEscapes(s),
-			a.loopsAround(s, f.Cause), a.whyNotInlined(s, f.Cause))
+			a.loopsAround(s), a.whyNotInlined(s, f.Cause))
 	}
 	f.Lines, f.Path = a.costlyLines(s), s.Accounts[s.Leading()].CallPath()
 	var collection string
@@ -140,10 +140,10 @@ func (a *analysis) whatEscapes(s *subject) string {
 	return "What escapes: " + strings.Join(reasons, "; ") + "."
 }
 
-// loopsAround says what repeats a line that only computes, as its cost is then a matter of how often it runs.
-func (a *analysis) loopsAround(s *subject, cause finding.Cause) string {
+// loopsAround says what repeats a line, as its cost is also a matter of how often it runs.
+func (a *analysis) loopsAround(s *subject) string {
 	decl, line := a.Program.FuncAt(s.Path, int(s.Site.Line)), int(s.Site.Line)
-	if decl == nil || cause != finding.Compute {
+	if decl == nil || s.waits() {
 		return ""
 	}
 	var heads []string

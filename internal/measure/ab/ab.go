@@ -66,6 +66,7 @@ type comparison struct {
 	variants     []*Variant
 	reporter     notice.Reporter
 	deadline     time.Time
+	quick        bool           // as in the Workload
 	beforeBudget int            // the blocks that are run whatever the deadline
 	background   sync.WaitGroup // of work that ends with the context
 }
@@ -104,14 +105,12 @@ func Compare(ctx context.Context, w Workload, variants []*Variant, options Optio
 // run gives each open trial a block in turn, until none is open or the budget is spent.
 func (c *comparison) run(ctx context.Context, s schedule) error {
 	for block := 0; ; block++ {
-		open := s.next(block)
-		if len(open) == 0 {
-			return nil
-		}
-		for _, t := range open {
-			if block >= c.beforeBudget && time.Now().After(c.deadline) {
-				return nil
+		isOver := true
+		for _, t := range s.next(block) {
+			if block >= c.beforeBudget && time.Now().After(c.deadline) && !c.isWorthOvertime(t) {
+				continue
 			}
+			isOver = false
 			if err := s.runBlock(ctx, t); errors.Is(err, capture.ErrDidNotRun) {
 				c.Warn("benchmark-skipped", "%v", err)
 				c.Trials = slices.DeleteFunc(c.Trials, func(other *Trial) bool { return other == t })
@@ -119,7 +118,18 @@ func (c *comparison) run(ctx context.Context, s schedule) error {
 				return err
 			}
 		}
+		if isOver {
+			return nil
+		}
 	}
+}
+
+// isWorthOvertime reports whether the few blocks that a slow trial had time for point to a large gain, and
+// cannot prove it yet. To stop there would waste them, and lose the change that matters most.
+func (c *comparison) isWorthOvertime(t *Trial) bool {
+	const large, most = 1.5, 6
+	row := t.MainRow()
+	return c.quick && t.blocks() < most && row.Verdict == compare.Unsure && row.Ratio < 1/large
 }
 
 // setNoiseFloor finds how much a run's time typically differed from that of the run before.

@@ -31,8 +31,7 @@ type Benchmarks struct {
 // A benchSchedule gives the benchmarks their turns, and their link layouts.
 type benchSchedule struct {
 	*comparison
-	quick bool
-	open  int // trials that are not done
+	open int // trials that are not done
 
 	linking     time.Duration // in all, and not in the background
 	lastLinking time.Duration
@@ -54,7 +53,8 @@ func (w Benchmarks) start(ctx context.Context, c *comparison) (schedule, error) 
 	if err := w.findTrials(ctx, c); err != nil {
 		return nil, err
 	}
-	s := &benchSchedule{comparison: c, quick: w.Quick}
+	s := &benchSchedule{comparison: c}
+	c.quick = w.Quick
 	c.Budget = cmp.Or(c.Budget, max(time.Minute, 5*time.Second*time.Duration(len(s.openTrials()))))
 	c.deadline, c.beforeBudget = start.Add(c.Budget), 1
 	return s, nil

@@ -26,9 +26,8 @@ type processSchedule struct {
 	*comparison
 	launcher
 	trial       *Trial
-	fixedBlocks int // if not 0, there are just so many
-	firstLook   int // the blocks before which nothing counts as settled
-	quick       bool
+	fixedBlocks int     // if not 0, there are just so many
+	firstLook   int     // the blocks before which nothing counts as settled
 	precision   float64 // as in an Executable
 	outputs     []output
 	watched     int // the rounds whose output was kept
@@ -102,21 +101,11 @@ func (s *processSchedule) next(blocks int) []*Trial {
 		isOver = true
 	case blocks >= s.firstLook && blocks%(1+blocks/10) == 0: // a look must not take longer than the runs
 		isOver = s.isSettled()
-		if s.quick && isWorthOvertime(s.trial.MainRow(), blocks) {
-			s.beforeBudget = blocks + 1
-		}
 	}
 	if isOver {
 		return nil
 	}
 	return s.Trials
-}
-
-// isWorthOvertime reports whether the few runs that a slow program had time for point to a large gain.
-// To stop there would waste them all.
-func isWorthOvertime(row compare.Row, blocks int) bool {
-	const large, most = 1.5, 6
-	return blocks < most && row.Ratio < 1/large
 }
 
 // isSettled reports whether a gate has its answer, or without one whether the wall times are clear.
