@@ -21,8 +21,12 @@ type Toolchain struct {
 }
 
 // Toolchain returns the toolchain that builds the package.
-func (p *Package) Toolchain(ctx context.Context) (t Toolchain, err error) {
-	out, err := run(ctx, p.workDir, "env", "-json", "GOVERSION", "GOROOT", "GOMODCACHE", "GOMOD", "GOWORK", "GOFLAGS")
+func (p *Package) Toolchain(ctx context.Context) (Toolchain, error) {
+	return toolchainIn(ctx, p.workDir)
+}
+
+func toolchainIn(ctx context.Context, dir string) (t Toolchain, err error) {
+	out, err := run(ctx, dir, "env", "-json", "GOVERSION", "GOROOT", "GOMODCACHE", "GOMOD", "GOWORK", "GOFLAGS")
 	if err != nil {
 		return t, err
 	}

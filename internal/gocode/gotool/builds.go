@@ -121,7 +121,10 @@ func (s Selection) TypeCheck(ctx context.Context, target Target) (Outcome, error
 		env = append(env, "GOOS="+system, "GOARCH="+architecture)
 	}
 	const mode = packages.NeedName | packages.NeedImports | packages.NeedDeps | packages.NeedModule | packages.NeedTypes | packages.NeedTypesSizes
-	s.Flags = withTags(s.Flags, target.Tags)
+	s, err := s.withTags(ctx, target.Tags)
+	if err != nil {
+		return Outcome{}, err
+	}
 	loaded, err := s.loadPackages(ctx, packages.Config{Mode: mode, Env: env, ParseFile: parse})
 	var complaints []string
 	if err != nil {
@@ -135,16 +138,18 @@ func (s Selection) TypeCheck(ctx context.Context, target Target) (Outcome, error
 	return Outcome{Passed: complaints == nil, Output: strings.Join(complaints, "\n")}, ctx.Err()
 }
 
-// withTags adds to the tags of some build flags, of which go heeds only the last list.
-func withTags(flags []string, tags string) []string {
+// withTags adds to the selection's tags. Go heeds only the last list, and that of GOFLAGS is the first.
+func (s Selection) withTags(ctx context.Context, tags string) (Selection, error) {
 	if tags == "" {
-		return flags
+		return s, nil
 	}
-	given := ""
-	for _, flag := range flags {
+	toolchain, err := toolchainIn(ctx, s.WorkDir)
+	given := toolchain.flag("tags")
+	for _, flag := range s.Flags {
 		if list, ok := strings.CutPrefix(flag, "-tags="); ok {
-			given = strings.Join(strings.Fields(list), ",") + ","
+			given = list
 		}
 	}
-	return append(slices.Clone(flags), "-tags="+given+tags)
+	s.Flags = append(slices.Clone(s.Flags), "-tags="+strings.Join(append(strings.Fields(given), tags), ","))
+	return s, err
 }

@@ -43,4 +43,9 @@ func TestAnEditIsCheckedForOtherTargets(t *testing.T) {
 	if want := []string{"linux", "plan9", "-tags fast,wide", "freebsd"}; !slices.Equal(broken, want) {
 		t.Errorf("of %v, it breaks %q, want %q", targets, broken, want)
 	}
+
+	t.Setenv("GOFLAGS", "-tags=fast")
+	if outcome, err := s.TypeCheck(t.Context(), Target{Tags: "wide"}); err != nil || outcome.Passed {
+		t.Errorf("the tag of GOFLAGS was dropped: %+v, %v", outcome, err)
+	}
 }

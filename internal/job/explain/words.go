@@ -58,6 +58,8 @@ func whereItGoes(s *subject, cause finding.Cause) string {
 	switch {
 	case workOfRuntime(calls) != "" && !s.waits():
 		return workOfRuntime(calls)
+	case cause == finding.Alloc && calls == "runtime.newproc" && s.Bytes().Direct > s.Bytes().Amount/2:
+		return "It allocates on the heap, and starts a goroutine."
 	case cause == finding.Alloc && calls == "" && s.Grows():
 		return "It allocates as a slice grows, which also copies the slice."
 	case cause == finding.Alloc && s.Grows() && calls == mainCallees(&s.Accounts[s.Evidence()], cause, attribute.IsAppend):

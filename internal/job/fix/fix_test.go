@@ -2,6 +2,9 @@ package fix
 
 import (
 	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -128,5 +131,19 @@ func TestEachFindingIsReportedOnce(t *testing.T) {
 	}
 	if s.forget(reordered); s.earlier(reordered.candidate) != nil || slices.Contains(s.Changes, reordered.Change) {
 		t.Error("a step that was taken back gets no other turn")
+	}
+}
+
+func TestAHelperIsToldFromTheUsersFunctions(t *testing.T) {
+	const original = "package p\n\n// grow is only mentioned.\nfunc walk(seen map[int]bool) {}\n\nfunc (l *list) add() {}\n"
+	const edited = "package p\n\nfunc walk(seen *set) {}\n\nfunc (l *list) add() {}\n\nfunc (s *set) add() {}\n\nfunc grow() {}\n"
+	file, err := parser.ParseFile(token.NewFileSet(), "", edited, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, want := range []bool{true, true, false, false} {
+		if got := declares([]byte(original), file.Decls[i].(*ast.FuncDecl)); got != want {
+			t.Errorf("declaration %d: got %v", i, got)
+		}
 	}
 }

@@ -1,11 +1,16 @@
 package fix
 
 import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
 	"slices"
 
 	"example.com/hotpath/internal/advice/rule"
 	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/gocode/facts"
+	"example.com/hotpath/internal/job/explain"
 )
 
 // A site is where a match is in the files that the user has, and its code as the edits so far have left it.
@@ -66,5 +71,30 @@ func (s *session) forget(st *step) {
 	s.withdraw(st)
 	s.tried = slices.DeleteFunc(s.tried, func(old *step) bool {
 		return old == st || !slices.Contains(s.Changes, old.Change) && st.candidate.repeats(old.candidate)
+	})
+}
+
+// isInHelper reports whether a finding is in a function that one of the rewrites has added. The user has no such code.
+func (s *session) isInHelper(program *facts.Program, f explain.Finding) bool {
+	if len(f.Matches) == 0 {
+		return false
+	}
+	path := program.File(f.Matches[0].Node).Path
+	function, ok := program.TopLevel(f.Matches[0].Node).(*ast.FuncDecl)
+	return ok && s.edits[path] != nil && !declares(s.originals[path], function)
+}
+
+// declares reports whether some source has a function or method of the same name.
+func declares(source []byte, function *ast.FuncDecl) bool {
+	nameOf := func(f *ast.FuncDecl) string {
+		if f.Recv == nil {
+			return f.Name.Name
+		}
+		return types.ExprString(f.Recv.List[0].Type) + "." + f.Name.Name
+	}
+	file, err := parser.ParseFile(token.NewFileSet(), "", string(source), parser.SkipObjectResolution)
+	return err == nil && slices.ContainsFunc(file.Decls, func(decl ast.Decl) bool {
+		other, ok := decl.(*ast.FuncDecl)
+		return ok && nameOf(other) == nameOf(function)
 	})
 }

@@ -159,7 +159,9 @@ func (s *session) newSurvey(explained *explain.Report) *survey {
 	s.Left = nil
 	v := &survey{Report: explained, edits: s.edits}
 	for _, f := range explained.Findings {
-		if rules.HasFix(f.Rule) {
+		if s.isInHelper(explained.Program, f) {
+			continue
+		} else if rules.HasFix(f.Rule) {
 			v.fixable = append(v.fixable, candidate{f, v, s.sitesOf(explained.Program, f.Matches)})
 		} else if line, isNew := s.sourceOf(s.edits, f.File, f.Line); !isNew {
 			s.Left = append(s.Left, fmt.Sprintf("%s:%d (%s)", f.File, line, f.Label()))

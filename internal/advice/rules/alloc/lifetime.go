@@ -66,14 +66,19 @@ func (l lifetime) runsAtOnce(closure *ast.FuncLit, v *types.Var) bool {
 			!l.IsDelayed(call) && !l.Calls(call, "slices.Sorted*")
 	}
 	calls, all := l.Callers(closure)
-	return all && !slices.ContainsFunc(calls, func(call *ast.CallExpr) bool { return l.IsDelayed(call) || l.Func(call) != l.Func(l.Name(v)) })
+	isElsewhere := func(call *ast.CallExpr) bool { return l.IsDelayed(call) || l.Func(call) != l.Func(l.Name(v)) }
+	return all && !slices.ContainsFunc(calls, isElsewhere)
 }
 
 // extended returns the call that appends to a use of a slice and returns it, or nil.
 func extended(d *edit.Draft, use ast.Expr) ast.Expr {
-	if call, position := d.Argument(use); position == 0 && d.Callee(call) != nil && d.Calls(call, "strconv.Append*", "unicode/utf8.AppendRune", "fmt.Append*",
-		"time.Time.AppendFormat", "encoding/hex.AppendEncode", "encoding/base64.Encoding.AppendEncode", "encoding/binary.AppendUvarint", "encoding/binary.AppendVarint",
-		"encoding/binary.littleEndian.Append*", "encoding/binary.bigEndian.Append*", "bytes.TrimSpace", "slices.Compact") && !d.IsDelayed(call) {
+	call, position := d.Argument(use)
+	if position == 0 && d.Callee(call) != nil && !d.IsDelayed(call) && d.Calls(call,
+		"strconv.Append*", "unicode/utf8.AppendRune", "fmt.Append*", "time.Time.AppendFormat",
+		"encoding/hex.AppendEncode", "encoding/base64.Encoding.AppendEncode",
+		"encoding/binary.AppendUvarint", "encoding/binary.AppendVarint",
+		"encoding/binary.littleEndian.Append*", "encoding/binary.bigEndian.Append*",
+		"bytes.TrimSpace", "slices.Compact") {
 		return call
 	}
 	return nil
@@ -113,13 +118,18 @@ func (l lifetime) onlyTouches(use ast.Expr) bool {
 	case l.Calls(call, "io.ReadFull", "io.ReadAtLeast"):
 		return l.keepsNothing(call.Args[0])
 	}
-	return l.Calls(call, "sort.Ints", "sort.Strings", "sort.Float64s", "sort.Search*", "slices.Sort", "slices.SortFunc", "slices.SortStableFunc", "slices.Reverse",
-		"slices.Contains*", "slices.Index*", "slices.Equal", "slices.Max", "slices.Min", "slices.BinarySearch", "strings.Join",
-		"bytes.Equal*", "bytes.Compare", "bytes.Contains*", "bytes.Index*", "bytes.LastIndex*", "bytes.Has*", "bytes.Count", "unicode/utf8.*",
-		"encoding/hex.Encode", "encoding/hex.EncodeToString", "encoding/hex.Decode", "encoding/base64.Encoding.Encode", "encoding/base64.Encoding.EncodeToString",
-		"encoding/binary.littleEndian.*", "encoding/binary.bigEndian.*", "encoding/binary.Put*", "encoding/binary.Uvarint", "encoding/binary.Varint",
-		"crypto/sha256.Sum*", "crypto/sha512.Sum*", "crypto/sha1.Sum", "crypto/md5.Sum", "hash/crc32.Checksum*", "hash/crc32.Update", "hash/crc64.Checksum", "hash/adler32.Checksum") ||
-		position == 0 && l.Calls(call, "sort.Slice", "sort.SliceStable")
+	return position == 0 && l.Calls(call, "sort.Slice", "sort.SliceStable") || l.Calls(call,
+		"sort.Ints", "sort.Strings", "sort.Float64s", "sort.Search*",
+		"slices.Sort", "slices.SortFunc", "slices.SortStableFunc", "slices.Reverse", "slices.Contains*",
+		"slices.Index*", "slices.Equal", "slices.Max", "slices.Min", "slices.BinarySearch",
+		"bytes.Equal*", "bytes.Compare", "bytes.Contains*", "bytes.Index*", "bytes.LastIndex*", "bytes.Has*",
+		"bytes.Count", "strings.Join", "unicode/utf8.*",
+		"encoding/hex.Encode", "encoding/hex.EncodeToString", "encoding/hex.Decode",
+		"encoding/base64.Encoding.Encode", "encoding/base64.Encoding.EncodeToString",
+		"encoding/binary.littleEndian.*", "encoding/binary.bigEndian.*", "encoding/binary.Put*",
+		"encoding/binary.Uvarint", "encoding/binary.Varint",
+		"crypto/sha256.Sum*", "crypto/sha512.Sum*", "crypto/sha1.Sum", "crypto/md5.Sum",
+		"hash/crc32.Checksum*", "hash/crc32.Update", "hash/crc64.Checksum", "hash/adler32.Checksum")
 }
 
 // isBorrowed reports whether the address that is taken of a place, or of a part of it, serves only to read and write there.
@@ -163,10 +173,13 @@ func (l lifetime) selectsField(e ast.Expr) bool {
 // keepsNothing reports whether a reader or writer is surely one of the standard library's that copy.
 func (l lifetime) keepsNothing(stream ast.Expr) bool {
 	made := l.Resolve(stream)
-	return slices.Contains([]string{"os.File", "bytes.Buffer", "bytes.Reader", "strings.Builder", "strings.Reader"}, facts.TypeName(facts.Deref(l.TypeOf(made)))) ||
-		l.Callee(made) != nil &&
-			l.Calls(made, "crypto/sha256.New*", "crypto/sha512.New*", "crypto/sha1.New", "crypto/md5.New",
-				"hash/fnv.New*", "hash/crc32.New*", "hash/crc64.New", "hash/adler32.New")
+	switch facts.TypeName(facts.Deref(l.TypeOf(made))) {
+	case "os.File", "bytes.Buffer", "bytes.Reader", "strings.Builder", "strings.Reader":
+		return true
+	}
+	return l.Callee(made) != nil && l.Calls(made,
+		"crypto/sha256.New*", "crypto/sha512.New*", "crypto/sha1.New", "crypto/md5.New",
+		"hash/fnv.New*", "hash/crc32.New*", "hash/crc64.New", "hash/adler32.New")
 }
 
 func (l lifetime) isReadAtOnce(slice ast.Expr) bool {
@@ -191,12 +204,14 @@ func (l lifetime) checkBuffer(trail facts.Trail) {
 			if l.isReadAtOnce(method) {
 				continue
 			}
-		case position == 0 && l.Calls(call, "fmt.Fprint*", "io.WriteString", "encoding/binary.Write", "text/template.Template.Execute*", "html/template.Template.Execute*"):
+		case position == 0 && l.Calls(call, "fmt.Fprint*", "io.WriteString", "encoding/binary.Write",
+			"text/template.Template.Execute*", "html/template.Template.Execute*"):
 			continue
 		case position == 0 && l.Calls(call, "encoding/json.NewEncoder"):
 			encoder := l.Trace(call, nil)
 			l.checkHolders(encoder)
-			if !slices.ContainsFunc(encoder.Uses, func(e ast.Expr) bool { return l.MethodCall(e) == nil || l.IsDelayed(l.MethodCall(e)) }) {
+			mayKeep := func(e ast.Expr) bool { return l.MethodCall(e) == nil || l.IsDelayed(l.MethodCall(e)) }
+			if !slices.ContainsFunc(encoder.Uses, mayKeep) {
 				continue
 			}
 		}

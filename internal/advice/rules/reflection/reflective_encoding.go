@@ -24,9 +24,14 @@ interfaces, where every key and value is allocated.
 Use a struct with just the fields that you need, keep the encoded form of what does not change, or write the encoder
 for the one hot type. An encoder of your own must escape text as the library does, and follow changes to the type.`,
 		Find: func(p *rule.Pass) {
-			for call := range p.EachCall("encoding/json.Marshal", "encoding/json.MarshalIndent", "encoding/json.Unmarshal", "encoding/json.Encoder.Encode", "encoding/json.Decoder.Decode",
-				"encoding/xml.Marshal", "encoding/xml.MarshalIndent", "encoding/xml.Unmarshal", "encoding/xml.Encoder.Encode", "encoding/xml.Decoder.Decode",
-				"encoding/gob.Encoder.Encode", "encoding/gob.Decoder.Decode", "encoding/binary.Read", "encoding/binary.Write") {
+			for call := range p.EachCall(
+				"encoding/json.Marshal", "encoding/json.MarshalIndent", "encoding/json.Encoder.Encode",
+				"encoding/xml.Marshal", "encoding/xml.MarshalIndent", "encoding/xml.Encoder.Encode",
+				"encoding/json.Unmarshal", "encoding/json.Decoder.Decode",
+				"encoding/xml.Unmarshal", "encoding/xml.Decoder.Decode",
+				"encoding/gob.Encoder.Encode", "encoding/gob.Decoder.Decode",
+				"encoding/binary.Read", "encoding/binary.Write",
+			) {
 				value := call.Args[len(call.Args)-1]
 				if p.Calls(call, "encoding/json.Marshal*", "encoding/xml.Marshal*") {
 					value = call.Args[0]
