@@ -9,6 +9,7 @@ import (
 	"go/token"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -50,6 +51,9 @@ func (d *Draft) tidy(file *facts.File, edited string) ([]byte, error) {
 		return nil, Refusal("the file has both kinds of line end")
 	}
 	original, edited := plain(string(file.Text)), plain(edited)
+	if emptied := regexp.MustCompile(`\n\nvar \(\s*\)`); !emptied.MatchString(original) {
+		edited = emptied.ReplaceAllString(edited, "") // several rewrites have each taken a line of a group
+	}
 	text, err := d.withImports(file, edited)
 	if err != nil {
 		return nil, fmt.Errorf("the rewrite does not parse, which is a fault in hotpath: %w", err)

@@ -117,3 +117,6 @@ func IsInt(t types.Type) bool { return types.Identical(types.Default(t), types.T
 func IsPlainString(t types.Type) bool {
 	return types.Identical(types.Default(t), types.Typ[types.String])
 }
+
+// IsPlainBool is IsInt for bool.
+func IsPlainBool(t types.Type) bool { return types.Identical(types.Default(t), types.Typ[types.Bool]) }

@@ -2,8 +2,10 @@ package alloc
 
 import (
 	"go/ast"
+	"slices"
 
 	"example.com/hotpath/internal/advice/rule"
+	"example.com/hotpath/internal/gocode/facts"
 )
 
 // LibraryBuffer returns the rule library-buffer.
@@ -21,7 +23,7 @@ What is used again serves one goroutine at a time, and keeps the largest size th
 		Cause: "alloc",
 		Find: func(p *rule.Pass) {
 			for _, h := range libraryBuffers() {
-				if h.made != "" {
+				if h.made != "" && isMadeOften(p, h) {
 					reportLaterUse(p, h)
 				}
 				for call := range p.EachCall(h.calls...) {
@@ -38,6 +40,12 @@ What is used again serves one goroutine at a time, and keeps the largest size th
 			}
 		},
 	}
+}
+
+func isMadeOften(p *rule.Pass, h libraryBuffer) bool {
+	return slices.ContainsFunc(p.Files, func(file *facts.File) bool {
+		return facts.Has(file.Syntax, func(call *ast.CallExpr) bool { return p.Calls(call, h.calls...) && !p.RunsOnce(call) })
+	})
 }
 
 // reportLaterUse is for a helper that allocates in another function than the one which made it.

@@ -56,7 +56,9 @@ func cutRows(d *edit.Draft, made *ast.CallExpr) {
 	d.Require(facts.IsInt(d.TypeOf(length)) && d.IsSteady(length), "the length cannot be worked out before the loop")
 
 	at, width, prelude := loop.Pos(), d.CopyTo(length, loop.Pos()), ""
-	if !facts.Is[*ast.Ident](length) && !facts.Is[*ast.BasicLit](length) {
+	if d.IsConstant(length) {
+		width = d.Operand(length)
+	} else if !facts.Is[*ast.Ident](length) {
 		name := d.LocalName(made, "width", "rowLength")
 		prelude, width = name+" := "+width+"\n", name
 	}

@@ -79,7 +79,7 @@ func multiply(d *edit.Draft, call *ast.CallExpr) {
 	d.Require(d.Callee(call) != nil && d.Calls(call, "math.Pow"), "only a square is rewritten")
 	d.Require(equals(d.Program, call.Args[1], 2) && d.IsInlinable(call.Args[1]), "only a square is rewritten")
 	d.Summary = "multiply in place of math.Pow"
-	d.Provided("the last bit of a square below 1e-308 does not matter")
+	d.Provided("neither the last bit of a square below 1e-308 nor the sign of a NaN matters")
 	d.Replace(facts.Stretch(call.Pos(), call.Lparen), d.Function(call, "square", squareSource))
 	d.Replace(facts.Stretch(call.Args[0].End(), call.Rparen), "")
 }

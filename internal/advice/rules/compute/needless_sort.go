@@ -49,7 +49,7 @@ Among equal elements, another may then come first.`,
 // followsAddition reports whether the statement before a sort adds one element to a list that lasts longer than both.
 func followsAddition(p *rule.Pass, call *ast.CallExpr, list ast.Expr) bool {
 	statements, i := p.Siblings(p.Stmt(call))
-	if v, loop := p.Local(list), p.Loop(call); i < 1 || v != nil && (loop == nil || facts.DeclaredIn(v, loop)) {
+	if i < 1 || !outlasts(p, list, call) {
 		return false
 	}
 	assign, ok := statements[i-1].(*ast.AssignStmt)
@@ -57,12 +57,36 @@ func followsAddition(p *rule.Pass, call *ast.CallExpr, list ast.Expr) bool {
 		return false
 	}
 	added := facts.AsCall(assign.Rhs[0])
-	return added != nil && p.AppendsToItself(added) != nil && !added.Ellipsis.IsValid()
+	return added != nil && p.AppendsToItself(added) != nil && len(added.Args) == 2 && !added.Ellipsis.IsValid()
+}
+
+// outlasts reports whether the next run of a sort, in its loop or in the next call, finds the list as this one left it.
+func outlasts(p *rule.Pass, list ast.Expr, call *ast.CallExpr) bool {
+	root := list
+	if field, ok := list.(*ast.SelectorExpr); ok {
+		root = facts.Owner(field)
+	}
+	v, repeating := p.Var(root), ast.Node(p.Loop(call))
+	switch {
+	case v == nil || v.IsField():
+		return false
+	case p.Loop(call) == nil && (v.Kind() == types.RecvVar || v.Kind() == types.PackageVar):
+		repeating = p.Func(call)
+	case p.Loop(call) == nil || facts.DeclaredIn(v, repeating):
+		return false
+	}
+	isRestart := func(w facts.Write) bool { return facts.Within(w.At, repeating) && !p.IsBuiltin(w.Value, "append") }
+	return !slices.ContainsFunc(p.Writes(p.Var(list)), isRestart)
 }
 
 // isOnlyForAnEnd reports whether all that is read of a function's own slice, after its sort, is one of its ends.
 func isOnlyForAnEnd(p *rule.Pass, call *ast.CallExpr, v *types.Var) bool {
 	if v == nil || !p.IsFresh(v) || p.Loop(call) != p.Loop(p.Name(v)) || v.Kind() == types.ResultVar {
+		return false
+	}
+	isInClosure := func(ref ast.Expr) bool { return p.Func(ref) != p.Func(call) && !facts.Within(ref, call) }
+	trail := p.TraceVar(v, nil)
+	if len(trail.Stores) > 0 || len(trail.Holders) > 1 || slices.ContainsFunc(p.Refs(v), isInClosure) {
 		return false
 	}
 	later := slices.DeleteFunc(p.Refs(v), func(ref ast.Expr) bool {

@@ -13,7 +13,7 @@ import (
 )
 
 // countFirst accepts a local slice that each pass of a range loop adds several elements to. A copy of
-// the loop counts them, so the size is exact. Only memory rests on that count, and no result.
+// the loop counts them, so the size is exact, and a nil stays nil if there are none.
 func countFirst(d *edit.Draft, v *types.Var, loop ast.Stmt) {
 	const unknown = "the number of elements is not known"
 	spelled, _ := requireResizable(d, v, loop)
@@ -49,7 +49,7 @@ func countFirst(d *edit.Draft, v *types.Var, loop ast.Stmt) {
 	at, sum := loop.Pos(), strings.Join(terms, " + ")
 	size := d.LocalName(loop, "n", "size")
 	counting := d.Code(at, "%s := len(%s) * %s", size, ranged.X, parenthesised(sum, len(terms) > 1))
-	if key, value := nameIfUsed(d, ranged.Key, sources), nameIfUsed(d, ranged.Value, sources); key+value != "__" {
+	if key, value := nameIfUsed(d, ranged.Key, sources...), nameIfUsed(d, ranged.Value, sources...); key+value != "__" {
 		names := strings.TrimSuffix(key+", "+value, ", _")
 		counting = d.Code(at, "%[1]s := 0\nfor %[2]s := range %[3]s {\n%[1]s += %[4]s\n}", size, names, ranged.X, sum)
 	}
@@ -93,28 +93,35 @@ func addedBy(d *edit.Draft, s ast.Stmt, v *types.Var) (source ast.Expr, factor i
 
 // requireCountable refuses unless the length of source can be taken before the loop, for each of its passes.
 func requireCountable(d *edit.Draft, source ast.Expr, v *types.Var, loop *ast.RangeStmt) {
-	d.Require(!hasCallOrReceive(source) && !facts.Contains[*ast.CompositeLit](source) && !d.Types[source].IsNil(),
-		"the length of %s is not known before the loop", source)
-	d.Require(!d.Mentions(source, v) && d.SeemsInvariant(source, loop.Body), "the loop sets %s", source)
-	// Other code in the loop may be what makes the source, or takes its lock.
-	effects := d.Effects(loop.Body)
-	isOther := func(store ast.Expr) bool {
-		return d.Var(store) != v && (!d.IsBuiltin(store, "append") || d.Var(facts.AsCall(store).Args[0]) != v)
-	}
-	isOwn := d.IsUnaliased(d.Variable(source)) && d.Map(source) == nil
-	d.Require(isOwn || !effects.Opaque && !slices.ContainsFunc(effects.Stores, isOther), "the loop may change %s", source)
+	isMade := hasCallOrReceive(source) || facts.Contains[*ast.CompositeLit](source) || d.Types[source].IsNil() ||
+		facts.Is[*ast.BinaryExpr](ast.Unparen(source))
+	d.Require(!isMade, "the length of %s is not known before the loop", source)
+	isOfPass := func(name *ast.Ident) bool { return d.Uses[name] != nil && facts.DeclaredIn(d.Uses[name], loop.Body) }
+	d.Require(!d.Mentions(source, v) && d.SeemsInvariant(source, loop.Body) && !facts.Has(source, isOfPass),
+		"the loop sets %s", source)
 
-	if !d.Effects(source).MayPanic {
-		return
+	// Other code in the loop may be what makes the source, or waits for it.
+	effects := d.Effects(loop.Body)
+	isShared := func(store ast.Expr) bool {
+		if d.IsBuiltin(store, "append") {
+			return d.Var(facts.AsCall(store).Args[0]) != v
+		}
+		return !d.IsUnaliased(d.Variable(store))
 	}
-	// Every nil pointer gives the same panic, and the slice is lost in it.
-	mayPanicOtherwise := func(e ast.Expr) bool {
-		isPath := facts.Is[*ast.SelectorExpr](e) || facts.Is[*ast.ParenExpr](e) || facts.Is[*ast.KeyValueExpr](e)
-		return !isPath && !d.IsBuiltin(e, "append") && d.Effects(e).MayPanic
+	d.Require(!effects.Opaque && !slices.ContainsFunc(effects.Stores, isShared), "the loop may change %s", source)
+
+	if nameIfUsed(d, loop.Key, source)+nameIfUsed(d, loop.Value, source) == "__" {
+		// A product can be far more than there is memory for.
+		d.Require(!effects.MayPanic, "the loop may panic long before it has added all that")
+	} else if d.Effects(source).MayPanic {
+		// Every nil pointer gives the same panic, and the slice is lost in it.
+		mayPanicOtherwise := func(e ast.Expr) bool {
+			isPath := facts.Is[*ast.SelectorExpr](e) || facts.Is[*ast.ParenExpr](e) || facts.Is[*ast.KeyValueExpr](e)
+			return !isPath && !d.IsBuiltin(e, "append") && d.Effects(e).MayPanic
+		}
+		d.Require(len(loop.Body.List) == 1 && isSimplyAdding(loop.Body.List[0]) && !d.IsCaptured(v) &&
+			!facts.Has(loop.Body, mayPanicOtherwise), "a panic could come earlier")
 	}
-	d.Require(len(loop.Body.List) == 1 && !facts.Has(loop.Body, mayPanicOtherwise) && !d.IsCaptured(v) &&
-		isSimplyAdding(loop.Body.List[0]), "a panic could come earlier")
-	d.Require(d.Mentions(source, d.Var(loop.Value)), "%s may panic, also if the loop has no pass", source)
 }
 
 // isSimplyAdding accepts an assignment, or a loop that is nothing else.
@@ -124,7 +131,7 @@ func isSimplyAdding(s ast.Stmt) bool {
 }
 
 // nameIfUsed returns the name of a loop's variable if one of the nodes needs it, and else "_".
-func nameIfUsed(d *edit.Draft, variable ast.Expr, nodes []ast.Node) string {
+func nameIfUsed(d *edit.Draft, variable ast.Expr, nodes ...ast.Node) string {
 	isUser := func(n ast.Node) bool { return d.Mentions(n, d.Var(variable)) }
 	if facts.IsBlank(variable) || !slices.ContainsFunc(nodes, isUser) {
 		return "_"

@@ -16,7 +16,7 @@ func sizeField(d *edit.Draft, call *ast.CallExpr, loop ast.Stmt) {
 	field, ok := ast.Unparen(list).(*ast.SelectorExpr)
 	d.Require(ok && d.Var(list).IsField(), "%s is neither a local variable nor a field", list)
 	d.Require(len(call.Args) == 2 && !call.Ellipsis.IsValid(), "the number of elements is not known")
-	d.Require(!hasCallOrReceive(list) && d.SeemsInvariant(field.X, loop), "each pass may add to another slice")
+	d.Require(!hasCallOrReceive(list) && isOneStruct(d, field.X, loop), "each pass may add to another slice")
 	for _, w := range d.Writes(d.Var(list)) {
 		if facts.Within(w.At, loop) && !facts.Within(w.At, s) {
 			d.RefuseAt(w.At, "the loop also sets %s", w.At)
@@ -29,15 +29,44 @@ func sizeField(d *edit.Draft, call *ast.CallExpr, loop ast.Stmt) {
 	room := d.Code(at, "make(%s, 0, %s)", d.TypeText(d.TypeOf(list), at), p.count())
 	if !isNewAndUnseen(d, field, loop) {
 		d.Require(d.Allows(loop, "go1.21"), "slices.Grow needs Go 1.21")
-		earlier, index := d.Siblings(s)
-		for _, other := range earlier[:index] {
-			d.Require(!d.Effects(other).Opaque, "the loop may take a lock before it adds to %s", list)
-		}
+		d.Require(p.isLength, "the count may come from outside")
+		requireUnusedBefore(d, call, field)
 		d.Provided("no other slice or pointer refers to the elements of %s, and %s is not nil",
 			types.ExprString(list), types.ExprString(field.X))
 		room = d.Code(at, "slices.Grow(%s, %s)", target, p.count())
 	}
 	d.InsertBefore(loop, "if "+p.runs()+" {\n"+target+" = "+room+"\n}")
+}
+
+// isOneStruct reports whether e is the same struct, or points to it, in all passes of a loop.
+func isOneStruct(d *edit.Draft, e ast.Expr, loop ast.Stmt) bool {
+	v := d.Local(e)
+	if v == nil || !facts.Is[*types.Struct](v.Type().Underlying()) {
+		return d.SeemsInvariant(e, loop)
+	}
+	isReplaced := func(w facts.Write) bool { return w.Access != facts.Update && facts.Within(w.At, loop) }
+	return !slices.ContainsFunc(d.Writes(v), isReplaced)
+}
+
+// requireUnusedBefore refuses if what a pass runs before its append could see that the field has room
+// and is not nil, or is needed to reach the field: it may take a lock, or make the struct.
+func requireUnusedBefore(d *edit.Draft, call *ast.CallExpr, field *ast.SelectorExpr) {
+	before := facts.Nodes(call.Args[1:])
+	statements, index := d.Siblings(d.Stmt(call))
+	for _, s := range statements[:index] {
+		d.Require(!d.Effects(s).Opaque, "the loop may take a lock before it adds to %s", ast.Expr(field))
+		before = append(before, s)
+	}
+	effects := d.Effects(before...)
+	effects.Opaque = false // a value that comes from a call is the usual case, and the condition covers it
+	d.Require(!d.MayChange(effects, field), "the loop may change %s before it adds to it", ast.Expr(field))
+	reached := d.Reachable(before...)
+	for _, ref := range d.Refs(d.Var(field)) {
+		isReached := slices.ContainsFunc(reached, func(n ast.Node) bool { return facts.Within(ref, n) })
+		if isReached && !d.IsBuiltin(d.Parent(ref), "len") && !facts.Is[*ast.IndexExpr](d.Parent(ref)) {
+			d.RefuseAt(ref, "%s is looked at before it is added to", ref)
+		}
+	}
 }
 
 // isNewAndUnseen reports whether x.f is empty when a loop starts, and nothing can look at it before that ends.
@@ -51,11 +80,10 @@ func isNewAndUnseen(d *edit.Draft, field *ast.SelectorExpr, loop ast.Stmt) bool 
 		return false
 	}
 	return !slices.ContainsFunc(d.Refs(owner), func(ref ast.Expr) bool {
-		if ref.Pos() > loop.End() || ref == ast.Expr(d.Name(owner)) {
-			return false
-		}
 		selector, ok := d.Parent(ref).(*ast.SelectorExpr)
-		if !ok || d.Var(selector) == nil || len(d.Selections[selector].Index()) > 1 {
+		if ref.Pos() > loop.End() { // whether a later append moves the elements rests on the room that is left
+			return ok && d.Var(selector) == d.Var(field) && d.IsBuiltin(d.Parent(selector), "append", "cap")
+		} else if !ok || d.Var(selector) == nil || len(d.Selections[selector].Index()) > 1 {
 			return true // a method, or all of the struct
 		} else if d.Var(selector) != d.Var(field) {
 			return false

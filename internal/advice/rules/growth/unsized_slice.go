@@ -53,7 +53,8 @@ func whyItGrows(p *rule.Pass, list ast.Expr) (_ rule.Words, ok bool) {
 	for _, w := range p.Writes(v) {
 		cut, isCut := w.Value.(*ast.SliceExpr)
 		switch room, isConstant := constantRoom(p, w.Value); {
-		case p.File(w.At).IsTest(), w.Access == facts.Update, p.IsBuiltin(w.Value, "append"):
+		case p.File(w.At).IsTest(), w.Access == facts.Update:
+		case p.IsBuiltin(w.Value, "append") && p.AppendsToItself(facts.AsCall(w.Value)) != nil:
 		case isCut && p.Var(cut.X) == v && cut.Low != nil && !p.IsZero(cut.Low):
 			return rule.Words{
 				Why:    name + " loses its front at " + p.Where(cut) + ", and that room with it, so append must keep moving it.",

@@ -23,7 +23,10 @@ func mapToSwitch(d *edit.Draft, literal *ast.CompositeLit) {
 	d.Require(len(uses.reads) == 0 || len(uses.lookups) == 0, "only some of its lookups ask whether the key is there")
 	for _, index := range slices.Concat(uses.reads, uses.lookups) {
 		d.RequireNoInitialiserWaits(index)
-		d.RequireSameReads(index, index.Index)
+		d.RequireCallable(index, index.Index)
+		if results, ok := d.TypeOf(index).(*types.Tuple); ok {
+			d.Require(facts.IsPlainBool(results.At(1).Type()), "a lookup's second result has a type of its own")
+		}
 		d.Splice(index.Lbrack, index.Lbrack+1, "(")
 		d.Splice(index.Rbrack, index.Rbrack+1, ")")
 	}

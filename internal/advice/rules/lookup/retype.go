@@ -83,7 +83,7 @@ func (r *retyping) respell(isPointer bool, name func(old *ast.MapType) string) {
 
 // callOn turns "m[k]" into "m.method(k)". It leaves m and k to their own edits.
 func (r *retyping) callOn(index *ast.IndexExpr, method string) {
-	r.RequireSameReads(index, index)
+	r.RequireCallable(index, index)
 	r.Splice(index.Lbrack, index.Lbrack+1, "."+method+"(")
 	r.Splice(index.Rbrack, index.Rbrack+1, ")")
 }

@@ -77,7 +77,14 @@ func settingOf(p *rule.Pass, call *ast.CallExpr) (field ast.Expr) {
 		}
 		return w.Access != facts.Set || p.IsHot(p.Func(w.At))
 	}
-	if !p.IsString(call) || p.Receiver(call) != nil {
+	changesElement := func(ref ast.Expr) bool {
+		index, isIndex := p.Parent(ref).(*ast.IndexExpr)
+		user, position := p.Argument(ref)
+		return isIndex && p.Access(index) != facts.Read || facts.Is[*ast.SliceExpr](p.Parent(ref)) ||
+			position == 0 && (p.IsBuiltin(user, "copy", "clear") || p.Calls(user, "sort.*", "slices.Sort*"))
+	}
+	isOwn := func(inner *ast.CallExpr) bool { return p.Target(inner) != nil || p.Receiver(inner) != nil }
+	if !p.IsString(call) || facts.Has(call, isOwn) {
 		return nil
 	}
 	for name := range facts.All[*ast.Ident](call) {
@@ -89,7 +96,9 @@ func settingOf(p *rule.Pass, call *ast.CallExpr) (field ast.Expr) {
 		if v.Kind() != types.RecvVar || !ok || p.Var(selector) == nil || facts.Is[*ast.SelectorExpr](p.Parent(selector)) {
 			return nil
 		}
-		if writes := p.Writes(p.Var(selector)); len(writes) == 0 || slices.ContainsFunc(writes, isHot) {
+		writes := p.Writes(p.Var(selector))
+		if len(writes) == 0 || slices.ContainsFunc(writes, isHot) ||
+			p.Slice(selector) != nil && slices.ContainsFunc(p.Refs(p.Var(selector)), changesElement) {
 			return nil
 		}
 		field = cmp.Or(field, ast.Expr(selector))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
 
 	"example.com/hotpath/internal/advice/edit"
@@ -41,6 +42,10 @@ func asUnsigned(d *edit.Draft, e ast.Expr) (bits int64, code string) {
 	t := d.TypeOf(e)
 	basic, ok := t.Underlying().(*types.Basic)
 	d.Require(ok, "%s is no number", e)
+	isShiftedConstant := func(shift *ast.BinaryExpr) bool {
+		return (shift.Op == token.SHL || shift.Op == token.SHR) && d.IsConstant(shift.X) && !d.IsConstant(shift)
+	}
+	d.Require(!facts.Has(e, isShiftedConstant), "a shifted constant would take its type from the conversion")
 	bits = 8 * d.Size(t)
 	switch kind := basic.Kind(); {
 	case kind == types.Uint16, kind == types.Uint32, kind == types.Uint64:

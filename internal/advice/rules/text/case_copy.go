@@ -3,7 +3,6 @@ package text
 import (
 	"go/ast"
 	"go/token"
-	"go/types"
 	"strings"
 	"unicode/utf8"
 
@@ -50,8 +49,7 @@ func compareFolded(d *edit.Draft, call *ast.CallExpr) {
 	test, ok := facts.Compared(d.Parent(call), func(e ast.Expr) bool { return ast.Unparen(e) == call })
 	d.Require(ok && d.Callee(call) != nil && d.IsString(call), "it is no comparison of two strings")
 	whole, other := d.Parent(call).(*ast.BinaryExpr), ast.Unparen(test.Y)
-	d.Require(facts.IsBasic(d.TypeOf(whole), types.IsBoolean) && facts.TypeName(d.TypeOf(whole)) == "",
-		"the result has a type of its own")
+	d.Require(facts.IsPlainBool(d.TypeOf(whole)), "the result has a type of its own")
 	operands := []ast.Expr{call.Args[0], other}
 	if d.Callee(other) == d.Callee(call) {
 		operands = []ast.Expr{facts.AsCall(whole.X).Args[0], facts.AsCall(whole.Y).Args[0]}

@@ -119,7 +119,7 @@ func (c compiler) added(old ast.Expr, isGain bool) string {
 	c.Require(isGain, "there is no faster way to put this text together here")
 	isAlone := c.IsAlone(old)
 	if s := c.Stmt(old); s != nil {
-		isAlone = isAlone || c.Effects(facts.Nodes(evaluatedBeside(c.Draft, s, old))...).ChangesNothing()
+		isAlone = isAlone || c.Effects(facts.Nodes(c.EvaluatedBeside(s, old))...).ChangesNothing()
 	}
 	if !isAlone {
 		requireOwnOrder(c.Draft, c.text)
@@ -164,7 +164,7 @@ func (c compiler) writeOnce() {
 	writer, call := c.sink.to, c.sink.call
 	c.Require(!c.Types[writer].IsNil() && !facts.Is[*ast.CompositeLit](facts.AddressOf(writer)),
 		"the writer has no name")
-	c.Require(isOwnAddress(c.Draft, writer) || c.Effects(facts.Nodes(append(c.operands(), writer))...).ChangesNothing(),
+	c.Require(c.IsOwnAddress(writer) || c.Effects(facts.Nodes(append(c.operands(), writer))...).ChangesNothing(),
 		"a call in the same statement might change %s", writer)
 	requireOneWayToPanic(c.Draft, c.text, writer)
 	var method string

@@ -33,7 +33,7 @@ func (c compiler) requireInPlace(to ast.Expr, s ast.Stmt, isLost bool) {
 	}
 	requireOneWayToPanic(c.Draft, c.text, to)
 	later := c.pieces
-	isFixed := isOwnAddress(c.Draft, c.sink.to) || c.Effects(facts.Nodes(operands)...).ChangesNothing()
+	isFixed := c.IsOwnAddress(c.sink.to) || c.Effects(facts.Nodes(operands)...).ChangesNothing()
 	isImmutable := later[0].kind == asBytes && typeOrPointee(c.Program, to) == "strings.Builder"
 	if isFixed && !facts.Is[*ast.SliceExpr](c.sink.to) && (!readsLate(c.Draft, later[0]) || isImmutable) {
 		later = later[1:] // it is evaluated before anything is written

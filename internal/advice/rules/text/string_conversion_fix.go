@@ -60,7 +60,7 @@ func keepBytes(d *edit.Draft, source *ast.CallExpr) {
 	}
 	v.requireUnchanged()
 	if from := d.Converted(source); from != nil && d.Effects(from).MayPanic {
-		requireSameFirstPanic(d, append(evaluatedBeside(d, d.Stmt(source), source), from)...)
+		d.RequireSameFirstPanic(append(d.EvaluatedBeside(d.Stmt(source), source), from)...)
 	}
 	switch receiver := d.Receiver(source); {
 	case v.alias != nil:

@@ -18,7 +18,7 @@ func callTwin(d *edit.Draft, conversion *ast.CallExpr) {
 	toBytes := d.IsString(from) && isBytes(d.TypeOf(conversion))
 	toString := isBytes(d.TypeOf(from)) && facts.IsPlainString(d.TypeOf(conversion))
 	d.Require(isSelected && position == len(call.Args)-1 && (toBytes || toString), "the code needs this form of the text")
-	requireSameFirstPanic(d, append([]ast.Expr{from, d.Receiver(call)}, call.Args[:position]...)...)
+	d.RequireSameFirstPanic(append([]ast.Expr{from, d.Receiver(call)}, call.Args[:position]...)...)
 
 	text, name := d.Text(from), function.Sel.Name
 	if toBytes {

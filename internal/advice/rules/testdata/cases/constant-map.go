@@ -83,3 +83,26 @@ func MissOrder(n int) (int, int) {
 	next := func() int { n++; return n }
 	return late[n], next()
 }
+
+var (
+	doubles = map[int]int{1: 2, 2: 4}
+	triples = map[int]int{1: 3, 2: 6}
+)
+
+func Multiples(n int) int { return doubles[n] + triples[n] }
+
+var halves = map[int]int{2: 1}
+
+func MissFirstPanic(list []int, i int) (int, int) {
+	var p *int
+	return *p, halves[list[i]]
+}
+
+type answer bool
+
+var known = map[int]int{1: 1}
+
+func MissOwnBool(n int) (ok answer) {
+	_, ok = known[n]
+	return ok
+}

@@ -328,3 +328,87 @@ func LaterPanic(lists [][]int, order []int) []int {
 	}
 	return all
 }
+
+func MissLaterRow(rows [][]int) []int {
+	var all []int
+	for i, row := range rows {
+		all = append(all, row...)
+		if i+1 < len(rows) {
+			rows[i+1] = nil
+		}
+	}
+	return all
+}
+
+func atMostFive(n int) int {
+	if n > 5 {
+		panic("too many")
+	}
+	return n
+}
+
+func MissProduct(xs, ys []int) []int {
+	var all []int
+	for _, x := range xs {
+		for _, y := range ys {
+			all = append(all, atMostFive(x+y))
+		}
+	}
+	return all
+}
+
+func missNoVariable(xs []int, c *crate) []int {
+	var all []int
+	for range xs {
+		all = append(all, c.items...)
+	}
+	return all
+}
+
+func MissConstantOfPass(xs []int) []byte {
+	var text []byte
+	for range xs {
+		const separator = ", "
+		text = append(text, separator...)
+	}
+	return text
+}
+
+type tally struct {
+	first  int
+	values []int
+}
+
+func OfValue(xs []int) []int {
+	var t tally
+	for _, x := range xs {
+		t.values = append(t.values, x)
+	}
+	return t.values
+}
+
+func missSeesNil(t *tally, xs []int) {
+	for _, x := range xs {
+		if t.values == nil {
+			t.first = x
+		}
+		t.values = append(t.values, x)
+	}
+}
+
+type lazyTally struct{ *tally }
+
+func missMakesStruct(l *lazyTally, byKey map[int]*tally, key int, xs []int) {
+	for _, x := range xs {
+		if l.tally == nil {
+			l.tally = new(tally)
+		}
+		l.values = append(l.values, x)
+	}
+	for _, x := range xs {
+		if byKey[key] == nil {
+			byKey[key] = new(tally)
+		}
+		byKey[key].values = append(byKey[key].values, x)
+	}
+}

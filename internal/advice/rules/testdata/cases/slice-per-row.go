@@ -37,3 +37,11 @@ func MissSome(height, width int) [][]int {
 	}
 	return rows
 }
+
+func Wide(height int) int {
+	rows := make([][]bool, height)
+	for i := range rows {
+		rows[i] = make([]bool, 1e2+1)
+	}
+	return len(rows[0])
+}

@@ -37,9 +37,14 @@ func firstEmpty(words []string, name string) string {
 	return ""
 }
 
-type allowance struct{ methods, seen []string }
+type allowance struct{ methods, seen, last []string }
 
-var everyday = allowance{methods: []string{"GET", "HEAD"}, seen: nil}
+var everyday = allowance{methods: []string{"GET", "HEAD"}, seen: nil, last: make([]string, 2)}
+
+func (a *allowance) latest(method string) string {
+	a.last[0] = method
+	return strings.Join(a.last, ", ")
+}
 
 func (a *allowance) header(method string) (allowed, seen string) {
 	a.seen = append(a.seen, method)

@@ -36,3 +36,9 @@ func sizedByInput(text string) []rune {
 	}
 	return out
 }
+
+func startsAsCopy(in []int) []int {
+	out := append(make([]int, 0, len(in)+1), in...)
+	out = append(out, 0)
+	return out
+}
