@@ -16,6 +16,14 @@ func (d *Draft) Text(n ast.Node) string {
 	return d.Program.Text(n)
 }
 
+// IsRemoved reports whether an edit so far has replaced n, without carrying it over.
+func (d *Draft) IsRemoved(n ast.Node) bool {
+	return slices.ContainsFunc(d.edits, func(e splice) bool {
+		isKept := func(copied ast.Node) bool { return facts.Within(n, copied) }
+		return facts.Within(n, facts.Stretch(e.start, e.end)) && !slices.ContainsFunc(e.copied, isKept)
+	})
+}
+
 // flatten returns the edits in order, with those that lie within another applied to its text. It fails
 // if they overlap in any other way. Insertions at one place stay in the order in which they were made.
 func (d *Draft) flatten(edits []splice) (flat []splice, ok bool) {

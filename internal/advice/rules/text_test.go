@@ -136,27 +136,53 @@ func TestEachPatternAndMethodGivesWhatRegexpDoes(t *testing.T) {
 	patterns := []string{
 		`a`, `a,`, `^a`, `a$`, `^a$`, `é`, `(?i)a`, `[ab]`, `[ab]+`, `[ab]+?`, `[ab]*`, `[ab]{1,2}`, `[ab]{1,}`, `[^a]`,
 		`[^a,]+`, `(?U)[ab]+`, `^[ab]+$`, `^[ab]`, `[ab]$`, `^[^,]*$`, `\s+`, `^a[,=]b*`,
+		`^(a|b|UTC)$`, `a|é|,,`, `^a|b$`, `(a|b)?,$`, `^(aa?|[,=])`, `^(?i:a|b)$`, `a|\x{FFFD}`, `\ba|b`,
 	}
 	calls := []string{
 		`MatchString(s)`, `Match([]byte(s))`, `FindString(s)`, `FindStringIndex(s)`, `FindAllString(s, -1)`,
 		`FindAllString(s, 1)`, `ReplaceAllString(s, "-")`, `ReplaceAllString(s, "$0$0")`,
 		`ReplaceAllLiteralString(s, "$0")`, `ReplaceAll([]byte(s), nil)`, `Split(s, -1)`, `Split(s, 2)`,
 	}
-	source, pairs := "package p\n\nimport \"regexp\"\n", []string{}
+	declarations, functions := "import \"regexp\"\n", []string{}
 	for _, pattern := range patterns {
 		for _, call := range calls {
-			source += fmt.Sprintf("var re%[1]d = regexp.MustCompile(%#[2]q)\nfunc F%[1]d(s string) any { return re%[1]d.%[3]s }\n",
-				len(pairs), pattern, call)
-			pairs = append(pairs, fmt.Sprintf("{\"F%d\", old0.F%[1]d, new0.F%[1]d},\n", len(pairs)))
+			declarations += fmt.Sprintf("var re%d = regexp.MustCompile(%#q)\n", len(functions), pattern)
+			functions = append(functions, fmt.Sprintf("(s string) any { return re%d.%s }", len(functions), call))
 		}
+	}
+	forceAndDiffer(t, "regexp-parser", declarations, functions, 50)
+}
+
+// A test of the number of parts decides which of them exist, and may be dropped only if it always holds.
+func TestEachTestOfASplitKeepsItsMeaning(t *testing.T) {
+	t.Parallel()
+	var functions []string
+	for _, op := range []string{"==", "!=", "<", "<=", ">", ">="} {
+		for _, count := range []string{"0", "1", "2", "n", `strings.Count(s, "a")`} {
+			for _, body := range []string{`out = "yes"`, "out = parts[0]", "out = parts[1]"} {
+				functions = append(functions, fmt.Sprintf(
+					"(s string, n int) (out string) {\nl := strings.ToLower(s)\nparts := strings.Split(l, \",\")\n"+
+						"if len(parts) %s %s {\n%s\n}\nreturn out\n}", op, count, body))
+			}
+		}
+	}
+	forceAndDiffer(t, "string-split", "import \"strings\"\n", functions, 60)
+}
+
+// forceAndDiffer applies a rule to functions, each given from its parameters on, and runs both versions.
+func forceAndDiffer(t *testing.T, name, declarations string, functions []string, fewest int) {
+	source, pairs := "package p\n\n"+declarations, []string{}
+	for i, function := range functions {
+		source += fmt.Sprintf("\nfunc F%d%s\n", i, function)
+		pairs = append(pairs, fmt.Sprintf("{\"F%d\", old0.F%[1]d, new0.F%[1]d},\n", i))
 	}
 	dir := module(t, "1.26")
 	path := filepath.Join(dir, "new/p/p.go")
 	write(t, filepath.Join(dir, "old/p/p.go"), source)
 	write(t, path, source)
 	f := force(t, gotool.Selection{WorkDir: dir, Patterns: []string{"./new/p"}},
-		func(rule, _ string) bool { return rule == "regexp-parser" })
-	if f.applied["regexp-parser"] < 40 {
+		func(rule, _ string) bool { return rule == name })
+	if f.applied[name] < fewest {
 		t.Errorf("only %v are rewritten", f.applied)
 	}
 	write(t, path, string(f.edits[path]))

@@ -152,4 +152,12 @@ func requireUnshared(d *edit.Draft, v *types.Var) {
 			d.RefuseAt(use, "the spare room of %s matters", d.Name(v))
 		}
 	}
+	// A cut such as best[:10] that minds no length may owe its success to the spare room.
+	isMeasured := func(ref ast.Expr) bool { return d.IsBuiltin(d.Parent(ref), "len") }
+	for _, ref := range d.Refs(v) {
+		cut, ok := d.Parent(ref).(*ast.SliceExpr)
+		if ok && cut.High != nil && !d.IsZero(cut.High) && !slices.ContainsFunc(d.Refs(v), isMeasured) {
+			d.RefuseAt(ref, "%s may be cut beyond its length", ref)
+		}
+	}
 }

@@ -60,19 +60,24 @@ func membership(d *edit.Draft, list, sought ast.Expr) string {
 	d.RequireNoInitialiserWaits(list)
 
 	decl, at := d.TopLevel(literal).(*ast.GenDecl), d.FileScope(literal)
-	element, name := d.TypeText(d.Slice(list).Elem(), at), d.GlobalName(list, nil, "in"+edit.Capitalised(v.Name()))
+	element, name := d.TypeText(d.Slice(list).Elem(), at), "in"+edit.Capitalised(v.Name())
 	if len(d.Refs(v)) > 1 || decl.Lparen.IsValid() || len(decl.Specs[0].(*ast.ValueSpec).Names) > 1 || hasRepeats(d, literal) {
 		d.Summary = "look it up in a set"
-		d.InsertBelow(decl, d.Code(at, `var %[1]s = func() map[%[2]s]bool {
-			%[4]s := make(map[%[2]s]bool, len(%[3]s))
-			for _, item := range %[3]s {
-				%[4]s[item] = true
-			}
-			return %[4]s
-		}()`, name, element, v.Name(), d.LocalName(literal, "set")))
-		return name + "[" + d.Text(sought) + "]"
+		set := d.Helper(literal, "set of "+v.Name(), func() string {
+			set := d.GlobalName(list, nil, name)
+			d.InsertBelow(decl, d.Code(at, `var %[1]s = func() map[%[2]s]bool {
+				%[4]s := make(map[%[2]s]bool, len(%[3]s))
+				for _, item := range %[3]s {
+					%[4]s[item] = true
+				}
+				return %[4]s
+			}()`, set, element, v.Name(), d.LocalName(literal, "set")))
+			return set
+		})
+		return set + "[" + d.Text(sought) + "]"
 	}
 
+	name = d.GlobalName(list, nil, name)
 	d.Summary = "test it with a switch"
 	last, parameter := literal.Elts[len(literal.Elts)-1], d.LocalName(literal, "item")
 	if decl.Doc != nil { // which speaks of a list, by its name

@@ -144,9 +144,10 @@ func (c *cutting) replaceUse(use ast.Expr) {
 
 // dropNeedlessTest unwraps the body of "if len(parts) > 0", as there always is a first part.
 func (c *cutting) dropNeedlessTest(test ast.Node) bool {
-	op, count, _ := c.comparisonAt(test)
+	op, count, isConstant := c.comparisonAt(test)
 	check, ok := c.Parent(test).(*ast.IfStmt)
-	if !ok || !compare(1, op, count) || op != token.GTR && op != token.GEQ && (op != token.NEQ || count != 0) {
+	asksForAny := count == 0 && (op == token.GTR || op == token.NEQ) || count <= 1 && op == token.GEQ
+	if !ok || !isConstant || !asksForAny {
 		return false
 	}
 	body := check.Body.List
@@ -196,6 +197,7 @@ func (c *cutting) statements() string {
 	if c.found != "" {
 		cuts = max(cuts, 1)
 	}
+	c.Require(cuts > 0 || c.count != "", "nothing of the parts is used")
 	c.Require(cuts <= 2*mostParts, "many parts are used")
 	if cuts == c.limit {
 		cuts-- // SplitN's last part is all that the last Cut leaves

@@ -21,6 +21,8 @@ func withClass(d *edit.Draft, call *ast.CallExpr, p pattern, source string) stri
 		return name + "(" + subject + ", " + d.Text(call.Args[1]) + ")"
 	case findsRuns && method == "FindAllString" && wantsAll(d, call):
 		return d.Function(call, nameFor(d, call, "findAll"), p.finder(source)) + "(" + subject + ")"
+	case (findsEach || findsRuns) && method == "Split" && wantsAll(d, call):
+		return d.Function(call, nameFor(d, call, "splitAt"), p.splitter(source)) + "(" + subject + ")"
 	}
 	d.Refuse("%s is not rewritten for such a pattern", method)
 	return ""
@@ -46,29 +48,33 @@ func (p pattern) loop(source string) string {
 	return matcher(source, fmt.Sprintf("for _, r := range s {\nif %s {\nreturn %s\n}\n}\nreturn %s", test, early, last))
 }
 
-// replacer is loop for ReplaceAllLiteralString.
-func (p pattern) replacer(source string) string {
-	write := "b.WriteString(s[done:i])\nb.WriteString(with)"
+// eachMatch spells a loop that runs some statements where a match begins, at s[i]. The last one ended at s[done].
+func (p pattern) eachMatch(statements string) string {
 	if p.most < 0 {
-		write = "if done == 0 || done < i { // a match begins\n" + write + "\n}"
+		statements = "if done == 0 || done < i { // a match begins\n" + statements + "\n}"
 	}
-	return functionFor(source, "replaces each match of %#q in s", "(s, with string) string", `var b strings.Builder
-		done := 0
+	return `done := 0
 		for i, r := range s {
-			if `+classTest("r", p.class)+` {
-				if done == 0 {
-					b.Grow(len(s))
-				}
-				`+write+`
+			if ` + classTest("r", p.class) + ` {
+				` + statements + `
 				_, size := utf8.DecodeRuneInString(s[i:])
 				done = i + size
 			}
 		}
-		if done == 0 {
-			return s
-		}
-		b.WriteString(s[done:])
-		return b.String()`)
+		`
+}
+
+// replacer is loop for ReplaceAllLiteralString.
+func (p pattern) replacer(source string) string {
+	return functionFor(source, "replaces each match of %#q in s", "(s, with string) string", "var b strings.Builder\n"+
+		p.eachMatch("b.Grow(len(s) - done)\nb.WriteString(s[done:i])\nb.WriteString(with)")+
+		"if done == 0 {\nreturn s\n}\nb.WriteString(s[done:])\nreturn b.String()")
+}
+
+// splitter is loop for Split.
+func (p pattern) splitter(source string) string {
+	return functionFor(source, "returns the parts of s between the matches of %#q", "(s string) (parts []string)",
+		p.eachMatch("parts = append(parts, s[done:i])")+"return append(parts, s[done:])")
 }
 
 // finder is loop for FindAllString.

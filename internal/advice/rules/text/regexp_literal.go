@@ -69,12 +69,13 @@ type pattern struct {
 	isLazy         bool   // a match has as few of them as it can
 }
 
-func readPattern(source string) (p pattern, ok bool) {
+// readAnchors also returns what stands between the anchors. That is nil if the pattern does not parse.
+func readAnchors(source string) (p pattern, parts []*syntax.Regexp) {
 	tree, err := syntax.Parse(source, syntax.Perl)
 	if err != nil {
-		return p, false
+		return p, nil
 	}
-	parts := []*syntax.Regexp{tree}
+	parts = []*syntax.Regexp{tree}
 	if tree.Op == syntax.OpConcat {
 		parts = tree.Sub
 	}
@@ -85,6 +86,11 @@ func readPattern(source string) (p pattern, ok bool) {
 	if p.atEnd {
 		parts = parts[:len(parts)-1]
 	}
+	return p, parts
+}
+
+func readPattern(source string) (p pattern, ok bool) {
+	p, parts := readAnchors(source)
 	if len(parts) != 1 {
 		return p, false
 	}

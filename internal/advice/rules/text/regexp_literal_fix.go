@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"go/ast"
 	"go/types"
+	"slices"
 	"strings"
 
 	"example.com/hotpath/internal/advice/edit"
@@ -34,8 +35,9 @@ func dropRegexp(d *edit.Draft, call *ast.CallExpr) {
 
 	d.Summary = "do without the regexp"
 	d.Replace(call, enclosed(call, withoutRegexp(d, call, text)))
-	if decl := d.TopLevel(source).(*ast.GenDecl); len(d.Refs(v)) == 1 &&
-		len(d.Parent(d.Name(v)).(*ast.ValueSpec).Names) == 1 {
+	isNeeded := slices.ContainsFunc(d.Refs(v), func(ref ast.Expr) bool { return !d.IsRemoved(ref) })
+	if !isNeeded && len(d.Parent(d.Name(v)).(*ast.ValueSpec).Names) == 1 {
+		decl := d.TopLevel(source).(*ast.GenDecl)
 		var unused ast.Node = decl
 		if len(decl.Specs) > 1 {
 			unused = d.Parent(d.Name(v))
@@ -52,10 +54,14 @@ func withoutRegexp(d *edit.Draft, call *ast.CallExpr, source string) string {
 	case isSimple:
 		return withText(d, call, p)
 	}
-	r, ok := readRuns(source)
 	d.Require(d.Callee(call).Name() == "MatchString", "only MatchString is rewritten for such a pattern")
-	d.Require(ok, "the pattern is more than some classes after a ^, each of which takes all that it can")
-	return d.Function(call, nameFor(d, call, "matches"), r.function(source)) + "(" + d.Text(call.Args[0]) + ")"
+	function, ok := choiceFunction(source)
+	if !ok {
+		r, ok := readRuns(source)
+		d.Require(ok, "the pattern is more than some classes after a ^, each of which takes all that it can")
+		function = r.function(source)
+	}
+	return d.Function(call, nameFor(d, call, "matches"), function) + "(" + d.Text(call.Args[0]) + ")"
 }
 
 // nameFor returns a name such as "matchesWord" for a method of wordRe.

@@ -50,14 +50,14 @@ func (s split) isLength(e ast.Expr) bool {
 	return name == "len" && slices.Contains(s.uses, ast.Unparen(args[0]))
 }
 
-// comparisonAt reads "len(parts) op count".
+// comparisonAt reads "len(parts) op count", for a constant count.
 func (s split) comparisonAt(n ast.Node) (op token.Token, count int, ok bool) {
-	test, ok := facts.Compared(n, s.isLength)
-	if !ok {
-		return 0, 0, false
+	if test, ok := facts.Compared(n, s.isLength); ok {
+		if value, ok := s.PortableInt(test.Y); ok && value >= 0 {
+			return test.Op, int(value), true
+		}
 	}
-	value, ok := s.PortableInt(test.Y)
-	return test.Op, int(value), ok && value >= 0
+	return token.ILLEGAL, 0, false
 }
 
 // casesAt reads "switch len(parts)", and returns the highest count among its cases.

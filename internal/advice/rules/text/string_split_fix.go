@@ -14,6 +14,7 @@ import (
 // avoidSplit accepts strings.Split, SplitN and Fields where:
 //
 //   - one loop ranges over the parts without their index (SplitSeq, FieldsSeq);
+//   - the parts are joined again at once (ReplaceAll);
 //   - only the last part is read, and the separator is one byte (LastIndex);
 //   - the first few parts are read where they are known to exist, and the
 //     separator is a constant (Cut and Count);
@@ -42,7 +43,7 @@ func avoidSplit(d *edit.Draft, call *ast.CallExpr) {
 		collectOnStack(d, call, selector.Sel, uses)
 		return
 	}
-	if takeLastPart(d, call, v, uses) {
+	if joinAgain(d, call) || takeLastPart(d, call, v, uses) {
 		return
 	}
 	s := split{Draft: d, call: call, uses: uses, limit: -1}
@@ -108,6 +109,22 @@ func rangeOverSeq(d *edit.Draft, call *ast.CallExpr, function *ast.Ident, loop *
 	if loop.Value != nil {
 		d.Replace(facts.Stretch(loop.Key.Pos(), loop.Value.Pos()), "")
 	}
+}
+
+// joinAgain rewrites Join(Split(s, a), b), and reports whether a split is in that.
+func joinAgain(d *edit.Draft, call *ast.CallExpr) bool {
+	join, position := d.Argument(call)
+	if position != 0 || d.Callee(join) == nil || !d.Calls(join, "strings.Join") || !d.Calls(call, "strings.Split") {
+		return false
+	}
+	separator, _ := d.String(call.Args[1])
+	if separator == "" || !d.IsPortable(call.Args[1]) || !d.IsConstant(join.Args[1]) || d.IsDelayed(join) ||
+		!d.Allows(call, "go1.12") {
+		return false
+	}
+	d.Summary = "replace the separators, without a slice"
+	d.Replace(join, d.Code(join.Pos(), "strings.ReplaceAll(%s, %s, %s)", call.Args[0], call.Args[1], join.Args[1]))
+	return true
 }
 
 // takeLastPart rewrites a variable of which only parts[len(parts)-1] is read, and reports whether it is one.

@@ -50,3 +50,11 @@ func MissEmptyMatches(s string) string { return optional.ReplaceAllString(s, "x"
 func MissExpanded(s string) string { return spacesRe.ReplaceAllString(s, "<$0>") }
 
 func MissFirstFew(s string) ([]string, []string) { return word.FindAllString(s, 2), comma.Split(s, 2) }
+
+var zone = regexp.MustCompile(`^(UTC|Local|b?)$`)
+
+var image = regexp.MustCompile(`\.(png|jpe?g)$`)
+
+func Kinds(a, b string) [3]bool {
+	return [3]bool{zone.MatchString(a), zone.MatchString(b), image.MatchString(a)}
+}

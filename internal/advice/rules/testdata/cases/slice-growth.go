@@ -412,3 +412,11 @@ func missMakesStruct(l *lazyTally, byKey map[int]*tally, key int, xs []int) {
 		byKey[key].values = append(byKey[key].values, x)
 	}
 }
+
+func MissTopFour(scores []int) []int {
+	var best []int
+	for _, score := range scores {
+		best = append(best, score)
+	}
+	return best[:4]
+}

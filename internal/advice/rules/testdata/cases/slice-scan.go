@@ -220,3 +220,18 @@ func MissBanned(word, ban string) bool {
 	}
 	return false
 }
+
+var greetings = []string{"a", "aa", "b"}
+
+func EitherGreets(a, b string) bool {
+	return slices.Contains(greetings, a) || slices.Contains(greetings, b)
+}
+
+func Absent(a, b []string) (out []string) {
+	for _, word := range a {
+		if !slices.Contains(b, word) {
+			out = append(out, word)
+		}
+	}
+	return out
+}

@@ -181,3 +181,5 @@ func Assigned(s string) (head interface{}) {
 	head = strings.SplitN(s, ",", 3)[0]
 	return head
 }
+
+func Rejoined(s string) string { return strings.Join(strings.Split(s, "aa"), "-") }
