@@ -148,3 +148,22 @@ func Pair(s string) string {
 		t.Errorf("got\n%s", got)
 	}
 }
+
+// These are apart from the cases, as an exit or a Println anywhere keeps the log unbatched.
+func TestWritesStayUnbufferedIfTheyCouldBeOvertakenOrLost(t *testing.T) {
+	const source = "package p\n\nimport (\"fmt\"; \"os\")\n\nfunc die() { os.Exit(1) }\n\n" +
+		"func F(rows []string) {\nfor _, row := range rows {\nfmt.Fprint(os.Stdout, row)\n%s\n}\n}\n"
+	for statement, want := range map[string]string{
+		"fmt.Println()":          "os.Stdout is also written to",
+		`if row == "" { die() }`: "lost in the exit",
+	} {
+		dir := module(t, "1.26")
+		path := filepath.Join(dir, "p.go")
+		write(t, path, fmt.Sprintf(source, statement))
+		f := force(t, gotool.Selection{WorkDir: dir, Patterns: []string{"."}},
+			func(rule, _ string) bool { return rule == "unbuffered-io" })
+		if len(f.edits) > 0 || !strings.Contains(strings.Join(f.refusals[path], "\n"), want) {
+			t.Errorf("%s: got %v and the refusals %q", statement, f.applied, f.refusals)
+		}
+	}
+}

@@ -3,10 +3,8 @@ package stream
 import (
 	"cmp"
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 
 	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/gocode/facts"
@@ -37,6 +35,7 @@ func bufferWrites(d *edit.Draft, write *ast.CallExpr) {
 	d.Summary = "buffer the writes, and flush after the loop"
 	d.Condition = "nothing needs the writes to " + types.ExprString(stream) + " one by one, before the loop ends " +
 		"or after a panic in it, nothing else writes there meanwhile, and errors may come later"
+	requireAtHand(d, stream, loop)
 
 	b := buffering{Draft: d, loop: loop, name: d.LocalName(loop, "bw", "buffered")}
 	for use := range facts.All[ast.Expr](loop) {
@@ -44,21 +43,70 @@ func bufferWrites(d *edit.Draft, write *ast.CallExpr) {
 			d.Uses[nameOf(use)] == nil || !d.Same(use, stream) {
 			continue
 		}
-		call, _ := d.Argument(use)
-		call = cmp.Or(call, d.MethodCall(use))
-		isPlainCall := call != nil && d.Func(use) == d.Func(loop) && !d.IsDelayed(call)
-		goesToHelper := isPlainCall && d.Target(call) != nil && facts.TypeName(d.Wanted(use)) == "io.Writer"
-		if isWrite := isPlainCall && streamOf(d, call) == use; !isWrite && !goesToHelper {
-			d.RefuseAt(use, "%s is used for more than writing", use)
-		}
+		call, errs := requireWrite(d, use, d.Func(loop), 3)
 		d.Require(!facts.Is[*ast.ReturnStmt](d.Stmt(use)), "a write is part of a return")
 		d.Replace(use, b.name)
-		if streamOf(d, call) == use {
-			b.checks = append(b.checks, checkOf(d, call))
+		b.writes = append(b.writes, call)
+		if errs != dropped {
+			check := checkOf(d, call)
+			d.Require(errs == returned && check != nil, "the error of the flush cannot be handled as that of a write is")
+			b.checks = append(b.checks, check)
 		}
 	}
 	d.InsertBefore(loop, d.Code(loop.Pos(), "%s := bufio.NewWriter(%s)", b.name, d.CopyTo(stream, loop.Pos())))
 	b.flush()
+}
+
+// A fate is what becomes of the errors of some writes. The greatest stands for all.
+type fate int
+
+const (
+	dropped  fate = iota
+	returned      // by the call, for its caller to handle
+	handled       // inside a helper
+)
+
+// requireWrite refuses unless a use of a stream in a function is a write, or goes to a helper that only writes to it.
+func requireWrite(d *edit.Draft, use ast.Expr, function ast.Node, depth int) (*ast.CallExpr, fate) {
+	call, position := d.Argument(use)
+	call = cmp.Or(call, d.MethodCall(use))
+	isPlain := call != nil && d.Func(use) == function && !d.IsDelayed(call)
+	errs := returned
+	if !isPlain || streamOf(d, call) != use {
+		if !isPlain || depth == 0 || d.Parameter(call, position) == nil || facts.TypeName(d.Wanted(use)) != "io.Writer" {
+			d.RefuseAt(use, "%s is used for more than writing", use)
+		}
+		errs = dropped
+		for _, ref := range d.Refs(d.Parameter(call, position)) {
+			_, inner := requireWrite(d, ref, d.Target(call), depth-1)
+			errs = max(errs, inner)
+		}
+		if errs == returned && !returnsError(d, d.Target(call)) {
+			errs = handled
+		}
+	}
+	assign, isAssign := d.Parent(call).(*ast.AssignStmt)
+	isIgnored := facts.Is[*ast.ExprStmt](d.Parent(call)) || isAssign && facts.IsBlank(assign.Lhs[len(assign.Lhs)-1])
+	if errs == returned && isIgnored {
+		return call, dropped
+	}
+	return call, errs
+}
+
+// requireAtHand is for a stream behind a pointer, which is now read before the loop, and also if that never uses it.
+func requireAtHand(d *edit.Draft, stream ast.Expr, loop ast.Stmt) {
+	if !d.Effects(stream).MayPanic {
+		return
+	}
+	isOnTheWay := func(e ast.Expr) bool {
+		return facts.Has(stream, func(part ast.Expr) bool { return part != stream && d.Same(part, e) })
+	}
+	for test := range facts.All[*ast.BinaryExpr](loop) {
+		if c, ok := facts.Compared(test, isOnTheWay); ok && d.Types[c.Y].IsNil() {
+			d.RefuseAt(test, "%s may be nil", c.X)
+		}
+	}
+	d.Provided("%s can be read before the loop without a panic", types.ExprString(stream))
 }
 
 // isRedirected reports whether a loop, or a function that it calls by name, sets a pointer on the way to
@@ -71,9 +119,18 @@ func isRedirected(d *edit.Draft, stream ast.Expr, loop ast.Stmt) bool {
 func requireNoOtherWriter(d *edit.Draft, stream ast.Expr, loop ast.Stmt) {
 	v := d.Var(stream)
 	d.Require(!facts.IsLocal(v) || d.IsUnaliased(v) && !d.IsCaptured(v), "a closure or a pointer refers to %s", stream)
-	for _, decl := range d.Reachable(loop)[1:] {
+	reached := d.Reachable(loop)
+	for _, decl := range reached[1:] {
 		if function, ok := decl.(*ast.FuncDecl); ok && d.Mentions(function, v) {
 			d.RefuseAt(function.Name, "%s is also used by %s", stream, function.Name)
+		}
+	}
+	for call := range facts.All[*ast.CallExpr](reached...) {
+		switch name := types.ExprString(d.Resolve(stream)); {
+		case name == "os.Stdout" && d.Calls(call, "fmt.Print*"), name == "os.Stderr" && d.Calls(call, "log.Print*"):
+			d.RefuseAt(call, "%s is also written to", stream)
+		case exits(d, call) && (!facts.Within(call, loop) || d.Func(call) != d.Func(loop)):
+			d.RefuseAt(call, "what is buffered would be lost in the exit")
 		}
 	}
 }
@@ -130,106 +187,4 @@ func waits(d *edit.Draft, n ast.Node) bool {
 	ranged, isRange := n.(*ast.RangeStmt)
 	return facts.IsReceive(n) || facts.Is[*ast.SelectStmt](n) || d.Calls(n, "time.Sleep") ||
 		isRange && facts.Is[*types.Chan](facts.Core(d.TypeOf(ranged.X)))
-}
-
-// checkOf returns the "if err != nil" for the error of a write, or nil.
-func checkOf(d *edit.Draft, write *ast.CallExpr) *ast.IfStmt {
-	assign, ok := d.Parent(write).(*ast.AssignStmt)
-	if !ok {
-		return nil
-	}
-	check, ok := d.Parent(assign).(*ast.IfStmt)
-	if list, index := d.Siblings(assign); index >= 0 && index+1 < len(list) {
-		check, ok = list[index+1].(*ast.IfStmt)
-	}
-	if ok && d.IsErrorTest(check.Cond, d.Var(assign.Lhs[len(assign.Lhs)-1])) {
-		return check
-	}
-	return nil
-}
-
-type buffering struct {
-	*edit.Draft
-	loop   ast.Stmt
-	name   string
-	checks []*ast.IfStmt // of the writes; nil where the error is dropped
-}
-
-func (b buffering) flush() {
-	for s := range facts.All[ast.Stmt](facts.Body(b.loop)) {
-		r, returns := s.(*ast.ReturnStmt)
-		call, calls := s.(*ast.ExprStmt)
-		switch {
-		case b.Func(s) != b.Func(b.loop) || slices.ContainsFunc(b.checks, func(check *ast.IfStmt) bool {
-			return check != nil && facts.Within(s, check.Body)
-		}):
-		case returns && b.fails(r),
-			calls &&
-				(b.IsBuiltin(call.X, "panic") ||
-					b.Calls(call.X, "os.Exit", "log.Fatal*", "log.Panic*", "log.Logger.Fatal*")):
-			b.InsertBefore(s, "_ = "+b.name+".Flush() // the failure below comes first")
-		case returns:
-			b.InsertBefore(r, b.checkedFlush(r.Pos()))
-		}
-	}
-	b.InsertAfter(b.loop, b.checkedFlush(b.loop.Pos()))
-}
-
-// fails reports whether a statement surely returns an error.
-func (b buffering) fails(r *ast.ReturnStmt) bool {
-	if len(r.Results) == 0 || !b.returnsError() {
-		return false
-	}
-	err := r.Results[len(r.Results)-1]
-	check, ok := b.Parent(b.Parent(r)).(*ast.IfStmt)
-	isTested := ok && len(check.Body.List) == 1 && check.Body.List[0] == r && b.IsErrorTest(check.Cond, b.Var(err))
-	return isTested || b.Calls(err, "errors.New", "fmt.Errorf")
-}
-
-func (b buffering) returnsError() bool {
-	results := b.Signature(b.Func(b.loop)).Results()
-	return results.Len() > 0 && facts.TypeName(results.At(results.Len()-1).Type()) == "error"
-}
-
-// checkedFlush handles the error as the loop handles that of a write, or else returns it.
-func (b buffering) checkedFlush(at token.Pos) string {
-	for _, check := range b.checks {
-		if check == nil {
-			continue
-		}
-		test, _ := facts.Compared(check.Cond, func(side ast.Expr) bool { return b.Var(side) != nil })
-		err := b.Var(test.X)
-		if !facts.Has(check.Body, func(n ast.Node) bool {
-			name, ok := n.(*ast.Ident)
-			return facts.Is[*ast.BranchStmt](n) || ok && b.Object(name) != err && !b.MeansTheSameAt(name, at)
-		}) {
-			if b.LookUp(at, err.Name()) != err {
-				return b.Code(at, "if %[1]s := %[2]s.Flush(); %[1]s != nil %[3]s", err.Name(), b.name, check.Body)
-			}
-			// A bare return may need the variable, and a flush that succeeds must leave an earlier error in it.
-			body := strings.TrimSpace(b.Text(facts.Stretch(check.Body.Lbrace+1, check.Body.Rbrace)))
-			return b.Code(at, "if %[1]s := %[2]s.Flush(); %[1]s != nil {\n%[3]s = %[1]s\n%[4]s\n}",
-				b.LocalName(check, "flushErr"), b.name, err.Name(), body)
-		}
-	}
-	if !b.returnsError() {
-		b.Require(!slices.ContainsFunc(b.checks, func(check *ast.IfStmt) bool { return check != nil }),
-			"the error of the flush cannot be handled as that of a write is")
-		return "_ = " + b.name + ".Flush() // like the writes, it has no way to report an error"
-	}
-	var results []string
-	for _, field := range b.resultFields() {
-		for range max(1, len(field.Names)) {
-			results = append(results, b.Zero(b.TypeOf(field.Type), field.Type, at))
-		}
-	}
-	results[len(results)-1] = "err"
-	return b.Code(at, "if err := %s.Flush(); err != nil {\nreturn %s\n}", b.name, strings.Join(results, ", "))
-}
-
-func (b buffering) resultFields() []*ast.Field {
-	if decl, ok := b.Func(b.loop).(*ast.FuncDecl); ok {
-		return decl.Type.Results.List
-	}
-	return b.Func(b.loop).(*ast.FuncLit).Type.Results.List
 }

@@ -156,3 +156,76 @@ func Rolled(lines []string) (even, odd string) {
 	missRolled(&roller{&segment{&a}, &segment{&b}}, lines)
 	return a.String(), b.String()
 }
+
+type tracer struct{ out io.Writer }
+
+func missGuarded(t *tracer, lines []string) {
+	for _, line := range lines {
+		if t != nil {
+			io.WriteString(t.out, line)
+		}
+	}
+}
+
+type failing struct{}
+
+func (failing) Write([]byte) (int, error) { return 0, errors.New("full") }
+
+func bestEffort(w io.Writer, numbers []int) (sum int, err error) {
+	for _, n := range numbers {
+		fmt.Fprintln(w, n)
+		sum += n
+	}
+	return sum, nil
+}
+
+func BestEffort(numbers []int) (int, error) { return bestEffort(failing{}, numbers) }
+
+func writeRow(w io.Writer, row string) error {
+	_, err := io.WriteString(w, row+"\n")
+	return err
+}
+
+func writeRows(w io.Writer, rows []string) (int, error) {
+	for i, row := range rows {
+		if err := writeRow(w, row); err != nil {
+			return 0, fmt.Errorf("row %d: %w", i, err)
+		}
+	}
+	return len(rows), nil
+}
+
+func missHandlerUnlocks(w io.Writer, rows []string, unlock func()) error {
+	for i, row := range rows {
+		if _, err := io.WriteString(w, row); err != nil {
+			unlock()
+			return fmt.Errorf("row %d: %w", i, err)
+		}
+	}
+	unlock()
+	return nil
+}
+
+func missBranchUnlocks(w io.Writer, rows []string, unlock func()) {
+	for _, row := range rows {
+		io.WriteString(w, row)
+		if row == "" {
+			unlock()
+			return
+		}
+	}
+	unlock()
+}
+
+func coloured(w io.Writer, row string) {
+	if _, ok := w.(*os.File); ok {
+		row = "\x1b[1m" + row
+	}
+	io.WriteString(w, row)
+}
+
+func missAsksForType(w io.Writer, rows []string) {
+	for _, row := range rows {
+		coloured(w, row)
+	}
+}
