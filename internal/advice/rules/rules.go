@@ -58,6 +58,7 @@ func All() []rule.Rule {
 		compute.GeneralMath(),
 		text.CaseCopy(),
 		once.RepeatedCall(),
+		once.RepeatedParse(),
 		text.BytewiseCopy(),
 		alloc.BigNumbers(),
 		alloc.LibraryBuffer(),

@@ -112,3 +112,28 @@ func TestManualIsFresh(t *testing.T) {
 		t.Errorf("%s is stale (%v); run go test ./internal/advice/rules -update", path, err)
 	}
 }
+
+func TestABufferIsNotCalledGarbageIfUnknownCodeMayKeepIt(t *testing.T) {
+	const source = `package p
+
+import "io"
+
+type sink interface{ Take([]byte) }
+
+func Kept(s sink, n int) { s.Take(make([]byte, n)) }
+
+func Read(r io.Reader, n int) { r.Read(make([]byte, n)) }
+`
+	dir := module(t, "1.26")
+	write(t, filepath.Join(dir, "go.mod"), "module p\n\ngo 1.26\n")
+	write(t, filepath.Join(dir, "p.go"), source)
+	var doubts []bool
+	for _, m := range findAll(t, dir) {
+		if words, _ := m.Judge(rule.Measured{}); m.Rule.Name == "buffer-per-call" {
+			doubts = append(doubts, strings.Contains(words.Why, "Unless s.Take keeps it"))
+		}
+	}
+	if !slices.Equal(doubts, []bool{true, false}) {
+		t.Errorf("got %v", doubts)
+	}
+}

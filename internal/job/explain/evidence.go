@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"go/ast"
+	"go/types"
 	"math"
 	"path"
 	"slices"
@@ -99,7 +100,9 @@ func (a *analysis) perOperation(f *finding.Finding, s *subject) string {
 	}
 	// Beyond this, a few samples more or less would double the gain.
 	const mostKnown = 0.8
-	if share > mostKnown {
+	if share > mostKnown && shares[finding.CPU] < share/2 {
+		return finding.Sentences(cost, "With the rest of its lines, it is nearly all of the CPU time of "+subject+".")
+	} else if share > mostKnown {
 		return finding.Sentences(cost, "It is nearly all of the CPU time of "+subject+".")
 	}
 	f.MaxSpeedup = math.Round(100/(1-share)) / 100
@@ -147,18 +150,39 @@ func (a *analysis) loopsAround(s *subject) string {
 		return ""
 	}
 	var heads []string
+	var whole ast.Expr
 	for loop := range facts.All[ast.Stmt](decl) {
-		if first := a.Program.Line(loop.Pos()); facts.Body(loop) != nil && first <= line && line <= a.Program.Line(loop.End()) {
-			heads = append(heads, strconv.Itoa(first))
+		first, last := a.Program.Line(loop.Pos()), a.Program.Line(loop.End())
+		if facts.Body(loop) != nil && first <= line && line <= last {
+			heads, whole = append(heads, strconv.Itoa(first)), goneThrough(a.Program, loop)
 		}
 	}
-	switch len(heads) {
-	case 0:
-		return ""
-	case 1:
-		return "The loop on line " + heads[0] + " repeats it."
+	it := "it"
+	if line != s.First { // the finding has several statements, and this is of the costliest
+		it = "line " + strconv.Itoa(line)
 	}
-	return "It is in nested loops, on lines " + strings.Join(heads, ", ") + ", whose lengths multiply."
+	switch {
+	case len(heads) == 0:
+		return ""
+	case len(heads) > 1:
+		return "Nested loops repeat " + it + ", on lines " + strings.Join(heads, ", ") + ", and their lengths multiply."
+	case whole != nil:
+		return "The loop on line " + heads[0] + " repeats " + it + " for all of " + types.ExprString(whole) + ", in each call."
+	}
+	return "The loop on line " + heads[0] + " repeats " + it + "."
+}
+
+// goneThrough returns the variable or field whose every element a loop visits unless its function returns, or nil.
+func goneThrough(p *facts.Program, loop ast.Stmt) (collection ast.Expr) {
+	if ranged, ok := loop.(*ast.RangeStmt); ok {
+		collection = ranged.X
+	} else if c, ok := p.Counter(loop); ok && p.IsZero(c.From) && p.IsBuiltin(c.To, "len") {
+		collection = facts.AsCall(c.To).Args[0]
+	}
+	if p.Var(collection) == nil || p.Slice(collection) == nil && p.Map(collection) == nil || p.Breaks(loop) {
+		return nil
+	}
+	return collection
 }
 
 // whyNotInlined speaks of a function whose calls are a real part of its cost.

@@ -35,7 +35,7 @@ func (a *analysis) allowForSkid(f *finding.Finding, s *subject) {
 		if first, last := min(f.Line, slices.Min(earlier)), max(f.EndLine, slices.Max(earlier)); last-first < rule.LongestSpan {
 			f.Line, f.EndLine, f.Marked = first, last, earlier
 		}
-	case before != nil && before != line:
+	case before != nil && (before.File != line.File || before.Line != line.Line):
 		f.Reason += fmt.Sprintf(" %s, so the cause may be the code before it, at %s:%d.",
 			skid, path.Base(before.File), before.Line)
 	case earlier != nil:

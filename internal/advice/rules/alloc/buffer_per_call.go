@@ -9,6 +9,7 @@ import (
 	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
 	"example.com/hotpath/internal/gocode/facts"
+	"example.com/hotpath/internal/gocode/origin"
 )
 
 // BufferPerCall returns the rule buffer-per-call.
@@ -69,7 +70,10 @@ func judgeBuffer(p *rule.Pass, made ast.Expr, trail facts.Trail) func(rule.Measu
 			return p.Calls(call, functions...) || p.Calls(p.MethodCall(use), functions...)
 		})
 	}
-	const garbage = " and is garbage when that ends, so the collector pays for it too."
+	garbage := " and is garbage when that ends, so the collector pays for it too."
+	if call := possibleKeeper(p, trail); call != nil {
+		garbage = ". Unless " + p.Show(call.Fun) + " keeps it, it is garbage when that ends."
+	}
 	words := rule.Words{
 		Why: name + " is allocated for each call" + garbage,
 		Advice: "Keep it between calls in a struct that serves one goroutine, or take it from a sync.Pool. " +
@@ -102,6 +106,22 @@ func judgeBuffer(p *rule.Pass, made ast.Expr, trail facts.Trail) func(rule.Measu
 		}
 		return words, !needsPool || m.ObjectSize == 0 || m.ObjectSize >= worthPooling
 	}
+}
+
+// possibleKeeper returns a call that gets a buffer and whose code is not known, or nil. The standard
+// library is known, and so is what its readers and writers promise.
+func possibleKeeper(p *rule.Pass, trail facts.Trail) *ast.CallExpr {
+	for _, use := range trail.Uses {
+		call, _ := p.Argument(use)
+		if name, _ := p.Builtin(call); call == nil || name != "" || p.Converted(call) != nil || p.Target(call) != nil {
+			continue
+		}
+		callee := p.Callee(call)
+		if callee == nil || callee.Pkg() != nil && !origin.IsStandard(callee.Pkg().Path()) {
+			return call
+		}
+	}
+	return nil
 }
 
 // scratchAt follows the buffer that an expression makes or a name declares, if it is one.

@@ -84,7 +84,7 @@ func isErrorDropped(p *rule.Pass, call *ast.CallExpr) bool {
 // makesError goes by the names of the functions below the call, such as fmt.Errorf and time.newParseError.
 func makesError(s rule.Sample) bool {
 	allocates := s.Kind == rule.OnHeap || rule.Under("runtime.mallocgc")(s)
-	return allocates && slices.ContainsFunc(s.Calls, func(function string) bool {
+	return (allocates || rule.Under("fmt.Errorf")(s)) && slices.ContainsFunc(s.Calls, func(function string) bool {
 		pkg, name := funcname.Split(function)
 		isMaker := strings.HasSuffix(name, "Error") || strings.HasSuffix(strings.ToLower(name), "errorf")
 		return isMaker || strings.HasSuffix(pkg, "errors") && funcname.HasPrefix(name, "New", "Wrap", "With")

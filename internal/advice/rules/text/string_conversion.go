@@ -141,6 +141,9 @@ func withoutConversion(p *rule.Pass, call *ast.CallExpr, trail facts.Trail) stri
 	for _, use := range trail.Uses {
 		index, isIndex := p.Parent(use).(*ast.IndexExpr)
 		switch user, _ := p.Argument(use); {
+		case isIndex && p.Map(index.X) != nil && p.Access(index) == facts.Set:
+			return "The map keeps the key. Convert the whole input once and cut the keys from that, which holds " +
+				"all of it in memory. Or look up with m[string(b)] first, which does not copy."
 		case isIndex && p.Map(index.X) != nil:
 			return "Write the conversion inside the lookup, as in m[string(b)], which does not copy. Make a " +
 				"string only for a key that is new."
