@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"slices"
 
+	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/advice/rule"
 	"example.com/hotpath/internal/gocode/facts"
 )
@@ -13,6 +14,7 @@ func LibraryBuffer() rule.Rule {
 	return rule.Rule{
 		Name:    "library-buffer",
 		Family:  rule.Alloc,
+		Fix:     rule.ConditionalFix,
 		Summary: "A helper of the standard library allocates its buffers again for each use",
 		Doc: `io.Copy, io.ReadAll, the types of bufio and compress, a json.Decoder, a tabwriter, a source of random numbers and
 a timer each start with nothing. Most can be given memory, or reset and used again.
@@ -35,7 +37,10 @@ What is used again serves one goroutine at a time, and keeps the largest size th
 						claim = rule.Claim{Span: p.Between(call.Pos(), p.Func(call).End()), Test: h.test, Deep: true}
 						why = p.ShowCallee(call) + " makes a " + h.made + " that" + h.why
 					}
-					p.Report(rule.Match{Node: call, Claims: []rule.Claim{claim}, Judge: rule.Say(why, h.advice)}, call)
+					p.Report(rule.Match{
+						Node: call, Rewrite: edit.With(poolCompressor, call),
+						Claims: []rule.Claim{claim}, Judge: rule.Say(why, h.advice),
+					}, call)
 				}
 			}
 		},
@@ -54,8 +59,9 @@ func reportLaterUse(p *rule.Pass, h libraryBuffer) {
 		if function.Body != nil && !p.RunsOnce(function.Body) {
 			p.Report(rule.Match{
 				Node: function, Precedence: 1, Group: h.made,
-				Claims: []rule.Claim{{Span: p.Between(function.Pos(), function.End()), Test: h.test}},
-				Judge:  rule.Say("A new "+h.made+" is made for each use, and here it"+h.why, h.advice),
+				Rewrite: func(d *edit.Draft) { d.Refuse("it is made in another function") },
+				Claims:  []rule.Claim{{Span: p.Between(function.Pos(), function.End()), Test: h.test}},
+				Judge:   rule.Say("A new "+h.made+" is made for each use, and here it"+h.why, h.advice),
 			})
 		}
 	}

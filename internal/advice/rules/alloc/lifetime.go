@@ -114,9 +114,9 @@ func (l lifetime) onlyTouches(use ast.Expr) bool {
 	case l.Callee(call) == nil || strings.HasPrefix(l.Callee(call).Name(), "Append"):
 		return false
 	case l.Receiver(call) != nil && (l.Callee(call).Name() == "Write" || l.Callee(call).Name() == "Read"):
-		return l.keepsNothing(l.Receiver(call))
+		return keepsNothing(l.Draft, l.Receiver(call))
 	case l.Calls(call, "io.ReadFull", "io.ReadAtLeast"):
-		return l.keepsNothing(call.Args[0])
+		return keepsNothing(l.Draft, call.Args[0])
 	}
 	return position == 0 && l.Calls(call, "sort.Slice", "sort.SliceStable") || l.Calls(call,
 		"sort.Ints", "sort.Strings", "sort.Float64s", "sort.Search*",
@@ -171,13 +171,13 @@ func (l lifetime) selectsField(e ast.Expr) bool {
 }
 
 // keepsNothing reports whether a reader or writer is surely one of the standard library's that copy.
-func (l lifetime) keepsNothing(stream ast.Expr) bool {
-	made := l.Resolve(stream)
-	switch facts.TypeName(facts.Deref(l.TypeOf(made))) {
+func keepsNothing(d *edit.Draft, stream ast.Expr) bool {
+	made := d.Resolve(stream)
+	switch facts.TypeName(facts.Deref(d.TypeOf(made))) {
 	case "os.File", "bytes.Buffer", "bytes.Reader", "strings.Builder", "strings.Reader":
 		return true
 	}
-	return l.Callee(made) != nil && l.Calls(made,
+	return d.Callee(made) != nil && d.Calls(made,
 		"crypto/sha256.New*", "crypto/sha512.New*", "crypto/sha1.New", "crypto/md5.New",
 		"hash/fnv.New*", "hash/crc32.New*", "hash/crc64.New", "hash/adler32.New")
 }

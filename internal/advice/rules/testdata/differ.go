@@ -23,7 +23,7 @@ func main() {
 	failed := false
 	for _, p := range pairs {
 		oldAllocated, oldKept := memory(p.old)
-		if allocated, kept := memory(p.new); allocated > 2*oldAllocated+calls(p.name)*100<<10 || kept > oldKept+200<<10 {
+		if allocated, kept := memory(p.new); allocated > 2*oldAllocated+calls(p.name)*100<<10 || kept > oldKept+pooled(p.name) {
 			fmt.Printf("%s allocated %d bytes and kept %d, and now %d and %d\n", p.name, oldAllocated, oldKept, allocated, kept)
 			failed = true
 		}
@@ -51,6 +51,14 @@ func calls(name string) int64 {
 		return 20
 	}
 	return 1
+}
+
+// pooled is how many bytes a case may leave in pools. A compressor has a fixed size of about a megabyte.
+func pooled(name string) int64 {
+	if strings.HasSuffix(name, "Compressed") {
+		return 4 << 20
+	}
+	return 200 << 10
 }
 
 // memory returns the bytes that a call allocates, and those that outlast a collection, as a pool's do.
