@@ -8,6 +8,7 @@ import (
 
 	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/gocode/facts"
+	"example.com/hotpath/internal/gocode/origin"
 )
 
 // bufferWrites accepts a loop that only writes to a stream, itself or through
@@ -22,6 +23,7 @@ func bufferWrites(d *edit.Draft, write *ast.CallExpr) {
 	}
 	d.Require(facts.TypeName(facts.Deref(d.TypeOf(stream))) != "bufio.Writer", "%s has a buffer already", stream)
 	d.Require(hasTransfer(d.TypeOf(stream), "Write"), "%s is not an io.Writer", stream)
+	d.Require(!hasOwnWriteString(d.TypeOf(stream)), "the WriteString of %s may do more than its Write", stream)
 	var loop ast.Stmt
 	for outer := d.Loop(stream); outer != nil && d.SeemsInvariant(stream, outer); outer = d.Loop(outer) {
 		loop = outer
@@ -34,7 +36,7 @@ func bufferWrites(d *edit.Draft, write *ast.CallExpr) {
 	requireNoOtherWriter(d, stream, loop)
 	d.Summary = "buffer the writes, and flush after the loop"
 	d.Condition = "nothing needs the writes to " + types.ExprString(stream) + " one by one, before the loop ends " +
-		"or after a panic in it, nothing else writes there meanwhile, and errors may come later"
+		"or after a panic in it, nothing else writes there meanwhile, and an error may come later and end all writing"
 	requireAtHand(d, stream, loop)
 
 	b := buffering{Draft: d, loop: loop, name: d.LocalName(loop, "bw", "buffered")}
@@ -48,9 +50,9 @@ func bufferWrites(d *edit.Draft, write *ast.CallExpr) {
 		d.Replace(use, b.name)
 		b.writes = append(b.writes, call)
 		if errs != dropped {
-			check := checkOf(d, call)
-			d.Require(errs == returned && check != nil, "the error of the flush cannot be handled as that of a write is")
-			b.checks = append(b.checks, check)
+			h, ok := handlerOf(d, call)
+			d.Require(errs == returned && ok, unhandled)
+			b.handlers = append(b.handlers, h)
 		}
 	}
 	d.InsertBefore(loop, d.Code(loop.Pos(), "%s := bufio.NewWriter(%s)", b.name, d.CopyTo(stream, loop.Pos())))
@@ -78,11 +80,11 @@ func requireWrite(d *edit.Draft, use ast.Expr, function ast.Node, depth int) (*a
 		}
 		errs = dropped
 		for _, ref := range d.Refs(d.Parameter(call, position)) {
-			_, inner := requireWrite(d, ref, d.Target(call), depth-1)
+			write, inner := requireWrite(d, ref, d.Target(call), depth-1)
+			if inner == returned && !isPassedOn(d, write) {
+				inner = handled
+			}
 			errs = max(errs, inner)
-		}
-		if errs == returned && !returnsError(d, d.Target(call)) {
-			errs = handled
 		}
 	}
 	assign, isAssign := d.Parent(call).(*ast.AssignStmt)
@@ -146,6 +148,11 @@ func hasTransfer(t types.Type, name string) bool {
 		facts.IsKind(facts.Element(signature.Params().At(0).Type()), types.Byte)
 }
 
+func hasOwnWriteString(t types.Type) bool {
+	method, _, _ := types.LookupFieldOrMethod(t, true, nil, "WriteString")
+	return method != nil && !origin.IsStandard(method.Pkg().Path())
+}
+
 func nameOf(e ast.Expr) *ast.Ident {
 	if selector, ok := e.(*ast.SelectorExpr); ok {
 		return selector.Sel
@@ -185,6 +192,7 @@ func soleArgumentFor(d *edit.Draft, parameter ast.Expr) ast.Expr {
 
 func waits(d *edit.Draft, n ast.Node) bool {
 	ranged, isRange := n.(*ast.RangeStmt)
-	return facts.IsReceive(n) || facts.Is[*ast.SelectStmt](n) || d.Calls(n, "time.Sleep") ||
+	return facts.IsReceive(n) || facts.Is[*ast.SelectStmt](n) ||
+		d.Calls(n, "time.Sleep", "sync.Mutex.Lock", "sync.RWMutex.Lock", "sync.Locker.Lock") ||
 		isRange && facts.Is[*types.Chan](facts.Core(d.TypeOf(ranged.X)))
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 func writeAll(w io.Writer, lines []string) (int, error) {
@@ -227,5 +228,142 @@ func coloured(w io.Writer, row string) {
 func missAsksForType(w io.Writer, rows []string) {
 	for _, row := range rows {
 		coloured(w, row)
+	}
+}
+
+func writeFilled(w io.Writer, row string) error {
+	if row == "" {
+		return errors.New("an empty row")
+	}
+	_, err := fmt.Fprintln(w, row)
+	return err
+}
+
+func writeUntilEmpty(w io.Writer, rows []string) error {
+	for _, row := range rows {
+		if err := writeFilled(w, row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// The rows before the one that the helper refuses are good output.
+func UntilEmpty(rows []string) (string, error) {
+	var out strings.Builder
+	err := writeUntilEmpty(&out, append(rows, "last", ""))
+	return out.String(), err
+}
+
+type framed struct{ io.Writer }
+
+func (f framed) WriteString(s string) (int, error) { return fmt.Fprint(f.Writer, len(s), s) }
+
+func missOwnWriteString(f framed, rows []string) {
+	for _, row := range rows {
+		f.WriteString(row)
+		fmt.Fprintln(f)
+	}
+}
+
+type sticky struct{ err error }
+
+func missErrorInField(s *sticky, w io.Writer, rows []string) error {
+	for _, row := range rows {
+		if _, s.err = io.WriteString(w, row); s.err != nil {
+			return s.err
+		}
+	}
+	return nil
+}
+
+type link struct {
+	name string
+	next *link
+}
+
+func writeChain(w io.Writer, l *link) error {
+	for ; l != nil; l = l.next {
+		if _, err := io.WriteString(w, l.name); err != nil {
+			return fmt.Errorf("%s: %w", l.name, err)
+		}
+	}
+	return nil
+}
+
+// The loop has moved past its last link when the flush fails.
+func ChainFails(name string) bool { return writeChain(failing{}, &link{name: name + "."}) != nil }
+
+func missReturnsTheRest(w io.Writer, rows []string) ([]string, error) {
+	for ; len(rows) > 0; rows = rows[1:] {
+		if _, err := io.WriteString(w, rows[0]); err != nil {
+			return rows, err
+		}
+	}
+	return nil, nil
+}
+
+func missSentinel(w io.Writer, rows []string) error {
+	for i, row := range rows {
+		if _, err := io.WriteString(w, row); err != nil {
+			return fmt.Errorf("%w: row %d: %v", io.ErrShortWrite, i, err)
+		}
+	}
+	return nil
+}
+
+func missGoesOn(w io.Writer, rows []string) (failed int) {
+	for _, row := range rows {
+		if _, err := io.WriteString(w, row); err != nil {
+			failed++
+		}
+	}
+	return failed
+}
+
+func missShadowedResult(w io.Writer, rows []string) (err error) {
+	for _, row := range rows {
+		if _, err = io.WriteString(w, row); err != nil {
+			return
+		}
+		if _, err := strconv.Atoi(row); errors.Is(err, strconv.ErrRange) {
+			return err
+		}
+	}
+	return
+}
+
+func missClosesAndBreaks(w io.Writer, rows []string, done func()) {
+	for _, row := range rows {
+		if row == "" {
+			done()
+			break
+		}
+		io.WriteString(w, row)
+	}
+}
+
+func writeIfOpen(w io.Writer, row string) error {
+	_, err := io.WriteString(w, row)
+	if errors.Is(err, io.ErrClosedPipe) {
+		return nil
+	}
+	return err
+}
+
+func missHelperForgives(w io.Writer, rows []string) error {
+	for _, row := range rows {
+		if err := writeIfOpen(w, row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func missLocks(mu *sync.Mutex, w io.Writer, rows []string) {
+	for _, row := range rows {
+		mu.Lock()
+		io.WriteString(w, row)
+		mu.Unlock()
 	}
 }

@@ -1,0 +1,118 @@
+package stream
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"example.com/hotpath/internal/advice/edit"
+	"example.com/hotpath/internal/gocode/facts"
+)
+
+// A handler is the "if err != nil" for the error of a write.
+type handler struct {
+	*ast.IfStmt
+	write *ast.CallExpr
+	err   *types.Var
+}
+
+// afterWrite returns the local variable that takes the error of a write, and the statement that comes next.
+func afterWrite(d *edit.Draft, write *ast.CallExpr) (err *types.Var, next ast.Node) {
+	assign, ok := d.Parent(write).(*ast.AssignStmt)
+	if !ok {
+		return nil, nil
+	}
+	next = d.Parent(assign)
+	if list, index := d.Siblings(assign); index >= 0 && index+1 < len(list) {
+		next = list[index+1]
+	}
+	return d.Local(assign.Lhs[len(assign.Lhs)-1]), next
+}
+
+// handlerOf accepts only a handler that ends the function or the program, as a buffer fails for good.
+func handlerOf(d *edit.Draft, write *ast.CallExpr) (handler, bool) {
+	err, next := afterWrite(d, write)
+	test, ok := next.(*ast.IfStmt)
+	if !ok || err == nil || !d.IsErrorTest(test.Cond, err) || len(test.Body.List) == 0 {
+		return handler{}, false
+	}
+	isNext := test.Init == nil || facts.Within(write, test.Init)
+	ends := isExit(d, test.Body.List[len(test.Body.List)-1]) && !facts.Contains[*ast.BranchStmt](test.Body)
+	return handler{test, write, err}, isNext && ends
+}
+
+// isExit accepts a return, and a call that does not return.
+func isExit(d *edit.Draft, s ast.Stmt) bool {
+	call, ok := s.(*ast.ExprStmt)
+	return facts.Is[*ast.ReturnStmt](s) ||
+		ok && (exits(d, call.X) || d.IsBuiltin(call.X, "panic") || d.Calls(call.X, "log.Panic*"))
+}
+
+func exits(d *edit.Draft, call ast.Expr) bool {
+	return d.Calls(call, "os.Exit", "log.Fatal*", "log.Logger.Fatal*")
+}
+
+// isPassedOn reports whether a helper gives the error of a write to its caller, and does nothing else about it.
+func isPassedOn(d *edit.Draft, write *ast.CallExpr) bool {
+	if r, ok := d.Parent(write).(*ast.ReturnStmt); ok {
+		return ast.Unparen(r.Results[len(r.Results)-1]) == write && returnsError(d, d.Func(write))
+	}
+	err, next := afterWrite(d, write)
+	if h, ok := handlerOf(d, write); ok {
+		next = h.Body.List[0]
+	}
+	return err != nil && returns(d, next, err) && !d.IsCaptured(err)
+}
+
+// returns reports whether a statement returns an error, with at most some words around it.
+func returns(d *edit.Draft, s ast.Node, err *types.Var) bool {
+	r, ok := s.(*ast.ReturnStmt)
+	if !ok || !returnsError(d, d.Func(r)) {
+		return false
+	} else if len(r.Results) == 0 {
+		return err.Kind() == types.ResultVar
+	}
+	last := r.Results[len(r.Results)-1]
+	if !d.Calls(last, "fmt.Errorf") {
+		return d.Var(last) == err
+	}
+	return !slices.ContainsFunc(facts.AsCall(last).Args, func(arg ast.Expr) bool {
+		return d.Var(arg) != err && facts.HasMethod(d.TypeOf(arg), "Error")
+	})
+}
+
+func returnsError(d *edit.Draft, function ast.Node) bool {
+	results := d.Signature(function).Results()
+	return results.Len() > 0 && facts.TypeName(results.At(results.Len()-1).Type()) == "error"
+}
+
+// canStandAt reports whether a part of a handler would do the same at a later place.
+// It must use nothing that the loop works on, as that has moved on since the write.
+func (b buffering) canStandAt(h handler, part ast.Node, at token.Pos) bool {
+	isVisible := b.LookUp(at, h.err.Name()) == h.err
+	isOnlyResult := isVisible && h.err.Kind() == types.ResultVar && b.Signature(b.Func(b.loop)).Results().Len() == 1
+	hasResults := b.Signature(b.Func(b.loop)).Results().Len() > 0
+	return (isVisible || facts.DeclaredIn(h.err, b.loop)) && !facts.Has(part, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.ReturnStmt:
+			return len(n.Results) == 0 && hasResults && !isOnlyResult
+		case *ast.Ident:
+			v := b.Var(n)
+			isOwn := v == h.err || v != nil && facts.DeclaredIn(v, h.Body)
+			return !isOwn && (!b.MeansTheSameAt(n, at) || v != nil && b.isWorkedOn(v))
+		}
+		return false
+	})
+}
+
+// isWorkedOn reports whether the loop may change a variable, or what that refers to.
+func (b buffering) isWorkedOn(v *types.Var) bool {
+	if facts.IsBasic(v.Type(), types.IsConstType) && b.IsUnaliased(v) {
+		return b.WrittenIn(v, b.loop)
+	}
+	return slices.ContainsFunc(b.Refs(v), func(ref ast.Expr) bool {
+		isHandling := slices.ContainsFunc(b.handlers, func(h handler) bool { return facts.Within(ref, h.Body) })
+		return facts.Within(ref, b.loop) && !isHandling || b.MayChange(facts.Effects{Stores: b.Effects(b.loop).Stores}, ref)
+	})
+}
