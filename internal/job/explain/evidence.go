@@ -150,36 +150,41 @@ func (a *analysis) loopsAround(s *subject) string {
 		return ""
 	}
 	var heads []string
-	var whole ast.Expr
+	var over string
 	for loop := range facts.All[ast.Stmt](decl) {
-		first, last := a.Program.Line(loop.Pos()), a.Program.Line(loop.End())
-		if facts.Body(loop) != nil && first <= line && line <= last {
-			heads, whole = append(heads, strconv.Itoa(first)), goneThrough(a.Program, loop)
+		body, first := facts.Body(loop), a.Program.Line(loop.Pos())
+		if body == nil || line < first || line > a.Program.Line(loop.End()) {
+			continue
+		}
+		if ranged, ok := loop.(*ast.RangeStmt); ok && line == first && facts.Contains[*ast.CallExpr](ranged.X) {
+			continue // the cost may be that of the call, which is made once
+		}
+		heads, over = append(heads, strconv.Itoa(first)), ""
+		if collection := goneThrough(a.Program, loop); collection != nil {
+			over = ", over " + types.ExprString(collection) + ","
 		}
 	}
 	it := "it"
 	if line != s.First { // the finding has several statements, and this is of the costliest
 		it = "line " + strconv.Itoa(line)
 	}
-	switch {
-	case len(heads) == 0:
+	switch len(heads) {
+	case 0:
 		return ""
-	case len(heads) > 1:
-		return "Nested loops repeat " + it + ", on lines " + strings.Join(heads, ", ") + ", and their lengths multiply."
-	case whole != nil:
-		return "The loop on line " + heads[0] + " repeats " + it + " for all of " + types.ExprString(whole) + ", in each call."
+	case 1:
+		return "The loop on line " + heads[0] + over + " repeats " + it + "."
 	}
-	return "The loop on line " + heads[0] + " repeats " + it + "."
+	return "Nested loops repeat " + it + ", on lines " + strings.Join(heads, ", ") + ", and their lengths multiply."
 }
 
-// goneThrough returns the variable or field whose every element a loop visits unless its function returns, or nil.
+// goneThrough returns the variable or field whose elements a loop visits, or nil.
 func goneThrough(p *facts.Program, loop ast.Stmt) (collection ast.Expr) {
 	if ranged, ok := loop.(*ast.RangeStmt); ok {
 		collection = ranged.X
-	} else if c, ok := p.Counter(loop); ok && p.IsZero(c.From) && p.IsBuiltin(c.To, "len") {
+	} else if c, ok := p.Counter(loop); ok && p.IsBuiltin(c.To, "len") {
 		collection = facts.AsCall(c.To).Args[0]
 	}
-	if p.Var(collection) == nil || p.Slice(collection) == nil && p.Map(collection) == nil || p.Breaks(loop) {
+	if p.Var(collection) == nil || p.Slice(collection) == nil && p.Map(collection) == nil {
 		return nil
 	}
 	return collection

@@ -16,41 +16,54 @@ func RepeatedParse() rule.Rule {
 	return rule.Rule{
 		Name:    "repeated-parse",
 		Family:  rule.Once,
-		Summary: "A library parses a text of the program's own settings again for each use",
-		Doc: `An address, a version, a query or an expression that is kept as text is parsed each time that it is needed. The rule
-knows a call of another package that spends its time in a parser, with a text from a constant, a receiver or a package's variable.
+		Summary: "A library parses a stored text again for each use",
+		Doc: `An address, a version, a query or an expression that is kept as text is parsed each time that it is needed.
+The rule knows a call of another package that spends its time in a parser, whose only input is a text from a constant,
+a receiver or a package's variable.
 
 	type guard struct{ allowed netip.Prefix }    // not a string
 
 A result that is kept is shared, so nothing may change it. An error in the text then shows at the start.`,
 		Find: func(p *rule.Pass) {
 			for call := range rule.Each[*ast.CallExpr](p) {
-				i := slices.IndexFunc(call.Args, p.IsString)
-				if i < 0 || !isLibraryFunction(p, call) || p.RunsOnce(call) || p.File(call).IsTest() {
+				text := soleText(p, call)
+				if text == nil || !isLibraryFunction(p, call) || p.RunsOnce(call) || p.File(call).IsTest() ||
+					!mayBeSetting(p, text, 3) || isCached(p, call) {
 					continue
 				}
-				text := call.Args[i]
-				if slices.ContainsFunc(call.Args[i+1:], p.IsString) || !mayBeSetting(p, text, 3) || isCached(p, call) {
-					continue
-				}
+				parsing := p.Claim(call, p.Into(call).And(isInParser)).As("parsing")
 				parses := func(m rule.Measured) bool { return m.Parts["parsing"].Largest() > m.Largest()/4 }
 				p.Report(rule.Match{
 					Node:   call,
-					Claims: []rule.Claim{p.Claim(call, p.Into(call)), p.Claim(call, p.Into(call).And(isInParser)).As("parsing")},
-					Judge: rule.SayIf(parses,
-						p.ShowCallee(call)+" parses "+p.Show(text)+" anew on every call.",
-						"If the same texts recur, parse each once and keep the result, beside the text or in a map by it. "+
-							"Nothing may then change it."),
+					Claims: []rule.Claim{p.Claim(call, p.Into(call)), parsing},
+					Judge: rule.SayIf(parses, p.ShowCallee(call)+" parses "+p.Show(text)+" anew on every call.",
+						"If the same texts recur, parse each once and keep the result, beside the text or in a map "+
+							"by it. Nothing may then change it."),
 				}, call)
 			}
 		},
 	}
 }
 
+// soleText returns the string that a call gets, if no other argument could bring it a text, or nil.
+func soleText(p *rule.Pass, call *ast.CallExpr) ast.Expr {
+	inputs := slices.DeleteFunc(slices.Clone(call.Args), func(arg ast.Expr) bool {
+		t := p.TypeOf(arg)
+		return !p.IsString(arg) && p.Slice(arg) == nil && !facts.IsInterface(t) && !facts.HasMethod(t, "Read") &&
+			!p.Types[arg].IsNil()
+	})
+	if len(inputs) != 1 || !p.IsString(inputs[0]) {
+		return nil
+	}
+	return inputs[0]
+}
+
 // isLibraryFunction accepts a function of a package that was not read, which returns something.
+// A number is parsed faster than it is looked up.
 func isLibraryFunction(p *rule.Pass, call *ast.CallExpr) bool {
 	callee := p.Callee(call)
-	return callee != nil && p.Target(call) == nil && p.Receiver(call) == nil && callee.Signature().Results().Len() > 0
+	return callee != nil && p.Target(call) == nil && p.Receiver(call) == nil &&
+		callee.Signature().Results().Len() > 0 && !p.Calls(call, "strconv.*")
 }
 
 // mayBeSetting reports whether e is a constant, or is read from a receiver or a package's variable on some way there.
@@ -68,6 +81,8 @@ func mayBeSetting(p *rule.Pass, e ast.Expr, depth int) bool {
 		v := p.Local(e)
 		if v == nil || v.Kind() == types.RecvVar {
 			return true
+		} else if v.Kind() == types.ParamVar {
+			return false
 		} else if loop, ok := p.Parent(p.Name(v)).(*ast.RangeStmt); ok {
 			return mayBeSetting(p, loop.X, depth)
 		}

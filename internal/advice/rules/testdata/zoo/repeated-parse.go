@@ -1,6 +1,8 @@
 package zoo
 
 import (
+	"go/parser"
+	"go/token"
 	"net/netip"
 	"net/url"
 	"time"
@@ -27,5 +29,18 @@ func (g *gate) admits(address, day string) bool {
 func (g *gate) host(line string) string {
 	g.line = line
 	u, _ := url.Parse(g.line)
+	return u.Host
+}
+
+func isGo(source []byte) bool {
+	_, err := parser.ParseFile(token.NewFileSet(), "input.go", source, 0)
+	return err == nil
+}
+
+func (g *gate) hostOrDefault(address string) string {
+	if address == "" {
+		address = g.networks[0]
+	}
+	u, _ := url.Parse(address)
 	return u.Host
 }
