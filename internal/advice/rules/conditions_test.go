@@ -168,17 +168,14 @@ func TestWritesStayUnbufferedIfTheyCouldBeOvertakenOrLost(t *testing.T) {
 	}
 }
 
-func TestAnExitThatMayBeASuccessChecksTheFlush(t *testing.T) {
-	const source = "package p\n\nimport (\"fmt\"; \"os\")\n\nfunc F(rows []string, status int) {\nfor _, row := range rows {\n" +
-		"if row == \"\" {\nos.Exit(%s)\n}\nif _, err := fmt.Fprint(os.Stdout, row); err != nil {\nos.Exit(1)\n}\n}\n}\n"
-	for status, checks := range map[string]int{"0": 2, "status": 2, "2": 1} {
-		dir := module(t, "1.26")
-		path := filepath.Join(dir, "p.go")
-		write(t, path, fmt.Sprintf(source, status))
-		f := force(t, gotool.Selection{WorkDir: dir, Patterns: []string{"."}},
-			func(rule, _ string) bool { return rule == "unbuffered-io" })
-		if got := strings.Count(string(f.edits[path]), "if err := bw.Flush()"); got != checks {
-			t.Errorf("status %s: %d flushes are checked in\n%s", status, got, f.edits[path])
-		}
+func TestAnExitChecksTheFlush(t *testing.T) {
+	dir := module(t, "1.26")
+	path := filepath.Join(dir, "p.go")
+	write(t, path, "package p\n\nimport (\"fmt\"; \"os\")\n\nfunc F(rows []string) {\nfor _, row := range rows {\n"+
+		"if row == \"\" {\nos.Exit(0)\n}\nif _, err := fmt.Fprint(os.Stdout, row); err != nil {\nos.Exit(1)\n}\n}\n}\n")
+	f := force(t, gotool.Selection{WorkDir: dir, Patterns: []string{"."}},
+		func(rule, _ string) bool { return rule == "unbuffered-io" })
+	if got := string(f.edits[path]); strings.Count(got, "if err := bw.Flush()") != 2 {
+		t.Errorf("the exit and the end of the loop must both check the flush:\n%s", got)
 	}
 }

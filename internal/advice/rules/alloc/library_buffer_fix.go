@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/gocode/facts"
@@ -64,7 +65,8 @@ func poolCompressor(d *edit.Draft, made *ast.CallExpr) {
 	d.Require(!slices.Contains(d.Trace(made, nil).Returns, d.Func(made)), "the compressor is returned")
 	d.RequireListed(definition)
 
-	get, put := declareCompressorPool(d, made)
+	functions := d.Helper(made, d.CalleeName(made), func() string { return declareCompressorPool(d, made) })
+	get, put, _ := strings.Cut(functions, " ")
 	d.Summary = "take the compressor from a sync.Pool"
 	d.Replace(made.Fun, get)
 	arguments := v.Name()
@@ -74,17 +76,18 @@ func poolCompressor(d *edit.Draft, made *ast.CallExpr) {
 	giveBack(d, definition, v, put+"("+arguments+")")
 }
 
-func declareCompressorPool(d *edit.Draft, made *ast.CallExpr) (get, put string) {
+// declareCompressorPool returns the names of the two functions, with a space between them.
+func declareCompressorPool(d *edit.Draft, made *ast.CallExpr) string {
 	constructor, at, source := d.Callee(made), d.FileScope(made), compressorPool
 	if len(made.Args) == 2 {
 		source = compressorPoolByLevel
 	}
 	kind := constructor.Pkg().Name() + "Writer"
 	pool, suffix := d.GlobalName(made, nil, kind+"s"), edit.Capitalised(kind)
-	get, put = d.GlobalName(made, nil, "get"+suffix), d.GlobalName(made, nil, "put"+suffix)
+	get, put := d.GlobalName(made, nil, "get"+suffix), d.GlobalName(made, nil, "put"+suffix)
 	d.Declare(made, d.Code(at, source,
 		pool, get, put, constructor.Name(), d.ImportName(at, constructor.Pkg().Path()), d.ImportName(at, "io")))
-	return get, put
+	return get + " " + put
 }
 
 // keptLevel spells the level of compression so that it has the same value for the rest of the block.
@@ -115,15 +118,17 @@ func giveBack(d *edit.Draft, definition ast.Stmt, v *types.Var, put string) {
 		return d.Callee(e) != nil && d.Callee(e).Name() == "Close" && d.Var(d.Receiver(facts.AsCall(e))) == v
 	}
 	last, isDeferred := users[len(users)-1], false
-	for _, user := range users {
-		d.Require(!facts.Has(user, func(s *ast.GoStmt) bool { return d.Mentions(s, v) }), "a goroutine gets the compressor")
-		isDeferred = isDeferred || facts.Has(user, func(s *ast.DeferStmt) bool { return d.Mentions(s, v) })
+	mayBeKept := slices.ContainsFunc(d.Refs(v), func(ref ast.Expr) bool { return mayKeepCompressor(d, ref, d.Func(definition)) })
+	mayUse := func(s ast.Stmt) bool { return mayBeKept || d.Mentions(s, v) } // through a wrapper, as that of package tar
+	for _, later := range list[i+1:] {
+		d.Require(!facts.Has(later, func(s *ast.GoStmt) bool { return mayUse(s) }), "a goroutine may get the compressor")
+		isDeferred = isDeferred || facts.Has(later, func(s *ast.DeferStmt) bool { return mayUse(s) })
 	}
 	defersClose := func(s ast.Stmt) bool { return facts.Is[*ast.DeferStmt](s) && facts.Has(s, isClose) }
 	d.Require(slices.ContainsFunc(users, defersClose) || slices.ContainsFunc(firstValues(last), isClose),
 		"the function does not end its use of the compressor with Close")
 
-	condition := "nothing uses %s after it is closed"
+	condition := "nothing uses %s after it is closed here, not even to close it again"
 	test, ok := last.(*ast.IfStmt)
 	hasElse := ok && test.Else != nil // it may be what ends the function
 	if isDeferred || facts.Is[*ast.ReturnStmt](last) || hasElse {
@@ -133,7 +138,7 @@ func giveBack(d *edit.Draft, definition ast.Stmt, v *types.Var, put string) {
 	} else {
 		d.InsertAfter(last, put)
 	}
-	if slices.ContainsFunc(d.Refs(v), func(ref ast.Expr) bool { return mayKeepCompressor(d, ref, d.Func(definition)) }) {
+	if mayBeKept {
 		d.Provided(condition, v.Name())
 	}
 }

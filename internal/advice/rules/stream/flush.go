@@ -17,38 +17,35 @@ type buffering struct {
 	*edit.Draft
 	loop     ast.Stmt
 	name     string
+	flushErr string // a free name
 	writes   []*ast.CallExpr
 	handlers []handler // of those whose error is not dropped
 }
 
 func (b buffering) flush() {
-	var failures []ast.Stmt
 	for s := range facts.All[ast.Stmt](facts.Body(b.loop)) {
-		if b.Func(s) != b.Func(b.loop) {
-			continue
-		}
-		i := slices.IndexFunc(b.handlers, func(h handler) bool { return facts.Within(s, h.Body) })
 		switch {
-		case facts.Is[*ast.BranchStmt](s) && slices.Contains(b.Jumps(b.loop), s) && b.Leaves(s, b.loop):
-			b.requireNoCleanUp(s)
-		case !isExit(b.Draft, s), i >= 0 && b.failsOnlyWithStream(b.handlers[i].write):
-		case i >= 0 || b.fails(s):
-			failures = append(failures, s)
-		default:
+		case b.Func(s) != b.Func(b.loop) || b.isInHandler(s):
+		case isExit(b.Draft, s):
 			b.requireNoCleanUp(s)
 			b.InsertBefore(s, b.checkedFlush(s.Pos()))
+		case slices.Contains(b.Jumps(b.loop), s) && b.Leaves(s, b.loop):
+			b.requireNoCleanUp(s)
 		}
 	}
 	b.InsertAfter(b.loop, b.checkedFlush(b.loop.Pos()))
-	for _, s := range failures { // last, so that no copy of a handler has it
-		b.requireNoCleanUp(s)
-		b.InsertBefore(s, "_ = "+b.name+".Flush() // the failure below comes first")
+	for _, h := range b.handlers { // last, so that no copy of a handler has this
+		b.Require(!slices.ContainsFunc(b.writes, func(write *ast.CallExpr) bool { return facts.Within(write, h.Body) }),
+			"the handler of an error writes to the stream")
+		if h.hasOwnErrors { // those leave good output in the buffer
+			b.InsertAtTop(h.Body, b.Code(h.Pos(), "if %[1]s := %[2]s.Flush(); %[1]s != nil {\n%[3]s = %[1]s\n}",
+				b.flushErr, b.name, h.err.Name()))
+		}
 	}
 }
 
-// failsOnlyWithStream is false for a helper or an encoder, whose own error leaves good output in the buffer.
-func (b buffering) failsOnlyWithStream(write *ast.CallExpr) bool {
-	return streamOf(b.Draft, write) != nil && !b.Calls(write, "encoding/binary.Write")
+func (b buffering) isInHandler(n ast.Node) bool {
+	return slices.ContainsFunc(b.handlers, func(h handler) bool { return facts.Within(n, h.Body) })
 }
 
 // requireNoCleanUp refuses if the branch that leaves the loop may first give up a lock, or close the stream.
@@ -68,33 +65,16 @@ func (b buffering) requireNoCleanUp(exit ast.Stmt) {
 	}
 }
 
-// fails reports whether an exit surely reports a failure.
-func (b buffering) fails(exit ast.Stmt) bool {
-	r, ok := exit.(*ast.ReturnStmt)
-	if !ok {
-		call := facts.AsCall(exit.(*ast.ExprStmt).X)
-		return !b.Calls(call, "os.Exit") || b.IsConstant(call.Args[0]) && !b.IsZero(call.Args[0])
-	} else if len(r.Results) == 0 || !returnsError(b.Draft, b.Func(b.loop)) {
-		return false
-	}
-	err := r.Results[len(r.Results)-1]
-	check, ok := b.Parent(b.Parent(r)).(*ast.IfStmt)
-	isTested := ok && len(check.Body.List) == 1 && check.Body.List[0] == r && b.IsErrorTest(check.Cond, b.Var(err))
-	return isTested || b.Calls(err, "errors.New", "fmt.Errorf")
-}
-
 // checkedFlush handles the error as the loop handles that of a write. If only the
 // words around the error cannot stand at the flush, it goes without them.
 func (b buffering) checkedFlush(at token.Pos) string {
 	if len(b.handlers) == 0 {
 		return "_ = " + b.name + ".Flush() // its error is dropped, as those of the writes are"
 	}
-	for _, h := range b.handlers {
-		if b.canStandAt(h, h.Body, at) {
-			return b.flushWith(h, at, strings.TrimSpace(b.Text(facts.Stretch(h.Body.Lbrace+1, h.Body.Rbrace))))
-		}
+	h := b.commonHandler()
+	if b.canStandAt(h, h.Body, at) {
+		return b.flushWith(h, at, strings.TrimSpace(b.Text(facts.Stretch(h.Body.Lbrace+1, h.Body.Rbrace))))
 	}
-	h := b.handlers[0]
 	r, ok := h.Body.List[0].(*ast.ReturnStmt)
 	b.Require(ok && len(r.Results) > 0 && returns(b.Draft, r, h.err), unhandled)
 	var results []string
@@ -112,5 +92,5 @@ func (b buffering) flushWith(h handler, at token.Pos, body string) string {
 	}
 	// A bare return may need the variable, and a flush that succeeds must leave an earlier error in it.
 	return b.Code(at, "if %[1]s := %[2]s.Flush(); %[1]s != nil {\n%[3]s = %[1]s\n%[4]s\n}",
-		b.LocalName(h.IfStmt, "flushErr"), b.name, h.err.Name(), body)
+		b.flushErr, b.name, h.err.Name(), body)
 }

@@ -5,9 +5,11 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"example.com/hotpath/internal/advice/edit"
 	"example.com/hotpath/internal/gocode/facts"
+	"example.com/hotpath/internal/gocode/funcname"
 )
 
 // A handler is the "if err != nil" for the error of a write.
@@ -15,6 +17,8 @@ type handler struct {
 	*ast.IfStmt
 	write *ast.CallExpr
 	err   *types.Var
+
+	hasOwnErrors bool // the write is by a helper or an encoder, which may fail though the stream does not
 }
 
 // afterWrite returns the local variable that takes the error of a write, and the statement that comes next.
@@ -39,7 +43,7 @@ func handlerOf(d *edit.Draft, write *ast.CallExpr) (handler, bool) {
 	}
 	isNext := test.Init == nil || facts.Within(write, test.Init)
 	ends := isExit(d, test.Body.List[len(test.Body.List)-1]) && !facts.Contains[*ast.BranchStmt](test.Body)
-	return handler{test, write, err}, isNext && ends
+	return handler{IfStmt: test, write: write, err: err}, isNext && ends
 }
 
 // isExit accepts a return, and a call that does not return.
@@ -49,8 +53,11 @@ func isExit(d *edit.Draft, s ast.Stmt) bool {
 		ok && (exits(d, call.X) || d.IsBuiltin(call.X, "panic") || d.Calls(call.X, "log.Panic*"))
 }
 
+// exits goes by name, as each logging library has its own Fatal.
 func exits(d *edit.Draft, call ast.Expr) bool {
-	return d.Calls(call, "os.Exit", "log.Fatal*", "log.Logger.Fatal*")
+	callee := d.Callee(call)
+	return d.Calls(call, "os.Exit", "log.Fatal*") || callee != nil && callee.Signature().Results().Len() == 0 &&
+		funcname.HasPrefix(callee.Name(), "Fatal", "Exit", "Goexit")
 }
 
 // isPassedOn reports whether a helper gives the error of a write to its caller, and does nothing else about it.
@@ -87,6 +94,33 @@ func returnsError(d *edit.Draft, function ast.Node) bool {
 	return results.Len() > 0 && facts.TypeName(results.At(results.Len()-1).Type()) == "error"
 }
 
+// commonHandler returns a handler that a failing stream leads to, whichever way the passes go.
+func (b buffering) commonHandler() handler {
+	goesOn := func(jump ast.Stmt) bool { return !b.Leaves(jump, b.loop) }
+	for _, h := range b.handlers {
+		if b.Parent(h.IfStmt) == facts.Body(b.loop) && !slices.ContainsFunc(b.Jumps(b.loop), goesOn) {
+			return h
+		}
+	}
+	first := b.handlers[0]
+	differs := func(h handler) bool {
+		return !slices.Equal(strings.Fields(b.Program.Text(h.Body)), strings.Fields(b.Program.Text(first.Body)))
+	}
+	b.Require(len(b.handlers) == len(b.writes) && !slices.ContainsFunc(b.handlers, differs),
+		"the errors of the writes are handled in different ways")
+	return first
+}
+
+// onlyReports accepts a call that changes nothing, or that makes an error, logs or exits.
+func (b buffering) onlyReports(call *ast.CallExpr) bool {
+	callee := b.Callee(call)
+	if callee == nil {
+		return b.Converted(call) != nil || b.IsBuiltin(call, "panic", "len")
+	}
+	return callee.Name() == "Error" && len(call.Args) == 0 || exits(b.Draft, call) || b.Effects(call).ChangesNothing() ||
+		callee.Pkg() != nil && slices.Contains([]string{"errors", "fmt", "log", "slog"}, callee.Pkg().Name())
+}
+
 // canStandAt reports whether a part of a handler would do the same at a later place.
 // It must use nothing that the loop works on, as that has moved on since the write.
 func (b buffering) canStandAt(h handler, part ast.Node, at token.Pos) bool {
@@ -97,6 +131,8 @@ func (b buffering) canStandAt(h handler, part ast.Node, at token.Pos) bool {
 		switch n := n.(type) {
 		case *ast.ReturnStmt:
 			return len(n.Results) == 0 && hasResults && !isOnlyResult
+		case *ast.CallExpr:
+			return !b.onlyReports(n)
 		case *ast.Ident:
 			v := b.Var(n)
 			isOwn := v == h.err || v != nil && facts.DeclaredIn(v, h.Body)
@@ -112,7 +148,6 @@ func (b buffering) isWorkedOn(v *types.Var) bool {
 		return b.WrittenIn(v, b.loop)
 	}
 	return slices.ContainsFunc(b.Refs(v), func(ref ast.Expr) bool {
-		isHandling := slices.ContainsFunc(b.handlers, func(h handler) bool { return facts.Within(ref, h.Body) })
-		return facts.Within(ref, b.loop) && !isHandling || b.MayChange(facts.Effects{Stores: b.Effects(b.loop).Stores}, ref)
+		return facts.Within(ref, b.loop) && (!b.isInHandler(ref) || isRedirected(b.Draft, ref, b.loop))
 	})
 }

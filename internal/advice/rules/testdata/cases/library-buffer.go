@@ -1,6 +1,7 @@
 package cases
 
 import (
+	"archive/tar"
 	"bytes"
 	"compress/flate"
 	"compress/gzip"
@@ -72,6 +73,17 @@ func MaybeCompressed(compressed bool, text string) string {
 	var out strings.Builder
 	respond(&out, compressed, func(w io.Writer) { io.WriteString(w, text) })
 	return out.String()
+}
+
+// The archive's deferred Close writes to the compressor after that is closed.
+func TarCompressed(name string) (n int, err error) {
+	var out bytes.Buffer
+	zw := gzip.NewWriter(&out)
+	tw := tar.NewWriter(zw)
+	defer tw.Close()
+	tw.WriteHeader(&tar.Header{Name: name})
+	err = zw.Close()
+	return out.Len(), err
 }
 
 func missReturned(w io.Writer, keep bool) *gzip.Writer {

@@ -239,22 +239,6 @@ func writeFilled(w io.Writer, row string) error {
 	return err
 }
 
-func writeUntilEmpty(w io.Writer, rows []string) error {
-	for _, row := range rows {
-		if err := writeFilled(w, row); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// The rows before the one that the helper refuses are good output.
-func UntilEmpty(rows []string) (string, error) {
-	var out strings.Builder
-	err := writeUntilEmpty(&out, append(rows, "last", ""))
-	return out.String(), err
-}
-
 type framed struct{ io.Writer }
 
 func (f framed) WriteString(s string) (int, error) { return fmt.Fprint(f.Writer, len(s), s) }
@@ -366,4 +350,106 @@ func missLocks(mu *sync.Mutex, w io.Writer, rows []string) {
 		io.WriteString(w, row)
 		mu.Unlock()
 	}
+}
+
+type record struct{ name string }
+
+func (r record) Write(w io.Writer) error { return writeFilled(w, r.name) }
+
+func writeRecords(w io.Writer, names []string) error {
+	for _, name := range names {
+		fmt.Fprint(w, "- ")
+		r := record{name}
+		if err := r.Write(w); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// The records before the one that the helper refuses are good output.
+func Records(names []string) (string, error) {
+	var out strings.Builder
+	err := writeRecords(&out, append(names, "last", ""))
+	return out.String(), err
+}
+
+func copyRows(w io.Writer, rows []string) error {
+	for _, row := range rows {
+		if row == "" {
+			return io.EOF
+		}
+		if _, err := fmt.Fprintln(w, row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// The error that means a normal end must not hide that of an earlier write.
+func CopyFails(row string) error { return copyRows(failing{}, []string{row + ".", ""}) }
+
+var held int
+
+func hold()    { held++ }
+func release() { held-- }
+
+func missReleasesInHandler(w io.Writer, rows []string) error {
+	for _, row := range rows {
+		hold()
+		if _, err := io.WriteString(w, row); err != nil {
+			release()
+			return err
+		}
+		release()
+	}
+	return nil
+}
+
+func missTwoHandlers(w io.Writer, rows []string, strict bool) error {
+	for _, row := range rows {
+		if strict {
+			if _, err := io.WriteString(w, row); err != nil {
+				panic(err)
+			}
+		} else if _, err := fmt.Fprintln(w, row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func missSometimesHandled(w io.Writer, rows []string, strict bool) error {
+	for _, row := range rows {
+		if !strict {
+			fmt.Fprintln(w, row)
+			continue
+		}
+		if _, err := io.WriteString(w, row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type quitter interface{ Fatal(...any) }
+
+type stopper struct{}
+
+func (stopper) Fatal(why ...any) { panic(why) }
+
+func writeOrQuit(w io.Writer, q quitter, rows []string) {
+	for _, row := range rows {
+		if row == "" {
+			q.Fatal("an empty row")
+		}
+		fmt.Fprintln(w, row)
+	}
+}
+
+func Quits(row string) (written string) {
+	var out strings.Builder
+	defer func() { recover(); written = out.String() }()
+	writeOrQuit(&out, stopper{}, []string{row + ".", ""})
+	return ""
 }
