@@ -31,6 +31,8 @@ func BenchmarkRule(b *testing.B) {
 		b.Fatal(err)
 	}
 	logged, sameAgain := &service{log.New(file, "", 0)}, slices.Clone(words)
+	allowed := &gate{networks: []string{"2001:db8::/32", "192.168.0.0/16", "172.16.0.0/12", "10.0.0.0/8"}}
+	titles := strings.Split(strings.ToUpper(line), ",")
 	for name, work := range map[string]func(){
 		"regexp-compile":       func() { validName("abc1") },
 		"replacer-build":       func() { escapeText("<b>") },
@@ -80,7 +82,26 @@ func BenchmarkRule(b *testing.B) {
 		"builder-growth":       func() { sink = hexOf(data) },
 		"bytewise-copy":        func() { sink = dashed(line) },
 		"repeated-call":        func() { isYes("Certainly, By All Means") },
-		"Miss":                 func() { largeSet(words); writeLinesAnywhere(io.Discard, words); lock.add() },
+		"repeated-parse":       func() { sink = allowed.admits("10.1.2.3", "2024-05-06") },
+		"join-loop":            func() { sink = idList(numbers) },
+		"scan-format":          func() { scannedPoint("12,34") },
+		"needless-sort":        func() { sink = greatestKey(byWord) },
+		"sort-key":             func() { byLowerCase(slices.Clone(titles)) },
+		"general-math":         func() { sink = simpleMath(float64(numbers[1]), 7, n) },
+		"case-copy":            func() { isBearer("Bearer " + line) },
+		"constant-map": func() {
+			for _, r := range line {
+				numbers[0] = numeral(r)
+			}
+		},
+		"slice-per-row": func() { sink = evenRows(n, 8) },
+		"unsized-slice": func() {
+			var l tokenList
+			for range n {
+				l.add(line, n)
+			}
+		},
+		"Miss": func() { largeSet(words); writeLinesAnywhere(io.Discard, words); lock.add() },
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
