@@ -16,8 +16,8 @@ func LibraryBuffer() rule.Rule {
 		Family:  rule.Alloc,
 		Fix:     rule.ConditionalFix,
 		Summary: "A helper of the standard library allocates its buffers again for each use",
-		Doc: `io.Copy, io.ReadAll, the types of bufio and compress, a json.Decoder, a tabwriter, a source of random numbers and
-a timer each start with nothing. Most can be given memory, or reset and used again.
+		Doc: `io.Copy, io.ReadAll, the types of bufio and compress, a json.Decoder, a tabwriter, a source of random
+numbers and a timer each start with nothing. Most can be given memory, or reset and used again.
 
 	n, err := io.CopyBuffer(dst, src, buf)
 
@@ -49,7 +49,9 @@ What is used again serves one goroutine at a time, and keeps the largest size th
 
 func isMadeOften(p *rule.Pass, h libraryBuffer) bool {
 	return slices.ContainsFunc(p.Files, func(file *facts.File) bool {
-		return facts.Has(file.Syntax, func(call *ast.CallExpr) bool { return p.Calls(call, h.calls...) && !p.RunsOnce(call) })
+		return facts.Has(file.Syntax, func(call *ast.CallExpr) bool {
+			return p.Calls(call, h.calls...) && !p.RunsOnce(call)
+		})
 	})
 }
 
@@ -124,7 +126,8 @@ func libraryBuffers() []libraryBuffer {
 		advice: "Keep one generator, or call the functions of the package, which goroutines may share.",
 	}, {
 		calls: []string{"time.NewTimer", "time.After"}, test: rule.Directly("time.NewTimer", "time.After"),
-		why:    " allocates a timer and a channel each time, also when nothing has to wait.",
-		advice: "Try a select with a default first, and make the timer only if that fails. Or keep one timer, and Reset it.",
+		why: " allocates a timer and a channel each time, also when nothing has to wait.",
+		advice: "Try a select with a default first, and make the timer only if that fails. " +
+			"Or keep one timer, and Reset it.",
 	}}
 }

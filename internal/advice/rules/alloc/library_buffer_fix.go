@@ -2,7 +2,6 @@ package alloc
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -57,7 +56,7 @@ func poolCompressor(d *edit.Draft, made *ast.CallExpr) {
 	d.Require(d.Callee(made) != nil, "the constructor is called through a variable")
 	v := d.Local(d.Destination(made, 0))
 	definition, ok := d.Parent(made).(*ast.AssignStmt)
-	d.Require(ok && v != nil && len(definition.Rhs) == 1 && definition.Tok == token.DEFINE && facts.DeclaredIn(v, definition),
+	d.Require(ok && v != nil && len(definition.Rhs) == 1 && facts.DeclaredIn(v, definition),
 		"the compressor is not a local variable of its own")
 	d.Require(len(d.Writes(v)) == 1, "%s may get another value", d.Name(v))
 	d.Require(len(made.Args) == d.Callee(made).Signature().Params().Len(), "its arguments come from one call")
@@ -118,7 +117,9 @@ func giveBack(d *edit.Draft, definition ast.Stmt, v *types.Var, put string) {
 		return d.Callee(e) != nil && d.Callee(e).Name() == "Close" && d.Var(d.Receiver(facts.AsCall(e))) == v
 	}
 	last, isDeferred := users[len(users)-1], false
-	mayBeKept := slices.ContainsFunc(d.Refs(v), func(ref ast.Expr) bool { return mayKeepCompressor(d, ref, d.Func(definition)) })
+	mayBeKept := slices.ContainsFunc(d.Refs(v), func(ref ast.Expr) bool {
+		return mayKeepCompressor(d, ref, d.Func(definition))
+	})
 	mayUse := func(s ast.Stmt) bool { return mayBeKept || d.Mentions(s, v) } // through a wrapper, as that of package tar
 	for _, later := range list[i+1:] {
 		d.Require(!facts.Has(later, func(s *ast.GoStmt) bool { return mayUse(s) }), "a goroutine may get the compressor")
@@ -158,7 +159,8 @@ func firstValues(s ast.Stmt) []ast.Expr {
 	return nil
 }
 
-// pastErrorTest returns the "if err != nil" after a definition, if that leaves without the variable, or else the definition.
+// pastErrorTest returns the "if err != nil" after a definition, if that leaves without
+// the variable, or else the definition.
 func pastErrorTest(d *edit.Draft, definition ast.Stmt, v *types.Var) ast.Stmt {
 	list, i := d.Siblings(definition)
 	test, ok := list[i+1].(*ast.IfStmt)

@@ -37,7 +37,8 @@ One row that is kept then holds the whole block.`,
 				p.Report(rule.Match{
 					Node: made, Rewrite: edit.With(cutRows, made), Claims: []rule.Claim{p.Claim(made, rule.Making())},
 					Judge: rule.Say("Each row of "+p.Show(row.X)+" is an allocation of its own, and all have one length.",
-						"Allocate one block, and cut the rows from it. If only the last few rows are read, keep just those."),
+						"Allocate one block, and cut the rows from it. "+
+							"If only the last few rows are read, keep just those."),
 				}, made)
 			}
 		},

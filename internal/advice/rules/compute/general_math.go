@@ -30,7 +30,8 @@ A product can differ from Pow in its last bit. Integers can overflow where float
 					p.Report(rule.Match{
 						Node: call, Rewrite: edit.With(multiply, call), Group: p.Func(call),
 						Claims: []rule.Claim{p.Claim(call, rule.Directly("math."))},
-						Judge:  rule.Say(p.ShowCallee(call)+" is made for any two floats, and these are a simple case.", advice),
+						Judge: rule.Say(p.ShowCallee(call)+" is made for any two floats, and these are a simple case.",
+							advice),
 					}, call)
 				}
 			}

@@ -15,8 +15,8 @@ func NeedlessSort() rule.Rule {
 		Name:    "needless-sort",
 		Family:  rule.Compute,
 		Summary: "A slice is sorted again after each addition, or only for its first or last element",
-		Doc: `A sort compares each element many times. One new element needs only a binary search and a move, and the least
-or the greatest needs one pass.
+		Doc: `A sort compares each element many times. One new element needs only a binary search and a move, and the
+least or the greatest needs one pass.
 
 	i, _ := slices.BinarySearch(sorted, x)
 	sorted = slices.Insert(sorted, i, x)

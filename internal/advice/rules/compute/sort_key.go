@@ -13,8 +13,8 @@ func SortKey() rule.Rule {
 		Name:    "sort-key",
 		Family:  rule.Compute,
 		Summary: "A sort works out the key of an element again for each comparison",
-		Doc: `A sort of a thousand elements compares each about twenty times. The rule knows a comparison that makes the same
-call for both of its elements.
+		Doc: `A sort of a thousand elements compares each about twenty times. The rule knows a comparison that makes
+the same call for both of its elements.
 
 	keyed[i] = entry{key: strings.ToLower(u.Name), user: u}
 
@@ -54,8 +54,11 @@ func reportKeys(p *rule.Pass, less ast.Node) {
 			}
 			p.Report(rule.Match{
 				Node: first, Group: less,
-				Claims: []rule.Claim{p.Claim(first, p.Into(first)).WithCallees(), p.Claim(second, p.Into(second)).WithCallees()},
-				Judge: rule.Say("The sort calls "+p.ShowCallee(first)+" for both elements in every comparison, so many times for each.",
+				Claims: []rule.Claim{
+					p.Claim(first, p.Into(first)).WithCallees(), p.Claim(second, p.Into(second)).WithCallees(),
+				},
+				Judge: rule.Say("The sort calls "+p.ShowCallee(first)+" for both elements in every comparison, "+
+					"so many times for each.",
 					"Work out the key of each element once, before the sort, and compare the keys."),
 			}, first, second)
 		}

@@ -15,8 +15,8 @@ func Unsized() rule.Rule {
 		Name:    "unsized-slice",
 		Family:  rule.Growth,
 		Summary: "A slice starts with too little room, and no loop tells how much it needs",
-		Doc: `The rule looks at all the code that sets a variable or a field. It speaks if that only appends, starts the slice with
-a constant capacity or none, or cuts off its front.
+		Doc: `The rule looks at all the code that sets a variable or a field. It speaks if that only appends, starts
+the slice with a constant capacity or none, or cuts off its front.
 
 	p.tokens = make([]token, 0, len(input)/4)    // a guess from the input
 	p.tokens = p.tokens[:0]                      // not nil, to fill it again
@@ -57,7 +57,8 @@ func whyItGrows(p *rule.Pass, list ast.Expr) (_ rule.Words, ok bool) {
 		case p.IsBuiltin(w.Value, "append") && p.AppendsToItself(facts.AsCall(w.Value)) != nil:
 		case isCut && p.Var(cut.X) == v && cut.Low != nil && !p.IsZero(cut.Low):
 			return rule.Words{
-				Why:    name + " loses its front at " + p.Where(cut) + ", and that room with it, so append must keep moving it.",
+				Why: name + " loses its front at " + p.Where(cut) + ", and that room with it, " +
+					"so append must keep moving it.",
 				Advice: "Keep an index to its first element, and start again at [:0] when it is empty. Or use a ring.",
 			}, true
 		case isCut && p.Var(cut.X) == v && !cut.Slice3:
@@ -69,7 +70,8 @@ func whyItGrows(p *rule.Pass, list ast.Expr) (_ rule.Words, ok bool) {
 				name, room, p.Where(w.At))
 			words.Advice = "Start it with the capacity that it usually needs, or work that out from the input."
 		case isReset(p, w.At):
-			words.Why = name + " is dropped at " + p.Where(w.At) + ", so append allocates and copies it again as it refills."
+			words.Why = name + " is dropped at " + p.Where(w.At) +
+				", so append allocates and copies it again as it refills."
 			words.Advice = "Cut it to [:0] there, if nothing holds on to the old elements. Or else give it a capacity."
 		}
 	}

@@ -17,8 +17,8 @@ func ConstantMap() rule.Rule {
 		Family:  rule.Lookup,
 		Fix:     rule.SafeFix,
 		Summary: "A map whose keys are fixed in the source is hashed into for each lookup",
-		Doc: `A switch on constants becomes a jump table or a binary search, which is several times as fast as hashing. The rule
-knows package-level literals with up to 128 strings or integers for keys, which no code changes.
+		Doc: `A switch on constants becomes a jump table or a binary search, which is several times as fast as hashing.
+The rule knows package-level literals with up to 128 strings or integers for keys, which no code changes.
 
 	switch word {
 	case "if", "else", "for":

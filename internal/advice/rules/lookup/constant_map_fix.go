@@ -39,7 +39,8 @@ func mapToSwitch(d *edit.Draft, literal *ast.CompositeLit) {
 	switch {
 	case len(uses.reads) > 0:
 	case slices.ContainsFunc(uses.lookups, func(index *ast.IndexExpr) bool { return !dropsValue(d, index) }):
-		results, found, missing = d.Code(at, "(%s, bool)", results), "%s"+d.Code(at, ", true"), missing+d.Code(at, ", false")
+		results = d.Code(at, "(%s, bool)", results)
+		found, missing = "%s"+d.Code(at, ", true"), missing+d.Code(at, ", false")
 	default:
 		results, found, missing = d.Code(at, "bool"), d.Code(at, "true"), d.Code(at, "false")
 		for _, index := range uses.lookups {

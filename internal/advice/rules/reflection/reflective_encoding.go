@@ -44,7 +44,8 @@ for the one hot type. An encoder of your own must escape text as the library doe
 				}
 				p.Report(rule.Match{
 					Node: call, Rewrite: edit.With(appendNumber, call), Group: p.Func(call),
-					Claims: []rule.Claim{p.Claim(call, encoding)}, Judge: rule.Say(why, withoutReflection(p, call, value)),
+					Claims: []rule.Claim{p.Claim(call, encoding)},
+					Judge:  rule.Say(why, withoutReflection(p, call, value)),
 				}, call)
 			}
 		},

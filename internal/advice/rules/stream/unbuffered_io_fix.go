@@ -36,10 +36,12 @@ func bufferWrites(d *edit.Draft, write *ast.CallExpr) {
 	requireNoOtherWriter(d, stream, loop)
 	d.Summary = "buffer the writes, and flush after the loop"
 	d.Condition = "nothing needs the writes to " + types.ExprString(stream) + " one by one, before the loop ends " +
-		"or after a panic or an exit in what it calls, nothing else writes there meanwhile, and an error may come later and end all writing"
+		"or after a panic or an exit in what it calls, nothing else writes there meanwhile, " +
+		"and an error may come later and end all writing"
 	requireAtHand(d, stream, loop)
 
-	b := buffering{Draft: d, loop: loop, name: d.LocalName(loop, "bw", "buffered"), flushErr: d.LocalName(loop, "flushErr")}
+	b := buffering{Draft: d, loop: loop, name: d.LocalName(loop, "bw", "buffered")}
+	b.flushErr = d.LocalName(loop, "flushErr")
 	for use := range facts.All[ast.Expr](loop) {
 		if facts.Is[*ast.ParenExpr](use) || d.Var(use) != d.Var(stream) ||
 			d.Uses[nameOf(use)] == nil || !d.Same(use, stream) {

@@ -18,7 +18,8 @@ func CaseCopy() rule.Rule {
 		Family:  rule.Text,
 		Fix:     rule.ConditionalFix,
 		Summary: "A text is copied into one case only to be compared",
-		Doc: `ToLower and ToUpper read all of a text, and copy it if a letter changes. A comparison can stop at the first difference.
+		Doc: `ToLower and ToUpper read all of a text, and copy it if a letter changes. A comparison can stop at the
+first difference.
 
 	strings.EqualFold(name, "content-type")
 
@@ -29,15 +30,18 @@ The two agree on ASCII. They differ on a few other letters, such as İ, ſ and �
 				advice := "Compare with EqualFold, which copies nothing. It differs on a few letters beyond ASCII."
 				switch test, ok := p.Parent(call).(*ast.BinaryExpr); {
 				case ok && (test.Op == token.EQL || test.Op == token.NEQ), p.Calls(user, "bytes.Equal"):
-				case position == 0 && p.Calls(user, "strings.HasPrefix", "strings.HasSuffix", "bytes.HasPrefix", "bytes.HasSuffix"):
-					advice = "Cut off as many bytes as are compared, and use EqualFold on those. That is the same for ASCII."
+				case position == 0 && p.Calls(user, "strings.HasPrefix", "strings.HasSuffix",
+					"bytes.HasPrefix", "bytes.HasSuffix"):
+					advice = "Cut off as many bytes as are compared, and use EqualFold on those. " +
+						"That is the same for ASCII."
 				default:
 					continue
 				}
 				p.Report(rule.Match{
 					Node: call, Rewrite: edit.With(compareFolded, call), Group: p.Func(call),
 					Claims: []rule.Claim{p.Claim(call, p.Into(call))},
-					Judge:  rule.Say(p.Show(call)+" goes through the whole text, and may copy it, only for a comparison.", advice),
+					Judge: rule.Say(p.Show(call)+" goes through the whole text, and may copy it, only for a comparison.",
+						advice),
 				}, call)
 			}
 		},

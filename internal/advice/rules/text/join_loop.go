@@ -62,7 +62,8 @@ func reportJoin(p *rule.Pass, join *ast.CallExpr, v *types.Var) {
 			continue
 		}
 		isMade := func(item ast.Expr) bool {
-			return p.Loop(p.Resolve(item)) == p.Loop(ref) && len(parse(p.Program, p.IsConstant, p.Resolve(item)).steps) > 0
+			return p.Loop(p.Resolve(item)) == p.Loop(ref) &&
+				len(parse(p.Program, p.IsConstant, p.Resolve(item)).steps) > 0
 		}
 		if first == nil && p.Loop(ref) != p.Loop(join) && slices.ContainsFunc(items, isMade) {
 			first = ref

@@ -52,7 +52,8 @@ func textsOf(re *syntax.Regexp) (texts []string) {
 	case syntax.OpCapture:
 		texts = textsOf(re.Sub[0])
 	case syntax.OpQuest:
-		texts = textsOf(&syntax.Regexp{Op: syntax.OpAlternate, Sub: []*syntax.Regexp{{Op: syntax.OpEmptyMatch}, re.Sub[0]}})
+		either := []*syntax.Regexp{{Op: syntax.OpEmptyMatch}, re.Sub[0]}
+		texts = textsOf(&syntax.Regexp{Op: syntax.OpAlternate, Sub: either})
 	case syntax.OpAlternate:
 		for _, choice := range re.Sub {
 			more := textsOf(choice)

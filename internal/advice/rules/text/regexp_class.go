@@ -95,5 +95,6 @@ func matcher(source, body string) string {
 // functionFor puts a function in the form that Draft.Function takes. Its comment is a format for the pattern.
 func functionFor(source, comment, signature, body string) string {
 	escape := strings.NewReplacer("%", "%%").Replace
-	return "// %[1]s " + escape(fmt.Sprintf(comment, source)) + ".\nfunc %[1]s" + signature + " {\n" + escape(body) + "\n}"
+	return "// %[1]s " + escape(fmt.Sprintf(comment, source)) +
+		".\nfunc %[1]s" + signature + " {\n" + escape(body) + "\n}"
 }
