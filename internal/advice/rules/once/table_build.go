@@ -15,7 +15,7 @@ func TableBuild() rule.Rule {
 	return rule.Rule{
 		Name:    "table-build",
 		Family:  rule.Once,
-		Fix:     rule.SafeFix,
+		Fix:     rule.ConditionalFix,
 		Summary: "A table that never changes is built on every call",
 		Doc: `A map, slice or array inside a function is built each time the function runs, even if all of it is constant. The rule
 knows literals, and tables that a loop or a helper fills from constants. It is silent if the table is changed later.
@@ -25,7 +25,7 @@ knows literals, and tables that a loop or a helper fills from constants. It is s
 All callers then share the table, so none may write to it. For a few keys, a switch is faster still.`,
 		Find: func(p *rule.Pass) {
 			for literal := range rule.Each[*ast.CompositeLit](p) {
-				if isTable(p, literal) && isConstantLiteral(p, literal) && (isReadTable(p, literal) || isWrittenOut(p, literal)) {
+				if isTable(p, literal) && isConstantLiteral(p, literal) && (isReadTable(p, literal) || isWrittenOut(p.Program, literal)) {
 					reportTable(p, literal, p.HolderName(literal, "This table"), literal, literal)
 				}
 			}
@@ -50,17 +50,17 @@ func isReadTable(p *rule.Pass, literal *ast.CompositeLit) bool {
 }
 
 // isWrittenOut reports whether some bytes go only to a Write, which promises to leave them as they are.
-func isWrittenOut(p *rule.Pass, literal *ast.CompositeLit) bool {
+func isWrittenOut(p *facts.Program, literal *ast.CompositeLit) bool {
 	trail, written := p.Trace(literal, nil), false
 	for _, use := range trail.Uses {
 		call, _ := p.Argument(use)
-		if p.Callee(call) != nil && p.Callee(call).Name() == "Write" {
+		if p.Callee(call) != nil && p.Callee(call).Name() == "Write" && p.Receiver(call) != nil && len(call.Args) == 1 {
 			written = true
-		} else if !p.IsBuiltin(call, "len") && !p.Calls(call, "bytes.Equal", "regexp.Regexp.Replace*") {
+		} else if !p.IsBuiltin(call, "len") && !p.Calls(call, "bytes.Equal", "regexp.Regexp.ReplaceAll") {
 			return false
 		}
 	}
-	return written && len(trail.Exits)+len(trail.Stores) == 0
+	return written && facts.IsKind(facts.Element(p.TypeOf(literal)), types.Byte) && len(trail.Exits)+len(trail.Stores) == 0
 }
 
 func reportTable(p *rule.Pass, n ast.Node, name string, first, last ast.Node) {

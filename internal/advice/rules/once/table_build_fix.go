@@ -13,7 +13,10 @@ import (
 func hoistTable(d *edit.Draft, table ast.Node) {
 	literal, ok := table.(*ast.CompositeLit)
 	d.Require(ok && literal.Type != nil, "the table is not a literal of its own")
-	d.Require(isOnlyRead(d.Program, d.Trace(literal, nil), literal), "other code gets the table, and may change it")
+	if !isOnlyRead(d.Program, d.Trace(literal, nil), literal) {
+		d.Require(isWrittenOut(d.Program, literal), "other code gets the table, and may change it")
+		d.Provided("no writer changes the bytes that it is given, which io.Writer forbids")
+	}
 	parts := []types.Type{facts.Element(d.TypeOf(literal))}
 	if m := d.Map(literal); m != nil {
 		parts = append(parts, m.Key())

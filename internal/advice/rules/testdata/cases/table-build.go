@@ -1,6 +1,9 @@
 package cases
 
-import "strings"
+import (
+	"io"
+	"strings"
+)
 
 func Lookup(unit string) int {
 	multipliers := map[string]int{"a": 1, "b": 1e3, "": 1e6}
@@ -45,4 +48,20 @@ func MissFilled(b byte) int {
 		squares[i] = i * i
 	}
 	return squares[b]
+}
+
+func endLine(w io.Writer) { w.Write([]byte{'\r', '\n'}) }
+
+func Ended(s string) string {
+	var out strings.Builder
+	out.WriteString(s)
+	endLine(&out)
+	endLine(&out)
+	return out.String()
+}
+
+func missFilledThenWritten(w io.Writer, kind byte) {
+	head := []byte{0, 0, 1}
+	head[0] = kind
+	w.Write(head)
 }
