@@ -142,6 +142,7 @@ func TestEachPatternAndMethodGivesWhatRegexpDoes(t *testing.T) {
 		`MatchString(s)`, `Match([]byte(s))`, `FindString(s)`, `FindStringIndex(s)`, `FindAllString(s, -1)`,
 		`FindAllString(s, 1)`, `ReplaceAllString(s, "-")`, `ReplaceAllString(s, "$0$0")`,
 		`ReplaceAllLiteralString(s, "$0")`, `ReplaceAll([]byte(s), nil)`, `Split(s, -1)`, `Split(s, 2)`,
+		`FindStringSubmatch(s)`,
 	}
 	declarations, functions := "import \"regexp\"\n", []string{}
 	for _, pattern := range patterns {
@@ -149,6 +150,42 @@ func TestEachPatternAndMethodGivesWhatRegexpDoes(t *testing.T) {
 			declarations += fmt.Sprintf("var re%d = regexp.MustCompile(%#q)\n", len(functions), pattern)
 			functions = append(functions, fmt.Sprintf("(s string) any { return re%d.%s }", len(functions), call))
 		}
+	}
+	forceAndDiffer(t, "regexp-parser", declarations, functions, 50)
+}
+
+// The functions that are written for random patterns meet every short text of the patterns' characters.
+func TestRandomPatternsFindTheGroupsThatRegexpDoes(t *testing.T) {
+	t.Parallel()
+	random := rand.New(rand.NewPCG(1, 2))
+	pick := func(list ...string) string { return list[random.IntN(len(list))] }
+	var pattern func(depth int) string
+	pattern = func(depth int) (source string) {
+		for range 1 + random.IntN(2) {
+			if depth > 0 && random.IntN(2) == 0 {
+				source += pick("(", "(", "(?:") + pattern(depth-1) + pick("", "", "|", "|"+pattern(depth-1)) + ")" +
+					pick("", "", "", "?", "?", "??", "*")
+			} else {
+				source += pick("a", "b", "c", "%", "[ab]", "[^a]", "(?s:.)") + pick("", "", "", "+", "+", "*", "?", "{1,2}", "+?")
+			}
+		}
+		return source
+	}
+	declarations := `import "regexp"
+		var texts = []string{""}
+		func init() {
+			for i := 0; len(texts) < 1500; i++ {
+				for _, next := range []string{"a", "b", "c", "%", "é", "\xff"} {
+					texts = append(texts, texts[i]+next)
+				}
+			}
+		}
+		`
+	var functions []string
+	for i := range 250 {
+		declarations += fmt.Sprintf("var re%d = regexp.MustCompile(%#q)\n", i, "^"+pattern(2)+pick("", "$"))
+		functions = append(functions, fmt.Sprintf("() (all []any) { for _, s := range texts { all = append(all, re%d.%s(s)) }; return }",
+			i, pick("FindStringSubmatch", "FindStringSubmatch", "MatchString")))
 	}
 	forceAndDiffer(t, "regexp-parser", declarations, functions, 50)
 }

@@ -61,6 +61,10 @@ func (p *callGraph) implementations(object types.Object) []ast.Node {
 // MustWaitFor reports whether a declaration of variables leads to target, and whether it would then matter
 // if it were initialised later: it calls something on the way, or it reads another variable.
 func (p *callGraph) MustWaitFor(variables, target ast.Node) bool {
+	namesCode := func(name *ast.Ident) bool { return Is[*types.Func](p.Uses[name]) || Is[*types.Var](p.Uses[name]) }
+	if !Has(variables, namesCode) && !Contains[*ast.FuncLit](variables) { // a type's methods do not run by themselves
+		return false
+	}
 	reached := p.Reachable(variables)
 	calls := func(decl ast.Node) bool {
 		return IsVariables(decl) && Has(decl, func(call *ast.CallExpr) bool {

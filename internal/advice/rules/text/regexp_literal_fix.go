@@ -47,18 +47,23 @@ func dropRegexp(d *edit.Draft, call *ast.CallExpr) {
 }
 
 func withoutRegexp(d *edit.Draft, call *ast.CallExpr, source string) string {
+	const goesBack = "the pattern has no ^, or the next character does not always tell how it goes on"
 	p, isSimple := readPattern(source)
 	switch {
+	case d.Callee(call).Name() == "FindStringSubmatch":
+		r, ok := readRuns(source, true)
+		d.Require(ok, goesBack)
+		return d.Function(call, nameFor(d, call, "find"), r.function(source)) + "(" + d.Text(call.Args[0]) + ")"
 	case isSimple && p.class != nil:
 		return withClass(d, call, p, source)
 	case isSimple:
 		return withText(d, call, p)
 	}
-	d.Require(d.Callee(call).Name() == "MatchString", "only MatchString is rewritten for such a pattern")
+	d.Require(d.Callee(call).Name() == "MatchString", "%s is not rewritten for such a pattern", d.Callee(call).Name())
 	function, ok := choiceFunction(source)
 	if !ok {
-		r, ok := readRuns(source)
-		d.Require(ok, "the pattern is more than some classes after a ^, each of which takes all that it can")
+		r, ok := readRuns(source, false)
+		d.Require(ok, goesBack)
 		function = r.function(source)
 	}
 	return d.Function(call, nameFor(d, call, "matches"), function) + "(" + d.Text(call.Args[0]) + ")"

@@ -1,11 +1,8 @@
 package text
 
 import (
-	"fmt"
 	"regexp/syntax"
 	"slices"
-	"strconv"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -16,79 +13,103 @@ type run struct {
 	fewest, most int    // most is -1 for any number
 }
 
-// runs is a pattern that begins with ^, and that matches without going back: each run takes all that it can.
-type runs struct {
-	list  []run
-	atEnd bool
+// A step of a pattern is a run, or else the first of some ways that matches. An optional part has an empty last way.
+type step struct {
+	run
+	ways  [][]step
+	group int // the number under which it is captured, or 0
 }
 
-func readRuns(source string) (r runs, ok bool) {
-	const mostRuns = 12
+// runs is a pattern that begins with ^, and that matches without going back: each
+// run takes all that it can, and the next character decides each choice.
+type runs struct {
+	steps  []step
+	atEnd  bool
+	groups int // how many are captured, with the whole match, or 0
+}
+
+func readRuns(source string, captures bool) (r runs, ok bool) {
+	const mostSteps = 64
 	tree, err := syntax.Parse(source, syntax.Perl)
-	if err != nil {
+	if err != nil || tree.Op != syntax.OpConcat || tree.Sub[0].Op != syntax.OpBeginText {
 		return r, false
 	}
-	parts := sequence(tree)
-	if len(parts) < 2 || parts[0].Op != syntax.OpBeginText {
-		return r, false
+	if captures {
+		r.groups = tree.MaxCap() + 1
 	}
-	parts = parts[1:]
+	parts := tree.Sub[1:]
 	if r.atEnd = parts[len(parts)-1].Op == syntax.OpEndText; r.atEnd {
 		parts = parts[:len(parts)-1]
 	}
+	if r.steps, ok = r.read(parts...); ok {
+		_, ok = follow(r.steps, nil)
+	}
+	return r, ok && len(r.steps) > 0 && len(r.steps) <= mostSteps
+}
+
+// read returns the steps of some parts that come one after another.
+func (r runs) read(parts ...*syntax.Regexp) (steps []step, ok bool) {
 	for _, part := range parts {
-		next, ok := readRun(part)
-		if !ok || !r.mayBeFollowedBy(next) {
-			return r, false
+		more, ok := r.readPart(part)
+		if !ok {
+			return nil, false
 		}
-		r.list = append(r.list, next)
+		steps = append(steps, more...)
 	}
-	return r, len(r.list) > 0 && len(r.list) <= mostRuns
+	return steps, true
 }
 
-// sequence returns what a pattern matches one after another, without its groups, and a literal by the character.
-func sequence(tree *syntax.Regexp) (parts []*syntax.Regexp) {
-	switch tree.Op {
-	case syntax.OpConcat, syntax.OpCapture:
-		for _, sub := range tree.Sub {
-			parts = append(parts, sequence(sub)...)
+func (r runs) readPart(part *syntax.Regexp) (steps []step, ok bool) {
+	switch part.Op {
+	case syntax.OpEmptyMatch, syntax.OpConcat:
+		return r.read(part.Sub...)
+	case syntax.OpCapture:
+		if steps, ok = r.read(part.Sub...); r.groups == 0 {
+			return steps, ok
 		}
+		return []step{{ways: [][]step{steps}, group: part.Cap}}, ok
+	case syntax.OpAlternate:
+		var choice step
+		for _, sub := range part.Sub {
+			if steps, ok = r.read(sub); !ok {
+				return nil, false
+			}
+			choice.ways = append(choice.ways, steps)
+		}
+		return []step{choice}, true
+	case syntax.OpStar, syntax.OpPlus, syntax.OpQuest, syntax.OpRepeat:
+		return r.readRepeat(part)
 	case syntax.OpLiteral:
-		for _, r := range tree.Rune {
-			parts = append(parts, &syntax.Regexp{Op: syntax.OpLiteral, Flags: tree.Flags, Rune: []rune{r}})
+		for _, c := range part.Rune {
+			one := &syntax.Regexp{Op: syntax.OpLiteral, Flags: part.Flags, Rune: []rune{c}}
+			steps = append(steps, step{run: run{classOf(one), 1, 1}})
 		}
-	default:
-		parts = append(parts, tree)
+		return steps, true
 	}
-	return parts
+	return []step{{run: run{classOf(part), 1, 1}}}, len(classOf(part)) > 0
 }
 
-// readRun accepts what can be matched by the byte: a class within ASCII, or one that has all the rest and is not counted.
-func readRun(part *syntax.Regexp) (r run, ok bool) {
-	const mostRanges = 12
+func (r runs) readRepeat(part *syntax.Regexp) (steps []step, ok bool) {
 	bounds := map[syntax.Op][2]int{
 		syntax.OpStar: {0, -1}, syntax.OpPlus: {1, -1}, syntax.OpQuest: {0, 1}, syntax.OpRepeat: {part.Min, part.Max},
+	}[part.Op]
+	steps, ok = r.read(part.Sub...)
+	switch {
+	case !ok, r.groups > 0 && part.Flags&syntax.NonGreedy != 0: // only the groups show how much was taken
+		return nil, false
+	case len(steps) == 1 && steps[0].fewest == 1 && steps[0].most == 1:
+		return []step{{run: run{steps[0].class, bounds[0], bounds[1]}}}, true
 	}
-	r.fewest, r.most = 1, 1
-	if count, isRepeated := bounds[part.Op]; isRepeated {
-		repeated := sequence(part.Sub[0])
-		if len(repeated) != 1 {
-			return r, false
-		}
-		r.fewest, r.most, part = count[0], count[1], repeated[0]
-	}
-	if r.class = classOf(part); len(r.class) == 0 || len(r.class) > 2*mostRanges {
-		return r, false
-	}
-	from, to := r.class[len(r.class)-2], r.class[len(r.class)-1]
-	return r, to < utf8.RuneSelf || from <= utf8.RuneSelf && to == unicode.MaxRune && r.fewest <= 1 && r.most < 0
+	return []step{{ways: [][]step{steps, nil}}}, bounds == [2]int{0, 1}
 }
 
-// classOf returns the ranges of a pattern of one character in order, or nil for any other pattern.
+// classOf returns the ranges of a class in order, or those of the first character of a literal.
 func classOf(part *syntax.Regexp) (class []rune) {
 	switch part.Op {
 	case syntax.OpCharClass:
 		return part.Rune
+	case syntax.OpAnyChar:
+		return []rune{0, unicode.MaxRune}
 	case syntax.OpAnyCharNotNL:
 		return []rune{0, '\n' - 1, '\n' + 1, unicode.MaxRune}
 	case syntax.OpLiteral:
@@ -102,16 +123,64 @@ func classOf(part *syntax.Regexp) (class []rune) {
 	return class
 }
 
-// mayBeFollowedBy reports whether no run whose length varies could take what the next one needs.
-func (r runs) mayBeFollowedBy(next run) bool {
-	for _, earlier := range slices.Backward(r.list) {
-		if earlier.fewest != earlier.most && earlier.overlaps(next) {
-			return false
-		} else if earlier.fewest > 0 {
-			break
+// follow reports whether some steps can be matched without going back. The open runs are those that could have taken
+// the next character, so no step may begin with one of theirs. It returns those that are open after the steps.
+func follow(steps []step, open []run) (_ []run, ok bool) {
+	for _, s := range steps {
+		if s.ways != nil {
+			if open, ok = followWays(s.ways, open); !ok {
+				return nil, false
+			}
+			continue
+		}
+		if !s.isBytewise() || slices.ContainsFunc(open, s.overlaps) {
+			return nil, false
+		}
+		if s.fewest > 0 {
+			open = nil
+		}
+		if s.fewest != s.most {
+			open = append(slices.Clip(open), s.run)
 		}
 	}
-	return true
+	return open, true
+}
+
+func followWays(ways [][]step, open []run) (after []run, ok bool) {
+	for i, way := range ways {
+		rest, ok := follow(way, open)
+		first, isSure := firstRuns(way)
+		if !ok || !isSure && i < len(ways)-1 {
+			return nil, false
+		}
+		after, open = append(after, rest...), slices.Concat(open, first)
+	}
+	return after, true
+}
+
+// firstRuns returns the runs with one of which some steps surely begin.
+func firstRuns(steps []step) (first []run, isSure bool) {
+	if len(steps) == 0 {
+		return nil, false
+	} else if steps[0].ways == nil {
+		return []run{steps[0].run}, steps[0].fewest > 0
+	}
+	for _, way := range steps[0].ways {
+		more, isSure := firstRuns(way)
+		if !isSure {
+			return nil, false
+		}
+		first = append(first, more...)
+	}
+	return first, true
+}
+
+// isBytewise accepts a class within ASCII, or one that has all the rest and is not counted.
+func (r run) isBytewise() bool {
+	const mostRanges = 12
+	from, to := r.class[len(r.class)-2], r.class[len(r.class)-1]
+	hasRest := from <= utf8.RuneSelf && to == unicode.MaxRune
+	return len(r.class) <= 2*mostRanges && (to < utf8.RuneSelf || hasRest && r.fewest <= 1 && r.most < 0)
 }
 
 func (r run) overlaps(other run) bool {
@@ -123,62 +192,4 @@ func (r run) overlaps(other run) bool {
 		}
 	}
 	return false
-}
-
-// function returns the source of a matcher, for Draft.Function.
-func (r runs) function(source string) string {
-	var steps []string
-	for _, run := range r.list {
-		steps = append(steps, fmt.Sprintf("take(%d, %d, func(c byte) bool { return %s })",
-			run.fewest, run.most, classTest("c", run.class)))
-	}
-	if r.atEnd {
-		steps = append(steps, `s == ""`)
-	}
-	return matcher(source, `take := func(fewest, most int, isInClass func(byte) bool) bool { // most is -1 for any number
-		n := 0
-		for n < len(s) && n != most && isInClass(s[n]) {
-			n++
-		}
-		s = s[n:]
-		return n >= fewest
-	}
-	return `+strings.Join(steps, " &&\n"))
-}
-
-// classTest spells the test of whether a variable is in a class.
-func classTest(name string, class []rune) string {
-	if last := len(class) - 1; last > 1 && class[0] == 0 && class[last] == unicode.MaxRune { // as in [^a-z]
-		var gaps []rune
-		for gap := range slices.Chunk(class[1:last], 2) {
-			gaps = append(gaps, gap[0]+1, gap[1]-1)
-		}
-		return opposite(classTest(name, gaps))
-	}
-	bound := func(r rune) string {
-		if !utf8.ValidRune(r) {
-			return fmt.Sprintf("%#x", r)
-		}
-		return strconv.QuoteRune(r)
-	}
-	var ranges []string
-	for pair := range slices.Chunk(class, 2) {
-		switch pair[1] {
-		case pair[0]:
-			ranges = append(ranges, name+" == "+bound(pair[0]))
-		case unicode.MaxRune:
-			ranges = append(ranges, name+" >= "+bound(pair[0]))
-		default:
-			ranges = append(ranges, bound(pair[0])+" <= "+name+" && "+name+" <= "+bound(pair[1]))
-		}
-	}
-	return strings.Join(ranges, " || ")
-}
-
-// opposite negates what classTest has spelled.
-func opposite(test string) string {
-	if inner, ok := strings.CutPrefix(test, "!("); ok {
-		return strings.TrimSuffix(inner, ")")
-	}
-	return "!(" + test + ")"
 }

@@ -18,7 +18,17 @@ func MissGoesBack(s string) bool { return greedy.MatchString(s) }
 
 func MissAnywhere(s string) bool { return anywhere.MatchString(s) }
 
-func MissGroups(s string) []string { return setting.FindStringSubmatch(s) }
+var (
+	entry   = regexp.MustCompile(`^(a+|UTC)(,(b*))?[= ]([^,]*)`)
+	lazyEnd = regexp.MustCompile(`^(a+?)`)
+	lastOne = regexp.MustCompile(`^([ab])+`)
+)
+
+func Entry(s string) []string { return entry.FindStringSubmatch(s) }
+
+func MissLazyGroup(s string) []string { return lazyEnd.FindStringSubmatch(s) }
+
+func MissRepeatedGroup(s string) []string { return lastOne.FindStringSubmatch(s) }
 
 var (
 	spacesRe  = regexp.MustCompile(`[\s,]+`)
