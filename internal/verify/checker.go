@@ -97,8 +97,12 @@ func (c *Checker) test(ctx context.Context, check Check, of []gotool.Package, ed
 
 // failureOf takes a test that may have become flaky for one that fails.
 func (c *Checker) failureOf(check Check, tests Tests) *Failure {
-	for _, t := range tests.SetAside {
+	const most = 5 // hundreds fail where a suite lacks its database
+	for _, t := range tests.SetAside[:min(len(tests.SetAside), most)] {
 		c.Warnings.Add("test-set-aside", "%v", t)
+	}
+	if len(tests.SetAside) > most {
+		c.Warnings.Add("test-set-aside", "%d tests in all are set aside", len(tests.SetAside))
 	}
 	if failed := slices.Concat(tests.Failed, tests.Unsure); len(failed) > 0 {
 		return &Failure{Check: check, Output: failed[0].Output}

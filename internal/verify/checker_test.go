@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -94,5 +95,17 @@ func TestImportersAreTested(t *testing.T) {
 	_, failure, err := c.Compare(t.Context(), nil, edits, time.Second)
 	if err != nil || failure == nil || !strings.Contains(failure.Output, "TestUser") {
 		t.Errorf("got %+v, %v", failure, err)
+	}
+}
+
+func TestManyTestsThatAreSetAsideAreCounted(t *testing.T) {
+	c, _ := checker(t)
+	var tests Tests
+	for i := range 800 {
+		tests.SetAside = append(tests.SetAside, FailedTest{Package: "p", Name: fmt.Sprint("Test", i)})
+	}
+	c.failureOf(Test, tests)
+	if got := c.Warnings; len(got) != 6 || !strings.HasPrefix(got[5].Message, "800 tests") {
+		t.Errorf("got %v", got)
 	}
 }
