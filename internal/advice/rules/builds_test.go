@@ -92,3 +92,17 @@ func TestAnImportThatGaveOnlyAConstantIsStillInitialised(t *testing.T) {
 		t.Errorf("got\n%s", got)
 	}
 }
+
+func TestOnlyAVariableThatMayRunCodeHoldsBackANewOne(t *testing.T) {
+	const source = "package p\n\ntype si struct{}\n\nfunc (si) parse(s string) int {\n" +
+		"\tunits := map[string]int{\"kB\": 1e3, \"MB\": 1e6, \"GB\": 1e9}\n\treturn units[s]\n}\n"
+	for earlier, isRefused := range map[string]bool{
+		"//go:build pro\n\npackage p\n\nvar size = si{}.parse(\"kB\")\n": true,
+		"package p\n\nvar size = si{}.parse(\"kB\")\n":                   true,
+		"package p\n\nvar parser, names = si{}, make([]string, 4)\n":     false,
+	} {
+		if got, refusals := rewritten(t, map[string]string{"a.go": earlier, "p.go": source}); (got == "") != isRefused {
+			t.Errorf("after\n%s\ngot\n%s\nwith the refusals %q", earlier, got, refusals)
+		}
+	}
+}

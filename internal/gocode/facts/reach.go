@@ -62,7 +62,8 @@ func (p *callGraph) implementations(object types.Object) []ast.Node {
 // if it were initialised later: it calls something on the way, or it reads another variable.
 func (p *callGraph) MustWaitFor(variables, target ast.Node) bool {
 	namesCode := func(name *ast.Ident) bool { return Is[*types.Func](p.Uses[name]) || Is[*types.Var](p.Uses[name]) }
-	if !Has(variables, namesCode) && !Contains[*ast.FuncLit](variables) { // a type's methods do not run by themselves
+	// A type's methods do not run by themselves. What the names of an excluded file mean is not known.
+	if !p.File(variables).IsExcluded && !Has(variables, namesCode) && !Contains[*ast.FuncLit](variables) {
 		return false
 	}
 	reached := p.Reachable(variables)

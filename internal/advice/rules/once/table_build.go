@@ -54,13 +54,24 @@ func isWrittenOut(p *facts.Program, literal *ast.CompositeLit) bool {
 	trail, written := p.Trace(literal, nil), false
 	for _, use := range trail.Uses {
 		call, _ := p.Argument(use)
-		if p.Callee(call) != nil && p.Callee(call).Name() == "Write" && p.Receiver(call) != nil && len(call.Args) == 1 {
+		if isWrite(p, call) {
 			written = true
 		} else if !p.IsBuiltin(call, "len") && !p.Calls(call, "bytes.Equal", "regexp.Regexp.ReplaceAll") {
 			return false
 		}
 	}
-	return written && facts.IsKind(facts.Element(p.TypeOf(literal)), types.Byte) && len(trail.Exits)+len(trail.Stores) == 0
+	return written && p.Slice(literal) != nil && len(trail.Exits)+len(trail.Stores) == 0
+}
+
+// isWrite accepts a call of the method of io.Writer.
+func isWrite(p *facts.Program, call *ast.CallExpr) bool {
+	callee := p.Callee(call)
+	if callee == nil || callee.Name() != "Write" || p.Receiver(call) == nil {
+		return false
+	}
+	params, results := callee.Signature().Params(), callee.Signature().Results()
+	return params.Len() == 1 && facts.IsKind(facts.Element(params.At(0).Type()), types.Byte) &&
+		results.Len() == 2 && facts.IsInt(results.At(0).Type()) && facts.TypeName(results.At(1).Type()) == "error"
 }
 
 func reportTable(p *rule.Pass, n ast.Node, name string, first, last ast.Node) {

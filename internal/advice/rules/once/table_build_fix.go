@@ -15,7 +15,7 @@ func hoistTable(d *edit.Draft, table ast.Node) {
 	d.Require(ok && literal.Type != nil, "the table is not a literal of its own")
 	if !isOnlyRead(d.Program, d.Trace(literal, nil), literal) {
 		d.Require(isWrittenOut(d.Program, literal), "other code gets the table, and may change it")
-		d.Provided("no writer changes the bytes that it is given, which io.Writer forbids")
+		d.Provided("no writer changes or keeps the bytes that it is given, which io.Writer forbids")
 	}
 	parts := []types.Type{facts.Element(d.TypeOf(literal))}
 	if m := d.Map(literal); m != nil {

@@ -10,7 +10,10 @@ import (
 	"example.com/hotpath/internal/gocode/facts"
 )
 
-const unhandled = "the error of the flush cannot be handled as that of a write is"
+const (
+	unhandled = "the error of the flush cannot be handled as that of a write is"
+	unlike    = "the errors of the writes are handled in different ways"
+)
 
 // A buffering is a loop whose writes now go to a buffer, which each way out of it must flush.
 type buffering struct {
@@ -38,6 +41,7 @@ func (b buffering) flush() {
 		b.Require(!slices.ContainsFunc(b.writes, func(write *ast.CallExpr) bool { return facts.Within(write, h.Body) }),
 			"the handler of an error writes to the stream")
 		if h.hasOwnErrors { // those leave good output in the buffer
+			b.requireAlike(h, b.commonHandler())
 			b.InsertAtTop(h.Body, b.Code(h.Pos(), "if %[1]s := %[2]s.Flush(); %[1]s != nil {\n%[3]s = %[1]s\n}",
 				b.flushErr, b.name, h.err.Name()))
 		}

@@ -62,8 +62,15 @@ func exits(d *edit.Draft, call ast.Expr) bool {
 
 // isPassedOn reports whether a helper gives the error of a write to its caller, and does nothing else about it.
 func isPassedOn(d *edit.Draft, write *ast.CallExpr) bool {
+	if !returnsError(d, d.Func(write)) {
+		return false
+	}
+	results := d.Signature(d.Func(write)).Results()
+	if result := results.At(results.Len() - 1); d.Name(result) != nil && !d.IsUnaliased(result) {
+		return false // a deferred call may change it
+	}
 	if r, ok := d.Parent(write).(*ast.ReturnStmt); ok {
-		return ast.Unparen(r.Results[len(r.Results)-1]) == write && returnsError(d, d.Func(write))
+		return ast.Unparen(r.Results[len(r.Results)-1]) == write
 	}
 	err, next := afterWrite(d, write)
 	if h, ok := handlerOf(d, write); ok {
@@ -103,22 +110,36 @@ func (b buffering) commonHandler() handler {
 		}
 	}
 	first := b.handlers[0]
-	differs := func(h handler) bool {
-		return !slices.Equal(strings.Fields(b.Program.Text(h.Body)), strings.Fields(b.Program.Text(first.Body)))
+	b.Require(len(b.handlers) == len(b.writes), unlike)
+	for _, h := range b.handlers {
+		b.requireAlike(h, first)
 	}
-	b.Require(len(b.handlers) == len(b.writes) && !slices.ContainsFunc(b.handlers, differs),
-		"the errors of the writes are handled in different ways")
 	return first
 }
 
-// onlyReports accepts a call that changes nothing, or that makes an error, logs or exits.
+// requireAlike refuses unless two handlers do the same, but for the words around the error.
+func (b buffering) requireAlike(one, other handler) {
+	words := func(h handler) []string {
+		r, ok := h.Body.List[0].(*ast.ReturnStmt)
+		if ok && len(r.Results) > 0 && returns(b.Draft, r, h.err) {
+			return strings.Fields(b.Program.Text(facts.Stretch(r.Pos(), r.Results[len(r.Results)-1].Pos())))
+		}
+		return strings.Fields(b.Program.Text(h.Body))
+	}
+	b.Require(slices.Equal(words(one), words(other)), unlike)
+}
+
+// onlyReports accepts a library's call that makes an error, logs or exits. The program's own may read anything.
 func (b buffering) onlyReports(call *ast.CallExpr) bool {
 	callee := b.Callee(call)
 	if callee == nil {
 		return b.Converted(call) != nil || b.IsBuiltin(call, "panic", "len")
 	}
-	return callee.Name() == "Error" && len(call.Args) == 0 || exits(b.Draft, call) || b.Effects(call).ChangesNothing() ||
-		callee.Pkg() != nil && slices.Contains([]string{"errors", "fmt", "log", "slog"}, callee.Pkg().Name())
+	if exits(b.Draft, call) || callee.Name() == "Error" && len(call.Args) == 0 {
+		return true
+	}
+	return b.Target(call) == nil && callee.Pkg() != nil &&
+		slices.Contains([]string{"errors", "fmt", "log", "slog", "strconv"}, callee.Pkg().Name())
 }
 
 // canStandAt reports whether a part of a handler would do the same at a later place.

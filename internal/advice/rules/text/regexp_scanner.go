@@ -30,7 +30,7 @@ func (r runs) function(source string) string {
 		return matcher(source, s.declarations()+"return "+test)
 	}
 	return functionFor(source, "returns the match of %#q in s and its groups, or nil", "(s string) []string",
-		fmt.Sprintf("var groups [%d]string\n%sif %s {\nreturn append([]string(nil), groups[:]...)\n}\nreturn nil",
+		fmt.Sprintf("var groups [%d]string\n%sif %s {\nfound := groups // only a match allocates\nreturn found[:]\n}\nreturn nil",
 			r.groups, s.declarations(), test))
 }
 
@@ -50,7 +50,11 @@ func (s scanner) spell(steps []step) string {
 			calls = append(calls, s.call("skip", "%q", string(text)))
 			continue
 		}
-		calls, steps = append(calls, s.spellStep(steps[0])), steps[1:]
+		one := steps[0]
+		for steps = steps[1:]; len(steps) > 0 && one.isContinuedBy(steps[0].run); steps = steps[1:] { // as in \d\d
+			one.fewest, one.most = one.fewest+steps[0].fewest, one.most+steps[0].most
+		}
+		calls = append(calls, s.spellStep(one))
 	}
 	if calls == nil {
 		return "true"
@@ -60,6 +64,10 @@ func (s scanner) spell(steps []step) string {
 
 func (r run) isCharacter() bool {
 	return r.fewest == 1 && r.most == 1 && len(r.class) == 2 && r.class[0] == r.class[1]
+}
+
+func (r run) isContinuedBy(next run) bool {
+	return r.class != nil && slices.Equal(r.class, next.class) && r.fewest == r.most && next.fewest == next.most
 }
 
 func (s scanner) spellStep(one step) string {

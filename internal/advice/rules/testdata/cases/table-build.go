@@ -65,3 +65,11 @@ func missFilledThenWritten(w io.Writer, kind byte) {
 	head[0] = kind
 	w.Write(head)
 }
+
+type codec interface{ Write(p []byte) []byte }
+
+func missNoWriter(c codec, n byte) []byte {
+	out := c.Write([]byte{1, 2, 0})
+	out[2] += n
+	return out
+}

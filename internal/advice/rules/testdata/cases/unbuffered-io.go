@@ -453,3 +453,56 @@ func Quits(row string) (written string) {
 	writeOrQuit(&out, stopper{}, []string{row + ".", ""})
 	return ""
 }
+
+var queue []string
+
+func head() string { return queue[0] }
+
+func pop() bool {
+	queue = queue[1:]
+	return len(queue) > 0
+}
+
+func drain(w io.Writer) error {
+	for more := true; more; more = pop() {
+		if _, err := io.WriteString(w, head()); err != nil {
+			return fmt.Errorf("%s: %w", head(), err)
+		}
+	}
+	return nil
+}
+
+// The queue is empty when the flush fails.
+func DrainFails(row string) bool {
+	queue = []string{row + "."}
+	return drain(failing{}) != nil
+}
+
+func writeTolerantly(w io.Writer, row string) (err error) {
+	defer func() { err = nil }()
+	if _, err := io.WriteString(w, row); err != nil {
+		return err
+	}
+	return nil
+}
+
+func missHelperDefers(w io.Writer, rows []string) error {
+	for _, row := range rows {
+		if err := writeTolerantly(w, row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func missSecondHandlerDiffers(w io.Writer, names []string) error {
+	for _, name := range names {
+		if _, err := fmt.Fprint(w, "- "); err != nil {
+			return nil // the reader has gone
+		}
+		if err := writeFilled(w, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
