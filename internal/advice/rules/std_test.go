@@ -42,7 +42,7 @@ func goList(t *testing.T, args ...string) []string {
 // condition of an offer may be false, so one that fails is tried again without the offers.
 func TestStandardLibrary(t *testing.T) {
 	if *standard == "" {
-		t.Skip("it takes a quarter of an hour; run it with -std std -timeout 1h")
+		t.Skip("it takes half an hour; run it with -std std -timeout 1h")
 	}
 	forcedIn := map[string]forced{}
 	apply := func(pkg string, withOffers bool) {
