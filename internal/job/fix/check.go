@@ -71,22 +71,35 @@ func (s *session) setBest(v *ab.Variant) {
 
 // check returns why some steps in a row must be rejected, or "".
 func (s *session) check(ctx context.Context, steps []*step) (reason string, err error) {
+	if reason, err = s.test(ctx, steps); reason != "" || err != nil {
+		return reason, err
+	}
+	return s.review(ctx, steps)
+}
+
+func changedBy(steps []*step) (files []string) {
+	for _, st := range steps {
+		files = append(files, st.changed...)
+	}
+	return files
+}
+
+// test is the first half of check: it builds, vets and tests the changed packages.
+func (s *session) test(ctx context.Context, steps []*step) (reason string, err error) {
+	shares := slices.ContainsFunc(steps, func(st *step) bool { return st.shares })
+	return objection(s.checker.Here(ctx, steps[len(steps)-1].after, changedBy(steps), shares))
+}
+
+// review is the second half of check: it compares old and new behaviour, and tries other platforms and benchmarks.
+func (s *session) review(ctx context.Context, steps []*step) (reason string, err error) {
 	const least, most = 2 * time.Second, 8 * time.Second
 	before, after := steps[0].before, steps[len(steps)-1].after
-	var changed []string
-	shares := false
-	for _, st := range steps {
-		changed, shares = append(changed, st.changed...), shares || st.shares
-	}
 	var elsewhere string
 	var elsewhereErr error
 	var background sync.WaitGroup
-	background.Go(func() { elsewhere, elsewhereErr = objection(s.checker.Elsewhere(ctx, after, changed)) })
+	background.Go(func() { elsewhere, elsewhereErr = objection(s.checker.Elsewhere(ctx, after, changedBy(steps))) })
 	defer background.Wait()
 
-	if reason, err = objection(s.checker.Here(ctx, after, changed, shares)); reason != "" || err != nil {
-		return reason, err
-	}
 	budget := min(max(s.Budget/90, least)+time.Duration(len(steps)-1)*time.Second/2, most)
 	functions, failure, err := s.checker.Compare(ctx, before, after, budget)
 	if reason = s.weigh(functions, steps); reason != "" {

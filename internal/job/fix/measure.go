@@ -11,7 +11,6 @@ import (
 
 	"example.com/hotpath/internal/measure/ab"
 	"example.com/hotpath/internal/measure/compare"
-	"example.com/hotpath/internal/sys/unit"
 )
 
 const (
@@ -71,11 +70,7 @@ func judge(rows []compare.Row, longest *step) verdict {
 	case slices.ContainsFunc(v.gains, func(g Gain) bool { return g.mayBeFaster(longest.neededTime()) }):
 		v.objection, v.isUndecided = notDecided, true
 	case len(v.gains) > 0 && v.gains[0].isSure():
-		v.objection = "it gains too little"
-		if added := int(longest.addedLines()); added > 0 {
-			v.objection += " for " + unit.Count(added, "more line")
-		}
-		v.objection += " (" + v.gains.sentence() + ")"
+		v.objection = longest.tooLittle(v.gains.sentence())
 	}
 	return v
 }

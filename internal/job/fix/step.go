@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"example.com/hotpath/internal/advice/edit"
@@ -62,10 +61,13 @@ func (s *session) trySteps(ctx context.Context, steps []*step, a attempt) (err e
 	}()
 	var v verdict
 	if a.isOffer { // its condition may be false, so the tests come before any run
-		v.objection, err = s.check(ctx, steps)
+		v.objection, err = s.test(ctx, steps)
 	}
 	if v.objection == "" && err == nil {
 		v, err = s.measure(ctx, variant, steps, a)
+	}
+	if a.isOffer && v.objection == "" && err == nil {
+		v.objection, err = s.review(ctx, steps)
 	}
 	if err != nil {
 		return err
@@ -164,28 +166,13 @@ func (s *session) rewrite(
 		maps.Copy(st.after, rewritten.Edited)
 		st.changed = slices.Sorted(maps.Keys(rewritten.Edited))
 		st.Patch, _ = patch(texts, rewritten.Edited, s.scope.root())
+		if s.isHopeless(st) {
+			objection := st.tooLittle("its code is a small part of " + c.PerOp.Benchmark)
+			st.conclude(verdict{objection: objection, isHarmless: true}, attempt{})
+			s.record(st)
+			continue
+		}
 		steps, edits = append(steps, st), st.after
 	}
 	return steps, hidden, ctx.Err()
-}
-
-// A change must pay for the lines that it adds: a reviewer has to read them, and a maintainer to keep them.
-const (
-	leastGain     = 0.03
-	timePerLine   = 0.003
-	memoryPerLine = 0.015
-)
-
-func (st *step) neededTime() float64   { return min(leastGain+timePerLine*st.addedLines(), 0.2) }
-func (st *step) neededMemory() float64 { return min(leastGain+memoryPerLine*st.addedLines(), 0.5) }
-
-func (st *step) addedLines() (added float64) {
-	for line := range strings.Lines(st.Patch) {
-		if isChangedLine(line) && line[0] == '+' {
-			added++
-		} else if isChangedLine(line) {
-			added--
-		}
-	}
-	return max(added, 0)
 }
