@@ -81,11 +81,12 @@ func isNewAndUnseen(d *edit.Draft, field *ast.SelectorExpr, loop ast.Stmt) bool 
 	}
 	return !slices.ContainsFunc(d.Refs(owner), func(ref ast.Expr) bool {
 		selector, ok := d.Parent(ref).(*ast.SelectorExpr)
-		if ref.Pos() > loop.End() { // whether a later append moves the elements rests on the room that is left
+		switch {
+		case ref.Pos() > loop.End(): // whether a later append moves the elements rests on the room that is left
 			return ok && d.Var(selector) == d.Var(field) && d.IsBuiltin(d.Parent(selector), "append", "cap")
-		} else if !ok || d.Var(selector) == nil || len(d.Selections[selector].Index()) > 1 {
+		case !ok || d.Var(selector) == nil || len(d.Selections[selector].Index()) > 1:
 			return true // a method, or all of the struct
-		} else if d.Var(selector) != d.Var(field) {
+		case d.Var(selector) != d.Var(field):
 			return false
 		}
 		isGrown := d.Stmt(selector) == d.Stmt(field) && (selector == field || d.Access(selector) == facts.Set)
