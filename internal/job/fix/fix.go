@@ -133,18 +133,16 @@ func (s *session) isOutOfTime() bool {
 }
 
 // pass measures each change by itself or with its kin if there is time for that, and otherwise all of them
-// together. The former runs only the benchmark in which it matters most. The others are for the checks.
+// together.
 func (s *session) pass(ctx context.Context, candidates []candidate) error {
 	for len(candidates) > 0 && (len(s.Changes) == 0 || !s.isOutOfTime()) {
-		first, a := candidates[0], attempt{budget: s.usualShare(), isQuick: true}
+		a := attempt{budget: s.usualShare(), isQuick: true}
 		group, rest := candidates, []candidate(nil)
 		if s.isSlow { // a second try would have to repeat every run
 			a.budget = max(a.budget, time.Until(s.deadline))
 		} else if time.Until(s.deadline) >= s.usualShare()*time.Duration(len(candidates))/2 {
 			group, rest = firstWithKin(candidates)
-			if first.PerOp != nil && len(first.survey.Benchmarks) > 1 && s.Profile == "" {
-				a.benchmark, a.budget = first.PerOp.Benchmark, a.budget/2
-			}
+			a = s.narrowed(a, group[0])
 		}
 		if err := s.try(ctx, group, a); err != nil {
 			return err
@@ -152,6 +150,14 @@ func (s *session) pass(ctx context.Context, candidates []candidate) error {
 		candidates = rest
 	}
 	return nil
+}
+
+// narrowed runs only the benchmark in which a candidate matters most. The others are for the checks.
+func (s *session) narrowed(a attempt, c candidate) attempt {
+	if c.PerOp != nil && len(c.survey.Benchmarks) > 1 && s.Profile == "" {
+		a.benchmark, a.budget = c.PerOp.Benchmark, a.budget/2
+	}
+	return a
 }
 
 // firstWithKin takes the first candidate, and those of its rule that are a large part of its benchmark.
@@ -187,11 +193,11 @@ func (s *session) reconsider(ctx context.Context, v *survey) error {
 func (s *session) presentOffers(ctx context.Context) error {
 	offers := slices.DeleteFunc(s.offers, func(c candidate) bool { return s.earlier(c) != nil })
 	for len(offers) > 0 && (len(s.Changes) == 0 || !s.isOutOfTime()) {
-		size := 1
-		if s.isSlow {
-			size = len(offers)
+		size, a := len(offers), attempt{budget: s.usualShare(), isQuick: true, isOffer: true}
+		if !s.isSlow {
+			size, a = 1, s.narrowed(a, offers[0])
 		}
-		if err := s.try(ctx, offers[:size], attempt{budget: s.usualShare(), isQuick: true, isOffer: true}); err != nil {
+		if err := s.try(ctx, offers[:size], a); err != nil {
 			return err
 		}
 		offers = offers[size:]

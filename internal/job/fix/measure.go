@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -114,11 +115,11 @@ func (s *session) lossOf(ctx context.Context, steps []*step) (string, error) {
 	}
 	first, last := steps[0], steps[len(steps)-1]
 	before, after := s.original, s.best
-	if first != s.applied[0] {
+	if len(first.before) > 0 {
 		before = s.workload.variant("before", first.before)
 		defer before.Close()
 	}
-	if last != s.applied[len(s.applied)-1] {
+	if !reflect.DeepEqual(last.after, s.edits) {
 		after = s.workload.variant("after", last.after)
 		defer after.Close()
 	}

@@ -66,6 +66,9 @@ func (s *session) trySteps(ctx context.Context, steps []*step, a attempt) (err e
 	if v.objection == "" && err == nil {
 		v, err = s.measure(ctx, variant, steps, a)
 	}
+	for _, st := range steps {
+		st.group, st.isPartial = steps, a.benchmark != ""
+	}
 	if a.isOffer && v.objection == "" && err == nil {
 		v.objection, err = s.review(ctx, steps)
 	}
@@ -83,7 +86,6 @@ func (s *session) trySteps(ctx context.Context, steps []*step, a attempt) (err e
 		return nil
 	}
 	for _, st := range steps {
-		st.group, st.isPartial = steps, a.benchmark != ""
 		st.conclude(v, a)
 		s.record(st)
 	}

@@ -113,6 +113,10 @@ func timing(iterations int64, timed, untimed, cpu time.Duration) capture.Timing 
 
 func TestLengthOfARun(t *testing.T) {
 	const ms = time.Millisecond
+	allocating := func(bytes float64, run capture.Timing) capture.Timing {
+		run.BytesPerOp = bytes
+		return run
+	}
 	for _, test := range []struct {
 		name          string
 		once, several capture.Timing
@@ -125,6 +129,9 @@ func TestLengthOfARun(t *testing.T) {
 		{"timed set-up", timing(1, 10*ms, ms/4, 0), timing(300_000, 40*ms, ms, 0), 500 * ms},
 		{"untimed set-up", timing(1, 300, 50*ms, 0), timing(80_000, 8*ms, 50*ms, 0), 200 * ms},
 		{"endless set-up", timing(1, 300, time.Minute, 0), timing(80_000, 8*ms, time.Minute, 0), longRun},
+		{"a pool", allocating(1e6, timing(1, 300, 0, 0)), allocating(25, timing(40_000, 8*ms, 0, 0)), longRun / 8},
+		{"slow, with a pool", allocating(70e6, timing(1, 99*ms, 0, 0)), allocating(54e6, timing(5, 400*ms, 0, 0)), longRun},
+		{"slow, with few bytes once", allocating(50.1e6, timing(1, 99*ms, 0, 0)), allocating(50e6, timing(5, 400*ms, 0, 0)), 6 * shortRun},
 	} {
 		p := pace{duration: shortRun}
 		if p.learn(test.once, test.several); p.duration.Round(ms) != test.want {

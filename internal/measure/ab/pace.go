@@ -171,11 +171,13 @@ func (p *pace) learn(once, several capture.Timing) {
 	// Each run begins with set-up and a collection. Beside those a longer run costs
 	// little, and with a large heap only a longer one has its share of collections.
 	p.duration = min(max(p.duration, 4*untimedPart(once)), longRun)
-	// Bytes that are allocated once must vanish among the iterations too.
+	// Bytes that are allocated once must vanish among the iterations too. Each run begins with
+	// empty pools, so a slow benchmark that has one needs as long as go test gives it.
 	if extra := once.BytesPerOp - several.BytesPerOp; n > 1 && extra > 0 {
 		lasting := several.BytesPerOp - extra/(n-1)
+		longest := min(max(dilution*p.perOp, float64(longRun/8)), float64(longRun))
 		p.bytesPerOp = max(0, lasting)
-		p.duration = max(p.duration, time.Duration(min(p.perOp*extra/max(1, lasting/dilution), float64(longRun/8))))
+		p.duration = max(p.duration, time.Duration(min(p.perOp*extra/max(1, lasting/dilution), longest)))
 	}
 	// An iteration that stops the timer takes longer than it shows.
 	const mostTrials, bearable = 8, 10

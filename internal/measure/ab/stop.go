@@ -54,13 +54,11 @@ func (t *Trial) hasEnoughBlocks() bool {
 	return t.blocks() >= fewestBlocks || row.Low > large || row.High < 1.0/large
 }
 
-// hasGain reports whether a time is surely better, or a count exactly so.
+// hasGain reports whether a time or a count is surely better.
 func (t *Trial) hasGain() bool {
 	return slices.ContainsFunc(t.Rows, func(row compare.Row) bool {
-		if row.Unit.IsCount() {
-			return row.Verdict == compare.Better && row.Low == row.High
-		}
-		return row.Verdict == compare.Better && slices.Contains([]string{compare.Time, compare.CPU}, row.Unit.Name)
+		isTime := row.Unit.Name == compare.Time || row.Unit.Name == compare.CPU
+		return row.Verdict == compare.Better && (isTime || row.Unit.IsCount())
 	})
 }
 
