@@ -179,7 +179,7 @@ func objection(f *verify.Failure, err error) (string, error) {
 
 // firstComplaint picks the line of go's output that says most.
 func firstComplaint(output string) string {
-	for _, sign := range []string{"DATA RACE", "--- FAIL", "panic:", ".go:", ""} {
+	for _, sign := range []string{"DATA RACE", "--- FAIL", "panic:", "fatal error:", ".go:", ""} {
 		for line := range strings.Lines(output) {
 			if strings.Contains(line, sign) && !strings.HasPrefix(line, "#") {
 				return strings.Trim(line, "- \t\r\n")

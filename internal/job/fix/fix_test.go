@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -169,6 +170,17 @@ func TestAStepIsRunOnlyIfItsWholeCostWouldPayForItsLines(t *testing.T) {
 		st.candidate.Share, st.candidate.PerOp = c.share, c.perOp
 		if st.mayPay() != c.mayPay {
 			t.Errorf("%s: got %v", name, !c.mayPay)
+		}
+	}
+}
+
+func TestAFailedRunIsReportedWithItsCause(t *testing.T) {
+	for message, want := range map[string]string{
+		"BenchmarkA fails; mend it:\nnoise\nfatal error: stack overflow\n\ta.go:3": "BenchmarkA fails: fatal error: stack overflow",
+		"BenchmarkA did not finish in 20s; raise -budget":                          "BenchmarkA did not finish in 20s",
+	} {
+		if got := untimed(errors.New(message)); got != "it could not be timed: "+want {
+			t.Errorf("got %q", got)
 		}
 	}
 }

@@ -41,9 +41,8 @@ func (s *session) compare(ctx context.Context, before, after *ab.Variant, a atte
 func (s *session) measure(ctx context.Context, candidate *ab.Variant, steps []*step, a attempt) (verdict, error) {
 	result, err := s.compare(ctx, s.best, candidate, a)
 	if err != nil { // the checks have the better words for code that is broken
-		complaint, _, _ := strings.Cut(err.Error(), "\n")
-		reason, err := s.check(ctx, steps)
-		return verdict{objection: cmp.Or(reason, "it could not be timed: "+complaint)}, err
+		reason, checkErr := s.check(ctx, steps)
+		return verdict{objection: cmp.Or(reason, untimed(err))}, checkErr
 	}
 	for _, output := range result.Outputs {
 		if output.Verdict == compare.Differs {
@@ -57,6 +56,16 @@ func (s *session) measure(ctx context.Context, candidate *ab.Variant, steps []*s
 	return judge(result.Rows, slices.MaxFunc(steps, func(a, b *step) int {
 		return cmp.Compare(a.addedLines(), b.addedLines())
 	})), nil
+}
+
+// untimed is the objection to steps whose comparison has failed. Its advice is for code that the user has.
+func untimed(err error) string {
+	complaint, output, hasOutput := strings.Cut(err.Error(), "\n")
+	complaint, _, _ = strings.Cut(complaint, "; ")
+	if hasOutput {
+		complaint += ": " + firstComplaint(output)
+	}
+	return "it could not be timed: " + complaint
 }
 
 func judge(rows []compare.Row, longest *step) verdict {
@@ -126,8 +135,7 @@ func (s *session) lossOf(ctx context.Context, steps []*step) (string, error) {
 	s.reporter.Doing("measuring the changes on all the benchmarks")
 	result, err := s.compare(ctx, before, after, attempt{budget: s.usualShare(), isQuick: true})
 	if err != nil {
-		complaint, _, _ := strings.Cut(err.Error(), "\n")
-		return "it could not be timed: " + complaint, ctx.Err()
+		return untimed(err), ctx.Err()
 	} else if before == s.original {
 		s.whole = &wholeResult{last, result.Rows}
 	}

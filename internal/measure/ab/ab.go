@@ -1,11 +1,11 @@
 // Package ab runs a Workload on some Variants until it can tell how fast they
 // are, or whether the later ones are faster than the first.
 //
-// A run is some milliseconds of a benchmark's iterations, or one command. A round is a run of each
+// A run is some iterations of a benchmark, or one command. A round is a run of each
 // variant, in a random order. A block is the rounds that may share their luck, as on one link
 // layout, and counts as one piece of evidence. Blocks go on until the verdict is settled.
 //
-// A run lasts 8 to 150 ms, in a warm process that waits between its runs. A block gives the
+// A run lasts from 8 ms to a second, in a warm process that waits between its runs. A block gives the
 // ratio of the sides' total times, so a collection counts however rare it is. The interval is
 // Student's over the blocks, of which the quiet ones weigh more.
 //

@@ -130,8 +130,9 @@ func TestLengthOfARun(t *testing.T) {
 		{"untimed set-up", timing(1, 300, 50*ms, 0), timing(80_000, 8*ms, 50*ms, 0), 200 * ms},
 		{"endless set-up", timing(1, 300, time.Minute, 0), timing(80_000, 8*ms, time.Minute, 0), longRun},
 		{"a pool", allocating(1e6, timing(1, 300, 0, 0)), allocating(25, timing(40_000, 8*ms, 0, 0)), longRun / 8},
-		{"slow, with a pool", allocating(70e6, timing(1, 99*ms, 0, 0)), allocating(54e6, timing(5, 400*ms, 0, 0)), longRun},
-		{"slow, with few bytes once", allocating(50.1e6, timing(1, 99*ms, 0, 0)), allocating(50e6, timing(5, 400*ms, 0, 0)), 6 * shortRun},
+		{"slow, with a pool", allocating(5e6, timing(1, 11*ms, 0, 0)), allocating(1e6, timing(5, 50*ms, 0, 0)), 500 * ms},
+		{"slow, with garbage", allocating(9e6, timing(1, 25*ms, 0, 0)), allocating(9e6, timing(5, 100*ms, 0, 0)), 240 * ms},
+		{"slow, with little", allocating(1001, timing(1, 25*ms, 0, 0)), allocating(1000, timing(5, 100*ms, 0, 0)), 6 * shortRun},
 	} {
 		p := pace{duration: shortRun}
 		if p.learn(test.once, test.several); p.duration.Round(ms) != test.want {

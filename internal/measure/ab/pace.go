@@ -168,6 +168,12 @@ func (p *pace) learn(once, several capture.Timing) {
 	if oneTime := first - p.perOp; oneTime > 2*p.perOp && n > 1 {
 		p.duration = max(p.duration, time.Duration(dilution*oneTime))
 	}
+	// A run begins just after a collection, with a small heap and stack. A lone iteration would pay for
+	// growing them, and always meet the same number of collections.
+	if p.collects() {
+		const fewest = 12
+		p.duration = max(p.duration, time.Duration(fewest*p.perOp))
+	}
 	// Each run begins with set-up and a collection. Beside those a longer run costs
 	// little, and with a large heap only a longer one has its share of collections.
 	p.duration = min(max(p.duration, 4*untimedPart(once)), longRun)
@@ -184,6 +190,12 @@ func (p *pace) learn(once, several capture.Timing) {
 	if slowdown := float64(untimedPart(several)-mostTrials*untimedPart(once)) / total; slowdown > bearable {
 		p.slowdown = slowdown / 2 // the trials that found the count were about half of it
 	}
+}
+
+// collects reports whether it makes enough garbage for the collector to matter.
+func (p pace) collects() bool {
+	const bytesPerNanosecond = 0.02 // five collections a second, of the smallest heap
+	return p.bytesPerOp > bytesPerNanosecond*p.perOp
 }
 
 // amortised returns the part of a count, in a run of n iterations, that is spent only once.

@@ -112,11 +112,8 @@ func (t *Trial) leaveDuet(ctx context.Context) error {
 	return t.findPaces(ctx, false)
 }
 
-// collects reports whether a side makes enough garbage for the collector's own threads to matter.
-func (t *Trial) collects() bool {
-	const bytesPerNanosecond = 0.02 // five collections a second, of the smallest heap
-	return slices.ContainsFunc(t.present(), func(s *side) bool { return s.bytesPerOp > bytesPerNanosecond*s.perOp })
-}
+// collects reports whether the collector's own threads matter to a side.
+func (t *Trial) collects() bool { return slices.ContainsFunc(t.present(), (*side).collects) }
 
 // isStarved reports whether runs had clearly less than one processor, as when the machine is busy.
 func isStarved(runs []capture.Timing) bool {
