@@ -40,8 +40,10 @@ A slice does not drop duplicates by itself, and searching it gets slow beyond a 
 				}
 				isSmall := func(c rule.Measured) bool {
 					growing := c.Parts["growing"]
-					return growing.CPU <= c.CPU/4 && growing.Objects <= c.Objects/10 && c.ObjectSize <= 2*p.SmallMapSize(m) &&
-						(c.Objects > 0 || c.Parts["storing"].CPU > c.CPU/5 && p.HasNoRoom(m.Made))
+					if c.Objects > 0 { // these are steadier than the time, of which one collection may take much
+						return growing.Objects <= c.Objects/10 && growing.Bytes <= c.Bytes/4 && c.ObjectSize <= 2*p.SmallMapSize(m)
+					}
+					return growing.CPU <= c.CPU/4 && c.Parts["storing"].CPU > c.CPU/5 && p.HasNoRoom(m.Made)
 				}
 				rewrite := edit.With(setToSlice, m.Made)
 				reportMap(p, m, rule.Match{Rewrite: rewrite, Group: p.Func(m.Made), Claims: claims, Judge: rule.SayIf(isSmall,
