@@ -109,68 +109,6 @@ func global(d *edit.Draft, n ast.Node, kind, value string) string {
 	return name
 }
 
-// replaceInfallible replaces a call that returns a value and an error with the
-// value alone, for a call that cannot fail.
-func replaceInfallible(d *edit.Draft, call *ast.CallExpr, value string) {
-	assign, isAssign := d.Parent(call).(*ast.AssignStmt)
-	switch {
-	case facts.Is[*ast.ReturnStmt](d.Parent(call)):
-		d.Replace(call, d.Code(call.Pos(), "%s, nil", value))
-		return
-	case !isAssign:
-		d.Refuse("its results are not assigned")
-	}
-	check := errorCheck(d, assign)
-	if !facts.IsBlank(assign.Lhs[1]) && check == nil {
-		d.Replace(call, d.Code(call.Pos(), "%s, error(nil)", value))
-		return
-	}
-	operator := "="
-	if name, ok := assign.Lhs[0].(*ast.Ident); ok && d.Defs[name] != nil && !facts.IsBlank(name) {
-		operator = ":="
-	}
-	if check != nil {
-		d.Remove(check)
-	}
-	_, index := d.Siblings(assign)
-	isAlias := index >= 0 && operator == ":=" && token.IsIdentifier(value)
-	if isAlias && d.Value(d.Var(assign.Lhs[0])) != nil && !d.HasComment(assign) {
-		inline(d, d.Var(assign.Lhs[0]), assign, value)
-	} else {
-		d.Replace(assign, d.Text(assign.Lhs[0])+" "+operator+" "+value)
-	}
-}
-
-// errorCheck returns the "if err != nil" after "v, err := ...", if removing both leaves nothing unused.
-func errorCheck(d *edit.Draft, assign *ast.AssignStmt) *ast.IfStmt {
-	list, index := d.Siblings(assign)
-	err := d.Var(assign.Lhs[1])
-	if index < 0 || index+1 == len(list) || err == nil || !facts.DeclaredIn(err, assign) {
-		return nil
-	}
-	check, ok := list[index+1].(*ast.IfStmt)
-	if !ok || check.Init != nil || check.Else != nil || !d.IsErrorTest(check.Cond, err) || len(d.CommentsIn(check)) > 0 {
-		return nil
-	}
-	if facts.Has(check, func(name *ast.Ident) bool {
-		used := d.Object(name)
-		v, isVar := used.(*types.Var)
-		if !isVar || v.Kind() != types.LocalVar || facts.DeclaredIn(v, check) {
-			imported, isImport := d.Uses[name].(*types.PkgName) // one that is dropped no longer initialises itself
-			return facts.Is[*types.Label](used) ||
-				isImport &&
-					!slices.Contains([]string{"errors", "fmt", "log", "log/slog", "net/http", "os"}, imported.Imported().Path())
-		}
-		if v == err {
-			return slices.ContainsFunc(d.Refs(v), func(ref ast.Expr) bool { return !facts.Within(ref, check) })
-		}
-		return !slices.ContainsFunc(d.Reads(v), func(ref ast.Expr) bool { return !facts.Within(ref, check) })
-	}) {
-		return nil
-	}
-	return check
-}
-
 // once replaces a call with one that makes its results on first use, and then
 // repeats them. results spells their types.
 func once(d *edit.Draft, call *ast.CallExpr, name, body string, results ...string) {

@@ -98,3 +98,27 @@ func OrderOfVariables(s string) (int, int, bool) { return firstRule.id, secondID
 func OldCategories(s string) bool { return regexp.MustCompile(`^[\p{L}\P{^Nd}\pZ]+$`).MatchString(s) }
 
 func NewSpelling(s string) bool { return regexp.MustCompile(`^\pl+$`).MatchString(s) }
+
+func LacksDash(s string) bool {
+	matched, err := regexp.MatchString(`-+\d`, s)
+	if len(s) > 20 || err != nil || !matched {
+		return true
+	}
+	return false
+}
+
+func ErrorDecides(s string) bool {
+	matched, err := regexp.MatchString(`\d-+`, s)
+	return err == nil || matched
+}
+
+func ErrorTestedTwice(s string) (bool, bool) {
+	matched, err := regexp.MatchString(`\d:+`, s)
+	return matched && err == nil, err != nil
+}
+
+func ErrorTestWithComment(s string) bool {
+	matched, err := regexp.MatchString(`:+\d`, s)
+	return err == nil && // it cannot fail
+		matched
+}
