@@ -83,3 +83,9 @@ func TestAnAddedFileReplacesNone(t *testing.T) {
 		t.Errorf("got %q, %v", change.Edited, err)
 	}
 }
+
+func TestOnlySpaceBetweenTokensIsIgnored(t *testing.T) {
+	if !SameTokens("f(a,b) // c\r\n", "f( a, b )\t// c\n") || SameTokens(`skip(" x")`, `skip("  x")`) {
+		t.Fail()
+	}
+}

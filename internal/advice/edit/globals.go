@@ -126,7 +126,7 @@ func (d *Draft) Function(n ast.Node, name, source string) string {
 	file := d.File(n)
 	isSame := func(decl *ast.FuncDecl) bool {
 		written := d.Program.Text(facts.Stretch(d.Above(decl), decl.End()))
-		return slices.Equal(strings.Fields(written), strings.Fields(fmt.Sprintf(source, decl.Name.Name)))
+		return SameTokens(written, fmt.Sprintf(source, decl.Name.Name))
 	}
 	found := d.Helper(n, source, func() string {
 		if object := file.Package.Types.Scope().Lookup(name); object != nil && d.Name(object) != nil {

@@ -106,3 +106,14 @@ func TestOnlyAVariableThatMayRunCodeHoldsBackANewOne(t *testing.T) {
 		}
 	}
 }
+
+func TestAnExcludedVariableThatReadsAnotherHoldsBackANewOne(t *testing.T) {
+	got, _ := rewritten(t, map[string]string{
+		"a.go": "//go:build pro\n\npackage p\n\nvar defaults = []any{parse, level}\n",
+		"p.go": "package p\n\nvar level int\n\nfunc parse(s string) int {\n" +
+			"\tunits := map[string]int{\"kB\": 1e3, \"MB\": 1e6, \"GB\": 1e9}\n\treturn units[s]\n}\n",
+	})
+	if got != "" {
+		t.Errorf("got\n%s", got)
+	}
+}

@@ -72,7 +72,7 @@ func (p *callGraph) MustWaitFor(variables, target ast.Node) bool {
 			return p.Func(call) == nil && p.Converted(call) == nil
 		})
 	}
-	reads := Has(variables, func(name *ast.Ident) bool {
+	reads := p.File(variables).IsExcluded || Has(variables, func(name *ast.Ident) bool {
 		return p.Func(name) == nil && p.Uses[name] != nil && p.Var(name) != nil && !p.Var(name).IsField()
 	})
 	return slices.Contains(reached, target) && (reads || slices.ContainsFunc(reached, calls))

@@ -10,10 +10,7 @@ import (
 	"example.com/hotpath/internal/gocode/facts"
 )
 
-const (
-	unhandled = "the error of the flush cannot be handled as that of a write is"
-	unlike    = "the errors of the writes are handled in different ways"
-)
+const unhandled = "the error of the flush cannot be handled as that of a write is"
 
 // A buffering is a loop whose writes now go to a buffer, which each way out of it must flush.
 type buffering struct {
@@ -26,6 +23,7 @@ type buffering struct {
 }
 
 func (b buffering) flush() {
+	b.requireOneHandling()
 	for s := range facts.All[ast.Stmt](facts.Body(b.loop)) {
 		switch {
 		case b.Func(s) != b.Func(b.loop) || b.isInHandler(s):
@@ -41,7 +39,6 @@ func (b buffering) flush() {
 		b.Require(!slices.ContainsFunc(b.writes, func(write *ast.CallExpr) bool { return facts.Within(write, h.Body) }),
 			"the handler of an error writes to the stream")
 		if h.hasOwnErrors { // those leave good output in the buffer
-			b.requireAlike(h, b.commonHandler())
 			b.InsertAtTop(h.Body, b.Code(h.Pos(), "if %[1]s := %[2]s.Flush(); %[1]s != nil {\n%[3]s = %[1]s\n}",
 				b.flushErr, b.name, h.err.Name()))
 		}
@@ -75,7 +72,7 @@ func (b buffering) checkedFlush(at token.Pos) string {
 	if len(b.handlers) == 0 {
 		return "_ = " + b.name + ".Flush() // its error is dropped, as those of the writes are"
 	}
-	h := b.commonHandler()
+	h := b.handlers[0]
 	if b.canStandAt(h, h.Body, at) {
 		return b.flushWith(h, at, strings.TrimSpace(b.Text(facts.Stretch(h.Body.Lbrace+1, h.Body.Rbrace))))
 	}

@@ -24,7 +24,7 @@ type handler struct {
 // afterWrite returns the local variable that takes the error of a write, and the statement that comes next.
 func afterWrite(d *edit.Draft, write *ast.CallExpr) (err *types.Var, next ast.Node) {
 	assign, ok := d.Parent(write).(*ast.AssignStmt)
-	if !ok {
+	if !ok || len(assign.Rhs) > 1 {
 		return nil, nil
 	}
 	next = d.Parent(assign)
@@ -62,12 +62,8 @@ func exits(d *edit.Draft, call ast.Expr) bool {
 
 // isPassedOn reports whether a helper gives the error of a write to its caller, and does nothing else about it.
 func isPassedOn(d *edit.Draft, write *ast.CallExpr) bool {
-	if !returnsError(d, d.Func(write)) {
+	if !returnsError(d, d.Func(write)) || facts.Contains[*ast.DeferStmt](d.Func(write)) {
 		return false
-	}
-	results := d.Signature(d.Func(write)).Results()
-	if result := results.At(results.Len() - 1); d.Name(result) != nil && !d.IsUnaliased(result) {
-		return false // a deferred call may change it
 	}
 	if r, ok := d.Parent(write).(*ast.ReturnStmt); ok {
 		return ast.Unparen(r.Results[len(r.Results)-1]) == write
@@ -79,7 +75,7 @@ func isPassedOn(d *edit.Draft, write *ast.CallExpr) bool {
 	return err != nil && returns(d, next, err) && !d.IsCaptured(err)
 }
 
-// returns reports whether a statement returns an error, with at most some words around it.
+// returns reports whether a statement returns an error, at most wrapped in some words.
 func returns(d *edit.Draft, s ast.Node, err *types.Var) bool {
 	r, ok := s.(*ast.ReturnStmt)
 	if !ok || !returnsError(d, d.Func(r)) {
@@ -91,9 +87,11 @@ func returns(d *edit.Draft, s ast.Node, err *types.Var) bool {
 	if !d.Calls(last, "fmt.Errorf") {
 		return d.Var(last) == err
 	}
-	return !slices.ContainsFunc(facts.AsCall(last).Args, func(arg ast.Expr) bool {
-		return d.Var(arg) != err && facts.HasMethod(d.TypeOf(arg), "Error")
-	})
+	args := facts.AsCall(last).Args
+	format, _ := d.String(args[0])
+	isNoError := func(arg ast.Expr) bool { return !facts.HasMethod(d.TypeOf(arg), "Error") }
+	errs := slices.DeleteFunc(slices.Clone(args), isNoError)
+	return strings.Contains(format, "%w") && len(errs) == 1 && d.Var(errs[0]) == err
 }
 
 func returnsError(d *edit.Draft, function ast.Node) bool {
@@ -101,32 +99,20 @@ func returnsError(d *edit.Draft, function ast.Node) bool {
 	return results.Len() > 0 && facts.TypeName(results.At(results.Len()-1).Type()) == "error"
 }
 
-// commonHandler returns a handler that a failing stream leads to, whichever way the passes go.
-func (b buffering) commonHandler() handler {
-	goesOn := func(jump ast.Stmt) bool { return !b.Leaves(jump, b.loop) }
-	for _, h := range b.handlers {
-		if b.Parent(h.IfStmt) == facts.Body(b.loop) && !slices.ContainsFunc(b.Jumps(b.loop), goesOn) {
-			return h
-		}
-	}
-	first := b.handlers[0]
-	b.Require(len(b.handlers) == len(b.writes), unlike)
-	for _, h := range b.handlers {
-		b.requireAlike(h, first)
-	}
-	return first
-}
-
-// requireAlike refuses unless two handlers do the same, but for the words around the error.
-func (b buffering) requireAlike(one, other handler) {
-	words := func(h handler) []string {
+// requireOneHandling refuses unless all writes drop their errors, or all handle them
+// alike but for the words around the error. Any of them may now fail in the place of another.
+func (b buffering) requireOneHandling() {
+	action := func(h handler) string {
 		r, ok := h.Body.List[0].(*ast.ReturnStmt)
 		if ok && len(r.Results) > 0 && returns(b.Draft, r, h.err) {
-			return strings.Fields(b.Program.Text(facts.Stretch(r.Pos(), r.Results[len(r.Results)-1].Pos())))
+			return b.Program.Text(facts.Stretch(r.Pos(), r.Results[len(r.Results)-1].Pos()))
 		}
-		return strings.Fields(b.Program.Text(h.Body))
+		return b.Program.Text(h.Body)
 	}
-	b.Require(slices.Equal(words(one), words(other)), unlike)
+	for _, h := range b.handlers {
+		b.Require(len(b.handlers) == len(b.writes) && edit.SameTokens(action(h), action(b.handlers[0])),
+			"the errors of the writes are handled in different ways")
+	}
 }
 
 // onlyReports accepts a library's call that makes an error, logs or exits. The program's own may read anything.

@@ -23,7 +23,7 @@ func bufferWrites(d *edit.Draft, write *ast.CallExpr) {
 	}
 	d.Require(facts.TypeName(facts.Deref(d.TypeOf(stream))) != "bufio.Writer", "%s has a buffer already", stream)
 	d.Require(hasTransfer(d.TypeOf(stream), "Write"), "%s is not an io.Writer", stream)
-	d.Require(!hasOwnWriteString(d.TypeOf(stream)), "the WriteString of %s may do more than its Write", stream)
+	d.Require(!d.Var(stream).Embedded() && !hasSecondWay(d.TypeOf(stream)), "%s can be written to in two ways", stream)
 	var loop ast.Stmt
 	for outer := d.Loop(stream); outer != nil && d.SeemsInvariant(stream, outer); outer = d.Loop(outer) {
 		loop = outer
@@ -37,7 +37,10 @@ func bufferWrites(d *edit.Draft, write *ast.CallExpr) {
 	d.Summary = "buffer the writes, and flush after the loop"
 	d.Condition = "nothing needs the writes to " + types.ExprString(stream) + " one by one, before the loop ends " +
 		"or after a panic or an exit in what it calls, nothing else writes there meanwhile, " +
-		"and an error may come later and end all writing"
+		"and an error may come later, without the words around it, and end all writing"
+	if types.IsInterface(d.TypeOf(stream)) { // NewWriter would hand a bufio.Writer back, and the flush empty it
+		d.Provided("%s is no bufio.Writer and has no WriteString that differs from its Write", types.ExprString(stream))
+	}
 	requireAtHand(d, stream, loop)
 
 	b := buffering{Draft: d, loop: loop, name: d.LocalName(loop, "bw", "buffered")}
@@ -62,13 +65,13 @@ func bufferWrites(d *edit.Draft, write *ast.CallExpr) {
 	b.flush()
 }
 
-// A fate is what becomes of the errors of some writes. The greatest stands for all.
+// A fate is what becomes of the errors of some writes.
 type fate int
 
 const (
 	dropped  fate = iota
 	returned      // by the call, for its caller to handle
-	handled       // inside a helper
+	handled       // inside a helper, or only some of them returned
 )
 
 // requireWrite refuses unless a use of a stream in a function is a write, or goes to a helper that only writes to it.
@@ -82,20 +85,26 @@ func requireWrite(d *edit.Draft, use ast.Expr, function ast.Node, depth int) (*a
 			d.RefuseAt(use, "%s is used for more than writing", use)
 		}
 		errs = dropped
-		for _, ref := range d.Refs(d.Parameter(call, position)) {
+		for i, ref := range d.Refs(d.Parameter(call, position)) {
 			write, inner := requireWrite(d, ref, d.Target(call), depth-1)
-			if inner == returned && !isPassedOn(d, write) {
+			if inner == returned && !isPassedOn(d, write) || i > 0 && inner != errs {
 				inner = handled
 			}
-			errs = max(errs, inner)
+			errs = inner
 		}
 	}
-	assign, isAssign := d.Parent(call).(*ast.AssignStmt)
-	isIgnored := facts.Is[*ast.ExprStmt](d.Parent(call)) || isAssign && facts.IsBlank(assign.Lhs[len(assign.Lhs)-1])
-	if errs == returned && isIgnored {
+	if errs == returned && isIgnored(d, call) {
 		return call, dropped
 	}
 	return call, errs
+}
+
+// isIgnored reports whether no result of a write is used. Its count too would show a failure.
+func isIgnored(d *edit.Draft, write *ast.CallExpr) bool {
+	if assign, ok := d.Parent(write).(*ast.AssignStmt); ok {
+		return !slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { return !facts.IsBlank(e) })
+	}
+	return facts.Is[*ast.ExprStmt](d.Parent(write))
 }
 
 // requireAtHand is for a stream behind a pointer, which is now read before the loop, and also if that never uses it.
@@ -151,9 +160,15 @@ func hasTransfer(t types.Type, name string) bool {
 		facts.IsKind(facts.Element(signature.Params().At(0).Type()), types.Byte)
 }
 
-func hasOwnWriteString(t types.Type) bool {
-	method, _, _ := types.LookupFieldOrMethod(t, true, nil, "WriteString")
-	return method != nil && !origin.IsStandard(method.Pkg().Path())
+// hasSecondWay reports whether a type from outside the standard library has
+// a WriteString, which may do something else, or has its Write from a field.
+func hasSecondWay(t types.Type) bool {
+	if named, ok := types.Unalias(facts.Deref(t)).(*types.Named); ok && origin.IsStandard(named.Obj().Pkg().Path()) {
+		return false
+	}
+	writeString, _, _ := types.LookupFieldOrMethod(t, true, nil, "WriteString")
+	_, path, _ := types.LookupFieldOrMethod(t, true, nil, "Write")
+	return writeString != nil || len(path) > 1
 }
 
 func nameOf(e ast.Expr) *ast.Ident {

@@ -358,7 +358,9 @@ func (r record) Write(w io.Writer) error { return writeFilled(w, r.name) }
 
 func writeRecords(w io.Writer, names []string) error {
 	for _, name := range names {
-		fmt.Fprint(w, "- ")
+		if _, err := fmt.Fprint(w, "- "); err != nil {
+			return err
+		}
 		r := record{name}
 		if err := r.Write(w); err != nil {
 			return err
@@ -505,4 +507,106 @@ func missSecondHandlerDiffers(w io.Writer, names []string) error {
 		}
 	}
 	return nil
+}
+
+func missCountShowsFailure(w io.Writer, rows [][]byte) error {
+	for _, row := range rows {
+		if n, _ := w.Write(row); n < len(row) {
+			return io.ErrShortWrite
+		}
+	}
+	return nil
+}
+
+func writeCell(w io.Writer, cell string) error {
+	_, err := io.WriteString(w, cell)
+	return err
+}
+
+func missAnotherCallsError(w io.Writer, rows []string, check func() error) error {
+	for _, row := range rows {
+		if _, err := writeCell(w, row), check(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func missFirstHandlerForgives(w io.Writer, rows []string) error {
+	for _, row := range rows {
+		if _, err := io.WriteString(w, "> "); err != nil {
+			return nil
+		}
+		if _, err := io.WriteString(w, row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func writeEnded(w io.Writer, row string) error {
+	if _, err := io.WriteString(w, row); err != nil {
+		return err
+	}
+	fmt.Fprintln(w)
+	return nil
+}
+
+func missHelperDropsSome(w io.Writer, rows []string) error {
+	for _, row := range rows {
+		if err := writeEnded(w, row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func writeOrUndo(w io.Writer, row string) (err error) {
+	defer func() {
+		if err != nil {
+			held--
+		}
+	}()
+	_, err = io.WriteString(w, row)
+	return err
+}
+
+func missHelperUndoes(w io.Writer, rows []string) error {
+	for _, row := range rows {
+		if err := writeOrUndo(w, row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func missHidesTheError(w io.Writer, rows []string) error {
+	for i, row := range rows {
+		if _, err := io.WriteString(w, row); err != nil {
+			return fmt.Errorf("row %d: %v", i, err)
+		}
+	}
+	return nil
+}
+
+type countingFile struct {
+	*os.File
+	n int
+}
+
+func (f *countingFile) Write(p []byte) (int, error) { f.n += len(p); return f.File.Write(p) }
+
+func missPromotedWriteString(f *countingFile, rows []string) {
+	for _, row := range rows {
+		f.WriteString(row)
+	}
+}
+
+type encoder struct{ io.Writer }
+
+func missEmbedded(e encoder, rows []string) {
+	for _, row := range rows {
+		fmt.Fprint(e.Writer, row)
+		e.Write([]byte("\n"))
+	}
 }
