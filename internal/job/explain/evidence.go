@@ -88,16 +88,7 @@ func (a *analysis) perOperation(f *finding.Finding, s *subject) string {
 	if !isCPUBound || shares[finding.CPU] < 2*attribute.WorthShowing {
 		return cost
 	}
-	// The change that a rule asks for often removes the rest of its lines too, but not their other allocations.
-	share, rests := shares[finding.CPU], map[*attribute.Tally]bool{}
-	for _, t := range s.lines {
-		if rest := a.unexplained[t.Site.Whole]; rest != nil && s.verdicts != nil && !rests[rest] && !rest.AllocatesElsewhere(t) {
-			share, rests[rest] = share+rest.InRun(r)[finding.CPU], true
-		}
-	}
-	if outside := r.Ledgers[finding.CPU].Accounts[nil]; outside != nil && r.Benchmark != nil {
-		share /= 1 - outside.Amount/r.Ledgers[finding.CPU].Total // the scheduler works for the benchmark, and would have less to do
-	}
+	share := a.removableCPU(s, r)
 	// Beyond this, a few samples more or less would double the gain.
 	const mostKnown = 0.8
 	if share > mostKnown && shares[finding.CPU] < share/2 {
@@ -115,6 +106,37 @@ func (a *analysis) perOperation(f *finding.Finding, s *subject) string {
 	}
 	return finding.Sentences(cost,
 		fmt.Sprintf("Without it, %s could be up to about %.*fx as fast.", subject, digits, f.MaxSpeedup))
+}
+
+// removableCPU returns the share of a run's CPU time that would go with a finding.
+func (a *analysis) removableCPU(s *subject, r *attribute.Run) float64 {
+	// The change that a rule asks for often removes the rest of its lines too, but not their other allocations.
+	share, rests := s.InRun(r)[finding.CPU], map[*attribute.Tally]bool{}
+	for _, t := range s.lines {
+		if rest := a.unexplained[t.Site.Whole]; rest != nil && s.verdicts != nil && !rests[rest] && !rest.AllocatesElsewhere(t) {
+			share, rests[rest] = share+rest.InRun(r)[finding.CPU], true
+		}
+	}
+	if outside := r.Ledgers[finding.CPU].Accounts[nil]; outside != nil && r.Benchmark != nil {
+		share /= 1 - outside.Amount/r.Ledgers[finding.CPU].Total // the scheduler works for the benchmark, and would have less to do
+	}
+	return share
+}
+
+// stakes returns what a change could save in each run.
+func (a *analysis) stakes(s *subject) (list []Stake) {
+	for _, r := range a.Runs {
+		shares := s.InRun(r)
+		stake := Stake{Time: shares[finding.Wait], Memory: max(shares[finding.AllocObjects], shares[finding.AllocBytes])}
+		if shares[finding.CPU] > 0 {
+			stake.Time = max(stake.Time, a.removableCPU(s, r))
+		}
+		if r.Benchmark != nil {
+			stake.Benchmark = r.Benchmark.Name
+		}
+		list = append(list, stake)
+	}
+	return list
 }
 
 // whatEscapes gives the compiler's reasons for the allocations of the costliest line.

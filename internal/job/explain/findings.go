@@ -158,6 +158,7 @@ func (a *analysis) newFinding(s *subject) Finding {
 	for _, v := range s.verdicts {
 		f.Matches = append(f.Matches, v.Match.Match)
 	}
+	f.Stakes = a.stakes(s)
 	a.markLive(&f.Finding, s)
 	a.allowForSkid(&f.Finding, s)
 	f.Reason = finding.Sentences(f.Reason, a.WhichFile(s.Site))

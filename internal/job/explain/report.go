@@ -78,10 +78,17 @@ type Finding struct {
 	finding.Finding
 	// Matches are the places in the Program that have the shape of the Rule.
 	Matches []rule.Match `json:"-"`
+	Stakes  []Stake      `json:"-"`
 
 	rewrite *edit.Change // if it is Fixable
 	score   float64
 	leading finding.Resource // what it ranks by
+}
+
+// A Stake is the most that a finding's change could save of one run. Its Share is an average over all of them.
+type Stake struct {
+	Benchmark    string  // or ""
+	Time, Memory float64 // shares
 }
 
 func withoutMatches(findings []Finding) (list []finding.Finding) {

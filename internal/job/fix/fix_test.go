@@ -12,8 +12,6 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/hotpath/internal/data/recording"
-	"example.com/hotpath/internal/finding"
 	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/measure/compare"
 )
@@ -152,24 +150,17 @@ func TestAHelperIsToldFromTheUsersFunctions(t *testing.T) {
 	}
 }
 
-func TestAStepIsRunOnlyIfItsWholeCostWouldPayForItsLines(t *testing.T) {
-	v := &survey{Report: &explain.Report{Benchmarks: []recording.Benchmark{{Name: "BenchmarkA", AllocsPerOp: 20, BytesPerOp: 900}}}}
-	for name, c := range map[string]struct {
-		share  finding.Share
-		perOp  *finding.PerOp
-		mayPay bool
-	}{
-		"one allocation of twenty": {finding.Share{CPU: 0.01}, &finding.PerOp{Benchmark: "BenchmarkA", Allocs: 1}, false},
-		"two of them":              {finding.Share{CPU: 0.01}, &finding.PerOp{Benchmark: "BenchmarkA", Allocs: 2}, true},
-		"many bytes":               {finding.Share{CPU: 0.01}, &finding.PerOp{Benchmark: "BenchmarkA", Bytes: 90}, true},
-		"time":                     {finding.Share{CPU: 0.03}, &finding.PerOp{Benchmark: "BenchmarkA"}, true},
-		"waiting":                  {finding.Share{Wait: 0.5}, &finding.PerOp{Benchmark: "BenchmarkA"}, true},
-		"a program":                {finding.Share{CPU: 0.01}, nil, true},
+func TestAStepIsRunOnlyWhereItsWholeCostWouldPayForItsLines(t *testing.T) {
+	for stake, mayPay := range map[explain.Stake]bool{
+		{Benchmark: "B", Time: 0.01, Memory: 0.05}: false,
+		{Benchmark: "B", Time: 0.01, Memory: 0.1}:  true,
+		{Benchmark: "B", Time: 0.03}:               true,
+		{Benchmark: "A", Time: 1}:                  false,
 	} {
-		st := &step{Change: &Change{Patch: "+var one = 1\n+\n"}, candidate: candidate{survey: v}}
-		st.candidate.Share, st.candidate.PerOp = c.share, c.perOp
-		if st.mayPay() != c.mayPay {
-			t.Errorf("%s: got %v", name, !c.mayPay)
+		st := &step{Change: &Change{Patch: "+var one = 1\n+\n"}}
+		st.candidate.Stakes = []explain.Stake{stake, {Benchmark: "C"}}
+		if st.mayPayBeside("A") != mayPay {
+			t.Errorf("%+v: got %v", stake, !mayPay)
 		}
 	}
 }

@@ -39,6 +39,11 @@ func (s *session) compare(ctx context.Context, before, after *ab.Variant, a atte
 }
 
 func (s *session) measure(ctx context.Context, candidate *ab.Variant, steps []*step, a attempt) (verdict, error) {
+	// Each of several changes has to pay for its lines, and what each gains is not known.
+	longest := slices.MaxFunc(steps, func(a, b *step) int { return cmp.Compare(a.addedLines(), b.addedLines()) })
+	if longest.mayPayInTime(steps[0].candidate.mostGain()) { // if not, the counts say all
+		a.leastSaving = longest.neededMemory()
+	}
 	result, err := s.compare(ctx, s.best, candidate, a)
 	if err != nil { // the checks have the better words for code that is broken
 		reason, checkErr := s.check(ctx, steps)
@@ -52,10 +57,7 @@ func (s *session) measure(ctx context.Context, candidate *ab.Variant, steps []*s
 				output.Stream)
 		}
 	}
-	// Each of several changes has to pay for its lines, and what each gains is not known.
-	return judge(result.Rows, slices.MaxFunc(steps, func(a, b *step) int {
-		return cmp.Compare(a.addedLines(), b.addedLines())
-	})), nil
+	return judge(result.Rows, longest), nil
 }
 
 // untimed is the objection to steps whose comparison has failed. Its advice is for code that the user has.

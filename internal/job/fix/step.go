@@ -29,10 +29,11 @@ type step struct {
 
 // An attempt says how to try some candidates.
 type attempt struct {
-	budget    time.Duration
-	isQuick   bool   // it ends at the first sure gain
-	isOffer   bool   // they are only to be shown
-	benchmark string // if it is not "", the only one to run
+	budget      time.Duration
+	isQuick     bool    // it ends at the first sure gain
+	isOffer     bool    // they are only to be shown
+	benchmark   string  // if it is not "", the only one to run
+	leastSaving float64 // as in ab.Benchmarks
 }
 
 // try rewrites and measures some candidates together, and applies them if they gain.
@@ -64,6 +65,10 @@ func (s *session) trySteps(ctx context.Context, steps []*step, a attempt) (err e
 		v.objection, err = s.test(ctx, steps)
 	}
 	if v.objection == "" && err == nil {
+		v, err = s.measure(ctx, variant, steps, a)
+	}
+	if v.isHarmless && a.benchmark != "" && steps[0].mayPayBeside(a.benchmark) {
+		a.benchmark = ""
 		v, err = s.measure(ctx, variant, steps, a)
 	}
 	for _, st := range steps {

@@ -37,7 +37,12 @@ type candidate struct {
 }
 
 // mostGain is the share of some benchmark's time that it would save if it cost nothing.
-func (c candidate) mostGain() float64 { return max(c.Share.CPU, 1-1/max(c.MaxSpeedup, 1)) }
+func (c candidate) mostGain() (share float64) {
+	for _, stake := range c.Stakes {
+		share = max(share, stake.Time)
+	}
+	return share
+}
 
 // A Place is a line of a file.
 type Place struct {

@@ -114,7 +114,7 @@ func (w *workload) timing(a attempt) ab.Workload {
 		return program
 	}
 	benchmarks := ab.Benchmarks{Packages: w.packages, Pattern: w.Bench.Pattern, Quick: a.isQuick}
-	benchmarks.Patience = capture.WithinBudget(w.budget)
+	benchmarks.Patience, benchmarks.LeastSaving = capture.WithinBudget(w.budget), a.leastSaving
 	if a.benchmark != "" {
 		benchmarks.Pattern = capture.Exactly("Benchmark" + strings.TrimPrefix(a.benchmark, "Benchmark"))
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hotpath/internal/data/recording"
+	"example.com/hotpath/internal/job/explain"
 	"example.com/hotpath/internal/sys/unit"
 )
 
@@ -41,19 +41,17 @@ func (st *step) tooLittle(evidence string) string {
 // isHopeless reports whether a step need not be run, as the profile of the code just before it rules out that it pays.
 func (s *session) isHopeless(st *step) bool {
 	isFresh := s.Profile == "" && reflect.DeepEqual(st.candidate.survey.edits, st.before)
-	return isFresh && s.Only == (Place{}) && !st.mayPay()
+	return isFresh && s.Only == (Place{}) && st.candidate.PerOp != nil && !st.mayPayBeside("")
 }
 
-// mayPay reports whether a step would pay if it removed all the cost of its finding.
-func (st *step) mayPay() bool {
-	const doubt = 1.5 // a small share of the time rests on few samples
-	c := st.candidate
-	if c.PerOp == nil || doubt*max(c.mostGain(), c.Share.Wait, c.Share.Latency) >= st.neededTime() {
-		return true
-	}
-	needed := st.neededMemory()
-	return max(c.Share.AllocObjects, c.Share.AllocBytes) >= needed ||
-		slices.ContainsFunc(c.survey.Benchmarks, func(b recording.Benchmark) bool {
-			return b.Name == c.PerOp.Benchmark && (c.PerOp.Allocs > needed*b.AllocsPerOp || c.PerOp.Bytes > needed*b.BytesPerOp)
-		})
+// mayPayBeside reports whether a step would pay in another benchmark if it removed all the cost of its finding.
+func (st *step) mayPayBeside(benchmark string) bool {
+	return slices.ContainsFunc(st.candidate.Stakes, func(stake explain.Stake) bool {
+		return stake.Benchmark != benchmark && (st.mayPayInTime(stake.Time) || stake.Memory >= st.neededMemory())
+	})
+}
+
+func (st *step) mayPayInTime(share float64) bool {
+	const doubt = 1.5 // a small share rests on few samples
+	return doubt*share >= st.neededTime()
 }

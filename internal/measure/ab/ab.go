@@ -124,12 +124,16 @@ func (c *comparison) run(ctx context.Context, s schedule) error {
 	}
 }
 
-// isWorthOvertime reports whether the few blocks that a slow trial had time for point to a large gain, and
-// cannot prove it yet. To stop there would waste them, and lose the change that matters most.
+// isWorthOvertime reports whether the few blocks that a slow trial had time for point to a large gain or to a loss,
+// and cannot prove it yet. To stop there would lose the change that matters most, or let one through that does harm.
 func (c *comparison) isWorthOvertime(t *Trial) bool {
 	const large, most = 1.5, 6
-	row := t.MainRow()
-	return c.quick && t.blocks() < most && row.Verdict == compare.Unsure && row.Ratio < 1/large
+	mayHaveRisen := func(row compare.Row) bool {
+		return row.Unit.IsCount() && row.Verdict == compare.Unsure && row.New.Median > row.Old.Median*(1+compare.Tolerance)
+	}
+	main := t.MainRow()
+	mayHaveChanged := main.Verdict == compare.Unsure && (main.Ratio < 1/large || main.Ratio > 1+quickLoss)
+	return c.quick && t.blocks() < most && (mayHaveChanged || slices.ContainsFunc(t.Rows, mayHaveRisen))
 }
 
 // setNoiseFloor finds how much a run's time typically differed from that of the run before.

@@ -131,6 +131,8 @@ func TestLengthOfARun(t *testing.T) {
 		{"endless set-up", timing(1, 300, time.Minute, 0), timing(80_000, 8*ms, time.Minute, 0), longRun},
 		{"a pool", allocating(1e6, timing(1, 300, 0, 0)), allocating(25, timing(40_000, 8*ms, 0, 0)), longRun / 8},
 		{"slow, with a pool", allocating(5e6, timing(1, 11*ms, 0, 0)), allocating(1e6, timing(5, 50*ms, 0, 0)), 500 * ms},
+		{"garbage, and a stopped timer",
+			allocating(9e6, timing(1, 10*ms, 800*ms, ms)), allocating(9e6, timing(5, 50*ms, 4000*ms, ms)), 6 * shortRun},
 		{"slow, with garbage", allocating(9e6, timing(1, 25*ms, 0, 0)), allocating(9e6, timing(5, 100*ms, 0, 0)), 240 * ms},
 		{"slow, with little", allocating(1001, timing(1, 25*ms, 0, 0)), allocating(1000, timing(5, 100*ms, 0, 0)), 6 * shortRun},
 	} {
@@ -154,6 +156,16 @@ func TestIterationsOfTheSides(t *testing.T) {
 	}
 	if got := iterations(1e8, 100); got != [2]int64{1, 80_000} {
 		t.Errorf("a millionfold change has %v", got)
+	}
+}
+
+func TestALongRunHasAWarmUpOnlyIfItsFirstUseCosts(t *testing.T) {
+	const ms = time.Millisecond
+	for first, want := range map[time.Duration]int{31 * ms: 0, 180 * ms: 1} {
+		p := pace{surveyed: []capture.Timing{timing(1, first, 0, 0)}, once: timing(1, 30*ms, 0, 0), perOp: 30e6, duration: 360 * ms}
+		if got := plans([]*side{{program: new(program), pace: p}}, 1)[0].warmUps; got != want {
+			t.Errorf("after a first iteration of %v: %d", first, got)
+		}
 	}
 }
 

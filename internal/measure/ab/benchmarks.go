@@ -24,6 +24,8 @@ type Benchmarks struct {
 	// Quick asks only whether something is better and nothing worse. It ends at the first
 	// sure loss, and after a sure gain it looks at the others just for a large one.
 	Quick bool
+	// LeastSaving is the share by which a count must fall to be such a gain.
+	LeastSaving float64
 	// RunsAll also runs the benchmarks whose binaries are identical, for the sake of their figures.
 	RunsAll bool
 }
@@ -31,7 +33,8 @@ type Benchmarks struct {
 // A benchSchedule gives the benchmarks their turns, and their link layouts.
 type benchSchedule struct {
 	*comparison
-	open int // trials that are not done
+	open        int // trials that are not done
+	leastSaving float64
 
 	linking     time.Duration // in all, and not in the background
 	lastLinking time.Duration
@@ -53,7 +56,7 @@ func (w Benchmarks) start(ctx context.Context, c *comparison) (schedule, error) 
 	if err := w.findTrials(ctx, c); err != nil {
 		return nil, err
 	}
-	s := &benchSchedule{comparison: c}
+	s := &benchSchedule{comparison: c, leastSaving: w.LeastSaving}
 	c.quick = w.Quick
 	c.Budget = cmp.Or(c.Budget, max(time.Minute, 5*time.Second*time.Duration(len(s.openTrials()))))
 	c.deadline, c.beforeBudget = start.Add(c.Budget), 1

@@ -20,6 +20,9 @@ const (
 	longRun  = time.Second
 )
 
+// dilution is how many times as long as a one-time cost a run should be, which leaves 2% of it.
+const dilution = 50
+
 // A pace is what is known of a benchmark's speed before it is measured.
 type pace struct {
 	surveyed   []capture.Timing // runs of a single iteration
@@ -156,7 +159,6 @@ func untimedPart(t capture.Timing) time.Duration {
 }
 
 func (p *pace) learn(once, several capture.Timing) {
-	const dilution = 50 // a one-time cost is then 2% of a run
 	n, first, total := float64(several.Iterations), timedPart(once), timedPart(several)
 	p.perOp, p.bytesPerOp = total/n, several.BytesPerOp
 	if oneTime := first - p.perOp; oneTime > 2*p.perOp && n > 1 {
@@ -168,11 +170,15 @@ func (p *pace) learn(once, several capture.Timing) {
 	if oneTime := first - p.perOp; oneTime > 2*p.perOp && n > 1 {
 		p.duration = max(p.duration, time.Duration(dilution*oneTime))
 	}
+	// timeFor returns that of some iterations, or of those that fit a long run with the time for which they stop the timer.
+	timeFor := func(iterations float64) float64 {
+		return min(iterations*p.perOp, float64(longRun)*total/max(total, float64(several.Wall-once.Wall)))
+	}
 	// A run begins just after a collection, with a small heap and stack. A lone iteration would pay for
 	// growing them, and always meet the same number of collections.
 	if p.collects() {
 		const fewest = 12
-		p.duration = max(p.duration, time.Duration(fewest*p.perOp))
+		p.duration = max(p.duration, time.Duration(timeFor(fewest)))
 	}
 	// Each run begins with set-up and a collection. Beside those a longer run costs
 	// little, and with a large heap only a longer one has its share of collections.
@@ -181,7 +187,7 @@ func (p *pace) learn(once, several capture.Timing) {
 	// empty pools, so a slow benchmark that has one needs as long as go test gives it.
 	if extra := once.BytesPerOp - several.BytesPerOp; n > 1 && extra > 0 {
 		lasting := several.BytesPerOp - extra/(n-1)
-		longest := min(max(dilution*p.perOp, float64(longRun/8)), float64(longRun))
+		longest := max(timeFor(dilution), float64(longRun/8))
 		p.bytesPerOp = max(0, lasting)
 		p.duration = max(p.duration, time.Duration(min(p.perOp*extra/max(1, lasting/dilution), longest)))
 	}
@@ -190,6 +196,14 @@ func (p *pace) learn(once, several capture.Timing) {
 	if slowdown := float64(untimedPart(several)-mostTrials*untimedPart(once)) / total; slowdown > bearable {
 		p.slowdown = slowdown / 2 // the trials that found the count were about half of it
 	}
+}
+
+// firstUse returns how much longer the first iteration of a process takes.
+func (p pace) firstUse() time.Duration {
+	if len(p.surveyed) == 0 {
+		return 0
+	}
+	return time.Duration(timedPart(p.surveyed[0]) - timedPart(p.once))
 }
 
 // collects reports whether it makes enough garbage for the collector to matter.

@@ -28,10 +28,11 @@ func (s *scripted) launch(_ context.Context, side int, _ bool) (*process, error)
 	return &process{Usage: usage.Usage{Wall: taken, CPU: taken}}, nil
 }
 
-func TestOnlyALargeGainIsRunBeyondTheBudget(t *testing.T) {
+func TestOnlyALargeGainOrALossIsRunBeyondTheBudget(t *testing.T) {
 	old := []time.Duration{44, 31, 52, 45, 42, 46}
 	for verdict, runs := range map[compare.Verdict][]time.Duration{
 		compare.Better: {13, 17, 10, 13, 12, 14},
+		compare.Worse:  {130, 170, 100, 130, 120, 140},
 		compare.Unsure: {40, 36, 41},
 	} {
 		variants := []*Variant{{Name: "old"}, {Name: "new"}}
@@ -43,7 +44,7 @@ func TestOnlyALargeGainIsRunBeyondTheBudget(t *testing.T) {
 			t.Fatal(err)
 		}
 		row := result.Rows[0]
-		if row.Verdict != verdict || (row.New.Runs > 3) != (verdict == compare.Better) {
+		if row.Verdict != verdict || (row.New.Runs > 3) != (verdict != compare.Unsure) {
 			t.Errorf("%v: got %s after %d runs", runs, row.Verdict, row.New.Runs)
 		}
 	}

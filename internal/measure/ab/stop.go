@@ -24,7 +24,7 @@ const (
 // markDone decides which benchmarks need no more rounds. Any rule would keep the
 // intervals valid, as they hold at every number of blocks at once.
 func (s *benchSchedule) markDone() {
-	hasGain := slices.ContainsFunc(s.Trials, (*Trial).hasGain)
+	hasGain := slices.ContainsFunc(s.Trials, s.hasGain)
 	hasLoss := slices.ContainsFunc(s.Trials, func(t *Trial) bool { return t.HasLoss() && t.hasEnoughBlocks() })
 	for _, t := range s.Trials {
 		row, blocks := t.MainRow(), t.blocks()
@@ -54,11 +54,12 @@ func (t *Trial) hasEnoughBlocks() bool {
 	return t.blocks() >= fewestBlocks || row.Low > large || row.High < 1.0/large
 }
 
-// hasGain reports whether a time or a count is surely better.
-func (t *Trial) hasGain() bool {
+// hasGain reports whether a time is surely better, or a count by enough.
+func (s *benchSchedule) hasGain(t *Trial) bool {
 	return slices.ContainsFunc(t.Rows, func(row compare.Row) bool {
 		isTime := row.Unit.Name == compare.Time || row.Unit.Name == compare.CPU
-		return row.Verdict == compare.Better && (isTime || row.Unit.IsCount())
+		isSaving := row.Unit.IsCount() && row.Ratio <= 1-s.leastSaving
+		return row.Verdict == compare.Better && (isTime || isSaving)
 	})
 }
 
