@@ -186,6 +186,9 @@ func TestEachBenchmarkWeighsTheSame(t *testing.T) {
 		t.Fatal(err)
 	}
 	expect(t, report, "1 alloc 50 50", "2 alloc 50 50")
+	if got := report.Findings[0].Stakes; !slices.Equal(got, []Stake{{"A", 1, 1}, {"B", 0, 0}}) {
+		t.Errorf("what fills one benchmark has the stakes %v", got)
+	}
 }
 
 func TestOwnCodeIsInferred(t *testing.T) {
