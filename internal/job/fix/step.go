@@ -67,7 +67,10 @@ func (s *session) trySteps(ctx context.Context, steps []*step, a attempt) (err e
 	if v.objection == "" && err == nil {
 		v, err = s.measure(ctx, variant, steps, a)
 	}
-	if v.isHarmless && a.benchmark != "" && steps[0].mayPayBeside(a.benchmark) {
+	// Only one benchmark has shown no gain. In the others, each step has to earn its own.
+	mayPayElsewhere := v.isHarmless && a.benchmark != "" &&
+		slices.ContainsFunc(steps, func(st *step) bool { return st.mayPayBeside(a.benchmark) })
+	if mayPayElsewhere && len(steps) == 1 {
 		a.benchmark = ""
 		v, err = s.measure(ctx, variant, steps, a)
 	}
@@ -80,7 +83,7 @@ func (s *session) trySteps(ctx context.Context, steps []*step, a attempt) (err e
 	if err != nil {
 		return err
 	}
-	if half := len(steps) / 2; half > 0 && v.objection != "" && !v.isHarmless {
+	if half := len(steps) / 2; half > 0 && v.objection != "" && (!v.isHarmless || mayPayElsewhere) {
 		for _, part := range [][]*step{steps[:half], steps[half:]} {
 			if s.isOutOfTime() {
 				break

@@ -107,8 +107,11 @@ func (c *comparison) run(ctx context.Context, s schedule) error {
 	for block := 0; ; block++ {
 		isOver := true
 		for _, t := range s.next(block) {
-			if block >= c.beforeBudget && time.Now().After(c.deadline) && !c.isWorthOvertime(t) {
-				continue
+			if block >= c.beforeBudget && time.Now().After(c.deadline) {
+				if !c.isWorthOvertime(t) {
+					continue
+				}
+				t.overtime++
 			}
 			isOver = false
 			if err := s.runBlock(ctx, t); errors.Is(err, capture.ErrDidNotRun) {
@@ -128,12 +131,9 @@ func (c *comparison) run(ctx context.Context, s schedule) error {
 // and cannot prove it yet. To stop there would lose the change that matters most, or let one through that does harm.
 func (c *comparison) isWorthOvertime(t *Trial) bool {
 	const large, most = 1.5, 6
-	mayHaveRisen := func(row compare.Row) bool {
-		return row.Unit.IsCount() && row.Verdict == compare.Unsure && row.New.Median > row.Old.Median*(1+compare.Tolerance)
-	}
 	main := t.MainRow()
 	mayHaveChanged := main.Verdict == compare.Unsure && (main.Ratio < 1/large || main.Ratio > 1+quickLoss)
-	return c.quick && t.blocks() < most && (mayHaveChanged || slices.ContainsFunc(t.Rows, mayHaveRisen))
+	return c.quick && max(t.blocks(), t.overtime) < most && (mayHaveChanged || t.mayAllocateMore())
 }
 
 // setNoiseFloor finds how much a run's time typically differed from that of the run before.

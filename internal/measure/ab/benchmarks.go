@@ -81,6 +81,9 @@ func (s *benchSchedule) next(passes int) []*Trial {
 	}
 	open := s.openTrials()
 	s.open = len(open)
+	if time.Now().After(s.deadline) { // any may be worth overtime
+		return open
+	}
 	return s.mostUrgent(open, passes)
 }
 

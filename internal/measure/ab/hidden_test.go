@@ -189,3 +189,33 @@ func TestOnlyIdenticalBinariesAreNotRun(t *testing.T) {
 		}
 	}
 }
+
+func TestASlowFirstUseIsNotTheTimeOfAnIteration(t *testing.T) {
+	t.Parallel()
+	const source = "package p\nimport (\"sync\"; \"time\")\nvar F = sync.OnceFunc(func() { time.Sleep(600 * time.Millisecond) })\n"
+	const test = "package p\nimport \"testing\"\nfunc BenchmarkA(b *testing.B) { for range b.N { F() } }\n"
+	packages := writePackage(t, map[string]string{"p.go": source, "p_test.go": test})
+	row := compareEdit(t, packages, time.Millisecond, "p.go", strings.Replace(source, "600", "601", 1)).Rows[0]
+	if row.Old.Median > float64(time.Millisecond) {
+		t.Errorf("an iteration takes %v ns", row.Old.Median)
+	}
+}
+
+// Only further layouts can prove a loss of this size.
+func TestOvertimeEnds(t *testing.T) {
+	t.Parallel()
+	const source = "package p\nvar x uint64\nfunc F() { for range 10000 { x = x*6364136223846793005 + 1 } }\n"
+	const test = "package p\nimport \"testing\"\nfunc BenchmarkA(b *testing.B) { for range b.N { F() } }\n"
+	packages := writePackage(t, map[string]string{"p.go": source, "p_test.go": test})
+	slower := gotool.Edits{filepath.Join(packages[0].Dir, "p.go"): []byte(strings.Replace(source, "10000", "13000", 1))}
+	variants := []*Variant{{Name: "old"}, {Name: "new", Edits: slower}}
+	defer variants[0].Close()
+	defer variants[1].Close()
+	workload := Benchmarks{Packages: packages, Pattern: ".", Quick: true}
+	result, err := Compare(t.Context(), workload, variants, Options{Budget: time.Millisecond}, notice.Quiet())
+	if err != nil {
+		t.Fatal(err)
+	} else if trial := result.Trials[0]; trial.overtime > 6 || trial.overtime > 2*trial.blocks() {
+		t.Errorf("%d turns after the budget gave %d blocks", trial.overtime, trial.blocks())
+	}
+}

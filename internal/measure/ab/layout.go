@@ -22,7 +22,7 @@ func (s *benchSchedule) chooseLayout(ctx context.Context, t *Trial) (isNew bool,
 			t.layout = 0
 		}
 		return true, nil
-	case t.manner == duet && t.hasLayout(t.layout):
+	case t.manner == duet && t.hasLayout(t.layout) && time.Now().Before(s.deadline):
 		s.linkInBackground(ctx, t, next)
 		return false, nil
 	case len(s.variants) > 1 && next > fewestBlocks && t.hasLayout(t.layout) && time.Since(s.lastLinked) < s.lastLinking:

@@ -20,9 +20,6 @@ const (
 	longRun  = time.Second
 )
 
-// dilution is how many times as long as a one-time cost a run should be, which leaves 2% of it.
-const dilution = 50
-
 // A pace is what is known of a benchmark's speed before it is measured.
 type pace struct {
 	surveyed   []capture.Timing // runs of a single iteration
@@ -38,12 +35,12 @@ type paceKey struct {
 	onOneCore bool
 }
 
-// survey returns a few runs of a single iteration.
+// survey returns a few runs of a single iteration. It takes two to tell a slow benchmark from a slow first use.
 func (p *program) survey(ctx context.Context, name string, onOneCore bool) (_ []capture.Timing, err error) {
 	key := paceKey{name, onOneCore}
 	found, isKnown := p.paces[key]
 	if !isKnown {
-		if found.surveyed, err = p.runWarm(ctx, key, "1x"); err != nil {
+		if found.surveyed, err = p.runWarm(ctx, key, "1x", 2); err != nil {
 			return nil, err
 		}
 		found.once = fastest(found.surveyed)
@@ -110,7 +107,7 @@ func (p *program) pace(ctx context.Context, key paceKey) (pace, error) {
 	if found.perOp < float64(longRun/2) {
 		// A slow first iteration is either the rule, or set-up that the timer includes.
 		trial := min(max(shortRun/4, 4*time.Duration(found.perOp)), longRun)
-		runs, err := p.runWarm(ctx, key, trial.String())
+		runs, err := p.runWarm(ctx, key, trial.String(), 1)
 		if err != nil {
 			return pace{}, err
 		}
@@ -121,13 +118,15 @@ func (p *program) pace(ctx context.Context, key paceKey) (pace, error) {
 }
 
 // runWarm returns the few runs that it has time for. Where their stalls are known, they bound its times.
-func (p *program) runWarm(ctx context.Context, key paceKey, benchtime string) (runs []capture.Timing, err error) {
+func (p *program) runWarm(
+	ctx context.Context, key paceKey, benchtime string, fewest int,
+) (runs []capture.Timing, err error) {
 	plan := capture.Runs{Name: key.name, Benchtime: benchtime}
 	if key.onOneCore {
 		plan.Core = 1
 	}
 	runner := p.binary(0).Runner(plan)
-	for spent := time.Duration(0); len(runs) < 3 && spent < longRun/4 && err == nil; {
+	for spent := time.Duration(0); err == nil && (len(runs) < fewest || len(runs) < 3 && spent < longRun/4); {
 		var run capture.Timing
 		if run, err = runner.Run(ctx); run.HasStalls {
 			run.Wall -= run.Stalled
@@ -159,6 +158,7 @@ func untimedPart(t capture.Timing) time.Duration {
 }
 
 func (p *pace) learn(once, several capture.Timing) {
+	const dilution = 50 // a one-time cost is then 2% of a run
 	n, first, total := float64(several.Iterations), timedPart(once), timedPart(several)
 	p.perOp, p.bytesPerOp = total/n, several.BytesPerOp
 	if oneTime := first - p.perOp; oneTime > 2*p.perOp && n > 1 {
@@ -198,12 +198,10 @@ func (p *pace) learn(once, several capture.Timing) {
 	}
 }
 
-// firstUse returns how much longer the first iteration of a process takes.
-func (p pace) firstUse() time.Duration {
-	if len(p.surveyed) == 0 {
-		return 0
-	}
-	return time.Duration(timedPart(p.surveyed[0]) - timedPart(p.once))
+// hasSlowStart reports whether the first iteration of a process takes so much longer that a run would show it.
+func (p pace) hasSlowStart() bool {
+	length := max(p.perOp, float64(p.duration))
+	return len(p.surveyed) > 0 && timedPart(p.surveyed[0])-timedPart(p.once) > compare.Tolerance*length
 }
 
 // collects reports whether it makes enough garbage for the collector to matter.

@@ -3,6 +3,7 @@ package ab
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"example.com/hotpath/internal/measure/capture"
@@ -40,7 +41,7 @@ func plans(sides []*side, stretch float64) []plan {
 		p.length = time.Duration(float64(p.iterations) * s.perOp * slowdown)
 		if p.length < 2*shortRun {
 			p.warmUps = 2
-		} else if p.length < longRun/4 || s.firstUse() > p.length/dilution {
+		} else if p.length < longRun/4 || slices.ContainsFunc(sides, (*side).hasSlowStart) {
 			p.warmUps = 1
 		}
 		// RunParallel hands out work in lots that it sizes from the run before. With

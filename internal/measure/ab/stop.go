@@ -38,7 +38,7 @@ func (s *benchSchedule) markDone() {
 			t.isDone = true
 		case !t.hasEnoughBlocks():
 		case s.quick:
-			t.isDone = isClear(row, blocks, hasGain)
+			t.isDone = isClear(row, blocks, hasGain) && !t.mayAllocateMore()
 		case s.Threshold > 0:
 			t.isDone = t.answers(compare.Gate{Threshold: s.Threshold})
 		default:
@@ -60,6 +60,13 @@ func (s *benchSchedule) hasGain(t *Trial) bool {
 		isTime := row.Unit.Name == compare.Time || row.Unit.Name == compare.CPU
 		isSaving := row.Unit.IsCount() && row.Ratio <= 1-s.leastSaving
 		return row.Verdict == compare.Better && (isTime || isSaving)
+	})
+}
+
+// mayAllocateMore reports whether a count seems to have risen, and that is not sure yet.
+func (t *Trial) mayAllocateMore() bool {
+	return slices.ContainsFunc(t.Rows, func(row compare.Row) bool {
+		return row.Unit.IsCount() && row.Verdict == compare.Unsure && row.New.Median > row.Old.Median*(1+compare.Tolerance)
 	})
 }
 

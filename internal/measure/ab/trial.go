@@ -18,11 +18,12 @@ type Trial struct {
 	Name string // of a benchmark
 	Rows []compare.Row
 
-	pkg    string
-	sides  []*side // by variant, and nil where that lacks it
-	config []string
-	units  []string // in the order of their appearance
-	isDone bool
+	pkg      string
+	sides    []*side // by variant, and nil where that lacks it
+	config   []string
+	units    []string // in the order of their appearance
+	isDone   bool
+	overtime int // turns after the budget
 
 	// Only of a benchmark.
 	isIdentical   bool // on both sides, so it is not run

@@ -87,6 +87,10 @@ func dropErrorTest(d *edit.Draft, assign *ast.AssignStmt) bool {
 	if !ok || both.Op != map[token.Token]token.Token{token.EQL: token.LAND, token.NEQ: token.LOR}[test.Op] {
 		return false
 	}
+	// Go evaluates && in its turn among the calls of a statement, but may read a bare operand after them.
+	if outer, ok := d.Parent(both).(*ast.BinaryExpr); !d.IsAlone(both) && (!ok || outer.Op != both.Op) {
+		return false
+	}
 	if both.X == test {
 		d.Replace(facts.Stretch(test.Pos(), both.Y.Pos()), "")
 	} else {

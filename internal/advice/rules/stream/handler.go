@@ -91,7 +91,7 @@ func returns(d *edit.Draft, s ast.Node, err *types.Var) bool {
 	format, _ := d.String(args[0])
 	isNoError := func(arg ast.Expr) bool { return !facts.HasMethod(d.TypeOf(arg), "Error") }
 	errs := slices.DeleteFunc(slices.Clone(args), isNoError)
-	return strings.Contains(format, "%w") && len(errs) == 1 && d.Var(errs[0]) == err
+	return strings.Contains(strings.ReplaceAll(format, "%%", ""), "%w") && len(errs) == 1 && d.Var(errs[0]) == err
 }
 
 func returnsError(d *edit.Draft, function ast.Node) bool {
@@ -102,17 +102,30 @@ func returnsError(d *edit.Draft, function ast.Node) bool {
 // requireOneHandling refuses unless all writes drop their errors, or all handle them
 // alike but for the words around the error. Any of them may now fail in the place of another.
 func (b buffering) requireOneHandling() {
-	action := func(h handler) string {
-		r, ok := h.Body.List[0].(*ast.ReturnStmt)
-		if ok && len(r.Results) > 0 && returns(b.Draft, r, h.err) {
-			return b.Program.Text(facts.Stretch(r.Pos(), r.Results[len(r.Results)-1].Pos()))
-		}
-		return b.Program.Text(h.Body)
-	}
 	for _, h := range b.handlers {
-		b.Require(len(b.handlers) == len(b.writes) && edit.SameTokens(action(h), action(b.handlers[0])),
+		text, objects := b.action(h)
+		firstText, firstObjects := b.action(b.handlers[0])
+		b.Require(len(b.handlers) == len(b.writes) && edit.SameTokens(text, firstText) && slices.Equal(objects, firstObjects),
 			"the errors of the writes are handled in different ways")
 	}
+}
+
+// action returns the code of a handler without the error that it passes on, and what that takes from outside.
+func (b buffering) action(h handler) (text string, objects []types.Object) {
+	var code ast.Node = h.Body
+	if r, ok := h.Body.List[0].(*ast.ReturnStmt); ok && len(r.Results) > 0 && returns(b.Draft, r, h.err) {
+		code = facts.Stretch(r.Pos(), r.Results[len(r.Results)-1].Pos())
+	}
+	if h.err.Kind() == types.ResultVar { // a bare return reads it
+		objects = append(objects, h.err)
+	}
+	for name := range facts.All[*ast.Ident](h.Body) {
+		object := b.Uses[name]
+		if object != nil && object != h.err && facts.Within(name, code) && !facts.DeclaredIn(object, code) {
+			objects = append(objects, object)
+		}
+	}
+	return b.Program.Text(code), objects
 }
 
 // onlyReports accepts a library's call that makes an error, logs or exits. The program's own may read anything.

@@ -37,7 +37,7 @@ func bufferWrites(d *edit.Draft, write *ast.CallExpr) {
 	d.Summary = "buffer the writes, and flush after the loop"
 	d.Condition = "nothing needs the writes to " + types.ExprString(stream) + " one by one, before the loop ends " +
 		"or after a panic or an exit in what it calls, nothing else writes there meanwhile, " +
-		"and an error may come later, without the words around it, and end all writing"
+		"and an error may come later, in other words, and end all writing"
 	if types.IsInterface(d.TypeOf(stream)) { // NewWriter would hand a bufio.Writer back, and the flush empty it
 		d.Provided("%s is no bufio.Writer and has no WriteString that differs from its Write", types.ExprString(stream))
 	}
@@ -46,8 +46,10 @@ func bufferWrites(d *edit.Draft, write *ast.CallExpr) {
 	b := buffering{Draft: d, loop: loop, name: d.LocalName(loop, "bw", "buffered")}
 	b.flushErr = d.LocalName(loop, "flushErr")
 	for use := range facts.All[ast.Expr](loop) {
-		if facts.Is[*ast.ParenExpr](use) || d.Var(use) != d.Var(stream) ||
-			d.Uses[nameOf(use)] == nil || !d.Same(use, stream) {
+		if facts.Is[*ast.ParenExpr](use) || d.Var(use) != d.Var(stream) || d.Uses[nameOf(use)] == nil {
+			continue
+		} else if !d.Same(use, stream) {
+			d.Require(!facts.Is[*ast.SelectorExpr](use), "%s may be the same stream as %s", use, stream)
 			continue
 		}
 		call, errs := requireWrite(d, use, d.Func(loop), 3)

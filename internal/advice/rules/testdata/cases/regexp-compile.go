@@ -122,3 +122,9 @@ func ErrorTestWithComment(s string) bool {
 	return err == nil && // it cannot fail
 		matched
 }
+
+func ErrorTestKeepsTheOrder(s string) (bool, int) {
+	matched, err := regexp.MatchString(`.*`, s)
+	reset := func() int { matched = false; return 1 }
+	return err == nil && matched, reset()
+}

@@ -610,3 +610,37 @@ func missEmbedded(e encoder, rows []string) {
 		e.Write([]byte("\n"))
 	}
 }
+
+func missBareReturns(w io.Writer, rows []string) (err error) {
+	for _, row := range rows {
+		if _, err = io.WriteString(w, "> "); err != nil {
+			return
+		}
+		if _, e := io.WriteString(w, row); e != nil {
+			return
+		}
+	}
+	return
+}
+
+func missSameWordsOtherVariable(w io.Writer, rows []string, code int) (int, error) {
+	for _, row := range rows {
+		if _, err := io.WriteString(w, "> "); err != nil {
+			return code, err
+		}
+		code := 2
+		if _, err := io.WriteString(w, row); err != nil {
+			return code, err
+		}
+	}
+	return 0, nil
+}
+
+type output struct{ to io.Writer }
+
+func missTwoSpellings(s struct{ output }, rows []string) {
+	for _, row := range rows {
+		io.WriteString(s.to, row)
+		io.WriteString(s.output.to, ";")
+	}
+}
