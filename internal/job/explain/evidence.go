@@ -113,12 +113,14 @@ func (a *analysis) removableCPU(s *subject, r *attribute.Run) float64 {
 	// The change that a rule asks for often removes the rest of its lines too, but not their other allocations.
 	share, rests := s.InRun(r)[finding.CPU], map[*attribute.Tally]bool{}
 	for _, t := range s.lines {
-		if rest := a.unexplained[t.Site.Whole]; rest != nil && s.verdicts != nil && !rests[rest] && !rest.AllocatesElsewhere(t) {
+		rest := a.unexplained[t.Site.Whole]
+		if rest != nil && s.verdicts != nil && !rests[rest] && !rest.AllocatesElsewhere(t) {
 			share, rests[rest] = share+rest.InRun(r)[finding.CPU], true
 		}
 	}
 	if outside := r.Ledgers[finding.CPU].Accounts[nil]; outside != nil && r.Benchmark != nil {
-		share /= 1 - outside.Amount/r.Ledgers[finding.CPU].Total // the scheduler works for the benchmark, and would have less to do
+		// The scheduler works for the benchmark, and would have less to do.
+		share /= 1 - outside.Amount/r.Ledgers[finding.CPU].Total
 	}
 	return share
 }

@@ -170,7 +170,7 @@ func (p *pace) learn(once, several capture.Timing) {
 	if oneTime := first - p.perOp; oneTime > 2*p.perOp && n > 1 {
 		p.duration = max(p.duration, time.Duration(dilution*oneTime))
 	}
-	// timeFor returns that of some iterations, or of those that fit a long run with the time for which they stop the timer.
+	// Iterations may stop the timer, and must still fit a long run.
 	timeFor := func(iterations float64) float64 {
 		return min(iterations*p.perOp, float64(longRun)*total/max(total, float64(several.Wall-once.Wall)))
 	}

@@ -41,7 +41,8 @@ A slice does not drop duplicates by itself, and searching it gets slow beyond a 
 				isSmall := func(c rule.Measured) bool {
 					growing := c.Parts["growing"]
 					if c.Objects > 0 { // these are steadier than the time, of which one collection may take much
-						return growing.Objects <= c.Objects/10 && growing.Bytes <= c.Bytes/4 && c.ObjectSize <= 2*p.SmallMapSize(m)
+						return growing.Objects <= c.Objects/10 && growing.Bytes <= c.Bytes/4 &&
+							c.ObjectSize <= 2*p.SmallMapSize(m)
 					}
 					return growing.CPU <= c.CPU/4 && c.Parts["storing"].CPU > c.CPU/5 && p.HasNoRoom(m.Made)
 				}

@@ -105,8 +105,8 @@ func (b buffering) requireOneHandling() {
 	for _, h := range b.handlers {
 		text, objects := b.action(h)
 		firstText, firstObjects := b.action(b.handlers[0])
-		b.Require(len(b.handlers) == len(b.writes) && edit.SameTokens(text, firstText) && slices.Equal(objects, firstObjects),
-			"the errors of the writes are handled in different ways")
+		isAlike := edit.SameTokens(text, firstText) && slices.Equal(objects, firstObjects)
+		b.Require(isAlike && len(b.handlers) == len(b.writes), "the errors of the writes are handled in different ways")
 	}
 }
 
